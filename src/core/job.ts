@@ -1,0 +1,52 @@
+export interface Progress {
+  done: number;
+  total: number;
+}
+
+export type JobState = 'running' | 'paused' | 'cancelled';
+
+/** How long work may run before messages get a turn, and so how often progress is reported. */
+const TURN_MS = 40;
+
+/** A long piece of work: it reports progress, and can be paused and cancelled between steps. */
+export class Job {
+  readonly progress: Progress = { done: 0, total: 0 };
+  readonly #onProgress: (progress: Progress) => void;
+  #cancelled = false;
+  #pause: { over: Promise<void>; end: () => void } | undefined;
+  #turnStart = performance.now();
+  /** Lets work that was handed to another thread follow this job. */
+  onControl: ((state: JobState) => void) | undefined;
+
+  constructor(onProgress: (progress: Progress) => void = () => {}) {
+    this.#onProgress = onProgress;
+  }
+
+  expect(amount: number): void {
+    this.progress.total += amount;
+  }
+
+  /** Counts work done. It waits while paused, and throws an AbortError once cancelled. */
+  async step(amount = 0): Promise<void> {
+    this.progress.done += amount;
+    if (performance.now() - this.#turnStart > TURN_MS) {
+      this.#onProgress({ ...this.progress });
+      await new Promise((resume) => setTimeout(resume));
+      this.#turnStart = performance.now();
+    }
+    if (this.#pause) await this.#pause.over;
+    if (this.#cancelled) throw new DOMException('The job was cancelled', 'AbortError');
+  }
+
+  control(state: JobState): void {
+    if (this.#cancelled) return;
+    this.#cancelled = state === 'cancelled';
+    this.#pause?.end();
+    this.#pause = undefined;
+    if (state === 'paused') {
+      let end = (): void => {};
+      this.#pause = { over: new Promise<void>((resolve) => (end = resolve)), end };
+    }
+    this.onControl?.(state);
+  }
+}

@@ -1,0 +1,40 @@
+export function baseName(path: string): string {
+  return path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
+}
+
+/** The folder part with its final slash, or '' for a bare name. */
+export function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf('/') + 1);
+}
+
+export function withoutExtension(path: string): string {
+  return path.replace(/(?<=[^/])\.[^./]*$/, '');
+}
+
+/** Resolves a path found in the file `from`. Undefined if it is absolute or climbs out of what was dropped. */
+export function resolvePath(from: string, relative: string): string | undefined {
+  if (/^([/\\]|[a-z]+:[/\\])/i.test(relative)) return undefined;
+  const parts = from.split('/').slice(0, -1);
+  for (const part of relative.split(/[/\\]/)) {
+    if (part === '..' && parts.pop() === undefined) return undefined;
+    if (part !== '..' && part !== '.' && part !== '') parts.push(part);
+  }
+  return parts.join('/');
+}
+
+/** Drops the ` (1)` that a browser adds to a second download. */
+export function withoutCopyMark(path: string): string {
+  return path.replace(/ \(\d+\)(?=(\.[^/]*)?$)/, '');
+}
+
+/** Equal for names that differ only by what copying between machines does to them. */
+export function looseName(path: string): string {
+  return withoutCopyMark(path).normalize('NFC').toLowerCase();
+}
+
+const COLLATOR = new Intl.Collator('en', { numeric: true });
+
+/** Natural order: `layer2` comes before `layer10`. */
+export function compareNames(a: string, b: string): number {
+  return COLLATOR.compare(a, b) || (a < b ? -1 : a > b ? 1 : 0);
+}

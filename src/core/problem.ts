@@ -1,0 +1,70 @@
+export type ProblemCode =
+  | 'ambiguous-file'
+  | 'bad-checksum'
+  | 'corrupt'
+  | 'duplicate-name'
+  | 'file-changed'
+  | 'gap'
+  | 'index-mismatch'
+  | 'internal'
+  | 'limit'
+  | 'missing-file'
+  | 'not-a-checkpoint'
+  | 'overlap'
+  | 'truncated'
+  | 'unsupported';
+
+/** Something wrong with how data is stored. A NaN in a sound file is not a problem. */
+export interface Problem {
+  /** `error` means that some stored data cannot be read or trusted. */
+  severity: 'error' | 'warning';
+  code: ProblemCode;
+  /** Stands alone: it names the file or tensor, the cause and, where there is one, the remedy. */
+  message: string;
+  /** For `missing-file`, the path at which the file was looked for. */
+  file?: string;
+  offset?: number;
+  tensor?: string;
+}
+
+type Place = Pick<Problem, 'file' | 'offset' | 'tensor'>;
+
+export function error(code: ProblemCode, message: string, place: Place = {}): Problem {
+  return { severity: 'error', code, message, ...place };
+}
+
+export function warning(code: ProblemCode, message: string, place: Place = {}): Problem {
+  return { severity: 'warning', code, message, ...place };
+}
+
+export class ProblemError extends Error {
+  readonly problem: Problem;
+
+  constructor(problem: Problem) {
+    super(problem.message);
+    this.name = 'ProblemError';
+    this.problem = problem;
+  }
+}
+
+export function fail(code: ProblemCode, message: string, place: Place = {}): never {
+  throw new ProblemError(error(code, message, place));
+}
+
+export function isAbort(thrown: unknown): boolean {
+  return thrown instanceof Error && thrown.name === 'AbortError';
+}
+
+/** Turns whatever was thrown while reading `subject` into a problem. A cancellation is thrown on. */
+export function toProblem(thrown: unknown, subject: string): Problem {
+  if (isAbort(thrown)) throw thrown;
+  if (thrown instanceof ProblemError) return thrown.problem;
+  const detail = thrown instanceof Error ? thrown.message : String(thrown);
+  return error('internal', `${subject} could not be read, because of an unexpected error: ${detail}`);
+}
+
+export function missingFile(path: string, neededBy: string): Problem {
+  return error('missing-file', `${path} is missing, and ${neededBy} needs it. Drop it here to add it.`, {
+    file: path,
+  });
+}
