@@ -1,0 +1,113 @@
+import { createCRC32, type IHasher } from 'hash-wasm';
+import type { ByteRange, ByteSource } from '../core/byte-source';
+import { entryOf } from '../core/collections';
+import type { SliceData } from '../core/model';
+import type { Decoder } from '../core/plain-slice';
+import { ProblemError, type Problem } from '../core/problem';
+
+const POLYNOMIALS = { crc32: 0xedb88320, crc32c: 0x82f63b78 };
+type CrcKind = keyof typeof POLYNOMIALS;
+
+/** Each hasher is a WebAssembly instance, too costly to make for every block. */
+const spareHashers = new Map<CrcKind, IHasher[]>();
+
+export interface Crc {
+  update(bytes: Uint8Array): void;
+  /** Ends the computation. */
+  finish(): number;
+}
+
+export async function startCrc(kind: CrcKind): Promise<Crc> {
+  const spare = entryOf(spareHashers, kind, () => []);
+  const hasher = (spare.pop() ?? (await createCRC32(POLYNOMIALS[kind]))).init();
+  return {
+    update: (bytes) => void hasher.update(bytes),
+    finish() {
+      const crc = Number.parseInt(hasher.digest('hex'), 16);
+      spare.push(hasher);
+      return crc;
+    },
+  };
+}
+
+/** LevelDB and TensorFlow store a CRC32C rotated and shifted, so that a checksum of checksums stays strong. */
+export function maskCrc(crc: number): number {
+  return (((crc >>> 15) | (crc << 17)) + 0xa282ead8) >>> 0;
+}
+
+export async function maskedCrc32c(...parts: Uint8Array[]): Promise<number> {
+  const crc = await startCrc('crc32c');
+  for (const part of parts) crc.update(part);
+  return maskCrc(crc.finish());
+}
+
+/** A checksum that a file stores for a range of its bytes. */
+export interface StoredChecksum extends ByteRange {
+  kind: CrcKind;
+  matches(crc: number): boolean;
+  mismatch(): Problem;
+  /** Set once it has been checked, so that the slices which share it do not each read the range. */
+  sound?: boolean;
+}
+
+/** A slice's `read`, which checks the checksum in the same pass whenever all `count` elements are read. */
+export function checkedRead(
+  source: ByteSource,
+  decode: Decoder,
+  count: number,
+  stored: StoredChecksum,
+): SliceData['read'] {
+  return async function* (start, end) {
+    if (stored.sound === undefined && start === 0 && end === count) {
+      const tap = new ChecksumTap(source, stored, await startCrc(stored.kind));
+      yield* decode(tap, start, end);
+      stored.sound = stored.matches(await tap.finish());
+    } else if (stored.sound !== false) yield* decode(source, start, end);
+    if (stored.sound === false) throw new ProblemError(stored.mismatch());
+  };
+}
+
+/** Passes reads through and sums them on the way. It reads for itself whatever the reader jumps over. */
+class ChecksumTap implements ByteSource {
+  readonly path: string;
+  readonly size: number;
+  readonly #source: ByteSource;
+  readonly #crc: Crc;
+  readonly #end: number;
+  #summed: number;
+
+  constructor(source: ByteSource, range: ByteRange, crc: Crc) {
+    this.path = source.path;
+    this.size = source.size;
+    this.#source = source;
+    this.#crc = crc;
+    this.#summed = range.offset;
+    this.#end = range.offset + range.length;
+  }
+
+  async *stream(offset: number, length: number): AsyncGenerator<Uint8Array> {
+    await this.#sumUpTo(Math.min(offset, this.#end));
+    for await (const chunk of this.#source.stream(offset, length)) {
+      if (offset + chunk.length > this.#summed && this.#summed < this.#end) {
+        this.#sum(chunk.subarray(this.#summed - offset, this.#end - offset));
+      }
+      offset += chunk.length;
+      yield chunk;
+    }
+  }
+
+  async finish(): Promise<number> {
+    await this.#sumUpTo(this.#end);
+    return this.#crc.finish();
+  }
+
+  #sum(bytes: Uint8Array): void {
+    this.#crc.update(bytes);
+    this.#summed += bytes.length;
+  }
+
+  async #sumUpTo(offset: number): Promise<void> {
+    if (offset <= this.#summed) return;
+    for await (const chunk of this.#source.stream(this.#summed, offset - this.#summed)) this.#sum(chunk);
+  }
+}

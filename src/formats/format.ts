@@ -1,0 +1,50 @@
+import type { ByteSource } from '../core/byte-source';
+import type { FileSet } from '../core/file-set';
+import type { Checkpoint } from '../core/model';
+
+/** The two ends of a file, from which formats are told apart. */
+export interface Probe {
+  path: string;
+  size: number;
+  head: Uint8Array;
+  tail: Uint8Array;
+}
+
+export interface Format {
+  id: string;
+  label: string;
+  /** Whether a file may be of this format. It loads no reader, and may err towards yes. */
+  matches(probe: Probe): boolean;
+  reader(): Promise<Reader>;
+}
+
+export interface Reader {
+  /** Groups the files that matched into checkpoints, and leaves out those that turn out to be something else. */
+  find(matches: ByteSource[], files: FileSet): Promise<Candidate[]>;
+}
+
+/** A checkpoint that has been found but not yet opened. A folder can hold many. */
+export interface Candidate {
+  /** Its path, or the prefix that its files share. */
+  name: string;
+  /** The files by which it was recognised. */
+  roots: ByteSource[];
+  /** Files that it refers to. They are not offered as checkpoints themselves, whatever they look like. */
+  parts: ByteSource[];
+  /** The folder says that this is the current one. */
+  current?: boolean;
+  /** Throws a ProblemError if there is nothing to show. */
+  open(): Promise<Checkpoint>;
+}
+
+/** For a format whose every file is a checkpoint by itself. */
+export function singleFile(source: ByteSource, open: (source: ByteSource) => Promise<Checkpoint>): Candidate {
+  return { name: source.path, roots: [source], parts: [], open: () => open(source) };
+}
+
+/** For a file that is of the format, but is too damaged to say which other files belong to it. */
+export function brokenFile(source: ByteSource, thrown: unknown): Candidate {
+  return singleFile(source, () => {
+    throw thrown;
+  });
+}

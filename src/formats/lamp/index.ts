@@ -1,0 +1,11 @@
+import { LAMP_STREAM_MAGIC } from '../../codecs/magics';
+import { looksLikeJson } from '../../codecs/text-file';
+import { hasMagic } from '../../core/bytes';
+import type { Format } from '../format';
+
+export const lamp: Format = {
+  id: 'lamp',
+  label: 'lamp TensorList',
+  matches: ({ head }) => hasMagic(head, LAMP_STREAM_MAGIC) || looksLikeJson(head),
+  reader: () => import('./read'),
+};

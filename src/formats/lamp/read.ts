@@ -1,0 +1,116 @@
+// lamp's TensorList: a JSON descriptor that points into one or more blobs. https://github.com/pityka/lamp
+import { parseJson } from '../../codecs/json';
+import { LAMP_STREAM_MAGIC } from '../../codecs/magics';
+import { mentions, readTextFile } from '../../codecs/text-file';
+import { checkedShape, shapeText, volume, wholeBox } from '../../core/box';
+import { readUpTo, type ByteSource } from '../../core/byte-source';
+import { hasMagic } from '../../core/bytes';
+import { bytesOf } from '../../core/dtype';
+import type { FileSet } from '../../core/file-set';
+import type { Checkpoint, CheckpointFile, Region, Slice, Tensor } from '../../core/model';
+import { baseName, folderOf, resolvePath } from '../../core/paths';
+import { grouped } from '../../core/phrases';
+import { opaqueTensor, plainSlice, unreadableSlice } from '../../core/plain-slice';
+import { error, ProblemError, warning, type Problem } from '../../core/problem';
+import { brokenFile, singleFile, type Candidate } from '../format';
+import { parseDescriptor, type Descriptor, type TensorEntry, type TensorList } from './descriptor';
+import { LAMP_DTYPES } from './dtypes';
+import { learningCurves } from './learning-curve';
+import { openStream } from './stream';
+
+/** By `location`: the blob, or why it is not there. */
+type Blobs = Map<string, ByteSource | Problem>;
+
+export async function find(matches: ByteSource[], files: FileSet): Promise<Candidate[]> {
+  const found: Candidate[] = [];
+  for (const source of matches) {
+    if (hasMagic(await readUpTo(source, 0, 6), LAMP_STREAM_MAGIC)) found.push(singleFile(source, openStream));
+    else if (await mentions(source, '"byteOffset"')) found.push(...(await findInJson(source, files)));
+  }
+  return found;
+}
+
+async function findInJson(source: ByteSource, files: FileSet): Promise<Candidate[]> {
+  let descriptor: Descriptor;
+  try {
+    descriptor = parseDescriptor(parseJson(await readTextFile(source), source.path), source.path);
+  } catch (thrown) {
+    return [brokenFile(source, thrown)];
+  }
+  const { lists, problems } = descriptor;
+  if (lists.length === 0) return problems.slice(0, 1).map((problem) => brokenFile(source, new ProblemError(problem)));
+  const locations = new Set(lists.flatMap((list) => [list, ...list.tensors]).flatMap(({ location }) => location ?? []));
+  const blobs: Blobs = new Map([...locations].map((location) => [location, findBlob(location, source, files)]));
+  const parts = [...new Set(blobs.values())].filter((blob) => 'stream' in blob);
+  return [{ name: source.path, roots: [source], parts, open: async () => open(source, descriptor, blobs, parts) }];
+}
+
+/** A location may be a path on another machine, so the blob is also looked for beside the descriptor. */
+function findBlob(location: string, descriptor: ByteSource, files: FileSet): ByteSource | Problem {
+  const beside = folderOf(descriptor.path) + baseName(location);
+  const given = resolvePath(descriptor.path, location) ?? beside;
+  const blob = files.find(given) ?? files.find(beside);
+  return blob && blob !== descriptor ? blob : files.whyAbsent(given, descriptor.path);
+}
+
+function open(
+  source: ByteSource,
+  { lists, metadata, problems }: Descriptor,
+  blobs: Blobs,
+  parts: ByteSource[],
+): Checkpoint {
+  const tensors = lists.flatMap((list) =>
+    list.tensors.map((entry, index) => toTensor(list, entry, index, blobs, source.path)),
+  );
+  const blobFiles = parts.map((blob): CheckpointFile => {
+    const own = lists.filter(({ location }) => location !== undefined && blobs.get(location) === blob);
+    const rest = own.length > 0 ? 'unused' : 'padding';
+    return { path: blob.path, size: blob.size, role: 'blob', rest, regions: own.map(paddedRegion) };
+  });
+  return {
+    files: [{ path: source.path, size: source.size, role: 'descriptor', rest: 'header' }, ...blobFiles],
+    tensors,
+    metadata,
+    curves: learningCurves(metadata),
+    problems: [...problems, ...lists.flatMap((list) => missingPadding(list, blobs))],
+  };
+}
+
+/** Whatever the tensors leave free in their list's range is padding. */
+function paddedRegion({ byteOffset = 0, byteLength = 0 }: TensorList): Region {
+  return { kind: 'padding', label: 'padding', offset: byteOffset, length: byteLength };
+}
+
+function missingPadding({ location, tensors, byteOffset = 0, byteLength = 0 }: TensorList, blobs: Blobs): Problem[] {
+  const blob = location === undefined ? undefined : blobs.get(location);
+  if (!blob || !('stream' in blob) || byteOffset + byteLength <= blob.size) return [];
+  if (tensors.some((entry) => byteOffset + entry.byteOffset + entry.byteLength > blob.size)) return [];
+  const message = `${blob.path} has every value, but is shorter than the ${grouped(byteOffset + byteLength)} bytes that its list declares, so lamp will refuse it.`;
+  return [warning('truncated', message, { file: blob.path })];
+}
+
+function toTensor(list: TensorList, entry: TensorEntry, index: number, blobs: Blobs, file: string): Tensor {
+  const name = [...list.path, entry.name ?? index].join('/');
+  const shape = checkedShape(entry.dims, `Tensor "${name}" of ${file}`);
+  const dtype = LAMP_DTYPES.get(entry.dataType);
+  if (!dtype) {
+    const why = warning('unsupported', `${file} uses dataType ${entry.dataType}, which is not decoded.`, { file });
+    return opaqueTensor(name, `dataType ${entry.dataType}`, shape, entry.byteLength, why);
+  }
+  const box = wholeBox(shape);
+  const location = list.location ?? entry.location ?? '';
+  const blob = blobs.get(location) ?? error('corrupt', `${file} does not say where its tensors are.`, { file });
+  const unreadable = (why: Problem): Slice => unreadableSlice(box, why.file ?? file, entry.byteLength, why);
+  const damaged = (what: string): Slice => unreadable(error('corrupt', `${file} is damaged: ${what}.`, { file }));
+  const slice = (): Slice => {
+    if (volume(shape) * bytesOf(dtype) !== entry.byteLength) {
+      return damaged(`${dtype} ${shapeText(shape)} does not make the ${grouped(entry.byteLength)} bytes that it gives`);
+    }
+    if (entry.byteOffset + entry.byteLength > (list.byteLength ?? Infinity))
+      return damaged('a tensor lies outside its list');
+    return 'stream' in blob
+      ? plainSlice(blob, (list.byteOffset ?? 0) + entry.byteOffset, dtype, box)
+      : unreadable(blob);
+  };
+  return { name, dtype, shape, slices: [slice()] };
+}

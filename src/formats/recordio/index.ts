@@ -1,0 +1,16 @@
+import { RECORDIO_MAGIC } from '../../codecs/magics';
+import { hasMagic } from '../../core/bytes';
+import type { Format, Probe } from '../format';
+
+/** A file whose start is damaged has no magic there. Then its name, and a magic further on, have to do. */
+function hasDamagedStart({ path, head, tail }: Probe): boolean {
+  const hasOne = (bytes: Uint8Array): boolean => bytes.some((_, at) => hasMagic(bytes, RECORDIO_MAGIC, at));
+  return /\.(rec|pbr|recordio)$/i.test(path) && (hasOne(head) || hasOne(tail));
+}
+
+export const recordio: Format = {
+  id: 'recordio',
+  label: 'RecordIO',
+  matches: (probe) => hasMagic(probe.head, RECORDIO_MAGIC) || hasDamagedStart(probe),
+  reader: () => import('./read'),
+};

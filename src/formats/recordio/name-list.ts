@@ -1,0 +1,59 @@
+import { textPages } from '../../codecs/text-file';
+import type { ByteSource } from '../../core/byte-source';
+import type { Job } from '../../core/job';
+import { counted, grouped } from '../../core/phrases';
+import { warning, type Problem } from '../../core/problem';
+import { firstIndex } from '../../core/search';
+import { Column, ColumnLookup } from './column';
+
+const LINE = /^\s*(\d{1,15})\s*\t(?:.*\t)?([^\t]*\S)\s*$/;
+
+/** An `.lst` file: `id<TAB>label…<TAB>path` lines. Only the ids are held; a path is read again when it is wanted. */
+export class NameList {
+  readonly problems: Problem[] = [];
+  readonly #source: ByteSource;
+  readonly #ids = new Column(Float64Array);
+  readonly #pages: { offset: number; firstEntry: number }[] = [];
+  #lookup: ColumnLookup | undefined;
+  #recent: { page: number; names: string[] } | undefined;
+
+  private constructor(source: ByteSource) {
+    this.#source = source;
+  }
+
+  static async read(source: ByteSource, job: Job): Promise<NameList> {
+    const list = new NameList(source);
+    let [lineNumber, badLines, firstBad] = [0, 0, 0];
+    for await (const { offset, length, lines } of textPages(source)) {
+      list.#pages.push({ offset, firstEntry: list.#ids.length });
+      for (const line of lines) {
+        lineNumber++;
+        const match = LINE.exec(line);
+        if (match) list.#ids.push(Number(match[1]));
+        else if (line.trim() !== '' && badLines++ === 0) firstBad = lineNumber;
+      }
+      await job.step(length);
+    }
+    if (badLines > 0) {
+      const message = `${source.path} has ${counted(badLines, 'line')} other than an id, labels and a path with tabs between them, first at line ${grouped(firstBad)}. Those were left out.`;
+      list.problems.push(warning('index-mismatch', message, { file: source.path }));
+    }
+    return list;
+  }
+
+  async nameOf(id: number): Promise<string | undefined> {
+    const entry = (this.#lookup ??= new ColumnLookup(this.#ids)).find(id);
+    if (entry === undefined) return undefined;
+    const page = firstIndex(this.#pages.length, (number) => this.#pages[number].firstEntry > entry) - 1;
+    return (await this.#namesOn(page))[entry - this.#pages[page].firstEntry];
+  }
+
+  async #namesOn(page: number): Promise<string[]> {
+    if (this.#recent?.page === page) return this.#recent.names;
+    for await (const { lines } of textPages(this.#source, this.#pages[page].offset)) {
+      this.#recent = { page, names: lines.flatMap((line) => LINE.exec(line)?.[2] ?? []) };
+      return this.#recent.names;
+    }
+    return [];
+  }
+}

@@ -1,0 +1,172 @@
+import { Window } from '../../codecs/window';
+import { readBytes, type ByteSource } from '../../core/byte-source';
+import { uint32At } from '../../core/bytes';
+import { floatText } from '../../core/element-text';
+import type { Job } from '../../core/job';
+import { grouped } from '../../core/phrases';
+import { fail } from '../../core/problem';
+import type { DecodedRecord, RecordDiscoveries, RecordRow, RecordSet, RecordSummary } from '../../core/records';
+import { firstIndex } from '../../core/search';
+import { HEADER_BYTES, payloadOf, readFrame } from './framing';
+import { decodeAs, type Guess } from './guess-payload';
+import { KeyIndex } from './key-index';
+import { NameList } from './name-list';
+import type { Survey } from './payload-kind';
+import { Walk } from './walk';
+import { damageProblems, indexProblems } from './walk-problems';
+
+const SHOWN_LABELS = 16;
+const NO_SURVEY: Survey = { headBytes: 0, visit() {} };
+
+export interface Companions {
+  idx?: ByteSource;
+  lst?: ByteSource;
+}
+
+/** The records that the walk has reached come first, and then those that only the `.idx` knows of so far. */
+export class RecordFile implements RecordSet {
+  readonly file: string;
+  readonly #source: ByteSource;
+  readonly #companions: Companions;
+  #guess: Guess;
+  #survey: Survey;
+  #walk: Walk;
+  #keys: KeyIndex | undefined;
+  #names: NameList | undefined;
+
+  constructor(source: ByteSource, companions: Companions, guess: Guess) {
+    this.file = source.path;
+    this.#source = source;
+    this.#companions = companions;
+    this.#guess = guess;
+    [this.#survey, this.#walk] = this.#startWalk();
+  }
+
+  async index(job: Job): Promise<RecordDiscoveries> {
+    const { idx, lst } = this.#companions;
+    const { size } = this.#source;
+    job.expect(size - this.#walk.position + (this.#keys ? 0 : (idx?.size ?? 0)) + (this.#names ? 0 : (lst?.size ?? 0)));
+    this.#keys ??= idx && (await KeyIndex.read(idx, job));
+    this.#names ??= lst && (await NameList.read(lst, job));
+    while ((await this.#walk.run(job)) === 'other-dialect') {
+      job.expect(this.#walk.position);
+      this.#guess = { ...this.#guess, dialect: 'ml-io' };
+      [this.#survey, this.#walk] = this.#startWalk();
+    }
+    const found = this.#survey.finish?.((record) => this.payload(record));
+    return {
+      tensors: found?.tensors ?? [],
+      damage: this.#walk.damage.map(({ offset, length }) => ({ kind: 'damage', label: 'damaged', offset, length })),
+      metadata: { payload: this.#guess.kind.name, framing: this.#guess.dialect, ...found?.metadata },
+      problems: [
+        ...damageProblems(this.#walk, this.file, size),
+        ...(idx && this.#keys ? indexProblems(this.#walk, this.#keys, this.file, idx.path, size) : []),
+        ...[this.#keys, this.#names, found].flatMap((part) => part?.problems ?? []),
+      ],
+    };
+  }
+
+  summary(): RecordSummary {
+    const { offsets, multipart, bytes } = this.#walk;
+    const labels = this.#survey.labels?.();
+    return {
+      count: this.#count,
+      walked: offsets.length,
+      complete: this.#walk.position >= this.#source.size,
+      multipart,
+      bytes,
+      payload: this.#guess.kind.name,
+      hasKeys: this.#companions.idx !== undefined,
+      hasNames: this.#companions.lst !== undefined,
+      hasImages: this.#guess.hasImages,
+      labels: labels?.distinct === 0 ? undefined : labels,
+    };
+  }
+
+  async rows(start: number, end: number): Promise<RecordRow[]> {
+    const rows: RecordRow[] = [];
+    for (let number = start; number < Math.min(end, this.#count); number++) rows.push(await this.#row(number));
+    return rows;
+  }
+
+  lengths(): Uint32Array[] {
+    return this.#walk.lengths.pages();
+  }
+
+  find(key: string): number | undefined {
+    const offset = this.#keys?.offsetOf(key);
+    if (offset === undefined) return undefined;
+    const record = firstIndex(this.#count, (number) => this.#offsetOf(number) >= offset);
+    return record < this.#count && this.#offsetOf(record) === offset ? record : undefined;
+  }
+
+  async payload(record: number): Promise<ByteSource> {
+    const offset = this.#offsetOf(record);
+    const frame = await readFrame(this.#source, offset);
+    if (typeof frame === 'string')
+      fail('index-mismatch', `No whole record begins at byte ${grouped(offset)} of ${this.file}.`);
+    return payloadOf(this.#source, frame, this.#guess.dialect);
+  }
+
+  async *payloads(start: number, end: number): AsyncGenerator<Uint8Array[]> {
+    const { offsets, lengths } = this.#walk;
+    const window = new Window(this.#source, 2 ** 20);
+    for (let record = start; record < end;) {
+      await window.load(offsets.at(record), 2 ** 19);
+      const batch: Uint8Array[] = [];
+      for (; record < end; record++) {
+        const [at, length] = [offsets.at(record) - window.start + HEADER_BYTES, lengths.at(record)];
+        const isPlain = at + length <= window.bytes.length && uint32At(window.bytes, at - 4) === length;
+        if (!isPlain) break;
+        batch.push(window.bytes.subarray(at, at + length));
+      }
+      if (batch.length === 0) batch.push(await readBytes(await this.payload(record), 0, lengths.at(record++)));
+      yield batch;
+    }
+  }
+
+  async decode(record: number): Promise<DecodedRecord> {
+    return decodeAs(this.#guess.kind, await this.payload(record));
+  }
+
+  #startWalk(): [Survey, Walk] {
+    const survey = this.#guess.kind.survey?.(this.file) ?? NO_SURVEY;
+    return [survey, new Walk(this.#source, this.#guess.dialect, survey)];
+  }
+
+  get #count(): number {
+    const keys = this.#keys;
+    const ahead = keys ? keys.entryFrom(this.#source.size) - keys.entryFrom(this.#walk.position) : 0;
+    return this.#walk.offsets.length + ahead;
+  }
+
+  #offsetOf(record: number): number {
+    const { offsets, position } = this.#walk;
+    if (record < offsets.length) return offsets.at(record);
+    if (this.#keys && record < this.#count)
+      return this.#keys.offset(this.#keys.entryFrom(position) + record - offsets.length);
+    return fail('index-mismatch', `${this.file} has no record ${grouped(record)}.`);
+  }
+
+  async #row(number: number): Promise<RecordRow> {
+    const offset = this.#offsetOf(number);
+    const key = this.#keys?.keyAt(offset);
+    const frame = await readFrame(this.#source, offset);
+    if (typeof frame === 'string') return { number, offset, key };
+    const payload = payloadOf(this.#source, frame, this.#guess.dialect);
+    const brief = await this.#guess.kind.brief?.(payload);
+    const id = brief?.id ?? key;
+    return {
+      number,
+      offset,
+      key,
+      length: payload.size,
+      parts: frame.parts.length,
+      name: id === undefined ? undefined : await this.#names?.nameOf(Number(id)),
+      labels: brief && {
+        first: brief.labels.slice(0, SHOWN_LABELS).map((label) => floatText(label, brief.labelType)),
+        count: brief.labels.length,
+      },
+    };
+  }
+}

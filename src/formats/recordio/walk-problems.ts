@@ -1,0 +1,60 @@
+import { counted, grouped } from '../../core/phrases';
+import { error, warning, type Problem } from '../../core/problem';
+import type { Flaw } from './framing';
+import type { KeyIndex } from './key-index';
+import type { Walk } from './walk';
+
+const MOST_LISTED = 100;
+
+const CAUSES: Record<Flaw, string> = {
+  'no-magic': 'a record does not begin, or does not end, where it should',
+  'bad-flag': "a record's parts are out of order",
+  cut: 'a record runs past the end of the file',
+};
+
+export function damageProblems({ damage }: Walk, file: string, size: number): Problem[] {
+  const problems = damage.slice(0, MOST_LISTED).map(({ offset, length, flaw }) => {
+    const skipped = `${counted(length, 'byte')} from byte ${grouped(offset)}`;
+    return flaw === 'cut' && offset + length === size
+      ? error(
+          'truncated',
+          `${file} is cut short: it ends inside a record, so the last ${skipped} are left out. Copy or download it again.`,
+          { file, offset },
+        )
+      : error('corrupt', `${file} is damaged: ${CAUSES[flaw]}. ${skipped} are left out, with the records in them.`, {
+          file,
+          offset,
+        });
+  });
+  const rest = damage.length - MOST_LISTED;
+  return rest > 0
+    ? [...problems, error('corrupt', `${file} is damaged in ${counted(rest, 'more place')}.`, { file })]
+    : problems;
+}
+
+/** Holds an `.idx` against the records that were found. Both are in ascending order. */
+export function indexProblems(
+  { offsets }: Walk,
+  keys: KeyIndex,
+  file: string,
+  indexFile: string,
+  size: number,
+): Problem[] {
+  let [record, strays, pastEnd] = [0, 0, 0];
+  for (let entry = 0; entry < keys.length; entry++) {
+    const offset = keys.offset(entry);
+    while (record < offsets.length && offsets.at(record) < offset) record++;
+    if (offset >= size) pastEnd++;
+    else if (record === offsets.length || offsets.at(record) !== offset) strays++;
+  }
+  const problems: Problem[] = [];
+  if (pastEnd > 0) {
+    const message = `${indexFile} lists ${counted(pastEnd, 'record')} past the end of ${file}, which is cut short or is not the file that was indexed.`;
+    problems.push(error('truncated', message, { file }));
+  }
+  if (strays > 0) {
+    const message = `${indexFile} has ${counted(strays, 'entry', 'entries')} at which no whole record of ${file} begins. It may belong to another version of the file.`;
+    problems.push(warning('index-mismatch', message, { file: indexFile }));
+  }
+  return problems;
+}

@@ -1,0 +1,78 @@
+import { Message } from '../../codecs/protobuf';
+import { findEntry, SsTable } from '../../codecs/sstable';
+import { boxOf, readExtents, readShape, readVersions, sliceKey, TF_DTYPES } from '../../codecs/tensorflow';
+import { fitsIn } from '../../core/box';
+import { readBytes, type ByteSource } from '../../core/byte-source';
+import { checkLimit } from '../../core/limits';
+import type { Metadata, Region, Tensor } from '../../core/model';
+import { opaqueTensor } from '../../core/plain-slice';
+import { fail, ProblemError, warning, type Problem } from '../../core/problem';
+import { tableSlice } from './slice';
+import { VALUE_FIELDS } from './value-fields';
+
+/** One table: its tensors have their full shapes, but only the slices that are in this file. */
+export interface Shard {
+  tensors: Tensor[];
+  versions?: Metadata;
+  regions: Region[];
+  problems: Problem[];
+}
+
+export async function readShard(source: ByteSource): Promise<Shard> {
+  const { path } = source;
+  const table = await SsTable.open(source);
+  const block = table.index.length > 0 ? await table.block(0) : undefined;
+  const entry = block && findEntry(block, new Uint8Array(0));
+  if (!entry) fail('not-a-checkpoint', `${path} is a LevelDB table, but has no list of tensors.`, { file: path });
+  checkLimit('headerBytes', entry.length, path);
+  // The list often shares its block with values. Tensors in other blocks are still worth showing if that block is bad:
+  // each is found by its name and extents, and must have as many values as its shape says.
+  const doubt = block.checksum.sound === false ? block.checksum.mismatch() : undefined;
+  try {
+    const record = new Message(
+      await readBytes(block.contents, entry.offset, entry.length),
+      `The tensor list of ${path}`,
+    );
+    const meta = record.message(1);
+    const list: Region = {
+      kind: 'header',
+      label: 'tensor list',
+      offset: block.stored.offset + entry.offset,
+      length: entry.length,
+    };
+    return {
+      versions: meta.has(2) ? readVersions(meta.message(2), path) : undefined,
+      tensors: meta.messages(1).map((item) => readTensor(item, table)),
+      regions: block.compressed ? table.regions : [list, ...table.regions],
+      problems: doubt ? [doubt] : [],
+    };
+  } catch (thrown) {
+    throw doubt ? new ProblemError(doubt) : thrown;
+  }
+}
+
+function readTensor(item: Message, table: SsTable): Tensor {
+  const file = table.source.path;
+  const name = item.text(1);
+  const subject = `Tensor "${name}" of ${file}`;
+  const shape = readShape(item.message(2), subject);
+  const dtype = TF_DTYPES.get(item.int(3));
+  const valueField = dtype && VALUE_FIELDS[dtype];
+  if (!valueField) {
+    const type = dtype ?? `DataType ${item.int(3)}`;
+    return opaqueTensor(
+      name,
+      type,
+      shape,
+      0,
+      warning('unsupported', `${file} has ${type} values, for which V1 has no encoding.`, { file }),
+    );
+  }
+  const slices = item.messages(4).map((slice) => {
+    const extents = readExtents(slice);
+    const box = boxOf(extents, shape);
+    if (!fitsIn(box, shape)) fail('corrupt', `${subject} has a slice that lies outside its shape.`, { file });
+    return tableSlice({ table, key: sliceKey(name, extents), dtype, valueField }, box);
+  });
+  return { name, dtype, shape, slices };
+}
