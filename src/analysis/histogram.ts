@@ -1,0 +1,76 @@
+import type { Numbers } from '../core/elements';
+import { between, fractionOf, type Distribution, type Interval } from './distribution';
+
+/** Bin `i` holds the values from `edges[i]` up to `edges[i + 1]`. The last bin includes its upper edge. */
+export interface Histogram {
+  edges: number[];
+  counts: number[];
+  /** Finite values outside the edges. */
+  below: number;
+  above: number;
+  /** The values are integers, and each bin holds the same number of consecutive ones. */
+  integral: boolean;
+}
+
+/** Counts values into equal bins. */
+export class HistogramCounter {
+  readonly histogram: Histogram;
+
+  constructor(range: Interval, most: number, integral: boolean) {
+    const exactIntegers = integral && range.every((end) => Math.abs(end) < 2 ** 52);
+    const edges = exactIntegers ? integerEdges(range, most) : evenEdges(range, most);
+    this.histogram = { edges, counts: edges.slice(1).map(() => 0), below: 0, above: 0, integral: exactIntegers };
+  }
+
+  /** The bin of a finite value: -1 below the first, and the number of bins above the last. */
+  binOf(value: number): number {
+    const { edges, counts, integral } = this.histogram;
+    const bins = counts.length;
+    const [low, high] = [edges[0], edges[bins]];
+    if (value < low) return -1;
+    if (value >= high) return value > high || integral ? bins : bins - 1;
+    // Arithmetic can be one bin out, so the edges that are shown have the last word.
+    let bin = Math.min(bins - 1, Math.floor(fractionOf(value, [low, high]) * bins));
+    while (value < edges[bin]) bin--;
+    while (value >= edges[bin + 1]) bin++;
+    return bin;
+  }
+
+  addAll(values: Numbers | Uint32Array): void {
+    for (let i = 0; i < values.length; i++) if (Number.isFinite(values[i])) this.#add(this.binOf(values[i]), 1);
+  }
+
+  /** Exact if the distribution is. Otherwise a group is shared among the bins that it reaches. */
+  addDistribution({ lows, highs, counts }: Distribution): void {
+    const { edges } = this.histogram;
+    counts.forEach((count, group) => {
+      const range: Interval = [lows[group], highs[group]];
+      const [first, last] = [this.binOf(range[0]), this.binOf(range[1])];
+      for (let bin = first, given = 0; bin <= last; bin++) {
+        const share = bin === last ? 1 : fractionOf(edges[bin + 1], range);
+        this.#add(bin, count * (share - given));
+        given = share;
+      }
+    });
+  }
+
+  #add(bin: number, count: number): void {
+    const { histogram } = this;
+    if (bin < 0) histogram.below += count;
+    else if (bin === histogram.counts.length) histogram.above += count;
+    else histogram.counts[bin] += count;
+  }
+}
+
+function integerEdges([low, high]: Interval, most: number): number[] {
+  const first = Math.ceil(low);
+  const span = Math.max(1, Math.floor(high) - first + 1);
+  const width = Math.ceil(span / most);
+  return Array.from({ length: Math.ceil(span / width) + 1 }, (_, bin) => first + bin * width);
+}
+
+/** A range that is one value, or only a few floats wide, gets fewer bins. */
+function evenEdges([low, high]: Interval, most: number): number[] {
+  const inner = Array.from({ length: most - 1 }, (_, bin) => between(low, high, (bin + 1) / most));
+  return [low, ...new Set(inner.filter((edge) => edge > low && edge < high)), high];
+}

@@ -1,0 +1,61 @@
+import { entryOf } from '../core/collections';
+import type { DType } from '../core/dtype';
+import { codesOf } from '../core/elements';
+import { valueTable } from '../core/narrow-types';
+import { Distribution } from './distribution';
+import type { Moments } from './moments';
+import { CounterPool, noFigures, type Tally } from './tally';
+
+const pool = new CounterPool(2 ** 16);
+const ascendingCodes = new Map<DType, Uint16Array>();
+
+/** For types of 8 and 16 bits. It only counts bit patterns, from which every figure follows exactly. */
+export class PatternTally implements Tally {
+  readonly #dtype: DType;
+  readonly #counts = pool.borrow();
+
+  constructor(dtype: DType) {
+    this.#dtype = dtype;
+  }
+
+  add(elements: Uint8Array): void {
+    const codes = codesOf(this.#dtype, elements);
+    const counts = this.#counts;
+    for (let i = 0; i < codes.length; i++) counts[codes[i]]++;
+  }
+
+  finish(): ReturnType<Tally['finish']> {
+    const table = valueTable(this.#dtype);
+    const counts = this.#counts;
+    const figures = noFigures();
+    const distribution = new Distribution();
+    const codes = entryOf(ascendingCodes, this.#dtype, () => sortCodes(table));
+    for (let i = 0; i < codes.length; i++) {
+      const count = counts[codes[i]];
+      if (count === 0) continue;
+      const value = table[codes[i]];
+      counts[codes[i]] = 0;
+      if (Number.isFinite(value)) distribution.add(value, value, count);
+      else figures[Number.isNaN(value) ? 'nan' : value > 0 ? 'posInf' : 'negInf'] += count;
+      if (value === 0) figures.zeros += count;
+    }
+    pool.giveBack(counts);
+    const { lows } = distribution;
+    if (lows.length === 0) return { figures, distribution };
+    return {
+      figures: { ...figures, min: lows[0], max: lows[lows.length - 1], moments: momentsOf(distribution) },
+      distribution,
+    };
+  }
+}
+
+function sortCodes(table: Float32Array): Uint16Array {
+  const rank = (code: number): number => (Number.isNaN(table[code]) ? Infinity : table[code]);
+  return new Uint16Array(table.length).map((_, code) => code).sort((a, b) => rank(a) - rank(b) || a - b);
+}
+
+function momentsOf({ lows: values, counts, total }: Distribution): Moments {
+  const mean = values.length === 1 ? values[0] : values.reduce((sum, value, i) => sum + value * counts[i], 0) / total;
+  const squares = values.reduce((sum, value, i) => sum + (value - mean) ** 2 * counts[i], 0);
+  return { count: total, mean, std: Math.sqrt(squares / total) };
+}

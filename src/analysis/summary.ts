@@ -1,0 +1,130 @@
+import { bytesOf, isIntegral, kindOf, type DType } from '../core/dtype';
+import { toNumbers, viewAs } from '../core/elements';
+import { isNarrow } from '../core/narrow-types';
+import type { Distribution, Interval } from './distribution';
+import { HistogramCounter } from './histogram';
+import { BinningTally, SortingTally } from './number-tally';
+import { PatternTally } from './pattern-tally';
+import { coarseRange, Refinement } from './refine';
+import type { Figures, Tally } from './tally';
+
+export const QUANTILES = [0.01, 0.25, 0.5, 0.75, 0.99];
+const SKETCH_BINS = 32;
+/** Up to here, sorting the values is quicker than going through a table of counters. */
+const SORTED_IN_SCAN = 2048;
+const MOST_REFINEMENTS = 3;
+
+/** `min`, `max`, `mean` and `std` are of the finite values, and null without any. 64-bit extremes are decimal strings. */
+export interface Stats {
+  count: number;
+  nan: number;
+  posInf: number;
+  negInf: number;
+  zeros: number;
+  min: number | string | null;
+  max: number | string | null;
+  mean: number | null;
+  std: number | null;
+}
+
+/** All that is kept of a tensor's values. */
+export interface Summary {
+  stats: Stats;
+  /** Absent if no value is finite. */
+  spread?: Spread;
+}
+
+export interface Spread {
+  /** The range worth drawing: from min to max, less any outliers that would squeeze the rest into a bin or two. */
+  range: Interval;
+  /** A small histogram over `range`. Its counts are close, not exact. */
+  sketch: number[];
+  quantiles: number[];
+  exactQuantiles: boolean;
+}
+
+/** Gives all of a tensor's elements, in any order. It is called again for the rare tensor that needs a second look. */
+export type Pass = (again: boolean) => AsyncIterable<Uint8Array>;
+
+export async function summarize(
+  dtype: DType,
+  count: number,
+  pass: Pass,
+  mostSorted = SORTED_IN_SCAN,
+): Promise<Summary> {
+  const tally = startTally(dtype, count, mostSorted);
+  const extremes = kindOf(dtype) === 'int' && bytesOf(dtype) === 8 ? new WideExtremes(dtype) : undefined;
+  for await (const elements of pass(false)) {
+    tally.add(elements);
+    extremes?.add(elements);
+  }
+  const { figures, distribution } = tally.finish();
+  const stats = toStats(figures, extremes);
+  if (distribution.total === 0) return { stats };
+  return { stats, spread: toSpread(await refined(distribution, dtype, pass), figures, isIntegral(dtype)) };
+}
+
+function startTally(dtype: DType, count: number, mostSorted: number): Tally {
+  if (isNarrow(dtype) && count > SORTED_IN_SCAN) return new PatternTally(dtype);
+  return count <= mostSorted ? new SortingTally(dtype, count) : new BinningTally(dtype);
+}
+
+async function refined(distribution: Distribution, dtype: DType, pass: Pass): Promise<Distribution> {
+  for (let round = 0; round < MOST_REFINEMENTS; round++) {
+    const range = coarseRange(distribution);
+    if (!range) break;
+    const refinement = new Refinement(range);
+    for await (const elements of pass(true)) refinement.add(toNumbers(dtype, elements));
+    distribution = refinement.applyTo(distribution);
+  }
+  return distribution;
+}
+
+function toStats({ nan, posInf, negInf, zeros, min, max, moments }: Figures, extremes?: WideExtremes): Stats {
+  const counts = { count: moments.count + nan + posInf + negInf, nan, posInf, negInf, zeros };
+  if (moments.count === 0) return { ...counts, min: null, max: null, mean: null, std: null };
+  const ends = extremes ? { min: String(extremes.min), max: String(extremes.max) } : { min, max };
+  return { ...counts, ...ends, mean: moments.mean, std: moments.std };
+}
+
+function toSpread(distribution: Distribution, { min, max }: Figures, integral: boolean): Spread {
+  const range = rangeWorthDrawing(distribution, min, max);
+  const counter = new HistogramCounter(range, SKETCH_BINS, integral);
+  counter.addDistribution(distribution);
+  return {
+    range,
+    sketch: counter.histogram.counts,
+    quantiles: QUANTILES.map((fraction) => distribution.quantile(fraction)),
+    exactQuantiles: distribution.exact,
+  };
+}
+
+/** Leaves out the values that lie more than a few widths of the bulk away from it. */
+function rangeWorthDrawing(distribution: Distribution, min: number, max: number): Interval {
+  const { lows, highs, total } = distribution;
+  if (total < 16) return [min, max];
+  const tail = Math.ceil(total * 0.005);
+  const [low, high] = [lows[distribution.groupAt(tail)], highs[distribution.groupAt(total - 1 - tail)]];
+  const reach = 3 * (high - low);
+  if (reach === 0) return [min, max];
+  return [lows.find((value) => value >= low - reach) ?? min, highs.findLast((value) => value <= high + reach) ?? max];
+}
+
+/** The exact extremes of 64-bit integers, which a float64 would round. */
+class WideExtremes {
+  min = 2n ** 64n;
+  max = -(2n ** 64n);
+  readonly #dtype: DType;
+
+  constructor(dtype: DType) {
+    this.#dtype = dtype;
+  }
+
+  add(elements: Uint8Array): void {
+    const values = this.#dtype === 'int64' ? viewAs(BigInt64Array, elements) : viewAs(BigUint64Array, elements);
+    for (const value of values) {
+      if (value < this.min) this.min = value;
+      if (value > this.max) this.max = value;
+    }
+  }
+}

@@ -1,0 +1,55 @@
+import type { Numbers } from '../core/elements';
+import { mergeMoments, momentsOfSums, type Moments } from './moments';
+import type { Figures } from './tally';
+
+/** Sums are taken over blocks of this many values and then merged, which bounds their rounding error. */
+const BLOCK = 2 ** 14;
+
+/** Adds values to the running figures. */
+export function sweep(values: Numbers, figures: Figures): void {
+  for (let start = 0; start < values.length; start += BLOCK) sweepBlock(values.subarray(start, start + BLOCK), figures);
+}
+
+function sweepBlock(values: Numbers, figures: Figures): void {
+  const shift = values.find(Number.isFinite) ?? 0;
+  let [sum, squares, zeros, min, max, skipped] = [0, 0, 0, Infinity, -Infinity, 0];
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    if (value - value === 0) {
+      const offset = value - shift;
+      sum += offset;
+      squares += offset * offset;
+      if (value < min) min = value;
+      if (value > max) max = value;
+      if (value === 0) zeros++;
+    } else {
+      skipped++;
+      if (value > 0) figures.posInf++;
+      else if (value < 0) figures.negInf++;
+      else figures.nan++;
+    }
+  }
+  const count = values.length - skipped;
+  const size = Math.max(-min, max);
+  const squaresFit = count === 0 || size === 0 || (size > 1e-120 && size < 1e150);
+  const moments = squaresFit ? momentsOfSums(count, shift, sum, squares) : scaledMoments(values, shift, size);
+  figures.moments = mergeMoments(figures.moments, moments);
+  figures.zeros += zeros;
+  figures.min = Math.min(figures.min, min);
+  figures.max = Math.max(figures.max, max);
+}
+
+/** For float64 values whose squares would overflow or vanish. Scaling by a power of two loses nothing. */
+function scaledMoments(values: Numbers, shift: number, size: number): Moments {
+  const scale = 2 ** Math.min(1023, Math.floor(Math.log2(size)));
+  let [count, sum, squares] = [0, 0, 0];
+  for (const value of values) {
+    if (!Number.isFinite(value)) continue;
+    const offset = value / scale - shift / scale;
+    count++;
+    sum += offset;
+    squares += offset * offset;
+  }
+  const { mean, std } = momentsOfSums(count, shift / scale, sum, squares);
+  return { count, mean: mean * scale, std: std * scale };
+}

@@ -1,0 +1,41 @@
+import type { Distribution } from './distribution';
+import { NO_MOMENTS, type Moments } from './moments';
+
+/** The exact figures of a tensor. `min`, `max` and the moments are of its finite values. */
+export interface Figures {
+  nan: number;
+  posInf: number;
+  negInf: number;
+  zeros: number;
+  min: number;
+  max: number;
+  moments: Moments;
+}
+
+export function noFigures(): Figures {
+  return { nan: 0, posInf: 0, negInf: 0, zeros: 0, min: Infinity, max: -Infinity, moments: NO_MOMENTS };
+}
+
+/** Takes a tensor's elements in any order. It borrows large buffers, which `finish` gives back. */
+export interface Tally {
+  add(elements: Uint8Array): void;
+  finish(): { figures: Figures; distribution: Distribution };
+}
+
+/** Counter arrays are too large to make for each tensor. They must be given back all zero. */
+export class CounterPool {
+  readonly #spare: Float64Array[] = [];
+  readonly #length: number;
+
+  constructor(length: number) {
+    this.#length = length;
+  }
+
+  borrow(): Float64Array {
+    return this.#spare.pop() ?? new Float64Array(this.#length);
+  }
+
+  giveBack(counters: Float64Array): void {
+    this.#spare.push(counters);
+  }
+}

@@ -1,0 +1,74 @@
+import { proxy, wrap, type Remote } from 'comlink';
+import { crashOf } from '../../workers/crash';
+import type { Progress } from '../core/job';
+import { valueOf, type Outcome } from '../core/outcome';
+import type { ProblemError } from '../core/problem';
+import type { Arguments, Dispatcher, Method, Result } from '../engine/dispatcher';
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
+
+/** A call that is under way. Its result rejects with a ProblemError, or with an AbortError once cancelled. */
+export interface Task<Value> {
+  result: Promise<Value>;
+  setPaused(paused: boolean): void;
+  cancel(): void;
+}
+
+interface Pending {
+  settle: (outcome: Outcome<unknown>) => void;
+  onProgress?: (progress: Progress) => void;
+}
+
+/** An engine in a worker of its own. Each drop gets a new one, so closing it leaves nothing stale behind. */
+export class EngineClient {
+  readonly #worker = new Worker(new URL('../../workers/engine.worker.ts', import.meta.url), { type: 'module' });
+  readonly #remote: Remote<Dispatcher> = wrap(this.#worker);
+  readonly #pending = new Map<number, Pending>();
+  #nextId = 0;
+  /** How every call ends once the worker is gone. */
+  #ending: Outcome<never> | undefined;
+
+  constructor() {
+    void this.#remote.listen(proxy((id, progress) => this.#pending.get(id)?.onProgress?.(progress)));
+    crashOf(this.#worker).catch(({ problem }: ProblemError) => this.#end({ problem }));
+  }
+
+  start<Name extends Method>(
+    method: Name,
+    args: Arguments<Name>,
+    { signal, onProgress }: CallOptions = {},
+  ): Task<Result<Name>> {
+    const id = this.#nextId++;
+    const cancel = (): void => {
+      void this.#remote.control(id, 'cancelled');
+    };
+    const outcome = new Promise<Outcome<unknown>>((settle, reject) => {
+      if (this.#ending) return settle(this.#ending);
+      this.#pending.set(id, { settle, onProgress });
+      this.#remote.call(id, method, args).then(settle, reject);
+    });
+    signal?.addEventListener('abort', cancel);
+    return {
+      result: outcome.finally(() => this.#pending.delete(id)).then((settled) => valueOf(settled) as Result<Name>),
+      setPaused: (paused) => void this.#remote.control(id, paused ? 'paused' : 'running'),
+      cancel,
+    };
+  }
+
+  call<Name extends Method>(method: Name, args: Arguments<Name>, options?: CallOptions): Promise<Result<Name>> {
+    return this.start(method, args, options).result;
+  }
+
+  close(): void {
+    this.#end({ cancelled: true });
+  }
+
+  #end(ending: Outcome<never>): void {
+    this.#ending ??= ending;
+    this.#worker.terminate();
+    for (const { settle } of this.#pending.values()) settle(ending);
+  }
+}

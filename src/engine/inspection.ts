@@ -1,0 +1,136 @@
+import { coverageOf, type Coverage } from '../analysis/coverage';
+import type { Summary } from '../analysis/summary';
+import { sameShape, volume } from '../core/box';
+import type { FileSet } from '../core/file-set';
+import { checkLimit, claimsTooMuch } from '../core/limits';
+import type { Checkpoint, CheckpointFile, Metadata, Tensor } from '../core/model';
+import { unreadableSlice } from '../core/plain-slice';
+import { warning, type Problem } from '../core/problem';
+import type { RecordDiscoveries } from '../core/records';
+import type { Found } from './discover';
+import { storedBytes, type TensorScan } from './scan-tensor';
+import { tensorProblems } from './tensor-problems';
+
+const WHOLE: Coverage = { gaps: [], overlaps: [] };
+
+/** A tensor, and what has been learned about it. */
+export interface Entry {
+  /** Its position in the checkpoint's list. */
+  id: number;
+  /** Slices that the scan found to be damaged have become unreadable ones. */
+  tensor: Tensor;
+  coverage: Coverage;
+  scanned: boolean;
+  /** Of the readable values, which are not all if the tensor is not `isWhole`. */
+  summary?: Summary;
+}
+
+/** Whether every value can be read and trusted, as far as is known. */
+export function isWhole({ tensor, coverage }: Entry): boolean {
+  return coverage.gaps.length + coverage.overlaps.length === 0 && tensor.slices.every(({ fault }) => !fault);
+}
+
+export function isOversized({ tensor }: Entry): boolean {
+  return tensor.dtype !== 'opaque' && claimsTooMuch(volume(tensor.shape), storedBytes(tensor));
+}
+
+/** Overlapping slices would count some positions twice. */
+export function isScannable(entry: Entry): boolean {
+  return entry.coverage.overlaps.length === 0 && entry.tensor.dtype !== 'opaque' && !isOversized(entry);
+}
+
+/** An open checkpoint, with all that scanning it has added. */
+export class Inspection {
+  readonly found: Found;
+  readonly fileSet: FileSet;
+  readonly checkpoint: Checkpoint;
+  readonly entries: Entry[] = [];
+  /** Rises with every change, so that what was derived from the entries can tell that it is stale. */
+  revision = 0;
+  #discoveries: RecordDiscoveries | undefined;
+  readonly #names = new Map<string, number>();
+  readonly #ownProblems: Problem[] = [];
+  #problems: Problem[] | undefined;
+
+  private constructor(found: Found, fileSet: FileSet, checkpoint: Checkpoint) {
+    this.found = found;
+    this.fileSet = fileSet;
+    this.checkpoint = checkpoint;
+    this.#addTensors(checkpoint.tensors);
+  }
+
+  static async open(found: Found, fileSet: FileSet): Promise<Inspection> {
+    const checkpoint = await found.open();
+    await fileSet.confirmUnchanged();
+    return new Inspection(found, fileSet, checkpoint);
+  }
+
+  get recordsPending(): boolean {
+    return this.checkpoint.records !== undefined && !this.#discoveries;
+  }
+
+  get metadata(): Metadata {
+    return { ...this.checkpoint.metadata, ...this.#discoveries?.metadata };
+  }
+
+  get files(): CheckpointFile[] {
+    const { files, records } = this.checkpoint;
+    return files.map((file) => (file.path === records?.file ? { ...file, regions: this.#discoveries?.damage } : file));
+  }
+
+  /** Errors first. */
+  get problems(): Problem[] {
+    if (!this.#problems) {
+      const general = [...this.checkpoint.problems, ...(this.#discoveries?.problems ?? []), ...this.#ownProblems];
+      this.#problems = tensorProblems(this.entries, general).sort((a, b) => a.severity.localeCompare(b.severity));
+    }
+    return this.#problems;
+  }
+
+  addProblem(problem: Problem): void {
+    this.#ownProblems.push(problem);
+    this.#problems = undefined;
+  }
+
+  addDiscoveries(discoveries: RecordDiscoveries): void {
+    this.#discoveries = discoveries;
+    this.#addTensors(discoveries.tensors);
+  }
+
+  addScan(entry: Entry, { summary, faults }: TensorScan): void {
+    const slices = faults.length > 0 ? [...entry.tensor.slices] : entry.tensor.slices;
+    for (const [index, fault] of faults) {
+      const slice = slices[index];
+      slices[index] = { ...unreadableSlice(slice, slice.file, slice.bytes, fault), offset: slice.offset };
+      entry.tensor = { ...entry.tensor, slices };
+      this.#problems = undefined;
+    }
+    entry.scanned = true;
+    entry.summary = isWhole(entry) || summary?.stats.count ? summary : undefined;
+    this.revision++;
+  }
+
+  #addTensors(tensors: Tensor[]): void {
+    checkLimit('tensors', tensors.length, this.found.name);
+    for (const listed of tensors) {
+      const tensor = this.#uniquelyNamed(listed);
+      const { shape, slices } = tensor;
+      const unsliced = slices.length === 1 && sameShape(slices[0].size, shape);
+      const coverage = unsliced ? WHOLE : coverageOf(shape, slices, `Tensor "${tensor.name}"`);
+      this.entries.push({ id: this.entries.length, tensor, coverage, scanned: false });
+    }
+    this.#problems = undefined;
+    this.revision++;
+  }
+
+  #uniquelyNamed(tensor: Tensor): Tensor {
+    let name = tensor.name;
+    let uses = this.#names.get(name) ?? 1;
+    while (this.#names.has(name)) name = `${tensor.name} (${++uses})`;
+    this.#names.set(name, 1).set(tensor.name, uses);
+    if (name === tensor.name) return tensor;
+    const message = `${this.found.name} has more than one tensor named "${tensor.name}". A later one is listed as "${name}".`;
+    this.#ownProblems.push(warning('duplicate-name', message, { tensor: name }));
+    return { ...tensor, name };
+  }
+}

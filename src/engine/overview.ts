@@ -1,0 +1,83 @@
+import { volume } from '../core/box';
+import { groupBy, sumOf } from '../core/collections';
+import { typeName, type Curve } from '../core/model';
+import type { Problem } from '../core/problem';
+import type { RecordSummary } from '../core/records';
+import { isScannable, type Inspection } from './inspection';
+import type { Library } from './library';
+import { storedBytes } from './scan-tensor';
+
+const SHOWN_PROBLEMS = 500;
+const SHOWN_STRAYS = 200;
+
+export interface FileEntry {
+  path: string;
+  size: number;
+}
+
+/** What the page needs to frame everything else. Its size does not grow with the checkpoint's. */
+export interface Overview {
+  /** Absent if nothing could be opened. */
+  checkpoint?: CheckpointOverview;
+  /** Every checkpoint in the drop, such as a training folder's steps. */
+  choices: { name: string; format: string; current: boolean }[];
+  problems: Problem[];
+  problemCounts: { errors: number; warnings: number };
+  /** Paths of the files that a later drop could supply. */
+  missing: string[];
+  strays: FileEntry[];
+  strayCount: number;
+}
+
+export interface CheckpointOverview {
+  /** Its position among the choices. */
+  choice: number;
+  name: string;
+  format: string;
+  files: (FileEntry & { role: string })[];
+  tensors: number;
+  /** Tensors that a scan has yet to read. */
+  unscanned: number;
+  values: number;
+  bytes: number;
+  dtypes: { name: string; tensors: number }[];
+  hasMetadata: boolean;
+  curves: Curve[];
+  records?: RecordSummary;
+}
+
+export function overviewOf(library: Library, inspection: Inspection | undefined): Overview {
+  const { found, strays } = library.discovery;
+  const problems = [...(inspection?.problems ?? []), ...library.problems];
+  const errors = problems.filter(({ severity }) => severity === 'error').length;
+  return {
+    checkpoint: inspection && describe(inspection, found.indexOf(inspection.found)),
+    choices: found.map(({ name, format, current = false }) => ({ name, format: format.label, current })),
+    problems: problems.slice(0, SHOWN_PROBLEMS),
+    problemCounts: { errors, warnings: problems.length - errors },
+    missing: problems.flatMap(({ code, file }) => (code === 'missing-file' && file ? [file] : [])),
+    strays: strays.slice(0, SHOWN_STRAYS).map(({ path, size }) => ({ path, size })),
+    strayCount: strays.length,
+  };
+}
+
+function describe(inspection: Inspection, choice: number): CheckpointOverview {
+  const { found, checkpoint, entries } = inspection;
+  const byType = groupBy(entries, ({ tensor }) => typeName(tensor));
+  return {
+    choice,
+    name: found.name,
+    format: found.format.label,
+    files: checkpoint.files.map(({ path, size, role }) => ({ path, size, role })),
+    tensors: entries.length,
+    unscanned: sumOf(entries, (entry) => Number(!entry.scanned && isScannable(entry))),
+    values: sumOf(entries, ({ tensor }) => volume(tensor.shape)),
+    bytes: sumOf(entries, ({ tensor }) => storedBytes(tensor)),
+    dtypes: [...byType]
+      .map(([name, members]) => ({ name, tensors: members.length }))
+      .sort((a, b) => b.tensors - a.tensors),
+    hasMetadata: Object.keys(inspection.metadata).length > 0,
+    curves: checkpoint.curves ?? [],
+    records: checkpoint.records?.summary(),
+  };
+}

@@ -1,0 +1,32 @@
+import type { InputFile } from '../core/file-set';
+import type { JobState } from '../core/job';
+import type { TensorScan } from './scan-tensor';
+
+/** What the engine needs from where it runs. `Handle` is a file in a form that can be sent to another thread. */
+export interface Platform<Handle> {
+  openFile(handle: Handle): InputFile;
+  /** Runs a user's regular expression somewhere that it can be stopped. */
+  applyPattern(request: PatternRequest): Promise<(string | null)[]>;
+  /** How many threads may help with a scan, beside the engine's own. */
+  helpers: number;
+  startHelper(handles: Handle[], checkpoint: CheckpointId): ScanHelper;
+}
+
+export interface CheckpointId {
+  name: string;
+  format: string;
+}
+
+export interface PatternRequest {
+  names: string[];
+  pattern: string;
+  flags: string;
+  replacement: string;
+}
+
+/** Another thread, which opens the same checkpoint for itself and scans the tensors that it is given. */
+export interface ScanHelper {
+  scan(tensors: number[], onWork: (amount: number) => void): Promise<TensorScan[]>;
+  control(state: JobState): void;
+  close(): void;
+}

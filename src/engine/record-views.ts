@@ -1,0 +1,68 @@
+// What the page shows of a file's records.
+import { HistogramCounter, type Histogram } from '../analysis/histogram';
+import type { Interval } from '../analysis/distribution';
+import { readBytes, readUpTo } from '../core/byte-source';
+import { utf8Text } from '../core/element-text';
+import { baseName } from '../core/paths';
+import type { DecodedRecord, RecordRow, RecordSet } from '../core/records';
+
+const SHOWN_TEXT_BYTES = 64 * 1024;
+const MOST_SHOWN_IMAGE_BYTES = 64 * 2 ** 20;
+const SIZE_BINS = 48;
+
+export interface RecordDetail extends DecodedRecord {
+  row: RecordRow;
+  /** The start of the content, where it is UTF-8. */
+  text?: { start: string; complete: boolean };
+}
+
+export interface NamedBytes {
+  name: string;
+  mime: string;
+  bytes: Uint8Array<ArrayBuffer>;
+}
+
+export async function recordDetail(records: RecordSet, record: number): Promise<RecordDetail> {
+  const decoded = await records.decode(record);
+  const payload = await records.payload(record);
+  const content = await readUpTo(payload, decoded.contentOffset, SHOWN_TEXT_BYTES);
+  const complete = decoded.contentOffset + content.length === payload.size;
+  const start = content.length > 0 ? utf8Text(content, !complete) : undefined;
+  const [row] = await records.rows(record, record + 1);
+  return { ...decoded, row, text: start === undefined ? undefined : { start, complete } };
+}
+
+/** A record's image under the name that it came from, if it has one. */
+export async function recordImage(records: RecordSet, record: number): Promise<NamedBytes | undefined> {
+  const { image, contentOffset } = await records.decode(record);
+  const payload = await records.payload(record);
+  if (!image || payload.size > MOST_SHOWN_IMAGE_BYTES) return undefined;
+  const [row] = await records.rows(record, record + 1);
+  const stem = row.name ? baseName(row.name).replace(/\.[^.]*$/, '') : `record-${record}`;
+  const bytes = await readBytes(payload, contentOffset, payload.size - contentOffset);
+  return { name: `${stem}.${image.extension}`, mime: image.mime, bytes };
+}
+
+export async function recordPayload(records: RecordSet, record: number): Promise<NamedBytes> {
+  const payload = await records.payload(record);
+  return {
+    name: `record-${record}.bin`,
+    mime: 'application/octet-stream',
+    bytes: await readBytes(payload, 0, payload.size),
+  };
+}
+
+/** Payload sizes over a range, or over all of them. */
+export function sizeHistogram(records: RecordSet, range?: Interval): Histogram | undefined {
+  let [least, most] = [Infinity, 0];
+  for (const page of records.lengths()) {
+    for (const length of page) {
+      if (length < least) least = length;
+      if (length > most) most = length;
+    }
+  }
+  if (least > most) return undefined;
+  const counter = new HistogramCounter(range ?? [least, most], SIZE_BINS, true);
+  for (const page of records.lengths()) counter.addAll(page);
+  return counter.histogram;
+}

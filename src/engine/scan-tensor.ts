@@ -1,0 +1,70 @@
+import { summarize, type Summary } from '../analysis/summary';
+import { volume } from '../core/box';
+import { sumOf } from '../core/collections';
+import { isNumeric } from '../core/dtype';
+import { countElements, numericBytes, type Elements } from '../core/elements';
+import type { Job } from '../core/job';
+import type { Slice, Tensor } from '../core/model';
+import { toProblem, type Problem } from '../core/problem';
+import { streamUnordered } from '../core/read-tensor';
+
+/** What reading all of a tensor found. It is plain data, so that it can come from another thread. */
+export interface TensorScan {
+  /** Of the values that could be read. Absent for strings. */
+  summary?: Summary;
+  /** Slices that turned out to be unreadable, by position. */
+  faults: [slice: number, fault: Problem][];
+}
+
+export function storedBytes({ slices }: Tensor): number {
+  return sumOf(slices, ({ bytes }) => bytes);
+}
+
+/** Streams slices one after another, and counts their stored bytes as the job's progress. */
+export async function* streamSlices(tensor: Tensor, slices: readonly Slice[], job: Job): AsyncGenerator<Elements> {
+  for (const slice of slices) {
+    const bytesAnElement = slice.bytes / (volume(slice.size) || 1);
+    for await (const elements of streamUnordered(tensor, slice)) {
+      yield elements;
+      await job.step(countElements(tensor.dtype, elements) * bytesAnElement);
+    }
+  }
+}
+
+/** Reads every value, which checks the stored checksums too. */
+export async function scanTensor(tensor: Tensor, job: Job, mostSorted?: number): Promise<TensorScan> {
+  const { dtype } = tensor;
+  const faults = new Map<Slice, Problem>();
+  const inFileOrder = tensor.slices.toSorted((a, b) => a.offset - b.offset);
+  let tainted = false;
+
+  async function* pass(again: boolean): AsyncGenerator<Elements> {
+    if (again) job.expect(storedBytes(tensor));
+    for (const slice of inFileOrder) {
+      if (faults.has(slice)) continue;
+      let began = false;
+      try {
+        for await (const elements of streamSlices(tensor, [slice], job)) {
+          began = true;
+          yield elements;
+        }
+      } catch (thrown) {
+        faults.set(slice, toProblem(thrown, `Tensor "${tensor.name}"`));
+        tainted ||= began;
+      }
+    }
+  }
+  async function* numbers(again: boolean): AsyncGenerator<Uint8Array> {
+    for await (const elements of pass(again)) yield numericBytes(elements);
+  }
+
+  let summary: Summary | undefined;
+  if (isNumeric(dtype)) {
+    // A checksum fails only after its values were counted, so they are counted anew without them.
+    for (let again = false; !summary || tainted; again = true) {
+      tainted = false;
+      summary = await summarize(dtype, volume(tensor.shape), (refining) => numbers(again || refining), mostSorted);
+    }
+  } else for await (const elements of pass(false)) void elements;
+  return { summary, faults: [...faults].map(([slice, fault]) => [tensor.slices.indexOf(slice), fault]) };
+}

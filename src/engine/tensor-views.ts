@@ -1,0 +1,107 @@
+// What the inspector shows of one tensor.
+import type { Coverage } from '../analysis/coverage';
+import type { Interval } from '../analysis/distribution';
+import { HistogramCounter, type Histogram } from '../analysis/histogram';
+import type { Summary } from '../analysis/summary';
+import { fitsIn, volume, type Box, type Shape } from '../core/box';
+import { isIntegral, type DType } from '../core/dtype';
+import { elementTexts } from '../core/element-text';
+import { numericBytes, toNumbers } from '../core/elements';
+import type { Job } from '../core/job';
+import { typeName } from '../core/model';
+import { toProblem } from '../core/problem';
+import { readBox } from '../core/read-tensor';
+import { isScannable, isWhole, type Entry, type Inspection } from './inspection';
+import { scanEntries } from './scan';
+import { storedBytes, streamSlices } from './scan-tensor';
+
+/** A tensor of up to this many values is sorted when it is inspected, which makes its quantiles exact. */
+const MOST_SORTED = 2 ** 20;
+const MOST_CELLS = 2 ** 16;
+const HISTOGRAM_BINS = 80;
+
+export interface TensorDetail {
+  name: string;
+  dtype: DType;
+  type: string;
+  shape: Shape;
+  bytes: number;
+  slices: (Box & { file: string; fault?: string })[];
+  coverage: Coverage;
+  whole: boolean;
+}
+
+export interface SlicePlace {
+  /** Absent where the values are not in one range, or cannot be found. */
+  offset?: number;
+  bytes: number;
+}
+
+/** A cell's text, or why it has none. */
+export type Cell = string | { absent: 'missing' | 'overlap' };
+
+export function detailOf(entry: Entry): TensorDetail {
+  const { tensor, coverage } = entry;
+  const { name, dtype, shape } = tensor;
+  const slices = tensor.slices.map(({ start, size, file, fault }) => ({ start, size, file, fault: fault?.message }));
+  return {
+    name,
+    dtype,
+    type: typeName(tensor),
+    shape,
+    bytes: storedBytes(tensor),
+    slices,
+    coverage,
+    whole: isWhole(entry),
+  };
+}
+
+export async function placesOf({ tensor }: Entry, start: number, end: number, job: Job): Promise<SlicePlace[]> {
+  const places: SlicePlace[] = [];
+  for (const slice of tensor.slices.slice(start, end)) {
+    const data = await slice.open().catch((thrown: unknown) => void toProblem(thrown, tensor.name));
+    places.push({
+      offset: data?.interleaved ? undefined : data?.offset,
+      bytes: slice.fault || !data ? slice.bytes : data.length,
+    });
+    await job.step();
+  }
+  return places;
+}
+
+/** Scans the tensor now if the scan has not reached it, so the selected one always comes first. */
+export async function summaryOf(inspection: Inspection, entry: Entry, job: Job): Promise<Summary | undefined> {
+  const canBeExact = entry.summary?.spread?.exactQuantiles === false && volume(entry.tensor.shape) <= MOST_SORTED;
+  if (isScannable(entry) && (!entry.scanned || canBeExact)) {
+    job.expect(storedBytes(entry.tensor));
+    const [result] = await scanEntries(inspection, [entry], job, MOST_SORTED);
+    inspection.addScan(entry, result);
+  }
+  return entry.summary;
+}
+
+/** Counts every readable value anew, so the counts are exact at any zoom. */
+export async function histogramOf({ tensor }: Entry, range: Interval, job: Job): Promise<Histogram> {
+  const counter = new HistogramCounter(range, HISTOGRAM_BINS, isIntegral(tensor.dtype));
+  job.expect(storedBytes(tensor));
+  for (const slice of tensor.slices) {
+    if (slice.fault && !(await slice.open().catch(() => undefined))) continue;
+    for await (const elements of streamSlices(tensor, [slice], job))
+      counter.addAll(toNumbers(tensor.dtype, numericBytes(elements)));
+  }
+  return counter.histogram;
+}
+
+/** The cells of a box in row-major order, and why any are missing. */
+export async function cellsOf({ tensor }: Entry, box: Box): Promise<{ cells: Cell[]; reasons: string[] }> {
+  if (!fitsIn(box, tensor.shape) || volume(box.size) > MOST_CELLS)
+    throw new RangeError('The box is outside the tensor, or too large');
+  const { elements, sources, faults } = await readBox(tensor, box);
+  const texts = sources.includes(1) ? elementTexts(tensor.dtype, elements) : [];
+  return {
+    cells: Array.from(sources, (count, index): Cell =>
+      count === 1 ? texts[index] : { absent: count ? 'overlap' : 'missing' },
+    ),
+    reasons: [...new Set(faults.map(({ message }) => message))],
+  };
+}
