@@ -122,3 +122,10 @@ function statsMismatches(actual: Stats, right: Stats, dtype: string): string[] {
     return close ? [] : unequal(key, found, wanted);
   });
 }
+
+/** The bytes of a case's files by name, for a test to alter. Folders inside it are left out. */
+export function contentsOf({ folder }: CorpusCase): Record<string, Uint8Array> {
+  const files = readdirSync(folder, { withFileTypes: true }).filter((file) => file.isFile());
+  const names = files.map(({ name }) => name).filter((name) => name !== 'expected.json');
+  return Object.fromEntries(names.map((name) => [name, new Uint8Array(readFileSync(join(folder, name)))]));
+}

@@ -32,7 +32,7 @@ export function inputFile({ path, content }: TestFile, chunkBytes = ODD_CHUNK_BY
     size,
     async *stream(offset, length) {
       if (offset < 0 || length < 0 || offset + length > size) throw new RangeError(`A read lies outside ${path}`);
-      const buffer = new Uint8Array(Math.min(chunkBytes, length));
+      let buffer = new Uint8Array(Math.min(chunkBytes, length));
       for (const end = offset + length; offset < end; offset += buffer.length) {
         const chunk = buffer.subarray(0, end - offset);
         if (typeof content === 'string') await readInto(chunk, content, offset);
@@ -40,7 +40,8 @@ export function inputFile({ path, content }: TestFile, chunkBytes = ODD_CHUNK_BY
         try {
           yield chunk;
         } finally {
-          buffer.fill(SPOILED);
+          // As in a browser, the next read also detaches every view of this chunk.
+          buffer = structuredClone(buffer.fill(SPOILED), { transfer: [buffer.buffer] });
         }
       }
     },

@@ -15,22 +15,30 @@ export interface Histogram {
 /** Counts values into equal bins. */
 export class HistogramCounter {
   readonly histogram: Histogram;
+  readonly #edges: Float64Array;
+  /** A half where the width of the range would overflow, and otherwise 1. */
+  readonly #scale: number;
 
   constructor(range: Interval, most: number, integral: boolean) {
     const exactIntegers = integral && range.every((end) => Math.abs(end) < 2 ** 52);
     const edges = exactIntegers ? integerEdges(range, most) : evenEdges(range, most);
     this.histogram = { edges, counts: edges.slice(1).map(() => 0), below: 0, above: 0, integral: exactIntegers };
+    this.#edges = Float64Array.from(edges);
+    this.#scale = Number.isFinite(range[1] - range[0]) ? 1 : 0.5;
   }
 
   /** The bin of a finite value: -1 below the first, and the number of bins above the last. */
   binOf(value: number): number {
-    const { edges, counts, integral } = this.histogram;
-    const bins = counts.length;
-    const [low, high] = [edges[0], edges[bins]];
+    const edges = this.#edges;
+    const bins = edges.length - 1;
+    const low = edges[0];
+    const high = edges[bins];
     if (value < low) return -1;
-    if (value >= high) return value > high || integral ? bins : bins - 1;
+    if (value >= high) return value > high || this.histogram.integral ? bins : bins - 1;
+    const scale = this.#scale;
+    const fraction = (value * scale - low * scale) / (high * scale - low * scale);
     // Arithmetic can be one bin out, so the edges that are shown have the last word.
-    let bin = Math.min(bins - 1, Math.floor(fractionOf(value, [low, high]) * bins));
+    let bin = Math.min(bins - 1, (fraction * bins) | 0);
     while (value < edges[bin]) bin--;
     while (value >= edges[bin + 1]) bin++;
     return bin;
@@ -44,10 +52,9 @@ export class HistogramCounter {
   addDistribution({ lows, highs, counts }: Distribution): void {
     const { edges } = this.histogram;
     counts.forEach((count, group) => {
-      const range: Interval = [lows[group], highs[group]];
-      const [first, last] = [this.binOf(range[0]), this.binOf(range[1])];
-      for (let bin = first, given = 0; bin <= last; bin++) {
-        const share = bin === last ? 1 : fractionOf(edges[bin + 1], range);
+      const last = this.binOf(highs[group]);
+      for (let bin = this.binOf(lows[group]), given = 0; bin <= last; bin++) {
+        const share = bin === last ? 1 : fractionOf(edges[bin + 1], [lows[group], highs[group]]);
         this.#add(bin, count * (share - given));
         given = share;
       }

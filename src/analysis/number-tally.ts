@@ -1,4 +1,4 @@
-import type { DType } from '../core/dtype';
+import { isIntegral, type DType } from '../core/dtype';
 import { bytesOfView, toNumbers, viewAs, type Numbers } from '../core/elements';
 import { Distribution } from './distribution';
 import { sweep } from './sweep';
@@ -35,11 +35,22 @@ interface Binning {
   /** 32-bit words a value. */
   words: number;
   shift: number;
+  /** One value, and the same bytes as words. */
   cell: Numbers;
+  cellWords: Uint32Array;
 }
 
-const SINGLE: Binning = { pool: new CounterPool(2 ** 16), words: 1, shift: 16, cell: new Float32Array(1) };
-const DOUBLE: Binning = { pool: new CounterPool(2 ** 19), words: 2, shift: 13, cell: new Float64Array(1) };
+function binningOf(cell: Numbers, shift: number): Binning {
+  const cellWords = new Uint32Array(cell.buffer);
+  return { pool: new CounterPool(2 ** (32 - shift)), words: cellWords.length, shift, cell, cellWords };
+}
+
+const SINGLE = binningOf(new Float32Array(1), 16);
+const DOUBLE = binningOf(new Float64Array(1), 13);
+
+function countTopBits(bits: Int32Array, words: number, shift: number, counts: Float64Array): void {
+  for (let i = words - 1; i < bits.length; i += words) counts[bits[i] >>> shift]++;
+}
 
 /** For wide types. Counting top bits gives groups under 1% wide at every scale, with no need to know the range first. */
 export class BinningTally implements Tally {
@@ -47,6 +58,8 @@ export class BinningTally implements Tally {
   readonly #binning: Binning;
   readonly #counts: Float64Array;
   readonly #figures = noFigures();
+  /** The smallest subnormals share the bins of 0 and -0, and are counted apart from them. */
+  readonly #tiny = { negative: 0, positive: 0 };
 
   constructor(dtype: DType) {
     this.#dtype = dtype;
@@ -57,10 +70,10 @@ export class BinningTally implements Tally {
   add(elements: Uint8Array): void {
     const values = toNumbers(this.#dtype, elements);
     sweep(values, this.#figures);
-    const bits = viewAs(Uint32Array, bytesOfView(values));
-    const { words, shift } = this.#binning;
     const counts = this.#counts;
-    for (let i = words - 1; i < bits.length; i += words) counts[bits[i] >>> shift]++;
+    countTopBits(viewAs(Int32Array, bytesOfView(values)), this.#binning.words, this.#binning.shift, counts);
+    const tiny = counts[0] + counts[counts.length / 2] - this.#figures.zeros;
+    if (tiny > this.#tiny.negative + this.#tiny.positive) this.#countTiny(values);
   }
 
   finish(): ReturnType<Tally['finish']> {
@@ -71,29 +84,38 @@ export class BinningTally implements Tally {
     const add = (low: number, high: number, count: number): void => {
       if (count > 0) distribution.add(Math.max(low, min), Math.min(high, max), count);
     };
-    // Zeros get a group of their own. The subnormals that share their bins follow, whichever their sign.
-    const tiny = counts[0] + counts[sign] - zeros;
+    // A bin stops short of the next one's edge, so a small integer has a group to itself.
+    const outerEdge = (bin: number): number =>
+      isIntegral(this.#dtype) ? Math.ceil(this.#edge(bin + 1)) - 1 : this.#edge(bin + 1);
     for (let bin = min < 0 ? this.#binOf(-min) : 0; bin > 0; bin--) {
-      if (counts[sign + bin] > 0) add(-this.#edge(bin + 1), -this.#edge(bin), counts[sign + bin]);
+      if (counts[sign + bin] > 0) add(-outerEdge(bin), -this.#edge(bin), counts[sign + bin]);
     }
+    add(-this.#edge(1), 0, this.#tiny.negative);
     add(0, 0, zeros);
-    add(-this.#edge(1), this.#edge(1), tiny);
+    add(0, this.#edge(1), this.#tiny.positive);
     for (let bin = 1, last = max > 0 ? this.#binOf(max) : 0; bin <= last; bin++) {
-      if (counts[bin] > 0) add(this.#edge(bin), this.#edge(bin + 1), counts[bin]);
+      if (counts[bin] > 0) add(this.#edge(bin), outerEdge(bin), counts[bin]);
     }
     this.#binning.pool.giveBack(counts.fill(0));
     return { figures: this.#figures, distribution };
   }
 
+  #countTiny(values: Numbers): void {
+    const edge = this.#edge(1);
+    for (let i = 0; i < values.length; i++) {
+      if (values[i] !== 0 && Math.abs(values[i]) < edge) this.#tiny[values[i] < 0 ? 'negative' : 'positive']++;
+    }
+  }
+
   #binOf(magnitude: number): number {
-    const { cell, words, shift } = this.#binning;
+    const { cell, cellWords, words, shift } = this.#binning;
     cell[0] = magnitude;
-    return new Uint32Array(cell.buffer)[words - 1] >>> shift;
+    return cellWords[words - 1] >>> shift;
   }
 
   #edge(bin: number): number {
-    const { cell, words, shift } = this.#binning;
-    new Uint32Array(cell.buffer).fill(0)[words - 1] = bin << shift;
+    const { cell, cellWords, words, shift } = this.#binning;
+    cellWords.fill(0)[words - 1] = bin << shift;
     return cell[0];
   }
 }

@@ -1,6 +1,7 @@
 import { bytesOf, isIntegral, kindOf, type DType } from '../core/dtype';
 import { toNumbers, viewAs } from '../core/elements';
 import { isNarrow } from '../core/narrow-types';
+import { QUANTILES } from '../core/quantiles';
 import type { Distribution, Interval } from './distribution';
 import { HistogramCounter } from './histogram';
 import { BinningTally, SortingTally } from './number-tally';
@@ -8,7 +9,6 @@ import { PatternTally } from './pattern-tally';
 import { coarseRange, Refinement } from './refine';
 import type { Figures, Tally } from './tally';
 
-export const QUANTILES = [0.01, 0.25, 0.5, 0.75, 0.99];
 const SKETCH_BINS = 32;
 /** Up to here, sorting the values is quicker than going through a table of counters. */
 const SORTED_IN_SCAN = 2048;

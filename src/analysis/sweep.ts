@@ -12,7 +12,13 @@ export function sweep(values: Numbers, figures: Figures): void {
 
 function sweepBlock(values: Numbers, figures: Figures): void {
   const shift = values.find(Number.isFinite) ?? 0;
-  let [sum, squares, zeros, min, max, skipped] = [0, 0, 0, Infinity, -Infinity, 0];
+  // Declared one by one: numbers that come out of an array pattern stay boxed, which slows the loop severalfold.
+  let sum = 0;
+  let squares = 0;
+  let zeros = 0;
+  let skipped = 0;
+  let min = Infinity;
+  let max = -Infinity;
   for (let i = 0; i < values.length; i++) {
     const value = values[i];
     if (value - value === 0) {

@@ -60,11 +60,22 @@ export function checkedRead(
   return async function* (start, end) {
     if (stored.sound === undefined && start === 0 && end === count) {
       const tap = new ChecksumTap(source, stored, await startCrc(stored.kind));
-      yield* decode(tap, start, end);
-      stored.sound = stored.matches(await tap.finish());
+      try {
+        yield* decode(tap, start, end);
+      } catch (thrown) {
+        // Damage can derail the decoder before the end. The checksum then names the cause.
+        if (!(thrown instanceof ProblemError) || stored.matches(await tap.finish())) throw thrown;
+        stored.sound = false;
+      }
+      stored.sound ??= stored.matches(await tap.finish());
     } else if (stored.sound !== false) yield* decode(source, start, end);
     if (stored.sound === false) throw new ProblemError(stored.mismatch());
   };
+}
+
+/** Checks a checksum by itself, with a pass over its range. */
+export async function verifyChecksum(source: ByteSource, stored: StoredChecksum): Promise<void> {
+  stored.sound ??= stored.matches(await new ChecksumTap(source, stored, await startCrc(stored.kind)).finish());
 }
 
 /** Passes reads through and sums them on the way. It reads for itself whatever the reader jumps over. */

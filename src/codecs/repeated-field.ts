@@ -147,17 +147,20 @@ function decodeVarints(cursor: Cursor, dtype: DType, out: Uint8Array, more: bool
   const words = unit === 1 ? out : unit === 2 ? viewAs(Uint16Array, out) : viewAs(Uint32Array, out);
   const { bytes } = cursor;
   const stop = more ? bytes.length - 10 : bytes.length;
-  let [at, filled] = [0, 0];
+  const isBool = dtype === 'bool';
+  let at = 0;
+  let filled = 0;
   while (at < stop && filled < words.length) {
-    let [low, high, shift, byte] = [0, 0, 0, 0x80];
-    for (; byte & 0x80; shift += 7) {
+    let low = 0;
+    let high = 0;
+    for (let shift = 0, byte = 0x80; byte & 0x80; shift += 7) {
       if (shift === 70 || at === bytes.length) cursor.corrupt('a number has no end');
       byte = bytes[at++];
       const bits = byte & 0x7f;
       if (shift < 32) low |= bits << shift;
       if (shift >= 28) high |= shift === 28 ? bits >> 4 : bits << (shift - 32);
     }
-    words[filled++] = dtype === 'bool' ? Number((low | high) !== 0) : low;
+    words[filled++] = isBool ? Number((low | high) !== 0) : low;
     if (unit === 8) words[filled++] = high;
   }
   cursor.position = at;

@@ -95,9 +95,9 @@ function readHandle(cursor: Cursor): ByteRange {
   return { offset: cursor.size(), length: cursor.size() };
 }
 
-function badChecksum(path: string, what: string, { offset }: ByteRange): Problem {
+function badChecksum(path: string, what: string, { offset, length }: ByteRange): Problem {
   const message = `${path} is damaged: the ${what} at byte ${grouped(offset)} fails its CRC32C checksum. Restore the file from a copy.`;
-  return error('bad-checksum', message, { file: path, offset });
+  return error('bad-checksum', message, { file: path, offset, length });
 }
 
 async function readBlock(source: ByteSource, stored: ByteRange, mostHeld: number): Promise<TableBlock> {

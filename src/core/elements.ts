@@ -8,6 +8,8 @@ import { isNarrow, valueTable } from './narrow-types';
 export type Elements = Uint8Array | Uint8Array[];
 
 const EMPTY = new Uint8Array(0);
+/** Past this many bytes, a string is not worth copying. */
+const LONG_STRING = 1024;
 
 export function allocateElements(dtype: DType, count: number): Elements {
   return dtype === 'string' ? new Array<Uint8Array>(count).fill(EMPTY) : new Uint8Array(count * bytesOf(dtype));
@@ -89,12 +91,21 @@ function magnitudes(parts: Numbers): Float64Array {
 /** The bytes that a checksum covers: numbers as they are, and each string after its 8-byte length. */
 export function* canonicalBytes(elements: Elements): Generator<Uint8Array> {
   if (!Array.isArray(elements)) return yield elements;
+  // Joined, since a call to the hasher for each of millions of short strings would cost more than the hashing.
+  const joined = new Uint8Array(elements.reduce((sum, { length }) => sum + 8 + (length > LONG_STRING ? 0 : length), 0));
+  const view = new DataView(joined.buffer);
+  let given = 0;
+  let filled = 0;
   for (const item of elements) {
-    yield uint64Bytes(item.length);
-    yield item;
+    view.setUint32(filled, item.length, true);
+    filled += 8;
+    if (item.length > LONG_STRING) {
+      yield joined.subarray(given, (given = filled));
+      yield item;
+    } else {
+      joined.set(item, filled);
+      filled += item.length;
+    }
   }
-}
-
-export function uint64Bytes(value: number): Uint8Array {
-  return bytesOfView(Uint32Array.of(value % 2 ** 32, Math.floor(value / 2 ** 32)));
+  yield joined.subarray(given);
 }

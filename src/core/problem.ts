@@ -24,10 +24,12 @@ export interface Problem {
   /** For `missing-file`, the path at which the file was looked for. */
   file?: string;
   offset?: number;
+  /** The bytes from `offset` that a failed checksum covers. */
+  length?: number;
   tensor?: string;
 }
 
-type Place = Pick<Problem, 'file' | 'offset' | 'tensor'>;
+type Place = Pick<Problem, 'file' | 'offset' | 'length' | 'tensor'>;
 
 export function error(code: ProblemCode, message: string, place: Place = {}): Problem {
   return { severity: 'error', code, message, ...place };

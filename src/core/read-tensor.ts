@@ -17,6 +17,17 @@ export interface BoxValues {
   faults: Problem[];
 }
 
+type Place = Pick<Slice, 'file' | 'offset'>;
+
+export function comparePlaces(a: Place, b: Place): number {
+  return a.file === b.file ? a.offset - b.offset : a.file < b.file ? -1 : 1;
+}
+
+/** Neighbours in a file share reads and blocks, which any other order would fetch again and again. */
+export function inFileOrder(slices: readonly Slice[]): Slice[] {
+  return slices.toSorted(comparePlaces);
+}
+
 /** Reads a box, which the caller keeps small, in row-major order. It tolerates gaps, overlaps and damage. */
 export async function readBox(tensor: Tensor, box: Box): Promise<BoxValues> {
   const target = { ...box, elements: allocateElements(tensor.dtype, volume(box.size)) };
@@ -25,7 +36,7 @@ export async function readBox(tensor: Tensor, box: Box): Promise<BoxValues> {
   const faults: Problem[] = [];
   const mark = ({ start, size }: Box): void =>
     forEachOffset(size, offsetOf(start, box.start, strides), strides, (at) => (sources[at] = sources[at] ? 2 : 1));
-  for (const slice of tensor.slices) {
+  for (const slice of inFileOrder(tensor.slices)) {
     const part = intersect(slice, box);
     if (!part) continue;
     try {
@@ -42,7 +53,7 @@ export async function readBox(tensor: Tensor, box: Box): Promise<BoxValues> {
 export async function* streamRowMajor(tensor: Tensor, box = wholeBox(tensor.shape)): AsyncGenerator<Elements> {
   const { dtype } = tensor;
   const count = volume(box.size);
-  const slices = tensor.slices.filter((slice) => intersect(slice, box));
+  const slices = inFileOrder(tensor.slices).filter((slice) => intersect(slice, box));
   const opened = new Map<Slice, SliceData>();
   const open = async (slice: Slice): Promise<SliceData> => {
     if (slice.fault) throw new ProblemError(slice.fault);
@@ -66,7 +77,11 @@ export async function* streamRowMajor(tensor: Tensor, box = wholeBox(tensor.shap
     let copied = 0;
     for (const slice of slices) {
       const part = intersect(slice, band);
-      if (!part) continue;
+      if (!part) {
+        // An open slice may hold its block in memory.
+        opened.delete(slice);
+        continue;
+      }
       await gather(dtype, { ...slice, data: await open(slice) }, part, target, ({ size }) => (copied += volume(size)));
     }
     if (copied !== volume(band.size)) fail('gap', `Some values of tensor "${tensor.name}" are missing.`);

@@ -34,7 +34,10 @@ export async function byteMapOf(inspection: Inspection, file: CheckpointFile, jo
     const damaged = slice.fault?.code === 'bad-checksum' || data?.available !== undefined;
     if (data && !data.interleaved)
       pieces.push({ kind: damaged ? 'damage' : 'tensor', label, tensor, offset: data.offset, length: data.length });
-    else if (damaged) pieces.push({ kind: 'damage', label, tensor, offset: slice.offset, length: slice.bytes });
+    else if (damaged) {
+      const { offset = slice.offset, length = slice.bytes } = slice.fault ?? {};
+      pieces.push({ kind: 'damage', label, tensor, offset, length });
+    }
     await job.step(1);
   }
   const flat = flatten(pieces, file.size);

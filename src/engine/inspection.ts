@@ -6,6 +6,7 @@ import { checkLimit, claimsTooMuch } from '../core/limits';
 import type { Checkpoint, CheckpointFile, Metadata, Tensor } from '../core/model';
 import { unreadableSlice } from '../core/plain-slice';
 import { warning, type Problem } from '../core/problem';
+import { comparePlaces } from '../core/read-tensor';
 import type { RecordDiscoveries } from '../core/records';
 import type { Found } from './discover';
 import { storedBytes, type TensorScan } from './scan-tensor';
@@ -39,6 +40,14 @@ export function isScannable(entry: Entry): boolean {
   return entry.coverage.overlaps.length === 0 && entry.tensor.dtype !== 'opaque' && !isOversized(entry);
 }
 
+const NOWHERE = { file: '', offset: 0 };
+
+/** The order in which tensors are quickest to read. */
+export function entriesInFileOrder(entries: readonly Entry[]): Entry[] {
+  const place = ({ tensor }: Entry): typeof NOWHERE => tensor.slices.at(0) ?? NOWHERE;
+  return entries.toSorted((a, b) => comparePlaces(place(a), place(b)));
+}
+
 /** An open checkpoint, with all that scanning it has added. */
 export class Inspection {
   readonly found: Found;
@@ -47,6 +56,8 @@ export class Inspection {
   readonly entries: Entry[] = [];
   /** Rises with every change, so that what was derived from the entries can tell that it is stale. */
   revision = 0;
+  /** Settles once the latest scan has stopped. */
+  scanning: Promise<unknown> = Promise.resolve();
   #discoveries: RecordDiscoveries | undefined;
   readonly #names = new Map<string, number>();
   readonly #ownProblems: Problem[] = [];
@@ -97,7 +108,11 @@ export class Inspection {
     this.#addTensors(discoveries.tensors);
   }
 
-  addScan(entry: Entry, { summary, faults }: TensorScan): void {
+  addScan(entry: Entry, { summary, faults, bytes }: TensorScan): void {
+    if (bytes) {
+      const measured = entry.tensor.slices.map((slice, index) => ({ ...slice, bytes: bytes[index] }));
+      entry.tensor = { ...entry.tensor, slices: measured };
+    }
     const slices = faults.length > 0 ? [...entry.tensor.slices] : entry.tensor.slices;
     for (const [index, fault] of faults) {
       const slice = slices[index];

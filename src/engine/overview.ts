@@ -1,5 +1,6 @@
 import { volume } from '../core/box';
 import { groupBy, sumOf } from '../core/collections';
+import { FORMAT_NAMES } from '../core/format-names';
 import { typeName, type Curve } from '../core/model';
 import type { Problem } from '../core/problem';
 import type { RecordSummary } from '../core/records';
@@ -52,7 +53,7 @@ export function overviewOf(library: Library, inspection: Inspection | undefined)
   const errors = problems.filter(({ severity }) => severity === 'error').length;
   return {
     checkpoint: inspection && describe(inspection, found.indexOf(inspection.found)),
-    choices: found.map(({ name, format, current = false }) => ({ name, format: format.label, current })),
+    choices: found.map(({ name, format, current = false }) => ({ name, format: FORMAT_NAMES[format.id], current })),
     problems: problems.slice(0, SHOWN_PROBLEMS),
     problemCounts: { errors, warnings: problems.length - errors },
     missing: problems.flatMap(({ code, file }) => (code === 'missing-file' && file ? [file] : [])),
@@ -67,7 +68,7 @@ function describe(inspection: Inspection, choice: number): CheckpointOverview {
   return {
     choice,
     name: found.name,
-    format: found.format.label,
+    format: FORMAT_NAMES[found.format.id],
     files: checkpoint.files.map(({ path, size, role }) => ({ path, size, role })),
     tensors: entries.length,
     unscanned: sumOf(entries, (entry) => Number(!entry.scanned && isScannable(entry))),

@@ -54,11 +54,12 @@ export async function recordPayload(records: RecordSet, record: number): Promise
 
 /** Payload sizes over a range, or over all of them. */
 export function sizeHistogram(records: RecordSet, range?: Interval): Histogram | undefined {
-  let [least, most] = [Infinity, 0];
+  let least = Infinity;
+  let most = 0;
   for (const page of records.lengths()) {
-    for (const length of page) {
-      if (length < least) least = length;
-      if (length > most) most = length;
+    for (let i = 0; i < page.length; i++) {
+      if (page[i] < least) least = page[i];
+      if (page[i] > most) most = page[i];
     }
   }
   if (least > most) return undefined;

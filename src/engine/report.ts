@@ -8,7 +8,7 @@ import { typeName, type Metadata, type Tensor } from '../core/model';
 import type { Problem } from '../core/problem';
 import { streamRowMajor } from '../core/read-tensor';
 import type { RecordSet } from '../core/records';
-import { isWhole, type Entry, type Inspection } from './inspection';
+import { entriesInFileOrder, isWhole, type Entry, type Inspection } from './inspection';
 import type { Library } from './library';
 import { storedBytes } from './scan-tensor';
 
@@ -76,7 +76,7 @@ export async function reportOf(library: Library, shown: Inspection | undefined, 
 async function checkpointReport(inspection: Inspection, job?: Job): Promise<CheckpointReport> {
   const { found, entries, checkpoint } = inspection;
   const trusted = (entry: Entry): boolean => entry.scanned && isWhole(entry);
-  job?.expect(sumOf(entries.filter(trusted), ({ tensor }) => storedBytes(tensor)));
+  const hashes = job && (await hashesOf(entries.filter(trusted), job));
   const tensors: TensorReport[] = [];
   for (const entry of entries) {
     const { tensor, coverage } = entry;
@@ -87,7 +87,7 @@ async function checkpointReport(inspection: Inspection, job?: Job): Promise<Chec
       name: tensor.name,
       dtype: typeName(tensor),
       shape: tensor.shape,
-      ...(job && trusted(entry) && { sha256: await tensorSha256(tensor, job), stats: entry.summary?.stats }),
+      ...(hashes?.has(entry) && { sha256: hashes.get(entry), stats: entry.summary?.stats }),
       slices: slices.length > 1 || coverage.gaps.length > 0 ? slices : undefined,
     });
   }
@@ -105,6 +105,13 @@ async function checkpointReport(inspection: Inspection, job?: Job): Promise<Chec
     problems: inspection.problems,
     findings: [],
   };
+}
+
+async function hashesOf(entries: Entry[], job: Job): Promise<Map<Entry, string>> {
+  job.expect(sumOf(entries, ({ tensor }) => storedBytes(tensor)));
+  const hashes = new Map<Entry, string>();
+  for (const entry of entriesInFileOrder(entries)) hashes.set(entry, await tensorSha256(entry.tensor, job));
+  return hashes;
 }
 
 async function recordsReport(records: RecordSet, job: Job): Promise<CheckpointReport['records']> {

@@ -6,7 +6,7 @@ import { countElements, numericBytes, type Elements } from '../core/elements';
 import type { Job } from '../core/job';
 import type { Slice, Tensor } from '../core/model';
 import { toProblem, type Problem } from '../core/problem';
-import { streamUnordered } from '../core/read-tensor';
+import { inFileOrder, streamUnordered } from '../core/read-tensor';
 
 /** What reading all of a tensor found. It is plain data, so that it can come from another thread. */
 export interface TensorScan {
@@ -14,6 +14,8 @@ export interface TensorScan {
   summary?: Summary;
   /** Slices that turned out to be unreadable, by position. */
   faults: [slice: number, fault: Problem][];
+  /** For strings, whose size no shape tells: the stored bytes of each slice. */
+  bytes?: number[];
 }
 
 export function storedBytes({ slices }: Tensor): number {
@@ -35,12 +37,11 @@ export async function* streamSlices(tensor: Tensor, slices: readonly Slice[], jo
 export async function scanTensor(tensor: Tensor, job: Job, mostSorted?: number): Promise<TensorScan> {
   const { dtype } = tensor;
   const faults = new Map<Slice, Problem>();
-  const inFileOrder = tensor.slices.toSorted((a, b) => a.offset - b.offset);
   let tainted = false;
 
   async function* pass(again: boolean): AsyncGenerator<Elements> {
     if (again) job.expect(storedBytes(tensor));
-    for (const slice of inFileOrder) {
+    for (const slice of inFileOrder(tensor.slices)) {
       if (faults.has(slice)) continue;
       let began = false;
       try {
@@ -65,6 +66,16 @@ export async function scanTensor(tensor: Tensor, job: Job, mostSorted?: number):
       tainted = false;
       summary = await summarize(dtype, volume(tensor.shape), (refining) => numbers(again || refining), mostSorted);
     }
-  } else for await (const elements of pass(false)) void elements;
-  return { summary, faults: [...faults].map(([slice, fault]) => [tensor.slices.indexOf(slice), fault]) };
+  } else for await (const _ of pass(false));
+  return {
+    summary,
+    faults: [...faults].map(([slice, fault]) => [tensor.slices.indexOf(slice), fault]),
+    bytes: dtype === 'string' ? await measureSlices(tensor) : undefined,
+  };
+}
+
+async function measureSlices({ slices }: Tensor): Promise<number[]> {
+  const bytes: number[] = [];
+  for (const slice of slices) bytes.push((await slice.open().catch(() => undefined))?.length ?? slice.bytes);
+  return bytes;
 }

@@ -1,7 +1,7 @@
 import { sumOf } from '../core/collections';
 import type { Job } from '../core/job';
 import { isAbort, toProblem } from '../core/problem';
-import { isScannable, type Entry, type Inspection } from './inspection';
+import { entriesInFileOrder, isScannable, type Entry, type Inspection } from './inspection';
 import type { ScanHelper } from './platform';
 import { scanTensor, storedBytes, type TensorScan } from './scan-tensor';
 
@@ -16,7 +16,15 @@ export interface Helpers {
 }
 
 /** Scans what is not yet scanned, so a cancelled scan can be taken up again. */
-export async function scan(inspection: Inspection, helpers: Helpers, job: Job): Promise<void> {
+export function scan(inspection: Inspection, helpers: Helpers, job: Job): Promise<void> {
+  // A cancelled scan runs on to its next step, and two walks at once would count records twice.
+  const scanning = inspection.scanning.then(() => scanRest(inspection, helpers, job));
+  inspection.scanning = scanning.catch(() => {});
+  return scanning;
+}
+
+async function scanRest(inspection: Inspection, helpers: Helpers, job: Job): Promise<void> {
+  await job.step();
   const { records } = inspection.checkpoint;
   if (records && inspection.recordsPending) {
     try {
@@ -77,14 +85,9 @@ export async function scanEntries(
 
 /** Runs of tensors that follow one another in their files. */
 function batchesOf(entries: Entry[]): Entry[][] {
-  const place = ({ tensor }: Entry): { file: string; offset: number } => tensor.slices.at(0) ?? { file: '', offset: 0 };
-  const inFileOrder = entries.toSorted((a, b) => {
-    const [first, second] = [place(a), place(b)];
-    return first.file === second.file ? first.offset - second.offset : first.file < second.file ? -1 : 1;
-  });
   const batches: Entry[][] = [];
   let cost = Infinity;
-  for (const entry of inFileOrder) {
+  for (const entry of entriesInFileOrder(entries)) {
     if (cost >= BATCH_BYTES) {
       batches.push([]);
       cost = 0;

@@ -1,15 +1,12 @@
+import { FORMAT_NAMES } from '../core/format-names';
 import { counted, listed } from '../core/phrases';
 import { error, type Problem } from '../core/problem';
 import type { Probe } from '../formats/format';
-import { FORMATS } from '../formats/registry';
 
 /** What to say of files that belong to no checkpoint. Beside one that opened, they are no error. */
 export function strayProblems(strays: Probe[], anythingFound: boolean): Problem[] {
   if (anythingFound) return [];
-  const supported = `Tensorglass reads ${listed(
-    FORMATS.map(({ label }) => label).sort((a, b) => a.localeCompare(b)),
-    Infinity,
-  )}.`;
+  const supported = `Tensorglass reads ${listed(Object.values(FORMAT_NAMES), Infinity)}.`;
   const [first] = strays;
   if (strays.length === 0) return [error('not-a-checkpoint', `There are no files in what was dropped. ${supported}`)];
   if (strays.length > 1) {

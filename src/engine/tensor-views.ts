@@ -93,12 +93,13 @@ export async function histogramOf({ tensor }: Entry, range: Interval, job: Job):
 }
 
 /** The cells of a box in row-major order, and why any are missing. */
-export async function cellsOf({ tensor }: Entry, box: Box): Promise<{ cells: Cell[]; reasons: string[] }> {
+export async function cellsOf({ tensor }: Entry, box: Box): Promise<{ box: Box; cells: Cell[]; reasons: string[] }> {
   if (!fitsIn(box, tensor.shape) || volume(box.size) > MOST_CELLS)
     throw new RangeError('The box is outside the tensor, or too large');
   const { elements, sources, faults } = await readBox(tensor, box);
   const texts = sources.includes(1) ? elementTexts(tensor.dtype, elements) : [];
   return {
+    box,
     cells: Array.from(sources, (count, index): Cell =>
       count === 1 ? texts[index] : { absent: count ? 'overlap' : 'missing' },
     ),

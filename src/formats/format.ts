@@ -1,5 +1,6 @@
 import type { ByteSource } from '../core/byte-source';
 import type { FileSet } from '../core/file-set';
+import type { FormatId } from '../core/format-names';
 import type { Checkpoint } from '../core/model';
 
 /** The two ends of a file, from which formats are told apart. */
@@ -11,8 +12,7 @@ export interface Probe {
 }
 
 export interface Format {
-  id: string;
-  label: string;
+  id: FormatId;
   /** Whether a file may be of this format. It loads no reader, and may err towards yes. */
   matches(probe: Probe): boolean;
   reader(): Promise<Reader>;

@@ -31,7 +31,7 @@ export interface Sort {
 }
 
 export function dependsOnScan({ column }: Sort): boolean {
-  return !['name', 'dtype', 'shape', 'values', 'bytes', 'slices'].includes(column);
+  return !['name', 'dtype', 'shape', 'values', 'slices'].includes(column);
 }
 
 /** Sorts items that are in natural order, which then settles ties. Those without the figure go last. */

@@ -5,7 +5,6 @@ import type { Format } from '../format';
 
 export const lamp: Format = {
   id: 'lamp',
-  label: 'lamp TensorList',
   matches: ({ head }) => hasMagic(head, LAMP_STREAM_MAGIC) || looksLikeJson(head),
   reader: () => import('./read'),
 };

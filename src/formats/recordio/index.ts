@@ -10,7 +10,6 @@ function hasDamagedStart({ path, head, tail }: Probe): boolean {
 
 export const recordio: Format = {
   id: 'recordio',
-  label: 'RecordIO',
   matches: (probe) => hasMagic(probe.head, RECORDIO_MAGIC) || hasDamagedStart(probe),
   reader: () => import('./read'),
 };

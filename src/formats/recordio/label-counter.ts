@@ -15,10 +15,21 @@ export class LabelCounter {
   }
 
   summary(): LabelCounts {
-    const all = this.#summary ? [] : [...(this.#counts ?? [])];
-    return (this.#summary ??= {
-      top: all.sort((a, b) => b[1] - a[1] || a[0] - b[0]).slice(0, SHOWN_LABELS),
-      distinct: this.#counts?.size,
-    });
+    return (this.#summary ??= { top: mostFrequent(this.#counts), distinct: this.#counts?.size });
   }
+}
+
+/** It is asked for all through a scan, so it does not sort millions of labels to show a thousand. */
+function mostFrequent(counts: Map<number, number> | undefined): LabelCounts['top'] {
+  const order = (a: [number, number], b: [number, number]): number => b[1] - a[1] || a[0] - b[0];
+  let top: LabelCounts['top'] = [];
+  let cutoff: [number, number] | undefined;
+  for (const entry of counts ?? []) {
+    if (cutoff && order(entry, cutoff) > 0) continue;
+    if (top.push(entry) === 2 * SHOWN_LABELS) {
+      top = top.sort(order).slice(0, SHOWN_LABELS);
+      cutoff = top.at(-1);
+    }
+  }
+  return top.sort(order).slice(0, SHOWN_LABELS);
 }

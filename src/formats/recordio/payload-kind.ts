@@ -1,7 +1,7 @@
 import type { ByteSource } from '../../core/byte-source';
 import type { Metadata, Tensor } from '../../core/model';
 import type { Problem } from '../../core/problem';
-import type { DecodedRecord, LabelCounts } from '../../core/records';
+import type { DecodedRecord, LabelCounts, RecordSet } from '../../core/records';
 import type { PayloadVisitor } from './walk';
 
 /** The start of one of a file's first payloads, from which their kind is guessed. */
@@ -24,7 +24,7 @@ export interface PayloadKind {
 
 export interface Survey extends PayloadVisitor {
   labels?(): LabelCounts;
-  finish?(payloadAt: (record: number) => Promise<ByteSource>): {
+  finish?(payloads: RecordSet['payloads']): {
     tensors: Tensor[];
     problems?: Problem[];
     metadata?: Metadata;

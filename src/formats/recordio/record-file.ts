@@ -53,7 +53,7 @@ export class RecordFile implements RecordSet {
       this.#guess = { ...this.#guess, dialect: 'ml-io' };
       [this.#survey, this.#walk] = this.#startWalk();
     }
-    const found = this.#survey.finish?.((record) => this.payload(record));
+    const found = this.#survey.finish?.((start, end) => this.payloads(start, end));
     return {
       tensors: found?.tensors ?? [],
       damage: this.#walk.damage.map(({ offset, length }) => ({ kind: 'damage', label: 'damaged', offset, length })),
@@ -110,7 +110,7 @@ export class RecordFile implements RecordSet {
 
   async *payloads(start: number, end: number): AsyncGenerator<Uint8Array[]> {
     const { offsets, lengths } = this.#walk;
-    const window = new Window(this.#source, 2 ** 20);
+    const window = new Window(this.#source, 2 ** 20, end < offsets.length ? offsets.at(end) : this.#source.size);
     for (let record = start; record < end;) {
       await window.load(offsets.at(record), 2 ** 19);
       const batch: Uint8Array[] = [];

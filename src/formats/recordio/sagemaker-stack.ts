@@ -1,9 +1,9 @@
 // A SageMaker field that has one shape in every record is also a tensor, with a row for each record.
 import { sameShape, volume, wholeBox, type Shape } from '../../core/box';
-import { readBytes, type ByteSource } from '../../core/byte-source';
 import { bytesOf } from '../../core/dtype';
 import type { SliceData, Tensor } from '../../core/model';
 import { fail } from '../../core/problem';
+import type { RecordSet } from '../../core/records';
 import { parseRecord, type FeatureType, type TensorFeature } from './sagemaker-record';
 
 const RUN_ELEMENTS = 2 ** 16;
@@ -30,35 +30,36 @@ export function belongsTo(stack: Stack, feature: TensorFeature): boolean {
   return feature.dtype === stack.dtype && shape !== undefined && sameShape(shape, stack.rowShape);
 }
 
-export function stackedTensor(
-  stack: Stack,
-  rows: number,
-  file: string,
-  payloadAt: (record: number) => Promise<ByteSource>,
-): Tensor {
+export function stackedTensor(stack: Stack, rows: number, file: string, payloads: RecordSet['payloads']): Tensor {
   const { name, dtype, rowShape, storedBytes } = stack;
   const shape = [rows, ...rowShape];
   const width = volume(rowShape);
   const unit = bytesOf(dtype);
 
-  const featureOf = async (row: number): Promise<TensorFeature> => {
-    const payload = await payloadAt(row);
-    const feature = parseRecord(await readBytes(payload, 0, payload.size))?.tensors.find(
-      (found) => found.name === name,
-    );
-    return (
-      feature ?? fail('file-changed', `Record ${row} of ${file} no longer has ${name}. Open the file again.`, { file })
-    );
-  };
+  const featureIn = (payload: Uint8Array, row: number): TensorFeature =>
+    parseRecord(payload)?.tensors.find((found) => found.name === name) ??
+    fail('file-changed', `Record ${row} of ${file} no longer has ${name}. Open the file again.`, { file });
 
   async function* read(start: number, end: number): AsyncGenerator<Uint8Array> {
-    for (let first = start; first < end; first += RUN_ELEMENTS) {
-      const last = Math.min(end, first + RUN_ELEMENTS);
-      const run = new Uint8Array((last - first) * unit);
-      for (let row = Math.floor(first / width); row * width < last; row++) {
-        placeRow(await featureOf(row), run, row * width - first);
+    if (start === end) return;
+    const runFrom = (element: number): Uint8Array => new Uint8Array(Math.min(RUN_ELEMENTS, end - element) * unit);
+    let first = start;
+    let run = runFrom(first);
+    let row = Math.floor(start / width);
+    for await (const batch of payloads(row, Math.ceil(end / width))) {
+      for (const payload of batch) {
+        const feature = featureIn(payload, row);
+        const rowStart = width * row++;
+        placeRow(feature, run, rowStart - first);
+        // A row may complete no run, or many.
+        while (first + run.length / unit <= rowStart + width) {
+          first += run.length / unit;
+          yield run;
+          if (first === end) return;
+          run = runFrom(first);
+          placeRow(feature, run, rowStart - first);
+        }
       }
-      yield run;
     }
   }
 

@@ -21,10 +21,14 @@ export function damageProblems({ damage }: Walk, file: string, size: number): Pr
           `${file} is cut short: it ends inside a record, so the last ${skipped} are left out. Copy or download it again.`,
           { file, offset },
         )
-      : error('corrupt', `${file} is damaged: ${CAUSES[flaw]}. ${skipped} are left out, with the records in them.`, {
-          file,
-          offset,
-        });
+      : error(
+          'corrupt',
+          `${file} is damaged: ${CAUSES[flaw]}. ${skipped} are left out, with the records in them.${offset > 0 ? ' The record before them may be damaged too.' : ''}`,
+          {
+            file,
+            offset,
+          },
+        );
   });
   const rest = damage.length - MOST_LISTED;
   return rest > 0

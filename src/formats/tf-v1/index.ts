@@ -3,7 +3,6 @@ import type { Format } from '../format';
 
 export const tfV1: Format = {
   id: 'tf-v1',
-  label: 'TensorFlow V1',
   matches: ({ head, tail }) => mayBeTable('v1', head, tail),
   reader: () => import('./read'),
 };

@@ -1,3 +1,4 @@
+import { verifyChecksum } from '../../codecs/checksum';
 import { Message } from '../../codecs/protobuf';
 import { findEntry, SsTable } from '../../codecs/sstable';
 import { boxOf, readExtents, readShape, readVersions, sliceKey, TF_DTYPES } from '../../codecs/tensorflow';
@@ -25,6 +26,8 @@ export async function readShard(source: ByteSource): Promise<Shard> {
   const entry = block && findEntry(block, new Uint8Array(0));
   if (!entry) fail('not-a-checkpoint', `${path} is a LevelDB table, but has no list of tensors.`, { file: path });
   checkLimit('headerBytes', entry.length, path);
+  // A large block is checked when its values are scanned, but a long list has a block with none.
+  if (block.entries.length === 1) await verifyChecksum(block.contents, block.checksum);
   // The list often shares its block with values. Tensors in other blocks are still worth showing if that block is bad:
   // each is found by its name and extents, and must have as many values as its shape says.
   const doubt = block.checksum.sound === false ? block.checksum.mismatch() : undefined;

@@ -1,0 +1,8 @@
+/** By id. They stand apart from the formats so that the page can name them without loading a reader. */
+export const FORMAT_NAMES = {
+  lamp: 'lamp TensorList',
+  'tf-v1': 'TensorFlow V1',
+  recordio: 'RecordIO',
+};
+
+export type FormatId = keyof typeof FORMAT_NAMES;

@@ -1,0 +1,107 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { lampList, TEXT_ENCODINGS } from '../../e2e/support/built-files';
+import { contentsOf, corpusCases, madeCase } from '../../e2e/support/corpus';
+import { filesOf, nodePlatform, openEngine, reportFrom, scannedEngine } from '../../e2e/support/node-engine';
+import { indices, sumOf } from '../core/collections';
+import { Job } from '../core/job';
+import { fail } from '../core/problem';
+import { Engine } from './engine';
+
+/** Enough tensors for three batches. */
+const many = filesOf(lampList(Object.fromEntries(indices(2500).map((i) => [`t${i}`, [i, i + 2]]))));
+const meansOf = async (engine) => (await reportFrom(engine)).checkpoints[0].tensors.map(({ stats }) => stats?.mean);
+const MEANS = indices(2500).map((i) => i + 1);
+
+async function engineWith(changes, files = many) {
+  const engine = new Engine({ ...nodePlatform(), ...changes });
+  await engine.open(new Job(), files);
+  return engine;
+}
+
+test('helpers share a scan, and its progress adds up', async () => {
+  const engine = await openEngine(many, { helpers: 2 });
+  const job = new Job();
+  await engine.scan(job);
+  expect(job.progress).toEqual({ done: 20_000, total: 20_000 });
+  expect(await meansOf(engine)).toEqual(MEANS);
+});
+
+test('the work of a helper that fails is done without it', async () => {
+  const broken = { scan: () => Promise.reject(new Error('out of memory')), control() {}, close() {} };
+  const engine = await engineWith({ helpers: 1, startHelper: () => broken });
+  await engine.scan(new Job());
+  expect(await meansOf(engine)).toEqual(MEANS);
+});
+
+test('a cancelled scan goes on from where it stopped', async () => {
+  const job = new Job();
+  const confirmUnchanged = async () => job.progress.done > 0 && job.control('cancelled');
+  const engine = await engineWith({ openFile: (file) => ({ ...nodePlatform().openFile(file), confirmUnchanged }) });
+  await expect(engine.scan(job)).rejects.toThrow('cancelled');
+  const resumed = new Job();
+  await engine.scan(resumed);
+  expect(resumed.progress.total).toBe((2500 - 1024) * 8);
+  expect(await meansOf(engine)).toEqual(MEANS);
+});
+
+test('nothing is kept of a file that changed during the scan', async () => {
+  const confirmUnchanged = async () => fail('file-changed', 'The blob was changed.');
+  const job = new Job();
+  const openFile = (file) => ({
+    ...nodePlatform().openFile(file),
+    confirmUnchanged: async () => job.progress.done > 0 && confirmUnchanged(),
+  });
+  const engine = await engineWith({ openFile }, filesOf(lampList({ a: [1] })));
+  await engine.scan(job);
+  expect(engine.overview().problems).toMatchObject([{ code: 'file-changed', tensor: 'a' }]);
+  expect(await engine.summary(new Job(), 0)).toBeUndefined();
+});
+
+test.each(Object.keys(TEXT_ENCODINGS))('a lamp descriptor can be in %s', async (encoding) => {
+  const files = lampList({ größe: [1, 2] });
+  const engine = await scannedEngine(filesOf({ ...files, list: TEXT_ENCODINGS[encoding](files.list) }));
+  expect((await reportFrom(engine)).checkpoints[0].tensors).toMatchObject([{ name: 'größe', stats: { mean: 1.5 } }]);
+});
+
+test('the byte map of a blob tells tensors from padding', async () => {
+  const contents = contentsOf(madeCase('lamp-all-dtypes'));
+  const { tensors, byteLength } = JSON.parse(new TextDecoder().decode(contents['tensors.json']));
+  const { segments, totals } = await (await openEngine(filesOf(contents))).byteMap(new Job(), 'tensors.json.data');
+  const stored = sumOf(tensors, (tensor) => tensor.byteLength);
+  expect(Object.fromEntries(totals)).toEqual({ tensor: stored, padding: byteLength - stored });
+  expect(segments.filter(({ kind }) => kind === 'tensor')).toMatchObject(
+    tensors.map((entry, tensor) => ({ tensor, offset: entry.byteOffset, length: entry.byteLength })),
+  );
+});
+
+const smallCases = corpusCases().filter(
+  (corpusCase) => sumOf(Object.values(contentsOf(corpusCase)), ({ length }) => length) < 40_000,
+);
+
+test.each(smallCases)('$name, cut or corrupted anywhere, is explained', async (corpusCase) => {
+  const contents = contentsOf(corpusCase);
+  const places = fc.noBias(fc.nat(2 ** 30));
+  const harms = fc.tuple(fc.constantFrom(...Object.keys(contents)), places, fc.option(fc.nat(255), { freq: 4 }));
+  const property = fc.asyncProperty(harms, async ([name, place, byte]) => {
+    const at = place % (contents[name].length || 1);
+    const harmed = byte === null ? contents[name].slice(0, at) : contents[name].slice().fill(byte, at, at + 1);
+    const engine = await scannedEngine(filesOf({ ...contents, [name]: harmed }));
+    const report = await reportFrom(engine);
+    const { checkpoint, problems } = engine.overview();
+    expect(problems.filter(({ code }) => code === 'internal')).toEqual([]);
+    if (!checkpoint) return problems.length > 0;
+
+    await engine.recordRows(new Job(), 0, 50).catch(() => expect(checkpoint.records).toBeUndefined());
+    for (const { path, size } of checkpoint.files) {
+      expect(sumOf((await engine.byteMap(new Job(), path)).segments, ({ length }) => length)).toBe(size);
+    }
+    // With a checksum over every block, a value that is still given must be the right one.
+    if (corpusCase.expected.format !== 'tf-v1' || corpusCase.expected.outcome !== 'ok') return;
+    const right = corpusCase.expected.tensors.map(({ sha256 }) => sha256);
+    expect([undefined, ...right]).toEqual(
+      expect.arrayContaining(report.checkpoints[0].tensors.map(({ sha256 }) => sha256)),
+    );
+  });
+  await fc.assert(property, { seed: 7, numRuns: 25 });
+});
