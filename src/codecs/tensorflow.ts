@@ -39,7 +39,7 @@ export const TF_DTYPES = new Map<number, DType>([
 ]);
 
 /** The length of an extent that covers its whole axis. */
-export const WHOLE_AXIS = -1;
+const WHOLE_AXIS = -1;
 
 /** A slice as the file spells it. "Whole" and "0 to n" cover the same values, but have different keys. */
 export type Extents = readonly { start: number; length: number }[];

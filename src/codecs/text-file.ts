@@ -6,13 +6,13 @@ const PAGE_BYTES = 64 * 1024;
 export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
 
 /** Windows tools save text as UTF-16, with a byte order mark or without. */
-export function encodingOf(head: Uint8Array): Encoding {
+function encodingOf(head: Uint8Array): Encoding {
   if ((head[0] === 0xff && head[1] === 0xfe) || (head[0] > 0 && head[1] === 0)) return 'utf-16le';
   if ((head[0] === 0xfe && head[1] === 0xff) || (head[0] === 0 && head[1] > 0)) return 'utf-16be';
   return 'utf-8';
 }
 
-export function decodeTextFile(bytes: Uint8Array): string {
+function decodeTextFile(bytes: Uint8Array): string {
   return new TextDecoder(encodingOf(bytes)).decode(bytes);
 }
 

@@ -10,7 +10,7 @@ import { error, ProblemError, type Problem } from './problem';
 export type Decoder = (source: ByteSource, start: number, end: number) => AsyncIterable<Elements>;
 
 /** Regroups chunks so that each is aligned and holds whole units of `unit` bytes. */
-export async function* wholeUnits(chunks: AsyncIterable<Uint8Array>, unit: number): AsyncGenerator<Uint8Array> {
+async function* wholeUnits(chunks: AsyncIterable<Uint8Array>, unit: number): AsyncGenerator<Uint8Array> {
   const alignment = Math.min(unit & -unit, 8);
   let staged = new Uint8Array(0);
   let carried = 0;
@@ -57,7 +57,7 @@ export function plainSlice(source: ByteSource, offset: number, dtype: DType, box
   };
 }
 
-export function cutShort({ path, size }: ByteSource): Problem {
+function cutShort({ path, size }: ByteSource): Problem {
   const message = `${path} is cut short: it ends after ${grouped(size)} bytes. Copy or download it again.`;
   return error('truncated', message, { file: path, offset: size });
 }

@@ -1,15 +1,15 @@
 import { coverageOf, type Coverage } from '../analysis/coverage';
 import type { Summary } from '../analysis/summary';
-import { sameShape, volume } from '../core/box';
+import { sameShape } from '../core/box';
 import type { FileSet } from '../core/file-set';
-import { checkLimit, claimsTooMuch } from '../core/limits';
+import { checkLimit } from '../core/limits';
 import type { Checkpoint, CheckpointFile, Metadata, Tensor } from '../core/model';
 import { unreadableSlice } from '../core/plain-slice';
 import { warning, type Problem } from '../core/problem';
 import { comparePlaces } from '../core/read-tensor';
 import type { RecordDiscoveries } from '../core/records';
 import type { Found } from './discover';
-import { storedBytes, type TensorScan } from './scan-tensor';
+import { isOversized, type TensorScan } from './scan-tensor';
 import { tensorProblems } from './tensor-problems';
 
 const WHOLE: Coverage = { gaps: [], overlaps: [] };
@@ -31,13 +31,9 @@ export function isWhole({ tensor, coverage }: Entry): boolean {
   return coverage.gaps.length + coverage.overlaps.length === 0 && tensor.slices.every(({ fault }) => !fault);
 }
 
-export function isOversized({ tensor }: Entry): boolean {
-  return tensor.dtype !== 'opaque' && claimsTooMuch(volume(tensor.shape), storedBytes(tensor));
-}
-
 /** Overlapping slices would count some positions twice. */
 export function isScannable(entry: Entry): boolean {
-  return entry.coverage.overlaps.length === 0 && entry.tensor.dtype !== 'opaque' && !isOversized(entry);
+  return entry.coverage.overlaps.length === 0 && entry.tensor.dtype !== 'opaque' && !isOversized(entry.tensor);
 }
 
 const NOWHERE = { file: '', offset: 0 };

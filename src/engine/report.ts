@@ -56,7 +56,7 @@ async function sha256(runs: AsyncIterable<Elements>, job: Job, cost: (run: Eleme
   return hasher.digest('hex');
 }
 
-export function tensorSha256(tensor: Tensor, job: Job): Promise<string> {
+function tensorSha256(tensor: Tensor, job: Job): Promise<string> {
   const bytesAnElement = storedBytes(tensor) / (volume(tensor.shape) || 1);
   return sha256(streamRowMajor(tensor), job, (run) => countElements(tensor.dtype, run) * bytesAnElement);
 }

@@ -2,8 +2,8 @@ import { boxText, volume, type Box } from '../core/box';
 import { entryOf, sumOf } from '../core/collections';
 import { counted, grouped, listed } from '../core/phrases';
 import { error, warning, type Problem } from '../core/problem';
-import { isOversized, type Entry } from './inspection';
-import { storedBytes } from './scan-tensor';
+import type { Entry } from './inspection';
+import { isOversized, storedBytes } from './scan-tensor';
 
 /** The `general` problems and those of the tensors. A fault that strikes many tensors is told once, with their names. */
 export function tensorProblems(entries: readonly Entry[], general: Problem[]): Problem[] {
@@ -47,7 +47,7 @@ function shapeProblems(entry: Entry): Problem[] {
     const message = `Tensor "${name}" has slices in ${files()} that overlap at ${places(coverage.overlaps)}, so ${values(coverage.overlaps)} are stored twice and may disagree.`;
     problems.push(error('overlap', message, { tensor: name }));
   }
-  if (isOversized(entry)) {
+  if (isOversized(tensor)) {
     const message = `Tensor "${name}" stands for ${counted(volume(shape), 'value')} but stores only ${counted(storedBytes(tensor), 'byte')}, which is past the limit for a scan. Its values can still be browsed.`;
     problems.push(warning('limit', message, { tensor: name }));
   }

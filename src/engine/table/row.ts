@@ -1,4 +1,4 @@
-import { mergeMoments, NO_MOMENTS } from '../../analysis/moments';
+import { mergeMoments, NO_MOMENTS, type Moments } from '../../analysis/moments';
 import type { Stats } from '../../analysis/summary';
 import { volume, type Shape } from '../../core/box';
 import { sumOf } from '../../core/collections';
@@ -53,7 +53,7 @@ export function groupFigures(entries: readonly Entry[]): RowFigures {
 }
 
 function mergeStats(a: Stats, b: Stats): Stats {
-  const moments = ({ count, nan, posInf, negInf, mean, std }: Stats) =>
+  const moments = ({ count, nan, posInf, negInf, mean, std }: Stats): Moments =>
     mean === null || std === null ? NO_MOMENTS : { count: count - nan - posInf - negInf, mean, std };
   const merged = mergeMoments(moments(a), moments(b));
   // JavaScript compares a bigint with a number exactly.

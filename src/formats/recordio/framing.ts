@@ -7,7 +7,7 @@ export const MAGIC = 0xced7230a;
 export const MAGIC_BYTES = Uint8Array.of(0x0a, 0x23, 0xd7, 0xce);
 export const HEADER_BYTES = 8;
 export const LENGTH_MASK = 0x1fffffff;
-export const FLAG = { whole: 0, first: 1, middle: 2, last: 3 } as const;
+const FLAG = { whole: 0, first: 1, middle: 2, last: 3 } as const;
 
 /** dmlc cuts a payload where it has the magic, and puts it back on reading. ML-IO cuts anywhere, and puts nothing back. */
 export type Dialect = 'dmlc' | 'ml-io';
@@ -43,7 +43,7 @@ export function showsMlIo({ parts }: Frame): boolean {
   return parts.slice(0, -1).some(({ length }) => length % 4 !== 0);
 }
 
-export function payloadLength({ parts }: Frame, dialect: Dialect): number {
+function payloadLength({ parts }: Frame, dialect: Dialect): number {
   return parts.reduce((sum, { length }) => sum + length, dialect === 'dmlc' ? 4 * (parts.length - 1) : 0);
 }
 

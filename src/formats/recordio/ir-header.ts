@@ -7,7 +7,7 @@ import { floatText } from '../../core/element-text';
 import { LabelCounter } from './label-counter';
 import type { PayloadKind, Sample } from './payload-kind';
 
-export const IR_HEADER_BYTES = 24;
+const IR_HEADER_BYTES = 24;
 const MOST_LABELS = 2 ** 20;
 
 interface IrHeader {

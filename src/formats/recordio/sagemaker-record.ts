@@ -6,7 +6,7 @@ import { bytesOf } from '../../core/dtype';
 import { bytesOfView } from '../../core/elements';
 import { fail } from '../../core/problem';
 
-export const MAP_FIELDS = { features: 1, label: 2 };
+const MAP_FIELDS = { features: 1, label: 2 };
 export const TENSOR_FIELDS = { float32: 2, float64: 3, int32: 7 };
 const STRING_FIELDS = { uid: 3, metadata: 4, configuration: 5 };
 const BYTES_FIELD = 9;
