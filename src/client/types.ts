@@ -2,7 +2,7 @@
 export type { Coverage } from '../analysis/coverage';
 export type { Interval } from '../analysis/distribution';
 export type { Histogram } from '../analysis/histogram';
-export type { Stats, Summary } from '../analysis/summary';
+export type { Spread, Stats, Summary } from '../analysis/summary';
 export type { ByteMap, Segment } from '../engine/byte-map';
 export type { Arguments, DroppedFile, Method, Result } from '../engine/dispatcher';
 export type { MetadataRow } from '../engine/metadata-view';

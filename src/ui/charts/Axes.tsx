@@ -1,0 +1,71 @@
+import type { ReactNode } from 'react';
+import { digitsFor, figure } from '../widgets/text';
+
+export interface Tick {
+  at: number;
+  label: string;
+}
+
+/** The plotting area of a chart, in pixels. */
+export interface Frame {
+  left: number;
+  right: number;
+  top: number;
+  bottom: number;
+}
+
+interface Scale {
+  (value: number): number;
+  ticks(count: number): number[];
+}
+
+export function seriesColour(index: number): string {
+  return `var(--series-${index % 8})`;
+}
+
+/** Round values along a scale, with as many digits as tell them apart. */
+export function ticksOf(scale: Scale, count: number, integers = false): Tick[] {
+  const values = scale.ticks(count).filter((value) => !integers || Number.isInteger(value));
+  const digits = digitsFor(Math.max(...values.map(Math.abs)), values[1] - values[0]);
+  const ticks = values.map((value) => ({ at: scale(value), label: figure(value, Math.max(3, digits)) }));
+  return ticks.some(({ label }) => label.length > 9) ? ticks.filter((_, index) => index % 2 === 0) : ticks;
+}
+
+interface Props {
+  frame: Frame;
+  x: Tick[];
+  y: Tick[];
+  xLabel: string;
+  yLabel: string;
+  grid?: boolean;
+}
+
+export function Axes({ frame: { left, right, top, bottom }, x, y, xLabel, yLabel, grid = true }: Props): ReactNode {
+  return (
+    <g className="axes">
+      {y.map(({ at, label }) => (
+        <g key={at}>
+          <line className={grid ? 'grid-line' : undefined} x1={left - 3} x2={grid ? right : left} y1={at} y2={at} />
+          <text x={left - 6} y={at} dy="0.32em" textAnchor="end">
+            {label}
+          </text>
+        </g>
+      ))}
+      <line x1={left} x2={right} y1={bottom} y2={bottom} />
+      {x.map(({ at, label }) => (
+        <g key={at}>
+          <line x1={at} x2={at} y1={bottom} y2={bottom + 4} />
+          <text x={at} y={bottom + 15} textAnchor="middle">
+            {label}
+          </text>
+        </g>
+      ))}
+      <text x={(left + right) / 2} y={bottom + 29} textAnchor="middle">
+        {xLabel}
+      </text>
+      <text transform={`translate(9 ${(top + bottom) / 2}) rotate(-90)`} textAnchor="middle">
+        {yLabel}
+      </text>
+    </g>
+  );
+}

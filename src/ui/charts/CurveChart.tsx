@@ -1,0 +1,82 @@
+import { scaleLinear, scaleLog } from 'd3-scale';
+import { useState, type ReactNode } from 'react';
+import type { Curve } from '../../core/model';
+import { Choice } from '../widgets/Choice';
+import { Section } from '../widgets/Section';
+import { figure, visible } from '../widgets/text';
+import { useSize } from '../widgets/use-size';
+import { Axes, seriesColour, ticksOf } from './Axes';
+
+const HEIGHT = 260;
+const MOST_DOTS = 100;
+
+function extent(values: number[]): [number, number] {
+  return [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
+}
+
+export function CurveChart({ curve: { title, xLabel, yLabel, series } }: { curve: Curve }): ReactNode {
+  const [element, setElement] = useState<HTMLElement | null>(null);
+  const { width } = useSize(element);
+  const [scale, setScale] = useState<'Linear' | 'Log'>('Linear');
+  const [pointer, setPointer] = useState<number>();
+
+  const frame = { left: 60, right: Math.max(70, width - 16), top: 10, bottom: HEIGHT - 34 };
+  const all = series.flatMap(({ points }) => points);
+  const [xRange, yRange] = [extent(all.map(([x]) => x)), extent(all.map(([, y]) => y))];
+  const x = scaleLinear(xRange, [frame.left, frame.right]);
+  const log = scale === 'Log';
+  const y = (log ? scaleLog(yRange, [frame.bottom, frame.top]) : scaleLinear(yRange, [frame.bottom, frame.top])).nice();
+  const logTicks = y.ticks(5).filter((value) => y.tickFormat(5)(value) !== '');
+  const yTicks = log ? logTicks.map((value) => ({ at: y(value), label: figure(value, 3) })) : ticksOf(y, 5);
+  const near = pointer === undefined ? xRange[1] : x.invert(pointer);
+  const [at] = all.reduce((best, point) => (Math.abs(point[0] - near) < Math.abs(best[0] - near) ? point : best));
+
+  return (
+    <Section
+      title={visible(title)}
+      controls={yRange[0] > 0 && <Choice label="Scale" options={['Linear', 'Log']} value={scale} onChange={setScale} />}
+    >
+      <figure ref={setElement} className="chart">
+        <svg
+          height={HEIGHT}
+          role="img"
+          aria-label={`${yLabel} by ${xLabel}`}
+          onPointerMove={(event) => setPointer(event.clientX - event.currentTarget.getBoundingClientRect().left)}
+          onPointerLeave={() => setPointer(undefined)}
+        >
+          <Axes
+            frame={frame}
+            x={ticksOf(x, Math.max(2, width / 80), true)}
+            y={yTicks}
+            xLabel={xLabel}
+            yLabel={yLabel}
+          />
+          <g className="mark">
+            {pointer !== undefined && <line x1={x(at)} x2={x(at)} y1={frame.top} y2={frame.bottom} />}
+          </g>
+          {series.map(({ name, points }, index) => (
+            <g key={name} color={seriesColour(index)}>
+              <polyline className="curve" points={points.map(([px, py]) => `${x(px)},${y(py)}`).join(' ')} />
+              {points.length <= MOST_DOTS &&
+                points.map(([px, py], dot) => <circle key={dot} cx={x(px)} cy={y(py)} r={2} fill="currentColor" />)}
+            </g>
+          ))}
+        </svg>
+        <figcaption className="row wrap legend">
+          <span>
+            {xLabel} {at}
+          </span>
+          {series.map(({ name, points }, index) => {
+            const value = points.find(([px]) => px === at)?.[1];
+            return (
+              <span key={name} className="row">
+                <span className="swatch" style={{ background: seriesColour(index) }} />
+                {name} <b>{value === undefined ? 'not recorded' : figure(value, 5)}</b>
+              </span>
+            );
+          })}
+        </figcaption>
+      </figure>
+    </Section>
+  );
+}

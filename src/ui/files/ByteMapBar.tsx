@@ -1,0 +1,63 @@
+import { useState, type ReactNode } from 'react';
+import type { Segment } from '../../client/types';
+import type { RegionKind } from '../../core/model';
+import { byteSize, counted, grouped } from '../../core/phrases';
+import { useSession } from '../session/session';
+import { useEngine } from '../session/use-engine';
+import { showTensor } from '../session/view';
+import { percent, visible } from '../widgets/text';
+import { Wait } from '../widgets/Wait';
+
+const NAMES: Record<RegionKind, string> = {
+  header: 'headers',
+  tensor: 'tensors',
+  records: 'records',
+  padding: 'padding',
+  unused: 'unused',
+  damage: 'damage',
+};
+
+function describe({ kind, label, offset, length, joined }: Segment): string {
+  const what = visible(label) || NAMES[kind];
+  return `${joined > 1 ? `${what} and neighbours` : what}: ${counted(length, 'byte')} at ${grouped(offset)}`;
+}
+
+export function ByteMapBar({ path, size }: { path: string; size: number }): ReactNode {
+  // Damage shows only once a scan has found it.
+  const errors = useSession((session) => session.overview?.problemCounts.errors);
+  const answer = useEngine('byteMap', [path], { keep: true, version: errors });
+  const [hovered, setHovered] = useState<Segment>();
+  const { segments = [], totals = [] } = answer.data ?? {};
+  return (
+    <>
+      <div
+        className="byte-map"
+        role="img"
+        aria-label={`Byte map of ${visible(path)}`}
+        onPointerLeave={() => setHovered(undefined)}
+      >
+        {segments.map((segment) => (
+          <div
+            key={segment.offset}
+            className={`region-${segment.kind}`}
+            style={{ left: `${(100 * segment.offset) / size}%`, width: `${(100 * segment.length) / size}%` }}
+            onPointerEnter={() => setHovered(segment)}
+            onClick={() => segment.tensor !== undefined && showTensor(segment.tensor)}
+          >
+            {segment.length > size / 16 && visible(segment.label)}
+          </div>
+        ))}
+      </div>
+      <Wait on={answer} doing="Mapping" />
+      <p className="row wrap legend">
+        {totals.map(([kind, bytes]) => (
+          <span key={kind} className="row">
+            <span className={`swatch region-${kind}`} />
+            {NAMES[kind]} <b>{byteSize(bytes)}</b> {percent(bytes, size)}
+          </span>
+        ))}
+        <span className="push clip">{hovered && describe(hovered)}</span>
+      </p>
+    </>
+  );
+}

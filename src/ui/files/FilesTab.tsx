@@ -1,0 +1,61 @@
+import { useState, type ReactNode } from 'react';
+import type { CheckpointOverview, Overview } from '../../client/types';
+import { byteSize, counted, grouped } from '../../core/phrases';
+import { pick } from '../shell/FileInputs';
+import { Section } from '../widgets/Section';
+import { visible } from '../widgets/text';
+import { ByteMapBar } from './ByteMapBar';
+import './files.css';
+
+const FILES_AT_A_TIME = 32;
+
+export function FilesTab({
+  overview: { missing, strays, strayCount },
+  checkpoint,
+}: {
+  overview: Overview;
+  checkpoint: CheckpointOverview;
+}): ReactNode {
+  const [shown, setShown] = useState(FILES_AT_A_TIME);
+  const { files } = checkpoint;
+  return (
+    <div className="scroll files">
+      {missing.slice(0, shown).map((path) => (
+        <Section key={path} title={visible(path)} controls={<span className="bad">missing</span>}>
+          <button className="byte-map hatched" onClick={() => pick('open-files')}>
+            <span>Drop this file on the page, or click to choose it</span>
+          </button>
+        </Section>
+      ))}
+      {files.slice(0, shown).map(({ path, size, role }) => (
+        <Section
+          key={path}
+          title={visible(path)}
+          controls={<span className="muted">{`${role} · ${counted(size, 'byte')}`}</span>}
+        >
+          {size > 0 ? <ByteMapBar path={path} size={size} /> : <p className="muted">This file is empty.</p>}
+        </Section>
+      ))}
+      {Math.max(files.length, missing.length) > shown && (
+        <p className="section">
+          <button className="link" onClick={() => setShown(2 * shown)}>
+            Show more files
+          </button>
+        </p>
+      )}
+      {strayCount > 0 && (
+        <Section title="Other files" controls={<span className="muted">not part of a checkpoint</span>}>
+          <ul className="strays muted">
+            {strays.map(({ path, size }) => (
+              <li key={path} className="row">
+                <span className="clip">{visible(path)}</span>
+                <span className="push">{byteSize(size)}</span>
+              </li>
+            ))}
+            {strayCount > strays.length && <li>and {grouped(strayCount - strays.length)} more</li>}
+          </ul>
+        </Section>
+      )}
+    </div>
+  );
+}

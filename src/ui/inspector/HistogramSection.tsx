@@ -1,0 +1,78 @@
+import { useState, type ReactNode } from 'react';
+import type { Interval, Spread, Stats } from '../../client/types';
+import { kindOf, type DType } from '../../core/dtype';
+import { counted, grouped } from '../../core/phrases';
+import { HistogramChart } from '../charts/HistogramChart';
+import { useEngine } from '../session/use-engine';
+import { Choice } from '../widgets/Choice';
+import { Section } from '../widgets/Section';
+import { Wait } from '../widgets/Wait';
+import { QUANTILE_LABELS } from './StatsGrid';
+
+interface Props {
+  id: number;
+  dtype: DType;
+  stats: Stats;
+  spread: Spread;
+}
+
+export function HistogramSection({ id, dtype, stats, spread }: Props): ReactNode {
+  const [zoom, setZoom] = useState<Interval>();
+  const [scale, setScale] = useState<'Linear' | 'Log'>('Linear');
+  const answer = useEngine('histogram', [id, zoom ?? (dtype === 'bool' ? [0, 1] : spread.range)], { keep: true });
+  const histogram = answer.data;
+  const outside = histogram ? histogram.below + histogram.above : 0;
+  const nonFinite = Object.entries({ NaN: stats.nan, '+Inf': stats.posInf, '-Inf': stats.negInf }).filter(
+    ([, count]) => count > 0,
+  );
+  const controls = (
+    <>
+      {zoom && (
+        <button className="link" onClick={() => setZoom(undefined)}>
+          Reset zoom
+        </button>
+      )}
+      <Choice label="Scale" options={['Linear', 'Log']} value={scale} onChange={setScale} />
+    </>
+  );
+  return (
+    <Section title="Histogram" controls={controls}>
+      <div className="histogram-slot">
+        {histogram && (
+          <HistogramChart
+            histogram={histogram}
+            log={scale === 'Log'}
+            xLabel={kindOf(dtype) === 'complex' ? 'magnitude' : 'value'}
+            noun="value"
+            nameOf={dtype === 'bool' ? (value) => String(value !== 0) : undefined}
+            marks={
+              histogram.integral
+                ? []
+                : spread.quantiles.map((value, index) => ({ value, label: QUANTILE_LABELS[index] }))
+            }
+            onZoom={setZoom}
+          />
+        )}
+        <Wait on={answer} doing="Counting" />
+      </div>
+      {(outside > 0 || nonFinite.length > 0) && (
+        <p className="row wrap legend">
+          {nonFinite.map(([name, count]) => (
+            <span key={name} className="badge error">
+              {grouped(count)} {name}
+            </span>
+          ))}
+          {histogram && outside > 0 && (
+            <span className="row">
+              {counted(outside, 'value')} outside this range ({grouped(histogram.below)} below,{' '}
+              {grouped(histogram.above)} above)
+              <button className="link" onClick={() => setZoom([Number(stats.min), Number(stats.max)])}>
+                Show all
+              </button>
+            </span>
+          )}
+        </p>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,54 @@
+import type { ReactNode } from 'react';
+import type { CheckpointOverview } from '../../client/types';
+import { shapeText, volume } from '../../core/box';
+import { byteSize, counted, grouped } from '../../core/phrases';
+import { useEngine } from '../session/use-engine';
+import { CopyButton } from '../widgets/CopyButton';
+import { visible } from '../widgets/text';
+import { Wait } from '../widgets/Wait';
+import { HistogramSection } from './HistogramSection';
+import './inspector.css';
+import { SliceSection } from './SliceSection';
+import { StatsGrid } from './StatsGrid';
+import { ValueSection } from './ValueSection';
+
+export function Inspector({ id, checkpoint }: { id: number; checkpoint: CheckpointOverview }): ReactNode {
+  const summary = useEngine('summary', [id]);
+  // Reading the values may have found damage, so the tensor is asked for again afterwards.
+  const detail = useEngine('tensor', [id], { keep: true, version: summary.busy });
+  const tensor = detail.data;
+  if (!tensor) return <Wait on={detail} doing="Reading" />;
+
+  const count = volume(tensor.shape);
+  const stats = summary.data?.stats;
+  const faults = [...new Set(tensor.slices.flatMap(({ fault }) => fault ?? []))];
+  const facts = [`${tensor.type} ${shapeText(tensor.shape)}`, counted(count, 'value'), byteSize(tensor.bytes)];
+  return (
+    <article className="scroll inspector" aria-label="Inspector">
+      <header>
+        <div className="inspector-title">
+          <h2>{visible(tensor.name)}</h2>
+          <CopyButton text={tensor.name} label="Copy the name" />
+        </div>
+        <p className="muted">{facts.join(' · ')}</p>
+        {faults.slice(0, 3).map((fault) => (
+          <p key={fault} className="note error">
+            {visible(fault)}
+          </p>
+        ))}
+        {stats && stats.count < count && (
+          <p className="note">
+            These figures cover only the {grouped(stats.count)} of {counted(count, 'value')} that can be read.
+          </p>
+        )}
+        <Wait on={summary} doing="Scanning this tensor" />
+        {summary.data && count > 0 && <StatsGrid summary={summary.data} dtype={tensor.dtype} />}
+      </header>
+      {summary.data?.spread && (
+        <HistogramSection id={id} dtype={tensor.dtype} stats={summary.data.stats} spread={summary.data.spread} />
+      )}
+      <SliceSection id={id} tensor={tensor} files={checkpoint.files.map(({ path }) => path)} />
+      {count > 0 && tensor.dtype !== 'opaque' && <ValueSection id={id} tensor={tensor} />}
+    </article>
+  );
+}

@@ -1,0 +1,114 @@
+import { scaleLinear } from 'd3-scale';
+import { useId, useState, type ReactNode } from 'react';
+import type { TensorDetail } from '../../client/types';
+import { boxText, type Box } from '../../core/box';
+import { Axes, ticksOf } from '../charts/Axes';
+import { visible } from '../widgets/text';
+import { useSize } from '../widgets/use-size';
+import type { Plane } from './PlanePicker';
+
+const MOST_HEIGHT = 150;
+/** A side that true scale would make thinner than this is stretched, and the caption says so. */
+const LEAST_SIDE = 56;
+const STRIP_HEIGHT = 28;
+
+interface Props {
+  tensor: TensorDetail;
+  plane: Plane;
+  colourOf: (file: string) => string;
+  selected: Box | undefined;
+  onSelect: (slice: number) => void;
+}
+
+export function SliceMap({
+  tensor: { shape, slices, coverage },
+  plane,
+  colourOf,
+  selected,
+  onSelect,
+}: Props): ReactNode {
+  const [element, setElement] = useState<HTMLElement | null>(null);
+  const room = Math.max(LEAST_SIDE, useSize(element).width - 76);
+  const hatch = useId();
+  const flat = shape.length === 1;
+  const [rowAxis, columnAxis] = flat ? [-1, 0] : [plane.rowAxis, plane.columnAxis];
+  const [rows, columns] = [flat ? 1 : shape[rowAxis], shape[columnAxis]];
+  const pixels = Math.min(room / columns, MOST_HEIGHT / rows);
+  const stretched = !flat && Math.min(rows, columns) * pixels < LEAST_SIDE;
+  const width = flat || (stretched && columns < rows) ? room : columns * pixels;
+  const height = flat ? STRIP_HEIGHT : Math.max(LEAST_SIDE, rows * pixels);
+  const frame = { left: 60, right: 60 + width, top: 6, bottom: 6 + height };
+  const x = scaleLinear([0, columns], [frame.left, frame.right]);
+  const y = scaleLinear([0, rows], [frame.top, frame.bottom]);
+
+  const inPlane = ({ start, size }: Box): boolean =>
+    plane.at.every(
+      (index, axis) =>
+        axis === rowAxis || axis === columnAxis || (index >= start[axis] && index < start[axis] + size[axis]),
+    );
+  const rectangle = ({ start, size }: Box): { x: number; y: number; width: number; height: number } => ({
+    x: x(start[columnAxis]),
+    width: Math.max(1, x(size[columnAxis]) - frame.left),
+    y: flat ? frame.top : y(start[rowAxis]),
+    height: flat ? height : Math.max(1, y(size[rowAxis]) - frame.top),
+  });
+  const marked = (boxes: Box[], kind: 'gap' | 'overlap', title: string): ReactNode =>
+    boxes.filter(inPlane).map((box, index) => (
+      <rect key={index} className={kind} {...rectangle(box)} fill={`url(#${hatch}-${kind})`}>
+        <title>{`${boxText(box, shape)} ${title}`}</title>
+      </rect>
+    ));
+
+  return (
+    <figure ref={setElement} className="chart slice-map">
+      <svg height={frame.bottom + 34} role="img" aria-label="Slice extents">
+        <pattern
+          id={`${hatch}-gap`}
+          className="gap-hatch"
+          width="6"
+          height="6"
+          patternUnits="userSpaceOnUse"
+          patternTransform="rotate(45)"
+        >
+          <path d="M3 0v6" />
+        </pattern>
+        <pattern
+          id={`${hatch}-overlap`}
+          className="overlap-hatch"
+          width="6"
+          height="6"
+          patternUnits="userSpaceOnUse"
+          patternTransform="rotate(45)"
+        >
+          <path d="M3 0v6M0 3h6" />
+        </pattern>
+        <Axes
+          frame={frame}
+          grid={false}
+          x={ticksOf(x, Math.max(2, width / 70), true)}
+          y={flat ? [] : ticksOf(y, Math.max(2, height / 36), true)}
+          xLabel={`axis ${columnAxis}`}
+          yLabel={flat ? '' : `axis ${rowAxis}`}
+        />
+        {slices.map(
+          (slice, index) =>
+            inPlane(slice) && (
+              <rect
+                key={index}
+                className={slices.length > 200 ? 'slice dense' : 'slice'}
+                {...rectangle(slice)}
+                fill={slice.fault ? `url(#${hatch}-overlap)` : colourOf(slice.file)}
+                onClick={() => onSelect(index)}
+              >
+                <title>{`${boxText(slice, shape)} in ${visible(slice.file)}${slice.fault ? ', unreadable' : ''}`}</title>
+              </rect>
+            ),
+        )}
+        {marked(coverage.gaps, 'gap', 'is in no slice')}
+        {marked(coverage.overlaps, 'overlap', 'is in more than one slice')}
+        {selected && inPlane(selected) && <rect className="selected" {...rectangle(selected)} />}
+      </svg>
+      {stretched && <figcaption>Each axis has its own scale.</figcaption>}
+    </figure>
+  );
+}

@@ -1,0 +1,73 @@
+import type { ReactNode } from 'react';
+import type { Summary } from '../../client/types';
+import { isIntegral, kindOf, type DType } from '../../core/dtype';
+import { grouped } from '../../core/phrases';
+import { QUANTILES } from '../../core/quantiles';
+import { digitsFor, figure, percent } from '../widgets/text';
+
+export const QUANTILE_LABELS = QUANTILES.map((fraction) => (fraction === 0.5 ? 'median' : `${fraction * 100}%`));
+
+function Figure({
+  name,
+  exact,
+  alarming,
+  children,
+}: {
+  name: string;
+  exact?: unknown;
+  alarming?: boolean;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <div className={alarming ? 'bad' : undefined}>
+      <dt>{name}</dt>
+      <dd title={typeof exact === 'number' ? String(exact) : undefined}>{children}</dd>
+    </div>
+  );
+}
+
+export function StatsGrid({ summary: { stats, spread }, dtype }: { summary: Summary; dtype: DType }): ReactNode {
+  // Enough digits to show the spread, however small it is beside the values.
+  const digits =
+    stats.mean && stats.std ? Math.max(5, Math.min(12, digitsFor(Math.abs(stats.mean), stats.std) + 2)) : 5;
+  const extreme = (value: number | string | null): string =>
+    value === null ? '–' : isIntegral(dtype) ? String(value) : figure(value, digits);
+  const inf = stats.posInf + stats.negInf;
+  return (
+    <>
+      <dl className="stats" aria-label="Statistics">
+        <Figure name="min" exact={stats.min}>
+          {extreme(stats.min)}
+        </Figure>
+        <Figure name="max" exact={stats.max}>
+          {extreme(stats.max)}
+        </Figure>
+        <Figure name="mean" exact={stats.mean}>
+          {stats.mean === null ? '–' : figure(stats.mean, digits)}
+        </Figure>
+        <Figure name="std" exact={stats.std}>
+          {stats.std === null ? '–' : figure(stats.std, 5)}
+        </Figure>
+        <Figure name="zeros" exact={stats.zeros}>
+          {percent(stats.zeros, stats.count)}
+        </Figure>
+        <Figure name="NaN" alarming={stats.nan > 0}>
+          {grouped(stats.nan)}
+        </Figure>
+        <Figure name="Inf" alarming={inf > 0}>
+          {grouped(inf)}
+        </Figure>
+      </dl>
+      {spread && stats.count > 1 && dtype !== 'bool' && (
+        <dl className="stats" aria-label="Quantiles">
+          {spread.quantiles.map((value, index) => (
+            <Figure key={index} name={QUANTILE_LABELS[index]}>
+              {spread.exactQuantiles ? figure(value, digits - 1) : `≈ ${figure(value, digits - 2)}`}
+            </Figure>
+          ))}
+        </dl>
+      )}
+      {kindOf(dtype) === 'complex' && <p className="muted">The figures are of the magnitudes.</p>}
+    </>
+  );
+}

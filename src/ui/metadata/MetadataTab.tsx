@@ -1,0 +1,86 @@
+import { useState, type CSSProperties, type ReactNode } from 'react';
+import type { MetadataRow } from '../../client/types';
+import type { Curve } from '../../core/model';
+import { grouped } from '../../core/phrases';
+import { CurveChart } from '../charts/CurveChart';
+import { useEngine } from '../session/use-engine';
+import { Icon } from '../widgets/Icon';
+import { visible, visibleLines } from '../widgets/text';
+import { Wait } from '../widgets/Wait';
+import './metadata.css';
+
+const PAGE_ROWS = 100;
+/** A branch this small, near the top, starts open. */
+const MOST_UNFOLDED = 12;
+
+export function MetadataTab({ curves }: { curves: Curve[] }): ReactNode {
+  return (
+    <div className="scroll metadata">
+      <section className="metadata-tree" aria-label="Metadata">
+        <Branch path={[]} />
+      </section>
+      {curves.length > 0 && (
+        <div className="curves">
+          {curves.map((curve) => (
+            <CurveChart key={curve.title} curve={curve} />
+          ))}
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Branch({ path }: { path: string[] }): ReactNode {
+  const [start, setStart] = useState(0);
+  const answer = useEngine('metadata', [path, start, start + PAGE_ROWS], { keep: true });
+  if (!answer.data) return <Wait on={answer} doing="Reading" />;
+  const { rows, total } = answer.data;
+  const goTo = (row: number): void => setStart(Math.max(0, Math.min(total - 1, Math.floor(row) || 0)));
+  return (
+    <ul>
+      {total > PAGE_ROWS && (
+        <li className="row muted pager">
+          <button disabled={start === 0} onClick={() => goTo(start - PAGE_ROWS)}>
+            Previous
+          </button>
+          <button disabled={start + PAGE_ROWS >= total} onClick={() => goTo(start + PAGE_ROWS)}>
+            Next
+          </button>
+          from
+          <input
+            type="number"
+            aria-label="First item shown"
+            min={0}
+            max={total - 1}
+            value={start}
+            onChange={(event) => goTo(event.target.valueAsNumber)}
+          />
+          of {grouped(total)}
+        </li>
+      )}
+      {rows.map((row) => (
+        <Field key={row.key} row={row} path={[...path, row.key]} />
+      ))}
+    </ul>
+  );
+}
+
+function Field({ row: { key, text, expandable, size }, path }: { row: MetadataRow; path: string[] }): ReactNode {
+  const [open, setOpen] = useState(path.length === 1 && size <= MOST_UNFOLDED);
+  return (
+    <li>
+      <div className="field" style={{ '--depth': path.length - 1 } as CSSProperties}>
+        {expandable ? (
+          <button className="field-key" aria-expanded={open} onClick={() => setOpen(!open)}>
+            <Icon name={open ? 'down' : 'right'} />
+            {visible(key)}
+          </button>
+        ) : (
+          <span className="field-key leaf">{visible(key)}</span>
+        )}
+        <span className={expandable ? 'muted' : 'field-value mono'}>{visibleLines(text)}</span>
+      </div>
+      {expandable && open && <Branch path={path} />}
+    </li>
+  );
+}

@@ -1,0 +1,52 @@
+import type { ReactNode } from 'react';
+import type { Overview } from '../../client/types';
+import { counted } from '../../core/phrases';
+import type { Problem } from '../../core/problem';
+import { showFailure } from '../session/session';
+import { ask } from '../session/use-engine';
+import { showTensor } from '../session/view';
+import { pick } from '../shell/FileInputs';
+import { Icon } from '../widgets/Icon';
+import { visible } from '../widgets/text';
+import './problems.css';
+
+async function showNamed(name: string): Promise<void> {
+  const tensor = await ask('findTensor', name);
+  if (tensor !== undefined) showTensor(tensor);
+}
+
+export function ProblemList({ overview: { problems, problemCounts } }: { overview: Overview }): ReactNode {
+  const hidden = problemCounts.errors + problemCounts.warnings - problems.length;
+  return (
+    <ul className="problems" aria-label="Problems">
+      {problems.map((problem, index) => (
+        <ProblemItem key={index} problem={problem} />
+      ))}
+      {hidden > 0 && <li className="muted">The report lists {counted(hidden, 'more problem')}.</li>}
+    </ul>
+  );
+}
+
+function ProblemItem({ problem: { severity, code, message, tensor } }: { problem: Problem }): ReactNode {
+  return (
+    <li className={severity}>
+      <Icon name={severity} />
+      <div>
+        <p>{visible(message)}</p>
+        <p className="row muted problem-actions">
+          {severity} · {code}
+          {code === 'missing-file' && (
+            <button className="link" onClick={() => pick('open-files')}>
+              Add the file…
+            </button>
+          )}
+          {tensor !== undefined && (
+            <button className="link" onClick={() => void showNamed(tensor).catch(showFailure)}>
+              Show tensor
+            </button>
+          )}
+        </p>
+      </div>
+    </li>
+  );
+}

@@ -1,0 +1,84 @@
+import { useEffect, useEffectEvent, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { indices } from '../../core/collections';
+import { useEngine } from '../session/use-engine';
+import { visible } from '../widgets/text';
+import { useScrollAxis } from '../widgets/use-scroll-axis';
+import { useSize } from '../widgets/use-size';
+import { RecordImage } from './RecordImage';
+import { labelText, type RecordListProps } from './RecordTable';
+
+const [TILE_WIDTH, TILE_HEIGHT] = [124, 140];
+
+export function Gallery({ summary: { count }, selected, onSelect }: RecordListProps): ReactNode {
+  const [element, setElement] = useState<HTMLDivElement | null>(null);
+  const { width, height } = useSize(element);
+  const columns = Math.max(1, Math.floor(width / TILE_WIDTH));
+  const scroll = useScrollAxis(element, 'y', {
+    count: Math.ceil(count / columns),
+    itemPixels: TILE_HEIGHT,
+    viewPixels: height,
+  });
+  const [first, end] = [scroll.first * columns, Math.min(count, scroll.end * columns)];
+  const rows = useEngine('recordRows', [first, end], { live: true, keep: true }).data;
+
+  const reveal = useEffectEvent((record: number) => scroll.reveal(Math.floor(record / columns)));
+  const laidOut = height > 0;
+  useEffect(() => void (laidOut && reveal(selected.index)), [selected, laidOut]);
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const steps: Partial<Record<string, number>> = {
+      ArrowLeft: -1,
+      ArrowRight: 1,
+      ArrowUp: -columns,
+      ArrowDown: columns,
+    };
+    const step = steps[event.key];
+    if (step === undefined) return;
+    event.preventDefault();
+    onSelect(Math.max(0, Math.min(count - 1, selected.index + step)));
+  };
+
+  return (
+    <div
+      ref={setElement}
+      className="scroll gallery"
+      role="listbox"
+      tabIndex={0}
+      aria-label="Gallery"
+      onKeyDown={onKeyDown}
+    >
+      <div style={{ height: scroll.pixels }}>
+        <div className="data-view" style={{ height: Math.min(height, scroll.pixels) }}>
+          <div
+            className="tiles"
+            style={{
+              gridTemplateColumns: `repeat(${columns}, minmax(0, 1fr))`,
+              gridAutoRows: TILE_HEIGHT,
+              translate: `0 ${-scroll.shift}px`,
+            }}
+          >
+            {indices(Math.max(0, end - first)).map((offset) => {
+              const record = first + offset;
+              const row = rows?.find(({ number }) => number === record);
+              return (
+                <div
+                  key={record}
+                  className="tile"
+                  role="option"
+                  aria-selected={record === selected.index}
+                  title={visible(row?.name ?? '')}
+                  onClick={() => onSelect(record)}
+                >
+                  <RecordImage record={record} />
+                  <span className="row">
+                    <span className="muted">{record}</span>
+                    <span className="clip push">{row?.labels && `label ${labelText(row)}`}</span>
+                  </span>
+                </div>
+              );
+            })}
+          </div>
+        </div>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,83 @@
+import { useState, type ReactNode } from 'react';
+import type { Interval } from '../../client/types';
+import { floatText } from '../../core/element-text';
+import { counted, grouped } from '../../core/phrases';
+import type { LabelCounts, RecordSummary } from '../../core/records';
+import { HistogramChart } from '../charts/HistogramChart';
+import { useEngine } from '../session/use-engine';
+import { Choice } from '../widgets/Choice';
+import { Section } from '../widgets/Section';
+import { percent } from '../widgets/text';
+
+const FIRST_LABELS = 12;
+
+/** Sizes and labels over the whole file. */
+export function RecordCharts({ summary: { walked, complete, labels } }: { summary: RecordSummary }): ReactNode {
+  const [zoom, setZoom] = useState<Interval>();
+  const [scale, setScale] = useState<'Linear' | 'Log'>('Linear');
+  // Counting ten million sizes at every tick would slow the scan, so it is redone only when their number has doubled.
+  const stage = complete ? -1 : Math.floor(Math.log2(walked + 1));
+  const sizes = useEngine('recordSizes', [zoom], { keep: true, version: stage }).data;
+  const soFar = complete ? '' : ' so far';
+  const controls = (
+    <>
+      {zoom && (
+        <button className="link" onClick={() => setZoom(undefined)}>
+          Reset zoom
+        </button>
+      )}
+      <Choice label="Scale" options={['Linear', 'Log']} value={scale} onChange={setScale} />
+    </>
+  );
+  return (
+    <>
+      {sizes && (
+        <Section title={`Record sizes${soFar}`} controls={controls}>
+          <HistogramChart
+            histogram={sizes}
+            log={scale === 'Log'}
+            xLabel="payload, in bytes"
+            noun="record"
+            onZoom={setZoom}
+          />
+        </Section>
+      )}
+      {labels && <Labels title={`Labels${soFar}`} labels={labels} total={walked} />}
+    </>
+  );
+}
+
+function Labels({
+  title,
+  labels: { top, distinct },
+  total,
+}: {
+  title: string;
+  labels: LabelCounts;
+  total: number;
+}): ReactNode {
+  const [all, setAll] = useState(false);
+  const about =
+    distinct === undefined
+      ? 'too many different values to count'
+      : `${counted(distinct, 'different value')}, by each record's first label`;
+  return (
+    <Section title={title} controls={<span className="muted">{about}</span>}>
+      <ul className="label-counts">
+        {(all ? top : top.slice(0, FIRST_LABELS)).map(([label, count]) => (
+          <li key={label}>
+            <span>{floatText(label, Math.fround(label) === label ? 'single' : 'double')}</span>
+            <span className="label-bar" style={{ width: `${(100 * count) / top[0][1]}%` }} />
+            <span>{grouped(count)}</span>
+            <span className="muted">{percent(count, total)}</span>
+          </li>
+        ))}
+      </ul>
+      {!all && top.length > FIRST_LABELS && (
+        <button className="link" onClick={() => setAll(true)}>
+          {top.length === distinct ? 'Show all' : `Show the ${grouped(top.length)} most frequent`}
+        </button>
+      )}
+    </Section>
+  );
+}

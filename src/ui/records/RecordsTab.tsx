@@ -1,0 +1,88 @@
+import { useState, type ReactNode, type SubmitEvent } from 'react';
+import { byteSize, counted, grouped } from '../../core/phrases';
+import type { RecordSummary } from '../../core/records';
+import { showFailure } from '../session/session';
+import { ask } from '../session/use-engine';
+import { Choice } from '../widgets/Choice';
+import { Split } from '../widgets/Split';
+import { Gallery } from './Gallery';
+import { RecordCharts } from './RecordCharts';
+import { RecordInspector } from './RecordInspector';
+import './records.css';
+import { RecordTable } from './RecordTable';
+
+export function RecordsTab({ summary }: { summary: RecordSummary }): ReactNode {
+  const [layout, setLayout] = useState<'Table' | 'Gallery'>('Table');
+  const [selected, setSelected] = useState({ index: 0 });
+  const select = (index: number): void => setSelected({ index });
+  const List = layout === 'Table' ? RecordTable : Gallery;
+  const facts = [
+    summary.payload,
+    `${byteSize(summary.bytes)} of payload`,
+    summary.multipart > 0 && `${grouped(summary.multipart)} in several parts`,
+  ];
+  const list = (
+    <>
+      <div className="toolbar row">
+        <GoTo summary={summary} onFound={select} />
+        <span className="muted clip">
+          {facts.filter(Boolean).join(' · ')}
+          {!summary.complete && ` in the first ${counted(summary.walked, 'record')}`}
+        </span>
+        <span className="push" />
+        {summary.hasImages && (
+          <Choice label="Layout" options={['Table', 'Gallery']} value={layout} onChange={setLayout} />
+        )}
+      </div>
+      <List summary={summary} selected={selected} onSelect={select} />
+    </>
+  );
+  const detail = (
+    <div className="scroll inspector">
+      {selected.index < summary.count && <RecordInspector record={selected.index} complete={summary.complete} />}
+      <RecordCharts summary={summary} />
+    </div>
+  );
+  return <Split list={list} detail={detail} />;
+}
+
+function GoTo({ summary, onFound }: { summary: RecordSummary; onFound: (record: number) => void }): ReactNode {
+  const [by, setBy] = useState<'number' | 'key'>('number');
+  const [typed, setTyped] = useState('');
+  const [missed, setMissed] = useState(false);
+  const find = async (): Promise<void> => {
+    const text = typed.trim();
+    const record =
+      by === 'key'
+        ? await ask('findRecord', text)
+        : /^\d[\d,]*$/.test(text)
+          ? Number(text.replaceAll(',', ''))
+          : undefined;
+    const found = record !== undefined && record < summary.count;
+    setMissed(!found);
+    if (found) onFound(record);
+  };
+  const onSubmit = (event: SubmitEvent): void => {
+    event.preventDefault();
+    find().catch(showFailure);
+  };
+  return (
+    <form className="row" onSubmit={onSubmit}>
+      <input
+        type="text"
+        size={14}
+        aria-label="Go to record"
+        placeholder={`Go to ${by}`}
+        value={typed}
+        onChange={(event) => setTyped(event.target.value)}
+      />
+      {summary.hasKeys && <Choice label="Go to by" options={['number', 'key']} value={by} onChange={setBy} />}
+      {missed && (
+        <span className="bad clip" role="alert">
+          No such {by}
+          {!summary.complete && ' so far'}
+        </span>
+      )}
+    </form>
+  );
+}

@@ -1,0 +1,11 @@
+import { QueryClient } from '@tanstack/react-query';
+
+export const queries = new QueryClient({
+  // The "server" is a worker: it is there when offline, and what it refused once it will refuse again.
+  defaultOptions: {
+    queries: { networkMode: 'always', retry: false, staleTime: Infinity, gcTime: 10_000, structuralSharing: false },
+  },
+});
+
+/** The first part of the key of every query whose answer changes as a scan goes on. */
+export const LIVE = 'live';

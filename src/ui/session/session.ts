@@ -1,0 +1,153 @@
+import { create } from 'zustand';
+import { completedWith } from '../../client/dropped-files';
+import { EngineClient, type Task } from '../../client/engine-client';
+import type { DroppedFile, Overview } from '../../client/types';
+import type { Progress } from '../../core/job';
+import { isAbort } from '../../core/problem';
+import { LIVE, queries } from './queries';
+import { resetView } from './view';
+
+/** How often the views catch up with a running scan. */
+const REFRESH_MS = 300;
+
+/** The values of the `status` element's `data-state`. */
+type Phase = 'empty' | 'opening' | 'scanning' | 'ready' | 'failed';
+
+interface Session {
+  phase: Phase;
+  files: DroppedFile[];
+  /** The next drop's engine is started ahead of it. */
+  client: EngineClient;
+  /** Rises with each checkpoint shown, so that no answer about an earlier one can appear. */
+  epoch: number;
+  overview?: Overview;
+  /** Why an action came to nothing. */
+  failure?: string;
+  scan: 'running' | 'paused' | 'stopped';
+  progress?: Progress & { bytesASecond?: number };
+}
+
+export const useSession = create<Session>(() => ({
+  phase: 'empty',
+  files: [],
+  client: new EngineClient(),
+  epoch: 0,
+  scan: 'stopped',
+}));
+const { getState, setState } = useSession;
+let scanning: Task<void> | undefined;
+
+/** Starts afresh, and returns a way to tell whether something else has started since. */
+function begin(phase: Phase, change: Partial<Session>): () => boolean {
+  const epoch = getState().epoch + 1;
+  scanning?.cancel();
+  setState({ phase, epoch, overview: undefined, failure: undefined, progress: undefined, scan: 'stopped', ...change });
+  queries.clear();
+  resetView();
+  return () => getState().epoch === epoch;
+}
+
+function freshClient(): EngineClient {
+  const { client, phase } = getState();
+  if (phase === 'empty') return client;
+  client.close();
+  return new EngineClient();
+}
+
+export function showFailure(thrown: unknown): void {
+  if (!isAbort(thrown)) setState({ failure: thrown instanceof Error ? thrown.message : String(thrown) });
+}
+
+export function dismissFailure(): void {
+  setState({ failure: undefined });
+}
+
+export function closeFiles(): void {
+  begin('empty', { client: freshClient(), files: [] });
+}
+
+/** Files that supply what the open checkpoint lacks complete it. Any others replace it. */
+export async function openFiles(arriving: DroppedFile[] | Promise<DroppedFile[]>): Promise<void> {
+  const { files: held, overview: before, phase } = getState();
+  const client = freshClient();
+  const isCurrent = begin('opening', { client, files: [] });
+  const open = async (files: DroppedFile[]): Promise<Overview> => {
+    if (isCurrent()) setState({ files });
+    return client.call('open', [files], { onProgress: (progress) => isCurrent() && setState({ progress }) });
+  };
+  try {
+    const added = await arriving;
+    if (!isCurrent()) return;
+    const completed = completedWith(held, before?.missing ?? [], added);
+    let overview = await open(completed ?? added);
+    // A blob that came before its descriptor was refused, but is still at hand.
+    const joined = !completed && phase === 'failed' ? completedWith(added, overview.missing, held) : undefined;
+    if (joined) overview = await open(joined);
+    const again = completed && overview.choices.findIndex(({ name }) => name === before?.checkpoint?.name);
+    if (again !== undefined && again >= 0 && again !== overview.checkpoint?.choice)
+      overview = await client.call('choose', [again]);
+    if (isCurrent()) await show(overview);
+  } catch (thrown) {
+    if (!isCurrent()) return;
+    setState({ phase: 'failed' });
+    showFailure(thrown);
+  }
+}
+
+/** Shows another checkpoint of the same drop. */
+export async function choose(choice: number): Promise<void> {
+  const { client, overview: before } = getState();
+  const isCurrent = begin('opening', {});
+  try {
+    const overview = await client.call('choose', [choice]);
+    if (isCurrent()) await show(overview);
+  } catch (thrown) {
+    if (!isCurrent()) return;
+    showFailure(thrown);
+    if (before) await show(before);
+  }
+}
+
+async function show(overview: Overview): Promise<void> {
+  setState({ overview, phase: overview.checkpoint ? 'scanning' : 'failed', progress: undefined });
+  if (overview.checkpoint) await startScan();
+}
+
+export async function startScan(): Promise<void> {
+  const { client, epoch } = getState();
+  const isCurrent = (): boolean => getState().epoch === epoch;
+  const refresh = async (final: boolean): Promise<void> => {
+    const overview = await client.call('overview', []);
+    if (!isCurrent()) return;
+    setState({ overview });
+    if (final) await queries.cancelQueries({ queryKey: [LIVE] });
+    await queries.invalidateQueries({ queryKey: [LIVE] }, { cancelRefetch: false });
+  };
+
+  let last = { time: performance.now(), done: 0 };
+  const onProgress = (progress: Progress): void => {
+    const time = performance.now();
+    if (!isCurrent() || time - last.time < REFRESH_MS) return;
+    setState({ progress: { ...progress, bytesASecond: ((progress.done - last.done) / (time - last.time)) * 1000 } });
+    last = { time, done: progress.done };
+    refresh(false).catch(() => {});
+  };
+  setState({ scan: 'running', progress: undefined });
+  scanning = client.start('scan', [], { onProgress });
+  const finished = await scanning.result.then(
+    () => true,
+    (thrown: unknown) => void (isCurrent() && showFailure(thrown)),
+  );
+  if (!isCurrent()) return;
+  await refresh(true).catch(() => {});
+  if (isCurrent()) setState({ scan: 'stopped', phase: finished ? 'ready' : 'scanning' });
+}
+
+export function pauseScan(paused: boolean): void {
+  scanning?.setPaused(paused);
+  setState({ scan: paused ? 'paused' : 'running' });
+}
+
+export function cancelScan(): void {
+  scanning?.cancel();
+}

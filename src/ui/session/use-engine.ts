@@ -1,0 +1,68 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
+import type { Arguments, Method, Result } from '../../client/types';
+import type { Progress } from '../../core/job';
+import { LIVE, queries } from './queries';
+import { useSession } from './session';
+
+interface Options {
+  /** Ask again as the scan goes on. */
+  live?: boolean;
+  /** Go on showing the last answer while the next is on its way. */
+  keep?: boolean;
+  enabled?: boolean;
+  /** Ask again when this changes. */
+  version?: unknown;
+}
+
+export interface Waiting {
+  error?: Error;
+  /** There is no answer yet for the present arguments. */
+  busy: boolean;
+  cancelled: boolean;
+  progress?: Progress;
+  cancel: () => void;
+  retry: () => void;
+}
+
+export interface Answer<Value> extends Waiting {
+  data: Value | undefined;
+}
+
+/** Asks the engine, and cancels the job when its answer is no longer wanted. */
+export function useEngine<Name extends Method>(
+  method: Name,
+  args: Arguments<Name>,
+  options: Options = {},
+): Answer<Result<Name>> {
+  const { live = false, keep = false, enabled = true, version } = options;
+  const client = useSession((session) => session.client);
+  const epoch = useSession((session) => session.epoch);
+  const [progress, setProgress] = useState<Progress>();
+  const queryKey = [live ? LIVE : 'fixed', epoch, method, args, version];
+  const query = useQuery({
+    queryKey,
+    // Boxed, since a query may not answer with undefined.
+    queryFn: async ({ signal }) => {
+      setProgress(undefined);
+      return { value: await client.call(method, args, { signal, onProgress: setProgress }) };
+    },
+    placeholderData: keep ? keepPreviousData : undefined,
+    enabled,
+  });
+  const unanswered = enabled && (query.isPending || query.isPlaceholderData);
+  return {
+    data: query.data?.value,
+    error: query.error ?? undefined,
+    busy: unanswered && query.isFetching,
+    cancelled: unanswered && !query.isFetching,
+    progress,
+    cancel: () => void queries.cancelQueries({ queryKey }),
+    retry: () => void query.refetch(),
+  };
+}
+
+/** For a one-off request from an event handler. */
+export function ask<Name extends Method>(method: Name, ...args: Arguments<Name>): Promise<Result<Name>> {
+  return useSession.getState().client.call(method, args);
+}

@@ -1,0 +1,40 @@
+import { create } from 'zustand';
+import type { TableQuery } from '../../client/types';
+
+export type TabId = 'tensors' | 'records' | 'files' | 'metadata' | 'problems';
+
+/** What the user has chosen to look at in the open checkpoint. */
+interface View {
+  /** Absent until one is picked: the first with content shows. */
+  tab?: TabId;
+  query: TableQuery;
+  /** Tensors, of which the last is in the inspector. */
+  selection: number[];
+  /** A tensor that another view has asked the table to scroll to. */
+  wanted?: { tensor: number };
+}
+
+const INITIAL: View = {
+  query: {
+    filter: { text: '', regex: false, dtype: '' },
+    sort: { column: 'name', descending: false },
+    tree: false,
+    expanded: [],
+  },
+  selection: [],
+};
+
+export const useView = create<View>(() => INITIAL);
+
+export function resetView(): void {
+  useView.setState({ ...INITIAL, query: { ...INITIAL.query, tree: useView.getState().query.tree } }, true);
+}
+
+export function changeQuery(change: Partial<TableQuery>): void {
+  useView.setState(({ query }) => ({ query: { ...query, ...change } }));
+}
+
+export function showTensor(tensor: number): void {
+  changeQuery({ filter: INITIAL.query.filter });
+  useView.setState({ tab: 'tensors', selection: [tensor], wanted: { tensor } });
+}

@@ -1,0 +1,43 @@
+import { lazy, Suspense, type ReactNode } from 'react';
+import { dismissFailure, useSession } from '../session/session';
+import { Welcome } from '../welcome/Welcome';
+import { Boundary } from '../widgets/Boundary';
+import { Icon } from '../widgets/Icon';
+import { visible } from '../widgets/text';
+import '../widgets/widgets.css';
+import { DropTarget } from './DropTarget';
+import { FileInputs } from './FileInputs';
+import { Header } from './Header';
+import './shell.css';
+
+// Not needed for the empty page to work, but fetched at once so that it is there for the first drop.
+const workspace = import('./Workspace');
+const Workspace = lazy(async () => ({ default: (await workspace).Workspace }));
+
+export function App(): ReactNode {
+  const overview = useSession((session) => session.overview);
+  const epoch = useSession((session) => session.epoch);
+  const failure = useSession((session) => session.failure);
+  return (
+    <div className="app">
+      <Header />
+      {failure && (
+        <p className="note error row banner" role="alert">
+          {visible(failure)}
+          <button className="quiet push" aria-label="Dismiss" onClick={dismissFailure}>
+            <Icon name="close" />
+          </button>
+        </p>
+      )}
+      <main>
+        <Boundary key={epoch}>
+          <Suspense>
+            {overview?.checkpoint ? <Workspace overview={overview} checkpoint={overview.checkpoint} /> : <Welcome />}
+          </Suspense>
+        </Boundary>
+      </main>
+      <FileInputs />
+      <DropTarget />
+    </div>
+  );
+}

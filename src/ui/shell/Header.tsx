@@ -1,0 +1,79 @@
+import type { ReactNode } from 'react';
+import type { CheckpointOverview, Overview } from '../../client/types';
+import { sumOf } from '../../core/collections';
+import { byteSize, counted, roughCount } from '../../core/phrases';
+import { choose, closeFiles, useSession } from '../session/session';
+import { visible } from '../widgets/text';
+import { pick } from './FileInputs';
+import { ReportButton } from './ReportButton';
+import { Status } from './Status';
+
+export function Header(): ReactNode {
+  const overview = useSession((session) => session.overview);
+  const phase = useSession((session) => session.phase);
+  const epoch = useSession((session) => session.epoch);
+  const checkpoint = overview?.checkpoint;
+  return (
+    <header className="header row">
+      <title>{checkpoint ? `${visible(checkpoint.name)} · Tensorglass` : 'Tensorglass'}</title>
+      <h1>
+        <button className="brand" title="Back to the start page" onClick={closeFiles}>
+          <img src="icon.svg" alt="" width={20} height={20} />
+          Tensorglass
+        </button>
+      </h1>
+      {overview && checkpoint && <Identity choices={overview.choices} checkpoint={checkpoint} />}
+      <Status />
+      {checkpoint && (
+        <>
+          <button onClick={() => pick('open-files')}>Open…</button>
+          <button onClick={() => pick('open-folder')}>Folder…</button>
+        </>
+      )}
+      {phase !== 'empty' && <ReportButton key={epoch} />}
+    </header>
+  );
+}
+
+function Identity({
+  choices,
+  checkpoint,
+}: {
+  choices: Overview['choices'];
+  checkpoint: CheckpointOverview;
+}): ReactNode {
+  const { name, format, files, tensors, values, records } = checkpoint;
+  const facts = [
+    format,
+    counted(files.length, 'file'),
+    records && counted(records.count, 'record') + (records.complete ? '' : ' so far'),
+    (tensors > 0 || !records) && counted(tensors, 'tensor'),
+    tensors > 0 && `${roughCount(values)} ${values === 1 ? 'value' : 'values'}`,
+    byteSize(sumOf(files, ({ size }) => size)),
+  ];
+  const mixed = choices.some((choice) => choice.format !== format);
+  return (
+    <div className="identity">
+      {choices.length > 1 ? (
+        <select
+          aria-label="Checkpoint"
+          value={checkpoint.choice}
+          onChange={(event) => void choose(Number(event.target.value))}
+        >
+          {choices.map((choice, index) => (
+            <option key={index} value={index}>
+              {visible(choice.name)}
+              {mixed && ` · ${choice.format}`}
+              {choice.current && ' (current)'}
+            </option>
+          ))}
+        </select>
+      ) : (
+        <h2 className="clip" title={visible(name)}>
+          {visible(name)}
+        </h2>
+      )}
+      <p className="muted clip">{facts.filter(Boolean).join(' · ')}</p>
+    </div>
+  );
+}

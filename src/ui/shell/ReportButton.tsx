@@ -1,0 +1,51 @@
+import { useState, type ReactNode } from 'react';
+import type { Task } from '../../client/engine-client';
+import type { Progress } from '../../core/job';
+import { baseName } from '../../core/paths';
+import { download } from '../session/download';
+import { showFailure, useSession } from '../session/session';
+import { Icon } from '../widgets/Icon';
+import { Meter } from '../widgets/Meter';
+
+export function ReportButton(): ReactNode {
+  const phase = useSession((session) => session.phase);
+  const [task, setTask] = useState<Task<string>>();
+  const [progress, setProgress] = useState<Progress>();
+
+  const exportReport = async (): Promise<void> => {
+    const { client, overview } = useSession.getState();
+    const started = client.start('report', [], { onProgress: setProgress });
+    setTask(started);
+    try {
+      download(
+        `${baseName(overview?.checkpoint?.name ?? 'tensorglass')}.report.json`,
+        'application/json',
+        await started.result,
+      );
+    } catch (thrown) {
+      showFailure(thrown);
+    }
+    setTask(undefined);
+    setProgress(undefined);
+  };
+
+  if (task && progress) {
+    return (
+      <span className="row">
+        <Meter label="Computing checksums for the report" progress={progress} />
+        <button onClick={() => task.cancel()}>Cancel report</button>
+      </span>
+    );
+  }
+  return (
+    <button
+      data-testid="export-report"
+      title="Save all figures, problems and each tensor's SHA-256 as JSON"
+      disabled={task !== undefined || (phase !== 'ready' && phase !== 'failed')}
+      onClick={() => void exportReport()}
+    >
+      <Icon name="download" />
+      Report
+    </button>
+  );
+}

@@ -1,0 +1,88 @@
+import type { ReactNode } from 'react';
+import { Tab, TabList, TabPanel, Tabs } from 'react-aria-components';
+import type { CheckpointOverview, Overview } from '../../client/types';
+import { counted, roughCount } from '../../core/phrases';
+import '../charts/charts.css';
+import { FilesTab } from '../files/FilesTab';
+import { MetadataTab } from '../metadata/MetadataTab';
+import { ProblemList } from '../problems/ProblemList';
+import { RecordsTab } from '../records/RecordsTab';
+import { useView, type TabId } from '../session/view';
+import { TensorsTab } from '../tensors/TensorsTab';
+import { Boundary } from '../widgets/Boundary';
+import { Icon } from '../widgets/Icon';
+import { visible } from '../widgets/text';
+
+interface TabSpec {
+  id: TabId;
+  title: string;
+  count?: number;
+  alarming?: boolean;
+  content: ReactNode;
+}
+
+/** A tab appears only where it has content. */
+function tabsOf(overview: Overview, checkpoint: CheckpointOverview): TabSpec[] {
+  const { records, tensors, files, hasMetadata, curves } = checkpoint;
+  const { errors, warnings } = overview.problemCounts;
+  const tabs: (TabSpec | false | undefined)[] = [
+    records && { id: 'records', title: 'Records', count: records.count, content: <RecordsTab summary={records} /> },
+    tensors > 0 && { id: 'tensors', title: 'Tensors', count: tensors, content: <TensorsTab checkpoint={checkpoint} /> },
+    {
+      id: 'files',
+      title: 'Files',
+      count: files.length,
+      content: <FilesTab overview={overview} checkpoint={checkpoint} />,
+    },
+    hasMetadata && { id: 'metadata', title: 'Metadata', content: <MetadataTab curves={curves} /> },
+    errors + warnings > 0 && {
+      id: 'problems',
+      title: 'Problems',
+      count: errors + warnings,
+      alarming: errors > 0,
+      content: (
+        <div className="scroll">
+          <ProblemList overview={overview} />
+        </div>
+      ),
+    },
+  ];
+  return tabs.filter((tab) => tab !== false && tab !== undefined);
+}
+
+export function Workspace({ overview, checkpoint }: { overview: Overview; checkpoint: CheckpointOverview }): ReactNode {
+  const tabs = tabsOf(overview, checkpoint);
+  const picked = useView((view) => view.tab);
+  const shown = tabs.find(({ id }) => id === picked) ?? tabs[0];
+  const { errors } = overview.problemCounts;
+  return (
+    <Tabs
+      className="workspace"
+      selectedKey={shown.id}
+      onSelectionChange={(tab) => useView.setState({ tab: tab as TabId })}
+    >
+      <TabList className="tabs" aria-label="Views">
+        {tabs.map(({ id, title, count, alarming }) => (
+          <Tab key={id} id={id} className="tab">
+            {title}
+            {count !== undefined && <span className={alarming ? 'count alarming' : 'count'}>{roughCount(count)}</span>}
+          </Tab>
+        ))}
+      </TabList>
+      {errors > 0 && shown.id !== 'problems' && (
+        <p className="note error row banner" role="alert">
+          <Icon name="error" />
+          <span className="clip">{visible(overview.problems[0].message)}</span>
+          <button className="link push" onClick={() => useView.setState({ tab: 'problems' })}>
+            {errors > 1 ? `All ${counted(errors, 'error')}` : 'Details'}
+          </button>
+        </p>
+      )}
+      {tabs.map(({ id, content }) => (
+        <TabPanel key={id} id={id} className="tab-panel">
+          <Boundary>{content}</Boundary>
+        </TabPanel>
+      ))}
+    </Tabs>
+  );
+}

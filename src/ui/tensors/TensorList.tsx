@@ -1,0 +1,95 @@
+import { useEffect, useMemo, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react';
+import type { CheckpointOverview, ColumnId, TableQuery, TableRow } from '../../client/types';
+import { showFailure } from '../session/session';
+import { ask, useEngine } from '../session/use-engine';
+import { changeQuery, useView } from '../session/view';
+import { DataTable, FIRST_ROWS } from '../widgets/DataTable';
+import { Wait } from '../widgets/Wait';
+import { tensorColumns } from './columns';
+import { TensorToolbar } from './TensorToolbar';
+
+const NO_ROWS = { start: 0, rows: [] };
+
+function setOpen({ expanded }: TableQuery, path: string, open: boolean): void {
+  changeQuery({ expanded: [...expanded.filter(([other]) => other !== path), [path, open]] });
+}
+
+/** A plain pick selects one tensor. With Ctrl or ⌘ it adds or removes one, and with Shift it adds a run. */
+async function pick(
+  query: TableQuery,
+  index: number,
+  previous: number,
+  event: MouseEvent | KeyboardEvent,
+): Promise<void> {
+  const from = event.shiftKey ? previous : index;
+  const { rows } = await ask('tablePage', query, Math.min(from, index), Math.max(from, index) + 1);
+  const picked = (from > index ? rows.toReversed() : rows).flatMap(({ id }) => id ?? []);
+  const group = rows.length === 1 ? rows[0].group : undefined;
+  if (group && event.type === 'click') setOpen(query, rows[0].path, !group.open);
+  if (picked.length === 0) return;
+  const { selection } = useView.getState();
+  const fresh = new Set(picked);
+  const others = event.shiftKey || event.ctrlKey || event.metaKey ? selection.filter((id) => !fresh.has(id)) : [];
+  const removing = !event.shiftKey && others.length > 0 && others.length < selection.length;
+  useView.setState({ selection: removing ? others : [...others, ...picked] });
+}
+
+export function TensorList({ checkpoint }: { checkpoint: CheckpointOverview }): ReactNode {
+  const { query, selection, wanted } = useView();
+  const [range, setRange] = useState(FIRST_ROWS);
+  const [reveal, setReveal] = useState<{ index: number }>();
+  const page = useEngine('tablePage', [query, ...range], { live: true, keep: true });
+  const [dtype, shape] = [Math.max(...checkpoint.dtypes.map(({ name }) => name.length)), checkpoint.longestShape];
+  const columns = useMemo(() => tensorColumns(query.tree, { dtype, shape }), [query.tree, dtype, shape]);
+  const selected = useMemo(() => new Set(selection), [selection]);
+
+  const first = page.data?.rows.find(({ id }) => id !== undefined)?.id;
+  useEffect(() => {
+    if (first !== undefined && useView.getState().selection.length === 0) useView.setState({ selection: [first] });
+  }, [first]);
+  useEffect(
+    () =>
+      useView.subscribe(({ query: now }, { query: before }) => {
+        if (now.filter !== before.filter || now.sort !== before.sort) setReveal({ index: 0 });
+      }),
+    [],
+  );
+  useEffect(() => {
+    if (wanted)
+      ask('tableRowOf', useView.getState().query, wanted.tensor).then(
+        (index) => index >= 0 && setReveal({ index }),
+        showFailure,
+      );
+  }, [wanted]);
+
+  const onRowKey = ({ group, path }: TableRow, event: KeyboardEvent): void => {
+    if (event.key === 'c' && (event.ctrlKey || event.metaKey)) navigator.clipboard.writeText(path).catch(showFailure);
+    if (!group || !['ArrowLeft', 'ArrowRight', 'Enter', ' '].includes(event.key)) return;
+    event.preventDefault();
+    setOpen(query, path, event.key.startsWith('Arrow') ? event.key === 'ArrowRight' : !group.open);
+  };
+
+  return (
+    <>
+      <TensorToolbar checkpoint={checkpoint} matching={page.data?.matching ?? checkpoint.tensors} />
+      {page.error && <Wait on={page} doing="Filtering" />}
+      <DataTable
+        label="Tensors"
+        columns={columns}
+        total={page.data?.total ?? 0}
+        page={page.data ?? NO_ROWS}
+        onRange={setRange}
+        sorting={{
+          id: query.sort.column,
+          desc: query.sort.descending,
+          onChange: (id, descending) => changeQuery({ sort: { column: id as ColumnId, descending } }),
+        }}
+        isSelected={({ id }) => id !== undefined && selected.has(id)}
+        onPick={(index, previous, event) => void pick(query, index, previous, event).catch(showFailure)}
+        onRowKey={onRowKey}
+        reveal={reveal}
+      />
+      {page.data?.total === 0 && <p className="no-match muted">No tensor matches the filter.</p>}
+    </>
+  );
+}

@@ -1,0 +1,125 @@
+import type { ReactNode } from 'react';
+import type { Stats, TableRow } from '../../client/types';
+import { byteSize, counted, grouped, roughCount } from '../../core/phrases';
+import { Sparkline } from '../charts/Sparkline';
+import { CopyButton } from '../widgets/CopyButton';
+import { column, type Column } from '../widgets/DataTable';
+import { Icon } from '../widgets/Icon';
+import { compact, dimensions, figure, percent, visible } from '../widgets/text';
+
+const INDENT_PIXELS = 14;
+
+function NameCell({ row, tree }: { row: TableRow; tree: boolean }): ReactNode {
+  const { label, path, depth, group, partial } = row;
+  return (
+    <>
+      {tree && (
+        <span className="twisty" style={{ marginLeft: depth * INDENT_PIXELS }}>
+          {group && <Icon name={group.open ? 'down' : 'right'} />}
+        </span>
+      )}
+      {/* Long names differ at their ends, so it is the start that is cut. */}
+      <span className={group ? 'clip name group' : 'clip name'} title={visible(path)}>
+        <bdi>{visible(label)}</bdi>
+      </span>
+      {group && (
+        <span className="muted" title={counted(group.tensors, 'tensor')}>
+          {grouped(group.tensors)}
+        </span>
+      )}
+      {partial && (
+        <span className="badge error" title="Some values are missing or unreadable. The figures cover only the others.">
+          partial
+        </span>
+      )}
+      {!group && <CopyButton text={path} label="Copy the name" tabIndex={-1} />}
+    </>
+  );
+}
+
+function statistic(
+  id: string,
+  header: string,
+  width: number,
+  hint: string,
+  cell: (stats: Stats) => ReactNode,
+): Column<TableRow> {
+  return column(id, header, { width, hint }, ({ stats, pending }) =>
+    stats ? cell(stats) : <span className="muted">{pending ? '…' : '–'}</span>,
+  );
+}
+
+function measure(id: 'min' | 'max' | 'mean' | 'std', hint: string): Column<TableRow> {
+  return statistic(id, id, 59, hint, ({ [id]: value }) =>
+    value === null ? (
+      <span className="muted">–</span>
+    ) : (
+      <span title={String(value)}>{figure(value, Math.abs(Number(value)) < 0.01 ? 2 : 3)}</span>
+    ),
+  );
+}
+
+function alarm(count: number): ReactNode {
+  return (
+    <span className={count > 0 ? 'bad' : 'muted'} title={grouped(count)}>
+      {compact(count)}
+    </span>
+  );
+}
+
+function clipped(text: string): ReactNode {
+  return (
+    <span className="clip" title={text}>
+      {text}
+    </span>
+  );
+}
+
+/** `longest` gives the characters that two columns must fit. */
+export function tensorColumns(tree: boolean, longest: { dtype: number; shape: number }): Column<TableRow>[] {
+  return [
+    column('name', 'name', { width: 160, grow: 1, words: true }, (row) => <NameCell row={row} tree={tree} />),
+    column(
+      'dtype',
+      'dtype',
+      { width: Math.max(52, Math.min(110, 12 + longest.dtype * 6.2)), words: true },
+      ({ dtype }) => (
+        <span className="muted clip" title={dtype}>
+          {dtype}
+        </span>
+      ),
+    ),
+    column(
+      'shape',
+      'shape',
+      { width: Math.max(48, Math.min(130, 12 + longest.shape * 7)) },
+      ({ shape }) => shape && clipped(dimensions(shape)),
+    ),
+    column('values', 'values', { width: 52 }, ({ values }) => (
+      <span title={grouped(values)}>{roughCount(values)}</span>
+    )),
+    column('bytes', 'bytes', { width: 56 }, ({ bytes }) => (
+      <span title={counted(bytes, 'byte')}>{byteSize(bytes)}</span>
+    )),
+    column('slices', 'slices', { width: 44 }, ({ slices, group }) => (
+      <span className={group || slices === 1 ? 'muted' : undefined}>{grouped(slices)}</span>
+    )),
+    measure('min', 'The least finite value'),
+    measure('max', 'The greatest finite value'),
+    measure('mean', 'The mean of the finite values'),
+    measure('std', 'The population standard deviation of the finite values'),
+    statistic('zeros', 'zeros', 48, 'The share of values that are zero', ({ zeros, count }) => (
+      <span className={zeros ? undefined : 'muted'} title={counted(zeros, 'zero')}>
+        {percent(zeros, count)}
+      </span>
+    )),
+    statistic('nan', 'NaN', 38, 'How many values are NaN', ({ nan }) => alarm(nan)),
+    statistic('inf', 'Inf', 32, 'How many values are infinite', ({ posInf, negInf }) => alarm(posInf + negInf)),
+    column(
+      'histogram',
+      'histogram',
+      { width: 76, hint: 'Sorts by the distance from min to max' },
+      ({ sketch }) => sketch && <Sparkline counts={sketch} />,
+    ),
+  ];
+}

@@ -1,0 +1,44 @@
+import type { ReactNode } from 'react';
+import { FORMAT_NAMES } from '../../core/format-names';
+import { ProblemList } from '../problems/ProblemList';
+import { useSession } from '../session/session';
+import { pick } from '../shell/FileInputs';
+import { Samples } from './Samples';
+import './welcome.css';
+
+/** The empty page. It also says why a drop could not be opened. */
+export function Welcome(): ReactNode {
+  const overview = useSession((session) => session.overview);
+  const opening = useSession((session) => session.phase === 'opening');
+  if (opening) return <p className="placeholder">Opening…</p>;
+  return (
+    <div className="scroll welcome">
+      <div className="welcome-column">
+        {overview && (
+          <section className="refusal" aria-label="Nothing could be opened" role="alert">
+            <ProblemList overview={overview} />
+          </section>
+        )}
+        <section className="drop-zone">
+          <img src="icon.svg" alt="" width={52} height={52} />
+          <h2>Drop a checkpoint here</h2>
+          <p className="muted">
+            Files or a whole folder, of any size. They are read in this tab, and nothing is uploaded.
+          </p>
+          <div className="row">
+            <button className="primary" onClick={() => pick('open-files')}>
+              Choose files
+            </button>
+            <button onClick={() => pick('open-folder')}>Choose a folder</button>
+          </div>
+          <ul className="formats" aria-label="Formats">
+            {Object.values(FORMAT_NAMES).map((label) => (
+              <li key={label}>{label}</li>
+            ))}
+          </ul>
+        </section>
+        <Samples />
+      </div>
+    </div>
+  );
+}

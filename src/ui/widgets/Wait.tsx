@@ -1,0 +1,35 @@
+import type { ReactNode } from 'react';
+import type { Waiting } from '../session/use-engine';
+import { Meter } from './Meter';
+import { visible } from './text';
+
+/** What stands in for an answer: its progress, its error or a way to ask again. Nothing, if it comes quickly. */
+export function Wait({ on, doing }: { on: Waiting; doing: string }): ReactNode {
+  if (on.error) {
+    return (
+      <p className="note error" role="alert">
+        {visible(on.error.message)}
+      </p>
+    );
+  }
+  if (on.cancelled) {
+    return (
+      <p className="row muted">
+        {doing} was cancelled.
+        <button className="link" onClick={on.retry}>
+          Start again
+        </button>
+      </p>
+    );
+  }
+  if (!on.busy || !on.progress) return null;
+  return (
+    <p className="row muted">
+      {doing}
+      <Meter label={doing} progress={on.progress} />
+      <button className="link" onClick={on.cancel}>
+        Cancel
+      </button>
+    </p>
+  );
+}
