@@ -17,7 +17,10 @@ export interface Checkpoint {
 }
 
 export interface Tensor {
+  /** As stored. */
   name: string;
+  /** A tidier name for display, where the stored one is mostly boilerplate. */
+  displayName?: string;
   /** The type of the elements that the slices yield. */
   dtype: DType;
   /** The file's own type, where it differs from `dtype`: a quantized block type, or one that is not decoded. */
@@ -25,6 +28,10 @@ export interface Tensor {
   shape: Shape;
   /** An unsliced tensor has one. A position that no slice covers is missing. */
   slices: Slice[];
+  /** The name of an earlier tensor that is stored in the same bytes. Totals count them once. */
+  tiedTo?: string;
+  /** For a quantized block type: the blocks as stored. The slices yield them dequantized. */
+  blocks?: () => AsyncIterable<Uint8Array>;
 }
 
 /** A box of a tensor and the place that holds it. */

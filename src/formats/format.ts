@@ -2,6 +2,7 @@ import type { ByteSource } from '../core/byte-source';
 import type { FileSet } from '../core/file-set';
 import type { FormatId } from '../core/format-names';
 import type { Checkpoint } from '../core/model';
+import type { Writer } from './writer';
 
 /** The two ends of a file, from which formats are told apart. */
 export interface Probe {
@@ -16,6 +17,7 @@ export interface Format {
   /** Whether a file may be of this format. It loads no reader, and may err towards yes. */
   matches(probe: Probe): boolean;
   reader(): Promise<Reader>;
+  writer?: () => Promise<Writer>;
 }
 
 export interface Reader {

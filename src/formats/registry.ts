@@ -1,7 +1,27 @@
 import type { Format } from './format';
+import { gguf } from './gguf';
 import { lamp } from './lamp';
+import { mxnetParams } from './mxnet-params';
+import { numpy } from './numpy';
+import { onnx } from './onnx';
+import { pytorch } from './pytorch';
+import { pytorchDcp } from './pytorch-dcp';
 import { recordio } from './recordio';
+import { safetensors } from './safetensors';
 import { tfV1 } from './tf-v1';
+import { tfV2 } from './tf-v2';
 
-/** A file is offered to each format that it matches, in this order, until one takes it. */
-export const FORMATS: readonly Format[] = [tfV1, recordio, lamp];
+/** A file is offered to each format that it matches, in this order, until one takes it. The vaguest come last. */
+export const FORMATS: readonly Format[] = [
+  tfV2,
+  tfV1,
+  recordio,
+  gguf,
+  mxnetParams,
+  pytorchDcp,
+  pytorch,
+  numpy,
+  safetensors,
+  lamp,
+  onnx,
+];

@@ -1,0 +1,3 @@
+import type { Format } from '../format';
+
+export const numpy: Format = { id: 'numpy', matches: () => false, reader: async () => ({ find: async () => [] }) };

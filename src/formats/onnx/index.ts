@@ -1,0 +1,3 @@
+import type { Format } from '../format';
+
+export const onnx: Format = { id: 'onnx', matches: () => false, reader: async () => ({ find: async () => [] }) };

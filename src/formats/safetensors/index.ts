@@ -1,0 +1,3 @@
+import type { Format } from '../format';
+
+export const safetensors: Format = { id: 'safetensors', matches: () => false, reader: async () => ({ find: async () => [] }) };
