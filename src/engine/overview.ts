@@ -42,6 +42,8 @@ export interface CheckpointOverview {
   values: number;
   bytes: number;
   dtypes: { name: string; tensors: number }[];
+  /** The characters that the longest shape takes to write. */
+  longestShape: number;
   hasMetadata: boolean;
   curves: Curve[];
   records?: RecordSummary;
@@ -64,6 +66,7 @@ export function overviewOf(library: Library, inspection: Inspection | undefined)
 
 function describe(inspection: Inspection, choice: number): CheckpointOverview {
   const { found, checkpoint, entries } = inspection;
+  const untied = entries.filter(({ tensor }) => tensor.tiedTo === undefined);
   const byType = groupBy(entries, ({ tensor }) => typeName(tensor));
   return {
     choice,
@@ -72,11 +75,12 @@ function describe(inspection: Inspection, choice: number): CheckpointOverview {
     files: checkpoint.files.map(({ path, size, role }) => ({ path, size, role })),
     tensors: entries.length,
     unscanned: sumOf(entries, (entry) => Number(!entry.scanned && isScannable(entry))),
-    values: sumOf(entries, ({ tensor }) => volume(tensor.shape)),
-    bytes: sumOf(entries, ({ tensor }) => storedBytes(tensor)),
+    values: sumOf(untied, ({ tensor }) => volume(tensor.shape)),
+    bytes: sumOf(untied, ({ tensor }) => storedBytes(tensor)),
     dtypes: [...byType]
       .map(([name, members]) => ({ name, tensors: members.length }))
       .sort((a, b) => b.tensors - a.tensors),
+    longestShape: entries.reduce((most, { tensor }) => Math.max(most, tensor.shape.join('×').length), 0),
     hasMetadata: Object.keys(inspection.metadata).length > 0,
     curves: checkpoint.curves ?? [],
     records: checkpoint.records?.summary(),
