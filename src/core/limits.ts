@@ -13,6 +13,8 @@ const LIMITS = {
   shards: { most: 100_000, unit: 'shards' },
   nesting: { most: 200, unit: 'levels of nesting' },
   coverageSteps: { most: 50_000_000, unit: 'steps to work out how slices fit together' },
+  pickleSteps: { most: 50_000_000, unit: 'steps to interpret a pickle' },
+  pickleSharing: { most: 2_000_000, unit: 'values that a pickle repeats by reference' },
 } as const;
 
 export type LimitName = keyof typeof LIMITS;
