@@ -17,7 +17,7 @@ export interface Crc {
   finish(): number;
 }
 
-async function startCrc(kind: CrcKind): Promise<Crc> {
+export async function startCrc(kind: CrcKind): Promise<Crc> {
   const spare = entryOf(spareHashers, kind, () => []);
   const hasher = (spare.pop() ?? (await createCRC32(POLYNOMIALS[kind]))).init();
   return {

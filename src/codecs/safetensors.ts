@@ -1,0 +1,196 @@
+// A 64-bit length, a JSON header of that length, then the tensors' bytes. https://github.com/huggingface/safetensors
+import { checkedShape, shapeText, volume, wholeBox, type Shape } from '../core/box';
+import { readBytes, type ByteSource } from '../core/byte-source';
+import { decodeText, encodeText, roundUp, uint32At } from '../core/bytes';
+import { bytesOf, type DType } from '../core/dtype';
+import { numericBytes, type Elements } from '../core/elements';
+import { checkLimit } from '../core/limits';
+import type { Metadata, MetadataValue, Tensor } from '../core/model';
+import { grouped } from '../core/phrases';
+import { opaqueTensor, plainSlice, unreadableSlice } from '../core/plain-slice';
+import { error, fail, warning } from '../core/problem';
+import { isJsonObject, parseJson } from './json';
+import { nibbleSlice, packNibbles } from './nibbles';
+
+const METADATA_KEY = '__metadata__';
+const LENGTH_BYTES = 8;
+/** The library refuses a longer one. */
+const MOST_HEADER_BYTES = 100_000_000;
+
+const DTYPES = new Map<string, DType>([
+  ['BOOL', 'bool'],
+  ['I8', 'int8'],
+  ['U8', 'uint8'],
+  ['I16', 'int16'],
+  ['U16', 'uint16'],
+  ['I32', 'int32'],
+  ['U32', 'uint32'],
+  ['I64', 'int64'],
+  ['U64', 'uint64'],
+  ['F4', 'float4_e2m1fn'],
+  ['F8_E4M3', 'float8_e4m3fn'],
+  ['F8_E4M3FNUZ', 'float8_e4m3fnuz'],
+  ['F8_E5M2', 'float8_e5m2'],
+  ['F8_E5M2FNUZ', 'float8_e5m2fnuz'],
+  ['F8_E8M0', 'float8_e8m0fnu'],
+  ['F16', 'float16'],
+  ['BF16', 'bfloat16'],
+  ['F32', 'float32'],
+  ['F64', 'float64'],
+  ['C64', 'complex64'],
+]);
+const CODES = new Map([...DTYPES].map(([code, dtype]) => [dtype, code]));
+
+export interface TensorHead {
+  name: string;
+  dtype: DType;
+  shape: Shape;
+}
+
+export interface HeaderEntry {
+  name: string;
+  /** As the file spells the type. */
+  code: string;
+  shape: Shape;
+  /** Counted from the end of the header. */
+  begin: number;
+  end: number;
+}
+
+export interface Header {
+  /** Where the tensors' bytes begin. */
+  dataStart: number;
+  /** In the order of the header's keys. */
+  entries: HeaderEntry[];
+  metadata: Metadata;
+}
+
+export function holds(dtype: DType): boolean {
+  return CODES.has(dtype);
+}
+
+/** Why a tensor of a type that the format holds cannot be written. */
+export function refuses({ name, dtype, shape }: TensorHead): string | undefined {
+  if (name === METADATA_KEY) return `safetensors keeps the name ${METADATA_KEY} for itself`;
+  return Number.isInteger(storedBytes(dtype, shape)) ? undefined : 'safetensors needs an even number of 4-bit values';
+}
+
+export function storedBytes(dtype: DType, shape: Shape): number {
+  return volume(shape) * (dtype === 'float4_e2m1fn' ? 0.5 : bytesOf(dtype));
+}
+
+/** The header at the start of `source`. */
+export async function readHeader(source: ByteSource): Promise<Header> {
+  const subject = `The header of ${source.path}`;
+  const prefix = await readBytes(source, 0, LENGTH_BYTES);
+  const length = uint32At(prefix, 0) + uint32At(prefix, 4) * 2 ** 32;
+  checkLimit('headerBytes', length, subject);
+  return parseHeader(await readBytes(source, LENGTH_BYTES, length), subject);
+}
+
+/** `json` is the header without the length before it. */
+export function parseHeader(json: Uint8Array, subject: string): Header {
+  const text = decodeText(json);
+  const parsed = parseJson(text, subject);
+  if (!isJsonObject(parsed)) return fail('corrupt', `${subject} is damaged: it is not a JSON object.`);
+  const names = outerKeys(text, subject).filter((name) => name !== METADATA_KEY);
+  const metadata = parsed[METADATA_KEY];
+  return {
+    dataStart: LENGTH_BYTES + json.length,
+    entries: names.map((name) => toEntry(name, parsed[name], subject)),
+    metadata: isJsonObject(metadata) ? metadata : {},
+  };
+}
+
+/** `JSON.parse` moves keys that look like numbers to the front, and hides a key that comes twice. */
+function outerKeys(text: string, subject: string): string[] {
+  const keys = new Set<string>();
+  let depth = 0;
+  for (const [token, quoted, colon] of text.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")\s*(:)?|[{}]/g)) {
+    if (!quoted) depth += token === '{' ? 1 : -1;
+    else if (colon && depth === 1) {
+      const key = JSON.parse(quoted) as string;
+      if (keys.has(key)) fail('duplicate-name', `${subject} is damaged: it lists "${key}" twice.`);
+      checkLimit('tensors', keys.add(key).size, subject);
+    }
+  }
+  return [...keys];
+}
+
+function isCounts(value: MetadataValue | undefined): value is number[] {
+  return Array.isArray(value) && value.every((item) => Number.isSafeInteger(item) && Number(item) >= 0);
+}
+
+function toEntry(name: string, value: MetadataValue, subject: string): HeaderEntry {
+  const { dtype: code, shape, data_offsets: offsets }: Metadata = isJsonObject(value) ? value : {};
+  if (
+    typeof code !== 'string' ||
+    !isCounts(shape) ||
+    !isCounts(offsets) ||
+    offsets.length !== 2 ||
+    offsets[0] > offsets[1]
+  ) {
+    return fail('corrupt', `${subject} is damaged: "${name}" lacks a possible dtype, shape or pair of data_offsets.`);
+  }
+  return { name, code, shape: checkedShape(shape, `${subject}, at "${name}",`), begin: offsets[0], end: offsets[1] };
+}
+
+/** The tensor of an entry whose header ends at `dataStart` in `source`. */
+export function entryTensor(source: ByteSource, dataStart: number, entry: HeaderEntry): Tensor {
+  const { name, code, shape, begin, end } = entry;
+  const file = source.path;
+  const dtype = DTYPES.get(code);
+  if (!dtype) {
+    const why = warning('unsupported', `${file} uses the type ${code}, which is not decoded.`, { file });
+    return opaqueTensor(name, code, shape, end - begin, why);
+  }
+  const box = wholeBox(shape);
+  if (storedBytes(dtype, shape) !== end - begin) {
+    const message = `${file} is damaged: ${dtype} ${shapeText(shape)} does not make the ${grouped(end - begin)} bytes that it gives.`;
+    return {
+      name,
+      dtype,
+      shape,
+      slices: [unreadableSlice(box, file, end - begin, error('corrupt', message, { file }))],
+    };
+  }
+  const offset = dataStart + begin;
+  const slice = dtype === 'float4_e2m1fn' ? nibbleSlice(source, offset, shape) : plainSlice(source, offset, dtype, box);
+  return { name, dtype, shape, slices: [slice] };
+}
+
+/** The order of the tensors' bytes: widest elements first, which aligns every tensor without the forbidden gaps. */
+export function inDataOrder<Head extends TensorHead>(tensors: readonly Head[]): Head[] {
+  return tensors.toSorted((a, b) => bytesOf(b.dtype) - bytesOf(a.dtype));
+}
+
+/** All that comes before the data, which must follow `inDataOrder`. The keys keep the order given. */
+export function buildHeader(tensors: readonly TensorHead[], metadata: Record<string, string> = {}): Uint8Array {
+  const offsets = new Map<TensorHead, number[]>();
+  let end = 0;
+  for (const tensor of inDataOrder(tensors))
+    offsets.set(tensor, [end, (end += storedBytes(tensor.dtype, tensor.shape))]);
+  const member = (key: string, value: object): string => `${JSON.stringify(key)}:${JSON.stringify(value)}`;
+  const members = tensors.map((tensor) =>
+    member(tensor.name, { dtype: CODES.get(tensor.dtype), shape: tensor.shape, data_offsets: offsets.get(tensor) }),
+  );
+  if (Object.keys(metadata).length > 0) members.unshift(member(METADATA_KEY, metadata));
+  const json = encodeText(`{${members.join(',')}}`);
+  const length = roundUp(json.length, 8);
+  if (length > MOST_HEADER_BYTES) {
+    fail(
+      'limit',
+      `The safetensors header would pass the library's limit of ${grouped(MOST_HEADER_BYTES)} bytes. Write smaller shards or fewer tensors.`,
+    );
+  }
+  const header = new Uint8Array(LENGTH_BYTES + length).fill(0x20);
+  new DataView(header.buffer).setBigUint64(0, BigInt(length), true);
+  header.set(json, LENGTH_BYTES);
+  return header;
+}
+
+/** A tensor's elements as the format stores them. */
+export async function* dataBytes(dtype: DType, runs: AsyncIterable<Elements>): AsyncGenerator<Uint8Array> {
+  if (dtype === 'float4_e2m1fn') return yield* packNibbles(runs);
+  for await (const run of runs) yield numericBytes(run);
+}
