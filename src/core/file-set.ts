@@ -17,6 +17,8 @@ const SYSTEM_FILE = /^(\._.*|\.DS_Store|Thumbs\.db|desktop\.ini)$/;
 export class FileSet {
   readonly all: readonly ByteSource[];
   readonly #byLooseName: Map<string, ByteSource[]>;
+  readonly #setAside = new Set<ByteSource>();
+  readonly #reasons = new Map<string, Problem>();
   readonly #readAhead = new ReadAhead();
   readonly #touched = new Set<InputFile>();
   #confirmed = Promise.resolve();
@@ -40,9 +42,15 @@ export class FileSet {
   /** Why `find` gave nothing. */
   whyAbsent(path: string, neededBy: string): Problem {
     const names = this.#variants(path).map((file) => file.path);
-    if (names.length === 0) return missingFile(path, neededBy);
+    if (names.length === 0) return this.#reasons.get(looseName(path)) ?? missingFile(path, neededBy);
     const message = `${neededBy} needs ${path}, which could be any of ${listed(names)}. Open it with only the right one.`;
     return error('ambiguous-file', message, { file: path });
+  }
+
+  /** Hides a file that only stands in for the one at `path`. Whatever needs that one is told the reason instead. */
+  setAside(file: ByteSource, path: string, reason: Problem): void {
+    this.#setAside.add(file);
+    this.#reasons.set(looseName(path), reason);
   }
 
   /** Call this before trusting what was read: it throws if a file changed meanwhile. */
@@ -59,6 +67,6 @@ export class FileSet {
   }
 
   #variants(path: string): ByteSource[] {
-    return this.#byLooseName.get(looseName(path)) ?? [];
+    return (this.#byLooseName.get(looseName(path)) ?? []).filter((file) => !this.#setAside.has(file));
   }
 }

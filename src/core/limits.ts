@@ -10,6 +10,7 @@ const LIMITS = {
   tensors: { most: 2_000_000, unit: 'tensors' },
   rank: { most: 64, unit: 'dimensions' },
   values: { most: Number.MAX_SAFE_INTEGER, unit: 'values in one tensor' },
+  metadataValues: { most: 10_000_000, unit: 'metadata values' },
   shards: { most: 100_000, unit: 'shards' },
   nesting: { most: 200, unit: 'levels of nesting' },
   coverageSteps: { most: 50_000_000, unit: 'steps to work out how slices fit together' },

@@ -10,7 +10,7 @@ import { error, ProblemError, type Problem } from './problem';
 export type Decoder = (source: ByteSource, start: number, end: number) => AsyncIterable<Elements>;
 
 /** Regroups chunks so that each is aligned and holds whole units of `unit` bytes. */
-async function* wholeUnits(chunks: AsyncIterable<Uint8Array>, unit: number): AsyncGenerator<Uint8Array> {
+export async function* wholeUnits(chunks: AsyncIterable<Uint8Array>, unit: number): AsyncGenerator<Uint8Array> {
   const alignment = Math.min(unit & -unit, 8);
   let staged = new Uint8Array(0);
   let carried = 0;

@@ -41,11 +41,14 @@ export function warning(code: ProblemCode, message: string, place: Place = {}): 
 
 export class ProblemError extends Error {
   readonly problem: Problem;
+  /** Further reasons for the same failure, such as each other file that is missing. */
+  readonly others: Problem[];
 
-  constructor(problem: Problem) {
+  constructor(problem: Problem, others: Problem[] = []) {
     super(problem.message);
     this.name = 'ProblemError';
     this.problem = problem;
+    this.others = others;
   }
 }
 

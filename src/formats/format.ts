@@ -35,6 +35,8 @@ export interface Candidate {
   parts: ByteSource[];
   /** The folder says that this is the current one. */
   current?: boolean;
+  /** It holds no values and only says which files to add, so beside any other checkpoint it is left out. */
+  onlyIfAlone?: boolean;
   /** Throws a ProblemError if there is nothing to show. */
   open(): Promise<Checkpoint>;
 }
