@@ -12,6 +12,7 @@ export type ProblemCode =
   | 'not-a-checkpoint'
   | 'overlap'
   | 'truncated'
+  | 'unknown-code'
   | 'unsupported';
 
 /** Something wrong with how data is stored. A NaN in a sound file is not a problem. */
