@@ -1,5 +1,4 @@
 // What the engine sends, for the views to draw. They import it from here, and never from the engine.
-export type { Coverage } from '../analysis/coverage';
 export type { Interval } from '../analysis/distribution';
 export type { Histogram } from '../analysis/histogram';
 export type { Spread, Stats, Summary } from '../analysis/summary';
@@ -10,4 +9,4 @@ export type { CheckpointOverview, Overview } from '../engine/overview';
 export type { NamedBytes, RecordDetail } from '../engine/record-views';
 export type { ColumnId, Sort } from '../engine/table/sorting';
 export type { TableFilter, TableQuery, TableRow } from '../engine/table/tensor-table';
-export type { Cell, TensorDetail } from '../engine/tensor-views';
+export type { Cell, Extent, TensorDetail } from '../engine/tensor-views';

@@ -57,5 +57,7 @@ export function metadataRows(
     };
   }
   const fields = isBranch(value) ? Object.entries(value) : [];
+  // Plain values come first, or an open branch would push them out of sight.
+  fields.sort(([, a], [, b]) => Number(isBranch(a)) - Number(isBranch(b)));
   return { rows: fields.slice(start, end).map(([key, child]) => toRow(key, child)), total: fields.length };
 }

@@ -5,10 +5,10 @@ import { readBytes, readUpTo } from '../core/byte-source';
 import { utf8Text } from '../core/element-text';
 import { baseName } from '../core/paths';
 import type { DecodedRecord, RecordRow, RecordSet } from '../core/records';
+import { binsFor } from './bins';
 
 const SHOWN_TEXT_BYTES = 64 * 1024;
 const MOST_SHOWN_IMAGE_BYTES = 64 * 2 ** 20;
-const SIZE_BINS = 48;
 
 export interface RecordDetail extends DecodedRecord {
   row: RecordRow;
@@ -63,7 +63,8 @@ export function sizeHistogram(records: RecordSet, range?: Interval): Histogram |
     }
   }
   if (least > most) return undefined;
-  const counter = new HistogramCounter(range ?? [least, most], SIZE_BINS, true);
+  const shown = range ?? [least, most];
+  const counter = new HistogramCounter(shown, binsFor(records.summary().walked, shown, true), true);
   for (const page of records.lengths()) counter.addAll(page);
   return counter.histogram;
 }

@@ -1,5 +1,4 @@
 // What the inspector shows of one tensor.
-import type { Coverage } from '../analysis/coverage';
 import type { Interval } from '../analysis/distribution';
 import { HistogramCounter, type Histogram } from '../analysis/histogram';
 import type { Summary } from '../analysis/summary';
@@ -8,9 +7,10 @@ import { isIntegral, type DType } from '../core/dtype';
 import { elementTexts } from '../core/element-text';
 import { numericBytes, toNumbers } from '../core/elements';
 import type { Job } from '../core/job';
-import { typeName } from '../core/model';
+import { typeName, type Slice } from '../core/model';
 import { toProblem } from '../core/problem';
 import { readBox } from '../core/read-tensor';
+import { binsFor } from './bins';
 import { isScannable, isWhole, type Entry, type Inspection } from './inspection';
 import { scanEntries } from './scan';
 import { storedBytes, streamSlices } from './scan-tensor';
@@ -18,51 +18,68 @@ import { storedBytes, streamSlices } from './scan-tensor';
 /** A tensor of up to this many values is sorted when it is inspected, which makes its quantiles exact. */
 const MOST_SORTED = 2 ** 20;
 const MOST_CELLS = 2 ** 16;
-const HISTOGRAM_BINS = 80;
+
+/** A box of a tensor: one that a slice holds, or that none or several do. */
+export type Extent = Box & ({ kind: 'slice'; file: string; fault?: string } | { kind: 'gap' | 'overlap' });
 
 export interface TensorDetail {
   name: string;
+  displayName?: string;
+  tiedTo?: string;
   dtype: DType;
   type: string;
   shape: Shape;
   bytes: number;
-  slices: (Box & { file: string; fault?: string })[];
-  coverage: Coverage;
+  /** In row-major order of where they start. */
+  extents: Extent[];
   whole: boolean;
 }
 
 export interface SlicePlace {
   /** Absent where the values are not in one range, or cannot be found. */
   offset?: number;
-  bytes: number;
+  bytes?: number;
 }
 
 /** A cell's text, or why it has none. */
 export type Cell = string | { absent: 'missing' | 'overlap' };
 
+function extentsOf({ tensor, coverage }: Entry): { extent: Extent; slice?: Slice }[] {
+  const slices = tensor.slices.map((slice) => {
+    const { start, size, file, fault } = slice;
+    return { extent: { kind: 'slice', start, size, file, fault: fault?.message } as const, slice };
+  });
+  const flaws = (kind: 'gap' | 'overlap', boxes: Box[]): { extent: Extent }[] =>
+    boxes.map(({ start, size }) => ({ extent: { kind, start, size } }));
+  return [...slices, ...flaws('gap', coverage.gaps), ...flaws('overlap', coverage.overlaps)].sort(
+    ({ extent: a }, { extent: b }) => a.start.reduce((order, at, axis) => order || at - b.start[axis], 0),
+  );
+}
+
 export function detailOf(entry: Entry): TensorDetail {
-  const { tensor, coverage } = entry;
-  const { name, dtype, shape } = tensor;
-  const slices = tensor.slices.map(({ start, size, file, fault }) => ({ start, size, file, fault: fault?.message }));
+  const { tensor } = entry;
+  const { name, displayName, tiedTo, dtype, shape } = tensor;
   return {
     name,
+    displayName,
+    tiedTo,
     dtype,
     type: typeName(tensor),
     shape,
     bytes: storedBytes(tensor),
-    slices,
-    coverage,
+    extents: extentsOf(entry).map(({ extent }) => extent),
     whole: isWhole(entry),
   };
 }
 
-export async function placesOf({ tensor }: Entry, start: number, end: number, job: Job): Promise<SlicePlace[]> {
+/** Where the extents from `start` up to `end` are stored. */
+export async function placesOf(entry: Entry, start: number, end: number, job: Job): Promise<SlicePlace[]> {
   const places: SlicePlace[] = [];
-  for (const slice of tensor.slices.slice(start, end)) {
-    const data = await slice.open().catch((thrown: unknown) => void toProblem(thrown, tensor.name));
+  for (const { slice } of extentsOf(entry).slice(start, end)) {
+    const data = await slice?.open().catch((thrown: unknown) => void toProblem(thrown, entry.tensor.name));
     places.push({
       offset: data?.interleaved ? undefined : data?.offset,
-      bytes: slice.fault || !data ? slice.bytes : data.length,
+      bytes: slice?.fault || !data ? slice?.bytes : data.length,
     });
     await job.step();
   }
@@ -82,7 +99,8 @@ export async function summaryOf(inspection: Inspection, entry: Entry, job: Job):
 
 /** Counts every readable value anew, so the counts are exact at any zoom. */
 export async function histogramOf({ tensor }: Entry, range: Interval, job: Job): Promise<Histogram> {
-  const counter = new HistogramCounter(range, HISTOGRAM_BINS, isIntegral(tensor.dtype));
+  const integral = isIntegral(tensor.dtype);
+  const counter = new HistogramCounter(range, binsFor(volume(tensor.shape), range, integral), integral);
   job.expect(storedBytes(tensor));
   for (const slice of tensor.slices) {
     if (slice.fault && !(await slice.open().catch(() => undefined))) continue;

@@ -22,6 +22,11 @@ export interface RowFigures {
   partial: boolean;
 }
 
+/** The name that the table shows, sorts and folds by. */
+export function shownName({ tensor }: Entry): string {
+  return tensor.displayName ?? tensor.name;
+}
+
 export function tensorFigures(entry: Entry): RowFigures {
   const { tensor, summary } = entry;
   return {
@@ -37,8 +42,18 @@ export function tensorFigures(entry: Entry): RowFigures {
   };
 }
 
+/** A tied tensor still counts in a group that holds none of its twins. */
+function withoutTwins(entries: readonly Entry[]): Entry[] {
+  const byStorage = new Map<string, Entry>();
+  for (const entry of entries) {
+    const { name, tiedTo } = entry.tensor;
+    if (tiedTo === undefined || !byStorage.has(tiedTo)) byStorage.set(tiedTo ?? name, entry);
+  }
+  return [...byStorage.values()];
+}
+
 export function groupFigures(entries: readonly Entry[]): RowFigures {
-  const members = entries.map(tensorFigures);
+  const members = withoutTwins(entries).map(tensorFigures);
   const pending = members.some((member) => member.pending);
   const stats = members.flatMap((member) => member.stats ?? []);
   return {

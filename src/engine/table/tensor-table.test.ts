@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { lampList } from '../../../e2e/support/built-files';
 import { filesOf, openEngine, scannedEngine } from '../../../e2e/support/node-engine';
 import { Job } from '../../core/job';
+import { applyPattern } from '../pattern';
+import { TensorTable } from './tensor-table';
 
 const files = filesOf(
   lampList({
@@ -62,4 +64,32 @@ test('the CSV quotes names, and keeps a spreadsheet from running them', async ()
     `"'=a,""b""",float32,[1],1,4,1,0.5,0.5,0.5,0,0,0,0,1`,
     'head.fc.bias,float32,[1],1,4,1,,,,,0,1,0,1',
   ]);
+});
+
+const tableOf = (tensors) => {
+  const entries = tensors.map((names, id) => ({
+    id,
+    tensor: { dtype: 'float32', shape: [5], slices: [{ bytes: 20 }], ...names },
+    coverage: { gaps: [], overlaps: [] },
+  }));
+  const table = new TensorTable({ entries }, async (request) => applyPattern(request));
+  return { tablePage: (_, ...rest) => table.page(...rest) };
+};
+
+test('display names are shown, sorted and folded, and a filter takes either name', async () => {
+  const table = tableOf([
+    { name: 'a/VALUE', displayName: 'net/z' },
+    { name: 'b/VALUE', displayName: 'net/y' },
+    { name: 'c' },
+  ]);
+  expect(await labelsOf({ tree: true }, table)).toEqual(['c', 'net', ' y', ' z']);
+  for (const filter of [{ text: 'a/v' }, { text: 't/z' }, { text: '^a/', regex: true }, { text: 'z$', regex: true }])
+    expect(await rowsOf(filter, table)).toMatchObject([{ label: 'net/z', name: 'a/VALUE' }]);
+});
+
+test('a group counts tied tensors once, wherever their twin is', async () => {
+  const tied = ['a/y', 'b/x', 'b/y'].map((name) => ({ name, tiedTo: 'a/x' }));
+  const rows = await rowsOf({ tree: true }, tableOf([{ name: 'a/x' }, ...tied]));
+  const once = { values: 5, bytes: 20, group: { tensors: 2 } };
+  expect(rows.filter(({ group }) => group)).toMatchObject([once, once]);
 });

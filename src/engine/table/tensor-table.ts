@@ -4,7 +4,7 @@ import { typeName } from '../../core/model';
 import { compareNames } from '../../core/paths';
 import type { Entry, Inspection } from '../inspection';
 import type { Platform } from '../platform';
-import { groupFigures, tensorFigures, type RowFigures } from './row';
+import { groupFigures, shownName, tensorFigures, type RowFigures } from './row';
 import { dependsOnScan, sortItems, type Sort } from './sorting';
 import { buildTree, leafOf, type TreeNode } from './tree';
 
@@ -30,8 +30,10 @@ export interface TableRow extends RowFigures {
   path: string;
   label: string;
   depth: number;
-  /** Set for a tensor. */
+  /** Set for a tensor, with its name as stored. */
   id?: number;
+  name?: string;
+  tiedTo?: string;
   /** Set for a group. */
   group?: { tensors: number; open: boolean };
 }
@@ -65,6 +67,14 @@ function figuresOf({ entries, children }: TreeNode): RowFigures {
   return children ? groupFigures(entries) : tensorFigures(entries[0]);
 }
 
+function identityOf({ id, tensor: { name, tiedTo } }: Entry): Pick<TableRow, 'id' | 'name' | 'tiedTo'> {
+  return { id, name, tiedTo };
+}
+
+function namesOf({ tensor: { name, displayName } }: Entry): string[] {
+  return displayName === undefined ? [name] : [name, displayName];
+}
+
 /** Filters, sorts and folds the tensors here in the worker, so that the page only ever holds the rows on screen. */
 export class TensorTable {
   readonly #inspection: Inspection;
@@ -87,7 +97,7 @@ export class TensorTable {
       path: node.path,
       label: node.label,
       depth,
-      ...(node.children ? { group: { tensors: node.entries.length, open } } : { id: node.entries[0].id }),
+      ...(node.children ? { group: { tensors: node.entries.length, open } } : identityOf(node.entries[0])),
     }));
     return { start, rows, total: lines.length, matching: entries.length };
   }
@@ -103,16 +113,18 @@ export class TensorTable {
     const { entries } = this.#inspection;
     return this.#filtered.get([entries.length, filter], async () => {
       const named = this.#named.get(entries.length, () =>
-        entries.toSorted((a, b) => compareNames(a.tensor.name, b.tensor.name)),
+        entries.toSorted((a, b) => compareNames(shownName(a), shownName(b))),
       );
       const typed = named.filter(({ tensor }) => filter.dtype === '' || typeName(tensor) === filter.dtype);
       if (filter.regex && filter.text !== '') {
-        const names = typed.map(({ tensor }) => tensor.name);
+        const names = typed.flatMap(namesOf);
         const matches = await this.#applyPattern({ names, pattern: filter.text, flags: 'i', replacement: '' });
-        return typed.filter((_, index) => matches[index] !== null);
+        const matched = new Set(names.filter((_, index) => matches[index] !== null));
+        return typed.filter((entry) => namesOf(entry).some((name) => matched.has(name)));
       }
       const words = filter.text.toLowerCase().split(/\s+/).filter(Boolean);
-      return typed.filter(({ tensor }) => words.every((word) => tensor.name.toLowerCase().includes(word)));
+      const hasWords = (name: string): boolean => words.every((word) => name.toLowerCase().includes(word));
+      return typed.filter((entry) => namesOf(entry).some(hasWords));
     });
   }
 

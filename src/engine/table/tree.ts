@@ -1,8 +1,9 @@
 import type { Entry } from '../inspection';
+import { shownName } from './row';
 
 /** A tensor, or the group of tensors whose names begin with `path`. */
 export interface TreeNode {
-  /** A tensor's name, or a prefix that ends with its separator. */
+  /** A tensor's shown name, or a prefix that ends with its separator. */
   path: string;
   /** What `path` adds to the parent's. */
   label: string;
@@ -22,14 +23,14 @@ function nextPrefix(name: string, from: number): string | undefined {
 }
 
 export function leafOf(entry: Entry, from = 0): TreeNode {
-  return { path: entry.tensor.name, label: entry.tensor.name.slice(from), entries: [entry] };
+  return { path: shownName(entry), label: shownName(entry).slice(from), entries: [entry] };
 }
 
 /** Groups entries by the parts of their names, keeping their order. A group with one child is folded into it. */
 export function buildTree(entries: readonly Entry[], from = 0, depth = 0): TreeNode[] {
   const buckets = new Map<string | Entry, Entry[]>();
   for (const entry of entries) {
-    const key = (depth < MOST_DEPTH && nextPrefix(entry.tensor.name, from)) || entry;
+    const key = (depth < MOST_DEPTH && nextPrefix(shownName(entry), from)) || entry;
     const bucket = buckets.get(key);
     if (bucket) bucket.push(entry);
     else buckets.set(key, [entry]);

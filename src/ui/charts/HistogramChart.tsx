@@ -32,7 +32,7 @@ export function HistogramChart({ histogram, log, xLabel, noun, nameOf, marks = [
   const frame = { left: 52, right: Math.max(60, width - 16), top: 14, bottom: HEIGHT - 34 };
   // An integer's bar is centred on it.
   const drawn = integral ? edges.map((edge) => edge - 0.5) : edges;
-  const single = counts.length === 1 && (!integral || edges[1] - edges[0] === 1);
+  const single = counts.length === 1 && edges[1] - edges[0] === Number(integral);
   const middle = (frame.left + frame.right) / 2;
   // Halved, so that a range as wide as float64's own still has a width.
   const half = scaleLinear([drawn[0] / 2, drawn[counts.length] / 2], [frame.left, frame.right]);

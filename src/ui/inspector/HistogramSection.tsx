@@ -1,10 +1,10 @@
-import { useState, type ReactNode } from 'react';
-import type { Interval, Spread, Stats } from '../../client/types';
+import type { ReactNode } from 'react';
+import type { Spread, Stats } from '../../client/types';
 import { kindOf, type DType } from '../../core/dtype';
 import { counted, grouped } from '../../core/phrases';
 import { HistogramChart } from '../charts/HistogramChart';
+import { useHistogramView } from '../charts/use-histogram-view';
 import { useEngine } from '../session/use-engine';
-import { Choice } from '../widgets/Choice';
 import { Section } from '../widgets/Section';
 import { Wait } from '../widgets/Wait';
 import { QUANTILE_LABELS } from './StatsGrid';
@@ -17,23 +17,12 @@ interface Props {
 }
 
 export function HistogramSection({ id, dtype, stats, spread }: Props): ReactNode {
-  const [zoom, setZoom] = useState<Interval>();
-  const [scale, setScale] = useState<'Linear' | 'Log'>('Linear');
+  const { zoom, setZoom, log, controls } = useHistogramView();
   const answer = useEngine('histogram', [id, zoom ?? (dtype === 'bool' ? [0, 1] : spread.range)], { keep: true });
   const histogram = answer.data;
   const outside = histogram ? histogram.below + histogram.above : 0;
   const nonFinite = Object.entries({ NaN: stats.nan, '+Inf': stats.posInf, '-Inf': stats.negInf }).filter(
     ([, count]) => count > 0,
-  );
-  const controls = (
-    <>
-      {zoom && (
-        <button className="link" onClick={() => setZoom(undefined)}>
-          Reset zoom
-        </button>
-      )}
-      <Choice label="Scale" options={['Linear', 'Log']} value={scale} onChange={setScale} />
-    </>
   );
   return (
     <Section title="Histogram" controls={controls}>
@@ -41,7 +30,7 @@ export function HistogramSection({ id, dtype, stats, spread }: Props): ReactNode
         {histogram && (
           <HistogramChart
             histogram={histogram}
-            log={scale === 'Log'}
+            log={log}
             xLabel={kindOf(dtype) === 'complex' ? 'magnitude' : 'value'}
             noun="value"
             nameOf={dtype === 'bool' ? (value) => String(value !== 0) : undefined}

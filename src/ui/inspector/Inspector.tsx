@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
-import type { CheckpointOverview } from '../../client/types';
+import type { CheckpointOverview, TensorDetail } from '../../client/types';
 import { shapeText, volume } from '../../core/box';
 import { byteSize, counted, grouped } from '../../core/phrases';
+import { showNamedTensor } from '../session/show-named';
 import { useEngine } from '../session/use-engine';
 import { CopyButton } from '../widgets/CopyButton';
 import { visible } from '../widgets/text';
@@ -21,16 +22,14 @@ export function Inspector({ id, checkpoint }: { id: number; checkpoint: Checkpoi
 
   const count = volume(tensor.shape);
   const stats = summary.data?.stats;
-  const faults = [...new Set(tensor.slices.flatMap(({ fault }) => fault ?? []))];
+  const faults = [...new Set(tensor.extents.flatMap((extent) => (extent.kind === 'slice' && extent.fault) || []))];
   const facts = [`${tensor.type} ${shapeText(tensor.shape)}`, counted(count, 'value'), byteSize(tensor.bytes)];
   return (
     <article className="scroll inspector" aria-label="Inspector">
       <header>
-        <div className="inspector-title">
-          <h2>{visible(tensor.name)}</h2>
-          <CopyButton text={tensor.name} label="Copy the name" />
-        </div>
+        <Names tensor={tensor} />
         <p className="muted">{facts.join(' · ')}</p>
+        {tensor.tiedTo !== undefined && <Tie to={tensor.tiedTo} />}
         {faults.slice(0, 3).map((fault) => (
           <p key={fault} className="note error">
             {visible(fault)}
@@ -50,5 +49,33 @@ export function Inspector({ id, checkpoint }: { id: number; checkpoint: Checkpoi
       <SliceSection id={id} tensor={tensor} files={checkpoint.files.map(({ path }) => path)} />
       {count > 0 && tensor.dtype !== 'opaque' && <ValueSection id={id} tensor={tensor} />}
     </article>
+  );
+}
+
+function Names({ tensor: { name, displayName = name } }: { tensor: TensorDetail }): ReactNode {
+  return (
+    <>
+      <div className="inspector-title">
+        <h2>{visible(displayName)}</h2>
+        <CopyButton text={displayName} label="Copy the name" />
+      </div>
+      {displayName !== name && (
+        <div className="inspector-title muted">
+          <p>Stored as {visible(name)}</p>
+          <CopyButton text={name} label="Copy the stored name" />
+        </div>
+      )}
+    </>
+  );
+}
+
+function Tie({ to }: { to: string }): ReactNode {
+  return (
+    <p className="tie muted">
+      <span className="badge neutral">tied</span> Shares its bytes with{' '}
+      <button className="link" onClick={() => showNamedTensor(to)}>
+        {visible(to)}
+      </button>
+    </p>
   );
 }

@@ -11,22 +11,20 @@ const MOST_HEIGHT = 150;
 /** A side that true scale would make thinner than this is stretched, and the caption says so. */
 const LEAST_SIDE = 56;
 const STRIP_HEIGHT = 28;
+const FLAWS = {
+  gap: { hatching: 'M3 0v6', title: 'is in no slice' },
+  overlap: { hatching: 'M3 0v6M0 3h6', title: 'is in more than one slice' },
+};
 
 interface Props {
   tensor: TensorDetail;
   plane: Plane;
   colourOf: (file: string) => string;
   selected: Box | undefined;
-  onSelect: (slice: number) => void;
+  onSelect: (extent: number) => void;
 }
 
-export function SliceMap({
-  tensor: { shape, slices, coverage },
-  plane,
-  colourOf,
-  selected,
-  onSelect,
-}: Props): ReactNode {
+export function SliceMap({ tensor: { shape, extents }, plane, colourOf, selected, onSelect }: Props): ReactNode {
   const [element, setElement] = useState<HTMLElement | null>(null);
   const room = Math.max(LEAST_SIDE, useSize(element).width - 76);
   const hatch = useId();
@@ -52,36 +50,23 @@ export function SliceMap({
     y: flat ? frame.top : y(start[rowAxis]),
     height: flat ? height : Math.max(1, y(size[rowAxis]) - frame.top),
   });
-  const marked = (boxes: Box[], kind: 'gap' | 'overlap', title: string): ReactNode =>
-    boxes.filter(inPlane).map((box, index) => (
-      <rect key={index} className={kind} {...rectangle(box)} fill={`url(#${hatch}-${kind})`}>
-        <title>{`${boxText(box, shape)} ${title}`}</title>
-      </rect>
-    ));
 
   return (
     <figure ref={setElement} className="chart slice-map">
       <svg height={frame.bottom + 34} role="img" aria-label="Slice extents">
-        <pattern
-          id={`${hatch}-gap`}
-          className="gap-hatch"
-          width="6"
-          height="6"
-          patternUnits="userSpaceOnUse"
-          patternTransform="rotate(45)"
-        >
-          <path d="M3 0v6" />
-        </pattern>
-        <pattern
-          id={`${hatch}-overlap`}
-          className="overlap-hatch"
-          width="6"
-          height="6"
-          patternUnits="userSpaceOnUse"
-          patternTransform="rotate(45)"
-        >
-          <path d="M3 0v6M0 3h6" />
-        </pattern>
+        {Object.entries(FLAWS).map(([kind, { hatching }]) => (
+          <pattern
+            key={kind}
+            id={`${hatch}-${kind}`}
+            className={`${kind}-hatch`}
+            width="6"
+            height="6"
+            patternUnits="userSpaceOnUse"
+            patternTransform="rotate(45)"
+          >
+            <path d={hatching} />
+          </pattern>
+        ))}
         <Axes
           frame={frame}
           grid={false}
@@ -90,12 +75,13 @@ export function SliceMap({
           xLabel={`axis ${columnAxis}`}
           yLabel={flat ? '' : `axis ${rowAxis}`}
         />
-        {slices.map(
+        {extents.map(
           (slice, index) =>
+            slice.kind === 'slice' &&
             inPlane(slice) && (
               <rect
                 key={index}
-                className={slices.length > 200 ? 'slice dense' : 'slice'}
+                className={extents.length > 200 ? 'slice dense' : 'slice'}
                 {...rectangle(slice)}
                 fill={slice.fault ? `url(#${hatch}-overlap)` : colourOf(slice.file)}
                 onClick={() => onSelect(index)}
@@ -104,8 +90,22 @@ export function SliceMap({
               </rect>
             ),
         )}
-        {marked(coverage.gaps, 'gap', 'is in no slice')}
-        {marked(coverage.overlaps, 'overlap', 'is in more than one slice')}
+        {/* Drawn last, so that no slice hides an overlap. */}
+        {extents.map(
+          (flaw, index) =>
+            flaw.kind !== 'slice' &&
+            inPlane(flaw) && (
+              <rect
+                key={index}
+                className={flaw.kind}
+                {...rectangle(flaw)}
+                fill={`url(#${hatch}-${flaw.kind})`}
+                onClick={() => onSelect(index)}
+              >
+                <title>{`${boxText(flaw, shape)} ${FLAWS[flaw.kind].title}`}</title>
+              </rect>
+            ),
+        )}
         {selected && inPlane(selected) && <rect className="selected" {...rectangle(selected)} />}
       </svg>
       {stretched && <figcaption>Each axis has its own scale.</figcaption>}

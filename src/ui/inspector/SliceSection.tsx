@@ -1,11 +1,11 @@
-import { useState, type ReactNode } from 'react';
-import type { TensorDetail } from '../../client/types';
-import { boxText, volume, type Box } from '../../core/box';
+import { useMemo, useState, type ReactNode } from 'react';
+import type { Extent, TensorDetail } from '../../client/types';
+import { boxText, volume } from '../../core/box';
 import { baseName } from '../../core/paths';
 import { counted, grouped } from '../../core/phrases';
 import { seriesColour } from '../charts/Axes';
 import { useEngine } from '../session/use-engine';
-import { column, DataTable, FIRST_ROWS } from '../widgets/DataTable';
+import { column, DataTable, FIRST_ROWS, type Column } from '../widgets/DataTable';
 import { Section } from '../widgets/Section';
 import { visible } from '../widgets/text';
 import { firstPlane, PlanePicker } from './PlanePicker';
@@ -22,68 +22,72 @@ interface Row {
   bytes?: number;
 }
 
-const COLUMNS = [
-  column<Row>('extent', 'extent', { width: 110, grow: 2, words: true }, ({ extent }) => (
-    <span className="mono clip" title={extent}>
-      {extent}
-    </span>
-  )),
-  column<Row>('file', 'file', { width: 110, grow: 3, words: true }, ({ place }) => place),
-  column<Row>('offset', 'offset', { width: 70, grow: 1 }, ({ offset }) => offset !== undefined && grouped(offset)),
-  column<Row>('bytes', 'bytes', { width: 70, grow: 1 }, ({ bytes }) => bytes !== undefined && grouped(bytes)),
-];
+/** `characters` is what the longest extent takes to write. */
+function columnsFor(characters: number): Column<Row>[] {
+  return [
+    column<Row>(
+      'extent',
+      'extent',
+      { width: Math.max(70, 18 + characters * 7.3), grow: 1, words: true },
+      ({ extent }) => (
+        <span className="mono clip" title={extent}>
+          {extent}
+        </span>
+      ),
+    ),
+    column<Row>('file', 'file', { width: 90, grow: 4, words: true }, ({ place }) => place),
+    column<Row>('offset', 'offset', { width: 76, grow: 1 }, ({ offset }) => offset !== undefined && grouped(offset)),
+    column<Row>('bytes', 'bytes', { width: 70, grow: 1 }, ({ bytes }) => bytes !== undefined && grouped(bytes)),
+  ];
+}
+
+function Place({ extent, colourOf }: { extent: Extent; colourOf: (file: string) => string }): ReactNode {
+  if (extent.kind !== 'slice') return <span className="bad">{extent.kind === 'gap' ? 'missing' : 'overlap'}</span>;
+  const { file, fault } = extent;
+  return (
+    <>
+      <span
+        className={fault ? 'swatch hatched' : 'swatch'}
+        style={fault ? undefined : { background: colourOf(file) }}
+      />
+      <span className={fault ? 'clip name bad' : 'clip name'} title={visible(fault ?? file)}>
+        <bdi>{visible(baseName(file))}</bdi>
+      </span>
+    </>
+  );
+}
 
 export function SliceSection({ id, tensor, files }: { id: number; tensor: TensorDetail; files: string[] }): ReactNode {
-  const { shape, slices, coverage } = tensor;
-  const flaws = [...coverage.gaps, ...coverage.overlaps];
-  const boxes: Box[] = [...slices, ...flaws];
+  const { shape, extents } = tensor;
   const [plane, setPlane] = useState(() =>
-    firstPlane(shape, (axis) => boxes.some(({ size }) => size[axis] < shape[axis])),
+    firstPlane(shape, (axis) => extents.some(({ size }) => size[axis] < shape[axis])),
   );
   const [range, setRange] = useState(FIRST_ROWS);
   const [selected, setSelected] = useState<{ index: number }>();
   const places = useEngine('slicePlaces', [id, ...range], { version: tensor.whole }).data;
   const colourOf = (file: string): string => seriesColour(Math.max(0, files.indexOf(file)));
 
-  const placeOf = (number: number): ReactNode => {
-    if (number >= slices.length + coverage.gaps.length) return <span className="bad">overlap</span>;
-    if (number >= slices.length) return <span className="bad">missing</span>;
-    const { file, fault } = slices[number];
-    return (
-      <>
-        <span
-          className={fault ? 'swatch hatched' : 'swatch'}
-          style={fault ? undefined : { background: colourOf(file) }}
-        />
-        <span className={fault ? 'clip name bad' : 'clip name'} title={visible(fault ?? file)}>
-          <bdi>{visible(baseName(file))}</bdi>
-        </span>
-      </>
-    );
-  };
-  const rows = boxes.slice(...range).map((box, line) => ({
+  const rows = extents.slice(...range).map((extent, line) => ({
     number: range[0] + line,
-    extent: boxText(box, shape),
-    place: placeOf(range[0] + line),
+    extent: boxText(extent, shape),
+    place: <Place extent={extent} colourOf={colourOf} />,
     ...places?.at(line),
   }));
+  const characters = Math.max(0, ...rows.map(({ extent }) => extent.length));
+  const columns = useMemo(() => columnsFor(characters), [characters]);
   const select = (index: number): void => {
     setSelected({ index });
     // Move the drawing to a plane that passes through it.
-    setPlane({ ...plane, at: boxes[index].start });
+    setPlane({ ...plane, at: extents[index].start });
   };
 
-  const summary = [
-    counted(slices.length, 'slice'),
-    coverage.gaps.length > 0 && counted(coverage.gaps.length, 'gap'),
-    coverage.overlaps.length > 0 && counted(coverage.overlaps.length, 'overlap'),
-  ];
-  const drawn = boxes.length > 1 && shape.length > 0 && volume(shape) > 0;
+  const counts = (['slice', 'gap', 'overlap'] as const).flatMap((kind) => {
+    const { length } = extents.filter((extent) => extent.kind === kind);
+    return length > 0 || kind === 'slice' ? counted(length, kind) : [];
+  });
+  const drawn = extents.length > 1 && shape.length > 0 && volume(shape) > 0;
   return (
-    <Section
-      title="Slices"
-      controls={<span className={flaws.length > 0 ? 'bad' : 'muted'}>{summary.filter(Boolean).join(', ')}</span>}
-    >
+    <Section title="Slices" controls={<span className={counts.length > 1 ? 'bad' : 'muted'}>{counts.join(', ')}</span>}>
       {drawn && (
         <>
           <PlanePicker shape={shape} plane={plane} onChange={setPlane} />
@@ -91,16 +95,16 @@ export function SliceSection({ id, tensor, files }: { id: number; tensor: Tensor
             tensor={tensor}
             plane={plane}
             colourOf={colourOf}
-            selected={selected && boxes[selected.index]}
+            selected={selected && extents[selected.index]}
             onSelect={select}
           />
         </>
       )}
-      <div className="boxed" style={{ height: 25 * (1 + Math.min(boxes.length, MOST_ROWS_SHOWN)) + 2 }}>
+      <div className="boxed" style={{ height: 25 * (1 + Math.min(extents.length, MOST_ROWS_SHOWN)) + 2 }}>
         <DataTable
           label="Slices"
-          columns={COLUMNS}
-          total={boxes.length}
+          columns={columns}
+          total={extents.length}
           page={{ start: range[0], rows }}
           onRange={setRange}
           isSelected={({ number }) => number === selected?.index}

@@ -35,29 +35,33 @@ export function StatsGrid({ summary: { stats, spread }, dtype }: { summary: Summ
   const inf = stats.posInf + stats.negInf;
   return (
     <>
-      <dl className="stats" aria-label="Statistics">
-        <Figure name="min" exact={stats.min}>
-          {extreme(stats.min)}
-        </Figure>
-        <Figure name="max" exact={stats.max}>
-          {extreme(stats.max)}
-        </Figure>
-        <Figure name="mean" exact={stats.mean}>
-          {stats.mean === null ? '–' : figure(stats.mean, digits)}
-        </Figure>
-        <Figure name="std" exact={stats.std}>
-          {stats.std === null ? '–' : figure(stats.std, 5)}
-        </Figure>
-        <Figure name="zeros" exact={stats.zeros}>
-          {percent(stats.zeros, stats.count)}
-        </Figure>
-        <Figure name="NaN" alarming={stats.nan > 0}>
-          {grouped(stats.nan)}
-        </Figure>
-        <Figure name="Inf" alarming={inf > 0}>
-          {grouped(inf)}
-        </Figure>
-      </dl>
+      <div className="stats" role="group" aria-label="Statistics">
+        <dl className="stats">
+          <Figure name="min" exact={stats.min}>
+            {extreme(stats.min)}
+          </Figure>
+          <Figure name="max" exact={stats.max}>
+            {extreme(stats.max)}
+          </Figure>
+          <Figure name="mean" exact={stats.mean}>
+            {stats.mean === null ? '–' : figure(stats.mean, digits)}
+          </Figure>
+          <Figure name="std" exact={stats.std}>
+            {stats.std === null ? '–' : figure(stats.std, 5)}
+          </Figure>
+        </dl>
+        <dl className="stats">
+          <Figure name="zeros" exact={stats.zeros}>
+            {percent(stats.zeros, stats.count)}
+          </Figure>
+          <Figure name="NaN" alarming={stats.nan > 0}>
+            {grouped(stats.nan)}
+          </Figure>
+          <Figure name="Inf" alarming={inf > 0}>
+            {grouped(inf)}
+          </Figure>
+        </dl>
+      </div>
       {spread && stats.count > 1 && dtype !== 'bool' && (
         <dl className="stats" aria-label="Quantiles">
           {spread.quantiles.map((value, index) => (

@@ -9,7 +9,8 @@ import { ValueGrid } from './ValueGrid';
 function parseIndex(text: string, shape: Shape): Shape | undefined {
   const numbers = (text.match(/-?\d+/g) ?? []).map(Number);
   const index = shape.map((length, axis) => (numbers[axis] < 0 ? length + numbers[axis] : (numbers.at(axis) ?? 0)));
-  return numbers.length <= shape.length && index.every((at, axis) => at >= 0 && at < shape[axis]) ? index : undefined;
+  const fits = numbers.length > 0 && numbers.length <= shape.length;
+  return fits && index.every((at, axis) => at >= 0 && at < shape[axis]) ? index : undefined;
 }
 
 export function ValueSection({ id, tensor }: { id: number; tensor: TensorDetail }): ReactNode {
@@ -29,7 +30,11 @@ export function ValueSection({ id, tensor }: { id: number; tensor: TensorDetail 
   };
   const controls = volume(shape) > 1 && (
     <form className="row" onSubmit={goTo}>
-      {outside && <span className="bad">Not inside {shapeText(shape)}</span>}
+      {outside && (
+        <span className="bad" role="alert">
+          Not inside {shapeText(shape)}
+        </span>
+      )}
       <input
         type="text"
         size={16}

@@ -2,18 +2,11 @@ import type { ReactNode } from 'react';
 import type { Overview } from '../../client/types';
 import { counted } from '../../core/phrases';
 import type { Problem } from '../../core/problem';
-import { showFailure } from '../session/session';
-import { ask } from '../session/use-engine';
-import { showTensor } from '../session/view';
+import { showNamedTensor } from '../session/show-named';
 import { pick } from '../shell/FileInputs';
 import { Icon } from '../widgets/Icon';
 import { visible } from '../widgets/text';
 import './problems.css';
-
-async function showNamed(name: string): Promise<void> {
-  const tensor = await ask('findTensor', name);
-  if (tensor !== undefined) showTensor(tensor);
-}
 
 export function ProblemList({ overview: { problems, problemCounts } }: { overview: Overview }): ReactNode {
   const hidden = problemCounts.errors + problemCounts.warnings - problems.length;
@@ -41,7 +34,7 @@ function ProblemItem({ problem: { severity, code, message, tensor } }: { problem
             </button>
           )}
           {tensor !== undefined && (
-            <button className="link" onClick={() => void showNamed(tensor).catch(showFailure)}>
+            <button className="link" onClick={() => showNamedTensor(tensor)}>
               Show tensor
             </button>
           )}

@@ -1,11 +1,10 @@
 import { useState, type ReactNode } from 'react';
-import type { Interval } from '../../client/types';
 import { floatText } from '../../core/element-text';
 import { counted, grouped } from '../../core/phrases';
 import type { LabelCounts, RecordSummary } from '../../core/records';
 import { HistogramChart } from '../charts/HistogramChart';
+import { useHistogramView } from '../charts/use-histogram-view';
 import { useEngine } from '../session/use-engine';
-import { Choice } from '../widgets/Choice';
 import { Section } from '../widgets/Section';
 import { percent } from '../widgets/text';
 
@@ -13,33 +12,16 @@ const FIRST_LABELS = 12;
 
 /** Sizes and labels over the whole file. */
 export function RecordCharts({ summary: { walked, complete, labels } }: { summary: RecordSummary }): ReactNode {
-  const [zoom, setZoom] = useState<Interval>();
-  const [scale, setScale] = useState<'Linear' | 'Log'>('Linear');
+  const { zoom, setZoom, log, controls } = useHistogramView();
   // Counting ten million sizes at every tick would slow the scan, so it is redone only when their number has doubled.
   const stage = complete ? -1 : Math.floor(Math.log2(walked + 1));
   const sizes = useEngine('recordSizes', [zoom], { keep: true, version: stage }).data;
   const soFar = complete ? '' : ' so far';
-  const controls = (
-    <>
-      {zoom && (
-        <button className="link" onClick={() => setZoom(undefined)}>
-          Reset zoom
-        </button>
-      )}
-      <Choice label="Scale" options={['Linear', 'Log']} value={scale} onChange={setScale} />
-    </>
-  );
   return (
     <>
       {sizes && (
         <Section title={`Record sizes${soFar}`} controls={controls}>
-          <HistogramChart
-            histogram={sizes}
-            log={scale === 'Log'}
-            xLabel="payload, in bytes"
-            noun="record"
-            onZoom={setZoom}
-          />
+          <HistogramChart histogram={sizes} log={log} xLabel="payload, in bytes" noun="record" onZoom={setZoom} />
         </Section>
       )}
       {labels && <Labels title={`Labels${soFar}`} labels={labels} total={walked} />}

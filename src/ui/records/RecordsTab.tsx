@@ -49,7 +49,8 @@ export function RecordsTab({ summary }: { summary: RecordSummary }): ReactNode {
 function GoTo({ summary, onFound }: { summary: RecordSummary; onFound: (record: number) => void }): ReactNode {
   const [by, setBy] = useState<'number' | 'key'>('number');
   const [typed, setTyped] = useState('');
-  const [missed, setMissed] = useState(false);
+  const [failedSearch, setFailedSearch] = useState<string>();
+  const search = `${by} ${typed}`;
   const find = async (): Promise<void> => {
     const text = typed.trim();
     const record =
@@ -59,7 +60,7 @@ function GoTo({ summary, onFound }: { summary: RecordSummary; onFound: (record: 
           ? Number(text.replaceAll(',', ''))
           : undefined;
     const found = record !== undefined && record < summary.count;
-    setMissed(!found);
+    setFailedSearch(found ? undefined : search);
     if (found) onFound(record);
   };
   const onSubmit = (event: SubmitEvent): void => {
@@ -77,7 +78,7 @@ function GoTo({ summary, onFound }: { summary: RecordSummary; onFound: (record: 
         onChange={(event) => setTyped(event.target.value)}
       />
       {summary.hasKeys && <Choice label="Go to by" options={['number', 'key']} value={by} onChange={setBy} />}
-      {missed && (
+      {failedSearch === search && (
         <span className="bad clip" role="alert">
           No such {by}
           {!summary.complete && ' so far'}

@@ -54,16 +54,20 @@ export function TensorList({ checkpoint }: { checkpoint: CheckpointOverview }): 
       }),
     [],
   );
+  // Also on coming back from another tab, which would otherwise lose the place.
   useEffect(() => {
-    if (wanted)
-      ask('tableRowOf', useView.getState().query, wanted.tensor).then(
-        (index) => index >= 0 && setReveal({ index }),
-        showFailure,
-      );
+    const view = useView.getState();
+    const tensor = view.selection.at(-1);
+    if (tensor === undefined) return;
+    // A filter that fails is reported above the table.
+    ask('tableRowOf', view.query, tensor).then(
+      (index) => index >= 0 && setReveal({ index }),
+      () => {},
+    );
   }, [wanted]);
 
-  const onRowKey = ({ group, path }: TableRow, event: KeyboardEvent): void => {
-    if (event.key === 'c' && (event.ctrlKey || event.metaKey)) navigator.clipboard.writeText(path).catch(showFailure);
+  const onRowKey = ({ group, path, name = path }: TableRow, event: KeyboardEvent): void => {
+    if (event.key === 'c' && (event.ctrlKey || event.metaKey)) navigator.clipboard.writeText(name).catch(showFailure);
     if (!group || !['ArrowLeft', 'ArrowRight', 'Enter', ' '].includes(event.key)) return;
     event.preventDefault();
     setOpen(query, path, event.key.startsWith('Arrow') ? event.key === 'ArrowRight' : !group.open);

@@ -10,7 +10,7 @@ import { compact, dimensions, figure, percent, visible } from '../widgets/text';
 const INDENT_PIXELS = 14;
 
 function NameCell({ row, tree }: { row: TableRow; tree: boolean }): ReactNode {
-  const { label, path, depth, group, partial } = row;
+  const { label, path, name = path, depth, group, partial, tiedTo } = row;
   return (
     <>
       {tree && (
@@ -19,7 +19,7 @@ function NameCell({ row, tree }: { row: TableRow; tree: boolean }): ReactNode {
         </span>
       )}
       {/* Long names differ at their ends, so it is the start that is cut. */}
-      <span className={group ? 'clip name group' : 'clip name'} title={visible(path)}>
+      <span className={group ? 'clip name group' : 'clip name'} title={visible(name)}>
         <bdi>{visible(label)}</bdi>
       </span>
       {group && (
@@ -27,12 +27,20 @@ function NameCell({ row, tree }: { row: TableRow; tree: boolean }): ReactNode {
           {grouped(group.tensors)}
         </span>
       )}
+      {tiedTo !== undefined && (
+        <span
+          className="badge neutral"
+          title={`Tied to ${visible(tiedTo)}: they share their bytes, which totals count once.`}
+        >
+          tied
+        </span>
+      )}
       {partial && (
         <span className="badge error" title="Some values are missing or unreadable. The figures cover only the others.">
           partial
         </span>
       )}
-      {!group && <CopyButton text={path} label="Copy the name" tabIndex={-1} />}
+      {!group && <CopyButton text={name} label="Copy the name" tabIndex={-1} />}
     </>
   );
 }
@@ -50,7 +58,7 @@ function statistic(
 }
 
 function measure(id: 'min' | 'max' | 'mean' | 'std', hint: string): Column<TableRow> {
-  return statistic(id, id, 59, hint, ({ [id]: value }) =>
+  return statistic(id, id, 57, hint, ({ [id]: value }) =>
     value === null ? (
       <span className="muted">–</span>
     ) : (
@@ -78,7 +86,7 @@ function clipped(text: string): ReactNode {
 /** `longest` gives the characters that two columns must fit. */
 export function tensorColumns(tree: boolean, longest: { dtype: number; shape: number }): Column<TableRow>[] {
   return [
-    column('name', 'name', { width: 160, grow: 1, words: true }, (row) => <NameCell row={row} tree={tree} />),
+    column('name', 'name', { width: 120, grow: 1, words: true }, (row) => <NameCell row={row} tree={tree} />),
     column(
       'dtype',
       'dtype',
@@ -92,33 +100,33 @@ export function tensorColumns(tree: boolean, longest: { dtype: number; shape: nu
     column(
       'shape',
       'shape',
-      { width: Math.max(48, Math.min(130, 12 + longest.shape * 7)) },
+      { width: Math.max(48, Math.min(124, 13 + longest.shape * 7.2)) },
       ({ shape }) => shape && clipped(dimensions(shape)),
     ),
-    column('values', 'values', { width: 52 }, ({ values }) => (
+    column('values', 'values', { width: 50 }, ({ values }) => (
       <span title={grouped(values)}>{roughCount(values)}</span>
     )),
     column('bytes', 'bytes', { width: 56 }, ({ bytes }) => (
       <span title={counted(bytes, 'byte')}>{byteSize(bytes)}</span>
     )),
-    column('slices', 'slices', { width: 44 }, ({ slices, group }) => (
+    column('slices', 'slices', { width: 40 }, ({ slices, group }) => (
       <span className={group || slices === 1 ? 'muted' : undefined}>{grouped(slices)}</span>
     )),
     measure('min', 'The least finite value'),
     measure('max', 'The greatest finite value'),
     measure('mean', 'The mean of the finite values'),
     measure('std', 'The population standard deviation of the finite values'),
-    statistic('zeros', 'zeros', 48, 'The share of values that are zero', ({ zeros, count }) => (
+    statistic('zeros', 'zeros', 44, 'The share of values that are zero', ({ zeros, count }) => (
       <span className={zeros ? undefined : 'muted'} title={counted(zeros, 'zero')}>
         {percent(zeros, count)}
       </span>
     )),
-    statistic('nan', 'NaN', 38, 'How many values are NaN', ({ nan }) => alarm(nan)),
-    statistic('inf', 'Inf', 32, 'How many values are infinite', ({ posInf, negInf }) => alarm(posInf + negInf)),
+    statistic('nan', 'NaN', 34, 'How many values are NaN', ({ nan }) => alarm(nan)),
+    statistic('inf', 'Inf', 30, 'How many values are infinite', ({ posInf, negInf }) => alarm(posInf + negInf)),
     column(
       'histogram',
       'histogram',
-      { width: 76, hint: 'Sorts by the distance from min to max' },
+      { width: 72, hint: 'Sorts by the distance from min to max' },
       ({ sketch }) => sketch && <Sparkline counts={sketch} />,
     ),
   ];

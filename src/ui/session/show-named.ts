@@ -1,0 +1,8 @@
+import { showFailure } from './session';
+import { ask } from './use-engine';
+import { showTensor } from './view';
+
+/** Selects the tensor that is stored under this name. */
+export function showNamedTensor(name: string): void {
+  ask('findTensor', name).then((tensor) => tensor !== undefined && showTensor(tensor), showFailure);
+}
