@@ -57,7 +57,7 @@ export function plainSlice(source: ByteSource, offset: number, dtype: DType, box
   };
 }
 
-function cutShort({ path, size }: ByteSource): Problem {
+export function cutShort({ path, size }: ByteSource): Problem {
   const message = `${path} is cut short: it ends after ${grouped(size)} bytes. Copy or download it again.`;
   return error('truncated', message, { file: path, offset: size });
 }
