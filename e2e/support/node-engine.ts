@@ -2,6 +2,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
+import type { Destination } from '../../src/convert/save';
 import type { InputFile } from '../../src/core/file-set';
 import { Job } from '../../src/core/job';
 import { Engine } from '../../src/engine/engine';
@@ -19,6 +20,8 @@ export interface TestFile {
   path: string;
   content: Uint8Array | string;
 }
+
+export type TestEngine = Engine<TestFile, Destination<TestFile>>;
 
 export interface NodeOptions {
   chunkBytes?: number;
@@ -60,11 +63,12 @@ async function readInto(chunk: Uint8Array, place: string, offset: number): Promi
   }
 }
 
-export function nodePlatform({ chunkBytes, helpers = 0 }: NodeOptions = {}): Platform<TestFile> {
+export function nodePlatform({ chunkBytes, helpers = 0 }: NodeOptions = {}): Platform<TestFile, Destination<TestFile>> {
   const openFile = (file: TestFile): InputFile => inputFile(file, chunkBytes);
   return {
     openFile,
     helpers,
+    destination: (target) => target,
     applyPattern: async (request) => applyPattern(request),
     startHelper(files, checkpoint) {
       const scanner = new HelperScanner(files.map(openFile), checkpoint);
@@ -92,18 +96,18 @@ export function filesOf(contents: Record<string, Uint8Array | string>): TestFile
   }));
 }
 
-export async function openEngine(files: TestFile[], options?: NodeOptions): Promise<Engine<TestFile>> {
+export async function openEngine(files: TestFile[], options?: NodeOptions): Promise<TestEngine> {
   const engine = new Engine(nodePlatform(options));
   await engine.open(new Job(), files);
   return engine;
 }
 
-export async function scannedEngine(files: TestFile[], options?: NodeOptions): Promise<Engine<TestFile>> {
+export async function scannedEngine(files: TestFile[], options?: NodeOptions): Promise<TestEngine> {
   const engine = await openEngine(files, options);
   if (engine.overview().checkpoint) await engine.scan(new Job());
   return engine;
 }
 
-export async function reportFrom(engine: Engine<TestFile>): Promise<Report> {
+export async function reportFrom(engine: TestEngine): Promise<Report> {
   return JSON.parse(await engine.report(new Job())) as Report;
 }

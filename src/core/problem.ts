@@ -10,6 +10,7 @@ export type ProblemCode =
   | 'limit'
   | 'missing-file'
   | 'not-a-checkpoint'
+  | 'not-saved'
   | 'overlap'
   | 'truncated'
   | 'unknown-code'

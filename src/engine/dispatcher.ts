@@ -1,5 +1,6 @@
 import { Job, type JobState, type Progress } from '../core/job';
 import { outcomeOf, type Outcome } from '../core/outcome';
+import type { BrowserTarget } from './conversion/browser-target';
 import type { Engine } from './engine';
 
 /** A file from the user, under its path within what was dropped. */
@@ -8,7 +9,7 @@ export interface DroppedFile {
   file: File;
 }
 
-type Api = Engine<DroppedFile>;
+type Api = Engine<DroppedFile, BrowserTarget>;
 export type Method = keyof Api;
 export type Arguments<Name extends Method> = Parameters<Api[Name]> extends [Job, ...infer Rest] ? Rest : [];
 export type Result<Name extends Method> = Awaited<ReturnType<Api[Name]>>;

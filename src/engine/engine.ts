@@ -7,6 +7,10 @@ import type { Job } from '../core/job';
 import { ProblemError } from '../core/problem';
 import type { RecordRow, RecordSet } from '../core/records';
 import { byteMapOf, type ByteMap } from './byte-map';
+import { Converter, type Converted, type PlanView } from './conversion/converter';
+import type { Material } from './conversion/planner';
+import type { ConvertRequest } from './conversion/request';
+import type { Verdict } from './conversion/verify';
 import type { Entry, Inspection } from './inspection';
 import { Library } from './library';
 import { metadataRows } from './metadata-view';
@@ -42,15 +46,17 @@ function need<Value>(value: Value | undefined, what: string): Value {
  * All that the page can ask about one drop of files. Every method takes a job first, and then and in return only
  * data that can cross between threads.
  */
-export class Engine<Handle> {
-  readonly #platform: Platform<Handle>;
+export class Engine<Handle, Target = never> {
+  readonly #platform: Platform<Handle, Target>;
+  readonly #converter: Converter<Handle>;
   #handles: Handle[] = [];
   #library: Library | undefined;
   #shown: { inspection: Inspection; table: TensorTable } | undefined;
   #readers = 0;
 
-  constructor(platform: Platform<Handle>) {
+  constructor(platform: Platform<Handle, Target>) {
     this.#platform = platform;
+    this.#converter = new Converter((handle) => platform.openFile(handle));
   }
 
   async open(job: Job, handles: Handle[]): Promise<Overview> {
@@ -165,6 +171,30 @@ export class Engine<Handle> {
 
   recordSizes(_: Job, range?: Interval): Histogram | undefined {
     return sizeHistogram(this.#records, range);
+  }
+
+  plan(job: Job, request: ConvertRequest): Promise<PlanView> {
+    return this.#converter.plan(this.#material, request, job);
+  }
+
+  convert(job: Job, request: ConvertRequest, target: Target): Promise<Converted> {
+    return this.#keepingStreams(() =>
+      this.#converter.run(this.#material, request, this.#platform.destination(target), job),
+    );
+  }
+
+  /** Reads the last conversion's output back. */
+  verify(job: Job): Promise<Verdict> {
+    return this.#reading(() => this.#converter.verify(job));
+  }
+
+  get #material(): Material {
+    return {
+      library: need(this.#library, 'open file'),
+      shown: this.#shown,
+      replace: (names, pattern, replacement) =>
+        this.#platform.applyPattern({ names, pattern, replacement, flags: 'g' }),
+    };
   }
 
   get #inspection(): Inspection {

@@ -1,3 +1,4 @@
+import { isImagePath } from '../codecs/image-type';
 import { volume } from '../core/box';
 import { groupBy, sumOf } from '../core/collections';
 import { FORMAT_NAMES } from '../core/format-names';
@@ -28,6 +29,8 @@ export interface Overview {
   missing: string[];
   strays: FileEntry[];
   strayCount: number;
+  /** Pictures among the files, which could be packed into records. */
+  images: number;
 }
 
 export interface CheckpointOverview {
@@ -61,6 +64,7 @@ export function overviewOf(library: Library, inspection: Inspection | undefined)
     missing: problems.flatMap(({ code, file }) => (code === 'missing-file' && file ? [file] : [])),
     strays: strays.slice(0, SHOWN_STRAYS).map(({ path, size }) => ({ path, size })),
     strayCount: strays.length,
+    images: sumOf(library.fileSet.all, ({ path }) => Number(isImagePath(path))),
   };
 }
 

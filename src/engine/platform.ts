@@ -1,10 +1,15 @@
+import type { Destination } from '../convert/save';
 import type { InputFile } from '../core/file-set';
 import type { JobState } from '../core/job';
 import type { TensorScan } from './scan-tensor';
 
-/** What the engine needs from where it runs. `Handle` is a file in a form that can be sent to another thread. */
-export interface Platform<Handle> {
+/**
+ * What the engine needs from where it runs. `Handle` is a file, and `Target` a place to save to, in a form that can be
+ * sent to another thread.
+ */
+export interface Platform<Handle, Target = never> {
   openFile(handle: Handle): InputFile;
+  destination(target: Target): Destination<Handle>;
   /** Runs a user's regular expression somewhere that it can be stopped. */
   applyPattern(request: PatternRequest): Promise<(string | null)[]>;
   /** How many threads may help with a scan, beside the engine's own. */

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { CheckpointOverview, Overview } from '../../client/types';
 import { sumOf } from '../../core/collections';
 import { byteSize, counted, roughCount } from '../../core/phrases';
+import { ConvertButton } from '../convert/ConvertButton';
 import { choose, closeFiles, useSession } from '../session/session';
 import { visible } from '../widgets/text';
 import { pick } from './FileInputs';
@@ -30,6 +31,7 @@ export function Header(): ReactNode {
           <button onClick={() => pick('open-folder')}>Folder…</button>
         </>
       )}
+      {checkpoint && <ConvertButton key={`convert-${epoch}`}>Convert…</ConvertButton>}
       {phase !== 'empty' && <ReportButton key={epoch} />}
     </header>
   );

@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react';
 import { FORMAT_NAMES } from '../../core/format-names';
+import { counted } from '../../core/phrases';
+import { ConvertButton } from '../convert/ConvertButton';
 import { ProblemList } from '../problems/ProblemList';
 import { useSession } from '../session/session';
 import { pick } from '../shell/FileInputs';
@@ -14,7 +16,14 @@ export function Welcome(): ReactNode {
   return (
     <div className="scroll welcome">
       <div className="welcome-column">
-        {overview && (
+        {overview && overview.images > 0 && (
+          <section className="offer row">
+            <p>What you dropped has {counted(overview.images, 'image')}.</p>
+            <span className="push" />
+            <ConvertButton>Pack into RecordIO…</ConvertButton>
+          </section>
+        )}
+        {overview && overview.images < Math.max(1, overview.strayCount / 2) && (
           <section className="refusal" aria-label="Nothing could be opened" role="alert">
             <ProblemList overview={overview} />
           </section>

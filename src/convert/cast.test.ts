@@ -1,0 +1,31 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { bytesOf } from '../core/dtype';
+import { bytesOfView } from '../core/elements';
+import { caster } from './cast';
+
+const fixture = (name) => new Uint8Array(readFileSync(new URL(`../../e2e/corpus/casts/${name}`, import.meta.url)));
+const { casts } = JSON.parse(new TextDecoder().decode(fixture('expected.json')));
+
+function inputOf(dtype) {
+  if (bytesOf(dtype) > 2) return fixture(`${dtype}.bin`);
+  return bytesOfView((bytesOf(dtype) === 1 ? new Uint8Array(256) : new Uint16Array(65536)).map((_, code) => code));
+}
+
+test.each(casts)('$from to $to is bit for bit what NumPy and ml_dtypes give', ({ from, to, sha256 }) => {
+  expect(
+    createHash('sha256')
+      .update(caster(from, to)(inputOf(from)))
+      .digest('hex'),
+  ).toBe(sha256);
+});
+
+test.each([
+  ['int4', Uint8Array.of(0x08, 0x0f, 0x07), 'int8', Int8Array.of(-8, -1, 7)],
+  ['qint32', Int32Array.of(-(2 ** 31), 2 ** 31 - 1), 'int32', Int32Array.of(-(2 ** 31), 2 ** 31 - 1)],
+  ['uint16', Uint16Array.of(0, 65535), 'int32', Int32Array.of(0, 65535)],
+  ['uint32', Uint32Array.of(1, 2 ** 32 - 1), 'int64', BigInt64Array.of(1n, 2n ** 32n - 1n)],
+] as const)('%s widens exactly', (from, values, to, widened) => {
+  expect(caster(from, to)(bytesOfView(values))).toEqual(bytesOfView(widened));
+});

@@ -1,0 +1,100 @@
+import { bytesOf, kindOf, type DType } from '../core/dtype';
+import { bytesOfView, codesOf, toNumbers, viewAs } from '../core/elements';
+import { doubleToHalf, doubleToSingle, halfToSingle, singleToBrain, singleToDouble, singleToHalf } from './float-bits';
+import type { FloatType } from './request';
+
+const FLOAT_TYPES: readonly DType[] = ['float64', 'float32', 'float16', 'bfloat16'];
+
+/** The type that holds every value of one that a target lacks. All the small floats fit in float32. */
+const WIDER: Partial<Record<DType, DType>> = {
+  int4: 'int8',
+  uint4: 'uint8',
+  qint8: 'int8',
+  quint8: 'uint8',
+  qint16: 'int16',
+  quint16: 'uint16',
+  qint32: 'int32',
+  uint16: 'int32',
+  uint32: 'int64',
+};
+
+export function isCastable(dtype: DType): dtype is FloatType {
+  return FLOAT_TYPES.includes(dtype);
+}
+
+export function widerType(dtype: DType): DType | undefined {
+  return kindOf(dtype) === 'float' && bytesOf(dtype) < 4 ? 'float32' : WIDER[dtype];
+}
+
+/** Casts runs of elements: floats to a `FloatType`, or any type to its wider one. Each result overwrites the last. */
+export function caster(from: DType, to: DType): (elements: Uint8Array) => Uint8Array {
+  let buffer = new Uint8Array(0);
+  return (elements) => {
+    const length = (elements.length / bytesOf(from)) * bytesOf(to);
+    if (buffer.length < length) buffer = new Uint8Array(length);
+    const out = buffer.subarray(0, length);
+    if (isCastable(to)) castFloats(from, to, elements, out);
+    else widenIntegers(toNumbers(from, elements), out, bytesOf(to));
+    return out;
+  };
+}
+
+/** What a finite number becomes as `to`. */
+export function castValue(value: number, to: FloatType): number {
+  return toNumbers(
+    to,
+    to === 'float64' ? bytesOfView(Float64Array.of(value)) : caster('float64', to)(bytesOfView(Float64Array.of(value))),
+  )[0];
+}
+
+function widenIntegers(values: ArrayLike<number>, out: Uint8Array, unit: number): void {
+  if (unit < 8) return (unit === 1 ? out : unit === 2 ? viewAs(Uint16Array, out) : viewAs(Int32Array, out)).set(values);
+  // Only uint32 comes here, so the upper words are zero.
+  const words = viewAs(Uint32Array, out.fill(0));
+  for (let i = 0; i < values.length; i++) words[2 * i] = values[i];
+}
+
+function castFloats(from: DType, to: FloatType, elements: Uint8Array, out: Uint8Array): void {
+  if (from === 'float64' && to === 'float16') {
+    const words = viewAs(Int32Array, elements);
+    const halves = viewAs(Uint16Array, out);
+    for (let i = 0; i < halves.length; i++) halves[i] = doubleToHalf(words[2 * i], words[2 * i + 1]);
+    return;
+  }
+  // Every other pair goes by way of float32, as it does in ml_dtypes.
+  const singles = singleBits(from, elements, to === 'float32' ? viewAs(Int32Array, out) : undefined);
+  if (to === 'float64') {
+    const words = viewAs(Int32Array, out);
+    for (let i = 0; i < singles.length; i++) singleToDouble(singles[i], words, 2 * i, from !== 'float16');
+  } else if (to === 'bfloat16') {
+    const codes = viewAs(Uint16Array, out);
+    for (let i = 0; i < singles.length; i++) codes[i] = singleToBrain(singles[i]);
+  } else if (to === 'float16') {
+    const codes = viewAs(Uint16Array, out);
+    for (let i = 0; i < singles.length; i++) codes[i] = singleToHalf(singles[i]);
+    // ml_dtypes, unlike NumPy, drops a NaN's payload.
+    if (from === 'bfloat16')
+      for (let i = 0; i < codes.length; i++) if ((codes[i] & 0x7fff) > 0x7c00) codes[i] = (codes[i] & 0x8000) | 0x7e00;
+  }
+}
+
+function singleBits(from: DType, elements: Uint8Array, into?: Int32Array): Int32Array {
+  if (from === 'float32') return viewAs(Int32Array, elements);
+  const bits = into ?? new Int32Array(elements.length / bytesOf(from));
+  if (from === 'float64') {
+    const words = viewAs(Int32Array, elements);
+    for (let i = 0; i < bits.length; i++) bits[i] = doubleToSingle(words[2 * i], words[2 * i + 1]);
+    return bits;
+  }
+  const codes = codesOf(from, elements);
+  if (from === 'bfloat16') for (let i = 0; i < bits.length; i++) bits[i] = codes[i] << 16;
+  else if (from === 'float16') for (let i = 0; i < bits.length; i++) bits[i] = halfToSingle(codes[i]);
+  else {
+    const values = viewAs(Int32Array, bytesOfView(toNumbers(from, elements)));
+    // A float8 NaN becomes the plain quiet one, with the sign bit of its code.
+    const sign = from === 'float8_e8m0fnu' ? 0 : 0x80;
+    for (let i = 0; i < bits.length; i++)
+      bits[i] = (values[i] & 0x7fffffff) > 0x7f800000 ? ((codes[i] & sign) << 24) | 0x7fc00000 : values[i];
+  }
+  return bits;
+}

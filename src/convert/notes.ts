@@ -1,0 +1,19 @@
+import { entryOf } from '../core/collections';
+import type { Note } from '../core/output';
+
+const ORDER: Note['kind'][] = ['loss', 'change', 'info'];
+
+/** Gathers notes, with all the tensors that share a reason under one. */
+export class Notes {
+  readonly #byMessage = new Map<string, Note & { tensors: string[] }>();
+
+  add(kind: Note['kind'], message: string, tensor?: string): void {
+    const note = entryOf(this.#byMessage, message, () => ({ kind, message, tensors: [] }));
+    if (tensor !== undefined) note.tensors.push(tensor);
+  }
+
+  /** Losses first. */
+  with(others: Note[]): Note[] {
+    return [...this.#byMessage.values(), ...others].sort((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
+  }
+}

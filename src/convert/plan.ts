@@ -1,0 +1,159 @@
+import { isOptimizerState } from '../analysis/roles';
+import type { Stats } from '../analysis/summary';
+import { volume, type Box } from '../core/box';
+import { sumOf } from '../core/collections';
+import { bytesOf, type DType } from '../core/dtype';
+import { numericBytes, type Elements } from '../core/elements';
+import { FORMAT_NAMES } from '../core/format-names';
+import type { Job } from '../core/job';
+import type { Metadata, Tensor } from '../core/model';
+import type { OutputPlan } from '../core/output';
+import { byteSize } from '../core/phrases';
+import { fail } from '../core/problem';
+import { streamRowMajor } from '../core/read-tensor';
+import { FORMATS } from '../formats/registry';
+import type { OutputTensor, Writer } from '../formats/writer';
+import { caster, castValue, isCastable, widerType } from './cast';
+import { Notes } from './notes';
+import { checkOrders, permuted } from './permute';
+import { newNames } from './rename';
+import type { Changes, FloatType, Replace, TensorConversion } from './request';
+
+export interface SourceTensor {
+  tensor: Tensor;
+  /** Why its values cannot all be written, as the end of a sentence that begins "Left out, because". */
+  flaw?: string;
+  stats?: Stats;
+}
+
+export interface Source {
+  tensors: SourceTensor[];
+  metadata: Metadata;
+}
+
+export interface TensorPlan extends OutputPlan {
+  /** What is written, each with the tensor that it comes from. */
+  written: { source: Tensor; output: OutputTensor }[];
+}
+
+/** Works out the output files and every loss, without reading a value. `job` is for the reading that comes later. */
+export async function planTensors(
+  source: Source,
+  request: TensorConversion,
+  replace: Replace,
+  job: Job,
+): Promise<TensorPlan> {
+  const { format, stem, changes, options } = request;
+  const writer = await FORMATS.find(({ id }) => id === format)?.writer?.();
+  if (!writer) fail('unsupported', `${FORMAT_NAMES[format]} is read, but not written.`);
+  const notes = new Notes();
+  const kept = keep(source.tensors, changes, notes);
+  const tensors = kept.map(({ tensor }) => tensor);
+  const names = await newNames(tensors, changes, replace, notes);
+  const shaped = await permuteMatching(tensors, changes, replace, notes);
+
+  const written = kept.flatMap(({ tensor, stats }, index) => {
+    const renamed = { ...shaped[index], name: names[index] };
+    const cast = changes.cast && isCastable(tensor.dtype) && changes.cast !== tensor.dtype ? changes.cast : undefined;
+    const fit = fitType(renamed, cast ?? tensor.dtype, writer, FORMAT_NAMES[format]);
+    if (fit.refusal !== undefined) {
+      notes.add('loss', `Left out: ${fit.refusal}`, tensor.name);
+      return [];
+    }
+    if (tensor.storedType) notes.add('change', `${tensor.storedType} blocks are dequantized to float32.`, tensor.name);
+    if (cast) noteCast(tensor, cast, stats, notes);
+    if (fit.widening) notes.add('change', fit.widening, tensor.name);
+    if (tensor.tiedTo !== undefined)
+      notes.add('info', 'Tied to another tensor, and written as a copy of its own.', tensor.name);
+    return [{ source: tensor, output: toOutput(renamed, [...(cast ? [cast] : []), ...fit.steps], job) }];
+  });
+  if (written.length === 0) return { files: [], notes: notes.with([]), written };
+  const plan = writer.plan({ stem, tensors: written.map(({ output }) => output), metadata: source.metadata, options });
+  return { ...plan, notes: notes.with(plan.notes), written };
+}
+
+export function optimizerBytes(tensors: Tensor[]): number {
+  return sumOf(tensors, (tensor) => (isOptimizerState(tensor.name) ? plainBytes(tensor, tensor.dtype) : 0));
+}
+
+function keep(tensors: SourceTensor[], { dropOptimizer }: Changes, notes: Notes): SourceTensor[] {
+  const dropped = `Optimizer state is left out, which saves ${byteSize(optimizerBytes(tensors.map(({ tensor }) => tensor)))}.`;
+  return tensors.filter(({ tensor: { name }, flaw }) => {
+    if (dropOptimizer && isOptimizerState(name)) notes.add('change', dropped, name);
+    else if (flaw) notes.add('loss', `Left out, because ${flaw}.`, name);
+    else return true;
+    return false;
+  });
+}
+
+async function permuteMatching(
+  tensors: Tensor[],
+  { permute }: Changes,
+  replace: Replace,
+  notes: Notes,
+): Promise<Tensor[]> {
+  if (!permute) return tensors;
+  checkOrders(permute.orders);
+  const matches = await replace(
+    tensors.map(({ name }) => name),
+    permute.pattern,
+    '',
+  );
+  return tensors.map((tensor, index) => {
+    const order =
+      matches[index] === null ? undefined : permute.orders.find(({ length }) => length === tensor.shape.length);
+    if (order) notes.add('change', `Axes are put in the order ${order.join(', ')}.`, tensor.name);
+    return order ? permuted(tensor, order) : tensor;
+  });
+}
+
+/** Widens a type until the writer takes it. Each step is exact. */
+function fitType(
+  { name, shape }: Tensor,
+  wanted: DType,
+  writer: Writer,
+  target: string,
+): { steps: DType[]; widening?: string; refusal?: string } {
+  const objection = (dtype: DType): string | undefined =>
+    writer.holds(dtype) ? writer.refuses?.({ name, shape, dtype }) : `${target} has no ${dtype}.`;
+  const first = objection(wanted);
+  if (first === undefined) return { steps: [] };
+  const steps: DType[] = [];
+  for (let dtype = widerType(wanted); dtype; dtype = widerType(dtype)) {
+    steps.push(dtype);
+    if (objection(dtype) === undefined)
+      return { steps, widening: `${wanted} becomes ${dtype}, with every value exact: ${first}` };
+  }
+  return { steps, refusal: first };
+}
+
+function noteCast({ name, dtype }: Tensor, to: FloatType, stats: Stats | undefined, notes: Notes): void {
+  const exact = bytesOf(to) > bytesOf(dtype);
+  notes.add(
+    'change',
+    `${dtype} is cast to ${to}${exact ? ', with every value exact' : ', rounding to nearest even'}.`,
+    name,
+  );
+  const size = Math.max(Math.abs(Number(stats?.min ?? 0)), Math.abs(Number(stats?.max ?? 0)));
+  if (!Number.isFinite(castValue(size, to)))
+    notes.add('loss', `Some values overflow ${to}, and become infinite.`, name);
+  else if (size > 0 && castValue(size, to) === 0)
+    notes.add('loss', `All values are too small for ${to}, and become zero.`, name);
+}
+
+function plainBytes(tensor: Tensor, dtype: DType): number {
+  return dtype === 'string' ? sumOf(tensor.slices, ({ bytes }) => bytes) : volume(tensor.shape) * bytesOf(dtype);
+}
+
+/** `types` are those that the elements pass through, ending in the one that is written. */
+export function toOutput(tensor: Tensor, types: DType[], job: Job): OutputTensor {
+  const dtype = types.at(-1) ?? tensor.dtype;
+  async function* read(box?: Box): AsyncGenerator<Elements> {
+    const casts = types.map((to, index) => caster(index === 0 ? tensor.dtype : types[index - 1], to));
+    for await (const run of streamRowMajor(tensor, box)) {
+      yield casts.reduce<Elements>((elements, cast) => cast(numericBytes(elements)), run);
+      await job.step();
+    }
+  }
+  return { name: tensor.name, dtype, shape: tensor.shape, bytes: plainBytes(tensor, dtype), read };
+}

@@ -1,0 +1,42 @@
+import type { Tensor } from '../core/model';
+import type { Notes } from './notes';
+import type { Changes, Replace } from './request';
+
+/** From DataParallel, and from MXNet's modules. In a training checkpoint the first follows the state dict's key. */
+const PREFIXES = /^(arg|aux):|(?<=^|^(model|state_dict|model_state_dict)\.)(module\.)+/g;
+
+/** The tensors' new names, all distinct. */
+export async function newNames(
+  tensors: Tensor[],
+  { tidyNames, rename }: Changes,
+  replace: Replace,
+  notes: Notes,
+): Promise<string[]> {
+  const tidied = tensors.map(({ name, displayName }) =>
+    tidyNames ? (displayName ?? name).replace(PREFIXES, '') : name,
+  );
+  const replaced = rename ? await replace(tidied, rename.pattern, rename.replacement) : [];
+  const wanted = tidied.map((name, index) => {
+    const chosen = replaced.at(index) ?? name;
+    if (chosen !== '' || tensors[index].name === '') return chosen;
+    notes.add('change', 'Not renamed, because the new name would be empty.', tensors[index].name);
+    return tensors[index].name;
+  });
+
+  const reserved = new Set(wanted);
+  const lastNumber = new Map<string, number>();
+  return wanted.map((name, index) => {
+    let number = lastNumber.get(name) ?? 0;
+    do number++;
+    while (number > 1 && reserved.has(`${name}_${number}`));
+    lastNumber.set(name, number);
+    if (number === 1) return name;
+    notes.add(
+      'change',
+      'Names collide after renaming, so the later ones get a number at the end.',
+      tensors[index].name,
+    );
+    reserved.add(`${name}_${number}`);
+    return `${name}_${number}`;
+  });
+}

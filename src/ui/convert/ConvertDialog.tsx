@@ -1,0 +1,75 @@
+import { useCallback, useState, type ReactNode } from 'react';
+import { canPickFolder } from '../../client/saving';
+import { useSession } from '../session/session';
+import { useEngine } from '../session/use-engine';
+import { useView } from '../session/view';
+import { visible } from '../widgets/text';
+import { Wait } from '../widgets/Wait';
+import './convert.css';
+import { firstForm, requestOf, type Form } from './form';
+import { PlanPreview } from './PlanPreview';
+import { RunStatus } from './RunStatus';
+import { TargetFields } from './TargetFields';
+import { TensorFields } from './TensorFields';
+import { useConversion } from './use-conversion';
+
+export function ConvertDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const checkpoint = useSession((session) => session.overview?.checkpoint);
+  const phase = useSession((session) => session.phase);
+  const { query, selection } = useView();
+  const [form, setForm] = useState(() => firstForm(checkpoint));
+  const { run, busy, start, verify, cancel, reset } = useConversion();
+  const request = requestOf(form, query, selection);
+  // A scan can add losses to the plan, and so can a conversion that stopped because it found some.
+  const plan = useEngine('plan', [request], { keep: true, version: [phase, run?.state === 'failed'] });
+  const change = (change: Partial<Form>): void => {
+    setForm({ ...form, ...change });
+    reset();
+  };
+  const showModal = useCallback((dialog: HTMLDialogElement | null) => dialog?.showModal(), []);
+  const blocked = busy || plan.busy || plan.error !== undefined || !plan.data?.fileCount;
+  const toFolder = canPickFolder();
+
+  return (
+    <dialog
+      ref={showModal}
+      className="convert"
+      aria-labelledby="convert-title"
+      closedby={busy ? 'none' : 'closerequest'}
+      onClose={onClose}
+      onCancel={(event) => busy && event.preventDefault()}
+    >
+      <h2 id="convert-title" className="clip">
+        {checkpoint ? `Convert ${visible(checkpoint.name)}` : 'Pack images into RecordIO'}
+      </h2>
+      <fieldset disabled={busy}>
+        <TargetFields form={form} change={change} checkpoint={checkpoint} />
+        {request.task === 'tensors' && Boolean(checkpoint?.tensors) && (
+          <TensorFields form={form} change={change} optimizerBytes={plan.data?.optimizerBytes} />
+        )}
+      </fieldset>
+      <div className="plan" role="region" aria-label="Plan" aria-busy={plan.busy} tabIndex={0}>
+        {plan.error ? <Wait on={plan} doing="Planning" /> : plan.data && <PlanPreview plan={plan.data} />}
+      </div>
+      <footer className="row">
+        {run && <RunStatus run={run} onVerify={() => void verify()} />}
+        <button className="push" onClick={busy ? cancel : onClose}>
+          {busy ? 'Cancel' : 'Close'}
+        </button>
+        {toFolder && (
+          <button disabled={blocked} onClick={() => void start(request, false)}>
+            Download
+          </button>
+        )}
+        <button
+          className="primary"
+          data-testid="convert-start"
+          disabled={blocked}
+          onClick={() => void start(request, toFolder)}
+        >
+          {toFolder ? 'Save to a folder…' : 'Convert and download'}
+        </button>
+      </footer>
+    </dialog>
+  );
+}

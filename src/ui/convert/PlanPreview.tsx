@@ -1,0 +1,84 @@
+import type { ReactNode } from 'react';
+import type { PlanView, ShownNote } from '../../client/saving';
+import { byteSize, counted, grouped } from '../../core/phrases';
+import { visible } from '../widgets/text';
+
+export function PlanPreview({ plan }: { plan: PlanView }): ReactNode {
+  const { files, fileCount, bytes, tensors, notes, renames, renameCount } = plan;
+  const about = files.some(({ estimated }) => estimated) ? 'about ' : '';
+  const totals = [
+    tensors !== undefined && counted(tensors, 'tensor'),
+    counted(fileCount, 'file'),
+    about + byteSize(bytes),
+  ];
+  return (
+    <>
+      <section aria-label="Output files">
+        <h3 className="row">
+          Output <span className="muted push">{totals.filter(Boolean).join(' · ')}</span>
+        </h3>
+        <ul className="plan-list">
+          {files.map(({ name, size, estimated }) => (
+            <li key={name} className="row">
+              <span className="clip">{visible(name)}</span>
+              <span className="push muted" title={counted(size, 'byte')}>
+                {(estimated ? '≈ ' : '') + byteSize(size)}
+              </span>
+            </li>
+          ))}
+          {fileCount === 0 && <li className="muted">There is nothing to write.</li>}
+          <More count={fileCount - files.length} />
+        </ul>
+      </section>
+      <section aria-label="Losses and changes">
+        <h3>Losses and changes</h3>
+        {notes.length > 0 ? <NoteList notes={notes} /> : <p className="good">None. Every value is kept as it is.</p>}
+      </section>
+      {renameCount > 0 && (
+        <section aria-label="New names">
+          <h3 className="row">
+            New names <span className="muted push">{grouped(renameCount)}</span>
+          </h3>
+          <ul className="plan-list renames mono">
+            {renames.map(([before, after]) => (
+              <li key={before}>
+                <span className="muted">{visible(before)}</span> → <span>{visible(after)}</span>
+              </li>
+            ))}
+            <More count={renameCount - renames.length} />
+          </ul>
+        </section>
+      )}
+    </>
+  );
+}
+
+function NoteList({ notes }: { notes: ShownNote[] }): ReactNode {
+  return (
+    <ul className="notes">
+      {notes.map(({ kind, message, tensors = [], count }) => (
+        <li key={message}>
+          <span className={`badge ${kind === 'loss' ? 'error' : kind}`}>{kind === 'info' ? 'note' : kind}</span>
+          <div>
+            {visible(message)}
+            {count > 0 && (
+              <details open={kind === 'loss' && count <= 5}>
+                <summary className="muted">{counted(count, 'tensor')}</summary>
+                <ul className="plan-list mono">
+                  {tensors.map((name) => (
+                    <li key={name}>{visible(name)}</li>
+                  ))}
+                  <More count={count - tensors.length} />
+                </ul>
+              </details>
+            )}
+          </div>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function More({ count }: { count: number }): ReactNode {
+  return count > 0 && <li className="muted">and {grouped(count)} more</li>;
+}

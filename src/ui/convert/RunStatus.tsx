@@ -1,0 +1,60 @@
+import type { ReactNode } from 'react';
+import { sumOf } from '../../core/collections';
+import { byteSize, counted } from '../../core/phrases';
+import { Icon } from '../widgets/Icon';
+import { Meter } from '../widgets/Meter';
+import { visible } from '../widgets/text';
+import type { Run } from './use-conversion';
+
+export function RunStatus({ run, onVerify }: { run: Run; onVerify: () => void }): ReactNode {
+  return (
+    <div
+      className="run-status"
+      role="status"
+      data-testid="convert-status"
+      data-state={run.state}
+      data-files={run.state === 'done' ? run.result.files.length : undefined}
+    >
+      {run.state === 'running' && (
+        <p className="row">
+          Converting
+          <Meter label="Converting" progress={run.progress} />
+        </p>
+      )}
+      {run.state === 'failed' && <p className="bad">{visible(run.message)}</p>}
+      {run.state === 'done' && <Done run={run} onVerify={onVerify} />}
+    </div>
+  );
+}
+
+function Done({
+  run: { result, folder, verifying, verdict },
+  onVerify,
+}: {
+  run: Run & { state: 'done' };
+  onVerify: () => void;
+}): ReactNode {
+  const written = `${counted(result.files.length, 'file')}, ${byteSize(sumOf(result.files, ({ size }) => size))}`;
+  return (
+    <>
+      <p className="row">
+        <span className="row good">
+          <Icon name="check" />
+          {folder === undefined ? `Downloaded ${written}.` : `Saved ${written}, in ${visible(folder) || 'the folder'}.`}
+        </span>
+        {verifying && <Meter label="Verifying" progress={verifying} />}
+        {result.canVerify && !verifying && !verdict && (
+          <button title="Open the output again, and compare every hash with the source's" onClick={onVerify}>
+            Verify
+          </button>
+        )}
+      </p>
+      {result.notes.map(({ message }) => (
+        <p key={message} className="muted">
+          {visible(message)}
+        </p>
+      ))}
+      {verdict && <p className={verdict.sound ? 'good' : 'bad'}>{visible(verdict.message)}</p>}
+    </>
+  );
+}

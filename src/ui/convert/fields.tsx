@@ -1,0 +1,80 @@
+import type { InputHTMLAttributes, ReactNode } from 'react';
+import type { Form, FormProps } from './form';
+
+type KeyOf<Value> = { [Key in keyof Form]: Value extends Form[Key] ? Key : never }[keyof Form];
+
+/** One line of the form: its title, and its controls. */
+export function Line({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <div className="form-line" role="group" aria-label={title}>
+      <span className="muted">{title}</span>
+      <div>{children}</div>
+    </div>
+  );
+}
+
+type TextProps = FormProps & { field: KeyOf<string>; label: string } & Omit<
+    InputHTMLAttributes<HTMLInputElement>,
+    'form'
+  >;
+
+export function Text({ form, change, field, label, ...input }: TextProps): ReactNode {
+  return (
+    <input
+      type="text"
+      aria-label={label}
+      spellCheck={false}
+      {...input}
+      value={form[field]}
+      onChange={(event) => change({ [field]: event.target.value })}
+    />
+  );
+}
+
+export function Check({
+  form,
+  change,
+  field,
+  children,
+}: FormProps & { field: KeyOf<boolean>; children: ReactNode }): ReactNode {
+  return (
+    <label className="check">
+      <input type="checkbox" checked={form[field]} onChange={(event) => change({ [field]: event.target.checked })} />
+      <span>{children}</span>
+    </label>
+  );
+}
+
+type SelectProps<Key extends keyof Form> = FormProps & {
+  field: Key;
+  label: string;
+  testId?: string;
+  options: (false | undefined | [Form[Key] & string, string])[];
+};
+
+export function Select<Key extends keyof Form>({
+  form,
+  change,
+  field,
+  label,
+  testId,
+  options,
+}: SelectProps<Key>): ReactNode {
+  return (
+    <select
+      aria-label={label}
+      data-testid={testId}
+      value={String(form[field])}
+      onChange={(event) => change({ [field]: event.target.value })}
+    >
+      {options.map(
+        (option) =>
+          option && (
+            <option key={option[0]} value={option[0]}>
+              {option[1]}
+            </option>
+          ),
+      )}
+    </select>
+  );
+}
