@@ -11,9 +11,10 @@ async function expectWhole(page, name) {
 }
 
 test('a drop replaces what was open', async ({ page }) => {
+  const { tensors } = madeCase('tf-v1-sharded').expected;
   await open(page, 'recordio-text');
   await dropFiles(page, casePaths('tf-v1-sharded'));
-  await expect(page.getByRole('banner')).toContainText('TensorFlow V1 · 3 files · 18 tensors');
+  await expect(page.getByRole('banner')).toContainText(`TensorFlow V1 · 3 files · ${tensors.length} tensors`);
   await expect(page.getByRole('tab', { name: 'Records' })).toBeHidden();
   await expectWhole(page, 'tf-v1-sharded');
 });

@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { lampList } from '../../../e2e/support/built-files';
 import { filesOf, openEngine, scannedEngine } from '../../../e2e/support/node-engine';
+import { FileSet } from '../../core/file-set';
 import { Job } from '../../core/job';
+import { Inspection } from '../inspection';
 import { applyPattern } from '../pattern';
 import { TensorTable } from './tensor-table';
 
@@ -66,18 +68,16 @@ test('the CSV quotes names, and keeps a spreadsheet from running them', async ()
   ]);
 });
 
-const tableOf = (tensors) => {
-  const entries = tensors.map((names, id) => ({
-    id,
-    tensor: { dtype: 'float32', shape: [5], slices: [{ bytes: 20 }], ...names },
-    coverage: { gaps: [], overlaps: [] },
-  }));
-  const table = new TensorTable({ entries }, async (request) => applyPattern(request));
+const tableOf = async (named) => {
+  const slices = [{ start: [0], size: [5], bytes: 20 }];
+  const tensors = named.map((names) => ({ dtype: 'float32', shape: [5], slices, ...names }));
+  const inspection = await Inspection.open({ open: async () => ({ tensors }) }, new FileSet([]));
+  const table = new TensorTable(inspection, async (request) => applyPattern(request));
   return { tablePage: (_, ...rest) => table.page(...rest) };
 };
 
 test('display names are shown, sorted and folded, and a filter takes either name', async () => {
-  const table = tableOf([
+  const table = await tableOf([
     { name: 'a/VALUE', displayName: 'net/z' },
     { name: 'b/VALUE', displayName: 'net/y' },
     { name: 'c' },
@@ -89,7 +89,7 @@ test('display names are shown, sorted and folded, and a filter takes either name
 
 test('a group counts tied tensors once, wherever their twin is', async () => {
   const tied = ['a/y', 'b/x', 'b/y'].map((name) => ({ name, tiedTo: 'a/x' }));
-  const rows = await rowsOf({ tree: true }, tableOf([{ name: 'a/x' }, ...tied]));
+  const rows = await rowsOf({ tree: true }, await tableOf([{ name: 'a/x' }, ...tied]));
   const once = { values: 5, bytes: 20, group: { tensors: 2 } };
   expect(rows.filter(({ group }) => group)).toMatchObject([once, once]);
 });

@@ -83,7 +83,9 @@ export function ValueGrid({ id, tensor: { shape, dtype, whole }, plane, focus, o
     across.reveal(column);
   });
   const laidOut = width > 0;
-  useEffect(() => void (focus && laidOut && reveal(focus)), [focus, laidOut]);
+  useEffect(() => {
+    if (focus && laidOut) reveal(focus);
+  }, [focus, laidOut]);
   const onKeyDown = (event: KeyboardEvent): void => {
     const step = ARROWS[event.key];
     if (!step) return;

@@ -23,7 +23,9 @@ export function Gallery({ summary: { count }, selected, onSelect }: RecordListPr
 
   const reveal = useEffectEvent((record: number) => scroll.reveal(Math.floor(record / columns)));
   const laidOut = height > 0;
-  useEffect(() => void (laidOut && reveal(selected.index)), [selected, laidOut]);
+  useEffect(() => {
+    if (laidOut) reveal(selected.index);
+  }, [selected, laidOut]);
   const onKeyDown = (event: KeyboardEvent): void => {
     const steps: Partial<Record<string, number>> = {
       ArrowLeft: -1,

@@ -124,20 +124,34 @@ export async function startScan(): Promise<void> {
     await queries.invalidateQueries({ queryKey: [LIVE] }, { cancelRefetch: false });
   };
 
-  let last = { time: performance.now(), done: 0 };
-  const onProgress = (progress: Progress): void => {
-    const time = performance.now();
-    if (!isCurrent() || time - last.time < REFRESH_MS) return;
-    setState({ progress: { ...progress, bytesASecond: ((progress.done - last.done) / (time - last.time)) * 1000 } });
-    last = { time, done: progress.done };
-    refresh(false).catch(() => {});
+  let latest: Progress | undefined;
+  let ended = false;
+  // By the clock and not on progress, or what was learned just before a pause or a slow read would not show.
+  const follow = async (): Promise<void> => {
+    for (let last = { time: performance.now(), done: 0, paused: false }; ;) {
+      await new Promise((resume) => setTimeout(resume, REFRESH_MS));
+      if (ended || !isCurrent()) return;
+      const now = { time: performance.now(), done: latest?.done ?? 0, paused: getState().scan === 'paused' };
+      const bytesASecond = ((now.done - last.done) / (now.time - last.time)) * 1000;
+      if (!now.paused || !last.paused) {
+        setState({ progress: latest && { ...latest, bytesASecond } });
+        await refresh(false);
+      }
+      last = now;
+    }
   };
   setState({ scan: 'running', progress: undefined });
-  scanning = client.start('scan', [], { onProgress });
+  scanning = client.start('scan', [], { onProgress: (progress) => (latest = progress) });
+  // Whatever stops the engine also ends the scan, which reports it.
+  follow().catch(() => {});
   const finished = await scanning.result.then(
     () => true,
-    (thrown: unknown) => void (isCurrent() && showFailure(thrown)),
+    (thrown: unknown) => {
+      if (isCurrent()) showFailure(thrown);
+      return false;
+    },
   );
+  ended = true;
   if (!isCurrent()) return;
   await refresh(true).catch(() => {});
   if (isCurrent()) setState({ scan: 'stopped', phase: finished ? 'ready' : 'scanning' });

@@ -68,19 +68,19 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
   const [element, setElement] = useState<HTMLDivElement | null>(null);
   const { height } = useSize(element);
   const scroll = useScrollAxis(element, 'y', { count: total, itemPixels: ROW_PIXELS, viewPixels: height - ROW_PIXELS });
-  const [moved, setCursor] = useState(0);
-  const cursor = Math.min(moved, total - 1);
+  // The cursor is where the user last put it, unless a row was revealed since.
+  const [moved, setMoved] = useState<{ index: number; after?: typeof reveal }>({ index: 0 });
+  const setCursor = (index: number): void => setMoved({ index, after: reveal });
+  const cursor = Math.min((reveal && reveal !== moved.after ? reveal : moved).index, total - 1);
 
   const [from, to] = inBlocks(scroll.first, scroll.end, BLOCK_ROWS);
   const onRange = useEffectEvent(props.onRange);
   useEffect(() => onRange([from, Math.max(to, FIRST_ROWS[1])]), [from, to]);
-  const goTo = (index: number): void => {
-    setCursor(index);
-    scroll.reveal(index);
-  };
-  const onReveal = useEffectEvent(goTo);
+  const onReveal = useEffectEvent(scroll.reveal);
   const laidOut = height > 0 && total > 0;
-  useEffect(() => void (reveal && laidOut && onReveal(reveal.index)), [reveal, laidOut]);
+  useEffect(() => {
+    if (reveal && laidOut) onReveal(reveal.index);
+  }, [reveal, laidOut]);
 
   const sorted = sorting ? [{ id: sorting.id, desc: sorting.desc }] : [];
   const table = useTable({
@@ -115,7 +115,8 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
     if (step === undefined || total === 0) return row && onRowKey?.(row, event);
     event.preventDefault();
     const next = Math.max(0, Math.min(total - 1, cursor + step));
-    goTo(next);
+    setCursor(next);
+    scroll.reveal(next);
     onPick(next, cursor, event);
   };
 
