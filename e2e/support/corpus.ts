@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Stats } from '../../src/analysis/summary';
 import type { Box } from '../../src/core/box';
+import type { Metadata, MetadataValue } from '../../src/core/model';
 import type { Report } from '../../src/engine/report';
 import { FORMATS } from '../../src/formats/registry';
 
@@ -14,6 +15,7 @@ interface ExpectedTensor {
   dtype: string;
   shape: readonly number[];
   sha256?: string;
+  dequantizedSha256?: string;
   stats?: Stats;
   slices?: Box[];
 }
@@ -24,6 +26,8 @@ interface Expected {
   outcome: 'ok' | 'partial' | 'refused';
   mentions: string[];
   tensors: ExpectedTensor[];
+  /** Keys and values that must be found. There may be more. */
+  metadata?: Metadata;
   records?: { count: number; multipart: number; bytes: number; sha256: string; stacked?: ExpectedTensor[] };
 }
 
@@ -81,11 +85,25 @@ export function mismatches(report: Report, expected: Expected): string[] {
     ...found,
     ...unequal('format', shown.format, expected.format),
     ...unequal('records', totals(shown.records), totals(expected.records)),
+    ...Object.entries(expected.metadata ?? {}).flatMap(([key, right]) =>
+      unequal(`metadata ${key}`, valueAt(shown.metadata, key), right),
+    ),
     ...unequal('names', names(shown.tensors), names(wanted)),
     ...wanted.flatMap((right) =>
       tensorMismatches(byName.get(right.name), right).map((text) => `${right.name} ${text}`),
     ),
   ];
+}
+
+/** A dot in a name may belong to a key, or lead into a nested value. */
+function valueAt(parent: MetadataValue, name: string): MetadataValue | undefined {
+  if (typeof parent !== 'object' || parent === null) return undefined;
+  for (const [key, child] of Object.entries(parent)) {
+    const value =
+      key === name ? child : name.startsWith(`${key}.`) ? valueAt(child, name.slice(key.length + 1)) : undefined;
+    if (value !== undefined) return value;
+  }
+  return undefined;
 }
 
 function unequal(what: string, actual: unknown, right: unknown): string[] {
@@ -97,7 +115,9 @@ function tensorMismatches(actual: ExpectedTensor | undefined, right: ExpectedTen
   if (!actual) return [];
   const extents = (boxes: Box[] = []): string[] => boxes.map(({ start, size }) => [start, size].join('+')).sort();
   return [
-    ...(['dtype', 'shape', 'sha256'] as const).flatMap((key) => unequal(key, actual[key], right[key])),
+    ...(['dtype', 'shape', 'sha256', 'dequantizedSha256'] as const).flatMap((key) =>
+      unequal(key, actual[key], right[key]),
+    ),
     ...(right.slices ? unequal('slices', extents(actual.slices), extents(right.slices)) : []),
     ...(actual.stats && right.stats
       ? statsMismatches(actual.stats, right.stats, right.dtype)

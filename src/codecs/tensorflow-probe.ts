@@ -2,7 +2,7 @@ import { hasMagic } from '../core/bytes';
 import { TABLE_MAGIC } from './magics';
 
 /** The first byte of a table's first record: V1 begins with its tensor list, and V2 with a shard count. */
-const FIRST_TAGS = { v1: 0x0a, v2: 0x08 };
+export const FIRST_TAGS = { v1: 0x0a, v2: 0x08 };
 
 /** Whether a file may be a table of this version. One that is cut short has only its start to go by. */
 export function mayBeTable(version: 'v1' | 'v2', head: Uint8Array, tail: Uint8Array): boolean {

@@ -47,9 +47,14 @@ export class FileSet {
     return error('ambiguous-file', message, { file: path });
   }
 
-  /** Hides a file that only stands in for the one at `path`. Whatever needs that one is told the reason instead. */
-  setAside(file: ByteSource, path: string, reason: Problem): void {
+  /** Hides a file that is not what its name promises. Whatever needs it is told the reason instead. */
+  setAside(file: ByteSource, reason: Problem): void {
     this.#setAside.add(file);
+    this.explainAbsence(file.path, reason);
+  }
+
+  /** Gives `whyAbsent` a better answer than that the file is missing. */
+  explainAbsence(path: string, reason: Problem): void {
     this.#reasons.set(looseName(path), reason);
   }
 

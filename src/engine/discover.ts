@@ -5,11 +5,14 @@ import { compareNames } from '../core/paths';
 import { toProblem, type Problem } from '../core/problem';
 import type { Candidate, Format, Probe } from '../formats/format';
 import { FORMATS } from '../formats/registry';
+import { finishedName, impostorOf, type Impostor } from './impostors';
 
 const PROBE_BYTES = 4096;
 /** In a folder this large, files that are plainly data are not probed: a read for each would take minutes. */
 const MANY_FILES = 200;
 const MEDIA = /\.(jpe?g|png|gif|webp|bmp|tiff?|wav|flac|mp[34]|ogg|txt|csv|xml|py|pyc|md)$/i;
+/** The other kinds are still offered to the readers, which may know better. */
+const NEVER_READ = new Set<Impostor['kind'] | undefined>(['stand-in', 'unfinished']);
 
 export interface Found extends Candidate {
   format: Format;
@@ -20,6 +23,8 @@ export interface Discovery {
   found: Found[];
   /** Files that belong to no checkpoint. */
   strays: Probe[];
+  /** By path. Some are strays, and some are where a checkpoint expects a file of its own. */
+  impostors: Map<string, Impostor>;
   problems: Problem[];
 }
 
@@ -37,30 +42,43 @@ export async function discover(files: FileSet, job: Job): Promise<Discovery> {
     await job.step(1);
   }
 
-  const found: Found[] = [];
+  const impostors = unmask(probes, files);
+  const offered = [...probes].filter(([{ path }]) => !NEVER_READ.has(impostors.get(path)?.kind));
+  const candidates: Found[] = [];
   const taken = new Set<ByteSource>();
   const parts = new Set<ByteSource>();
   for (const format of FORMATS) {
-    const matches = [...probes].filter(([source, ends]) => !taken.has(source) && format.matches(ends));
+    const matches = offered.flatMap(([source, ends]) => (!taken.has(source) && format.matches(ends) ? [source] : []));
     if (matches.length === 0) continue;
-    const reader = await format.reader();
-    for (const candidate of await reader.find(
-      matches.map(([source]) => source),
-      files,
-    )) {
-      found.push({ ...candidate, format });
+    for (const candidate of await (await format.reader()).find(matches, files)) {
+      candidates.push({ ...candidate, format });
       for (const root of candidate.roots) taken.add(root);
       for (const part of candidate.parts) if (!candidate.roots.includes(part)) parts.add(part);
     }
   }
-  return {
-    // A blob of raw numbers can begin like anything.
-    found: found
-      .filter(({ roots }) => !roots.every((root) => parts.has(root)))
-      .sort((a, b) => compareNames(a.name, b.name)),
-    strays: [...probes].filter(([source]) => !taken.has(source) && !parts.has(source)).map(([, ends]) => ends),
-    problems,
-  };
+  // A blob of raw numbers can begin like anything.
+  const independent = candidates.filter(({ roots }) => !roots.every((root) => parts.has(root)));
+  const substantial = independent.filter(({ onlyIfAlone }) => !onlyIfAlone);
+  const found = (substantial.length > 0 ? substantial : independent).sort((a, b) => compareNames(a.name, b.name));
+  const roots = new Set(found.flatMap((candidate) => candidate.roots));
+  const strays = [...probes].filter(([source]) => !roots.has(source) && !parts.has(source)).map(([, ends]) => ends);
+  return { found, strays, impostors, problems };
+}
+
+/** Finds the impostors, and sees to it that a reader which asks for one's name learns what is there. */
+function unmask(probes: Map<ByteSource, Probe>, files: FileSet): Map<string, Impostor> {
+  const impostors = new Map<string, Impostor>();
+  for (const [source, ends] of probes) {
+    const impostor = impostorOf(ends);
+    if (!impostor) continue;
+    impostors.set(source.path, impostor);
+    if (impostor.kind === 'stand-in') files.setAside(source, impostor.problem);
+    const finished = finishedName(source.path);
+    if (finished !== undefined) {
+      files.explainAbsence(finished, { ...impostor.problem, code: 'missing-file', file: finished });
+    }
+  }
+  return impostors;
 }
 
 async function probe(source: ByteSource, unread: boolean): Promise<Probe> {

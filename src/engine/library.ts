@@ -1,16 +1,23 @@
+import { entryOf } from '../core/collections';
 import { FileSet, type InputFile } from '../core/file-set';
 import type { Job } from '../core/job';
-import { toProblem, type Problem } from '../core/problem';
-import { discover, type Discovery } from './discover';
+import { looseName } from '../core/paths';
+import { ProblemError, toProblem, type Problem, type ProblemCode } from '../core/problem';
+import { discover, type Discovery, type Found } from './discover';
 import { Inspection } from './inspection';
+import { inOpeningOrder } from './opening-order';
 import { strayProblems } from './strays';
+
+const DAMAGE = new Set<ProblemCode>(['bad-checksum', 'corrupt', 'limit', 'not-a-checkpoint', 'truncated']);
 
 /** All that one drop holds: any number of checkpoints, each opened when it is first wanted. */
 export class Library {
   readonly fileSet: FileSet;
   readonly discovery: Discovery;
   readonly #opened = new Map<number, Promise<Inspection | undefined>>();
-  readonly #failures = new Map<number, Problem>();
+  readonly #failures = new Map<number, Problem[]>();
+  /** Loose names of the files that some checkpoint's problems already speak of. */
+  readonly #told = new Set<string>();
 
   private constructor(fileSet: FileSet, discovery: Discovery) {
     this.fileSet = fileSet;
@@ -24,36 +31,57 @@ export class Library {
 
   /** About files that belong to no checkpoint, or to one that did not open. */
   get problems(): Problem[] {
-    const { found, strays, problems } = this.discovery;
-    return [...problems, ...this.#failures.values(), ...strayProblems(strays, found.length + problems.length > 0)];
+    const { discovery } = this;
+    return [...discovery.problems, ...[...this.#failures.values()].flat(), ...strayProblems(discovery, this.#told)];
   }
 
   /** Undefined if it cannot be opened. The reason is then among the problems. */
   inspect(index: number): Promise<Inspection | undefined> {
-    const found = this.discovery.found[index];
-    const opening =
-      this.#opened.get(index) ??
-      Inspection.open(found, this.fileSet).catch(
-        (thrown: unknown) => void this.#failures.set(index, toProblem(thrown, found.name)),
-      );
-    this.#opened.set(index, opening);
-    return opening;
+    return entryOf(this.#opened, index, () => this.#open(index));
   }
 
   failure(index: number): Problem | undefined {
-    return this.#failures.get(index);
+    return this.#failures.get(index)?.at(0);
   }
 
-  /** The checkpoint that its folder names as current, or else the last in natural order: the latest step. */
+  /** The checkpoint that the user most likely came for, among those that open. */
   async inspectFirst(): Promise<Inspection | undefined> {
-    const { found } = this.discovery;
-    const order = found
-      .map((_, index) => index)
-      .sort((a, b) => Number(found[b].current ?? false) - Number(found[a].current ?? false) || b - a);
-    for (const index of order) {
+    for (const index of inOpeningOrder(this.discovery.found)) {
       const inspection = await this.inspect(index);
       if (inspection) return inspection;
     }
     return undefined;
+  }
+
+  async #open(index: number): Promise<Inspection | undefined> {
+    const found = this.discovery.found[index];
+    try {
+      const inspection = await Inspection.open(found, this.fileSet);
+      const causes = new Set(inspection.problems.flatMap((problem) => this.#impostorBehind(problem, found) ?? []));
+      for (const cause of causes) inspection.addProblem(cause);
+      this.#noteTold(inspection.problems);
+      return inspection;
+    } catch (thrown) {
+      const problems = [toProblem(thrown, found.name), ...(thrown instanceof ProblemError ? thrown.others : [])];
+      const causes = [...new Set(problems.map((problem) => this.#impostorBehind(problem, found) ?? problem))];
+      this.#failures.set(index, causes);
+      this.#noteTold(causes);
+      return undefined;
+    }
+  }
+
+  /** A reader knows only that a file is not as it should be. What the file is instead says more. */
+  #impostorBehind({ severity, code, file, message }: Problem, { roots, parts }: Found): Problem | undefined {
+    const { impostors } = this.discovery;
+    if (impostors.size === 0 || severity !== 'error' || !DAMAGE.has(code)) return undefined;
+    const path =
+      file ?? [...roots, ...parts].find((own) => impostors.has(own.path) && message.includes(own.path))?.path;
+    const impostor = path === undefined ? undefined : impostors.get(path);
+    // A stand-in was never read, so a problem that names it is already its own.
+    return impostor?.kind === 'stand-in' ? undefined : impostor?.problem;
+  }
+
+  #noteTold(problems: Problem[]): void {
+    for (const { file } of problems) if (file !== undefined) this.#told.add(looseName(file));
   }
 }

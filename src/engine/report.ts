@@ -35,10 +35,14 @@ interface TensorReport {
   name: string;
   dtype: string;
   shape: Shape;
+  /** For a block type, of the blocks as stored. */
   sha256?: string;
+  dequantizedSha256?: string;
   stats?: Stats;
   slices?: (Box & { file: string })[];
 }
+
+type Hashes = Pick<TensorReport, 'sha256' | 'dequantizedSha256'>;
 
 let sharedHasher: ReturnType<typeof createSHA256> | undefined;
 
@@ -56,9 +60,11 @@ async function sha256(runs: AsyncIterable<Elements>, job: Job, cost: (run: Eleme
   return hasher.digest('hex');
 }
 
-function tensorSha256(tensor: Tensor, job: Job): Promise<string> {
+async function tensorHashes(tensor: Tensor, job: Job): Promise<Hashes> {
   const bytesAnElement = storedBytes(tensor) / (volume(tensor.shape) || 1);
-  return sha256(streamRowMajor(tensor), job, (run) => countElements(tensor.dtype, run) * bytesAnElement);
+  const values = await sha256(streamRowMajor(tensor), job, (run) => countElements(tensor.dtype, run) * bytesAnElement);
+  if (!tensor.blocks) return { sha256: values };
+  return { sha256: await sha256(tensor.blocks(), job, ({ length }) => length), dequantizedSha256: values };
 }
 
 /** The checkpoint on screen in full. The drop's others are listed, with nothing that would need a pass over them. */
@@ -87,7 +93,7 @@ async function checkpointReport(inspection: Inspection, job?: Job): Promise<Chec
       name: tensor.name,
       dtype: typeName(tensor),
       shape: tensor.shape,
-      ...(hashes?.has(entry) && { sha256: hashes.get(entry), stats: entry.summary?.stats }),
+      ...(hashes?.has(entry) && { ...hashes.get(entry), stats: entry.summary?.stats }),
       slices: slices.length > 1 || coverage.gaps.length > 0 ? slices : undefined,
     });
   }
@@ -107,10 +113,10 @@ async function checkpointReport(inspection: Inspection, job?: Job): Promise<Chec
   };
 }
 
-async function hashesOf(entries: Entry[], job: Job): Promise<Map<Entry, string>> {
-  job.expect(sumOf(entries, ({ tensor }) => storedBytes(tensor)));
-  const hashes = new Map<Entry, string>();
-  for (const entry of entriesInFileOrder(entries)) hashes.set(entry, await tensorSha256(entry.tensor, job));
+async function hashesOf(entries: Entry[], job: Job): Promise<Map<Entry, Hashes>> {
+  job.expect(sumOf(entries, ({ tensor }) => storedBytes(tensor) * (tensor.blocks ? 2 : 1)));
+  const hashes = new Map<Entry, Hashes>();
+  for (const entry of entriesInFileOrder(entries)) hashes.set(entry, await tensorHashes(entry.tensor, job));
   return hashes;
 }
 

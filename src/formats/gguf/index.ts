@@ -1,3 +1,8 @@
+import { hasMagic } from '../../core/bytes';
 import type { Format } from '../format';
 
-export const gguf: Format = { id: 'gguf', matches: () => false, reader: async () => ({ find: async () => [] }) };
+export const gguf: Format = {
+  id: 'gguf',
+  matches: ({ head }) => hasMagic(head, 'GGUF'),
+  reader: () => import('./read'),
+};

@@ -1,0 +1,96 @@
+// GGUF models: one file, or parts that are each a complete file.
+import type { ByteSource } from '../../core/byte-source';
+import { groupBy, indices } from '../../core/collections';
+import type { FileSet } from '../../core/file-set';
+import type { Checkpoint, Metadata } from '../../core/model';
+import { baseName, looseName, withoutCopyMark } from '../../core/paths';
+import { counted } from '../../core/phrases';
+import { error, ProblemError, toProblem, type Problem } from '../../core/problem';
+import { singleFile, type Candidate } from '../format';
+import { readPart } from './part';
+
+const PART_NAME = /^(.*)-(\d{5})-of-(\d{5})\.gguf$/is;
+
+interface Split {
+  stem: string;
+  count: number;
+}
+
+function splitOf({ path }: ByteSource): Split | undefined {
+  const match = PART_NAME.exec(withoutCopyMark(path));
+  if (!match) return undefined;
+  const [number, count] = [Number(match[2]), Number(match[3])];
+  return number >= 1 && number <= count && count > 1 ? { stem: match[1], count } : undefined;
+}
+
+function partName({ stem, count }: Split, index: number): string {
+  return `${stem}-${String(index + 1).padStart(5, '0')}-of-${String(count).padStart(5, '0')}.gguf`;
+}
+
+export async function find(matches: ByteSource[], files: FileSet): Promise<Candidate[]> {
+  const groups = groupBy(matches, (source) => {
+    const split = splitOf(source);
+    return split ? looseName(partName(split, 0)) : source;
+  });
+  return [...groups.values()].map((roots): Candidate => {
+    const split = splitOf(roots[0]);
+    if (!split) return singleFile(roots[0], openWhole);
+    const parts = indices(split.count).flatMap((index) => files.find(partName(split, index)) ?? []);
+    return { name: `${split.stem}.gguf`, roots, parts, open: () => openSplit(split, files) };
+  });
+}
+
+async function openWhole(source: ByteSource): Promise<Checkpoint> {
+  const { path, size } = source;
+  const { metadata, tensors, regions } = await readPart(source);
+  const problems: Problem[] = [];
+  const place = placeOf(metadata);
+  if (place && place.count > 1) {
+    const example = partName({ stem: 'model', count: place.count }, place.index);
+    const message = `${path} is only part ${place.index + 1} of ${place.count} of a split model. Give the parts their original names, such as ${example}, and open them together.`;
+    problems.push(error('index-mismatch', message, { file: path }));
+  }
+  return { files: [{ path, size, role: 'model', rest: 'padding', regions }], tensors, metadata, problems };
+}
+
+/** Which part a file says that it is. */
+function placeOf(metadata: Metadata): { index: number; count: number } | undefined {
+  const [index, count] = [metadata['split.no'], metadata['split.count']];
+  return typeof index === 'number' && typeof count === 'number' ? { index, count } : undefined;
+}
+
+async function openSplit(split: Split, files: FileSet): Promise<Checkpoint> {
+  const name = `${baseName(split.stem)}.gguf`;
+  const checkpoint: Checkpoint = { files: [], tensors: [], metadata: {}, problems: [] };
+  const { problems } = checkpoint;
+  let opened = 0;
+  for (const index of indices(split.count)) {
+    const source = files.find(partName(split, index));
+    if (!source) {
+      problems.push(files.whyAbsent(partName(split, index), name));
+      continue;
+    }
+    const file = { path: source.path, size: source.size, role: `part ${index + 1} of ${split.count}` };
+    try {
+      const { metadata, tensors, regions } = await readPart(source);
+      const place = placeOf(metadata);
+      if (place && (place.index !== index || place.count !== split.count)) {
+        const message = `${source.path} says that it is part ${place.index + 1} of ${place.count}, which its name does not. It may be renamed, or from another model.`;
+        problems.push(error('index-mismatch', message, { file: source.path }));
+      }
+      if (opened++ === 0) checkpoint.metadata = metadata;
+      for (const tensor of tensors) checkpoint.tensors.push(tensor);
+      checkpoint.files.push({ ...file, rest: 'padding', regions });
+    } catch (thrown) {
+      checkpoint.files.push({ ...file, rest: 'damage' });
+      problems.unshift(toProblem(thrown, source.path));
+    }
+  }
+  if (opened === 0) throw new ProblemError(problems[0], problems.slice(1));
+  const promised = checkpoint.metadata['split.tensors.count'];
+  if (opened === split.count && typeof promised === 'number' && promised !== checkpoint.tensors.length) {
+    const message = `${name} should have ${counted(promised, 'tensor')}, but its parts hold ${checkpoint.tensors.length}. They may be from different models.`;
+    problems.push(error('index-mismatch', message));
+  }
+  return checkpoint;
+}
