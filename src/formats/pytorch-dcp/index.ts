@@ -1,3 +1,8 @@
 import type { Format } from '../format';
+import { DATA_FILE, isMetadata } from './probe';
 
-export const pytorchDcp: Format = { id: 'pytorch-dcp', matches: () => false, reader: async () => ({ find: async () => [] }) };
+export const pytorchDcp: Format = {
+  id: 'pytorch-dcp',
+  matches: ({ path, head }) => DATA_FILE.test(path) || isMetadata(head),
+  reader: () => import('./read'),
+};
