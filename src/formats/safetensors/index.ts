@@ -1,3 +1,15 @@
+import { mayBeShardIndex } from '../../codecs/shard-probe';
+import { decodeText, uint32At } from '../../core/bytes';
 import type { Format } from '../format';
 
-export const safetensors: Format = { id: 'safetensors', matches: () => false, reader: async () => ({ find: async () => [] }) };
+/** There is no magic number: only a 64-bit length that is not huge, and then a JSON object. */
+function hasHeader(head: Uint8Array): boolean {
+  return uint32At(head, 0) >= 2 && uint32At(head, 4) === 0 && /^\s*\{\s*["}]/.test(decodeText(head.subarray(8, 72)));
+}
+
+export const safetensors: Format = {
+  id: 'safetensors',
+  matches: (probe) => hasHeader(probe.head) || mayBeShardIndex(probe),
+  reader: () => import('./read'),
+  writer: () => import('./write'),
+};

@@ -1,0 +1,74 @@
+import { whyNotZipName, zipFile } from '../../codecs/zip-writer';
+import type { DType } from '../../core/dtype';
+import { numericBytes } from '../../core/elements';
+import type { Note, OutputFile, OutputPlan } from '../../core/output';
+import { counted } from '../../core/phrases';
+import { fail } from '../../core/problem';
+import type { OutputTensor, WriteRequest } from '../writer';
+import { DESCRS } from './dtypes';
+import { buildNpyHeader } from './header';
+import { measureWidth, paddedStrings } from './strings';
+
+export function holds(dtype: DType): boolean {
+  return dtype === 'string' || DESCRS.has(dtype);
+}
+
+export function refuses({ name }: Pick<OutputTensor, 'name'>): string | undefined {
+  const why = whyNotZipName(`${name}.npy`);
+  return why && `an .npz member cannot have that name, as ${why}`;
+}
+
+export function plan({ stem, tensors, metadata, options }: WriteRequest): OutputPlan {
+  const notes: Note[] = [];
+  const note = (kind: Note['kind'], message: string, about: OutputTensor[]): void => {
+    if (about.length > 0) notes.push({ kind, message, tensors: about.map(({ name }) => name) });
+  };
+  if (Object.keys(metadata).length > 0)
+    notes.push({ kind: 'loss', message: 'NumPy files have no place for metadata.' });
+  const strings = tensors.filter(({ dtype }) => dtype === 'string');
+  note(
+    'info',
+    'Strings are written as bytes, each padded to the longest in its tensor, so the size is a guess.',
+    strings,
+  );
+
+  if (options.bareArray) {
+    if (tensors.length !== 1) {
+      fail(
+        'unsupported',
+        `A .npy file holds one array, not ${counted(tensors.length, 'tensor')}. Choose one, or write an .npz.`,
+      );
+    }
+    note('info', 'A .npy file does not store the name of its array.', tensors);
+    return { files: [arrayFile(stem, tensors[0])], notes };
+  }
+  const members = tensors.map((tensor) => arrayFile(tensor.name, tensor));
+  const memberNames = new Set(members.map(({ name }) => name));
+  const hidden = tensors.filter(({ name }) => memberNames.has(name));
+  note(
+    'info',
+    'NumPy takes a name that is another name plus ".npy" for that other one. Add a second ".npy" to load it.',
+    hidden,
+  );
+  return { files: [zipFile(`${stem}.npz`, members)], notes };
+}
+
+function arrayFile(stem: string, tensor: OutputTensor): OutputFile {
+  const descr = DESCRS.get(tensor.dtype);
+  const header = buildNpyHeader(descr ?? '|S1', tensor.shape);
+  const file = { name: `${stem}.npy`, size: header.length + tensor.bytes };
+  if (!descr) return { ...file, estimated: true, bytes: () => stringArray(tensor) };
+  return {
+    ...file,
+    async *bytes() {
+      yield header;
+      for await (const run of tensor.read()) yield numericBytes(run);
+    },
+  };
+}
+
+async function* stringArray(tensor: OutputTensor): AsyncGenerator<Uint8Array> {
+  const width = await measureWidth(tensor.name, tensor.read());
+  yield buildNpyHeader(`|S${width}`, tensor.shape);
+  yield* paddedStrings(tensor.read(), width);
+}

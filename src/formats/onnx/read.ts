@@ -1,0 +1,89 @@
+// An ONNX model is one ModelProto, with no index: https://github.com/onnx/onnx/blob/main/onnx/onnx.proto
+import type { ByteSource } from '../../core/byte-source';
+import { entryOf } from '../../core/collections';
+import type { FileSet } from '../../core/file-set';
+import type { Checkpoint, CheckpointFile, MetadataValue } from '../../core/model';
+import { baseName, folderOf, resolvePath } from '../../core/paths';
+import { cutShort } from '../../core/plain-slice';
+import { toProblem, type Problem } from '../../core/problem';
+import { brokenFile, type Candidate } from '../format';
+import { GraphWalk } from './graph';
+import { ProtoFile } from './proto-file';
+import { isModel, MODEL } from './recognise';
+
+const TEXT_FIELDS = new Map([
+  [2, 'producer_name'],
+  [3, 'producer_version'],
+  [4, 'domain'],
+  [6, 'doc_string'],
+]);
+
+export async function find(matches: ByteSource[], files: FileSet): Promise<Candidate[]> {
+  const found: Candidate[] = [];
+  for (const source of matches) {
+    try {
+      const file = new ProtoFile(source);
+      if (await isModel(file)) found.push(await readModel(file, files));
+    } catch (thrown) {
+      found.push(brokenFile(source, thrown));
+    }
+  }
+  return found;
+}
+
+/** Only the tensors tell which other files belong to a model, so finding one is already the whole walk. */
+async function readModel(file: ProtoFile, files: FileSet): Promise<Candidate> {
+  const { source } = file;
+  const external = new Map<string, ByteSource | Problem>();
+  const walk = new GraphWalk(file, (location) => entryOf(external, location, () => findData(location, source, files)));
+  const metadata = new Map<string, MetadataValue>();
+  const opsets = new Map<string, number>();
+  let problem: Problem | undefined;
+  try {
+    for await (const field of file.fields()) {
+      const { number } = field;
+      const textKey = TEXT_FIELDS.get(number);
+      if (file.isCut(field)) problem = cutShort(source);
+      if (number === MODEL.graph) metadata.set('graph', await walk.graph(field));
+      else if (number === MODEL.functions) await walk.localFunction(field);
+      else if (number === MODEL.irVersion) metadata.set('ir_version', field.value);
+      else if (number === MODEL.modelVersion && Number.isSafeInteger(field.value))
+        metadata.set('model_version', field.value);
+      else if (textKey && field.length > 0) metadata.set(textKey, await file.text(field));
+      else if (number === MODEL.opsetImport) {
+        const opset = await file.message(field);
+        opsets.set(opset.text(1) || 'ai.onnx', opset.int(2));
+      } else if (number === MODEL.metadataProps) {
+        const pair = await file.message(field);
+        const key = pair.text(1);
+        metadata.set(metadata.has(key) ? `metadata_props.${key}` : key, pair.text(2));
+      }
+    }
+  } catch (thrown) {
+    problem ??= toProblem(thrown, source.path);
+  }
+  const parts = [...new Set(external.values())].filter((part) => 'stream' in part);
+  const dataFiles = parts.map(({ path, size }): CheckpointFile => ({
+    path,
+    size,
+    role: 'external data',
+    rest: 'unused',
+  }));
+  const checkpoint: Checkpoint = {
+    files: [{ path: source.path, size: source.size, role: 'model', rest: 'header' }, ...dataFiles],
+    tensors: walk.tensors(),
+    metadata: {
+      opset_import: Object.fromEntries(opsets),
+      operators: Object.fromEntries(walk.operators),
+      ...Object.fromEntries(metadata),
+    },
+    problems: problem ? [{ ...problem, message: `${problem.message} Any later tensors are not listed.` }] : [],
+  };
+  return { name: source.path, roots: [source], parts, open: async () => checkpoint };
+}
+
+/** A location that leads outside what was dropped is looked for beside the model. */
+function findData(location: string, model: ByteSource, files: FileSet): ByteSource | Problem {
+  const path = resolvePath(model.path, location) ?? folderOf(model.path) + baseName(location);
+  return files.find(path) ?? files.whyAbsent(path, model.path);
+}

@@ -1,0 +1,53 @@
+import { entryTensor, readHeader, type Header } from '../../codecs/safetensors';
+import { findSharded } from '../../codecs/shard-index';
+import type { ByteSource } from '../../core/byte-source';
+import type { FileSet } from '../../core/file-set';
+import type { Checkpoint } from '../../core/model';
+import { counted } from '../../core/phrases';
+import { error, warning, type Problem } from '../../core/problem';
+import type { Candidate } from '../format';
+
+export function find(matches: ByteSource[], files: FileSet): Promise<Candidate[]> {
+  return findSharded(matches, files, { ownsName: (name) => /\.safetensors$/i.test(name), open });
+}
+
+async function open(source: ByteSource): Promise<Checkpoint> {
+  const header = await readHeader(source);
+  const { dataStart, entries, metadata } = header;
+  const { path, size } = source;
+  return {
+    files: [
+      {
+        path,
+        size,
+        role: 'tensors',
+        rest: 'unused',
+        regions: [{ kind: 'header', label: 'header', offset: 0, length: dataStart }],
+      },
+    ],
+    tensors: entries.map((entry) => entryTensor(source, dataStart, entry)),
+    metadata,
+    problems: tilingProblems(source, header),
+  };
+}
+
+/** The library demands that the tensors fill the rest of the file exactly. */
+function tilingProblems({ path: file, size }: ByteSource, { dataStart, entries }: Header): Problem[] {
+  const problems: Problem[] = [];
+  let reached = { name: '', end: 0 };
+  let unused = 0;
+  for (const entry of entries.filter(({ begin, end }) => end > begin).sort((a, b) => a.begin - b.begin)) {
+    if (entry.begin < reached.end && problems.length === 0) {
+      const message = `${file} is damaged: "${reached.name}" and "${entry.name}" claim the same bytes, so one of them may show the other's values.`;
+      problems.push(error('overlap', message, { file, tensor: entry.name, offset: dataStart + entry.begin }));
+    }
+    unused += Math.max(0, entry.begin - reached.end);
+    if (entry.end > reached.end) reached = entry;
+  }
+  unused += Math.max(0, size - dataStart - reached.end);
+  if (unused > 0) {
+    const message = `${file} has ${counted(unused, 'byte')} outside every tensor, so the safetensors library will refuse it. Converting it gives a clean copy.`;
+    problems.push(warning('corrupt', message, { file }));
+  }
+  return problems;
+}
