@@ -13,3 +13,8 @@ export function imageTypeOf(head: Uint8Array): ImageType | undefined {
   if (hasMagic(head, 'BM') && hasMagic(head, '\0\0\0\0', 6)) return { mime: 'image/bmp', extension: 'bmp' };
   return undefined;
 }
+
+/** Whether a name is that of a picture which MXNet can decode. A hidden file, such as macOS's `._cat.jpg`, is none. */
+export function isImagePath(path: string): boolean {
+  return /(^|\/)[^./][^/]*\.(jpe?g|png|bmp|webp)$/i.test(path);
+}

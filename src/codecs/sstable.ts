@@ -13,9 +13,9 @@ import { Cursor } from './cursor';
 import { TABLE_MAGIC } from './magics';
 import { Window } from './window';
 
-const FOOTER_BYTES = 48;
+export const FOOTER_BYTES = 48;
 /** After each block: a compression byte and a checksum. */
-const TRAILER_BYTES = 5;
+export const TRAILER_BYTES = 5;
 /** Blocks up to this size are held and checked whole. Larger ones are one huge value, which is streamed. */
 const HELD_BLOCK_BYTES = 2 ** 20;
 

@@ -5,6 +5,7 @@ import type { DType } from '../core/dtype';
 import type { Metadata } from '../core/model';
 import { fail } from '../core/problem';
 import type { Message } from './protobuf';
+import { bytesField, intField } from './protobuf-writer';
 
 /** By number in TensorFlow's `DataType`. */
 export const TF_DTYPES = new Map<number, DType>([
@@ -62,6 +63,25 @@ export function boxOf(extents: Extents, shape: Shape): Box {
     start: extents.map(({ start }) => start),
     size: extents.map(({ length }, axis) => (length === WHOLE_AXIS ? shape[axis] : length)),
   };
+}
+
+export function extentsOf({ start, size }: Box, shape: Shape): Extents {
+  return size.map((length, axis) => ({ start: start[axis], length: length === shape[axis] ? WHOLE_AXIS : length }));
+}
+
+/** The fields of a `TensorShapeProto`. */
+export function shapeFields(shape: Shape): Uint8Array[] {
+  return shape.map((length) => bytesField(2, length > 0 ? [intField(1, length)] : []));
+}
+
+/** The fields of a `TensorSliceProto`. */
+export function extentFields(extents: Extents): Uint8Array[] {
+  return extents.map(({ start, length }) =>
+    bytesField(1, [
+      ...(start > 0 ? [intField(1, start)] : []),
+      ...(length === WHOLE_AXIS ? [] : [intField(2, length)]),
+    ]),
+  );
 }
 
 /** Reads a `VersionDef`, and refuses what TensorFlow would refuse. */

@@ -1,4 +1,4 @@
-import type { ByteSource } from './byte-source';
+import type { ByteRange, ByteSource } from './byte-source';
 import type { Job } from './job';
 import type { Metadata, Region, Tensor } from './model';
 import type { Problem } from './problem';
@@ -9,7 +9,12 @@ export interface RecordSet {
   /** Walks the file, going on from where a cancelled call stopped. */
   index(job: Job): Promise<RecordDiscoveries>;
   summary(): RecordSummary;
-  rows(start: number, end: number): Promise<RecordRow[]>;
+  /** What the walk has learnt of how the file was written. */
+  storage(): RecordStorage;
+  /** Where a walked record begins, and the length of its payload. */
+  place(record: number): ByteRange;
+  keyOf(record: number): string | undefined;
+  rows(start: number, end: number, mostLabels?: number): Promise<RecordRow[]>;
   /** The payload lengths of the records walked so far. */
   lengths(): Iterable<Uint32Array>;
   /** The number of the record that has this key. */
@@ -27,6 +32,15 @@ export interface RecordDiscoveries {
   problems: Problem[];
   damage: Region[];
   metadata: Metadata;
+}
+
+export interface RecordStorage {
+  /** dmlc cuts a payload where it has the magic, and puts it back on reading. ML-IO cuts anywhere, and puts nothing back. */
+  dialect: 'dmlc' | 'ml-io';
+  /** The bytes that belong to no whole record. */
+  damage: readonly ByteRange[];
+  /** Greater than every number that is a key. */
+  nextKey: number;
 }
 
 export interface RecordSummary {

@@ -7,4 +7,5 @@ export const lamp: Format = {
   id: 'lamp',
   matches: ({ head }) => hasMagic(head, LAMP_STREAM_MAGIC) || looksLikeJson(head),
   reader: () => import('./read'),
+  writer: () => import('./write'),
 };

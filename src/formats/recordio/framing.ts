@@ -2,15 +2,15 @@
 // A part is the magic, a word with a 3-bit flag over a 29-bit length, the data, and zeros up to a multiple of 4.
 import { readUpTo, type ByteRange, type ByteSource } from '../../core/byte-source';
 import { roundUp, uint32At } from '../../core/bytes';
+import type { RecordStorage } from '../../core/records';
 
 export const MAGIC = 0xced7230a;
 export const MAGIC_BYTES = Uint8Array.of(0x0a, 0x23, 0xd7, 0xce);
 export const HEADER_BYTES = 8;
 export const LENGTH_MASK = 0x1fffffff;
-const FLAG = { whole: 0, first: 1, middle: 2, last: 3 } as const;
+export const FLAG = { whole: 0, first: 1, middle: 2, last: 3 } as const;
 
-/** dmlc cuts a payload where it has the magic, and puts it back on reading. ML-IO cuts anywhere, and puts nothing back. */
-export type Dialect = 'dmlc' | 'ml-io';
+export type Dialect = RecordStorage['dialect'];
 
 /** Where one record lies. */
 export interface Frame {

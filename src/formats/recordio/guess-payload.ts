@@ -8,6 +8,7 @@ import { irHeader } from './ir-header';
 import type { PayloadKind, Sample } from './payload-kind';
 import { resync } from './resync';
 import { sageMaker } from './sagemaker';
+import { tensorRecords } from './tensor-records';
 
 const SAMPLES = 8;
 const HEAD_BYTES = 2 ** 14;
@@ -15,17 +16,16 @@ const HEAD_BYTES = 2 ** 14;
 const MESSAGE_BYTES = 2 ** 24;
 const MOST_DAMAGE_BYTES = 2 ** 20;
 
-const text: PayloadKind = {
-  name: 'text',
-  fits({ head, length }) {
-    const decoded = utf8Text(head, head.length < length);
-    return decoded !== undefined && !/[^\P{Cc}\s]/u.test(decoded);
-  },
-};
+export function isText({ head, length }: Sample): boolean {
+  const decoded = utf8Text(head, head.length < length);
+  return decoded !== undefined && !/[^\P{Cc}\s]/u.test(decoded);
+}
+
+const text: PayloadKind = { name: 'text', fits: isText };
 const images: PayloadKind = { name: 'images', fits: ({ head }) => imageTypeOf(head) !== undefined };
 const bytes: PayloadKind = { name: 'bytes', fits: () => true };
 
-const KINDS = [sageMaker, images, text, irHeader];
+const KINDS = [tensorRecords, sageMaker, images, text, irHeader];
 
 export interface Guess {
   dialect: Dialect;

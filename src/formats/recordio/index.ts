@@ -12,4 +12,5 @@ export const recordio: Format = {
   id: 'recordio',
   matches: (probe) => hasMagic(probe.head, RECORDIO_MAGIC) || hasDamagedStart(probe),
   reader: () => import('./read'),
+  writer: () => import('./write'),
 };

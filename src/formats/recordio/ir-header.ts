@@ -7,7 +7,7 @@ import { floatText } from '../../core/element-text';
 import { LabelCounter } from './label-counter';
 import type { PayloadKind, Sample } from './payload-kind';
 
-const IR_HEADER_BYTES = 24;
+export const IR_HEADER_BYTES = 24;
 const MOST_LABELS = 2 ** 20;
 
 interface IrHeader {
@@ -31,6 +31,14 @@ async function readHeader(payload: ByteSource): Promise<IrHeader | undefined> {
   const [flag, label, id, id2] = [cursor.u32(), cursor.f32(), cursor.bigU64(), cursor.bigU64()];
   const labels = flag === 0 ? [label] : Array.from({ length: flag }, () => cursor.f32());
   return { flag, labels, id, id2, contentOffset: offset };
+}
+
+/** The header of a record that has one label. */
+export function irHeaderBytes(label: number, id: number): Uint8Array {
+  const view = new DataView(new ArrayBuffer(IR_HEADER_BYTES));
+  view.setFloat32(4, label, true);
+  view.setBigUint64(8, BigInt(id), true);
+  return new Uint8Array(view.buffer);
 }
 
 /** An image behind the header settles it. Without one, the label and the ids must be plausible. */

@@ -12,6 +12,8 @@ const PLAIN_NUMBER = /^(0|[1-9]\d{0,14})$/;
 /** An `.idx` file: a `key<TAB>offset` line for each record. Its entries are numbered by ascending offset. */
 export class KeyIndex {
   readonly problems: Problem[] = [];
+  /** Greater than every number that is a key. */
+  nextKey = 0;
   #offsets = new Column(Float64Array);
   /** Keys are nearly always numbers. Any other is stored as -1 less its place in `#words`. */
   #keys = new Column(Float64Array);
@@ -68,6 +70,7 @@ export class KeyIndex {
   #add(key: string, offset: number): void {
     this.#keys.push(PLAIN_NUMBER.test(key) ? Number(key) : -this.#words.push(key));
     this.#offsets.push(offset);
+    this.nextKey = Math.max(this.nextKey, this.#keys.at(this.length - 1) + 1);
   }
 
   #sort(): void {

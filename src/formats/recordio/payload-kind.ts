@@ -24,7 +24,7 @@ export interface PayloadKind {
 
 export interface Survey extends PayloadVisitor {
   labels?(): LabelCounts;
-  finish?(payloads: RecordSet['payloads']): {
+  finish?(records: RecordSet): {
     tensors: Tensor[];
     problems?: Problem[];
     metadata?: Metadata;

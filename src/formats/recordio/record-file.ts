@@ -1,11 +1,18 @@
 import { Window } from '../../codecs/window';
-import { readBytes, type ByteSource } from '../../core/byte-source';
+import { readBytes, type ByteRange, type ByteSource } from '../../core/byte-source';
 import { uint32At } from '../../core/bytes';
 import { floatText } from '../../core/element-text';
 import type { Job } from '../../core/job';
 import { grouped } from '../../core/phrases';
 import { fail } from '../../core/problem';
-import type { DecodedRecord, RecordDiscoveries, RecordRow, RecordSet, RecordSummary } from '../../core/records';
+import type {
+  DecodedRecord,
+  RecordDiscoveries,
+  RecordRow,
+  RecordSet,
+  RecordStorage,
+  RecordSummary,
+} from '../../core/records';
 import { firstIndex } from '../../core/search';
 import { HEADER_BYTES, payloadOf, readFrame } from './framing';
 import { decodeAs, type Guess } from './guess-payload';
@@ -53,7 +60,7 @@ export class RecordFile implements RecordSet {
       this.#guess = { ...this.#guess, dialect: 'ml-io' };
       [this.#survey, this.#walk] = this.#startWalk();
     }
-    const found = this.#survey.finish?.((start, end) => this.payloads(start, end));
+    const found = this.#survey.finish?.(this);
     return {
       tensors: found?.tensors ?? [],
       damage: this.#walk.damage.map(({ offset, length }) => ({ kind: 'damage', label: 'damaged', offset, length })),
@@ -83,9 +90,22 @@ export class RecordFile implements RecordSet {
     };
   }
 
-  async rows(start: number, end: number): Promise<RecordRow[]> {
+  storage(): RecordStorage {
+    return { dialect: this.#guess.dialect, damage: this.#walk.damage, nextKey: this.#keys?.nextKey ?? 0 };
+  }
+
+  place(record: number): ByteRange {
+    return { offset: this.#walk.offsets.at(record), length: this.#walk.lengths.at(record) };
+  }
+
+  keyOf(record: number): string | undefined {
+    return this.#keys?.keyAt(this.#offsetOf(record));
+  }
+
+  async rows(start: number, end: number, mostLabels = SHOWN_LABELS): Promise<RecordRow[]> {
     const rows: RecordRow[] = [];
-    for (let number = start; number < Math.min(end, this.#count); number++) rows.push(await this.#row(number));
+    for (let number = start; number < Math.min(end, this.#count); number++)
+      rows.push(await this.#row(number, mostLabels));
     return rows;
   }
 
@@ -148,7 +168,7 @@ export class RecordFile implements RecordSet {
     return fail('index-mismatch', `${this.file} has no record ${grouped(record)}.`);
   }
 
-  async #row(number: number): Promise<RecordRow> {
+  async #row(number: number, mostLabels: number): Promise<RecordRow> {
     const offset = this.#offsetOf(number);
     const key = this.#keys?.keyAt(offset);
     const frame = await readFrame(this.#source, offset);
@@ -164,7 +184,7 @@ export class RecordFile implements RecordSet {
       parts: frame.parts.length,
       name: id === undefined ? undefined : await this.#names?.nameOf(Number(id)),
       labels: brief && {
-        first: brief.labels.slice(0, SHOWN_LABELS).map((label) => floatText(label, brief.labelType)),
+        first: brief.labels.slice(0, mostLabels).map((label) => floatText(label, brief.labelType)),
         count: brief.labels.length,
       },
     };

@@ -6,13 +6,13 @@ import { bytesOf } from '../../core/dtype';
 import { bytesOfView } from '../../core/elements';
 import { fail } from '../../core/problem';
 
-const MAP_FIELDS = { features: 1, label: 2 };
+export const MAP_FIELDS = { features: 1, label: 2 };
 export const TENSOR_FIELDS = { float32: 2, float64: 3, int32: 7 };
 const STRING_FIELDS = { uid: 3, metadata: 4, configuration: 5 };
 const BYTES_FIELD = 9;
 
 export type FeatureType = keyof typeof TENSOR_FIELDS;
-const FEATURE_TYPES: FeatureType[] = ['float32', 'float64', 'int32'];
+export const FEATURE_TYPES: FeatureType[] = ['float32', 'float64', 'int32'];
 
 export interface TensorFeature {
   /** `features/NAME` or `label/NAME`. */

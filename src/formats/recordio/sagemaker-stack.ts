@@ -30,7 +30,8 @@ export function belongsTo(stack: Stack, feature: TensorFeature): boolean {
   return feature.dtype === stack.dtype && shape !== undefined && sameShape(shape, stack.rowShape);
 }
 
-export function stackedTensor(stack: Stack, rows: number, file: string, payloads: RecordSet['payloads']): Tensor {
+export function stackedTensor(stack: Stack, rows: number, records: RecordSet): Tensor {
+  const { file } = records;
   const { name, dtype, rowShape, storedBytes } = stack;
   const shape = [rows, ...rowShape];
   const width = volume(rowShape);
@@ -46,7 +47,7 @@ export function stackedTensor(stack: Stack, rows: number, file: string, payloads
     let first = start;
     let run = runFrom(first);
     let row = Math.floor(start / width);
-    for await (const batch of payloads(row, Math.ceil(end / width))) {
+    for await (const batch of records.payloads(row, Math.ceil(end / width))) {
       for (const payload of batch) {
         const feature = featureIn(payload, row);
         const rowStart = width * row++;

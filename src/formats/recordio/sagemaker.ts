@@ -67,10 +67,10 @@ function survey(file: string): Survey {
       if (label && label.count > 0) counter.add(toNumbers(label.dtype, label.values)[0]);
     },
     labels: () => counter.summary(),
-    finish: (payloads) => ({
+    finish: (records) => ({
       tensors: stacks
         .filter(({ rowShape }) => rows * volume(rowShape) <= limit('values'))
-        .map((stack) => stackedTensor(stack, rows, file, payloads)),
+        .map((stack) => stackedTensor(stack, rows, records)),
     }),
   };
 }

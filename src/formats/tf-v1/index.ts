@@ -5,4 +5,5 @@ export const tfV1: Format = {
   id: 'tf-v1',
   matches: ({ head, tail }) => mayBeTable('v1', head, tail),
   reader: () => import('./read'),
+  writer: () => import('./write'),
 };

@@ -1,0 +1,12 @@
+import type { Metadata } from '../core/model';
+import type { Note } from '../core/output';
+import { listed } from '../core/phrases';
+
+/** For a writer whose `target` has no place for metadata. */
+export function metadataLoss(metadata: Metadata, target: string): Note[] {
+  const keys = Object.keys(metadata).map((key) => `"${key}"`);
+  if (keys.length === 0) return [];
+  return [
+    { kind: 'loss', message: `The metadata (${listed(keys, 4)}) is left out, as ${target} has no place for it.` },
+  ];
+}

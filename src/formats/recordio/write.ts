@@ -1,0 +1,81 @@
+// Each tensor becomes a record that is a complete one-tensor safetensors file. `tensor-records.ts` reads them back.
+import { buildHeader, dataBytes, refuses as safetensorsRefuses, storedBytes } from '../../codecs/safetensors';
+import { bandsOf, wholeBox, type Box, type Shape } from '../../core/box';
+import { encodeText } from '../../core/bytes';
+import { sumOf } from '../../core/collections';
+import type { OutputPlan } from '../../core/output';
+import { metadataLoss } from '../metadata-loss';
+import type { OutputTensor, WriteRequest } from '../writer';
+import { LENGTH_MASK } from './framing';
+import { recordBytes, RecordWriter, type Payload } from './record-writer';
+import { cutMetadata, MOST_HEAD_BYTES } from './tensor-records';
+import { indexFile } from './text-output';
+
+export { holds } from '../../codecs/safetensors';
+
+/** Leaves ample room in a record's head for its shapes. */
+const MOST_NAME_BYTES = MOST_HEAD_BYTES / 2;
+
+export function refuses(tensor: Pick<OutputTensor, 'name' | 'dtype' | 'shape'>): string | undefined {
+  const isLong = encodeText(JSON.stringify(tensor.name)).length > MOST_NAME_BYTES;
+  return isLong ? 'the name is too long for the header of a record' : safetensorsRefuses(tensor);
+}
+
+export function plan({ stem, tensors, metadata }: WriteRequest): OutputPlan {
+  const byTensor = tensors.map(payloadsOf);
+  const payloads = byTensor.flat();
+  const writer = new RecordWriter();
+  async function* bytes(): AsyncGenerator<Uint8Array> {
+    for (const payload of payloads) yield* writer.write(payload);
+  }
+  const size = sumOf(payloads, ({ length }) => recordBytes(length));
+  const notes = metadataLoss(metadata, 'a RecordIO file');
+  const cut = tensors.filter((_, index) => byTensor[index].length > 1).map(({ name }) => name);
+  if (cut.length > 0) {
+    notes.push({ kind: 'change', message: 'Cut into several records, as one must stay under 512 MiB.', tensors: cut });
+  }
+  return {
+    files: [
+      { name: `${stem}.rec`, size, estimated: true, bytes },
+      indexFile(stem, { count: payloads.length, bytes: size }, () =>
+        payloads.map((_, at) => [at, writer.offsets.at(at)]),
+      ),
+    ],
+    notes,
+    afterwards: () => [writer.exceptNote()],
+  };
+}
+
+function payloadsOf(tensor: OutputTensor): Payload[] {
+  const { dtype, shape } = tensor;
+  const whole = payloadOf(tensor);
+  if (whole.length <= LENGTH_MASK) return [whole];
+  const most = (LENGTH_MASK + 1 - MOST_HEAD_BYTES) / storedBytes(dtype, [1]);
+  const fillsBytes = ({ size }: Box): boolean => Number.isInteger(storedBytes(dtype, size));
+  const boxes = [...bandsOf(wholeBox(shape), most)];
+  return (boxes.every(fillsBytes) ? boxes : pairedBands(shape, most)).map((box) => payloadOf(tensor, box));
+}
+
+/** For 4-bit values, of which a record needs an even number: an even axis is cut only between pairs. */
+function pairedBands(shape: Shape, most: number): Box[] {
+  const axis = shape.findIndex((length) => length % 2 === 0);
+  const doubled = (values: Shape): number[] => values.with(axis, 2 * values[axis]);
+  return [...bandsOf(wholeBox(shape.with(axis, shape[axis] / 2)), most / 2)].map(({ start, size }) => ({
+    start: doubled(start),
+    size: doubled(size),
+  }));
+}
+
+function payloadOf(tensor: OutputTensor, box?: Box): Payload {
+  const { name, dtype } = tensor;
+  const shape = box?.size ?? tensor.shape;
+  const header = buildHeader([{ name, dtype, shape }], box && cutMetadata(tensor.shape, box.start));
+  return {
+    subject: `Tensor "${name}"`,
+    length: header.length + storedBytes(dtype, shape),
+    async *chunks() {
+      yield header;
+      yield* dataBytes(dtype, tensor.read(box));
+    },
+  };
+}
