@@ -22,6 +22,8 @@ const MODULE_REGISTRIES = new Set(['_modules', '_parameters', '_buffers']);
 const TYPE_TAG = /^torch\.jit\._pickle\.(restore_type_tag|build_\w+list)$/;
 /** A shared part without tensors is spelled out again only if it has no more values than this. */
 const MOST_REPEATED = 64;
+/** Listing a tensor is about as much work as this many plain values. */
+const VALUES_A_TENSOR = 7;
 const MOST_INLINE_ARGUMENTS = 16;
 
 export function contentsOf(root: PyValue, subject: string): Contents {
@@ -57,6 +59,7 @@ class Walk {
     if (earlier !== undefined) return this.#kept(`the same as ${earlier || 'the whole'}`);
     const saved = savedTensor(value, this.#subject);
     if (saved) {
+      this.#count(VALUES_A_TENSOR);
       checkLimit('tensors', this.tensors.push({ name: this.#kept(name), saved }), this.#subject);
       if (saved.kind === 'view' || saved.inner === undefined) return undefined;
     }
