@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest';
+import { contentsOf, madeCase } from '../../../e2e/support/corpus';
+import { filesOf, reportFrom, scannedEngine } from '../../../e2e/support/node-engine';
+import { checkpointsIn } from '../../../e2e/support/written-files';
+
+function npy(dict: string, dataBytes: number): Record<string, Uint8Array> {
+  return {
+    'a.npy': Buffer.from(
+      `\x93NUMPY\x01\0${String.fromCharCode(dict.length)}\0${dict}${'\0'.repeat(dataBytes)}`,
+      'latin1',
+    ),
+  };
+}
+
+test.each([
+  `{'descr': '<i2', 'fortran_order': False, 'shape': (2L, 3L), }\n`,
+  `{"shape":(2,3,),"fortran_order":False,u"descr":u"<i2"}`,
+])('the header %s is understood', async (dict) => {
+  expect(await checkpointsIn(npy(dict, 12))).toMatchObject([
+    { tensors: [{ dtype: 'int16', shape: [2, 3] }], problems: [] },
+  ]);
+});
+
+test.each([
+  [`{'descr': '<i2', 'fortran_order': False, 'shape': (2, -3)}`, 'impossible shape'],
+  [`{'descr': '<i2', 'fortran_order': 0, 'shape': ()}`, 'neither True nor False'],
+  [`{'descr': '<i2', 'fortran_order': False, 'shape': (2`, 'has no end'],
+])('the header %s is refused', async (dict, words) => {
+  await expect(checkpointsIn(npy(dict, 12))).rejects.toThrow(words);
+});
+
+test('too few bytes and too many are both told', async () => {
+  const dict = `{'descr': '<i2', 'fortran_order': False, 'shape': (6,)}`;
+  expect((await checkpointsIn(npy(dict, 7)))[0].tensors[0].slices[0].fault?.code).toBe('truncated');
+  expect((await checkpointsIn(npy(dict, 20)))[0].problems[0].message).toContain('8 bytes after its array');
+});
+
+test('a changed byte in an .npz fails the CRC of that array alone', async () => {
+  const files = contentsOf(madeCase('numpy-npz-stored'));
+  const [{ tensors }] = await checkpointsIn(files);
+  files['arrays.npz'][tensors[3].slices[0].offset]++;
+  const [report] = (await reportFrom(await scannedEngine(filesOf(files)))).checkpoints;
+  expect(report.problems).toMatchObject([{ code: 'bad-checksum' }]);
+  expect(report.tensors.filter(({ sha256 }) => !sha256)).toMatchObject([{ name: tensors[3].name }]);
+});

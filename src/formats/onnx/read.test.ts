@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { field } from '../../../e2e/support/built-files';
+import { contentsOf, madeCase } from '../../../e2e/support/corpus';
+import { checkpointsIn } from '../../../e2e/support/written-files';
+import { concatBytes, encodeText } from '../../core/bytes';
+import { readBox } from '../../core/read-tensor';
+
+const message = (number: number, ...fields: Uint8Array[]) => field(number, concatBytes(fields));
+const text = (number: number, value: string) => field(number, encodeText(value));
+const scalar = (name: string) => message(5, field(2, 2), text(8, name), field(9, Uint8Array.of(1)));
+const branching = (...graphs: Uint8Array[][]) =>
+  message(1, text(2, 'y'), text(4, 'If'), ...graphs.map((graph) => message(5, message(6, ...graph))));
+const model = (...graph: Uint8Array[]) => concatBytes([field(1, 8), message(7, ...graph)]);
+
+test.each([
+  ['a lone number', field(1, 3)],
+  ['a blob', new Uint8Array(500).fill(8)],
+  ['another message with a field 7', model(message(1, field(1, 5)), text(2, 'name'))],
+  ['a web page', encodeText('<html></html>')],
+])('%s is not taken for a model', async (_, bytes) => {
+  expect(await checkpointsIn({ 'model.onnx': bytes })).toEqual([]);
+});
+
+test('a name that subgraphs reuse stays with the main graph', async () => {
+  const bytes = model(branching([text(2, 'then'), scalar('w')], [text(2, 'else'), scalar('w')]), scalar('w'));
+  const [{ tensors }] = await checkpointsIn({ unnamed: bytes });
+  expect(tensors.map(({ name }) => name)).toEqual(['then/w', 'else/w', 'w']);
+});
+
+test('subgraphs that nest too deeply meet the limit', async () => {
+  let node = branching();
+  for (let depth = 0; depth < 300; depth++) node = branching([node]);
+  expect(await checkpointsIn({ deep: model(node) })).toMatchObject([{ problems: [{ code: 'limit' }] }]);
+});
+
+test('a model without its external data lists every tensor and names the file', async () => {
+  const [{ tensors }] = await checkpointsIn({ 'model.onnx': contentsOf(madeCase('onnx-external-data'))['model.onnx'] });
+  expect(tensors).toHaveLength(5);
+  expect(tensors.flatMap(({ slices }) => slices[0].fault?.file ?? [])).toEqual(Array(3).fill('model.onnx.data'));
+});
+
+test('a cut model keeps the tensors before the cut, and the one that it falls in', async () => {
+  const files = contentsOf(madeCase('onnx-raw-data'));
+  const [whole] = await checkpointsIn(files);
+  const [cut] = await checkpointsIn({ cut: files['model.onnx'].subarray(0, whole.tensors[5].slices[0].offset + 1) });
+  expect(cut.tensors.map(({ slices }) => slices[0].fault?.code)).toEqual([...Array(5).fill(undefined), 'truncated']);
+  expect(cut.problems).toMatchObject([{ code: 'truncated' }]);
+});
+
+test('four-bit values can be read from the middle of a byte', async () => {
+  const [{ tensors }] = await checkpointsIn(contentsOf(madeCase('onnx-four-bit')));
+  const reads = tensors
+    .filter(({ dtype }) => dtype === 'uint4')
+    .map((tensor) => readBox(tensor, { start: [3], size: [4] }));
+  expect((await Promise.all(reads)).map(({ elements }) => elements.join())).toEqual(['4,5,6,7', '4,5,6,7']);
+});

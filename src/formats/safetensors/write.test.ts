@@ -1,0 +1,35 @@
+import { expect, test } from 'vitest';
+import { checkpointsIn, described, memoryTensor, written } from '../../../e2e/support/written-files';
+import { plan, refuses } from './write';
+
+const tensors = [
+  memoryTensor('b', 'uint8', [5]),
+  memoryTensor('12', 'float64', [2, 2]),
+  memoryTensor('__proto__', 'float4_e2m1fn', [2, 5]),
+  memoryTensor('"猫": {', 'bfloat16', []),
+  memoryTensor('empty', 'float32', [0, 3]),
+];
+
+test.each([
+  [undefined, ['m.safetensors']],
+  [37, ['m-00001-of-00002.safetensors', 'm-00002-of-00002.safetensors', 'm.safetensors.index.json']],
+])('with shardBytes %s, names, order and values are kept', async (shardBytes, names) => {
+  const files = await written(plan({ stem: 'm', tensors, metadata: { step: 3, by: 'x' }, options: { shardBytes } }));
+  expect(Object.keys(files)).toEqual(names);
+  const [checkpoint] = await checkpointsIn(files);
+  expect(await described(checkpoint.tensors)).toEqual(await described(tensors));
+  expect(checkpoint.problems).toEqual([]);
+  expect(checkpoint.metadata).toMatchObject({ format: 'pt', step: '3', by: 'x' });
+  expect(checkpoint.tensors[1].slices[0].offset % 8).toBe(0);
+});
+
+test('metadata that is too long is a declared loss', () => {
+  const { notes } = plan({ stem: 'm', tensors, metadata: { tokens: 'x'.repeat(2e6) }, options: {} });
+  expect(notes).toEqual([{ kind: 'loss', message: expect.stringContaining('"tokens"') }]);
+});
+
+test('what the format cannot hold is refused', () => {
+  expect(refuses({ name: '__metadata__', dtype: 'int8', shape: [] })).toContain('__metadata__');
+  expect(refuses({ name: 'a', dtype: 'float4_e2m1fn', shape: [3] })).toContain('even number');
+  expect(tensors.flatMap((tensor) => refuses(tensor) ?? [])).toEqual([]);
+});
