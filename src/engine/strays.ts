@@ -4,7 +4,7 @@ import { counted, listed } from '../core/phrases';
 import { error, type Problem } from '../core/problem';
 import type { Probe } from '../formats/format';
 import type { Discovery } from './discover';
-import { finishedName, zipImpostorOf, type Impostor } from './impostors';
+import { finishedName, zipImpostorOf } from './impostors';
 
 const CHECKPOINT_NAME =
   /(\.(safetensors(\.index\.json)?|gguf|onnx(_data|\.data)?|pt|pth(\.tar)?|bin|ckpt(-\d+)?|index|distcp|params|np[yz]|rec|pbr)|-\d{5}-of-\d{5})$/;
@@ -16,29 +16,29 @@ const MOST_NAMED = 20;
  * checkpoint's name is worth a word. `told` has the loose names of files that other problems speak of.
  */
 export function strayProblems({ found, strays, impostors, problems }: Discovery, told: ReadonlySet<string>): Problem[] {
-  const besideCheckpoint = found.length + problems.length > 0;
-  const named = strays.flatMap((stray): Problem[] => {
+  const suspects = strays.flatMap((stray) => {
     const impostor = impostors.get(stray.path) ?? zipImpostorOf(stray);
-    if (!impostor) return [];
-    const name = looseName(finishedName(stray.path) ?? stray.path);
-    const expected = CHECKPOINT_NAME.test(name);
-    if (besideCheckpoint) return expected && !told.has(name) ? [{ ...impostor.problem, severity: 'warning' }] : [];
-    return expected || strays.length === 1 || isTelling(impostor) ? [impostor.problem] : [];
+    return impostor ? [{ ...impostor, name: looseName(finishedName(stray.path) ?? stray.path) }] : [];
   });
-  if (named.length > MOST_NAMED) {
-    const rest = named.splice(MOST_NAMED);
-    const names = listed(
-      rest.map(({ file = '' }) => file),
-      4,
-    );
-    named.push({ ...rest[0], file: undefined, message: `Nor can ${names} be read. Open one alone to see why.` });
+  const expected = suspects.filter(({ name }) => CHECKPOINT_NAME.test(name));
+  if (found.length + problems.length > 0) {
+    const untold = expected.filter(({ name }) => !told.has(name));
+    return abridged(untold.map(({ problem }) => ({ ...problem, severity: 'warning' })));
   }
-  return besideCheckpoint || named.length > 0 ? named : [nothingFound(strays)];
+  // A web page or an empty file among others does not explain why there is no checkpoint.
+  const telling = suspects.filter(
+    ({ kind, name }) => strays.length === 1 || (kind !== 'blank' && !/\.x?html?$/.test(name)),
+  );
+  const named = expected.length > 0 ? expected : telling;
+  return named.length > 0 ? abridged(named.map(({ problem }) => problem)) : [nothingFound(strays)];
 }
 
-/** Whether it explains a folder without checkpoints, whatever its name. A web page or an empty file does not. */
-function isTelling({ kind, problem }: Impostor): boolean {
-  return kind !== 'blank' && !/\.x?html?$/i.test(problem.file ?? '');
+function abridged(problems: Problem[]): Problem[] {
+  const rest = problems.slice(MOST_NAMED);
+  if (rest.length === 0) return problems;
+  const paths = rest.map(({ file = '' }) => file);
+  const message = `${listed(paths, 4)} cannot be read either. Open one alone to see why.`;
+  return [...problems.slice(0, MOST_NAMED), { severity: rest[0].severity, code: 'not-a-checkpoint', message }];
 }
 
 function nothingFound(strays: Probe[]): Problem {

@@ -1,13 +1,13 @@
 import { orderedDecoder } from '../../codecs/byte-order';
 import { checkedRead, maskCrc, type StoredChecksum } from '../../codecs/checksum';
 import type { Message } from '../../codecs/protobuf';
-import { volume, wholeBox, type Box } from '../../core/box';
+import { volume, type Box } from '../../core/box';
 import type { ByteSource } from '../../core/byte-source';
 import { uint32At } from '../../core/bytes';
 import { bytesOf, type DType } from '../../core/dtype';
 import type { Slice } from '../../core/model';
 import { grouped } from '../../core/phrases';
-import { plainSlice, unreadableSlice } from '../../core/plain-slice';
+import { cutShort, plainSlice, unreadableSlice } from '../../core/plain-slice';
 import { error, type Problem } from '../../core/problem';
 import { StoredStrings } from './strings';
 
@@ -39,8 +39,8 @@ export function entrySlice(entry: Message, dtype: DType, box: Box, { index, shar
   const { source } = shard;
   const checksum = checksumOf(entry, source.path, offset, length);
   if (dtype === 'string') {
-    const { fault } = plainSlice(source, offset, 'uint8', wholeBox([length]));
-    if (fault) return { ...unreadableSlice(box, source.path, length, fault), offset };
+    if (offset + length > source.size)
+      return { ...unreadableSlice(box, source.path, length, cutShort(source)), offset };
     const strings = new StoredStrings(source, checksum, count, bigEndian);
     const open: Slice['open'] = async () => ({ offset, length, read: (start, end) => strings.read(start, end) });
     return { ...box, file: source.path, offset, bytes: length, open };

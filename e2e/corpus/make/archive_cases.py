@@ -1,0 +1,9 @@
+"""Adds archives to impostors/, which tensorflow_bundle_cases.py makes afresh."""
+
+import shutil
+from pathlib import Path
+
+CORPUS = Path(__file__).resolve().parent.parent
+
+for kind in ("tar", "gztar", "bztar", "xztar", "zip"):
+    shutil.make_archive(str(CORPUS / "impostors" / "model"), kind, CORPUS / "made" / "gguf-big-endian", "model.gguf")
