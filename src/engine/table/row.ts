@@ -42,14 +42,17 @@ export function tensorFigures(entry: Entry): RowFigures {
   };
 }
 
-/** A tied tensor still counts in a group that holds none of its twins. */
+/** A tied tensor may be a view of part of its twin. Where the twin is outside the group, each different view counts. */
 function withoutTwins(entries: readonly Entry[]): Entry[] {
-  const byStorage = new Map<string, Entry>();
-  for (const entry of entries) {
-    const { name, tiedTo } = entry.tensor;
-    if (tiedTo === undefined || !byStorage.has(tiedTo)) byStorage.set(tiedTo ?? name, entry);
-  }
-  return [...byStorage.values()];
+  const names = new Set(entries.map(({ tensor }) => tensor.name));
+  const views = new Set<string>();
+  return entries.filter(({ tensor: { tiedTo, shape, slices } }) => {
+    if (tiedTo === undefined) return true;
+    const view = JSON.stringify([tiedTo, shape, slices.at(0)?.offset]);
+    const counted = names.has(tiedTo) || views.has(view);
+    views.add(view);
+    return !counted;
+  });
 }
 
 export function groupFigures(entries: readonly Entry[]): RowFigures {

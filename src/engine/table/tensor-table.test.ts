@@ -93,3 +93,13 @@ test('a group counts tied tensors once, wherever their twin is', async () => {
   const once = { values: 5, bytes: 20, group: { tensors: 2 } };
   expect(rows.filter(({ group }) => group)).toMatchObject([once, once]);
 });
+
+test('a group counts different views of a tensor that lies outside it', async () => {
+  const views = [0, 20].map((offset) => ({
+    name: `part/${offset}`,
+    tiedTo: 'whole',
+    slices: [{ size: [5], offset, bytes: 20 }],
+  }));
+  const [group] = await rowsOf({ tree: true }, await tableOf([{ name: 'whole' }, ...views]));
+  expect(group).toMatchObject({ label: 'part', values: 10, bytes: 40 });
+});

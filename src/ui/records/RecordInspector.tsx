@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
+import { download } from '../../client/download';
 import type { NamedBytes, RecordDetail } from '../../client/types';
 import { counted, grouped } from '../../core/phrases';
-import { download } from '../session/download';
 import { showFailure } from '../session/session';
 import { ask, useEngine } from '../session/use-engine';
 import { Choice } from '../widgets/Choice';

@@ -1,8 +1,8 @@
 import { useState, type ReactNode } from 'react';
+import { download } from '../../client/download';
 import type { Task } from '../../client/engine-client';
 import type { Progress } from '../../core/job';
 import { baseName } from '../../core/paths';
-import { download } from '../session/download';
 import { showFailure, useSession } from '../session/session';
 import { Icon } from '../widgets/Icon';
 import { Meter } from '../widgets/Meter';

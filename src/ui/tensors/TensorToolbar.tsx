@@ -1,8 +1,8 @@
 import { useEffect, useRef, type ReactNode } from 'react';
+import { download } from '../../client/download';
 import type { CheckpointOverview, TableFilter } from '../../client/types';
 import { baseName } from '../../core/paths';
 import { counted, grouped } from '../../core/phrases';
-import { download } from '../session/download';
 import { showFailure } from '../session/session';
 import { ask } from '../session/use-engine';
 import { changeQuery, useView } from '../session/view';
