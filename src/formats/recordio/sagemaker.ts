@@ -41,7 +41,7 @@ function describeTensor({ name, dtype, values, count, keys, shape }: TensorFeatu
   };
 }
 
-function survey(file: string): Survey {
+function survey(): Survey {
   const counter = new LabelCounter();
   let stacks: Stack[] = [];
   let rows = 0;

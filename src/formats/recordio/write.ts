@@ -47,13 +47,17 @@ export function plan({ stem, tensors, metadata }: WriteRequest): OutputPlan {
 }
 
 function payloadsOf(tensor: OutputTensor): Payload[] {
+  const boxes = boxesOf(tensor);
+  return boxes.map((box) => payloadOf(tensor, boxes.length > 1 ? box : undefined));
+}
+
+/** The whole tensor if it fits in a record, and otherwise boxes that are cut along its first axes. */
+export function boxesOf(tensor: OutputTensor): Box[] {
   const { dtype, shape } = tensor;
-  const whole = payloadOf(tensor);
-  if (whole.length <= LENGTH_MASK) return [whole];
+  if (payloadOf(tensor).length <= LENGTH_MASK) return [wholeBox(shape)];
   const most = (LENGTH_MASK + 1 - MOST_HEAD_BYTES) / storedBytes(dtype, [1]);
-  const fillsBytes = ({ size }: Box): boolean => Number.isInteger(storedBytes(dtype, size));
   const boxes = [...bandsOf(wholeBox(shape), most)];
-  return (boxes.every(fillsBytes) ? boxes : pairedBands(shape, most)).map((box) => payloadOf(tensor, box));
+  return boxes.every(({ size }) => Number.isInteger(storedBytes(dtype, size))) ? boxes : pairedBands(shape, most);
 }
 
 /** For 4-bit values, of which a record needs an even number: an even axis is cut only between pairs. */

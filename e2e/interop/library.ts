@@ -1,0 +1,36 @@
+// Asks a format's own library, in a Python process that lasts for a whole test file.
+import { spawn, type ChildProcessByStdio } from 'node:child_process';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { Readable, Writable } from 'node:stream';
+import { fileURLToPath } from 'node:url';
+import { test } from '../support/page';
+import { prefixOf, type Environment } from './environments';
+
+const place = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+/** Returns a way to call the functions of a script in python/. */
+export function useLibrary(environment: Environment, script: string) {
+  let python: ChildProcessByStdio<Writable, Readable, Readable>;
+  let answers: AsyncIterator<string>;
+  let log = '';
+  test.beforeAll(() => {
+    python = spawn(join(prefixOf(environment), 'bin', 'python'), ['-B', place(`python/${script}`)], {
+      env: { ...process.env, PYTHONPATH: place('../corpus/make') },
+    });
+    python.stderr.on('data', (text) => (log += text));
+    // If Python has stopped, the missing answer says so, with the log.
+    python.stdin.on('error', () => {});
+    answers = createInterface(python.stdout)[Symbol.asyncIterator]();
+  });
+  test.afterAll(() => void python.stdin.end());
+
+  return async (name: string, ...values: unknown[]) => {
+    python.stdin.write(`${JSON.stringify([name, ...values])}\n`);
+    const { done, value } = await answers.next();
+    if (done) throw new Error(`${script} stopped:\n${log}`);
+    const { result, error } = JSON.parse(value);
+    if (error) throw new Error(error);
+    return result;
+  };
+}

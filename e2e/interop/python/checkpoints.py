@@ -1,0 +1,47 @@
+"""Reads checkpoints with TensorFlow, and describes the tensors as expected.json does."""
+
+import describe
+import numpy as np
+import tensorflow as tf
+from serve import serve
+
+
+def described(pattern, read):
+    def entry(name, dtype):
+        array = np.asarray(read(name, dtype), dtype=object if dtype == tf.string else None)
+        # NumPy has a quantized type as a structure of one integer.
+        return describe.tensor(name, array[array.dtype.names[0]] if array.dtype.names else array, dtype.name)
+
+    return [entry(*item) for item in tf.train.load_checkpoint(pattern).get_variable_to_dtype_map().items()]
+
+
+def restore(pattern):
+    return described(pattern, lambda name, dt: tf.raw_ops.Restore(file_pattern=pattern, tensor_name=name, dt=dt).numpy())
+
+
+def load_checkpoint(pattern):
+    reader = tf.train.load_checkpoint(pattern)
+    return described(pattern, lambda name, _: reader.get_tensor(name))
+
+
+def restore_bundle(prefix, slices):
+    """`slices` has the boxes of sliced tensors. RestoreV2 cannot join some types, so it reads each box by itself."""
+    shapes = tf.train.load_checkpoint(prefix).get_variable_to_shape_map()
+
+    def read(name, dtype):
+        def part(spec):
+            return tf.raw_ops.RestoreV2(prefix=prefix, tensor_names=[name], shape_and_slices=[spec], dtypes=[dtype])[0]
+
+        if name not in slices:
+            return part("").numpy()
+        whole = np.zeros(shapes[name], dtype.as_numpy_dtype)
+        for box in slices[name]:
+            extents = list(zip(box["start"], box["size"]))
+            spec = " ".join(map(str, shapes[name])) + " " + ":".join(f"{start},{size}" for start, size in extents)
+            whole[tuple(slice(start, start + size) for start, size in extents)] = part(spec).numpy()
+        return whole
+
+    return described(prefix, read)
+
+
+serve(restore, load_checkpoint, restore_bundle)
