@@ -130,6 +130,8 @@ def containers():
     assert all(torch.equal(loaded[name], tensor) for name, tensor in state.items())
     expect(path, "As a big-endian machine writes it.", entries(loaded, ""), "torch.save of swapped bytes, with sys.byteorder set to big")
 
+    saved("part-first", "A part of a storage comes before the tensor that fills it.", "model.pt", {"part": base[0], "whole": base})
+
     torch.serialization.set_crc32_options(False)
     saved("no-crc", "Saved with set_crc32_options(False), so that every CRC is 0.", "model.pt", state)
     torch.serialization.set_crc32_options(True)

@@ -63,20 +63,20 @@ class Machine {
 
   /** Returns the value to push, if there is one. */
   // prettier-ignore
-  #execute(opcode: number): PyValue | undefined {
+  #execute(opcode: number): PyValue | void {
     const input = this.#input;
     switch (opcode) {
-      case 0x80 /* PROTO */: return void this.#checkProtocol(input.u8());
+      case 0x80 /* PROTO */: return this.#checkProtocol(input.u8());
       case 0x95 /* FRAME */: return void input.skip(8);
       case 0x28 /* MARK */: return void this.#marks.push(this.#stack.length);
-      case 0x30 /* POP */: return void (this.#marks.at(-1) === this.#stack.length ? this.#popMarked() : this.#pop());
+      case 0x30 /* POP */: return this.#discard();
       case 0x31 /* POP_MARK */: return void this.#popMarked();
       case 0x32 /* DUP */: return this.#top();
 
-      case 0x70 /* PUT */: return void this.#remember(Number(input.line()));
-      case 0x71 /* BINPUT */: return void this.#remember(input.u8());
-      case 0x72 /* LONG_BINPUT */: return void this.#remember(input.u32());
-      case 0x94 /* MEMOIZE */: return void this.#remember(this.#memoSize);
+      case 0x70 /* PUT */: return this.#remember(Number(input.line()));
+      case 0x71 /* BINPUT */: return this.#remember(input.u8());
+      case 0x72 /* LONG_BINPUT */: return this.#remember(input.u32());
+      case 0x94 /* MEMOIZE */: return this.#remember(this.#memoSize);
       case 0x67 /* GET */: return this.#recall(Number(input.line()));
       case 0x68 /* BINGET */: return this.#recall(input.u8());
       case 0x6a /* LONG_BINGET */: return this.#recall(input.u32());
@@ -116,9 +116,9 @@ class Machine {
       case 0x74 /* TUPLE */:
       case 0x6c /* LIST */:
       case 0x91 /* FROZENSET */: return this.#popMarked();
-      case 0x61 /* APPEND */: return void this.#append(this.#popMany(1));
+      case 0x61 /* APPEND */: return this.#append(this.#popMany(1));
       case 0x65 /* APPENDS */:
-      case 0x90 /* ADDITEMS */: return void this.#append(this.#popMarked());
+      case 0x90 /* ADDITEMS */: return this.#append(this.#popMarked());
       case 0x7d /* EMPTY_DICT */: return this.#newDict();
       case 0x64 /* DICT */: return this.#fill(this.#popMarked(), this.#newDict());
       case 0x73 /* SETITEM */: return void this.#fill(this.#popMany(2), this.#topDict());
@@ -134,7 +134,7 @@ class Machine {
       case 0x92 /* NEWOBJ_EX */: return this.#call(this.#popMany(3));
       case 0x69 /* INST */: return this.#call([this.#global([input.line(), input.line()]), this.#popMarked()]);
       case 0x6f /* OBJ */: return this.#instance(this.#popMarked());
-      case 0x62 /* BUILD */: return void this.#build(this.#pop());
+      case 0x62 /* BUILD */: return this.#build(this.#pop());
       case 0x50 /* PERSID */: return this.#reference(input.line());
       case 0x51 /* BINPERSID */: return this.#reference(this.#pop());
 
@@ -173,6 +173,12 @@ class Machine {
     const value = this.#top();
     this.#stack.pop();
     return value;
+  }
+
+  /** A mark counts as a value here. */
+  #discard(): void {
+    if (this.#marks.at(-1) === this.#stack.length) this.#marks.pop();
+    else this.#pop();
   }
 
   #popMany(count: number): PyValue[] {

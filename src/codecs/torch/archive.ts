@@ -1,4 +1,5 @@
 // The zip that torch.save writes. In one folder of any name, `data.pkl` is the object and `data/<key>` a storage.
+import { volume } from '../../core/box';
 import { memorySource, readBytes, readUpTo, type ByteRange, type ByteSource } from '../../core/byte-source';
 import { decodeText } from '../../core/bytes';
 import { bytesOf } from '../../core/dtype';
@@ -13,6 +14,8 @@ import type { View } from './saved-tensor';
 import { viewDecoder } from './view-data';
 
 const OBJECT_MEMBER = /^[^/]+\/data\.pkl$/;
+/** A part of a larger storage goes unchecked, or one look at it would wait for a pass over the whole. */
+const MOST_AWAITED_BYTES = 64 * 2 ** 20;
 
 export interface Archive {
   file: string;
@@ -68,17 +71,25 @@ export function memberOf({ file, members }: Archive, folder: string, { storage }
   return error('corrupt', `${file} is damaged: a storage ${what}.`, { file });
 }
 
-/** The CRC is checked where the view spans its whole storage: for any other, that would take reads of its own. */
-export async function openView({ bigEndian }: Archive, member: ZipMember, view: View): Promise<SliceData> {
+/** Whether reading a view is a pass over its whole storage, in which the CRC can be checked. */
+export function fills(view: View, member: ZipMember): boolean {
+  return view.length === member.size && volume(view.shape) * bytesOf(view.dtype) === member.size;
+}
+
+/** `filled` says that some view fills the storage. Its CRC then decides for the parts too, whichever is read first. */
+export async function openView(archive: Archive, member: ZipMember, view: View, filled: boolean): Promise<SliceData> {
   const { source, range, checksum } = await member.open();
   const { length, strides } = view;
   const offset = length === 0 ? 0 : view.offset;
-  const decode = viewDecoder(view, offset, bigEndian);
-  const whole = hasChecksum(member) && length === member.size;
+  const decode = viewDecoder(view, offset, archive.bigEndian);
+  const part = !fills(view, member);
+  const checked = filled && length > 0 && hasChecksum(member) && !(part && member.size > MOST_AWAITED_BYTES);
+  if (checked && part) await verifyChecksum(source, checksum);
   return {
     ...(member.compressed ? range : { offset: range.offset + offset, length }),
     strides,
-    // Without a count, it still refuses a storage that another view has found to be damaged.
-    read: checkedRead(source, decode, whole ? length / bytesOf(view.dtype) : NaN, checksum),
+    read: checked
+      ? checkedRead(source, decode, volume(view.shape), checksum)
+      : (start, end) => decode(source, start, end),
   };
 }

@@ -142,7 +142,7 @@ class Walk {
 
   #count(values: number): void {
     this.#visits += values;
-    checkLimit('pickleSteps', this.#visits, this.#subject);
+    checkLimit('metadataValues', this.#visits, this.#subject);
     if (this.#repeating > 0) checkLimit('pickleSharing', (this.#repeats += values), this.#subject);
   }
 

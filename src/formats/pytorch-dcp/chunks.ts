@@ -1,4 +1,4 @@
-import { memberOf, openView, readArchive, readPickle } from '../../codecs/torch/archive';
+import { fills, memberOf, openView, readArchive, readPickle } from '../../codecs/torch/archive';
 import { decodedType } from '../../codecs/torch/dtypes';
 import { notDecoded, savedTensor, whyNoValues } from '../../codecs/torch/saved-tensor';
 import { sameShape, volume, type Shape } from '../../core/box';
@@ -56,5 +56,5 @@ async function openChunk(source: ByteSource, place: Place, dtype: DType, size: S
   }
   const member = memberOf(archive, 'data', saved);
   if (!('open' in member)) throw new ProblemError(member);
-  return openView(archive, member, saved);
+  return openView(archive, member, saved, fills(saved, member));
 }

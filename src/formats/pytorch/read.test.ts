@@ -67,14 +67,13 @@ describe('damage', () => {
     expect(tensors.filter(({ sha256 }) => !sha256).map(({ name }) => name)).toEqual(['permuted']);
   });
 
-  test('no view of a storage that fails its check keeps its values', async () => {
-    const bytes = bytesOf('pytorch-views');
-    const { slices } = (await checkpointOf('pytorch-views')).tensors.find(({ name }) => name === 'base');
-    bytes[(await slices[0].open()).offset + 200] ^= 1;
-    const { tensors } = (await reportOf({ 'views.pt': bytes })).checkpoints[0];
-    expect(tensors.filter(({ sha256 }) => !sha256).map(({ name }) => name)).toEqual(
-      expect.arrayContaining(['base', 'transposed', 'rows', 'columns', 'stepped', 'element', 'diagonal']),
-    );
+  test('a part of a damaged storage has no values, though it is read first', async () => {
+    const bytes = bytesOf('pytorch-part-first');
+    const [part] = (await checkpointOf('pytorch-part-first')).tensors;
+    bytes[(await part.slices[0].open()).offset] ^= 1;
+    const { tensors, problems } = (await reportOf({ 'model.pt': bytes })).checkpoints[0];
+    expect(tensors.map(({ sha256 }) => sha256)).toEqual([undefined, undefined]);
+    expect(problems).toMatchObject([{ code: 'bad-checksum', message: expect.stringContaining('"part" and "whole"') }]);
   });
 
   test('a changed pickle is refused', async () => {

@@ -1,5 +1,5 @@
 // The zip container, which is the default since PyTorch 1.6 and the only one for TorchScript.
-import { memberOf, openView, readArchive, readPickle, type Archive } from '../../codecs/torch/archive';
+import { fills, memberOf, openView, readArchive, readPickle, type Archive } from '../../codecs/torch/archive';
 import { contentsOf } from '../../codecs/torch/contents';
 import { globalsReport } from '../../codecs/torch/globals';
 import type { View } from '../../codecs/torch/saved-tensor';
@@ -25,7 +25,7 @@ export async function openZipped(source: ByteSource): Promise<Checkpoint> {
   await refuseJoinedZips(source, archive);
   const object = await readPickle(archive, 'data.pkl');
   const contents = contentsOf(object.value, path);
-  let tensors = tensorsOf(contents, path, (view) => sliceOf(archive, 'data', view));
+  let tensors = tensorsOf(contents, path, slicesIn(archive, 'data'));
   let globals = object.globals;
 
   // Tracing and freezing turn tensors into constants, which the code calls CONSTANTS.c0 and so on.
@@ -34,7 +34,7 @@ export async function openZipped(source: ByteSource): Promise<Checkpoint> {
     const constants = await readPickle(archive, 'constants.pkl');
     const items = Array.isArray(constants.value) ? constants.value : [constants.value];
     const named = contentsOf(new Map(items.map((item, index) => [`CONSTANTS.c${index}`, item])), path);
-    tensors = tensors.concat(tensorsOf(named, path, (view) => sliceOf(archive, 'constants', view)));
+    tensors = tensors.concat(tensorsOf(named, path, slicesIn(archive, 'constants')));
     globals = globals.concat(constants.globals);
   }
 
@@ -69,11 +69,18 @@ function likelyStart({ offset, name, compressed }: ZipMember): number {
   return compressed ? offset : roundUp(offset + LOCAL_BYTES + name.length, ALIGNMENT);
 }
 
-function sliceOf(archive: Archive, folder: string, view: View): Slice {
+function slicesIn(archive: Archive, folder: string): (view: View) => Slice {
+  const filled = new Set<ZipMember>();
+  return (view) => sliceOf(archive, folder, view, filled);
+}
+
+/** `filled` gathers the storages that some view fills. It is complete before any slice is opened. */
+function sliceOf(archive: Archive, folder: string, view: View, filled: Set<ZipMember>): Slice {
   const { file } = archive;
   const box = wholeBox(view.shape);
   const member = memberOf(archive, folder, view);
   if (!('open' in member)) return unreadableSlice(box, file, view.length, member);
+  if (fills(view, member)) filled.add(member);
   const share = member.compressed && member.size > 0 ? member.storedSize / member.size : 1;
   return {
     start: box.start,
@@ -81,7 +88,7 @@ function sliceOf(archive: Archive, folder: string, view: View): Slice {
     file,
     offset: likelyStart(member) + Math.floor(view.offset * share),
     bytes: Math.ceil(view.length * share),
-    open: () => openView(archive, member, view),
+    open: () => openView(archive, member, view, filled.has(member)),
   };
 }
 
