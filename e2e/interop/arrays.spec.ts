@@ -1,8 +1,8 @@
 import { casePaths, expect, test } from '../support/page';
 import { converted, expectedOf, expectTensors } from './cases';
-import { useLibrary } from './library';
+import { pythonScript } from './library';
 
-const arrays = useLibrary('rest', 'arrays.py');
+const arrays = pythonScript('rest', 'arrays.py');
 
 for (const name of ['safetensors-dtypes', 'tf-v1-dtypes', 'tf-v1-names', 'lamp-scalars-empty']) {
   test(`safetensors reads ${name}`, async ({ page }) => {

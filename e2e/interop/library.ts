@@ -10,7 +10,7 @@ import { prefixOf, type Environment } from './environments';
 const place = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
 /** Returns a way to call the functions of a script in python/. */
-export function useLibrary(environment: Environment, script: string) {
+export function pythonScript(environment: Environment, script: string) {
   let python: ChildProcessByStdio<Writable, Readable, Readable>;
   let answers: AsyncIterator<string>;
   let log = '';

@@ -3,9 +3,9 @@ import { dirname, join } from 'node:path';
 import { openDialog, runDialog } from '../support/convert';
 import { casePaths, chooseFiles, expect, test, waitForState } from '../support/page';
 import { converted, expectedOf, expectTensors } from './cases';
-import { useLibrary } from './library';
+import { pythonScript } from './library';
 
-const dmlc = useLibrary('rest', 'records.py');
+const dmlc = pythonScript('rest', 'records.py');
 
 const columnOf = (path: string, column: number) =>
   readFileSync(path, 'utf8')

@@ -1,10 +1,10 @@
 import type { Locator } from '@playwright/test';
 import { casePaths, expect, test } from '../support/page';
 import { converted, expectedOf, expectTensors } from './cases';
-import { useLibrary } from './library';
+import { pythonScript } from './library';
 
-const tensorflow = useLibrary('tf', 'checkpoints.py');
-const arrays = useLibrary('rest', 'arrays.py');
+const tensorflow = pythonScript('tf', 'checkpoints.py');
+const arrays = pythonScript('rest', 'arrays.py');
 const LACKS = { widened: /^(bfloat16|float8|qu?int16)/ };
 
 const reshard = (slices: number, axis: number, files: number) => async (dialog: Locator) => {

@@ -37,7 +37,8 @@ def restore_bundle(prefix, slices):
         whole = np.zeros(shapes[name], dtype.as_numpy_dtype)
         for box in slices[name]:
             extents = list(zip(box["start"], box["size"]))
-            spec = " ".join(map(str, shapes[name])) + " " + ":".join(f"{start},{size}" for start, size in extents)
+            axes = ("-" if size == length else f"{start},{size}" for (start, size), length in zip(extents, whole.shape))
+            spec = " ".join([*map(str, whole.shape), ":".join(axes)])
             whole[tuple(slice(start, start + size) for start, size in extents)] = part(spec).numpy()
         return whole
 

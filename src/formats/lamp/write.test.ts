@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { outputTensor, written } from '../../../e2e/support/node-output';
 import { volume } from '../../core/box';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { field, recordPart, varints } from '../../../e2e/support/built-files';
 import { contentsOf, corpusCases, madeCase } from '../../../e2e/support/corpus';

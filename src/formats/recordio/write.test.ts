@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { recordPart } from '../../../e2e/support/built-files';
 import { filesOf, reportFrom, scannedEngine } from '../../../e2e/support/node-engine';
