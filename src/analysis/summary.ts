@@ -5,6 +5,7 @@ import { QUANTILES } from '../core/quantiles';
 import type { Distribution, Interval } from './distribution';
 import { HistogramCounter } from './histogram';
 import { BinningTally, SortingTally } from './number-tally';
+import { outliersOf, type Outliers } from './outliers';
 import { PatternTally } from './pattern-tally';
 import { coarseRange, Refinement } from './refine';
 import type { Figures, Tally } from './tally';
@@ -41,6 +42,7 @@ export interface Spread {
   sketch: number[];
   quantiles: number[];
   exactQuantiles: boolean;
+  outliers?: Outliers;
 }
 
 /** Gives all of a tensor's elements, in any order. It is called again for the rare tensor that needs a second look. */
@@ -96,6 +98,7 @@ function toSpread(distribution: Distribution, { min, max }: Figures, integral: b
     sketch: counter.histogram.counts,
     quantiles: QUANTILES.map((fraction) => distribution.quantile(fraction)),
     exactQuantiles: distribution.exact,
+    outliers: integral ? undefined : outliersOf(distribution),
   };
 }
 

@@ -12,7 +12,7 @@ import { byteSize } from '../core/phrases';
 import { fail } from '../core/problem';
 import { streamRowMajor } from '../core/read-tensor';
 import { FORMATS } from '../formats/registry';
-import type { OutputTensor, Writer } from '../formats/writer';
+import type { Offered, OutputTensor, Writer } from '../formats/writer';
 import { caster, castValue, isCastable, widerType } from './cast';
 import { Notes } from './notes';
 import { checkOrders, permuted } from './permute';
@@ -24,6 +24,7 @@ export interface SourceTensor {
   /** Why its values cannot all be written, as the end of a sentence that begins "Left out, because". */
   flaw?: string;
   stats?: Stats;
+  nulEnded?: boolean;
 }
 
 export interface Source {
@@ -49,15 +50,19 @@ export async function planTensors(
   const notes = new Notes();
   const kept = keep(source.tensors, changes, notes);
   const tensors = kept.map(({ tensor }) => tensor);
-  const names = await newNames(tensors, changes, replace, notes);
+  const names = await newNames(tensors, changes, replace, writer, notes);
   const shaped = await permuteMatching(tensors, changes, replace, notes);
 
-  const written = kept.flatMap(({ tensor, stats }, index) => {
+  const written = kept.flatMap(({ tensor, stats, nulEnded }, index) => {
     const renamed = { ...shaped[index], name: names[index] };
     const cast = changes.cast && isCastable(tensor.dtype) && changes.cast !== tensor.dtype ? changes.cast : undefined;
-    const fit = fitType(renamed, cast ?? tensor.dtype, writer, FORMAT_NAMES[format]);
+    const fit = fitType(
+      { name: renamed.name, shape: renamed.shape, dtype: cast ?? tensor.dtype, nulEnded },
+      writer,
+      FORMAT_NAMES[format],
+    );
     if (fit.refusal !== undefined) {
-      notes.add('loss', `Left out: ${fit.refusal}`, tensor.name);
+      notes.add('loss', `Left out: ${fit.refusal}.`, tensor.name);
       return [];
     }
     if (tensor.storedType) notes.add('change', `${tensor.storedType} blocks are dequantized to float32.`, tensor.name);
@@ -109,20 +114,20 @@ async function permuteMatching(
 
 /** Widens a type until the writer takes it. Each step is exact. */
 function fitType(
-  { name, shape }: Tensor,
-  wanted: DType,
+  tensor: Offered,
   writer: Writer,
   target: string,
 ): { steps: DType[]; widening?: string; refusal?: string } {
   const objection = (dtype: DType): string | undefined =>
-    writer.holds(dtype) ? writer.refuses?.({ name, shape, dtype }) : `${target} has no ${dtype}.`;
+    writer.holds(dtype) ? writer.refuses?.({ ...tensor, dtype }) : `${target} has no ${dtype}`;
+  const wanted = tensor.dtype;
   const first = objection(wanted);
   if (first === undefined) return { steps: [] };
   const steps: DType[] = [];
   for (let dtype = widerType(wanted); dtype; dtype = widerType(dtype)) {
     steps.push(dtype);
     if (objection(dtype) === undefined)
-      return { steps, widening: `${wanted} becomes ${dtype}, with every value exact: ${first}` };
+      return { steps, widening: `${wanted} becomes ${dtype}, with every value exact: ${first}.` };
   }
   return { steps, refusal: first };
 }

@@ -1,4 +1,5 @@
 import type { Tensor } from '../core/model';
+import type { Writer } from '../formats/writer';
 import type { Notes } from './notes';
 import type { Changes, Replace } from './request';
 
@@ -10,6 +11,7 @@ export async function newNames(
   tensors: Tensor[],
   { tidyNames, rename }: Changes,
   replace: Replace,
+  { holdableName }: Writer,
   notes: Notes,
 ): Promise<string[]> {
   const tidied = tensors.map(({ name, displayName }) =>
@@ -17,7 +19,10 @@ export async function newNames(
   );
   const replaced = rename ? await replace(tidied, rename.pattern, rename.replacement) : [];
   const wanted = tidied.map((name, index) => {
-    const chosen = replaced.at(index) ?? name;
+    const asked = replaced.at(index) ?? name;
+    const chosen = holdableName?.(asked) ?? asked;
+    if (chosen !== asked)
+      notes.add('change', 'Renamed, because the format cannot hold the name as it is.', tensors[index].name);
     if (chosen !== '' || tensors[index].name === '') return chosen;
     notes.add('change', 'Not renamed, because the new name would be empty.', tensors[index].name);
     return tensors[index].name;

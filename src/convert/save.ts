@@ -42,7 +42,7 @@ export async function save<Handle>(
     const saved: Saved<Handle>['files'] = [];
     for (const file of files) {
       const sink = await destination.create(file);
-      const size = await pour(file.bytes(), sink, confirm, job);
+      const size = await pour(file, sink, confirm, job);
       if (!file.estimated && size !== file.size) {
         fail(
           'internal',
@@ -60,13 +60,9 @@ export async function save<Handle>(
 }
 
 /** Two buffers take turns, so that one is filled while the other is written. */
-async function pour(
-  chunks: AsyncIterable<Uint8Array>,
-  sink: ByteSink,
-  confirm: () => Promise<void>,
-  job: Job,
-): Promise<number> {
-  let [filling, spare] = [new Uint8Array(WRITE_BYTES), new Uint8Array(WRITE_BYTES)];
+async function pour(file: OutputFile, sink: ByteSink, confirm: () => Promise<void>, job: Job): Promise<number> {
+  const room = Math.min(WRITE_BYTES, Math.max(file.size, 2 ** 16));
+  let [filling, spare] = [new Uint8Array(room), new Uint8Array(room)];
   let [filled, total] = [0, 0];
   let writing = Promise.resolve();
   const flush = async (): Promise<void> => {
@@ -77,10 +73,10 @@ async function pour(
     await job.step(filled);
     [filling, spare, total, filled] = [spare, filling, total + filled, 0];
   };
-  for await (const chunk of chunks) {
+  for await (const chunk of file.bytes()) {
     for (let at = 0; at < chunk.length;) {
-      if (filled === WRITE_BYTES) await flush();
-      const piece = chunk.subarray(at, at + WRITE_BYTES - filled);
+      if (filled === room) await flush();
+      const piece = chunk.subarray(at, at + room - filled);
       filling.set(piece, filled);
       filled += piece.length;
       at += piece.length;

@@ -13,6 +13,7 @@ const LIMITS = {
   metadataValues: { most: 10_000_000, unit: 'metadata values' },
   shards: { most: 100_000, unit: 'shards' },
   nesting: { most: 200, unit: 'levels of nesting' },
+  pixels: { most: 2 ** 24, unit: 'pixels' },
   coverageSteps: { most: 50_000_000, unit: 'steps to work out how slices fit together' },
   pickleSteps: { most: 50_000_000, unit: 'steps to interpret a pickle' },
   pickleSharing: { most: 2_000_000, unit: 'values that a pickle repeats by reference' },

@@ -52,6 +52,8 @@ export interface SliceData extends ByteRange {
   interleaved?: boolean;
   /** Stored elements from one index to the next, for each axis. Row-major if absent. */
   strides?: Shape;
+  /** A stored checksum covers the values. */
+  checked?: boolean;
   /** How many stored elements there are, if the file ends before the slice does. */
   available?: number;
   /** Stored elements from `start` up to `end`. Reading them all checks the stored checksum, and throws at the end. */

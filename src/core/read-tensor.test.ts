@@ -76,7 +76,7 @@ test('streamRowMajor weaves a tiling together, and throws at a gap', async () =>
     const tensor = { name: 't', dtype, shape, slices: built.map(({ slice }) => slice) };
     const right = positionsOf(box).flatMap((at) => built.flatMap((b) => [...b.at(at)]));
     expect((await collected(streamRowMajor(tensor, box))).join()).toBe(right.join());
-    expect(await collected(streamUnordered(tensor, tensor.slices[0]))).toHaveLength(
+    expect(await collected(streamUnordered(tensor, tensor.slices[0], await tensor.slices[0].open()))).toHaveLength(
       positionsOf(first.box).length * bytesOf(dtype),
     );
     await expect(collected(streamRowMajor({ ...tensor, slices: tensor.slices.slice(1) }))).rejects.toThrow('missing');

@@ -4,7 +4,7 @@ import { allocateElements, type Elements } from './elements';
 import { gather, planningBytes } from './gather';
 import type { Slice, SliceData, Tensor } from './model';
 import { fail, ProblemError, toProblem, type Problem } from './problem';
-import { forEachOffset } from './strided-copy';
+import { forEachRun } from './strided-copy';
 
 /** The most that is held while slices are woven into row-major order. */
 const BAND_BYTES = 16 * 2 ** 20;
@@ -35,7 +35,9 @@ export async function readBox(tensor: Tensor, box: Box): Promise<BoxValues> {
   const strides = rowMajorStrides(box.size);
   const faults: Problem[] = [];
   const mark = ({ start, size }: Box): void =>
-    forEachOffset(size, offsetOf(start, box.start, strides), strides, (at) => (sources[at] = sources[at] ? 2 : 1));
+    forEachRun(size, offsetOf(start, box.start, strides), strides, (first, end, step) => {
+      for (let at = first; at < end; at += step) sources[at] = sources[at] ? 2 : 1;
+    });
   for (const slice of inFileOrder(tensor.slices)) {
     const part = intersect(slice, box);
     if (!part) continue;
@@ -90,8 +92,7 @@ export async function* streamRowMajor(tensor: Tensor, box = wholeBox(tensor.shap
 }
 
 /** Each of a slice's values once, in whichever order is fastest. Of a slice that is cut short, those that are there. */
-export async function* streamUnordered(tensor: Tensor, slice: Slice): AsyncGenerator<Elements> {
-  const data = await slice.open();
+export async function* streamUnordered(tensor: Tensor, slice: Slice, data: SliceData): AsyncGenerator<Elements> {
   const count = volume(slice.size);
   if (count === 0 || isDense(slice.size, data.strides)) yield* data.read(0, data.available ?? count);
   else if (!slice.fault) yield* streamRowMajor({ ...tensor, slices: [slice] }, slice);

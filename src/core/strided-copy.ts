@@ -60,11 +60,14 @@ function wordsOf(data: Elements, word: number): Elements | Uint16Array | Uint32A
   return word === 2 ? viewAs(Uint16Array, data) : viewAs(Uint32Array, data);
 }
 
-/** Calls `visit` with the offset of each element of a box. */
-export function forEachOffset(size: Shape, offset: number, strides: Shape, visit: (offset: number) => void): void {
+/** Calls `visit` with the offsets of each row of a box. */
+export function forEachRun(
+  size: Shape,
+  offset: number,
+  strides: Shape,
+  visit: (first: number, end: number, step: number) => void,
+): void {
   const axes = simplify(size.map((length, axis) => ({ length, from: strides[axis], to: strides[axis] })));
   const row = axes[axes.length - 1];
-  forEachRow(axes, offset, offset, (first) => {
-    for (let i = 0; i < row.length; i++) visit(first + i * row.from);
-  });
+  forEachRow(axes, offset, offset, (first) => visit(first, first + row.length * row.from, row.from));
 }

@@ -1,18 +1,24 @@
 import type { Interval } from '../analysis/distribution';
+import type { CellTest } from '../analysis/findings';
+import type { HeatPicture, HeatRequest } from '../analysis/heat';
 import type { Histogram } from '../analysis/histogram';
 import type { Summary } from '../analysis/summary';
-import type { Box } from '../core/box';
+import type { Box, Shape } from '../core/box';
 import { readUpTo } from '../core/byte-source';
 import type { Job } from '../core/job';
-import { ProblemError } from '../core/problem';
 import type { RecordRow, RecordSet } from '../core/records';
 import { byteMapOf, type ByteMap } from './byte-map';
+import { differenceReader, findCell, heatOf, numbersOf } from './cell-search';
+import type { Comparison, Pair } from './comparison/comparison';
+import { pairHistograms } from './comparison/pair-views';
+import type { Alignment } from './comparison/pairing';
+import { pairRow, sortedPairs, type PairRow, type PairSort } from './comparison/views';
 import { Converter, type Converted, type PlanView } from './conversion/converter';
-import type { Material } from './conversion/planner';
 import type { ConvertRequest } from './conversion/request';
 import type { Verdict } from './conversion/verify';
-import type { Entry, Inspection } from './inspection';
-import { Library } from './library';
+import { Desk, need } from './desk';
+import { healthOf, profileOf, type Health, type ProfileColumn } from './health';
+import type { Entry } from './inspection';
 import { metadataRows } from './metadata-view';
 import { overviewOf, type Overview } from './overview';
 import type { Platform } from './platform';
@@ -25,8 +31,7 @@ import {
   type RecordDetail,
 } from './record-views';
 import { reportOf, reportText } from './report';
-import { scan } from './scan';
-import { TensorTable, type TablePage, type TableQuery } from './table/tensor-table';
+import { NO_FILTER, type TablePage, type TableQuery, type TensorTable } from './table/tensor-table';
 import {
   cellsOf,
   detailOf,
@@ -37,10 +42,8 @@ import {
   type TensorDetail,
 } from './tensor-views';
 
-function need<Value>(value: Value | undefined, what: string): Value {
-  if (value === undefined) throw new Error(`There is no ${what}`);
-  return value;
-}
+/** A tensor's values, or the difference of a pair's. `serial` tells one comparison's pairs from the next one's. */
+export type HeatSource = { tensor: number } | { pair: number; serial: number };
 
 /**
  * All that the page can ask about one drop of files. Every method takes a job first, and then and in return only
@@ -49,10 +52,7 @@ function need<Value>(value: Value | undefined, what: string): Value {
 export class Engine<Handle, Target = never> {
   readonly #platform: Platform<Handle, Target>;
   readonly #converter: Converter<Handle>;
-  #handles: Handle[] = [];
-  #library: Library | undefined;
-  #shown: { inspection: Inspection; table: TensorTable } | undefined;
-  #readers = 0;
+  #opened: Desk<Handle, Target> | undefined;
 
   constructor(platform: Platform<Handle, Target>) {
     this.#platform = platform;
@@ -60,40 +60,28 @@ export class Engine<Handle, Target = never> {
   }
 
   async open(job: Job, handles: Handle[]): Promise<Overview> {
-    this.#handles = handles;
-    const library = await Library.open(
-      handles.map((handle) => this.#platform.openFile(handle)),
-      job,
-    );
-    this.#library = library;
-    this.#show(await library.inspectFirst());
+    this.#opened = await Desk.open(this.#platform, handles, job);
     return this.overview();
   }
 
   /** Shows another of the drop's checkpoints. */
   async choose(_: Job, choice: number): Promise<Overview> {
-    const library = need(this.#library, 'open file');
-    const inspection = await library.inspect(choice);
-    if (!inspection) throw new ProblemError(need(library.failure(choice), 'such checkpoint'));
-    this.#show(inspection);
+    await this.#desk.choose(choice);
     return this.overview();
   }
 
   overview(): Overview {
-    return overviewOf(need(this.#library, 'open file'), this.#shown?.inspection);
+    const { library, shown, comparison } = this.#desk;
+    return overviewOf(library, shown?.inspection, comparison);
   }
 
   scan(job: Job): Promise<void> {
-    const inspection = this.#inspection;
-    const id = { name: inspection.found.name, format: inspection.found.format.id };
-    const helpers = { most: this.#platform.helpers, start: () => this.#platform.startHelper(this.#handles, id) };
-    return this.#keepingStreams(() => scan(inspection, helpers, job));
+    return this.#desk.scan(job);
   }
 
   async report(job: Job): Promise<string> {
-    const library = need(this.#library, 'open file');
-    const make = async (): Promise<string> => reportText(await reportOf(library, this.#shown?.inspection, job));
-    return this.#shown ? this.#reading(make) : make();
+    const { library, shown, comparison } = this.#desk;
+    return reportText(await this.#desk.keepingStreams(() => reportOf(library, shown?.inspection, comparison, job)));
   }
 
   tablePage(_: Job, query: TableQuery, start: number, end: number): Promise<TablePage> {
@@ -109,7 +97,7 @@ export class Engine<Handle, Target = never> {
   }
 
   findTensor(_: Job, name: string): number | undefined {
-    return this.#inspection.entries.find(({ tensor }) => tensor.name === name)?.id;
+    return this.#desk.inspection.entries.find(({ tensor }) => tensor.name === name)?.id;
   }
 
   tensor(_: Job, tensor: number): TensorDetail {
@@ -117,36 +105,57 @@ export class Engine<Handle, Target = never> {
   }
 
   slicePlaces(job: Job, tensor: number, start: number, end: number): Promise<SlicePlace[]> {
-    return this.#reading(() => placesOf(this.#entry(tensor), start, end, job));
+    return this.#desk.reading(() => placesOf(this.#entry(tensor), start, end, job));
   }
 
   summary(job: Job, tensor: number): Promise<Summary | undefined> {
-    return this.#keepingStreams(() => summaryOf(this.#inspection, this.#entry(tensor), job));
+    return this.#desk.keepingStreams(() => summaryOf(this.#desk.inspection, this.#entry(tensor), job));
   }
 
   histogram(job: Job, tensor: number, range: Interval): Promise<Histogram> {
-    return this.#reading(() => histogramOf(this.#entry(tensor), range, job));
+    return this.#desk.reading(() => histogramOf(this.#entry(tensor), range, job));
   }
 
   cells(_: Job, tensor: number, box: Box): ReturnType<typeof cellsOf> {
-    return this.#reading(() => cellsOf(this.#entry(tensor), box));
+    return this.#desk.reading(() => cellsOf(this.#entry(tensor), box));
+  }
+
+  findCell(
+    job: Job,
+    tensor: number,
+    test: CellTest,
+    from: Shape | undefined,
+    step: 1 | -1,
+  ): Promise<Shape | undefined> {
+    return this.#desk.reading(() => findCell(this.#entry(tensor).tensor, test, from, step, job));
+  }
+
+  heat(job: Job, source: HeatSource, request: HeatRequest): Promise<HeatPicture> {
+    const read =
+      'tensor' in source ? numbersOf(this.#entry(source.tensor).tensor) : differenceReader(this.#pair(source.pair));
+    return this.#desk.reading(() => heatOf(read, request, job));
+  }
+
+  health(): Health {
+    return healthOf(this.#desk.inspection);
+  }
+
+  async profile(_: Job, mostColumns: number): Promise<ProfileColumn[]> {
+    return profileOf(await this.#table.matching(NO_FILTER), mostColumns);
   }
 
   byteMap(job: Job, path: string): Promise<ByteMap> {
-    const inspection = this.#inspection;
-    const file = need(
-      inspection.files.find((candidate) => candidate.path === path),
-      'such file',
-    );
-    return this.#reading(() => byteMapOf(inspection, file, job));
+    const { inspection } = this.#desk;
+    const file = inspection.files.find((candidate) => candidate.path === path);
+    return this.#desk.reading(() => byteMapOf(inspection, need(file, 'such file'), job));
   }
 
   metadata(_: Job, path: string[], start: number, end: number): ReturnType<typeof metadataRows> {
-    return metadataRows(this.#inspection.metadata, path, start, end);
+    return metadataRows(this.#desk.inspection.metadata, path, start, end);
   }
 
   recordRows(_: Job, start: number, end: number): Promise<RecordRow[]> {
-    return this.#reading(() => this.#records.rows(start, end));
+    return this.#desk.reading(() => this.#records.rows(start, end));
   }
 
   findRecord(_: Job, key: string): number | undefined {
@@ -154,87 +163,86 @@ export class Engine<Handle, Target = never> {
   }
 
   record(_: Job, record: number): Promise<RecordDetail> {
-    return this.#reading(() => recordDetail(this.#records, record));
+    return this.#desk.reading(() => recordDetail(this.#records, record));
   }
 
   recordBytes(_: Job, record: number, offset: number, length: number): Promise<Uint8Array> {
-    return this.#reading(async () => readUpTo(await this.#records.payload(record), offset, length));
+    return this.#desk.reading(async () => readUpTo(await this.#records.payload(record), offset, length));
   }
 
   recordImage(_: Job, record: number): Promise<NamedBytes | undefined> {
-    return this.#reading(() => recordImage(this.#records, record));
+    return this.#desk.reading(() => recordImage(this.#records, record));
   }
 
   recordPayload(_: Job, record: number): Promise<NamedBytes> {
-    return this.#reading(() => recordPayload(this.#records, record));
+    return this.#desk.reading(() => recordPayload(this.#records, record));
   }
 
   recordSizes(_: Job, range?: Interval): Histogram | undefined {
     return sizeHistogram(this.#records, range);
   }
 
+  /** The next scan compares the values. `second` is other files, or another of this drop's checkpoints. */
+  compareWith(job: Job, second: Handle[] | number): Promise<void> {
+    return this.#desk.compareWith(second, job);
+  }
+
+  align(_: Job, alignment: Alignment): Promise<void> {
+    return this.#desk.align(alignment);
+  }
+
+  stopComparing(): void {
+    this.#desk.comparison = undefined;
+  }
+
+  pairPage(_: Job, sort: PairSort, start: number, end: number): { start: number; rows: PairRow[]; total: number } {
+    const comparison = this.#comparison;
+    const rows = sortedPairs(comparison, sort)
+      .slice(start, end)
+      .map((pair) => pairRow(comparison, pair));
+    return { start, rows, total: comparison.pairs.length };
+  }
+
+  pairHistograms(job: Job, pair: number, range: Interval | undefined): ReturnType<typeof pairHistograms> {
+    return this.#desk.reading(() => pairHistograms(this.#pair(pair), range, job));
+  }
+
   plan(job: Job, request: ConvertRequest): Promise<PlanView> {
-    return this.#converter.plan(this.#material, request, job);
+    return this.#converter.plan(this.#desk, request, job);
   }
 
   convert(job: Job, request: ConvertRequest, target: Target): Promise<Converted> {
-    return this.#keepingStreams(() =>
-      this.#converter.run(this.#material, request, this.#platform.destination(target), job),
+    return this.#desk.keepingStreams(() =>
+      this.#converter.run(this.#desk, request, this.#platform.destination(target), job),
     );
   }
 
   /** Reads the last conversion's output back. */
   verify(job: Job): Promise<Verdict> {
-    return this.#reading(() => this.#converter.verify(job));
+    return this.#desk.reading(() => this.#converter.verify(job));
   }
 
-  get #material(): Material {
-    return {
-      library: need(this.#library, 'open file'),
-      shown: this.#shown,
-      replace: (names, pattern, replacement) =>
-        this.#platform.applyPattern({ names, pattern, replacement, flags: 'g' }),
-    };
-  }
-
-  get #inspection(): Inspection {
-    return need(this.#shown, 'open checkpoint').inspection;
+  get #desk(): Desk<Handle, Target> {
+    return need(this.#opened, 'open file');
   }
 
   get #table(): TensorTable {
-    return need(this.#shown, 'open checkpoint').table;
+    return need(this.#desk.shown, 'open checkpoint').table;
   }
 
   get #records(): RecordSet {
-    return need(this.#inspection.checkpoint.records, 'record file');
+    return need(this.#desk.inspection.checkpoint.records, 'record file');
+  }
+
+  get #comparison(): Comparison {
+    return need(this.#desk.comparison, 'comparison');
   }
 
   #entry(tensor: number): Entry {
-    return need(this.#inspection.entries.at(tensor), 'such tensor');
+    return need(this.#desk.inspection.entries.at(tensor), 'such tensor');
   }
 
-  #show(inspection: Inspection | undefined): void {
-    this.#shown = inspection && {
-      inspection,
-      table: new TensorTable(inspection, (request) => this.#platform.applyPattern(request)),
-    };
-  }
-
-  /** Runs work that reads files, and withholds its result if one of them changed meanwhile. */
-  #reading<Result>(work: () => Promise<Result>): Promise<Result> {
-    return this.#keepingStreams(async () => {
-      const result = await work();
-      await this.#library?.fileSet.confirmUnchanged();
-      return result;
-    });
-  }
-
-  async #keepingStreams<Result>(work: () => Promise<Result>): Promise<Result> {
-    this.#readers++;
-    try {
-      return await work();
-    } finally {
-      if (--this.#readers === 0) await this.#library?.fileSet.rest();
-    }
+  #pair(pair: number): Pair {
+    return need(this.#comparison.pairs.at(pair), 'such pair');
   }
 }

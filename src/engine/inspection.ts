@@ -1,4 +1,5 @@
 import { coverageOf, type Coverage } from '../analysis/coverage';
+import { findingsOf, type Finding } from '../analysis/findings';
 import type { Summary } from '../analysis/summary';
 import { sameShape } from '../core/box';
 import type { FileSet } from '../core/file-set';
@@ -24,6 +25,15 @@ export interface Entry {
   scanned: boolean;
   /** Of the readable values, which are not all if the tensor is not `isWhole`. */
   summary?: Summary;
+  checked?: boolean;
+  nulEnded?: boolean;
+  /** From its own values, gravest first. */
+  findings?: Finding[];
+  duplicate?: Finding;
+}
+
+export function findingsOfEntry({ findings = [], duplicate }: Entry): Finding[] {
+  return duplicate ? [...findings, duplicate] : findings;
 }
 
 /** Whether every value can be read and trusted, as far as is known. */
@@ -52,8 +62,7 @@ export class Inspection {
   readonly entries: Entry[] = [];
   /** Rises with every change, so that what was derived from the entries can tell that it is stale. */
   revision = 0;
-  /** Settles once the latest scan has stopped. */
-  scanning: Promise<unknown> = Promise.resolve();
+  duplicatesSought = false;
   #discoveries: RecordDiscoveries | undefined;
   readonly #names = new Map<string, number>();
   readonly #ownProblems: Problem[] = [];
@@ -104,7 +113,7 @@ export class Inspection {
     this.#addTensors(discoveries.tensors);
   }
 
-  addScan(entry: Entry, { summary, faults, bytes }: TensorScan): void {
+  addScan(entry: Entry, { summary, faults, bytes, checked, nulEnded }: TensorScan): void {
     if (bytes) {
       const measured = entry.tensor.slices.map((slice, index) => ({ ...slice, bytes: bytes[index] }));
       entry.tensor = { ...entry.tensor, slices: measured };
@@ -116,8 +125,10 @@ export class Inspection {
       entry.tensor = { ...entry.tensor, slices };
       this.#problems = undefined;
     }
-    entry.scanned = true;
+    Object.assign(entry, { scanned: true, checked, nulEnded });
     entry.summary = isWhole(entry) || summary?.stats.count ? summary : undefined;
+    // The inspector scans a tensor again for exact quantiles. Its findings must not depend on having been looked at.
+    entry.findings ??= entry.summary && findingsOf(entry.tensor, entry.summary, isWhole(entry));
     this.revision++;
   }
 

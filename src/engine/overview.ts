@@ -5,7 +5,9 @@ import { FORMAT_NAMES } from '../core/format-names';
 import { typeName, type Curve } from '../core/model';
 import type { Problem } from '../core/problem';
 import type { RecordSummary } from '../core/records';
-import { isScannable, type Inspection } from './inspection';
+import type { Comparison } from './comparison/comparison';
+import { comparisonOverview, type ComparisonOverview } from './comparison/views';
+import { findingsOfEntry, type Inspection } from './inspection';
 import type { Library } from './library';
 import { storedBytes } from './scan-tensor';
 
@@ -21,6 +23,7 @@ export interface FileEntry {
 export interface Overview {
   /** Absent if nothing could be opened. */
   checkpoint?: CheckpointOverview;
+  comparison?: ComparisonOverview;
   /** Every checkpoint in the drop, such as a training folder's steps. */
   choices: { name: string; format: string; current: boolean }[];
   problems: Problem[];
@@ -40,8 +43,9 @@ export interface CheckpointOverview {
   format: string;
   files: (FileEntry & { role: string })[];
   tensors: number;
-  /** Tensors that a scan has yet to read. */
-  unscanned: number;
+  findings: number;
+  /** Whether any is of NaN or Inf. */
+  nonFinite: boolean;
   values: number;
   bytes: number;
   dtypes: { name: string; tensors: number }[];
@@ -52,12 +56,17 @@ export interface CheckpointOverview {
   records?: RecordSummary;
 }
 
-export function overviewOf(library: Library, inspection: Inspection | undefined): Overview {
+export function overviewOf(
+  library: Library,
+  inspection: Inspection | undefined,
+  comparison: Comparison | undefined,
+): Overview {
   const { found, strays } = library.discovery;
   const problems = [...(inspection?.problems ?? []), ...library.problems];
   const errors = problems.filter(({ severity }) => severity === 'error').length;
   return {
     checkpoint: inspection && describe(inspection, found.indexOf(inspection.found)),
+    comparison: comparison && comparisonOverview(comparison),
     choices: found.map(({ name, format, current = false }) => ({ name, format: FORMAT_NAMES[format.id], current })),
     problems: problems.slice(0, SHOWN_PROBLEMS),
     problemCounts: { errors, warnings: problems.length - errors },
@@ -78,7 +87,8 @@ function describe(inspection: Inspection, choice: number): CheckpointOverview {
     format: FORMAT_NAMES[found.format.id],
     files: checkpoint.files.map(({ path, size, role }) => ({ path, size, role })),
     tensors: entries.length,
-    unscanned: sumOf(entries, (entry) => Number(!entry.scanned && isScannable(entry))),
+    findings: sumOf(entries, (entry) => findingsOfEntry(entry).length),
+    nonFinite: entries.some(({ findings }) => findings?.some(({ kind }) => kind === 'nan' || kind === 'inf')),
     values: sumOf(untied, ({ tensor }) => volume(tensor.shape)),
     bytes: sumOf(untied, ({ tensor }) => storedBytes(tensor)),
     dtypes: [...byType]

@@ -1,13 +1,17 @@
-import { createSHA256 } from 'hash-wasm';
+import type { Finding } from '../analysis/findings';
 import type { Stats } from '../analysis/summary';
 import { volume, type Box, type Shape } from '../core/box';
 import { sumOf } from '../core/collections';
-import { canonicalBytes, countElements, type Elements } from '../core/elements';
+import { countElements } from '../core/elements';
 import type { Job } from '../core/job';
 import { typeName, type Metadata, type Tensor } from '../core/model';
-import type { Problem } from '../core/problem';
+import { toProblem, type Problem } from '../core/problem';
 import { streamRowMajor } from '../core/read-tensor';
 import type { RecordSet } from '../core/records';
+import type { Comparison } from './comparison/comparison';
+import { comparisonReport, type ComparisonReport } from './comparison/views';
+import { sha256Of } from './digest';
+import { rankedFindings } from './health';
 import { entriesInFileOrder, isWhole, type Entry, type Inspection } from './inspection';
 import type { Library } from './library';
 import { storedBytes } from './scan-tensor';
@@ -17,6 +21,7 @@ export interface Report {
   reportVersion: 1;
   checkpoints: CheckpointReport[];
   problems: Problem[];
+  comparison?: ComparisonReport;
 }
 
 interface CheckpointReport {
@@ -28,7 +33,7 @@ interface CheckpointReport {
   records?: { count: number; multipart: number; bytes: number; sha256: string };
   metadata: Metadata;
   problems: Problem[];
-  findings: never[];
+  findings: Omit<Finding, 'cells'>[];
 }
 
 interface TensorReport {
@@ -44,45 +49,47 @@ interface TensorReport {
 
 type Hashes = Pick<TensorReport, 'sha256' | 'dequantizedSha256'>;
 
-let sharedHasher: ReturnType<typeof createSHA256> | undefined;
-
-/** `cost` turns a run of elements into the job's progress. */
-async function sha256(runs: AsyncIterable<Elements>, job: Job, cost: (run: Elements) => number): Promise<string> {
-  // Taken while in use, so that two jobs never share it.
-  const pending = sharedHasher ?? createSHA256();
-  sharedHasher = undefined;
-  const hasher = (await pending).init();
-  for await (const run of runs) {
-    for (const bytes of canonicalBytes(run)) hasher.update(bytes);
-    await job.step(cost(run));
-  }
-  sharedHasher = pending;
-  return hasher.digest('hex');
-}
-
 async function tensorHashes(tensor: Tensor, job: Job): Promise<Hashes> {
   const bytesAnElement = storedBytes(tensor) / (volume(tensor.shape) || 1);
-  const values = await sha256(streamRowMajor(tensor), job, (run) => countElements(tensor.dtype, run) * bytesAnElement);
+  const values = await sha256Of(
+    streamRowMajor(tensor),
+    job,
+    (run) => countElements(tensor.dtype, run) * bytesAnElement,
+  );
   if (!tensor.blocks) return { sha256: values };
-  return { sha256: await sha256(tensor.blocks(), job, ({ length }) => length), dequantizedSha256: values };
+  return { sha256: await sha256Of(tensor.blocks(), job), dequantizedSha256: values };
 }
 
-/** The checkpoint on screen in full. The drop's others are listed, with nothing that would need a pass over them. */
-export async function reportOf(library: Library, shown: Inspection | undefined, job: Job): Promise<Report> {
-  const checkpoints = shown ? [await checkpointReport(shown, job)] : [];
+/** The checkpoint on screen, and any that it is compared with, in full. The drop's others are listed, with nothing that would need a pass over them. */
+export async function reportOf(
+  library: Library,
+  shown: Inspection | undefined,
+  comparison: Comparison | undefined,
+  job: Job,
+): Promise<Report> {
+  const full = [shown, comparison?.b].filter((inspection) => inspection !== undefined);
+  const checkpoints: CheckpointReport[] = [];
+  for (const inspection of full) checkpoints.push(await checkpointReport(inspection, job));
   for (const [index, found] of library.discovery.found.entries()) {
-    const other = found === shown?.found ? undefined : await library.inspect(index);
+    const other = full.some((inspection) => inspection.found === found) ? undefined : await library.inspect(index);
     if (other) checkpoints.push(await checkpointReport(other));
     await job.step();
   }
-  return { reportVersion: 1, checkpoints, problems: library.problems };
+  return {
+    reportVersion: 1,
+    checkpoints,
+    problems: library.problems,
+    comparison: comparison && comparisonReport(comparison),
+  };
 }
 
 /** Without a job, no values are read. */
 async function checkpointReport(inspection: Inspection, job?: Job): Promise<CheckpointReport> {
   const { found, entries, checkpoint } = inspection;
-  const trusted = (entry: Entry): boolean => entry.scanned && isWhole(entry);
-  const hashes = job && (await hashesOf(entries.filter(trusted), job));
+  const hashes = job && (await hashesOf(inspection, job));
+  const records =
+    job && !inspection.recordsPending && checkpoint.records ? await recordsReport(checkpoint.records, job) : undefined;
+  if (records) await inspection.fileSet.confirmUnchanged();
   const tensors: TensorReport[] = [];
   for (const entry of entries) {
     const { tensor, coverage } = entry;
@@ -103,28 +110,32 @@ async function checkpointReport(inspection: Inspection, job?: Job): Promise<Chec
     scanned: job !== undefined,
     files: checkpoint.files.map(({ path, size }) => ({ name: path, size })),
     tensors,
-    records:
-      job && checkpoint.records && !inspection.recordsPending
-        ? await recordsReport(checkpoint.records, job)
-        : undefined,
+    records,
     metadata: inspection.metadata,
     problems: inspection.problems,
-    findings: [],
+    findings: rankedFindings(inspection).map(({ kind, tensor, message }) => ({ kind, tensor, message })),
   };
 }
 
-async function hashesOf(entries: Entry[], job: Job): Promise<Map<Entry, Hashes>> {
+/** A tensor that can no longer be read has no hash, and the reason joins the problems. */
+async function hashesOf(inspection: Inspection, job: Job): Promise<Map<Entry, Hashes>> {
+  const entries = inspection.entries.filter((entry) => entry.scanned && isWhole(entry));
   job.expect(sumOf(entries, ({ tensor }) => storedBytes(tensor) * (tensor.blocks ? 2 : 1)));
   const hashes = new Map<Entry, Hashes>();
-  for (const entry of entriesInFileOrder(entries)) hashes.set(entry, await tensorHashes(entry.tensor, job));
+  const note = (thrown: unknown): void => inspection.addProblem(toProblem(thrown, inspection.found.name));
+  for (const entry of entriesInFileOrder(entries))
+    await tensorHashes(entry.tensor, job).then((found) => hashes.set(entry, found), note);
+  await inspection.fileSet.confirmUnchanged().catch((thrown: unknown) => {
+    note(thrown);
+    hashes.clear();
+  });
   return hashes;
 }
 
 async function recordsReport(records: RecordSet, job: Job): Promise<CheckpointReport['records']> {
   const { count, multipart, bytes } = records.summary();
   job.expect(bytes);
-  const cost = (batch: Elements): number => (Array.isArray(batch) ? sumOf(batch, ({ length }) => length) : 0);
-  return { count, multipart, bytes, sha256: await sha256(records.payloads(0, count), job, cost) };
+  return { count, multipart, bytes, sha256: await sha256Of(records.payloads(0, count), job) };
 }
 
 /** JSON has no NaN or infinity, and would write null for them. */

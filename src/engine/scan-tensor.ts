@@ -5,7 +5,7 @@ import { isNumeric } from '../core/dtype';
 import { countElements, numericBytes, type Elements } from '../core/elements';
 import type { Job } from '../core/job';
 import { claimsTooMuch } from '../core/limits';
-import type { Slice, Tensor } from '../core/model';
+import type { Slice, SliceData, Tensor } from '../core/model';
 import { toProblem, type Problem } from '../core/problem';
 import { inFileOrder, streamUnordered } from '../core/read-tensor';
 
@@ -17,6 +17,10 @@ export interface TensorScan {
   faults: [slice: number, fault: Problem][];
   /** For strings, whose size no shape tells: the stored bytes of each slice. */
   bytes?: number[];
+  /** Stored checksums cover every value. */
+  checked?: boolean;
+  /** Some string ends with a NUL byte, which not every format can hold. */
+  nulEnded?: boolean;
 }
 
 export function storedBytes({ slices }: Tensor): number {
@@ -27,14 +31,12 @@ export function isOversized(tensor: Tensor): boolean {
   return tensor.dtype !== 'opaque' && claimsTooMuch(volume(tensor.shape), storedBytes(tensor));
 }
 
-/** Streams slices one after another, and counts their stored bytes as the job's progress. */
-export async function* streamSlices(tensor: Tensor, slices: readonly Slice[], job: Job): AsyncGenerator<Elements> {
-  for (const slice of slices) {
-    const bytesAnElement = slice.bytes / (volume(slice.size) || 1);
-    for await (const elements of streamUnordered(tensor, slice)) {
-      yield elements;
-      await job.step(countElements(tensor.dtype, elements) * bytesAnElement);
-    }
+/** Streams a slice in any order, and counts its stored bytes as the job's progress. */
+export async function* streamSlice(tensor: Tensor, slice: Slice, data: SliceData, job: Job): AsyncGenerator<Elements> {
+  const bytesAnElement = slice.bytes / (volume(slice.size) || 1);
+  for await (const elements of streamUnordered(tensor, slice, data)) {
+    yield elements;
+    await job.step(countElements(tensor.dtype, elements) * bytesAnElement);
   }
 }
 
@@ -43,6 +45,8 @@ export async function scanTensor(tensor: Tensor, job: Job, mostSorted?: number):
   const { dtype } = tensor;
   const faults = new Map<Slice, Problem>();
   let tainted = false;
+  let checked = true;
+  let nulEnded = false;
 
   async function* pass(again: boolean): AsyncGenerator<Elements> {
     if (again) job.expect(storedBytes(tensor));
@@ -50,7 +54,9 @@ export async function scanTensor(tensor: Tensor, job: Job, mostSorted?: number):
       if (faults.has(slice)) continue;
       let began = false;
       try {
-        for await (const elements of streamSlices(tensor, [slice], job)) {
+        const data = await slice.open();
+        checked &&= data.checked === true;
+        for await (const elements of streamSlice(tensor, slice, data, job)) {
           began = true;
           yield elements;
         }
@@ -71,9 +77,14 @@ export async function scanTensor(tensor: Tensor, job: Job, mostSorted?: number):
       tainted = false;
       summary = await summarize(dtype, volume(tensor.shape), (refining) => numbers(again || refining), mostSorted);
     }
-  } else for await (const _ of pass(false));
+  } else {
+    for await (const strings of pass(false))
+      nulEnded ||= Array.isArray(strings) && strings.some((item) => item.at(-1) === 0);
+  }
   return {
     summary,
+    checked,
+    nulEnded,
     faults: [...faults].map(([slice, fault]) => [tensor.slices.indexOf(slice), fault]),
     bytes: dtype === 'string' ? await measureSlices(tensor) : undefined,
   };

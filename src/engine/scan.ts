@@ -16,14 +16,7 @@ export interface Helpers {
 }
 
 /** Scans what is not yet scanned, so a cancelled scan can be taken up again. */
-export function scan(inspection: Inspection, helpers: Helpers, job: Job): Promise<void> {
-  // A cancelled scan runs on to its next step, and two walks at once would count records twice.
-  const scanning = inspection.scanning.then(() => scanRest(inspection, helpers, job));
-  inspection.scanning = scanning.catch(() => {});
-  return scanning;
-}
-
-async function scanRest(inspection: Inspection, helpers: Helpers, job: Job): Promise<void> {
+export async function scan(inspection: Inspection, helpers: Helpers, job: Job): Promise<void> {
   await job.step();
   const { records } = inspection.checkpoint;
   if (records && inspection.recordsPending) {

@@ -1,5 +1,6 @@
 // What the inspector shows of one tensor.
 import type { Interval } from '../analysis/distribution';
+import type { Finding } from '../analysis/findings';
 import { HistogramCounter, type Histogram } from '../analysis/histogram';
 import type { Summary } from '../analysis/summary';
 import { fitsIn, volume, type Box, type Shape } from '../core/box';
@@ -9,11 +10,11 @@ import { numericBytes, toNumbers } from '../core/elements';
 import type { Job } from '../core/job';
 import { typeName, type Slice } from '../core/model';
 import { toProblem } from '../core/problem';
-import { readBox } from '../core/read-tensor';
+import { inFileOrder, readBox } from '../core/read-tensor';
 import { binsFor } from './bins';
-import { isScannable, isWhole, type Entry, type Inspection } from './inspection';
+import { findingsOfEntry, isScannable, isWhole, type Entry, type Inspection } from './inspection';
 import { scanEntries } from './scan';
-import { storedBytes, streamSlices } from './scan-tensor';
+import { storedBytes, streamSlice } from './scan-tensor';
 
 /** A tensor of up to this many values is sorted when it is inspected, which makes its quantiles exact. */
 const MOST_SORTED = 2 ** 20;
@@ -33,6 +34,7 @@ export interface TensorDetail {
   /** In row-major order of where they start. */
   extents: Extent[];
   whole: boolean;
+  findings: Finding[];
 }
 
 export interface SlicePlace {
@@ -69,6 +71,7 @@ export function detailOf(entry: Entry): TensorDetail {
     bytes: storedBytes(tensor),
     extents: extentsOf(entry).map(({ extent }) => extent),
     whole: isWhole(entry),
+    findings: findingsOfEntry(entry),
   };
 }
 
@@ -98,13 +101,18 @@ export async function summaryOf(inspection: Inspection, entry: Entry, job: Job):
 }
 
 /** Counts every readable value anew, so the counts are exact at any zoom. */
-export async function histogramOf({ tensor }: Entry, range: Interval, job: Job): Promise<Histogram> {
-  const integral = isIntegral(tensor.dtype);
-  const counter = new HistogramCounter(range, binsFor(volume(tensor.shape), range, integral), integral);
+export async function histogramOf(
+  { tensor }: Entry,
+  range: Interval,
+  job: Job,
+  { count, integral } = { count: volume(tensor.shape), integral: isIntegral(tensor.dtype) },
+): Promise<Histogram> {
+  const counter = new HistogramCounter(range, binsFor(count, range, integral), integral);
   job.expect(storedBytes(tensor));
-  for (const slice of tensor.slices) {
-    if (slice.fault && !(await slice.open().catch(() => undefined))) continue;
-    for await (const elements of streamSlices(tensor, [slice], job))
+  for (const slice of inFileOrder(tensor.slices)) {
+    const data = await (slice.fault ? slice.open().catch(() => undefined) : slice.open());
+    if (!data) continue;
+    for await (const elements of streamSlice(tensor, slice, data, job))
       counter.addAll(toNumbers(tensor.dtype, numericBytes(elements)));
   }
   return counter.histogram;

@@ -35,10 +35,15 @@ export interface WriteRequest {
   options: WriteOptions;
 }
 
+/** `nulEnded` says that some string ends with a NUL byte. */
+export type Offered = Pick<OutputTensor, 'name' | 'dtype' | 'shape'> & { nulEnded?: boolean };
+
 export interface Writer {
   holds(dtype: DType): boolean;
   /** Why the format cannot take a tensor of a type that it holds: a reserved name, or too many dimensions. */
-  refuses?: (tensor: Pick<OutputTensor, 'name' | 'dtype' | 'shape'>) => string | undefined;
+  refuses?: (tensor: Offered) => string | undefined;
+  /** The nearest name that the format can hold, where it has rules for names. */
+  holdableName?: (name: string) => string;
   /** Throws a ProblemError if the request as a whole cannot be met. */
   plan(request: WriteRequest): OutputPlan;
 }

@@ -170,7 +170,7 @@ def past_4_gib():
         tensors = [{"name": name, "shape": list(tensor.shape), "first": tensor[:3].tolist(), "last": tensor[-3:].tolist()}
                    for name, tensor in loaded.items()]
         content = {"origin": f"PyTorch {VERSION} torch.save", "size": path.stat().st_size, "runs": runs, "tensors": tensors}
-    (fresh("past-4-gib") / "runs.json").write_text(json.dumps(content) + "\n")
+    (Path(__file__).parent.parent / "pytorch-past-4-gib" / "runs.json").write_text(json.dumps(content) + "\n")
 
 
 if __name__ == "__main__":

@@ -88,6 +88,7 @@ export async function openView(archive: Archive, member: ZipMember, view: View, 
   return {
     ...(member.compressed ? range : { offset: range.offset + offset, length }),
     strides,
+    checked,
     read: checked
       ? checkedRead(source, decode, volume(view.shape), checksum)
       : (start, end) => decode(source, start, end),

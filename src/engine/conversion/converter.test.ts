@@ -58,6 +58,15 @@ describe('the plan', () => {
     );
   });
 
+  test('gives a name that would leave an .npz a safe one', async () => {
+    const { plan, reopened } = await roundTrip(await built({ '/a/b': [1], '../up': [2] }), tensorRequest('numpy'));
+    expect(plan.renames).toEqual([
+      ['/a/b', 'a/b'],
+      ['../up', '__/up'],
+    ]);
+    expect(names(reopened)).toEqual(['a/b', '__/up']);
+  });
+
   test('warns of overflow only where rounding reaches infinity', async () => {
     const engine = await built({ fits: [65519, -1], over: [0, -65520], tiny: [1e-9] });
     const { plan, reopened } = await roundTrip(engine, tensorRequest('safetensors', { cast: 'float16' }));

@@ -10,7 +10,7 @@ import type { Entry, Inspection } from '../inspection';
 import type { Library } from '../library';
 import { tensorFigures } from '../table/row';
 import { sortItems } from '../table/sorting';
-import type { TensorTable } from '../table/tensor-table';
+import { NO_FILTER, type TensorTable } from '../table/tensor-table';
 import { parseRanges } from './record-ranges';
 import type { ConvertRequest, TensorChoice } from './request';
 import { recordsAsTensors, sourceTensor } from './source-tensors';
@@ -113,7 +113,7 @@ async function chosenEntries(
   table: TensorTable,
   { among, sorted, query }: TensorChoice,
 ): Promise<Entry[]> {
-  const filter = among === 'filter' ? query.filter : { text: '', regex: false, dtype: '' };
+  const filter = among === 'filter' ? query.filter : NO_FILTER;
   const matching = among === 'filter' || sorted ? await table.matching(filter) : entries;
   const listed = sorted ? sortItems(matching, query.sort, tensorFigures) : matching.toSorted((a, b) => a.id - b.id);
   const ids = Array.isArray(among) ? new Set(among) : undefined;

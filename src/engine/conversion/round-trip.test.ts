@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { corpusCases } from '../../../e2e/support/corpus';
 import { memoryDestination, roundTrip, TARGETS, tensorRequest } from '../../../e2e/support/node-convert';
@@ -13,7 +13,7 @@ import { Job } from '../../core/job';
 import { plainSlice } from '../../core/plain-slice';
 
 const whole = corpusCases().filter(
-  ({ expected }) => expected.outcome === 'ok' && expected.tensors.some(({ sha256 }) => sha256),
+  ({ expected }) => expected.outcome === 'ok' && expected.tensors.some(({ stats }) => stats),
 );
 
 describe.each(whole)('$name', ({ dropped, expected }) => {
@@ -23,13 +23,16 @@ describe.each(whole)('$name', ({ dropped, expected }) => {
     const named = (pattern) =>
       new Set(plan.notes.filter(({ message }) => pattern.test(message)).flatMap(({ tensors }) => tensors ?? []));
     const [lost, widened] = [named(/^Left out/), named(/becomes .* exact/)];
+    const renames = new Map(plan.renames);
+    expect(new Set(renames.keys())).toEqual(named(/^Renamed/));
     const kept = expected.tensors.filter(({ name }) => !lost.has(name));
+    const written = (name) => renames.get(name) ?? name;
 
     expect(reopened).toMatchObject({ format, problems: [] });
     expect(files.map(({ path }) => path)).toEqual(plan.files.map(({ name }) => name));
-    expect(reopened.tensors.map(({ name }) => name).sort()).toEqual(kept.map(({ name }) => name).sort());
+    expect(reopened.tensors).toHaveLength(kept.length);
     for (const { name, dtype, shape, sha256, stats, dequantizedSha256 } of kept) {
-      const found = reopened.tensors.find((tensor) => tensor.name === name);
+      const found = reopened.tensors.find((tensor) => tensor.name === written(name));
       if (dequantizedSha256) expect(found).toMatchObject({ dtype: 'float32', shape, sha256: dequantizedSha256 });
       else if (!widened.has(name)) expect(found).toMatchObject({ dtype, shape, sha256 });
       else {

@@ -19,7 +19,7 @@ function flawOf({ tensor, coverage }: Entry): string | undefined {
 }
 
 export function sourceTensor(entry: Entry): SourceTensor {
-  return { tensor: entry.tensor, flaw: flawOf(entry), stats: entry.summary?.stats };
+  return { tensor: entry.tensor, flaw: flawOf(entry), stats: entry.summary?.stats, nulEnded: entry.nulEnded };
 }
 
 /** For a target that has no records: each payload as a vector of bytes. */

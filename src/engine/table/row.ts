@@ -1,9 +1,10 @@
+import { FINDING_KINDS, type FindingKind } from '../../analysis/findings';
 import { mergeMoments, NO_MOMENTS, type Moments } from '../../analysis/moments';
 import type { Stats } from '../../analysis/summary';
 import { volume, type Shape } from '../../core/box';
 import { sumOf } from '../../core/collections';
 import { typeName } from '../../core/model';
-import { isScannable, isWhole, type Entry } from '../inspection';
+import { findingsOfEntry, isScannable, isWhole, type Entry } from '../inspection';
 import { storedBytes } from '../scan-tensor';
 
 /** The figures of a tensor, or the totals of a group of them. */
@@ -20,6 +21,8 @@ export interface RowFigures {
   pending: boolean;
   /** Some values are missing or damaged, and the statistics cover only the others. */
   partial: boolean;
+  /** The gravest. */
+  finding?: FindingKind;
 }
 
 /** The name that the table shows, sorts and folds by. */
@@ -39,6 +42,7 @@ export function tensorFigures(entry: Entry): RowFigures {
     sketch: summary?.spread?.sketch,
     pending: !entry.scanned && isScannable(entry),
     partial: !isWhole(entry),
+    finding: findingsOfEntry(entry).at(0)?.kind,
   };
 }
 
@@ -67,6 +71,7 @@ export function groupFigures(entries: readonly Entry[]): RowFigures {
     stats: pending || stats.length === 0 ? undefined : stats.reduce(mergeStats),
     pending,
     partial: members.some((member) => member.partial),
+    finding: FINDING_KINDS.find((kind) => members.some(({ finding }) => finding === kind)),
   };
 }
 

@@ -18,6 +18,8 @@ export interface TableFilter {
   dtype: string;
 }
 
+export const NO_FILTER: TableFilter = { text: '', regex: false, dtype: '' };
+
 export interface TableQuery {
   filter: TableFilter;
   sort: Sort;

@@ -116,6 +116,7 @@ function memberSlice(
   const data: SliceData = {
     ...(compressed ? range : { offset: range.offset + dataStart, length: bytes }),
     strides: stridesOf(header),
+    checked: true,
     read: checkedRead(source, decoderFor(type, dataStart), volume(shape), checksum),
   };
   return { ...wholeBox(shape), file, offset: data.offset, bytes: data.length, open: async () => data };

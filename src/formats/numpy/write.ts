@@ -4,7 +4,7 @@ import { numericBytes } from '../../core/elements';
 import type { Note, OutputFile, OutputPlan } from '../../core/output';
 import { counted } from '../../core/phrases';
 import { fail } from '../../core/problem';
-import type { OutputTensor, WriteRequest } from '../writer';
+import type { Offered, OutputTensor, WriteRequest } from '../writer';
 import { DESCRS } from './dtypes';
 import { buildNpyHeader } from './header';
 import { measureWidth, paddedStrings } from './strings';
@@ -13,7 +13,16 @@ export function holds(dtype: DType): boolean {
   return dtype === 'string' || DESCRS.has(dtype);
 }
 
-export function refuses({ name }: Pick<OutputTensor, 'name'>): string | undefined {
+/** A member's name must not lead out of the folder that the archive is unpacked in. ONNX's often begin with a slash. */
+export function holdableName(name: string): string {
+  return name
+    .replace(/^([/\\]|[a-z]:(?=[/\\]))+/i, '')
+    .replace(/(?<=^|[/\\])\.\.(?=[/\\])/g, '__')
+    .replaceAll('\0', '_');
+}
+
+export function refuses({ name, nulEnded }: Offered): string | undefined {
+  if (nulEnded) return 'NumPy would drop the NUL byte that a string ends with';
   const why = whyNotZipName(`${name}.npy`);
   return why && `an .npz member cannot have that name, as ${why}`;
 }

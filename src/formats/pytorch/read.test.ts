@@ -109,7 +109,7 @@ test('shards open without their index, and a missing one is named', async () => 
 });
 
 test('a zip64 file is read on both sides of 4 GiB', async () => {
-  const runsFile = new URL('../../../e2e/corpus/made/pytorch-past-4-gib/runs.json', import.meta.url);
+  const runsFile = new URL('../../../e2e/corpus/pytorch-past-4-gib/runs.json', import.meta.url);
   const { size, runs, tensors } = JSON.parse(readFileSync(runsFile, 'utf8'));
   const folder = mkdtempSync(join(tmpdir(), 'tensorglass-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));

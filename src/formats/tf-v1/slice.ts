@@ -42,7 +42,7 @@ export function tableSlice(record: SliceRecord, box: Box): Slice {
         ? found.stored
         : { offset: found.stored.offset + values.offset, length: values.length };
     }
-    return { ...located, read: checkedRead(found.contents, decode, count, found.checksum) };
+    return { ...located, checked: true, read: checkedRead(found.contents, decode, count, found.checksum) };
   };
   const bytes = dtype === 'string' ? (block?.length ?? 0) : count * bytesOf(dtype);
   return { ...box, file: table.source.path, offset: block?.offset ?? 0, bytes, open };

@@ -42,12 +42,17 @@ export function entrySlice(entry: Message, dtype: DType, box: Box, { index, shar
     if (offset + length > source.size)
       return { ...unreadableSlice(box, source.path, length, cutShort(source)), offset };
     const strings = new StoredStrings(source, checksum, count, bigEndian);
-    const open: Slice['open'] = async () => ({ offset, length, read: (start, end) => strings.read(start, end) });
+    const open: Slice['open'] = async () => ({
+      offset,
+      length,
+      checked: true,
+      read: (start, end) => strings.read(start, end),
+    });
     return { ...box, file: source.path, offset, bytes: length, open };
   }
   const slice = plainSlice(source, offset, dtype, box);
   const read = checkedRead(source, orderedDecoder(dtype, Math.min(offset, source.size), bigEndian), count, checksum);
-  return { ...slice, open: async () => ({ ...(await slice.open()), read }) };
+  return { ...slice, open: async () => ({ ...(await slice.open()), checked: true, read }) };
 }
 
 function checksumOf(entry: Message, file: string, offset: number, length: number): StoredChecksum {
