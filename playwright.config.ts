@@ -27,7 +27,7 @@ export default defineConfig({
     launchOptions: { executablePath: findChromium(), args: QUIET_FLAGS },
   },
   webServer: {
-    command: `npx vite preview --outDir "${dist}" --base ${base} --host 127.0.0.1 --port ${port} --strictPort`,
+    command: `node e2e/support/static-host.mjs "${dist}" ${port} ${base}`,
     url: baseURL,
   },
 });

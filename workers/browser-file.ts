@@ -15,7 +15,7 @@ export function browserFile({ path, file }: DroppedFile): InputFile {
   const changed = (): never =>
     fail(
       'file-changed',
-      `${path} was changed, moved or deleted after it was opened. Drop it again to read it as it is now.`,
+      `${path} was changed, moved or deleted after it was opened. Reopen it to read it as it is now.`,
       { file: path },
     );
 

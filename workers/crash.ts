@@ -3,13 +3,11 @@ import { error, ProblemError } from '../src/core/problem';
 /** Rejects if a worker fails to load or dies. Comlink would leave its calls waiting for ever. */
 export function crashOf(worker: Worker): Promise<never> {
   const crashed = new Promise<never>((_, reject) => {
-    worker.addEventListener('error', ({ message }) => {
-      const cause = message ? ` (${message})` : '';
-      reject(
-        new ProblemError(
-          error('internal', `A background worker stopped${cause}. Drop the files again, or reload the page.`),
-        ),
-      );
+    worker.addEventListener('error', (event) => {
+      // Otherwise a helper's error would go on to take the engine's worker with it.
+      event.preventDefault();
+      const cause = event.message ? ` (${event.message})` : '';
+      reject(new ProblemError(error('internal', `A background worker stopped${cause}.`)));
     });
   });
   crashed.catch(() => {});

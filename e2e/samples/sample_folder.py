@@ -7,8 +7,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLES = ROOT / "public" / "samples"
-ORDER = ["tf-v1", "lamp", "recordio"]
-MAX_BYTES = 400_000
+ORDER = ["sharded", "diverged", "two-steps", "tf-v1", "lamp", "recordio"]
+MAX_BYTES = 600_000
 
 sys.dont_write_bytecode = True
 sys.path.append(str(ROOT / "e2e" / "corpus" / "make"))
@@ -21,13 +21,17 @@ def empty_folder(id):
     return folder
 
 
-def publish(id, title, about):
-    """Lists the sample in index.json, which the empty page fetches."""
+def publish(id, title, about, **extras):
+    """Lists the sample in index.json, which the empty page fetches.
+
+    `tab` is the view to start on, and `compare` names the files that make up a second checkpoint.
+    """
     files = sorted((SAMPLES / id).iterdir())
     size = sum(file.stat().st_size for file in files)
     assert size < MAX_BYTES, f"{id} takes {size} bytes"
     index = SAMPLES / "index.json"
     entries = {entry["id"]: entry for entry in json.loads(index.read_text())} if index.exists() else {}
-    entries[id] = {"id": id, "title": title, "about": about, "files": [file.name for file in files]}
+    names = [file.name for file in files if file.name not in extras.get("compare", [])]
+    entries[id] = {"id": id, "title": title, "about": about, "files": names, **extras}
     index.write_text(json.dumps([entries[id] for id in ORDER if id in entries], indent=2) + "\n")
     print(f"{id}: {len(files)} files, {size} bytes")

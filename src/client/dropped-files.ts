@@ -6,13 +6,18 @@ export function chosenFiles(files: Iterable<File>): DroppedFile[] {
   return withoutTopFolder(Array.from(files, (file) => ({ path: file.webkitRelativePath || file.name, file })));
 }
 
-/** Call this during the drop event itself: the items are gone once it returns. */
-export async function droppedFiles(transfer: DataTransfer): Promise<DroppedFile[]> {
+/**
+ * Call this during the drop event itself: the items are gone once it returns. The function that it gives lists the
+ * files as they are at each call, so a folder that training still writes to can be opened again.
+ */
+export function droppedFiles(transfer: DataTransfer): () => Promise<DroppedFile[]> {
   const items = Array.from(transfer.items, (item) => ({ entry: item.webkitGetAsEntry(), file: item.getAsFile() }));
-  const lists = items.map(({ entry, file }) =>
-    entry?.isDirectory ? filesUnder(entry) : Promise.resolve(file ? [{ path: file.name, file }] : []),
-  );
-  return withoutTopFolder((await Promise.all(lists)).flat());
+  const filesOf = async ({ entry, file }: (typeof items)[number]): Promise<DroppedFile[]> => {
+    const found = entry ? await filesUnder(entry) : [];
+    // What a script drops has no entry.
+    return found.length > 0 || entry?.isDirectory || !file ? found : [{ path: file.name, file }];
+  };
+  return async () => withoutTopFolder((await Promise.all(items.map(filesOf))).flat());
 }
 
 async function filesUnder(entry: FileSystemEntry): Promise<DroppedFile[]> {

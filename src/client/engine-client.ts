@@ -28,12 +28,15 @@ export class EngineClient {
   readonly #remote: Remote<Dispatcher> = wrap(this.#worker);
   readonly #pending = new Map<number, Pending>();
   #nextId = 0;
-  /** How every call ends once the worker is gone. */
-  #ending: Outcome<never> | undefined;
+  #closed = false;
 
-  constructor() {
+  /** `onCrash` hears of a worker that died. Its calls, then and later, end as cancelled. */
+  constructor(onCrash: (reason: ProblemError) => void) {
     void this.#remote.listen(proxy((id, progress) => this.#pending.get(id)?.onProgress?.(progress)));
-    crashOf(this.#worker).catch(({ problem }: ProblemError) => this.#end({ problem }));
+    crashOf(this.#worker).catch((reason: ProblemError) => {
+      this.close();
+      onCrash(reason);
+    });
   }
 
   start<Name extends Method>(
@@ -46,7 +49,7 @@ export class EngineClient {
       void this.#remote.control(id, 'cancelled');
     };
     const outcome = new Promise<Outcome<unknown>>((settle, reject) => {
-      if (this.#ending) return settle(this.#ending);
+      if (this.#closed) return settle({ cancelled: true });
       this.#pending.set(id, { settle, onProgress });
       this.#remote.call(id, method, args).then(settle, reject);
     });
@@ -63,12 +66,8 @@ export class EngineClient {
   }
 
   close(): void {
-    this.#end({ cancelled: true });
-  }
-
-  #end(ending: Outcome<never>): void {
-    this.#ending ??= ending;
+    this.#closed = true;
     this.#worker.terminate();
-    for (const { settle } of this.#pending.values()) settle(ending);
+    for (const { settle } of this.#pending.values()) settle({ cancelled: true });
   }
 }

@@ -1,5 +1,6 @@
 import { expose, transfer } from 'comlink';
 import type { Offer } from '../../workers/save.service-worker';
+// oxlint-disable-next-line import/default -- Vite turns this import into the built file's address.
 import serviceWorkerUrl from '../../workers/save.service-worker?worker&url';
 import type { Downloads } from '../engine/conversion/browser-target';
 import type { Converted } from '../engine/conversion/converter';
@@ -7,7 +8,7 @@ import type { ConvertRequest } from '../engine/conversion/request';
 import { download } from './download';
 import type { CallOptions, EngineClient, Task } from './engine-client';
 
-export type { Changes, FloatType } from '../convert/request';
+export type { FloatType } from '../convert/request';
 export type { Converted, PlanView, ShownNote } from '../engine/conversion/converter';
 export type { ConvertRequest } from '../engine/conversion/request';
 export type { Verdict } from '../engine/conversion/verify';

@@ -12,6 +12,8 @@ const LEAST_DRAG_PIXELS = 4;
 
 interface Props {
   histogram: Histogram;
+  /** Another, over the same bins, which is drawn as an outline. */
+  before?: Histogram;
   log: boolean;
   /** What is measured, and what is counted: "bytes" and "record". */
   xLabel: string;
@@ -22,7 +24,7 @@ interface Props {
   onZoom: (range: Interval | undefined) => void;
 }
 
-export function HistogramChart({ histogram, log, xLabel, noun, nameOf, marks = [], onZoom }: Props): ReactNode {
+export function HistogramChart({ histogram, before, log, xLabel, noun, nameOf, marks = [], onZoom }: Props): ReactNode {
   const { edges, counts, integral } = histogram;
   const [element, setElement] = useState<HTMLElement | null>(null);
   const { width } = useSize(element);
@@ -40,7 +42,7 @@ export function HistogramChart({ histogram, log, xLabel, noun, nameOf, marks = [
     ticks: (count: number) => scaleLinear([drawn[0], drawn[counts.length]], [0, 1]).ticks(count),
   });
   const xs = single ? [middle - 14, middle + 14] : drawn.map((edge) => x(edge));
-  const most = Math.max(1, ...counts);
+  const most = Math.max(1, ...counts, ...(before?.counts ?? []));
   const y = log
     ? scaleLog([0.5, Math.max(10, most)], [frame.bottom, frame.top])
     : scaleLinear([0, most], [frame.bottom, frame.top]);
@@ -108,6 +110,12 @@ export function HistogramChart({ histogram, log, xLabel, noun, nameOf, marks = [
             />
           );
         })}
+        {before && (
+          <path
+            className="before"
+            d={`M${xs[0]} ${frame.bottom}${before.counts.map((count, bin) => `V${count > 0 ? y(count) : frame.bottom}H${xs[bin + 1]}`).join('')}V${frame.bottom}`}
+          />
+        )}
         {!single && <Marks marks={marks.map(({ value, label }) => ({ at: x(value), label }))} frame={frame} />}
         {dragFrom !== undefined && pointer !== undefined && (
           <rect
@@ -122,7 +130,9 @@ export function HistogramChart({ histogram, log, xLabel, noun, nameOf, marks = [
       <figcaption>
         {hovered === undefined
           ? `${counted(total - histogram.below - histogram.above, noun)}${single ? ', all the same' : '. Drag to zoom.'}`
-          : `${binText(histogram, hovered, nameOf)}: ${counted(counts[hovered], noun)} (${percent(counts[hovered], total)})`}
+          : before
+            ? `${binText(histogram, hovered)}: ${grouped(before.counts[hovered])} in A, ${grouped(counts[hovered])} in B`
+            : `${binText(histogram, hovered, nameOf)}: ${counted(counts[hovered], noun)} (${percent(counts[hovered], total)})`}
       </figcaption>
     </figure>
   );

@@ -2,8 +2,11 @@ import type { ReactNode } from 'react';
 import type { CheckpointOverview, TensorDetail } from '../../client/types';
 import { shapeText, volume } from '../../core/box';
 import { byteSize, counted, grouped } from '../../core/phrases';
+import { KINDS } from '../health/kinds';
 import { showNamedTensor } from '../session/show-named';
+import { useSession } from '../session/session';
 import { useEngine } from '../session/use-engine';
+import { useView } from '../session/view';
 import { CopyButton } from '../widgets/CopyButton';
 import { visible } from '../widgets/text';
 import { Wait } from '../widgets/Wait';
@@ -14,9 +17,10 @@ import { StatsGrid } from './StatsGrid';
 import { ValueSection } from './ValueSection';
 
 export function Inspector({ id, checkpoint }: { id: number; checkpoint: CheckpointOverview }): ReactNode {
+  const ready = useSession(({ phase }) => phase === 'ready');
   const summary = useEngine('summary', [id]);
   // Reading the values may have found damage, so the tensor is asked for again afterwards.
-  const detail = useEngine('tensor', [id], { keep: true, version: summary.busy });
+  const detail = useEngine('tensor', [id], { keep: true, version: [summary.busy, checkpoint.findings > 0 && ready] });
   const tensor = detail.data;
   if (!tensor) return <Wait on={detail} doing="Reading" />;
 
@@ -35,6 +39,16 @@ export function Inspector({ id, checkpoint }: { id: number; checkpoint: Checkpoi
             {visible(fault)}
           </p>
         ))}
+        {tensor.findings.map(({ kind, message, cells }) => (
+          <p key={kind} className={`note ${KINDS[kind].tone}`}>
+            {visible(message.replace(`Tensor "${tensor.name}"`, 'It'))}{' '}
+            {cells && (
+              <button className="link" onClick={() => useView.setState({ hunt: { tensor: id, kind } })}>
+                Find
+              </button>
+            )}
+          </p>
+        ))}
         {stats && stats.count < count && (
           <p className="note">
             These figures cover only the {grouped(stats.count)} of {counted(count, 'value')} that can be read.
@@ -43,11 +57,11 @@ export function Inspector({ id, checkpoint }: { id: number; checkpoint: Checkpoi
         <Wait on={summary} doing="Scanning this tensor" />
         {summary.data && count > 0 && <StatsGrid summary={summary.data} dtype={tensor.dtype} />}
       </header>
-      {summary.data?.spread && (
+      {summary.data?.spread && count > 1 && (
         <HistogramSection id={id} dtype={tensor.dtype} stats={summary.data.stats} spread={summary.data.spread} />
       )}
       <SliceSection id={id} tensor={tensor} files={checkpoint.files.map(({ path }) => path)} />
-      {count > 0 && tensor.dtype !== 'opaque' && <ValueSection id={id} tensor={tensor} />}
+      {count > 0 && tensor.dtype !== 'opaque' && <ValueSection id={id} tensor={tensor} spread={summary.data?.spread} />}
     </article>
   );
 }

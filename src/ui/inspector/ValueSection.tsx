@@ -1,9 +1,17 @@
-import { useState, type ReactNode, type SubmitEvent } from 'react';
-import type { TensorDetail } from '../../client/types';
+import { useRef, useState, type ReactNode, type SubmitEvent } from 'react';
+import { create } from 'zustand';
+import type { Spread, TensorDetail } from '../../client/types';
 import { shapeText, volume, type Shape } from '../../core/box';
+import { isNumeric } from '../../core/dtype';
+import { HeatMap } from '../heat/HeatMap';
+import { useView } from '../session/view';
+import { Choice } from '../widgets/Choice';
 import { Section } from '../widgets/Section';
+import { CellHunt } from './CellHunt';
 import { firstPlane, PlanePicker } from './PlanePicker';
 import { ValueGrid } from './ValueGrid';
+
+const SETTLE_MS = 100;
 
 /** Reads "3, 17" or "[3, -1]" as an index, counting negative numbers from the end as NumPy does. */
 function parseIndex(text: string, shape: Shape): Shape | undefined {
@@ -13,20 +21,50 @@ function parseIndex(text: string, shape: Shape): Shape | undefined {
   return fits && index.every((at, axis) => at >= 0 && at < shape[axis]) ? index : undefined;
 }
 
-export function ValueSection({ id, tensor }: { id: number; tensor: TensorDetail }): ReactNode {
+/** Zero, unless nearly all values lie well to one side of it: 1±0.001 would be a single colour. */
+function centreOf(spread: Spread | undefined): number {
+  const [low = 0, , median = 0, , high = 0] = spread?.quantiles ?? [];
+  return Math.min(Math.abs(low), Math.abs(high)) > high - low ? median : 0;
+}
+
+/** It is kept from one tensor to the next. */
+const useMode = create<{ mode: 'Numbers' | 'Heat map' }>(() => ({ mode: 'Numbers' }));
+
+export function ValueSection({
+  id,
+  tensor,
+  spread,
+}: {
+  id: number;
+  tensor: TensorDetail;
+  spread: Spread | undefined;
+}): ReactNode {
   const { shape } = tensor;
+  const { mode } = useMode();
+  const hunt = useView((view) => (view.hunt?.tensor === id ? view.hunt : undefined));
+  const sought = tensor.findings.find(({ kind }) => kind === hunt?.kind);
+  const end = useRef<HTMLDivElement>(null);
+  const canMap = isNumeric(tensor.dtype) && volume(shape) > 1;
   const [plane, setPlane] = useState(() => firstPlane(shape));
   const [focus, setFocus] = useState<Shape>();
   const [typed, setTyped] = useState('');
   const [outside, setOutside] = useState(false);
 
+  const mark = (index: Shape): void => {
+    useMode.setState({ mode: 'Numbers' });
+    setPlane({ ...plane, at: index });
+    setFocus(index);
+  };
+  const onFound = (index: Shape): void => {
+    mark(index);
+    // The sections above are still taking their room.
+    setTimeout(() => end.current?.scrollIntoView({ block: 'nearest' }), SETTLE_MS);
+  };
   const goTo = (event: SubmitEvent): void => {
     event.preventDefault();
     const index = parseIndex(typed, shape);
     setOutside(!index);
-    if (!index) return;
-    setPlane({ ...plane, at: index });
-    setFocus(index);
+    if (index) mark(index);
   };
   const controls = volume(shape) > 1 && (
     <form className="row" onSubmit={goTo}>
@@ -37,7 +75,7 @@ export function ValueSection({ id, tensor }: { id: number; tensor: TensorDetail 
       )}
       <input
         type="text"
-        size={16}
+        size={12}
         aria-label="Go to index"
         placeholder={`Go to ${shape
           .map((_, axis) => 'ijklmn'[axis] ?? '…')
@@ -46,12 +84,43 @@ export function ValueSection({ id, tensor }: { id: number; tensor: TensorDetail 
         value={typed}
         onChange={(event) => setTyped(event.target.value)}
       />
+      {canMap && (
+        <Choice
+          label="Show the values as"
+          options={['Numbers', 'Heat map']}
+          value={mode}
+          onChange={(chosen) => useMode.setState({ mode: chosen })}
+        />
+      )}
     </form>
   );
   return (
     <Section title="Values" controls={controls}>
       <PlanePicker shape={shape} plane={plane} onChange={setPlane} />
-      <ValueGrid id={id} tensor={tensor} plane={plane} focus={focus} onFocus={setFocus} />
+      {sought?.cells && (
+        <CellHunt
+          key={sought.kind}
+          id={id}
+          kind={sought.kind}
+          cells={sought.cells}
+          focus={focus}
+          onFound={onFound}
+          onClose={() => useView.setState({ hunt: undefined })}
+        />
+      )}
+      {canMap && mode === 'Heat map' ? (
+        <HeatMap
+          key={`${plane.rowAxis} ${plane.columnAxis}`}
+          source={{ tensor: id }}
+          shape={shape}
+          plane={plane}
+          centre={centreOf(spread)}
+          borders={tensor.extents}
+        />
+      ) : (
+        <ValueGrid id={id} tensor={tensor} plane={plane} focus={focus} onFocus={setFocus} />
+      )}
+      <div ref={end} />
     </Section>
   );
 }

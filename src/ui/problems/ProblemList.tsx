@@ -7,6 +7,7 @@ import { pick } from '../shell/FileInputs';
 import { Icon } from '../widgets/Icon';
 import { visible } from '../widgets/text';
 import './problems.css';
+import { ReopenButton } from './ReopenButton';
 
 export function ProblemList({ overview: { problems, problemCounts } }: { overview: Overview }): ReactNode {
   const hidden = problemCounts.errors + problemCounts.warnings - problems.length;
@@ -33,6 +34,7 @@ function ProblemItem({ problem: { severity, code, message, tensor } }: { problem
               Add the file…
             </button>
           )}
+          {code === 'file-changed' && <ReopenButton />}
           {tensor !== undefined && (
             <button className="link" onClick={() => showNamedTensor(tensor)}>
               Show tensor

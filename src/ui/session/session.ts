@@ -16,6 +16,8 @@ type Phase = 'empty' | 'opening' | 'scanning' | 'ready' | 'failed';
 interface Session {
   phase: Phase;
   files: DroppedFile[];
+  /** Lists the same files afresh. Only a drop allows that. */
+  listAgain?: () => Promise<DroppedFile[]>;
   /** The next drop's engine is started ahead of it. */
   client: EngineClient;
   /** Rises with each checkpoint shown, so that no answer about an earlier one can appear. */
@@ -30,17 +32,19 @@ interface Session {
 export const useSession = create<Session>(() => ({
   phase: 'empty',
   files: [],
-  client: new EngineClient(),
+  client: new EngineClient(replaceCrashed),
   epoch: 0,
   scan: 'stopped',
 }));
 const { getState, setState } = useSession;
 let scanning: Task<void> | undefined;
+let scanTurn = 0;
+const crashedOn = new WeakSet<DroppedFile[]>();
 
 /** Starts afresh, and returns a way to tell whether something else has started since. */
 function begin(phase: Phase, change: Partial<Session>): () => boolean {
   const epoch = getState().epoch + 1;
-  scanning?.cancel();
+  supersedeScan();
   setState({ phase, epoch, overview: undefined, failure: undefined, progress: undefined, scan: 'stopped', ...change });
   queries.clear();
   resetView();
@@ -48,10 +52,22 @@ function begin(phase: Phase, change: Partial<Session>): () => boolean {
 }
 
 function freshClient(): EngineClient {
-  const { client, phase } = getState();
-  if (phase === 'empty') return client;
+  const { client, phase, failure } = getState();
+  if (phase === 'empty' && !failure) return client;
   client.close();
-  return new EngineClient();
+  return new EngineClient(replaceCrashed);
+}
+
+/** The same files are opened in a new worker, once: a second crash would only lead to a third. */
+function replaceCrashed(reason: Error): void {
+  const { files, listAgain } = getState();
+  const again = files.length > 0 && !crashedOn.has(files);
+  crashedOn.add(files);
+  if (again) void openFiles(files, { listAgain });
+  else begin(files.length > 0 ? 'failed' : 'empty', {});
+  setState({
+    failure: `${reason.message} ${again ? 'A new one has opened the files again.' : 'Reload the page, and try again.'}`,
+  });
 }
 
 export function showFailure(thrown: unknown): void {
@@ -63,16 +79,26 @@ export function dismissFailure(): void {
 }
 
 export function closeFiles(): void {
-  begin('empty', { client: freshClient(), files: [] });
+  begin('empty', { client: freshClient(), files: [], listAgain: undefined });
+}
+
+interface OpenOptions {
+  listAgain?: Session['listAgain'];
+  /** Called as the listing appears. */
+  onShown?: () => Promise<void> | undefined;
 }
 
 /** Files that supply what the open checkpoint lacks complete it. Any others replace it. */
-export async function openFiles(arriving: DroppedFile[] | Promise<DroppedFile[]>): Promise<void> {
+export async function openFiles(
+  arriving: DroppedFile[] | Promise<DroppedFile[]>,
+  { listAgain, onShown }: OpenOptions = {},
+): Promise<void> {
   const { files: held, overview: before, phase } = getState();
   const client = freshClient();
   const isCurrent = begin('opening', { client, files: [] });
   const open = async (files: DroppedFile[]): Promise<Overview> => {
-    if (isCurrent()) setState({ files });
+    const asDropped = files === (await arriving);
+    if (isCurrent()) setState({ files, listAgain: asDropped ? listAgain : undefined });
     return client.call('open', [files], { onProgress: (progress) => isCurrent() && setState({ progress }) });
   };
   try {
@@ -86,7 +112,7 @@ export async function openFiles(arriving: DroppedFile[] | Promise<DroppedFile[]>
     const again = completed && overview.choices.findIndex(({ name }) => name === before?.checkpoint?.name);
     if (again !== undefined && again >= 0 && again !== overview.checkpoint?.choice)
       overview = await client.call('choose', [again]);
-    if (isCurrent()) await show(overview);
+    if (isCurrent()) await Promise.all([show(overview), onShown?.()]);
   } catch (thrown) {
     if (!isCurrent()) return;
     setState({ phase: 'failed' });
@@ -113,9 +139,32 @@ async function show(overview: Overview): Promise<void> {
   if (overview.checkpoint) await startScan();
 }
 
+/** Stops the scan, changes what there is to scan, and goes on. If the change fails, all stays as it was. */
+export async function rescan(change: (client: EngineClient) => Promise<void>): Promise<void> {
+  const { client, overview } = getState();
+  if (!overview?.checkpoint) return;
+  const isCurrent = supersedeScan();
+  setState({ phase: 'scanning', scan: 'running', failure: undefined, progress: undefined });
+  try {
+    await change(client);
+    const changed = await client.call('overview', []);
+    if (isCurrent()) setState({ overview: changed });
+  } catch (thrown) {
+    if (isCurrent()) showFailure(thrown);
+  }
+  if (isCurrent()) await startScan();
+}
+
+/** Cancels the scan under way, and returns a way to tell whether the caller's turn is over too. */
+function supersedeScan(): () => boolean {
+  const turn = ++scanTurn;
+  scanning?.cancel();
+  return () => scanTurn === turn;
+}
+
 export async function startScan(): Promise<void> {
-  const { client, epoch } = getState();
-  const isCurrent = (): boolean => getState().epoch === epoch;
+  const { client } = getState();
+  const isCurrent = supersedeScan();
   const refresh = async (final: boolean): Promise<void> => {
     const overview = await client.call('overview', []);
     if (!isCurrent()) return;

@@ -1,7 +1,7 @@
 import { create } from 'zustand';
-import type { TableQuery } from '../../client/types';
+import type { FindingKind, TableQuery } from '../../client/types';
 
-export type TabId = 'tensors' | 'records' | 'files' | 'metadata' | 'problems';
+export type TabId = 'tensors' | 'records' | 'files' | 'metadata' | 'health' | 'compare';
 
 /** What the user has chosen to look at in the open checkpoint. */
 interface View {
@@ -12,6 +12,8 @@ interface View {
   selection: number[];
   /** A tensor that another view has asked the table to scroll to. */
   wanted?: { tensor: number };
+  /** The finding whose cells the inspector goes through. */
+  hunt?: { tensor: number; kind: FindingKind };
 }
 
 const INITIAL: View = {
@@ -34,7 +36,7 @@ export function changeQuery(change: Partial<TableQuery>): void {
   useView.setState(({ query }) => ({ query: { ...query, ...change } }));
 }
 
-export function showTensor(tensor: number): void {
+export function showTensor(tensor: number, kind?: FindingKind): void {
   changeQuery({ filter: INITIAL.query.filter });
-  useView.setState({ tab: 'tensors', selection: [tensor], wanted: { tensor } });
+  useView.setState({ tab: 'tensors', selection: [tensor], wanted: { tensor }, hunt: kind && { tensor, kind } });
 }

@@ -1,11 +1,20 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { droppedFiles } from '../../client/dropped-files';
+import { compareWith } from '../session/comparing';
 import { openFiles, useSession } from '../session/session';
+
+type Zone = 'open' | 'compare';
+
+/** While a checkpoint is open, the right quarter of the window takes a second one. */
+function zoneOf({ clientX }: DragEvent): Zone {
+  return useSession.getState().overview?.checkpoint && clientX > 0.75 * innerWidth ? 'compare' : 'open';
+}
 
 /** Makes the whole window take drops, at any time. */
 export function DropTarget(): ReactNode {
-  const [over, setOver] = useState(false);
+  const [over, setOver] = useState<Zone>();
   const lacking = useSession((session) => Boolean(session.overview?.missing.length));
+  const canCompare = useSession((session) => session.overview?.checkpoint !== undefined);
   useEffect(() => {
     const listening = new AbortController();
     const on = (
@@ -21,17 +30,23 @@ export function DropTarget(): ReactNode {
         },
         { signal: listening.signal },
       );
-    on('dragover', () => setOver(true));
-    on('dragleave', (_, event) => setOver(event.relatedTarget !== null));
-    on('drop', (transfer) => {
-      setOver(false);
-      void openFiles(droppedFiles(transfer));
+    on('dragover', (_, event) => setOver(zoneOf(event)));
+    on('dragleave', (_, event) => event.relatedTarget === null && setOver(undefined));
+    on('drop', (transfer, event) => {
+      setOver(undefined);
+      const list = droppedFiles(transfer);
+      void (zoneOf(event) === 'compare' ? compareWith({ files: list() }) : openFiles(list(), { listAgain: list }));
     });
     return () => listening.abort();
   }, []);
   return (
     over && (
-      <div className="drop-target">{lacking ? 'Drop the missing files, or another checkpoint' : 'Drop to open'}</div>
+      <div className="drop-target">
+        <div data-over={over === 'open'}>
+          {lacking ? 'Drop the missing files, or another checkpoint' : 'Drop to open'}
+        </div>
+        {canCompare && <div data-over={over === 'compare'}>Drop to compare</div>}
+      </div>
     )
   );
 }

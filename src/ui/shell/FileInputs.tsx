@@ -1,11 +1,12 @@
 import type { ChangeEvent, ReactNode } from 'react';
 import { chosenFiles } from '../../client/dropped-files';
+import { compareWith } from '../session/comparing';
 import { openFiles } from '../session/session';
 
-type InputId = 'open-files' | 'open-folder';
+const INPUTS = ['open-files', 'open-folder', 'compare-files', 'compare-folder'] as const;
 
 /** Opens the browser's file picker. */
-export function pick(id: InputId): void {
+export function pick(id: (typeof INPUTS)[number]): void {
   document.getElementById(id)?.click();
 }
 
@@ -13,21 +14,19 @@ function onChange({ currentTarget: input }: ChangeEvent<HTMLInputElement>): void
   const files = chosenFiles(input.files ?? []);
   // Otherwise choosing the same files again would fire no event.
   input.value = '';
-  if (files.length > 0) void openFiles(files);
+  if (files.length > 0) void (input.id.startsWith('compare') ? compareWith({ files }) : openFiles(files));
 }
 
 export function FileInputs(): ReactNode {
-  return (
-    <>
-      <input id="open-files" data-testid="open-files" type="file" multiple hidden onChange={onChange} />
-      <input
-        id="open-folder"
-        data-testid="open-folder"
-        type="file"
-        {...{ webkitdirectory: '' }}
-        hidden
-        onChange={onChange}
-      />
-    </>
-  );
+  return INPUTS.map((id) => (
+    <input
+      key={id}
+      id={id}
+      data-testid={id}
+      type="file"
+      {...(id.endsWith('folder') ? { webkitdirectory: '' } : { multiple: true })}
+      hidden
+      onChange={onChange}
+    />
+  ));
 }

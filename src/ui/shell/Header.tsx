@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { CheckpointOverview, Overview } from '../../client/types';
 import { sumOf } from '../../core/collections';
 import { byteSize, counted, roughCount } from '../../core/phrases';
+import { CompareButton } from '../compare/CompareButton';
 import { ConvertButton } from '../convert/ConvertButton';
 import { choose, closeFiles, useSession } from '../session/session';
 import { visible } from '../widgets/text';
@@ -30,6 +31,9 @@ export function Header(): ReactNode {
           <button onClick={() => pick('open-files')}>Open…</button>
           <button onClick={() => pick('open-folder')}>Folder…</button>
         </>
+      )}
+      {overview && checkpoint && checkpoint.tensors > 0 && (
+        <CompareButton choices={overview.choices} shown={checkpoint.choice} />
       )}
       {checkpoint && <ConvertButton key={`convert-${epoch}`}>Convert…</ConvertButton>}
       {phase !== 'empty' && <ReportButton key={epoch} />}

@@ -3,9 +3,11 @@ import { Tab, TabList, TabPanel, Tabs } from 'react-aria-components';
 import type { CheckpointOverview, Overview } from '../../client/types';
 import { counted, roughCount } from '../../core/phrases';
 import '../charts/charts.css';
+import { CompareTab } from '../compare/CompareTab';
 import { FilesTab } from '../files/FilesTab';
+import { HealthTab } from '../health/HealthTab';
 import { MetadataTab } from '../metadata/MetadataTab';
-import { ProblemList } from '../problems/ProblemList';
+import { ReopenButton } from '../problems/ReopenButton';
 import { RecordsTab } from '../records/RecordsTab';
 import { useView, type TabId } from '../session/view';
 import { TensorsTab } from '../tensors/TensorsTab';
@@ -23,8 +25,9 @@ interface TabSpec {
 
 /** A tab appears only where it has content. */
 function tabsOf(overview: Overview, checkpoint: CheckpointOverview): TabSpec[] {
-  const { records, tensors, files, hasMetadata, curves } = checkpoint;
+  const { records, tensors, files, hasMetadata, curves, findings, nonFinite, name } = checkpoint;
   const { errors, warnings } = overview.problemCounts;
+  const { comparison } = overview;
   const tabs: (TabSpec | false | undefined)[] = [
     records && { id: 'records', title: 'Records', count: records.count, content: <RecordsTab summary={records} /> },
     tensors > 0 && { id: 'tensors', title: 'Tensors', count: tensors, content: <TensorsTab checkpoint={checkpoint} /> },
@@ -35,17 +38,14 @@ function tabsOf(overview: Overview, checkpoint: CheckpointOverview): TabSpec[] {
       content: <FilesTab overview={overview} checkpoint={checkpoint} />,
     },
     hasMetadata && { id: 'metadata', title: 'Metadata', content: <MetadataTab curves={curves} /> },
-    errors + warnings > 0 && {
-      id: 'problems',
-      title: 'Problems',
-      count: errors + warnings,
-      alarming: errors > 0,
-      content: (
-        <div className="scroll">
-          <ProblemList overview={overview} />
-        </div>
-      ),
+    (tensors > 0 || errors + warnings > 0) && {
+      id: 'health',
+      title: 'Health',
+      count: errors + warnings + findings || undefined,
+      alarming: errors > 0 || nonFinite,
+      content: <HealthTab overview={overview} />,
     },
+    comparison && { id: 'compare', title: 'Compare', content: <CompareTab nameOfA={name} comparison={comparison} /> },
   ];
   return tabs.filter((tab) => tab !== false && tab !== undefined);
 }
@@ -69,11 +69,12 @@ export function Workspace({ overview, checkpoint }: { overview: Overview; checkp
           </Tab>
         ))}
       </TabList>
-      {errors > 0 && shown.id !== 'problems' && (
+      {errors > 0 && shown.id !== 'health' && (
         <p className="note error row banner" role="alert">
           <Icon name="error" />
           <span className="clip">{visible(overview.problems[0].message)}</span>
-          <button className="link push" onClick={() => useView.setState({ tab: 'problems' })}>
+          {overview.problems[0].code === 'file-changed' && <ReopenButton />}
+          <button className="link push" onClick={() => useView.setState({ tab: 'health' })}>
             {errors > 1 ? `All ${counted(errors, 'error')}` : 'Details'}
           </button>
         </p>

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { Stats, TableRow } from '../../client/types';
 import { byteSize, counted, grouped, roughCount } from '../../core/phrases';
 import { Sparkline } from '../charts/Sparkline';
+import { FindingBadge } from '../health/FindingBadge';
 import { CopyButton } from '../widgets/CopyButton';
 import { column, type Column } from '../widgets/DataTable';
 import { Icon } from '../widgets/Icon';
@@ -10,7 +11,7 @@ import { compact, dimensions, figure, percent, visible } from '../widgets/text';
 const INDENT_PIXELS = 14;
 
 function NameCell({ row, tree }: { row: TableRow; tree: boolean }): ReactNode {
-  const { label, path, name = path, depth, group, partial, tiedTo } = row;
+  const { label, path, name = path, depth, group, partial, tiedTo, finding } = row;
   return (
     <>
       {tree && (
@@ -35,6 +36,7 @@ function NameCell({ row, tree }: { row: TableRow; tree: boolean }): ReactNode {
           tied
         </span>
       )}
+      {finding && <FindingBadge kind={finding} />}
       {partial && (
         <span className="badge error" title="Some values are missing or unreadable. The figures cover only the others.">
           partial

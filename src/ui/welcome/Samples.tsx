@@ -1,13 +1,18 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { DroppedFile } from '../../client/types';
+import { compareWith } from '../session/comparing';
 import { openFiles } from '../session/session';
+import { useView, type TabId } from '../session/view';
 
 interface Sample {
   id: string;
   title: string;
   about: string;
   files: string[];
+  /** The files of a second checkpoint. */
+  compare?: string[];
+  tab?: TabId;
 }
 
 async function fetchSampleFile(path: string): Promise<Response> {
@@ -16,13 +21,22 @@ async function fetchSampleFile(path: string): Promise<Response> {
   return response;
 }
 
-function filesOf({ id, files }: Sample): Promise<DroppedFile[]> {
+function filesOf(id: string, files: string[]): Promise<DroppedFile[]> {
   return Promise.all(
     files.map(async (path) => ({
       path,
       file: new File([await (await fetchSampleFile(`${id}/${path}`)).blob()], path),
     })),
   );
+}
+
+async function openSample({ id, files, compare, tab }: Sample): Promise<void> {
+  await openFiles(filesOf(id, files), {
+    onShown() {
+      useView.setState({ tab });
+      return compare && compareWith({ files: filesOf(id, compare) });
+    },
+  });
 }
 
 export function Samples(): ReactNode {
@@ -37,7 +51,7 @@ export function Samples(): ReactNode {
       <ul>
         {samples.map((sample) => (
           <li key={sample.id}>
-            <button onClick={() => void openFiles(filesOf(sample))}>
+            <button onClick={() => void openSample(sample)}>
               <b>{sample.title}</b>
               <span className="muted">{sample.about}</span>
             </button>

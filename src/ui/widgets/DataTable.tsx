@@ -23,6 +23,7 @@ interface Layout {
   /** Words go to the left, and numbers to the right. */
   words?: boolean;
   hint?: string;
+  unsorted?: boolean;
 }
 
 // The engine sorts, filters and pages. The table sees only the rows near the screen.
@@ -40,6 +41,7 @@ export function column<Row extends RowData>(
     id,
     header,
     meta: layout,
+    enableSorting: !layout.unsorted,
     sortDescFirst: !layout.words,
     cell: ({ row }) => cell(row.original),
   });
@@ -153,7 +155,7 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
                   title={layouts[index].hint}
                   aria-sort={direction ? (direction === 'asc' ? 'ascending' : 'descending') : undefined}
                 >
-                  {sorting ? (
+                  {header.column.getCanSort() ? (
                     <button onClick={header.column.getToggleSortingHandler()}>
                       {title}
                       {direction && <Icon name={direction === 'asc' ? 'up' : 'down'} />}

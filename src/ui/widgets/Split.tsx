@@ -1,17 +1,11 @@
-import { useSyncExternalStore, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
 import { Boundary } from './Boundary';
-
-const NARROW = matchMedia('(max-width: 1100px)');
-
-function onWidthChange(notify: () => void): () => void {
-  NARROW.addEventListener('change', notify);
-  return () => NARROW.removeEventListener('change', notify);
-}
+import { useMedia } from './use-media';
 
 /** A list beside its detail, or above it in a narrow window. */
 export function Split({ list, detail }: { list: ReactNode; detail: ReactNode }): ReactNode {
-  const narrow = useSyncExternalStore(onWidthChange, () => NARROW.matches);
+  const narrow = useMedia('(max-width: 1100px)');
   return (
     <Group key={String(narrow)} className="split" orientation={narrow ? 'vertical' : 'horizontal'}>
       <Panel className="pane" defaultSize={narrow ? '42%' : '68%'} minSize="15%">

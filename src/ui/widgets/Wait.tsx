@@ -1,4 +1,6 @@
 import type { ReactNode } from 'react';
+import { ProblemError } from '../../core/problem';
+import { ReopenButton } from '../problems/ReopenButton';
 import type { Waiting } from '../session/use-engine';
 import { Meter } from './Meter';
 import { visible } from './text';
@@ -8,7 +10,8 @@ export function Wait({ on, doing }: { on: Waiting; doing: string }): ReactNode {
   if (on.error) {
     return (
       <p className="note error" role="alert">
-        {visible(on.error.message)}
+        {visible(on.error.message)}{' '}
+        {on.error instanceof ProblemError && on.error.problem.code === 'file-changed' && <ReopenButton />}
       </p>
     );
   }

@@ -1,0 +1,27 @@
+import { useId, type ReactNode } from 'react';
+import type { Overview } from '../../client/types';
+import { compareWith } from '../session/comparing';
+import { pick } from '../shell/FileInputs';
+import { visible } from '../widgets/text';
+
+/** Offers a second checkpoint: other files, or another of those that were dropped. */
+export function CompareButton({ choices, shown }: { choices: Overview['choices']; shown: number }): ReactNode {
+  const id = useId();
+  const item = (label: string, action: () => void): ReactNode => (
+    <button key={label} popoverTarget={id} popoverTargetAction="hide" onClick={action}>
+      <span className="clip">{label}</span>
+    </button>
+  );
+  return (
+    <>
+      <button popoverTarget={id}>Compare…</button>
+      <div id={id} popover="auto" className="menu" role="group" aria-label="Compare with">
+        {item('With other files…', () => pick('compare-files'))}
+        {item('With another folder…', () => pick('compare-folder'))}
+        {choices.map(
+          ({ name }, choice) => choice !== shown && item(`With ${visible(name)}`, () => void compareWith({ choice })),
+        )}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,112 @@
+import { useState, type ReactNode } from 'react';
+import type { ComparisonOverview, PairRow, PairSort } from '../../client/types';
+import { counted, grouped } from '../../core/phrases';
+import { stopComparing } from '../session/comparing';
+import { useEngine } from '../session/use-engine';
+import { DataTable, FIRST_ROWS } from '../widgets/DataTable';
+import { Icon } from '../widgets/Icon';
+import { Split } from '../widgets/Split';
+import { visible } from '../widgets/text';
+import { AlignmentForm } from './AlignmentForm';
+import { PAIR_COLUMNS } from './columns';
+import './compare.css';
+import { PairInspector } from './PairInspector';
+
+const NO_ROWS = { start: 0, rows: [] };
+
+export function CompareTab({ nameOfA, comparison }: { nameOfA: string; comparison: ComparisonOverview }): ReactNode {
+  const { serial, name, format, done, same, verdict, problems, alignment } = comparison;
+  const errors = problems.filter(({ severity }) => severity === 'error');
+  return (
+    <>
+      <div className="compare-head">
+        <h2 className={`verdict row ${done ? (same ? 'good' : '') : 'muted'}`}>
+          {done && same && <Icon name="check" />}
+          {verdict}
+        </h2>
+        <div className="row wrap">
+          <p className="muted clip sides">
+            <b>A</b> {visible(nameOfA)} <b>B</b> {visible(name)} ({format})
+          </p>
+          <AlignmentForm alignment={alignment} />
+          <button onClick={() => void stopComparing()}>Stop comparing</button>
+        </div>
+        {errors.slice(0, 3).map(({ message }) => (
+          <p key={message} className="note error">
+            B: {visible(message)}
+          </p>
+        ))}
+      </div>
+      <Pairs key={serial} comparison={comparison} />
+    </>
+  );
+}
+
+function Pairs({ comparison: { serial, structure, done } }: { comparison: ComparisonOverview }): ReactNode {
+  const [sort, setSort] = useState<PairSort>({ column: 'relativeL2', descending: true });
+  const [range, setRange] = useState(FIRST_ROWS);
+  const [picked, setPicked] = useState<PairRow>();
+  const page = useEngine('pairPage', [sort, ...range], { live: true, keep: true, version: serial }).data;
+  const selected =
+    page?.rows.find(({ pair }) => pair === picked?.pair) ??
+    picked ??
+    (done && page?.start === 0 ? page.rows.at(0) : undefined);
+  const list = (
+    <>
+      {structure.length > 0 && <Structure sections={structure} />}
+      <DataTable
+        label="Compared tensors"
+        columns={PAIR_COLUMNS}
+        total={page?.total ?? 0}
+        page={page ?? NO_ROWS}
+        onRange={(next) => {
+          setPicked(selected);
+          setRange(next);
+        }}
+        sorting={{
+          id: sort.column,
+          desc: sort.descending,
+          onChange: (id, descending) => setSort({ column: id as PairSort['column'], descending }),
+        }}
+        isSelected={({ pair }) => pair === selected?.pair}
+        onPick={(index) => setPicked(page?.rows[index - page.start] ?? picked)}
+      />
+    </>
+  );
+  return (
+    <Split
+      list={list}
+      detail={
+        selected ? (
+          <PairInspector key={selected.pair} row={selected} serial={serial} />
+        ) : (
+          <p className="placeholder">Select a tensor to see how it changed.</p>
+        )
+      }
+    />
+  );
+}
+
+function Structure({ sections }: { sections: ComparisonOverview['structure'] }): ReactNode {
+  return (
+    <section className="structure" aria-label="Structure" tabIndex={0}>
+      {sections.map(({ title, count, lines, moreLines }) => (
+        <div key={title} role="group" aria-label={title}>
+          <h3>
+            {title} <span className="count">{grouped(count)}</span>
+          </h3>
+          <ul>
+            {lines.map(({ name, other, detail, count }) => (
+              <li key={name + detail}>
+                {visible(name)}
+                {other !== undefined && ` → ${visible(other)}`}{' '}
+                <span className="muted">{count > 1 ? `${detail}, ${counted(count, 'tensor')}` : detail}</span>
+              </li>
+            ))}
+            {moreLines > 0 && <li className="muted">The report has {counted(moreLines, 'more line')}.</li>}
+          </ul>
+        </div>
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,103 @@
+import { useState, type ReactNode } from 'react';
+import type { PairRow } from '../../client/types';
+import { shapeText, volume } from '../../core/box';
+import { counted } from '../../core/phrases';
+import { HistogramChart } from '../charts/HistogramChart';
+import { useHistogramView } from '../charts/use-histogram-view';
+import { HeatMap } from '../heat/HeatMap';
+import { firstPlane, PlanePicker } from '../inspector/PlanePicker';
+import { useEngine } from '../session/use-engine';
+import { Section } from '../widgets/Section';
+import { figure, visible } from '../widgets/text';
+import { Wait } from '../widgets/Wait';
+import { cosineText } from './columns';
+
+const LIKENESS = { identical: 'Bit-identical.', equal: 'The same values, but not bit for bit.' };
+
+export function PairInspector({ row, serial }: { row: PairRow; serial: number }): ReactNode {
+  const { pair, name, was, dtypes, shape, likeness, obstacle, maxAbsDiff, relativeL2, cosine, nonFinitePairs } = row;
+  const [plane, setPlane] = useState(() => firstPlane(shape));
+  const figures = {
+    'max |B − A|': typeof maxAbsDiff === 'number' ? figure(maxAbsDiff, 5) : '–',
+    'relative L2': typeof relativeL2 === 'number' ? figure(relativeL2, 5) : '–',
+    cosine: typeof cosine === 'number' ? cosineText(cosine) : '–',
+  };
+  return (
+    <article className="scroll inspector" aria-label="Inspector">
+      <header>
+        <div className="inspector-title">
+          <h2>{visible(name)}</h2>
+        </div>
+        <p className="muted">
+          {[...new Set(dtypes)].join(' → ')} {shapeText(shape)}
+          {was !== undefined && ` · in A it is ${visible(was)}`}
+        </p>
+        {obstacle && <p className="note">Not compared: {visible(obstacle)}</p>}
+        {likeness === 'different' && (
+          <dl className="stats" aria-label="Difference">
+            {Object.entries(figures).map(([title, text]) => (
+              <div key={title}>
+                <dt>{title}</dt>
+                <dd>{text}</dd>
+              </div>
+            ))}
+          </dl>
+        )}
+        {likeness && likeness !== 'different' && <p className="good">{LIKENESS[likeness]}</p>}
+        {likeness === 'different' && Boolean(nonFinitePairs) && (
+          <p className="note">These figures leave out {counted(nonFinitePairs ?? 0, 'position')} with NaN or Inf.</p>
+        )}
+      </header>
+      {(likeness ?? obstacle) && <Histograms pair={pair} serial={serial} />}
+      {likeness === 'different' && typeof maxAbsDiff === 'number' && volume(shape) > 1 && (
+        <Section title={dtypes[0].startsWith('complex') ? 'Difference, |B| − |A|' : 'Difference, B − A'}>
+          <PlanePicker shape={shape} plane={plane} onChange={setPlane} />
+          <HeatMap
+            key={`${plane.rowAxis} ${plane.columnAxis}`}
+            source={{ pair, serial }}
+            shape={shape}
+            plane={plane}
+            centre={0}
+          />
+        </Section>
+      )}
+    </article>
+  );
+}
+
+function Histograms({ pair, serial }: { pair: number; serial: number }): ReactNode {
+  const { zoom, setZoom, log, controls } = useHistogramView();
+  const answer = useEngine('pairHistograms', [pair, zoom], { keep: true, version: serial });
+  if (!answer.data && !answer.busy && !answer.cancelled && !answer.error) return null;
+  return (
+    <Section title="Histograms" controls={controls}>
+      <div className="histogram-slot">
+        {answer.data && (
+          <HistogramChart
+            histogram={answer.data.b}
+            before={answer.data.a}
+            log={log}
+            xLabel="value"
+            noun="value"
+            onZoom={setZoom}
+          />
+        )}
+        <Wait on={answer} doing="Counting" />
+      </div>
+      <p className="row legend">
+        <span className="row">
+          <span className="swatch before" /> A
+        </span>
+        <span className="row">
+          <span className="swatch" style={{ background: 'var(--bar)' }} /> B
+        </span>
+        {answer.data && outside(answer.data)}
+      </p>
+    </Section>
+  );
+}
+
+function outside({ a, b }: Record<'a' | 'b', { below: number; above: number }>): string {
+  const [inA, inB] = [a, b].map(({ below, above }) => below + above);
+  return inA + inB > 0 ? `Outside this range: ${counted(inA, 'value')} of A, ${counted(inB, 'value')} of B` : '';
+}

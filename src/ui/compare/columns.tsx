@@ -1,0 +1,81 @@
+import type { ReactNode } from 'react';
+import type { PairRow } from '../../client/types';
+import { grouped } from '../../core/phrases';
+import { column, type Column } from '../widgets/DataTable';
+import { digitsFor, dimensions, figure, visible } from '../widgets/text';
+
+/** The change bar spans these powers of ten. */
+const BAR = { least: -6, most: 0 };
+
+/** Enough digits to tell a cosine from 1. */
+export function cosineText(cosine: number): string {
+  return figure(cosine, cosine === 1 ? 1 : Math.min(15, Math.max(4, digitsFor(1, 1 - Math.abs(cosine)))));
+}
+
+function metric(
+  id: 'maxAbsDiff' | 'relativeL2' | 'cosine',
+  header: string,
+  width: number,
+  hint: string,
+  text: (value: number) => string,
+): Column<PairRow> {
+  return column(id, header, { width, hint }, ({ [id]: value, likeness, obstacle }) =>
+    typeof value === 'number' ? (
+      <span className={likeness === 'different' ? 'clip' : 'muted'} title={String(value)}>
+        {text(value)}
+      </span>
+    ) : (
+      <span className="muted">{likeness || obstacle ? '–' : '…'}</span>
+    ),
+  );
+}
+
+function Change({ row: { likeness, obstacle, relativeL2, nonFiniteChanges } }: { row: PairRow }): ReactNode {
+  if (nonFiniteChanges) return <span className="badge error">NaN or Inf in {grouped(nonFiniteChanges)}</span>;
+  if (likeness !== 'different' || !relativeL2) {
+    return (
+      <span className={obstacle ? 'clip warn' : likeness === 'different' ? undefined : 'muted'} title={obstacle}>
+        {obstacle ?? likeness}
+      </span>
+    );
+  }
+  const share = (Math.log10(relativeL2) - BAR.least) / (BAR.most - BAR.least);
+  return (
+    <span
+      className="label-bar"
+      role="img"
+      aria-label="different"
+      style={{ width: `${100 * Math.max(0.02, Math.min(1, share))}%` }}
+    />
+  );
+}
+
+export const PAIR_COLUMNS: Column<PairRow>[] = [
+  column('name', 'name', { width: 200, grow: 1, words: true }, ({ name, was }) => (
+    <>
+      <span className="clip name" title={visible(name)}>
+        <bdi>{visible(name)}</bdi>
+      </span>
+      {was !== undefined && (
+        <span className="badge neutral" title={`In A it is ${visible(was)}`}>
+          renamed
+        </span>
+      )}
+    </>
+  )),
+  column('dtype', 'dtype', { width: 120, words: true, unsorted: true }, ({ dtypes: [a, b] }) => (
+    <span className={a === b ? 'muted clip' : 'clip'}>{a === b ? a : `${a} → ${b}`}</span>
+  )),
+  column('shape', 'shape', { width: 96, unsorted: true }, ({ shape }) => (
+    <span className="clip">{dimensions(shape)}</span>
+  )),
+  metric('maxAbsDiff', 'max |B − A|', 92, 'The greatest difference at any position', (value) => figure(value, 3)),
+  metric('relativeL2', 'relative L2', 92, '‖B − A‖ / ‖A‖', (value) => figure(value, 3)),
+  metric('cosine', 'cosine', 100, 'A · B / (‖A‖ ‖B‖)', cosineText),
+  column(
+    'change',
+    'change',
+    { width: 150, words: true, unsorted: true, hint: 'Relative L2, on a logarithmic scale from a millionth to 1' },
+    (row) => <Change row={row} />,
+  ),
+];

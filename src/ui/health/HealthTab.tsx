@@ -1,0 +1,78 @@
+import type { ReactNode } from 'react';
+import type { Health, Overview } from '../../client/types';
+import { counted, grouped } from '../../core/phrases';
+import { ProblemList } from '../problems/ProblemList';
+import { useSession } from '../session/session';
+import { useEngine } from '../session/use-engine';
+import { showTensor } from '../session/view';
+import { Icon } from '../widgets/Icon';
+import { Section } from '../widgets/Section';
+import { visible } from '../widgets/text';
+import { Wait } from '../widgets/Wait';
+import { FindingBadge } from './FindingBadge';
+import './health.css';
+import { KINDS } from './kinds';
+import { ProfileChart } from './ProfileChart';
+import { verdictOf } from './verdict';
+
+export function HealthTab({ overview }: { overview: Overview }): ReactNode {
+  const done = useSession(({ phase }) => phase === 'ready');
+  const answer = useEngine('health', [], { live: true, keep: true });
+  const health = answer.data;
+  if (!health) return <Wait on={answer} doing="Reading" />;
+  const { tone, text } = verdictOf(health, overview, done);
+  return (
+    <div className="scroll health">
+      <h2 className={`verdict row ${tone}`}>
+        <Icon name={tone === 'bad' ? 'error' : tone === 'warn' ? 'warning' : 'check'} />
+        {text}
+      </h2>
+      {overview.problems.length > 0 && (
+        <Section title="Problems in reading">
+          <ProblemList overview={overview} />
+        </Section>
+      )}
+      {health.groups.length > 0 && (
+        <Section title="Findings">
+          <ul className="findings" aria-label="Findings">
+            {health.groups.map((group) => (
+              <Findings key={group.kind} group={group} />
+            ))}
+          </ul>
+        </Section>
+      )}
+      {health.tensors > 1 && <ProfileChart />}
+    </div>
+  );
+}
+
+function Findings({ group: { kind, count, findings } }: { group: Health['groups'][number] }): ReactNode {
+  const items = findings.map(({ id, message, cells }) => (
+    <li key={id}>
+      <button onClick={() => showTensor(id, cells && kind)}>
+        <FindingBadge kind={kind} />
+        <span>{visible(message)}</span>
+      </button>
+    </li>
+  ));
+  // A run that diverged has NaN nearly everywhere, which must not bury the other kinds.
+  if (count <= 4) return items;
+  return (
+    <>
+      {items.slice(0, 3)}
+      <li>
+        <details>
+          <summary className="muted">
+            {KINDS[kind].title}: {counted(count - 3, 'more tensor')}
+          </summary>
+          <ul>
+            {items.slice(3)}
+            {count > items.length && (
+              <li className="muted">The report lists the other {grouped(count - items.length)}.</li>
+            )}
+          </ul>
+        </details>
+      </li>
+    </>
+  );
+}

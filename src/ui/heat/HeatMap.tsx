@@ -1,0 +1,186 @@
+import { scaleLinear } from 'd3-scale';
+import { useEffect, useState, type ReactNode } from 'react';
+import type { HeatPicture, HeatSource } from '../../client/types';
+import { intersect, sameShape, type Box, type Shape } from '../../core/box';
+import { counted } from '../../core/phrases';
+import { Axes, ticksOf } from '../charts/Axes';
+import type { Plane } from '../inspector/PlanePicker';
+import { useEngine } from '../session/use-engine';
+import { digitsFor, figure } from '../widgets/text';
+import { useMedia } from '../widgets/use-media';
+import { useSize } from '../widgets/use-size';
+import { Wait } from '../widgets/Wait';
+import './heat.css';
+import { MARKS, paint, pixelText, RAMPS } from './paint';
+import { useHeatGestures, type Point } from './use-heat-gestures';
+import { boxViewport, sheetOf, viewportBox, wholeViewport, zoomed, type Sheet, type Viewport } from './viewport';
+
+const MOST_HEIGHT = 280;
+const ROW_PIXELS = 28;
+
+interface Props {
+  source: HeatSource;
+  shape: Shape;
+  plane: Plane;
+  /** The value that is drawn as neutral. */
+  centre: number;
+  /** Slices, whose borders can be shown. */
+  borders?: Box[];
+}
+
+/** Give it a key that changes with the plane's axes: its zoom is in their terms. */
+export function HeatMap({ source, shape, plane, centre, borders = [] }: Props): ReactNode {
+  const sheet = sheetOf(shape, plane);
+  const [view, setView] = useState(() => wholeViewport(sheet));
+  const [showBorders, setShowBorders] = useState(true);
+  const [element, setElement] = useState<HTMLElement | null>(null);
+  const [canvas, setCanvas] = useState<HTMLCanvasElement | null>(null);
+  const frame = {
+    left: 56,
+    right: Math.max(120, useSize(element).width - 8),
+    top: 2,
+    bottom: 2 + Math.min(MOST_HEIGHT, sheet.rows * ROW_PIXELS),
+  };
+  const [width, height] = [frame.right - frame.left, frame.bottom - frame.top];
+  const box = viewportBox(sheet, view);
+  const { rowAxis, columnAxis } = sheet;
+  const answer = useEngine('heat', [source, { box, rowAxis, columnAxis, width, height, centre }], {
+    keep: true,
+    enabled: frame.right > 120,
+  });
+  const picture = answer.data;
+  const { pointer, anchor, handlers } = useHeatGestures(canvas, sheet, view, setView);
+  const ramp = RAMPS[useMedia('(prefers-color-scheme: dark)') ? 'dark' : 'light'];
+
+  useEffect(() => {
+    const context = canvas?.getContext('2d');
+    if (!context || !picture) return;
+    Object.assign(context.canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+    context.scale(devicePixelRatio, devicePixelRatio);
+    paint(context, {
+      picture,
+      covered: boxViewport({ rowAxis, columnAxis }, picture.box),
+      view,
+      centre,
+      ramp,
+      width,
+      height,
+    });
+  }, [canvas, picture, view, centre, ramp, width, height, rowAxis, columnAxis]);
+
+  // A cell's tick is at its middle.
+  const x = scaleLinear(
+    [view.columns.start - 0.5, view.columns.start + view.columns.size - 0.5],
+    [frame.left, frame.right],
+  );
+  const y = scaleLinear([view.rows.start - 0.5, view.rows.start + view.rows.size - 0.5], [frame.top, frame.bottom]);
+  const outline = ({ rows, columns }: Viewport): string =>
+    `M${x(columns.start - 0.5)} ${y(rows.start - 0.5)}H${x(columns.start + columns.size - 0.5)}V${y(rows.start + rows.size - 0.5)}H${x(columns.start - 0.5)}z`;
+  const inView = showBorders && borders.length > 1 ? borders.flatMap((slice) => intersect(slice, box) ?? []) : [];
+  const current =
+    picture && sameShape(picture.box.start, box.start) && sameShape(picture.box.size, box.size) ? picture : undefined;
+  const isWhole = view.rows.size === sheet.rows && view.columns.size === sheet.columns;
+
+  return (
+    <figure ref={setElement} className="chart heat">
+      <canvas
+        ref={setCanvas}
+        role="img"
+        aria-label="Heat map"
+        aria-busy={answer.busy}
+        tabIndex={0}
+        style={{ left: frame.left, top: frame.top, width, height }}
+        {...handlers}
+      />
+      <svg height={frame.bottom + 32} aria-hidden="true">
+        <Axes
+          frame={frame}
+          grid={false}
+          x={ticksOf(x, Math.max(2, width / 70), true)}
+          y={rowAxis === undefined ? [] : ticksOf(y, Math.max(2, height / 40), true)}
+          xLabel={`axis ${columnAxis}`}
+          yLabel={rowAxis === undefined ? '' : `axis ${rowAxis}`}
+        />
+        <path className="borders" d={inView.map((slice) => outline(boxViewport(sheet, slice))).join('')} />
+        {anchor && pointer && (
+          <rect
+            className="brush"
+            x={frame.left + Math.min(anchor.columns, pointer.columns) * width}
+            y={frame.top + Math.min(anchor.rows, pointer.rows) * height}
+            width={Math.abs(anchor.columns - pointer.columns) * width}
+            height={Math.abs(anchor.rows - pointer.rows) * height}
+          />
+        )}
+      </svg>
+      <div className="row wrap legend">
+        {picture && <Legend picture={picture} centre={centre} colours={ramp.map((rgb) => `rgb(${rgb.join()})`)} />}
+        <span className="row push">
+          {borders.length > 1 && (
+            <label className="row">
+              <input type="checkbox" checked={showBorders} onChange={(event) => setShowBorders(event.target.checked)} />
+              slices
+            </label>
+          )}
+          <button aria-label="Zoom in" onClick={() => setView(zoomed(sheet, view, 2))}>
+            +
+          </button>
+          <button aria-label="Zoom out" disabled={isWhole} onClick={() => setView(zoomed(sheet, view, 0.5))}>
+            −
+          </button>
+          <button disabled={isWhole} onClick={() => setView(wholeViewport(sheet))}>
+            All
+          </button>
+        </span>
+      </div>
+      <figcaption>
+        {current && (pointer ? describePixel(current, sheet, view, pointer) : describePicture(current, view))}
+      </figcaption>
+      <Wait on={answer} doing="Drawing" />
+    </figure>
+  );
+}
+
+function Legend({
+  picture: { reach, marks },
+  centre,
+  colours,
+}: {
+  picture: HeatPicture;
+  centre: number;
+  colours: string[];
+}): ReactNode {
+  const digits = Math.max(2, digitsFor(Math.abs(centre) + reach, reach) + 1);
+  const present = marks.reduce((all, mark) => all | mark, 0);
+  return (
+    <>
+      <span className="row">
+        {figure(centre - reach, digits)}
+        <span className="ramp" style={{ background: `linear-gradient(to right, ${colours.join()})` }} />
+        {figure(centre + reach, digits)}
+      </span>
+      {MARKS.filter(({ bit }) => present & bit).map(({ name, colour }) => (
+        <span key={name} className="row">
+          <span className="swatch" style={{ background: colour }} />
+          {name}
+        </span>
+      ))}
+    </>
+  );
+}
+
+function describePicture({ width, height }: HeatPicture, { rows, columns }: Viewport): string {
+  const cells = Math.ceil(rows.size / height) * Math.ceil(columns.size / width);
+  return `${cells > 1 ? `A pixel shows the most extreme of up to ${counted(cells, 'cell')}. ` : ''}Drag to zoom, Shift-drag to pan.`;
+}
+
+function describePixel(picture: HeatPicture, sheet: Sheet, view: Viewport, pointer: Point): string {
+  const [row, column] = [Math.floor(pointer.rows * picture.height), Math.floor(pointer.columns * picture.width)];
+  const cornerAt = (down: number, across: number): Shape =>
+    sheet.indexAt(
+      view.rows.start + Math.ceil((down * view.rows.size) / picture.height),
+      view.columns.start + Math.ceil((across * view.columns.size) / picture.width),
+    );
+  const [from, to] = [cornerAt(row, column), cornerAt(row + 1, column + 1)];
+  const place = from.map((at, axis) => (to[axis] - at > 1 ? `${at}:${to[axis]}` : at)).join(', ');
+  return `[${place}] ${place.includes(':') ? 'at its most extreme: ' : ': '}${pixelText(picture, row * picture.width + column, 7)}`;
+}
