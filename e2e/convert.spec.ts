@@ -59,7 +59,7 @@ test('the plan follows the options, and the output follows the plan', async ({ p
   await dialog.getByLabel('Cast floats').selectOption('bfloat16');
   await dialog.getByRole('button', { name: 'TensorFlow to PyTorch' }).click();
   await dialog.getByLabel('Shard size in MB').fill('0.004');
-  const kernel = madeCase('tf-v1-trained-adam').expected.tensors.find(({ name }) => name.endsWith('/kernel'))!;
+  const kernel = madeCase('tf-v1-trained-adam').expected.tensors.find(({ name }) => name.endsWith('/weights'))!;
   const renamed = kernel.name.replaceAll('/', '.');
   await expect(dialog.getByLabel('New names')).toContainText(`${kernel.name} → ${renamed}`);
   await expect(dialog.getByLabel('Losses and changes')).toContainText('float32 is cast to bfloat16');
@@ -94,7 +94,7 @@ test('a picked folder gets the files, and none is ever written over', async ({ p
   await page.getByTestId('convert-start').click();
   await expect(page.getByTestId('convert-status')).toHaveAttribute('data-state', 'failed');
   await expect(dialog).toContainText('no file is ever written over');
-  expect(await listing()).toEqual(['checkpoint-converted', 'checkpoint-converted.data']);
+  expect(await listing()).toEqual(['checkpoint-converted.json', 'checkpoint-converted.json.data']);
 });
 
 test('a full disk ends in a message, and leaves no file', async ({ page, baseURL }, { outputDir }) => {

@@ -38,7 +38,22 @@ const title = (page) => inspector(page).getByRole('heading', { level: 2 });
 test('rows show their figures, and sort by a column in both directions', async ({ page }) => {
   await openSmall(page);
   await expect(names(page)).toHaveText(NATURAL);
-  const figures = ['net/layer2/w', 'float32', '4', '4', '16 B', '1', '-4', '0', '-2', '2', '25%', '1', '1', ''];
+  const figures = [
+    /^net\/layer2\/w\s*NaN$/,
+    'float32',
+    '4',
+    '4',
+    '16 B',
+    '1',
+    '-4',
+    '0',
+    '-2',
+    '2',
+    '25%',
+    '1',
+    '1',
+    '',
+  ];
   await expect(rows(page, 'Tensors').nth(2).getByRole('gridcell')).toHaveText(figures);
   await button(page, 'max').click();
   await expect(await column(page, 'Tensors', 'max')).toHaveText(['10', '5', '3', '0']);

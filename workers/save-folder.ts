@@ -5,9 +5,10 @@ import type { DroppedFile } from '../src/engine/dispatcher';
 
 function explain(name: string): (thrown: unknown) => never {
   return (thrown) => {
-    const full = thrown instanceof Error && thrown.name === 'QuotaExceededError';
+    // Chromium reports a full disk in the middle of a large write as an abort.
+    const full = thrown instanceof Error && ['QuotaExceededError', 'AbortError'].includes(thrown.name);
     const cause = full
-      ? 'the disk is full'
+      ? 'the disk is full, or was removed'
       : thrown instanceof Error
         ? thrown.message.replace(/\.$/, '')
         : String(thrown);

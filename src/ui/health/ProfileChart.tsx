@@ -1,5 +1,5 @@
 import { scaleSymlog } from 'd3-scale';
-import { useState, type PointerEvent, type ReactNode } from 'react';
+import { useState, type MouseEvent, type ReactNode } from 'react';
 import type { ProfileColumn } from '../../client/types';
 import { counted } from '../../core/phrases';
 import { Axes, type Tick } from '../charts/Axes';
@@ -72,7 +72,7 @@ export function ProfileChart(): ReactNode {
   const xTicks = columns.flatMap((_, index) =>
     index % every === 0 ? { at: middleOf(index), label: String(index * columns[0].tensors) } : [],
   );
-  const columnAt = (event: PointerEvent): number =>
+  const columnAt = (event: MouseEvent): number =>
     Math.floor((event.clientX - event.currentTarget.getBoundingClientRect().left - frame.left) / step);
   const chosen = hovered !== undefined && hovered >= 0 ? columns.at(hovered) : undefined;
 
@@ -88,7 +88,10 @@ export function ProfileChart(): ReactNode {
           aria-label="The distribution of every tensor"
           onPointerMove={(event) => setHovered(columnAt(event))}
           onPointerLeave={() => setHovered(undefined)}
-          onClick={() => chosen && showTensor(chosen.id)}
+          onClick={(event) => {
+            const clicked = columns.find((_, index) => index === columnAt(event));
+            if (clicked) showTensor(clicked.id);
+          }}
         >
           {chosen && hovered !== undefined && (
             <rect className="brush" x={frame.left + hovered * step} width={step} y={0} height={frame.bottom} />
