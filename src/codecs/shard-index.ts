@@ -1,7 +1,7 @@
 // Hugging Face's sharding: each shard is a complete file, and an index.json maps tensor names to shards.
 import { readUpTo, type ByteSource } from '../core/byte-source';
 import { entryOf, indices } from '../core/collections';
-import type { FileSet } from '../core/file-set';
+import type { FileFinder } from '../core/file-set';
 import { checkLimit, limit } from '../core/limits';
 import type { Checkpoint } from '../core/model';
 import { baseName, compareNames, folderOf, resolvePath, withoutCopyMark } from '../core/paths';
@@ -10,7 +10,7 @@ import { isJsonObject, parseJson } from './json';
 import { mergeShards, type Shard, type ShardSet } from './shard-merge';
 import { looksLikeJson, mentions, readTextFile } from './text-file';
 
-const NUMBERED = /^(.*-)(\d{5,6})-of-(\d{5,6})(\.[^/]*)?$/;
+const NUMBERED = /^(.*-)(\d{5,6})-of-(\d{5,6})(\.[^/]*)?$/i;
 
 export interface ShardFormat {
   /** Whether a shard of this name would be of the format. It decides only where no shard is there to tell. */
@@ -30,7 +30,7 @@ interface FoundSet {
  * Groups a format's files into checkpoints: by an index, else by numbered names, else each by itself. `matches` has the
  * format's own files and those that pass `mayBeShardIndex`. An index of another format's shards is left out.
  */
-export async function findSharded(matches: ByteSource[], files: FileSet, format: ShardFormat): Promise<FoundSet[]> {
+export async function findSharded(matches: ByteSource[], files: FileFinder, format: ShardFormat): Promise<FoundSet[]> {
   const indexes: ByteSource[] = [];
   const own = new Set<ByteSource>();
   for (const source of matches) {
@@ -79,7 +79,7 @@ async function isJson(source: ByteSource): Promise<boolean> {
   return looksLikeJson(head) && head.subarray(4, 8).some(Boolean);
 }
 
-async function readIndex(index: ByteSource, files: FileSet): Promise<ShardSet> {
+async function readIndex(index: ByteSource, files: FileFinder): Promise<ShardSet> {
   const damaged = (why: string): never => fail('corrupt', `${index.path} is damaged: ${why}.`, { file: index.path });
   const json = parseJson(await readTextFile(index), index.path);
   if (!isJsonObject(json) || !isJsonObject(json.weight_map)) return damaged('it has no weight_map');
@@ -97,7 +97,7 @@ async function readIndex(index: ByteSource, files: FileSet): Promise<ShardSet> {
 }
 
 /** The set that a name like `model-00001-of-00003.bin` implies. */
-function numberedSet(source: ByteSource, files: FileSet): ShardSet | undefined {
+function numberedSet(source: ByteSource, files: FileFinder): ShardSet | undefined {
   const [, stem, own, total, extension = ''] = NUMBERED.exec(withoutCopyMark(source.path)) ?? [];
   const count = Number(total);
   if (!(Number(own) <= count && count <= limit('shards'))) return undefined;

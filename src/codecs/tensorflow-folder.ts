@@ -1,7 +1,7 @@
 // The text file named `checkpoint`, in which TensorFlow notes a training folder's current step.
 import type { ByteSource } from '../core/byte-source';
 import { concatBytes, decodeText, encodeText } from '../core/bytes';
-import type { FileSet } from '../core/file-set';
+import type { FileFinder } from '../core/file-set';
 import { baseName, folderOf, looseName } from '../core/paths';
 import { readTextFile } from './text-file';
 
@@ -15,7 +15,7 @@ export interface TrainingFolder {
   parts: ByteSource[];
 }
 
-export async function trainingFolderOf(prefix: string, files: FileSet): Promise<TrainingFolder> {
+export async function trainingFolderOf(prefix: string, files: FileFinder): Promise<TrainingFolder> {
   const state = files.find(`${folderOf(prefix)}checkpoint`);
   const named = state && state.size <= MOST_STATE_BYTES ? currentName(await readTextFile(state)) : undefined;
   return {
@@ -26,7 +26,7 @@ export async function trainingFolderOf(prefix: string, files: FileSet): Promise<
 
 /** The path may be absolute, on another machine, and for V1 shards it is a pattern. */
 function currentName(text: string): string | undefined {
-  const quoted = /^\s*model_checkpoint_path\s*:\s*(["'])(.*)\1/m.exec(text)?.[2];
+  const quoted = /^[ \t]*model_checkpoint_path\s*:\s*(["'])(.*)\1/m.exec(text)?.[2];
   return quoted === undefined ? undefined : baseName(unescape(quoted)).replace(/-[?\d]{5}-of-\d{5}$/, '');
 }
 

@@ -1,6 +1,6 @@
 import type { ByteSource } from './byte-source';
 import { groupBy } from './collections';
-import { baseName, compareNames, looseName } from './paths';
+import { baseName, compareNames, copyMarkOf, folderOf, looseName, withoutCopyMark } from './paths';
 import { listed } from './phrases';
 import { error, missingFile, type Problem } from './problem';
 import { ReadAhead } from './read-ahead';
@@ -11,12 +11,24 @@ export interface InputFile extends ByteSource {
   confirmUnchanged(): Promise<void>;
 }
 
+/** How a reader gets at the files that belong with one that it has. */
+export interface FileFinder {
+  /** The file of that path, or the one whose name is a variant of it if there is no doubt. */
+  find(path: string): ByteSource | undefined;
+  /** Why `find` gave nothing. */
+  whyAbsent(path: string, neededBy: string): Problem;
+  /** Equal for paths that `find` takes for the same. */
+  keyOf(path: string): string;
+}
+
 const SYSTEM_FILE = /^(\._.*|\.DS_Store|Thumbs\.db|desktop\.ini)$/;
 
 /** The files that the user gave. Paths found inside a file resolve among these and nowhere else. */
 export class FileSet {
   readonly all: readonly ByteSource[];
   readonly #byLooseName: Map<string, ByteSource[]>;
+  /** The folders, by loose name, that have two files whose names are variants of each other. */
+  readonly #contested: Set<string>;
   readonly #setAside = new Set<ByteSource>();
   readonly #reasons = new Map<string, Problem>();
   readonly #readAhead = new ReadAhead();
@@ -29,22 +41,26 @@ export class FileSet {
       .toSorted((a, b) => compareNames(a.path, b.path))
       .map((input) => this.#readAhead.wrap(input, () => this.#touched.add(input)));
     this.#byLooseName = groupBy(this.all, ({ path }) => looseName(path));
+    this.#contested = new Set(
+      [...this.#byLooseName].flatMap(([name, { length }]) => (length > 1 ? folderOf(name) : [])),
+    );
   }
 
-  /** The file of that path, or else the only one whose name is a variant of it. */
-  find(path: string): ByteSource | undefined {
-    const variants = this.#variants(path);
-    const exact = variants.filter((file) => file.path === path);
-    const matches = exact.length > 0 ? exact : variants;
-    return matches.length === 1 ? matches[0] : undefined;
+  /** Which of a folder's runs a file is from: its ` (1)`, where the folder has more than one copy of any file. */
+  runOf({ path }: ByteSource): string {
+    return this.#isContested(path) ? copyMarkOf(path) : '';
   }
 
-  /** Why `find` gave nothing. */
-  whyAbsent(path: string, neededBy: string): Problem {
-    const names = this.#variants(path).map((file) => file.path);
-    if (names.length === 0) return this.#reasons.get(looseName(path)) ?? missingFile(path, neededBy);
-    const message = `${neededBy} needs ${path}, which could be any of ${listed(names)}. Open it with only the right one.`;
-    return error('ambiguous-file', message, { file: path });
+  /** The files as one run may see them. It never finds another run's. */
+  finder(run = ''): FileFinder {
+    return {
+      find: (path) => {
+        const matches = this.#matches(path, run);
+        return matches.length === 1 ? matches[0] : undefined;
+      },
+      whyAbsent: (path, neededBy) => this.#whyAbsent(path, neededBy),
+      keyOf: (path) => (this.#isContested(path) ? withoutCopyMark(path) : looseName(path)),
+    };
   }
 
   /** Hides a file that is not what its name promises. Whatever needs it is told the reason instead. */
@@ -69,6 +85,31 @@ export class FileSet {
   /** Ends the streams that were kept open for reading ahead. Later reads start afresh, and so notice a change. */
   rest(): Promise<void> {
     return this.#readAhead.close();
+  }
+
+  #isContested(path: string): boolean {
+    return this.#contested.has(folderOf(looseName(path)));
+  }
+
+  /** Among copies, a name that is only similar is no evidence: its mark and its spelling must both agree. */
+  #matches(path: string, run: string): ByteSource[] {
+    const variants = this.#variants(path);
+    if (run === '' && !this.#isContested(path)) return variants;
+    const mark = copyMarkOf(path) || run;
+    return variants.filter(
+      (file) => copyMarkOf(file.path) === mark && withoutCopyMark(file.path) === withoutCopyMark(path),
+    );
+  }
+
+  #whyAbsent(path: string, neededBy: string): Problem {
+    const names = this.#variants(path).map((file) => file.path);
+    if (names.length === 0) return this.#reasons.get(looseName(path)) ?? missingFile(path, neededBy);
+    const doubt =
+      names.length > 1
+        ? `which could be any of ${listed(names)}`
+        : `but there are files of more than one run here, and ${names[0]} may be another run's`;
+    const message = `${neededBy} needs ${path}, ${doubt}. Open it with only its own files.`;
+    return error('ambiguous-file', message, { file: path });
   }
 
   #variants(path: string): ByteSource[] {

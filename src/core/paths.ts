@@ -22,14 +22,20 @@ export function resolvePath(from: string, relative: string): string | undefined 
   return parts.join('/');
 }
 
-/** Drops the ` (1)` that a browser adds to a second download. */
+const COPY_MARK = / \(\d+\)(?=(\.[^/]*)?$)/;
+
+/** The ` (1)` that a browser adds to a second download, or ''. */
+export function copyMarkOf(path: string): string {
+  return COPY_MARK.exec(path)?.[0] ?? '';
+}
+
 export function withoutCopyMark(path: string): string {
-  return path.replace(/ \(\d+\)(?=(\.[^/]*)?$)/, '');
+  return path.replace(COPY_MARK, '');
 }
 
 /** Equal for names that differ only by what copying between machines does to them. */
 export function looseName(path: string): string {
-  return withoutCopyMark(path).normalize('NFC').toLowerCase();
+  return withoutCopyMark(path.replaceAll('\\', '/')).normalize('NFC').toLowerCase();
 }
 
 const COLLATOR = new Intl.Collator('en', { numeric: true });

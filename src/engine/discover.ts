@@ -1,7 +1,8 @@
 import { readUpTo, type ByteSource } from '../core/byte-source';
+import { groupBy } from '../core/collections';
 import type { FileSet } from '../core/file-set';
 import type { Job } from '../core/job';
-import { compareNames } from '../core/paths';
+import { compareNames, copyMarkOf } from '../core/paths';
 import { toProblem, type Problem } from '../core/problem';
 import type { Candidate, Format, Probe } from '../formats/format';
 import { FORMATS } from '../formats/registry';
@@ -49,8 +50,7 @@ export async function discover(files: FileSet, job: Job): Promise<Discovery> {
   const parts = new Set<ByteSource>();
   for (const format of FORMATS) {
     const matches = offered.flatMap(([source, ends]) => (!taken.has(source) && format.matches(ends) ? [source] : []));
-    if (matches.length === 0) continue;
-    for (const candidate of await (await format.reader()).find(matches, files)) {
+    for (const candidate of await candidatesAmong(matches, format, files)) {
       candidates.push({ ...candidate, format });
       for (const root of candidate.roots) taken.add(root);
       for (const part of candidate.parts) if (!candidate.roots.includes(part)) parts.add(part);
@@ -63,6 +63,18 @@ export async function discover(files: FileSet, job: Job): Promise<Discovery> {
   const roots = new Set(found.flatMap((candidate) => candidate.roots));
   const strays = [...probes].filter(([source]) => !roots.has(source) && !parts.has(source)).map(([, ends]) => ends);
   return { found, strays, impostors, problems };
+}
+
+/** A reader is shown one run at a time, so that it cannot mix the files of two. */
+async function candidatesAmong(matches: ByteSource[], format: Format, files: FileSet): Promise<Candidate[]> {
+  const candidates: Candidate[] = [];
+  for (const [run, own] of groupBy(matches, (source) => files.runOf(source))) {
+    for (const candidate of await (await format.reader()).find(own, files.finder(run))) {
+      const { name } = candidate;
+      candidates.push({ ...candidate, name: copyMarkOf(name) === run ? name : name + run });
+    }
+  }
+  return candidates;
 }
 
 /** Finds the impostors, and sees to it that a reader which asks for one's name learns what is there. */

@@ -1,5 +1,5 @@
 import type { ByteSource } from '../core/byte-source';
-import type { FileSet } from '../core/file-set';
+import type { FileFinder } from '../core/file-set';
 import type { FormatId } from '../core/format-names';
 import type { Checkpoint } from '../core/model';
 import type { Writer } from './writer';
@@ -22,7 +22,7 @@ export interface Format {
 
 export interface Reader {
   /** Groups the files that matched into checkpoints, and leaves out those that turn out to be something else. */
-  find(matches: ByteSource[], files: FileSet): Promise<Candidate[]>;
+  find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]>;
 }
 
 /** A checkpoint that has been found but not yet opened. A folder can hold many. */

@@ -1,9 +1,9 @@
 // GGUF models: one file, or parts that are each a complete file.
 import type { ByteSource } from '../../core/byte-source';
 import { groupBy, indices } from '../../core/collections';
-import type { FileSet } from '../../core/file-set';
+import type { FileFinder } from '../../core/file-set';
 import type { Checkpoint, Metadata } from '../../core/model';
-import { baseName, looseName, withoutCopyMark } from '../../core/paths';
+import { baseName, withoutCopyMark } from '../../core/paths';
 import { counted } from '../../core/phrases';
 import { error, ProblemError, toProblem, type Problem } from '../../core/problem';
 import { singleFile, type Candidate } from '../format';
@@ -27,10 +27,10 @@ function partName({ stem, count }: Split, index: number): string {
   return `${stem}-${String(index + 1).padStart(5, '0')}-of-${String(count).padStart(5, '0')}.gguf`;
 }
 
-export async function find(matches: ByteSource[], files: FileSet): Promise<Candidate[]> {
+export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   const groups = groupBy(matches, (source) => {
     const split = splitOf(source);
-    return split ? looseName(partName(split, 0)) : source;
+    return split ? files.keyOf(partName(split, 0)) : source;
   });
   return [...groups.values()].map((roots): Candidate => {
     const split = splitOf(roots[0]);
@@ -59,7 +59,7 @@ function placeOf(metadata: Metadata): { index: number; count: number } | undefin
   return typeof index === 'number' && typeof count === 'number' ? { index, count } : undefined;
 }
 
-async function openSplit(split: Split, files: FileSet): Promise<Checkpoint> {
+async function openSplit(split: Split, files: FileFinder): Promise<Checkpoint> {
   const name = `${baseName(split.stem)}.gguf`;
   const checkpoint: Checkpoint = { files: [], tensors: [], metadata: {}, problems: [] };
   const { problems } = checkpoint;

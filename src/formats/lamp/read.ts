@@ -6,7 +6,7 @@ import { checkedShape, shapeText, volume, wholeBox } from '../../core/box';
 import { readUpTo, type ByteSource } from '../../core/byte-source';
 import { hasMagic } from '../../core/bytes';
 import { bytesOf } from '../../core/dtype';
-import type { FileSet } from '../../core/file-set';
+import type { FileFinder } from '../../core/file-set';
 import type { Checkpoint, CheckpointFile, Region, Slice, Tensor } from '../../core/model';
 import { baseName, folderOf, resolvePath } from '../../core/paths';
 import { grouped } from '../../core/phrases';
@@ -21,7 +21,7 @@ import { openStream } from './stream';
 /** By `location`: the blob, or why it is not there. */
 type Blobs = Map<string, ByteSource | Problem>;
 
-export async function find(matches: ByteSource[], files: FileSet): Promise<Candidate[]> {
+export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   const found: Candidate[] = [];
   for (const source of matches) {
     if (hasMagic(await readUpTo(source, 0, 6), LAMP_STREAM_MAGIC)) found.push(singleFile(source, openStream));
@@ -30,7 +30,7 @@ export async function find(matches: ByteSource[], files: FileSet): Promise<Candi
   return found;
 }
 
-async function findInJson(source: ByteSource, files: FileSet): Promise<Candidate[]> {
+async function findInJson(source: ByteSource, files: FileFinder): Promise<Candidate[]> {
   let descriptor: Descriptor;
   try {
     descriptor = parseDescriptor(parseJson(await readTextFile(source), source.path), source.path);
@@ -46,11 +46,16 @@ async function findInJson(source: ByteSource, files: FileSet): Promise<Candidate
 }
 
 /** A location may be a path on another machine, so the blob is also looked for beside the descriptor. */
-function findBlob(location: string, descriptor: ByteSource, files: FileSet): ByteSource | Problem {
+function findBlob(location: string, descriptor: ByteSource, files: FileFinder): ByteSource | Problem {
   const beside = folderOf(descriptor.path) + baseName(location);
   const given = resolvePath(descriptor.path, location) ?? beside;
-  const blob = files.find(given) ?? files.find(beside);
-  return blob && blob !== descriptor ? blob : files.whyAbsent(given, descriptor.path);
+  for (const path of [given, beside]) {
+    const blob = files.find(path);
+    if (blob && blob !== descriptor) return blob;
+    const why = files.whyAbsent(path, descriptor.path);
+    if (why.code === 'ambiguous-file') return why;
+  }
+  return files.whyAbsent(given, descriptor.path);
 }
 
 function open(

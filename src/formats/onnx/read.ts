@@ -1,7 +1,7 @@
 // An ONNX model is one ModelProto, with no index: https://github.com/onnx/onnx/blob/main/onnx/onnx.proto
 import type { ByteSource } from '../../core/byte-source';
 import { entryOf } from '../../core/collections';
-import type { FileSet } from '../../core/file-set';
+import type { FileFinder } from '../../core/file-set';
 import type { Checkpoint, CheckpointFile, MetadataValue } from '../../core/model';
 import { baseName, folderOf, resolvePath } from '../../core/paths';
 import { cutShort } from '../../core/plain-slice';
@@ -18,7 +18,7 @@ const TEXT_FIELDS = new Map([
   [6, 'doc_string'],
 ]);
 
-export async function find(matches: ByteSource[], files: FileSet): Promise<Candidate[]> {
+export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   const found: Candidate[] = [];
   for (const source of matches) {
     try {
@@ -32,7 +32,7 @@ export async function find(matches: ByteSource[], files: FileSet): Promise<Candi
 }
 
 /** Only the tensors tell which other files belong to a model, so finding one is already the whole walk. */
-async function readModel(file: ProtoFile, files: FileSet): Promise<Candidate> {
+async function readModel(file: ProtoFile, files: FileFinder): Promise<Candidate> {
   const { source } = file;
   const external = new Map<string, ByteSource | Problem>();
   const walk = new GraphWalk(file, (location) => entryOf(external, location, () => findData(location, source, files)));
@@ -83,7 +83,7 @@ async function readModel(file: ProtoFile, files: FileSet): Promise<Candidate> {
 }
 
 /** A location that leads outside what was dropped is looked for beside the model. */
-function findData(location: string, model: ByteSource, files: FileSet): ByteSource | Problem {
+function findData(location: string, model: ByteSource, files: FileFinder): ByteSource | Problem {
   const path = resolvePath(model.path, location) ?? folderOf(model.path) + baseName(location);
   return files.find(path) ?? files.whyAbsent(path, model.path);
 }

@@ -1,5 +1,5 @@
 import type { ByteSource } from '../../core/byte-source';
-import type { FileSet } from '../../core/file-set';
+import type { FileFinder } from '../../core/file-set';
 import { baseName, folderOf, resolvePath } from '../../core/paths';
 import { cutShort } from '../../core/plain-slice';
 import { error, warning, type Problem } from '../../core/problem';
@@ -10,7 +10,7 @@ export class DataFiles {
   readonly #index: string;
   readonly #byLocation = new Map<string, ByteSource | Problem>();
 
-  constructor(index: string, locations: Iterable<string>, files: FileSet) {
+  constructor(index: string, locations: Iterable<string>, files: FileFinder) {
     this.#index = index;
     for (const location of locations) {
       const path = resolvePath(index, location) ?? folderOf(index) + baseName(location);

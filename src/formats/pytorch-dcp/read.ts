@@ -4,7 +4,7 @@ import { contentsOf } from '../../codecs/torch/contents';
 import { globalsReport } from '../../codecs/torch/globals';
 import type { ByteSource } from '../../core/byte-source';
 import { groupBy } from '../../core/collections';
-import type { FileSet } from '../../core/file-set';
+import type { FileFinder } from '../../core/file-set';
 import type { Checkpoint, CheckpointFile } from '../../core/model';
 import { baseName, compareNames, folderOf } from '../../core/paths';
 import { listed } from '../../core/phrases';
@@ -18,7 +18,7 @@ import { readValues } from './values';
 
 const METADATA = '.metadata';
 
-export async function find(matches: ByteSource[], files: FileSet): Promise<Candidate[]> {
+export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   return [...groupBy(matches, ({ path }) => folderOf(path))].flatMap(([folder, sources]): Candidate[] => {
     const data = sources.filter(({ path }) => DATA_FILE.test(path));
     const recognised = sources.filter(({ path }) => !DATA_FILE.test(path));
@@ -37,7 +37,7 @@ export async function find(matches: ByteSource[], files: FileSet): Promise<Candi
   });
 }
 
-async function lackMetadata(folder: string, data: ByteSource[], files: FileSet): Promise<never> {
+async function lackMetadata(folder: string, data: ByteSource[], files: FileFinder): Promise<never> {
   const file = folder + METADATA;
   const names = listed(
     data.map(({ path }) => baseName(path)),
@@ -52,7 +52,7 @@ async function lackMetadata(folder: string, data: ByteSource[], files: FileSet):
   return fail('missing-file', message, { file });
 }
 
-async function open(index: ByteSource, files: FileSet): Promise<Checkpoint> {
+async function open(index: ByteSource, files: FileFinder): Promise<Checkpoint> {
   const { path, size } = index;
   const catalog = await readCatalog(index);
   const data = new DataFiles(path, catalog.locations, files);

@@ -14,7 +14,7 @@ const shown = async (name) => (await reportOf(contentsOf(madeCase(name)))).check
 
 async function checkpointOf(name) {
   const files = new FileSet(filesOf(contentsOf(madeCase(name))).map((file) => inputFile(file)));
-  return (await find([...files.all], files))[0].open();
+  return (await find([...files.all], files.finder()))[0].open();
 }
 
 const withMetadata = corpusCases().filter(({ expected }) => expected.format === 'pytorch' && expected.metadata);

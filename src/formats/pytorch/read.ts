@@ -4,7 +4,7 @@ import { isArchive } from '../../codecs/torch/archive';
 import { readZip } from '../../codecs/zip';
 import { isZip, visibleZipNames } from '../../codecs/zip-probe';
 import { readUpTo, type ByteSource } from '../../core/byte-source';
-import type { FileSet } from '../../core/file-set';
+import type { FileFinder } from '../../core/file-set';
 import type { Checkpoint } from '../../core/model';
 import { isAbort } from '../../core/problem';
 import type { Candidate } from '../format';
@@ -16,7 +16,7 @@ const EXTENSION = /\.(bin|pt|pth|ckpt)$/i;
 /** What PyTorch's own zips begin with. */
 const FIRST_MEMBER = /^[^/]+\/(data\.pkl|data\/\d+|code\/__torch__.*|version)$/;
 
-export async function find(matches: ByteSource[], files: FileSet): Promise<Candidate[]> {
+export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   const own: ByteSource[] = [];
   for (const source of matches) if (!(await isOtherZip(source))) own.push(source);
   return findSharded(own, files, { ownsName: (name) => EXTENSION.test(name), open });

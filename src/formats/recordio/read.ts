@@ -1,27 +1,36 @@
 import type { ByteSource } from '../../core/byte-source';
-import type { FileSet } from '../../core/file-set';
+import type { FileFinder } from '../../core/file-set';
 import type { Checkpoint, CheckpointFile } from '../../core/model';
 import { withoutExtension } from '../../core/paths';
+import type { Problem } from '../../core/problem';
 import type { Candidate } from '../format';
 import { guessPayload } from './guess-payload';
 import { RecordFile, type Companions } from './record-file';
 
-export async function find(matches: ByteSource[], files: FileSet): Promise<Candidate[]> {
+export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   return matches.map((source) => {
-    const companion = (extension: string): ByteSource | undefined =>
-      files.find(`${source.path}.${extension}`) ?? files.find(`${withoutExtension(source.path)}.${extension}`);
+    const doubts: Problem[] = [];
+    const companion = (extension: string): ByteSource | undefined => {
+      const paths = new Set([source.path, withoutExtension(source.path)].map((stem) => `${stem}.${extension}`));
+      const found = [...paths].flatMap((path) => files.find(path) ?? []).at(0);
+      for (const path of found ? [] : paths) {
+        const why = files.whyAbsent(path, source.path);
+        if (why.code === 'ambiguous-file') doubts.push({ ...why, severity: 'warning' });
+      }
+      return found;
+    };
     const companions = { idx: companion('idx'), lst: companion('lst') };
     const parts = Object.values(companions).filter((part) => part !== undefined && part !== source) as ByteSource[];
-    return { name: source.path, roots: [source], parts, open: () => open(source, companions) };
+    return { name: source.path, roots: [source], parts, open: () => open(source, companions, doubts) };
   });
 }
 
 /** RecordIO has no index of its own, so opening only looks at the first records. The rest comes with the walk. */
-async function open(source: ByteSource, companions: Companions): Promise<Checkpoint> {
+async function open(source: ByteSource, companions: Companions, problems: Problem[]): Promise<Checkpoint> {
   const { idx, lst } = companions;
   const files: CheckpointFile[] = [{ path: source.path, size: source.size, role: 'records', rest: 'records' }];
   if (idx) files.push({ path: idx.path, size: idx.size, role: 'keys and offsets', rest: 'header' });
   if (lst) files.push({ path: lst.path, size: lst.size, role: 'labels and file names', rest: 'header' });
   const records = new RecordFile(source, companions, await guessPayload(source));
-  return { files, records, tensors: [], metadata: {}, problems: [] };
+  return { files, records, tensors: [], metadata: {}, problems };
 }

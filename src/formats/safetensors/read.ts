@@ -1,13 +1,13 @@
 import { entryTensor, readHeader, type Header } from '../../codecs/safetensors';
 import { findSharded } from '../../codecs/shard-index';
 import type { ByteSource } from '../../core/byte-source';
-import type { FileSet } from '../../core/file-set';
+import type { FileFinder } from '../../core/file-set';
 import type { Checkpoint } from '../../core/model';
 import { counted } from '../../core/phrases';
 import { error, warning, type Problem } from '../../core/problem';
 import type { Candidate } from '../format';
 
-export function find(matches: ByteSource[], files: FileSet): Promise<Candidate[]> {
+export function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   return findSharded(matches, files, { ownsName: (name) => /\.safetensors$/i.test(name), open });
 }
 

@@ -4,7 +4,7 @@ import { trainingFolderOf } from '../../codecs/tensorflow-folder';
 import { sameShape, shapeText } from '../../core/box';
 import type { ByteSource } from '../../core/byte-source';
 import { groupBy, indices } from '../../core/collections';
-import type { FileSet } from '../../core/file-set';
+import type { FileFinder } from '../../core/file-set';
 import { checkLimit } from '../../core/limits';
 import type { Checkpoint, Tensor } from '../../core/model';
 import { baseName, withoutCopyMark } from '../../core/paths';
@@ -14,7 +14,7 @@ import type { Candidate } from '../format';
 import { readShard } from './shard';
 
 /** Only the file names say how many shards there are. */
-const SHARD_NAME = /^(.*)-(\d{5,})-of-(\d{5,})$/s;
+const SHARD_NAME = /^(.*)-(\d{5,})-of-(\d{5,})$/is;
 
 interface ShardSet {
   prefix: string;
@@ -33,9 +33,10 @@ export function shardName(prefix: string, index: number, count: number): string 
   return `${prefix}-${String(index).padStart(5, '0')}-of-${String(count).padStart(5, '0')}`;
 }
 
-export async function find(matches: ByteSource[], files: FileSet): Promise<Candidate[]> {
+export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   const found: Candidate[] = [];
-  for (const roots of groupBy(matches, (source) => JSON.stringify(setOf(source))).values()) {
+  const keyOf = ({ prefix, count }: ShardSet): string => (count ? files.keyOf(shardName(prefix, 0, count)) : prefix);
+  for (const roots of groupBy(matches, (source) => keyOf(setOf(source))).values()) {
     const set = setOf(roots[0]);
     const { current, parts } = await trainingFolderOf(set.prefix, files);
     found.push({ name: set.prefix, roots, parts, current, open: () => open(set, files) });
@@ -43,7 +44,7 @@ export async function find(matches: ByteSource[], files: FileSet): Promise<Candi
   return found;
 }
 
-async function open({ prefix, count }: ShardSet, files: FileSet): Promise<Checkpoint> {
+async function open({ prefix, count }: ShardSet, files: FileFinder): Promise<Checkpoint> {
   checkLimit('shards', count ?? 1, prefix);
   const paths = count === undefined ? [prefix] : indices(count).map((index) => shardName(prefix, index, count));
   const checkpoint: Checkpoint = { files: [], tensors: [], metadata: {}, problems: [] };

@@ -4,7 +4,7 @@ import { fitsIn, sameShape, wholeBox } from '../../core/box';
 import type { ByteSource } from '../../core/byte-source';
 import { decodeText } from '../../core/bytes';
 import { indices } from '../../core/collections';
-import type { FileSet } from '../../core/file-set';
+import type { FileFinder } from '../../core/file-set';
 import { checkLimit } from '../../core/limits';
 import type { Checkpoint, CheckpointFile, Metadata, Tensor } from '../../core/model';
 import { baseName } from '../../core/paths';
@@ -21,7 +21,7 @@ const OPAQUE_TYPES = new Map([
   [21, 'variant'],
 ]);
 
-export async function openBundle(source: ByteSource, prefix: string, files: FileSet): Promise<Checkpoint> {
+export async function openBundle(source: ByteSource, prefix: string, files: FileFinder): Promise<Checkpoint> {
   const { path, size } = source;
   const index = await readIndex(source);
   const { header } = index;

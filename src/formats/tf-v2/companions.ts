@@ -3,7 +3,7 @@ import { Message, walkFields, WIRE } from '../../codecs/protobuf';
 import { Window } from '../../codecs/window';
 import { readBytes, type ByteSource } from '../../core/byte-source';
 import { indices } from '../../core/collections';
-import type { FileSet } from '../../core/file-set';
+import type { FileFinder } from '../../core/file-set';
 import { limit } from '../../core/limits';
 import { baseName } from '../../core/paths';
 import { ProblemError, type Problem } from '../../core/problem';
@@ -16,7 +16,7 @@ const MOST_SAVER_BYTES = 2 ** 16;
 /** A graph's top level has a field for each collection and signature. */
 const MOST_FIELDS = 10_000;
 
-function lacking(paths: string[], holder: ByteSource, explanation: string, files: FileSet): Problem[] {
+function lacking(paths: string[], holder: ByteSource, explanation: string, files: FileFinder): Problem[] {
   return paths
     .filter((path) => !files.find(path))
     .map((path, index) => {
@@ -25,7 +25,7 @@ function lacking(paths: string[], holder: ByteSource, explanation: string, files
     });
 }
 
-export function lackedByData(data: ByteSource, files: FileSet): Problem[] {
+export function lackedByData(data: ByteSource, files: FileFinder): Problem[] {
   const prefix = prefixOf(data.path);
   const count = Number(DATA_NAME.exec(data.path)?.[2]);
   const shards = indices(count <= limit('shards') ? count : 0).map((shard) => dataName(prefix, shard, count));
@@ -34,7 +34,7 @@ export function lackedByData(data: ByteSource, files: FileSet): Problem[] {
 }
 
 /** Empty if the file is not a graph after all: other programs write `.meta` files too. */
-export async function lackedByGraph(graph: ByteSource, files: FileSet): Promise<Problem[]> {
+export async function lackedByGraph(graph: ByteSource, files: FileFinder): Promise<Problem[]> {
   const prefix = prefixOf(graph.path);
   const needs = (where: string, ...paths: string[]): Problem[] =>
     lacking(paths, graph, `is a TensorFlow graph. Its variables' values are in ${where}.`, files);

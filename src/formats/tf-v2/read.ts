@@ -5,8 +5,7 @@ import { trainingFolderOf } from '../../codecs/tensorflow-folder';
 import { FIRST_TAGS, mayBeTable } from '../../codecs/tensorflow-probe';
 import { readUpTo, type ByteSource } from '../../core/byte-source';
 import { groupBy } from '../../core/collections';
-import type { FileSet } from '../../core/file-set';
-import { looseName } from '../../core/paths';
+import type { FileFinder } from '../../core/file-set';
 import { ProblemError } from '../../core/problem';
 import type { Candidate } from '../format';
 import { openBundle } from './bundle';
@@ -15,9 +14,9 @@ import { DATA_NAME, INDEX_NAME, META_NAME, prefixOf, SAVED_MODEL_NAME } from './
 
 const VARIABLES = /(?<=^|\/)variables\/variables$/i;
 
-export async function find(matches: ByteSource[], files: FileSet): Promise<Candidate[]> {
+export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   const found: Candidate[] = [];
-  for (const members of groupBy(matches, ({ path }) => looseName(prefixOf(path))).values()) {
+  for (const members of groupBy(matches, ({ path }) => files.keyOf(prefixOf(path))).values()) {
     const data = members.filter(({ path }) => DATA_NAME.test(path));
     const graphs = members.filter(({ path }) => META_NAME.test(path) || SAVED_MODEL_NAME.test(path));
     const indexes: ByteSource[] = [];
@@ -50,7 +49,7 @@ async function isIndex(source: ByteSource): Promise<boolean> {
   return INDEX_NAME.test(source.path) || mayBeTable('v2', await readUpTo(source, 0, 32), new Uint8Array(0));
 }
 
-async function bundleOf(index: ByteSource, data: ByteSource[], files: FileSet): Promise<Candidate> {
+async function bundleOf(index: ByteSource, data: ByteSource[], files: FileFinder): Promise<Candidate> {
   const name = prefixOf(index.path);
   const { current, parts } = await trainingFolderOf(name, files);
   const savedModel = VARIABLES.test(name) ? files.find(name.replace(VARIABLES, 'saved_model.pb')) : undefined;
@@ -64,7 +63,7 @@ async function bundleOf(index: ByteSource, data: ByteSource[], files: FileSet): 
 }
 
 /** Such files have nothing to show, but they can say which others to add. */
-async function withoutIndex(data: ByteSource[], graphs: ByteSource[], files: FileSet): Promise<Candidate[]> {
+async function withoutIndex(data: ByteSource[], graphs: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   const roots = data.length > 0 ? data : graphs;
   if (roots.length === 0) return [];
   const lacked = data.length > 0 ? lackedByData(data[0], files) : await lackedByGraph(graphs[0], files);
