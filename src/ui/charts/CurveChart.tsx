@@ -6,6 +6,7 @@ import { Section } from '../widgets/Section';
 import { figure, visible } from '../widgets/text';
 import { useSize } from '../widgets/use-size';
 import { Axes, seriesColour, ticksOf } from './Axes';
+import { cursorKeys } from './cursor-keys';
 
 const HEIGHT = 260;
 const MOST_DOTS = 100;
@@ -30,6 +31,8 @@ export function CurveChart({ curve: { title, xLabel, yLabel, series } }: { curve
   const yTicks = log ? logTicks.map((value) => ({ at: y(value), label: figure(value, 3) })) : ticksOf(y, 5);
   const near = pointer === undefined ? xRange[1] : x.invert(pointer);
   const [at] = all.reduce((best, point) => (Math.abs(point[0] - near) < Math.abs(best[0] - near) ? point : best));
+  const steps = [...new Set(all.map(([step]) => step))].sort((a, b) => a - b);
+  const moveTo = (index: number | undefined): void => setPointer(index === undefined ? undefined : x(steps[index]));
 
   return (
     <Section
@@ -41,6 +44,7 @@ export function CurveChart({ curve: { title, xLabel, yLabel, series } }: { curve
           height={HEIGHT}
           role="img"
           aria-label={`${yLabel} by ${xLabel}`}
+          {...cursorKeys({ at: steps.indexOf(at), count: steps.length, moveTo })}
           onPointerMove={(event) => setPointer(event.clientX - event.currentTarget.getBoundingClientRect().left)}
           onPointerLeave={() => setPointer(undefined)}
         >
@@ -62,7 +66,7 @@ export function CurveChart({ curve: { title, xLabel, yLabel, series } }: { curve
             </g>
           ))}
         </svg>
-        <figcaption className="row wrap legend">
+        <figcaption className="row wrap legend" aria-live="polite">
           <span>
             {xLabel} {at}
           </span>

@@ -6,6 +6,7 @@ import { counted, grouped } from '../../core/phrases';
 import { compact, digitsFor, figure, percent } from '../widgets/text';
 import { useSize } from '../widgets/use-size';
 import { Axes, ticksOf, type Frame, type Tick } from './Axes';
+import { cursorKeys } from './cursor-keys';
 
 const HEIGHT = 156;
 const LEAST_DRAG_PIXELS = 4;
@@ -57,11 +58,24 @@ export function HistogramChart({ histogram, before, log, xLabel, noun, nameOf, m
     );
   const hovered = pointer === undefined ? undefined : binAt(pointer);
   const pixelOf = (event: PointerEvent): number => event.clientX - event.currentTarget.getBoundingClientRect().left;
+  const zoomTo = (pixel: number): void => {
+    const [first, last] = [Math.min, Math.max].map((end) => binAt(end(dragFrom ?? pixel, pixel)));
+    if (!single) onZoom([edges[first], edges[last + 1] - Number(integral)]);
+  };
   const endDrag = (pixel: number): void => {
     setDragFrom(undefined);
-    if (dragFrom === undefined || single || Math.abs(pixel - dragFrom) < LEAST_DRAG_PIXELS) return;
-    const [first, last] = [binAt(Math.min(dragFrom, pixel)), binAt(Math.max(dragFrom, pixel))];
-    onZoom([edges[first], edges[last + 1] - Number(integral)]);
+    if (dragFrom !== undefined && Math.abs(pixel - dragFrom) >= LEAST_DRAG_PIXELS) zoomTo(pixel);
+  };
+  const moveTo = (bin: number | undefined, extending = false): void => {
+    setDragFrom(extending ? (dragFrom ?? pointer ?? xs[0]) : undefined);
+    setPointer(bin === undefined ? undefined : (xs[bin] + xs[bin + 1]) / 2);
+  };
+  const actions = {
+    Enter() {
+      if (pointer !== undefined) zoomTo(pointer);
+      moveTo(undefined);
+    },
+    0: () => onZoom(undefined),
   };
 
   const xTicks: Tick[] = single
@@ -78,6 +92,7 @@ export function HistogramChart({ histogram, before, log, xLabel, noun, nameOf, m
         className="zoomable"
         role="img"
         aria-label={`Histogram of ${counted(total, noun)}`}
+        {...cursorKeys({ at: hovered, count: counts.length, moveTo, actions })}
         onPointerMove={(event) => setPointer(pixelOf(event))}
         onPointerLeave={() => setPointer(undefined)}
         onPointerDown={(event) => {
@@ -127,7 +142,7 @@ export function HistogramChart({ histogram, before, log, xLabel, noun, nameOf, m
           />
         )}
       </svg>
-      <figcaption>
+      <figcaption aria-live="polite">
         {hovered === undefined
           ? `${counted(total - histogram.below - histogram.above, noun)}${single ? ', all the same' : '. Drag to zoom.'}`
           : before

@@ -1,5 +1,6 @@
-import { useCallback, useState, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { canPickFolder } from '../../client/saving';
+import { DownloadNote } from '../remote/DownloadNote';
 import { useSession } from '../session/session';
 import { useEngine } from '../session/use-engine';
 import { useView } from '../session/view';
@@ -26,13 +27,16 @@ export function ConvertDialog({ onClose }: { onClose: () => void }): ReactNode {
     setForm({ ...form, ...change });
     reset();
   };
-  const showModal = useCallback((dialog: HTMLDialogElement | null) => dialog?.showModal(), []);
+  const dialog = useRef<HTMLDialogElement>(null);
+  useEffect(() => dialog.current?.showModal(), []);
+  // Closed by the browser, which then gives the focus back.
+  const close = (): void => dialog.current?.close();
   const blocked = busy || plan.busy || plan.error !== undefined || !plan.data?.fileCount;
   const toFolder = canPickFolder();
 
   return (
     <dialog
-      ref={showModal}
+      ref={dialog}
       className="convert"
       aria-labelledby="convert-title"
       closedby={busy ? 'none' : 'closerequest'}
@@ -52,8 +56,9 @@ export function ConvertDialog({ onClose }: { onClose: () => void }): ReactNode {
         {plan.error ? <Wait on={plan} doing="Planning" /> : plan.data && <PlanPreview plan={plan.data} />}
       </div>
       <footer className="row">
+        {!run && <DownloadNote />}
         {run && <RunStatus run={run} onVerify={() => void verify()} />}
-        <button className="push" onClick={busy ? cancel : onClose}>
+        <button className="push" onClick={busy ? cancel : close}>
           {busy ? 'Cancel' : 'Close'}
         </button>
         {toFolder && (

@@ -2,6 +2,7 @@ import { useState, type ReactNode } from 'react';
 import type { Segment } from '../../client/types';
 import type { RegionKind } from '../../core/model';
 import { byteSize, counted, grouped } from '../../core/phrases';
+import { cursorKeys } from '../charts/cursor-keys';
 import { useSession } from '../session/session';
 import { useEngine } from '../session/use-engine';
 import { showTensor } from '../session/view';
@@ -22,27 +23,33 @@ function describe({ kind, label, offset, length, joined }: Segment): string {
   return `${joined > 1 ? `${what} and neighbours` : what}: ${counted(length, 'byte')} at ${grouped(offset)}`;
 }
 
+function inspect(segment: Segment | undefined): void {
+  if (segment?.tensor !== undefined) showTensor(segment.tensor);
+}
+
 export function ByteMapBar({ path, size }: { path: string; size: number }): ReactNode {
   // Damage shows only once a scan has found it.
   const errors = useSession((session) => session.overview?.problemCounts.errors);
   const answer = useEngine('byteMap', [path], { keep: true, version: errors });
-  const [hovered, setHovered] = useState<Segment>();
+  const [at, moveTo] = useState<number>();
   const { segments = [], totals = [] } = answer.data ?? {};
+  const hovered = at === undefined ? undefined : segments.at(at);
   return (
     <>
       <div
         className="byte-map"
         role="img"
         aria-label={`Byte map of ${visible(path)}`}
-        onPointerLeave={() => setHovered(undefined)}
+        onPointerLeave={() => moveTo(undefined)}
+        {...cursorKeys({ at, count: segments.length, moveTo, actions: { Enter: () => inspect(hovered) } })}
       >
-        {segments.map((segment) => (
+        {segments.map((segment, index) => (
           <div
             key={segment.offset}
-            className={`region-${segment.kind}`}
+            className={`region-${segment.kind}${index === at ? ' hovered' : ''}`}
             style={{ left: `${(100 * segment.offset) / size}%`, width: `${(100 * segment.length) / size}%` }}
-            onPointerEnter={() => setHovered(segment)}
-            onClick={() => segment.tensor !== undefined && showTensor(segment.tensor)}
+            onPointerEnter={() => moveTo(index)}
+            onClick={() => inspect(segment)}
           >
             {segment.length > size / 16 && visible(segment.label)}
           </div>
@@ -56,7 +63,9 @@ export function ByteMapBar({ path, size }: { path: string; size: number }): Reac
             {NAMES[kind]} <b>{byteSize(bytes)}</b> {percent(bytes, size)}
           </span>
         ))}
-        <span className="push clip">{hovered && describe(hovered)}</span>
+        <span className="push clip" aria-live="polite">
+          {hovered && describe(hovered)}
+        </span>
       </p>
     </>
   );

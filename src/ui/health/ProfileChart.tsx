@@ -3,6 +3,7 @@ import { useState, type MouseEvent, type ReactNode } from 'react';
 import type { ProfileColumn } from '../../client/types';
 import { counted } from '../../core/phrases';
 import { Axes, type Tick } from '../charts/Axes';
+import { cursorKeys } from '../charts/cursor-keys';
 import { useEngine } from '../session/use-engine';
 import { showTensor } from '../session/view';
 import { Section } from '../widgets/Section';
@@ -75,6 +76,7 @@ export function ProfileChart(): ReactNode {
   const columnAt = (event: MouseEvent): number =>
     Math.floor((event.clientX - event.currentTarget.getBoundingClientRect().left - frame.left) / step);
   const chosen = hovered !== undefined && hovered >= 0 ? columns.at(hovered) : undefined;
+  const inspect = (): void => chosen && showTensor(chosen.id);
 
   return (
     <Section
@@ -88,6 +90,7 @@ export function ProfileChart(): ReactNode {
           aria-label="The distribution of every tensor"
           onPointerMove={(event) => setHovered(columnAt(event))}
           onPointerLeave={() => setHovered(undefined)}
+          {...cursorKeys({ at: hovered, count: columns.length, moveTo: setHovered, actions: { Enter: inspect } })}
           onClick={(event) => {
             const clicked = columns.find((_, index) => index === columnAt(event));
             if (clicked) showTensor(clicked.id);
@@ -116,7 +119,7 @@ export function ProfileChart(): ReactNode {
             </g>
           ))}
         </svg>
-        <figcaption>
+        <figcaption aria-live="polite">
           {chosen
             ? describe(chosen)
             : 'Point at a tensor for its figures, and click to inspect it. Marked ones have a finding.'}

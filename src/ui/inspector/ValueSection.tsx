@@ -1,4 +1,4 @@
-import { useRef, useState, type ReactNode, type SubmitEvent } from 'react';
+import { useState, type ReactNode, type SubmitEvent } from 'react';
 import { create } from 'zustand';
 import type { Spread, TensorDetail } from '../../client/types';
 import { shapeText, volume, type Shape } from '../../core/box';
@@ -7,11 +7,10 @@ import { HeatMap } from '../heat/HeatMap';
 import { useView } from '../session/view';
 import { Choice } from '../widgets/Choice';
 import { Section } from '../widgets/Section';
+import { useKeptInView } from '../widgets/use-kept-in-view';
 import { CellHunt } from './CellHunt';
 import { firstPlane, PlanePicker } from './PlanePicker';
 import { ValueGrid } from './ValueGrid';
-
-const SETTLE_MS = 100;
 
 /** Reads "3, 17" or "[3, -1]" as an index, counting negative numbers from the end as NumPy does. */
 function parseIndex(text: string, shape: Shape): Shape | undefined {
@@ -43,7 +42,9 @@ export function ValueSection({
   const { mode } = useMode();
   const hunt = useView((view) => (view.hunt?.tensor === id ? view.hunt : undefined));
   const sought = tensor.findings.find(({ kind }) => kind === hunt?.kind);
-  const end = useRef<HTMLDivElement>(null);
+  const [end, setEnd] = useState<HTMLElement | null>(null);
+  const [found, setFound] = useState<Shape>();
+  useKeptInView(end, found);
   const canMap = isNumeric(tensor.dtype) && volume(shape) > 1;
   const [plane, setPlane] = useState(() => firstPlane(shape));
   const [focus, setFocus] = useState<Shape>();
@@ -57,8 +58,7 @@ export function ValueSection({
   };
   const onFound = (index: Shape): void => {
     mark(index);
-    // The sections above are still taking their room.
-    setTimeout(() => end.current?.scrollIntoView({ block: 'nearest' }), SETTLE_MS);
+    setFound([...index]);
   };
   const goTo = (event: SubmitEvent): void => {
     event.preventDefault();
@@ -120,7 +120,7 @@ export function ValueSection({
       ) : (
         <ValueGrid id={id} tensor={tensor} plane={plane} focus={focus} onFocus={setFocus} />
       )}
-      <div ref={end} />
+      <div ref={setEnd} />
     </Section>
   );
 }

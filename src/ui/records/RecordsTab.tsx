@@ -3,6 +3,7 @@ import { byteSize, counted, grouped } from '../../core/phrases';
 import type { RecordSummary } from '../../core/records';
 import { showFailure } from '../session/session';
 import { ask } from '../session/use-engine';
+import { useView } from '../session/view';
 import { Choice } from '../widgets/Choice';
 import { Split } from '../widgets/Split';
 import { Gallery } from './Gallery';
@@ -12,9 +13,9 @@ import './records.css';
 import { RecordTable } from './RecordTable';
 
 export function RecordsTab({ summary }: { summary: RecordSummary }): ReactNode {
-  const [layout, setLayout] = useState<'Table' | 'Gallery'>('Table');
-  const [selected, setSelected] = useState({ index: 0 });
-  const select = (index: number): void => setSelected({ index });
+  const layout = useView((view) => view.recordLayout);
+  const selected = useView((view) => view.record);
+  const select = (index: number): void => useView.setState({ record: { index } });
   const List = layout === 'Table' ? RecordTable : Gallery;
   const facts = [
     summary.payload,
@@ -31,7 +32,12 @@ export function RecordsTab({ summary }: { summary: RecordSummary }): ReactNode {
         </span>
         <span className="push" />
         {summary.hasImages && (
-          <Choice label="Layout" options={['Table', 'Gallery']} value={layout} onChange={setLayout} />
+          <Choice
+            label="Layout"
+            options={['Table', 'Gallery']}
+            value={layout}
+            onChange={(recordLayout) => useView.setState({ recordLayout })}
+          />
         )}
       </div>
       <List summary={summary} selected={selected} onSelect={select} />
@@ -73,6 +79,7 @@ function GoTo({ summary, onFound }: { summary: RecordSummary; onFound: (record: 
         type="text"
         size={14}
         aria-label="Go to record"
+        aria-keyshortcuts="/"
         placeholder={`Go to ${by}`}
         value={typed}
         onChange={(event) => setTyped(event.target.value)}

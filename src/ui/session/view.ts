@@ -14,6 +14,9 @@ interface View {
   wanted?: { tensor: number };
   /** The finding whose cells the inspector goes through. */
   hunt?: { tensor: number; kind: FindingKind };
+  /** The record in the inspector. A new object scrolls to it. */
+  record: { index: number };
+  recordLayout: 'Table' | 'Gallery';
 }
 
 const INITIAL: View = {
@@ -24,6 +27,8 @@ const INITIAL: View = {
     expanded: [],
   },
   selection: [],
+  record: { index: 0 },
+  recordLayout: 'Table',
 };
 
 export const useView = create<View>(() => INITIAL);

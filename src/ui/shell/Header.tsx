@@ -8,6 +8,7 @@ import { choose, closeFiles, useSession } from '../session/session';
 import { visible } from '../widgets/text';
 import { pick } from './FileInputs';
 import { ReportButton } from './ReportButton';
+import { Shortcuts } from './Shortcuts';
 import { Status } from './Status';
 
 export function Header(): ReactNode {
@@ -37,6 +38,7 @@ export function Header(): ReactNode {
       )}
       {checkpoint && <ConvertButton key={`convert-${epoch}`}>Convert…</ConvertButton>}
       {phase !== 'empty' && <ReportButton key={epoch} />}
+      <Shortcuts />
     </header>
   );
 }

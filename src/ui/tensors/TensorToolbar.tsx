@@ -1,4 +1,4 @@
-import { useEffect, useRef, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { download } from '../../client/download';
 import type { CheckpointOverview, TableFilter } from '../../client/types';
 import { baseName } from '../../core/paths';
@@ -23,21 +23,10 @@ export function TensorToolbar({
   const exportCsv = async (): Promise<void> =>
     download(`${baseName(checkpoint.name)}.csv`, 'text/csv', await ask('tableCsv', query));
 
-  const input = useRef<HTMLInputElement>(null);
-  useEffect(() => {
-    const onKey = (event: KeyboardEvent): void => {
-      if (event.key !== '/' || event.target instanceof HTMLInputElement) return;
-      event.preventDefault();
-      input.current?.select();
-    };
-    window.addEventListener('keydown', onKey);
-    return () => window.removeEventListener('keydown', onKey);
-  }, []);
-
   return (
     <div className="toolbar row">
       <input
-        ref={input}
+        aria-keyshortcuts="/"
         className="filter"
         type="search"
         aria-label="Filter by name"

@@ -1,0 +1,62 @@
+import type { DroppedFile } from '../../client/types';
+import { compareWith } from '../session/comparing';
+import { openFiles, useSession } from '../session/session';
+import { useView, type TabId } from '../session/view';
+
+interface Sample {
+  id: string;
+  title: string;
+  about: string;
+  files: string[];
+  /** The files of a second checkpoint. */
+  compare?: string[];
+  tab?: TabId;
+}
+
+async function fetchSampleFile(path: string): Promise<Response> {
+  const response = await fetch(`samples/${path}`).catch(() => undefined);
+  if (!response?.ok) throw new Error(`The sample file ${path} could not be fetched. Check your connection.`);
+  return response;
+}
+
+export async function listSamples(): Promise<Sample[]> {
+  return (await (await fetchSampleFile('index.json')).json()) as Sample[];
+}
+
+function filesOf(id: string, files: string[]): Promise<DroppedFile[]> {
+  return Promise.all(
+    files.map(async (path) => ({
+      path,
+      file: new File([await (await fetchSampleFile(`${id}/${path}`)).blob()], path),
+    })),
+  );
+}
+
+export function linkTo({ id }: Sample): string {
+  return `?demo=${id}`;
+}
+
+/** The address names the sample for as long as it is open. */
+export function openSample(sample: Sample): void {
+  const { id, files, compare, tab } = sample;
+  void openFiles(filesOf(id, files), {
+    onShown() {
+      useView.setState({ tab });
+      return compare && compareWith({ files: filesOf(id, compare) });
+    },
+  });
+  history.replaceState(null, '', linkTo(sample));
+  const stop = useSession.subscribe((now, before) => {
+    if (now.client === before.client) return;
+    stop();
+    if (location.search === linkTo(sample)) history.replaceState(null, '', location.pathname);
+  });
+}
+
+export async function openLinkedSample(): Promise<void> {
+  const id = new URLSearchParams(location.search).get('demo');
+  if (id === null) return;
+  const sample = (await listSamples()).find((listed) => listed.id === id);
+  if (!sample) throw new Error(`There is no sample named "${id}". Choose one below.`);
+  if (useSession.getState().phase === 'empty') openSample(sample);
+}
