@@ -1,10 +1,49 @@
 import react from '@vitejs/plugin-react';
+import type { Plugin } from 'vite';
+import { VitePWA } from 'vite-plugin-pwa';
 import { defineConfig } from 'vitest/config';
+import { kernels } from './kernels/vite-plugin.ts';
+
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'self' 'wasm-unsafe-eval'",
+  // The hash is of the one rule that React Aria adds to the page.
+  "style-src 'self' 'sha256-38RhXrc7EdReTKsOm23ZPOCUgniTUUcjky8QOOrQx6o='",
+  "img-src 'self' blob:",
+  "worker-src 'self'",
+  // A streamed download starts in a frame.
+  "frame-src 'self'",
+  "manifest-src 'self'",
+  // A checkpoint can be opened by any URL.
+  "connect-src 'self' http: https:",
+  "base-uri 'none'",
+  "form-action 'none'",
+];
+
+/** A tag, as a static host sends no headers of ours. The development server needs inline scripts, so it goes without. */
+const contentSecurityPolicy: Plugin = {
+  name: 'content-security-policy',
+  apply: 'build',
+  transformIndexHtml: (html) =>
+    html.replace(
+      /<meta charset.*>/,
+      `$&\n    <meta http-equiv="Content-Security-Policy" content="${POLICY.join('; ')}" />`,
+    ),
+};
+
+const offline = VitePWA({
+  strategies: 'injectManifest',
+  srcDir: 'workers',
+  filename: 'offline.service-worker.ts',
+  injectManifest: { globPatterns: ['**/*'], injectionPoint: 'self.BUILT_FILES', rollupFormat: 'iife' },
+  injectRegister: false,
+  manifest: false,
+});
 
 export default defineConfig({
   // Relative, so that the build runs under any path of any static host.
   base: './',
-  plugins: [react()],
+  plugins: [react(), kernels(), contentSecurityPolicy, offline],
   worker: { format: 'es' },
   test: { include: ['{src,workers}/**/*.test.ts'], testTimeout: 60_000 },
 });

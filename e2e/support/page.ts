@@ -10,9 +10,19 @@ const DRAG_COPY = 1;
 
 type State = 'empty' | 'opening' | 'scanning' | 'ready' | 'failed';
 
+/** Otherwise every test would store the whole page after a few seconds, and change how it loads halfway. */
+function holdOfflineWorker() {
+  const workers = navigator.serviceWorker;
+  if (!workers) return;
+  const register = workers.register.bind(workers);
+  workers.register = (url, options) =>
+    String(url).includes('offline') ? new Promise(() => {}) : register(url, options);
+}
+
 /** Its `page` starts on the empty app, and fails the test on any uncaught error or console error. */
-export const test = base.extend({
-  page: async ({ page }, runTest) => {
+export const test = base.extend<{ storesItself: boolean }>({
+  storesItself: [false, { option: true }],
+  page: async ({ page, storesItself }, runTest) => {
     const errors: string[] = [];
     page.on('pageerror', (error) => errors.push(error.stack ?? error.message));
     page.on('console', (message) => {
@@ -20,6 +30,7 @@ export const test = base.extend({
     });
     // No script can operate the native save dialogs, so take the route of browsers that lack them.
     await page.addInitScript('delete window.showSaveFilePicker; delete window.showDirectoryPicker;');
+    if (!storesItself) await page.addInitScript(holdOfflineWorker);
     await page.goto('./');
     await waitForState(page, 'empty');
     await runTest(page);
@@ -54,6 +65,12 @@ export async function chooseFiles(page: Page, paths: string[]) {
 
 export async function waitForState(page: Page, state: State, timeout = 30_000) {
   await expect(page.getByTestId('status')).toHaveAttribute('data-state', state, { timeout });
+}
+
+/** Follows a sample's link. */
+export async function openDemo(page: Page, id: string) {
+  await page.goto(`./?demo=${id}`);
+  await waitForState(page, 'ready');
 }
 
 /** Downloads the report and parses it. */

@@ -8,6 +8,8 @@ const TYPES = new Map([
   ['.js', 'text/javascript'],
   ['.css', 'text/css'],
   ['.json', 'application/json'],
+  ['.webmanifest', 'application/manifest+json'],
+  ['.png', 'image/png'],
   ['.svg', 'image/svg+xml'],
   ['.wasm', 'application/wasm'],
 ]);

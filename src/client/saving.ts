@@ -61,14 +61,8 @@ class PageDownloads implements Downloads {
 
   async canStream(): Promise<boolean> {
     try {
-      const script = new URL(serviceWorkerUrl, document.baseURI);
-      const scope = new URL('download/', script).href;
-      const registration = await navigator.serviceWorker.register(script, {
-        scope,
-        type: import.meta.env.DEV ? 'module' : 'classic',
-      });
-      const worker = await activated(registration);
-      this.#service = { worker, scope };
+      this.#service = await downloadService();
+      const { worker } = this.#service;
       this.#timer = setInterval(() => worker.postMessage('stay'), STAY_AWAKE_MS);
       return true;
     } catch {
@@ -95,6 +89,18 @@ class PageDownloads implements Downloads {
   close(): void {
     clearInterval(this.#timer);
   }
+}
+
+/** Starts the service worker that streams downloads. */
+export async function downloadService(): Promise<{ worker: ServiceWorker; scope: string }> {
+  const script = new URL(serviceWorkerUrl, document.baseURI);
+  const scope = new URL('download/', script).href;
+  const registration = await navigator.serviceWorker
+    .register(script, { scope, type: import.meta.env.DEV ? 'module' : 'classic' })
+    // Offline, the one from an earlier version will do.
+    .catch(() => navigator.serviceWorker.getRegistration(scope));
+  if (registration?.scope !== scope) throw new Error('The service worker could not be registered');
+  return { worker: await activated(registration), scope };
 }
 
 function activated({ installing, waiting, active }: ServiceWorkerRegistration): Promise<ServiceWorker> {

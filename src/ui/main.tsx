@@ -2,8 +2,11 @@ import { QueryClientProvider } from '@tanstack/react-query';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import './theme.css';
+import { keepOffline } from './offline';
 import { queries } from './session/queries';
+import { showFailure } from './session/session';
 import { App } from './shell/App';
+import { openLinkedSample } from './welcome/sample-files';
 
 const root = document.getElementById('root');
 if (root) {
@@ -15,3 +18,6 @@ if (root) {
     </StrictMode>,
   );
 }
+
+openLinkedSample().catch(showFailure);
+keepOffline();

@@ -1,0 +1,22 @@
+import { useSession } from './session/session';
+
+/** How long the page must have been at rest, so that storing it never competes with a first drop. */
+const REST_MS = 3000;
+
+async function store(): Promise<void> {
+  await navigator.serviceWorker.register('offline.service-worker.js');
+  // A service worker's own script never comes from the cache, so the one for downloads is set up now as well.
+  await (await import('../client/saving')).downloadService();
+}
+
+/** Stores the page for use with no network. */
+export function keepOffline(): void {
+  if (import.meta.env.DEV || !('serviceWorker' in navigator)) return;
+  const timer = setInterval(() => {
+    const { phase, scan } = useSession.getState();
+    if (phase === 'opening' || scan === 'running') return;
+    clearInterval(timer);
+    // Where the browser forbids it, the page works as before, online.
+    store().catch(() => {});
+  }, REST_MS);
+}
