@@ -34,7 +34,7 @@ test('every sample opens with one click, and is sound', async ({ page }) => {
   const samples = await (await page.request.get('samples/index.json')).json();
   expect(samples.length).toBeGreaterThanOrEqual(3);
   for (const [index, { files }] of samples.entries()) {
-    await section(page, 'Samples').getByRole('button').nth(index).click();
+    await section(page, 'Samples').getByRole('link').nth(index).click();
     await expect(page.getByTestId('status')).toHaveText('Scanned');
     await showTab(page, 'Files');
     await expect(section(page, files.at(-1))).toBeVisible();
