@@ -2,6 +2,8 @@ import { useSession } from './session/session';
 
 /** How long the page must have been at rest, so that storing it never competes with a first drop. */
 const REST_MS = 3000;
+/** The launcher's token is new each time, so a copy under it would never be used again. */
+const LAUNCHER_PATH = /^\/[\da-f]{32}\//;
 
 async function store(): Promise<void> {
   await navigator.serviceWorker.register('offline.service-worker.js');
@@ -11,7 +13,7 @@ async function store(): Promise<void> {
 
 /** Stores the page for use with no network. */
 export function keepOffline(): void {
-  if (import.meta.env.DEV || !('serviceWorker' in navigator)) return;
+  if (import.meta.env.DEV || !('serviceWorker' in navigator) || LAUNCHER_PATH.test(location.pathname)) return;
   const timer = setInterval(() => {
     const { phase, scan } = useSession.getState();
     if (phase === 'opening' || scan === 'running') return;

@@ -55,7 +55,7 @@ export function ConvertDialog({ onClose }: { onClose: () => void }): ReactNode {
       <div className="plan" role="region" aria-label="Plan" aria-busy={plan.busy} tabIndex={0}>
         {plan.error ? <Wait on={plan} doing="Planning" /> : plan.data && <PlanPreview plan={plan.data} />}
       </div>
-      <footer className="row">
+      <div className="row convert-actions">
         {!run && <DownloadNote />}
         {run && <RunStatus run={run} onVerify={() => void verify()} />}
         <button className="push" onClick={busy ? cancel : close}>
@@ -74,7 +74,7 @@ export function ConvertDialog({ onClose }: { onClose: () => void }): ReactNode {
         >
           {toFolder ? 'Save to a folder…' : 'Convert and download'}
         </button>
-      </footer>
+      </div>
     </dialog>
   );
 }

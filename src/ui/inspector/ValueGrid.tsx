@@ -100,7 +100,7 @@ export function ValueGrid({ id, tensor: { shape, dtype, whole }, plane, focus, o
   const line = (label: string, cells: ReactNode): ReactNode => (
     <>
       <div className="gutter" role="rowheader" style={{ width: gutter }}>
-        {label}
+        {label || <span className="spoken">index</span>}
       </div>
       <div className="cells" style={{ translate: `${-across.shift}px`, gridAutoColumns: cellPixels }}>
         {cells}
