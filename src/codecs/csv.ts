@@ -4,7 +4,7 @@ function cellText(cell: CsvCell): string {
   if (typeof cell !== 'string') return String(cell ?? '');
   // A spreadsheet would run text that begins like a formula.
   const inert = /^\s*[=+\-@]|^[\t\r]/.test(cell) && !/^-?\d+(\.\d+)?(e[+-]?\d+)?$/.test(cell) ? `'${cell}` : cell;
-  return /[",;\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+  return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
 export function csvLine(cells: readonly CsvCell[]): string {

@@ -2,6 +2,7 @@
 import type { ByteRange } from '../core/byte-source';
 import { decodeText } from '../core/bytes';
 import { entryOf } from '../core/collections';
+import { checkLimit, type LimitName } from '../core/limits';
 import { Cursor } from './cursor';
 import type { Window } from './window';
 
@@ -53,7 +54,8 @@ export class Message {
 
   constructor(bytes: Uint8Array, subject: string) {
     const cursor = (this.#cursor = new Cursor(bytes, subject));
-    while (cursor.remaining > 0) {
+    for (let count = 1; cursor.remaining > 0; count++) {
+      checkLimit('fields', count, subject);
       const field = readFieldHead(cursor);
       if (field.wire !== WIRE.varint) cursor.skip(field.length);
       entryOf(this.#fields, field.number, () => []).push(field);
@@ -77,15 +79,25 @@ export class Message {
     return values;
   }
 
+  bytes(number: number): Uint8Array {
+    return this.#delimited(number).at(-1) ?? new Uint8Array(0);
+  }
+
   text(number: number): string {
-    return decodeText(this.#delimited(number).at(-1) ?? new Uint8Array(0));
+    return decodeText(this.bytes(number));
   }
 
   message(number: number): Message {
-    return new Message(this.#delimited(number).at(-1) ?? new Uint8Array(0), this.#cursor.subject);
+    return new Message(this.bytes(number), this.#cursor.subject);
   }
 
-  messages(number: number): Message[] {
+  count(number: number): number {
+    return this.#fields.get(number)?.length ?? 0;
+  }
+
+  /** `most` is checked first, since an empty message takes two bytes in a file and hundreds here. */
+  messages(number: number, most: LimitName = 'tensors'): Message[] {
+    checkLimit(most, this.count(number), this.#cursor.subject);
     return this.#delimited(number).map((bytes) => new Message(bytes, this.#cursor.subject));
   }
 

@@ -136,6 +136,7 @@ function inflate(compressed: Uint8Array, subject: string): Uint8Array {
   const cursor = new Cursor(compressed, subject);
   const size = cursor.size();
   checkLimit('itemBytes', size, subject);
+  checkLimit('snappyRatio', size / compressed.length, subject);
   try {
     // A new instance each time, as WebAssembly memory never shrinks.
     return snappyUncompressor()(compressed, size);

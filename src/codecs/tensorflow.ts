@@ -47,14 +47,14 @@ export type Extents = readonly { start: number; length: number }[];
 
 export function readShape(shape: Message, subject: string): Shape {
   return checkedShape(
-    shape.messages(2).map((dimension) => dimension.int(1)),
+    shape.messages(2, 'rank').map((dimension) => dimension.int(1)),
     subject,
   );
 }
 
 export function readExtents(slice: Message): Extents {
   return slice
-    .messages(1)
+    .messages(1, 'rank')
     .map((extent) => ({ start: extent.int(1), length: extent.has(2) ? extent.int(2) : WHOLE_AXIS }));
 }
 
@@ -94,11 +94,24 @@ export function readVersions(versions: Message, path: string): Metadata {
   return { producer, min_consumer: minConsumer, bad_consumers: badConsumers };
 }
 
+const STRICT_UTF8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
+/** A name may be any bytes. Those of one that is not UTF-8 are spelt out, so that no two names become one. */
+export function tensorName(bytes: Uint8Array): string {
+  try {
+    return STRICT_UTF8.decode(bytes);
+  } catch {
+    const spelt = (byte: number): string => (byte < 0x80 ? String.fromCodePoint(byte) : `\\x${byte.toString(16)}`);
+    return Array.from(bytes, spelt).join('');
+  }
+}
+
 /** A slice's table key, in TensorFlow's ordered code: 0, the name, the rank, then each start and length. */
-export function sliceKey(name: string, extents: Extents): Uint8Array {
+export function sliceKey(name: string | Uint8Array, extents: Extents): Uint8Array {
   const key = [0];
-  // UTF-8 has no 0xff, the other byte that ordered code escapes.
-  for (const byte of encodeText(name)) key.push(...(byte === 0 ? [0, 0xff] : [byte]));
+  for (const byte of typeof name === 'string' ? encodeText(name) : name) {
+    key.push(...(byte === 0 || byte === 0xff ? [byte, 0xff - byte] : [byte]));
+  }
   key.push(0, 1, ...(extents.length === 0 ? [0] : [1, extents.length]));
   for (const { start, length } of extents) key.push(...orderedNumber(start), ...orderedNumber(length));
   return Uint8Array.from(key);

@@ -23,7 +23,8 @@ export type ZipInput = OutputFile;
 
 /** Why a zip cannot have a member of this name. */
 export function whyNotZipName(name: string): string | undefined {
-  if (/^([/\\]|[a-z]:[/\\])|(^|[/\\])\.\.([/\\]|$)/i.test(name)) return 'it would be unpacked outside its folder';
+  if (/^([/\\]|[a-z]:[/\\])|(^([a-z]:)?|[/\\])\.\.([/\\]|$)/i.test(name))
+    return 'it would be unpacked outside its folder';
   if (name.includes('\0')) return 'it has a NUL character';
   return encodeText(name).length > MOST_NAME_BYTES ? 'it is too long' : undefined;
 }

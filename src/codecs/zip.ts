@@ -2,7 +2,7 @@
 // A general library would read every member's header to list offsets. Here that waits until a member is opened.
 import { readBytes, subSource, type ByteRange, type ByteSource } from '../core/byte-source';
 import { decodeText, uint32At } from '../core/bytes';
-import { checkLimit } from '../core/limits';
+import { checkLimit, limit } from '../core/limits';
 import { error, fail } from '../core/problem';
 import type { StoredChecksum } from './checksum';
 import { Cursor } from './cursor';
@@ -16,7 +16,6 @@ const LOCAL_BYTES = 30;
 /** The end record is followed by a comment of up to 65,535 bytes, but nearly always by none. */
 const TAIL_SIZES = [1024, LOCATOR_BYTES + END_BYTES + 0xffff];
 const METHODS = { stored: 0, deflated: 8 };
-const MOST_DEFLATE_RATIO = 1032;
 
 /** Offsets are those of the source that was given to `readZip`, even where the zip is only a part of it. */
 export interface Zip {
@@ -143,7 +142,7 @@ async function openEntry(zip: ByteSource, base: number, entry: Entry, inflater: 
   }
   const local = new Cursor(await readBytes(zip, entry.offset, LOCAL_BYTES), subject);
   if (local.u32() !== ZIP_SIGNATURES.local) local.corrupt('it is not where the directory says');
-  if (stored ? size !== storedSize : size > storedSize * MOST_DEFLATE_RATIO) local.corrupt('its size is impossible');
+  if (stored ? size !== storedSize : size > storedSize * limit('deflateRatio')) local.corrupt('its size is impossible');
   local.position = 26;
   const offset = entry.offset + LOCAL_BYTES + local.u16() + local.u16();
   const packed = subSource(zip, { offset, length: storedSize });

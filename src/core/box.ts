@@ -90,6 +90,20 @@ export function* bandsOf(box: Box, most: number): Generator<Box> {
   }
 }
 
+/** The position of the element that comes at `index` in row-major order. */
+export function positionOf(index: number, shape: Shape): Shape {
+  return rowMajorStrides(shape).map((stride, axis) => Math.floor(index / stride) % shape[axis]);
+}
+
+/** The one of a whole tensor's bands that has the element at `index`, found without going through the others. */
+export function bandAround(shape: Shape, index: number, most: number): Box {
+  const position = positionOf(index, shape);
+  const strides = rowMajorStrides(shape);
+  const steps = strides.map((stride) => Math.max(1, Math.floor(most / stride)));
+  const start = position.map((at, axis) => at - (at % steps[axis]));
+  return { start, size: shape.map((length, axis) => Math.min(steps[axis], length - start[axis])) };
+}
+
 export function shapeText(shape: Shape): string {
   return `[${shape.join(', ')}]`;
 }

@@ -1,7 +1,17 @@
 // Work that goes through a tensor's cells by position, a band at a time.
 import { passes, type CellTest } from '../analysis/findings';
 import { HeatCounter, type HeatPicture, type HeatRequest } from '../analysis/heat';
-import { bandsOf, offsetOf, rowMajorStrides, volume, wholeBox, type Box, type Shape } from '../core/box';
+import {
+  bandAround,
+  bandsOf,
+  offsetOf,
+  positionOf,
+  rowMajorStrides,
+  volume,
+  wholeBox,
+  type Box,
+  type Shape,
+} from '../core/box';
 import { numericBytes, toNumbers, type Numbers } from '../core/elements';
 import type { Job } from '../core/job';
 import { checkLimit } from '../core/limits';
@@ -58,24 +68,18 @@ export async function findCell(
   const whole = wholeBox(tensor.shape);
   const strides = rowMajorStrides(tensor.shape);
   const flat = (index: Shape): number => offsetOf(index, whole.start, strides);
-  const begin = from ? flat(from) + step : 0;
-  const isAhead = ({ start, size }: Box): boolean =>
-    step > 0 ? flat(start) + volume(size) > begin : flat(start) <= begin;
-  const bands = [...bandsOf(whole, BAND_CELLS)].filter(isAhead);
+  const count = volume(tensor.shape);
   const isHit = passes(test);
-  job.expect(bands.length);
-  for (const band of step > 0 ? bands : bands.toReversed()) {
+  let at = from ? flat(from) + step : 0;
+  job.expect(step > 0 ? count - at : at + 1);
+  while (at >= 0 && at < count) {
+    const band = bandAround(tensor.shape, at, BAND_CELLS);
     const { values, sources } = await numbersOf(tensor)(band);
-    const first = flat(band.start);
-    for (
-      let cell = Math.max(0, Math.min(values.length - 1, begin - first));
-      cell >= 0 && cell < values.length;
-      cell += step
-    ) {
-      if (sources[cell] === 1 && isHit(values[cell]))
-        return tensor.shape.map((length, axis) => Math.floor((first + cell) / strides[axis]) % length);
+    const [first, begin] = [flat(band.start), at];
+    for (; at >= first && at < first + values.length; at += step) {
+      if (sources[at - first] === 1 && isHit(values[at - first])) return positionOf(at, tensor.shape);
     }
-    await job.step(1);
+    await job.step(Math.abs(at - begin));
   }
   return undefined;
 }

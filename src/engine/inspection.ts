@@ -1,16 +1,17 @@
 import { coverageOf, type Coverage } from '../analysis/coverage';
 import { findingsOf, type Finding } from '../analysis/findings';
 import type { Summary } from '../analysis/summary';
-import { sameShape } from '../core/box';
+import { sameShape, volume } from '../core/box';
+import { sumOf } from '../core/collections';
 import type { FileSet } from '../core/file-set';
-import { checkLimit } from '../core/limits';
+import { checkLimit, ValueAllowance } from '../core/limits';
 import type { Checkpoint, CheckpointFile, Metadata, Tensor } from '../core/model';
 import { unreadableSlice } from '../core/plain-slice';
 import { warning, type Problem } from '../core/problem';
 import { comparePlaces } from '../core/read-tensor';
 import type { RecordDiscoveries } from '../core/records';
 import type { Found } from './discover';
-import { isOversized, type TensorScan } from './scan-tensor';
+import type { TensorScan } from './scan-tensor';
 import { tensorProblems } from './tensor-problems';
 
 const WHOLE: Coverage = { gaps: [], overlaps: [] };
@@ -43,7 +44,16 @@ export function isWhole({ tensor, coverage }: Entry): boolean {
 
 /** Overlapping slices would count some positions twice. */
 export function isScannable(entry: Entry): boolean {
-  return entry.coverage.overlaps.length === 0 && entry.tensor.dtype !== 'opaque' && !isOversized(entry.tensor);
+  return entry.coverage.overlaps.length === 0 && entry.tensor.dtype !== 'opaque' && !entry.tensor.oversized;
+}
+
+/** Only readable slices are ever walked. */
+function isAffordable({ dtype, slices }: Tensor, allowance: ValueAllowance): boolean {
+  const readable = dtype === 'opaque' ? [] : slices.filter(({ fault }) => !fault);
+  return allowance.take(
+    sumOf(readable, ({ size }) => volume(size)),
+    sumOf(readable, ({ bytes }) => bytes),
+  );
 }
 
 const NOWHERE = { file: '', offset: 0 };
@@ -134,8 +144,14 @@ export class Inspection {
 
   #addTensors(tensors: Tensor[]): void {
     checkLimit('tensors', tensors.length, this.found.name);
+    checkLimit(
+      'slices',
+      sumOf(tensors, ({ slices }) => slices.length),
+      this.found.name,
+    );
+    const allowance = new ValueAllowance(sumOf(this.checkpoint.files, ({ size }) => size));
     for (const listed of tensors) {
-      const tensor = this.#uniquelyNamed(listed);
+      const tensor = this.#uniquelyNamed(isAffordable(listed, allowance) ? listed : { ...listed, oversized: true });
       const { shape, slices } = tensor;
       const unsliced = slices.length === 1 && sameShape(slices[0].size, shape);
       const coverage = unsliced ? WHOLE : coverageOf(shape, slices, `Tensor "${tensor.name}"`);

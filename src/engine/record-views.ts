@@ -3,12 +3,12 @@ import { HistogramCounter, type Histogram } from '../analysis/histogram';
 import type { Interval } from '../analysis/distribution';
 import { readBytes, readUpTo } from '../core/byte-source';
 import { utf8Text } from '../core/element-text';
+import { limit } from '../core/limits';
 import { baseName } from '../core/paths';
 import type { DecodedRecord, RecordRow, RecordSet } from '../core/records';
 import { binsFor } from './bins';
 
 const SHOWN_TEXT_BYTES = 64 * 1024;
-const MOST_SHOWN_IMAGE_BYTES = 64 * 2 ** 20;
 
 export interface RecordDetail extends DecodedRecord {
   row: RecordRow;
@@ -36,7 +36,7 @@ export async function recordDetail(records: RecordSet, record: number): Promise<
 export async function recordImage(records: RecordSet, record: number): Promise<NamedBytes | undefined> {
   const { image, contentOffset } = await records.decode(record);
   const payload = await records.payload(record);
-  if (!image || payload.size > MOST_SHOWN_IMAGE_BYTES) return undefined;
+  if (!image || payload.size > limit('shownImageBytes')) return undefined;
   const [row] = await records.rows(record, record + 1);
   const stem = row.name ? baseName(row.name).replace(/\.[^.]*$/, '') : `record-${record}`;
   const bytes = await readBytes(payload, contentOffset, payload.size - contentOffset);

@@ -14,6 +14,7 @@ import { sha256Of } from './digest';
 import { rankedFindings } from './health';
 import { entriesInFileOrder, isWhole, type Entry, type Inspection } from './inspection';
 import type { Library } from './library';
+import { recordRuns } from './record-runs';
 import { storedBytes } from './scan-tensor';
 
 /** The fields are a public interface: see docs/automation.md. */
@@ -135,7 +136,7 @@ async function hashesOf(inspection: Inspection, job: Job): Promise<Map<Entry, Ha
 async function recordsReport(records: RecordSet, job: Job): Promise<CheckpointReport['records']> {
   const { count, multipart, bytes } = records.summary();
   job.expect(bytes);
-  return { count, multipart, bytes, sha256: await sha256Of(records.payloads(0, count), job) };
+  return { count, multipart, bytes, sha256: await sha256Of(recordRuns(records, 0, count), job) };
 }
 
 /** JSON has no NaN or infinity, and would write null for them. */

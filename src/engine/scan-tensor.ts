@@ -4,7 +4,6 @@ import { sumOf } from '../core/collections';
 import { isNumeric } from '../core/dtype';
 import { countElements, numericBytes, type Elements } from '../core/elements';
 import type { Job } from '../core/job';
-import { claimsTooMuch } from '../core/limits';
 import type { Slice, SliceData, Tensor } from '../core/model';
 import { toProblem, type Problem } from '../core/problem';
 import { inFileOrder, streamUnordered } from '../core/read-tensor';
@@ -25,10 +24,6 @@ export interface TensorScan {
 
 export function storedBytes({ slices }: Tensor): number {
   return sumOf(slices, ({ bytes }) => bytes);
-}
-
-export function isOversized(tensor: Tensor): boolean {
-  return tensor.dtype !== 'opaque' && claimsTooMuch(volume(tensor.shape), storedBytes(tensor));
 }
 
 /** Streams a slice in any order, and counts its stored bytes as the job's progress. */

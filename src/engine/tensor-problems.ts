@@ -1,9 +1,10 @@
 import { boxText, volume, type Box } from '../core/box';
 import { entryOf, sumOf } from '../core/collections';
+import { limit } from '../core/limits';
 import { counted, grouped, listed } from '../core/phrases';
 import { error, warning, type Problem } from '../core/problem';
 import type { Entry } from './inspection';
-import { isOversized, storedBytes } from './scan-tensor';
+import { storedBytes } from './scan-tensor';
 
 /** The `general` problems and those of the tensors. A fault that strikes many tensors is told once, with their names. */
 export function tensorProblems(entries: readonly Entry[], general: Problem[]): Problem[] {
@@ -47,8 +48,8 @@ function shapeProblems(entry: Entry): Problem[] {
     const message = `Tensor "${name}" has slices in ${files()} that overlap at ${places(coverage.overlaps)}, so ${values(coverage.overlaps)} are stored twice and may disagree.`;
     problems.push(error('overlap', message, { tensor: name }));
   }
-  if (isOversized(tensor)) {
-    const message = `Tensor "${name}" stands for ${counted(volume(shape), 'value')} but stores only ${counted(storedBytes(tensor), 'byte')}, which is past the limit for a scan. Its values can still be browsed.`;
+  if (tensor.oversized) {
+    const message = `Tensor "${name}" stands for ${counted(volume(shape), 'value')} but stores only ${counted(storedBytes(tensor), 'byte')}, or shares them with others, which takes the checkpoint past the limit for a scan of ${grouped(limit('unstoredValues'))} values that are not stored. Its values can still be browsed.`;
     problems.push(warning('limit', message, { tensor: name }));
   }
   return problems;

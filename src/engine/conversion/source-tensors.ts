@@ -4,13 +4,12 @@ import { checkLimit } from '../../core/limits';
 import type { SliceData } from '../../core/model';
 import type { RecordSet } from '../../core/records';
 import type { Entry } from '../inspection';
-import { isOversized } from '../scan-tensor';
 
 function flawOf({ tensor, coverage }: Entry): string | undefined {
   if (tensor.dtype === 'opaque') return `${tensor.storedType} values are not decoded`;
   if (coverage.gaps.length > 0) return 'no slice holds some of the values, and gaps are never filled in';
   if (coverage.overlaps.length > 0) return 'slices overlap, and may disagree';
-  if (isOversized(tensor)) return 'the shape claims far more values than are stored';
+  if (tensor.oversized) return 'the shape claims far more values than are stored';
   const fault = tensor.slices.find((slice) => slice.fault)?.fault;
   return (
     fault &&

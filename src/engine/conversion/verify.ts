@@ -9,6 +9,7 @@ import type { RecordSet } from '../../core/records';
 import { sha256Of } from '../digest';
 import { isWhole, type Inspection } from '../inspection';
 import { Library } from '../library';
+import { recordRuns } from '../record-runs';
 import type { Plan } from './planner';
 
 export interface Verdict {
@@ -66,11 +67,11 @@ async function verifyRecords(
   job: Job,
 ): Promise<Verdict> {
   async function* chosen(): AsyncGenerator<Elements> {
-    for (const range of ranges) yield* records.payloads(...range);
+    for (const range of ranges) yield* recordRuns(records, ...range);
   }
   const { count, bytes } = copy.summary();
   job.expect(2 * bytes);
-  const sound = (await sha256Of(chosen(), job)) === (await sha256Of(copy.payloads(0, count), job));
+  const sound = (await sha256Of(chosen(), job)) === (await sha256Of(recordRuns(copy, 0, count), job));
   return {
     sound,
     message: sound

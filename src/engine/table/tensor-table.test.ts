@@ -71,7 +71,7 @@ test('the CSV quotes names, and keeps a spreadsheet from running them', async ()
 const tableOf = async (named) => {
   const slices = [{ start: [0], size: [5], bytes: 20 }];
   const tensors = named.map((names) => ({ dtype: 'float32', shape: [5], slices, ...names }));
-  const inspection = await Inspection.open({ open: async () => ({ tensors }) }, new FileSet([]));
+  const inspection = await Inspection.open({ open: async () => ({ tensors, files: [] }) }, new FileSet([]));
   const table = new TensorTable(inspection, async (request) => applyPattern(request));
   return { tablePage: (_, ...rest) => table.page(...rest) };
 };

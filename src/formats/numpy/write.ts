@@ -16,7 +16,7 @@ export function holds(dtype: DType): boolean {
 /** A member's name must not lead out of the folder that the archive is unpacked in. ONNX's often begin with a slash. */
 export function holdableName(name: string): string {
   return name
-    .replace(/^([/\\]|[a-z]:(?=[/\\]))+/i, '')
+    .replace(/^([/\\]|[a-z]:(?=[/\\]|\.\.))+/i, '')
     .replace(/(?<=^|[/\\])\.\.(?=[/\\])/g, '__')
     .replaceAll('\0', '_');
 }

@@ -19,7 +19,8 @@ import { readValues } from './values';
 const METADATA = '.metadata';
 
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
-  return [...groupBy(matches, ({ path }) => folderOf(path))].flatMap(([folder, sources]): Candidate[] => {
+  return [...groupBy(matches, ({ path }) => files.keyOf(folderOf(path))).values()].flatMap((sources): Candidate[] => {
+    const folder = folderOf(sources[0].path);
     const data = sources.filter(({ path }) => DATA_FILE.test(path));
     const recognised = sources.filter(({ path }) => !DATA_FILE.test(path));
     // One that is too damaged to be recognised is still known by its name.

@@ -6,7 +6,8 @@ import { warning, type Problem } from '../../core/problem';
 import { firstIndex } from '../../core/search';
 import { Column, ColumnLookup } from './column';
 
-const LINE = /^\s*(\S.*?)\s+(\d{1,15})\s*$/;
+/** Of a trimmed line. A pattern for the whole line would take quadratic time on a long run of spaces. */
+const OFFSET = /\s(\d{1,15})$/;
 const PLAIN_NUMBER = /^(0|[1-9]\d{0,14})$/;
 
 /** An `.idx` file: a `key<TAB>offset` line for each record. Its entries are numbered by ascending offset. */
@@ -26,8 +27,8 @@ export class KeyIndex {
     for await (const page of textPages(source)) {
       for (const line of page.lines) {
         lineNumber++;
-        const match = LINE.exec(line);
-        if (match) index.#add(match[1], Number(match[2]));
+        const match = OFFSET.exec(line.trim());
+        if (match) index.#add(match.input.slice(0, match.index).trimEnd(), Number(match[1]));
         else if (line.trim() !== '' && badLines++ === 0) firstBad = lineNumber;
       }
       await job.step(page.length);

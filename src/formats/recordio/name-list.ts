@@ -6,7 +6,12 @@ import { warning, type Problem } from '../../core/problem';
 import { firstIndex } from '../../core/search';
 import { Column, ColumnLookup } from './column';
 
-const LINE = /^\s*(\d{1,15})\s*\t(?:.*\t)?([^\t]*\S)\s*$/;
+/** Not one pattern, which would take quadratic time on a long run of spaces. */
+function parseLine(line: string): { id: number; path: string } | undefined {
+  const text = line.trim();
+  const id = /^(\d{1,15}) *\t/.exec(text)?.[1];
+  return id === undefined ? undefined : { id: Number(id), path: text.slice(text.lastIndexOf('\t') + 1) };
+}
 
 /** An `.lst` file: `id<TAB>label…<TAB>path` lines. Only the ids are held; a path is read again when it is wanted. */
 export class NameList {
@@ -28,8 +33,8 @@ export class NameList {
       list.#pages.push({ offset, firstEntry: list.#ids.length });
       for (const line of lines) {
         lineNumber++;
-        const match = LINE.exec(line);
-        if (match) list.#ids.push(Number(match[1]));
+        const entry = parseLine(line);
+        if (entry) list.#ids.push(entry.id);
         else if (line.trim() !== '' && badLines++ === 0) firstBad = lineNumber;
       }
       await job.step(length);
@@ -51,7 +56,7 @@ export class NameList {
   async #namesOn(page: number): Promise<string[]> {
     if (this.#recent?.page === page) return this.#recent.names;
     for await (const { lines } of textPages(this.#source, this.#pages[page].offset)) {
-      this.#recent = { page, names: lines.flatMap((line) => LINE.exec(line)?.[2] ?? []) };
+      this.#recent = { page, names: lines.flatMap((line) => parseLine(line)?.path ?? []) };
       return this.#recent.names;
     }
     return [];

@@ -3,6 +3,7 @@ import { readBytes, type ByteRange, type ByteSource } from '../../core/byte-sour
 import { uint32At } from '../../core/bytes';
 import { floatText } from '../../core/element-text';
 import type { Job } from '../../core/job';
+import { checkLimit } from '../../core/limits';
 import { grouped } from '../../core/phrases';
 import { fail } from '../../core/problem';
 import type {
@@ -19,6 +20,7 @@ import { decodeAs, type Guess } from './guess-payload';
 import { KeyIndex } from './key-index';
 import { NameList } from './name-list';
 import type { Survey } from './payload-kind';
+import { withReadLimit } from './resync';
 import { Walk } from './walk';
 import { damageProblems, indexProblems } from './walk-problems';
 
@@ -140,7 +142,10 @@ export class RecordFile implements RecordSet {
         if (!isPlain) break;
         batch.push(window.bytes.subarray(at, at + length));
       }
-      if (batch.length === 0) batch.push(await readBytes(await this.payload(record), 0, lengths.at(record++)));
+      if (batch.length === 0) {
+        checkLimit('itemBytes', lengths.at(record), `Record ${grouped(record)} of ${this.file}`);
+        batch.push(await readBytes(await this.payload(record), 0, lengths.at(record++)));
+      }
       yield batch;
     }
   }
@@ -151,7 +156,7 @@ export class RecordFile implements RecordSet {
 
   #startWalk(): [Survey, Walk] {
     const survey = this.#guess.kind.survey?.(this.file) ?? NO_SURVEY;
-    return [survey, new Walk(this.#source, this.#guess.dialect, survey)];
+    return [survey, new Walk(withReadLimit(this.#source), this.#guess.dialect, survey)];
   }
 
   get #count(): number {

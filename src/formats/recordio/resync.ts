@@ -2,13 +2,28 @@ import { Window } from '../../codecs/window';
 import type { ByteSource } from '../../core/byte-source';
 import { uint32At } from '../../core/bytes';
 import type { Job } from '../../core/job';
-import { MAGIC, MAGIC_BYTES, readFrame } from './framing';
+import { checkLimit } from '../../core/limits';
+import { FLAG, MAGIC, MAGIC_BYTES, readFrame } from './framing';
 
 /**
  * How many records must follow one another before a magic off the 4-byte grid is believed. Bytes that were lost or
  * inserted shift the grid, but a payload may also hold such a magic by design.
  */
 const SHIFTED_CHAIN = 8;
+
+/** A walk's source. Many false starts can lead into one long run of parts, which would be read again for each. */
+export function withReadLimit(source: ByteSource): ByteSource {
+  const subject = `${source.path} is so damaged that it`;
+  let reads = 0;
+  return {
+    path: source.path,
+    size: source.size,
+    stream(offset, length) {
+      checkLimit('framingReads', ++reads / (source.size + 1024), subject);
+      return source.stream(offset, length);
+    },
+  };
+}
 
 /** The offset of the first record that begins after the one at `damaged` and before `limit`, or else `limit`. */
 export async function resync(source: ByteSource, damaged: number, limit: number, job: Job): Promise<number> {
@@ -24,7 +39,12 @@ export async function resync(source: ByteSource, damaged: number, limit: number,
       continue;
     }
     const chain = (offset - damaged) % 4 === 0 ? 1 : SHIFTED_CHAIN;
-    if (uint32At(window.bytes, hit) === MAGIC && (await startsChain(source, offset, chain))) return offset;
+    // The flag is looked at here if it can be, to spare a read.
+    const mayBegin = !window.holds(offset, 8) || uint32At(window.bytes, hit + 4) >>> 29 <= FLAG.first;
+    if (uint32At(window.bytes, hit) === MAGIC && mayBegin) {
+      if (await startsChain(source, offset, chain)) return offset;
+      await job.step();
+    }
     position = offset + 1;
   }
   return limit;

@@ -1,9 +1,10 @@
 import { verifyChecksum } from '../../codecs/checksum';
 import { Message } from '../../codecs/protobuf';
 import { findEntry, SsTable } from '../../codecs/sstable';
-import { boxOf, readExtents, readShape, readVersions, sliceKey, TF_DTYPES } from '../../codecs/tensorflow';
+import { boxOf, readExtents, readShape, readVersions, sliceKey, tensorName, TF_DTYPES } from '../../codecs/tensorflow';
 import { fitsIn } from '../../core/box';
 import { readBytes, type ByteSource } from '../../core/byte-source';
+import { sumOf } from '../../core/collections';
 import { checkLimit } from '../../core/limits';
 import type { Metadata, Region, Tensor } from '../../core/model';
 import { opaqueTensor } from '../../core/plain-slice';
@@ -37,6 +38,12 @@ export async function readShard(source: ByteSource): Promise<Shard> {
       `The tensor list of ${path}`,
     );
     const meta = record.message(1);
+    const items = meta.messages(1);
+    checkLimit(
+      'slices',
+      sumOf(items, (item) => item.count(4)),
+      path,
+    );
     const list: Region = {
       kind: 'header',
       label: 'tensor list',
@@ -45,7 +52,7 @@ export async function readShard(source: ByteSource): Promise<Shard> {
     };
     return {
       versions: meta.has(2) ? readVersions(meta.message(2), path) : undefined,
-      tensors: meta.messages(1).map((item) => readTensor(item, table)),
+      tensors: items.map((item) => readTensor(item, table)),
       regions: block.compressed ? table.regions : [list, ...table.regions],
       problems: doubt ? [doubt] : [],
     };
@@ -56,7 +63,7 @@ export async function readShard(source: ByteSource): Promise<Shard> {
 
 function readTensor(item: Message, table: SsTable): Tensor {
   const file = table.source.path;
-  const name = item.text(1);
+  const name = tensorName(item.bytes(1));
   const subject = `Tensor "${name}" of ${file}`;
   const shape = readShape(item.message(2), subject);
   const dtype = TF_DTYPES.get(item.int(3));
@@ -71,11 +78,11 @@ function readTensor(item: Message, table: SsTable): Tensor {
       warning('unsupported', `${file} has ${type} values, for which V1 has no encoding.`, { file }),
     );
   }
-  const slices = item.messages(4).map((slice) => {
+  const slices = item.messages(4, 'slices').map((slice) => {
     const extents = readExtents(slice);
     const box = boxOf(extents, shape);
     if (!fitsIn(box, shape)) fail('corrupt', `${subject} has a slice that lies outside its shape.`, { file });
-    return tableSlice({ table, key: sliceKey(name, extents), dtype, valueField }, box);
+    return tableSlice({ table, key: sliceKey(item.bytes(1), extents), dtype, valueField }, box);
   });
   return { name, dtype, shape, slices };
 }

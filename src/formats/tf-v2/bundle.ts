@@ -1,8 +1,7 @@
 import { Message } from '../../codecs/protobuf';
-import { boxOf, readExtents, readShape, readVersions, sliceKey, TF_DTYPES } from '../../codecs/tensorflow';
+import { boxOf, readExtents, readShape, readVersions, sliceKey, tensorName, TF_DTYPES } from '../../codecs/tensorflow';
 import { fitsIn, sameShape, wholeBox } from '../../core/box';
 import type { ByteSource } from '../../core/byte-source';
-import { decodeText } from '../../core/bytes';
 import { indices } from '../../core/collections';
 import type { FileFinder } from '../../core/file-set';
 import { checkLimit } from '../../core/limits';
@@ -43,9 +42,15 @@ export async function openBundle(source: ByteSource, prefix: string, files: File
     const role = count > 1 ? `data ${number + 1} of ${count}` : 'data';
     return 'source' in shard ? [{ path: shard.source.path, size: shard.source.size, role, rest: 'unused' }] : [];
   });
+  let slices = 0;
+  const tensors = index.tensors.map((record) => {
+    const tensor = tensorOf(record, index, data);
+    checkLimit('slices', (slices += tensor.slices.length), path);
+    return tensor;
+  });
   return {
     files: [{ path, size, role: 'index', rest: 'header', regions: index.regions }, ...dataFiles],
-    tensors: withDisplayNames(index.tensors.map((record) => tensorOf(record, index, data))),
+    tensors: withDisplayNames(tensors),
     metadata,
     problems: [...index.problems, ...shards.flatMap((shard) => ('fault' in shard ? [shard.fault] : []))],
   };
@@ -53,7 +58,7 @@ export async function openBundle(source: ByteSource, prefix: string, files: File
 
 function tensorOf({ key, value }: IndexRecord, index: BundleIndex, data: DataFiles): Tensor {
   const file = data.index;
-  const name = decodeText(key);
+  const name = tensorName(key);
   const subject = `Tensor "${name}" of ${file}`;
   const entry = new Message(value, subject);
   const shape = readShape(entry.message(ENTRY.shape), subject);
@@ -68,11 +73,11 @@ function tensorOf({ key, value }: IndexRecord, index: BundleIndex, data: DataFil
   if (!entry.has(ENTRY.slices))
     return { name, dtype, shape, slices: [entrySlice(entry, dtype, wholeBox(shape), data)] };
 
-  const slices = entry.messages(ENTRY.slices).map((listed) => {
+  const slices = entry.messages(ENTRY.slices, 'slices').map((listed) => {
     const extents = readExtents(listed);
     const box = boxOf(extents, shape);
     if (!fitsIn(box, shape)) fail('corrupt', `${subject} has a slice that lies outside its shape.`, { file });
-    const stored = index.slice(sliceKey(name, extents));
+    const stored = index.slice(sliceKey(key, extents));
     const own = stored && new Message(stored, subject);
     if (own?.int(ENTRY.dtype) === type && sameShape(readShape(own.message(ENTRY.shape), subject), box.size)) {
       return entrySlice(own, dtype, box, data);

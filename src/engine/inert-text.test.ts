@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest';
+import { lampList, recordPart } from '../../e2e/support/built-files';
+import { PLAIN_QUERY, roundTrip, TARGETS, tensorRequest } from '../../e2e/support/node-convert';
+import { filesOf, reportFrom, scannedEngine } from '../../e2e/support/node-engine';
+import { join, safetensors } from '../../e2e/support/oversized-files';
+import { Job } from '../core/job';
+
+const engineWith = (...names) => scannedEngine(filesOf(lampList(Object.fromEntries(names.map((name) => [name, [1]])))));
+
+test.each([
+  ['=1+1', "'=1+1"],
+  ['+a', "'+a"],
+  ['-2+3', "'-2+3"],
+  ['@SUM(A1)', "'@SUM(A1)"],
+  [' =a', "' =a"],
+  ['a,=b', '"a,=b"'],
+  ['a;=b', '"a;=b"'],
+  ['a\t=b', '"a\t=b"'],
+  ['a\n=b', '"a\n=b"'],
+  ['",=b', '""",=b"'],
+])('the name %j is no formula in a CSV', async (name, cell) => {
+  expect(await (await engineWith(name)).tableCsv(new Job(), PLAIN_QUERY)).toContain(`\r\n${cell},`);
+});
+
+test.each(['../a', 'a/b', 'a\\b', 'C:a', '..', 'a\u202eb'])('%j cannot name an output', async (stem) => {
+  const request = { ...tensorRequest('safetensors'), stem };
+  await expect(roundTrip(await engineWith('a'), request)).rejects.toThrow('The name must not');
+});
+
+test('no member of an .npz leads out of its folder', async () => {
+  const engine = await engineWith('a/b', '../c', '/d', 'e/../../f', '..\\g', 'C:\\h', 'C:../i');
+  const { reopened } = await roundTrip(engine, tensorRequest('numpy'));
+  expect(reopened.tensors.map(({ name }) => name)).toEqual(['a/b', '__/c', 'd', 'e/__/__/f', '__\\g', 'h', '__/i']);
+});
+
+test.each(TARGETS)('names that every object has are kept in %s', async (format) => {
+  const names = ['__proto__', 'constructor', 'toString'];
+  const { reopened } = await roundTrip(await engineWith(...names), tensorRequest(format));
+  expect(reopened.tensors.map(({ name }) => name).sort()).toEqual(names);
+});
+
+test('__proto__ in metadata is a key like any other', async () => {
+  const header = '{"__metadata__":{"__proto__":"x"},"a":{"dtype":"U8","shape":[1],"data_offsets":[0,1]}}';
+  const engine = await scannedEngine(filesOf({ model: safetensors(header, 'a') }));
+  expect(JSON.stringify((await reportFrom(engine)).checkpoints[0].metadata)).toBe('{"__proto__":"x"}');
+  expect(engine.metadata(new Job(), [], 0, 9).rows).toMatchObject([{ key: '__proto__', text: 'x' }]);
+  expect(engine.metadata(new Job(), ['constructor'], 0, 9).rows).toEqual([]);
+});
+
+test('a payload of markup is never offered as an image or a page', async () => {
+  const pages = ['<svg xmlns="http://www.w3.org/2000/svg"/>', '<!doctype html><p>'];
+  const files = { 'a.rec': join(...pages.map((page) => recordPart(page))), 'a.lst': '0\t0\ta.svg\n1\t0\tb.html\n' };
+  const engine = await scannedEngine(filesOf(files));
+  for (const record of pages.keys()) {
+    expect(await engine.recordImage(new Job(), record)).toBeUndefined();
+    expect(await engine.recordPayload(new Job(), record)).toMatchObject({ mime: 'application/octet-stream' });
+  }
+});
