@@ -2,7 +2,8 @@ import react from '@vitejs/plugin-react';
 import type { Plugin } from 'vite';
 import { VitePWA } from 'vite-plugin-pwa';
 import { defineConfig } from 'vitest/config';
-import { kernels } from './kernels/vite-plugin.ts';
+import { licenceNotices } from './src/build/licence-notices';
+import { kernels } from './kernels/vite-plugin';
 
 const POLICY = [
   "default-src 'none'",
@@ -40,10 +41,12 @@ const offline = VitePWA({
   manifest: false,
 });
 
+const licences = licenceNotices();
+
 export default defineConfig({
   // Relative, so that the build runs under any path of any static host.
   base: './',
-  plugins: [react(), kernels(), contentSecurityPolicy, offline],
-  worker: { format: 'es' },
+  plugins: [react(), kernels(), contentSecurityPolicy, licences.emit, offline],
+  worker: { format: 'es', plugins: () => [licences.collect] },
   test: { include: ['{src,workers}/**/*.test.ts'], testTimeout: 60_000 },
 });

@@ -1,6 +1,7 @@
 import { compareBytes } from '../core/bytes';
 import { bytesOf, kindOf, type DType } from '../core/dtype';
 import { countElements, numericBytes, toNumbers, viewAs, type Elements, type Numbers } from '../core/elements';
+import { PairSums } from './pair-sums';
 
 /** How B's values differ from A's. The figures are in float64, over the positions where both are finite. */
 export interface Difference {
@@ -36,52 +37,83 @@ export async function differenceOf(
   size: number,
   onRun: (count: number) => Promise<void>,
 ): Promise<Difference> {
-  const sums = new PairSums(size, kindOf(a.dtype) === 'complex');
-  let identical = a.dtype === b.dtype;
-  for await (const [left, right] of inStep(a, b)) {
-    identical &&= sameElements(left, right);
-    if (a.dtype !== 'string') sums.add(partsOf(a.dtype, left), partsOf(b.dtype, right));
-    await onRun(countElements(a.dtype, left));
-  }
-  const { maxAbsDiff, nonFinitePairs, nonFiniteChanges } = sums;
-  // Past 2^53, integers that differ can round to the same float64.
-  const mayHide = size >= 2 ** 53 && [a, b].some(({ dtype }) => kindOf(dtype) === 'int');
-  const equal = a.dtype !== 'string' && maxAbsDiff === 0 && nonFiniteChanges === 0 && !mayHide;
-  const likeness = identical ? 'identical' : equal ? 'equal' : 'different';
-  if (a.dtype === 'string')
-    return { likeness, maxAbsDiff: null, relativeL2: null, cosine: null, nonFinitePairs, nonFiniteChanges };
-  const [normA, normB] = [Math.sqrt(sums.aa), Math.sqrt(sums.bb)];
-  return {
-    likeness,
-    maxAbsDiff,
-    relativeL2: normA > 0 ? Math.sqrt(sums.dd) / normA : null,
-    cosine: normA > 0 && normB > 0 ? (maxAbsDiff === 0 ? 1 : Math.max(-1, Math.min(1, sums.ab / normA / normB))) : null,
-    nonFinitePairs,
-    nonFiniteChanges,
-  };
+  const watcher = new PairWatcher(a, b.dtype, size);
+  for await (const run of watcher.watch(b.runs)) await onRun(countElements(b.dtype, run));
+  return watcher.difference;
 }
 
-/** Pairs up two streams that hold equally many elements, in runs of unequal length. */
-async function* inStep(a: Side, b: Side): AsyncGenerator<[Elements, Elements]> {
-  const others = b.runs[Symbol.asyncIterator]();
-  let right: Elements = [];
-  try {
-    for await (let left of a.runs) {
-      while (left.length > 0) {
-        while (right.length === 0) {
-          const next = await others.next();
-          if (next.done) throw new Error('One tensor ended before the other');
-          right = next.value;
-        }
-        const count = Math.min(countElements(a.dtype, left), countElements(b.dtype, right));
-        yield [part(a.dtype, left, 0, count), part(b.dtype, right, 0, count)];
-        [left, right] = [part(a.dtype, left, count), part(b.dtype, right, count)];
+/** Holds B's values against A's while they stream by on their way to something else. */
+export class PairWatcher {
+  readonly #a: Side;
+  readonly #dtypeOfB: DType;
+  readonly #size: number;
+  readonly #sums: PairSums;
+  #identical: boolean;
+
+  constructor(a: Side, dtypeOfB: DType, size: number) {
+    this.#a = a;
+    this.#dtypeOfB = dtypeOfB;
+    this.#size = size;
+    this.#sums = new PairSums(size, kindOf(a.dtype) === 'complex');
+    this.#identical = a.dtype === dtypeOfB;
+  }
+
+  /** The two streams hold equally many elements, in runs of unequal length. */
+  async *watch<Run extends Elements>(runsOfB: AsyncIterable<Run>): AsyncGenerator<Run> {
+    const [a, b] = [this.#a.dtype, this.#dtypeOfB];
+    const others = this.#a.runs[Symbol.asyncIterator]();
+    let left: Elements = [];
+    const refill = async (): Promise<boolean> => {
+      while (left.length === 0) {
+        const next = await others.next();
+        if (next.done) return false;
+        left = next.value;
       }
+      return true;
+    };
+    try {
+      for await (const run of runsOfB) {
+        for (let right: Elements = run; right.length > 0;) {
+          if (!(await refill())) throw new Error('One tensor ended before the other');
+          const count = Math.min(countElements(a, left), countElements(b, right));
+          this.#add(part(a, left, 0, count), part(b, right, 0, count));
+          [left, right] = [part(a, left, count), part(b, right, count)];
+        }
+        yield run;
+      }
+      // This also checks a stored checksum, which happens only at the stream's end.
+      if (await refill()) throw new Error('One tensor ended before the other');
+    } finally {
+      await others.return?.();
     }
-    // A stored checksum is checked only at the stream's end.
-    while (!(await others.next()).done);
-  } finally {
-    await others.return?.();
+  }
+
+  /** Once `watch` has ended. */
+  get difference(): Difference {
+    const dtypes = [this.#a.dtype, this.#dtypeOfB];
+    const { aa, bb, ab, dd, maxAbsDiff, nonFinitePairs, nonFiniteChanges } = this.#sums;
+    const strings = dtypes.includes('string');
+    // Past 2^53, integers that differ can round to the same float64.
+    const mayHide = this.#size >= 2 ** 53 && dtypes.some((dtype) => kindOf(dtype) === 'int');
+    const equal = !strings && maxAbsDiff === 0 && nonFiniteChanges === 0 && !mayHide;
+    const likeness = this.#identical ? 'identical' : equal ? 'equal' : 'different';
+    if (strings)
+      return { likeness, maxAbsDiff: null, relativeL2: null, cosine: null, nonFinitePairs, nonFiniteChanges };
+    const [normA, normB] = [Math.sqrt(aa), Math.sqrt(bb)];
+    return {
+      likeness,
+      maxAbsDiff,
+      relativeL2: normA > 0 ? Math.sqrt(dd) / normA : null,
+      cosine: normA > 0 && normB > 0 ? (maxAbsDiff === 0 ? 1 : Math.max(-1, Math.min(1, ab / normA / normB))) : null,
+      nonFinitePairs,
+      nonFiniteChanges,
+    };
+  }
+
+  #add(left: Elements, right: Elements): void {
+    const { dtype } = this.#a;
+    this.#identical &&= sameElements(left, right);
+    if (dtype !== 'string') this.#sums.add(partsOf(dtype, left), partsOf(this.#dtypeOfB, right));
   }
 }
 
@@ -106,55 +138,4 @@ function partsOf(dtype: DType, elements: Elements): Numbers {
     dtype === 'complex64' ? 'float32' : dtype === 'complex128' ? 'float64' : dtype,
     numericBytes(elements),
   );
-}
-
-class PairSums {
-  aa = 0;
-  bb = 0;
-  ab = 0;
-  dd = 0;
-  maxAbsDiff = 0;
-  nonFinitePairs = 0;
-  nonFiniteChanges = 0;
-  /** A power of two that keeps squares within float64. The ratios do not depend on it. */
-  readonly #scale: number;
-  readonly #complex: boolean;
-
-  constructor(size: number, complex: boolean) {
-    this.#scale = size > 1e100 ? 2 ** -600 : size < 1e-100 ? 2 ** 600 : 1;
-    this.#complex = complex;
-  }
-
-  add(a: Numbers, b: Numbers): void {
-    const scale = this.#scale;
-    let aa = 0;
-    let bb = 0;
-    let ab = 0;
-    let dd = 0;
-    let most = 0;
-    for (let i = 0; i < a.length; i++) {
-      const x = a[i] * scale;
-      const y = b[i] * scale;
-      const d = y - x;
-      if (d - d === 0) {
-        aa += x * x;
-        bb += y * y;
-        ab += x * y;
-        dd += d * d;
-        if (Math.abs(b[i] - a[i]) > most) most = Math.abs(b[i] - a[i]);
-      } else {
-        this.nonFinitePairs++;
-        if (!Object.is(x, y)) this.nonFiniteChanges++;
-      }
-    }
-    for (let i = 0; this.#complex && i < a.length; i += 2) {
-      const distance = Math.hypot(b[i] - a[i], b[i + 1] - a[i + 1]);
-      if (distance > most && distance < Infinity) most = distance;
-    }
-    this.aa += aa;
-    this.bb += bb;
-    this.ab += ab;
-    this.dd += dd;
-    this.maxAbsDiff = Math.max(this.maxAbsDiff, most);
-  }
 }

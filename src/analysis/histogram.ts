@@ -1,4 +1,5 @@
-import type { Numbers } from '../core/elements';
+import { bytesOfView, type Numbers } from '../core/elements';
+import { sharedKernels, type Kernels } from '../core/kernels';
 import { between, fractionOf, type Distribution, type Interval } from './distribution';
 
 /** Bin `i` holds the values from `edges[i]` up to `edges[i + 1]`. The last bin includes its upper edge. */
@@ -45,6 +46,10 @@ export class HistogramCounter {
   }
 
   addAll(values: Numbers | Uint32Array): void {
+    const { edges, integral } = this.histogram;
+    const width = edges[edges.length - 1] - edges[0];
+    if (sharedKernels && values instanceof Float32Array && !integral && width > 1e-100 && width < Infinity)
+      return this.#addSingles(sharedKernels, values);
     for (let i = 0; i < values.length; i++) if (Number.isFinite(values[i])) this.#add(this.binOf(values[i]), 1);
   }
 
@@ -59,6 +64,14 @@ export class HistogramCounter {
         given = share;
       }
     });
+  }
+
+  #addSingles(kernels: Kernels, values: Float32Array): void {
+    const bins = this.histogram.counts.length;
+    const counters = kernels.counters.subarray(0, bins + 2).fill(0);
+    kernels.secondInput.set(bytesOfView(this.#edges));
+    kernels.feed(values, (bytes) => kernels.run.countIntoBins(bytes, bins));
+    counters.forEach((count, index) => this.#add(index - 1, count));
   }
 
   #add(bin: number, count: number): void {

@@ -1,18 +1,28 @@
 import { isIntegral, type DType } from '../core/dtype';
 import { bytesOfView, toNumbers, viewAs, type Numbers } from '../core/elements';
+import { sharedKernels } from '../core/kernels';
+import { isNarrow } from '../core/narrow-types';
+import { CounterPool, type Counters } from './counters';
 import { Distribution } from './distribution';
-import { sweep } from './sweep';
-import { CounterPool, noFigures, type Tally } from './tally';
+import { sweep, sweepSingles } from './sweep';
+import { noFigures, type Tally } from './tally';
+
+/** Making a typed array costs more than sorting a few hundred values, so one of each kind is kept. */
+const spareArrays = new Map<typeof Float32Array | typeof Float64Array, Numbers>();
+const SPARE_LENGTH = 4096;
 
 /** For tensors that are small enough to hold and sort, which makes their distribution exact. */
 export class SortingTally implements Tally {
   readonly #dtype: DType;
-  readonly #values: Float64Array;
+  readonly #Type: typeof Float32Array | typeof Float64Array;
+  readonly #values: Numbers;
   #filled = 0;
 
   constructor(dtype: DType, count: number) {
     this.#dtype = dtype;
-    this.#values = new Float64Array(count);
+    const Type = (this.#Type = dtype === 'float32' || isNarrow(dtype) ? Float32Array : Float64Array);
+    this.#values = count > SPARE_LENGTH ? new Type(count) : (spareArrays.get(Type) ?? new Type(SPARE_LENGTH));
+    spareArrays.delete(Type);
   }
 
   add(elements: Uint8Array): void {
@@ -25,8 +35,20 @@ export class SortingTally implements Tally {
     const values = this.#values.subarray(0, this.#filled);
     const figures = noFigures();
     sweep(values, figures);
-    return { figures, distribution: Distribution.ofSorted(values.sort()) };
+    const distribution = Distribution.ofSorted(sorted(values));
+    if (this.#values.length === SPARE_LENGTH) spareArrays.set(this.#Type, this.#values);
+    return { figures, distribution };
   }
+}
+
+/** The result is valid only until a kernel runs again. NaNs may be at either end. */
+function sorted(values: Numbers): Numbers {
+  if (!sharedKernels || values instanceof Float64Array || values.byteLength > sharedKernels.input.length)
+    return values.sort();
+  const singles = viewAs(Float32Array, sharedKernels.input.subarray(0, values.byteLength));
+  singles.set(values);
+  sharedKernels.run.sortSingles(values.byteLength);
+  return singles;
 }
 
 /** How a float's sign, exponent and first 7 mantissa bits are cut out of its top 32-bit word. */
@@ -48,7 +70,7 @@ function binningOf(cell: Numbers, shift: number): Binning {
 const SINGLE = binningOf(new Float32Array(1), 16);
 const DOUBLE = binningOf(new Float64Array(1), 13);
 
-function countTopBits(bits: Int32Array, words: number, shift: number, counts: Float64Array): void {
+function countTopBits(bits: Int32Array, words: number, shift: number, counts: Uint32Array): void {
   for (let i = words - 1; i < bits.length; i += words) counts[bits[i] >>> shift]++;
 }
 
@@ -56,7 +78,7 @@ function countTopBits(bits: Int32Array, words: number, shift: number, counts: Fl
 export class BinningTally implements Tally {
   readonly #dtype: DType;
   readonly #binning: Binning;
-  readonly #counts: Float64Array;
+  readonly #counters: Counters;
   readonly #figures = noFigures();
   /** The smallest subnormals share the bins of 0 and -0, and are counted apart from them. */
   readonly #tiny = { negative: 0, positive: 0 };
@@ -64,21 +86,25 @@ export class BinningTally implements Tally {
   constructor(dtype: DType) {
     this.#dtype = dtype;
     this.#binning = dtype === 'float32' ? SINGLE : DOUBLE;
-    this.#counts = this.#binning.pool.borrow();
+    this.#counters = this.#binning.pool.borrow();
   }
 
   add(elements: Uint8Array): void {
     const values = toNumbers(this.#dtype, elements);
-    sweep(values, this.#figures);
-    const counts = this.#counts;
-    countTopBits(viewAs(Int32Array, bytesOfView(values)), this.#binning.words, this.#binning.shift, counts);
-    const tiny = counts[0] + counts[counts.length / 2] - this.#figures.zeros;
+    const counters = this.#counters;
+    counters.makeRoom(values.length);
+    const fours = counters.kernels ? values.length - (values.length % 4) : 0;
+    if (counters.kernels) sweepSingles(counters.kernels, values.subarray(0, fours), this.#figures);
+    const rest = values.subarray(fours);
+    sweep(rest, this.#figures);
+    countTopBits(viewAs(Int32Array, bytesOfView(rest)), this.#binning.words, this.#binning.shift, counters.live);
+    const tiny = counters.at(0) + counters.at(counters.live.length / 2) - this.#figures.zeros;
     if (tiny > this.#tiny.negative + this.#tiny.positive) this.#countTiny(values);
   }
 
   finish(): ReturnType<Tally['finish']> {
     const { min, max, zeros } = this.#figures;
-    const counts = this.#counts;
+    const counts = this.#counters.totals();
     const sign = counts.length / 2;
     const distribution = new Distribution();
     const add = (low: number, high: number, count: number): void => {
@@ -96,7 +122,7 @@ export class BinningTally implements Tally {
     for (let bin = 1, last = max > 0 ? this.#binOf(max) : 0; bin <= last; bin++) {
       if (counts[bin] > 0) add(this.#edge(bin), outerEdge(bin), counts[bin]);
     }
-    this.#binning.pool.giveBack(counts.fill(0));
+    this.#binning.pool.giveBack(this.#counters);
     return { figures: this.#figures, distribution };
   }
 

@@ -2,9 +2,10 @@ import { entryOf } from '../core/collections';
 import type { DType } from '../core/dtype';
 import { codesOf } from '../core/elements';
 import { valueTable } from '../core/narrow-types';
+import { CounterPool } from './counters';
 import { Distribution } from './distribution';
 import type { Moments } from './moments';
-import { CounterPool, noFigures, type Tally } from './tally';
+import { noFigures, type Tally } from './tally';
 
 const pool = new CounterPool(2 ** 16);
 const ascendingCodes = new Map<DType, Uint16Array>();
@@ -12,7 +13,7 @@ const ascendingCodes = new Map<DType, Uint16Array>();
 /** For types of 8 and 16 bits. It only counts bit patterns, from which every figure follows exactly. */
 export class PatternTally implements Tally {
   readonly #dtype: DType;
-  readonly #counts = pool.borrow();
+  readonly #counters = pool.borrow();
 
   constructor(dtype: DType) {
     this.#dtype = dtype;
@@ -20,13 +21,15 @@ export class PatternTally implements Tally {
 
   add(elements: Uint8Array): void {
     const codes = codesOf(this.#dtype, elements);
-    const counts = this.#counts;
-    for (let i = 0; i < codes.length; i++) counts[codes[i]]++;
+    const { kernels, live } = this.#counters;
+    this.#counters.makeRoom(codes.length);
+    if (kernels) kernels.feed(codes, codes instanceof Uint8Array ? kernels.run.countBytes : kernels.run.countHalves);
+    else for (let i = 0; i < codes.length; i++) live[codes[i]]++;
   }
 
   finish(): ReturnType<Tally['finish']> {
     const table = valueTable(this.#dtype);
-    const counts = this.#counts;
+    const counts = this.#counters.totals();
     const figures = noFigures();
     const distribution = new Distribution();
     const codes = entryOf(ascendingCodes, this.#dtype, () => sortCodes(table));
@@ -34,12 +37,11 @@ export class PatternTally implements Tally {
       const count = counts[codes[i]];
       if (count === 0) continue;
       const value = table[codes[i]];
-      counts[codes[i]] = 0;
       if (Number.isFinite(value)) distribution.add(value, value, count);
       else figures[Number.isNaN(value) ? 'nan' : value > 0 ? 'posInf' : 'negInf'] += count;
       if (value === 0) figures.zeros += count;
     }
-    pool.giveBack(counts);
+    pool.giveBack(this.#counters);
     const { lows } = distribution;
     if (lows.length === 0) return { figures, distribution };
     return {

@@ -1,4 +1,5 @@
 import type { Numbers } from '../core/elements';
+import type { Kernels } from '../core/kernels';
 import { mergeMoments, momentsOfSums, type Moments } from './moments';
 import type { Figures } from './tally';
 
@@ -11,7 +12,7 @@ export function sweep(values: Numbers, figures: Figures): void {
 }
 
 function sweepBlock(values: Numbers, figures: Figures): void {
-  const shift = values.find(Number.isFinite) ?? 0;
+  const shift = firstFinite(values);
   // Declared one by one: numbers that come out of an array pattern stay boxed, which slows the loop severalfold.
   let sum = 0;
   let squares = 0;
@@ -39,6 +40,29 @@ function sweepBlock(values: Numbers, figures: Figures): void {
   const size = Math.max(-min, max);
   const squaresFit = count === 0 || size === 0 || (size > 1e-120 && size < 1e150);
   const moments = squaresFit ? momentsOfSums(count, shift, sum, squares) : scaledMoments(values, shift, size);
+  addBlock(figures, moments, zeros, min, max);
+}
+
+/** As `sweep`, for a multiple of 4 values. The kernel also adds their top 16 bits to its counters. */
+export function sweepSingles(kernels: Kernels, values: Numbers, figures: Figures): void {
+  kernels.feed(values, (bytes, offset) => {
+    const shift = firstFinite(values.subarray(offset / 4, (offset + bytes) / 4));
+    kernels.run.tallySingles(bytes, shift);
+    const [sum, squares, min, max, zeros, nan, posInf, negInf] = kernels.results;
+    figures.nan += nan;
+    figures.posInf += posInf;
+    figures.negInf += negInf;
+    const count = bytes / 4 - nan - posInf - negInf;
+    if (count > 0) addBlock(figures, momentsOfSums(count, shift, sum, squares), zeros, min, max);
+  });
+}
+
+function firstFinite(values: Numbers): number {
+  for (let i = 0; i < values.length; i++) if (Number.isFinite(values[i])) return values[i];
+  return 0;
+}
+
+function addBlock(figures: Figures, moments: Moments, zeros: number, min: number, max: number): void {
   figures.moments = mergeMoments(figures.moments, moments);
   figures.zeros += zeros;
   figures.min = Math.min(figures.min, min);

@@ -21,21 +21,3 @@ export interface Tally {
   add(elements: Uint8Array): void;
   finish(): { figures: Figures; distribution: Distribution };
 }
-
-/** Counter arrays are too large to make for each tensor. They must be given back all zero. */
-export class CounterPool {
-  readonly #spare: Float64Array[] = [];
-  readonly #length: number;
-
-  constructor(length: number) {
-    this.#length = length;
-  }
-
-  borrow(): Float64Array {
-    return this.#spare.pop() ?? new Float64Array(this.#length);
-  }
-
-  giveBack(counters: Float64Array): void {
-    this.#spare.push(counters);
-  }
-}

@@ -1,6 +1,7 @@
 import { createCRC32, type IHasher } from 'hash-wasm';
 import type { ByteRange, ByteSource } from '../core/byte-source';
 import { entryOf } from '../core/collections';
+import { sharedKernels, type Kernels } from '../core/kernels';
 import type { SliceData } from '../core/model';
 import type { Decoder } from '../core/plain-slice';
 import { ProblemError, type Problem } from '../core/problem';
@@ -18,6 +19,7 @@ export interface Crc {
 }
 
 export async function startCrc(kind: CrcKind): Promise<Crc> {
+  if (sharedKernels) return kernelCrc(sharedKernels, kind);
   const spare = entryOf(spareHashers, kind, () => []);
   const hasher = (spare.pop() ?? (await createCRC32(POLYNOMIALS[kind]))).init();
   return {
@@ -27,6 +29,14 @@ export async function startCrc(kind: CrcKind): Promise<Crc> {
       spare.push(hasher);
       return crc;
     },
+  };
+}
+
+function kernelCrc(kernels: Kernels, kind: CrcKind): Crc {
+  let crc = 0;
+  return {
+    update: (bytes) => kernels.feed(bytes, (length) => (crc = kernels.run[kind](crc, length))),
+    finish: () => crc >>> 0,
   };
 }
 

@@ -22,6 +22,10 @@ export class Job {
     this.#onProgress = onProgress;
   }
 
+  get running(): boolean {
+    return !this.#cancelled && !this.#pause;
+  }
+
   expect(amount: number): void {
     this.progress.total += amount;
   }

@@ -98,6 +98,11 @@ export async function* streamUnordered(tensor: Tensor, slice: Slice, data: Slice
   else if (!slice.fault) yield* streamRowMajor({ ...tensor, slices: [slice] }, slice);
 }
 
+/** Whether `streamUnordered` gives the tensor's values in row-major order. */
+export async function isStoredRowMajor({ slices }: Tensor): Promise<boolean> {
+  return slices.length === 1 && isRowMajor(slices[0].size, (await slices[0].open()).strides);
+}
+
 function firstElements(dtype: DType, elements: Elements, count: number): Elements {
   return Array.isArray(elements) ? elements.slice(0, count) : elements.subarray(0, count * bytesOf(dtype));
 }

@@ -4,6 +4,7 @@ import type { Summary } from '../analysis/summary';
 import { sameShape, volume } from '../core/box';
 import { sumOf } from '../core/collections';
 import type { FileSet } from '../core/file-set';
+import type { Job } from '../core/job';
 import { checkLimit, ValueAllowance } from '../core/limits';
 import type { Checkpoint, CheckpointFile, Metadata, Tensor } from '../core/model';
 import { unreadableSlice } from '../core/plain-slice';
@@ -24,6 +25,8 @@ export interface Entry {
   tensor: Tensor;
   coverage: Coverage;
   scanned: boolean;
+  /** The scan that is reading it now. */
+  takenBy?: Job;
   /** Of the readable values, which are not all if the tensor is not `isWhole`. */
   summary?: Summary;
   checked?: boolean;

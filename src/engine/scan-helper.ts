@@ -4,7 +4,7 @@ import { discover } from './discover';
 import { Inspection } from './inspection';
 import type { CheckpointId } from './platform';
 import { scanEntries } from './scan';
-import type { TensorScan } from './scan-tensor';
+import { scanTensor, type TensorScan } from './scan-tensor';
 
 /** The far end of a `ScanHelper`. */
 export class HelperScanner {
@@ -23,7 +23,7 @@ export class HelperScanner {
     const results = await scanEntries(
       inspection,
       tensors.map((id) => inspection.entries[id]),
-      this.#job,
+      ({ tensor }) => scanTensor(tensor, this.#job),
     );
     this.#report();
     return results;

@@ -1,4 +1,4 @@
-import { summarize, type Summary } from '../analysis/summary';
+import { summarize, type Pass, type Summary } from '../analysis/summary';
 import { volume } from '../core/box';
 import { sumOf } from '../core/collections';
 import { isNumeric } from '../core/dtype';
@@ -35,8 +35,19 @@ export async function* streamSlice(tensor: Tensor, slice: Slice, data: SliceData
   }
 }
 
+export interface ScanOptions {
+  /** Up to this many values are sorted, which makes their quantiles exact. */
+  mostSorted?: number;
+  /** Stands in the way of the first pass over the numbers. */
+  watch?: (runs: AsyncIterable<Uint8Array>) => AsyncIterable<Uint8Array>;
+}
+
 /** Reads every value, which checks the stored checksums too. */
-export async function scanTensor(tensor: Tensor, job: Job, mostSorted?: number): Promise<TensorScan> {
+export async function scanTensor(
+  tensor: Tensor,
+  job: Job,
+  { mostSorted, watch = (runs) => runs }: ScanOptions = {},
+): Promise<TensorScan> {
   const { dtype } = tensor;
   const faults = new Map<Slice, Problem>();
   let tainted = false;
@@ -70,7 +81,8 @@ export async function scanTensor(tensor: Tensor, job: Job, mostSorted?: number):
     // A checksum fails only after its values were counted, so they are counted anew without them.
     for (let again = false; !summary || tainted; again = true) {
       tainted = false;
-      summary = await summarize(dtype, volume(tensor.shape), (refining) => numbers(again || refining), mostSorted);
+      const anyPass: Pass = (refining) => (again || refining ? numbers(true) : watch(numbers(false)));
+      summary = await summarize(dtype, volume(tensor.shape), anyPass, mostSorted);
     }
   } else {
     for await (const strings of pass(false))

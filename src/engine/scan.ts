@@ -4,6 +4,7 @@ import { isAbort, toProblem } from '../core/problem';
 import { entriesInFileOrder, isScannable, type Entry, type Inspection } from './inspection';
 import type { ScanHelper } from './platform';
 import { scanTensor, storedBytes, type TensorScan } from './scan-tensor';
+import { Shares } from './scan-shares';
 
 /** Long enough to read at full speed, and short enough that the table fills steadily. */
 const BATCH_BYTES = 32 * 2 ** 20;
@@ -30,20 +31,27 @@ export async function scan(inspection: Inspection, helpers: Helpers, job: Job): 
   }
   const pending = inspection.entries.filter((entry) => !entry.scanned && isScannable(entry));
   job.expect(sumOf(pending, ({ tensor }) => storedBytes(tensor)));
-  const queue = batchesOf(pending);
+  const batches = batchesOf(pending);
   // A helper would have to walk all the records again before it could find their tensors.
-  const count = records ? 0 : Math.max(0, Math.min(helpers.most, queue.length - 1));
+  const count = records ? 0 : Math.max(0, Math.min(helpers.most, batches.length - 1));
   const started = Array.from({ length: count }, () => helpers.start());
+  const shares = new Shares(batches, count + 1);
   job.onControl = (state) => started.forEach((helper) => helper.control(state));
 
-  const drain = async (scanBatch: (batch: Entry[]) => Promise<TensorScan[]>): Promise<void> => {
-    for (let next = queue.shift(); next; next = queue.shift()) {
+  const drain = async (thread: number, scanBatch: (batch: Entry[]) => Promise<TensorScan[]>): Promise<void> => {
+    for (let next = shares.take(thread); next; next = shares.take(thread)) {
       const batch = next.filter((entry) => !entry.scanned);
       job.progress.done += sumOf(next, ({ tensor, scanned }) => (scanned ? storedBytes(tensor) : 0));
-      (await scanBatch(batch)).forEach((result, index) => inspection.addScan(batch[index], result));
+      for (const entry of batch) entry.takenBy = job;
+      try {
+        (await scanBatch(batch)).forEach((result, index) => inspection.addScan(batch[index], result));
+      } finally {
+        for (const entry of batch) entry.takenBy = undefined;
+      }
     }
   };
-  const here = (batch: Entry[]): Promise<TensorScan[]> => scanEntries(inspection, batch, job);
+  const here = (batch: Entry[]): Promise<TensorScan[]> =>
+    scanEntries(inspection, batch, ({ tensor }) => scanTensor(tensor, job));
   const by = (helper: ScanHelper) => (batch: Entry[]) =>
     helper
       .scan(
@@ -52,7 +60,7 @@ export async function scan(inspection: Inspection, helpers: Helpers, job: Job): 
       )
       .catch((thrown: unknown) => (isAbort(thrown) ? Promise.reject(thrown as Error) : here(batch)));
   try {
-    await Promise.all([drain(here), ...started.map((helper) => drain(by(helper)))]);
+    await Promise.all([drain(0, here), ...started.map((helper, index) => drain(index + 1, by(helper)))]);
   } finally {
     for (const helper of started) helper.close();
   }
@@ -62,11 +70,10 @@ export async function scan(inspection: Inspection, helpers: Helpers, job: Job): 
 export async function scanEntries(
   inspection: Inspection,
   batch: Entry[],
-  job: Job,
-  mostSorted?: number,
+  scanOne: (entry: Entry) => Promise<TensorScan>,
 ): Promise<TensorScan[]> {
   const results: TensorScan[] = [];
-  for (const { tensor } of batch) results.push(await scanTensor(tensor, job, mostSorted));
+  for (const entry of batch) results.push(await scanOne(entry));
   try {
     await inspection.fileSet.confirmUnchanged();
     return results;
@@ -77,7 +84,7 @@ export async function scanEntries(
 }
 
 /** Runs of tensors that follow one another in their files. */
-function batchesOf(entries: Entry[]): Entry[][] {
+export function batchesOf(entries: Entry[]): Entry[][] {
   const batches: Entry[][] = [];
   let cost = Infinity;
   for (const entry of entriesInFileOrder(entries)) {

@@ -14,11 +14,12 @@ import { inFileOrder, readBox } from '../core/read-tensor';
 import { binsFor } from './bins';
 import { findingsOfEntry, isScannable, isWhole, type Entry, type Inspection } from './inspection';
 import { scanEntries } from './scan';
-import { storedBytes, streamSlice } from './scan-tensor';
+import { scanTensor, storedBytes, streamSlice } from './scan-tensor';
 
 /** A tensor of up to this many values is sorted when it is inspected, which makes its quantiles exact. */
 const MOST_SORTED = 2 ** 20;
 const MOST_CELLS = 2 ** 16;
+const WAIT_MS = 20;
 
 /** A box of a tensor: one that a slice holds, or that none or several do. */
 export type Extent = Box & ({ kind: 'slice'; file: string; fault?: string } | { kind: 'gap' | 'overlap' });
@@ -91,10 +92,17 @@ export async function placesOf(entry: Entry, start: number, end: number, job: Jo
 
 /** Scans the tensor now if the scan has not reached it, so the selected one always comes first. */
 export async function summaryOf(inspection: Inspection, entry: Entry, job: Job): Promise<Summary | undefined> {
+  // A large tensor that a running scan is already reading is not read twice.
+  while (entry.takenBy?.running && !entry.scanned && volume(entry.tensor.shape) > MOST_SORTED) {
+    await new Promise((resume) => setTimeout(resume, WAIT_MS));
+    await job.step();
+  }
   const canBeExact = entry.summary?.spread?.exactQuantiles === false && volume(entry.tensor.shape) <= MOST_SORTED;
   if (isScannable(entry) && (!entry.scanned || canBeExact)) {
     job.expect(storedBytes(entry.tensor));
-    const [result] = await scanEntries(inspection, [entry], job, MOST_SORTED);
+    const [result] = await scanEntries(inspection, [entry], ({ tensor }) =>
+      scanTensor(tensor, job, { mostSorted: MOST_SORTED }),
+    );
     inspection.addScan(entry, result);
   }
   return entry.summary;

@@ -11,6 +11,7 @@ import { isWhole, type Entry, type Inspection } from '../inspection';
 import type { Library } from '../library';
 import { compareEntries, pairBytes } from './compare-entries';
 import { pairUp, type Alignment } from './pairing';
+import { scanPairs } from './scan-pairs';
 
 /** The only two unmatched tensors of a shape are one tensor renamed if they are at least this close. */
 const CLOSE = { relativeL2: 0.5, cosine: 0.9 };
@@ -66,6 +67,12 @@ export class Comparison {
 
   get pendingBytes(): number {
     return sumOf(this.#pending, ({ a, b }) => (sameShape(a.tensor.shape, b.tensor.shape) ? pairBytes(a, b) : 0));
+  }
+
+  /** Scans as much of B as can be compared in the same pass. The job already expects `pendingBytes`. */
+  scanAlongside(job: Job): Promise<void> {
+    const pairs = this.#pending.filter(({ a, b }) => sameShape(a.tensor.shape, b.tensor.shape));
+    return scanPairs(this.b, pairs, job);
   }
 
   /** Goes on from where a cancelled call stopped. The job already expects `pendingBytes`. */

@@ -6,7 +6,7 @@ import type { Note } from '../../core/output';
 import { fail } from '../../core/problem';
 import { entriesInFileOrder } from '../inspection';
 import { scanEntries } from '../scan';
-import { storedBytes } from '../scan-tensor';
+import { scanTensor, storedBytes } from '../scan-tensor';
 import { planOf, type Material, type Plan } from './planner';
 import type { ConvertRequest } from './request';
 import { verify, type Verdict } from './verify';
@@ -99,7 +99,7 @@ export class Converter<Handle> {
     const unscanned = entriesInFileOrder(agreed.entries.filter(({ scanned }) => !scanned));
     if (!inspection || unscanned.length === 0) return agreed;
     job.expect(sumOf(unscanned, ({ tensor }) => storedBytes(tensor)));
-    (await scanEntries(inspection, unscanned, job)).forEach((scan, index) =>
+    (await scanEntries(inspection, unscanned, ({ tensor }) => scanTensor(tensor, job))).forEach((scan, index) =>
       inspection.addScan(unscanned[index], scan),
     );
     const plan = await planOf(material, request, job);

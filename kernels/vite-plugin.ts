@@ -1,0 +1,36 @@
+// Compiles assembly/ to WebAssembly, and hands it to src/core/kernels.ts as a constant.
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Plugin } from 'vite';
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+const SOURCES = 'kernels/assembly';
+const CACHE = 'node_modules/.cache/kernels';
+const FLAGS = '-O3 --enable simd --runtime stub --noAssert --initialMemory 8 --maximumMemory 8'.split(' ');
+
+/** The compiler takes seconds to load, so its output is kept for as long as the sources stay the same. */
+async function compiled(): Promise<Buffer> {
+  const hash = createHash('sha256').update(FLAGS.join());
+  for (const name of readdirSync(join(ROOT, SOURCES))) hash.update(readFileSync(join(ROOT, SOURCES, name)));
+  const output = join(ROOT, CACHE, `${hash.digest('hex').slice(0, 16)}.wasm`);
+  if (!existsSync(output)) {
+    const { main } = await import('assemblyscript/asc');
+    const draft = `${output}.${process.pid}.wasm`;
+    mkdirSync(join(ROOT, CACHE), { recursive: true });
+    const { error, stderr } = await main([`${SOURCES}/index.ts`, '--baseDir', ROOT, '--outFile', draft, ...FLAGS]);
+    if (error) throw new Error(`The kernels did not compile.\n${stderr.toString()}`);
+    renameSync(draft, output);
+  }
+  return readFileSync(output);
+}
+
+export function kernels(): Plugin {
+  return {
+    name: 'kernels',
+    config: async () => ({
+      define: { KERNELS_BASE64: JSON.stringify((await compiled()).toString('base64')) },
+    }),
+  };
+}
