@@ -1,6 +1,7 @@
 import type { InputFile } from '../src/core/file-set';
 import { fail } from '../src/core/problem';
 import type { DroppedFile } from '../src/engine/dispatcher';
+import { httpFile } from './http-file';
 
 const CHUNK_BYTES = 2 ** 20;
 /** Up to here, one `arrayBuffer()` is quicker than setting up a stream. */
@@ -12,6 +13,7 @@ const rootedReaders = new Set<ReadableStreamBYOBReader>();
 const spareBuffers: ArrayBuffer[] = [];
 
 export function browserFile({ path, file }: DroppedFile): InputFile {
+  if ('url' in file) return httpFile(path, file);
   const changed = (): never =>
     fail(
       'file-changed',

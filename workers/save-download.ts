@@ -34,7 +34,7 @@ export function downloadDestination(port: MessagePort): Destination<DroppedFile>
 type Route = Omit<Destination<DroppedFile>, 'prepare'>;
 
 function heldDownloads(page: Remote<Downloads>): Route {
-  const held: DroppedFile[] = [];
+  const held: { path: string; file: File }[] = [];
   return {
     async create({ name }) {
       const parts: Blob[] = [];

@@ -26,6 +26,8 @@ const SYSTEM_FILE = /^(\._.*|\.DS_Store|Thumbs\.db|desktop\.ini)$/;
 /** The files that the user gave. Paths found inside a file resolve among these and nowhere else. */
 export class FileSet {
   readonly all: readonly ByteSource[];
+  /** The paths that were looked for in vain. A place that cannot be listed may still have them. */
+  readonly sought = new Set<string>();
   readonly #byLooseName: Map<string, ByteSource[]>;
   /** The folders, by loose name, that have two files whose names are variants of each other. */
   readonly #contested: Set<string>;
@@ -94,6 +96,7 @@ export class FileSet {
   /** Among copies, a name that is only similar is no evidence: its mark and its spelling must both agree. */
   #matches(path: string, run: string): ByteSource[] {
     const variants = this.#variants(path);
+    if (variants.length === 0) this.sought.add(path);
     if (run === '' && !this.#isContested(path)) return variants;
     const mark = copyMarkOf(path) || run;
     return variants.filter(

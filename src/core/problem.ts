@@ -14,6 +14,7 @@ export type ProblemCode =
   | 'overlap'
   | 'truncated'
   | 'unknown-code'
+  | 'unreachable'
   | 'unsupported';
 
 /** Something wrong with how data is stored. A NaN in a sound file is not a problem. */

@@ -1,10 +1,11 @@
 import type { Replace } from '../convert/request';
+import { sumOf } from '../core/collections';
 import type { Job } from '../core/job';
 import { ProblemError } from '../core/problem';
 import { Comparison } from './comparison/comparison';
 import type { Alignment } from './comparison/pairing';
 import { findDuplicates } from './duplicates';
-import type { Inspection } from './inspection';
+import { isScannable, type Inspection } from './inspection';
 import { Library } from './library';
 import type { Platform, ScanHelper } from './platform';
 import { scan } from './scan';
@@ -53,6 +54,22 @@ export class Desk<Handle, Target> {
     return need(this.shown, 'open checkpoint').inspection;
   }
 
+  get remoteBytes(): number {
+    return this.shown ? this.#remoteBytesOf(this.inspection, this.library) : 0;
+  }
+
+  /** About how much the next scan would fetch. A comparison reads both sides once more. */
+  get scanDownload(): number {
+    const { inspection, comparison } = this;
+    const sides: [Inspection, Library][] = [[inspection, this.library]];
+    if (comparison) sides.push([comparison.b, comparison.libraryOfB]);
+    return sumOf(sides, ([side, library]) => {
+      const unscanned = side.recordsPending || side.entries.some((entry) => !entry.scanned && isScannable(entry));
+      const passes = Number(unscanned) + Number((comparison?.pendingBytes ?? 0) > 0);
+      return passes * this.#remoteBytesOf(side, library);
+    });
+  }
+
   readonly replace: Replace = (names, pattern, replacement) =>
     this.#platform.applyPattern({ names, pattern, replacement, flags: 'g' });
 
@@ -86,6 +103,7 @@ export class Desk<Handle, Target> {
       job.expect(comparison?.pendingBytes ?? 0);
       await this.#scanOne(inspection, this.library, job);
       if (!comparison) return;
+      await comparison.scanAlongside(job);
       await this.#scanOne(comparison.b, comparison.libraryOfB, job);
       await comparison.compare(this.replace, job);
     });
@@ -117,6 +135,11 @@ export class Desk<Handle, Target> {
 
   get #libraries(): Library[] {
     return [...new Set([this.library, this.comparison?.libraryOfB ?? this.library])];
+  }
+
+  #remoteBytesOf({ checkpoint }: Inspection, library: Library): number {
+    const remote = new Set(this.#handles.get(library)?.map((handle) => this.#platform.network?.remotePath(handle)));
+    return sumOf(checkpoint.files, ({ path, size }) => (remote.has(path) ? size : 0));
   }
 
   async #scanOne(inspection: Inspection, library: Library, job: Job): Promise<void> {

@@ -6,7 +6,16 @@ import type { Engine } from './engine';
 /** A file from the user, under its path within what was dropped. */
 export interface DroppedFile {
   path: string;
-  file: File;
+  file: File | RemoteFile;
+}
+
+export interface RemoteFile {
+  url: string;
+  /** Where its redirects led. */
+  direct?: string;
+  size: number;
+  /** Its ETag, or else its Last-Modified. */
+  version?: string;
 }
 
 type Api = Engine<DroppedFile, BrowserTarget>;

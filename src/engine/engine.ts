@@ -59,6 +59,11 @@ export class Engine<Handle, Target = never> {
     this.#converter = new Converter((handle) => platform.openFile(handle));
   }
 
+  /** The files to open for these URLs. */
+  locate(job: Job, urls: string[]): Promise<Handle[]> {
+    return need(this.#platform.network, 'network').locate(urls, job);
+  }
+
   async open(job: Job, handles: Handle[]): Promise<Overview> {
     this.#opened = await Desk.open(this.#platform, handles, job);
     return this.overview();
@@ -72,7 +77,11 @@ export class Engine<Handle, Target = never> {
 
   overview(): Overview {
     const { library, shown, comparison } = this.#desk;
-    return overviewOf(library, shown?.inspection, comparison);
+    return overviewOf(library, shown?.inspection, comparison, this.#desk.remoteBytes);
+  }
+
+  scanDownload(): number {
+    return this.#desk.scanDownload;
   }
 
   scan(job: Job): Promise<void> {

@@ -34,6 +34,8 @@ export interface Overview {
   strayCount: number;
   /** Pictures among the files, which could be packed into records. */
   images: number;
+  /** The size of the checkpoint's files that are on a server. */
+  remoteBytes: number;
 }
 
 export interface CheckpointOverview {
@@ -60,6 +62,7 @@ export function overviewOf(
   library: Library,
   inspection: Inspection | undefined,
   comparison: Comparison | undefined,
+  remoteBytes: number,
 ): Overview {
   const { found, strays } = library.discovery;
   const problems = [...(inspection?.problems ?? []), ...library.problems];
@@ -74,6 +77,7 @@ export function overviewOf(
     strays: strays.slice(0, SHOWN_STRAYS).map(({ path, size }) => ({ path, size })),
     strayCount: strays.length,
     images: sumOf(library.fileSet.all, ({ path }) => Number(isImagePath(path))),
+    remoteBytes,
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Destination } from '../convert/save';
 import type { InputFile } from '../core/file-set';
-import type { JobState } from '../core/job';
+import type { Job, JobState } from '../core/job';
 import type { TensorScan } from './scan-tensor';
 
 /**
@@ -9,12 +9,21 @@ import type { TensorScan } from './scan-tensor';
  */
 export interface Platform<Handle, Target = never> {
   openFile(handle: Handle): InputFile;
+  /** Absent where all files are local. */
+  network?: Network<Handle>;
   destination(target: Target): Destination<Handle>;
   /** Runs a user's regular expression somewhere that it can be stopped. */
   applyPattern(request: PatternRequest): Promise<(string | null)[]>;
   /** How many threads may help with a scan, beside the engine's own. */
   helpers: number;
   startHelper(handles: Handle[], checkpoint: CheckpointId): ScanHelper;
+}
+
+export interface Network<Handle> {
+  /** The files at these URLs, with those that belong with them. */
+  locate(urls: string[], job: Job): Promise<Handle[]>;
+  /** The file's path, if to read it is to download it. */
+  remotePath(handle: Handle): string | undefined;
 }
 
 export interface CheckpointId {

@@ -68,7 +68,7 @@ export function PairInspector({ row, serial }: { row: PairRow; serial: number })
 function Histograms({ pair, serial }: { pair: number; serial: number }): ReactNode {
   const { zoom, setZoom, log, controls } = useHistogramView();
   const answer = useEngine('pairHistograms', [pair, zoom], { keep: true, version: serial });
-  if (!answer.data && !answer.busy && !answer.cancelled && !answer.error) return null;
+  if (!answer.data && !answer.busy && !answer.cancelled && !answer.error && !answer.allow) return null;
   return (
     <Section title="Histograms" controls={controls}>
       <div className="histogram-slot">

@@ -54,7 +54,7 @@ export function Inspector({ id, checkpoint }: { id: number; checkpoint: Checkpoi
             These figures cover only the {grouped(stats.count)} of {counted(count, 'value')} that can be read.
           </p>
         )}
-        <Wait on={summary} doing="Scanning this tensor" />
+        <Wait on={summary} doing="Scanning this tensor" bytes={tensor.bytes} />
         {summary.data && count > 0 && <StatsGrid summary={summary.data} dtype={tensor.dtype} />}
       </header>
       {summary.data?.spread && count > 1 && (

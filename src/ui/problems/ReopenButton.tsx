@@ -8,7 +8,7 @@ export function ReopenButton(): ReactNode {
   return (
     <button
       className="link"
-      onClick={() => (listAgain ? void openFiles(listAgain(), { listAgain }) : pick('open-files'))}
+      onClick={() => (listAgain ? void openFiles(listAgain, { listAgain }) : pick('open-files'))}
     >
       {listAgain ? 'Reopen' : 'Reopen…'}
     </button>

@@ -9,6 +9,10 @@ import { resetView } from './view';
 
 /** How often the views catch up with a running scan. */
 const REFRESH_MS = 300;
+/** A scan that fetches no more than this, and only from the page's own server, starts by itself. */
+const MOST_UNASKED_BYTES = 64 * 2 ** 20;
+
+type Lister = (client: EngineClient) => Promise<DroppedFile[]>;
 
 /** The values of the `status` element's `data-state`. */
 type Phase = 'empty' | 'opening' | 'scanning' | 'ready' | 'failed';
@@ -16,8 +20,8 @@ type Phase = 'empty' | 'opening' | 'scanning' | 'ready' | 'failed';
 interface Session {
   phase: Phase;
   files: DroppedFile[];
-  /** Lists the same files afresh. Only a drop allows that. */
-  listAgain?: () => Promise<DroppedFile[]>;
+  /** Lists the same files afresh. Only a drop or a URL allows that. */
+  listAgain?: Lister;
   /** The next drop's engine is started ahead of it. */
   client: EngineClient;
   /** Rises with each checkpoint shown, so that no answer about an earlier one can appear. */
@@ -26,6 +30,8 @@ interface Session {
   /** Why an action came to nothing. */
   failure?: string;
   scan: 'running' | 'paused' | 'stopped';
+  /** The bytes that a scan would fetch, while it waits to be asked for. */
+  toDownload?: number;
   progress?: Progress & { bytesASecond?: number };
 }
 
@@ -45,7 +51,8 @@ const crashedOn = new WeakSet<DroppedFile[]>();
 function begin(phase: Phase, change: Partial<Session>): () => boolean {
   const epoch = getState().epoch + 1;
   supersedeScan();
-  setState({ phase, epoch, overview: undefined, failure: undefined, progress: undefined, scan: 'stopped', ...change });
+  const cleared = { overview: undefined, failure: undefined, progress: undefined, toDownload: undefined };
+  setState({ phase, epoch, ...cleared, scan: 'stopped', ...change });
   queries.clear();
   resetView();
   return () => getState().epoch === epoch;
@@ -90,12 +97,13 @@ interface OpenOptions {
 
 /** Files that supply what the open checkpoint lacks complete it. Any others replace it. */
 export async function openFiles(
-  arriving: DroppedFile[] | Promise<DroppedFile[]>,
+  given: DroppedFile[] | Promise<DroppedFile[]> | Lister,
   { listAgain, onShown }: OpenOptions = {},
 ): Promise<void> {
   const { files: held, overview: before, phase } = getState();
   const client = freshClient();
-  const isCurrent = begin('opening', { client, files: [] });
+  const isCurrent = begin('opening', { client, files: [], listAgain });
+  const arriving = typeof given === 'function' ? given(client) : given;
   const open = async (files: DroppedFile[]): Promise<Overview> => {
     const asDropped = files === (await arriving);
     if (isCurrent()) setState({ files, listAgain: asDropped ? listAgain : undefined });
@@ -104,15 +112,18 @@ export async function openFiles(
   try {
     const added = await arriving;
     if (!isCurrent()) return;
-    const completed = completedWith(held, before?.missing ?? [], added);
+    // What is listed afresh stands alone: it has all that is to be had.
+    const alone = typeof given === 'function';
+    const completed = alone ? undefined : completedWith(held, before?.missing ?? [], added);
     let overview = await open(completed ?? added);
     // A blob that came before its descriptor was refused, but is still at hand.
-    const joined = !completed && phase === 'failed' ? completedWith(added, overview.missing, held) : undefined;
+    const joined =
+      !alone && !completed && phase === 'failed' ? completedWith(added, overview.missing, held) : undefined;
     if (joined) overview = await open(joined);
     const again = completed && overview.choices.findIndex(({ name }) => name === before?.checkpoint?.name);
     if (again !== undefined && again >= 0 && again !== overview.checkpoint?.choice)
       overview = await client.call('choose', [again]);
-    if (isCurrent()) await Promise.all([show(overview), onShown?.()]);
+    if (isCurrent()) await show(overview, onShown);
   } catch (thrown) {
     if (!isCurrent()) return;
     setState({ phase: 'failed' });
@@ -121,12 +132,12 @@ export async function openFiles(
 }
 
 /** Shows another checkpoint of the same drop. */
-export async function choose(choice: number): Promise<void> {
+export async function choose(choice: number, onShown?: OpenOptions['onShown']): Promise<void> {
   const { client, overview: before } = getState();
   const isCurrent = begin('opening', {});
   try {
     const overview = await client.call('choose', [choice]);
-    if (isCurrent()) await show(overview);
+    if (isCurrent()) await show(overview, onShown);
   } catch (thrown) {
     if (!isCurrent()) return;
     showFailure(thrown);
@@ -134,9 +145,21 @@ export async function choose(choice: number): Promise<void> {
   }
 }
 
-async function show(overview: Overview): Promise<void> {
-  setState({ overview, phase: overview.checkpoint ? 'scanning' : 'failed', progress: undefined });
-  if (overview.checkpoint) await startScan();
+async function show(overview: Overview, onShown?: OpenOptions['onShown']): Promise<void> {
+  const { epoch } = getState();
+  // Known before the listing appears, or the inspector would start on a tensor by itself.
+  const toDownload = overview.remoteBytes > 0 ? await costOfScan() : undefined;
+  if (getState().epoch !== epoch) return;
+  setState({ overview, toDownload, phase: overview.checkpoint ? 'scanning' : 'failed', progress: undefined });
+  if (overview.checkpoint) await Promise.all([toDownload === undefined ? startScan() : undefined, onShown?.()]);
+}
+
+/** The bytes that a scan would download, if that is something to ask about. */
+async function costOfScan(): Promise<number | undefined> {
+  const { client, files } = getState();
+  const bytes = await client.call('scanDownload', []);
+  const foreign = files.some(({ file }) => 'url' in file && new URL(file.url).origin !== location.origin);
+  return bytes > (foreign ? 0 : MOST_UNASKED_BYTES) ? bytes : undefined;
 }
 
 /** Stops the scan, changes what there is to scan, and goes on. If the change fails, all stays as it was. */
@@ -152,7 +175,10 @@ export async function rescan(change: (client: EngineClient) => Promise<void>): P
   } catch (thrown) {
     if (isCurrent()) showFailure(thrown);
   }
-  if (isCurrent()) await startScan();
+  const toDownload = await costOfScan().catch(() => undefined);
+  if (!isCurrent()) return;
+  if (toDownload === undefined) await startScan();
+  else setState({ toDownload, scan: 'stopped' });
 }
 
 /** Cancels the scan under way, and returns a way to tell whether the caller's turn is over too. */
@@ -189,7 +215,7 @@ export async function startScan(): Promise<void> {
       last = now;
     }
   };
-  setState({ scan: 'running', progress: undefined });
+  setState({ scan: 'running', progress: undefined, toDownload: undefined });
   scanning = client.start('scan', [], { onProgress: (progress) => (latest = progress) });
   // Whatever stops the engine also ends the scan, which reports it.
   follow().catch(() => {});

@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { Arguments, Method, Result } from '../../client/types';
 import type { Progress } from '../../core/job';
+import { useLeave } from './downloads';
 import { LIVE, queries } from './queries';
 import { useSession } from './session';
 
@@ -21,6 +22,8 @@ export interface Waiting {
   busy: boolean;
   cancelled: boolean;
   progress?: Progress;
+  /** Present while the answer waits for leave to download, and gives it. */
+  allow?: () => void;
   cancel: () => void;
   retry: () => void;
 }
@@ -35,7 +38,9 @@ export function useEngine<Name extends Method>(
   args: Arguments<Name>,
   options: Options = {},
 ): Answer<Result<Name>> {
-  const { live = false, keep = false, enabled = true, version } = options;
+  const { live = false, keep = false, version } = options;
+  const allow = useLeave(method, args);
+  const enabled = (options.enabled ?? true) && !allow;
   const client = useSession((session) => session.client);
   const epoch = useSession((session) => session.epoch);
   const [progress, setProgress] = useState<Progress>();
@@ -47,7 +52,7 @@ export function useEngine<Name extends Method>(
       setProgress(undefined);
       return { value: await client.call(method, args, { signal, onProgress: setProgress }) };
     },
-    placeholderData: keep ? keepPreviousData : undefined,
+    placeholderData: keep && !allow ? keepPreviousData : undefined,
     enabled,
   });
   const unanswered = enabled && (query.isPending || query.isPlaceholderData);
@@ -57,6 +62,7 @@ export function useEngine<Name extends Method>(
     busy: unanswered && query.isFetching,
     cancelled: unanswered && !query.isFetching,
     progress,
+    allow,
     cancel: () => void queries.cancelQueries({ queryKey }),
     retry: () => void query.refetch(),
   };

@@ -1,4 +1,5 @@
 import { lazy, Suspense, type ReactNode } from 'react';
+import { followAddress } from '../remote/address';
 import { dismissFailure, useSession } from '../session/session';
 import { Welcome } from '../welcome/Welcome';
 import { Boundary } from '../widgets/Boundary';
@@ -13,6 +14,8 @@ import './shell.css';
 // Not needed for the empty page to work, but fetched at once so that it is there for the first drop.
 const workspace = import('./Workspace');
 const Workspace = lazy(async () => ({ default: (await workspace).Workspace }));
+
+followAddress();
 
 export function App(): ReactNode {
   const overview = useSession((session) => session.overview);

@@ -3,12 +3,14 @@ import { download } from '../../client/download';
 import type { Task } from '../../client/engine-client';
 import type { Progress } from '../../core/job';
 import { baseName } from '../../core/paths';
+import { byteSize } from '../../core/phrases';
 import { showFailure, useSession } from '../session/session';
 import { Icon } from '../widgets/Icon';
 import { Meter } from '../widgets/Meter';
 
 export function ReportButton(): ReactNode {
   const phase = useSession((session) => session.phase);
+  const remoteBytes = useSession((session) => session.overview?.remoteBytes ?? 0);
   const [task, setTask] = useState<Task<string>>();
   const [progress, setProgress] = useState<Progress>();
 
@@ -45,7 +47,7 @@ export function ReportButton(): ReactNode {
       onClick={() => void exportReport()}
     >
       <Icon name="download" />
-      Report
+      Report{remoteBytes > 0 && phase === 'ready' && ` (downloads ${byteSize(remoteBytes)})`}
     </button>
   );
 }

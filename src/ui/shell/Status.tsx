@@ -33,6 +33,14 @@ export function Status(): ReactNode {
 function ScanControls(): ReactNode {
   const scan = useSession((session) => session.scan);
   const progress = useSession((session) => session.progress);
+  const toDownload = useSession((session) => session.toDownload);
+  if (scan === 'stopped' && toDownload !== undefined) {
+    return (
+      <button className="primary" data-testid="start-scan" onClick={() => void startScan()}>
+        Scan (downloads {byteSize(toDownload)})
+      </button>
+    );
+  }
   if (scan === 'stopped') {
     return (
       <>

@@ -3,6 +3,8 @@ import { FORMAT_NAMES } from '../../core/format-names';
 import { counted } from '../../core/phrases';
 import { ConvertButton } from '../convert/ConvertButton';
 import { ProblemList } from '../problems/ProblemList';
+import { LinkQuestion } from '../remote/LinkQuestion';
+import { UrlForm } from '../remote/UrlForm';
 import { useSession } from '../session/session';
 import { pick } from '../shell/FileInputs';
 import { Samples } from './Samples';
@@ -16,6 +18,7 @@ export function Welcome(): ReactNode {
   return (
     <div className="scroll welcome">
       <div className="welcome-column">
+        <LinkQuestion />
         {overview && overview.images > 0 && (
           <section className="offer row">
             <p>What you dropped has {counted(overview.images, 'image')}.</p>
@@ -40,6 +43,7 @@ export function Welcome(): ReactNode {
             </button>
             <button onClick={() => pick('open-folder')}>Choose a folder</button>
           </div>
+          <UrlForm />
           <ul className="formats" aria-label="Formats">
             {Object.values(FORMAT_NAMES).map((label) => (
               <li key={label}>{label}</li>

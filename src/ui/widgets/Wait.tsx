@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { byteSize } from '../../core/phrases';
 import { ProblemError } from '../../core/problem';
 import { ReopenButton } from '../problems/ReopenButton';
 import type { Waiting } from '../session/use-engine';
@@ -6,7 +7,17 @@ import { Meter } from './Meter';
 import { visible } from './text';
 
 /** What stands in for an answer: its progress, its error or a way to ask again. Nothing, if it comes quickly. */
-export function Wait({ on, doing }: { on: Waiting; doing: string }): ReactNode {
+export function Wait({ on, doing, bytes }: { on: Waiting; doing: string; bytes?: number }): ReactNode {
+  if (on.allow) {
+    return (
+      <p className="row muted">
+        {doing} downloads {bytes === undefined ? 'the values' : byteSize(bytes)}.
+        <button className="link" onClick={on.allow}>
+          Download
+        </button>
+      </p>
+    );
+  }
   if (on.error) {
     return (
       <p className="note error" role="alert">

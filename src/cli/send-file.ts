@@ -1,0 +1,52 @@
+import { constants, type BigIntStats } from 'node:fs';
+import { open } from 'node:fs/promises';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { pipeline } from 'node:stream/promises';
+import { parseRange } from './range';
+
+const CHUNK_BYTES = 2 ** 20;
+/** A link or a pipe that has taken the file's place since it was listed is neither followed nor waited for. */
+const READ_PLAIN_FILE = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+
+export function etagOf({ ino, size, mtimeNs }: BigIntStats): string {
+  return `"${[ino, size, mtimeNs].map((part) => part.toString(36)).join('-')}"`;
+}
+
+/** False if there is no such file, and nothing has been sent. */
+export async function sendFile(
+  request: IncomingMessage,
+  response: ServerResponse,
+  place: string,
+  type: string,
+): Promise<boolean> {
+  const handle = await open(place, READ_PLAIN_FILE).catch(() => undefined);
+  if (!handle) return false;
+  try {
+    const stats = await handle.stat({ bigint: true });
+    if (!stats.isFile()) return false;
+    const [size, etag] = [Number(stats.size), etagOf(stats)];
+    const applies = request.method === 'GET' && (request.headers['if-range'] ?? etag) === etag;
+    const range = applies ? parseRange(request.headers.range, size) : undefined;
+    response.setHeader('accept-ranges', 'bytes').setHeader('etag', etag);
+    if (range === 'unsatisfiable') {
+      response.writeHead(416, { 'content-range': `bytes */${size}` }).end();
+      return true;
+    }
+    const { offset: start, length } = range ?? { offset: 0, length: size };
+    const end = start + length - 1;
+    if (range) response.setHeader('content-range', `bytes ${start}-${end}/${size}`);
+    response.writeHead(range ? 206 : 200, { 'content-type': type, 'content-length': length });
+    if (request.method === 'HEAD' || length === 0) {
+      response.end();
+      return true;
+    }
+    const body = handle.createReadStream({ start, end, highWaterMark: CHUNK_BYTES, autoClose: false });
+    await pipeline(body, response, { end: false });
+    // The file shrank meanwhile. Only a cut tells the client not to wait for the rest.
+    if (body.bytesRead < length) response.destroy();
+    else response.end();
+    return true;
+  } finally {
+    await handle.close();
+  }
+}

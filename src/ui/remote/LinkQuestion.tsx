@@ -1,0 +1,22 @@
+import type { ReactNode } from 'react';
+import { listed } from '../../core/phrases';
+import { answerLink, useLink } from './address';
+import './remote.css';
+
+/** Following a link should not make the browser contact a third party unasked. */
+export function LinkQuestion(): ReactNode {
+  const waiting = useLink((link) => link.waiting);
+  if (!waiting) return null;
+  return (
+    <section className="offer row link-question" aria-label="Open a link">
+      <p>
+        This link opens a checkpoint on <b>{listed(waiting.hosts, waiting.hosts.length)}</b>. Nothing has been fetched
+        yet.
+      </p>
+      <button className="primary push" data-testid="open-link" onClick={() => answerLink(true)}>
+        Fetch and open
+      </button>
+      <button onClick={() => answerLink(false)}>Not now</button>
+    </section>
+  );
+}

@@ -1,0 +1,94 @@
+// The page's own address names what is open and what is shown, so that it can be shared.
+import { create } from 'zustand';
+import { choose, openFiles, showFailure, useSession } from '../session/session';
+import { ask } from '../session/use-engine';
+import { showTensor, useView, type TabId } from '../session/view';
+
+const OWN_PARAMETERS = ['url', 'checkpoint', 'tensor', 'tab'];
+
+/** A link to files on another origin, which waits for the user's word. */
+export const useLink = create<{ waiting?: { hosts: string[]; parameters: URLSearchParams } }>(() => ({}));
+
+/** The URLs as they were given, while their files are the ones that are open. */
+let opened: { urls: string[]; list: unknown } | undefined;
+let writes = 0;
+
+function resolved(url: string): URL {
+  const whole = URL.canParse(url, location.href) ? new URL(url, location.href) : undefined;
+  if (whole && /^https?:$/.test(whole.protocol)) return whole;
+  throw new Error(`${url.split('?')[0]} is not an http or https address. For a bucket, use its https or signed URL.`);
+}
+
+/** `view` holds the parameters that say what to show. */
+export async function openUrls(urls: string[], view = new URLSearchParams()): Promise<void> {
+  const whole = urls.map((url) => resolved(url).href);
+  const list: Parameters<typeof openFiles>[0] = (client) => client.call('locate', [whole]);
+  opened = { urls, list };
+  await openFiles(list, { listAgain: list, onShown: () => restore(view) });
+}
+
+async function restore(view: URLSearchParams): Promise<void> {
+  const { overview } = useSession.getState();
+  const choice = overview?.choices.findIndex(({ name }) => name === view.get('checkpoint')) ?? -1;
+  const showView = async (): Promise<void> => {
+    const [name, tab] = [view.get('tensor'), view.get('tab')];
+    const tensor = name === null ? undefined : await ask('findTensor', name);
+    if (tensor !== undefined) showTensor(tensor);
+    // The workspace shows its first tab in place of one that it does not have.
+    if (tab) useView.setState({ tab: tab as TabId });
+  };
+  await (choice >= 0 && choice !== overview?.checkpoint?.choice ? choose(choice, showView) : showView());
+}
+
+export function answerLink(open: boolean): void {
+  const { waiting } = useLink.getState();
+  useLink.setState({ waiting: undefined });
+  if (open && waiting) openUrls(waiting.parameters.getAll('url'), waiting.parameters).catch(showFailure);
+  else replaceParameters([]);
+}
+
+/** Opens what the address names, and from then on keeps the address up to date. */
+export function followAddress(): void {
+  const update = (): void => void writeAddress().catch(() => {});
+  useSession.subscribe((now, before) => (now.phase !== before.phase || now.epoch !== before.epoch) && update());
+  useView.subscribe((now, before) => (now.tab !== before.tab || now.selection !== before.selection) && update());
+
+  const parameters = new URLSearchParams(location.search);
+  const urls = parameters.getAll('url');
+  if (urls.length === 0) return;
+  try {
+    const foreign = urls.map(resolved).filter(({ origin }) => origin !== location.origin);
+    useLink.setState({ waiting: { hosts: [...new Set(foreign.map(({ host }) => host))], parameters } });
+    if (foreign.length === 0) answerLink(true);
+  } catch (thrown) {
+    showFailure(thrown);
+  }
+}
+
+async function writeAddress(): Promise<void> {
+  const write = ++writes;
+  const { phase, overview, listAgain } = useSession.getState();
+  if (phase === 'opening') return;
+  if (phase !== 'empty') useLink.setState({ waiting: undefined });
+  if (useLink.getState().waiting) return;
+  if (!opened || opened.list !== listAgain) return replaceParameters([]);
+
+  const { tab, selection } = useView.getState();
+  const entries = opened.urls.map((url) => ['url', url]);
+  if (overview?.checkpoint && overview.choices.length > 1) entries.push(['checkpoint', overview.checkpoint.name]);
+  const tensor = selection.at(-1);
+  if (tensor !== undefined) entries.push(['tensor', (await ask('tensor', tensor)).name]);
+  if (tab) entries.push(['tab', tab]);
+  if (write === writes) replaceParameters(entries);
+}
+
+/** Parameters that mean something to another part of the page stay. */
+function replaceParameters(entries: string[][]): void {
+  const url = new URL(location.href);
+  if (entries.length === 0 && !url.searchParams.has('url')) return;
+  for (const name of OWN_PARAMETERS) url.searchParams.delete(name);
+  for (const [name, value] of entries) url.searchParams.append(name, value);
+  // Both are legal in a query, and far easier to read.
+  url.search = url.search.replaceAll('%2F', '/').replaceAll('%3A', ':');
+  if (url.href !== location.href) history.replaceState(history.state, '', url);
+}
