@@ -3,7 +3,7 @@ import type { Plugin } from 'vite';
 import { VitePWA } from 'vite-plugin-pwa';
 import { defineConfig } from 'vitest/config';
 import { licenceNotices } from './src/build/licence-notices';
-import { kernels } from './kernels/vite-plugin';
+import { kernels } from './kernels/vite-plugin.ts';
 
 const POLICY = [
   "default-src 'none'",
