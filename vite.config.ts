@@ -2,8 +2,8 @@ import react from '@vitejs/plugin-react';
 import type { Plugin } from 'vite';
 import { VitePWA } from 'vite-plugin-pwa';
 import { defineConfig } from 'vitest/config';
-import { licenceNotices } from './src/build/licence-notices';
-import { kernels } from './kernels/vite-plugin.ts';
+import { kernels } from './src/build/kernels.ts';
+import { licenceNotices } from './src/build/licence-notices.ts';
 
 const POLICY = [
   "default-src 'none'",

@@ -1,5 +1,5 @@
 // The kernels against their plain twins, which are loaded a second time as in a browser without WebAssembly SIMD.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { bytesOfView } from '../core/elements';
 import { Counters } from './counters';

@@ -1,5 +1,5 @@
 import { defineConfig } from 'vite';
-import { licenceNotices } from '../build/licence-notices';
+import { licenceNotices } from '../build/licence-notices.ts';
 
 export default defineConfig({
   publicDir: false,

@@ -1,4 +1,4 @@
-// The WebAssembly SIMD kernels of kernels/assembly. Each has a plain twin, for wherever they cannot run.
+// The WebAssembly SIMD kernels of workers/kernels. Each has a plain twin, for wherever they cannot run.
 import { bytesOfView } from './elements';
 
 /** The build defines it. */

@@ -1,12 +1,12 @@
-// Compiles assembly/ to WebAssembly, and hands it to src/core/kernels.ts as a constant.
+// Compiles workers/kernels, which is AssemblyScript, to WebAssembly, and hands it to src/core/kernels.ts as a constant.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Plugin } from 'vite';
 
-const ROOT = fileURLToPath(new URL('..', import.meta.url));
-const SOURCES = 'kernels/assembly';
+const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+const SOURCES = 'workers/kernels';
 const CACHE = 'node_modules/.cache/kernels';
 const FLAGS = '-O3 --enable simd --runtime stub --noAssert --initialMemory 8 --maximumMemory 8'.split(' ');
 
@@ -16,10 +16,11 @@ async function compiled(): Promise<Buffer> {
   for (const name of readdirSync(join(ROOT, SOURCES))) hash.update(readFileSync(join(ROOT, SOURCES, name)));
   const output = join(ROOT, CACHE, `${hash.digest('hex').slice(0, 16)}.wasm`);
   if (!existsSync(output)) {
-    const { main } = await import('assemblyscript/asc');
+    const { main, createMemoryStream } = await import('assemblyscript/asc');
     const draft = `${output}.${process.pid}.wasm`;
     mkdirSync(join(ROOT, CACHE), { recursive: true });
-    const { error, stderr } = await main([`${SOURCES}/index.ts`, '--baseDir', ROOT, '--outFile', draft, ...FLAGS]);
+    const stderr = createMemoryStream();
+    const { error } = await main([`${SOURCES}/index.ts`, '--baseDir', ROOT, '--outFile', draft, ...FLAGS], { stderr });
     if (error) throw new Error(`The kernels did not compile.\n${stderr.toString()}`);
     renameSync(draft, output);
   }

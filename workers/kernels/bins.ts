@@ -12,7 +12,7 @@ export function countIntoBins(bytes: usize, bins: i32): void {
     const value: f64 = load<f32>(at, INPUT);
     let bin = bins - 1;
     if (value >= low && value < high) {
-      bin = min(bin, <i32>((value - low) * scale));
+      bin = min(bin, i32((value - low) * scale));
       while (value < load<f64>(bin << 3, SECOND_INPUT)) bin--;
       while (value >= load<f64>(bin << 3, SECOND_INPUT + 8)) bin++;
     } else if (!isFinite(value)) continue;

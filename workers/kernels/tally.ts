@@ -12,10 +12,10 @@ export function countHalves(bytes: usize): void {
   let at: usize = 0;
   for (; at + 8 <= bytes; at += 8) {
     const four = load<u64>(at, INPUT);
-    countCode(<usize>(four & 0xffff));
-    countCode((<usize>four) >>> 16);
-    countCode(<usize>((four >>> 32) & 0xffff));
-    countCode(<usize>(four >>> 48));
+    countCode(usize(four & 0xffff));
+    countCode(usize(four) >>> 16);
+    countCode(usize((four >>> 32) & 0xffff));
+    countCode(usize(four >>> 48));
   }
   for (; at < bytes; at += 2) countCode(load<u16>(at, INPUT));
 }
