@@ -1,0 +1,22 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pythonScript } from '../interop/library';
+
+/** About 35 GB for all rows. Inputs are made when first needed, and kept for the next run. */
+const ROOT = process.env.TENSORGLASS_BENCH_INPUTS ?? join(tmpdir(), 'tensorglass-bench');
+
+export const python = pythonScript('rest', '../../bench/python/rest.py');
+export const tensorflow = pythonScript('tf', '../../bench/python/tf.py');
+
+/** The files of an input, read once so that every contestant finds them in the system's cache. */
+export async function input(name: string): Promise<string[]> {
+  const paths: string[] = await (/^(tf|slices)-/.test(name) ? tensorflow : python)('make', name, ROOT);
+  const buffer = Buffer.alloc(2 ** 22);
+  for (const path of name.startsWith('sparse-') ? [] : paths) {
+    const file = openSync(path, 'r');
+    while (readSync(file, buffer) > 0);
+    closeSync(file);
+  }
+  return paths;
+}

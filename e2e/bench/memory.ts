@@ -1,0 +1,39 @@
+// Reads /proc, so it works on Linux only.
+import { readdirSync, readFileSync } from 'node:fs';
+
+const SAMPLE_MS = 50;
+
+function status(pid: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/status`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+const field = (text: string, name: string) => Number(new RegExp(`^${name}:\\s*(\\d+)`, 'm').exec(text)?.[1] ?? 0);
+
+/** In MB, over all of the browser's processes. Pages of mapped files, such as its own code, do not count. */
+function browserMemory(pids: string[]): number {
+  return pids
+    .map(status)
+    .reduce((sum, text) => sum + ((field(text, 'RssAnon') + field(text, 'RssShmem')) * 1024) / 1e6, 0);
+}
+
+function browserProcesses(): string[] {
+  const all = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
+  const texts = new Map(all.map((pid) => [pid, status(pid)]));
+  const isOurs = (pid: string): boolean =>
+    pid === String(process.pid) || (texts.has(pid) && isOurs(String(field(texts.get(pid)!, 'PPid'))));
+  return all.filter((pid) => /^Name:\s*chrom/.test(texts.get(pid)!) && isOurs(pid));
+}
+
+/** How far memory rises above where it stood, at its peak, in MB. */
+export async function memoryGrowth(work: () => Promise<unknown>): Promise<number> {
+  const sample = () => browserMemory(browserProcesses());
+  const before = sample();
+  let peak = before;
+  const timer = setInterval(() => (peak = Math.max(peak, sample())), SAMPLE_MS);
+  await work().finally(() => clearInterval(timer));
+  return Math.max(peak, sample()) - before;
+}

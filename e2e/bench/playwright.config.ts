@@ -1,0 +1,19 @@
+import { defineConfig } from '@playwright/test';
+import base from '../../playwright.config';
+
+// Some machines set these for the sake of old OpenBLAS builds, and they would slow the NumPy baseline.
+delete process.env.OPENBLAS_CORETYPE;
+delete process.env.OPENBLAS_L2_SIZE;
+
+export default defineConfig({
+  ...base,
+  testDir: '.',
+  testMatch: '*.bench.ts',
+  outputDir: `../../${base.outputDir}-bench`,
+  globalSetup: '../interop/environments.ts',
+  fullyParallel: false,
+  workers: 1,
+  timeout: 1_200_000,
+  reporter: 'dot',
+  webServer: [base.webServer ?? []].flat().map((server) => ({ ...server, cwd: '../..' })),
+});

@@ -1,0 +1,161 @@
+"""Inputs in every format but TensorFlow's, and the NumPy, PyTorch and gguf baselines."""
+
+import json
+import struct
+
+from common import SIDE, made_once, seconds, serve, weights
+
+import gguf
+import ml_dtypes
+import numpy as np
+import torch
+import torch.distributed.checkpoint as dcp
+from safetensors import safe_open
+
+BINS = 32
+CODES = {"float32": "F32", "bfloat16": "BF16"}
+
+
+def write_header(file, names, shape, dtype):
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    header = json.dumps({name: {"dtype": CODES[np.dtype(dtype).name], "shape": shape, "data_offsets": [i * size, (i + 1) * size]}
+                         for i, name in enumerate(names)}).encode()
+    header += b" " * (-len(header) % 8)
+    file.write(struct.pack("<Q", len(header)) + header)
+    return file.tell() + len(names) * size
+
+
+def safetensors(count=64, shape=(SIDE, SIDE), dtype=np.float32, change=lambda array: array):
+    """Streamed, since the library would hold all 10 GiB."""
+    def make(folder):
+        with open(folder / "model.safetensors", "wb") as file:
+            write_header(file, [f"layers.{number}.weight" for number in range(count)], shape, dtype)
+            for _, array in weights(count, shape):
+                file.write(change(array).astype(dtype, copy=False).tobytes())
+    return make
+
+
+def half_nan(array):
+    return np.where(np.random.default_rng(1).random(array.shape, np.float32) < 0.5, np.float32("nan"), array)
+
+
+def sparse(size):
+    def make(folder):
+        with open(folder / "model.safetensors", "wb") as file:
+            names = [f"layers.{number}.weight" for number in range(1000)]
+            file.truncate(write_header(file, names, (size // 1000 // 4096, 1024), np.float32))
+    return make
+
+
+def shards(count):
+    def make(folder):
+        places = {}
+        for number, (name, array) in enumerate(weights(count, (256, 256))):
+            places[name] = f"model-{number + 1:05}-of-{count:05}.safetensors"
+            with open(folder / places[name], "wb") as file:
+                write_header(file, [name], array.shape, array.dtype)
+                file.write(array.tobytes())
+        (folder / "model.safetensors.index.json").write_text(json.dumps({"metadata": {}, "weight_map": places}))
+    return make
+
+
+def lamp(folder):
+    tensors = []
+    with open(folder / "model.data", "wb") as blob:
+        for _, array in weights():
+            tensors.append({"dims": array.shape, "dataType": 6, "byteOffset": blob.tell(), "byteLength": array.nbytes})
+            blob.write(array.tobytes())
+        descriptor = {"tensors": tensors, "location": "model.data", "byteOffset": 0, "byteLength": blob.tell()}
+    (folder / "model").write_text(json.dumps(descriptor))
+
+
+def state_dict():
+    return {name: torch.from_numpy(array) for name, array in weights()}
+
+
+def quantized(kind, scale_bytes):
+    """The package cannot quantize to q4_k, so blocks are random bytes under plausible scales. 2^28 values."""
+    def make(folder):
+        rng = np.random.default_rng(0)
+        values, size = gguf.GGML_QUANT_SIZES[kind]
+        writer = gguf.GGUFWriter(folder / "model.gguf", "llama")
+        for number in range(64):
+            blocks = rng.integers(256, size=(SIDE * SIDE // values, size), dtype=np.uint8)
+            blocks[:, :scale_bytes] = rng.uniform(1e-4, 2e-4, (len(blocks), scale_bytes // 2)).astype(np.float16).view(np.uint8)
+            writer.add_tensor(f"blk.{number}.weight", blocks.reshape(SIDE, -1), raw_dtype=kind)
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.write_tensors_to_file()
+        writer.close()
+    return make
+
+
+def records(count, size):
+    def make(folder):
+        rows = np.random.default_rng(0).integers(2**31, size=(100_000, 2 + size // 4), dtype=np.uint32)
+        rows[:, :2] = 0xCED7230A, size
+        with open(folder / "data.rec", "wb") as file:
+            for _ in range(count // len(rows)):
+                file.write(rows.tobytes())
+    return make
+
+
+RECIPES = {
+    "float32": safetensors(),
+    "float32-later": safetensors(change=lambda array: array + np.roll(array, 1) / 100),
+    "float32-10-gib": safetensors(640),
+    "bfloat16": safetensors(128, dtype=ml_dtypes.bfloat16),
+    "half-nan": safetensors(change=half_nan),
+    "one-tensor": safetensors(1, (8 * SIDE, 8 * SIDE)),
+    "tensors-10000": safetensors(10_000, (256,)),
+    "tensors-100000": safetensors(100_000, (256,)),
+    "files-100": shards(100),
+    "files-1000": shards(1000),
+    "sparse-1-gib": sparse(2**30),
+    "sparse-200-gb": sparse(200 * 10**9),
+    "lamp": lamp,
+    "pytorch": lambda folder: torch.save(state_dict(), folder / "model.pt"),
+    "transposed": lambda folder: torch.save({name: value.T for name, value in state_dict().items()}, folder / "model.pt"),
+    "dcp": lambda folder: dcp.save(state_dict(), checkpoint_id=folder, no_dist=True),
+    "q4_k": quantized(gguf.GGMLQuantizationType.Q4_K, 4),
+    "q8_0": quantized(gguf.GGMLQuantizationType.Q8_0, 2),
+    "records-1-kb": records(1_000_000, 1000),
+    "records-100-bytes": records(10_000_000, 100),
+}
+
+
+def make(name, root):
+    return made_once(RECIPES, name, root)
+
+
+def numpy_figures(array):
+    values = array.astype(np.float32, copy=False)
+    low, high = values.min(), values.max()
+    return np.isnan(values).sum(), low, high, values.mean(), values.std(), np.histogram(values, BINS, (low, high))
+
+
+def torch_figures(tensor):
+    values = tensor.float()
+    low, high = values.aminmax()
+    return values.isnan().sum(), low, high, values.mean(), values.std(), values.histc(BINS, low.item(), high.item())
+
+
+def scan_safetensors(path, framework):
+    figures = numpy_figures if framework == "numpy" else torch_figures
+
+    def work():
+        with safe_open(path, framework) as file:
+            for name in file.keys():
+                figures(file.get_tensor(name))
+    return seconds(work)
+
+
+def scan_gguf(path):
+    def work():
+        for tensor in gguf.GGUFReader(path).tensors:
+            numpy_figures(gguf.dequantize(tensor.data, tensor.tensor_type))
+    return seconds(work)
+
+
+if __name__ == "__main__":
+    serve(make, scan_safetensors, scan_gguf)

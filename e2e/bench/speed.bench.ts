@@ -1,0 +1,205 @@
+// The rows of docs/performance.md. `npm run bench -- -g gguf` runs those whose title matches.
+import { gzipSync } from 'node:zlib';
+import { test, type Page } from '@playwright/test';
+import { openDialog } from '../support/convert';
+import { waitForState } from '../support/page';
+import { grid } from '../support/views';
+import { ceiling, drop, inApp, inBarePage, scanning, timeTo } from './browser';
+import { input, python, tensorflow } from './inputs';
+import { memoryGrowth } from './memory';
+import { medians, show } from './rounds';
+
+const library =
+  (framework: string, [path]: string[]) =>
+  () =>
+    python('scan_safetensors', path, framework);
+const scanGrowth = (paths: string[]) => () => inApp((page) => memoryGrowth(() => drop(page, paths)));
+const onLinuxOnly = () => test.skip(process.platform !== 'linux', 'Memory is read from /proc.');
+
+for (const [dtype, least] of Object.entries({ float32: 3, bfloat16: 5 })) {
+  test(`scan: 1 GiB of ${dtype}`, async () => {
+    const paths = await input(dtype);
+    const time = await medians({
+      page: scanning(paths),
+      ceiling: ceiling(paths),
+      NumPy: library('numpy', paths),
+      PyTorch: library('torch', paths),
+    });
+    show('of the ceiling', time.ceiling / time.page, { least: 0.8 });
+    show('times NumPy', time.NumPy / time.page, { least });
+    show('times PyTorch', time.PyTorch / time.page);
+  });
+}
+
+async function againstSafetensors(names: string[], target = {}) {
+  const contestants = {};
+  for (const name of ['float32', ...names]) contestants[name] = scanning(await input(name));
+  const time = await medians<string>(contestants);
+  for (const name of names) show(`${name}: of its speed`, time.float32 / time[name], target);
+}
+
+test('formats: 1 GiB, against safetensors', () => againstSafetensors(['lamp', 'pytorch', 'dcp'], { least: 0.9 }));
+
+test('layouts: 1 GiB, against plain safetensors', () =>
+  againstSafetensors(['half-nan', 'transposed', 'tf-v1-columns', 'one-tensor']));
+
+for (const name of ['tf-v1', 'tf-v2', 'tf-v1-varints']) {
+  test(`tensorflow: ${name}`, async () => {
+    const paths = await input(name);
+    const prefix = paths[0].replace(/(?<=\.ckpt).*/, '');
+    const time = await medians({ page: scanning(paths), TensorFlow: () => tensorflow('read', prefix) });
+    show('times TensorFlow', time.TensorFlow / time.page, name.endsWith('varints') ? {} : { least: 1 });
+  });
+}
+
+for (const name of ['q4_k', 'q8_0']) {
+  test(`gguf: 268 million values of ${name}`, async () => {
+    const paths = await input(name);
+    const time = await medians({ page: scanning(paths), gguf: () => python('scan_gguf', paths[0]) });
+    show('times gguf with NumPy', time.gguf / time.page, { least: 3 });
+  });
+}
+
+test('tiny: 100,000 tensors of 1 KB', async () => {
+  const paths = await input('tensors-100000');
+  const time = await medians({ page: scanning(paths), NumPy: library('numpy', paths) });
+  show('times NumPy', time.NumPy / time.page, { least: 5 });
+});
+
+test('listing: 1,000 tensors', async () => {
+  const listing = (paths: string[]) => () => inApp((page) => drop(page, paths, 'listed'));
+  const time = await medians({
+    '1 GiB': listing(await input('sparse-1-gib')),
+    '200 GB': listing(await input('sparse-200-gb')),
+  });
+  show('200 GB over 1 GiB', time['200 GB'] / time['1 GiB'], { most: 2 });
+});
+
+for (const name of ['records-1-kb', 'records-100-bytes']) {
+  test(`recordio: ${name}`, async () => {
+    const paths = await input(name);
+    const time = await medians({ page: scanning(paths), ceiling: ceiling(paths) });
+    show('of the ceiling', time.ceiling / time.page, { least: 0.6 });
+  });
+}
+
+test('compare: two files of 1 GiB', async () => {
+  const [a, b] = [await input('float32'), await input('float32-later')];
+  const comparing = async (page: Page) => {
+    await drop(page, a);
+    return timeTo(page, 'ready', 'change', () => page.getByTestId('compare-files').setInputFiles(b));
+  };
+  const time = await medians({ page: () => inApp(comparing), ceiling: ceiling([...a, ...b]) });
+  show('of the ceiling for both', time.ceiling / time.page, { least: 0.7 });
+});
+
+async function secondsToDownload(page: Page, start: () => Promise<unknown>) {
+  const began = performance.now();
+  const [download] = await Promise.all([page.waitForEvent('download'), start()]);
+  await download.path();
+  const seconds = (performance.now() - began) / 1000;
+  await download.delete();
+  return seconds;
+}
+
+const emptyFolder = (page: Page) =>
+  page.evaluate(async () => {
+    const folder = await navigator.storage.getDirectory();
+    for (const name of await Array.fromAsync(folder.keys())) await folder.removeEntry(name);
+  });
+
+const clickStart = (page: Page) => page.getByTestId('convert-start').click();
+
+/** No script can operate the native picker, so the folder is one in the browser's own storage. */
+const ROUTES = {
+  folder: {
+    setUp: 'void (window.showDirectoryPicker = () => navigator.storage.getDirectory())',
+    convert: (page: Page) => timeTo(page, 'saved', 'click', () => clickStart(page)).finally(() => emptyFolder(page)),
+    copy: (page: Page) => page.evaluate<number>('bare.copyToFolder()').finally(() => emptyFolder(page)),
+  },
+  download: {
+    setUp: 'delete window.showDirectoryPicker',
+    convert: (page: Page) => secondsToDownload(page, () => clickStart(page)),
+    copy: async (page: Page) => {
+      await page.evaluate('bare.prepareDownload()');
+      return secondsToDownload(page, () => page.evaluate('bare.download()'));
+    },
+  },
+};
+
+for (const [name, { setUp, convert, copy }] of Object.entries(ROUTES)) {
+  test(`convert: 3 GB of sliced V1 to safetensors, by ${name}`, async () => {
+    onLinuxOnly();
+    const paths = await input('tf-v1-3-gb');
+    const growths: number[] = [];
+    const converting = async (page: Page) => {
+      await page.evaluate(setUp);
+      await drop(page, paths);
+      await openDialog(page, 'safetensors');
+      let seconds = 0;
+      growths.push(await memoryGrowth(async () => (seconds = await convert(page))));
+      return seconds;
+    };
+    const time = await medians({ page: () => inApp(converting), 'bare copy': () => inBarePage(paths, copy) });
+    show('of a bare copy', time['bare copy'] / time.page, { least: 0.7 });
+    show('most memory growth, MB', Math.max(...growths), { most: 200 });
+  });
+}
+
+test('memory: growth in MB', async () => {
+  onLinuxOnly();
+  const growth = await medians({
+    '1 GiB': scanGrowth(await input('float32')),
+    '10 GiB': scanGrowth(await input('float32-10-gib')),
+    '1 million records': scanGrowth(await input('records-1-kb')),
+    '10 million records': scanGrowth(await input('records-100-bytes')),
+  });
+  show('the greater scan', Math.max(growth['1 GiB'], growth['10 GiB']), { most: 150 });
+  show('bytes a record, 1 million', growth['1 million records'], { most: 24 });
+  show('bytes a record, 10 million', growth['10 million records'] / 10, { most: 24 });
+});
+
+test('responsiveness: 100,000 rows during a scan, in ms', async () => {
+  const paths = await input('tensors-100000');
+  const longestTask = async (page: Page) => {
+    await page.evaluate(`window.longest = 0; new PerformanceObserver((tasks) => {
+      longest = Math.max(longest, ...tasks.getEntries().map(({ duration }) => duration));
+    }).observe({ type: 'longtask' })`);
+    await drop(page, paths, 'listed');
+    const table = grid(page, 'Tensors');
+    for (const heading of ['std', 'max']) {
+      await table.getByRole('columnheader').getByText(heading, { exact: true }).click();
+      await table.hover();
+      for (let turn = 0; turn < 5; turn++) await page.mouse.wheel(0, 40_000);
+      await page.getByLabel('Filter by name').pressSequentially('12');
+      await page.getByLabel('Filter by name').clear();
+    }
+    await waitForState(page, 'ready');
+    return page.evaluate<number>('longest');
+  };
+  const { longest } = await medians({ longest: () => inApp(longestTask) });
+  show('longest task (0: under 50)', longest, { most: 100 });
+});
+
+test('size: JavaScript that the empty page loads', async ({ page }) => {
+  const scripts: Promise<Buffer>[] = [];
+  page.on('request', (request) => {
+    if (request.url().endsWith('.js')) scripts.push(page.request.get(request.url()).then((answer) => answer.body()));
+  });
+  await page.goto('./', { waitUntil: 'networkidle' });
+  const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
+  console.log(`\n${test.info().title}`);
+  show(`kB gzipped, in ${scripts.length} files`, bytes / 1000, { most: 250 });
+});
+
+for (const [what, small, large] of [
+  ['bytes', 'float32', 'float32-10-gib'],
+  ['tensors', 'tensors-10000', 'tensors-100000'],
+  ['slices', 'slices-1000', 'slices-10000'],
+  ['files', 'files-100', 'files-1000'],
+]) {
+  test(`growth: ten times the ${what}`, async () => {
+    const time = await medians({ [small]: scanning(await input(small)), [large]: scanning(await input(large)) });
+    show('times as long', time[large] / time[small]);
+  });
+}
