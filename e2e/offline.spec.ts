@@ -62,7 +62,9 @@ test('a new version waits until the old one is closed', async ({ page, host }, {
   rmSync(join(host.folder, 'assets'), { recursive: true });
   edit('index.html', /<script[^]*/, '</head><body>The new version');
   edit('offline.service-worker.js', /\[\{"?revision[^\]]*\]/, '[{url:"index.html",revision:"2"}]');
-  await page.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
+  await page.evaluate(async () => {
+    await (await navigator.serviceWorker.ready).update();
+  });
   const isWaiting = async () => (await navigator.serviceWorker.ready).waiting !== null;
   await expect.poll(() => page.evaluate(isWaiting)).toBe(true);
 

@@ -15,13 +15,15 @@ const LAUNCHER = join(process.env.TENSORGLASS_DIST ?? 'dist', '../launcher/tenso
 const MODEL = randomModel({ first: 1e6, second: 2e6, third: 40e6, last: 1e6 });
 
 const test = base.extend<{ host: FileHost; launch: (...paths: string[]) => Promise<string> }>({
-  host: async ({ page: _ }, runTest) => {
+  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+  host: async ({}, runTest) => {
     writeFiles({ 'model.safetensors': MODEL.bytes });
     const host = await hostFiles(test.info().outputPath());
     await runTest(host);
     host.close();
   },
-  launch: async ({ page: _ }, runTest) => {
+  // oxlint-disable-next-line no-empty-pattern -- As above.
+  launch: async ({}, runTest) => {
     const stopping = new AbortController();
     await runTest(async (...paths) => {
       const child = spawn(process.execPath, [LAUNCHER, '--no-open', ...paths], {

@@ -28,13 +28,13 @@ export interface Answer {
 }
 
 /**
- * One GET, which lasts as long as `use` does: whatever is left of the body is then dropped. No header but `Range` is
+ * One GET, which lasts as long as `receive` does: whatever is left of the body is then dropped. No header but `Range` is
  * set, as any other would need the server to answer a CORS preflight.
  */
 export async function get<Result>(
   url: string,
   range: [start: number, end: number] | undefined,
-  use: (answer: Answer) => Result | Promise<Result>,
+  receive: (answer: Answer) => Result | Promise<Result>,
   signal?: AbortSignal,
 ): Promise<Result> {
   const ending = new AbortController();
@@ -60,7 +60,7 @@ export async function get<Result>(
     );
     if (PASSING.has(response.status) || response.status > 505) throw new Setback(response);
     const reader = response.body?.getReader();
-    return await use({ response, read: async () => reader && (await awaited(reader.read())).value });
+    return await receive({ response, read: async () => reader && (await awaited(reader.read())).value });
   } finally {
     ending.abort();
   }

@@ -1,11 +1,11 @@
-// Builds the conda-forge environments that have each format's own library. They lie outside the checkout.
+// Builds the conda-forge environments that have each format's own library, and real servers. They lie outside the checkout.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const ENVIRONMENTS = ['tf', 'rest'] as const;
+const ENVIRONMENTS = ['tf', 'rest', 'servers'] as const;
 export type Environment = (typeof ENVIRONMENTS)[number];
 
 export function prefixOf(name: Environment): string {
