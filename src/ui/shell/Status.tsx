@@ -45,7 +45,9 @@ function ScanControls(): ReactNode {
     return (
       <>
         Scan stopped
-        <button onClick={() => void startScan()}>Scan the rest</button>
+        <button data-testid="start-scan" onClick={() => void startScan()}>
+          Scan the rest
+        </button>
       </>
     );
   }
