@@ -8,6 +8,8 @@ import type { DroppedFile } from '../src/engine/dispatcher';
 
 /** Up to here the output is held until it is complete, which also lets it be verified. */
 const MOST_HELD_BYTES = 64 * 2 ** 20;
+/** A few of these go round between the writer and the download. */
+const PIECE_BYTES = 2 ** 19;
 /** Long enough to answer a browser that asks whether to allow several downloads. */
 const MOST_WAIT_TO_BEGIN_MS = 120_000;
 
@@ -82,13 +84,19 @@ class PulledSink implements ByteSink {
     };
   }
 
-  write(chunk: Uint8Array<ArrayBuffer>): Promise<void> {
-    // Cloning a view would copy its whole buffer.
-    return this.#supply(chunk.length === chunk.buffer.byteLength ? chunk : chunk.slice());
+  async write(chunk: Uint8Array<ArrayBuffer>): Promise<void> {
+    for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
+      const part = chunk.subarray(at, at + PIECE_BYTES);
+      const buffer = (await this.#nextDemand()).spent ?? new ArrayBuffer(PIECE_BYTES);
+      const piece = new Uint8Array(buffer, 0, part.length);
+      piece.set(part);
+      this.#port.postMessage(piece satisfies Supply, [buffer]);
+    }
   }
 
-  close(): Promise<void> {
-    return this.#supply('end');
+  async close(): Promise<void> {
+    await this.#nextDemand();
+    this.#port.postMessage('end' satisfies Supply);
   }
 
   /** The browser then marks the download as failed, and removes it. */
@@ -102,7 +110,7 @@ class PulledSink implements ByteSink {
     this.#wake();
   }
 
-  async #supply(supply: Supply): Promise<void> {
+  async #nextDemand(): Promise<Exclude<Demand, 'cancelled'>> {
     while (!this.#demand) await new Promise<void>((resolve) => (this.#wake = resolve));
     if (this.#demand === 'cancelled') {
       throw new ProblemError(
@@ -112,7 +120,8 @@ class PulledSink implements ByteSink {
         ),
       );
     }
+    const demand = this.#demand;
     this.#demand = undefined;
-    this.#port.postMessage(supply);
+    return demand;
   }
 }

@@ -19,6 +19,8 @@ declare const self: {
   ): void;
 };
 
+const QUEUED_PIECES = 2;
+
 const offers = new Map<string, Offer & { port: MessagePort }>();
 
 self.addEventListener('install', () => void self.skipWaiting());
@@ -45,23 +47,30 @@ self.addEventListener('fetch', (event) => {
 
 function pulledFrom(port: MessagePort): ReadableStream<Uint8Array> {
   let supplied = (): void => {};
-  return new ReadableStream({
+  const given: Uint8Array<ArrayBuffer>[] = [];
+  const source: UnderlyingDefaultSource<Uint8Array> = {
     start(controller) {
       port.onmessage = ({ data }: MessageEvent<Supply>) => {
         if (data === 'end') controller.close();
         else if (data === 'failed') controller.error(new Error('The conversion stopped'));
-        else controller.enqueue(data);
+        else {
+          controller.enqueue(data);
+          given.push(data);
+        }
         if (typeof data === 'string') port.close();
         supplied();
       };
     },
     pull() {
-      port.postMessage('more' satisfies Demand);
+      // The oldest piece has left the queue by now, and been written.
+      const spent = given.length > QUEUED_PIECES + 1 ? given.shift()?.buffer : undefined;
+      port.postMessage({ spent } satisfies Demand, spent ? [spent] : []);
       return new Promise((resolve) => (supplied = resolve));
     },
     cancel() {
       port.postMessage('cancelled' satisfies Demand);
       port.close();
     },
-  });
+  };
+  return new ReadableStream(source, { highWaterMark: QUEUED_PIECES });
 }

@@ -10,7 +10,10 @@ export interface Downloads {
   stream(name: string, size: number | undefined, port: MessagePort): void;
 }
 
-/** From the download to the writer. */
-export type Demand = 'more' | 'cancelled';
-/** The writer's answer to `more`. */
+/**
+ * From the download to the writer: a request for more, which returns a buffer that has been written. Without that reuse,
+ * hundreds of MB would pile up between garbage collections.
+ */
+export type Demand = { spent?: ArrayBuffer } | 'cancelled';
+/** The writer's answer to a request. */
 export type Supply = Uint8Array<ArrayBuffer> | 'end' | 'failed';
