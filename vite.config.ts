@@ -41,12 +41,21 @@ const offline = VitePWA({
   manifest: false,
 });
 
+/** Has V8 compile this code off the main thread while the page is still empty, and not piecemeal after the first drop. */
+const compiledAhead = {
+  output: {
+    postBanner: ({ name }: { name: string }) =>
+      ['Workspace', 'engine.worker'].includes(name) ? '//# allFunctionsCalledOnLoad' : '',
+  },
+};
+
 const licences = licenceNotices();
 
 export default defineConfig({
   // Relative, so that the build runs under any path of any static host.
   base: './',
   plugins: [react(), kernels(), contentSecurityPolicy, licences.emit, offline],
-  worker: { format: 'es', plugins: () => [licences.collect] },
+  build: { rolldownOptions: compiledAhead },
+  worker: { format: 'es', rolldownOptions: compiledAhead, plugins: () => [licences.collect] },
   test: { include: ['{src,workers}/**/*.test.ts'], testTimeout: 60_000 },
 });

@@ -1,7 +1,8 @@
-import { lazy, Suspense, useState, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { Boundary } from '../widgets/Boundary';
+import { onDemand } from '../widgets/on-demand';
 
-const ConvertDialog = lazy(async () => ({ default: (await import('./ConvertDialog')).ConvertDialog }));
+const ConvertDialog = onDemand(async () => (await import('./ConvertDialog')).ConvertDialog);
 
 export function ConvertButton({ children }: { children: ReactNode }): ReactNode {
   const [open, setOpen] = useState(false);
@@ -10,9 +11,7 @@ export function ConvertButton({ children }: { children: ReactNode }): ReactNode 
       <button className="primary" data-testid="convert" onClick={() => setOpen(true)}>
         {children}
       </button>
-      <Boundary>
-        <Suspense>{open && <ConvertDialog onClose={() => setOpen(false)} />}</Suspense>
-      </Boundary>
+      <Boundary>{open && <ConvertDialog onClose={() => setOpen(false)} />}</Boundary>
     </>
   );
 }

@@ -3,7 +3,7 @@ import { QueryClient } from '@tanstack/react-query';
 export const queries = new QueryClient({
   // The "server" is a worker: it is there when offline, and what it refused once it will refuse again.
   defaultOptions: {
-    queries: { networkMode: 'always', retry: false, staleTime: Infinity, gcTime: 10_000, structuralSharing: false },
+    queries: { networkMode: 'always', retry: false, staleTime: Infinity, gcTime: 10_000 },
   },
 });
 

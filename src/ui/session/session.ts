@@ -1,3 +1,4 @@
+import { replaceEqualDeep } from '@tanstack/react-query';
 import { create } from 'zustand';
 import { completedWith } from '../../client/dropped-files';
 import { EngineClient, type Task } from '../../client/engine-client';
@@ -194,7 +195,8 @@ export async function startScan(): Promise<void> {
   const refresh = async (final: boolean): Promise<void> => {
     const overview = await client.call('overview', []);
     if (!isCurrent()) return;
-    setState({ overview });
+    // What has not changed keeps its identity, and so is not drawn again.
+    setState({ overview: replaceEqualDeep(getState().overview, overview) });
     if (final) await queries.cancelQueries({ queryKey: [LIVE] });
     await queries.invalidateQueries({ queryKey: [LIVE] }, { cancelRefetch: false });
   };

@@ -6,6 +6,9 @@ import { useLeave } from './downloads';
 import { LIVE, queries } from './queries';
 import { useSession } from './session';
 
+/** Each showing draws the asking component anew, and takes that time from the work itself. */
+const PROGRESS_MS = 250;
+
 interface Options {
   /** Ask again as the scan goes on. */
   live?: boolean;
@@ -50,9 +53,16 @@ export function useEngine<Name extends Method>(
     // Boxed, since a query may not answer with undefined.
     queryFn: async ({ signal }) => {
       setProgress(undefined);
-      return { value: await client.call(method, args, { signal, onProgress: setProgress }) };
+      let shownAt = performance.now();
+      const onProgress = (latest: Progress): void => {
+        if (performance.now() - shownAt < PROGRESS_MS) return;
+        shownAt = performance.now();
+        setProgress(latest);
+      };
+      return { value: await client.call(method, args, { signal, onProgress }) };
     },
     placeholderData: keep && !allow ? keepPreviousData : undefined,
+    structuralSharing: live,
     enabled,
   });
   const unanswered = enabled && (query.isPending || query.isPlaceholderData);

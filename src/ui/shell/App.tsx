@@ -1,9 +1,10 @@
-import { lazy, Suspense, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { followAddress } from '../remote/address';
 import { dismissFailure, useSession } from '../session/session';
 import { Welcome } from '../welcome/Welcome';
 import { Boundary } from '../widgets/Boundary';
 import { Icon } from '../widgets/Icon';
+import { onDemand } from '../widgets/on-demand';
 import { visible } from '../widgets/text';
 import '../widgets/widgets.css';
 import { DropTarget } from './DropTarget';
@@ -11,9 +12,9 @@ import { FileInputs } from './FileInputs';
 import { Header } from './Header';
 import './shell.css';
 
+const Workspace = onDemand(async () => (await import('./Workspace')).Workspace);
 // Not needed for the empty page to work, but fetched at once so that it is there for the first drop.
-const workspace = import('./Workspace');
-const Workspace = lazy(async () => ({ default: (await workspace).Workspace }));
+Workspace.preload();
 
 followAddress();
 
@@ -34,9 +35,7 @@ export function App(): ReactNode {
       )}
       <main>
         <Boundary key={epoch}>
-          <Suspense>
-            {overview?.checkpoint ? <Workspace overview={overview} checkpoint={overview.checkpoint} /> : <Welcome />}
-          </Suspense>
+          {overview?.checkpoint ? <Workspace overview={overview} checkpoint={overview.checkpoint} /> : <Welcome />}
         </Boundary>
       </main>
       <FileInputs />

@@ -6,7 +6,16 @@ import {
   type ColumnDef,
   type RowData,
 } from '@tanstack/react-table';
-import { useEffect, useEffectEvent, useId, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react';
+import {
+  useEffect,
+  useEffectEvent,
+  useId,
+  useMemo,
+  useState,
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+} from 'react';
 import { indices, sumOf } from '../../core/collections';
 import { Icon } from './Icon';
 import { inBlocks, useScrollAxis, type Range } from './use-scroll-axis';
@@ -27,9 +36,13 @@ interface Layout {
 }
 
 // The engine sorts, filters and pages. The table sees only the rows near the screen.
-const features = tableFeatures({ rowSortingFeature, columnMeta: {} as Layout });
+const features = tableFeatures({ rowSortingFeature });
 
-export type Column<Row extends RowData> = ColumnDef<typeof features, Row>;
+export interface Column<Row extends RowData> {
+  definition: ColumnDef<typeof features, Row>;
+  layout: Layout;
+  cell: (row: Row) => ReactNode;
+}
 
 export function column<Row extends RowData>(
   id: string,
@@ -37,14 +50,28 @@ export function column<Row extends RowData>(
   layout: Layout,
   cell: (row: Row) => ReactNode,
 ): Column<Row> {
-  return createColumnHelper<typeof features, Row>().accessor((): unknown => null, {
+  const definition = createColumnHelper<typeof features, Row>().accessor((): unknown => null, {
     id,
     header,
-    meta: layout,
     enableSorting: !layout.unsorted,
     sortDescFirst: !layout.words,
-    cell: ({ row }) => cell(row.original),
   });
+  return { definition, layout, cell };
+}
+
+const cellClass = ({ words }: Layout): string => (words ? 'cell' : 'cell number');
+
+/** Drawn again only when the row changes, and not at every scroll or step of a scan. */
+function Cells<Row extends RowData>({ row, columns }: { row: Row; columns: Column<Row>[] }): ReactNode {
+  return useMemo(
+    () =>
+      columns.map(({ definition, layout, cell }) => (
+        <div key={definition.id} className={cellClass(layout)} role="gridcell">
+          {cell(row)}
+        </div>
+      )),
+    [row, columns],
+  );
 }
 
 interface Props<Row extends RowData> {
@@ -87,7 +114,7 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
   const sorted = sorting ? [{ id: sorting.id, desc: sorting.desc }] : [];
   const table = useTable({
     features,
-    columns,
+    columns: useMemo(() => columns.map(({ definition }) => definition), [columns]),
     data: page.rows,
     manualSorting: true,
     enableSorting: sorting !== undefined,
@@ -99,7 +126,8 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
       sorting?.onChange(next.id, next.desc);
     },
   });
-  const { rows } = table.getRowModel();
+  const rowAt = (index: number): Row | undefined =>
+    index >= page.start ? page.rows.at(index - page.start) : undefined;
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.target !== element) return;
@@ -113,7 +141,7 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
       Home: -total,
     };
     const step = steps[event.key];
-    const row = cursor >= page.start ? page.rows.at(cursor - page.start) : undefined;
+    const row = rowAt(cursor);
     if (step === undefined || total === 0) return row && onRowKey?.(row, event);
     event.preventDefault();
     const next = Math.max(0, Math.min(total - 1, cursor + step));
@@ -122,13 +150,12 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
     onPick(next, cursor, event);
   };
 
-  const layouts = columns.map(({ meta }) => meta ?? { width: 80 });
+  const layouts = columns.map(({ layout }) => layout);
   const grid = {
     gridTemplateColumns: layouts
       .map(({ width, grow }) => (grow ? `minmax(${width}px, ${grow}fr)` : `${width}px`))
       .join(' '),
   };
-  const cellClass = (index: number): string => (layouts[index].words ? 'cell' : 'cell number');
   const cursorShown = cursor >= scroll.first && cursor < scroll.end;
   return (
     <div
@@ -150,7 +177,7 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
               return (
                 <div
                   key={header.id}
-                  className={cellClass(index)}
+                  className={cellClass(layouts[index])}
                   role="columnheader"
                   title={layouts[index].hint}
                   aria-sort={direction ? (direction === 'asc' ? 'ascending' : 'descending') : undefined}
@@ -170,7 +197,7 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
           <div role="rowgroup" style={{ translate: `0 ${-scroll.shift}px` }}>
             {indices(scroll.end - scroll.first).map((line) => {
               const index = scroll.first + line;
-              const row = index >= page.start ? rows.at(index - page.start) : undefined;
+              const row = rowAt(index);
               return (
                 <div
                   key={index}
@@ -178,18 +205,14 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
                   className={index === cursor ? 'data-row cursor' : 'data-row'}
                   role="row"
                   aria-rowindex={index + 2}
-                  aria-selected={row !== undefined && isSelected(row.original)}
+                  aria-selected={row !== undefined && isSelected(row)}
                   style={grid}
                   onClick={(event) => {
                     setCursor(index);
                     onPick(index, cursor, event);
                   }}
                 >
-                  {row?.getAllCells().map((cell, position) => (
-                    <div key={cell.id} className={cellClass(position)} role="gridcell">
-                      <table.FlexRender cell={cell} />
-                    </div>
-                  ))}
+                  {row && <Cells row={row} columns={columns} />}
                 </div>
               );
             })}
