@@ -82,12 +82,12 @@ test('a scan of a terabyte can be paused, resumed and cancelled', async ({ page 
 test('a helper thread shares the scan, and a cancelled scan can be finished', async ({ page }) => {
   test.skip((await page.evaluate(() => navigator.hardwareConcurrency)) < 2, 'One core gets no helper');
   const worker = await meteredWorker(page);
-  // With the engine's own reads held up, any figure that appears came from a helper.
+  // With the engine's own two streams held up, any figure that appears came from a helper.
   await worker.evaluate(() => void (self.meter.gate = new Promise((release) => (self.meter.release = release))));
   const tensors = numbered(4, (index) => [`t${index}`, { dims: [8 * MIB], last: [index + 1] }]);
   await dropFiles(page, sparseLamp(Object.fromEntries(tensors)));
   const maxima = await column(page, 'Tensors', 'max');
-  await expect(maxima).toHaveText(['…', '2', '3', '4']);
+  await expect(maxima).toHaveText(['…', '…', '3', '4']);
   await button(page.getByTestId('status'), 'Cancel').click();
   await worker.evaluate(() => self.meter.release());
   await button(page, 'Scan the rest').click();

@@ -1,17 +1,18 @@
 import { proxy, wrap } from 'comlink';
+import type { Progress } from '../src/core/job';
 import { valueOf } from '../src/core/outcome';
 import type { DroppedFile } from '../src/engine/dispatcher';
 import type { CheckpointId, ScanHelper } from '../src/engine/platform';
 import { crashOf } from './crash';
 import type { HelperApi } from './helper.worker';
 
-export function startHelper(files: DroppedFile[], checkpoint: CheckpointId): ScanHelper {
+export function startHelper(checkpoints: CheckpointId<DroppedFile>[], onWork: (more: Progress) => void): ScanHelper {
   const worker = new Worker(new URL('./helper.worker.ts', import.meta.url), { type: 'module' });
   const remote = wrap<HelperApi>(worker);
   const crashed = crashOf(worker);
-  void remote.open(files, checkpoint);
+  void remote.open(checkpoints, proxy(onWork));
   return {
-    scan: async (tensors, onWork) => valueOf(await Promise.race([remote.scan(tensors, proxy(onWork)), crashed])),
+    scan: async (tasks) => valueOf(await Promise.race([remote.scan(tasks), crashed])),
     control: (state) => void remote.control(state),
     close: () => worker.terminate(),
   };

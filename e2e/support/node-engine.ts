@@ -70,10 +70,10 @@ export function nodePlatform({ chunkBytes, helpers = 0 }: NodeOptions = {}): Pla
     helpers,
     destination: (target) => target,
     applyPattern: async (request) => applyPattern(request),
-    startHelper(files, checkpoint) {
-      const scanner = new HelperScanner(files.map(openFile), checkpoint);
+    startHelper(checkpoints, onWork) {
+      const scanner = new HelperScanner(checkpoints, openFile, onWork);
       return {
-        scan: async (tensors, onWork) => structuredClone(await scanner.scan(tensors, onWork)),
+        scan: async (tasks) => structuredClone(await scanner.scan(tasks)),
         control: (state) => scanner.control(state),
         close: () => scanner.control('cancelled'),
       };

@@ -1,46 +1,59 @@
+import type { Numbers } from '../core/elements';
 import { firstIndex } from '../core/search';
 
 export type Interval = [low: number, high: number];
 
 /**
- * Where a tensor's finite values lie, as ascending groups: `counts[i]` of them are between `lows[i]` and `highs[i]`.
+ * Where a tensor's finite values lie, as ascending groups: `countOf(i)` of them are between `lows[i]` and `highs[i]`.
  * Where the two are equal in every group, it is exact.
  */
 export class Distribution {
-  readonly lows: number[] = [];
-  readonly highs: number[] = [];
-  readonly counts: number[] = [];
-  /** Values in groups up to and including each. */
-  readonly #through: number[] = [];
-  exact = true;
+  readonly lows: Numbers;
+  readonly highs: Numbers;
+  readonly total: number;
+  readonly exact: boolean;
+  /** Values in groups up to and including each. Absent where each value is a group. */
+  readonly #through: Float64Array | undefined;
 
-  static ofSorted(values: Iterable<number>): Distribution {
-    const distribution = new Distribution();
-    for (const value of values) if (Number.isFinite(value)) distribution.add(value, value, 1);
-    return distribution;
+  constructor(lows: Numbers, highs: Numbers, through?: Float64Array) {
+    this.lows = lows;
+    this.highs = highs;
+    this.#through = through;
+    this.total = through?.at(-1) ?? lows.length;
+    this.exact = lows === highs || lows.every((low, group) => low === highs[group]);
   }
 
-  get total(): number {
-    return this.#through.at(-1) ?? 0;
+  /** A view of the values, and no copy. NaNs may be at either end. */
+  static ofSorted(values: Numbers): Distribution {
+    let [first, end] = [0, values.length];
+    while (first < end && !Number.isFinite(values[first])) first++;
+    while (first < end && !Number.isFinite(values[end - 1])) end--;
+    const finite = end - first === values.length ? values : values.subarray(first, end);
+    return new Distribution(finite, finite);
   }
 
-  add(low: number, high: number, count: number): void {
-    const last = this.counts.length - 1;
-    if (last >= 0 && this.lows[last] === low && this.highs[last] === high) {
-      this.counts[last] += count;
-      this.#through[last] += count;
-      return;
-    }
-    this.#through.push(this.total + count);
-    this.lows.push(low);
-    this.highs.push(high);
-    this.counts.push(count);
-    this.exact &&= low === high;
+  countOf(group: number): number {
+    return this.#before(group + 1) - this.#before(group);
   }
 
   /** The group that holds the value of this rank, counting from 0. */
   groupAt(rank: number): number {
-    return firstIndex(this.counts.length - 1, (group) => this.#through[group] > rank);
+    const through = this.#through;
+    return through ? firstIndex(through.length - 1, (group) => through[group] > rank) : rank;
+  }
+
+  /** How many values are below each of the ascending edges. `closed` counts those that equal the last one too. */
+  countsBelow(edges: readonly number[], closed: boolean): number[] {
+    const { lows, highs } = this;
+    let group = 0;
+    return edges.map((edge, index) => {
+      while (group < highs.length && highs[group] < edge) group++;
+      if (closed && index === edges.length - 1) while (group < highs.length && highs[group] === edge) group++;
+      const straddles = group < lows.length && lows[group] < edge;
+      return (
+        this.#before(group) + (straddles ? this.countOf(group) * fractionOf(edge, [lows[group], highs[group]]) : 0)
+      );
+    });
   }
 
   /** As `numpy.quantile`. Values are taken to be spread evenly within a group. */
@@ -52,8 +65,37 @@ export class Distribution {
 
   #valueAt(rank: number): number {
     const group = this.groupAt(rank);
-    const within = rank - (this.#through[group] - this.counts[group]);
-    return between(this.lows[group], this.highs[group], (within + 0.5) / this.counts[group]);
+    return between(this.lows[group], this.highs[group], (rank - this.#before(group) + 0.5) / this.countOf(group));
+  }
+
+  #before(group: number): number {
+    return this.#through && group > 0 ? this.#through[group - 1] : group;
+  }
+}
+
+/** Takes groups in ascending order. */
+export class DistributionBuilder {
+  readonly #lows: number[] = [];
+  readonly #highs: number[] = [];
+  readonly #through: number[] = [];
+  #total = 0;
+
+  add(low: number, high: number, count: number): void {
+    const last = this.#lows.length - 1;
+    const repeated = last >= 0 && this.#lows[last] === low && this.#highs[last] === high;
+    if (!repeated) {
+      this.#lows.push(low);
+      this.#highs.push(high);
+    }
+    this.#through[repeated ? last : last + 1] = this.#total += count;
+  }
+
+  build(): Distribution {
+    return new Distribution(
+      new Float64Array(this.#lows),
+      new Float64Array(this.#highs),
+      new Float64Array(this.#through),
+    );
   }
 }
 
@@ -64,6 +106,6 @@ export function between(low: number, high: number, fraction: number): number {
 }
 
 /** The inverse of `between`. */
-export function fractionOf(value: number, [low, high]: Interval): number {
+function fractionOf(value: number, [low, high]: Interval): number {
   return Number.isFinite(high - low) ? (value - low) / (high - low) : (value / 2 - low / 2) / (high / 2 - low / 2);
 }

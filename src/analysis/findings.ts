@@ -53,9 +53,11 @@ export function findingsOf(tensor: Described, { stats, spread }: Summary, comple
   const infinite = stats.posInf + stats.negInf;
   if (stats.nan > 0) add('nan', `${among(stats.nan, 'NaN')}.`, 'nan');
   if (infinite > 0 && !infinityIsNormal(name, stats)) add('inf', `${among(infinite, 'Inf')}.`, 'inf');
-  if (!isLearned(name) || stats.count < 2 || stats.min === null) return findings;
+  if (stats.count < 2 || stats.min === null) return findings;
 
   const [min, max] = [Number(stats.min), Number(stats.max)];
+  const suspect = spread?.outliers !== undefined || Math.max(-min, max) >= FLOAT16_OVERFLOW || min === max;
+  if (!suspect || !isLearned(name)) return findings;
   const extreme = short(-min > max ? min : max);
   if (spread?.outliers) {
     const { count, reach, fence } = spread.outliers;

@@ -1,6 +1,6 @@
-import { bytesOfView, type Numbers } from '../core/elements';
+import { viewAs, type Numbers } from '../core/elements';
 import { sharedKernels, type Kernels } from '../core/kernels';
-import { between, fractionOf, type Distribution, type Interval } from './distribution';
+import { between, type Distribution, type Interval } from './distribution';
 
 /** Bin `i` holds the values from `edges[i]` up to `edges[i + 1]`. The last bin includes its upper edge. */
 export interface Histogram {
@@ -16,7 +16,6 @@ export interface Histogram {
 /** Counts values into equal bins. */
 export class HistogramCounter {
   readonly histogram: Histogram;
-  readonly #edges: Float64Array;
   /** A half where the width of the range would overflow, and otherwise 1. */
   readonly #scale: number;
 
@@ -24,13 +23,12 @@ export class HistogramCounter {
     const exactIntegers = integral && range.every((end) => Math.abs(end) < 2 ** 52);
     const edges = exactIntegers ? integerEdges(range, most) : evenEdges(range, most);
     this.histogram = { edges, counts: edges.slice(1).map(() => 0), below: 0, above: 0, integral: exactIntegers };
-    this.#edges = Float64Array.from(edges);
     this.#scale = Number.isFinite(range[1] - range[0]) ? 1 : 0.5;
   }
 
   /** The bin of a finite value: -1 below the first, and the number of bins above the last. */
   binOf(value: number): number {
-    const edges = this.#edges;
+    const { edges } = this.histogram;
     const bins = edges.length - 1;
     const low = edges[0];
     const high = edges[bins];
@@ -45,7 +43,7 @@ export class HistogramCounter {
     return bin;
   }
 
-  addAll(values: Numbers | Uint32Array): void {
+  addAll(values: Numbers): void {
     const { edges, integral } = this.histogram;
     const width = edges[edges.length - 1] - edges[0];
     if (sharedKernels && values instanceof Float32Array && !integral && width > 1e-100 && width < Infinity)
@@ -54,22 +52,16 @@ export class HistogramCounter {
   }
 
   /** Exact if the distribution is. Otherwise a group is shared among the bins that it reaches. */
-  addDistribution({ lows, highs, counts }: Distribution): void {
-    const { edges } = this.histogram;
-    counts.forEach((count, group) => {
-      const last = this.binOf(highs[group]);
-      for (let bin = this.binOf(lows[group]), given = 0; bin <= last; bin++) {
-        const share = bin === last ? 1 : fractionOf(edges[bin + 1], [lows[group], highs[group]]);
-        this.#add(bin, count * (share - given));
-        given = share;
-      }
-    });
+  addDistribution(distribution: Distribution): void {
+    const below = distribution.countsBelow(this.histogram.edges, !this.histogram.integral);
+    below.push(distribution.total);
+    below.forEach((count, edge) => this.#add(edge - 1, count - (edge > 0 ? below[edge - 1] : 0)));
   }
 
   #addSingles(kernels: Kernels, values: Float32Array): void {
     const bins = this.histogram.counts.length;
     const counters = kernels.counters.subarray(0, bins + 2).fill(0);
-    kernels.secondInput.set(bytesOfView(this.#edges));
+    viewAs(Float64Array, kernels.secondInput).set(this.histogram.edges);
     kernels.feed(values, (bytes) => kernels.run.countIntoBins(bytes, bins));
     counters.forEach((count, index) => this.#add(index - 1, count));
   }
@@ -91,6 +83,11 @@ function integerEdges([low, high]: Interval, most: number): number[] {
 
 /** A range that is one value, or only a few floats wide, gets fewer bins. */
 function evenEdges([low, high]: Interval, most: number): number[] {
-  const inner = Array.from({ length: most - 1 }, (_, bin) => between(low, high, (bin + 1) / most));
-  return [low, ...new Set(inner.filter((edge) => edge > low && edge < high)), high];
+  const edges = [low];
+  for (let bin = 1; bin < most; bin++) {
+    const edge = between(low, high, bin / most);
+    if (edge > edges[edges.length - 1] && edge < high) edges.push(edge);
+  }
+  edges.push(high);
+  return edges;
 }

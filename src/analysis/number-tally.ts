@@ -3,7 +3,7 @@ import { bytesOfView, toNumbers, viewAs, type Numbers } from '../core/elements';
 import { sharedKernels } from '../core/kernels';
 import { isNarrow } from '../core/narrow-types';
 import { CounterPool, type Counters } from './counters';
-import { Distribution } from './distribution';
+import { Distribution, DistributionBuilder } from './distribution';
 import { sweep, sweepSingles } from './sweep';
 import { noFigures, type Tally } from './tally';
 
@@ -45,7 +45,7 @@ export class SortingTally implements Tally {
 function sorted(values: Numbers): Numbers {
   if (!sharedKernels || values instanceof Float64Array || values.byteLength > sharedKernels.input.length)
     return values.sort();
-  const singles = viewAs(Float32Array, sharedKernels.input.subarray(0, values.byteLength));
+  const singles = new Float32Array(sharedKernels.input.buffer, sharedKernels.input.byteOffset, values.length);
   singles.set(values);
   sharedKernels.run.sortSingles(values.byteLength);
   return singles;
@@ -106,9 +106,9 @@ export class BinningTally implements Tally {
     const { min, max, zeros } = this.#figures;
     const counts = this.#counters.totals();
     const sign = counts.length / 2;
-    const distribution = new Distribution();
+    const groups = new DistributionBuilder();
     const add = (low: number, high: number, count: number): void => {
-      if (count > 0) distribution.add(Math.max(low, min), Math.min(high, max), count);
+      if (count > 0) groups.add(Math.max(low, min), Math.min(high, max), count);
     };
     // A bin stops short of the next one's edge, so a small integer has a group to itself.
     const outerEdge = (bin: number): number =>
@@ -123,7 +123,7 @@ export class BinningTally implements Tally {
       if (counts[bin] > 0) add(this.#edge(bin), outerEdge(bin), counts[bin]);
     }
     this.#binning.pool.giveBack(this.#counters);
-    return { figures: this.#figures, distribution };
+    return { figures: this.#figures, distribution: groups.build() };
   }
 
   #countTiny(values: Numbers): void {
@@ -141,7 +141,8 @@ export class BinningTally implements Tally {
 
   #edge(bin: number): number {
     const { cell, cellWords, words, shift } = this.#binning;
-    cellWords.fill(0)[words - 1] = bin << shift;
+    cellWords[0] = 0;
+    cellWords[words - 1] = bin << shift;
     return cell[0];
   }
 }

@@ -16,19 +16,19 @@ export interface Outliers {
 
 /** Walks in from both ends, furthest value first, looking for a gap between a few values and all the others. */
 export function outliersOf(distribution: Distribution): Outliers | undefined {
-  const { lows, highs, counts, total } = distribution;
+  const { lows, highs, total } = distribution;
   if (total < LEAST_VALUES) return undefined;
   const median = distribution.quantile(0.5);
   const most = Math.max(FEW.least, total * FEW.share);
   let found: Outliers | undefined;
   let nearest = Infinity;
-  for (let [first, last, count] = [0, counts.length - 1, 0]; first < last && count <= most;) {
+  for (let [first, last, count] = [0, lows.length - 1, 0]; first < last && count <= most;) {
     const [below, above] = [median - lows[first], highs[last] - median];
     const reach = Math.max(below, above);
     if (count > 0 && reach > 0 && nearest >= GAP * reach)
       found = { count, reach, fence: [median - 2 * reach, median + 2 * reach] };
     nearest = Math.min(nearest, below > above ? median - highs[first] : lows[last] - median);
-    count += counts[below > above ? first++ : last--];
+    count += distribution.countOf(below > above ? first++ : last--);
   }
   return found;
 }

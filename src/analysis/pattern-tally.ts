@@ -1,9 +1,9 @@
-import { entryOf } from '../core/collections';
+import { entryOf, sumOf } from '../core/collections';
 import type { DType } from '../core/dtype';
 import { codesOf } from '../core/elements';
 import { valueTable } from '../core/narrow-types';
 import { CounterPool } from './counters';
-import { Distribution } from './distribution';
+import { DistributionBuilder, type Distribution } from './distribution';
 import type { Moments } from './moments';
 import { noFigures, type Tally } from './tally';
 
@@ -31,17 +31,18 @@ export class PatternTally implements Tally {
     const table = valueTable(this.#dtype);
     const counts = this.#counters.totals();
     const figures = noFigures();
-    const distribution = new Distribution();
+    const groups = new DistributionBuilder();
     const codes = entryOf(ascendingCodes, this.#dtype, () => sortCodes(table));
     for (let i = 0; i < codes.length; i++) {
       const count = counts[codes[i]];
       if (count === 0) continue;
       const value = table[codes[i]];
-      if (Number.isFinite(value)) distribution.add(value, value, count);
+      if (Number.isFinite(value)) groups.add(value, value, count);
       else figures[Number.isNaN(value) ? 'nan' : value > 0 ? 'posInf' : 'negInf'] += count;
       if (value === 0) figures.zeros += count;
     }
     pool.giveBack(this.#counters);
+    const distribution = groups.build();
     const { lows } = distribution;
     if (lows.length === 0) return { figures, distribution };
     return {
@@ -56,8 +57,10 @@ function sortCodes(table: Float32Array): Uint16Array {
   return new Uint16Array(table.length).map((_, code) => code).sort((a, b) => rank(a) - rank(b) || a - b);
 }
 
-function momentsOf({ lows: values, counts, total }: Distribution): Moments {
-  const mean = values.length === 1 ? values[0] : values.reduce((sum, value, i) => sum + value * counts[i], 0) / total;
-  const squares = values.reduce((sum, value, i) => sum + (value - mean) ** 2 * counts[i], 0);
-  return { count: total, mean, std: Math.sqrt(squares / total) };
+function momentsOf(distribution: Distribution): Moments {
+  const { lows: values, total } = distribution;
+  const meanOf = (term: (value: number) => number): number =>
+    sumOf(values.keys(), (group) => term(values[group]) * distribution.countOf(group)) / total;
+  const mean = values.length === 1 ? values[0] : meanOf((value) => value);
+  return { count: total, mean, std: Math.sqrt(meanOf((value) => (value - mean) ** 2)) };
 }

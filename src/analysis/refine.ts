@@ -1,5 +1,5 @@
 import type { Numbers } from '../core/elements';
-import { Distribution, type Interval } from './distribution';
+import { DistributionBuilder, type Distribution, type Interval } from './distribution';
 import { HistogramCounter } from './histogram';
 
 /** The share of values at each end that does not count as the bulk. */
@@ -20,7 +20,8 @@ export function coarseRange(distribution: Distribution): Interval | undefined {
   const { lows, highs } = distribution;
   const [first, last] = bulkGroups(distribution);
   const range: Interval = [lows[first], highs[last]];
-  const widest = lows.slice(first, last + 1).reduce((most, low, i) => Math.max(most, highs[first + i] - low), 0);
+  let widest = 0;
+  for (let group = first; group <= last; group++) widest = Math.max(widest, highs[group] - lows[group]);
   return widest * ENOUGH_GROUPS > range[1] - range[0] ? range : undefined;
 }
 
@@ -50,13 +51,14 @@ export class Refinement {
   }
 
   applyTo(coarse: Distribution): Distribution {
-    const fine = new Distribution();
+    const fine = new DistributionBuilder();
     // The groups outside the range are kept by rank, since one on its edge may have lost values to it.
     const keepRanks = (from: number, to: number): void => {
       let rank = 0;
-      coarse.counts.forEach((count, group) => {
+      coarse.lows.forEach((low, group) => {
+        const count = coarse.countOf(group);
         const kept = Math.min(to, rank + count) - Math.max(from, rank);
-        if (kept > 0) fine.add(coarse.lows[group], coarse.highs[group], kept);
+        if (kept > 0) fine.add(low, coarse.highs[group], kept);
         rank += count;
       });
     };
@@ -65,6 +67,6 @@ export class Refinement {
       if (this.#counts[bin] > 0) fine.add(this.#lows[bin], this.#highs[bin], this.#counts[bin]);
     }
     keepRanks(coarse.total - this.#counts[FINE_BINS + 1], coarse.total);
-    return fine;
+    return fine.build();
   }
 }

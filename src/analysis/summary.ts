@@ -63,7 +63,8 @@ export async function summarize(
   const { figures, distribution } = tally.finish();
   const stats = toStats(figures, extremes);
   if (distribution.total === 0) return { stats };
-  return { stats, spread: toSpread(await refined(distribution, dtype, pass), figures, isIntegral(dtype)) };
+  const fine = distribution.exact ? distribution : await refined(distribution, dtype, pass);
+  return { stats, spread: toSpread(fine, figures, isIntegral(dtype)) };
 }
 
 function startTally(dtype: DType, count: number, mostSorted: number): Tally {
@@ -83,10 +84,10 @@ async function refined(distribution: Distribution, dtype: DType, pass: Pass): Pr
 }
 
 function toStats({ nan, posInf, negInf, zeros, min, max, moments }: Figures, extremes?: WideExtremes): Stats {
-  const counts = { count: moments.count + nan + posInf + negInf, nan, posInf, negInf, zeros };
-  if (moments.count === 0) return { ...counts, min: null, max: null, mean: null, std: null };
-  const ends = extremes ? { min: String(extremes.min), max: String(extremes.max) } : { min, max };
-  return { ...counts, ...ends, mean: moments.mean, std: moments.std };
+  const count = moments.count + nan + posInf + negInf;
+  if (moments.count === 0) return { count, nan, posInf, negInf, zeros, min: null, max: null, mean: null, std: null };
+  const [low, high] = extremes ? [String(extremes.min), String(extremes.max)] : [min, max];
+  return { count, nan, posInf, negInf, zeros, min: low, max: high, mean: moments.mean, std: moments.std };
 }
 
 function toSpread(distribution: Distribution, { min, max }: Figures, integral: boolean): Spread {
@@ -110,7 +111,10 @@ function rangeWorthDrawing(distribution: Distribution, min: number, max: number)
   const [low, high] = [lows[distribution.groupAt(tail)], highs[distribution.groupAt(total - 1 - tail)]];
   const reach = 3 * (high - low);
   if (reach === 0) return [min, max];
-  return [lows.find((value) => value >= low - reach) ?? min, highs.findLast((value) => value <= high + reach) ?? max];
+  let [first, last] = [0, highs.length - 1];
+  while (lows[first] < low - reach) first++;
+  while (highs[last] > high + reach) last--;
+  return [lows[first], highs[last]];
 }
 
 /** The exact extremes of 64-bit integers, which a float64 would round. */

@@ -19,5 +19,6 @@ export function noFigures(): Figures {
 /** Takes a tensor's elements in any order. It borrows large buffers, which `finish` gives back. */
 export interface Tally {
   add(elements: Uint8Array): void;
+  /** An exact distribution may lie in a shared buffer, so it must be used before anything is awaited. */
   finish(): { figures: Figures; distribution: Distribution };
 }

@@ -9,7 +9,7 @@ import type { Metadata, MetadataValue, Tensor } from '../core/model';
 import { grouped } from '../core/phrases';
 import { opaqueTensor, plainSlice, unreadableSlice } from '../core/plain-slice';
 import { error, fail, warning } from '../core/problem';
-import { isJsonObject, parseJson } from './json';
+import { isJsonObject, parseJsonMembers } from './json';
 import { nibbleSlice, packNibbles } from './nibbles';
 
 const METADATA_KEY = '__metadata__';
@@ -90,31 +90,15 @@ export async function readHeader(source: ByteSource): Promise<Header> {
 
 /** `json` is the header without the length before it. */
 export function parseHeader(json: Uint8Array, subject: string): Header {
-  const text = decodeText(json);
-  const parsed = parseJson(text, subject);
-  if (!isJsonObject(parsed)) return fail('corrupt', `${subject} is damaged: it is not a JSON object.`);
-  const names = outerKeys(text, subject).filter((name) => name !== METADATA_KEY);
-  const metadata = parsed[METADATA_KEY];
+  const members = parseJsonMembers(decodeText(json), subject);
+  const tensors = members.filter(([name]) => name !== METADATA_KEY);
+  checkLimit('tensors', tensors.length, subject);
+  const metadata = members.find(([name]) => name === METADATA_KEY)?.[1];
   return {
     dataStart: LENGTH_BYTES + json.length,
-    entries: names.map((name) => toEntry(name, parsed[name], subject)),
+    entries: tensors.map(([name, value]) => toEntry(name, value, subject)),
     metadata: isJsonObject(metadata) ? metadata : {},
   };
-}
-
-/** `JSON.parse` moves keys that look like numbers to the front, and hides a key that comes twice. */
-function outerKeys(text: string, subject: string): string[] {
-  const keys = new Set<string>();
-  let depth = 0;
-  for (const [token, quoted, colon] of text.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")\s*(:)?|[{}]/g)) {
-    if (!quoted) depth += token === '{' ? 1 : -1;
-    else if (colon && depth === 1) {
-      const key = JSON.parse(quoted) as string;
-      if (keys.has(key)) fail('duplicate-name', `${subject} is damaged: it lists "${key}" twice.`);
-      checkLimit('tensors', keys.add(key).size, subject);
-    }
-  }
-  return [...keys];
 }
 
 function isCounts(value: MetadataValue | undefined): value is number[] {

@@ -1,6 +1,7 @@
 // Hugging Face's sharding: each shard is a complete file, and an index.json maps tensor names to shards.
 import { readUpTo, type ByteSource } from '../core/byte-source';
 import { entryOf, indices } from '../core/collections';
+import { mapConcurrently } from '../core/concurrently';
 import type { FileFinder } from '../core/file-set';
 import { checkLimit, limit } from '../core/limits';
 import type { Checkpoint } from '../core/model';
@@ -33,8 +34,9 @@ interface FoundSet {
 export async function findSharded(matches: ByteSource[], files: FileFinder, format: ShardFormat): Promise<FoundSet[]> {
   const indexes: ByteSource[] = [];
   const own = new Set<ByteSource>();
-  for (const source of matches) {
-    if (!(await isJson(source))) own.add(source);
+  const areJson = await mapConcurrently(matches, isJson);
+  for (const [index, source] of matches.entries()) {
+    if (!areJson[index]) own.add(source);
     else if (await mentions(source, '"weight_map"')) indexes.push(source);
   }
   const found: FoundSet[] = [];

@@ -9,10 +9,12 @@ import { error, ProblemError, type Problem } from './problem';
 /** Reads stored elements `start` up to `end` out of a source. The source is a parameter so that a checksum can tap it. */
 export type Decoder = (source: ByteSource, start: number, end: number) => AsyncIterable<Elements>;
 
+const NO_BYTES = new Uint8Array(0);
+
 /** Regroups chunks so that each is aligned and holds whole units of `unit` bytes. */
 export async function* wholeUnits(chunks: AsyncIterable<Uint8Array>, unit: number): AsyncGenerator<Uint8Array> {
   const alignment = Math.min(unit & -unit, 8);
-  let staged = new Uint8Array(0);
+  let staged = NO_BYTES;
   let carried = 0;
   for await (const chunk of chunks) {
     if (carried === 0 && chunk.byteOffset % alignment === 0 && chunk.length % unit === 0) {

@@ -2,7 +2,7 @@ import { checkRange, type ByteSource } from './byte-source';
 
 /** Opening a range costs as much as streaming some hundred kB, so small requests take a little more. */
 const LEAST_RANGE = 16 * 1024;
-const MOST_RANGE = 64 * 2 ** 20;
+const MOST_RANGE = 256 * 2 ** 20;
 const MOST_SKIP = 128 * 1024;
 /** Each idle lane holds a chunk buffer of about 1 MB. */
 const MOST_IDLE_LANES = 16;

@@ -24,8 +24,8 @@ export function comparePlaces(a: Place, b: Place): number {
 }
 
 /** Neighbours in a file share reads and blocks, which any other order would fetch again and again. */
-export function inFileOrder(slices: readonly Slice[]): Slice[] {
-  return slices.toSorted(comparePlaces);
+export function inFileOrder(slices: readonly Slice[]): readonly Slice[] {
+  return slices.length > 1 ? slices.toSorted(comparePlaces) : slices;
 }
 
 /** Reads a box, which the caller keeps small, in row-major order. It tolerates gaps, overlaps and damage. */
@@ -92,10 +92,10 @@ export async function* streamRowMajor(tensor: Tensor, box = wholeBox(tensor.shap
 }
 
 /** Each of a slice's values once, in whichever order is fastest. Of a slice that is cut short, those that are there. */
-export async function* streamUnordered(tensor: Tensor, slice: Slice, data: SliceData): AsyncGenerator<Elements> {
+export function streamUnordered(tensor: Tensor, slice: Slice, data: SliceData): AsyncIterable<Elements> | [] {
   const count = volume(slice.size);
-  if (count === 0 || isDense(slice.size, data.strides)) yield* data.read(0, data.available ?? count);
-  else if (!slice.fault) yield* streamRowMajor({ ...tensor, slices: [slice] }, slice);
+  if (count === 0 || isDense(slice.size, data.strides)) return data.read(0, data.available ?? count);
+  return slice.fault ? [] : streamRowMajor({ ...tensor, slices: [slice] }, slice);
 }
 
 /** Whether `streamUnordered` gives the tensor's values in row-major order. */

@@ -7,8 +7,8 @@ import type { Alignment } from './comparison/pairing';
 import { findDuplicates } from './duplicates';
 import { isScannable, type Inspection } from './inspection';
 import { Library } from './library';
-import type { Platform, ScanHelper } from './platform';
-import { scan } from './scan';
+import type { CheckpointId, Platform } from './platform';
+import { scan, type Helpers, type Partners } from './scan';
 import { TensorTable } from './table/tensor-table';
 
 export function need<Value>(value: Value | undefined, what: string): Value {
@@ -103,8 +103,7 @@ export class Desk<Handle, Target> {
       job.expect(comparison?.pendingBytes ?? 0);
       await this.#scanOne(inspection, this.library, job);
       if (!comparison) return;
-      await comparison.scanAlongside(job);
-      await this.#scanOne(comparison.b, comparison.libraryOfB, job);
+      await this.#scanOne(comparison.b, comparison.libraryOfB, job, comparison.partners);
       await comparison.compare(this.replace, job);
     });
     this.#scanning = scanning.catch(() => {});
@@ -142,11 +141,15 @@ export class Desk<Handle, Target> {
     return sumOf(checkpoint.files, ({ path, size }) => (remote.has(path) ? size : 0));
   }
 
-  async #scanOne(inspection: Inspection, library: Library, job: Job): Promise<void> {
-    const id = { name: inspection.found.name, format: inspection.found.format.id };
-    const start = (): ScanHelper => this.#platform.startHelper(this.#handles.get(library) ?? [], id);
-    await scan(inspection, { most: this.#platform.helpers, start }, job);
+  async #scanOne(inspection: Inspection, library: Library, job: Job, partners?: Partners): Promise<void> {
+    const ids = [this.#idOf(inspection, library), ...(partners ? [this.#idOf(partners.inspection, this.library)] : [])];
+    const start: Helpers['start'] = (onWork) => this.#platform.startHelper(ids, onWork);
+    await scan(inspection, { most: this.#platform.helpers, start }, job, partners);
     await findDuplicates(inspection, job);
+  }
+
+  #idOf({ found }: Inspection, library: Library): CheckpointId<Handle> {
+    return { handles: this.#handles.get(library) ?? [], name: found.name, format: found.format.id };
   }
 
   async #compare(b: Inspection, libraryOfB: Library, alignment: Alignment): Promise<void> {

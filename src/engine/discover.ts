@@ -1,5 +1,6 @@
 import { readUpTo, type ByteSource } from '../core/byte-source';
 import { groupBy } from '../core/collections';
+import { mapConcurrently } from '../core/concurrently';
 import type { FileSet } from '../core/file-set';
 import type { Job } from '../core/job';
 import { compareNames, copyMarkOf } from '../core/paths';
@@ -34,13 +35,14 @@ export async function discover(files: FileSet, job: Job): Promise<Discovery> {
   const problems: Problem[] = [];
   const probes = new Map<ByteSource, Probe>();
   job.expect(files.all.length);
-  for (const source of files.all) {
-    try {
-      probes.set(source, await probe(source, files.all.length > MANY_FILES && MEDIA.test(source.path)));
-    } catch (thrown) {
-      problems.push(toProblem(thrown, source.path));
-    }
+  const outcomes = await mapConcurrently(files.all, async (source) => {
     await job.step(1);
+    const unread = files.all.length > MANY_FILES && MEDIA.test(source.path);
+    return probe(source, unread).catch((thrown: unknown) => toProblem(thrown, source.path));
+  });
+  for (const [index, outcome] of outcomes.entries()) {
+    if ('head' in outcome) probes.set(files.all[index], outcome);
+    else problems.push(outcome);
   }
 
   const impostors = unmask(probes, files);

@@ -12,10 +12,15 @@ const MOST_TRIES = 16;
 /** The scan's figures single out the candidates, so only those are read again, to be sure. */
 export async function findDuplicates(inspection: Inspection, job: Job): Promise<void> {
   if (inspection.duplicatesSought) return;
-  const candidates = inspection.entries.flatMap((entry) => {
-    const stats = entry.summary?.stats;
-    return stats && isWhole(entry) && duplicateMatters(entry.tensor, stats) ? [{ entry, stats }] : [];
-  });
+  // Most tensors have a minimum of their own, which rules them out at the least cost.
+  const byMinimum = groupBy(inspection.entries, ({ summary }) => summary?.stats.min);
+  const candidates = [...byMinimum.values()]
+    .filter((entries) => entries.length > 1)
+    .flat()
+    .flatMap((entry) => {
+      const stats = entry.summary?.stats;
+      return stats && isWhole(entry) && duplicateMatters(entry.tensor, stats) ? [{ entry, stats }] : [];
+    });
   for (const group of groupBy(candidates, ({ entry, stats }) => likenessKey(entry.tensor, stats)).values()) {
     const originals: typeof candidates = [];
     for (const candidate of group.sort((a, b) => compareNames(a.entry.tensor.name, b.entry.tensor.name))) {

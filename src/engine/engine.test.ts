@@ -7,6 +7,7 @@ import { indices, sumOf } from '../core/collections';
 import { Job } from '../core/job';
 import { fail } from '../core/problem';
 import { Engine } from './engine';
+import { HelperScanner } from './scan-helper';
 
 /** Enough tensors for three batches. */
 const many = filesOf(lampList(Object.fromEntries(indices(2500).map((i) => [`t${i}`, [i, i + 2]]))));
@@ -27,6 +28,35 @@ test('helpers share a scan, and its progress adds up', async () => {
   expect(await meansOf(engine)).toEqual(MEANS);
 });
 
+/** Each tensor is `many`'s, with its first value raised by its number. */
+const raised = filesOf(lampList(Object.fromEntries(indices(2500).map((i) => [`t${i}`, [2 * i, i + 2]]))));
+
+test('helpers share a comparison, and read each side once', async () => {
+  const engine = await scannedEngine(many, { helpers: 2 });
+  await engine.compareWith(new Job(), raised);
+  const job = new Job();
+  await engine.scan(job);
+  expect(job.progress).toEqual({ done: 40_000, total: 40_000 });
+  expect((await reportFrom(engine)).comparison.tensors.map(({ maxAbsDiff }) => maxAbsDiff)).toEqual(indices(2500));
+});
+
+test('a helper gives no difference from a partner whose file changed', async () => {
+  const openFile = (file) => ({
+    ...nodePlatform().openFile(file),
+    confirmUnchanged: async () => file.changes?.() && fail('file-changed', 'The blob was changed.'),
+  });
+  let changed = false;
+  const ids = [raised, many.map((file) => ({ ...file, changes: () => changed }))];
+  const scanner = new HelperScanner(
+    ids.map((handles) => ({ handles, name: 'list', format: 'lamp' })),
+    openFile,
+    () => {},
+  );
+  expect(await scanner.scan([[3, 3]])).toMatchObject([{ difference: { maxAbsDiff: 3 } }]);
+  changed = true;
+  expect(await scanner.scan([[4, 4]])).toMatchObject([{ summary: { stats: { max: 8 } }, difference: undefined }]);
+});
+
 test('the work of a helper that fails is done without it', async () => {
   const broken = { scan: () => Promise.reject(new Error('out of memory')), control() {}, close() {} };
   const engine = await engineWith({ helpers: 1, startHelper: () => broken });
@@ -39,9 +69,12 @@ test('a cancelled scan goes on from where it stopped', async () => {
   const confirmUnchanged = async () => job.progress.done > 0 && job.control('cancelled');
   const engine = await engineWith({ openFile: (file) => ({ ...nodePlatform().openFile(file), confirmUnchanged }) });
   await expect(engine.scan(job)).rejects.toThrow('cancelled');
+  const { scanned } = engine.health();
+  expect(scanned).toBeGreaterThan(0);
+  expect(scanned).toBeLessThan(2500);
   const resumed = new Job();
   await engine.scan(resumed);
-  expect(resumed.progress.total).toBe((2500 - 1024) * 8);
+  expect(resumed.progress.total).toBe((2500 - scanned) * 8);
   expect(await meansOf(engine)).toEqual(MEANS);
 });
 

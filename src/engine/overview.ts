@@ -7,7 +7,7 @@ import type { Problem } from '../core/problem';
 import type { RecordSummary } from '../core/records';
 import type { Comparison } from './comparison/comparison';
 import { comparisonOverview, type ComparisonOverview } from './comparison/views';
-import { findingsOfEntry, type Inspection } from './inspection';
+import { findingsOfEntry, type Entry, type Inspection } from './inspection';
 import type { Library } from './library';
 import { storedBytes } from './scan-tensor';
 
@@ -81,24 +81,36 @@ export function overviewOf(
   };
 }
 
+type Listing = Pick<CheckpointOverview, 'tensors' | 'values' | 'dtypes' | 'longestShape'>;
+
+/** A scan does not change these, and the page asks for them several times a second. */
+const listings = new WeakMap<Inspection, Listing>();
+
+function listingOf(entries: Entry[]): Listing {
+  return {
+    tensors: entries.length,
+    values: sumOf(entries, ({ tensor }) => (tensor.tiedTo === undefined ? volume(tensor.shape) : 0)),
+    dtypes: [...groupBy(entries, ({ tensor }) => typeName(tensor))]
+      .map(([name, members]) => ({ name, tensors: members.length }))
+      .sort((a, b) => b.tensors - a.tensors),
+    longestShape: entries.reduce((most, { tensor }) => Math.max(most, tensor.shape.join('×').length), 0),
+  };
+}
+
 function describe(inspection: Inspection, choice: number): CheckpointOverview {
   const { found, checkpoint, entries } = inspection;
-  const untied = entries.filter(({ tensor }) => tensor.tiedTo === undefined);
-  const byType = groupBy(entries, ({ tensor }) => typeName(tensor));
+  const known = listings.get(inspection);
+  const listing = known?.tensors === entries.length ? known : listingOf(entries);
+  listings.set(inspection, listing);
   return {
+    ...listing,
     choice,
     name: found.name,
     format: FORMAT_NAMES[found.format.id],
     files: checkpoint.files.map(({ path, size, role }) => ({ path, size, role })),
-    tensors: entries.length,
     findings: sumOf(entries, (entry) => findingsOfEntry(entry).length),
     nonFinite: entries.some(({ findings }) => findings?.some(({ kind }) => kind === 'nan' || kind === 'inf')),
-    values: sumOf(untied, ({ tensor }) => volume(tensor.shape)),
-    bytes: sumOf(untied, ({ tensor }) => storedBytes(tensor)),
-    dtypes: [...byType]
-      .map(([name, members]) => ({ name, tensors: members.length }))
-      .sort((a, b) => b.tensors - a.tensors),
-    longestShape: entries.reduce((most, { tensor }) => Math.max(most, tensor.shape.join('×').length), 0),
+    bytes: sumOf(entries, ({ tensor }) => (tensor.tiedTo === undefined ? storedBytes(tensor) : 0)),
     hasMetadata: Object.keys(inspection.metadata).length > 0,
     curves: checkpoint.curves ?? [],
     records: checkpoint.records?.summary(),

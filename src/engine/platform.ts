@@ -1,6 +1,7 @@
 import type { Destination } from '../convert/save';
 import type { InputFile } from '../core/file-set';
-import type { Job, JobState } from '../core/job';
+import type { Job, JobState, Progress } from '../core/job';
+import type { ScanTask } from './scan-batch';
 import type { TensorScan } from './scan-tensor';
 
 /**
@@ -16,7 +17,8 @@ export interface Platform<Handle, Target = never> {
   applyPattern(request: PatternRequest): Promise<(string | null)[]>;
   /** How many threads may help with a scan, beside the engine's own. */
   helpers: number;
-  startHelper(handles: Handle[], checkpoint: CheckpointId): ScanHelper;
+  /** The first checkpoint is the one to scan, and any second holds its partners. */
+  startHelper(checkpoints: CheckpointId<Handle>[], onWork: (more: Progress) => void): ScanHelper;
 }
 
 export interface Network<Handle> {
@@ -26,7 +28,9 @@ export interface Network<Handle> {
   remotePath(handle: Handle): string | undefined;
 }
 
-export interface CheckpointId {
+export interface CheckpointId<Handle> {
+  /** All the files that it was found among. */
+  handles: Handle[];
   name: string;
   format: string;
 }
@@ -40,7 +44,7 @@ export interface PatternRequest {
 
 /** Another thread, which opens the same checkpoint for itself and scans the tensors that it is given. */
 export interface ScanHelper {
-  scan(tensors: number[], onWork: (amount: number) => void): Promise<TensorScan[]>;
+  scan(tasks: ScanTask[]): Promise<TensorScan[]>;
   control(state: JobState): void;
   close(): void;
 }

@@ -1,6 +1,6 @@
 // What the page shows of a file's records.
 import { HistogramCounter, type Histogram } from '../analysis/histogram';
-import type { Interval } from '../analysis/distribution';
+import { DistributionBuilder, type Distribution, type Interval } from '../analysis/distribution';
 import { readBytes, readUpTo } from '../core/byte-source';
 import { utf8Text } from '../core/element-text';
 import { limit } from '../core/limits';
@@ -54,17 +54,26 @@ export async function recordPayload(records: RecordSet, record: number): Promise
 
 /** Payload sizes over a range, or over all of them. */
 export function sizeHistogram(records: RecordSet, range?: Interval): Histogram | undefined {
-  let least = Infinity;
-  let most = 0;
+  const sizes = sizesOf(records);
+  if (sizes.total === 0) return undefined;
+  const shown = range ?? [sizes.lows[0], sizes.highs[sizes.highs.length - 1]];
+  const counter = new HistogramCounter(shown, binsFor(sizes.total, shown, true), true);
+  counter.addDistribution(sizes);
+  return counter.histogram;
+}
+
+/** Only small records come by the million, and those are counted in a table. */
+function sizesOf(records: RecordSet): Distribution {
+  const small = new Uint32Array(2 ** 16);
+  const large: number[] = [];
   for (const page of records.lengths()) {
     for (let i = 0; i < page.length; i++) {
-      if (page[i] < least) least = page[i];
-      if (page[i] > most) most = page[i];
+      if (page[i] < small.length) small[page[i]]++;
+      else large.push(page[i]);
     }
   }
-  if (least > most) return undefined;
-  const shown = range ?? [least, most];
-  const counter = new HistogramCounter(shown, binsFor(records.summary().walked, shown, true), true);
-  for (const page of records.lengths()) counter.addAll(page);
-  return counter.histogram;
+  const groups = new DistributionBuilder();
+  small.forEach((count, size) => count > 0 && groups.add(size, size, count));
+  for (const size of new Uint32Array(large).sort()) groups.add(size, size, 1);
+  return groups.build();
 }

@@ -1,30 +1,29 @@
 import { FileSet, type InputFile } from '../core/file-set';
-import { Job, type JobState } from '../core/job';
+import { Job, type JobState, type Progress } from '../core/job';
 import { discover } from './discover';
 import { Inspection } from './inspection';
 import type { CheckpointId } from './platform';
-import { scanEntries } from './scan';
-import { scanTensor, type TensorScan } from './scan-tensor';
+import { scanBatch, type ScanTask } from './scan-batch';
+import type { TensorScan } from './scan-tensor';
 
 /** The far end of a `ScanHelper`. */
-export class HelperScanner {
-  readonly #opening: Promise<Inspection>;
+export class HelperScanner<Handle> {
+  readonly #opening: Promise<Inspection[]>;
   readonly #job = new Job(() => this.#report());
-  #onWork: (amount: number) => void = () => {};
-  #reported = 0;
+  readonly #onWork: (more: Progress) => void;
 
-  constructor(inputs: InputFile[], checkpoint: CheckpointId) {
-    this.#opening = reopen(new FileSet(inputs), checkpoint);
+  constructor(
+    checkpoints: CheckpointId<Handle>[],
+    openFile: (handle: Handle) => InputFile,
+    onWork: (more: Progress) => void,
+  ) {
+    this.#onWork = onWork;
+    this.#opening = Promise.all(checkpoints.map((id) => reopen(new FileSet(id.handles.map(openFile)), id)));
   }
 
-  async scan(tensors: number[], onWork: (amount: number) => void): Promise<TensorScan[]> {
-    const inspection = await this.#opening;
-    this.#onWork = onWork;
-    const results = await scanEntries(
-      inspection,
-      tensors.map((id) => inspection.entries[id]),
-      ({ tensor }) => scanTensor(tensor, this.#job),
-    );
+  async scan(tasks: ScanTask[]): Promise<TensorScan[]> {
+    const [inspection, other] = await this.#opening;
+    const results = await scanBatch(inspection, other, tasks, this.#job);
     this.#report();
     return results;
   }
@@ -34,12 +33,12 @@ export class HelperScanner {
   }
 
   #report(): void {
-    this.#onWork(this.#job.progress.done - this.#reported);
-    this.#reported = this.#job.progress.done;
+    this.#onWork({ ...this.#job.progress });
+    Object.assign(this.#job.progress, { done: 0, total: 0 });
   }
 }
 
-async function reopen(files: FileSet, { name, format }: CheckpointId): Promise<Inspection> {
+async function reopen(files: FileSet, { name, format }: CheckpointId<unknown>): Promise<Inspection> {
   const { found } = await discover(files, new Job());
   const same = found.find((candidate) => candidate.name === name && candidate.format.id === format);
   if (!same) throw new Error(`${name} was not found again`);

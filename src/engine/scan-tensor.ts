@@ -1,10 +1,11 @@
+import type { Difference } from '../analysis/difference';
 import { summarize, type Pass, type Summary } from '../analysis/summary';
 import { volume } from '../core/box';
 import { sumOf } from '../core/collections';
 import { isNumeric } from '../core/dtype';
 import { countElements, numericBytes, type Elements } from '../core/elements';
 import type { Job } from '../core/job';
-import type { Slice, SliceData, Tensor } from '../core/model';
+import type { Slice, Tensor } from '../core/model';
 import { toProblem, type Problem } from '../core/problem';
 import { inFileOrder, streamUnordered } from '../core/read-tensor';
 
@@ -20,19 +21,17 @@ export interface TensorScan {
   checked?: boolean;
   /** Some string ends with a NUL byte, which not every format can hold. */
   nulEnded?: boolean;
+  /** From its partner in another checkpoint, where the two were read in one pass. */
+  difference?: Difference;
 }
 
 export function storedBytes({ slices }: Tensor): number {
   return sumOf(slices, ({ bytes }) => bytes);
 }
 
-/** Streams a slice in any order, and counts its stored bytes as the job's progress. */
-export async function* streamSlice(tensor: Tensor, slice: Slice, data: SliceData, job: Job): AsyncGenerator<Elements> {
-  const bytesAnElement = slice.bytes / (volume(slice.size) || 1);
-  for await (const elements of streamUnordered(tensor, slice, data)) {
-    yield elements;
-    await job.step(countElements(tensor.dtype, elements) * bytesAnElement);
-  }
+/** The share of a slice's stored bytes that a run of its elements stands for. Progress is counted in these. */
+export function storedBytesOf({ dtype }: Tensor, slice: Slice, elements: Elements): number {
+  return countElements(dtype, elements) * (slice.bytes / (volume(slice.size) || 1));
 }
 
 export interface ScanOptions {
@@ -42,6 +41,42 @@ export interface ScanOptions {
   watch?: (runs: AsyncIterable<Uint8Array>) => AsyncIterable<Uint8Array>;
 }
 
+/** Passes over a tensor, which leave out the slices that were found to be unreadable. */
+class Passes {
+  readonly faults = new Map<Slice, Problem>();
+  /** A slice failed after some of its values were given. */
+  tainted = false;
+  checked = true;
+  readonly #tensor: Tensor;
+  readonly #job: Job;
+
+  constructor(tensor: Tensor, job: Job) {
+    this.#tensor = tensor;
+    this.#job = job;
+  }
+
+  async *stream<Run>(again: boolean, toRun: (elements: Elements) => Run): AsyncGenerator<Run> {
+    const tensor = this.#tensor;
+    if (again) this.#job.expect(storedBytes(tensor));
+    for (const slice of inFileOrder(tensor.slices)) {
+      if (this.faults.has(slice)) continue;
+      let began = false;
+      try {
+        const data = await slice.open();
+        this.checked &&= data.checked === true;
+        for await (const elements of streamUnordered(tensor, slice, data)) {
+          began = true;
+          yield toRun(elements);
+          await this.#job.step(storedBytesOf(tensor, slice, elements));
+        }
+      } catch (thrown) {
+        this.faults.set(slice, toProblem(thrown, `Tensor "${tensor.name}"`));
+        this.tainted ||= began;
+      }
+    }
+  }
+}
+
 /** Reads every value, which checks the stored checksums too. */
 export async function scanTensor(
   tensor: Tensor,
@@ -49,52 +84,31 @@ export async function scanTensor(
   { mostSorted, watch = (runs) => runs }: ScanOptions = {},
 ): Promise<TensorScan> {
   const { dtype } = tensor;
-  const faults = new Map<Slice, Problem>();
-  let tainted = false;
-  let checked = true;
-  let nulEnded = false;
-
-  async function* pass(again: boolean): AsyncGenerator<Elements> {
-    if (again) job.expect(storedBytes(tensor));
-    for (const slice of inFileOrder(tensor.slices)) {
-      if (faults.has(slice)) continue;
-      let began = false;
-      try {
-        const data = await slice.open();
-        checked &&= data.checked === true;
-        for await (const elements of streamSlice(tensor, slice, data, job)) {
-          began = true;
-          yield elements;
-        }
-      } catch (thrown) {
-        faults.set(slice, toProblem(thrown, `Tensor "${tensor.name}"`));
-        tainted ||= began;
-      }
-    }
-  }
-  async function* numbers(again: boolean): AsyncGenerator<Uint8Array> {
-    for await (const elements of pass(again)) yield numericBytes(elements);
-  }
-
+  const passes = new Passes(tensor, job);
   let summary: Summary | undefined;
+  let nulEnded = false;
   if (isNumeric(dtype)) {
     // A checksum fails only after its values were counted, so they are counted anew without them.
-    for (let again = false; !summary || tainted; again = true) {
-      tainted = false;
-      const anyPass: Pass = (refining) => (again || refining ? numbers(true) : watch(numbers(false)));
-      summary = await summarize(dtype, volume(tensor.shape), anyPass, mostSorted);
+    for (let again = false; !summary || passes.tainted; again = true) {
+      passes.tainted = false;
+      const pass: Pass = (refining) =>
+        again || refining ? passes.stream(true, numericBytes) : watch(passes.stream(false, numericBytes));
+      summary = await summarize(dtype, volume(tensor.shape), pass, mostSorted);
     }
   } else {
-    for await (const strings of pass(false))
-      nulEnded ||= Array.isArray(strings) && strings.some((item) => item.at(-1) === 0);
+    for await (const found of passes.stream(false, hasNulEnded)) nulEnded ||= found;
   }
   return {
     summary,
-    checked,
+    checked: passes.checked,
     nulEnded,
-    faults: [...faults].map(([slice, fault]) => [tensor.slices.indexOf(slice), fault]),
+    faults: Array.from(passes.faults, ([slice, fault]) => [tensor.slices.indexOf(slice), fault]),
     bytes: dtype === 'string' ? await measureSlices(tensor) : undefined,
   };
+}
+
+function hasNulEnded(strings: Elements): boolean {
+  return Array.isArray(strings) && strings.some((item) => item.at(-1) === 0);
 }
 
 async function measureSlices({ slices }: Tensor): Promise<number[]> {

@@ -1,23 +1,34 @@
-import { sumOf } from '../core/collections';
-import type { Job } from '../core/job';
+import type { Difference } from '../analysis/difference';
+import { indices, sumOf } from '../core/collections';
+import type { Job, Progress } from '../core/job';
 import { isAbort, toProblem } from '../core/problem';
-import { entriesInFileOrder, isScannable, type Entry, type Inspection } from './inspection';
+import { entriesInFileOrder, isScannable, isWhole, type Entry, type Inspection } from './inspection';
 import type { ScanHelper } from './platform';
-import { scanTensor, storedBytes, type TensorScan } from './scan-tensor';
+import { scanBatch, type ScanTask } from './scan-batch';
 import { Shares } from './scan-shares';
+import { storedBytes, type TensorScan } from './scan-tensor';
 
 /** Long enough to read at full speed, and short enough that the table fills steadily. */
 const BATCH_BYTES = 32 * 2 ** 20;
 /** A tensor costs about as much as this many bytes, however small it is. */
 const TENSOR_BYTES = 32 * 1024;
+/** A thread with two streams has one to work on while the browser fills the other. */
+const STREAMS_A_THREAD = 2;
 
 export interface Helpers {
   most: number;
-  start(): ScanHelper;
+  start(onWork: (more: Progress) => void): ScanHelper;
+}
+
+/** Another checkpoint, some of whose tensors are compared with the scanned ones in the same pass. */
+export interface Partners {
+  inspection: Inspection;
+  /** By the entry to scan. The job already expects the bytes of both. */
+  pairs: Map<Entry, { a: Entry; difference?: Difference }>;
 }
 
 /** Scans what is not yet scanned, so a cancelled scan can be taken up again. */
-export async function scan(inspection: Inspection, helpers: Helpers, job: Job): Promise<void> {
+export async function scan(inspection: Inspection, helpers: Helpers, job: Job, partners?: Partners): Promise<void> {
   await job.step();
   const { records } = inspection.checkpoint;
   if (records && inspection.recordsPending) {
@@ -29,62 +40,59 @@ export async function scan(inspection: Inspection, helpers: Helpers, job: Job): 
       return inspection.addProblem(toProblem(thrown, records.file));
     }
   }
+  await scanTensors(inspection, helpers, job, partners);
+}
+
+async function scanTensors(inspection: Inspection, helpers: Helpers, job: Job, partners?: Partners): Promise<void> {
   const pending = inspection.entries.filter((entry) => !entry.scanned && isScannable(entry));
-  job.expect(sumOf(pending, ({ tensor }) => storedBytes(tensor)));
+  job.expect(sumOf(pending, (entry) => (partners?.pairs.has(entry) ? 0 : storedBytes(entry.tensor))));
   const batches = batchesOf(pending);
   // A helper would have to walk all the records again before it could find their tensors.
-  const count = records ? 0 : Math.max(0, Math.min(helpers.most, batches.length - 1));
-  const started = Array.from({ length: count }, () => helpers.start());
-  const shares = new Shares(batches, count + 1);
+  const hasRecords = [inspection, partners?.inspection].some((side) => side?.checkpoint.records);
+  const started = indices(hasRecords ? 0 : Math.min(helpers.most, batches.length - 1)).map(() =>
+    helpers.start(({ done, total }) => {
+      job.expect(total);
+      job.step(done).catch(() => {});
+    }),
+  );
   job.onControl = (state) => started.forEach((helper) => helper.control(state));
 
-  const drain = async (thread: number, scanBatch: (batch: Entry[]) => Promise<TensorScan[]>): Promise<void> => {
-    for (let next = shares.take(thread); next; next = shares.take(thread)) {
+  const here = (tasks: ScanTask[]): Promise<TensorScan[]> => scanBatch(inspection, partners?.inspection, tasks, job);
+  const by = (helper: ScanHelper) => (tasks: ScanTask[]) =>
+    helper.scan(tasks).catch((thrown: unknown) => (isAbort(thrown) ? Promise.reject(thrown as Error) : here(tasks)));
+  const threads = [here, ...started.map(by)];
+  const streams = indices(threads.length * STREAMS_A_THREAD);
+  const shares = new Shares(batches, streams.length);
+
+  const drain = async (stream: number): Promise<void> => {
+    for (let next = shares.take(stream); next; next = shares.take(stream)) {
       const batch = next.filter((entry) => !entry.scanned);
       job.progress.done += sumOf(next, ({ tensor, scanned }) => (scanned ? storedBytes(tensor) : 0));
       for (const entry of batch) entry.takenBy = job;
       try {
-        (await scanBatch(batch)).forEach((result, index) => inspection.addScan(batch[index], result));
+        const tasks = batch.map((entry): ScanTask => [entry.id, partners?.pairs.get(entry)?.a.id]);
+        (await threads[stream % threads.length](tasks)).forEach((result, index) => {
+          inspection.addScan(batch[index], result);
+          const pair = partners?.pairs.get(batch[index]);
+          if (pair && isWhole(batch[index])) pair.difference = result.difference;
+        });
       } finally {
         for (const entry of batch) entry.takenBy = undefined;
       }
     }
   };
-  const here = (batch: Entry[]): Promise<TensorScan[]> =>
-    scanEntries(inspection, batch, ({ tensor }) => scanTensor(tensor, job));
-  const by = (helper: ScanHelper) => (batch: Entry[]) =>
-    helper
-      .scan(
-        batch.map(({ id }) => id),
-        (amount) => void job.step(amount).catch(() => {}),
-      )
-      .catch((thrown: unknown) => (isAbort(thrown) ? Promise.reject(thrown as Error) : here(batch)));
+  const drains = streams.map(drain);
   try {
-    await Promise.all([drain(0, here), ...started.map((helper, index) => drain(index + 1, by(helper)))]);
+    await Promise.all(drains);
   } finally {
     for (const helper of started) helper.close();
-  }
-}
-
-/** Scans on this thread. If a file changed meanwhile, none of it is trusted. */
-export async function scanEntries(
-  inspection: Inspection,
-  batch: Entry[],
-  scanOne: (entry: Entry) => Promise<TensorScan>,
-): Promise<TensorScan[]> {
-  const results: TensorScan[] = [];
-  for (const entry of batch) results.push(await scanOne(entry));
-  try {
-    await inspection.fileSet.confirmUnchanged();
-    return results;
-  } catch (thrown) {
-    const fault = toProblem(thrown, inspection.found.name);
-    return batch.map(({ tensor }) => ({ faults: tensor.slices.map((_, index) => [index, fault]) }));
+    // This thread's other stream must not run on into the next scan.
+    await Promise.allSettled(drains.filter((_, stream) => stream % threads.length === 0));
   }
 }
 
 /** Runs of tensors that follow one another in their files. */
-export function batchesOf(entries: Entry[]): Entry[][] {
+function batchesOf(entries: Entry[]): Entry[][] {
   const batches: Entry[][] = [];
   let cost = Infinity;
   for (const entry of entriesInFileOrder(entries)) {

@@ -10,11 +10,11 @@ import { numericBytes, toNumbers } from '../core/elements';
 import type { Job } from '../core/job';
 import { typeName, type Slice } from '../core/model';
 import { toProblem } from '../core/problem';
-import { inFileOrder, readBox } from '../core/read-tensor';
+import { inFileOrder, readBox, streamUnordered } from '../core/read-tensor';
 import { binsFor } from './bins';
 import { findingsOfEntry, isScannable, isWhole, type Entry, type Inspection } from './inspection';
-import { scanEntries } from './scan';
-import { scanTensor, storedBytes, streamSlice } from './scan-tensor';
+import { scanEntries } from './scan-batch';
+import { scanTensor, storedBytes, storedBytesOf } from './scan-tensor';
 
 /** A tensor of up to this many values is sorted when it is inspected, which makes its quantiles exact. */
 const MOST_SORTED = 2 ** 20;
@@ -120,8 +120,10 @@ export async function histogramOf(
   for (const slice of inFileOrder(tensor.slices)) {
     const data = await (slice.fault ? slice.open().catch(() => undefined) : slice.open());
     if (!data) continue;
-    for await (const elements of streamSlice(tensor, slice, data, job))
+    for await (const elements of streamUnordered(tensor, slice, data)) {
       counter.addAll(toNumbers(tensor.dtype, numericBytes(elements)));
+      await job.step(storedBytesOf(tensor, slice, elements));
+    }
   }
   return counter.histogram;
 }

@@ -3,15 +3,16 @@ import { haveAlikeMoments, likenessKey } from '../../analysis/findings';
 import type { Replace } from '../../convert/request';
 import { sameShape } from '../../core/box';
 import { groupBy, sumOf } from '../../core/collections';
+import { kindOf } from '../../core/dtype';
 import type { Job } from '../../core/job';
 import { compareNames } from '../../core/paths';
 import { toProblem } from '../../core/problem';
 import { comparePlaces } from '../../core/read-tensor';
-import { isWhole, type Entry, type Inspection } from '../inspection';
+import { isScannable, isWhole, type Entry, type Inspection } from '../inspection';
 import type { Library } from '../library';
+import type { Partners } from '../scan';
 import { compareEntries, pairBytes } from './compare-entries';
 import { pairUp, type Alignment } from './pairing';
-import { scanPairs } from './scan-pairs';
 
 /** The only two unmatched tensors of a shape are one tensor renamed if they are at least this close. */
 const CLOSE = { relativeL2: 0.5, cosine: 0.9 };
@@ -33,6 +34,11 @@ function obstacleTo(a: Entry, b: Entry): string | undefined {
   if (!sameShape(a.tensor.shape, b.tensor.shape)) return 'other shape';
   if (![a, b].every((entry) => entry.scanned && isWhole(entry))) return 'values unreadable';
   return areComparable(a.tensor.dtype, b.tensor.dtype) ? undefined : 'other kind of value';
+}
+
+/** Other types are compared with a knowledge of their extremes, which only a finished scan has. */
+function comparesInOnePass({ tensor: a }: Entry, { tensor: b }: Entry): boolean {
+  return sameShape(a.shape, b.shape) && [a, b].every(({ dtype }) => kindOf(dtype) === 'float' && dtype !== 'float64');
 }
 
 /** Two checkpoints, held against each other once both are scanned. A was opened first. */
@@ -69,10 +75,12 @@ export class Comparison {
     return sumOf(this.#pending, ({ a, b }) => (sameShape(a.tensor.shape, b.tensor.shape) ? pairBytes(a, b) : 0));
   }
 
-  /** Scans as much of B as can be compared in the same pass. The job already expects `pendingBytes`. */
-  scanAlongside(job: Job): Promise<void> {
-    const pairs = this.#pending.filter(({ a, b }) => sameShape(a.tensor.shape, b.tensor.shape));
-    return scanPairs(this.b, pairs, job);
+  /** The pairs that can be compared while B is scanned, so that it is read only once. */
+  get partners(): Partners | undefined {
+    const fit = this.#pending.filter(
+      ({ a, b }) => !b.scanned && isScannable(b) && isWhole(b) && a.scanned && isWhole(a) && comparesInOnePass(a, b),
+    );
+    return fit.length > 0 ? { inspection: this.a, pairs: new Map(fit.map((pair) => [pair.b, pair])) } : undefined;
   }
 
   /** Goes on from where a cancelled call stopped. The job already expects `pendingBytes`. */

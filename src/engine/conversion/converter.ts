@@ -5,7 +5,7 @@ import type { Job } from '../../core/job';
 import type { Note } from '../../core/output';
 import { fail } from '../../core/problem';
 import { entriesInFileOrder } from '../inspection';
-import { scanEntries } from '../scan';
+import { scanEntries } from '../scan-batch';
 import { scanTensor, storedBytes } from '../scan-tensor';
 import { planOf, type Material, type Plan } from './planner';
 import type { ConvertRequest } from './request';

@@ -16,6 +16,17 @@ export class Column<Page extends Float64Array | Uint32Array> {
     this.#pages[page][this.length++ & (PAGE - 1)] = value;
   }
 
+  append(values: Page): void {
+    for (let from = 0; from < values.length;) {
+      const offset = this.length & (PAGE - 1);
+      if (offset === 0) this.#pages.push(new this.#Page(PAGE));
+      const piece = values.subarray(from, from + PAGE - offset);
+      this.#pages[this.length >>> 16].set(piece, offset);
+      from += piece.length;
+      this.length += piece.length;
+    }
+  }
+
   at(index: number): number {
     return this.#pages[index >>> 16][index & (PAGE - 1)];
   }

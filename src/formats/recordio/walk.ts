@@ -1,12 +1,13 @@
 import { Window } from '../../codecs/window';
 import { readUpTo, type ByteSource } from '../../core/byte-source';
-import { uint32At } from '../../core/bytes';
 import type { Job } from '../../core/job';
 import { Column } from './column';
 import { HEADER_BYTES, LENGTH_MASK, MAGIC, payloadOf, readFrame, showsMlIo, type Dialect, type Flaw } from './framing';
 import { resync } from './resync';
 
 const WINDOW_BYTES = 2 ** 20;
+/** The fast path gathers this many records, and then adds them to the columns at once. */
+const MOST_TAKEN = 2 ** 14;
 
 /** Sees the start of every payload during a walk. */
 export interface PayloadVisitor {
@@ -33,6 +34,7 @@ export class Walk {
   readonly #source: ByteSource;
   readonly #dialect: Dialect;
   readonly #visitor: PayloadVisitor;
+  readonly #taken = { offsets: new Float64Array(MOST_TAKEN), lengths: new Uint32Array(MOST_TAKEN) };
 
   constructor(source: ByteSource, dialect: Dialect, visitor: PayloadVisitor) {
     this.#source = source;
@@ -59,14 +61,24 @@ export class Walk {
 
   /** The fast path: single-part records that lie whole in the window, each followed by a magic. */
   #takePlainRecords(bytes: Uint8Array, at: number, start: number): void {
-    while (at + HEADER_BYTES <= bytes.length && uint32At(bytes, at) === MAGIC) {
-      const length = uint32At(bytes, at + 4);
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const { offsets, lengths } = this.#taken;
+    const visitor = this.#visitor;
+    let count = 0;
+    let sum = 0;
+    while (count < MOST_TAKEN && at + HEADER_BYTES <= bytes.length && view.getUint32(at, true) === MAGIC) {
+      const length = view.getUint32(at + 4, true);
       const next = at + HEADER_BYTES + ((length + 3) & ~3);
-      if (length > LENGTH_MASK || next + 4 > bytes.length || uint32At(bytes, next) !== MAGIC) break;
-      this.#add(start + at, length);
-      this.#visitor.visit(bytes, at + HEADER_BYTES, length);
+      if (length > LENGTH_MASK || next + 4 > bytes.length || view.getUint32(next, true) !== MAGIC) break;
+      offsets[count] = start + at;
+      lengths[count++] = length;
+      sum += length;
+      visitor.visit(bytes, at + HEADER_BYTES, length);
       at = next;
     }
+    this.offsets.append(offsets.subarray(0, count));
+    this.lengths.append(lengths.subarray(0, count));
+    this.bytes += sum;
     this.position = start + at;
   }
 
@@ -88,17 +100,13 @@ export class Walk {
       }
     }
     if (this.#dialect === 'dmlc' && showsMlIo(frame)) return false;
-    this.#add(frame.offset, payload.size);
+    this.offsets.push(frame.offset);
+    this.lengths.push(payload.size);
+    this.bytes += payload.size;
     if (frame.parts.length > 1) this.multipart++;
     this.#visitor.visit(head, 0, payload.size);
     this.position = frame.end;
     return true;
-  }
-
-  #add(offset: number, length: number): void {
-    this.offsets.push(offset);
-    this.lengths.push(length);
-    this.bytes += length;
   }
 
   #skipTo(offset: number, flaw: Flaw): void {
