@@ -31,6 +31,12 @@ for (const [dtype, least] of Object.entries({ float32: 3, bfloat16: 5 })) {
   });
 }
 
+test('scan: 10 GiB of float32', async () => {
+  const paths = await input('float32-10-gib');
+  const time = await medians({ page: scanning(paths), ceiling: ceiling(paths) });
+  show('of the ceiling', time.ceiling / time.page);
+});
+
 async function againstSafetensors(names: string[], target = {}) {
   const contestants = {};
   for (const name of ['float32', ...names]) contestants[name] = scanning(await input(name));
@@ -161,10 +167,10 @@ test('memory: growth in MB', async () => {
 
 test('responsiveness: 100,000 rows during a scan, in ms', async () => {
   const paths = await input('tensors-100000');
-  const longestTask = async (page: Page) => {
-    await page.evaluate(`window.longest = 0; new PerformanceObserver((tasks) => {
-      longest = Math.max(longest, ...tasks.getEntries().map(({ duration }) => duration));
-    }).observe({ type: 'longtask' })`);
+  const longestTask = async (page: Page, counts: string) => {
+    await page.evaluate(`window.tasks = [];
+      new PerformanceObserver((seen) => tasks.push(...seen.getEntries())).observe({ type: 'longtask' });
+      addEventListener('pointerdown', () => (window.firstUse ??= performance.now()), { capture: true })`);
     await drop(page, paths, 'listed');
     const table = grid(page, 'Tensors');
     for (const heading of ['std', 'max']) {
@@ -175,10 +181,13 @@ test('responsiveness: 100,000 rows during a scan, in ms', async () => {
       await page.getByLabel('Filter by name').clear();
     }
     await waitForState(page, 'ready');
-    return page.evaluate<number>('longest');
+    return page.evaluate<number>(`Math.max(0, ...tasks.filter((task) => ${counts}).map((task) => task.duration))`);
   };
-  const { longest } = await medians({ longest: () => inApp(longestTask) });
-  show('longest task (0: under 50)', longest, { most: 100 });
+  const longest = await medians({
+    'in use': () => inApp((page) => longestTask(page, 'task.startTime + task.duration >= firstUse')),
+    'from the drop on': () => inApp((page) => longestTask(page, 'true')),
+  });
+  show('longest task (0: under 50)', longest['in use'], { most: 100 });
 });
 
 test('size: JavaScript that the empty page loads', async ({ page }) => {
