@@ -9,7 +9,7 @@ import type { DroppedFile } from '../src/engine/dispatcher';
 /** Up to here the output is held until it is complete, which also lets it be verified. */
 const MOST_HELD_BYTES = 64 * 2 ** 20;
 /** A few of these go round between the writer and the download. */
-const PIECE_BYTES = 2 ** 19;
+const PIECE_BYTES = 2 ** 21;
 /** Long enough to answer a browser that asks whether to allow several downloads. */
 const MOST_WAIT_TO_BEGIN_MS = 120_000;
 
