@@ -1,7 +1,10 @@
+import { basename, dirname } from 'node:path';
 import { AxeBuilder } from '@axe-core/playwright';
 import type { Page } from '@playwright/test';
 import { openDialog, runDialog } from './support/convert';
+import { hostFiles } from './support/file-host';
 import { casePaths, chooseFiles, expect, openDemo, test, waitForState } from './support/page';
+import { openUrl, test as remoteTest } from './support/remote-page';
 import { button, choose, inspector, open, showTab } from './support/views';
 
 /** Every rule in the light theme, and in the dark one those that a theme can break. */
@@ -52,6 +55,15 @@ test('axe: findings, the tree, the heat map and a comparison', async ({ page }) 
   await openDemo(page, 'two-steps');
   await button(page, 'Compare…').click();
   await audit(page, 'comparison and its menu');
+});
+
+remoteTest('axe: a remote file whose scan waits to be asked for', async ({ page }) => {
+  const [path] = casePaths('safetensors-step-100');
+  const host = await hostFiles(dirname(path));
+  await openUrl(page, host.url + basename(path));
+  await expect(page.getByTestId('start-scan')).toBeVisible();
+  await expect(page.getByTestId('status')).toHaveCSS('opacity', '1');
+  await audit(page, 'remote').finally(() => host.close());
 });
 
 test('axe: metadata, records and both kinds of conversion', async ({ page }, { outputDir }) => {

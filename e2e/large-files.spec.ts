@@ -58,6 +58,13 @@ test('a tensor that lies past 4 GiB is read from the right place', async ({ page
   await expect(await column(page, 'Tensors', 'max')).toHaveText(['3', '9']);
 });
 
+test('no digit of a large offset or size spills out of its cell', async ({ page }) => {
+  await dropFiles(page, sparseLamp({ huge: { dims: [50_000, 1_000_000], skip: 10 ** 11 } }));
+  await expect(await column(page, 'Slices', 'bytes')).toHaveText(['200,000,000,000']);
+  const spilling = (cells) => cells.flatMap((cell) => (cell.scrollWidth > cell.clientWidth ? cell.textContent : []));
+  expect(await page.locator('.cell.number[role=gridcell]').evaluateAll(spilling)).toEqual([]);
+});
+
 test('a scan of a terabyte can be paused, resumed and cancelled', async ({ page }) => {
   const worker = await meteredWorker(page);
   const bytesRead = () => worker.evaluate(() => self.meter.bytes);

@@ -22,13 +22,18 @@ interface Row {
   bytes?: number;
 }
 
-/** `characters` is what the longest extent takes to write. */
-function columnsFor(characters: number): Column<Row>[] {
+function countColumn(id: 'offset' | 'bytes', characters: number): Column<Row> {
+  const width = Math.max(60, 16 + characters * 6.6);
+  return column<Row>(id, id, { width, grow: 1 }, ({ [id]: count }) => count !== undefined && grouped(count));
+}
+
+/** Takes the characters of each column's longest text. */
+function columnsFor(ofExtent: number, ofOffset: number, ofBytes: number): Column<Row>[] {
   return [
     column<Row>(
       'extent',
       'extent',
-      { width: Math.max(70, 18 + characters * 7.3), grow: 1, words: true },
+      { width: Math.max(70, 18 + ofExtent * 7.3), grow: 1, words: true },
       ({ extent }) => (
         <span className="mono clip" title={extent}>
           {extent}
@@ -36,8 +41,8 @@ function columnsFor(characters: number): Column<Row>[] {
       ),
     ),
     column<Row>('file', 'file', { width: 90, grow: 4, words: true }, ({ place }) => place),
-    column<Row>('offset', 'offset', { width: 76, grow: 1 }, ({ offset }) => offset !== undefined && grouped(offset)),
-    column<Row>('bytes', 'bytes', { width: 70, grow: 1 }, ({ bytes }) => bytes !== undefined && grouped(bytes)),
+    countColumn('offset', ofOffset),
+    countColumn('bytes', ofBytes),
   ];
 }
 
@@ -73,8 +78,11 @@ export function SliceSection({ id, tensor, files }: { id: number; tensor: Tensor
     place: <Place extent={extent} colourOf={colourOf} />,
     ...places?.at(line),
   }));
-  const characters = Math.max(0, ...rows.map(({ extent }) => extent.length));
-  const columns = useMemo(() => columnsFor(characters), [characters]);
+  const longest = (text: (row: Row) => string): number => Math.max(0, ...rows.map((row) => text(row).length));
+  const ofExtent = longest(({ extent }) => extent);
+  const ofOffset = longest(({ offset }) => grouped(offset ?? 0));
+  const ofBytes = longest(({ bytes }) => grouped(bytes ?? 0));
+  const columns = useMemo(() => columnsFor(ofExtent, ofOffset, ofBytes), [ofExtent, ofOffset, ofBytes]);
   const select = (index: number): void => {
     setSelected({ index });
     // Move the drawing to a plane that passes through it.
