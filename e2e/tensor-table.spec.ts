@@ -114,10 +114,22 @@ test('keys reach every row, and the place is kept across tabs', async ({ page })
   await expect(names(page).getByText('t498')).toBeInViewport();
 });
 
+test('a click selects the row that is shown, though a new order is on its way', async ({ page }) => {
+  await openSmall(page);
+  const name = await names(page).last().textContent();
+  await grid(page, 'Tensors').evaluate(async (table) => {
+    table.querySelector('[aria-sort] button').click();
+    await Promise.resolve();
+    table.querySelector('[role=rowgroup] [role=row]:last-child').click();
+  });
+  await expect(names(page).first()).toHaveText(name);
+  await expect(inspector(page).getByRole('heading', { level: 2 })).toHaveText(name);
+});
+
 test('a name is copied whole, and the CSV holds the filtered rows', async ({ page }) => {
   await openSmall(page);
   await choose(page, 'Tree');
-  await names(page).getByText('layer10/w').click();
+  await names(page).getByText('layer10/w', { exact: true }).click();
   await page.keyboard.press('ControlOrMeta+c');
   await expectCopied(page, 'net/layer10/w');
   await selectTensor(page, 'head');

@@ -17,12 +17,17 @@ function setOpen({ expanded }: TableQuery, path: string, open: boolean): void {
 /** A plain pick selects one tensor. With Ctrl or ⌘ it adds or removes one, and with Shift it adds a run. */
 async function pick(
   query: TableQuery,
+  shown: TableRow | undefined,
   index: number,
   previous: number,
   event: MouseEvent | KeyboardEvent,
 ): Promise<void> {
   const from = event.shiftKey ? previous : index;
-  const { rows } = await ask('tablePage', query, Math.min(from, index), Math.max(from, index) + 1);
+  // The engine may have another row there by now, after a new sort or more of the scan.
+  const { rows } =
+    shown && from === index
+      ? { rows: [shown] }
+      : await ask('tablePage', query, Math.min(from, index), Math.max(from, index) + 1);
   const picked = (from > index ? rows.toReversed() : rows).flatMap(({ id }) => id ?? []);
   const group = rows.length === 1 ? rows[0].group : undefined;
   if (group && event.type === 'click') setOpen(query, rows[0].path, !group.open);
@@ -89,7 +94,9 @@ export function TensorList({ checkpoint }: { checkpoint: CheckpointOverview }): 
           onChange: (id, descending) => changeQuery({ sort: { column: id as ColumnId, descending } }),
         }}
         isSelected={({ id }) => id !== undefined && selected.has(id)}
-        onPick={(index, previous, event) => void pick(query, index, previous, event).catch(showFailure)}
+        onPick={(index, previous, event) =>
+          void pick(query, page.data?.rows[index - page.data.start], index, previous, event).catch(showFailure)
+        }
         onRowKey={onRowKey}
         reveal={reveal}
       />

@@ -7,7 +7,6 @@ import {
   type RowData,
 } from '@tanstack/react-table';
 import {
-  useDeferredValue,
   useEffect,
   useEffectEvent,
   useId,
@@ -93,9 +92,7 @@ interface Props<Row extends RowData> {
 
 /** A table of any length, with a keyboard cursor. */
 export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
-  const { label, columns, total, sorting, isSelected, onPick, onRowKey, reveal } = props;
-  // A screen of new rows is then built in short turns, between which typing goes on.
-  const page = useDeferredValue(props.page);
+  const { label, columns, total, page, sorting, isSelected, onPick, onRowKey, reveal } = props;
   const id = useId();
   const [element, setElement] = useState<HTMLDivElement | null>(null);
   const { height } = useSize(element);
