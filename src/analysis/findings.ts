@@ -56,14 +56,13 @@ export function findingsOf(tensor: Described, { stats, spread }: Summary, comple
   if (stats.count < 2 || stats.min === null) return findings;
 
   const [min, max] = [Number(stats.min), Number(stats.max)];
-  const suspect = spread?.outliers !== undefined || Math.max(-min, max) >= FLOAT16_OVERFLOW || min === max;
-  if (!suspect || !isLearned(name)) return findings;
-  const extreme = short(-min > max ? min : max);
+  const nonFinite = findings.length;
+  const extreme = -min > max ? min : max;
   if (spread?.outliers) {
     const { count, reach, fence } = spread.outliers;
     add(
       'outlier',
-      `has ${counted(count, 'value')} far outside the rest: it reaches ${extreme}, and the rest lies within about ${Number(reach.toPrecision(2))} of the median.`,
+      `has ${counted(count, 'value')} far outside the rest: it reaches ${short(extreme)}, and the rest lies within about ${Number(reach.toPrecision(2))} of the median.`,
       { outside: fence },
     );
   }
@@ -71,7 +70,7 @@ export function findingsOf(tensor: Described, { stats, spread }: Summary, comple
     const edge = FLOAT16_OVERFLOW * (1 - Number.EPSILON);
     add(
       'float16-overflow',
-      `reaches ${extreme}, past float16's greatest value, 65504. In half precision it would have Inf.`,
+      `reaches ${short(extreme)}, past float16's greatest value, 65504. In half precision it would have Inf.`,
       { outside: [-edge, edge] },
     );
   }
@@ -82,7 +81,8 @@ export function findingsOf(tensor: Described, { stats, spread }: Summary, comple
     if (min !== 0 && isMatrix && !(min === 1 && isNormScale(name)))
       add('constant', `has the same value, ${short(min)}, in all ${grouped(stats.count)} places.`);
   }
-  return findings;
+  // The rules after NaN and Inf hold only for learned tensors. Names are slow to test, so that comes last.
+  return findings.length > nonFinite && !isLearned(name) ? findings.slice(0, nonFinite) : findings;
 }
 
 function isLearned(name: string): boolean {

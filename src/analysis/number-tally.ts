@@ -45,7 +45,7 @@ export class SortingTally implements Tally {
 function sorted(values: Numbers): Numbers {
   if (!sharedKernels || values instanceof Float64Array || values.byteLength > sharedKernels.input.length)
     return values.sort();
-  const singles = new Float32Array(sharedKernels.input.buffer, sharedKernels.input.byteOffset, values.length);
+  const singles = viewAs(Float32Array, sharedKernels.input.subarray(0, values.byteLength));
   singles.set(values);
   sharedKernels.run.sortSingles(values.byteLength);
   return singles;
