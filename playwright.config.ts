@@ -10,8 +10,8 @@ const baseURL = `http://127.0.0.1:${port}${base}`;
 
 export default defineConfig({
   testDir: 'e2e',
-  // The top level and the demos: a suite in another subfolder brings its own configuration.
-  testMatch: /[\\/]e2e[\\/](demos[\\/])?[^\\/]+\.spec\.ts$/,
+  // A suite in another subfolder brings its own configuration.
+  testMatch: '{specs,demos}/*.spec.ts',
   outputDir: `test-results/${port}`,
   fullyParallel: true,
   workers: 2,

@@ -45,7 +45,7 @@ const offline = VitePWA({
 const compiledAhead = {
   output: {
     postBanner: ({ name }: { name: string }) =>
-      ['Workspace', 'engine.worker'].includes(name) ? '//# allFunctionsCalledOnLoad' : '',
+      ['Workspace', 'session.worker'].includes(name) ? '//# allFunctionsCalledOnLoad' : '',
   },
 };
 
@@ -57,5 +57,5 @@ export default defineConfig({
   plugins: [react(), kernels(), contentSecurityPolicy, licences.emit, offline],
   build: { rolldownOptions: compiledAhead },
   worker: { format: 'es', rolldownOptions: compiledAhead, plugins: () => [licences.collect] },
-  test: { include: ['{src,workers}/**/*.test.ts'], testTimeout: 60_000 },
+  test: { include: ['src/**/*.test.ts'], testTimeout: 60_000 },
 });

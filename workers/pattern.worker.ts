@@ -1,12 +1,12 @@
 import { expose } from 'comlink';
-import { outcomeOf, type Outcome } from '../src/core/outcome';
-import { applyPattern } from '../src/engine/pattern';
-import type { PatternRequest } from '../src/engine/platform';
+import { resultOf, type CallResult } from '../src/core/io/call-result';
+import { applyPattern } from '../src/platform/pattern';
+import type { PatternRequest } from '../src/platform/platform';
 
 const api = {
   /** Answers once the worker has loaded. */
   ready(): void {},
-  apply: (request: PatternRequest): Promise<Outcome<(string | null)[]>> => outcomeOf(() => applyPattern(request)),
+  apply: (request: PatternRequest): Promise<CallResult<(string | null)[]>> => resultOf(() => applyPattern(request)),
 };
 
 export type PatternApi = typeof api;

@@ -1,6 +1,6 @@
 // Turns a stream of chunks into a download, for browsers that cannot write to a folder. It is the one route that
 // holds any size in little memory and also works in a private window.
-import type { Demand, Supply } from '../src/engine/conversion/browser-target';
+import type { Demand, Supply } from '../src/platform/browser/save-target';
 
 export interface Offer {
   url: string;

@@ -25,9 +25,9 @@ export async function medians<Name extends string>(
 }
 
 /** Prints a figure beside its target. A miss is a result, and does not fail the run. */
-export function show(what: string, figure: number, target: { least?: number; most?: number } = {}) {
-  const { least = -Infinity, most = Infinity } = target;
-  const verdict = figure >= least && figure <= most ? 'met' : 'MISSED';
+export function show(what: string, figure: number, target: { min?: number; max?: number } = {}) {
+  const { min = -Infinity, max = Infinity } = target;
+  const verdict = figure >= min && figure <= max ? 'met' : 'MISSED';
   const bound = Object.entries(target).map(([side, value]) => `at ${side} ${value}: ${verdict}`);
   console.log(`  = ${what.padEnd(26)}${figure.toFixed(2).padStart(9)}   ${bound.join()}`);
 }

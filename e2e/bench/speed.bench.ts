@@ -16,7 +16,7 @@ const library =
 const scanGrowth = (paths: string[]) => () => inApp((page) => memoryGrowth(() => drop(page, paths)));
 const onLinuxOnly = () => test.skip(process.platform !== 'linux', 'Memory is read from /proc.');
 
-for (const [dtype, least] of Object.entries({ float32: 3, bfloat16: 5 })) {
+for (const [dtype, min] of Object.entries({ float32: 3, bfloat16: 5 })) {
   test(`scan: 1 GiB of ${dtype}`, async () => {
     const paths = await input(dtype);
     const time = await medians({
@@ -25,8 +25,8 @@ for (const [dtype, least] of Object.entries({ float32: 3, bfloat16: 5 })) {
       NumPy: library('numpy', paths),
       PyTorch: library('torch', paths),
     });
-    show('of the ceiling', time.ceiling / time.page, { least: 0.8 });
-    show('times NumPy', time.NumPy / time.page, { least });
+    show('of the ceiling', time.ceiling / time.page, { min: 0.8 });
+    show('times NumPy', time.NumPy / time.page, { min });
     show('times PyTorch', time.PyTorch / time.page);
   });
 }
@@ -44,7 +44,7 @@ async function againstSafetensors(names: string[], target = {}) {
   for (const name of names) show(`${name}: of its speed`, time.float32 / time[name], target);
 }
 
-test('formats: 1 GiB, against safetensors', () => againstSafetensors(['lamp', 'pytorch', 'dcp'], { least: 0.9 }));
+test('formats: 1 GiB, against safetensors', () => againstSafetensors(['lamp', 'pytorch', 'dcp'], { min: 0.9 }));
 
 test('layouts: 1 GiB, against plain safetensors', () =>
   againstSafetensors(['half-nan', 'transposed', 'tf-v1-columns', 'one-tensor']));
@@ -54,7 +54,7 @@ for (const name of ['tf-v1', 'tf-v2', 'tf-v1-varints']) {
     const paths = await input(name);
     const prefix = paths[0].replace(/(?<=\.ckpt).*/, '');
     const time = await medians({ page: scanning(paths), TensorFlow: () => tensorflow('read', prefix) });
-    show('times TensorFlow', time.TensorFlow / time.page, name.endsWith('varints') ? {} : { least: 1 });
+    show('times TensorFlow', time.TensorFlow / time.page, name.endsWith('varints') ? {} : { min: 1 });
   });
 }
 
@@ -62,14 +62,14 @@ for (const name of ['q4_k', 'q8_0']) {
   test(`gguf: 268 million values of ${name}`, async () => {
     const paths = await input(name);
     const time = await medians({ page: scanning(paths), gguf: () => python('scan_gguf', paths[0]) });
-    show('times gguf with NumPy', time.gguf / time.page, { least: 3 });
+    show('times gguf with NumPy', time.gguf / time.page, { min: 3 });
   });
 }
 
 test('tiny: 100,000 tensors of 1 KB', async () => {
   const paths = await input('tensors-100000');
   const time = await medians({ page: scanning(paths), NumPy: library('numpy', paths) });
-  show('times NumPy', time.NumPy / time.page, { least: 5 });
+  show('times NumPy', time.NumPy / time.page, { min: 5 });
 });
 
 test('listing: 1,000 tensors', async () => {
@@ -78,14 +78,14 @@ test('listing: 1,000 tensors', async () => {
     '1 GiB': listing(await input('sparse-1-gib')),
     '200 GB': listing(await input('sparse-200-gb')),
   });
-  show('200 GB over 1 GiB', time['200 GB'] / time['1 GiB'], { most: 2 });
+  show('200 GB over 1 GiB', time['200 GB'] / time['1 GiB'], { max: 2 });
 });
 
 for (const name of ['records-1-kb', 'records-100-bytes']) {
   test(`recordio: ${name}`, async () => {
     const paths = await input(name);
     const time = await medians({ page: scanning(paths), ceiling: ceiling(paths) });
-    show('of the ceiling', time.ceiling / time.page, { least: 0.6 });
+    show('of the ceiling', time.ceiling / time.page, { min: 0.6 });
   });
 }
 
@@ -96,7 +96,7 @@ test('compare: two files of 1 GiB', async () => {
     return timeTo(page, 'ready', 'change', () => page.getByTestId('compare-files').setInputFiles(b));
   };
   const time = await medians({ page: () => inApp(comparing), ceiling: ceiling([...a, ...b]) });
-  show('of the ceiling for both', time.ceiling / time.page, { least: 0.7 });
+  show('of the ceiling for both', time.ceiling / time.page, { min: 0.7 });
 });
 
 async function secondsToDownload(page: Page, start: () => Promise<unknown>) {
@@ -147,8 +147,8 @@ for (const [name, { setUp, convert, copy }] of Object.entries(ROUTES)) {
       return seconds;
     };
     const time = await medians({ page: () => inApp(converting), 'bare copy': () => inBarePage(paths, copy) });
-    show('of a bare copy', time['bare copy'] / time.page, { least: 0.7 });
-    show('most memory growth, MB', Math.max(...growths), { most: 200 });
+    show('of a bare copy', time['bare copy'] / time.page, { min: 0.7 });
+    show('most memory growth, MB', Math.max(...growths), { max: 200 });
   });
 }
 
@@ -160,9 +160,9 @@ test('memory: growth in MB', async () => {
     '1 million records': scanGrowth(await input('records-1-kb')),
     '10 million records': scanGrowth(await input('records-100-bytes')),
   });
-  show('the greater scan', Math.max(growth['1 GiB'], growth['10 GiB']), { most: 150 });
-  show('bytes a record, 1 million', growth['1 million records'], { most: 24 });
-  show('bytes a record, 10 million', growth['10 million records'] / 10, { most: 24 });
+  show('the greater scan', Math.max(growth['1 GiB'], growth['10 GiB']), { max: 150 });
+  show('bytes a record, 1 million', growth['1 million records'], { max: 24 });
+  show('bytes a record, 10 million', growth['10 million records'] / 10, { max: 24 });
 });
 
 test('responsiveness: 100,000 rows during a scan, in ms', async () => {
@@ -187,7 +187,7 @@ test('responsiveness: 100,000 rows during a scan, in ms', async () => {
     'in use': () => inApp((page) => longestTask(page, 'task.startTime + task.duration >= firstUse')),
     'from the drop on': () => inApp((page) => longestTask(page, 'true')),
   });
-  show('longest task (0: under 50)', longest['in use'], { most: 100 });
+  show('longest task (0: under 50)', longest['in use'], { max: 100 });
 });
 
 test('size: JavaScript that the empty page loads', async ({ page }) => {
@@ -198,7 +198,7 @@ test('size: JavaScript that the empty page loads', async ({ page }) => {
   await page.goto('./', { waitUntil: 'networkidle' });
   const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
   console.log(`\n${test.info().title}`);
-  show(`kB gzipped, in ${scripts.length} files`, bytes / 1000, { most: 250 });
+  show(`kB gzipped, in ${scripts.length} files`, bytes / 1000, { max: 250 });
 });
 
 for (const [what, small, large] of [

@@ -9,7 +9,7 @@ const STILLS = ['sharded', 'diverged', 'two-steps', 'records', 'convert'];
 const FRAMES = ['welcome', 'sharded', 'sharded-heat', 'diverged', 'diverged-cells', 'two-steps', 'records', 'convert'];
 const FRAME_CENTISECONDS = '220';
 const ANIMATION = 'docs/images/demo.gif';
-const MOST_ANIMATION_BYTES = 1.5e6;
+const MAX_ANIMATION_BYTES = 1.5e6;
 
 const magick = ['magick', 'convert'].find((command) => spawnSync(command, ['-version']).status === 0);
 if (!magick) throw new Error('The animation needs ImageMagick. Install it, and run this again.');
@@ -22,7 +22,7 @@ try {
   execFileSync(process.execPath, [playwright, 'test', 'e2e/demos'], { stdio: 'inherit', env });
   for (const scene of STILLS) copyFileSync(pathOf(scene), `docs/images/${scene}.png`);
   execFileSync(magick, ['-delay', FRAME_CENTISECONDS, '-loop', '0', ...FRAMES.map(pathOf), '+dither', ANIMATION]);
-  if (statSync(ANIMATION).size > MOST_ANIMATION_BYTES) throw new Error(`${ANIMATION} is too large. Drop a frame.`);
+  if (statSync(ANIMATION).size > MAX_ANIMATION_BYTES) throw new Error(`${ANIMATION} is too large. Drop a frame.`);
 } finally {
   rmSync(scenes, { recursive: true });
 }

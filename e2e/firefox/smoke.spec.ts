@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node
 import { join } from 'node:path';
 import { expect, test } from '@playwright/test';
 import type { Page } from 'puppeteer-core';
-import { madeCase, mismatches } from '../support/corpus';
+import { madeCase, mismatches } from '../../src/testing/corpus';
 import { sparseLamp } from '../support/disk-files';
 import { hostCopy, isStored } from '../support/own-host';
 import { startFirefox } from './firefox';

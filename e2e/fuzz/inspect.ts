@@ -1,8 +1,8 @@
-// Prints what the engine makes of a folder. The tests of the limits run it in a process with little memory.
-import { filesAt, scannedEngine } from '../support/node-engine';
-import { faultsWith } from './exercise';
+// Prints what the session makes of a folder. The tests of the limits run it in a process with little memory.
+import { filesAt, scannedSession } from '../../src/testing/sessions';
+import { faultsWith } from '../../src/testing/fuzz/exercise';
 
 const files = filesAt(process.argv[2]);
-const { problems } = (await scannedEngine(files)).overview();
+const { problems } = (await scannedSession(files)).overview();
 const faults = problems.some(({ code }) => code === 'limit') ? [] : await faultsWith(files);
 console.log(JSON.stringify({ problems: problems.map(({ message }) => message), faults }));

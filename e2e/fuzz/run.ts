@@ -3,23 +3,23 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isMainThread, parentPort, Worker } from 'node:worker_threads';
-import { filesAt } from '../support/node-engine';
-import { faultsWith } from './exercise';
-import { FIXTURES, harmedFiles } from './harm';
+import { filesAt } from '../../src/testing/sessions';
+import { faultsWith } from '../../src/testing/fuzz/exercise';
+import { FIXTURES, harmedFiles } from '../../src/testing/fuzz/harm';
 
 const SAVED = 'fuzz-cases';
-const MOST_SECONDS = 10;
-const MOST_HEAP_MB = 256;
-const MOST_PROCESS_MB = 1024;
+const MAX_SECONDS = 10;
+const MAX_HEAP_MB = 256;
+const MAX_PROCESS_MB = 1024;
 
 /** Runs cases in a thread, which is replaced when one hangs or runs out of memory. */
 class Sandbox {
   #worker: Worker | undefined;
 
   run(fixture: string, seed: number): Promise<string[]> {
-    const resourceLimits = { maxOldGenerationSizeMb: MOST_HEAP_MB };
+    const resourceLimits = { maxOldGenerationSizeMb: MAX_HEAP_MB };
     const worker = (this.#worker ??= new Worker(new URL(import.meta.url), { resourceLimits }));
-    const deadline = Date.now() + MOST_SECONDS * 1000;
+    const deadline = Date.now() + MAX_SECONDS * 1000;
     return new Promise((resolve) => {
       const finish = (faults: string[] | Promise<string[]>): void => {
         clearInterval(watch);
@@ -29,7 +29,7 @@ class Sandbox {
       const abandon = (why: unknown): void => finish(this.close().then(() => [`${fixture}: ${String(why)}`]));
       const watch = setInterval(() => {
         if (Date.now() > deadline) abandon('it hangs');
-        else if (process.memoryUsage.rss() > MOST_PROCESS_MB * 2 ** 20) abandon('it takes too much memory');
+        else if (process.memoryUsage.rss() > MAX_PROCESS_MB * 2 ** 20) abandon('it takes too much memory');
       }, 100);
       worker.on('message', finish).on('error', abandon).postMessage([fixture, seed], []);
     });

@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
-const MOST_PACKED_BYTES = 3e6;
+const MAX_PACKED_BYTES = 3e6;
 const SHARDS = ['model-00001-of-00003.gguf', 'model-00002-of-00003.gguf', 'model-00003-of-00003.gguf'];
 
 const checkout = fileURLToPath(new URL('../..', import.meta.url));
@@ -69,9 +69,11 @@ try {
   // The install from git has shown that the tools can be fetched, so this one borrows them.
   symlinkSync(join(checkout, 'node_modules'), join(clone, 'node_modules'));
   const [{ filename, size, files }] = JSON.parse(run('npm', ['pack', '--json'], clone));
-  const strays = files.filter(({ path }) => !/^(dist\/|launcher\/|package\.json$|README\.md$|LICENSE$)/.test(path));
-  assert.deepEqual(strays, []);
-  assert.ok(size < MOST_PACKED_BYTES, `The package has ${size} bytes`);
+  const unrecognized = files.filter(
+    ({ path }) => !/^(dist\/|launcher\/|package\.json$|README\.md$|LICENSE$)/.test(path),
+  );
+  assert.deepEqual(unrecognized, []);
+  assert.ok(size < MAX_PACKED_BYTES, `The package has ${size} bytes`);
   console.log(`The package has ${files.length} files and ${size} bytes.`);
   await installAndRun('pack', join(clone, filename));
 } finally {

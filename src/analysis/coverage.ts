@@ -1,5 +1,5 @@
-import { intersect, splitBox, volume, wholeBox, type Box, type Shape } from '../core/box';
-import { checkLimit } from '../core/limits';
+import { intersect, splitBox, volume, wholeBox, type Box, type Shape } from '../core/model/box';
+import { checkLimit } from '../core/model/limits';
 
 /** The parts of a tensor that no slice covers, and those that several do. Each is a list of disjoint boxes. */
 export interface Coverage {

@@ -1,4 +1,4 @@
-// Compiles workers/kernels, which is AssemblyScript, to WebAssembly, and hands it to src/core/kernels.ts as a constant.
+// Compiles src/kernels/assembly, which is AssemblyScript, to WebAssembly, and hands it to src/kernels/kernels.ts as a constant.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import type { Plugin } from 'vite';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-const SOURCES = 'workers/kernels';
+const SOURCES = 'src/kernels/assembly';
 const CACHE = 'node_modules/.cache/kernels';
 const FLAGS = '-O3 --enable simd --runtime stub --noAssert --initialMemory 8 --maximumMemory 8'.split(' ');
 

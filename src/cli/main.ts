@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { version } from '../../package.json';
 import { sumOf } from '../core/collections';
-import { byteSize, counted } from '../core/phrases';
-import { openBrowser } from './open-browser';
+import { byteSize, counted } from '../core/text/humanize';
+import { openBrowser } from './server/open-browser';
 import { HELP, PAGE_PORT, parseOptions } from './options';
-import { serve, type Serving, type Site } from './server';
-import { sharedFiles } from './shared-files';
+import { serve, type Serving, type Site } from './server/server';
+import { sharedFiles } from './server/shared-files';
 
 /** The built launcher's folder lies beside the built page's. */
 const PAGE = join(fileURLToPath(import.meta.url), '../../dist');

@@ -1,4 +1,4 @@
-import { baseName, looseName } from '../core/paths';
+import { baseName, looseName } from '../core/io/paths';
 import type { DroppedFile } from './types';
 
 /** Files from an `<input>`, with or without `webkitdirectory`. */

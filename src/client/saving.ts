@@ -2,16 +2,16 @@ import { expose, transfer } from 'comlink';
 import type { Offer } from '../../workers/save.service-worker';
 // oxlint-disable-next-line import/default -- Vite turns this import into the built file's address.
 import serviceWorkerUrl from '../../workers/save.service-worker?worker&url';
-import type { Downloads } from '../engine/conversion/browser-target';
-import type { Converted } from '../engine/conversion/converter';
-import type { ConvertRequest } from '../engine/conversion/request';
+import type { Downloads } from '../platform/browser/save-target';
+import type { Converted } from '../api/convert/converter';
+import type { ConvertRequest } from '../api/convert/request';
 import { download } from './download';
-import type { CallOptions, EngineClient, Task } from './engine-client';
+import type { CallOptions, SessionClient, Task } from './session-client';
 
 export type { FloatType } from '../convert/request';
-export type { Converted, PlanView, ShownNote } from '../engine/conversion/converter';
-export type { ConvertRequest } from '../engine/conversion/request';
-export type { Verdict } from '../engine/conversion/verify';
+export type { Converted, PlanView, ShownNote } from '../api/convert/converter';
+export type { ConvertRequest } from '../api/convert/request';
+export type { Verdict } from '../api/convert/verify';
 
 /** Chromium drops downloads that come faster than ten a second. */
 const DOWNLOAD_GAP_MS = 120;
@@ -38,7 +38,7 @@ export async function pickFolder(): Promise<FileSystemDirectoryHandle | undefine
 
 /** Without a folder, each file is a download. */
 export function startConversion(
-  client: EngineClient,
+  client: SessionClient,
   request: ConvertRequest,
   folder: FileSystemDirectoryHandle | undefined,
   options: CallOptions,

@@ -1,6 +1,6 @@
-import { bytesOf, kindOf, type DType } from '../core/dtype';
-import { numericBytes } from '../core/elements';
-import { plainDecoder, type Decoder } from '../core/plain-slice';
+import { bytesOf, kindOf, type DType } from '../core/model/dtype';
+import { numericBytes } from '../core/tensor/elements';
+import { plainDecoder, type Decoder } from '../core/tensor/plain-slice';
 
 /** For an array that begins at `offset`, in either byte order. The parts of a complex number are swapped separately. */
 export function orderedDecoder(dtype: DType, offset: number, bigEndian: boolean): Decoder {

@@ -1,10 +1,10 @@
 import { createCRC32, type IHasher } from 'hash-wasm';
-import type { ByteRange, ByteSource } from '../core/byte-source';
+import type { ByteRange, ByteSource } from '../core/io/byte-source';
 import { entryOf } from '../core/collections';
-import { sharedKernels, type Kernels } from '../core/kernels';
-import type { SliceData } from '../core/model';
-import type { Decoder } from '../core/plain-slice';
-import { ProblemError, type Problem } from '../core/problem';
+import { sharedKernels, type Kernels } from '../kernels/kernels';
+import type { SliceData } from '../core/model/tensor';
+import type { Decoder } from '../core/tensor/plain-slice';
+import { ProblemError, type Problem } from '../core/model/problem';
 
 const POLYNOMIALS = { crc32: 0xedb88320, crc32c: 0x82f63b78 };
 type CrcKind = keyof typeof POLYNOMIALS;

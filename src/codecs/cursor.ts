@@ -1,5 +1,5 @@
-import { decodeText } from '../core/bytes';
-import { fail } from '../core/problem';
+import { decodeText } from '../core/io/bytes';
+import { fail } from '../core/model/problem';
 
 /** Reads little-endian values from bytes in memory. Running past the end is a problem that names `subject`. */
 export class Cursor {

@@ -1,5 +1,5 @@
-import { hasMagic } from '../core/bytes';
-import type { ImageType } from '../core/records';
+import { hasMagic } from '../core/io/bytes';
+import type { ImageType } from '../core/model/records';
 
 /** Enough to tell the type. */
 export const IMAGE_HEAD_BYTES = 16;

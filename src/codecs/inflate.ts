@@ -1,9 +1,9 @@
-import { checkRange, readUpTo, type ByteSource } from '../core/byte-source';
-import { fail, isAbort, ProblemError } from '../core/problem';
+import { checkRange, readUpTo, type ByteSource } from '../core/io/byte-source';
+import { fail, isAbort, ProblemError } from '../core/model/problem';
 
 /** A browser inflates a piece whole, to as much as a thousand times its size. */
 const PIECE_BYTES = 32 * 1024;
-const MOST_IDLE_PASSES = 4;
+const MAX_IDLE_PASSES = 4;
 
 /** One run through a deflate stream from its start. */
 class Pass {
@@ -76,7 +76,7 @@ export class Inflater {
         } finally {
           if (offset < size) idle.push(pass);
           else pass.close();
-          if (idle.length > MOST_IDLE_PASSES) idle.shift()?.close();
+          if (idle.length > MAX_IDLE_PASSES) idle.shift()?.close();
         }
       },
     };

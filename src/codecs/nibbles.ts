@@ -1,9 +1,9 @@
 // Four-bit elements, as safetensors and ONNX store them: two to a byte, the first in the low half.
-import { volume, wholeBox, type Shape } from '../core/box';
-import type { ByteSource } from '../core/byte-source';
-import { numericBytes, type Elements } from '../core/elements';
-import type { Slice } from '../core/model';
-import { plainSlice } from '../core/plain-slice';
+import { volume, wholeBox, type Shape } from '../core/model/box';
+import type { ByteSource } from '../core/io/byte-source';
+import { numericBytes, type Elements } from '../core/tensor/elements';
+import type { Slice } from '../core/model/tensor';
+import { plainSlice } from '../core/tensor/plain-slice';
 
 /** Elements `start` up to `end`, one to a byte, given a way to read a range of the packed bytes. */
 export async function* unpackNibbles(

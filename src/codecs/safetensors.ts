@@ -1,21 +1,22 @@
 // A 64-bit length, a JSON header of that length, then the tensors' bytes. https://github.com/huggingface/safetensors
-import { checkedShape, shapeText, volume, wholeBox, type Shape } from '../core/box';
-import { readBytes, type ByteSource } from '../core/byte-source';
-import { decodeText, encodeText, roundUp, uint32At } from '../core/bytes';
-import { bytesOf, type DType } from '../core/dtype';
-import { numericBytes, type Elements } from '../core/elements';
-import { checkLimit } from '../core/limits';
-import type { Metadata, MetadataValue, Tensor } from '../core/model';
-import { grouped } from '../core/phrases';
-import { opaqueTensor, plainSlice, unreadableSlice } from '../core/plain-slice';
-import { error, fail, warning } from '../core/problem';
-import { isJsonObject, parseJsonMembers } from './json';
+import { checkedShape, shapeText, volume, wholeBox, type Shape } from '../core/model/box';
+import { readBytes, type ByteSource } from '../core/io/byte-source';
+import { decodeText, encodeText, roundUp, uint32At } from '../core/io/bytes';
+import { bytesOf, type DType } from '../core/model/dtype';
+import { numericBytes, type Elements } from '../core/tensor/elements';
+import { checkLimit } from '../core/model/limits';
+import type { Metadata, MetadataValue } from '../core/model/metadata';
+import type { Tensor } from '../core/model/tensor';
+import { grouped } from '../core/text/humanize';
+import { opaqueTensor, plainSlice, unreadableSlice } from '../core/tensor/plain-slice';
+import { error, fail, warning } from '../core/model/problem';
+import { isJsonObject, parseJsonMembers } from './text/json';
 import { nibbleSlice, packNibbles } from './nibbles';
 
 const METADATA_KEY = '__metadata__';
 const LENGTH_BYTES = 8;
 /** The library refuses a longer one. */
-const MOST_HEADER_BYTES = 100_000_000;
+const MAX_HEADER_BYTES = 100_000_000;
 
 const DTYPES = new Map<string, DType>([
   ['BOOL', 'bool'],
@@ -161,10 +162,10 @@ export function buildHeader(tensors: readonly TensorHead[], metadata: Record<str
   if (Object.keys(metadata).length > 0) members.unshift(member(METADATA_KEY, metadata));
   const json = encodeText(`{${members.join(',')}}`);
   const length = roundUp(json.length, 8);
-  if (length > MOST_HEADER_BYTES) {
+  if (length > MAX_HEADER_BYTES) {
     fail(
       'limit',
-      `The safetensors header would pass the library's limit of ${grouped(MOST_HEADER_BYTES)} bytes. Write smaller shards or fewer tensors.`,
+      `The safetensors header would pass the library's limit of ${grouped(MAX_HEADER_BYTES)} bytes. Write smaller shards or fewer tensors.`,
     );
   }
   const header = new Uint8Array(LENGTH_BYTES + length).fill(0x20);

@@ -1,10 +1,10 @@
 // Shows a sparse array as the dense one that it stands for, a chunk at a time.
-import { volume, wholeBox, type Shape } from '../core/box';
+import { volume, wholeBox, type Shape } from '../core/model/box';
 import { sumOf } from '../core/collections';
-import { bytesOf, type DType } from '../core/dtype';
-import { numericBytes, toNumbers } from '../core/elements';
-import type { Slice, SliceData } from '../core/model';
-import { fail, ProblemError } from '../core/problem';
+import { bytesOf, type DType } from '../core/model/dtype';
+import { numericBytes, toNumbers } from '../core/tensor/elements';
+import type { Slice, SliceData } from '../core/model/tensor';
+import { fail, ProblemError } from '../core/model/problem';
 import { firstIndex } from '../core/search';
 
 /** Entries whose positions are held at once. */

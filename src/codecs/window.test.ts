@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inputFile } from '../../e2e/support/node-engine';
-import { readBytes, readUpTo } from '../core/byte-source';
-import { ReadAhead } from '../core/read-ahead';
+import { inputFile } from '../testing/sessions';
+import { readBytes, readUpTo } from '../core/io/byte-source';
+import { ReadAhead } from '../core/io/read-ahead';
 import { Window } from './window';
 
 const content = new Uint8Array(400_000).map((_, i) => Math.imul(i, 0x9e3779b1) >>> 24);

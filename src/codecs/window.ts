@@ -1,4 +1,4 @@
-import { checkRange, fillFrom, type ByteSource } from '../core/byte-source';
+import { checkRange, fillFrom, type ByteSource } from '../core/io/byte-source';
 import { Cursor } from './cursor';
 
 /** A buffer that slides over a source, so that a parser can work synchronously on what it holds. */

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { bytesOf } from '../core/dtype';
-import { bytesOfView } from '../core/elements';
+import { bytesOf } from '../core/model/dtype';
+import { bytesOfView } from '../core/tensor/elements';
 import { caster } from './cast';
 
 const fixture = (name) => new Uint8Array(readFileSync(new URL(`../../e2e/corpus/casts/${name}`, import.meta.url)));

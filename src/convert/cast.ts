@@ -1,5 +1,5 @@
-import { bytesOf, kindOf, type DType } from '../core/dtype';
-import { bytesOfView, codesOf, toNumbers, viewAs } from '../core/elements';
+import { bytesOf, kindOf, type DType } from '../core/model/dtype';
+import { bytesOfView, codesOf, toNumbers, viewAs } from '../core/tensor/elements';
 import { doubleToHalf, doubleToSingle, halfToSingle, singleToBrain, singleToDouble, singleToHalf } from './float-bits';
 import type { FloatType } from './request';
 

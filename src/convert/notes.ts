@@ -1,5 +1,5 @@
 import { entryOf } from '../core/collections';
-import type { Note } from '../core/output';
+import type { Note } from '../core/model/output';
 
 const ORDER: Note['kind'][] = ['loss', 'change', 'info'];
 

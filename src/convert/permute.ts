@@ -1,6 +1,6 @@
-import { rowMajorStrides, type Shape } from '../core/box';
-import type { Tensor } from '../core/model';
-import { fail } from '../core/problem';
+import { rowMajorStrides, type Shape } from '../core/model/box';
+import type { Tensor } from '../core/model/tensor';
+import { fail } from '../core/model/problem';
 
 export function checkOrders(orders: number[][]): void {
   for (const order of orders) {

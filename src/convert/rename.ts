@@ -1,4 +1,4 @@
-import type { Tensor } from '../core/model';
+import type { Tensor } from '../core/model/tensor';
 import type { Writer } from '../formats/writer';
 import type { Notes } from './notes';
 import type { Changes, Replace } from './request';

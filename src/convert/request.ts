@@ -1,4 +1,4 @@
-import type { FormatId } from '../core/format-names';
+import type { FormatId } from '../core/model/format-names';
 import type { WriteOptions } from '../formats/writer';
 
 export type FloatType = 'float64' | 'float32' | 'float16' | 'bfloat16';

@@ -1,8 +1,8 @@
 import { sumOf } from '../core/collections';
-import type { Job } from '../core/job';
-import type { OutputFile } from '../core/output';
-import { grouped } from '../core/phrases';
-import { fail } from '../core/problem';
+import type { Job } from '../core/io/job';
+import type { OutputFile } from '../core/model/output';
+import { grouped } from '../core/text/humanize';
+import { fail } from '../core/model/problem';
 
 /** Writes are made this large: each costs a message to another process. */
 const WRITE_BYTES = 4 * 2 ** 20;

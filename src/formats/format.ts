@@ -1,7 +1,7 @@
-import type { ByteSource } from '../core/byte-source';
-import type { FileFinder } from '../core/file-set';
-import type { FormatId } from '../core/format-names';
-import type { Checkpoint } from '../core/model';
+import type { ByteSource } from '../core/io/byte-source';
+import type { FileFinder } from '../core/io/file-set';
+import type { FormatId } from '../core/model/format-names';
+import type { Checkpoint } from '../core/model/checkpoint';
 import type { Writer } from './writer';
 
 /** The two ends of a file, from which formats are told apart. */

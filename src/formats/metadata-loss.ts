@@ -1,6 +1,6 @@
-import type { Metadata } from '../core/model';
-import type { Note } from '../core/output';
-import { listed } from '../core/phrases';
+import type { Metadata } from '../core/model/metadata';
+import type { Note } from '../core/model/output';
+import { listed } from '../core/text/humanize';
 
 /** For a writer whose `target` has no place for metadata. */
 export function metadataLoss(metadata: Metadata, target: string): Note[] {

@@ -4,12 +4,12 @@ import { lamp } from './lamp';
 import { mxnetParams } from './mxnet-params';
 import { numpy } from './numpy';
 import { onnx } from './onnx';
-import { pytorch } from './pytorch';
-import { pytorchDcp } from './pytorch-dcp';
+import { pytorch } from './pytorch/save';
+import { pytorchDcp } from './pytorch/dcp';
 import { recordio } from './recordio';
 import { safetensors } from './safetensors';
-import { tfV1 } from './tf-v1';
-import { tfV2 } from './tf-v2';
+import { tfV1 } from './tensorflow/v1';
+import { tfV2 } from './tensorflow/v2';
 
 /** A file is offered to each format that it matches, in this order, until one takes it. The vaguest come last. */
 export const FORMATS: readonly Format[] = [

@@ -1,8 +1,8 @@
-import type { Box, Shape } from '../core/box';
-import type { DType } from '../core/dtype';
-import type { Elements } from '../core/elements';
-import type { Metadata } from '../core/model';
-import type { OutputPlan } from '../core/output';
+import type { Box, Shape } from '../core/model/box';
+import type { DType } from '../core/model/dtype';
+import type { Elements } from '../core/tensor/elements';
+import type { Metadata } from '../core/model/metadata';
+import type { OutputPlan } from '../core/model/output';
 
 /** A tensor as it is to be written: already renamed, cast and permuted, with every value present. */
 export interface OutputTensor {

@@ -1,4 +1,4 @@
-"""Adds archives to impostors/, which tensorflow_bundle_cases.py makes afresh."""
+"""Adds archives to misidentified/, which tensorflow_bundle_cases.py makes afresh."""
 
 import shutil
 from pathlib import Path
@@ -6,4 +6,4 @@ from pathlib import Path
 CORPUS = Path(__file__).resolve().parent.parent
 
 for kind in ("tar", "gztar", "bztar", "xztar", "zip"):
-    shutil.make_archive(str(CORPUS / "impostors" / "model"), kind, CORPUS / "made" / "gguf-big-endian", "model.gguf")
+    shutil.make_archive(str(CORPUS / "misidentified" / "model"), kind, CORPUS / "made" / "gguf-big-endian", "model.gguf")

@@ -1,4 +1,4 @@
-"""Makes made/tf-v2-{big-endian,many-strings,variant}, and the files in impostors/. Needs TensorFlow."""
+"""Makes made/tf-v2-{big-endian,many-strings,variant}, and the files in misidentified/. Needs TensorFlow."""
 
 import shutil
 import struct
@@ -106,8 +106,8 @@ def variant():
     finish(folder, "An input pipeline's state beside a variable.", f"{TENSORFLOW} tf.train.Checkpoint")
 
 
-def impostors():
-    folder = fresh("impostors")
+def misidentified():
+    folder = fresh("misidentified")
     model = keras.Sequential([keras.Input((2,)), keras.layers.Dense(1)])
     model.save(folder / "model.keras")
     model.save_weights(folder / "model.weights.h5")
@@ -121,4 +121,4 @@ if __name__ == "__main__":
     big_endian(np.random.default_rng(1))
     many_strings()
     variant()
-    impostors()
+    misidentified()

@@ -1,12 +1,12 @@
 // How a pickle spells numbers and text.
-import { decodeText } from '../../core/bytes';
-import { utf8Text } from '../../core/element-text';
-import { fail } from '../../core/problem';
+import { decodeText } from '../../core/io/bytes';
+import { utf8Text } from '../../core/text/element-text';
+import { fail } from '../../core/model/problem';
 import { Cursor } from '../cursor';
 import { PyObject, type PyValue } from './values';
 
 /** Printing a longer integer takes more than linear time. */
-const MOST_INTEGER_BYTES = 1024;
+const MAX_INTEGER_BYTES = 1024;
 const NEWLINE = 10;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 
@@ -63,7 +63,7 @@ export class PickleCursor extends Cursor {
   /** Little-endian two's complement. */
   integer(length: number): PyValue {
     const bytes = this.take(length);
-    if (length > MOST_INTEGER_BYTES) return new PyObject('builtins.int', [bytes]);
+    if (length > MAX_INTEGER_BYTES) return new PyObject('builtins.int', [bytes]);
     const unsigned = bytes.reduceRight((value, byte) => (value << 8n) | BigInt(byte), 0n);
     return narrowed(BigInt.asIntN(8 * length, unsigned));
   }

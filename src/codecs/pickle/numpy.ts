@@ -1,15 +1,15 @@
 // NumPy's scalars and arrays, as a pickle holds them. Checkpoints keep metrics and random states in them.
-import { shapeText, volume, type Shape } from '../../core/box';
-import { encodeText } from '../../core/bytes';
+import { shapeText, volume, type Shape } from '../../core/model/box';
+import { encodeText } from '../../core/io/bytes';
 import { indices } from '../../core/collections';
-import { bytesOf, type DType } from '../../core/dtype';
-import { toNumbers, viewAs } from '../../core/elements';
-import { limit } from '../../core/limits';
-import type { MetadataValue } from '../../core/model';
+import { bytesOf, type DType } from '../../core/model/dtype';
+import { toNumbers, viewAs } from '../../core/tensor/elements';
+import { limit } from '../../core/model/limits';
+import type { MetadataValue } from '../../core/model/metadata';
 import { isCount, PyObject, type PyValue } from './values';
 
 /** A larger array is described, not spelled out. */
-const MOST_VALUES = 10_000;
+const MAX_VALUES = 10_000;
 const CONSTRUCTOR = /^numpy\._?core\.(?:multiarray\.(scalar|_reconstruct)|numeric\.(_frombuffer))$/;
 const NUMBER_CODE = /^(b1|[iu][1248]|f[248])$/;
 const KINDS: Record<string, string> = { i: 'int', u: 'uint', f: 'float' };
@@ -58,7 +58,7 @@ export function numpyMetadata(array: NumpyArray, spend: (values: number) => void
   const dtype = dtypeOf(code);
   // An axis of length 0 leaves no values, but the axes before it still make lists.
   const made = volume(shape.map((length) => Math.max(length, 1)));
-  const values = dtype && made <= MOST_VALUES ? flatValues(array, dtype) : undefined;
+  const values = dtype && made <= MAX_VALUES ? flatValues(array, dtype) : undefined;
   if (!values) return `NumPy array of ${dtype ?? code}, shape ${shapeText(shape)}`;
   spend(made * Math.max(1, shape.length));
   const strides = shape.map((_, axis) => volume(columnMajor ? shape.slice(0, axis) : shape.slice(axis + 1)));

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { ProblemError } from '../../core/problem';
+import { ProblemError } from '../../core/model/problem';
 import { latin1Bytes } from './literals';
 import { unpickle } from './unpickle';
 import { attribute, PyGlobal, PyObject } from './values';

@@ -1,9 +1,9 @@
 // A pickle is a program for a stack machine. This one builds inert data from it: nothing is imported or called.
 // The opcodes are described in https://github.com/python/cpython/blob/main/Lib/pickletools.py
 import { entryOf } from '../../core/collections';
-import { checkLimit, limit } from '../../core/limits';
-import { grouped } from '../../core/phrases';
-import { fail } from '../../core/problem';
+import { checkLimit, limit } from '../../core/model/limits';
+import { grouped } from '../../core/text/humanize';
+import { fail } from '../../core/model/problem';
 import { globalName, resultOf } from './builtins';
 import { PickleCursor, textOrBytes } from './literals';
 import { PyGlobal, PyObject, PyReference, type PyDict, type PyValue } from './values';
@@ -37,7 +37,7 @@ class Machine {
   readonly #memo: (PyValue | undefined)[] = [];
   readonly #globals = new Map<string, PyGlobal>();
   readonly #references: PyReference[] = [];
-  readonly #mostSteps = limit('pickleSteps');
+  readonly #maxSteps = limit('pickleSteps');
   #memoSize = 0;
   #steps = 0;
 
@@ -144,7 +144,7 @@ class Machine {
   }
 
   readonly #spend = (steps: number): void => {
-    if ((this.#steps += steps) > this.#mostSteps) checkLimit('pickleSteps', this.#steps, this.#input.subject);
+    if ((this.#steps += steps) > this.#maxSteps) checkLimit('pickleSteps', this.#steps, this.#input.subject);
   };
 
   #paidFor(length: number): number {

@@ -1,6 +1,6 @@
 // What the dequantizers share. Each is a plain loop with its block's layout spelled out: they run once for every
 // value of a model. Working in float64 and rounding on the store gives ggml's float32 results bit for bit.
-import { valueTable } from '../../core/narrow-types';
+import { valueTable } from '../../core/tensor/narrow-types';
 
 /** Expands all of `blocks`, which holds whole blocks, into the start of `out`. */
 export type Dequantize = (blocks: Uint8Array, out: Float32Array) => void;

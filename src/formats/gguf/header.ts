@@ -1,12 +1,12 @@
 // The keys and the tensor list at the start of a file: https://github.com/ggml-org/ggml/blob/master/docs/gguf.md
 import { Window } from '../../codecs/window';
-import { checkedShape, type Shape } from '../../core/box';
-import { checkRange, type ByteSource } from '../../core/byte-source';
-import { decodeText } from '../../core/bytes';
-import { checkLimit } from '../../core/limits';
-import type { Metadata, MetadataValue } from '../../core/model';
-import { grouped } from '../../core/phrases';
-import { fail } from '../../core/problem';
+import { checkedShape, type Shape } from '../../core/model/box';
+import { checkRange, type ByteSource } from '../../core/io/byte-source';
+import { decodeText } from '../../core/io/bytes';
+import { checkLimit } from '../../core/model/limits';
+import type { Metadata, MetadataValue } from '../../core/model/metadata';
+import { grouped } from '../../core/text/humanize';
+import { fail } from '../../core/model/problem';
 
 /** Nothing gives the header's length, so it is read in steps. */
 const STEP_BYTES = 64 * 1024;

@@ -1,5 +1,5 @@
 // Blocks of 256 values that are stored as numbers of rows in a fixed grid, with signs and scales.
-import { uint32At } from '../../core/bytes';
+import { uint32At } from '../../core/io/bytes';
 import { halfAt, HALVES, uint16At } from './block';
 import { GRIDS } from './grids';
 

@@ -5,10 +5,10 @@ import { halfAt, signed } from './block';
 export function q2_k(blocks: Uint8Array, out: Float32Array): void {
   for (let at = 0, to = 0; at < blocks.length; at += 84) {
     const scale = halfAt(blocks, at + 80);
-    const least = halfAt(blocks, at + 82);
+    const min = halfAt(blocks, at + 82);
     for (let group = 0; group < 16; group++) {
       const step = scale * (blocks[at + group] & 15);
-      const offset = least * (blocks[at + group] >> 4);
+      const offset = min * (blocks[at + group] >> 4);
       const codes = at + 16 + (group >> 3) * 32 + (group & 1) * 16;
       const shift = group & 6;
       for (let i = 0; i < 16; i++) out[to++] = step * ((blocks[codes + i] >> shift) & 3) - offset;
@@ -48,12 +48,12 @@ function groupMinimum(bytes: Uint8Array, at: number, group: number): number {
 export function q4_k(blocks: Uint8Array, out: Float32Array): void {
   for (let at = 0, to = 0; at < blocks.length; at += 144) {
     const scale = halfAt(blocks, at);
-    const least = halfAt(blocks, at + 2);
+    const min = halfAt(blocks, at + 2);
     for (let group = 0; group < 8; group += 2, to += 64) {
       const lowStep = scale * groupScale(blocks, at + 4, group);
-      const lowOffset = least * groupMinimum(blocks, at + 4, group);
+      const lowOffset = min * groupMinimum(blocks, at + 4, group);
       const highStep = scale * groupScale(blocks, at + 4, group + 1);
-      const highOffset = least * groupMinimum(blocks, at + 4, group + 1);
+      const highOffset = min * groupMinimum(blocks, at + 4, group + 1);
       const codes = at + 16 + group * 16;
       for (let i = 0; i < 32; i++) {
         const byte = blocks[codes + i];
@@ -68,10 +68,10 @@ export function q4_k(blocks: Uint8Array, out: Float32Array): void {
 export function q5_k(blocks: Uint8Array, out: Float32Array): void {
   for (let at = 0, to = 0; at < blocks.length; at += 176) {
     const scale = halfAt(blocks, at);
-    const least = halfAt(blocks, at + 2);
+    const min = halfAt(blocks, at + 2);
     for (let group = 0; group < 8; group++) {
       const step = scale * groupScale(blocks, at + 4, group);
-      const offset = least * groupMinimum(blocks, at + 4, group);
+      const offset = min * groupMinimum(blocks, at + 4, group);
       const codes = at + 48 + (group >> 1) * 32;
       const shift = (group & 1) * 4;
       for (let i = 0; i < 32; i++) {

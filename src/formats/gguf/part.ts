@@ -1,9 +1,11 @@
-import type { ByteSource } from '../../core/byte-source';
-import { roundUp } from '../../core/bytes';
-import type { Metadata, Region, Tensor } from '../../core/model';
-import { grouped } from '../../core/phrases';
-import { unreadableSlice } from '../../core/plain-slice';
-import { error, fail } from '../../core/problem';
+import type { ByteSource } from '../../core/io/byte-source';
+import { roundUp } from '../../core/io/bytes';
+import type { Region } from '../../core/model/file-layout';
+import type { Metadata } from '../../core/model/metadata';
+import type { Tensor } from '../../core/model/tensor';
+import { grouped } from '../../core/text/humanize';
+import { unreadableSlice } from '../../core/tensor/plain-slice';
+import { error, fail } from '../../core/model/problem';
 import { firstIndex } from '../../core/search';
 import { readHeader } from './header';
 import { tensorOf } from './tensor';

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { contentsOf, madeCase } from '../../../e2e/support/corpus';
-import { filesOf, inputFile, openEngine, reportFrom, scannedEngine } from '../../../e2e/support/node-engine';
-import { concatBytes, encodeText } from '../../core/bytes';
-import { bytesOfView } from '../../core/elements';
+import { contentsOf, madeCase } from '../../testing/corpus';
+import { filesOf, inputFile, openSession, reportFrom, scannedSession } from '../../testing/sessions';
+import { concatBytes, encodeText } from '../../core/io/bytes';
+import { bytesOfView } from '../../core/tensor/elements';
 import { readPart } from './part';
 
 const u32 = (...values) => bytesOfView(Uint32Array.from(values));
@@ -22,7 +22,7 @@ function built({ version = 3, keys = [], tensors = [], data = new Uint8Array(0) 
   return concatBytes([header, new Uint8Array(-header.length & 31), data]);
 }
 
-const reportOn = async (contents) => reportFrom(await scannedEngine(filesOf(contents)));
+const reportOn = async (contents) => reportFrom(await scannedSession(filesOf(contents)));
 const floats = bytesOfView(new Float32Array(16).fill(1.5));
 
 async function valuesOf(tensor, start, end) {
@@ -114,7 +114,7 @@ describe('the header', () => {
     ['an unknown value type', { keys: [['a', 13]] }, 'corrupt'],
     ['an alignment of 0', { keys: [['general.alignment', 4, u32(0)]] }, 'corrupt'],
   ])('is refused for %s', async (_, content, code) => {
-    const { problems } = (await openEngine(filesOf({ 'a.gguf': built(content) }))).overview();
+    const { problems } = (await openSession(filesOf({ 'a.gguf': built(content) }))).overview();
     expect(problems).toMatchObject([{ code, message: expect.stringContaining('a.gguf') }]);
   });
 });
@@ -124,7 +124,7 @@ describe('a split model', () => {
   const [first, second, third] = Object.keys(parts).sort();
 
   test('names the parts that are missing', async () => {
-    const { checkpoint, missing } = (await openEngine(filesOf({ [second]: parts[second] }))).overview();
+    const { checkpoint, missing } = (await openSession(filesOf({ [second]: parts[second] }))).overview();
     expect(checkpoint.tensors).toBe(4);
     expect(missing).toEqual([first, third]);
   });
@@ -135,7 +135,7 @@ describe('a split model', () => {
       [second.toUpperCase()]: parts[second],
       [third.replace('.', ' (1).')]: parts[third],
     };
-    expect((await openEngine(filesOf(contents))).overview()).toMatchObject({
+    expect((await openSession(filesOf(contents))).overview()).toMatchObject({
       checkpoint: { tensors: 9 },
       problems: [],
     });
@@ -145,7 +145,7 @@ describe('a split model', () => {
     ['renamed', { 'model.gguf': parts[second] }],
     ['in the wrong place', { ...parts, [second]: parts[third], [third]: parts[second] }],
   ])('notices a part that is %s', async (_, contents) => {
-    const { problems } = (await openEngine(filesOf(contents))).overview();
+    const { problems } = (await openSession(filesOf(contents))).overview();
     expect(problems).toContainEqual(expect.objectContaining({ message: expect.stringContaining('part 2 of 3') }));
   });
 });

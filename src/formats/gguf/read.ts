@@ -1,11 +1,12 @@
 // GGUF models: one file, or parts that are each a complete file.
-import type { ByteSource } from '../../core/byte-source';
+import type { ByteSource } from '../../core/io/byte-source';
 import { groupBy, indices } from '../../core/collections';
-import type { FileFinder } from '../../core/file-set';
-import type { Checkpoint, Metadata } from '../../core/model';
-import { baseName, withoutCopyMark } from '../../core/paths';
-import { counted } from '../../core/phrases';
-import { error, ProblemError, toProblem, type Problem } from '../../core/problem';
+import type { FileFinder } from '../../core/io/file-set';
+import type { Checkpoint } from '../../core/model/checkpoint';
+import type { Metadata } from '../../core/model/metadata';
+import { baseName, withoutCopyMark } from '../../core/io/paths';
+import { counted } from '../../core/text/humanize';
+import { error, ProblemError, toProblem, type Problem } from '../../core/model/problem';
 import { singleFile, type Candidate } from '../format';
 import { readPart } from './part';
 

@@ -1,6 +1,6 @@
 // Blocks with one scale for a short run of values, and the ternary types.
-import { uint32At } from '../../core/bytes';
-import { valueTable } from '../../core/narrow-types';
+import { uint32At } from '../../core/io/bytes';
+import { valueTable } from '../../core/tensor/narrow-types';
 import { halfAt, HALVES, uint16At } from './block';
 
 /** The values of the 4-bit codes of iq4_nl and iq4_xs. */
@@ -39,11 +39,11 @@ export function q4_0(blocks: Uint8Array, out: Float32Array): void {
 export function q4_1(blocks: Uint8Array, out: Float32Array): void {
   for (let at = 0, to = 0; at < blocks.length; at += 20, to += 32) {
     const scale = halfAt(blocks, at);
-    const least = halfAt(blocks, at + 2);
+    const min = halfAt(blocks, at + 2);
     for (let i = 0; i < 16; i++) {
       const byte = blocks[at + 4 + i];
-      out[to + i] = scale * (byte & 15) + least;
-      out[to + 16 + i] = scale * (byte >> 4) + least;
+      out[to + i] = scale * (byte & 15) + min;
+      out[to + 16 + i] = scale * (byte >> 4) + min;
     }
   }
 }
@@ -65,12 +65,12 @@ export function q5_0(blocks: Uint8Array, out: Float32Array): void {
 export function q5_1(blocks: Uint8Array, out: Float32Array): void {
   for (let at = 0, to = 0; at < blocks.length; at += 24, to += 32) {
     const scale = halfAt(blocks, at);
-    const least = halfAt(blocks, at + 2);
+    const min = halfAt(blocks, at + 2);
     const high = uint32At(blocks, at + 4);
     for (let i = 0; i < 16; i++) {
       const byte = blocks[at + 8 + i];
-      out[to + i] = scale * ((byte & 15) | (((high >> i) & 1) << 4)) + least;
-      out[to + 16 + i] = scale * ((byte >> 4) | ((high >> (i + 12)) & 16)) + least;
+      out[to + i] = scale * ((byte & 15) | (((high >> i) & 1) << 4)) + min;
+      out[to + 16 + i] = scale * ((byte >> 4) | ((high >> (i + 12)) & 16)) + min;
     }
   }
 }

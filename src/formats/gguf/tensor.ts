@@ -1,11 +1,11 @@
 import { orderedDecoder } from '../../codecs/byte-order';
-import { volume, wholeBox } from '../../core/box';
-import type { ByteSource } from '../../core/byte-source';
-import type { DType } from '../../core/dtype';
-import { bytesOfView } from '../../core/elements';
-import type { SliceData, Tensor } from '../../core/model';
-import { opaqueTensor, plainSlice, wholeUnits } from '../../core/plain-slice';
-import { error, warning, type Problem } from '../../core/problem';
+import { volume, wholeBox } from '../../core/model/box';
+import type { ByteSource } from '../../core/io/byte-source';
+import type { DType } from '../../core/model/dtype';
+import { bytesOfView } from '../../core/tensor/elements';
+import type { SliceData, Tensor } from '../../core/model/tensor';
+import { opaqueTensor, plainSlice, wholeUnits } from '../../core/tensor/plain-slice';
+import { error, warning, type Problem } from '../../core/model/problem';
 import type { TensorInfo } from './header';
 import { BLOCK_TYPES, OTHER_TYPES, PLAIN_TYPES, type BlockType } from './types';
 

@@ -1,5 +1,5 @@
 // ggml's tensor types, by their numbers in a file.
-import type { DType } from '../../core/dtype';
+import type { DType } from '../../core/model/dtype';
 import type { Dequantize } from './block';
 import { q2_k, q3_k, q4_k, q5_k, q6_k } from './k-quants';
 import { iq4_nl, iq4_xs, mxfp4, nvfp4, q4_0, q4_1, q5_0, q5_1, q8_0, tq1_0, tq2_0 } from './simple-quants';

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import { isJsonObject } from '../../codecs/json';
-import type { Metadata, MetadataValue } from '../../core/model';
-import { error, type Problem } from '../../core/problem';
+import { isJsonObject } from '../../codecs/text/json';
+import type { Metadata, MetadataValue } from '../../core/model/metadata';
+import { error, type Problem } from '../../core/model/problem';
 
 const Size = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 

@@ -1,4 +1,4 @@
-import type { DType } from '../../core/dtype';
+import type { DType } from '../../core/model/dtype';
 
 /** By ATen's `ScalarType`. A comment in lamp's schema gives 16 for bfloat16, but its code uses 15. */
 export const LAMP_DTYPES = new Map<number, DType>([

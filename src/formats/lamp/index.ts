@@ -1,6 +1,6 @@
 import { LAMP_STREAM_MAGIC } from '../../codecs/magics';
-import { looksLikeJson } from '../../codecs/text-file';
-import { hasMagic } from '../../core/bytes';
+import { looksLikeJson } from '../../codecs/text/text-file';
+import { hasMagic } from '../../core/io/bytes';
 import type { Format } from '../format';
 
 export const lamp: Format = {

@@ -1,5 +1,6 @@
-import { isJsonObject } from '../../codecs/json';
-import type { Curve, MetadataValue } from '../../core/model';
+import { isJsonObject } from '../../codecs/text/json';
+import type { Curve } from '../../core/model/checkpoint';
+import type { MetadataValue } from '../../core/model/metadata';
 
 /** What follows the epoch in a row of three, and in a row of four. */
 const COLUMNS = new Map([

@@ -2,16 +2,18 @@
 // that much JSON, then the elements.
 import * as v from 'valibot';
 import { Cursor } from '../../codecs/cursor';
-import { parseJson } from '../../codecs/json';
+import { parseJson } from '../../codecs/text/json';
 import { LAMP_STREAM_MAGIC } from '../../codecs/magics';
-import { checkedShape, wholeBox } from '../../core/box';
-import { readBytes, type ByteSource } from '../../core/byte-source';
-import { decodeText } from '../../core/bytes';
-import { checkLimit } from '../../core/limits';
-import type { Checkpoint, Region, Tensor } from '../../core/model';
-import { grouped } from '../../core/phrases';
-import { plainSlice } from '../../core/plain-slice';
-import { toProblem, type Problem } from '../../core/problem';
+import { checkedShape, wholeBox } from '../../core/model/box';
+import { readBytes, type ByteSource } from '../../core/io/byte-source';
+import { decodeText } from '../../core/io/bytes';
+import { checkLimit } from '../../core/model/limits';
+import type { Checkpoint } from '../../core/model/checkpoint';
+import type { Region } from '../../core/model/file-layout';
+import type { Tensor } from '../../core/model/tensor';
+import { grouped } from '../../core/text/humanize';
+import { plainSlice } from '../../core/tensor/plain-slice';
+import { toProblem, type Problem } from '../../core/model/problem';
 
 const PREAMBLE_BYTES = 12;
 const DTYPES = { float: 'float32', double: 'float64', long: 'int64' } as const;

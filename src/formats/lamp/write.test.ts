@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { outputTensor, written } from '../../../e2e/support/node-output';
-import { volume } from '../../core/box';
-import { decodeText } from '../../core/bytes';
+import { outputTensor, written } from '../../testing/writer-output';
+import { volume } from '../../core/model/box';
+import { decodeText } from '../../core/io/bytes';
 import { holds, plan } from './write';
 
 /** ATen's code and element size for each type. */

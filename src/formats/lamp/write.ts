@@ -1,8 +1,8 @@
 // A descriptor and a blob, as lamp's own writer lays them out. Each entry also has a `name`, which lamp skips.
-import { encodeText, roundUp } from '../../core/bytes';
-import type { DType } from '../../core/dtype';
-import { numericBytes } from '../../core/elements';
-import type { OutputPlan } from '../../core/output';
+import { encodeText, roundUp } from '../../core/io/bytes';
+import type { DType } from '../../core/model/dtype';
+import { numericBytes } from '../../core/tensor/elements';
+import type { OutputPlan } from '../../core/model/output';
 import { metadataLoss } from '../metadata-loss';
 import type { OutputTensor, WriteRequest } from '../writer';
 import { LAMP_DTYPES } from './dtypes';

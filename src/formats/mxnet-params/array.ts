@@ -1,17 +1,17 @@
 import type { Cursor } from '../../codecs/cursor';
 import type { Window } from '../../codecs/window';
-import { checkedShape, volume, wholeBox, type Shape } from '../../core/box';
-import { checkRange } from '../../core/byte-source';
+import { checkedShape, volume, wholeBox, type Shape } from '../../core/model/box';
+import { checkRange } from '../../core/io/byte-source';
 import { indices } from '../../core/collections';
-import { bytesOf, type DType } from '../../core/dtype';
-import { checkLimit } from '../../core/limits';
-import type { Tensor } from '../../core/model';
-import { cutShort, plainSlice } from '../../core/plain-slice';
-import { ProblemError } from '../../core/problem';
+import { bytesOf, type DType } from '../../core/model/dtype';
+import { checkLimit } from '../../core/model/limits';
+import type { Tensor } from '../../core/model/tensor';
+import { cutShort, plainSlice } from '../../core/tensor/plain-slice';
+import { ProblemError } from '../../core/model/problem';
 import { csrSlice, rowSparseSlice, type DenseArray } from './sparse';
 
 /** Room for a sparse array's four shapes at the highest rank. */
-export const MOST_HEAD_BYTES = 2200;
+export const MAX_HEAD_BYTES = 2200;
 
 /** An array that begins with none of these is in the legacy layout, and begins with its rank. */
 const VERSIONS = new Map([
@@ -60,7 +60,7 @@ interface Head {
 export async function readArray(window: Window, offset: number): Promise<StoredArray> {
   const { source } = window;
   checkRange(source, offset, 4);
-  const cursor = await window.cursor(offset, MOST_HEAD_BYTES, source.path);
+  const cursor = await window.cursor(offset, MAX_HEAD_BYTES, source.path);
   let head: Head | undefined;
   try {
     head = readHead(cursor);

@@ -1,4 +1,4 @@
-import { hasMagic } from '../../core/bytes';
+import { hasMagic } from '../../core/io/bytes';
 import type { Format } from '../format';
 
 export const mxnetParams: Format = {

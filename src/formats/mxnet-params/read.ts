@@ -1,12 +1,13 @@
 // MXNet's NDArray list: a count, the arrays one after another, and then their names. See NDArray::Save in MXNet.
 import { Window } from '../../codecs/window';
-import { checkRange, type ByteSource } from '../../core/byte-source';
-import { checkLimit } from '../../core/limits';
-import type { Checkpoint, Region } from '../../core/model';
-import { counted, grouped } from '../../core/phrases';
-import { error, ProblemError, toProblem, type Problem } from '../../core/problem';
+import { checkRange, type ByteSource } from '../../core/io/byte-source';
+import { checkLimit } from '../../core/model/limits';
+import type { Checkpoint } from '../../core/model/checkpoint';
+import type { Region } from '../../core/model/file-layout';
+import { counted, grouped } from '../../core/text/humanize';
+import { error, ProblemError, toProblem, type Problem } from '../../core/model/problem';
 import { singleFile, type Candidate } from '../format';
-import { MOST_HEAD_BYTES, readArray, type StoredArray } from './array';
+import { MAX_HEAD_BYTES, readArray, type StoredArray } from './array';
 
 const COUNT_OFFSET = 16;
 
@@ -16,7 +17,7 @@ export async function find(matches: ByteSource[]): Promise<Candidate[]> {
 
 async function open(source: ByteSource): Promise<Checkpoint> {
   const { path, size } = source;
-  const window = new Window(source, 2 * MOST_HEAD_BYTES);
+  const window = new Window(source, 2 * MAX_HEAD_BYTES);
   const count = await readCount(window, COUNT_OFFSET);
   checkLimit('tensors', count, path);
   const arrays: StoredArray[] = [];

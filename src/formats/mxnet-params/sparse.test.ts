@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { joined } from '../../../e2e/support/written-files';
-import { wholeBox } from '../../core/box';
-import { memorySource } from '../../core/byte-source';
+import { joined } from '../../testing/written-files';
+import { wholeBox } from '../../core/model/box';
+import { memorySource } from '../../core/io/byte-source';
 import { indices } from '../../core/collections';
-import { bytesOfView } from '../../core/elements';
-import type { Slice } from '../../core/model';
-import { plainSlice } from '../../core/plain-slice';
+import { bytesOfView } from '../../core/tensor/elements';
+import type { Slice } from '../../core/model/tensor';
+import { plainSlice } from '../../core/tensor/plain-slice';
 import { csrSlice, rowSparseSlice, type DenseArray } from './sparse';
 
 function stored(values: number[]): DenseArray {

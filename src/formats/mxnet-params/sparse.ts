@@ -1,9 +1,9 @@
 import { badIndexes, readIndexes, sparseSlice, type Positions } from '../../codecs/sparse';
-import { volume, wholeBox, type Shape } from '../../core/box';
-import type { DType } from '../../core/dtype';
-import type { Slice } from '../../core/model';
-import { unreadableSlice } from '../../core/plain-slice';
-import { error } from '../../core/problem';
+import { volume, wholeBox, type Shape } from '../../core/model/box';
+import type { DType } from '../../core/model/dtype';
+import type { Slice } from '../../core/model/tensor';
+import { unreadableSlice } from '../../core/tensor/plain-slice';
+import { error } from '../../core/model/problem';
 
 const ROWS_A_READ = 2 ** 14;
 

@@ -1,4 +1,4 @@
-import { bytesOf, type DType } from '../../core/dtype';
+import { bytesOf, type DType } from '../../core/model/dtype';
 
 /** A kind and a size in bytes, as they follow the byte order in a `descr`. */
 const NUMBERS = new Map<string, DType>([

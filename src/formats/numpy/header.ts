@@ -1,11 +1,11 @@
 // The header of a .npy file: https://numpy.org/doc/stable/reference/generated/numpy.lib.format.html
 import { Cursor } from '../../codecs/cursor';
 import { NPY_MAGIC } from '../../codecs/magics';
-import { checkedShape, type Shape } from '../../core/box';
-import { readBytes, readUpTo, type ByteSource } from '../../core/byte-source';
-import { decodeText, hasMagic, roundUp } from '../../core/bytes';
-import { checkLimit } from '../../core/limits';
-import { fail } from '../../core/problem';
+import { checkedShape, type Shape } from '../../core/model/box';
+import { readBytes, readUpTo, type ByteSource } from '../../core/io/byte-source';
+import { decodeText, hasMagic, roundUp } from '../../core/io/bytes';
+import { checkLimit } from '../../core/model/limits';
+import { fail } from '../../core/model/problem';
 
 const ALIGNMENT = 64;
 const TOKEN = /'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*"|\S/gs;

@@ -1,6 +1,6 @@
 import { NPY_MAGIC } from '../../codecs/magics';
-import { visibleZipNames } from '../../codecs/zip-probe';
-import { hasMagic } from '../../core/bytes';
+import { visibleZipNames } from '../../containers/zip/probe';
+import { hasMagic } from '../../core/io/bytes';
 import type { Format, Probe } from '../format';
 
 function isNpz(probe: Probe): boolean {

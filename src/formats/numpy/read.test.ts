@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { contentsOf, madeCase } from '../../../e2e/support/corpus';
-import { filesOf, reportFrom, scannedEngine } from '../../../e2e/support/node-engine';
-import { checkpointsIn } from '../../../e2e/support/written-files';
+import { contentsOf, madeCase } from '../../testing/corpus';
+import { filesOf, reportFrom, scannedSession } from '../../testing/sessions';
+import { checkpointsIn } from '../../testing/written-files';
 
 function npy(dict: string, dataBytes: number): Record<string, Uint8Array> {
   return {
@@ -39,7 +39,7 @@ test('a changed byte in an .npz fails the CRC of that array alone', async () => 
   const files = contentsOf(madeCase('numpy-npz-stored'));
   const [{ tensors }] = await checkpointsIn(files);
   files['arrays.npz'][tensors[3].slices[0].offset]++;
-  const [report] = (await reportFrom(await scannedEngine(filesOf(files)))).checkpoints;
+  const [report] = (await reportFrom(await scannedSession(filesOf(files)))).checkpoints;
   expect(report.problems).toMatchObject([{ code: 'bad-checksum' }]);
   expect(report.tensors.filter(({ sha256 }) => !sha256)).toMatchObject([{ name: tensors[3].name }]);
 });

@@ -1,7 +1,7 @@
 // NumPy's strings all have one width, and shorter ones are padded with NULs.
-import type { Elements } from '../../core/elements';
-import { fail } from '../../core/problem';
-import { wholeUnits, type Decoder } from '../../core/plain-slice';
+import type { Elements } from '../../core/tensor/elements';
+import { fail } from '../../core/model/problem';
+import { wholeUnits, type Decoder } from '../../core/tensor/plain-slice';
 import type { ElementType } from './dtypes';
 
 const BATCH = 2 ** 14;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { checkpointsIn, described, memoryTensor, written } from '../../../e2e/support/written-files';
-import { encodeText } from '../../core/bytes';
+import { checkpointsIn, described, memoryTensor, written } from '../../testing/written-files';
+import { encodeText } from '../../core/io/bytes';
 import type { OutputTensor } from '../writer';
 import { plan, refuses } from './write';
 

@@ -1,9 +1,9 @@
-import { whyNotZipName, zipFile } from '../../codecs/zip-writer';
-import type { DType } from '../../core/dtype';
-import { numericBytes } from '../../core/elements';
-import type { Note, OutputFile, OutputPlan } from '../../core/output';
-import { counted } from '../../core/phrases';
-import { fail } from '../../core/problem';
+import { whyNotZipName, zipFile } from '../../containers/zip/write';
+import type { DType } from '../../core/model/dtype';
+import { numericBytes } from '../../core/tensor/elements';
+import type { Note, OutputFile, OutputPlan } from '../../core/model/output';
+import { counted } from '../../core/text/humanize';
+import { fail } from '../../core/model/problem';
 import type { Offered, OutputTensor, WriteRequest } from '../writer';
 import { DESCRS } from './dtypes';
 import { buildNpyHeader } from './header';

@@ -1,4 +1,4 @@
-import type { DType } from '../../core/dtype';
+import type { DType } from '../../core/model/dtype';
 
 /** The fields of TensorProto that hold values when `raw_data` does not. */
 export const VALUE_FIELDS = { float: 4, int32: 5, string: 6, int64: 7, double: 10, uint64: 11 } as const;

@@ -1,7 +1,7 @@
-import type { Field } from '../../codecs/protobuf';
-import type { DType } from '../../core/dtype';
-import { checkLimit } from '../../core/limits';
-import type { Tensor } from '../../core/model';
+import type { Field } from '../../codecs/protobuf/read';
+import type { DType } from '../../core/model/dtype';
+import { checkLimit } from '../../core/model/limits';
+import type { Tensor } from '../../core/model/tensor';
 import type { ProtoFile } from './proto-file';
 import { readSparseTensor } from './sparse';
 import { readTensor, typedSlice, withRun, type Locate, type Runs } from './tensor';

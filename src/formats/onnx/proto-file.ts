@@ -1,13 +1,13 @@
 import { Cursor } from '../../codecs/cursor';
-import { Message, walkFields, WIRE, type Field } from '../../codecs/protobuf';
+import { Message, walkFields, WIRE, type Field } from '../../codecs/protobuf/read';
 import { Window } from '../../codecs/window';
-import type { ByteRange, ByteSource } from '../../core/byte-source';
-import { checkLimit } from '../../core/limits';
-import { fail } from '../../core/problem';
+import type { ByteRange, ByteSource } from '../../core/io/byte-source';
+import { checkLimit } from '../../core/model/limits';
+import { fail } from '../../core/model/problem';
 
 const WINDOW_BYTES = 16 * 1024;
 /** Ten bytes for each of more dimensions than any limit allows. */
-const MOST_SHAPE_BYTES = 4096;
+const MAX_SHAPE_BYTES = 4096;
 
 /** A file that is one protobuf message, and may be cut short. */
 export class ProtoFile {
@@ -53,7 +53,7 @@ export class ProtoFile {
   async addDims(field: Field, dims: number[]): Promise<void> {
     if (field.wire === WIRE.varint) dims.push(field.value);
     else {
-      const packed = await this.#cursor({ ...field, length: Math.min(field.length, MOST_SHAPE_BYTES) });
+      const packed = await this.#cursor({ ...field, length: Math.min(field.length, MAX_SHAPE_BYTES) });
       for (const cursor = new Cursor(packed.bytes.subarray(0, field.length), packed.subject); cursor.remaining > 0;) {
         dims.push(cursor.varint());
       }

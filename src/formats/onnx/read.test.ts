@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { field } from '../../../e2e/support/built-files';
-import { contentsOf, madeCase } from '../../../e2e/support/corpus';
-import { checkpointsIn } from '../../../e2e/support/written-files';
-import { concatBytes, encodeText } from '../../core/bytes';
-import { readBox } from '../../core/read-tensor';
+import { field } from '../../testing/built-files';
+import { contentsOf, madeCase } from '../../testing/corpus';
+import { checkpointsIn } from '../../testing/written-files';
+import { concatBytes, encodeText } from '../../core/io/bytes';
+import { readBox } from '../../core/tensor/read-tensor';
 
 const message = (number: number, ...fields: Uint8Array[]) => field(number, concatBytes(fields));
 const text = (number: number, value: string) => field(number, encodeText(value));

@@ -1,11 +1,13 @@
 // An ONNX model is one ModelProto, with no index: https://github.com/onnx/onnx/blob/main/onnx/onnx.proto
-import type { ByteSource } from '../../core/byte-source';
+import type { ByteSource } from '../../core/io/byte-source';
 import { entryOf } from '../../core/collections';
-import type { FileFinder } from '../../core/file-set';
-import type { Checkpoint, CheckpointFile, MetadataValue } from '../../core/model';
-import { baseName, folderOf, resolvePath } from '../../core/paths';
-import { cutShort } from '../../core/plain-slice';
-import { toProblem, type Problem } from '../../core/problem';
+import type { FileFinder } from '../../core/io/file-set';
+import type { Checkpoint } from '../../core/model/checkpoint';
+import type { CheckpointFile } from '../../core/model/file-layout';
+import type { MetadataValue } from '../../core/model/metadata';
+import { baseName, folderOf, resolvePath } from '../../core/io/paths';
+import { cutShort } from '../../core/tensor/plain-slice';
+import { toProblem, type Problem } from '../../core/model/problem';
 import { brokenFile, type Candidate } from '../format';
 import { GraphWalk } from './graph';
 import { ProtoFile } from './proto-file';

@@ -1,14 +1,14 @@
-import { WIRE, type Field } from '../../codecs/protobuf';
-import { ProblemError } from '../../core/problem';
+import { WIRE, type Field } from '../../codecs/protobuf/read';
+import { ProblemError } from '../../core/model/problem';
 import { GRAPH, NODE } from './graph';
 import type { ProtoFile } from './proto-file';
 
 export const MODEL = { irVersion: 1, modelVersion: 5, graph: 7, opsetImport: 8, metadataProps: 14, functions: 25 };
 
 /** A model that has not shown what it is within this many fields of a message is not one. */
-const MOST_FIELDS = 1000;
+const MAX_FIELDS = 1000;
 /** Above the highest field number in ModelProto, with room to grow. */
-const MOST_FIELD_NUMBER = 40;
+const MAX_FIELD_NUMBER = 40;
 
 /**
  * Any bytes can begin like a protobuf, so this asks for more: outer fields of the right types, and a graph with either
@@ -20,7 +20,7 @@ export async function isModel(file: ProtoFile): Promise<boolean> {
     for await (const field of firstFields(file)) {
       const { number, wire } = field;
       const isNumber = number === MODEL.irVersion || number === MODEL.modelVersion;
-      if (number > MOST_FIELD_NUMBER || wire !== (isNumber ? WIRE.varint : WIRE.delimited)) return false;
+      if (number > MAX_FIELD_NUMBER || wire !== (isNumber ? WIRE.varint : WIRE.delimited)) return false;
       if (number === MODEL.graph && (await hasOperator(file, field))) return true;
       if (file.isCut(field)) return false;
       if (number !== MODEL.opsetImport || (await file.message(field)).int(2) > 0) seen.add(number);
@@ -35,7 +35,7 @@ export async function isModel(file: ProtoFile): Promise<boolean> {
 async function* firstFields(file: ProtoFile, message?: Field): AsyncGenerator<Field> {
   let count = 0;
   for await (const field of file.fields(message)) {
-    if (++count > MOST_FIELDS) return;
+    if (++count > MAX_FIELDS) return;
     yield field;
   }
 }

@@ -1,10 +1,10 @@
-import type { Field } from '../../codecs/protobuf';
+import type { Field } from '../../codecs/protobuf/read';
 import { readIndexes, sparseSlice, type Positions } from '../../codecs/sparse';
-import { checkedShape, sameShape, volume, wholeBox, type Shape } from '../../core/box';
-import { isNumeric } from '../../core/dtype';
-import type { Tensor } from '../../core/model';
-import { opaqueTensor, unreadableSlice } from '../../core/plain-slice';
-import { error, warning } from '../../core/problem';
+import { checkedShape, sameShape, volume, wholeBox, type Shape } from '../../core/model/box';
+import { isNumeric } from '../../core/model/dtype';
+import type { Tensor } from '../../core/model/tensor';
+import { opaqueTensor, unreadableSlice } from '../../core/tensor/plain-slice';
+import { error, warning } from '../../core/model/problem';
 import type { ProtoFile } from './proto-file';
 import { readTensor, type Locate } from './tensor';
 

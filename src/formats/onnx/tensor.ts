@@ -1,13 +1,13 @@
 import { nibbleSlice, unpackNibbles } from '../../codecs/nibbles';
-import { WIRE, type Field } from '../../codecs/protobuf';
-import { isFixedWidth, repeatedFieldDecoder } from '../../codecs/repeated-field';
-import { checkedShape, shapeText, volume, wholeBox, type Shape } from '../../core/box';
-import type { ByteRange, ByteSource } from '../../core/byte-source';
-import { bytesOf, type DType } from '../../core/dtype';
-import type { Slice, SliceData, Tensor } from '../../core/model';
-import { grouped } from '../../core/phrases';
-import { cutShort, opaqueTensor, plainSlice, unreadableSlice } from '../../core/plain-slice';
-import { error, warning, type Problem } from '../../core/problem';
+import { WIRE, type Field } from '../../codecs/protobuf/read';
+import { isFixedWidth, repeatedFieldDecoder } from '../../codecs/protobuf/repeated-field';
+import { checkedShape, shapeText, volume, wholeBox, type Shape } from '../../core/model/box';
+import type { ByteRange, ByteSource } from '../../core/io/byte-source';
+import { bytesOf, type DType } from '../../core/model/dtype';
+import type { Slice, SliceData, Tensor } from '../../core/model/tensor';
+import { grouped } from '../../core/text/humanize';
+import { cutShort, opaqueTensor, plainSlice, unreadableSlice } from '../../core/tensor/plain-slice';
+import { error, warning, type Problem } from '../../core/model/problem';
 import { isFourBit, ONNX_DTYPES, undecodedName, VALUE_FIELDS } from './dtypes';
 import type { ProtoFile } from './proto-file';
 

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { corpusCases } from '../../../e2e/support/corpus';
-import { filesAt, scannedEngine } from '../../../e2e/support/node-engine';
-import { bytesOfView } from '../../core/elements';
-import { Job } from '../../core/job';
+import { corpusCases } from '../../testing/corpus';
+import { filesAt, scannedSession } from '../../testing/sessions';
+import { bytesOfView } from '../../core/tensor/elements';
+import { Job } from '../../core/io/job';
 
 const KINDS = { bytes: 'bytes', text: 'text', 'ir-header': 'IRHeader', sagemaker: 'SageMaker protobuf' };
 const job = new Job();
@@ -20,11 +20,12 @@ function expectFeature({ type, value }, { dtype, count, values, keys, shape }) {
   expect(items.flatMap((item) => item.slice(0, -1))).toEqual(keys);
 }
 
-async function expectRecord(engine, number, { offset, length, parts, ...right }) {
-  const { row, fields, text, image, contentOffset } = await engine.record(job, number);
+async function expectRecord(session, number, { offset, length, parts, ...right }) {
+  const { row, fields, text, image, contentOffset } = await session.record(job, number);
   const shown = Object.fromEntries(fields.map((field) => [field.name, field]));
   expect(row).toMatchObject({ offset, length, parts });
-  if ('hex' in right) expect(Buffer.from(await engine.recordBytes(job, number, 0, 32)).toString('hex')).toBe(right.hex);
+  if ('hex' in right)
+    expect(Buffer.from(await session.recordBytes(job, number, 0, 32)).toString('hex')).toBe(right.hex);
   if ('text' in right) expect(text?.start ?? '').toBe(right.text);
   for (const [name, feature] of Object.entries(right.fields ?? {})) expectFeature(shown[name], feature);
   for (const name of ['flag', 'id', 'id2', 'uid', 'metadata'].filter((key) => key in right)) {
@@ -40,12 +41,12 @@ async function expectRecord(engine, number, { offset, length, parts, ...right })
 test.each(corpusCases().filter(({ expected }) => expected.records))('$name is shown rightly', async (corpusCase) => {
   const { payload, first, damage = [], index } = corpusCase.expected.records;
   const files = corpusCase.dropped.flatMap((place) => filesAt(place));
-  const engine = await scannedEngine(files);
-  const { name, records } = engine.overview().checkpoint;
+  const session = await scannedSession(files);
+  const { name, records } = session.overview().checkpoint;
   expect(records.payload).toBe(KINDS[payload]);
-  for (const [number, right] of first.entries()) await expectRecord(engine, number, right);
+  for (const [number, right] of first.entries()) await expectRecord(session, number, right);
 
-  const { segments } = await engine.byteMap(job, name);
+  const { segments } = await session.byteMap(job, name);
   expect(segments.filter(({ kind }) => kind === 'damage')).toMatchObject(damage);
   if (!index) return;
 
@@ -53,12 +54,12 @@ test.each(corpusCases().filter(({ expected }) => expected.records))('$name is sh
     .trim()
     .split('\n');
   const keys = lines.map((line) => Number.parseInt(line)).sort((a, b) => a - b);
-  const numbers = keys.flatMap((key) => engine.findRecord(job, String(key)) ?? []);
+  const numbers = keys.flatMap((key) => session.findRecord(job, String(key)) ?? []);
   expect(keys).toHaveLength(index.entries);
-  await expectRecord(engine, numbers[0], index.lowestKey);
+  await expectRecord(session, numbers[0], index.lowestKey);
   const hash = createHash('sha256');
   for (const number of numbers) {
-    const { bytes } = await engine.recordPayload(job, number);
+    const { bytes } = await session.recordPayload(job, number);
     hash.update(bytesOfView(Uint32Array.of(bytes.length, 0))).update(bytes);
   }
   expect(hash.digest('hex')).toBe(index.sha256);

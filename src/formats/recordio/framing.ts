@@ -1,8 +1,8 @@
 // dmlc's RecordIO framing: https://github.com/dmlc/dmlc-core/blob/main/include/dmlc/recordio.h
 // A part is the magic, a word with a 3-bit flag over a 29-bit length, the data, and zeros up to a multiple of 4.
-import { readUpTo, type ByteRange, type ByteSource } from '../../core/byte-source';
-import { roundUp, uint32At } from '../../core/bytes';
-import type { RecordStorage } from '../../core/records';
+import { readUpTo, type ByteRange, type ByteSource } from '../../core/io/byte-source';
+import { roundUp, uint32At } from '../../core/io/bytes';
+import type { RecordStorage } from '../../core/model/records';
 
 export const MAGIC = 0xced7230a;
 export const MAGIC_BYTES = Uint8Array.of(0x0a, 0x23, 0xd7, 0xce);

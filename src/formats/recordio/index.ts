@@ -1,5 +1,5 @@
 import { RECORDIO_MAGIC } from '../../codecs/magics';
-import { hasMagic } from '../../core/bytes';
+import { hasMagic } from '../../core/io/bytes';
 import type { Format, Probe } from '../format';
 
 /** A file whose start is damaged has no magic there. Then its name, and a magic further on, have to do. */
@@ -12,5 +12,5 @@ export const recordio: Format = {
   id: 'recordio',
   matches: (probe) => hasMagic(probe.head, RECORDIO_MAGIC) || hasDamagedStart(probe),
   reader: () => import('./read'),
-  writer: () => import('./write'),
+  writer: () => import('./write/tensors'),
 };

@@ -1,10 +1,11 @@
-import type { ByteSource } from '../../core/byte-source';
-import type { FileFinder } from '../../core/file-set';
-import type { Checkpoint, CheckpointFile } from '../../core/model';
-import { withoutExtension } from '../../core/paths';
-import type { Problem } from '../../core/problem';
+import type { ByteSource } from '../../core/io/byte-source';
+import type { FileFinder } from '../../core/io/file-set';
+import type { Checkpoint } from '../../core/model/checkpoint';
+import type { CheckpointFile } from '../../core/model/file-layout';
+import { withoutExtension } from '../../core/io/paths';
+import type { Problem } from '../../core/model/problem';
 import type { Candidate } from '../format';
-import { guessPayload } from './guess-payload';
+import { guessPayload } from './payloads/guess-payload';
 import { RecordFile, type Companions } from './record-file';
 
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {

@@ -1,11 +1,11 @@
 import { Window } from '../../codecs/window';
-import { readBytes, type ByteRange, type ByteSource } from '../../core/byte-source';
-import { uint32At } from '../../core/bytes';
-import { floatText } from '../../core/element-text';
-import type { Job } from '../../core/job';
-import { checkLimit } from '../../core/limits';
-import { grouped } from '../../core/phrases';
-import { fail } from '../../core/problem';
+import { readBytes, type ByteRange, type ByteSource } from '../../core/io/byte-source';
+import { uint32At } from '../../core/io/bytes';
+import { floatText } from '../../core/text/element-text';
+import type { Job } from '../../core/io/job';
+import { checkLimit } from '../../core/model/limits';
+import { grouped } from '../../core/text/humanize';
+import { fail } from '../../core/model/problem';
 import type {
   DecodedRecord,
   RecordDiscoveries,
@@ -13,16 +13,16 @@ import type {
   RecordSet,
   RecordStorage,
   RecordSummary,
-} from '../../core/records';
+} from '../../core/model/records';
 import { firstIndex } from '../../core/search';
 import { HEADER_BYTES, payloadOf, readFrame } from './framing';
-import { decodeAs, type Guess } from './guess-payload';
-import { KeyIndex } from './key-index';
-import { NameList } from './name-list';
-import type { Survey } from './payload-kind';
-import { withReadLimit } from './resync';
-import { Walk } from './walk';
-import { damageProblems, indexProblems } from './walk-problems';
+import { decodeAs, type Guess } from './payloads/guess-payload';
+import { KeyIndex } from './companions/key-index';
+import { NameList } from './companions/name-list';
+import type { Survey } from './payloads/payload-kind';
+import { withReadLimit } from './walk/resync';
+import { Walk } from './walk/walk';
+import { damageProblems, indexProblems } from './walk/walk-problems';
 
 const SHOWN_LABELS = 16;
 const NO_SURVEY: Survey = { headBytes: 0, visit() {} };
@@ -104,10 +104,10 @@ export class RecordFile implements RecordSet {
     return this.#keys?.keyAt(this.#offsetOf(record));
   }
 
-  async rows(start: number, end: number, mostLabels = SHOWN_LABELS): Promise<RecordRow[]> {
+  async rows(start: number, end: number, maxLabels = SHOWN_LABELS): Promise<RecordRow[]> {
     const rows: RecordRow[] = [];
     for (let number = start; number < Math.min(end, this.#count); number++)
-      rows.push(await this.#row(number, mostLabels));
+      rows.push(await this.#row(number, maxLabels));
     return rows;
   }
 
@@ -173,7 +173,7 @@ export class RecordFile implements RecordSet {
     return fail('index-mismatch', `${this.file} has no record ${grouped(record)}.`);
   }
 
-  async #row(number: number, mostLabels: number): Promise<RecordRow> {
+  async #row(number: number, maxLabels: number): Promise<RecordRow> {
     const offset = this.#offsetOf(number);
     const key = this.#keys?.keyAt(offset);
     const frame = await readFrame(this.#source, offset);
@@ -189,7 +189,7 @@ export class RecordFile implements RecordSet {
       parts: frame.parts.length,
       name: id === undefined ? undefined : await this.#names?.nameOf(Number(id)),
       labels: brief && {
-        first: brief.labels.slice(0, mostLabels).map((label) => floatText(label, brief.labelType)),
+        first: brief.labels.slice(0, maxLabels).map((label) => floatText(label, brief.labelType)),
         count: brief.labels.length,
       },
     };

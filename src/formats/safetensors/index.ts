@@ -1,5 +1,5 @@
-import { mayBeShardIndex } from '../../codecs/shard-probe';
-import { decodeText, uint32At } from '../../core/bytes';
+import { mayBeShardIndex } from '../../codecs/shards/probe';
+import { decodeText, uint32At } from '../../core/io/bytes';
 import type { Format } from '../format';
 
 /** There is no magic number: only a 64-bit length that is not huge, and then a JSON object. */

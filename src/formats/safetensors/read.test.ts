@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { TEXT_ENCODINGS } from '../../../e2e/support/built-files';
-import { contentsOf, madeCase } from '../../../e2e/support/corpus';
-import { checkpointsIn } from '../../../e2e/support/written-files';
-import { concatBytes, decodeText, encodeText } from '../../core/bytes';
-import { bytesOfView } from '../../core/elements';
+import { TEXT_ENCODINGS } from '../../testing/built-files';
+import { contentsOf, madeCase } from '../../testing/corpus';
+import { checkpointsIn } from '../../testing/written-files';
+import { concatBytes, decodeText, encodeText } from '../../core/io/bytes';
+import { bytesOfView } from '../../core/tensor/elements';
 
 describe('shards', () => {
   const sharded = madeCase('safetensors-sharded');

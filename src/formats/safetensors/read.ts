@@ -1,10 +1,10 @@
 import { entryTensor, readHeader, type Header } from '../../codecs/safetensors';
-import { findSharded } from '../../codecs/shard-index';
-import type { ByteSource } from '../../core/byte-source';
-import type { FileFinder } from '../../core/file-set';
-import type { Checkpoint } from '../../core/model';
-import { counted } from '../../core/phrases';
-import { error, warning, type Problem } from '../../core/problem';
+import { findSharded } from '../../codecs/shards/find';
+import type { ByteSource } from '../../core/io/byte-source';
+import type { FileFinder } from '../../core/io/file-set';
+import type { Checkpoint } from '../../core/model/checkpoint';
+import { counted } from '../../core/text/humanize';
+import { error, warning, type Problem } from '../../core/model/problem';
 import type { Candidate } from '../format';
 
 export function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { checkpointsIn, described, memoryTensor, written } from '../../../e2e/support/written-files';
+import { checkpointsIn, described, memoryTensor, written } from '../../testing/written-files';
 import { plan, refuses } from './write';
 
 const tensors = [

@@ -1,16 +1,16 @@
 import { buildHeader, dataBytes, inDataOrder, storedBytes } from '../../codecs/safetensors';
-import { memorySource } from '../../core/byte-source';
-import { encodeText } from '../../core/bytes';
+import { memorySource } from '../../core/io/byte-source';
+import { encodeText } from '../../core/io/bytes';
 import { sumOf } from '../../core/collections';
-import type { Metadata } from '../../core/model';
-import type { Note, OutputFile, OutputPlan } from '../../core/output';
-import { byteSize, listed } from '../../core/phrases';
+import type { Metadata } from '../../core/model/metadata';
+import type { Note, OutputFile, OutputPlan } from '../../core/model/output';
+import { byteSize, listed } from '../../core/text/humanize';
 import type { OutputTensor, WriteRequest } from '../writer';
 
 export { holds, refuses } from '../../codecs/safetensors';
 
 /** Every shard repeats the metadata, and every loader parses it, so a vocabulary does not belong there. */
-const MOST_METADATA_LENGTH = 1_000_000;
+const MAX_METADATA_LENGTH = 1_000_000;
 
 export function plan({ stem, tensors, metadata, options }: WriteRequest): OutputPlan {
   const { strings, notes } = asStrings(metadata);
@@ -31,12 +31,12 @@ function sizeOf({ dtype, shape }: OutputTensor): number {
   return storedBytes(dtype, shape);
 }
 
-/** As in Hugging Face's libraries, `most` counts tensor data only, and a larger tensor has a shard to itself. */
-function intoShards(tensors: OutputTensor[], most: number): OutputTensor[][] {
+/** As in Hugging Face's libraries, `max` counts tensor data only, and a larger tensor has a shard to itself. */
+function intoShards(tensors: OutputTensor[], max: number): OutputTensor[][] {
   const shards: OutputTensor[][] = [[]];
   let filled = 0;
   for (const tensor of tensors) {
-    if (filled > 0 && filled + sizeOf(tensor) > most) {
+    if (filled > 0 && filled + sizeOf(tensor) > max) {
       shards.push([]);
       filled = 0;
     }
@@ -63,7 +63,7 @@ function asStrings(metadata: Metadata): { strings: Record<string, string>; notes
   const kept = new Map([['format', 'pt']]);
   const encoded: string[] = [];
   const dropped: string[] = [];
-  let room = MOST_METADATA_LENGTH;
+  let room = MAX_METADATA_LENGTH;
   for (const [key, value] of Object.entries(metadata)) {
     // This one is from a shard index, and describes the old files.
     if (key === 'total_size' && typeof value === 'number') continue;
@@ -84,7 +84,7 @@ function asStrings(metadata: Metadata): { strings: Record<string, string>; notes
     });
   }
   if (dropped.length > 0) {
-    const message = `Metadata is kept up to ${byteSize(MOST_METADATA_LENGTH)}, which leaves out ${listed(dropped, 4)}.`;
+    const message = `Metadata is kept up to ${byteSize(MAX_METADATA_LENGTH)}, which leaves out ${listed(dropped, 4)}.`;
     notes.push({ kind: 'loss', message });
   }
   return { strings: Object.fromEntries(kept), notes };

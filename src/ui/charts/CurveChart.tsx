@@ -1,6 +1,6 @@
 import { scaleLinear, scaleLog } from 'd3-scale';
 import { useState, type ReactNode } from 'react';
-import type { Curve } from '../../core/model';
+import type { Curve } from '../../core/model/checkpoint';
 import { Choice } from '../widgets/Choice';
 import { Section } from '../widgets/Section';
 import { figure, visible } from '../widgets/text';
@@ -9,7 +9,7 @@ import { Axes, seriesColour, ticksOf } from './Axes';
 import { cursorKeys } from './cursor-keys';
 
 const HEIGHT = 260;
-const MOST_DOTS = 100;
+const MAX_DOTS = 100;
 
 function extent(values: number[]): [number, number] {
   return [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
@@ -61,7 +61,7 @@ export function CurveChart({ curve: { title, xLabel, yLabel, series } }: { curve
           {series.map(({ name, points }, index) => (
             <g key={name} color={seriesColour(index)}>
               <polyline className="curve" points={points.map(([px, py]) => `${x(px)},${y(py)}`).join(' ')} />
-              {points.length <= MOST_DOTS &&
+              {points.length <= MAX_DOTS &&
                 points.map(([px, py], dot) => <circle key={dot} cx={x(px)} cy={y(py)} r={2} fill="currentColor" />)}
             </g>
           ))}

@@ -2,14 +2,14 @@ import { scaleLinear, scaleLog } from 'd3-scale';
 import { useState, type PointerEvent, type ReactNode } from 'react';
 import type { Histogram, Interval } from '../../client/types';
 import { sumOf } from '../../core/collections';
-import { counted, grouped } from '../../core/phrases';
+import { counted, grouped } from '../../core/text/humanize';
 import { compact, digitsFor, figure, percent } from '../widgets/text';
 import { useSize } from '../widgets/use-size';
 import { Axes, ticksOf, type Frame, type Tick } from './Axes';
 import { cursorKeys } from './cursor-keys';
 
 const HEIGHT = 156;
-const LEAST_DRAG_PIXELS = 4;
+const MIN_DRAG_PIXELS = 4;
 
 interface Props {
   histogram: Histogram;
@@ -43,10 +43,10 @@ export function HistogramChart({ histogram, before, log, xLabel, noun, nameOf, m
     ticks: (count: number) => scaleLinear([drawn[0], drawn[counts.length]], [0, 1]).ticks(count),
   });
   const xs = single ? [middle - 14, middle + 14] : drawn.map((edge) => x(edge));
-  const most = Math.max(1, ...counts, ...(before?.counts ?? []));
+  const max = Math.max(1, ...counts, ...(before?.counts ?? []));
   const y = log
-    ? scaleLog([0.5, Math.max(10, most)], [frame.bottom, frame.top])
-    : scaleLinear([0, most], [frame.bottom, frame.top]);
+    ? scaleLog([0.5, Math.max(10, max)], [frame.bottom, frame.top])
+    : scaleLinear([0, max], [frame.bottom, frame.top]);
 
   const binAt = (pixel: number): number =>
     Math.max(
@@ -64,7 +64,7 @@ export function HistogramChart({ histogram, before, log, xLabel, noun, nameOf, m
   };
   const endDrag = (pixel: number): void => {
     setDragFrom(undefined);
-    if (dragFrom !== undefined && Math.abs(pixel - dragFrom) >= LEAST_DRAG_PIXELS) zoomTo(pixel);
+    if (dragFrom !== undefined && Math.abs(pixel - dragFrom) >= MIN_DRAG_PIXELS) zoomTo(pixel);
   };
   const moveTo = (bin: number | undefined, extending = false): void => {
     setDragFrom(extending ? (dragFrom ?? pointer ?? xs[0]) : undefined);
@@ -83,7 +83,7 @@ export function HistogramChart({ histogram, before, log, xLabel, noun, nameOf, m
     : nameOf
       ? edges.slice(0, -1).map((value) => ({ at: x(value), label: nameOf(value) }))
       : ticksOf(x, Math.max(2, Math.floor(width / 90)), integral);
-  const yValues = log ? powersOfTen(Math.max(10, most)) : y.ticks(3).filter(Number.isInteger);
+  const yValues = log ? powersOfTen(Math.max(10, max)) : y.ticks(3).filter(Number.isInteger);
   const total = sumOf(counts, (count) => count) + histogram.below + histogram.above;
   return (
     <figure ref={setElement} className="chart">
@@ -166,8 +166,8 @@ function Marks({ marks, frame }: { marks: Tick[]; frame: Frame }): ReactNode {
   ));
 }
 
-function powersOfTen(most: number): number[] {
-  const top = Math.floor(Math.log10(most));
+function powersOfTen(max: number): number[] {
+  const top = Math.floor(Math.log10(max));
   const step = Math.ceil((top + 1) / 5);
   return Array.from({ length: Math.floor(top / step) + 1 }, (_, index) => 10 ** (index * step));
 }

@@ -3,10 +3,10 @@ import type { ReactNode } from 'react';
 const [WIDTH, HEIGHT] = [64, 16];
 
 export function Sparkline({ counts }: { counts: number[] }): ReactNode {
-  const most = Math.max(...counts);
+  const max = Math.max(...counts);
   const step = Math.min(WIDTH / counts.length, WIDTH / 8);
   const left = (WIDTH - step * counts.length) / 2;
-  const tops = counts.map((count) => `V${count > 0 ? HEIGHT - Math.max(1, (count / most) * HEIGHT) : HEIGHT}h${step}`);
+  const tops = counts.map((count) => `V${count > 0 ? HEIGHT - Math.max(1, (count / max) * HEIGHT) : HEIGHT}h${step}`);
   return (
     <svg className="sparkline" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label="Histogram">
       <path d={`M${left} ${HEIGHT}${tops.join('')}V${HEIGHT}z`} />

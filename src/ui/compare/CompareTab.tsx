@@ -1,8 +1,8 @@
 import { useState, type ReactNode } from 'react';
 import type { ComparisonOverview, PairRow, PairSort } from '../../client/types';
-import { counted, grouped } from '../../core/phrases';
+import { counted, grouped } from '../../core/text/humanize';
 import { stopComparing } from '../session/comparing';
-import { useEngine } from '../session/use-engine';
+import { useAnswer } from '../session/use-answer';
 import { DataTable, FIRST_ROWS } from '../widgets/DataTable';
 import { Icon } from '../widgets/Icon';
 import { Split } from '../widgets/Split';
@@ -46,7 +46,7 @@ function Pairs({ comparison: { serial, structure, done } }: { comparison: Compar
   const [sort, setSort] = useState<PairSort>({ column: 'relativeL2', descending: true });
   const [range, setRange] = useState(FIRST_ROWS);
   const [picked, setPicked] = useState<PairRow>();
-  const page = useEngine('pairPage', [sort, ...range], { live: true, keep: true, version: serial }).data;
+  const page = useAnswer('pairPage', [sort, ...range], { live: true, keep: true, version: serial }).data;
   const selected =
     page?.rows.find(({ pair }) => pair === picked?.pair) ??
     picked ??

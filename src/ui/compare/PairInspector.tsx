@@ -1,12 +1,12 @@
 import { useState, type ReactNode } from 'react';
 import type { PairRow } from '../../client/types';
-import { shapeText, volume } from '../../core/box';
-import { counted } from '../../core/phrases';
+import { shapeText, volume } from '../../core/model/box';
+import { counted } from '../../core/text/humanize';
 import { HistogramChart } from '../charts/HistogramChart';
 import { useHistogramView } from '../charts/use-histogram-view';
 import { HeatMap } from '../heat/HeatMap';
 import { firstPlane, PlanePicker } from '../inspector/PlanePicker';
-import { useEngine } from '../session/use-engine';
+import { useAnswer } from '../session/use-answer';
 import { Section } from '../widgets/Section';
 import { figure, visible } from '../widgets/text';
 import { Wait } from '../widgets/Wait';
@@ -67,7 +67,7 @@ export function PairInspector({ row, serial }: { row: PairRow; serial: number })
 
 function Histograms({ pair, serial }: { pair: number; serial: number }): ReactNode {
   const { zoom, setZoom, log, controls } = useHistogramView();
-  const answer = useEngine('pairHistograms', [pair, zoom], { keep: true, version: serial });
+  const answer = useAnswer('pairHistograms', [pair, zoom], { keep: true, version: serial });
   if (!answer.data && !answer.busy && !answer.cancelled && !answer.error && !answer.allow) return null;
   return (
     <Section title="Histograms" controls={controls}>

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import type { PairRow } from '../../client/types';
-import { grouped } from '../../core/phrases';
+import { grouped } from '../../core/text/humanize';
 import { column, type Column } from '../widgets/DataTable';
 import { digitsFor, dimensions, figure, visible } from '../widgets/text';
 
 /** The change bar spans these powers of ten. */
-const BAR = { least: -6, most: 0 };
+const BAR = { min: -6, max: 0 };
 
 /** Enough digits to tell a cosine from 1. */
 export function cosineText(cosine: number): string {
@@ -39,7 +39,7 @@ function Change({ row: { likeness, obstacle, relativeL2, nonFiniteChanges } }: {
       </span>
     );
   }
-  const share = (Math.log10(relativeL2) - BAR.least) / (BAR.most - BAR.least);
+  const share = (Math.log10(relativeL2) - BAR.min) / (BAR.max - BAR.min);
   return (
     <span
       className="label-bar"

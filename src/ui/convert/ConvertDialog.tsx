@@ -2,7 +2,7 @@ import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { canPickFolder } from '../../client/saving';
 import { DownloadNote } from '../remote/DownloadNote';
 import { useSession } from '../session/session';
-import { useEngine } from '../session/use-engine';
+import { useAnswer } from '../session/use-answer';
 import { useView } from '../session/view';
 import { visible } from '../widgets/text';
 import { Wait } from '../widgets/Wait';
@@ -22,7 +22,7 @@ export function ConvertDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { run, busy, start, verify, cancel, reset } = useConversion();
   const request = requestOf(form, query, selection);
   // A scan can add losses to the plan, and so can a conversion that stopped because it found some.
-  const plan = useEngine('plan', [request], { keep: true, version: [phase, run?.state === 'failed'] });
+  const plan = useAnswer('plan', [request], { keep: true, version: [phase, run?.state === 'failed'] });
   const change = (change: Partial<Form>): void => {
     setForm({ ...form, ...change });
     reset();

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { PlanView, ShownNote } from '../../client/saving';
-import { byteSize, counted, grouped } from '../../core/phrases';
+import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { visible } from '../widgets/text';
 
 export function PlanPreview({ plan }: { plan: PlanView }): ReactNode {

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { sumOf } from '../../core/collections';
-import { byteSize, counted } from '../../core/phrases';
+import { byteSize, counted } from '../../core/text/humanize';
 import { Icon } from '../widgets/Icon';
 import { Meter } from '../widgets/Meter';
 import { visible } from '../widgets/text';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { CheckpointOverview } from '../../client/types';
-import { FORMAT_NAMES } from '../../core/format-names';
-import { useEngine } from '../session/use-engine';
+import { FORMAT_NAMES } from '../../core/model/format-names';
+import { useAnswer } from '../session/use-answer';
 import { useView } from '../session/view';
 import { Check, Line, Select, Text } from './fields';
 import { TARGETS, taskOf, type Form, type FormProps } from './form';
@@ -94,7 +94,7 @@ export function TargetFields({
 
 function SageMakerFields(props: FormProps): ReactNode {
   const query = useView((view) => view.query);
-  const rows = useEngine('tablePage', [{ ...query, tree: false }, 0, SUGGESTED_NAMES]).data?.rows ?? [];
+  const rows = useAnswer('tablePage', [{ ...query, tree: false }, 0, SUGGESTED_NAMES]).data?.rows ?? [];
   return (
     <>
       <datalist id="tensor-names">

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { byteSize, grouped } from '../../core/phrases';
+import { byteSize, grouped } from '../../core/text/humanize';
 import { useView } from '../session/view';
 import { Check, Line, Select, Text } from './fields';
 import type { FormProps } from './form';

@@ -1,6 +1,6 @@
 import type { ConvertRequest, FloatType } from '../../client/saving';
 import type { CheckpointOverview, TableQuery } from '../../client/types';
-import { baseName } from '../../core/paths';
+import { baseName } from '../../core/io/paths';
 
 export const TARGETS = ['safetensors', 'numpy', 'tf-v1', 'lamp', 'recordio'] as const;
 
@@ -81,8 +81,8 @@ function parseOrders(text: string): number[][] {
     .filter(({ length }) => length > 0);
 }
 
-function whole(text: string, least: number): number {
-  return Math.max(least, Math.floor(Number(text)) || 0);
+function whole(text: string, min: number): number {
+  return Math.max(min, Math.floor(Number(text)) || 0);
 }
 
 export function requestOf(form: Form, query: TableQuery, selection: number[]): ConvertRequest {

@@ -1,8 +1,8 @@
 import { useEffect, useRef, useState } from 'react';
-import type { Task } from '../../client/engine-client';
+import type { Task } from '../../client/session-client';
 import { pickFolder, startConversion, type Converted, type ConvertRequest, type Verdict } from '../../client/saving';
-import type { Progress } from '../../core/job';
-import { isAbort } from '../../core/problem';
+import type { Progress } from '../../core/io/job';
+import { isAbort } from '../../core/model/problem';
 import { useSession } from '../session/session';
 
 export type Run =

@@ -1,10 +1,10 @@
 import { useState, type ReactNode } from 'react';
 import type { Segment } from '../../client/types';
-import type { RegionKind } from '../../core/model';
-import { byteSize, counted, grouped } from '../../core/phrases';
+import type { RegionKind } from '../../core/model/file-layout';
+import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { cursorKeys } from '../charts/cursor-keys';
 import { useSession } from '../session/session';
-import { useEngine } from '../session/use-engine';
+import { useAnswer } from '../session/use-answer';
 import { showTensor } from '../session/view';
 import { percent, visible } from '../widgets/text';
 import { Wait } from '../widgets/Wait';
@@ -30,7 +30,7 @@ function inspect(segment: Segment | undefined): void {
 export function ByteMapBar({ path, size }: { path: string; size: number }): ReactNode {
   // Damage shows only once a scan has found it.
   const errors = useSession((session) => session.overview?.problemCounts.errors);
-  const answer = useEngine('byteMap', [path], { keep: true, version: errors });
+  const answer = useAnswer('byteMap', [path], { keep: true, version: errors });
   const [at, moveTo] = useState<number>();
   const { segments = [], totals = [] } = answer.data ?? {};
   const hovered = at === undefined ? undefined : segments.at(at);

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { CheckpointOverview, Overview } from '../../client/types';
-import { byteSize, counted, grouped } from '../../core/phrases';
+import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { pick } from '../shell/FileInputs';
 import { Section } from '../widgets/Section';
 import { visible } from '../widgets/text';
@@ -10,7 +10,7 @@ import './files.css';
 const FILES_AT_A_TIME = 32;
 
 export function FilesTab({
-  overview: { missing, strays, strayCount },
+  overview: { missing, unrecognized, unrecognizedCount },
   checkpoint,
 }: {
   overview: Overview;
@@ -43,16 +43,18 @@ export function FilesTab({
           </button>
         </p>
       )}
-      {strayCount > 0 && (
+      {unrecognizedCount > 0 && (
         <Section title="Other files" controls={<span className="muted">not part of a checkpoint</span>}>
-          <ul className="strays muted">
-            {strays.map(({ path, size }) => (
+          <ul className="unrecognized muted">
+            {unrecognized.map(({ path, size }) => (
               <li key={path} className="row">
                 <span className="clip">{visible(path)}</span>
                 <span className="push">{byteSize(size)}</span>
               </li>
             ))}
-            {strayCount > strays.length && <li>and {grouped(strayCount - strays.length)} more</li>}
+            {unrecognizedCount > unrecognized.length && (
+              <li>and {grouped(unrecognizedCount - unrecognized.length)} more</li>
+            )}
           </ul>
         </Section>
       )}

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import type { Health, Overview } from '../../client/types';
-import { counted, grouped } from '../../core/phrases';
+import { counted, grouped } from '../../core/text/humanize';
 import { ProblemList } from '../problems/ProblemList';
 import { useSession } from '../session/session';
-import { useEngine } from '../session/use-engine';
+import { useAnswer } from '../session/use-answer';
 import { showTensor } from '../session/view';
 import { Icon } from '../widgets/Icon';
 import { Section } from '../widgets/Section';
@@ -17,7 +17,7 @@ import { verdictOf } from './verdict';
 
 export function HealthTab({ overview }: { overview: Overview }): ReactNode {
   const done = useSession(({ phase }) => phase === 'ready');
-  const answer = useEngine('health', [], { live: true, keep: true });
+  const answer = useAnswer('health', [], { live: true, keep: true });
   const health = answer.data;
   if (!health) return <Wait on={answer} doing="Reading" />;
   const { tone, text } = verdictOf(health, overview, done);

@@ -1,10 +1,10 @@
 import { scaleSymlog } from 'd3-scale';
 import { useState, type MouseEvent, type ReactNode } from 'react';
 import type { ProfileColumn } from '../../client/types';
-import { counted } from '../../core/phrases';
+import { counted } from '../../core/text/humanize';
 import { Axes, type Tick } from '../charts/Axes';
 import { cursorKeys } from '../charts/cursor-keys';
-import { useEngine } from '../session/use-engine';
+import { useAnswer } from '../session/use-answer';
 import { showTensor } from '../session/view';
 import { Section } from '../widgets/Section';
 import { figure, visible } from '../widgets/text';
@@ -12,9 +12,9 @@ import { useSize } from '../widgets/use-size';
 import { KINDS } from './kinds';
 
 const HEIGHT = 300;
-const LEAST_COLUMN_PIXELS = 2;
-const MOST_BAR_PIXELS = 22;
-const LEAST_TICK_GAP = 16;
+const MIN_COLUMN_PIXELS = 2;
+const MAX_BAR_PIXELS = 22;
+const MIN_TICK_GAP = 16;
 
 /** A power of ten below the typical quartile: the axis is linear up to here, and logarithmic beyond. */
 function linearReach(columns: ProfileColumn[]): number {
@@ -24,12 +24,12 @@ function linearReach(columns: ProfileColumn[]): number {
   return 10 ** Math.floor(Math.log10(sizes.at(Math.floor(sizes.length / 4)) ?? 1) - 0.5);
 }
 
-function powerTicks(y: (value: number) => number, least: number, [low, high]: number[]): Tick[] {
+function powerTicks(y: (value: number) => number, reach: number, [low, high]: number[]): Tick[] {
   const side = (sign: number, end: number): Tick[] => {
     const ticks = [{ at: y(0), label: '0' }];
-    for (let power = Math.round(Math.log10(least)); 10 ** power <= end; power++) {
+    for (let power = Math.round(Math.log10(reach)); 10 ** power <= end; power++) {
       const value = sign * Number(`1e${power}`);
-      if (Math.abs(y(value) - ticks[ticks.length - 1].at) >= LEAST_TICK_GAP)
+      if (Math.abs(y(value) - ticks[ticks.length - 1].at) >= MIN_TICK_GAP)
         ticks.push({ at: y(value), label: figure(value, 1) });
     }
     return ticks;
@@ -45,18 +45,18 @@ export function ProfileChart(): ReactNode {
   const frame = { left: 60, right: Math.max(160, width - 8), top: 16, bottom: HEIGHT - 34 };
   const room = frame.right - frame.left;
   const columns =
-    useEngine('profile', [Math.floor(room / LEAST_COLUMN_PIXELS)], { live: true, keep: true, enabled: width > 0 })
-      .data ?? [];
+    useAnswer('profile', [Math.floor(room / MIN_COLUMN_PIXELS)], { live: true, keep: true, enabled: width > 0 }).data ??
+    [];
 
-  const least = linearReach(columns);
+  const reach = linearReach(columns);
   // Counters and masks would set the scale, so only tensors with a spread or a finding do.
   const ends = columns.flatMap(({ levels, finding }) =>
     levels && (finding || levels[2] < levels[3]) ? [levels[0], levels[5]] : [],
   );
-  const domain = [Math.min(-least, ...ends), Math.max(least, ...ends)];
-  const y = scaleSymlog(domain, [frame.bottom, frame.top]).constant(least).clamp(true);
+  const domain = [Math.min(-reach, ...ends), Math.max(reach, ...ends)];
+  const y = scaleSymlog(domain, [frame.bottom, frame.top]).constant(reach).clamp(true);
   const step = room / Math.max(1, columns.length);
-  const bar = Math.min(MOST_BAR_PIXELS, Math.max(1, step * 0.7));
+  const bar = Math.min(MAX_BAR_PIXELS, Math.max(1, step * 0.7));
   const middleOf = (index: number): number => frame.left + (index + 0.5) * step;
   const span = (
     index: number,
@@ -102,7 +102,7 @@ export function ProfileChart(): ReactNode {
           <Axes
             frame={frame}
             x={xTicks}
-            y={powerTicks(y, least, domain)}
+            y={powerTicks(y, reach, domain)}
             xLabel="tensor"
             yLabel="value (logarithmic)"
           />

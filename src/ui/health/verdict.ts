@@ -1,6 +1,6 @@
 import type { Health, Overview } from '../../client/types';
 import { sumOf } from '../../core/collections';
-import { counted, grouped, listed } from '../../core/phrases';
+import { counted, grouped, listed } from '../../core/text/humanize';
 import { KINDS } from './kinds';
 
 /** One line that says how the checkpoint is, and how much of it that is based on. */

@@ -1,11 +1,11 @@
 import { scaleLinear } from 'd3-scale';
 import { useEffect, useState, type ReactNode } from 'react';
 import type { HeatPicture, HeatSource } from '../../client/types';
-import { intersect, sameShape, type Box, type Shape } from '../../core/box';
-import { counted } from '../../core/phrases';
+import { intersect, sameShape, type Box, type Shape } from '../../core/model/box';
+import { counted } from '../../core/text/humanize';
 import { Axes, ticksOf } from '../charts/Axes';
 import type { Plane } from '../inspector/PlanePicker';
-import { useEngine } from '../session/use-engine';
+import { useAnswer } from '../session/use-answer';
 import { digitsFor, figure } from '../widgets/text';
 import { useMedia } from '../widgets/use-media';
 import { useSize } from '../widgets/use-size';
@@ -15,7 +15,7 @@ import { MARKS, paint, pixelText, RAMPS } from './paint';
 import { useHeatGestures, type Point } from './use-heat-gestures';
 import { boxViewport, sheetOf, viewportBox, wholeViewport, zoomed, type Sheet, type Viewport } from './viewport';
 
-const MOST_HEIGHT = 280;
+const MAX_HEIGHT = 280;
 const ROW_PIXELS = 28;
 
 interface Props {
@@ -39,12 +39,12 @@ export function HeatMap({ source, shape, plane, centre, borders = [] }: Props): 
     left: 56,
     right: Math.max(120, useSize(element).width - 8),
     top: 2,
-    bottom: 2 + Math.min(MOST_HEIGHT, sheet.rows * ROW_PIXELS),
+    bottom: 2 + Math.min(MAX_HEIGHT, sheet.rows * ROW_PIXELS),
   };
   const [width, height] = [frame.right - frame.left, frame.bottom - frame.top];
   const box = viewportBox(sheet, view);
   const { rowAxis, columnAxis } = sheet;
-  const answer = useEngine('heat', [source, { box, rowAxis, columnAxis, width, height, centre }], {
+  const answer = useAnswer('heat', [source, { box, rowAxis, columnAxis, width, height, centre }], {
     keep: true,
     enabled: frame.right > 120,
   });

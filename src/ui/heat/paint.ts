@@ -1,5 +1,5 @@
 import type { HeatPicture } from '../../client/types';
-import { HEAT_MARKS } from '../../core/heat-marks';
+import { HEAT_MARKS } from '../../core/model/heat-marks';
 import { figure } from '../widgets/text';
 import type { Viewport } from './viewport';
 
@@ -31,7 +31,7 @@ export const MARKS = [
 ];
 
 /** A NaN or Inf is drawn at least this large, however small its cell. */
-const LEAST_MARK = 5;
+const MIN_MARK = 5;
 const NUMBER_CELL = { width: 52, height: 15 };
 
 /** `share` runs from -1 to 1. */
@@ -80,8 +80,8 @@ export function paint(context: CanvasRenderingContext2D, scene: Scene): void {
   context.drawImage(bitmap, left, top, pixelWidth * picture.width, pixelHeight * picture.height);
 
   for (const { bit, colour } of MARKS) {
-    const least = bit === HEAT_MARKS.missing ? 1 : LEAST_MARK;
-    const [markWidth, markHeight] = [Math.max(least, pixelWidth), Math.max(least, pixelHeight)];
+    const min = bit === HEAT_MARKS.missing ? 1 : MIN_MARK;
+    const [markWidth, markHeight] = [Math.max(min, pixelWidth), Math.max(min, pixelHeight)];
     context.fillStyle = colour;
     // Neighbours in a row are filled together: a tensor of nothing but NaN has a mark in every pixel.
     for (let pixel = 0; pixel < picture.marks.length; pixel++) {

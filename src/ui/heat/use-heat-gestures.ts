@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent, useState, type DOMAttributes, type KeyboardEvent } from 'react';
 import { reshaped, wholeViewport, zoomed, type Sheet, type Viewport } from './viewport';
 
-const LEAST_DRAG_PIXELS = 5;
+const MIN_DRAG_PIXELS = 5;
 const PAN_SHARE = 0.25;
 const PANS: Partial<Record<string, Point>> = {
   ArrowUp: { rows: -1, columns: 0 },
@@ -77,9 +77,7 @@ export function useHeatGestures(
       if (!drag || drag.panning) return;
       const [from, to] = [drag.anchor, pointOf(event)];
       const { clientWidth, clientHeight } = event.currentTarget;
-      if (
-        Math.hypot((to.columns - from.columns) * clientWidth, (to.rows - from.rows) * clientHeight) < LEAST_DRAG_PIXELS
-      )
+      if (Math.hypot((to.columns - from.columns) * clientWidth, (to.rows - from.rows) * clientHeight) < MIN_DRAG_PIXELS)
         return;
       setView(
         reshaped(sheet, view, ({ start, size }, direction) => ({

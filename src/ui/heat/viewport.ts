@@ -1,4 +1,4 @@
-import type { Box, Shape } from '../../core/box';
+import type { Box, Shape } from '../../core/model/box';
 import type { Plane } from '../inspector/PlanePicker';
 
 /** The cells in view along one direction. */
@@ -23,7 +23,7 @@ export interface Sheet {
 }
 
 /** Zooming in stops here, where each cell has room for its number. */
-const LEAST = { rows: 8, columns: 5 };
+const MIN = { rows: 8, columns: 5 };
 
 export function sheetOf(shape: Shape, { rowAxis, columnAxis, at }: Plane): Sheet {
   if (shape.length === 1)
@@ -62,7 +62,7 @@ export function reshaped(
 ): Viewport {
   const fit = (direction: keyof Viewport): Span => {
     const wanted = change(view[direction], direction);
-    const size = Math.min(sheet[direction], Math.max(LEAST[direction], Math.round(wanted.size)));
+    const size = Math.min(sheet[direction], Math.max(MIN[direction], Math.round(wanted.size)));
     const start = Math.round(wanted.start + (wanted.size - size) / 2);
     return { start: Math.max(0, Math.min(sheet[direction] - size, start)), size };
   };
@@ -72,7 +72,7 @@ export function reshaped(
 /** `about` is the point that stays put, as shares of the view. */
 export function zoomed(sheet: Sheet, view: Viewport, factor: number, about = { rows: 0.5, columns: 0.5 }): Viewport {
   return reshaped(sheet, view, ({ start, size }, direction) => {
-    const next = Math.max(LEAST[direction], size / factor);
+    const next = Math.max(MIN[direction], size / factor);
     return { start: start + (size - next) * about[direction], size: next };
   });
 }

@@ -1,8 +1,8 @@
 import { useEffect, useEffectEvent, useState, type ReactNode } from 'react';
 import type { CellTest, FindingKind } from '../../client/types';
-import type { Shape } from '../../core/box';
+import type { Shape } from '../../core/model/box';
 import { FindingBadge } from '../health/FindingBadge';
-import { useEngine } from '../session/use-engine';
+import { useAnswer } from '../session/use-answer';
 import { Wait } from '../widgets/Wait';
 
 interface Props {
@@ -18,7 +18,7 @@ interface Props {
 /** Goes to the first cell that a finding is about, and then to the next or previous. */
 export function CellHunt({ id, kind, cells, focus, onFound, onClose }: Props): ReactNode {
   const [search, setSearch] = useState<{ from?: Shape; step: 1 | -1 }>({ step: 1 });
-  const answer = useEngine('findCell', [id, cells, search.from, search.step]);
+  const answer = useAnswer('findCell', [id, cells, search.from, search.step]);
   const report = useEffectEvent(onFound);
   useEffect(() => {
     if (answer.data) report(answer.data);

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import type { Spread, Stats } from '../../client/types';
-import { kindOf, type DType } from '../../core/dtype';
-import { counted, grouped } from '../../core/phrases';
+import { kindOf, type DType } from '../../core/model/dtype';
+import { counted, grouped } from '../../core/text/humanize';
 import { HistogramChart } from '../charts/HistogramChart';
 import { useHistogramView } from '../charts/use-histogram-view';
-import { useEngine } from '../session/use-engine';
+import { useAnswer } from '../session/use-answer';
 import { Section } from '../widgets/Section';
 import { Wait } from '../widgets/Wait';
 import { QUANTILE_LABELS } from './StatsGrid';
@@ -18,7 +18,7 @@ interface Props {
 
 export function HistogramSection({ id, dtype, stats, spread }: Props): ReactNode {
   const { zoom, setZoom, log, controls } = useHistogramView();
-  const answer = useEngine('histogram', [id, zoom ?? (dtype === 'bool' ? [0, 1] : spread.range)], { keep: true });
+  const answer = useAnswer('histogram', [id, zoom ?? (dtype === 'bool' ? [0, 1] : spread.range)], { keep: true });
   const histogram = answer.data;
   const outside = histogram ? histogram.below + histogram.above : 0;
   const nonFinite = Object.entries({ NaN: stats.nan, '+Inf': stats.posInf, '-Inf': stats.negInf }).filter(

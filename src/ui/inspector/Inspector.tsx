@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import type { CheckpointOverview, TensorDetail } from '../../client/types';
-import { shapeText, volume } from '../../core/box';
-import { byteSize, counted, grouped } from '../../core/phrases';
+import { shapeText, volume } from '../../core/model/box';
+import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { KINDS } from '../health/kinds';
 import { showNamedTensor } from '../session/show-named';
 import { useSession } from '../session/session';
-import { useEngine } from '../session/use-engine';
+import { useAnswer } from '../session/use-answer';
 import { useView } from '../session/view';
 import { CopyButton } from '../widgets/CopyButton';
 import { visible } from '../widgets/text';
@@ -18,9 +18,9 @@ import { ValueSection } from './ValueSection';
 
 export function Inspector({ id, checkpoint }: { id: number; checkpoint: CheckpointOverview }): ReactNode {
   const ready = useSession(({ phase }) => phase === 'ready');
-  const summary = useEngine('summary', [id]);
+  const summary = useAnswer('summary', [id]);
   // Reading the values may have found damage, so the tensor is asked for again afterwards.
-  const detail = useEngine('tensor', [id], { keep: true, version: [summary.busy, checkpoint.findings > 0 && ready] });
+  const detail = useAnswer('tensor', [id], { keep: true, version: [summary.busy, checkpoint.findings > 0 && ready] });
   const tensor = detail.data;
   if (!tensor) return <Wait on={detail} doing="Reading" />;
 
@@ -86,7 +86,7 @@ function Names({ tensor: { name, displayName = name } }: { tensor: TensorDetail 
 function Tie({ to }: { to: string }): ReactNode {
   return (
     <p className="tie muted">
-      <span className="badge neutral">tied</span> Shares its bytes with{' '}
+      <span className="badge neutral">tied</span> WorkQueue its bytes with{' '}
       <button className="link" onClick={() => showNamedTensor(to)}>
         {visible(to)}
       </button>

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Shape } from '../../core/box';
+import type { Shape } from '../../core/model/box';
 
 /** A two-dimensional cut through a tensor. */
 export interface Plane {

@@ -1,15 +1,15 @@
 import { scaleLinear } from 'd3-scale';
 import { useId, useState, type ReactNode } from 'react';
 import type { TensorDetail } from '../../client/types';
-import { boxText, type Box } from '../../core/box';
+import { boxText, type Box } from '../../core/model/box';
 import { Axes, ticksOf } from '../charts/Axes';
 import { visible } from '../widgets/text';
 import { useSize } from '../widgets/use-size';
 import type { Plane } from './PlanePicker';
 
-const MOST_HEIGHT = 150;
+const MAX_HEIGHT = 150;
 /** A side that true scale would make thinner than this is stretched, and the caption says so. */
-const LEAST_SIDE = 56;
+const MIN_SIDE = 56;
 const STRIP_HEIGHT = 28;
 const FLAWS = {
   gap: { hatching: 'M3 0v6', title: 'is in no slice' },
@@ -26,15 +26,15 @@ interface Props {
 
 export function SliceMap({ tensor: { shape, extents }, plane, colourOf, selected, onSelect }: Props): ReactNode {
   const [element, setElement] = useState<HTMLElement | null>(null);
-  const room = Math.max(LEAST_SIDE, useSize(element).width - 76);
+  const room = Math.max(MIN_SIDE, useSize(element).width - 76);
   const hatch = useId();
   const flat = shape.length === 1;
   const [rowAxis, columnAxis] = flat ? [-1, 0] : [plane.rowAxis, plane.columnAxis];
   const [rows, columns] = [flat ? 1 : shape[rowAxis], shape[columnAxis]];
-  const pixels = Math.min(room / columns, MOST_HEIGHT / rows);
-  const stretched = !flat && Math.min(rows, columns) * pixels < LEAST_SIDE;
+  const pixels = Math.min(room / columns, MAX_HEIGHT / rows);
+  const stretched = !flat && Math.min(rows, columns) * pixels < MIN_SIDE;
   const width = flat || (stretched && columns < rows) ? room : columns * pixels;
-  const height = flat ? STRIP_HEIGHT : Math.max(LEAST_SIDE, rows * pixels);
+  const height = flat ? STRIP_HEIGHT : Math.max(MIN_SIDE, rows * pixels);
   const frame = { left: 60, right: 60 + width, top: 6, bottom: 6 + height };
   const x = scaleLinear([0, columns], [frame.left, frame.right]);
   const y = scaleLinear([0, rows], [frame.top, frame.bottom]);

@@ -1,17 +1,17 @@
 import { useMemo, useState, type ReactNode } from 'react';
 import type { Extent, TensorDetail } from '../../client/types';
-import { boxText, volume } from '../../core/box';
-import { baseName } from '../../core/paths';
-import { counted, grouped } from '../../core/phrases';
+import { boxText, volume } from '../../core/model/box';
+import { baseName } from '../../core/io/paths';
+import { counted, grouped } from '../../core/text/humanize';
 import { seriesColour } from '../charts/Axes';
-import { useEngine } from '../session/use-engine';
+import { useAnswer } from '../session/use-answer';
 import { column, DataTable, FIRST_ROWS, type Column } from '../widgets/DataTable';
 import { Section } from '../widgets/Section';
 import { visible } from '../widgets/text';
 import { firstPlane, PlanePicker } from './PlanePicker';
 import { SliceMap } from './SliceMap';
 
-const MOST_ROWS_SHOWN = 6.5;
+const MAX_ROWS_SHOWN = 6.5;
 
 /** A slice, a gap or an overlap. */
 interface Row {
@@ -69,7 +69,7 @@ export function SliceSection({ id, tensor, files }: { id: number; tensor: Tensor
   );
   const [range, setRange] = useState(FIRST_ROWS);
   const [selected, setSelected] = useState<{ index: number }>();
-  const places = useEngine('slicePlaces', [id, ...range], { version: tensor.whole }).data;
+  const places = useAnswer('slicePlaces', [id, ...range], { version: tensor.whole }).data;
   const colourOf = (file: string): string => seriesColour(Math.max(0, files.indexOf(file)));
 
   const rows = extents.slice(...range).map((extent, line) => ({
@@ -108,7 +108,7 @@ export function SliceSection({ id, tensor, files }: { id: number; tensor: Tensor
           />
         </>
       )}
-      <div className="boxed" style={{ height: 25 * (1 + Math.min(extents.length, MOST_ROWS_SHOWN)) + 2 }}>
+      <div className="boxed" style={{ height: 25 * (1 + Math.min(extents.length, MAX_ROWS_SHOWN)) + 2 }}>
         <DataTable
           label="Slices"
           columns={columns}

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Summary } from '../../client/types';
-import { isIntegral, kindOf, type DType } from '../../core/dtype';
-import { grouped } from '../../core/phrases';
-import { QUANTILES } from '../../core/quantiles';
+import { isIntegral, kindOf, type DType } from '../../core/model/dtype';
+import { grouped } from '../../core/text/humanize';
+import { QUANTILES } from '../../core/model/quantiles';
 import { digitsFor, figure, percent } from '../widgets/text';
 
 export const QUANTILE_LABELS = QUANTILES.map((fraction) => (fraction === 0.5 ? 'median' : `${fraction * 100}%`));

@@ -1,9 +1,9 @@
 import { useEffect, useEffectEvent, useState, type KeyboardEvent, type ReactNode } from 'react';
 import type { Cell, TensorDetail } from '../../client/types';
-import { sameShape, shapeText, type Shape } from '../../core/box';
+import { sameShape, shapeText, type Shape } from '../../core/model/box';
 import { indices } from '../../core/collections';
-import { bytesOf, kindOf, type DType } from '../../core/dtype';
-import { useEngine } from '../session/use-engine';
+import { bytesOf, kindOf, type DType } from '../../core/model/dtype';
+import { useAnswer } from '../session/use-answer';
 import { visible } from '../widgets/text';
 import { inBlocks, useScrollAxis } from '../widgets/use-scroll-axis';
 import { useSize } from '../widgets/use-size';
@@ -13,7 +13,7 @@ import type { Plane } from './PlanePicker';
 
 const ROW_PIXELS = 22;
 const CHARACTER_PIXELS = 6.7;
-const MOST_ROWS_SHOWN = 14;
+const MAX_ROWS_SHOWN = 14;
 const ARROWS: Partial<Record<string, [number, number]>> = {
   ArrowUp: [-1, 0],
   ArrowDown: [1, 0],
@@ -71,7 +71,7 @@ export function ValueGrid({ id, tensor: { shape, dtype, whole }, plane, focus, o
     viewPixels: width - gutter,
   });
   const box = layout.boxOf(inBlocks(down.first, down.end, 16), inBlocks(across.first, across.end, 4));
-  const answer = useEngine('cells', [id, box], { keep: true, enabled: width > 0, version: whole });
+  const answer = useAnswer('cells', [id, box], { keep: true, enabled: width > 0, version: whole });
 
   const cellAt = (index: Shape | undefined): Cell | undefined => {
     const position = answer.data && index && positionIn(answer.data.box, index);
@@ -113,7 +113,7 @@ export function ValueGrid({ id, tensor: { shape, dtype, whole }, plane, focus, o
     <>
       <div
         className="boxed"
-        style={{ height: ROW_PIXELS * (1 + Math.min(layout.rows, MOST_ROWS_SHOWN)) + (sideways ? 14 : 2) }}
+        style={{ height: ROW_PIXELS * (1 + Math.min(layout.rows, MAX_ROWS_SHOWN)) + (sideways ? 14 : 2) }}
       >
         <div ref={setElement} className="value-grid" role="grid" tabIndex={0} aria-label="Values" onKeyDown={onKeyDown}>
           <div style={{ height: down.pixels + ROW_PIXELS, width: across.pixels + gutter, minWidth: '100%' }}>

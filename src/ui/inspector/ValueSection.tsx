@@ -1,8 +1,8 @@
 import { useState, type ReactNode, type SubmitEvent } from 'react';
 import { create } from 'zustand';
 import type { Spread, TensorDetail } from '../../client/types';
-import { shapeText, volume, type Shape } from '../../core/box';
-import { isNumeric } from '../../core/dtype';
+import { shapeText, volume, type Shape } from '../../core/model/box';
+import { isNumeric } from '../../core/model/dtype';
 import { HeatMap } from '../heat/HeatMap';
 import { useView } from '../session/view';
 import { Choice } from '../widgets/Choice';

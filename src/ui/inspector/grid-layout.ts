@@ -1,4 +1,4 @@
-import { offsetOf, rowMajorStrides, type Box, type Shape } from '../../core/box';
+import { offsetOf, rowMajorStrides, type Box, type Shape } from '../../core/model/box';
 import type { Range } from '../widgets/use-scroll-axis';
 import type { Plane } from './PlanePicker';
 
@@ -38,9 +38,9 @@ export function planeLayout(shape: Shape, { rowAxis, columnAxis, at }: Plane): G
 }
 
 /** A vector is wrapped into rows, like a hex dump. A scalar is a single cell. */
-export function wrappedLayout(shape: Shape, mostColumns: number): GridLayout {
+export function wrappedLayout(shape: Shape, maxColumns: number): GridLayout {
   const [length = 1] = shape;
-  const columns = Math.min(length, [10, 5, 4, 2].find((count) => count <= mostColumns) ?? 1);
+  const columns = Math.min(length, [10, 5, 4, 2].find((count) => count <= maxColumns) ?? 1);
   return {
     rows: Math.ceil(length / columns),
     columns,

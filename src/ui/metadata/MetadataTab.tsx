@@ -1,9 +1,9 @@
 import { useState, type CSSProperties, type ReactNode } from 'react';
 import type { MetadataRow } from '../../client/types';
-import type { Curve } from '../../core/model';
-import { grouped } from '../../core/phrases';
+import type { Curve } from '../../core/model/checkpoint';
+import { grouped } from '../../core/text/humanize';
 import { CurveChart } from '../charts/CurveChart';
-import { useEngine } from '../session/use-engine';
+import { useAnswer } from '../session/use-answer';
 import { Icon } from '../widgets/Icon';
 import { visible, visibleLines } from '../widgets/text';
 import { Wait } from '../widgets/Wait';
@@ -11,7 +11,7 @@ import './metadata.css';
 
 const PAGE_ROWS = 100;
 /** A branch this small, near the top, starts open. */
-const MOST_UNFOLDED = 12;
+const MAX_UNFOLDED = 12;
 
 export function MetadataTab({ curves }: { curves: Curve[] }): ReactNode {
   return (
@@ -32,7 +32,7 @@ export function MetadataTab({ curves }: { curves: Curve[] }): ReactNode {
 
 function Branch({ path }: { path: string[] }): ReactNode {
   const [start, setStart] = useState(0);
-  const answer = useEngine('metadata', [path, start, start + PAGE_ROWS], { keep: true });
+  const answer = useAnswer('metadata', [path, start, start + PAGE_ROWS], { keep: true });
   if (!answer.data) return <Wait on={answer} doing="Reading" />;
   const { rows, total } = answer.data;
   const goTo = (row: number): void => setStart(Math.max(0, Math.min(total - 1, Math.floor(row) || 0)));
@@ -66,7 +66,7 @@ function Branch({ path }: { path: string[] }): ReactNode {
 }
 
 function Field({ row: { key, text, expandable, size }, path }: { row: MetadataRow; path: string[] }): ReactNode {
-  const [open, setOpen] = useState(path.length === 1 && size <= MOST_UNFOLDED);
+  const [open, setOpen] = useState(path.length === 1 && size <= MAX_UNFOLDED);
   return (
     <li>
       <div className="field" style={{ '--depth': path.length - 1 } as CSSProperties}>

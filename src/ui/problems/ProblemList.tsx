@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Overview } from '../../client/types';
-import { counted } from '../../core/phrases';
-import type { Problem } from '../../core/problem';
+import { counted } from '../../core/text/humanize';
+import type { Problem } from '../../core/model/problem';
 import { showNamedTensor } from '../session/show-named';
 import { pick } from '../shell/FileInputs';
 import { Icon } from '../widgets/Icon';

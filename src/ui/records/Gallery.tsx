@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { indices } from '../../core/collections';
-import { useEngine } from '../session/use-engine';
+import { useAnswer } from '../session/use-answer';
 import { visible } from '../widgets/text';
 import { useScrollAxis } from '../widgets/use-scroll-axis';
 import { useSize } from '../widgets/use-size';
@@ -19,7 +19,7 @@ export function Gallery({ summary: { count }, selected, onSelect }: RecordListPr
     viewPixels: height,
   });
   const [first, end] = [scroll.first * columns, Math.min(count, scroll.end * columns)];
-  const rows = useEngine('recordRows', [first, end], { live: true, keep: true }).data;
+  const rows = useAnswer('recordRows', [first, end], { live: true, keep: true }).data;
 
   const reveal = useEffectEvent((record: number) => scroll.reveal(Math.floor(record / columns)));
   const laidOut = height > 0;

@@ -1,11 +1,11 @@
 import { useState, type ReactNode } from 'react';
 import { indices } from '../../core/collections';
-import { useEngine } from '../session/use-engine';
+import { useAnswer } from '../session/use-answer';
 import { inBlocks, useScrollAxis } from '../widgets/use-scroll-axis';
 import { useSize } from '../widgets/use-size';
 
 const LINE_PIXELS = 18;
-const MOST_LINES_SHOWN = 14;
+const MAX_LINES_SHOWN = 14;
 /** Sixteen bytes a line need this much room. */
 const WIDE_PIXELS = 530;
 
@@ -20,9 +20,9 @@ export function HexView({ record, length }: { record: number; length: number }):
   const count = Math.ceil(length / across);
   const scroll = useScrollAxis(element, 'y', { count, itemPixels: LINE_PIXELS, viewPixels: height });
   const [from, to] = inBlocks(scroll.first, scroll.end, 256);
-  const bytes = useEngine('recordBytes', [record, from * across, (to - from) * across]).data;
+  const bytes = useAnswer('recordBytes', [record, from * across, (to - from) * across]).data;
   return (
-    <div className="boxed" style={{ height: LINE_PIXELS * Math.min(count, MOST_LINES_SHOWN) + 2 }}>
+    <div className="boxed" style={{ height: LINE_PIXELS * Math.min(count, MAX_LINES_SHOWN) + 2 }}>
       <div ref={setElement} className="scroll hex" role="group" tabIndex={0} aria-label="Payload in hex">
         <div style={{ height: scroll.pixels }}>
           <div className="data-view" style={{ height: Math.min(height, scroll.pixels) }}>

@@ -1,10 +1,10 @@
 import { useState, type ReactNode } from 'react';
-import { floatText } from '../../core/element-text';
-import { counted, grouped } from '../../core/phrases';
-import type { LabelCounts, RecordSummary } from '../../core/records';
+import { floatText } from '../../core/text/element-text';
+import { counted, grouped } from '../../core/text/humanize';
+import type { LabelCounts, RecordSummary } from '../../core/model/records';
 import { HistogramChart } from '../charts/HistogramChart';
 import { useHistogramView } from '../charts/use-histogram-view';
-import { useEngine } from '../session/use-engine';
+import { useAnswer } from '../session/use-answer';
 import { Section } from '../widgets/Section';
 import { percent } from '../widgets/text';
 
@@ -15,7 +15,7 @@ export function RecordCharts({ summary: { walked, complete, labels } }: { summar
   const { zoom, setZoom, log, controls } = useHistogramView();
   // Counting ten million sizes at every tick would slow the scan, so it is redone only when their number has doubled.
   const stage = complete ? -1 : Math.floor(Math.log2(walked + 1));
-  const sizes = useEngine('recordSizes', [zoom], { keep: true, version: stage }).data;
+  const sizes = useAnswer('recordSizes', [zoom], { keep: true, version: stage }).data;
   const soFar = complete ? '' : ' so far';
   return (
     <>

@@ -1,9 +1,9 @@
 import { useCallback, useState, type ReactNode } from 'react';
-import { useEngine } from '../session/use-engine';
+import { useAnswer } from '../session/use-answer';
 
 /** A record's picture. The engine hands over raster images only. */
 export function RecordImage({ record, onSize }: { record: number; onSize?: (size: string) => void }): ReactNode {
-  const { data: image, busy } = useEngine('recordImage', [record]);
+  const { data: image, busy } = useAnswer('recordImage', [record]);
   const [broken, setBroken] = useState(false);
   const attach = useCallback(
     (element: HTMLImageElement) => {

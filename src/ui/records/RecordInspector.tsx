@@ -1,9 +1,9 @@
 import { useState, type ReactNode } from 'react';
 import { download } from '../../client/download';
 import type { NamedBytes, RecordDetail } from '../../client/types';
-import { counted, grouped } from '../../core/phrases';
+import { counted, grouped } from '../../core/text/humanize';
 import { showFailure } from '../session/session';
-import { ask, useEngine } from '../session/use-engine';
+import { ask, useAnswer } from '../session/use-answer';
 import { Choice } from '../widgets/Choice';
 import { Icon } from '../widgets/Icon';
 import { Section } from '../widgets/Section';
@@ -20,7 +20,7 @@ function save(file: Promise<NamedBytes | undefined>): void {
 
 export function RecordInspector({ record, complete }: { record: number; complete: boolean }): ReactNode {
   const [preferred, setMode] = useState<Mode>();
-  const answer = useEngine('record', [record], { keep: true, version: complete });
+  const answer = useAnswer('record', [record], { keep: true, version: complete });
   const detail = answer.data;
   if (!detail) return <Wait on={answer} doing="Reading" />;
 

@@ -1,7 +1,7 @@
 import { useMemo, useState, type ReactNode } from 'react';
-import { grouped } from '../../core/phrases';
-import type { RecordRow, RecordSummary } from '../../core/records';
-import { useEngine } from '../session/use-engine';
+import { grouped } from '../../core/text/humanize';
+import type { RecordRow, RecordSummary } from '../../core/model/records';
+import { useAnswer } from '../session/use-answer';
 import { column, DataTable, FIRST_ROWS, type Column } from '../widgets/DataTable';
 import { visible } from '../widgets/text';
 import { Wait } from '../widgets/Wait';
@@ -50,7 +50,7 @@ export function RecordTable({ summary, selected, onSelect }: RecordListProps): R
   const [range, setRange] = useState(FIRST_ROWS);
   const { hasKeys, hasNames } = summary;
   const columns = useMemo(() => columnsFor(hasKeys, hasNames), [hasKeys, hasNames]);
-  const answer = useEngine('recordRows', range, { live: true, keep: true });
+  const answer = useAnswer('recordRows', range, { live: true, keep: true });
   const rows = answer.data ?? NO_ROWS;
   return (
     <>

@@ -1,8 +1,8 @@
 import { useState, type ReactNode, type SubmitEvent } from 'react';
-import { byteSize, counted, grouped } from '../../core/phrases';
-import type { RecordSummary } from '../../core/records';
+import { byteSize, counted, grouped } from '../../core/text/humanize';
+import type { RecordSummary } from '../../core/model/records';
 import { showFailure } from '../session/session';
-import { ask } from '../session/use-engine';
+import { ask } from '../session/use-answer';
 import { useView } from '../session/view';
 import { Choice } from '../widgets/Choice';
 import { Split } from '../widgets/Split';

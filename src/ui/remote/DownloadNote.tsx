@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { byteSize } from '../../core/phrases';
+import { byteSize } from '../../core/text/humanize';
 import { useSession } from '../session/session';
 
 /** Nothing, if the files are local. */

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { listed } from '../../core/phrases';
+import { listed } from '../../core/text/humanize';
 import { answerLink, useLink } from './address';
 import './remote.css';
 

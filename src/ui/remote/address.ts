@@ -1,7 +1,7 @@
 // The page's own address names what is open and what is shown, so that it can be shared.
 import { create } from 'zustand';
 import { choose, openFiles, showFailure, useSession } from '../session/session';
-import { ask } from '../session/use-engine';
+import { ask } from '../session/use-answer';
 import { showTensor, useView, type TabId } from '../session/view';
 
 const OWN_PARAMETERS = ['url', 'checkpoint', 'tensor', 'tab'];

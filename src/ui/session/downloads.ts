@@ -13,7 +13,7 @@ function subjectOf(method: Method, [first]: unknown[]): HeatSource | undefined {
 }
 
 /** If this question must wait for the user's leave to download, the function that gives it. */
-export function useLeave(method: Method, args: unknown[]): (() => void) | undefined {
+export function useConsent(method: Method, args: unknown[]): (() => void) | undefined {
   const subject = subjectOf(method, args);
   const epoch = useSession((session) => session.epoch);
   const unasked = useSession(({ toDownload }) => subject !== undefined && toDownload !== undefined);

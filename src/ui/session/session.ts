@@ -1,19 +1,19 @@
 import { replaceEqualDeep } from '@tanstack/react-query';
 import { create } from 'zustand';
 import { completedWith } from '../../client/dropped-files';
-import { EngineClient, type Task } from '../../client/engine-client';
+import { SessionClient, type Task } from '../../client/session-client';
 import type { DroppedFile, Overview } from '../../client/types';
-import type { Progress } from '../../core/job';
-import { isAbort } from '../../core/problem';
+import type { Progress } from '../../core/io/job';
+import { isAbort } from '../../core/model/problem';
 import { LIVE, queries } from './queries';
 import { resetView } from './view';
 
 /** How often the views catch up with a running scan. */
 const REFRESH_MS = 300;
 /** A scan that fetches no more than this, and only from the page's own server, starts by itself. */
-const MOST_UNASKED_BYTES = 64 * 2 ** 20;
+const MAX_UNASKED_BYTES = 64 * 2 ** 20;
 
-type Lister = (client: EngineClient) => Promise<DroppedFile[]>;
+type Lister = (client: SessionClient) => Promise<DroppedFile[]>;
 
 /** The values of the `status` element's `data-state`. */
 type Phase = 'empty' | 'opening' | 'scanning' | 'ready' | 'failed';
@@ -24,7 +24,7 @@ interface Session {
   /** Lists the same files afresh. Only a drop or a URL allows that. */
   listAgain?: Lister;
   /** The next drop's engine is started ahead of it. */
-  client: EngineClient;
+  client: SessionClient;
   /** Rises with each checkpoint shown, so that no answer about an earlier one can appear. */
   epoch: number;
   overview?: Overview;
@@ -39,7 +39,7 @@ interface Session {
 export const useSession = create<Session>(() => ({
   phase: 'empty',
   files: [],
-  client: new EngineClient(replaceCrashed),
+  client: new SessionClient(replaceCrashed),
   epoch: 0,
   scan: 'stopped',
 }));
@@ -59,11 +59,11 @@ function begin(phase: Phase, change: Partial<Session>): () => boolean {
   return () => getState().epoch === epoch;
 }
 
-function freshClient(): EngineClient {
+function freshClient(): SessionClient {
   const { client, phase, failure } = getState();
   if (phase === 'empty' && !failure) return client;
   client.close();
-  return new EngineClient(replaceCrashed);
+  return new SessionClient(replaceCrashed);
 }
 
 /** The same files are opened in a new worker, once: a second crash would only lead to a third. */
@@ -160,11 +160,11 @@ async function costOfScan(): Promise<number | undefined> {
   const { client, files } = getState();
   const bytes = await client.call('scanDownload', []);
   const foreign = files.some(({ file }) => 'url' in file && new URL(file.url).origin !== location.origin);
-  return bytes > (foreign ? 0 : MOST_UNASKED_BYTES) ? bytes : undefined;
+  return bytes > (foreign ? 0 : MAX_UNASKED_BYTES) ? bytes : undefined;
 }
 
 /** Stops the scan, changes what there is to scan, and goes on. If the change fails, all stays as it was. */
-export async function rescan(change: (client: EngineClient) => Promise<void>): Promise<void> {
+export async function rescan(change: (client: SessionClient) => Promise<void>): Promise<void> {
   const { client, overview } = getState();
   if (!overview?.checkpoint) return;
   const isCurrent = supersedeScan();

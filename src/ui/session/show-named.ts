@@ -1,5 +1,5 @@
 import { showFailure } from './session';
-import { ask } from './use-engine';
+import { ask } from './use-answer';
 import { showTensor } from './view';
 
 /** Selects the tensor that is stored under this name. */

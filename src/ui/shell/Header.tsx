@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { CheckpointOverview, Overview } from '../../client/types';
 import { sumOf } from '../../core/collections';
-import { byteSize, counted, roughCount } from '../../core/phrases';
+import { byteSize, counted, roughCount } from '../../core/text/humanize';
 import { CompareButton } from '../compare/CompareButton';
 import { ConvertButton } from '../convert/ConvertButton';
 import { choose, closeFiles, useSession } from '../session/session';

@@ -1,9 +1,9 @@
 import { useState, type ReactNode } from 'react';
 import { download } from '../../client/download';
-import type { Task } from '../../client/engine-client';
-import type { Progress } from '../../core/job';
-import { baseName } from '../../core/paths';
-import { byteSize } from '../../core/phrases';
+import type { Task } from '../../client/session-client';
+import type { Progress } from '../../core/io/job';
+import { baseName } from '../../core/io/paths';
+import { byteSize } from '../../core/text/humanize';
 import { showFailure, useSession } from '../session/session';
 import { Icon } from '../widgets/Icon';
 import { Meter } from '../widgets/Meter';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { byteSize, counted } from '../../core/phrases';
+import { byteSize, counted } from '../../core/text/humanize';
 import { cancelScan, closeFiles, pauseScan, startScan, useSession } from '../session/session';
 import { Icon } from '../widgets/Icon';
 import { Meter } from '../widgets/Meter';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Tab, TabList, TabPanel, Tabs } from 'react-aria-components';
 import type { CheckpointOverview, Overview } from '../../client/types';
-import { counted, roughCount } from '../../core/phrases';
+import { counted, roughCount } from '../../core/text/humanize';
 import '../charts/charts.css';
 import { CompareTab } from '../compare/CompareTab';
 import { FilesTab } from '../files/FilesTab';

@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react';
 import type { CheckpointOverview, ColumnId, TableQuery, TableRow } from '../../client/types';
 import { showFailure } from '../session/session';
-import { ask, useEngine } from '../session/use-engine';
+import { ask, useAnswer } from '../session/use-answer';
 import { changeQuery, useView } from '../session/view';
 import { DataTable, FIRST_ROWS } from '../widgets/DataTable';
 import { Wait } from '../widgets/Wait';
@@ -43,7 +43,7 @@ export function TensorList({ checkpoint }: { checkpoint: CheckpointOverview }): 
   const { query, selection, wanted } = useView();
   const [range, setRange] = useState(FIRST_ROWS);
   const [reveal, setReveal] = useState<{ index: number }>();
-  const page = useEngine('tablePage', [query, ...range], { live: true, keep: true });
+  const page = useAnswer('tablePage', [query, ...range], { live: true, keep: true });
   const [dtype, shape] = [Math.max(...checkpoint.dtypes.map(({ name }) => name.length)), checkpoint.longestShape];
   const columns = useMemo(() => tensorColumns(query.tree, { dtype, shape }), [query.tree, dtype, shape]);
   const selected = useMemo(() => new Set(selection), [selection]);

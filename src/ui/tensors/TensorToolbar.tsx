@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import { download } from '../../client/download';
 import type { CheckpointOverview, TableFilter } from '../../client/types';
-import { baseName } from '../../core/paths';
-import { counted, grouped } from '../../core/phrases';
+import { baseName } from '../../core/io/paths';
+import { counted, grouped } from '../../core/text/humanize';
 import { showFailure } from '../session/session';
-import { ask } from '../session/use-engine';
+import { ask } from '../session/use-answer';
 import { changeQuery, useView } from '../session/view';
 import { Choice } from '../widgets/Choice';
 import { Icon } from '../widgets/Icon';

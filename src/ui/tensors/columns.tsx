@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Stats, TableRow } from '../../client/types';
-import { byteSize, counted, grouped, roughCount } from '../../core/phrases';
+import { byteSize, counted, grouped, roughCount } from '../../core/text/humanize';
 import { Sparkline } from '../charts/Sparkline';
 import { FindingBadge } from '../health/FindingBadge';
 import { CopyButton } from '../widgets/CopyButton';

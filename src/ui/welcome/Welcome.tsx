@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { FORMAT_NAMES } from '../../core/format-names';
-import { counted } from '../../core/phrases';
+import { FORMAT_NAMES } from '../../core/model/format-names';
+import { counted } from '../../core/text/humanize';
 import { ConvertButton } from '../convert/ConvertButton';
 import { ProblemList } from '../problems/ProblemList';
 import { LinkQuestion } from '../remote/LinkQuestion';
@@ -26,7 +26,7 @@ export function Welcome(): ReactNode {
             <ConvertButton>Pack into RecordIO…</ConvertButton>
           </section>
         )}
-        {overview && overview.images < Math.max(1, overview.strayCount / 2) && (
+        {overview && overview.images < Math.max(1, overview.unrecognizedCount / 2) && (
           <section className="refusal" aria-label="Nothing could be opened" role="alert">
             <ProblemList overview={overview} />
           </section>

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Progress } from '../../core/job';
+import type { Progress } from '../../core/io/job';
 
 export function Meter({ label, progress }: { label: string; progress: Progress | undefined }): ReactNode {
   const share = progress && progress.total > 0 ? Math.min(1, progress.done / progress.total) : undefined;

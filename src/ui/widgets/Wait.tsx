@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { byteSize } from '../../core/phrases';
-import { ProblemError } from '../../core/problem';
+import { byteSize } from '../../core/text/humanize';
+import { ProblemError } from '../../core/model/problem';
 import { ReopenButton } from '../problems/ReopenButton';
-import type { Waiting } from '../session/use-engine';
+import type { Waiting } from '../session/use-answer';
 import { Meter } from './Meter';
 import { visible } from './text';
 

@@ -1,4 +1,4 @@
-import type { Shape } from '../../core/box';
+import type { Shape } from '../../core/model/box';
 
 /** Spells out control and invisible characters, so that text from a file cannot hide or reorder what is around it. */
 export function visible(text: string): string {

@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
 
 /** Browsers cannot lay out much more than 16 million pixels. Longer lists are mapped onto this many. */
-const MOST_PIXELS = 8_000_000;
+const MAX_PIXELS = 8_000_000;
 const WHEEL_LINE_PIXELS = 16;
 
 interface Layout {
@@ -31,7 +31,7 @@ export function useScrollAxis(
   const property = axis === 'x' ? 'scrollLeft' : 'scrollTop';
   const inView = Math.max(0, viewPixels) / itemPixels;
   const last = Math.max(0, count - inView);
-  const pixels = Math.min(count * itemPixels, MOST_PIXELS);
+  const pixels = Math.min(count * itemPixels, MAX_PIXELS);
   const travel = Math.max(1, pixels - viewPixels);
   // In items. When scaled it is finer than the scroll bar, which is then made to follow it.
   const [wanted, setWanted] = useState(0);
@@ -51,7 +51,7 @@ export function useScrollAxis(
   });
   const onWheel = useEffectEvent((event: WheelEvent): void => {
     const sideways = event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY);
-    if (pixels < MOST_PIXELS || event.ctrlKey || sideways !== (axis === 'x')) return;
+    if (pixels < MAX_PIXELS || event.ctrlKey || sideways !== (axis === 'x')) return;
     // Left to the browser, one notch would leap over hundreds of items.
     event.preventDefault();
     const delta = sideways ? event.deltaX || event.deltaY : event.deltaY;

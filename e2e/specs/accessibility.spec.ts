@@ -1,0 +1,81 @@
+import { basename, dirname } from 'node:path';
+import { AxeBuilder } from '@axe-core/playwright';
+import type { Page } from '@playwright/test';
+import { openDialog, runDialog } from '../support/convert';
+import { hostFiles } from '../../src/testing/file-host';
+import { casePaths, chooseFiles, expect, openDemo, test, waitForState } from '../support/page';
+import { openUrl, test as remoteTest } from '../support/remote-page';
+import { button, choose, inspector, open, showTab } from '../support/views';
+
+/** Every rule in the light theme, and in the dark one those that a theme can break. */
+async function audit(page: Page, view: string) {
+  await expect(page.locator('[aria-busy=true]')).toHaveCount(0);
+  for (const colorScheme of ['light', 'dark'] as const) {
+    await page.emulateMedia({ colorScheme });
+    // Legacy mode spares a blank page for each run, which only frames need.
+    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
+    if (colorScheme === 'dark') axe.withRules(['color-contrast', 'link-in-text-block']);
+    const { violations } = await axe.analyze();
+    const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 160)}`));
+    expect.soft(found, `${view}, ${colorScheme}`).toEqual([]);
+  }
+}
+
+async function auditTab(page: Page, tab: string) {
+  await showTab(page, tab);
+  await audit(page, tab);
+}
+
+test.describe.configure({ timeout: 120_000 });
+
+test('axe: the empty page, the shortcuts, a refusal and damage', async ({ page }) => {
+  await expect(page.getByRole('link', { name: /A diverged run/ })).toBeVisible();
+  await audit(page, 'empty');
+  await page.keyboard.press('?');
+  await audit(page, 'shortcuts');
+  await page.keyboard.press('Escape');
+  await chooseFiles(page, casePaths('safetensors-lfs-pointer'));
+  await waitForState(page, 'failed');
+  await audit(page, 'refusal');
+  await open(page, 'tf-v1-missing-shard');
+  await audit(page, 'slices');
+  await auditTab(page, 'Files');
+  await auditTab(page, 'Health');
+});
+
+test('axe: findings, the tree, the heat map and a comparison', async ({ page }) => {
+  await openDemo(page, 'diverged');
+  await audit(page, 'findings');
+  await page.getByRole('button', { name: /48 NaN/ }).click();
+  await expect(inspector(page).locator('output')).toContainText('NaN');
+  await audit(page, 'numbers');
+  await choose(page, 'Tree');
+  await choose(page, 'Heat map');
+  await audit(page, 'tree and heat map');
+  await openDemo(page, 'two-steps');
+  await button(page, 'Compare…').click();
+  await audit(page, 'comparison and its menu');
+});
+
+remoteTest('axe: a remote file whose scan waits to be asked for', async ({ page }) => {
+  const [path] = casePaths('safetensors-step-100');
+  const host = await hostFiles(dirname(path));
+  await openUrl(page, host.url + basename(path));
+  await expect(page.getByTestId('start-scan')).toBeVisible();
+  await expect(page.getByTestId('status')).toHaveCSS('opacity', '1');
+  await audit(page, 'remote').finally(() => host.close());
+});
+
+test('axe: metadata, records and both kinds of conversion', async ({ page }, { outputDir }) => {
+  await openDemo(page, 'lamp');
+  await auditTab(page, 'Metadata');
+  await openDialog(page, 'safetensors');
+  await runDialog(page, outputDir);
+  await audit(page, 'converting tensors');
+  await openDemo(page, 'recordio');
+  await audit(page, 'records');
+  await choose(page, 'Gallery');
+  await audit(page, 'gallery');
+  await openDialog(page, 'zip');
+  await audit(page, 'converting records');
+});

@@ -1,0 +1,92 @@
+import { dirname } from 'node:path';
+import { lampList } from '../../src/testing/built-files';
+import { madeCase, mismatches } from '../../src/testing/corpus';
+import { writeFiles } from '../support/disk-files';
+import { casePaths, dropFiles, expect, exportReport, test, waitForState } from '../support/page';
+import { column, grid, open, section, selectTensor, showTab } from '../support/views';
+
+async function expectWhole(page, name) {
+  await expect(page.getByTestId('status')).toHaveText('Scanned');
+  expect(mismatches(await exportReport(page), madeCase(name).expected)).toEqual([]);
+}
+
+test('a drop replaces what was open', async ({ page }) => {
+  const { tensors } = madeCase('tf-v1-sharded').expected;
+  await open(page, 'recordio-text');
+  await dropFiles(page, casePaths('tf-v1-sharded'));
+  await expect(page.getByRole('banner')).toContainText(`TensorFlow V1 · 3 files · ${tensors.length} tensors`);
+  await expect(page.getByRole('tab', { name: 'Records' })).toBeHidden();
+  await expectWhole(page, 'tf-v1-sharded');
+});
+
+test('a dropped folder is read past its first hundred entries, and into its subfolders', async ({ page }) => {
+  const notes = Array.from({ length: 230 }, (_, index) => [`run/note-${index}.txt`, 'text']);
+  const { list, 'list.data': blob } = lampList({ deep: [4, 7] });
+  const [first] = writeFiles({ ...Object.fromEntries(notes), 'run/a/b/list': list, 'run/a/b/list.data': blob });
+  await open(page, [dirname(first)]);
+  await expect(await column(page, 'Tensors', 'max')).toHaveText(['7']);
+  await showTab(page, 'Files');
+  await expect(section(page, 'a/b/list.data')).toBeVisible();
+  await expect(section(page, 'Other files')).toContainText('and 30 more');
+});
+
+test('every sample opens with one click, and is sound', async ({ page }) => {
+  const samples = await (await page.request.get('samples/index.json')).json();
+  expect(samples.length).toBeGreaterThanOrEqual(3);
+  for (const [index, { files }] of samples.entries()) {
+    await section(page, 'Samples').getByRole('link').nth(index).click();
+    await expect(page.getByTestId('status')).toHaveText('Scanned');
+    await showTab(page, 'Files');
+    await expect(section(page, files.at(-1))).toBeVisible();
+    await page.getByRole('button', { name: 'Tensorglass' }).click();
+  }
+});
+
+test('a training folder offers every step, and starts on the current one', async ({ page }) => {
+  await open(page, 'tf-v1-training-folder');
+  const steps = page.getByRole('combobox', { name: 'Checkpoint' });
+  await expect(steps.getByRole('option')).toHaveText(['model.ckpt-8', 'model.ckpt-90', 'model.ckpt-100 (current)']);
+  await selectTensor(page, 'global_step');
+  await expect(grid(page, 'Values').getByRole('gridcell')).toHaveText('100');
+  await steps.selectOption('model.ckpt-8');
+  await expect(page).toHaveTitle(/^model.ckpt-8 /);
+  await selectTensor(page, 'global_step');
+  await expect(grid(page, 'Values').getByRole('gridcell')).toHaveText('8');
+});
+
+for (const [name, late] of [
+  ['lamp-2021-schema', 'model.data'],
+  ['tf-v1-sharded', 'model.ckpt-00001-of-00003'],
+]) {
+  test(`${late} is named when missing, and completes the checkpoint when dropped`, async ({ page }) => {
+    const paths = casePaths(name);
+    await open(
+      page,
+      paths.filter((path) => !path.endsWith(late)),
+    );
+    await expect(page.getByRole('alert').first()).toContainText(late);
+    await showTab(page, 'Files');
+    await expect(section(page, late)).toContainText('missing');
+    await dropFiles(
+      page,
+      paths.filter((path) => path.endsWith(late)),
+    );
+    await expectWhole(page, name);
+  });
+}
+
+test('a blob that comes before its descriptor is kept for it', async ({ page }) => {
+  const [descriptor, blob] = casePaths('lamp-2021-schema');
+  await dropFiles(page, [blob]);
+  await expect(page.getByRole('alert')).toContainText('model.data');
+  await dropFiles(page, [descriptor]);
+  await expectWhole(page, 'lamp-2021-schema');
+});
+
+test('an unknown file is named, with the formats that are read', async ({ page }) => {
+  await dropFiles(page, writeFiles({ 'notes.bin': 'These are no weights.' }));
+  await waitForState(page, 'failed');
+  for (const words of ['notes.bin', 'lamp', 'TensorFlow V1', 'RecordIO'])
+    await expect(page.getByRole('alert')).toContainText(words);
+  expect(await exportReport(page)).toMatchObject({ checkpoints: [], problems: [{ code: 'not-a-checkpoint' }] });
+});

@@ -1,0 +1,24 @@
+import type { Distribution } from './distribution';
+import { NO_MOMENTS, type Moments } from './moments';
+
+/** The exact figures of a tensor. `min`, `max` and the moments are of its finite values. */
+export interface Figures {
+  nan: number;
+  posInf: number;
+  negInf: number;
+  zeros: number;
+  min: number;
+  max: number;
+  moments: Moments;
+}
+
+export function noFigures(): Figures {
+  return { nan: 0, posInf: 0, negInf: 0, zeros: 0, min: Infinity, max: -Infinity, moments: NO_MOMENTS };
+}
+
+/** Takes a tensor's elements in any order. It borrows large buffers, which `finish` gives back. */
+export interface Accumulator {
+  add(elements: Uint8Array): void;
+  /** An exact distribution may lie in a shared buffer, so it must be used before anything is awaited. */
+  finish(): { figures: Figures; distribution: Distribution };
+}

@@ -1,0 +1,111 @@
+import type { Numbers } from '../../core/tensor/elements';
+import { firstIndex } from '../../core/search';
+
+export type Interval = [low: number, high: number];
+
+/**
+ * Where a tensor's finite values lie, as ascending groups: `countOf(i)` of them are between `lows[i]` and `highs[i]`.
+ * Where the two are equal in every group, it is exact.
+ */
+export class Distribution {
+  readonly lows: Numbers;
+  readonly highs: Numbers;
+  readonly total: number;
+  readonly exact: boolean;
+  /** Values in groups up to and including each. Absent where each value is a group. */
+  readonly #through: Float64Array | undefined;
+
+  constructor(lows: Numbers, highs: Numbers, through?: Float64Array) {
+    this.lows = lows;
+    this.highs = highs;
+    this.#through = through;
+    this.total = through?.at(-1) ?? lows.length;
+    this.exact = lows === highs || lows.every((low, group) => low === highs[group]);
+  }
+
+  /** A view of the values, and no copy. NaNs may be at either end. */
+  static ofSorted(values: Numbers): Distribution {
+    let [first, end] = [0, values.length];
+    while (first < end && !Number.isFinite(values[first])) first++;
+    while (first < end && !Number.isFinite(values[end - 1])) end--;
+    const finite = end - first === values.length ? values : values.subarray(first, end);
+    return new Distribution(finite, finite);
+  }
+
+  countOf(group: number): number {
+    return this.#before(group + 1) - this.#before(group);
+  }
+
+  /** The group that holds the value of this rank, counting from 0. */
+  groupAt(rank: number): number {
+    const through = this.#through;
+    return through ? firstIndex(through.length - 1, (group) => through[group] > rank) : rank;
+  }
+
+  /** How many values are below each of the ascending edges. `closed` counts those that equal the last one too. */
+  countsBelow(edges: readonly number[], closed: boolean): number[] {
+    const { lows, highs } = this;
+    let group = 0;
+    return edges.map((edge, index) => {
+      while (group < highs.length && highs[group] < edge) group++;
+      if (closed && index === edges.length - 1) while (group < highs.length && highs[group] === edge) group++;
+      const straddles = group < lows.length && lows[group] < edge;
+      return (
+        this.#before(group) + (straddles ? this.countOf(group) * fractionOf(edge, [lows[group], highs[group]]) : 0)
+      );
+    });
+  }
+
+  /** As `numpy.quantile`. Values are taken to be spread evenly within a group. */
+  quantile(fraction: number): number {
+    const rank = fraction * (this.total - 1);
+    const below = Math.floor(rank);
+    return between(this.#valueAt(below), this.#valueAt(Math.ceil(rank)), rank - below);
+  }
+
+  #valueAt(rank: number): number {
+    const group = this.groupAt(rank);
+    return between(this.lows[group], this.highs[group], (rank - this.#before(group) + 0.5) / this.countOf(group));
+  }
+
+  #before(group: number): number {
+    return this.#through && group > 0 ? this.#through[group - 1] : group;
+  }
+}
+
+/** Takes groups in ascending order. */
+export class DistributionBuilder {
+  readonly #lows: number[] = [];
+  readonly #highs: number[] = [];
+  readonly #through: number[] = [];
+  #total = 0;
+
+  add(low: number, high: number, count: number): void {
+    const last = this.#lows.length - 1;
+    const repeated = last >= 0 && this.#lows[last] === low && this.#highs[last] === high;
+    if (!repeated) {
+      this.#lows.push(low);
+      this.#highs.push(high);
+    }
+    this.#through[repeated ? last : last + 1] = this.#total += count;
+  }
+
+  build(): Distribution {
+    return new Distribution(
+      new Float64Array(this.#lows),
+      new Float64Array(this.#highs),
+      new Float64Array(this.#through),
+    );
+  }
+}
+
+/** The point a `fraction` of the way along, safe from overflow. */
+export function between(low: number, high: number, fraction: number): number {
+  const half = (high / 2 - low / 2) * fraction;
+  return low + half + half;
+}
+
+/** The inverse of `between`. */
+function fractionOf(value: number, [low, high]: Interval): number {
+  return Number.isFinite(high - low) ? (value - low) / (high - low) : (value / 2 - low / 2) / (high / 2 - low / 2);
+}

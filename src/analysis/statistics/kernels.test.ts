@@ -1,0 +1,143 @@
+// The kernels against their plain twins, which are loaded a second time as in a browser without WebAssembly SIMD.
+import * as fc from 'fast-check';
+import { expect, test, vi } from 'vitest';
+import { bytesOfView } from '../../core/tensor/elements';
+import { Counters } from './counters';
+
+async function load() {
+  return {
+    ...(await import('../../kernels/kernels')),
+    ...(await import('../../codecs/checksum')),
+    ...(await import('../comparison/difference')),
+    ...(await import('./histogram')),
+    ...(await import('./summary')),
+  };
+}
+const simd = await load();
+vi.resetModules();
+vi.stubGlobal('WebAssembly', {});
+await import('../../kernels/kernels');
+vi.unstubAllGlobals();
+const plain = await load();
+const both = (work) => Promise.all([simd, plain].map(work));
+
+const SPECIAL = [NaN, Infinity, -Infinity, 0, -0, 1e-45, -1e-45, 1e-39, 3.4e38, -3.4e38];
+const length = fc.oneof(fc.nat(40), fc.integer({ min: 2000, max: 5500 }), fc.integer({ min: 16_380, max: 40_000 }));
+
+function randomWords(count, seed) {
+  return new Uint32Array(count).map(() => {
+    seed = (seed + 0x9e3779b9) | 0;
+    const mixed = Math.imul(seed ^ (seed >>> 16), 0x21f0aaad);
+    return Math.imul(mixed ^ (mixed >>> 15), 0x735a2d97) ^ (mixed >>> 13);
+  });
+}
+
+/** Arbitrary bits or noise about some centre, with special values strewn in, at an odd place in its buffer. */
+const singlesOf = (count) =>
+  fc
+    .record({
+      seed: fc.integer(),
+      centre: fc.constantFrom('any bits', 0, 1, -1e6),
+      specials: fc.subarray(SPECIAL),
+      oneIn: fc.constantFrom(1, 2, 1000, 30_000),
+      offset: fc.nat(3),
+    })
+    .map(({ seed, centre, specials, oneIn, offset }) => {
+      const words = randomWords(count + offset, seed).subarray(offset);
+      const values = new Float32Array(words.buffer, words.byteOffset, count);
+      words.forEach((word, i) => {
+        if (specials.length > 0 && (word >>> 8) % oneIn === 0) values[i] = specials[word % specials.length];
+        else if (centre !== 'any bits') values[i] = centre + word / 2 ** 31 - 1;
+      });
+      return values;
+    });
+const singles = length.chain(singlesOf);
+const runLength = fc.constantFrom(1001, 16_387, 2 ** 18);
+
+async function* runsOf(array, step) {
+  for (let at = 0; at < array.length; at += step) yield bytesOfView(array.subarray(at, at + step));
+}
+
+/** Sums differ in their last bits with their order, and either zero can be an extreme. */
+const signless = (value) => JSON.parse(JSON.stringify(value));
+const expectClose = (a, b, scale) => expect(Math.abs(a - b)).toBeLessThanOrEqual(1e-10 * scale);
+
+test('one copy has the kernels, and the other has not', () => {
+  expect(simd.sharedKernels).toBeDefined();
+  expect(plain.sharedKernels).toBeUndefined();
+});
+
+test('float32 summaries agree', () =>
+  fc.assert(
+    fc.asyncProperty(singles, runLength, async (values, step) => {
+      const [a, b] = await both(({ summarize }) => summarize('float32', values.length, () => runsOf(values, step)));
+      const exactPart = ({ stats, spread }) => signless({ ...stats, mean: 0, std: 0, spread });
+      expect(exactPart(a)).toEqual(exactPart(b));
+      expectClose(a.stats.mean, b.stats.mean, Math.abs(b.stats.mean) + b.stats.std);
+      expectClose(a.stats.std, b.stats.std, 10 * b.stats.std);
+    }),
+  ));
+
+test.each(['bfloat16', 'float16', 'int8', 'float8_e5m2'])('%s summaries agree', (dtype) =>
+  fc.assert(
+    fc.asyncProperty(length, fc.integer(), runLength, async (count, seed, step) => {
+      const Codes = dtype.endsWith('16') ? Uint16Array : Uint8Array;
+      const codes = new Codes(randomWords(count + 1, seed)).subarray(1);
+      const [a, b] = await both(({ summarize }) => summarize(dtype, count, () => runsOf(codes, step)));
+      expect(signless(a)).toEqual(signless(b));
+    }),
+    { numRuns: 15 },
+  ),
+);
+
+test('histograms agree', () => {
+  const end = fc.oneof(fc.constantFrom(-1, 0, 0.5, 1, 1e-45, -1e6), fc.float({ noNaN: true, noDefaultInfinity: true }));
+  return fc.assert(
+    fc.asyncProperty(singles, end, end, fc.integer({ min: 1, max: 200 }), async (values, x, y, bins) => {
+      const [a, b] = await both(({ HistogramCounter }) => {
+        const counter = new HistogramCounter([Math.min(x, y), Math.max(x, y)], bins, false);
+        counter.addAll(values);
+        counter.addAll(Float32Array.from(counter.histogram.edges));
+        return counter.histogram;
+      });
+      expect(a).toEqual(b);
+    }),
+  );
+});
+
+test('differences agree', () => {
+  const pair = length.chain((count) => fc.tuple(singlesOf(count), singlesOf(count)));
+  return fc.assert(
+    fc.asyncProperty(pair, fc.boolean(), runLength, runLength, async ([x, y], same, stepOfX, stepOfY) => {
+      const side = (values, step) => ({ dtype: 'float32', runs: runsOf(values, step) });
+      const [a, b] = await both(({ differenceOf }) =>
+        differenceOf(side(x, stepOfX), side(same ? x : y, stepOfY), 1, async () => {}),
+      );
+      expect({ ...a, relativeL2: 0, cosine: 0 }).toEqual({ ...b, relativeL2: 0, cosine: 0 });
+      expectClose(a.relativeL2, b.relativeL2, b.relativeL2);
+      expectClose(a.cosine, b.cosine, 1);
+    }),
+  );
+});
+
+test.each(['crc32', 'crc32c'])('%s agrees', (kind) =>
+  fc.assert(
+    fc.asyncProperty(fc.array(length, { maxLength: 4 }), fc.integer(), async (lengths, seed) => {
+      const [a, b] = await both(async ({ startCrc }) => {
+        const crc = await startCrc(kind);
+        for (const count of lengths) crc.update(new Uint8Array(randomWords(count + 1, seed + count)).subarray(1));
+        return crc.finish();
+      });
+      expect(a).toBe(b);
+    }),
+  ),
+);
+
+test('a count goes past 32 bits', () => {
+  const counters = new Counters(4);
+  for (let round = 0; round < 3; round++) {
+    counters.makeRoom(3e9);
+    counters.live[2] += 3e9;
+  }
+  expect([counters.at(2), ...counters.totals()]).toEqual([9e9, 0, 0, 9e9, 0]);
+});

@@ -1,0 +1,170 @@
+import { describe, expect, test } from 'vitest';
+import { lampList } from '../../testing/built-files';
+import { contentsOf, corpusCases, madeCase } from '../../testing/corpus';
+import { memoryDestination, PLAIN_QUERY, roundTrip, tensorRequest } from '../../testing/conversions';
+import { filesAt, filesOf, openSession, scannedSession } from '../../testing/sessions';
+import { save } from '../../convert/save';
+import { Job } from '../../core/io/job';
+import { parseRanges } from './record-ranges';
+
+const opened = (name) => scannedSession(madeCase(name).dropped.flatMap((path) => filesAt(path)));
+const built = (tensors) => scannedSession(filesOf(lampList(tensors)));
+const names = ({ tensors }) => tensors.map(({ name }) => name);
+const losses = ({ notes }) => notes.filter(({ kind }) => kind === 'loss');
+
+describe('the plan', () => {
+  test('leaves out a tensor with a gap, and says so', async () => {
+    const { plan, reopened } = await roundTrip(await opened('tf-v1-gap'), tensorRequest('safetensors'));
+    expect(losses(plan)).toContainEqual(
+      expect.objectContaining({ message: expect.stringContaining('never filled in'), tensors: ['holed'] }),
+    );
+    expect(names(reopened)).toEqual(['intact']);
+  });
+
+  test('warns that a missing shard may have held more', async () => {
+    const plan = await (await opened('tf-v1-missing-shard')).plan(new Job(), tensorRequest('numpy'));
+    expect(losses(plan)[0].message).toContain('model.ckpt-00001-of-00003 is missing');
+  });
+
+  test("drops Adam's state, and counts its bytes", async () => {
+    const { plan, reopened } = await roundTrip(
+      await opened('tf-v1-trained-adam'),
+      tensorRequest('numpy', { dropOptimizer: true }),
+    );
+    const all = madeCase('tf-v1-trained-adam').expected.tensors;
+    const state = all.filter(({ name }) => /Adam|_power/.test(name));
+    expect(names(reopened).sort()).toEqual(
+      all
+        .filter((tensor) => !state.includes(tensor))
+        .map(({ name }) => name)
+        .sort(),
+    );
+    expect(plan.optimizerBytes).toBe(state.reduce((sum, { stats }) => sum + 4 * stats.count, 0));
+  });
+
+  test('tidies and renames, and keeps colliding names apart', async () => {
+    const session = await built({ 'module.a.w': [1], 'arg:b.w': [2], 'aux:c.w': [3], x_2: [4], 'my.module.keep': [5] });
+    const request = tensorRequest('lamp', { tidyNames: true, rename: { pattern: '^[abc]\\.w$', replacement: 'x' } });
+    const { plan, reopened } = await roundTrip(session, request);
+    expect(reopened.tensors.map(({ name, stats }) => [name, stats.min])).toEqual([
+      ['x', 1],
+      ['x_3', 2],
+      ['x_4', 3],
+      ['x_2', 4],
+      ['my.module.keep', 5],
+    ]);
+    expect(plan.notes).toContainEqual(
+      expect.objectContaining({ message: expect.stringContaining('collide'), tensors: ['arg:b.w', 'aux:c.w'] }),
+    );
+  });
+
+  test('gives a name that would leave an .npz a safe one', async () => {
+    const { plan, reopened } = await roundTrip(await built({ '/a/b': [1], '../up': [2] }), tensorRequest('numpy'));
+    expect(plan.renames).toEqual([
+      ['/a/b', 'a/b'],
+      ['../up', '__/up'],
+    ]);
+    expect(names(reopened)).toEqual(['a/b', '__/up']);
+  });
+
+  test('warns of overflow only where rounding reaches infinity', async () => {
+    const session = await built({ fits: [65519, -1], over: [0, -65520], tiny: [1e-9] });
+    const { plan, reopened } = await roundTrip(session, tensorRequest('safetensors', { cast: 'float16' }));
+    expect(losses(plan).flatMap(({ tensors }) => tensors ?? [])).toEqual(['over', 'tiny']);
+    expect(reopened.tensors.slice(0, 2).map(({ stats }) => [stats.max, stats.negInf])).toEqual([
+      [65504, 0],
+      [0, 1],
+    ]);
+  });
+
+  test.each([
+    [{ among: 'filter', sorted: false }, ['b10', 'b2']],
+    [{ among: 'filter', sorted: true }, ['b2', 'b10']],
+    [{ among: [2, 1], sorted: false }, ['a', 'b2']],
+    [{ sorted: true }, ['a', 'b2', 'b10']],
+  ])('chooses and orders tensors by %j', async (choice, wanted) => {
+    const query = { ...PLAIN_QUERY, filter: { ...PLAIN_QUERY.filter, text: 'b' } };
+    const request = { ...tensorRequest('lamp'), choice: { ...choice, query } };
+    expect(names((await roundTrip(await built({ b10: [1], a: [2], b2: [3] }), request)).reopened)).toEqual(wanted);
+  });
+
+  test.each([
+    [{ stem: '../out' }, 'The name must not'],
+    [{ changes: { permute: { pattern: '', orders: [[0, 0]] } } }, 'not an order of axes'],
+    [{ changes: { rename: { pattern: '(', replacement: '' } } }, 'Invalid regular expression'],
+  ])('refuses %j', async (change, message) => {
+    await expect((await built({ a: [1] })).plan(new Job(), { ...tensorRequest('numpy'), ...change })).rejects.toThrow(
+      message,
+    );
+  });
+});
+
+describe('a run', () => {
+  test('scans first, and stops if that shows a loss which the plan lacked', async () => {
+    const session = await openSession(filesOf(contentsOf(madeCase('tf-v1-flipped-byte'))));
+    const { destination, closed } = memoryDestination();
+    await expect(session.convert(new Job(), tensorRequest('safetensors'), destination)).rejects.toThrow(
+      'losses that the plan did not have',
+    );
+    expect(closed).toEqual([]);
+    expect(names((await roundTrip(session, tensorRequest('safetensors'))).reopened)).not.toContain('output');
+  });
+
+  test('that is cancelled, or whose source changed, completes no file', async () => {
+    const job = new Job();
+    const file = (before) => ({
+      name: 'out',
+      size: 1,
+      async *bytes() {
+        before();
+        yield Uint8Array.of(1);
+      },
+    });
+    const { destination, closed } = memoryDestination();
+    await expect(save([file(() => job.control('cancelled'))], destination, async () => {}, job)).rejects.toMatchObject({
+      name: 'AbortError',
+    });
+    await expect(
+      save([file(() => {})], destination, () => Promise.reject(new Error('changed')), new Job()),
+    ).rejects.toThrow('changed');
+    expect(closed).toEqual([]);
+  });
+
+  test('is not verified if one bit of its output is wrong', async () => {
+    const session = await built({ a: [1, 2], b: [3, 4] });
+    const { files } = await roundTrip(session, tensorRequest('safetensors'));
+    files[0].content[files[0].content.length - 1] ^= 1;
+    expect(await session.verify(new Job())).toEqual({
+      sound: false,
+      message: 'The output differs from the source in "b".',
+    });
+  });
+});
+
+describe('records', () => {
+  test.each(corpusCases().filter(({ expected }) => expected.records?.rewritesExactly))(
+    '$name is rewritten byte for byte',
+    async (found) => {
+      const session = await scannedSession(found.dropped.flatMap((path) => filesAt(path)));
+      const { files } = await roundTrip(session, { task: 'copy', stem: 'out', records: '' });
+      expect(Buffer.compare(files[0].content, contentsOf(found)[found.expected.open[0]])).toBe(0);
+      expect(await session.verify(new Job())).toMatchObject({ sound: true });
+    },
+  );
+
+  test('become byte vectors in a format that has none', async () => {
+    const { first, count } = madeCase('recordio-text').expected.records;
+    const { reopened } = await roundTrip(await opened('recordio-text'), tensorRequest('numpy'));
+    expect(reopened.tensors).toHaveLength(count);
+    expect(reopened.tensors[0]).toMatchObject({ name: 'records/0', dtype: 'uint8', shape: [first[0].length] });
+  });
+
+  test('are chosen by number', () => {
+    expect(parseRanges('7, 0-2, 2 - 3, 9-', 12)).toEqual([
+      [0, 4],
+      [7, 8],
+      [9, 12],
+    ]);
+    for (const bad of ['12', '5-2', 'x', '-3']) expect(() => parseRanges(bad, 12)).toThrow('numbered 0 to 11');
+  });
+});

@@ -1,0 +1,37 @@
+import type { SourceTensor } from '../../convert/plan';
+import { wholeBox } from '../../core/model/box';
+import { checkLimit } from '../../core/model/limits';
+import type { SliceData } from '../../core/model/tensor';
+import type { RecordSet } from '../../core/model/records';
+import type { Entry } from '../open/entry';
+
+function flawOf({ tensor, coverage }: Entry): string | undefined {
+  if (tensor.dtype === 'opaque') return `${tensor.storedType} values are not decoded`;
+  if (coverage.gaps.length > 0) return 'no slice holds some of the values, and gaps are never filled in';
+  if (coverage.overlaps.length > 0) return 'slices overlap, and may disagree';
+  if (tensor.oversized) return 'the shape claims far more values than are stored';
+  const fault = tensor.slices.find((slice) => slice.fault)?.fault;
+  return (
+    fault &&
+    `some values are ${fault.code === 'missing-file' ? 'in the missing file' : 'damaged or cut off in'} ${fault.file ?? 'the source'}`
+  );
+}
+
+export function sourceTensor(entry: Entry): SourceTensor {
+  return { tensor: entry.tensor, flaw: flawOf(entry), stats: entry.summary?.stats, nulEnded: entry.nulEnded };
+}
+
+/** For a target that has no records: each payload as a vector of bytes. */
+export function recordsAsTensors(records: RecordSet): SourceTensor[] {
+  checkLimit('tensors', records.summary().count, `With a tensor for each record, ${records.file}`);
+  return [...records.lengths()]
+    .flatMap((page) => [...page])
+    .map((length, record) => {
+      const open = async (): Promise<SliceData> => {
+        const payload = await records.payload(record);
+        return { offset: 0, length, interleaved: true, read: (start, end) => payload.stream(start, end - start) };
+      };
+      const slice = { ...wholeBox([length]), file: records.file, offset: 0, bytes: length, open };
+      return { tensor: { name: `records/${record}`, dtype: 'uint8', shape: [length], slices: [slice] } };
+    });
+}

@@ -1,0 +1,82 @@
+import { sameShape } from '../../core/model/box';
+import { sumOf } from '../../core/collections';
+import type { Elements } from '../../core/tensor/elements';
+import type { InputFile } from '../../core/io/file-set';
+import type { Job } from '../../core/io/job';
+import { counted, listed } from '../../core/text/humanize';
+import { streamRowMajor } from '../../core/tensor/read-tensor';
+import type { RecordSet } from '../../core/model/records';
+import { sha256Of } from '../report/digest';
+import { isWhole } from '../open/entry';
+import type { Inspection } from '../open/inspection';
+import { Catalog } from '../open/catalog';
+import { recordRuns } from '../report/record-runs';
+import type { Plan } from './planner';
+
+export interface Verdict {
+  sound: boolean;
+  message: string;
+}
+
+/** Opens the output as any other checkpoint, and holds it against what the plan makes of the source. */
+export async function verify(plan: Plan, outputs: InputFile[], job: Job): Promise<Verdict> {
+  const catalog = await Catalog.open(outputs, job);
+  try {
+    const inspection = await catalog.inspectFirst();
+    const records = inspection?.checkpoint.records;
+    if (records) inspection.addDiscoveries(await records.index(job));
+    const error = [...(inspection?.problems ?? []), ...catalog.problems].find(({ severity }) => severity === 'error');
+    if (!inspection || error)
+      return { sound: false, message: `The output does not open cleanly. ${error?.message ?? ''}` };
+    return plan.copied && records
+      ? await verifyRecords(plan.copied, records, job)
+      : await verifyTensors(plan.written ?? [], inspection, job);
+  } finally {
+    await catalog.fileSet.rest();
+  }
+}
+
+async function verifyTensors(
+  written: NonNullable<Plan['written']>,
+  { entries }: Inspection,
+  job: Job,
+): Promise<Verdict> {
+  const byName = new Map(entries.map((entry) => [entry.tensor.name, entry]));
+  job.expect(2 * sumOf(written, ({ output }) => output.bytes));
+  const differing: string[] = [];
+  for (const { output } of written) {
+    // An .npy file has no name but its own.
+    const entry = written.length === 1 ? entries.at(0) : byName.get(output.name);
+    const alike =
+      entry && isWhole(entry) && entry.tensor.dtype === output.dtype && sameShape(entry.tensor.shape, output.shape);
+    const same = alike && (await sha256Of(output.read(), job)) === (await sha256Of(streamRowMajor(entry.tensor), job));
+    if (!same) differing.push(`"${output.name}"`);
+  }
+  if (differing.length > 0)
+    return { sound: false, message: `The output differs from the source in ${listed(differing)}.` };
+  if (entries.length !== written.length)
+    return { sound: false, message: `The output has ${counted(entries.length, 'tensor')}, and not ${written.length}.` };
+  return {
+    sound: true,
+    message: `Verified: read back, ${counted(written.length, 'tensor')} had the expected SHA-256.`,
+  };
+}
+
+async function verifyRecords(
+  { records, ranges }: NonNullable<Plan['copied']>,
+  copy: RecordSet,
+  job: Job,
+): Promise<Verdict> {
+  async function* chosen(): AsyncGenerator<Elements> {
+    for (const range of ranges) yield* recordRuns(records, ...range);
+  }
+  const { count, bytes } = copy.summary();
+  job.expect(2 * bytes);
+  const sound = (await sha256Of(chosen(), job)) === (await sha256Of(recordRuns(copy, 0, count), job));
+  return {
+    sound,
+    message: sound
+      ? `Verified: read back, ${counted(count, 'record')} had the expected SHA-256.`
+      : "The output's records differ from the source's.",
+  };
+}

@@ -1,0 +1,105 @@
+import { readUpTo, type ByteSource } from '../../core/io/byte-source';
+import { groupBy } from '../../core/collections';
+import { mapConcurrently } from '../../core/io/concurrently';
+import type { FileSet } from '../../core/io/file-set';
+import type { Job } from '../../core/io/job';
+import { compareNames, copyMarkOf } from '../../core/io/paths';
+import { toProblem, type Problem } from '../../core/model/problem';
+import type { Candidate, Format, Probe } from '../../formats/format';
+import { FORMATS } from '../../formats/registry';
+import { finishedName, diagnose, type Diagnosis } from './diagnosis';
+
+const PROBE_BYTES = 4096;
+/** In a folder this large, files that are plainly data are not probed: a read for each would take minutes. */
+const MANY_FILES = 200;
+const MEDIA = /\.(jpe?g|png|gif|webp|bmp|tiff?|wav|flac|mp[34]|ogg|txt|csv|xml|py|pyc|md)$/i;
+/** The other kinds are still offered to the readers, which may know better. */
+const NEVER_READ = new Set<Diagnosis['kind'] | undefined>(['stand-in', 'unfinished']);
+
+export interface Found extends Candidate {
+  format: Format;
+}
+
+export interface Discovery {
+  /** In natural order. */
+  found: Found[];
+  /** Files that belong to no checkpoint. */
+  unrecognized: Probe[];
+  /** By path. Some are unrecognized, and some are where a checkpoint expects a file of its own. */
+  diagnoses: Map<string, Diagnosis>;
+  problems: Problem[];
+}
+
+/** Works out which checkpoints the files make up, by their content. */
+export async function discover(files: FileSet, job: Job): Promise<Discovery> {
+  const problems: Problem[] = [];
+  const probes = new Map<ByteSource, Probe>();
+  job.expect(files.all.length);
+  const outcomes = await mapConcurrently(files.all, async (source) => {
+    await job.step(1);
+    const unread = files.all.length > MANY_FILES && MEDIA.test(source.path);
+    return probe(source, unread).catch((thrown: unknown) => toProblem(thrown, source.path));
+  });
+  for (const [index, outcome] of outcomes.entries()) {
+    if ('head' in outcome) probes.set(files.all[index], outcome);
+    else problems.push(outcome);
+  }
+
+  const diagnoses = diagnoseAll(probes, files);
+  const offered = [...probes].filter(([{ path }]) => !NEVER_READ.has(diagnoses.get(path)?.kind));
+  const candidates: Found[] = [];
+  const taken = new Set<ByteSource>();
+  const parts = new Set<ByteSource>();
+  for (const format of FORMATS) {
+    const matches = offered.flatMap(([source, ends]) => (!taken.has(source) && format.matches(ends) ? [source] : []));
+    for (const candidate of await candidatesAmong(matches, format, files)) {
+      candidates.push({ ...candidate, format });
+      for (const root of candidate.roots) taken.add(root);
+      for (const part of candidate.parts) if (!candidate.roots.includes(part)) parts.add(part);
+    }
+  }
+  // A blob of raw numbers can begin like anything.
+  const independent = candidates.filter(({ roots }) => !roots.every((root) => parts.has(root)));
+  const substantial = independent.filter(({ onlyIfAlone }) => !onlyIfAlone);
+  const found = (substantial.length > 0 ? substantial : independent).sort((a, b) => compareNames(a.name, b.name));
+  const roots = new Set(found.flatMap((candidate) => candidate.roots));
+  const unrecognized = [...probes]
+    .filter(([source]) => !roots.has(source) && !parts.has(source))
+    .map(([, ends]) => ends);
+  return { found, unrecognized, diagnoses, problems };
+}
+
+/** A reader is shown one run at a time, so that it cannot mix the files of two. */
+async function candidatesAmong(matches: ByteSource[], format: Format, files: FileSet): Promise<Candidate[]> {
+  const candidates: Candidate[] = [];
+  for (const [run, own] of groupBy(matches, (source) => files.runOf(source))) {
+    for (const candidate of await (await format.reader()).find(own, files.finder(run))) {
+      const { name } = candidate;
+      candidates.push({ ...candidate, name: copyMarkOf(name) === run ? name : name + run });
+    }
+  }
+  return candidates;
+}
+
+/** Finds the diagnoses, and sees to it that a reader which asks for one's name learns what is there. */
+function diagnoseAll(probes: Map<ByteSource, Probe>, files: FileSet): Map<string, Diagnosis> {
+  const diagnoses = new Map<string, Diagnosis>();
+  for (const [source, ends] of probes) {
+    const diagnosis = diagnose(ends);
+    if (!diagnosis) continue;
+    diagnoses.set(source.path, diagnosis);
+    if (diagnosis.kind === 'stand-in') files.setAside(source, diagnosis.problem);
+    const finished = finishedName(source.path);
+    if (finished !== undefined) {
+      files.explainAbsence(finished, { ...diagnosis.problem, code: 'missing-file', file: finished });
+    }
+  }
+  return diagnoses;
+}
+
+async function probe(source: ByteSource, unread: boolean): Promise<Probe> {
+  const { path, size } = source;
+  const head = await readUpTo(source, 0, unread ? 0 : PROBE_BYTES);
+  const tail = unread || size <= PROBE_BYTES ? head : await readUpTo(source, size - PROBE_BYTES, PROBE_BYTES);
+  return { path, size, head, tail };
+}

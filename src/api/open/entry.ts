@@ -1,0 +1,47 @@
+import type { Coverage } from '../../analysis/coverage';
+import type { Finding } from '../../analysis/findings/findings';
+import type { Summary } from '../../analysis/statistics/summary';
+import type { Job } from '../../core/io/job';
+import type { Tensor } from '../../core/model/tensor';
+import { comparePlaces } from '../../core/tensor/read-tensor';
+
+/** A tensor, and what has been learned about it. */
+export interface Entry {
+  /** Its position in the checkpoint's list. */
+  id: number;
+  /** Slices that the scan found to be damaged have become unreadable ones. */
+  tensor: Tensor;
+  coverage: Coverage;
+  scanned: boolean;
+  /** The scan that is reading it now. */
+  takenBy?: Job;
+  /** Of the readable values, which are not all if the tensor is not `isWhole`. */
+  summary?: Summary;
+  checked?: boolean;
+  nulEnded?: boolean;
+  /** From its own values, gravest first. */
+  findings?: Finding[];
+  duplicate?: Finding;
+}
+
+export function findingsOfEntry({ findings = [], duplicate }: Entry): Finding[] {
+  return duplicate ? [...findings, duplicate] : findings;
+}
+
+/** Whether every value can be read and trusted, as far as is known. */
+export function isWhole({ tensor, coverage }: Entry): boolean {
+  return coverage.gaps.length + coverage.overlaps.length === 0 && tensor.slices.every(({ fault }) => !fault);
+}
+
+/** Overlapping slices would count some positions twice. */
+export function isScannable(entry: Entry): boolean {
+  return entry.coverage.overlaps.length === 0 && entry.tensor.dtype !== 'opaque' && !entry.tensor.oversized;
+}
+
+const NOWHERE = { file: '', offset: 0 };
+
+/** The order in which tensors are quickest to read. */
+export function entriesInFileOrder(entries: readonly Entry[]): Entry[] {
+  const place = ({ tensor }: Entry): typeof NOWHERE => tensor.slices.at(0) ?? NOWHERE;
+  return entries.toSorted((a, b) => comparePlaces(place(a), place(b)));
+}

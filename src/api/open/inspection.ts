@@ -1,0 +1,137 @@
+import { coverageOf, type Coverage } from '../../analysis/coverage';
+import { findingsOf } from '../../analysis/findings/findings';
+import { sameShape, volume } from '../../core/model/box';
+import { sumOf } from '../../core/collections';
+import type { FileSet } from '../../core/io/file-set';
+import { checkLimit, ValueAllowance } from '../../core/model/limits';
+import type { Checkpoint } from '../../core/model/checkpoint';
+import type { CheckpointFile } from '../../core/model/file-layout';
+import type { Metadata } from '../../core/model/metadata';
+import type { Tensor } from '../../core/model/tensor';
+import { unreadableSlice } from '../../core/tensor/plain-slice';
+import { warning, type Problem } from '../../core/model/problem';
+import type { RecordDiscoveries } from '../../core/model/records';
+import { isWhole, type Entry } from './entry';
+import type { Found } from './discover';
+import type { TensorScan } from '../scan/scan-tensor';
+import { tensorProblems } from './tensor-problems';
+
+const WHOLE: Coverage = { gaps: [], overlaps: [] };
+
+/** Only readable slices are ever walked. */
+function isAffordable({ dtype, slices }: Tensor, allowance: ValueAllowance): boolean {
+  const readable = dtype === 'opaque' ? [] : slices.filter(({ fault }) => !fault);
+  return allowance.take(
+    sumOf(readable, ({ size }) => volume(size)),
+    sumOf(readable, ({ bytes }) => bytes),
+  );
+}
+
+/** An open checkpoint, with all that scanning it has added. */
+export class Inspection {
+  readonly found: Found;
+  readonly fileSet: FileSet;
+  readonly checkpoint: Checkpoint;
+  readonly entries: Entry[] = [];
+  /** Rises with every change, so that what was derived from the entries can tell that it is stale. */
+  revision = 0;
+  duplicatesSought = false;
+  #discoveries: RecordDiscoveries | undefined;
+  readonly #names = new Map<string, number>();
+  readonly #ownProblems: Problem[] = [];
+  #problems: Problem[] | undefined;
+
+  private constructor(found: Found, fileSet: FileSet, checkpoint: Checkpoint) {
+    this.found = found;
+    this.fileSet = fileSet;
+    this.checkpoint = checkpoint;
+    this.#addTensors(checkpoint.tensors);
+  }
+
+  static async open(found: Found, fileSet: FileSet): Promise<Inspection> {
+    const checkpoint = await found.open();
+    await fileSet.confirmUnchanged();
+    return new Inspection(found, fileSet, checkpoint);
+  }
+
+  get recordsPending(): boolean {
+    return this.checkpoint.records !== undefined && !this.#discoveries;
+  }
+
+  get metadata(): Metadata {
+    return { ...this.checkpoint.metadata, ...this.#discoveries?.metadata };
+  }
+
+  get files(): CheckpointFile[] {
+    const { files, records } = this.checkpoint;
+    return files.map((file) => (file.path === records?.file ? { ...file, regions: this.#discoveries?.damage } : file));
+  }
+
+  /** Errors first. */
+  get problems(): Problem[] {
+    if (!this.#problems) {
+      const general = [...this.checkpoint.problems, ...(this.#discoveries?.problems ?? []), ...this.#ownProblems];
+      this.#problems = tensorProblems(this.entries, general).sort((a, b) => a.severity.localeCompare(b.severity));
+    }
+    return this.#problems;
+  }
+
+  addProblem(problem: Problem): void {
+    this.#ownProblems.push(problem);
+    this.#problems = undefined;
+  }
+
+  addDiscoveries(discoveries: RecordDiscoveries): void {
+    this.#discoveries = discoveries;
+    this.#addTensors(discoveries.tensors);
+  }
+
+  addScan(entry: Entry, { summary, faults, bytes, checked, nulEnded }: TensorScan): void {
+    if (bytes) {
+      const measured = entry.tensor.slices.map((slice, index) => ({ ...slice, bytes: bytes[index] }));
+      entry.tensor = { ...entry.tensor, slices: measured };
+    }
+    const slices = faults.length > 0 ? [...entry.tensor.slices] : entry.tensor.slices;
+    for (const [index, fault] of faults) {
+      const slice = slices[index];
+      slices[index] = { ...unreadableSlice(slice, slice.file, slice.bytes, fault), offset: slice.offset };
+      entry.tensor = { ...entry.tensor, slices };
+      this.#problems = undefined;
+    }
+    Object.assign(entry, { scanned: true, checked, nulEnded });
+    entry.summary = isWhole(entry) || summary?.stats.count ? summary : undefined;
+    // The inspector scans a tensor again for exact quantiles. Its findings must not depend on having been looked at.
+    entry.findings ??= entry.summary && findingsOf(entry.tensor, entry.summary, isWhole(entry));
+    this.revision++;
+  }
+
+  #addTensors(tensors: Tensor[]): void {
+    checkLimit('tensors', tensors.length, this.found.name);
+    checkLimit(
+      'slices',
+      sumOf(tensors, ({ slices }) => slices.length),
+      this.found.name,
+    );
+    const allowance = new ValueAllowance(sumOf(this.checkpoint.files, ({ size }) => size));
+    for (const listed of tensors) {
+      const tensor = this.#uniquelyNamed(isAffordable(listed, allowance) ? listed : { ...listed, oversized: true });
+      const { shape, slices } = tensor;
+      const unsliced = slices.length === 1 && sameShape(slices[0].size, shape);
+      const coverage = unsliced ? WHOLE : coverageOf(shape, slices, `Tensor "${tensor.name}"`);
+      this.entries.push({ id: this.entries.length, tensor, coverage, scanned: false });
+    }
+    this.#problems = undefined;
+    this.revision++;
+  }
+
+  #uniquelyNamed(tensor: Tensor): Tensor {
+    let name = tensor.name;
+    let uses = this.#names.get(name) ?? 1;
+    while (this.#names.has(name)) name = `${tensor.name} (${++uses})`;
+    this.#names.set(name, 1).set(tensor.name, uses);
+    if (name === tensor.name) return tensor;
+    const message = `${this.found.name} has more than one tensor named "${tensor.name}". A later one is listed as "${name}".`;
+    this.#ownProblems.push(warning('duplicate-name', message, { tensor: name }));
+    return { ...tensor, name };
+  }
+}

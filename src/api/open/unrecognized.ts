@@ -1,0 +1,57 @@
+import { FORMAT_NAMES } from '../../core/model/format-names';
+import { looseName } from '../../core/io/paths';
+import { counted, listed } from '../../core/text/humanize';
+import { error, type Problem } from '../../core/model/problem';
+import type { Probe } from '../../formats/format';
+import type { Discovery } from './discover';
+import { finishedName, diagnoseZip } from './diagnosis';
+
+const CHECKPOINT_NAME =
+  /(\.(safetensors(\.index\.json)?|gguf|onnx(_data|\.data)?|pt|pth(\.tar)?|bin|ckpt(-\d+)?|index|distcp|params|np[yz]|rec|pbr)|-\d{5}-of-\d{5})$/;
+/** A dataset can have thousands of files of one kind. */
+const MAX_NAMED = 20;
+
+/**
+ * What to say of files that belong to no checkpoint. Beside one they are no error, and only an diagnosis with a
+ * checkpoint's name is worth a word. `told` has the loose names of files that other problems speak of.
+ */
+export function unrecognizedProblems(
+  { found, unrecognized, diagnoses, problems }: Discovery,
+  told: ReadonlySet<string>,
+): Problem[] {
+  const suspects = unrecognized.flatMap((stray) => {
+    const diagnosis = diagnoses.get(stray.path) ?? diagnoseZip(stray);
+    return diagnosis ? [{ ...diagnosis, name: looseName(finishedName(stray.path) ?? stray.path) }] : [];
+  });
+  const expected = suspects.filter(({ name }) => CHECKPOINT_NAME.test(name));
+  if (found.length + problems.length > 0) {
+    const untold = expected.filter(({ name }) => !told.has(name));
+    return abridged(untold.map(({ problem }) => ({ ...problem, severity: 'warning' })));
+  }
+  // A web page or an empty file among others does not explain why there is no checkpoint.
+  const telling = suspects.filter(
+    ({ kind, name }) => unrecognized.length === 1 || (kind !== 'blank' && !/\.x?html?$/.test(name)),
+  );
+  const named = expected.length > 0 ? expected : telling;
+  return named.length > 0 ? abridged(named.map(({ problem }) => problem)) : [nothingFound(unrecognized)];
+}
+
+function abridged(problems: Problem[]): Problem[] {
+  const rest = problems.slice(MAX_NAMED);
+  if (rest.length === 0) return problems;
+  const paths = rest.map(({ file = '' }) => file);
+  const message = `${listed(paths, 4)} cannot be read either. Open one alone to see why.`;
+  return [...problems.slice(0, MAX_NAMED), { severity: rest[0].severity, code: 'not-a-checkpoint', message }];
+}
+
+function nothingFound(unrecognized: Probe[]): Problem {
+  const supported = `Tensorglass reads ${listed(Object.values(FORMAT_NAMES), Infinity)}.`;
+  const paths = unrecognized.map(({ path }) => path);
+  if (paths.length === 0) return error('not-a-checkpoint', `There are no files in what was dropped. ${supported}`);
+  if (paths.length > 1) {
+    const message = `None of these ${counted(paths.length, 'file')} is a checkpoint: ${listed(paths, 4)}. ${supported}`;
+    return error('not-a-checkpoint', message);
+  }
+  const message = `${paths[0]} is not in a known format. If it is a data blob, add the file that describes it. ${supported}`;
+  return error('not-a-checkpoint', message, { file: paths[0] });
+}

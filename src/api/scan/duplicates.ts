@@ -1,0 +1,43 @@
+import { duplicateFinding, duplicateMatters, haveAlikeMoments, likenessKey } from '../../analysis/findings/findings';
+import { groupBy } from '../../core/collections';
+import type { Job } from '../../core/io/job';
+import { compareNames } from '../../core/io/paths';
+import { toProblem } from '../../core/model/problem';
+import { compareEntries, pairBytes } from '../compare/compare-entries';
+import { isWhole } from '../open/entry';
+import type { Inspection } from '../open/inspection';
+
+/** Tensors with the same figures but different values would otherwise each be held against all the others. */
+const MAX_TRIES = 16;
+
+/** The scan's figures single out the candidates, so only those are read again, to be sure. */
+export async function findDuplicates(inspection: Inspection, job: Job): Promise<void> {
+  if (inspection.duplicatesSought) return;
+  // Most tensors have a minimum of their own, which rules them out at the least cost.
+  const byMinimum = groupBy(inspection.entries, ({ summary }) => summary?.stats.min);
+  const candidates = [...byMinimum.values()]
+    .filter((entries) => entries.length > 1)
+    .flat()
+    .flatMap((entry) => {
+      const stats = entry.summary?.stats;
+      return stats && isWhole(entry) && duplicateMatters(entry.tensor, stats) ? [{ entry, stats }] : [];
+    });
+  for (const group of groupBy(candidates, ({ entry, stats }) => likenessKey(entry.tensor, stats)).values()) {
+    const originals: typeof candidates = [];
+    for (const candidate of group.sort((a, b) => compareNames(a.entry.tensor.name, b.entry.tensor.name))) {
+      const { entry, stats } = candidate;
+      for (const original of originals.slice(-MAX_TRIES).filter((other) => haveAlikeMoments(other.stats, stats))) {
+        if (entry.duplicate) break;
+        job.expect(pairBytes(original.entry, entry));
+        const difference = await compareEntries(original.entry, entry, job).catch((thrown: unknown) =>
+          inspection.addProblem(toProblem(thrown, entry.tensor.name)),
+        );
+        if (difference && difference.likeness !== 'different')
+          entry.duplicate = duplicateFinding(entry.tensor.name, original.entry.tensor.name);
+      }
+      if (!entry.duplicate) originals.push(candidate);
+    }
+  }
+  inspection.duplicatesSought = true;
+  inspection.revision++;
+}

@@ -1,0 +1,113 @@
+import type { Difference } from '../../analysis/comparison/difference';
+import { summarize, type Pass, type Summary } from '../../analysis/statistics/summary';
+import { volume } from '../../core/model/box';
+import { isNumeric } from '../../core/model/dtype';
+import { countElements, numericBytes, type Elements } from '../../core/tensor/elements';
+import type { Job } from '../../core/io/job';
+import { storedBytes, type Slice, type Tensor } from '../../core/model/tensor';
+import { toProblem, type Problem } from '../../core/model/problem';
+import { inFileOrder, streamUnordered } from '../../core/tensor/read-tensor';
+
+/** What reading all of a tensor found. It is plain data, so that it can come from another thread. */
+export interface TensorScan {
+  /** Of the values that could be read. Absent for strings. */
+  summary?: Summary;
+  /** Slices that turned out to be unreadable, by position. */
+  faults: [slice: number, fault: Problem][];
+  /** For strings, whose size no shape tells: the stored bytes of each slice. */
+  bytes?: number[];
+  /** Stored checksums cover every value. */
+  checked?: boolean;
+  /** Some string ends with a NUL byte, which not every format can hold. */
+  nulEnded?: boolean;
+  /** From its partner in another checkpoint, where the two were read in one pass. */
+  difference?: Difference;
+}
+
+/** The share of a slice's stored bytes that a run of its elements stands for. Progress is counted in these. */
+export function storedBytesOf({ dtype }: Tensor, slice: Slice, elements: Elements): number {
+  return countElements(dtype, elements) * (slice.bytes / (volume(slice.size) || 1));
+}
+
+export interface ScanOptions {
+  /** Up to this many values are sorted, which makes their quantiles exact. */
+  maxSorted?: number;
+  /** Stands in the way of the first pass over the numbers. */
+  watch?: (runs: AsyncIterable<Uint8Array>) => AsyncIterable<Uint8Array>;
+}
+
+/** Passes over a tensor, which leave out the slices that were found to be unreadable. */
+class Passes {
+  readonly faults = new Map<Slice, Problem>();
+  /** A slice failed after some of its values were given. */
+  tainted = false;
+  checked = true;
+  readonly #tensor: Tensor;
+  readonly #job: Job;
+
+  constructor(tensor: Tensor, job: Job) {
+    this.#tensor = tensor;
+    this.#job = job;
+  }
+
+  async *stream<Run>(again: boolean, toRun: (elements: Elements) => Run): AsyncGenerator<Run> {
+    const tensor = this.#tensor;
+    if (again) this.#job.expect(storedBytes(tensor));
+    for (const slice of inFileOrder(tensor.slices)) {
+      if (this.faults.has(slice)) continue;
+      let began = false;
+      try {
+        const data = await slice.open();
+        this.checked &&= data.checked === true;
+        for await (const elements of streamUnordered(tensor, slice, data)) {
+          began = true;
+          yield toRun(elements);
+          await this.#job.step(storedBytesOf(tensor, slice, elements));
+        }
+      } catch (thrown) {
+        this.faults.set(slice, toProblem(thrown, `Tensor "${tensor.name}"`));
+        this.tainted ||= began;
+      }
+    }
+  }
+}
+
+/** Reads every value, which checks the stored checksums too. */
+export async function scanTensor(
+  tensor: Tensor,
+  job: Job,
+  { maxSorted, watch = (runs) => runs }: ScanOptions = {},
+): Promise<TensorScan> {
+  const { dtype } = tensor;
+  const passes = new Passes(tensor, job);
+  let summary: Summary | undefined;
+  let nulEnded = false;
+  if (isNumeric(dtype)) {
+    // A checksum fails only after its values were counted, so they are counted anew without them.
+    for (let again = false; !summary || passes.tainted; again = true) {
+      passes.tainted = false;
+      const pass: Pass = (refining) =>
+        again || refining ? passes.stream(true, numericBytes) : watch(passes.stream(false, numericBytes));
+      summary = await summarize(dtype, volume(tensor.shape), pass, maxSorted);
+    }
+  } else {
+    for await (const found of passes.stream(false, hasNulEnded)) nulEnded ||= found;
+  }
+  return {
+    summary,
+    checked: passes.checked,
+    nulEnded,
+    faults: Array.from(passes.faults, ([slice, fault]) => [tensor.slices.indexOf(slice), fault]),
+    bytes: dtype === 'string' ? await measureSlices(tensor) : undefined,
+  };
+}
+
+function hasNulEnded(strings: Elements): boolean {
+  return Array.isArray(strings) && strings.some((item) => item.at(-1) === 0);
+}
+
+async function measureSlices({ slices }: Tensor): Promise<number[]> {
+  const bytes: number[] = [];
+  for (const slice of slices) bytes.push((await slice.open().catch(() => undefined))?.length ?? slice.bytes);
+  return bytes;
+}

@@ -1,0 +1,105 @@
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { extname, join } from 'node:path';
+import { staysInside } from '../../api/open/companions';
+import { sendFile } from './send-file';
+import type { SharedFile } from './shared-files';
+
+const FILES = 'files/';
+/** Any port, since `ssh -L` may change it. Any other name is a site that has pointed its DNS at this machine. */
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
+const BYTES = 'application/octet-stream';
+const PAGE_TYPES = new Map([
+  ['.css', 'text/css'],
+  ['.html', 'text/html; charset=utf-8'],
+  ['.js', 'text/javascript'],
+  ['.json', 'application/json'],
+  ['.md', 'text/plain; charset=utf-8'],
+  ['.png', 'image/png'],
+  ['.svg', 'image/svg+xml'],
+  ['.wasm', 'application/wasm'],
+  ['.webmanifest', 'application/manifest+json'],
+]);
+
+export interface Site {
+  /** The folder of the built page. */
+  page: string;
+  /** Lists the files as they are now. Without it there is only the page, which needs no token. */
+  list?: () => Promise<SharedFile[]>;
+}
+
+export interface Serving {
+  address: string;
+  port: number;
+  /** As they were at the start. */
+  files: SharedFile[];
+  close(): void;
+}
+
+export async function serve({ page, list }: Site, port: number): Promise<Serving> {
+  const base = list ? `/${randomBytes(16).toString('hex')}/` : '/';
+  let shared = new Map<string, SharedFile>();
+  const relist = async (): Promise<SharedFile[]> => {
+    const files = (await list?.()) ?? [];
+    shared = new Map(files.map((file) => [file.path, file]));
+    return files;
+  };
+
+  const answer = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    const refuse = (status: number, why: string): void => {
+      response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(`${why}\n`);
+    };
+    response
+      .setHeader('cache-control', 'no-cache')
+      .setHeader('cross-origin-resource-policy', 'same-origin')
+      .setHeader('referrer-policy', 'no-referrer')
+      .setHeader('x-content-type-options', 'nosniff');
+    if (!LOOPBACK_HOST.test(request.headers.host ?? '')) return refuse(403, 'Use 127.0.0.1 or localhost as the host.');
+    if (request.method !== 'GET' && request.method !== 'HEAD') {
+      response.setHeader('allow', 'GET, HEAD');
+      return refuse(405, 'This server only reads.');
+    }
+    const [target] = (request.url ?? '').split('?');
+    if (!startsWithSecret(target, base)) return refuse(403, 'Use the whole address that tensorglass printed.');
+    const path = decoded(target.slice(base.length)) || 'index.html';
+
+    if (list && path === FILES) {
+      const files = (await relist()).map(({ path, size, etag }) => ({ path, size, etag }));
+      response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ files }));
+      return;
+    }
+    const isShared = path.startsWith(FILES);
+    const place = isShared ? shared.get(path.slice(FILES.length))?.place : staysInside(path) && join(page, path);
+    // A shared file is never given a type that a browser would run.
+    const type = (!isShared && PAGE_TYPES.get(extname(path))) || BYTES;
+    if (!place || !(await sendFile(request, response, place, type))) refuse(404, 'There is no such file.');
+  };
+
+  const files = await relist();
+  const server = createServer((request, response) => {
+    answer(request, response).catch(() => (response.headersSent ? response.destroy() : response.writeHead(404).end()));
+  });
+  await once(server.listen(port, '127.0.0.1'), 'listening');
+  const bound = (server.address() as AddressInfo).port;
+  return {
+    address: `http://127.0.0.1:${bound}${base}${list ? `?url=${FILES}` : ''}`,
+    port: bound,
+    files,
+    close: () => server.close().closeAllConnections(),
+  };
+}
+
+function startsWithSecret(text: string, secret: string): boolean {
+  const [start, wanted] = [Buffer.from(text.slice(0, secret.length)), Buffer.from(secret)];
+  return start.length === wanted.length && timingSafeEqual(start, wanted);
+}
+
+function decoded(path: string): string {
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}

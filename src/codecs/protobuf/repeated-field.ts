@@ -1,0 +1,168 @@
+import type { ByteRange } from '../../core/io/byte-source';
+import { bytesOf, kindOf, type DType } from '../../core/model/dtype';
+import { viewAs, type Elements } from '../../core/tensor/elements';
+import { checkLimit } from '../../core/model/limits';
+import { grouped } from '../../core/text/humanize';
+import type { Decoder } from '../../core/tensor/plain-slice';
+import { firstIndex } from '../../core/search';
+import { Cursor } from '../cursor';
+import { MAX_FIELD_HEAD, readFieldHead, WIRE } from './read';
+import { Window } from '../window';
+
+const WINDOW_BYTES = 2 ** 18;
+const BATCH = 2 ** 14;
+
+/** A tensor's values as a repeated protobuf field: packed or not, in one run or many, among other fields. */
+export interface RepeatedField {
+  /** The message that holds the field. */
+  message: ByteRange;
+  number: number;
+  dtype: DType;
+  count: number;
+  subject: string;
+}
+
+/** A place from which decoding can go on. */
+interface Mark {
+  element: number;
+  position: number;
+  /** The end of the run of values that `position` is in, or at most `position` between fields. */
+  runEnd: number;
+}
+
+/** Whether the wire holds this type as its plain bytes. All other numbers are varints. */
+export function isFixedWidth(dtype: DType): boolean {
+  return dtype === 'float32' || dtype === 'float64' || kindOf(dtype) === 'complex';
+}
+
+/** Such values can only be read from their start, so the decoder remembers marks on the way for later reads. */
+export function repeatedFieldDecoder(field: RepeatedField): Decoder {
+  const { offset, length } = field.message;
+  const marks: Mark[] = [{ element: 0, position: offset, runEnd: offset }];
+  return async function* (source, start, end) {
+    const from = marks[firstIndex(marks.length, (index) => marks[index].element > start) - 1];
+    const reader = new FieldReader(field, new Window(source, WINDOW_BYTES, offset + length), { ...from });
+    const { mark } = reader;
+    while (mark.element < end) {
+      const skipping = mark.element < start;
+      const elements = await reader.read(Math.min(BATCH, (skipping ? start : end) - mark.element));
+      if (mark.element >= marks[marks.length - 1].element + BATCH) marks.push({ ...mark });
+      if (!skipping) yield elements;
+    }
+    if (end === field.count && (await reader.nextRun())) reader.miscounted('more');
+  };
+}
+
+class FieldReader {
+  readonly mark: Mark;
+  readonly #field: RepeatedField;
+  readonly #window: Window;
+
+  constructor(field: RepeatedField, window: Window, mark: Mark) {
+    this.#field = field;
+    this.#window = window;
+    this.mark = mark;
+  }
+
+  /** Up to `count` elements: fewer only where strings are long. */
+  async read(count: number): Promise<Elements> {
+    const { dtype } = this.#field;
+    if (dtype === 'string') return this.#readStrings(count);
+    const { mark } = this;
+    const out = new Uint8Array(count * bytesOf(dtype));
+    for (let filled = 0; filled < out.length;) {
+      if (!(await this.nextRun())) this.miscounted('fewer');
+      const at = await this.#window.load(mark.position, MAX_FIELD_HEAD);
+      const run = this.#window.bytes.subarray(at, at + mark.runEnd - mark.position);
+      const cursor = new Cursor(run, this.#field.subject);
+      if (isFixedWidth(dtype)) {
+        out.set(cursor.take(Math.min(run.length, out.length - filled)), filled);
+        filled += cursor.position;
+      } else filled += decodeVarints(cursor, dtype, out.subarray(filled), mark.position + run.length < mark.runEnd);
+      mark.position += cursor.position;
+    }
+    mark.element += count;
+    return out;
+  }
+
+  async #readStrings(count: number): Promise<Uint8Array[]> {
+    const { mark } = this;
+    const strings: Uint8Array[] = [];
+    for (const stop = mark.position + WINDOW_BYTES; strings.length < count && mark.position < stop;) {
+      if (!(await this.nextRun())) this.miscounted('fewer');
+      const length = mark.runEnd - mark.position;
+      checkLimit('itemBytes', length, this.#field.subject);
+      const at = await this.#window.load(mark.position, length);
+      strings.push(this.#window.bytes.slice(at, at + length));
+      mark.position = mark.runEnd;
+    }
+    mark.element += strings.length;
+    return strings;
+  }
+
+  /** Moves to the next value. False at the end of the message. */
+  async nextRun(): Promise<boolean> {
+    const { mark } = this;
+    const { message, number, dtype, subject } = this.#field;
+    const end = message.offset + message.length;
+    while (mark.position >= mark.runEnd) {
+      if (mark.position >= end) return false;
+      const cursor = await this.#window.cursor(mark.position, MAX_FIELD_HEAD, subject);
+      const head = readFieldHead(cursor);
+      const fieldEnd = mark.position + head.offset + head.length;
+      if (fieldEnd > end) cursor.corrupt('a field runs past the end of its message');
+      if (head.number !== number) {
+        mark.position = fieldEnd;
+        continue;
+      }
+      if (head.wire !== WIRE.delimited && head.wire !== unpackedWire(dtype))
+        cursor.corrupt('values have the wrong type');
+      mark.position += head.offset;
+      mark.runEnd = fieldEnd;
+      if (dtype === 'string') break;
+    }
+    return true;
+  }
+
+  miscounted(how: 'more' | 'fewer'): never {
+    const { subject, count } = this.#field;
+    return new Cursor(this.#window.bytes, subject).corrupt(
+      `it has ${how} values than the ${grouped(count)} of its shape`,
+    );
+  }
+}
+
+function unpackedWire(dtype: DType): number {
+  if (dtype === 'string') return WIRE.delimited;
+  if (!isFixedWidth(dtype)) return WIRE.varint;
+  return dtype === 'float32' || dtype === 'complex64' ? WIRE.fixed32 : WIRE.fixed64;
+}
+
+/**
+ * Decodes varints into elements until either side runs out, and returns the bytes filled. With `more`, the run goes on
+ * past the cursor's bytes, so a varint that might cross their end is left for the next call.
+ */
+function decodeVarints(cursor: Cursor, dtype: DType, out: Uint8Array, more: boolean): number {
+  const unit = bytesOf(dtype);
+  const words = unit === 1 ? out : unit === 2 ? viewAs(Uint16Array, out) : viewAs(Uint32Array, out);
+  const { bytes } = cursor;
+  const stop = more ? bytes.length - 10 : bytes.length;
+  const isBool = dtype === 'bool';
+  let at = 0;
+  let filled = 0;
+  while (at < stop && filled < words.length) {
+    let low = 0;
+    let high = 0;
+    for (let shift = 0, byte = 0x80; byte & 0x80; shift += 7) {
+      if (shift === 70 || at === bytes.length) cursor.corrupt('a number has no end');
+      byte = bytes[at++];
+      const bits = byte & 0x7f;
+      if (shift < 32) low |= bits << shift;
+      if (shift >= 28) high |= shift === 28 ? bits >> 4 : bits << (shift - 32);
+    }
+    words[filled++] = isBool ? Number((low | high) !== 0) : low;
+    if (unit === 8) words[filled++] = high;
+  }
+  cursor.position = at;
+  return filled * words.BYTES_PER_ELEMENT;
+}

@@ -1,0 +1,118 @@
+// Hugging Face's sharding: each shard is a complete file, and an index.json maps tensor names to shards.
+import { readUpTo, type ByteSource } from '../../core/io/byte-source';
+import { entryOf, indices } from '../../core/collections';
+import { mapConcurrently } from '../../core/io/concurrently';
+import type { FileFinder } from '../../core/io/file-set';
+import { checkLimit, limit } from '../../core/model/limits';
+import type { Checkpoint } from '../../core/model/checkpoint';
+import { baseName, compareNames, folderOf, resolvePath, withoutCopyMark } from '../../core/io/paths';
+import { fail, isAbort } from '../../core/model/problem';
+import { isJsonObject, parseJson } from '../text/json';
+import { mergeShards, type Shard, type ShardSet } from './merge';
+import { looksLikeJson, mentions, readTextFile } from '../text/text-file';
+
+const NUMBERED = /^(.*-)(\d{5,6})-of-(\d{5,6})(\.[^/]*)?$/i;
+
+export interface ShardFormat {
+  /** Whether a shard of this name would be of the format. It decides only where no shard is there to tell. */
+  ownsName(name: string): boolean;
+  open(source: ByteSource): Promise<Checkpoint>;
+}
+
+/** As a reader's `find` returns it. */
+interface FoundSet {
+  name: string;
+  roots: ByteSource[];
+  parts: ByteSource[];
+  open(): Promise<Checkpoint>;
+}
+
+/**
+ * Groups a format's files into checkpoints: by an index, else by numbered names, else each by itself. `matches` has the
+ * format's own files and those that pass `mayBeShardIndex`. An index of another format's shards is left out.
+ */
+export async function findSharded(matches: ByteSource[], files: FileFinder, format: ShardFormat): Promise<FoundSet[]> {
+  const indexes: ByteSource[] = [];
+  const own = new Set<ByteSource>();
+  const areJson = await mapConcurrently(matches, isJson);
+  for (const [index, source] of matches.entries()) {
+    if (!areJson[index]) own.add(source);
+    else if (await mentions(source, '"weight_map"')) indexes.push(source);
+  }
+  const found: FoundSet[] = [];
+  const grouped = new Set<ByteSource>();
+  const add = (set: ShardSet): void => {
+    const parts = set.shards.flatMap(({ file }) => ('stream' in file ? file : []));
+    const roots = [...(set.index ? [set.index] : []), ...parts.filter((part) => own.has(part))];
+    for (const part of parts) grouped.add(part);
+    found.push({ name: set.name, roots, parts, open: () => mergeShards(set, (shard) => openShard(shard)) });
+  };
+  const openShard = (shard: ByteSource): Promise<Checkpoint> => {
+    if (own.has(shard)) return format.open(shard);
+    const message = `${shard.path} is not a shard of this checkpoint: it may be a Git LFS pointer or a failed download. Download it again.`;
+    return fail('corrupt', message, { file: shard.path });
+  };
+
+  for (const index of indexes) {
+    try {
+      const set = await readIndex(index, files);
+      if (set.shards.some(({ path, file }) => ('stream' in file && own.has(file)) || format.ownsName(path))) add(set);
+    } catch (thrown) {
+      if (isAbort(thrown)) throw thrown;
+      if (!format.ownsName(withoutCopyMark(index.path).replace(/\.index\b[^/]*$/i, ''))) continue;
+      const open = (): never => {
+        throw thrown;
+      };
+      found.push({ name: index.path, roots: [index], parts: [], open });
+    }
+  }
+  for (const source of own) {
+    if (grouped.has(source)) continue;
+    const set = numberedSet(source, files);
+    if (set) add(set);
+    else found.push({ name: source.path, roots: [source], parts: [], open: () => format.open(source) });
+  }
+  return found;
+}
+
+/** The length that begins a safetensors file can read as `{"`, but text never has so many zeros after it. */
+async function isJson(source: ByteSource): Promise<boolean> {
+  const head = await readUpTo(source, 0, 256);
+  return looksLikeJson(head) && head.subarray(4, 8).some(Boolean);
+}
+
+async function readIndex(index: ByteSource, files: FileFinder): Promise<ShardSet> {
+  const damaged = (why: string): never => fail('corrupt', `${index.path} is damaged: ${why}.`, { file: index.path });
+  const json = parseJson(await readTextFile(index), index.path);
+  if (!isJsonObject(json) || !isJsonObject(json.weight_map)) return damaged('it has no weight_map');
+  const names = new Map<string, string[]>();
+  for (const [name, location] of Object.entries(json.weight_map)) {
+    if (typeof location !== 'string') return damaged(`it gives no file for "${name}"`);
+    entryOf(names, location, () => []).push(name);
+  }
+  checkLimit('shards', names.size, index.path);
+  const shards = [...names.keys()].sort(compareNames).map((location): Shard => {
+    const path = resolvePath(index.path, location) ?? folderOf(index.path) + baseName(location);
+    return { path, file: files.find(path) ?? files.whyAbsent(path, index.path), names: names.get(location) };
+  });
+  return { name: index.path, index, shards, metadata: isJsonObject(json.metadata) ? json.metadata : {} };
+}
+
+/** The set that a name like `model-00001-of-00003.bin` implies. */
+function numberedSet(source: ByteSource, files: FileFinder): ShardSet | undefined {
+  const [, stem, own, total, extension = ''] = NUMBERED.exec(withoutCopyMark(source.path)) ?? [];
+  const count = Number(total);
+  if (!(Number(own) <= count && count <= limit('shards'))) return undefined;
+  const name = stem.slice(0, -1) + extension;
+  const pathOf = (number: number): string =>
+    `${stem}${String(number).padStart(own.length, '0')}-of-${total}${extension}`;
+  if (files.find(pathOf(Number(own))) !== source) return undefined;
+  // A few sets count from 0, and those may end at the total or one short of it.
+  const first = files.find(pathOf(0)) ? 0 : 1;
+  const last = first === 0 && !files.find(pathOf(count)) ? count - 1 : count;
+  const shards = indices(last - first + 1).map((index): Shard => {
+    const path = pathOf(first + index);
+    return { path, file: files.find(path) ?? files.whyAbsent(path, name) };
+  });
+  return shards.length > 1 ? { name, shards, metadata: {} } : undefined;
+}

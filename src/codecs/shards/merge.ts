@@ -1,0 +1,89 @@
+import type { ByteSource } from '../../core/io/byte-source';
+import { checkLimit } from '../../core/model/limits';
+import type { Checkpoint } from '../../core/model/checkpoint';
+import type { CheckpointFile } from '../../core/model/file-layout';
+import type { Metadata, MetadataValue } from '../../core/model/metadata';
+import type { Tensor } from '../../core/model/tensor';
+import { baseName } from '../../core/io/paths';
+import { counted, listed } from '../../core/text/humanize';
+import { error, toProblem, warning, type Problem } from '../../core/model/problem';
+
+export interface Shard {
+  path: string;
+  /** The file, or why it is not there. */
+  file: ByteSource | Problem;
+  /** The tensors that the index says it holds. */
+  names?: string[];
+}
+
+export interface ShardSet {
+  name: string;
+  index?: ByteSource;
+  shards: Shard[];
+  metadata: Metadata;
+}
+
+/** Joins shards that are each a complete checkpoint. One that is absent or damaged costs only its own tensors. */
+export async function mergeShards(
+  set: ShardSet,
+  open: (shard: ByteSource) => Promise<Checkpoint>,
+): Promise<Checkpoint> {
+  const { index, shards } = set;
+  const files: CheckpointFile[] = index ? [{ path: index.path, size: index.size, role: 'index', rest: 'header' }] : [];
+  const tensors: Tensor[] = [];
+  const problems: Problem[] = [];
+  const metadata = new Map(Object.entries(set.metadata));
+  for (const [number, shard] of shards.entries()) {
+    const { file } = shard;
+    const role = `shard ${number + 1} of ${shards.length}`;
+    if (!('stream' in file)) {
+      problems.push(withLostNames(file, shard));
+      continue;
+    }
+    let part: Checkpoint;
+    try {
+      part = await open(file);
+    } catch (thrown) {
+      problems.push(withLostNames(toProblem(thrown, file.path), shard));
+      files.push({ path: file.path, size: file.size, role, rest: 'damage' });
+      continue;
+    }
+    files.push(...part.files.map((own) => ({ ...own, role })));
+    for (const tensor of part.tensors) tensors.push(tensor);
+    checkLimit('tensors', tensors.length, set.name);
+    for (const problem of [...part.problems, ...disagreements(set.name, shard, part.tensors)]) problems.push(problem);
+    addMetadata(metadata, part.metadata, baseName(file.path));
+  }
+  return { files, tensors, metadata: Object.fromEntries(metadata), problems };
+}
+
+function tensorList(names: string[]): string {
+  return `${counted(names.length, 'tensor')}: ${listed(names.map((name) => `"${name}"`))}`;
+}
+
+function withLostNames(problem: Problem, { names }: Shard): Problem {
+  return names ? { ...problem, message: `${problem.message} It holds ${tensorList(names)}.` } : problem;
+}
+
+function* disagreements(index: string, { path, names }: Shard, tensors: Tensor[]): Generator<Problem> {
+  if (!names) return;
+  const held = new Set(tensors.map(({ name }) => name));
+  const lacking = names.filter((name) => !held.delete(name));
+  if (lacking.length > 0) {
+    const message = `${path} lacks what ${index} puts there, ${tensorList(lacking)}. The two files may be from different saves.`;
+    yield error('index-mismatch', message, { file: path });
+  }
+  if (held.size > 0) {
+    yield warning('index-mismatch', `${path} has more than ${index} puts there, ${tensorList([...held])}.`, {
+      file: path,
+    });
+  }
+}
+
+/** Shards mostly repeat the same values. One that differs is kept too, under its shard's name. */
+function addMetadata(all: Map<string, MetadataValue>, own: Metadata, shard: string): void {
+  for (const [key, value] of Object.entries(own)) {
+    const differs = all.has(key) && JSON.stringify(all.get(key)) !== JSON.stringify(value);
+    all.set(differs ? `${key} (${shard})` : key, value);
+  }
+}

@@ -1,0 +1,95 @@
+import { checkLimit } from '../../core/model/limits';
+import type { Metadata, MetadataValue } from '../../core/model/metadata';
+import { fail } from '../../core/model/problem';
+
+/** Strings, to pass over them, and integers with more digits than a number is sure to hold. */
+const STRING_OR_LONG_INTEGER = /"[^"\\]*(?:\\.[^"\\]*)*"?|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
+
+const [QUOTE, BACKSLASH, COMMA, COLON, ZERO, NINE, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Array.from(
+  '"\\,:09[]{}',
+  (character) => character.charCodeAt(0),
+);
+
+interface Outline {
+  /** Of the outermost object. */
+  members: number;
+  hasLongInteger: boolean;
+}
+
+/** Like `JSON.parse`, but an integer past 2^53 becomes a decimal string and is not rounded. */
+export function parseJson(text: string, subject: string): MetadataValue {
+  return parseOutlined(text, outlineOf(text, subject), subject);
+}
+
+/** An object's members in the order of the text. A key that comes twice is refused. */
+export function parseJsonMembers(text: string, subject: string): [key: string, value: MetadataValue][] {
+  const outline = outlineOf(text, subject);
+  const parsed = parseOutlined(text, outline, subject);
+  if (!isJsonObject(parsed)) return fail('corrupt', `${subject} is damaged: it is not a JSON object.`);
+  const keys = Object.keys(parsed);
+  // `JSON.parse` moves keys that look like numbers to the front, and hides a key that comes twice.
+  const faithful = keys.length === outline.members && !/^\d+$/.test(keys.at(0) ?? '');
+  return (faithful ? keys : outerKeys(text, subject)).map((key) => [key, parsed[key]]);
+}
+
+function parseOutlined(text: string, { hasLongInteger }: Outline, subject: string): MetadataValue {
+  const exact = hasLongInteger
+    ? text.replace(STRING_OR_LONG_INTEGER, (token) =>
+        token.startsWith('"') || Number.isSafeInteger(Number(token)) ? token : `"${token}"`,
+      )
+    : text;
+  try {
+    return JSON.parse(exact) as MetadataValue;
+  } catch (thrown) {
+    return fail('corrupt', `${subject} is damaged or cut short: it is not valid JSON (${(thrown as Error).message}).`);
+  }
+}
+
+/** Checks the limits on the text, because parsing it first would take the memory that they are there to save. */
+function outlineOf(text: string, subject: string): Outline {
+  let depth = 0;
+  let deepest = 0;
+  let values = 0;
+  let members = 0;
+  let digits = 0;
+  let hasLongInteger = false;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    digits = code >= ZERO && code <= NINE ? digits + 1 : 0;
+    if (digits > 0) hasLongInteger ||= digits === 16;
+    else if (code === QUOTE) at = endOfString(text, at + 1);
+    else if (code === COMMA) values++;
+    else if (code === COLON) members += depth === 1 ? 1 : 0;
+    else if (code === CLOSE_LIST || code === CLOSE_OBJECT) depth--;
+    else if (code === OPEN_LIST || code === OPEN_OBJECT) {
+      deepest = Math.max(deepest, depth++);
+      values++;
+    }
+  }
+  checkLimit('nesting', deepest, subject);
+  checkLimit('jsonValues', values, subject);
+  return { members, hasLongInteger };
+}
+
+function endOfString(text: string, at: number): number {
+  while (at < text.length && text.charCodeAt(at) !== QUOTE) at += text.charCodeAt(at) === BACKSLASH ? 2 : 1;
+  return at;
+}
+
+function outerKeys(text: string, subject: string): string[] {
+  const keys = new Set<string>();
+  let depth = 0;
+  for (const [token, quoted, colon] of text.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")\s*(:)?|[{}]/g)) {
+    if (!quoted) depth += token === '{' ? 1 : -1;
+    else if (colon && depth === 1) {
+      const key = JSON.parse(quoted) as string;
+      if (keys.has(key)) fail('duplicate-name', `${subject} is damaged: it lists "${key}" twice.`);
+      keys.add(key);
+    }
+  }
+  return [...keys];
+}
+
+export function isJsonObject(value: MetadataValue | undefined): value is Metadata {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,121 @@
+import type { ByteSource } from './byte-source';
+import { groupBy } from '../collections';
+import { baseName, compareNames, copyMarkOf, folderOf, looseName, withoutCopyMark } from './paths';
+import { listed } from '../text/humanize';
+import { error, missingFile, type Problem } from '../model/problem';
+import { ReadAhead } from './read-ahead';
+
+/** A file as the platform hands it over. */
+export interface InputFile extends ByteSource {
+  /** Throws if the file is no longer the one that was given. An open stream does not notice that. */
+  confirmUnchanged(): Promise<void>;
+}
+
+/** How a reader gets at the files that belong with one that it has. */
+export interface FileFinder {
+  /** The file of that path, or the one whose name is a variant of it if there is no doubt. */
+  find(path: string): ByteSource | undefined;
+  /** Why `find` gave nothing. */
+  whyAbsent(path: string, neededBy: string): Problem;
+  /** Equal for paths that `find` takes for the same. */
+  keyOf(path: string): string;
+}
+
+const SYSTEM_FILE = /^(\._.*|\.DS_Store|Thumbs\.db|desktop\.ini)$/;
+
+/** The files that the user gave. Paths found inside a file resolve among these and nowhere else. */
+export class FileSet {
+  readonly all: readonly ByteSource[];
+  /** The paths that were looked for in vain. A place that cannot be listed may still have them. */
+  readonly sought = new Set<string>();
+  readonly #byLooseName: Map<string, ByteSource[]>;
+  /** The folders, by loose name, that have two files whose names are variants of each other. */
+  readonly #contested: Set<string>;
+  readonly #setAside = new Set<ByteSource>();
+  readonly #reasons = new Map<string, Problem>();
+  readonly #readAhead = new ReadAhead();
+  readonly #touched = new Set<InputFile>();
+  #confirmed = Promise.resolve();
+
+  constructor(inputs: readonly InputFile[]) {
+    this.all = inputs
+      .filter(({ path }) => !SYSTEM_FILE.test(baseName(path)))
+      .toSorted((a, b) => compareNames(a.path, b.path))
+      .map((input) => this.#readAhead.wrap(input, () => this.#touched.add(input)));
+    this.#byLooseName = groupBy(this.all, ({ path }) => looseName(path));
+    this.#contested = new Set(
+      [...this.#byLooseName].flatMap(([name, { length }]) => (length > 1 ? folderOf(name) : [])),
+    );
+  }
+
+  /** Which of a folder's runs a file is from: its ` (1)`, where the folder has more than one copy of any file. */
+  runOf({ path }: ByteSource): string {
+    return this.#isContested(path) ? copyMarkOf(path) : '';
+  }
+
+  /** The files as one run may see them. It never finds another run's. */
+  finder(run = ''): FileFinder {
+    return {
+      find: (path) => {
+        const matches = this.#matches(path, run);
+        return matches.length === 1 ? matches[0] : undefined;
+      },
+      whyAbsent: (path, neededBy) => this.#whyAbsent(path, neededBy),
+      keyOf: (path) => (this.#isContested(path) ? withoutCopyMark(path) : looseName(path)),
+    };
+  }
+
+  /** Hides a file that is not what its name promises. Whatever needs it is told the reason instead. */
+  setAside(file: ByteSource, reason: Problem): void {
+    this.#setAside.add(file);
+    this.explainAbsence(file.path, reason);
+  }
+
+  /** Gives `whyAbsent` a better answer than that the file is missing. */
+  explainAbsence(path: string, reason: Problem): void {
+    this.#reasons.set(looseName(path), reason);
+  }
+
+  /** Call this before trusting what was read: it throws if a file changed meanwhile. */
+  confirmUnchanged(): Promise<void> {
+    const checks = [...this.#touched].map((input) => input.confirmUnchanged());
+    this.#touched.clear();
+    // Another job's check may cover this one's reads, so each waits for those before it.
+    return (this.#confirmed = Promise.all([this.#confirmed, ...checks]).then(() => {}));
+  }
+
+  /** Ends the streams that were kept open for reading ahead. Later reads start afresh, and so notice a change. */
+  rest(): Promise<void> {
+    return this.#readAhead.close();
+  }
+
+  #isContested(path: string): boolean {
+    return this.#contested.has(folderOf(looseName(path)));
+  }
+
+  /** Among copies, a name that is only similar is no evidence: its mark and its spelling must both agree. */
+  #matches(path: string, run: string): ByteSource[] {
+    const variants = this.#variants(path);
+    if (variants.length === 0) this.sought.add(path);
+    if (run === '' && !this.#isContested(path)) return variants;
+    const mark = copyMarkOf(path) || run;
+    return variants.filter(
+      (file) => copyMarkOf(file.path) === mark && withoutCopyMark(file.path) === withoutCopyMark(path),
+    );
+  }
+
+  #whyAbsent(path: string, neededBy: string): Problem {
+    const names = this.#variants(path).map((file) => file.path);
+    if (names.length === 0) return this.#reasons.get(looseName(path)) ?? missingFile(path, neededBy);
+    const doubt =
+      names.length > 1
+        ? `which could be any of ${listed(names)}`
+        : `but there are files of more than one run here, and ${names[0]} may be another run's`;
+    const message = `${neededBy} needs ${path}, ${doubt}. Open it with only its own files.`;
+    return error('ambiguous-file', message, { file: path });
+  }
+
+  #variants(path: string): ByteSource[] {
+    return (this.#byLooseName.get(looseName(path)) ?? []).filter((file) => !this.#setAside.has(file));
+  }
+}

@@ -1,0 +1,65 @@
+import { grouped } from '../text/humanize';
+import { fail } from './problem';
+
+const MIB = 2 ** 20;
+
+/** Bounds on what a file can make us hold or do. Each is well above real use. docs/limits.md lists them. */
+export const LIMITS = {
+  headerBytes: { max: 256 * MIB, unit: 'bytes of header or index' },
+  itemBytes: { max: 256 * MIB, unit: 'bytes in one string, record or compressed block' },
+  tensors: { max: 2_000_000, unit: 'tensors' },
+  slices: { max: 4_000_000, unit: 'slices' },
+  rank: { max: 64, unit: 'dimensions' },
+  values: { max: Number.MAX_SAFE_INTEGER, unit: 'values in one tensor' },
+  metadataValues: { max: 10_000_000, unit: 'metadata values' },
+  jsonValues: { max: 25_000_000, unit: 'values in one JSON text' },
+  fields: { max: 5_000_000, unit: 'fields in one protobuf message' },
+  shards: { max: 100_000, unit: 'shards' },
+  nesting: { max: 200, unit: 'levels of nesting' },
+  pixels: { max: 2 ** 24, unit: 'pixels' },
+  coverageSteps: { max: 50_000_000, unit: 'steps to work out how slices fit together' },
+  framingReads: { max: 2, unit: 'reads for each byte, to find where records begin' },
+  pickleSteps: { max: 50_000_000, unit: 'steps to interpret a pickle' },
+  pickleSharing: { max: 2_000_000, unit: 'values that a pickle repeats by reference' },
+  unstoredValues: { max: 2 ** 26, unit: 'values that are not stored' },
+  valuesAByte: { max: 1024, unit: 'values for each stored byte' },
+  rereads: { max: 64, unit: 'passes over the files, for tensors that share bytes' },
+  deflateRatio: { max: 1032, unit: 'inflated bytes for each byte of deflate' },
+  snappyRatio: { max: 22, unit: 'inflated bytes for each byte of Snappy' },
+  shownImageBytes: { max: 64 * MIB, unit: 'bytes in an image that is shown' },
+} as const;
+
+export type LimitName = keyof typeof LIMITS;
+
+export function limit(name: LimitName): number {
+  return LIMITS[name].max;
+}
+
+export function checkLimit(name: LimitName, value: number, subject: string): void {
+  const { max, unit } = LIMITS[name];
+  if (!(value <= max)) fail('limit', `${subject} is past the limit of ${grouped(max)} ${unit}.`);
+}
+
+/**
+ * Sparse, broadcast and overlapping tensors can claim far more values than are stored, and walking those would never
+ * end. A checkpoint's tensors share one allowance, or many that are each modest would add up.
+ */
+export class ValueAllowance {
+  #unstored = limit('unstoredValues');
+  #bytes: number;
+
+  constructor(fileBytes: number) {
+    this.#bytes = limit('unstoredValues') + fileBytes * limit('rereads');
+  }
+
+  /** Whether a tensor may be walked. One that may not takes nothing from the others. */
+  take(values: number, storedBytes: number): boolean {
+    const unstored = Math.max(0, values - storedBytes * limit('valuesAByte'));
+    // A reader may give the size of the values in memory, where the file has a byte for each.
+    const bytes = Math.min(values, storedBytes);
+    if (unstored > this.#unstored || bytes > this.#bytes) return false;
+    this.#unstored -= unstored;
+    this.#bytes -= bytes;
+    return true;
+  }
+}

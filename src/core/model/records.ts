@@ -1,0 +1,95 @@
+import type { ByteRange, ByteSource } from '../io/byte-source';
+import type { Job } from '../io/job';
+import type { Region } from './file-layout';
+import type { Metadata } from './metadata';
+import type { Tensor } from './tensor';
+import type { Problem } from './problem';
+
+/** A file's records, numbered from 0 in file order. They can be browsed while `index` runs. */
+export interface RecordSet {
+  readonly file: string;
+  /** Walks the file, going on from where a cancelled call stopped. */
+  index(job: Job): Promise<RecordDiscoveries>;
+  summary(): RecordSummary;
+  /** What the walk has learnt of how the file was written. */
+  storage(): RecordStorage;
+  /** Where a walked record begins, and the length of its payload. */
+  place(record: number): ByteRange;
+  keyOf(record: number): string | undefined;
+  rows(start: number, end: number, maxLabels?: number): Promise<RecordRow[]>;
+  /** The payload lengths of the records walked so far. */
+  lengths(): Iterable<Uint32Array>;
+  /** The number of the record that has this key. */
+  find(key: string): number | undefined;
+  /** The payload, with its parts joined. */
+  payload(record: number): Promise<ByteSource>;
+  /** The payloads of walked records, many at a time. A batch is valid only until the next is asked for. */
+  payloads(start: number, end: number): AsyncIterable<Uint8Array[]>;
+  decode(record: number): Promise<DecodedRecord>;
+}
+
+/** What only a walk through all records can tell. */
+export interface RecordDiscoveries {
+  tensors: Tensor[];
+  problems: Problem[];
+  damage: Region[];
+  metadata: Metadata;
+}
+
+export interface RecordStorage {
+  /** dmlc cuts a payload where it has the magic, and puts it back on reading. ML-IO cuts anywhere, and puts nothing back. */
+  dialect: 'dmlc' | 'ml-io';
+  /** The bytes that belong to no whole record. */
+  damage: readonly ByteRange[];
+  /** Greater than every number that is a key. */
+  nextKey: number;
+}
+
+export interface RecordSummary {
+  /** Records that can be browsed now. The other figures cover the `walked` ones. */
+  count: number;
+  walked: number;
+  complete: boolean;
+  multipart: number;
+  bytes: number;
+  /** What the payloads appear to be, in words. */
+  payload: string;
+  hasKeys: boolean;
+  hasNames: boolean;
+  hasImages: boolean;
+  labels?: LabelCounts;
+}
+
+export interface LabelCounts {
+  /** `[label, records]`, most frequent first, and cut to a length that can be shown. */
+  top: [number, number][];
+  /** Undefined when there were too many different labels to count. */
+  distinct?: number;
+}
+
+export interface RecordRow {
+  number: number;
+  offset: number;
+  key?: string;
+  /** The name of the file that the record was made from. */
+  name?: string;
+  /** Absent, like `parts`, where an index points at something that is no whole record. */
+  length?: number;
+  parts?: number;
+  /** The first few, and how many there are. */
+  labels?: { first: string[]; count: number };
+}
+
+export interface DecodedRecord {
+  /** What the payload's structure holds, such as a header's fields or a message's features. */
+  fields: { name: string; type: string; value: string }[];
+  /** Where the content begins, past any header. */
+  contentOffset: number;
+  /** Set when the content is a raster image. */
+  image?: ImageType;
+}
+
+export interface ImageType {
+  mime: string;
+  extension: string;
+}

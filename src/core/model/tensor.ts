@@ -1,0 +1,60 @@
+import { sumOf } from '../collections';
+import type { ByteRange } from '../io/byte-source';
+import type { Elements } from '../tensor/elements';
+import type { Box, Shape } from './box';
+import type { DType } from './dtype';
+import type { Problem } from './problem';
+
+export interface Tensor {
+  /** As stored. */
+  name: string;
+  /** A tidier name for display, where the stored one is mostly boilerplate. */
+  displayName?: string;
+  /** The type of the elements that the slices yield. */
+  dtype: DType;
+  /** The file's own type, where it differs from `dtype`: a quantized block type, or one that is not decoded. */
+  storedType?: string;
+  shape: Shape;
+  /** An unsliced tensor has one. A position that no slice covers is missing. */
+  slices: Slice[];
+  /** The name of an earlier tensor that is stored in the same bytes. Totals count them once. */
+  tiedTo?: string;
+  /** Set by the engine: it claims too many values, for what is stored, to be read whole. */
+  oversized?: boolean;
+  /** For a quantized block type: the blocks as stored. The slices yield them dequantized. */
+  blocks?: () => AsyncIterable<Uint8Array>;
+}
+
+/** A box of a tensor and the place that holds it. */
+export interface Slice extends Box {
+  file: string;
+  /** As near as the index tells, which is enough to read slices in file order. `open` gives the exact range. */
+  offset: number;
+  /** As stored, or as near as the index tells. */
+  bytes: number;
+  /** Why some or all of the values cannot be read. It is reported with the names of the tensors that it affects. */
+  fault?: Problem;
+  /** Finds the values, which may take a small read. Throws a ProblemError if there are none to be had. */
+  open(): Promise<SliceData>;
+}
+
+export interface SliceData extends ByteRange {
+  /** The values are spread through the file among other data, so the range gives only their total length. */
+  interleaved?: boolean;
+  /** Stored elements from one index to the next, for each axis. Row-major if absent. */
+  strides?: Shape;
+  /** A stored checksum covers the values. */
+  checked?: boolean;
+  /** How many stored elements there are, if the file ends before the slice does. */
+  available?: number;
+  /** Stored elements from `start` up to `end`. Reading them all checks the stored checksum, and throws at the end. */
+  read(start: number, end: number): AsyncIterable<Elements>;
+}
+
+export function typeName(tensor: Tensor): string {
+  return tensor.storedType ?? tensor.dtype;
+}
+
+export function storedBytes({ slices }: Tensor): number {
+  return sumOf(slices, ({ bytes }) => bytes);
+}

@@ -1,0 +1,80 @@
+import { offsetOf, rowMajorStrides, spanOf, splitBox, volume, type Box } from '../model/box';
+import { bytesOf, type DType } from '../model/dtype';
+import { allocateElements, countElements, type Elements } from './elements';
+import type { SliceData } from '../model/tensor';
+import { stridedCopy } from './strided-copy';
+
+const MAX_SPAN_BYTES = 2 ** 20;
+/** Unwanted bytes between two rows are read, not skipped, up to this many: a new read costs more. */
+const MAX_GAP_BYTES = 32 * 1024;
+/** Strings have no fixed size; this stands in for it when sizing reads. */
+const STRING_BYTES = 256;
+
+export function planningBytes(dtype: DType): number {
+  return bytesOf(dtype) || STRING_BYTES;
+}
+
+/** Row-major elements of a box of a tensor. */
+export interface BoxBuffer extends Box {
+  elements: Elements;
+}
+
+/**
+ * Copies `part` of an open slice into `target`, whatever the slice's strides. It reads a dense enough part in one piece,
+ * and halves any other along its outermost stored axis, so that reads are bounded and move forward through the file.
+ * `onCopied` hears of each box that arrived; one past the end of a cut file does not.
+ */
+export async function gather(
+  dtype: DType,
+  slice: Box & { data: SliceData },
+  part: Box,
+  target: BoxBuffer,
+  onCopied?: (box: Box) => void,
+): Promise<void> {
+  const strides = slice.data.strides ?? rowMajorStrides(slice.size);
+  const available = slice.data.available ?? Infinity;
+  const targetStrides = rowMajorStrides(target.size);
+  const unit = planningBytes(dtype);
+  const outermostFirst = strides.map((_, axis) => axis).sort((a, b) => strides[b] - strides[a]);
+  let scratch = allocateElements(dtype, 0);
+
+  const visit = async (box: Box): Promise<void> => {
+    const first = offsetOf(box.start, slice.start, strides);
+    if (first >= available) return;
+    const span = spanOf(box.size, strides);
+    const axis = outermostFirst.find((candidate) => box.size[candidate] > 1);
+    const wasteful = axis !== undefined && (span - volume(box.size)) * unit > box.size[axis] * MAX_GAP_BYTES;
+    if (axis !== undefined && (wasteful || span * unit > MAX_SPAN_BYTES || first + span > available)) {
+      for (const half of splitBox(box, axis, box.start[axis] + Math.floor(box.size[axis] / 2))) await visit(half);
+      return;
+    }
+    const to = {
+      data: target.elements,
+      offset: offsetOf(box.start, target.start, targetStrides),
+      strides: targetStrides,
+    };
+    const sameLayout = box.size.every((length, i) => length === 1 || strides[i] === targetStrides[i]);
+    if (sameLayout && span === volume(box.size)) {
+      await collect(dtype, slice.data.read(first, first + span), to.data, to.offset);
+    } else {
+      if (countElements(dtype, scratch) < span) scratch = allocateElements(dtype, span);
+      await collect(dtype, slice.data.read(first, first + span), scratch, 0);
+      stridedCopy(box.size, bytesOf(dtype), { data: scratch, offset: 0, strides }, to);
+    }
+    onCopied?.(box);
+  };
+  await visit(part);
+}
+
+async function collect(dtype: DType, runs: AsyncIterable<Elements>, into: Elements, at: number): Promise<void> {
+  for await (const run of runs) {
+    const count = countElements(dtype, run);
+    stridedCopy(
+      [count],
+      bytesOf(dtype),
+      { data: run, offset: 0, strides: [1] },
+      { data: into, offset: at, strides: [1] },
+    );
+    at += count;
+  }
+}

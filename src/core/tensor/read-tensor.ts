@@ -1,0 +1,122 @@
+import { bandsOf, intersect, offsetOf, rowMajorStrides, volume, wholeBox, type Box, type Shape } from '../model/box';
+import { bytesOf, type DType } from '../model/dtype';
+import { allocateElements, type Elements } from './elements';
+import { gather, planningBytes } from './gather';
+import type { Slice, SliceData, Tensor } from '../model/tensor';
+import { fail, ProblemError, toProblem, type Problem } from '../model/problem';
+import { forEachRun } from './strided-copy';
+
+/** The most that is held while slices are woven into row-major order. */
+const BAND_BYTES = 16 * 2 ** 20;
+
+export interface BoxValues {
+  elements: Elements;
+  /** For each element, how many slices gave it. Only an element with exactly one is a value. */
+  sources: Uint8Array;
+  /** Why slices that lie in the box gave nothing. */
+  faults: Problem[];
+}
+
+type Place = Pick<Slice, 'file' | 'offset'>;
+
+export function comparePlaces(a: Place, b: Place): number {
+  return a.file === b.file ? a.offset - b.offset : a.file < b.file ? -1 : 1;
+}
+
+/** Neighbours in a file share reads and blocks, which any other order would fetch again and again. */
+export function inFileOrder(slices: readonly Slice[]): readonly Slice[] {
+  return slices.length > 1 ? slices.toSorted(comparePlaces) : slices;
+}
+
+/** Reads a box, which the caller keeps small, in row-major order. It tolerates gaps, overlaps and damage. */
+export async function readBox(tensor: Tensor, box: Box): Promise<BoxValues> {
+  const target = { ...box, elements: allocateElements(tensor.dtype, volume(box.size)) };
+  const sources = new Uint8Array(volume(box.size));
+  const strides = rowMajorStrides(box.size);
+  const faults: Problem[] = [];
+  const mark = ({ start, size }: Box): void =>
+    forEachRun(size, offsetOf(start, box.start, strides), strides, (first, end, step) => {
+      for (let at = first; at < end; at += step) sources[at] = sources[at] ? 2 : 1;
+    });
+  for (const slice of inFileOrder(tensor.slices)) {
+    const part = intersect(slice, box);
+    if (!part) continue;
+    try {
+      await gather(tensor.dtype, { ...slice, data: await slice.open() }, part, target, mark);
+      if (slice.fault) faults.push(slice.fault);
+    } catch (thrown) {
+      faults.push(toProblem(thrown, `Tensor "${tensor.name}"`));
+    }
+  }
+  return { elements: target.elements, sources, faults };
+}
+
+/** All of a box in row-major order, in bounded memory. The slices must not overlap. It throws rather than leave a hole. */
+export async function* streamRowMajor(tensor: Tensor, box = wholeBox(tensor.shape)): AsyncGenerator<Elements> {
+  const { dtype } = tensor;
+  const count = volume(box.size);
+  const slices = inFileOrder(tensor.slices).filter((slice) => intersect(slice, box));
+  const opened = new Map<Slice, SliceData>();
+  const open = async (slice: Slice): Promise<SliceData> => {
+    if (slice.fault) throw new ProblemError(slice.fault);
+    const data = opened.get(slice) ?? (await slice.open());
+    opened.set(slice, data);
+    return data;
+  };
+
+  if (
+    slices.length === 1 &&
+    volume(slices[0].size) === count &&
+    volume(intersect(slices[0], box)?.size ?? [0]) === count
+  ) {
+    const data = await open(slices[0]);
+    if (isRowMajor(box.size, data.strides)) return yield* data.read(0, count);
+  }
+  const max = Math.min(count, Math.floor(BAND_BYTES / planningBytes(dtype)));
+  const buffer = allocateElements(dtype, max);
+  for (const band of bandsOf(box, max)) {
+    const target = { ...band, elements: firstElements(dtype, buffer, volume(band.size)) };
+    let copied = 0;
+    for (const slice of slices) {
+      const part = intersect(slice, band);
+      if (!part) {
+        // An open slice may hold its block in memory.
+        opened.delete(slice);
+        continue;
+      }
+      await gather(dtype, { ...slice, data: await open(slice) }, part, target, ({ size }) => (copied += volume(size)));
+    }
+    if (copied !== volume(band.size)) fail('gap', `Some values of tensor "${tensor.name}" are missing.`);
+    yield target.elements;
+  }
+}
+
+/** Each of a slice's values once, in whichever order is fastest. Of a slice that is cut short, those that are there. */
+export function streamUnordered(tensor: Tensor, slice: Slice, data: SliceData): AsyncIterable<Elements> | [] {
+  const count = volume(slice.size);
+  if (count === 0 || isDense(slice.size, data.strides)) return data.read(0, data.available ?? count);
+  return slice.fault ? [] : streamRowMajor({ ...tensor, slices: [slice] }, slice);
+}
+
+/** Whether `streamUnordered` gives the tensor's values in row-major order. */
+export async function isStoredRowMajor({ slices }: Tensor): Promise<boolean> {
+  return slices.length === 1 && isRowMajor(slices[0].size, (await slices[0].open()).strides);
+}
+
+function firstElements(dtype: DType, elements: Elements, count: number): Elements {
+  return Array.isArray(elements) ? elements.slice(0, count) : elements.subarray(0, count * bytesOf(dtype));
+}
+
+function isRowMajor(size: Shape, strides: Shape | undefined): boolean {
+  return !strides || rowMajorStrides(size).every((stride, axis) => size[axis] === 1 || strides[axis] === stride);
+}
+
+/** Whether the strides only reorder the axes, so that every stored element is used once. */
+function isDense(size: Shape, strides: Shape | undefined): boolean {
+  if (!strides) return true;
+  const axes = size.map((_, axis) => axis).sort((a, b) => strides[b] - strides[a]);
+  return isRowMajor(
+    axes.map((axis) => size[axis]),
+    axes.map((axis) => strides[axis]),
+  );
+}

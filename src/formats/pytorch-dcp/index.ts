@@ -1,8 +1,0 @@
-import type { Format } from '../format';
-import { DATA_FILE, isMetadata } from './probe';
-
-export const pytorchDcp: Format = {
-  id: 'pytorch-dcp',
-  matches: ({ path, head }) => DATA_FILE.test(path) || isMetadata(head),
-  reader: () => import('./read'),
-};

@@ -1,0 +1,96 @@
+// The zip that torch.save writes. In one folder of any name, `data.pkl` is the object and `data/<key>` a storage.
+import { volume } from '../../core/model/box';
+import { memorySource, readBytes, readUpTo, type ByteRange, type ByteSource } from '../../core/io/byte-source';
+import { decodeText } from '../../core/io/bytes';
+import { bytesOf } from '../../core/model/dtype';
+import { checkLimit } from '../../core/model/limits';
+import type { SliceData } from '../../core/model/tensor';
+import { grouped } from '../../core/text/humanize';
+import { error, fail, ProblemError, type Problem } from '../../core/model/problem';
+import { checkedRead, verifyChecksum } from '../../codecs/checksum';
+import { unpickle, type Pickle } from '../../codecs/pickle/unpickle';
+import { readZip, type Zip, type ZipMember } from '../../containers/zip/read';
+import type { View } from './saved-tensor';
+import { viewDecoder } from './view-data';
+
+const OBJECT_MEMBER = /^[^/]+\/data\.pkl$/;
+/** A part of a larger storage goes unchecked, or one look at it would wait for a pass over the whole. */
+const MAX_AWAITED_BYTES = 64 * 2 ** 20;
+
+export interface Archive {
+  file: string;
+  /** By their names within the folder. */
+  members: Map<string, ZipMember>;
+  directory: ByteRange;
+  bigEndian: boolean;
+}
+
+export function isArchive({ members }: Zip): boolean {
+  return members.some(({ name }) => OBJECT_MEMBER.test(name));
+}
+
+export async function readArchive(source: ByteSource, range?: ByteRange): Promise<Archive> {
+  const file = source.path;
+  const zip = await readZip(source, range);
+  const folder = zip.members.find(({ name }) => OBJECT_MEMBER.test(name))?.name.replace(/data\.pkl$/, '');
+  if (folder === undefined) return fail('corrupt', `${file} is damaged: its zip has no data.pkl.`, { file });
+  const members = new Map<string, ZipMember>();
+  for (const member of zip.members) {
+    if (member.name.startsWith(folder)) members.set(member.name.slice(folder.length), member);
+  }
+  const marker = await members.get('byteorder')?.open();
+  const order = marker ? decodeText(await readUpTo(marker.source, 0, 8)) : 'little';
+  if (order !== 'little' && order !== 'big') {
+    fail('corrupt', `${file} is damaged: its byte order is neither little nor big.`, { file });
+  }
+  return { file, members, directory: zip.directory, bigEndian: order === 'big' };
+}
+
+/** torch.save can be told not to compute CRCs, and then stores 0. */
+function hasChecksum(member: ZipMember): boolean {
+  return member.crc !== 0;
+}
+
+export async function readPickle({ file, members }: Archive, name: string, maxBytes = Infinity): Promise<Pickle> {
+  const subject = `"${name}" in ${file}`;
+  const member = members.get(name) ?? fail('corrupt', `${file} is damaged: its zip has no ${name}.`, { file });
+  checkLimit('headerBytes', member.size, subject);
+  if (member.size > maxBytes) fail('limit', `${subject} is past the limit of ${grouped(maxBytes)} bytes.`, { file });
+  const { source, checksum } = await member.open();
+  const bytes = await readBytes(source, 0, source.size);
+  if (hasChecksum(member)) await verifyChecksum(memorySource(file, bytes), checksum);
+  if (checksum.sound === false) throw new ProblemError(checksum.mismatch());
+  return unpickle(bytes, subject);
+}
+
+/** The member in `folder` that holds a view, or why none does. */
+export function memberOf({ file, members }: Archive, folder: string, { storage }: View): ZipMember | Problem {
+  const member = members.get(`${folder}/${storage.key}`);
+  if (member && member.size >= storage.bytes) return member;
+  const what = member ? 'is shorter than its pickle says' : 'is absent from its zip';
+  return error('corrupt', `${file} is damaged: a storage ${what}.`, { file });
+}
+
+/** Whether reading a view is a pass over its whole storage, in which the CRC can be checked. */
+export function fills(view: View, member: ZipMember): boolean {
+  return view.length === member.size && volume(view.shape) * bytesOf(view.dtype) === member.size;
+}
+
+/** `filled` says that some view fills the storage. Its CRC then decides for the parts too, whichever is read first. */
+export async function openView(archive: Archive, member: ZipMember, view: View, filled: boolean): Promise<SliceData> {
+  const { source, range, checksum } = await member.open();
+  const { length, strides } = view;
+  const offset = length === 0 ? 0 : view.offset;
+  const decode = viewDecoder(view, offset, archive.bigEndian);
+  const part = !fills(view, member);
+  const checked = filled && length > 0 && hasChecksum(member) && !(part && member.size > MAX_AWAITED_BYTES);
+  if (checked && part) await verifyChecksum(source, checksum);
+  return {
+    ...(member.compressed ? range : { offset: range.offset + offset, length }),
+    strides,
+    checked,
+    read: checked
+      ? checkedRead(source, decode, volume(view.shape), checksum)
+      : (start, end) => decode(source, start, end),
+  };
+}

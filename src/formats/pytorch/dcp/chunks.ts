@@ -1,0 +1,60 @@
+import { fills, memberOf, openView, readArchive, readPickle } from '../archive';
+import { decodedType } from '../dtypes';
+import { notDecoded, savedTensor, whyNoValues } from '../saved-tensor';
+import { sameShape, volume, type Shape } from '../../../core/model/box';
+import type { ByteSource } from '../../../core/io/byte-source';
+import { sumOf } from '../../../core/collections';
+import { bytesOf, type DType } from '../../../core/model/dtype';
+import type { Slice, SliceData, Tensor } from '../../../core/model/tensor';
+import { opaqueTensor, unreadableSlice } from '../../../core/tensor/plain-slice';
+import { fail, ProblemError, warning } from '../../../core/model/problem';
+import type { DataFiles } from './data-files';
+import type { Chunk, Place, TensorItem } from './metadata';
+
+/** The pickle of one bare tensor takes about 200. */
+const MAX_PICKLE_BYTES = 16 * 1024;
+
+export function toTensor({ name, type, shape, chunks }: TensorItem, data: DataFiles, file: string): Tensor {
+  const dtype = decodedType(type);
+  if (!dtype) {
+    const why = warning('unsupported', `${file} ${notDecoded(`tensors of type ${type}`)}.`, { file });
+    return opaqueTensor(
+      name,
+      type,
+      shape,
+      sumOf(chunks, ({ place }) => place.length),
+      why,
+    );
+  }
+  const filled = chunks.filter(({ size }) => volume(size) > 0);
+  return { name, dtype, shape, slices: filled.map((chunk) => toSlice(chunk, dtype, data)) };
+}
+
+function toSlice({ start, size, place }: Chunk, dtype: DType, data: DataFiles): Slice {
+  const bytes = volume(size) * bytesOf(dtype);
+  const source = data.holding(place);
+  if (!('stream' in source)) return unreadableSlice({ start, size }, source.file ?? '', bytes, source);
+  let opened: SliceData | undefined;
+  return {
+    start,
+    size,
+    file: source.path,
+    offset: place.offset,
+    bytes: Math.min(bytes, place.length),
+    open: async () => (opened ??= await openChunk(source, place, dtype, size)),
+  };
+}
+
+async function openChunk(source: ByteSource, place: Place, dtype: DType, size: Shape): Promise<SliceData> {
+  const file = source.path;
+  const archive = await readArchive(source, place);
+  const saved = savedTensor((await readPickle(archive, 'data.pkl', MAX_PICKLE_BYTES)).value, file);
+  if (saved && saved.kind !== 'view') throw new ProblemError(whyNoValues(saved, file));
+  if (saved?.dtype !== dtype || !sameShape(saved.shape, size)) {
+    const message = `${file} does not hold the chunks that .metadata puts there. The two may be from different saves.`;
+    return fail('index-mismatch', message, { file });
+  }
+  const member = memberOf(archive, 'data', saved);
+  if (!('open' in member)) throw new ProblemError(member);
+  return openView(archive, member, saved, fills(saved, member));
+}

@@ -1,0 +1,40 @@
+import type { ByteSource } from '../../../core/io/byte-source';
+import type { FileFinder } from '../../../core/io/file-set';
+import { baseName, folderOf, resolvePath } from '../../../core/io/paths';
+import { cutShort } from '../../../core/tensor/plain-slice';
+import { error, warning, type Problem } from '../../../core/model/problem';
+import type { Place } from './metadata';
+
+/** The files that a `.metadata` names, among those that were given. */
+export class DataFiles {
+  readonly #index: string;
+  readonly #byLocation = new Map<string, ByteSource | Problem>();
+
+  constructor(index: string, locations: Iterable<string>, files: FileFinder) {
+    this.#index = index;
+    for (const location of locations) {
+      const path = resolvePath(index, location) ?? folderOf(index) + baseName(location);
+      this.#byLocation.set(location, files.find(path) ?? files.whyAbsent(path, index));
+    }
+  }
+
+  get present(): ByteSource[] {
+    return [...new Set(this.#byLocation.values())].filter((file) => 'stream' in file);
+  }
+
+  get absences(): Problem[] {
+    return [...this.#byLocation.values()].filter((file) => 'message' in file);
+  }
+
+  /** The file in which a place can be read, or why it cannot. */
+  holding(place: Place): ByteSource | Problem {
+    const file = this.#index;
+    const source = this.#byLocation.get(place.location);
+    if (!source) return error('corrupt', `${file} is damaged: it does not say where a chunk lies.`, { file });
+    if (!('stream' in source)) return source;
+    if (place.offset + place.length > source.size) return cutShort(source);
+    if (!place.transformed) return source;
+    const message = `${source.path} was saved through an extension, such as compression, which is not read.`;
+    return warning('unsupported', message, { file: source.path });
+  }
+}

@@ -1,0 +1,8 @@
+import type { Format } from '../../format';
+import { DATA_FILE, isMetadata } from './probe';
+
+export const pytorchDcp: Format = {
+  id: 'pytorch-dcp',
+  matches: ({ path, head }) => DATA_FILE.test(path) || isMetadata(head),
+  reader: () => import('./read'),
+};

@@ -1,0 +1,55 @@
+// What is no tensor, such as the epoch or a learning rate, is a small torch.save zip in a data file.
+import type { PyDict } from '../../../codecs/pickle/values';
+import { readArchive, readPickle } from '../archive';
+import { limit } from '../../../core/model/limits';
+import { byteSize } from '../../../core/text/humanize';
+import { toProblem, type Problem } from '../../../core/model/problem';
+import type { DataFiles } from './data-files';
+import type { ValueItem } from './metadata';
+
+/** Each takes reads of its own while the checkpoint opens, so only so many are read. */
+const MAX_VALUES = 1000;
+const MAX_VALUE_BYTES = 2 ** 20;
+const MAX_BYTES = 16 * 2 ** 20;
+
+export interface Values {
+  byName: PyDict;
+  globals: Set<string>;
+  problems: Problem[];
+}
+
+export async function readValues(items: ValueItem[], data: DataFiles): Promise<Values> {
+  const byName: PyDict = new Map();
+  const globals = new Set<string>();
+  const problems = new Map<string, Problem>();
+  let [count, bytes, steps] = [0, 0, 0];
+  for (const { name, place } of items) {
+    byName.set(name, '(cannot be read)');
+    const source = data.holding(place);
+    if (!('stream' in source)) {
+      problems.set(source.message, source);
+    } else if (
+      place.length > MAX_VALUE_BYTES ||
+      count >= MAX_VALUES ||
+      bytes > MAX_BYTES ||
+      steps > limit('pickleSteps')
+    ) {
+      byName.set(name, `(${byteSize(place.length)}, not read)`);
+    } else {
+      count++;
+      try {
+        const pickle = await readPickle(await readArchive(source, place), 'data.pkl', MAX_VALUE_BYTES);
+        byName.set(name, pickle.value);
+        for (const global of pickle.globals) globals.add(global);
+        bytes += pickle.end;
+        steps += pickle.steps;
+      } catch (thrown) {
+        const problem = toProblem(thrown, source.path);
+        problems.set(problem.message, problem);
+        // There is no telling how much work it took to fail.
+        steps += limit('pickleSteps') / 4;
+      }
+    }
+  }
+  return { byName, globals, problems: [...problems.values()] };
+}

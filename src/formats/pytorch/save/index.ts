@@ -1,0 +1,10 @@
+import { mayBeShardIndex } from '../../../codecs/shards/probe';
+import { isZip } from '../../../containers/zip/probe';
+import type { Format } from '../../format';
+import { isLegacy } from './probe';
+
+export const pytorch: Format = {
+  id: 'pytorch',
+  matches: (probe) => isZip(probe.head) || isLegacy(probe.head) || mayBeShardIndex(probe),
+  reader: () => import('./read'),
+};

@@ -1,0 +1,42 @@
+// The files of torch.save and torch.jit.save. https://github.com/pytorch/pytorch/blob/main/torch/serialization.py
+import { findSharded } from '../../../codecs/shards/find';
+import { isArchive } from '../archive';
+import { readZip } from '../../../containers/zip/read';
+import { isZip, visibleZipNames } from '../../../containers/zip/probe';
+import { readUpTo, type ByteSource } from '../../../core/io/byte-source';
+import type { FileFinder } from '../../../core/io/file-set';
+import type { Checkpoint } from '../../../core/model/checkpoint';
+import { isAbort } from '../../../core/model/problem';
+import type { Candidate } from '../../format';
+import { openLegacy } from './legacy';
+import { openZipped } from './zipped';
+
+const HEAD_BYTES = 512;
+const EXTENSION = /\.(bin|pt|pth|ckpt)$/i;
+/** What PyTorch's own zips begin with. */
+const FIRST_MEMBER = /^[^/]+\/(data\.pkl|data\/\d+|code\/__torch__.*|version)$/;
+
+export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
+  const own: ByteSource[] = [];
+  for (const source of matches) if (!(await isOtherZip(source))) own.push(source);
+  return findSharded(own, files, { ownsName: (name) => EXTENSION.test(name), open });
+}
+
+async function isOtherZip(source: ByteSource): Promise<boolean> {
+  const head = await readUpTo(source, 0, HEAD_BYTES);
+  if (!isZip(head)) return false;
+  const [first = ''] = visibleZipNames({ head, tail: new Uint8Array(0) });
+  if (first.endsWith('.npy')) return true;
+  if (FIRST_MEMBER.test(first) && first.endsWith('/data.pkl')) return false;
+  try {
+    return !isArchive(await readZip(source));
+  } catch (thrown) {
+    if (isAbort(thrown)) throw thrown;
+    // Opening it will say what is wrong.
+    return !FIRST_MEMBER.test(first) && !EXTENSION.test(source.path);
+  }
+}
+
+async function open(source: ByteSource): Promise<Checkpoint> {
+  return isZip(await readUpTo(source, 0, 4)) ? openZipped(source) : openLegacy(source);
+}

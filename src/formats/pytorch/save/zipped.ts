@@ -1,0 +1,104 @@
+// The zip container, which is the default since PyTorch 1.6 and the only one for TorchScript.
+import { fills, memberOf, openView, readArchive, readPickle, type Archive } from '../archive';
+import { contentsOf } from '../contents';
+import { globalsReport } from '../globals';
+import type { View } from '../saved-tensor';
+import type { ZipMember } from '../../../containers/zip/read';
+import { ZIP_SIGNATURES } from '../../../containers/zip/probe';
+import { wholeBox } from '../../../core/model/box';
+import { readBytes, type ByteSource } from '../../../core/io/byte-source';
+import { roundUp, uint32At } from '../../../core/io/bytes';
+import type { Checkpoint } from '../../../core/model/checkpoint';
+import type { Region } from '../../../core/model/file-layout';
+import type { Slice } from '../../../core/model/tensor';
+import { unreadableSlice } from '../../../core/tensor/plain-slice';
+import { fail } from '../../../core/model/problem';
+import { metadataOf, tensorsOf } from './listing';
+
+const END_BYTES = 22;
+const ZIP64_END_BYTES = 76;
+/** A local header, and the start of the field that pads it. */
+const LOCAL_BYTES = 30 + 4;
+const ALIGNMENT = 64;
+
+export async function openZipped(source: ByteSource): Promise<Checkpoint> {
+  const { path, size } = source;
+  const archive = await readArchive(source);
+  await refuseJoinedZips(source, archive);
+  const object = await readPickle(archive, 'data.pkl');
+  const contents = contentsOf(object.value, path);
+  let tensors = tensorsOf(contents, path, slicesIn(archive, 'data'));
+  let globals = object.globals;
+
+  // Tracing and freezing turn tensors into constants, which the code calls CONSTANTS.c0 and so on.
+  const scripted = archive.members.has('constants.pkl');
+  if (scripted) {
+    const constants = await readPickle(archive, 'constants.pkl');
+    const items = Array.isArray(constants.value) ? constants.value : [constants.value];
+    const named = contentsOf(new Map(items.map((item, index) => [`CONSTANTS.c${index}`, item])), path);
+    tensors = tensors.concat(tensorsOf(named, path, slicesIn(archive, 'constants')));
+    globals = globals.concat(constants.globals);
+  }
+
+  const { metadata, problems } = globalsReport(globals, path);
+  return {
+    files: [
+      {
+        path,
+        size,
+        role: scripted ? 'TorchScript archive' : 'checkpoint',
+        rest: 'padding',
+        regions: regionsOf(archive),
+      },
+    ],
+    tensors,
+    metadata: { ...metadataOf(contents), ...metadata },
+    problems,
+  };
+}
+
+/** A renamed data file of a distributed checkpoint is many zips in a row, and could pass for the first of them. */
+async function refuseJoinedZips(source: ByteSource, { file, directory }: Archive): Promise<void> {
+  const end = await readBytes(source, source.size - END_BYTES, END_BYTES);
+  if (uint32At(end, 0) !== ZIP_SIGNATURES.end) return;
+  if (directory.length <= uint32At(end, 12) + ZIP64_END_BYTES + END_BYTES) return;
+  const message = `${file} is several PyTorch files in a row, as in a distributed checkpoint. Open its whole folder, with .metadata and the original file names.`;
+  fail('not-a-checkpoint', message, { file });
+}
+
+/** Exact for the zips that PyTorch writes. Only a member's own header tells for certain. */
+function likelyStart({ offset, name, compressed }: ZipMember): number {
+  return compressed ? offset : roundUp(offset + LOCAL_BYTES + name.length, ALIGNMENT);
+}
+
+function slicesIn(archive: Archive, folder: string): (view: View) => Slice {
+  const filled = new Set<ZipMember>();
+  return (view) => sliceOf(archive, folder, view, filled);
+}
+
+/** `filled` gathers the storages that some view fills. It is complete before any slice is opened. */
+function sliceOf(archive: Archive, folder: string, view: View, filled: Set<ZipMember>): Slice {
+  const { file } = archive;
+  const box = wholeBox(view.shape);
+  const member = memberOf(archive, folder, view);
+  if (!('open' in member)) return unreadableSlice(box, file, view.length, member);
+  if (fills(view, member)) filled.add(member);
+  const share = member.compressed && member.size > 0 ? member.storedSize / member.size : 1;
+  return {
+    start: box.start,
+    size: box.size,
+    file,
+    offset: likelyStart(member) + Math.floor(view.offset * share),
+    bytes: Math.ceil(view.length * share),
+    open: () => openView(archive, member, view, filled.has(member)),
+  };
+}
+
+function regionsOf({ members, directory }: Archive): Region[] {
+  const regions: Region[] = [{ kind: 'header', label: 'zip directory', ...directory }];
+  for (const [label, member] of members) {
+    if (/^(data|constants)\//.test(label)) continue;
+    regions.push({ kind: 'header', label, offset: likelyStart(member), length: member.storedSize });
+  }
+  return regions;
+}

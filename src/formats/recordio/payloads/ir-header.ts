@@ -1,0 +1,98 @@
+// MXNet's image records: u32 flag, f32 label, u64 id, u64 id2, then `flag` more labels, then the content.
+import { Cursor } from '../../../codecs/cursor';
+import { IMAGE_HEAD_BYTES, imageTypeOf } from '../../../codecs/image-type';
+import { readUpTo, type ByteSource } from '../../../core/io/byte-source';
+import { uint32At } from '../../../core/io/bytes';
+import { floatText } from '../../../core/text/element-text';
+import { LabelCounter } from '../walk/label-counter';
+import type { PayloadKind, Sample } from './payload-kind';
+
+export const IR_HEADER_BYTES = 24;
+const MAX_LABELS = 2 ** 20;
+
+interface IrHeader {
+  flag: number;
+  labels: number[];
+  id: bigint;
+  id2: bigint;
+  contentOffset: number;
+}
+
+/** Where the content begins, or undefined if the header does not fit in the payload. */
+function contentOffset(bytes: Uint8Array, at: number, length: number): number | undefined {
+  const flag = uint32At(bytes, at);
+  return flag <= MAX_LABELS && IR_HEADER_BYTES + 4 * flag <= length ? IR_HEADER_BYTES + 4 * flag : undefined;
+}
+
+async function readHeader(payload: ByteSource): Promise<IrHeader | undefined> {
+  const offset = contentOffset(await readUpTo(payload, 0, 4), 0, payload.size);
+  if (offset === undefined) return undefined;
+  const cursor = new Cursor(await readUpTo(payload, 0, offset), `An image header in ${payload.path}`);
+  const [flag, label, id, id2] = [cursor.u32(), cursor.f32(), cursor.bigU64(), cursor.bigU64()];
+  const labels = flag === 0 ? [label] : Array.from({ length: flag }, () => cursor.f32());
+  return { flag, labels, id, id2, contentOffset: offset };
+}
+
+/** The header of a record that has one label. */
+export function irHeaderBytes(label: number, id: number): Uint8Array {
+  const view = new DataView(new ArrayBuffer(IR_HEADER_BYTES));
+  view.setFloat32(4, label, true);
+  view.setBigUint64(8, BigInt(id), true);
+  return new Uint8Array(view.buffer);
+}
+
+/** An image behind the header settles it. Without one, the label and the ids must be plausible. */
+function fits({ head, length }: Sample): boolean {
+  const offset = contentOffset(head, 0, length);
+  if (offset === undefined) return false;
+  if (imageTypeOf(head.subarray(offset))) return true;
+  const label = Math.abs(new Cursor(head, 'A label', 4).f32());
+  const plausibleLabel = label === 0 || (label > 1e-12 && label < 1e12);
+  return plausibleLabel && uint32At(head, 12) < 2 ** 16 && uint32At(head, 20) < 2 ** 16;
+}
+
+export const irHeader: PayloadKind = {
+  name: 'IRHeader',
+  fits,
+
+  async brief(payload) {
+    const header = await readHeader(payload);
+    return header && { labels: header.labels, labelType: 'single', id: String(header.id) };
+  },
+
+  async decode(payload) {
+    const header = await readHeader(payload);
+    if (!header) return undefined;
+    const { flag, labels, id, id2 } = header;
+    return {
+      contentOffset: header.contentOffset,
+      image: imageTypeOf(await readUpTo(payload, header.contentOffset, IMAGE_HEAD_BYTES)),
+      fields: [
+        { name: 'flag', type: 'uint32', value: String(flag) },
+        {
+          name: flag > 1 ? 'labels' : 'label',
+          type: flag > 1 ? `float32 [${flag}]` : 'float32',
+          value: labels.map((label) => floatText(label, 'single')).join(', '),
+        },
+        { name: 'id', type: 'uint64', value: String(id) },
+        { name: 'id2', type: 'uint64', value: String(id2) },
+      ],
+    };
+  },
+
+  survey() {
+    const counter = new LabelCounter();
+    const bits = new Uint32Array(1);
+    const label = new Float32Array(bits.buffer);
+    return {
+      headBytes: IR_HEADER_BYTES + 4,
+      visit(bytes, at, length) {
+        const offset = contentOffset(bytes, at, length);
+        if (offset === undefined) return;
+        bits[0] = uint32At(bytes, at + (offset === IR_HEADER_BYTES ? 4 : IR_HEADER_BYTES));
+        counter.add(label[0]);
+      },
+      labels: () => counter.summary(),
+    };
+  },
+};

@@ -1,0 +1,33 @@
+import type { ByteSource } from '../../../core/io/byte-source';
+import type { Metadata } from '../../../core/model/metadata';
+import type { Tensor } from '../../../core/model/tensor';
+import type { Problem } from '../../../core/model/problem';
+import type { DecodedRecord, LabelCounts, RecordSet } from '../../../core/model/records';
+import type { PayloadVisitor } from '../walk/walk';
+
+/** The start of one of a file's first payloads, from which their kind is guessed. */
+export interface Sample {
+  head: Uint8Array;
+  length: number;
+}
+
+/** Nothing in a RecordIO file says what its payloads are. This is one guess, and all that follows from it. */
+export interface PayloadKind {
+  name: string;
+  fits(sample: Sample): boolean;
+  /** A record's labels and its own id, where it has them. */
+  brief?(payload: ByteSource): Promise<{ labels: number[]; labelType: 'single' | 'double'; id?: string } | undefined>;
+  /** Undefined for a payload that is not of this kind after all. */
+  decode?(payload: ByteSource): Promise<DecodedRecord | undefined>;
+  /** Starts gathering what only all the records together can tell. */
+  survey?(file: string): Survey;
+}
+
+export interface Survey extends PayloadVisitor {
+  labels?(): LabelCounts;
+  finish?(records: RecordSet): {
+    tensors: Tensor[];
+    problems?: Problem[];
+    metadata?: Metadata;
+  };
+}

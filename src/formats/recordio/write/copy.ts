@@ -1,0 +1,74 @@
+// A subset or a repaired copy of a record file, and a fresh index.
+import { sumOf } from '../../../core/collections';
+import type { Note, OutputFile, OutputPlan } from '../../../core/model/output';
+import { counted, grouped } from '../../../core/text/humanize';
+import type { RecordSet } from '../../../core/model/records';
+import { recordBytes, RecordWriter } from './record-writer';
+import { sageMaker } from '../payloads/sagemaker';
+import { countIn, damageLoss, numbersIn, payloadsIn, type Ranges } from './selection';
+import { indexFile } from './text-output';
+
+export function planCopy(records: RecordSet, ranges: Ranges, stem: string): OutputPlan {
+  const { payload, multipart, hasNames } = records.summary();
+  const { dialect } = records.storage();
+  const keepsWhole = payload === sageMaker.name && (dialect === 'ml-io' || multipart === 0);
+  const writer = new RecordWriter();
+  async function* bytes(): AsyncGenerator<Uint8Array> {
+    for await (const [number, source] of payloadsIn(records, ranges)) {
+      const subject = `Record ${number} of ${records.file}`;
+      const record = { subject, length: source.size, chunks: () => source.stream(0, source.size) };
+      yield* keepsWhole ? writer.writeWhole(record) : writer.write(record);
+    }
+  }
+  const size = sumOf(numbersIn(ranges), (number) => recordBytes(records.place(number).length));
+  const index = keyedIndex(records, ranges, stem, size, (position) => writer.offsets.at(position));
+
+  const notes = [...damageLoss(records), ...index.notes];
+  if (dialect === 'ml-io') {
+    const how = keepsWhole
+      ? 'each record in one part, which any reader takes'
+      : "dmlc's dialect, with the same payloads";
+    notes.push({ kind: 'change', message: `${records.file} is cut into parts as ML-IO does it. The copy has ${how}.` });
+  }
+  if (hasNames)
+    notes.push({ kind: 'info', message: `For file names, put a copy of the .lst beside it as ${stem}.lst.` });
+  return {
+    files: [{ name: `${stem}.rec`, size, estimated: !keepsWhole, bytes }, index.file],
+    notes,
+    afterwards: () => [...index.afterwards(), ...(keepsWhole ? [] : [writer.exceptNote()])],
+  };
+}
+
+export function planIndex(records: RecordSet, stem: string): OutputPlan {
+  const { count, bytes } = records.summary();
+  const { file, notes, afterwards } = keyedIndex(records, [[0, count]], stem, bytes, (at) => records.place(at).offset);
+  return { files: [file], notes: [...damageLoss(records), ...notes], afterwards };
+}
+
+/** Records keep their keys. Those that have none are numbered, from past the highest key. */
+function keyedIndex(
+  records: RecordSet,
+  ranges: Ranges,
+  stem: string,
+  bytes: number,
+  offsetAt: (position: number) => number,
+): { file: OutputFile; notes: Note[]; afterwards: () => Note[] } {
+  const { hasKeys } = records.summary();
+  const { nextKey } = records.storage();
+  let added = 0;
+  function* entries(): Generator<[string | number, number]> {
+    let position = 0;
+    for (const number of numbersIn(ranges)) yield [records.keyOf(number) ?? nextKey + added++, offsetAt(position++)];
+  }
+  const addedNote = (): Note => ({
+    kind: 'change',
+    message: `The old index lacked ${counted(added, 'record')}, for which new keys begin at ${grouped(nextKey)}.`,
+  });
+  return {
+    file: indexFile(stem, { count: countIn(ranges), bytes }, entries),
+    notes: hasKeys
+      ? []
+      : [{ kind: 'info', message: `${records.file} came without an .idx, so the keys count from 0.` }],
+    afterwards: () => (hasKeys && added > 0 ? [addedNote()] : []),
+  };
+}

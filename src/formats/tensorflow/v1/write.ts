@@ -1,0 +1,104 @@
+// Each file is a table: the list of its tensors under the empty key, then a record for each slice.
+import { bytesField, intField } from '../../../codecs/protobuf/write';
+import { tableBytes, tableSize, type TableRecord } from '../../../codecs/sstable/write';
+import { extentFields, extentsOf, shapeFields, sliceKey, TF_DTYPES } from '../protos';
+import { compareBytes, encodeText } from '../../../core/io/bytes';
+import { groupBy } from '../../../core/collections';
+import type { DType } from '../../../core/model/dtype';
+import { checkLimit } from '../../../core/model/limits';
+import type { Note, OutputFile, OutputPlan } from '../../../core/model/output';
+import { fail } from '../../../core/model/problem';
+import { metadataLoss } from '../../metadata-loss';
+import type { OutputTensor, WriteOptions, WriteRequest } from '../../writer';
+import { shardName } from './read';
+import { isPlain, recordHead, sliceRecord } from './slice-record';
+import { naturalBytes, partition, spread, withinLimit, type OutputSlice } from './slicing';
+import { VALUE_FIELDS } from './value-fields';
+
+/** TensorFlow's `kTensorSliceMaxRank`. Restoring a tensor of more dimensions aborts the process. */
+const MAX_DIMENSIONS = 8;
+const CHECKPOINT_VERSION = 1;
+const DATA_TYPES = new Map([...TF_DTYPES].map(([code, dtype]) => [dtype, code]));
+
+export function holds(dtype: DType): boolean {
+  return dtype in VALUE_FIELDS;
+}
+
+export function refuses({ shape }: Pick<OutputTensor, 'shape'>): string | undefined {
+  return shape.length > MAX_DIMENSIONS
+    ? `TensorFlow cannot restore more than ${MAX_DIMENSIONS} dimensions from a V1 checkpoint`
+    : undefined;
+}
+
+export function plan({ stem, tensors, metadata, options: { reshard } }: WriteRequest): OutputPlan {
+  checkReshard(reshard);
+  const oversized: string[] = [];
+  const slices = tensors.flatMap((tensor) => {
+    const asked = partition(tensor, reshard);
+    const boxes = asked.flatMap((box) => withinLimit(tensor, box));
+    if (boxes.length > asked.length) oversized.push(tensor.name);
+    return boxes.map((box) => ({ tensor, box }));
+  });
+  const prefix = `${stem}.ckpt`;
+  const count = reshard?.files ?? 1;
+  const { versions: _, ...lost } = metadata;
+  const notes: Note[] = metadataLoss(lost, 'a TensorFlow V1 checkpoint');
+  if (oversized.length > 0) {
+    notes.push({ kind: 'change', message: 'Cut into slices, as a slice must stay under 2 GiB.', tensors: oversized });
+  }
+  if (slices.length > tensors.length) {
+    const message =
+      'Read sliced tensors with tf.raw_ops.Restore or a Saver: tf.train.load_checkpoint cannot join them.';
+    notes.push({ kind: 'info', message });
+  }
+  if (count > 1) {
+    const pattern = shardName(prefix, 0, count).replace(/\d+(?=-of-\d+$)/, '?????');
+    notes.push({ kind: 'info', message: `TensorFlow opens the files by the pattern ${pattern}.` });
+  }
+  const nameOf = (index: number): string => (count > 1 ? shardName(prefix, index, count) : prefix);
+  return { files: spread(slices, count).map((own, index) => tableFile(nameOf(index), own)), notes };
+}
+
+function checkReshard(reshard: WriteOptions['reshard']): void {
+  if (!reshard) return;
+  const { slices, axis, files } = reshard;
+  if (![slices - 1, axis, files - 1].every((value) => Number.isInteger(value) && value >= 0)) {
+    fail('unsupported', 'Resharding needs whole numbers: at least 1 slice, at least 1 file, and an axis from 0 up.');
+  }
+  checkLimit('shards', Math.max(slices, files), 'Resharding');
+}
+
+function tableFile(name: string, slices: OutputSlice[]): OutputFile {
+  const list = tensorList(slices);
+  const first = { key: new Uint8Array(0), length: list.length, value: [list] };
+  const sorted = slices
+    .map((slice) => ({ slice, key: sliceKey(slice.tensor.name, extentsOf(slice.box, slice.tensor.shape)) }))
+    .sort((a, b) => compareBytes(a.key, b.key));
+  const sizes = sorted.map(({ slice, key }) => {
+    const length = naturalBytes(slice);
+    return { key, length: recordHead(slice, length).length + length };
+  });
+  async function* records(): AsyncGenerator<TableRecord> {
+    yield first;
+    for (const { slice, key } of sorted) yield await sliceRecord(slice, key);
+  }
+  return {
+    name,
+    size: tableSize([first, ...sizes]),
+    estimated: slices.some(({ tensor }) => !isPlain(tensor.dtype)),
+    bytes: () => tableBytes(records()),
+  };
+}
+
+/** Every tensor that has slices in this file, with its full shape and only those slices. */
+function tensorList(slices: OutputSlice[]): Uint8Array {
+  const entries = [...groupBy(slices, ({ tensor }) => tensor)].map(([{ name, shape, dtype }, own]) =>
+    bytesField(1, [
+      bytesField(1, [encodeText(name)]),
+      bytesField(2, shapeFields(shape)),
+      intField(3, DATA_TYPES.get(dtype) ?? 0),
+      ...own.map(({ box }) => bytesField(4, extentFields(extentsOf(box, shape)))),
+    ]),
+  );
+  return bytesField(1, [...entries, bytesField(2, [intField(1, CHECKPOINT_VERSION)])]);
+}

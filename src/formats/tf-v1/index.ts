@@ -1,9 +1,0 @@
-import { mayBeTable } from '../../codecs/tensorflow-probe';
-import type { Format } from '../format';
-
-export const tfV1: Format = {
-  id: 'tf-v1',
-  matches: ({ head, tail }) => mayBeTable('v1', head, tail),
-  reader: () => import('./read'),
-  writer: () => import('./write'),
-};

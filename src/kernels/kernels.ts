@@ -1,0 +1,65 @@
+// The WebAssembly SIMD kernels of src/kernels/assembly. Each has a plain twin, for wherever they cannot run.
+import { bytesOfView } from '../core/tensor/elements';
+
+/** The build defines it. */
+declare const KERNELS_BASE64: string | undefined;
+
+interface Functions {
+  countBytes(this: void, bytes: number): void;
+  countHalves(this: void, bytes: number): void;
+  countIntoBins(bytes: number, bins: number): void;
+  accumulateSingles(bytes: number, shift: number): void;
+  sortSingles(bytes: number): void;
+  sumPairs(bytes: number): void;
+  sumFinitePairs(bytes: number): void;
+  crc32(previous: number, bytes: number): number;
+  crc32c(previous: number, bytes: number): number;
+}
+
+function compile(): WebAssembly.Module | undefined {
+  if (typeof KERNELS_BASE64 === 'undefined') return undefined;
+  try {
+    return new WebAssembly.Module(Uint8Array.from(atob(KERNELS_BASE64), (character) => character.charCodeAt(0)));
+  } catch {
+    // This browser lacks SIMD, or has WebAssembly turned off.
+    return undefined;
+  }
+}
+
+const compiled = compile();
+
+/** One instance, with a memory of its own. */
+export class Kernels {
+  readonly run: Functions;
+  readonly input: Uint8Array;
+  readonly secondInput: Uint8Array;
+  readonly results: Float64Array;
+  readonly counters: Uint32Array;
+
+  private constructor({ exports }: WebAssembly.Instance) {
+    const { buffer } = exports.memory as WebAssembly.Memory;
+    const constant = (name: string): number => Number(exports[name]);
+    this.run = exports as unknown as Functions;
+    this.input = new Uint8Array(buffer, constant('INPUT'), constant('INPUT_BYTES'));
+    this.secondInput = new Uint8Array(buffer, constant('SECOND_INPUT'), constant('INPUT_BYTES'));
+    this.results = new Float64Array(buffer, constant('RESULTS'), 8);
+    this.counters = new Uint32Array(buffer, constant('COUNTERS'), 2 ** 16);
+  }
+
+  static start(): Kernels | undefined {
+    return compiled && new Kernels(new WebAssembly.Instance(compiled));
+  }
+
+  /** Copies data into the input a piece at a time, and tells `visit` of each piece's length and offset in bytes. */
+  feed(data: ArrayBufferView, visit: (bytes: number, offset: number) => void): void {
+    const bytes = bytesOfView(data);
+    for (let offset = 0; offset < bytes.length; offset += this.input.length) {
+      const piece = bytes.subarray(offset, offset + this.input.length);
+      this.input.set(piece);
+      visit(piece.length, offset);
+    }
+  }
+}
+
+/** For work that leaves nothing in memory from one call to the next. */
+export const sharedKernels = Kernels.start();

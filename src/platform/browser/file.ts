@@ -1,0 +1,81 @@
+import type { InputFile } from '../../core/io/file-set';
+import { fail } from '../../core/model/problem';
+import type { DroppedFile } from '../../session/dispatcher';
+import { httpFile } from '../http/file';
+
+const CHUNK_BYTES = 2 ** 20;
+/** Up to here, one `arrayBuffer()` is quicker than setting up a stream. */
+const SMALL_BYTES = 128 * 1024;
+const MAX_SPARE_BUFFERS = 4;
+
+/** In Chromium a pending read never ends if its reader is garbage collected, so readers are kept reachable. */
+const rootedReaders = new Set<ReadableStreamBYOBReader>();
+const spareBuffers: ArrayBuffer[] = [];
+
+export function browserFile({ path, file }: DroppedFile): InputFile {
+  if ('url' in file) return httpFile(path, file);
+  const changed = (): never =>
+    fail(
+      'file-changed',
+      `${path} was changed, moved or deleted after it was opened. Reopen it to read it as it is now.`,
+      { file: path },
+    );
+
+  return {
+    path,
+    size: file.size,
+    async *stream(offset, length) {
+      let count = 0;
+      try {
+        for await (const chunk of chunksOf(file.slice(offset, offset + length))) {
+          count += chunk.length;
+          yield chunk;
+        }
+      } catch {
+        changed();
+      }
+      if (count !== length) changed();
+    },
+    async confirmUnchanged() {
+      // An open stream goes on through a change. Only a fresh read compares the modification time.
+      await file.slice(0, 1).arrayBuffer().catch(changed);
+    },
+  };
+}
+
+/** Reading into one reused buffer is twice as fast as any other way, and leaves no garbage. */
+async function* chunksOf(blob: Blob): AsyncGenerator<Uint8Array> {
+  const reader = blob.size > SMALL_BYTES ? byobReader(blob) : undefined;
+  if (!reader) {
+    for (let at = 0; at < blob.size; at += CHUNK_BYTES)
+      yield new Uint8Array(await blob.slice(at, at + CHUNK_BYTES).arrayBuffer());
+    return;
+  }
+  rootedReaders.add(reader);
+  let buffer = spareBuffers.pop() ?? new ArrayBuffer(CHUNK_BYTES);
+  try {
+    for (let left = blob.size; left > 0;) {
+      const view = new Uint8Array(buffer, 0, Math.min(left, CHUNK_BYTES));
+      const { value, done } = await reader.read(view, { min: view.length });
+      if (!value) return;
+      buffer = value.buffer;
+      left -= value.length;
+      // The last bytes can come together with `done`.
+      if (value.length > 0) yield value;
+      if (done) return;
+    }
+  } finally {
+    rootedReaders.delete(reader);
+    if (buffer.byteLength > 0 && spareBuffers.length < MAX_SPARE_BUFFERS) spareBuffers.push(buffer);
+    reader.cancel().catch(() => {});
+  }
+}
+
+/** Undefined in a browser whose blobs have no byte streams. */
+function byobReader(blob: Blob): ReadableStreamBYOBReader | undefined {
+  try {
+    return blob.stream().getReader({ mode: 'byob' });
+  } catch {
+    return undefined;
+  }
+}

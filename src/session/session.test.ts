@@ -1,0 +1,140 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { lampList, TEXT_ENCODINGS } from '../testing/built-files';
+import { contentsOf, corpusCases, madeCase } from '../testing/corpus';
+import { filesOf, testPlatform, openSession, reportFrom, scannedSession } from '../testing/sessions';
+import { indices, sumOf } from '../core/collections';
+import { Job } from '../core/io/job';
+import { fail } from '../core/model/problem';
+import { Engine } from './session';
+import { HelperScanner } from '../api/scan/helper';
+
+/** Enough tensors for three batches. */
+const many = filesOf(lampList(Object.fromEntries(indices(2500).map((i) => [`t${i}`, [i, i + 2]]))));
+const meansOf = async (session) => (await reportFrom(session)).checkpoints[0].tensors.map(({ stats }) => stats?.mean);
+const MEANS = indices(2500).map((i) => i + 1);
+
+async function sessionWith(changes, files = many) {
+  const session = new Engine({ ...testPlatform(), ...changes });
+  await session.open(new Job(), files);
+  return session;
+}
+
+test('helpers share a scan, and its progress adds up', async () => {
+  const session = await openSession(many, { helpers: 2 });
+  const job = new Job();
+  await session.scan(job);
+  expect(job.progress).toEqual({ done: 20_000, total: 20_000 });
+  expect(await meansOf(session)).toEqual(MEANS);
+});
+
+/** Each tensor is `many`'s, with its first value raised by its number. */
+const raised = filesOf(lampList(Object.fromEntries(indices(2500).map((i) => [`t${i}`, [2 * i, i + 2]]))));
+
+test('helpers share a comparison, and read each side once', async () => {
+  const session = await scannedSession(many, { helpers: 2 });
+  await session.compareWith(new Job(), raised);
+  const job = new Job();
+  await session.scan(job);
+  expect(job.progress).toEqual({ done: 40_000, total: 40_000 });
+  expect((await reportFrom(session)).comparison.tensors.map(({ maxAbsDiff }) => maxAbsDiff)).toEqual(indices(2500));
+});
+
+test('a helper gives no difference from a partner whose file changed', async () => {
+  const openFile = (file) => ({
+    ...testPlatform().openFile(file),
+    confirmUnchanged: async () => file.changes?.() && fail('file-changed', 'The blob was changed.'),
+  });
+  let changed = false;
+  const ids = [raised, many.map((file) => ({ ...file, changes: () => changed }))];
+  const scanner = new HelperScanner(
+    ids.map((handles) => ({ handles, name: 'list', format: 'lamp' })),
+    openFile,
+    () => {},
+  );
+  expect(await scanner.scan([[3, 3]])).toMatchObject([{ difference: { maxAbsDiff: 3 } }]);
+  changed = true;
+  expect(await scanner.scan([[4, 4]])).toMatchObject([{ summary: { stats: { max: 8 } }, difference: undefined }]);
+});
+
+test('the work of a helper that fails is done without it', async () => {
+  const broken = { scan: () => Promise.reject(new Error('out of memory')), control() {}, close() {} };
+  const session = await sessionWith({ helpers: 1, startHelper: () => broken });
+  await session.scan(new Job());
+  expect(await meansOf(session)).toEqual(MEANS);
+});
+
+test('a cancelled scan goes on from where it stopped', async () => {
+  const job = new Job();
+  const confirmUnchanged = async () => job.progress.done > 0 && job.control('cancelled');
+  const session = await sessionWith({ openFile: (file) => ({ ...testPlatform().openFile(file), confirmUnchanged }) });
+  await expect(session.scan(job)).rejects.toThrow('cancelled');
+  const { scanned } = session.health();
+  expect(scanned).toBeGreaterThan(0);
+  expect(scanned).toBeLessThan(2500);
+  const resumed = new Job();
+  await session.scan(resumed);
+  expect(resumed.progress.total).toBe((2500 - scanned) * 8);
+  expect(await meansOf(session)).toEqual(MEANS);
+});
+
+test('nothing is kept of a file that changed during the scan', async () => {
+  const confirmUnchanged = async () => fail('file-changed', 'The blob was changed.');
+  const job = new Job();
+  const openFile = (file) => ({
+    ...testPlatform().openFile(file),
+    confirmUnchanged: async () => job.progress.done > 0 && confirmUnchanged(),
+  });
+  const session = await sessionWith({ openFile }, filesOf(lampList({ a: [1] })));
+  await session.scan(job);
+  expect(session.overview().problems).toMatchObject([{ code: 'file-changed', tensor: 'a' }]);
+  expect(await session.summary(new Job(), 0)).toBeUndefined();
+});
+
+test.each(Object.keys(TEXT_ENCODINGS))('a lamp descriptor can be in %s', async (encoding) => {
+  const files = lampList({ größe: [1, 2] });
+  const session = await scannedSession(filesOf({ ...files, list: TEXT_ENCODINGS[encoding](files.list) }));
+  expect((await reportFrom(session)).checkpoints[0].tensors).toMatchObject([{ name: 'größe', stats: { mean: 1.5 } }]);
+});
+
+test('the byte map of a blob tells tensors from padding', async () => {
+  const contents = contentsOf(madeCase('lamp-all-dtypes'));
+  const { tensors, byteLength } = JSON.parse(new TextDecoder().decode(contents['tensors.json']));
+  const { segments, totals } = await (await openSession(filesOf(contents))).byteMap(new Job(), 'tensors.json.data');
+  const stored = sumOf(tensors, (tensor) => tensor.byteLength);
+  expect(Object.fromEntries(totals)).toEqual({ tensor: stored, padding: byteLength - stored });
+  expect(segments.filter(({ kind }) => kind === 'tensor')).toMatchObject(
+    tensors.map((entry, tensor) => ({ tensor, offset: entry.byteOffset, length: entry.byteLength })),
+  );
+});
+
+const smallCases = corpusCases().filter(
+  (corpusCase) => sumOf(Object.values(contentsOf(corpusCase)), ({ length }) => length) < 40_000,
+);
+
+test.each(smallCases)('$name, cut or corrupted anywhere, is explained', async (corpusCase) => {
+  const contents = contentsOf(corpusCase);
+  const places = fc.noBias(fc.nat(2 ** 30));
+  const harms = fc.tuple(fc.constantFrom(...Object.keys(contents)), places, fc.option(fc.nat(255), { freq: 4 }));
+  const property = fc.asyncProperty(harms, async ([name, place, byte]) => {
+    const at = place % (contents[name].length || 1);
+    const harmed = byte === null ? contents[name].slice(0, at) : contents[name].slice().fill(byte, at, at + 1);
+    const session = await scannedSession(filesOf({ ...contents, [name]: harmed }));
+    const report = await reportFrom(session);
+    const { checkpoint, problems } = session.overview();
+    expect(problems.filter(({ code }) => code === 'internal')).toEqual([]);
+    if (!checkpoint) return problems.length > 0;
+
+    await session.recordRows(new Job(), 0, 50).catch(() => expect(checkpoint.records).toBeUndefined());
+    for (const { path, size } of checkpoint.files) {
+      expect(sumOf((await session.byteMap(new Job(), path)).segments, ({ length }) => length)).toBe(size);
+    }
+    // With a checksum over every block, a value that is still given must be the right one.
+    if (corpusCase.expected.format !== 'tf-v1' || corpusCase.expected.outcome !== 'ok') return;
+    const right = corpusCase.expected.tensors.map(({ sha256 }) => sha256);
+    expect([undefined, ...right]).toEqual(
+      expect.arrayContaining(report.checkpoints[0].tensors.map(({ sha256 }) => sha256)),
+    );
+  });
+  await fc.assert(property, { seed: 7, numRuns: 25 });
+});

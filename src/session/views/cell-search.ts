@@ -1,0 +1,85 @@
+// Work that goes through a tensor's cells by position, a band at a time.
+import { passes, type CellTest } from '../../analysis/findings/findings';
+import { HeatCounter, type HeatPicture, type HeatRequest } from '../../analysis/statistics/heat';
+import {
+  bandAround,
+  bandsOf,
+  offsetOf,
+  positionOf,
+  rowMajorStrides,
+  volume,
+  wholeBox,
+  type Box,
+  type Shape,
+} from '../../core/model/box';
+import { numericBytes, toNumbers, type Numbers } from '../../core/tensor/elements';
+import type { Job } from '../../core/io/job';
+import { checkLimit } from '../../core/model/limits';
+import type { Tensor } from '../../core/model/tensor';
+import { readBox } from '../../core/tensor/read-tensor';
+import type { Pair } from '../../api/compare/comparison';
+
+const BAND_CELLS = 2 ** 20;
+
+/** Gives a box's values. `sources` is 1 for each cell that has one. */
+export type NumberReader = (box: Box) => Promise<{ values: Numbers; sources: Uint8Array }>;
+
+export function numbersOf(tensor: Tensor): NumberReader {
+  return async (box) => {
+    const { elements, sources } = await readBox(tensor, box);
+    return { values: toNumbers(tensor.dtype, numericBytes(elements)), sources };
+  };
+}
+
+/** B less A. */
+export function differenceReader({ a, b }: Pair): NumberReader {
+  return async (box) => {
+    const [before, after] = await Promise.all([numbersOf(a.tensor)(box), numbersOf(b.tensor)(box)]);
+    const values = new Float64Array(after.values);
+    for (let i = 0; i < values.length; i++) {
+      // The same NaN or infinity on both sides is no change.
+      values[i] = Object.is(values[i], before.values[i]) ? 0 : values[i] - before.values[i];
+      if (before.sources[i] !== 1) after.sources[i] = 0;
+    }
+    return { values, sources: after.sources };
+  };
+}
+
+export async function heatOf(read: NumberReader, request: HeatRequest, job: Job): Promise<HeatPicture> {
+  checkLimit('pixels', request.width * request.height, 'The heat map');
+  const counter = new HeatCounter(request);
+  job.expect(volume(request.box.size));
+  for (const band of bandsOf(request.box, BAND_CELLS)) {
+    const { values, sources } = await read(band);
+    counter.add(band, values, sources);
+    await job.step(values.length);
+  }
+  return counter.finish();
+}
+
+/** The first cell that passes a test after `from` in row-major order, or the last before it. Without `from`, the first of all. */
+export async function findCell(
+  tensor: Tensor,
+  test: CellTest,
+  from: Shape | undefined,
+  step: 1 | -1,
+  job: Job,
+): Promise<Shape | undefined> {
+  const whole = wholeBox(tensor.shape);
+  const strides = rowMajorStrides(tensor.shape);
+  const flat = (index: Shape): number => offsetOf(index, whole.start, strides);
+  const count = volume(tensor.shape);
+  const isHit = passes(test);
+  let at = from ? flat(from) + step : 0;
+  job.expect(step > 0 ? count - at : at + 1);
+  while (at >= 0 && at < count) {
+    const band = bandAround(tensor.shape, at, BAND_CELLS);
+    const { values, sources } = await numbersOf(tensor)(band);
+    const [first, begin] = [flat(band.start), at];
+    for (; at >= first && at < first + values.length; at += step) {
+      if (sources[at - first] === 1 && isHit(values[at - first])) return positionOf(at, tensor.shape);
+    }
+    await job.step(Math.abs(at - begin));
+  }
+  return undefined;
+}

@@ -1,0 +1,120 @@
+import { describe, expect, test } from 'vitest';
+import { lampList } from '../../testing/built-files';
+import { corpusCases, madeCase } from '../../testing/corpus';
+import { filesAt, filesOf, reportFrom, scannedSession } from '../../testing/sessions';
+import { findingsOf } from '../../analysis/findings/findings';
+import { summarize } from '../../analysis/statistics/summary';
+import { wholeBox } from '../../core/model/box';
+import { bytesOfView } from '../../core/tensor/elements';
+import { HEAT_MARKS } from '../../core/model/heat-marks';
+import { Job } from '../../core/io/job';
+
+const opened = ({ dropped }) => scannedSession(dropped.flatMap((path) => filesAt(path)));
+const findings = async (session) =>
+  (await reportFrom(session)).checkpoints[0].findings.map(({ kind, tensor }) => [kind, tensor]);
+const wave = (count, scale = 1) => Array.from({ length: count }, (_, i) => scale * Math.sin(i + 1));
+const filled = (count, value) => new Array(count).fill(value);
+
+test('each planted fault is found, and nothing else', async () => {
+  const { planted } = madeCase('safetensors-diverged').expected;
+  const kinds = { 'nan-row': 'nan', 'past-float16': 'float16-overflow' };
+  const wanted = planted
+    .filter(({ kind }) => kind !== 'renamed')
+    .map(({ kind, tensor }) => [kinds[kind] ?? kind, tensor]);
+  expect(new Set(await findings(await opened(madeCase('safetensors-diverged'))))).toEqual(new Set(wanted));
+});
+
+const TRAINED =
+  /safetensors-(step|silero|burn)|trained-adam|training-folder|mobilenet|mnist|srcnn|mtcnn|lpips|2020-stream|acrobot|td-gammon|keras/;
+
+test.each(corpusCases().filter(({ name }) => TRAINED.test(name)))(
+  '$name, a sound model, raises no alarm',
+  async (found) => {
+    expect(await findings(await opened(found))).toEqual([]);
+  },
+);
+
+test.each([
+  ['fc.bias', [64], filled(64, 0), []],
+  ['norm.weight', [64], filled(64, 1), []],
+  ['norm.weight', [8, 8], filled(64, 1), []],
+  ['7', [1, 64], filled(64, 0), []],
+  ['q.lora_B.weight', [8, 8], filled(64, 0), []],
+  ['fc/kernel/Adam', [8, 8], filled(64, 0), []],
+  ['optimizer.state.0.exp_avg_sq', [64], [1e6, ...wave(63)], []],
+  ['global_step', [], [1e6], []],
+  ['buffer', [2, 2], [0, -Infinity, 0, 0], []],
+  ['attention_mask', [2, 2], [0, -3e38, 0, 0], []],
+  ['one_hot', [8, 8], [1, ...filled(63, 0)], []],
+  ['long_tail', [64], Array.from({ length: 64 }, (_, i) => 2 ** (i - 50)), []],
+  ['edge', [2], [65519, 0], []],
+  ['edge', [2], [-65520, 0], ['float16-overflow']],
+  ['attention_mask', [2], [0, Infinity], ['inf']],
+  ['fc/kernel/Adam', [2], [0, NaN], ['nan']],
+  ['fc.weight', [8, 8], filled(64, 0), ['all-zero']],
+  ['norm.weight', [64], filled(64, 0), ['all-zero']],
+  ['fc.weight', [8, 8], filled(64, 0.5), ['constant']],
+  ['fc.weight', [100, 100], [-50, 60, ...wave(9998)], ['outlier']],
+  ['norm.weight', [5000], [2, ...wave(4999, 0.001).map((value) => value + 1)], ['outlier']],
+])('%s of shape %j (case %#) has the right findings', async (name, shape, values, kinds) => {
+  const summary = await summarize('float32', values.length, async function* () {
+    yield bytesOfView(Float32Array.from(values));
+  });
+  expect(findingsOf({ name, shape, dtype: 'float32' }, summary, true).map(({ kind }) => kind)).toEqual(kinds);
+});
+
+test('a duplicate has the same values in the same places', async () => {
+  const tensors = { a: wave(64), b: wave(64).reverse(), c: wave(64), 'x.inv_freq': wave(32), 'y.inv_freq': wave(32) };
+  expect(await findings(await scannedSession(filesOf(lampList(tensors))))).toEqual([['duplicate', 'c']]);
+});
+
+test.each([
+  ['tf-v1-flipped-byte', { tensors: 3, scanned: 2, checked: 2 }],
+  ['tf-v2-dtypes', { tensors: 23, scanned: 23, checked: 23 }],
+  ['safetensors-step-100', { tensors: 29, scanned: 29, checked: 0 }],
+])('the verdict on %s knows its coverage', async (name, coverage) => {
+  expect((await opened(madeCase(name))).health()).toMatchObject(coverage);
+});
+
+describe('three million cells with two NaNs', () => {
+  const count = 3_000_000;
+  const values = new Float32Array(count).map((_, i) => Math.sin(i));
+  Object.assign(values, { 5: NaN, 2_500_000: NaN, 1_200_000: -1e9, 2_999_999: Infinity });
+  const opening = scannedSession(filesOf(lampList({ values })), { chunkBytes: 2 ** 20 });
+
+  test('are searched forwards and backwards', async () => {
+    const session = await opening;
+    const find = (from, step) => session.findCell(new Job(), 0, 'nan', from, step);
+    expect([await find(undefined, 1), await find([5], 1), await find([2_500_000], 1)]).toEqual([
+      [5],
+      [2_500_000],
+      undefined,
+    ]);
+    expect([await find([2_500_000], -1), await find([5], -1)]).toEqual([[5], undefined]);
+  });
+
+  test('show them in a hundred pixels, on a scale that the outlier does not set', async () => {
+    const request = { box: wholeBox([count]), rowAxis: undefined, columnAxis: 0, width: 100, height: 1, centre: 0 };
+    const { marks, values: pixels, reach } = await (await opening).heat(new Job(), { tensor: 0 }, request);
+    expect([...marks.entries()].filter(([, mark]) => mark)).toEqual([
+      [0, HEAT_MARKS.nan],
+      [83, HEAT_MARKS.nan],
+      [99, HEAT_MARKS.inf],
+    ]);
+    expect(pixels[40]).toBe(-1e9);
+    expect(reach).toBeCloseTo(1);
+  });
+});
+
+test('a heat map marks a gap as missing, whichever way its axes lie', async () => {
+  const session = await opened(madeCase('tf-v1-gap'));
+  const source = { tensor: session.findTensor(new Job(), 'holed') };
+  const draw = (rowAxis, columnAxis) =>
+    session.heat(new Job(), source, { box: wholeBox([8, 9]), rowAxis, columnAxis, width: 99, height: 99, centre: 0 });
+  const [upright, turned] = [await draw(0, 1), await draw(1, 0)];
+  for (let cell = 0; cell < 72; cell++) {
+    const [row, column] = [Math.floor(cell / 9), cell % 9];
+    expect(upright.marks[cell]).toBe(row >= 3 && column < 4 ? HEAT_MARKS.missing : 0);
+    expect(turned.values[column * 8 + row]).toBe(upright.values[cell]);
+  }
+});

@@ -1,0 +1,83 @@
+import { FINDING_KINDS, type Finding, type FindingKind } from '../../analysis/findings/findings';
+import { isOptimizerState } from '../../models/roles';
+import { groupBy, sumOf } from '../../core/collections';
+import { compareNames } from '../../core/io/paths';
+import { findingsOfEntry, isWhole, type Entry } from '../../api/open/entry';
+import type { Inspection } from '../../api/open/inspection';
+
+const SHOWN_A_KIND = 100;
+
+export interface Health {
+  tensors: number;
+  /** Tensors of which every value was read, and those of them that a stored checksum vouches for. */
+  scanned: number;
+  checked: number;
+  /** Gravest first. Only the first of each kind are listed. */
+  groups: { kind: FindingKind; count: number; findings: (Finding & { id: number })[] }[];
+}
+
+/** Ranked by kind, and then in the order of the layers. */
+export function rankedFindings({ entries }: Inspection): (Finding & { id: number })[] {
+  return entries
+    .flatMap((entry) => findingsOfEntry(entry).map((finding) => ({ ...finding, id: entry.id })))
+    .sort((a, b) => FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind) || compareNames(a.tensor, b.tensor));
+}
+
+export function healthOf(inspection: Inspection): Health {
+  const scanned = inspection.entries.filter((entry) => entry.scanned && isWhole(entry));
+  return {
+    tensors: inspection.entries.length,
+    scanned: scanned.length,
+    checked: sumOf(scanned, ({ checked }) => Number(checked ?? false)),
+    groups: [...groupBy(rankedFindings(inspection), ({ kind }) => kind)].map(([kind, all]) => ({
+      kind,
+      count: all.length,
+      findings: all.slice(0, SHOWN_A_KIND),
+    })),
+  };
+}
+
+/** A tensor's distribution in brief, or that of several neighbours where there are more tensors than columns. */
+export interface ProfileColumn {
+  /** The tensor that stands for the column: one with a finding, or else the widest. */
+  id: number;
+  name: string;
+  tensors: number;
+  /** min, 1%, 25%, 75%, 99% and max. Absent if no value is finite. */
+  levels?: number[];
+  finding?: FindingKind;
+  optimizer: boolean;
+}
+
+/** `entries` are in layer order. */
+export function profileOf(entries: Entry[], maxColumns: number): ProfileColumn[] {
+  const drawn = entries.filter(({ summary }) => summary && summary.stats.count > 0);
+  const each = Math.ceil(drawn.length / maxColumns);
+  return [...groupBy(drawn.entries(), ([index]) => Math.floor(index / each)).values()].map((members) => {
+    const columns = members.map(([, entry]) => columnOf(entry));
+    const gravity = ({ finding }: ProfileColumn): number =>
+      finding ? FINDING_KINDS.indexOf(finding) : FINDING_KINDS.length;
+    const width = ({ levels }: ProfileColumn): number => (levels ? levels[5] - levels[0] : 0);
+    return { ...columns.sort((a, b) => gravity(a) - gravity(b) || width(b) - width(a))[0], tensors: columns.length };
+  });
+}
+
+function columnOf(entry: Entry): ProfileColumn {
+  const { id, tensor, summary } = entry;
+  const [low, quarter, , threeQuarters, high] = summary?.spread?.quantiles ?? [];
+  return {
+    id,
+    name: tensor.displayName ?? tensor.name,
+    tensors: 1,
+    levels: summary?.spread && [
+      Number(summary.stats.min),
+      low,
+      quarter,
+      threeQuarters,
+      high,
+      Number(summary.stats.max),
+    ],
+    finding: findingsOfEntry(entry).at(0)?.kind,
+    optimizer: isOptimizerState(tensor.name),
+  };
+}

@@ -1,0 +1,120 @@
+import { isImagePath } from '../../codecs/image-type';
+import { volume } from '../../core/model/box';
+import { groupBy, sumOf } from '../../core/collections';
+import { FORMAT_NAMES } from '../../core/model/format-names';
+import type { Curve } from '../../core/model/checkpoint';
+import { typeName } from '../../core/model/tensor';
+import type { Problem } from '../../core/model/problem';
+import type { RecordSummary } from '../../core/model/records';
+import type { Comparison } from '../../api/compare/comparison';
+import { comparisonOverview, type ComparisonOverview } from './comparison';
+import { findingsOfEntry, type Entry } from '../../api/open/entry';
+import type { Inspection } from '../../api/open/inspection';
+import type { Catalog } from '../../api/open/catalog';
+import { storedBytes } from '../../core/model/tensor';
+
+const SHOWN_PROBLEMS = 500;
+const SHOWN_UNRECOGNIZED = 200;
+
+export interface FileEntry {
+  path: string;
+  size: number;
+}
+
+/** What the page needs to frame everything else. Its size does not grow with the checkpoint's. */
+export interface Overview {
+  /** Absent if nothing could be opened. */
+  checkpoint?: CheckpointOverview;
+  comparison?: ComparisonOverview;
+  /** Every checkpoint in the drop, such as a training folder's steps. */
+  choices: { name: string; format: string; current: boolean }[];
+  problems: Problem[];
+  problemCounts: { errors: number; warnings: number };
+  /** Paths of the files that a later drop could supply. */
+  missing: string[];
+  unrecognized: FileEntry[];
+  unrecognizedCount: number;
+  /** Pictures among the files, which could be packed into records. */
+  images: number;
+  /** The size of the checkpoint's files that are on a server. */
+  remoteBytes: number;
+}
+
+export interface CheckpointOverview {
+  /** Its position among the choices. */
+  choice: number;
+  name: string;
+  format: string;
+  files: (FileEntry & { role: string })[];
+  tensors: number;
+  findings: number;
+  /** Whether any is of NaN or Inf. */
+  nonFinite: boolean;
+  values: number;
+  bytes: number;
+  dtypes: { name: string; tensors: number }[];
+  /** The characters that the longest shape takes to write. */
+  longestShape: number;
+  hasMetadata: boolean;
+  curves: Curve[];
+  records?: RecordSummary;
+}
+
+export function overviewOf(
+  catalog: Catalog,
+  inspection: Inspection | undefined,
+  comparison: Comparison | undefined,
+  remoteBytes: number,
+): Overview {
+  const { found, unrecognized } = catalog.discovery;
+  const problems = [...(inspection?.problems ?? []), ...catalog.problems];
+  const errors = problems.filter(({ severity }) => severity === 'error').length;
+  return {
+    checkpoint: inspection && describe(inspection, found.indexOf(inspection.found)),
+    comparison: comparison && comparisonOverview(comparison),
+    choices: found.map(({ name, format, current = false }) => ({ name, format: FORMAT_NAMES[format.id], current })),
+    problems: problems.slice(0, SHOWN_PROBLEMS),
+    problemCounts: { errors, warnings: problems.length - errors },
+    missing: problems.flatMap(({ code, file }) => (code === 'missing-file' && file ? [file] : [])),
+    unrecognized: unrecognized.slice(0, SHOWN_UNRECOGNIZED).map(({ path, size }) => ({ path, size })),
+    unrecognizedCount: unrecognized.length,
+    images: sumOf(catalog.fileSet.all, ({ path }) => Number(isImagePath(path))),
+    remoteBytes,
+  };
+}
+
+type Listing = Pick<CheckpointOverview, 'tensors' | 'values' | 'dtypes' | 'longestShape'>;
+
+/** A scan does not change these, and the page asks for them several times a second. */
+const listings = new WeakMap<Inspection, Listing>();
+
+function listingOf(entries: Entry[]): Listing {
+  return {
+    tensors: entries.length,
+    values: sumOf(entries, ({ tensor }) => (tensor.tiedTo === undefined ? volume(tensor.shape) : 0)),
+    dtypes: [...groupBy(entries, ({ tensor }) => typeName(tensor))]
+      .map(([name, members]) => ({ name, tensors: members.length }))
+      .sort((a, b) => b.tensors - a.tensors),
+    longestShape: entries.reduce((max, { tensor }) => Math.max(max, tensor.shape.join('×').length), 0),
+  };
+}
+
+function describe(inspection: Inspection, choice: number): CheckpointOverview {
+  const { found, checkpoint, entries } = inspection;
+  const known = listings.get(inspection);
+  const listing = known?.tensors === entries.length ? known : listingOf(entries);
+  listings.set(inspection, listing);
+  return {
+    ...listing,
+    choice,
+    name: found.name,
+    format: FORMAT_NAMES[found.format.id],
+    files: checkpoint.files.map(({ path, size, role }) => ({ path, size, role })),
+    findings: sumOf(entries, (entry) => findingsOfEntry(entry).length),
+    nonFinite: entries.some(({ findings }) => findings?.some(({ kind }) => kind === 'nan' || kind === 'inf')),
+    bytes: sumOf(entries, ({ tensor }) => (tensor.tiedTo === undefined ? storedBytes(tensor) : 0)),
+    hasMetadata: Object.keys(inspection.metadata).length > 0,
+    curves: checkpoint.curves ?? [],
+    records: checkpoint.records?.summary(),
+  };
+}

@@ -1,0 +1,79 @@
+// What the page shows of a file's records.
+import { HistogramCounter, type Histogram } from '../../analysis/statistics/histogram';
+import { DistributionBuilder, type Distribution, type Interval } from '../../analysis/statistics/distribution';
+import { readBytes, readUpTo } from '../../core/io/byte-source';
+import { utf8Text } from '../../core/text/element-text';
+import { limit } from '../../core/model/limits';
+import { baseName } from '../../core/io/paths';
+import type { DecodedRecord, RecordRow, RecordSet } from '../../core/model/records';
+import { binsFor } from '../../analysis/statistics/bins';
+
+const SHOWN_TEXT_BYTES = 64 * 1024;
+
+export interface RecordDetail extends DecodedRecord {
+  row: RecordRow;
+  /** The start of the content, where it is UTF-8. */
+  text?: { start: string; complete: boolean };
+}
+
+export interface NamedBytes {
+  name: string;
+  mime: string;
+  bytes: Uint8Array<ArrayBuffer>;
+}
+
+export async function recordDetail(records: RecordSet, record: number): Promise<RecordDetail> {
+  const decoded = await records.decode(record);
+  const payload = await records.payload(record);
+  const content = await readUpTo(payload, decoded.contentOffset, SHOWN_TEXT_BYTES);
+  const complete = decoded.contentOffset + content.length === payload.size;
+  const start = content.length > 0 ? utf8Text(content, !complete) : undefined;
+  const [row] = await records.rows(record, record + 1);
+  return { ...decoded, row, text: start === undefined ? undefined : { start, complete } };
+}
+
+/** A record's image under the name that it came from, if it has one. */
+export async function recordImage(records: RecordSet, record: number): Promise<NamedBytes | undefined> {
+  const { image, contentOffset } = await records.decode(record);
+  const payload = await records.payload(record);
+  if (!image || payload.size > limit('shownImageBytes')) return undefined;
+  const [row] = await records.rows(record, record + 1);
+  const stem = row.name ? baseName(row.name).replace(/\.[^.]*$/, '') : `record-${record}`;
+  const bytes = await readBytes(payload, contentOffset, payload.size - contentOffset);
+  return { name: `${stem}.${image.extension}`, mime: image.mime, bytes };
+}
+
+export async function recordPayload(records: RecordSet, record: number): Promise<NamedBytes> {
+  const payload = await records.payload(record);
+  return {
+    name: `record-${record}.bin`,
+    mime: 'application/octet-stream',
+    bytes: await readBytes(payload, 0, payload.size),
+  };
+}
+
+/** Payload sizes over a range, or over all of them. */
+export function sizeHistogram(records: RecordSet, range?: Interval): Histogram | undefined {
+  const sizes = sizesOf(records);
+  if (sizes.total === 0) return undefined;
+  const shown = range ?? [sizes.lows[0], sizes.highs[sizes.highs.length - 1]];
+  const counter = new HistogramCounter(shown, binsFor(sizes.total, shown, true), true);
+  counter.addDistribution(sizes);
+  return counter.histogram;
+}
+
+/** Only small records come by the million, and those are counted in a table. */
+function sizesOf(records: RecordSet): Distribution {
+  const small = new Uint32Array(2 ** 16);
+  const large: number[] = [];
+  for (const page of records.lengths()) {
+    for (let i = 0; i < page.length; i++) {
+      if (page[i] < small.length) small[page[i]]++;
+      else large.push(page[i]);
+    }
+  }
+  const groups = new DistributionBuilder();
+  small.forEach((count, size) => count > 0 && groups.add(size, size, count));
+  for (const size of new Uint32Array(large).sort()) groups.add(size, size, 1);
+  return groups.build();
+}

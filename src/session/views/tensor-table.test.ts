@@ -1,0 +1,105 @@
+import { expect, test } from 'vitest';
+import { lampList } from '../../testing/built-files';
+import { filesOf, openSession, scannedSession } from '../../testing/sessions';
+import { FileSet } from '../../core/io/file-set';
+import { Job } from '../../core/io/job';
+import { Inspection } from '../../api/open/inspection';
+import { applyPattern } from '../../platform/pattern';
+import { TensorTable } from './tensor-table';
+
+const files = filesOf(
+  lampList({
+    'net/layer10/w': [1, 3],
+    'net/layer2/w': [-4, 0, NaN],
+    'net/layer2/b': [10],
+    'head.fc.bias': [NaN],
+    'head.fc.weight': [5, 5],
+    '=a,"b"': [0.5],
+  }),
+);
+const session = await scannedSession(files);
+
+const queryOf = ({ text = '', regex = false, dtype = '', column = 'name', descending = false, ...rest }) => ({
+  filter: { text, regex, dtype },
+  sort: { column, descending },
+  tree: false,
+  expanded: [],
+  ...rest,
+});
+const rowsOf = async (options, from = session) => (await from.tablePage(new Job(), queryOf(options), 0, 99)).rows;
+const labelsOf = async (...args) => (await rowsOf(...args)).map(({ depth, label }) => ' '.repeat(depth) + label);
+
+test('names are in natural order, and filters take words, patterns and types', async () => {
+  expect(await labelsOf({ text: 'W  Layer' })).toEqual(['net/layer2/w', 'net/layer10/w']);
+  expect(await labelsOf({ text: '\\d\\d|bias$', regex: true })).toEqual(['head.fc.bias', 'net/layer10/w']);
+  expect(await labelsOf({ dtype: 'int8' })).toEqual([]);
+  await expect(labelsOf({ text: '(', regex: true })).rejects.toThrow('Invalid regular expression');
+});
+
+test('the tree joins groups of one, folds, and totals its members', async () => {
+  const tree = ['=a,"b"', 'head.fc', ' bias', ' weight', 'net', ' layer2', '  b', '  w', ' layer10/w'];
+  expect(await labelsOf({ tree: true })).toEqual(tree);
+  const folded = { tree: true, expanded: [['net/', false]] };
+  expect((await rowsOf(folded)).at(-1)).toMatchObject({
+    group: { tensors: 3, open: false },
+    values: 6,
+    bytes: 24,
+    stats: { min: -4, max: 10, nan: 1, zeros: 1, mean: expect.closeTo(2, 12), std: expect.closeTo(21.2 ** 0.5, 12) },
+  });
+  expect(await session.tableRowOf(new Job(), queryOf(folded), 0)).toBe(-1);
+  expect(await session.tableRowOf(new Job(), queryOf({ tree: true }), 0)).toBe(8);
+});
+
+test('a sort follows the scan, and puts rows without the figure last', async () => {
+  const fresh = await openSession(files);
+  const sort = { text: 'e', column: 'max', descending: true };
+  expect((await labelsOf(sort, fresh))[0]).toBe('head.fc.bias');
+  await fresh.scan(new Job());
+  const descending = ['net/layer2/b', 'head.fc.weight', 'net/layer10/w', 'net/layer2/w'];
+  expect(await labelsOf(sort, fresh)).toEqual([...descending, 'head.fc.bias']);
+  expect(await labelsOf({ ...sort, descending: false })).toEqual([...descending.toReversed(), 'head.fc.bias']);
+});
+
+test('the CSV quotes names, and keeps a spreadsheet from running them', async () => {
+  const lines = (await session.tableCsv(new Job(), queryOf({}))).split('\r\n');
+  expect(lines.slice(1, 3)).toEqual([
+    `"'=a,""b""",float32,[1],1,4,1,0.5,0.5,0.5,0,0,0,0,1`,
+    'head.fc.bias,float32,[1],1,4,1,,,,,0,1,0,1',
+  ]);
+});
+
+const tableOf = async (named) => {
+  const slices = [{ start: [0], size: [5], bytes: 20 }];
+  const tensors = named.map((names) => ({ dtype: 'float32', shape: [5], slices, ...names }));
+  const inspection = await Inspection.open({ open: async () => ({ tensors, files: [] }) }, new FileSet([]));
+  const table = new TensorTable(inspection, async (request) => applyPattern(request));
+  return { tablePage: (_, ...rest) => table.page(...rest) };
+};
+
+test('display names are shown, sorted and folded, and a filter takes either name', async () => {
+  const table = await tableOf([
+    { name: 'a/VALUE', displayName: 'net/z' },
+    { name: 'b/VALUE', displayName: 'net/y' },
+    { name: 'c' },
+  ]);
+  expect(await labelsOf({ tree: true }, table)).toEqual(['c', 'net', ' y', ' z']);
+  for (const filter of [{ text: 'a/v' }, { text: 't/z' }, { text: '^a/', regex: true }, { text: 'z$', regex: true }])
+    expect(await rowsOf(filter, table)).toMatchObject([{ label: 'net/z', name: 'a/VALUE' }]);
+});
+
+test('a group counts tied tensors once, wherever their twin is', async () => {
+  const tied = ['a/y', 'b/x', 'b/y'].map((name) => ({ name, tiedTo: 'a/x' }));
+  const rows = await rowsOf({ tree: true }, await tableOf([{ name: 'a/x' }, ...tied]));
+  const once = { values: 5, bytes: 20, group: { tensors: 2 } };
+  expect(rows.filter(({ group }) => group)).toMatchObject([once, once]);
+});
+
+test('a group counts different views of a tensor that lies outside it', async () => {
+  const views = [0, 20].map((offset) => ({
+    name: `part/${offset}`,
+    tiedTo: 'whole',
+    slices: [{ size: [5], offset, bytes: 20 }],
+  }));
+  const [group] = await rowsOf({ tree: true }, await tableOf([{ name: 'whole' }, ...views]));
+  expect(group).toMatchObject({ label: 'part', values: 10, bytes: 40 });
+});

@@ -1,0 +1,175 @@
+import { csvLine } from '../../codecs/text/csv';
+import { shapeText } from '../../core/model/box';
+import { typeName } from '../../core/model/tensor';
+import { compareNames } from '../../core/io/paths';
+import type { Entry } from '../../api/open/entry';
+import type { Inspection } from '../../api/open/inspection';
+import type { Platform } from '../../platform/platform';
+import { groupFigures, shownName, tensorFigures, type RowFigures } from '../../api/table/row';
+import { dependsOnScan, sortItems, type Sort } from '../../api/table/sorting';
+import { buildTree, leafOf, type TreeNode } from './tree';
+
+/** A tree of more tensors than this starts with its inner groups closed. */
+const MAX_UNFOLDED = 200;
+
+export interface TableFilter {
+  text: string;
+  regex: boolean;
+  /** Empty for all. */
+  dtype: string;
+}
+
+export const NO_FILTER: TableFilter = { text: '', regex: false, dtype: '' };
+
+export interface TableQuery {
+  filter: TableFilter;
+  sort: Sort;
+  tree: boolean;
+  /** Groups that the user opened or closed, by path. */
+  expanded: [path: string, open: boolean][];
+}
+
+export interface TableRow extends RowFigures {
+  path: string;
+  label: string;
+  depth: number;
+  /** Set for a tensor, with its name as stored. */
+  id?: number;
+  name?: string;
+  tiedTo?: string;
+  /** Set for a group. */
+  group?: { tensors: number; open: boolean };
+}
+
+export interface TablePage {
+  start: number;
+  rows: TableRow[];
+  total: number;
+  /** Tensors that pass the filter. */
+  matching: number;
+}
+
+interface Line {
+  node: TreeNode;
+  depth: number;
+  open: boolean;
+}
+
+/** Remembers the latest value of something costly, for as long as its key stays the same. */
+class Latest<Value> {
+  #kept: { key: string; value: Value } | undefined;
+
+  get(key: unknown, compute: () => Value): Value {
+    const text = JSON.stringify(key);
+    if (this.#kept?.key !== text) this.#kept = { key: text, value: compute() };
+    return this.#kept.value;
+  }
+}
+
+function figuresOf({ entries, children }: TreeNode): RowFigures {
+  return children ? groupFigures(entries) : tensorFigures(entries[0]);
+}
+
+function identityOf({ id, tensor: { name, tiedTo } }: Entry): Pick<TableRow, 'id' | 'name' | 'tiedTo'> {
+  return { id, name, tiedTo };
+}
+
+function namesOf({ tensor: { name, displayName } }: Entry): string[] {
+  return displayName === undefined ? [name] : [name, displayName];
+}
+
+/** Filters, sorts and folds the tensors here in the worker, so that the page only ever holds the rows on screen. */
+export class TensorTable {
+  readonly #inspection: Inspection;
+  readonly #applyPattern: Platform<never>['applyPattern'];
+  readonly #named = new Latest<Entry[]>();
+  readonly #filtered = new Latest<Promise<Entry[]>>();
+  readonly #nodes = new Latest<TreeNode[]>();
+  readonly #lines = new Latest<Line[]>();
+
+  constructor(inspection: Inspection, applyPattern: Platform<never>['applyPattern']) {
+    this.#inspection = inspection;
+    this.#applyPattern = applyPattern;
+  }
+
+  async page(query: TableQuery, start: number, end: number): Promise<TablePage> {
+    const entries = await this.matching(query.filter);
+    const lines = this.#linesOf(query, entries);
+    const rows = lines.slice(start, end).map(({ node, depth, open }) => ({
+      ...figuresOf(node),
+      path: node.path,
+      label: node.label,
+      depth,
+      ...(node.children ? { group: { tensors: node.entries.length, open } } : identityOf(node.entries[0])),
+    }));
+    return { start, rows, total: lines.length, matching: entries.length };
+  }
+
+  /** The row that shows a tensor, or -1 if it is filtered out or folded away. */
+  async rowOf(query: TableQuery, id: number): Promise<number> {
+    const lines = this.#linesOf(query, await this.matching(query.filter));
+    return lines.findIndex(({ node }) => !node.children && node.entries[0].id === id);
+  }
+
+  /** The tensors that pass a filter, in natural order. */
+  matching(filter: TableFilter): Promise<Entry[]> {
+    const { entries } = this.#inspection;
+    return this.#filtered.get([entries.length, filter], async () => {
+      const named = this.#named.get(entries.length, () =>
+        entries.toSorted((a, b) => compareNames(shownName(a), shownName(b))),
+      );
+      const typed = named.filter(({ tensor }) => filter.dtype === '' || typeName(tensor) === filter.dtype);
+      if (filter.regex && filter.text !== '') {
+        const names = typed.flatMap(namesOf);
+        const matches = await this.#applyPattern({ names, pattern: filter.text, flags: 'i', replacement: '' });
+        const matched = new Set(names.filter((_, index) => matches[index] !== null));
+        return typed.filter((entry) => namesOf(entry).some((name) => matched.has(name)));
+      }
+      const words = filter.text.toLowerCase().split(/\s+/).filter(Boolean);
+      const hasWords = (name: string): boolean => words.every((word) => name.toLowerCase().includes(word));
+      return typed.filter((entry) => namesOf(entry).some(hasWords));
+    });
+  }
+
+  async csv({ filter, sort }: TableQuery): Promise<string> {
+    const head = 'name,dtype,shape,values,bytes,slices,min,max,mean,std,zeros,nan,inf,values_in_stats'.split(',');
+    const lines = sortItems(await this.matching(filter), sort, tensorFigures).map((entry) => {
+      const { dtype, values, bytes, slices, stats } = tensorFigures(entry);
+      const figures = [stats?.min, stats?.max, stats?.mean, stats?.std, stats?.zeros, stats?.nan];
+      const counts = [stats && stats.posInf + stats.negInf, stats?.count];
+      return csvLine([
+        entry.tensor.name,
+        dtype,
+        shapeText(entry.tensor.shape),
+        values,
+        bytes,
+        slices,
+        ...figures,
+        ...counts,
+      ]);
+    });
+    return csvLine(head) + lines.join('');
+  }
+
+  #linesOf(query: TableQuery, entries: Entry[]): Line[] {
+    const { filter, sort, tree } = query;
+    const revision = dependsOnScan(sort) ? this.#inspection.revision : 0;
+    return this.#lines.get([entries.length, revision, query], () => {
+      const roots = this.#nodes.get([entries.length, filter, tree], () =>
+        tree ? buildTree(entries) : entries.map((entry) => leafOf(entry)),
+      );
+      const expanded = new Map(query.expanded);
+      const lines: Line[] = [];
+      const add = (nodes: TreeNode[], depth: number): void => {
+        for (const node of sortItems(nodes, sort, figuresOf)) {
+          const open =
+            expanded.get(node.path) ?? (entries.length <= MAX_UNFOLDED || (depth === 0 && nodes.length <= 8));
+          lines.push({ node, depth, open });
+          if (open && node.children) add(node.children, depth + 1);
+        }
+      };
+      add(roots, 0);
+      return lines;
+    });
+  }
+}

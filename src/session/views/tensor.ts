@@ -1,0 +1,146 @@
+// What the inspector shows of one tensor.
+import type { Interval } from '../../analysis/statistics/distribution';
+import type { Finding } from '../../analysis/findings/findings';
+import { HistogramCounter, type Histogram } from '../../analysis/statistics/histogram';
+import type { Summary } from '../../analysis/statistics/summary';
+import { fitsIn, volume, type Box, type Shape } from '../../core/model/box';
+import { isIntegral, type DType } from '../../core/model/dtype';
+import { elementTexts } from '../../core/text/element-text';
+import { numericBytes, toNumbers } from '../../core/tensor/elements';
+import type { Job } from '../../core/io/job';
+import { typeName, type Slice } from '../../core/model/tensor';
+import { toProblem } from '../../core/model/problem';
+import { inFileOrder, readBox, streamUnordered } from '../../core/tensor/read-tensor';
+import { binsFor } from '../../analysis/statistics/bins';
+import { findingsOfEntry, isScannable, isWhole, type Entry } from '../../api/open/entry';
+import type { Inspection } from '../../api/open/inspection';
+import { scanEntries } from '../../api/scan/batch';
+import { scanTensor, storedBytesOf } from '../../api/scan/scan-tensor';
+import { storedBytes } from '../../core/model/tensor';
+
+/** A tensor of up to this many values is sorted when it is inspected, which makes its quantiles exact. */
+const MAX_SORTED = 2 ** 20;
+const MAX_CELLS = 2 ** 16;
+const WAIT_MS = 20;
+
+/** A box of a tensor: one that a slice holds, or that none or several do. */
+export type Extent = Box & ({ kind: 'slice'; file: string; fault?: string } | { kind: 'gap' | 'overlap' });
+
+export interface TensorDetail {
+  name: string;
+  displayName?: string;
+  tiedTo?: string;
+  dtype: DType;
+  type: string;
+  shape: Shape;
+  bytes: number;
+  /** In row-major order of where they start. */
+  extents: Extent[];
+  whole: boolean;
+  findings: Finding[];
+}
+
+export interface SlicePlace {
+  /** Absent where the values are not in one range, or cannot be found. */
+  offset?: number;
+  bytes?: number;
+}
+
+/** A cell's text, or why it has none. */
+export type Cell = string | { absent: 'missing' | 'overlap' };
+
+function extentsOf({ tensor, coverage }: Entry): { extent: Extent; slice?: Slice }[] {
+  const slices = tensor.slices.map((slice) => {
+    const { start, size, file, fault } = slice;
+    return { extent: { kind: 'slice', start, size, file, fault: fault?.message } as const, slice };
+  });
+  const flaws = (kind: 'gap' | 'overlap', boxes: Box[]): { extent: Extent }[] =>
+    boxes.map(({ start, size }) => ({ extent: { kind, start, size } }));
+  return [...slices, ...flaws('gap', coverage.gaps), ...flaws('overlap', coverage.overlaps)].sort(
+    ({ extent: a }, { extent: b }) => a.start.reduce((order, at, axis) => order || at - b.start[axis], 0),
+  );
+}
+
+export function detailOf(entry: Entry): TensorDetail {
+  const { tensor } = entry;
+  const { name, displayName, tiedTo, dtype, shape } = tensor;
+  return {
+    name,
+    displayName,
+    tiedTo,
+    dtype,
+    type: typeName(tensor),
+    shape,
+    bytes: storedBytes(tensor),
+    extents: extentsOf(entry).map(({ extent }) => extent),
+    whole: isWhole(entry),
+    findings: findingsOfEntry(entry),
+  };
+}
+
+/** Where the extents from `start` up to `end` are stored. */
+export async function placesOf(entry: Entry, start: number, end: number, job: Job): Promise<SlicePlace[]> {
+  const places: SlicePlace[] = [];
+  for (const { slice } of extentsOf(entry).slice(start, end)) {
+    const data = await slice?.open().catch((thrown: unknown) => void toProblem(thrown, entry.tensor.name));
+    places.push({
+      offset: data?.interleaved ? undefined : data?.offset,
+      bytes: slice?.fault || !data ? slice?.bytes : data.length,
+    });
+    await job.step();
+  }
+  return places;
+}
+
+/** Scans the tensor now if the scan has not reached it, so the selected one always comes first. */
+export async function summaryOf(inspection: Inspection, entry: Entry, job: Job): Promise<Summary | undefined> {
+  // A large tensor that a running scan is already reading is not read twice.
+  while (entry.takenBy?.running && !entry.scanned && volume(entry.tensor.shape) > MAX_SORTED) {
+    await new Promise((resume) => setTimeout(resume, WAIT_MS));
+    await job.step();
+  }
+  const canBeExact = entry.summary?.spread?.exactQuantiles === false && volume(entry.tensor.shape) <= MAX_SORTED;
+  if (isScannable(entry) && (!entry.scanned || canBeExact)) {
+    job.expect(storedBytes(entry.tensor));
+    const [result] = await scanEntries(inspection, [entry], ({ tensor }) =>
+      scanTensor(tensor, job, { maxSorted: MAX_SORTED }),
+    );
+    inspection.addScan(entry, result);
+  }
+  return entry.summary;
+}
+
+/** Counts every readable value anew, so the counts are exact at any zoom. */
+export async function histogramOf(
+  { tensor }: Entry,
+  range: Interval,
+  job: Job,
+  { count, integral } = { count: volume(tensor.shape), integral: isIntegral(tensor.dtype) },
+): Promise<Histogram> {
+  const counter = new HistogramCounter(range, binsFor(count, range, integral), integral);
+  job.expect(storedBytes(tensor));
+  for (const slice of inFileOrder(tensor.slices)) {
+    const data = await (slice.fault ? slice.open().catch(() => undefined) : slice.open());
+    if (!data) continue;
+    for await (const elements of streamUnordered(tensor, slice, data)) {
+      counter.addAll(toNumbers(tensor.dtype, numericBytes(elements)));
+      await job.step(storedBytesOf(tensor, slice, elements));
+    }
+  }
+  return counter.histogram;
+}
+
+/** The cells of a box in row-major order, and why any are missing. */
+export async function cellsOf({ tensor }: Entry, box: Box): Promise<{ box: Box; cells: Cell[]; reasons: string[] }> {
+  if (!fitsIn(box, tensor.shape) || volume(box.size) > MAX_CELLS)
+    throw new RangeError('The box is outside the tensor, or too large');
+  const { elements, sources, faults } = await readBox(tensor, box);
+  const texts = sources.includes(1) ? elementTexts(tensor.dtype, elements) : [];
+  return {
+    box,
+    cells: Array.from(sources, (count, index): Cell =>
+      count === 1 ? texts[index] : { absent: count ? 'overlap' : 'missing' },
+    ),
+    reasons: [...new Set(faults.map(({ message }) => message))],
+  };
+}

@@ -1,0 +1,84 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
+import type { Arguments, Method, Result } from '../../client/types';
+import type { Progress } from '../../core/io/job';
+import { useConsent } from './downloads';
+import { LIVE, queries } from './queries';
+import { useSession } from './session';
+
+/** Each showing draws the asking component anew, and takes that time from the work itself. */
+const PROGRESS_MS = 250;
+
+interface Options {
+  /** Ask again as the scan goes on. */
+  live?: boolean;
+  /** Go on showing the last answer while the next is on its way. */
+  keep?: boolean;
+  enabled?: boolean;
+  /** Ask again when this changes. */
+  version?: unknown;
+}
+
+export interface Waiting {
+  error?: Error;
+  /** There is no answer yet for the present arguments. */
+  busy: boolean;
+  cancelled: boolean;
+  progress?: Progress;
+  /** Present while the answer waits for leave to download, and gives it. */
+  allow?: () => void;
+  cancel: () => void;
+  retry: () => void;
+}
+
+export interface Answer<Value> extends Waiting {
+  data: Value | undefined;
+}
+
+/** Asks the engine, and cancels the job when its answer is no longer wanted. */
+export function useAnswer<Name extends Method>(
+  method: Name,
+  args: Arguments<Name>,
+  options: Options = {},
+): Answer<Result<Name>> {
+  const { live = false, keep = false, version } = options;
+  const allow = useConsent(method, args);
+  const enabled = (options.enabled ?? true) && !allow;
+  const client = useSession((session) => session.client);
+  const epoch = useSession((session) => session.epoch);
+  const [progress, setProgress] = useState<Progress>();
+  const queryKey = [live ? LIVE : 'fixed', epoch, method, args, version];
+  const query = useQuery({
+    queryKey,
+    // Boxed, since a query may not answer with undefined.
+    queryFn: async ({ signal }) => {
+      setProgress(undefined);
+      let shownAt = performance.now();
+      const onProgress = (latest: Progress): void => {
+        if (performance.now() - shownAt < PROGRESS_MS) return;
+        shownAt = performance.now();
+        setProgress(latest);
+      };
+      return { value: await client.call(method, args, { signal, onProgress }) };
+    },
+    placeholderData: keep && !allow ? keepPreviousData : undefined,
+    structuralSharing: live,
+    enabled,
+  });
+  const unanswered = enabled && (query.isPending || query.isPlaceholderData);
+  return {
+    data: query.data?.value,
+    error: query.error ?? undefined,
+    busy: unanswered && query.isFetching,
+    cancelled: unanswered && !query.isFetching,
+    progress,
+    allow,
+    cancel: () => void queries.cancelQueries({ queryKey }),
+    retry: () => void query.refetch(),
+  };
+}
+
+/** For a one-off request from an event handler. */
+export function ask<Name extends Method>(method: Name, ...args: Arguments<Name>): Promise<Result<Name>> {
+  return useSession.getState().client.call(method, args);
+}
