@@ -1,14 +1,6 @@
-import { expose } from 'comlink';
-import { resultOf, type CallResult } from '../src/core/io/call-result';
+import type { PatternService } from '../src/platform/browser/pattern';
 import { applyPattern } from '../src/platform/pattern';
-import type { PatternRequest } from '../src/platform/platform';
+import { Dispatcher } from '../src/platform/rpc/dispatcher';
+import { exposeCalls } from '../src/platform/rpc/transport';
 
-const api = {
-  /** Answers once the worker has loaded. */
-  ready(): void {},
-  apply: (request: PatternRequest): Promise<CallResult<(string | null)[]>> => resultOf(() => applyPattern(request)),
-};
-
-export type PatternApi = typeof api;
-
-expose(api);
+exposeCalls(new Dispatcher<PatternService>({ ready() {}, apply: (_, request) => applyPattern(request) }));

@@ -6,7 +6,7 @@ import { button, column, grid, open } from '../support/views';
 const MIB = 2 ** 20;
 const numbered = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
-/** The engine's worker, in which `meter` counts the bytes that are read, and its `gate` can hold up long reads. */
+/** The session's worker, in which `meter` counts the bytes that are read, and its `gate` can hold up long reads. */
 async function meteredWorker(page) {
   await expect.poll(() => page.workers().length).toBe(1);
   const [worker] = page.workers();

@@ -3,13 +3,13 @@ import type { Offer } from '../../workers/save.service-worker';
 // oxlint-disable-next-line import/default -- Vite turns this import into the built file's address.
 import serviceWorkerUrl from '../../workers/save.service-worker?worker&url';
 import type { Downloads } from '../platform/browser/save-target';
-import type { Converted } from '../api/convert/converter';
+import type { Converted } from '../session/views/conversion';
 import type { ConvertRequest } from '../api/convert/request';
 import { download } from './download';
 import type { CallOptions, SessionClient, Task } from './session-client';
 
 export type { FloatType } from '../convert/request';
-export type { Converted, PlanView, ShownNote } from '../api/convert/converter';
+export type { Converted, PlanView, ShownNote } from '../session/views/conversion';
 export type { ConvertRequest } from '../api/convert/request';
 export type { Verdict } from '../api/convert/verify';
 

@@ -1,18 +1,26 @@
-// What the engine sends, for the views to draw. They import it from here, and never from the engine.
+// What the session sends, for the views to draw. They import it from here, and never from the session.
+import type { ArgumentsOf, ResultOf } from '../platform/rpc/rpc-client';
+import type { Session } from '../session/session';
+
 export type { Interval } from '../analysis/statistics/distribution';
 export type { Histogram } from '../analysis/statistics/histogram';
 export type { Spread, Stats, Summary } from '../analysis/statistics/summary';
 export type { Segment } from '../session/views/byte-map';
-export type { Arguments, DroppedFile, Method, Result } from '../session/dispatcher';
+export type { DroppedFile } from '../platform/file-ref';
 export type { MetadataRow } from '../session/views/metadata';
 export type { CheckpointOverview, Overview } from '../session/views/overview';
 export type { NamedBytes, RecordDetail } from '../session/views/records';
 export type { ColumnId } from '../api/table/sorting';
-export type { TableFilter, TableQuery, TableRow } from '../session/views/tensor-table';
+export type { TableQuery, TableRow } from '../session/views/tensor-table';
+export type { TableFilter } from '../api/table/filter';
 export type { Cell, Extent, TensorDetail } from '../session/views/tensor';
 export type { CellTest, FindingKind } from '../analysis/findings/findings';
 export type { HeatPicture } from '../analysis/statistics/heat';
 export type { Alignment } from '../api/compare/pairing';
 export type { ComparisonOverview, PairRow, PairSort } from '../session/views/comparison';
-export type { HeatSource } from '../session/session';
+export type { HeatSource } from '../session/methods/tensor';
 export type { Health, ProfileColumn } from '../session/views/health';
+
+export type Method = keyof Session;
+export type Arguments<Name extends Method> = ArgumentsOf<Session[Name]>;
+export type Result<Name extends Method> = ResultOf<Session[Name]>;

@@ -6,8 +6,8 @@ import { filesOf, testPlatform, openSession, reportFrom, scannedSession } from '
 import { indices, sumOf } from '../core/collections';
 import { Job } from '../core/io/job';
 import { fail } from '../core/model/problem';
-import { Engine } from './session';
-import { HelperScanner } from '../api/scan/helper';
+import { createSession } from './session';
+import { ScanHelper } from '../api/scan/helper';
 
 /** Enough tensors for three batches. */
 const many = filesOf(lampList(Object.fromEntries(indices(2500).map((i) => [`t${i}`, [i, i + 2]]))));
@@ -15,7 +15,7 @@ const meansOf = async (session) => (await reportFrom(session)).checkpoints[0].te
 const MEANS = indices(2500).map((i) => i + 1);
 
 async function sessionWith(changes, files = many) {
-  const session = new Engine({ ...testPlatform(), ...changes });
+  const session = createSession({ ...testPlatform(), ...changes });
   await session.open(new Job(), files);
   return session;
 }
@@ -47,19 +47,31 @@ test('a helper gives no difference from a partner whose file changed', async () 
   });
   let changed = false;
   const ids = [raised, many.map((file) => ({ ...file, changes: () => changed }))];
-  const scanner = new HelperScanner(
-    ids.map((handles) => ({ handles, name: 'list', format: 'lamp' })),
-    openFile,
-    () => {},
+  const helper = new ScanHelper({ ...testPlatform(), openFile });
+  await helper.open(
+    new Job(),
+    ids.map((refs) => ({ refs, name: 'list', format: 'lamp' })),
   );
-  expect(await scanner.scan([[3, 3]])).toMatchObject([{ difference: { maxAbsDiff: 3 } }]);
+  const scans = async (tasks) => (await helper.scan(new Job(), tasks)).scans;
+  expect(await scans([[3, 3]])).toMatchObject([{ difference: { maxAbsDiff: 3 } }]);
   changed = true;
-  expect(await scanner.scan([[4, 4]])).toMatchObject([{ summary: { stats: { max: 8 } }, difference: undefined }]);
+  expect(await scans([[4, 4]])).toMatchObject([{ summary: { stats: { max: 8 } }, difference: undefined }]);
 });
 
-test('the work of a helper that fails is done without it', async () => {
-  const broken = { scan: () => Promise.reject(new Error('out of memory')), control() {}, close() {} };
-  const session = await sessionWith({ helpers: 1, startHelper: () => broken });
+test.each([
+  ['fails', { call: () => Promise.reject(new Error('out of memory')), lost: new Promise(() => {}) }],
+  [
+    'dies',
+    {
+      call: () => new Promise(() => {}),
+      get lost() {
+        return Promise.reject(new Error('out of memory'));
+      },
+    },
+  ],
+])('the work of a helper that %s is done without it', async (_, broken) => {
+  const borrow = () => [{ ...broken, listen() {}, control() {}, close() {} }];
+  const session = await sessionWith({ threads: { streamsEach: 2, borrow } });
   await session.scan(new Job());
   expect(await meansOf(session)).toEqual(MEANS);
 });
@@ -76,6 +88,15 @@ test('a cancelled scan goes on from where it stopped', async () => {
   await session.scan(resumed);
   expect(resumed.progress.total).toBe((2500 - scanned) * 8);
   expect(await meansOf(session)).toEqual(MEANS);
+});
+
+test('an opening that is cancelled leaves open what was', async () => {
+  const job = new Job();
+  const stuck = { confirmUnchanged: () => new Promise(() => job.control('cancelled')) };
+  const openFile = (file) => ({ ...testPlatform().openFile(file), ...(raised.includes(file) && stuck) });
+  const session = await sessionWith({ openFile }, filesOf(lampList({ a: [1] })));
+  await expect(session.open(job, raised)).rejects.toThrow('cancelled');
+  expect(session.overview().checkpoint.tensors).toBe(1);
 });
 
 test('nothing is kept of a file that changed during the scan', async () => {

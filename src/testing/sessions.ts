@@ -1,15 +1,18 @@
-// Runs the session in Node, with no thread. Its files reuse and spoil their chunks, so code that keeps one fails.
+// Runs a session in Node, with no thread. Its files reuse and spoil their chunks, so code that keeps one fails.
 import { readdirSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
+import type { Report } from '../api/report/report';
+import { ScanHelper } from '../api/scan/helper';
 import type { Destination } from '../convert/save';
+import { indices } from '../core/collections';
 import type { InputFile } from '../core/io/file-set';
 import { Job } from '../core/io/job';
-import { Engine } from '../session/session';
 import { applyPattern } from '../platform/pattern';
 import type { Platform } from '../platform/platform';
-import type { Report } from '../api/report/report';
-import { HelperScanner } from '../api/scan/helper';
+import { Dispatcher } from '../platform/rpc/dispatcher';
+import type { Transport } from '../platform/rpc/transport';
+import { createSession, type Session } from '../session/session';
 
 /** A prime, so that chunks end inside elements and headers. */
 const ODD_CHUNK_BYTES = 65_521;
@@ -21,7 +24,7 @@ export interface TestFile {
   content: Uint8Array | string;
 }
 
-export type TestSession = Engine<TestFile, Destination<TestFile>>;
+export type TestSession = Session;
 
 export interface NodeOptions {
   chunkBytes?: number;
@@ -64,20 +67,23 @@ async function readInto(chunk: Uint8Array, place: string, offset: number): Promi
 }
 
 export function testPlatform({ chunkBytes, helpers = 0 }: NodeOptions = {}): Platform<TestFile, Destination<TestFile>> {
-  const openFile = (file: TestFile): InputFile => inputFile(file, chunkBytes);
+  const helper = (): Transport => {
+    const dispatcher = new Dispatcher(new ScanHelper(testPlatform({ chunkBytes })));
+    return {
+      call: async (...call) => structuredClone(await dispatcher.call(...structuredClone(call))),
+      control: (id, state) => dispatcher.control(id, state),
+      listen: (onProgress) => dispatcher.listen(onProgress),
+      lost: new Promise(() => {}),
+      close() {},
+    };
+  };
   return {
-    openFile,
-    helpers,
+    locate: async (places) => [{ files: places.flatMap((place) => filesAt(place)) }],
+    openFile: (file) => inputFile(file, chunkBytes),
+    isRemote: () => false,
     destination: (target) => target,
     applyPattern: async (request) => applyPattern(request),
-    startHelper(checkpoints, onWork) {
-      const scanner = new HelperScanner(checkpoints, openFile, onWork);
-      return {
-        scan: async (tasks) => structuredClone(await scanner.scan(tasks)),
-        control: (state) => scanner.control(state),
-        close: () => scanner.control('cancelled'),
-      };
-    },
+    threads: { streamsEach: 2, borrow: (max) => indices(Math.min(max, helpers)).map(helper) },
   };
 }
 
@@ -97,7 +103,7 @@ export function filesOf(contents: Record<string, Uint8Array | string>): TestFile
 }
 
 export async function openSession(files: TestFile[], options?: NodeOptions): Promise<TestSession> {
-  const session = new Engine(testPlatform(options));
+  const session = createSession(testPlatform(options));
   await session.open(new Job(), files);
   return session;
 }

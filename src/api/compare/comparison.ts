@@ -1,16 +1,17 @@
 import { areComparable, type Difference } from '../../analysis/comparison/difference';
 import { haveAlikeMoments, likenessKey } from '../../analysis/findings/findings';
-import type { Replace } from '../../convert/request';
+import { Mutex } from '../../core/io/concurrently';
 import { sameShape } from '../../core/model/box';
 import { groupBy, sumOf } from '../../core/collections';
 import { kindOf } from '../../core/model/dtype';
 import type { Job } from '../../core/io/job';
 import { compareNames } from '../../core/io/paths';
 import { toProblem } from '../../core/model/problem';
+import { typeName } from '../../core/model/tensor';
 import { comparePlaces } from '../../core/tensor/read-tensor';
 import { isScannable, isWhole, type Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
-import type { Catalog } from '../open/catalog';
+import { replacerOf } from '../open/origin';
 import type { Partners } from '../scan/scan';
 import { compareEntries, pairBytes } from './compare-entries';
 import { pairUp, type Alignment } from './pairing';
@@ -46,7 +47,6 @@ function comparesInOnePass({ tensor: a }: Entry, { tensor: b }: Entry): boolean 
 export class Comparison {
   readonly a: Inspection;
   readonly b: Inspection;
-  readonly catalogOfB: Catalog;
   readonly alignment: Alignment;
   pairs: Pair[] = [];
   onlyInA: Entry[] = [];
@@ -54,20 +54,25 @@ export class Comparison {
   done = false;
   /** Tells this comparison from earlier ones, whose pairs had other numbers. */
   readonly serial = nextSerial++;
+  readonly running = new Mutex();
   #pairedAmong = -1;
 
-  constructor(a: Inspection, b: Inspection, catalogOfB: Catalog, alignment: Alignment) {
+  constructor(a: Inspection, b: Inspection, alignment: Alignment) {
     this.a = a;
     this.b = b;
-    this.catalogOfB = catalogOfB;
     this.alignment = alignment;
   }
 
   /** Needs only the listings. A walk through records can add tensors to those. */
-  async pair(replace: Replace): Promise<void> {
+  async pair(): Promise<void> {
     const listed = this.a.entries.length + this.b.entries.length;
     if (listed === this.#pairedAmong) return;
-    const { pairs, onlyInA, onlyInB } = await pairUp(this.a.entries, this.b.entries, this.alignment, replace);
+    const { pairs, onlyInA, onlyInB } = await pairUp(
+      this.a.entries,
+      this.b.entries,
+      this.alignment,
+      replacerOf(this.a.origin),
+    );
     Object.assign(this, { onlyInA, onlyInB, pairs: pairs.map(([a, b]) => ({ a, b, renamed: false })) });
     this.#pairedAmong = listed;
   }
@@ -85,14 +90,15 @@ export class Comparison {
   }
 
   /** Goes on from where a cancelled call stopped. The job already expects `pendingBytes`. */
-  async compare(replace: Replace, job: Job): Promise<void> {
+  async measure(job: Job): Promise<void> {
     if (this.done) return;
-    await this.pair(replace);
+    await this.pair();
     const place = ({ b }: Pair): { file: string; offset: number } => b.tensor.slices.at(0) ?? { file: '', offset: 0 };
-    for (const pair of this.#pending.sort((x, y) => comparePlaces(place(x), place(y)))) await this.#measure(pair, job);
+    for (const pair of this.#pending.sort((x, y) => comparePlaces(place(x), place(y))))
+      await this.#measurePair(pair, job);
     await this.#findSameValues(job);
     await this.#findCloseValues(job);
-    await Promise.all([this.a, this.b].map(({ fileSet }) => fileSet.confirmUnchanged()));
+    await Promise.all([this.a, this.b].map(({ origin }) => origin.fileSet.confirmUnchanged()));
     this.done = true;
   }
 
@@ -100,7 +106,7 @@ export class Comparison {
     return this.pairs.filter(({ difference, obstacle }) => !difference && !obstacle);
   }
 
-  async #measure(pair: Pair, job: Job): Promise<void> {
+  async #measurePair(pair: Pair, job: Job): Promise<void> {
     pair.obstacle = obstacleTo(pair.a, pair.b);
     if (pair.obstacle) return;
     try {
@@ -113,7 +119,7 @@ export class Comparison {
   async #tryRename(a: Entry, b: Entry, accept: (difference: Difference) => boolean, job: Job): Promise<boolean> {
     const pair: Pair = { a, b, renamed: true };
     job.expect(pairBytes(a, b));
-    await this.#measure(pair, job);
+    await this.#measurePair(pair, job);
     if (!pair.difference || !accept(pair.difference)) return false;
     this.pairs.push(pair);
     return true;
@@ -162,4 +168,12 @@ export class Comparison {
       }
     });
   }
+}
+
+export function hasOtherShape({ a, b }: Pair): boolean {
+  return !sameShape(a.tensor.shape, b.tensor.shape);
+}
+
+export function hasOtherType({ a, b }: Pair): boolean {
+  return typeName(a.tensor) !== typeName(b.tensor);
 }

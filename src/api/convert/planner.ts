@@ -1,6 +1,5 @@
 import { isImagePath } from '../../codecs/image-type';
 import { optimizerBytes, planTensors, toOutput, type TensorPlan } from '../../convert/plan';
-import type { Replace } from '../../convert/request';
 import type { Job } from '../../core/io/job';
 import type { Note, OutputPlan } from '../../core/model/output';
 import { fail } from '../../core/model/problem';
@@ -8,19 +7,18 @@ import type { RecordSet } from '../../core/model/records';
 import type { OutputTensor } from '../../formats/writer';
 import type { Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
-import type { Catalog } from '../open/catalog';
+import { replacerOf, type FileOrigin } from '../open/origin';
+import { filterEntries, inNaturalOrder, NO_FILTER } from '../table/filter';
 import { tensorFigures } from '../table/row';
 import { sortItems } from '../table/sorting';
-import { NO_FILTER, type TensorTable } from '../../session/views/tensor-table';
 import { parseRanges } from './record-ranges';
 import type { ConvertRequest, TensorChoice } from './request';
 import { recordsAsTensors, sourceTensor } from './source-tensors';
 
 /** What there is to convert. A folder of images has no checkpoint. */
-export interface Material {
-  catalog: Catalog;
-  shown?: { inspection: Inspection; table: TensorTable };
-  replace: Replace;
+export interface ConversionSource {
+  origin: FileOrigin;
+  inspection?: Inspection;
 }
 
 export interface Plan extends OutputPlan {
@@ -33,23 +31,23 @@ export interface Plan extends OutputPlan {
   copied?: { records: RecordSet; ranges: [number, number][] };
 }
 
-export async function planOf(material: Material, request: ConvertRequest, job: Job): Promise<Plan> {
+export async function planConversion(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
   const stem = request.stem.trim();
   if (stem === '' || stem.startsWith('.') || /[/\\:*?"<>|\p{Cc}\p{Cf}]/u.test(stem)) {
     fail('unsupported', 'The name must not be empty, begin with a dot, or have any of / \\ : * ? " < > | in it.');
   }
-  if (request.task === 'tensors') return tensorPlan(material, { ...request, stem }, job);
+  if (request.task === 'tensors') return tensorPlan(source, { ...request, stem }, job);
   const tools = await import('../../formats/recordio/write/tools');
   if (request.task === 'pack') {
     return {
       ...tools.planPack(
-        material.catalog.fileSet.all.filter(({ path }) => isImagePath(path)),
+        source.origin.fileSet.all.filter(({ path }) => isImagePath(path)),
         stem,
       ),
       entries: [],
     };
   }
-  const { inspection } = shownOf(material);
+  const inspection = inspectionOf(source);
   switch (request.task) {
     case 'sagemaker': {
       const entries = [request.matrix, ...(request.labels ? [request.labels] : [])].map((name) =>
@@ -69,9 +67,13 @@ export async function planOf(material: Material, request: ConvertRequest, job: J
   }
 }
 
-async function tensorPlan(material: Material, request: ConvertRequest & { task: 'tensors' }, job: Job): Promise<Plan> {
-  const { inspection, table } = shownOf(material);
-  const entries = await chosenEntries(inspection, table, request.choice);
+async function tensorPlan(
+  source: ConversionSource,
+  request: ConvertRequest & { task: 'tensors' },
+  job: Job,
+): Promise<Plan> {
+  const inspection = inspectionOf(source);
+  const entries = await chosenEntries(inspection, request.choice);
   const records = inspection.checkpoint.records && walkedRecords(inspection);
   const asBytes = records && inspection.entries.length === 0;
   const tensors = asBytes ? recordsAsTensors(records) : entries.map(sourceTensor);
@@ -79,7 +81,7 @@ async function tensorPlan(material: Material, request: ConvertRequest & { task: 
   const plan = await planTensors(
     { tensors, metadata: records ? {} : inspection.metadata },
     request,
-    material.replace,
+    replacerOf(inspection.origin),
     job,
   );
 
@@ -110,19 +112,19 @@ async function tensorPlan(material: Material, request: ConvertRequest & { task: 
 }
 
 async function chosenEntries(
-  { entries }: Inspection,
-  table: TensorTable,
+  { entries, origin }: Inspection,
   { among, sorted, query }: TensorChoice,
 ): Promise<Entry[]> {
   const filter = among === 'filter' ? query.filter : NO_FILTER;
-  const matching = among === 'filter' || sorted ? await table.matching(filter) : entries;
+  const matching =
+    among === 'filter' || sorted ? await filterEntries(inNaturalOrder(entries), filter, origin.platform) : entries;
   const listed = sorted ? sortItems(matching, query.sort, tensorFigures) : matching.toSorted((a, b) => a.id - b.id);
   const ids = Array.isArray(among) ? new Set(among) : undefined;
   return listed.filter(({ id }) => ids?.has(id) ?? true);
 }
 
-function shownOf({ shown }: Material): NonNullable<Material['shown']> {
-  return shown ?? fail('unsupported', 'No checkpoint is open.');
+function inspectionOf({ inspection }: ConversionSource): Inspection {
+  return inspection ?? fail('unsupported', 'No checkpoint is open.');
 }
 
 function walkedRecords(inspection: Inspection): RecordSet {

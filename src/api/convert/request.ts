@@ -1,5 +1,6 @@
 import type { TensorConversion } from '../../convert/request';
-import type { TableQuery } from '../../session/views/tensor-table';
+import type { TableFilter } from '../table/filter';
+import type { Sort } from '../table/sorting';
 
 /** Which tensors go out, and in what order. */
 export interface TensorChoice {
@@ -7,7 +8,7 @@ export interface TensorChoice {
   among?: 'filter' | number[];
   /** In the table's order, and not the source's. */
   sorted: boolean;
-  query: TableQuery;
+  query: { filter: TableFilter; sort: Sort };
 }
 
 /** `records` lists record numbers as a user types them: "0-99, 250". Empty for all. */

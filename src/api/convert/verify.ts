@@ -1,15 +1,15 @@
 import { sameShape } from '../../core/model/box';
 import { sumOf } from '../../core/collections';
 import type { Elements } from '../../core/tensor/elements';
-import type { InputFile } from '../../core/io/file-set';
 import type { Job } from '../../core/io/job';
 import { counted, listed } from '../../core/text/humanize';
 import { streamRowMajor } from '../../core/tensor/read-tensor';
 import type { RecordSet } from '../../core/model/records';
+import { withFiles } from '../open/origin';
 import { sha256Of } from '../report/digest';
 import { isWhole } from '../open/entry';
 import type { Inspection } from '../open/inspection';
-import { Catalog } from '../open/catalog';
+import type { Catalog } from '../open/catalog';
 import { recordRuns } from '../report/record-runs';
 import type { Plan } from './planner';
 
@@ -19,9 +19,8 @@ export interface Verdict {
 }
 
 /** Opens the output as any other checkpoint, and holds it against what the plan makes of the source. */
-export async function verify(plan: Plan, outputs: InputFile[], job: Job): Promise<Verdict> {
-  const catalog = await Catalog.open(outputs, job);
-  try {
+export function verifyOutput(plan: Plan, catalog: Catalog, job: Job): Promise<Verdict> {
+  return withFiles([catalog.origin], async () => {
     const inspection = await catalog.inspectFirst();
     const records = inspection?.checkpoint.records;
     if (records) inspection.addDiscoveries(await records.index(job));
@@ -31,9 +30,7 @@ export async function verify(plan: Plan, outputs: InputFile[], job: Job): Promis
     return plan.copied && records
       ? await verifyRecords(plan.copied, records, job)
       : await verifyTensors(plan.written ?? [], inspection, job);
-  } finally {
-    await catalog.fileSet.rest();
-  }
+  });
 }
 
 async function verifyTensors(

@@ -1,32 +1,26 @@
 import { entryOf } from '../../core/collections';
-import { FileSet, type InputFile } from '../../core/io/file-set';
-import type { Job } from '../../core/io/job';
 import { looseName } from '../../core/io/paths';
 import { ProblemError, toProblem, type Problem, type ProblemCode } from '../../core/model/problem';
-import { discover, type Discovery, type Found } from './discover';
+import { type Discovery, type Found } from './discover';
 import { Inspection } from './inspection';
 import { inOpeningOrder } from './opening-order';
+import type { FileOrigin } from './origin';
 import { unrecognizedProblems } from './unrecognized';
 
 const DAMAGE = new Set<ProblemCode>(['bad-checksum', 'corrupt', 'limit', 'not-a-checkpoint', 'truncated']);
 
 /** All that one drop holds: any number of checkpoints, each opened when it is first wanted. */
 export class Catalog {
-  readonly fileSet: FileSet;
+  readonly origin: FileOrigin;
   readonly discovery: Discovery;
   readonly #opened = new Map<number, Promise<Inspection | undefined>>();
   readonly #failures = new Map<number, Problem[]>();
   /** Loose names of the files that some checkpoint's problems already speak of. */
   readonly #told = new Set<string>();
 
-  private constructor(fileSet: FileSet, discovery: Discovery) {
-    this.fileSet = fileSet;
+  constructor(origin: FileOrigin, discovery: Discovery) {
+    this.origin = origin;
     this.discovery = discovery;
-  }
-
-  static async open(inputs: InputFile[], job: Job): Promise<Catalog> {
-    const fileSet = new FileSet(inputs);
-    return new Catalog(fileSet, await discover(fileSet, job));
   }
 
   /** About files that belong to no checkpoint, or to one that did not open. */
@@ -44,13 +38,22 @@ export class Catalog {
     return entryOf(this.#opened, index, () => this.#open(index));
   }
 
-  failure(index: number): Problem | undefined {
-    return this.#failures.get(index)?.at(0);
+  /** Throws the reason if it cannot be opened. */
+  async require(index: number): Promise<Inspection> {
+    const inspection = await this.inspect(index);
+    if (inspection) return inspection;
+    const [problem, ...others] = this.#failures.get(index) ?? [];
+    throw new ProblemError(problem, others);
+  }
+
+  /** Positions in `discovery.found`, with the one that the user most likely came for first. */
+  get order(): number[] {
+    return inOpeningOrder(this.discovery.found);
   }
 
   /** The checkpoint that the user most likely came for, among those that open. */
   async inspectFirst(): Promise<Inspection | undefined> {
-    for (const index of inOpeningOrder(this.discovery.found)) {
+    for (const index of this.order) {
       const inspection = await this.inspect(index);
       if (inspection) return inspection;
     }
@@ -60,7 +63,7 @@ export class Catalog {
   async #open(index: number): Promise<Inspection | undefined> {
     const found = this.discovery.found[index];
     try {
-      const inspection = await Inspection.open(found, this.fileSet);
+      const inspection = await Inspection.open(found, this.origin);
       const causes = new Set(inspection.problems.flatMap((problem) => this.#diagnosisOf(problem, found) ?? []));
       for (const cause of causes) inspection.addProblem(cause);
       this.#noteTold(inspection.problems);

@@ -1,8 +1,8 @@
 import { coverageOf, type Coverage } from '../../analysis/coverage';
 import { findingsOf } from '../../analysis/findings/findings';
+import { Mutex } from '../../core/io/concurrently';
 import { sameShape, volume } from '../../core/model/box';
 import { sumOf } from '../../core/collections';
-import type { FileSet } from '../../core/io/file-set';
 import { checkLimit, ValueAllowance } from '../../core/model/limits';
 import type { Checkpoint } from '../../core/model/checkpoint';
 import type { CheckpointFile } from '../../core/model/file-layout';
@@ -11,9 +11,10 @@ import type { Tensor } from '../../core/model/tensor';
 import { unreadableSlice } from '../../core/tensor/plain-slice';
 import { warning, type Problem } from '../../core/model/problem';
 import type { RecordDiscoveries } from '../../core/model/records';
-import { isWhole, type Entry } from './entry';
+import { isScannable, isWhole, type Entry } from './entry';
 import type { Found } from './discover';
 import type { TensorScan } from '../scan/scan-tensor';
+import { withUnchangedFiles, type FileOrigin } from './origin';
 import { tensorProblems } from './tensor-problems';
 
 const WHOLE: Coverage = { gaps: [], overlaps: [] };
@@ -30,28 +31,40 @@ function isAffordable({ dtype, slices }: Tensor, allowance: ValueAllowance): boo
 /** An open checkpoint, with all that scanning it has added. */
 export class Inspection {
   readonly found: Found;
-  readonly fileSet: FileSet;
+  readonly origin: FileOrigin;
   readonly checkpoint: Checkpoint;
   readonly entries: Entry[] = [];
   /** Rises with every change, so that what was derived from the entries can tell that it is stale. */
   revision = 0;
   duplicatesSought = false;
+  /** A cancelled scan runs on to its next step, and two walks at once would count records twice. */
+  readonly scanning = new Mutex();
   #discoveries: RecordDiscoveries | undefined;
   readonly #names = new Map<string, number>();
   readonly #ownProblems: Problem[] = [];
   #problems: Problem[] | undefined;
 
-  private constructor(found: Found, fileSet: FileSet, checkpoint: Checkpoint) {
+  private constructor(found: Found, origin: FileOrigin, checkpoint: Checkpoint) {
     this.found = found;
-    this.fileSet = fileSet;
+    this.origin = origin;
     this.checkpoint = checkpoint;
     this.#addTensors(checkpoint.tensors);
   }
 
-  static async open(found: Found, fileSet: FileSet): Promise<Inspection> {
-    const checkpoint = await found.open();
-    await fileSet.confirmUnchanged();
-    return new Inspection(found, fileSet, checkpoint);
+  static async open(found: Found, origin: FileOrigin): Promise<Inspection> {
+    return new Inspection(found, origin, await withUnchangedFiles([origin], () => found.open()));
+  }
+
+  /** Nothing that can be read is left to scan. */
+  get isScanned(): boolean {
+    return !this.recordsPending && this.entries.every((entry) => entry.scanned || !isScannable(entry));
+  }
+
+  /** The size of its files that are on a server. */
+  get remoteBytes(): number {
+    const { platform, refs } = this.origin;
+    const remote = new Set(refs.filter((ref) => platform.isRemote(ref)).map(({ path }) => path));
+    return sumOf(this.checkpoint.files, ({ path, size }) => (remote.has(path) ? size : 0));
   }
 
   get recordsPending(): boolean {

@@ -10,9 +10,10 @@ import { toProblem, type Problem } from '../../core/model/problem';
 import { streamRowMajor } from '../../core/tensor/read-tensor';
 import type { RecordSet } from '../../core/model/records';
 import type { Comparison } from '../compare/comparison';
-import { comparisonReport, type ComparisonReport } from '../../session/views/comparison';
+import { withFiles, withUnchangedFiles } from '../open/origin';
+import { rankedFindings } from '../scan/findings';
+import { comparisonReport, type ComparisonReport } from './comparison';
 import { sha256Of } from './digest';
-import { rankedFindings } from '../../session/views/health';
 import { entriesInFileOrder, isWhole, type Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 import type { Catalog } from '../open/catalog';
@@ -27,13 +28,13 @@ export interface Report {
   comparison?: ComparisonReport;
 }
 
-interface CheckpointReport {
+export interface CheckpointReport {
   name: string;
   format: string;
   scanned: boolean;
   files: { name: string; size: number }[];
   tensors: TensorReport[];
-  records?: { count: number; multipart: number; bytes: number; sha256: string };
+  records?: { count: number; multipart: number; bytes: number; sha256?: string };
   metadata: Metadata;
   problems: Problem[];
   findings: Omit<Finding, 'cells'>[];
@@ -63,36 +64,45 @@ async function tensorHashes(tensor: Tensor, job: Job): Promise<Hashes> {
   return { sha256: await sha256Of(tensor.blocks(), job), dequantizedSha256: values };
 }
 
-/** The checkpoint on screen, and any that it is compared with, in full. The drop's others are listed, with nothing that would need a pass over them. */
-export async function reportOf(
-  catalog: Catalog,
-  shown: Inspection | undefined,
-  comparison: Comparison | undefined,
-  job: Job,
-): Promise<Report> {
-  const full = [shown, comparison?.b].filter((inspection) => inspection !== undefined);
+export interface ReportRequest {
+  /** The checkpoints that the report is about. The catalog's others follow, with nothing that needs a pass over them. */
+  subjects: Inspection[];
+  catalogs: Catalog[];
+  comparison?: Comparison;
+  /** Reads the subjects once more, for their SHA-256. */
+  hash: boolean;
+}
+
+export async function report({ subjects, catalogs, comparison, hash }: ReportRequest, job: Job): Promise<Report> {
   const checkpoints: CheckpointReport[] = [];
-  for (const inspection of full) checkpoints.push(await checkpointReport(inspection, job));
-  for (const [index, found] of catalog.discovery.found.entries()) {
-    const other = full.some((inspection) => inspection.found === found) ? undefined : await catalog.inspect(index);
-    if (other) checkpoints.push(await checkpointReport(other));
-    await job.step();
+  for (const inspection of subjects)
+    checkpoints.push(await checkpointReport(inspection, hash ? 'hashes' : 'stats', job));
+  for (const catalog of catalogs) {
+    for (const [index, found] of catalog.discovery.found.entries()) {
+      const other = subjects.some((subject) => subject.found === found) ? undefined : await catalog.inspect(index);
+      if (other) checkpoints.push(await checkpointReport(other, 'listing', job));
+      await job.step();
+    }
   }
   return {
     reportVersion: 1,
     checkpoints,
-    problems: catalog.problems,
+    problems: catalogs.flatMap(({ problems }) => problems),
     comparison: comparison && comparisonReport(comparison),
   };
 }
 
-/** Without a job, no values are read. */
-async function checkpointReport(inspection: Inspection, job?: Job): Promise<CheckpointReport> {
-  const { found, entries, checkpoint } = inspection;
-  const hashes = job && (await hashesOf(inspection, job));
-  const records =
-    job && !inspection.recordsPending && checkpoint.records ? await recordsReport(checkpoint.records, job) : undefined;
-  if (records) await inspection.fileSet.confirmUnchanged();
+export async function checkpointReport(
+  inspection: Inspection,
+  depth: 'listing' | 'stats' | 'hashes',
+  job: Job,
+): Promise<CheckpointReport> {
+  const { found, entries, checkpoint, origin } = inspection;
+  const hashes = depth === 'hashes' ? await withFiles([origin], () => hashesOf(inspection, job)) : undefined;
+  const walked = depth === 'listing' || inspection.recordsPending ? undefined : checkpoint.records;
+  const records = walked && (await withUnchangedFiles([origin], () => recordsReport(walked, depth === 'hashes', job)));
+  const isTrusted = (entry: Entry): boolean =>
+    hashes?.has(entry) ?? (depth === 'stats' && entry.scanned && isWhole(entry));
   const tensors: TensorReport[] = [];
   for (const entry of entries) {
     const { tensor, coverage } = entry;
@@ -103,14 +113,14 @@ async function checkpointReport(inspection: Inspection, job?: Job): Promise<Chec
       name: tensor.name,
       dtype: typeName(tensor),
       shape: tensor.shape,
-      ...(hashes?.has(entry) && { ...hashes.get(entry), stats: entry.summary?.stats }),
+      ...(isTrusted(entry) && { ...hashes?.get(entry), stats: entry.summary?.stats }),
       slices: slices.length > 1 || coverage.gaps.length > 0 ? slices : undefined,
     });
   }
   return {
     name: found.name,
     format: found.format.id,
-    scanned: job !== undefined,
+    scanned: depth !== 'listing' && inspection.isScanned,
     files: checkpoint.files.map(({ path, size }) => ({ name: path, size })),
     tensors,
     records,
@@ -128,15 +138,16 @@ async function hashesOf(inspection: Inspection, job: Job): Promise<Map<Entry, Ha
   const note = (thrown: unknown): void => inspection.addProblem(toProblem(thrown, inspection.found.name));
   for (const entry of entriesInFileOrder(entries))
     await tensorHashes(entry.tensor, job).then((found) => hashes.set(entry, found), note);
-  await inspection.fileSet.confirmUnchanged().catch((thrown: unknown) => {
+  await inspection.origin.fileSet.confirmUnchanged().catch((thrown: unknown) => {
     note(thrown);
     hashes.clear();
   });
   return hashes;
 }
 
-async function recordsReport(records: RecordSet, job: Job): Promise<CheckpointReport['records']> {
+async function recordsReport(records: RecordSet, hash: boolean, job: Job): Promise<CheckpointReport['records']> {
   const { count, multipart, bytes } = records.summary();
+  if (!hash) return { count, multipart, bytes };
   job.expect(bytes);
   return { count, multipart, bytes, sha256: await sha256Of(recordRuns(records, 0, count), job) };
 }

@@ -1,46 +1,85 @@
-import { FileSet, type InputFile } from '../../core/io/file-set';
-import { Job, type JobState, type Progress } from '../../core/io/job';
-import { discover } from '../open/discover';
+import type { Job, JobState, Progress } from '../../core/io/job';
+import type { FileRef } from '../../platform/file-ref';
+import type { Platform } from '../../platform/platform';
+import { RpcClient } from '../../platform/rpc/rpc-client';
+import type { Transport } from '../../platform/rpc/transport';
 import { Inspection } from '../open/inspection';
-import type { CheckpointId } from '../../platform/platform';
+import { open } from '../open/open';
+import { withFiles } from '../open/origin';
 import { scanBatch, type ScanTask } from './batch';
 import type { TensorScan } from './scan-tensor';
 
-/** The far end of a `ScanHelper`. */
-export class HelperScanner<Handle> {
-  readonly #opening: Promise<Inspection[]>;
-  readonly #job = new Job(() => this.#report());
-  readonly #onWork: (more: Progress) => void;
+/** Slices are closures and cannot cross threads, so a helper opens the checkpoint for itself from this. */
+interface CheckpointId<Ref> {
+  refs: Ref[];
+  name: string;
+  format: string;
+}
 
-  constructor(
-    checkpoints: CheckpointId<Handle>[],
-    openFile: (handle: Handle) => InputFile,
-    onWork: (more: Progress) => void,
-  ) {
-    this.#onWork = onWork;
-    this.#opening = Promise.all(checkpoints.map((id) => reopen(new FileSet(id.handles.map(openFile)), id)));
+/** The service of a helper thread. It serves one scan at a time, and can then be used for the next. */
+export class ScanHelper<Ref extends FileRef = FileRef> {
+  readonly #platform: Platform<Ref>;
+  #opening: Promise<Inspection[]> = Promise.resolve([]);
+
+  constructor(platform: Platform<Ref>) {
+    this.#platform = platform;
   }
 
-  async scan(tasks: ScanTask[]): Promise<TensorScan[]> {
-    const [inspection, other] = await this.#opening;
-    const results = await scanBatch(inspection, other, tasks, this.#job);
-    this.#report();
-    return results;
+  /** The first checkpoint is the one to scan, and any second holds its partners. */
+  async open(job: Job, checkpoints: CheckpointId<Ref>[]): Promise<void> {
+    this.#opening = Promise.all(checkpoints.map((id) => this.#reopen(id, job)));
+    await this.#opening;
   }
 
-  control(state: JobState): void {
-    this.#job.control(state);
+  async scan(job: Job, tasks: ScanTask[]): Promise<{ scans: TensorScan[]; progress: Progress }> {
+    const inspections = await this.#opening;
+    const origins = inspections.map(({ origin }) => origin);
+    const scans = await withFiles(origins, () => scanBatch(inspections[0], inspections.at(1), tasks, job));
+    return { scans, progress: job.progress };
   }
 
-  #report(): void {
-    this.#onWork({ ...this.#job.progress });
-    Object.assign(this.#job.progress, { done: 0, total: 0 });
+  async #reopen({ refs, name, format }: CheckpointId<Ref>, job: Job): Promise<Inspection> {
+    const catalog = await open(this.#platform, refs, job);
+    const index = catalog.discovery.found.findIndex((found) => found.name === name && found.format.id === format);
+    if (index < 0) throw new Error(`${name} was not found again`);
+    return catalog.require(index);
   }
 }
 
-async function reopen(files: FileSet, { name, format }: CheckpointId<unknown>): Promise<Inspection> {
-  const { found } = await discover(files, new Job());
-  const same = found.find((candidate) => candidate.name === name && candidate.format.id === format);
-  if (!same) throw new Error(`${name} was not found again`);
-  return Inspection.open(same, files);
+/** The near end of a `ScanHelper`. Its work counts as the job's, and follows the job's pauses. */
+export class BorrowedHelper {
+  readonly #client: RpcClient<ScanHelper>;
+  readonly #job: Job;
+
+  constructor(thread: Transport, inspections: Inspection[], job: Job) {
+    this.#client = new RpcClient(thread);
+    this.#job = job;
+    const ids = inspections.map(({ origin, found }) => ({
+      refs: origin.refs,
+      name: found.name,
+      format: found.format.id,
+    }));
+    // Each batch meets its failure again.
+    this.#client.call('open', [ids]).catch(() => {});
+  }
+
+  async scan(tasks: ScanTask[]): Promise<TensorScan[]> {
+    const job = this.#job;
+    let counted: Progress = { done: 0, total: 0 };
+    const onProgress = (progress: Progress): void => {
+      job.expect(progress.total - counted.total);
+      job.step(progress.done - counted.done).catch(() => {});
+      counted = progress;
+    };
+    const task = this.#client.start('scan', [tasks], { onProgress });
+    const follow = (state: JobState): void =>
+      state === 'cancelled' ? task.cancel() : task.setPaused(state === 'paused');
+    const { scans, progress } = await job.followedBy(follow, task.result);
+    onProgress(progress);
+    return scans;
+  }
+
+  giveBack(): void {
+    this.#client.close();
+  }
 }

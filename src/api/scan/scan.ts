@@ -1,11 +1,13 @@
 import type { Difference } from '../../analysis/comparison/difference';
 import { indices, sumOf } from '../../core/collections';
-import type { Job, Progress } from '../../core/io/job';
-import { isAbort, toProblem } from '../../core/model/problem';
+import type { Job } from '../../core/io/job';
+import { toProblem } from '../../core/model/problem';
 import { entriesInFileOrder, isScannable, isWhole, type Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
-import type { ScanHelper } from '../../platform/platform';
+import { withFiles, withUnchangedFiles } from '../open/origin';
 import { scanBatch, type ScanTask } from './batch';
+import { findDuplicates } from './duplicates';
+import { BorrowedHelper } from './helper';
 import { WorkQueue } from './work-queue';
 import type { TensorScan } from './scan-tensor';
 import { storedBytes } from '../../core/model/tensor';
@@ -14,13 +16,6 @@ import { storedBytes } from '../../core/model/tensor';
 const BATCH_BYTES = 32 * 2 ** 20;
 /** A tensor costs about as much as this many bytes, however small it is. */
 const TENSOR_BYTES = 32 * 1024;
-/** A thread with two streams has one to work on while the browser fills the other. */
-const STREAMS_A_THREAD = 2;
-
-export interface Helpers {
-  max: number;
-  start(onWork: (more: Progress) => void): ScanHelper;
-}
 
 /** Another checkpoint, some of whose tensors are compared with the scanned ones in the same pass. */
 export interface Partners {
@@ -29,45 +24,49 @@ export interface Partners {
   pairs: Map<Entry, { a: Entry; difference?: Difference }>;
 }
 
-/** Scans what is not yet scanned, so a cancelled scan can be taken up again. */
-export async function scan(inspection: Inspection, helpers: Helpers, job: Job, partners?: Partners): Promise<void> {
-  await job.step();
-  const { records } = inspection.checkpoint;
-  if (records && inspection.recordsPending) {
-    try {
-      const discoveries = await records.index(job);
-      await inspection.fileSet.confirmUnchanged();
-      inspection.addDiscoveries(discoveries);
-    } catch (thrown) {
-      return inspection.addProblem(toProblem(thrown, records.file));
-    }
-  }
-  await scanTensors(inspection, helpers, job, partners);
+/** Reads every value that is not yet scanned, so a cancelled scan can be taken up again. */
+export function scan(inspection: Inspection, job: Job, partners?: Partners): Promise<void> {
+  const origins = [inspection.origin, ...(partners ? [partners.inspection.origin] : [])];
+  return inspection.scanning.run(() =>
+    withFiles(origins, async () => {
+      await job.step();
+      await walkRecords(inspection, job);
+      await scanTensors(inspection, job, partners);
+      await findDuplicates(inspection, job);
+    }),
+  );
 }
 
-async function scanTensors(inspection: Inspection, helpers: Helpers, job: Job, partners?: Partners): Promise<void> {
+async function walkRecords(inspection: Inspection, job: Job): Promise<void> {
+  const { records } = inspection.checkpoint;
+  if (!records || !inspection.recordsPending) return;
+  try {
+    inspection.addDiscoveries(await withUnchangedFiles([inspection.origin], () => records.index(job)));
+  } catch (thrown) {
+    inspection.addProblem(toProblem(thrown, records.file));
+  }
+}
+
+async function scanTensors(inspection: Inspection, job: Job, partners?: Partners): Promise<void> {
   const pending = inspection.entries.filter((entry) => !entry.scanned && isScannable(entry));
   job.expect(sumOf(pending, (entry) => (partners?.pairs.has(entry) ? 0 : storedBytes(entry.tensor))));
   const batches = batchesOf(pending);
+  const sides = [inspection, ...(partners ? [partners.inspection] : [])];
   // A helper would have to walk all the records again before it could find their tensors.
-  const hasRecords = [inspection, partners?.inspection].some((side) => side?.checkpoint.records);
-  const started = indices(hasRecords ? 0 : Math.min(helpers.max, batches.length - 1)).map(() =>
-    helpers.start(({ done, total }) => {
-      job.expect(total);
-      job.step(done).catch(() => {});
-    }),
-  );
-  job.onControl = (state) => started.forEach((helper) => helper.control(state));
+  const wanted = sides.some(({ checkpoint }) => checkpoint.records) ? 0 : Math.max(0, batches.length - 1);
+  const pool = inspection.origin.platform.threads;
+  const helpers = pool.borrow(wanted).map((thread) => new BorrowedHelper(thread, sides, job));
 
   const here = (tasks: ScanTask[]): Promise<TensorScan[]> => scanBatch(inspection, partners?.inspection, tasks, job);
-  const by = (helper: ScanHelper) => (tasks: ScanTask[]) =>
-    helper.scan(tasks).catch((thrown: unknown) => (isAbort(thrown) ? Promise.reject(thrown as Error) : here(tasks)));
-  const threads = [here, ...started.map(by)];
-  const streams = indices(threads.length * STREAMS_A_THREAD);
-  const shares = new WorkQueue(batches, streams.length);
+  // The work of a helper that fails is done without it.
+  const by = (helper: BorrowedHelper) => (tasks: ScanTask[]) =>
+    helper.scan(tasks).catch(() => job.step().then(() => here(tasks)));
+  const threads = [here, ...helpers.map(by)];
+  const streams = indices(threads.length * pool.streamsEach);
+  const queue = new WorkQueue(batches, streams.length);
 
   const drain = async (stream: number): Promise<void> => {
-    for (let next = shares.take(stream); next; next = shares.take(stream)) {
+    for (let next = queue.take(stream); next; next = queue.take(stream)) {
       const batch = next.filter((entry) => !entry.scanned);
       job.progress.done += sumOf(next, ({ tensor, scanned }) => (scanned ? storedBytes(tensor) : 0));
       for (const entry of batch) entry.takenBy = job;
@@ -83,14 +82,10 @@ async function scanTensors(inspection: Inspection, helpers: Helpers, job: Job, p
       }
     }
   };
-  const drains = streams.map(drain);
-  try {
-    await Promise.all(drains);
-  } finally {
-    for (const helper of started) helper.close();
-    // This thread's other stream must not run on into the next scan.
-    await Promise.allSettled(drains.filter((_, stream) => stream % threads.length === 0));
-  }
+  // No stream may run on into the next scan.
+  const ends = await Promise.allSettled(streams.map(drain));
+  for (const helper of helpers) helper.giveBack();
+  for (const end of ends) if (end.status === 'rejected') throw end.reason;
 }
 
 /** Runs of tensors that follow one another in their files. */

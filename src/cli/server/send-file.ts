@@ -1,16 +1,13 @@
-import { constants, type BigIntStats } from 'node:fs';
+import { constants } from 'node:fs';
 import { open } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
+import { etagOf } from '../../platform/node/file';
 import { parseRange } from './range';
 
 const CHUNK_BYTES = 2 ** 20;
 /** A link or a pipe that has taken the file's place since it was listed is neither followed nor waited for. */
 const READ_PLAIN_FILE = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
-
-export function etagOf({ ino, size, mtimeNs }: BigIntStats): string {
-  return `"${[ino, size, mtimeNs].map((part) => part.toString(36)).join('-')}"`;
-}
 
 /** False if there is no such file, and nothing has been sent. */
 export async function sendFile(

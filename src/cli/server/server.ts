@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { extname, join } from 'node:path';
-import { staysInside } from '../../api/open/companions';
+import { staysInside } from '../../core/io/paths';
+import type { DiskFile } from '../../platform/node/file';
 import { sendFile } from './send-file';
-import type { SharedFile } from './shared-files';
 
 const FILES = 'files/';
 /** Any port, since `ssh -L` may change it. Any other name is a site that has pointed its DNS at this machine. */
@@ -27,21 +27,21 @@ export interface Site {
   /** The folder of the built page. */
   page: string;
   /** Lists the files as they are now. Without it there is only the page, which needs no token. */
-  list?: () => Promise<SharedFile[]>;
+  list?: () => Promise<DiskFile[]>;
 }
 
 export interface Serving {
   address: string;
   port: number;
   /** As they were at the start. */
-  files: SharedFile[];
+  files: DiskFile[];
   close(): void;
 }
 
 export async function serve({ page, list }: Site, port: number): Promise<Serving> {
   const base = list ? `/${randomBytes(16).toString('hex')}/` : '/';
-  let shared = new Map<string, SharedFile>();
-  const relist = async (): Promise<SharedFile[]> => {
+  let shared = new Map<string, DiskFile>();
+  const relist = async (): Promise<DiskFile[]> => {
     const files = (await list?.()) ?? [];
     shared = new Map(files.map((file) => [file.path, file]));
     return files;

@@ -21,3 +21,14 @@ export async function mapConcurrently<Item, Result>(
   }
   return results;
 }
+
+/** Runs pieces of work one after another, however each ends. */
+export class Mutex {
+  #last: Promise<unknown> = Promise.resolve();
+
+  run<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#last.then(work);
+    this.#last = result.catch(() => {});
+    return result;
+  }
+}

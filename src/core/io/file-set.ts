@@ -36,6 +36,7 @@ export class FileSet {
   readonly #readAhead = new ReadAhead();
   readonly #touched = new Set<InputFile>();
   #confirmed = Promise.resolve();
+  #readers = 0;
 
   constructor(inputs: readonly InputFile[]) {
     this.all = inputs
@@ -84,9 +85,14 @@ export class FileSet {
     return (this.#confirmed = Promise.all([this.#confirmed, ...checks]).then(() => {}));
   }
 
-  /** Ends the streams that were kept open for reading ahead. Later reads start afresh, and so notice a change. */
-  rest(): Promise<void> {
-    return this.#readAhead.close();
+  /** Streams stay open for reading ahead while any such work runs. Later reads start afresh, and so notice a change. */
+  async use<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.#readers++;
+    try {
+      return await work();
+    } finally {
+      if (--this.#readers === 0) await this.#readAhead.close();
+    }
   }
 
   #isContested(path: string): boolean {

@@ -8,6 +8,10 @@ export type JobState = 'running' | 'paused' | 'cancelled';
 /** How long work may run before messages get a turn, and so how often progress is reported. */
 const TURN_MS = 40;
 
+export function cancellation(): DOMException {
+  return new DOMException('The job was cancelled', 'AbortError');
+}
+
 /** A long piece of work: it reports progress, and can be paused and cancelled between steps. */
 export class Job {
   readonly progress: Progress = { done: 0, total: 0 };
@@ -15,8 +19,7 @@ export class Job {
   #cancelled = false;
   #pause: { over: Promise<void>; end: () => void } | undefined;
   #turnStart = performance.now();
-  /** Lets work that was handed to another thread follow this job. */
-  onControl: ((state: JobState) => void) | undefined;
+  readonly #followers = new Set<(state: JobState) => void>();
 
   constructor(onProgress: (progress: Progress) => void = () => {}) {
     this.#onProgress = onProgress;
@@ -39,7 +42,7 @@ export class Job {
       this.#turnStart = performance.now();
     }
     if (this.#pause) await this.#pause.over;
-    if (this.#cancelled) throw new DOMException('The job was cancelled', 'AbortError');
+    if (this.#cancelled) throw cancellation();
   }
 
   control(state: JobState): void {
@@ -51,6 +54,20 @@ export class Job {
       let end = (): void => {};
       this.#pause = { over: new Promise<void>((resolve) => (end = resolve)), end };
     }
-    this.onControl?.(state);
+    for (const follower of this.#followers) follower(state);
+  }
+
+  /** Lets work that does not call `step`, as in another thread, follow this job until it is done. */
+  async followedBy<Result>(follower: (state: JobState) => void, work: Promise<Result>): Promise<Result> {
+    if (!this.running) follower(this.#cancelled ? 'cancelled' : 'paused');
+    this.#followers.add(follower);
+    return work.finally(() => this.#followers.delete(follower));
+  }
+
+  /** Stops waiting for work that cannot be cancelled itself, as soon as this job is. */
+  abandoning<Result>(work: Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.followedBy((state) => state === 'cancelled' && reject(cancellation()), work).then(resolve, reject);
+    });
   }
 }

@@ -19,7 +19,7 @@ export interface Tensor {
   slices: Slice[];
   /** The name of an earlier tensor that is stored in the same bytes. Totals count them once. */
   tiedTo?: string;
-  /** Set by the engine: it claims too many values, for what is stored, to be read whole. */
+  /** Set on opening: it claims too many values, for what is stored, to be read whole. */
   oversized?: boolean;
   /** For a quantized block type: the blocks as stored. The slices yield them dequantized. */
   blocks?: () => AsyncIterable<Uint8Array>;

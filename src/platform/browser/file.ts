@@ -1,6 +1,6 @@
 import type { InputFile } from '../../core/io/file-set';
 import { fail } from '../../core/model/problem';
-import type { DroppedFile } from '../../session/dispatcher';
+import type { DroppedFile } from '../file-ref';
 import { httpFile } from '../http/file';
 
 const CHUNK_BYTES = 2 ** 20;

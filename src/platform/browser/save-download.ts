@@ -3,8 +3,8 @@ import type { ByteSink, Destination } from '../../convert/save';
 import { sumOf } from '../../core/collections';
 import { byteSize } from '../../core/text/humanize';
 import { error, fail, ProblemError } from '../../core/model/problem';
+import type { DroppedFile } from '../file-ref';
 import type { Demand, Downloads, Supply } from './save-target';
-import type { DroppedFile } from '../../session/dispatcher';
 
 /** Up to here the output is held until it is complete, which also lets it be verified. */
 const MAX_HELD_BYTES = 64 * 2 ** 20;

@@ -1,7 +1,7 @@
 import type { Destination } from '../../convert/save';
 import { listed } from '../../core/text/humanize';
 import { error, fail, ProblemError } from '../../core/model/problem';
-import type { DroppedFile } from '../../session/dispatcher';
+import type { DroppedFile } from '../file-ref';
 
 function explain(name: string): (thrown: unknown) => never {
   return (thrown) => {

@@ -6,7 +6,13 @@ const BLOB_PAGE = /^((?:\/(?:datasets|spaces))?(?:\/[^/]+){1,2}?)\/blob\/(?=[^/]
 
 /** Where the bytes are, for an address as people copy it. */
 export function fileAddress(address: string): URL {
-  const url = new URL(address);
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    fail(
+      'unsupported',
+      `${address.split('?')[0]} is not an http or https address. For a bucket, use its https or signed URL.`,
+    );
+  }
   if (url.username || url.password) {
     fail('unreachable', `The address on ${url.host} holds a user name, which browsers refuse. Use a signed URL.`);
   }

@@ -1,5 +1,5 @@
 import type { InputFile } from '../../core/io/file-set';
-import type { RemoteFile } from '../../session/dispatcher';
+import type { RemoteFile } from '../file-ref';
 import { HttpRanges } from './ranges';
 
 /** A request costs a round trip, so it is never for less than this. */

@@ -1,8 +1,7 @@
 import { array, integer, minValue, number, object, optional, parseJson, pipe, safeParse, string } from 'valibot';
+import type { DroppedFile, FileLocation } from '../file-ref';
 import { readUpTo } from '../../core/io/byte-source';
-import type { Job } from '../../core/io/job';
-import type { DroppedFile } from '../../session/dispatcher';
-import { staysInside, withCompanions } from '../../api/open/companions';
+import { staysInside } from '../../core/io/paths';
 import { browserFile } from '../browser/file';
 import { fileAddress, pathOf, companionAddress } from './address';
 import { bodyOf, firstContact, probe, type Absence } from './probe';
@@ -15,8 +14,8 @@ const TAIL_BYTES = 4096;
 const LISTED_FILE = object({ path: string(), size: pipe(number(), integer(), minValue(0)), etag: optional(string()) });
 const LISTING = pipe(string(), parseJson(), object({ files: array(LISTED_FILE) }));
 
-/** The files at these addresses, with the shards, blobs and indexes that lie beside them. */
-export async function locate(addresses: string[], job: Job): Promise<DroppedFile[]> {
+/** The files at these addresses, and a way to the shards, blobs and indexes that lie beside them. */
+export async function locateUrls(addresses: string[]): Promise<FileLocation<DroppedFile>[]> {
   const urls = [...new Set(addresses)].map(fileAddress);
   const folders = urls.filter(({ pathname }) => pathname.endsWith('/'));
   const singles = urls.filter((url) => !folders.includes(url));
@@ -44,7 +43,7 @@ export async function locate(addresses: string[], job: Job): Promise<DroppedFile
     }
     return undefined;
   };
-  return [...listed.flat(), ...(await withCompanions(given, { openFile: browserFile, lookUp }, job))];
+  return [{ files: listed.flat() }, { files: given, lookUp }];
 }
 
 /** A folder's address must answer with a list of its files, as the launcher's does. */

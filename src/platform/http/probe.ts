@@ -1,4 +1,4 @@
-import type { DroppedFile } from '../../session/dispatcher';
+import type { DroppedFile } from '../file-ref';
 import { keep, MIN_REQUEST } from './file';
 import { contentRange, get, refusal, retrying, TransientError, unreachable, versionOf, type Answer } from './request';
 

@@ -1,5 +1,5 @@
 import { fail, type ProblemError } from '../../core/model/problem';
-import type { RemoteFile } from '../../session/dispatcher';
+import type { RemoteFile } from '../file-ref';
 import {
   contentRange,
   get,

@@ -1,14 +1,14 @@
-// What the page and the report show of a comparison.
+// What the page shows of a comparison.
 import type { Difference } from '../../analysis/comparison/difference';
+import { verdictOf } from '../../api/compare/verdict';
 import { foldLayers, type Folded } from '../../models/fold-names';
-import { sameShape, shapeText, type Shape } from '../../core/model/box';
+import { shapeText, type Shape } from '../../core/model/box';
 import { FORMAT_NAMES } from '../../core/model/format-names';
 import { typeName } from '../../core/model/tensor';
 import { compareNames } from '../../core/io/paths';
-import { counted, grouped } from '../../core/text/humanize';
 import type { Problem } from '../../core/model/problem';
 import type { Entry } from '../../api/open/entry';
-import type { Comparison, Pair } from '../../api/compare/comparison';
+import { hasOtherShape, hasOtherType, type Comparison, type Pair } from '../../api/compare/comparison';
 import type { Alignment } from '../../api/compare/pairing';
 
 const SHOWN_LINES = 200;
@@ -44,8 +44,6 @@ export interface PairSort {
 }
 
 const nameOf = ({ tensor }: Entry): string => tensor.name;
-const hasOtherShape = ({ a, b }: Pair): boolean => !sameShape(a.tensor.shape, b.tensor.shape);
-const hasOtherType = ({ a, b }: Pair): boolean => typeName(a.tensor) !== typeName(b.tensor);
 
 export function comparisonOverview(comparison: Comparison): ComparisonOverview {
   const { b, pairs, onlyInA, onlyInB, alignment, done, serial } = comparison;
@@ -94,40 +92,6 @@ export function comparisonOverview(comparison: Comparison): ComparisonOverview {
   };
 }
 
-function verdictOf({ a, b, pairs, onlyInA, onlyInB, done }: Comparison): { same: boolean; verdict: string } {
-  const count = (likeness: Difference['likeness']): number =>
-    pairs.filter(({ difference }) => difference?.likeness === likeness).length;
-  const [identical, equal, different] = [count('identical'), count('equal'), count('different')];
-  const compared = identical + equal + different;
-  if (!done)
-    return { same: false, verdict: `${grouped(compared)} of ${counted(pairs.length, 'pair')} compared so far.` };
-  const parts = Object.entries({
-    different,
-    'equal in value': equal,
-    'bit-identical': identical,
-    'not comparable': pairs.length - compared,
-    'only in A': onlyInA.length,
-    'only in B': onlyInB.length,
-  }).filter(([, number]) => number > 0);
-  const renamed = pairs.filter((pair) => pair.renamed).length;
-  // A missing shard may have held tensors that neither listing shows.
-  const damaged = [a, b].some(({ problems }) => problems.some(({ severity }) => severity === 'error'));
-  const remarks =
-    (renamed > 0 ? ` ${grouped(renamed)} renamed.` : '') + (damaged ? ' Not all of the files could be read.' : '');
-  const same = !damaged && pairs.length > 0 && identical + equal === pairs.length + onlyInA.length + onlyInB.length;
-  if (parts.length === 0) return { same, verdict: 'There are no tensors to compare.' };
-  if (same && pairs.length > 1)
-    return {
-      same,
-      verdict: `All ${grouped(pairs.length)} tensors ${equal > 0 ? 'equal in value, but not all bit for bit' : 'bit-identical'}.${remarks}`,
-    };
-  const total = counted(pairs.length + onlyInA.length + onlyInB.length, 'tensor');
-  return {
-    same,
-    verdict: `${total}: ${parts.map(([what, number]) => `${grouped(number)} ${what}`).join(', ')}.${remarks}`,
-  };
-}
-
 /** A new NaN, or a change from all zeros, has no figure but is the greatest change of all. */
 function sortKey({ difference }: Pair, column: Exclude<PairSort['column'], 'name'>): number | undefined {
   if (!difference) return undefined;
@@ -162,36 +126,5 @@ export function pairRow({ pairs }: Comparison, pair: number): PairRow {
     shape: b.tensor.shape,
     obstacle,
     ...difference,
-  };
-}
-
-export interface ComparisonReport {
-  verdict: string;
-  onlyInA: string[];
-  onlyInB: string[];
-  renamed: { from: string; to: string }[];
-  otherShape: { name: string; a: Shape; b: Shape }[];
-  otherDtype: { name: string; a: string; b: string }[];
-  tensors: ({ name: string } & Difference)[];
-  notCompared: { name: string; reason: string }[];
-}
-
-export function comparisonReport(comparison: Comparison): ComparisonReport {
-  const { pairs, onlyInA, onlyInB } = comparison;
-  return {
-    verdict: verdictOf(comparison).verdict,
-    onlyInA: onlyInA.map(nameOf),
-    onlyInB: onlyInB.map(nameOf),
-    renamed: pairs
-      .filter(({ a, b }) => nameOf(a) !== nameOf(b))
-      .map(({ a, b }) => ({ from: nameOf(a), to: nameOf(b) })),
-    otherShape: pairs
-      .filter(hasOtherShape)
-      .map(({ a, b }) => ({ name: nameOf(b), a: a.tensor.shape, b: b.tensor.shape })),
-    otherDtype: pairs
-      .filter(hasOtherType)
-      .map(({ a, b }) => ({ name: nameOf(b), a: typeName(a.tensor), b: typeName(b.tensor) })),
-    tensors: pairs.flatMap(({ b, difference }) => (difference ? [{ name: nameOf(b), ...difference }] : [])),
-    notCompared: pairs.flatMap(({ b, obstacle }) => (obstacle ? [{ name: nameOf(b), reason: obstacle }] : [])),
   };
 }

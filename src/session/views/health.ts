@@ -1,7 +1,7 @@
 import { FINDING_KINDS, type Finding, type FindingKind } from '../../analysis/findings/findings';
+import { rankedFindings } from '../../api/scan/findings';
 import { isOptimizerState } from '../../models/roles';
 import { groupBy, sumOf } from '../../core/collections';
-import { compareNames } from '../../core/io/paths';
 import { findingsOfEntry, isWhole, type Entry } from '../../api/open/entry';
 import type { Inspection } from '../../api/open/inspection';
 
@@ -14,13 +14,6 @@ export interface Health {
   checked: number;
   /** Gravest first. Only the first of each kind are listed. */
   groups: { kind: FindingKind; count: number; findings: (Finding & { id: number })[] }[];
-}
-
-/** Ranked by kind, and then in the order of the layers. */
-export function rankedFindings({ entries }: Inspection): (Finding & { id: number })[] {
-  return entries
-    .flatMap((entry) => findingsOfEntry(entry).map((finding) => ({ ...finding, id: entry.id })))
-    .sort((a, b) => FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind) || compareNames(a.tensor, b.tensor));
 }
 
 export function healthOf(inspection: Inspection): Health {

@@ -64,7 +64,6 @@ export function overviewOf(
   catalog: Catalog,
   inspection: Inspection | undefined,
   comparison: Comparison | undefined,
-  remoteBytes: number,
 ): Overview {
   const { found, unrecognized } = catalog.discovery;
   const problems = [...(inspection?.problems ?? []), ...catalog.problems];
@@ -78,8 +77,8 @@ export function overviewOf(
     missing: problems.flatMap(({ code, file }) => (code === 'missing-file' && file ? [file] : [])),
     unrecognized: unrecognized.slice(0, SHOWN_UNRECOGNIZED).map(({ path, size }) => ({ path, size })),
     unrecognizedCount: unrecognized.length,
-    images: sumOf(catalog.fileSet.all, ({ path }) => Number(isImagePath(path))),
-    remoteBytes,
+    images: sumOf(catalog.origin.fileSet.all, ({ path }) => Number(isImagePath(path))),
+    remoteBytes: inspection?.remoteBytes ?? 0,
   };
 }
 

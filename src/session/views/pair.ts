@@ -7,7 +7,7 @@ import { histogramOf } from './tensor';
 import type { Pair } from '../../api/compare/comparison';
 
 /** Both sides' histograms over the same bins. Without a range, over all that is worth drawing of either. */
-export async function pairHistograms(
+export async function histogramsOfPair(
   { a, b }: Pair,
   range: Interval | undefined,
   job: Job,

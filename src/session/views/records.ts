@@ -33,7 +33,7 @@ export async function recordDetail(records: RecordSet, record: number): Promise<
 }
 
 /** A record's image under the name that it came from, if it has one. */
-export async function recordImage(records: RecordSet, record: number): Promise<NamedBytes | undefined> {
+export async function imageOf(records: RecordSet, record: number): Promise<NamedBytes | undefined> {
   const { image, contentOffset } = await records.decode(record);
   const payload = await records.payload(record);
   if (!image || payload.size > limit('shownImageBytes')) return undefined;
@@ -43,7 +43,7 @@ export async function recordImage(records: RecordSet, record: number): Promise<N
   return { name: `${stem}.${image.extension}`, mime: image.mime, bytes };
 }
 
-export async function recordPayload(records: RecordSet, record: number): Promise<NamedBytes> {
+export async function payloadBytesOf(records: RecordSet, record: number): Promise<NamedBytes> {
   const payload = await records.payload(record);
   return {
     name: `record-${record}.bin`,

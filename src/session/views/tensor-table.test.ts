@@ -1,10 +1,9 @@
 import { expect, test } from 'vitest';
 import { lampList } from '../../testing/built-files';
-import { filesOf, openSession, scannedSession } from '../../testing/sessions';
-import { FileSet } from '../../core/io/file-set';
+import { filesOf, openSession, scannedSession, testPlatform } from '../../testing/sessions';
+import { originOf } from '../../api/open/origin';
 import { Job } from '../../core/io/job';
 import { Inspection } from '../../api/open/inspection';
-import { applyPattern } from '../../platform/pattern';
 import { TensorTable } from './tensor-table';
 
 const files = filesOf(
@@ -71,8 +70,11 @@ test('the CSV quotes names, and keeps a spreadsheet from running them', async ()
 const tableOf = async (named) => {
   const slices = [{ start: [0], size: [5], bytes: 20 }];
   const tensors = named.map((names) => ({ dtype: 'float32', shape: [5], slices, ...names }));
-  const inspection = await Inspection.open({ open: async () => ({ tensors, files: [] }) }, new FileSet([]));
-  const table = new TensorTable(inspection, async (request) => applyPattern(request));
+  const inspection = await Inspection.open(
+    { open: async () => ({ tensors, files: [] }) },
+    originOf(testPlatform(), []),
+  );
+  const table = new TensorTable(inspection);
   return { tablePage: (_, ...rest) => table.page(...rest) };
 };
 

@@ -1,25 +1,14 @@
+import { filterEntries, inNaturalOrder, type TableFilter } from '../../api/table/filter';
 import { csvLine } from '../../codecs/text/csv';
 import { shapeText } from '../../core/model/box';
-import { typeName } from '../../core/model/tensor';
-import { compareNames } from '../../core/io/paths';
 import type { Entry } from '../../api/open/entry';
 import type { Inspection } from '../../api/open/inspection';
-import type { Platform } from '../../platform/platform';
-import { groupFigures, shownName, tensorFigures, type RowFigures } from '../../api/table/row';
+import { groupFigures, tensorFigures, type RowFigures } from '../../api/table/row';
 import { dependsOnScan, sortItems, type Sort } from '../../api/table/sorting';
 import { buildTree, leafOf, type TreeNode } from './tree';
 
 /** A tree of more tensors than this starts with its inner groups closed. */
 const MAX_UNFOLDED = 200;
-
-export interface TableFilter {
-  text: string;
-  regex: boolean;
-  /** Empty for all. */
-  dtype: string;
-}
-
-export const NO_FILTER: TableFilter = { text: '', regex: false, dtype: '' };
 
 export interface TableQuery {
   filter: TableFilter;
@@ -74,22 +63,16 @@ function identityOf({ id, tensor: { name, tiedTo } }: Entry): Pick<TableRow, 'id
   return { id, name, tiedTo };
 }
 
-function namesOf({ tensor: { name, displayName } }: Entry): string[] {
-  return displayName === undefined ? [name] : [name, displayName];
-}
-
 /** Filters, sorts and folds the tensors here in the worker, so that the page only ever holds the rows on screen. */
 export class TensorTable {
   readonly #inspection: Inspection;
-  readonly #applyPattern: Platform<never>['applyPattern'];
   readonly #named = new Latest<Entry[]>();
   readonly #filtered = new Latest<Promise<Entry[]>>();
   readonly #nodes = new Latest<TreeNode[]>();
   readonly #lines = new Latest<Line[]>();
 
-  constructor(inspection: Inspection, applyPattern: Platform<never>['applyPattern']) {
+  constructor(inspection: Inspection) {
     this.#inspection = inspection;
-    this.#applyPattern = applyPattern;
   }
 
   async page(query: TableQuery, start: number, end: number): Promise<TablePage> {
@@ -113,21 +96,10 @@ export class TensorTable {
 
   /** The tensors that pass a filter, in natural order. */
   matching(filter: TableFilter): Promise<Entry[]> {
-    const { entries } = this.#inspection;
-    return this.#filtered.get([entries.length, filter], async () => {
-      const named = this.#named.get(entries.length, () =>
-        entries.toSorted((a, b) => compareNames(shownName(a), shownName(b))),
-      );
-      const typed = named.filter(({ tensor }) => filter.dtype === '' || typeName(tensor) === filter.dtype);
-      if (filter.regex && filter.text !== '') {
-        const names = typed.flatMap(namesOf);
-        const matches = await this.#applyPattern({ names, pattern: filter.text, flags: 'i', replacement: '' });
-        const matched = new Set(names.filter((_, index) => matches[index] !== null));
-        return typed.filter((entry) => namesOf(entry).some((name) => matched.has(name)));
-      }
-      const words = filter.text.toLowerCase().split(/\s+/).filter(Boolean);
-      const hasWords = (name: string): boolean => words.every((word) => name.toLowerCase().includes(word));
-      return typed.filter((entry) => namesOf(entry).some(hasWords));
+    const { entries, origin } = this.#inspection;
+    return this.#filtered.get([entries.length, filter], () => {
+      const named = this.#named.get(entries.length, () => inNaturalOrder(entries));
+      return filterEntries(named, filter, origin.platform);
     });
   }
 

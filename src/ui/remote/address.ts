@@ -1,5 +1,6 @@
 // The page's own address names what is open and what is shown, so that it can be shared.
 import { create } from 'zustand';
+import type { DroppedFile } from '../../client/types';
 import { choose, openFiles, showFailure, useSession } from '../session/session';
 import { ask } from '../session/use-answer';
 import { showTensor, useView, type TabId } from '../session/view';
@@ -22,7 +23,7 @@ function resolved(url: string): URL {
 /** `view` holds the parameters that say what to show. */
 export async function openUrls(urls: string[], view = new URLSearchParams()): Promise<void> {
   const whole = urls.map((url) => resolved(url).href);
-  const list: Parameters<typeof openFiles>[0] = (client) => client.call('locate', [whole]);
+  const list: Parameters<typeof openFiles>[0] = (client) => client.call('locate', [whole]) as Promise<DroppedFile[]>;
   opened = { urls, list };
   await openFiles(list, { listAgain: list, onShown: () => restore(view) });
 }

@@ -35,7 +35,7 @@ export interface Answer<Value> extends Waiting {
   data: Value | undefined;
 }
 
-/** Asks the engine, and cancels the job when its answer is no longer wanted. */
+/** Asks the session, and cancels the job when its answer is no longer wanted. */
 export function useAnswer<Name extends Method>(
   method: Name,
   args: Arguments<Name>,

@@ -23,7 +23,7 @@ async function pick(
   event: MouseEvent | KeyboardEvent,
 ): Promise<void> {
   const from = event.shiftKey ? previous : index;
-  // The engine may have another row there by now, after a new sort or more of the scan.
+  // The session may have another row there by now, after a new sort or more of the scan.
   const { rows } =
     shown && from === index
       ? { rows: [shown] }

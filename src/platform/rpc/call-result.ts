@@ -1,4 +1,5 @@
-import { isAbort, ProblemError, toProblem, type Problem } from '../model/problem';
+import { cancellation } from '../../core/io/job';
+import { isAbort, ProblemError, toProblem, type Problem } from '../../core/model/problem';
 
 /** Errors lose their class and fields between threads, so they cross as data. */
 export type CallResult<Value> = { value: Value } | { problem: Problem } | { cancelled: true };
@@ -11,9 +12,7 @@ export async function resultOf<Value>(work: () => Value | Promise<Value>): Promi
   }
 }
 
-export function valueOf<Value>(outcome: CallResult<Value>): Value {
-  if ('value' in outcome) return outcome.value;
-  throw 'problem' in outcome
-    ? new ProblemError(outcome.problem)
-    : new DOMException('The job was cancelled', 'AbortError');
+export function valueOf<Value>(result: CallResult<Value>): Value {
+  if ('value' in result) return result.value;
+  throw 'problem' in result ? new ProblemError(result.problem) : cancellation();
 }

@@ -1,10 +1,15 @@
 import { error, ProblemError } from '../../core/model/problem';
+import { comlinkCalls, type Transport } from '../rpc/transport';
+
+export function workerTransport(worker: Worker): Transport {
+  return { ...comlinkCalls(worker), lost: crashOf(worker), close: () => worker.terminate() };
+}
 
 /** Rejects if a worker fails to load or dies. Comlink would leave its calls waiting for ever. */
-export function crashOf(worker: Worker): Promise<never> {
+function crashOf(worker: Worker): Promise<never> {
   const crashed = new Promise<never>((_, reject) => {
     worker.addEventListener('error', (event) => {
-      // Otherwise a helper's error would go on to take the engine's worker with it.
+      // Otherwise a helper's error would go on to take the session's worker with it.
       event.preventDefault();
       const cause = event.message ? ` (${event.message})` : '';
       reject(new ProblemError(error('internal', `A background worker stopped${cause}.`)));

@@ -1,0 +1,70 @@
+import { save, type Destination, type Saved } from '../../convert/save';
+import { sumOf } from '../../core/collections';
+import type { Job } from '../../core/io/job';
+import type { Note } from '../../core/model/output';
+import { fail } from '../../core/model/problem';
+import { storedBytes } from '../../core/model/tensor';
+import type { FileRef } from '../../platform/file-ref';
+import { entriesInFileOrder } from '../open/entry';
+import { open } from '../open/open';
+import { withFiles, withUnchangedFiles } from '../open/origin';
+import { scanEntries } from '../scan/batch';
+import { scanTensor } from '../scan/scan-tensor';
+import { planConversion, type ConversionSource, type Plan } from './planner';
+import type { ConvertRequest } from './request';
+import { verifyOutput, type Verdict } from './verify';
+
+/** A finished conversion. */
+export interface Conversion {
+  files: Saved<unknown>['files'];
+  /** What only the writing could tell. */
+  notes: Note[];
+  /** Reads the output back, and holds it against the source. Absent where it cannot be read back. */
+  verify?: (job: Job) => Promise<Verdict>;
+}
+
+/** Writes what `planConversion` says. If it fails or is cancelled, the destination takes back what was written. */
+export function convert(
+  source: ConversionSource,
+  request: ConvertRequest,
+  destination: Destination<FileRef>,
+  job: Job,
+): Promise<Conversion> {
+  const { origin } = source;
+  return withFiles([origin], async () => {
+    const plan = await checkedPlan(source, request, job);
+    if (plan.files.length === 0) fail('unsupported', 'There is nothing to write.');
+    const { files, handles } = await save(plan.files, destination, () => origin.fileSet.confirmUnchanged(), job);
+    const notes = plan.afterwards?.() ?? [];
+    if (!handles || !(plan.written ?? plan.copied)) return { files, notes };
+    const verify = (verifying: Job): Promise<Verdict> =>
+      withUnchangedFiles([origin], async () => {
+        const output = await open(origin.platform, handles, verifying);
+        return verifyOutput(await planConversion(source, request, verifying), output, verifying);
+      });
+    return { files, notes, verify };
+  });
+}
+
+/** Only a scan checks checksums and finds overflow, so what it has not reached is scanned before anything is written. */
+async function checkedPlan(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
+  const agreed = await planConversion(source, request, job);
+  const { inspection } = source;
+  const unscanned = entriesInFileOrder(agreed.entries.filter(({ scanned }) => !scanned));
+  if (!inspection || unscanned.length === 0) return agreed;
+  job.expect(sumOf(unscanned, ({ tensor }) => storedBytes(tensor)));
+  (await scanEntries(inspection, unscanned, ({ tensor }) => scanTensor(tensor, job))).forEach((scan, index) =>
+    inspection.addScan(unscanned[index], scan),
+  );
+  const plan = await planConversion(source, request, job);
+  if (losses(plan) !== losses(agreed))
+    fail(
+      'corrupt',
+      'Reading the values showed losses that the plan did not have. Look at it again before you convert.',
+    );
+  return plan;
+}
+
+function losses({ notes }: Plan): string {
+  return JSON.stringify(notes.filter(({ kind }) => kind === 'loss'));
+}

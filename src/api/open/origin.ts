@@ -1,0 +1,40 @@
+import type { Replace } from '../../convert/request';
+import { FileSet } from '../../core/io/file-set';
+import type { FileRef } from '../../platform/file-ref';
+import type { Platform } from '../../platform/platform';
+
+/** The files that a checkpoint was found among, and the platform that reads them. */
+export interface FileOrigin {
+  platform: Platform;
+  /** From these a helper thread opens the same files. */
+  refs: FileRef[];
+  fileSet: FileSet;
+}
+
+export function originOf<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref[]): FileOrigin {
+  return { platform, refs, fileSet: new FileSet(refs.map((ref) => platform.openFile(ref))) };
+}
+
+/** Runs work that reads these files, and sees to changes in them for itself. */
+export function withFiles<Result>(origins: FileOrigin[], work: () => Promise<Result>): Promise<Result> {
+  return origins.reduce(
+    (inner, { fileSet }) =>
+      () =>
+        fileSet.use(inner),
+    work,
+  )();
+}
+
+/** Runs work that reads these files, and withholds its result if one of them changed meanwhile. */
+export function withUnchangedFiles<Result>(origins: FileOrigin[], work: () => Promise<Result>): Promise<Result> {
+  return withFiles(origins, async () => {
+    const result = await work();
+    await Promise.all(origins.map(({ fileSet }) => fileSet.confirmUnchanged()));
+    return result;
+  });
+}
+
+/** For a user's rules of renaming. */
+export function replacerOf({ platform }: FileOrigin): Replace {
+  return (names, pattern, replacement) => platform.applyPattern({ names, pattern, replacement, flags: 'g' });
+}

@@ -1,0 +1,26 @@
+/** A file, as plain data that can be sent to another thread. Only the platform that made it knows what else it has. */
+export interface FileRef {
+  /** Within what was opened, with forward slashes. */
+  path: string;
+}
+
+/** A file from the user, or from a server. */
+export interface DroppedFile extends FileRef {
+  file: File | RemoteFile;
+}
+
+export interface RemoteFile {
+  url: string;
+  /** Where its redirects led. */
+  direct?: string;
+  size: number;
+  /** Its ETag, or else its Last-Modified. */
+  version?: string;
+}
+
+/** Files that the user named, and a way to ask for others beside them by path. */
+export interface FileLocation<Ref extends FileRef> {
+  files: Ref[];
+  /** Absent where the files are all there is, as for a folder. */
+  lookUp?: (path: string) => Promise<Ref | undefined>;
+}

@@ -1,0 +1,89 @@
+import { randomBytes } from 'node:crypto';
+import { link, lstat, mkdir, open, realpath, rename, rm, rmdir, stat, type FileHandle } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import type { Destination } from '../../convert/save';
+import { mapConcurrently } from '../../core/io/concurrently';
+import { fail } from '../../core/model/problem';
+import { listed } from '../../core/text/humanize';
+import { etagOf, type DiskFile } from './file';
+import { causeOf } from './system-error';
+
+function explain(subject: string): (thrown: unknown) => never {
+  return (thrown) => {
+    const full = ['ENOSPC', 'EDQUOT'].includes((thrown as NodeJS.ErrnoException).code ?? '');
+    return fail(
+      'not-saved',
+      `${subject} could not be written: ${full ? 'the disk is full' : causeOf(thrown)}. Nothing was kept.`,
+    );
+  };
+}
+
+function exists(place: string): Promise<boolean> {
+  return lstat(place).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** A link, unlike a rename, fails if the name was taken meanwhile. Some file systems have no links. */
+function publish(draft: string, place: string): Promise<void> {
+  return link(draft, place).catch(async (thrown: unknown) => {
+    if (await exists(place)) throw thrown;
+    await rename(draft, place);
+  });
+}
+
+/**
+ * Writes new files into a folder, which it makes if need be. They are hidden drafts until all are complete, so even a
+ * killed process leaves nothing that looks like output. It never replaces a file.
+ */
+export function diskDestination(given: string): Destination<DiskFile> {
+  const folder = resolve(given);
+  const drafts: { name: string; draft: string; handle: FileHandle }[] = [];
+  const published: string[] = [];
+  /** The outermost folder that was made for the output. */
+  let made: string | undefined;
+  const remove = (places: string[]): Promise<unknown> => Promise.allSettled(places.map((place) => rm(place)));
+
+  return {
+    async prepare(files) {
+      const taken: string[] = [];
+      for (const { name } of files) if (await exists(join(folder, name))) taken.push(name);
+      if (taken.length > 0) {
+        fail(
+          'not-saved',
+          `${given} already has ${listed(taken, 3)}, and no file is ever written over. Choose another name or folder.`,
+        );
+      }
+    },
+    async create({ name }) {
+      made ??= await mkdir(folder, { recursive: true }).catch(explain(given));
+      const draft = join(folder, `.tensorglass-${randomBytes(6).toString('hex')}.partial`);
+      const handle = await open(draft, 'wx').catch(explain(join(given, name)));
+      drafts.push({ name, draft, handle });
+      return {
+        write: (chunk) => handle.writeFile(chunk).catch(explain(join(given, name))),
+        close: () => handle.close().catch(explain(join(given, name))),
+      };
+    },
+    async commit() {
+      for (const { name, draft } of drafts) {
+        await publish(draft, join(folder, name)).catch(explain(join(given, name)));
+        published.push(join(folder, name));
+      }
+      await remove(drafts.map(({ draft }) => draft));
+      return mapConcurrently(drafts, async ({ name }) => {
+        const place = await realpath(join(folder, name));
+        const stats = await stat(place, { bigint: true });
+        return { path: name, place, size: Number(stats.size), etag: etagOf(stats) };
+      });
+    },
+    async discard() {
+      await Promise.allSettled(drafts.map(({ handle }) => handle.close()));
+      await remove([...drafts.map(({ draft }) => draft), ...published]);
+      for (let inner = folder; made !== undefined && inner.length >= made.length; inner = dirname(inner)) {
+        await rmdir(inner).catch(() => {});
+      }
+    },
+  };
+}

@@ -1,0 +1,66 @@
+import { closeSync, openSync, readSync, statSync, type BigIntStats } from 'node:fs';
+import type { InputFile } from '../../core/io/file-set';
+import { fail } from '../../core/model/problem';
+import type { FileRef } from '../file-ref';
+import { causeOf } from './system-error';
+
+/** Small enough to stay in the processor's cache between the read and the kernels. */
+const CHUNK_BYTES = 256 * 1024;
+const MAX_SPARE_BUFFERS = 4;
+
+export interface DiskFile extends FileRef {
+  /** On disk, with no link in it. */
+  place: string;
+  size: number;
+  /** Changes when the file does. */
+  etag: string;
+}
+
+const spareBuffers: Uint8Array[] = [];
+
+export function etagOf({ ino, size, mtimeNs }: BigIntStats): string {
+  return `"${[ino, size, mtimeNs].map((part) => part.toString(36)).join('-')}"`;
+}
+
+/** Reads block: through the thread pool they would cost twice the processor time, and each thread has its own work. */
+export function diskFile({ path, place, size, etag }: DiskFile): InputFile {
+  const changed = (): never =>
+    fail(
+      'file-changed',
+      `${path} was changed, moved or deleted after it was opened. Reopen it to read it as it is now.`,
+      {
+        file: path,
+      },
+    );
+  const attempt = <Result>(call: () => Result): Result => {
+    try {
+      return call();
+    } catch (thrown) {
+      if ((thrown as NodeJS.ErrnoException).code === 'ENOENT') changed();
+      return fail('unreachable', `${path} cannot be read: ${causeOf(thrown)}.`, { file: path });
+    }
+  };
+
+  return {
+    path,
+    size,
+    async *stream(offset, length) {
+      const descriptor = attempt(() => openSync(place, 'r'));
+      const buffer = spareBuffers.pop() ?? new Uint8Array(CHUNK_BYTES);
+      try {
+        for (const end = offset + length; offset < end;) {
+          const count = attempt(() => readSync(descriptor, buffer, 0, Math.min(CHUNK_BYTES, end - offset), offset));
+          if (count === 0) changed();
+          offset += count;
+          yield buffer.subarray(0, count);
+        }
+      } finally {
+        closeSync(descriptor);
+        if (spareBuffers.length < MAX_SPARE_BUFFERS) spareBuffers.push(buffer);
+      }
+    },
+    async confirmUnchanged() {
+      if (etagOf(attempt(() => statSync(place, { bigint: true }))) !== etag) changed();
+    },
+  };
+}

@@ -1,0 +1,101 @@
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { mapConcurrently } from '../../core/io/concurrently';
+import { fail } from '../../core/model/problem';
+import type { FileLocation } from '../file-ref';
+import { etagOf, type DiskFile } from './file';
+import { causeOf } from './system-error';
+
+/** What follows the prefix by which TensorFlow names a checkpoint, in the name of its first file. */
+const AFTER_PREFIX = /^(\.index|-0+-of-\d+)$/;
+
+export interface DiskPolicy {
+  /** Links are followed only within the given paths, as the files are to be served. */
+  confined: boolean;
+  /** Hears of each thing that is left out, and why. */
+  warn: (message: string) => void;
+}
+
+/** All that is in the given folders, and the given files. Paths are below the folder that holds all that was given. */
+export async function locatePaths(paths: string[], { confined, warn }: DiskPolicy): Promise<FileLocation<DiskFile>[]> {
+  const given = await Promise.all(paths.map(examine));
+  const top = commonFolder(given.map(({ folder }) => folder));
+  const folders = given.flatMap(({ folder, file }) => (file ? [] : folder));
+
+  /** `bounds` are the folders that a link may lead into. The user's own choice has none. */
+  const fileAt = async (name: string, bounds?: string[]): Promise<DiskFile | undefined> => {
+    const place = await realpath(name).catch(() => undefined);
+    const stats = place === undefined ? undefined : await stat(place, { bigint: true }).catch(() => undefined);
+    if (place === undefined || !stats) return undefined;
+    const outside = bounds && ![...bounds, ...cacheBlobs(name)].some((folder) => contains(folder, place));
+    if (outside && (confined || stats.isDirectory())) {
+      warn(`${name} is left out: it is a link that leads outside the given paths. Name it too, to include it.`);
+      return undefined;
+    }
+    const path = relative(top, name).split(sep).join('/');
+    return stats.isFile() ? { path, place, size: Number(stats.size), etag: etagOf(stats) } : undefined;
+  };
+  const walk = async (folder: string): Promise<DiskFile[]> => {
+    const entries = await readdir(folder, { withFileTypes: true }).catch((thrown: unknown) => {
+      warn(`${folder} is left out: ${causeOf(thrown)}.`);
+      return [];
+    });
+    const lists = await mapConcurrently(entries, async (entry) => {
+      const name = join(folder, entry.name);
+      // Folders such as .git and .cache hold copies and credentials, and no checkpoint of their own.
+      if (entry.isDirectory()) return entry.name.startsWith('.') ? [] : walk(name);
+      return (await fileAt(name, folders)) ?? [];
+    });
+    return lists.flat();
+  };
+
+  return mapConcurrently(given, async ({ folder, file }) => {
+    if (!file) return { files: await walk(folder) };
+    const first = await fileAt(file);
+    const lookUp = async (path: string): Promise<DiskFile | undefined> => {
+      const name = join(top, path);
+      return contains(folder, name) ? fileAt(name, [folder, ...folders]) : undefined;
+    };
+    return { files: first ? [first] : [], lookUp };
+  });
+}
+
+/** A file keeps its own name even if it is a link, as the files of a Hugging Face cache are. */
+async function examine(path: string): Promise<{ folder: string; file?: string }> {
+  const stats = await stat(path).catch((thrown: NodeJS.ErrnoException) =>
+    thrown.code === 'ENOENT' ? undefined : fail('unreachable', `${path} cannot be read: ${causeOf(thrown)}.`),
+  );
+  if (!stats) return examine((await fileWithPrefix(path)) ?? fail('missing-file', `${path} does not exist.`));
+  if (stats.isDirectory()) return { folder: await realpath(path) };
+  if (!stats.isFile()) fail('unsupported', `${path} is neither a file nor a folder. Save it to a file first.`);
+  const folder = await realpath(dirname(resolve(path)));
+  return { folder, file: join(folder, basename(path)) };
+}
+
+async function fileWithPrefix(path: string): Promise<string | undefined> {
+  const prefix = basename(path);
+  const entries = await readdir(dirname(path), { withFileTypes: true }).catch(() => []);
+  const first = entries.find(({ name }) => name.startsWith(prefix) && AFTER_PREFIX.test(name.slice(prefix.length)));
+  return first && join(dirname(path), first.name);
+}
+
+function contains(folder: string, place: string): boolean {
+  const path = relative(folder, place);
+  return path.split(sep)[0] !== '..' && !isAbsolute(path);
+}
+
+function commonFolder(folders: string[]): string {
+  let top = folders[0];
+  while (!folders.every((folder) => contains(top, folder))) {
+    if (top === dirname(top)) fail('unsupported', 'The paths are on different drives. Open one drive at a time.');
+    top = dirname(top);
+  }
+  return top;
+}
+
+/** In a Hugging Face cache, `<repository>/snapshots/<revision>/…` are links into `<repository>/blobs`. */
+function cacheBlobs(name: string): string[] {
+  const parts = name.split(sep);
+  const at = parts.lastIndexOf('snapshots', -3);
+  return at < 0 ? [] : [[...parts.slice(0, at), 'blobs'].join(sep)];
+}

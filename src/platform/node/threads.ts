@@ -1,0 +1,72 @@
+import { availableParallelism } from 'node:os';
+import { Worker, type MessagePort, type TransferListItem } from 'node:worker_threads';
+import type { Endpoint } from 'comlink';
+import { error, ProblemError } from '../../core/model/problem';
+import type { Threads } from '../platform';
+import { comlinkCalls, type Transport } from '../rpc/transport';
+
+/** Each thread has a heap of its own, and beyond this many no disk keeps up. */
+const MAX_THREADS = 32;
+/** A scan keeps little, so a small young generation saves memory at no cost in time. */
+const LIMITS = { maxYoungGenerationSizeMb: 8 };
+
+/** Comlink speaks the browser's dialect of ports. */
+export function endpointOf(port: Worker | MessagePort): Endpoint {
+  const listeners = new WeakMap<object, (data: unknown) => void>();
+  return {
+    postMessage: (message, transfer) => port.postMessage(message, transfer as TransferListItem[]),
+    addEventListener(_, listener) {
+      const wrapped = (data: unknown): void => (listener as EventListener)({ data } as MessageEvent);
+      listeners.set(listener, wrapped);
+      port.on('message', wrapped);
+    },
+    removeEventListener: (_, listener) => void port.off('message', listeners.get(listener) ?? (() => {})),
+  };
+}
+
+interface Thread extends Omit<Transport, 'close'> {
+  worker: Worker;
+}
+
+/** Worker threads that outlive a scan, so the next one finds its code compiled. Idle ones let the process end. */
+export class ThreadPool implements Threads {
+  readonly streamsEach = 1;
+  readonly #script: URL;
+  readonly #size: number;
+  readonly #idle = new Set<Thread>();
+  readonly #alive = new Set<Thread>();
+
+  constructor(script: URL, size = Math.min(availableParallelism(), MAX_THREADS) - 1) {
+    this.#script = script;
+    this.#size = size;
+  }
+
+  borrow(max: number): Transport[] {
+    while (this.#idle.size < max && this.#alive.size < this.#size) this.#start();
+    return [...this.#idle].slice(0, max).map((thread) => {
+      this.#idle.delete(thread);
+      thread.worker.ref();
+      const close = (): void => {
+        thread.worker.unref();
+        if (this.#alive.has(thread)) this.#idle.add(thread);
+      };
+      return { ...thread, close };
+    });
+  }
+
+  #start(): void {
+    // The flags of the program that uses the library may be ones that a thread refuses.
+    const worker = new Worker(this.#script, { resourceLimits: LIMITS, execArgv: [] });
+    const lost = new Promise<never>((_, reject) => {
+      worker.on('error', ({ message }: Error) => {
+        this.#alive.delete(thread);
+        this.#idle.delete(thread);
+        reject(new ProblemError(error('internal', `A helper thread stopped (${message}).`)));
+      });
+    });
+    lost.catch(() => {});
+    const thread = { ...comlinkCalls(endpointOf(worker)), lost, worker };
+    this.#alive.add(thread);
+    this.#idle.add(thread);
+  }
+}

@@ -1,0 +1,33 @@
+import { Job, type JobState, type Progress } from '../../core/io/job';
+import { resultOf, type CallResult } from './call-result';
+import type { Calls } from './transport';
+
+/** Every method takes a job first, and then and in return only data that can cross between threads. */
+export type Service<Self> = { [Name in keyof Self]: (job: Job, ...args: never[]) => unknown };
+
+/** Runs a service's methods as numbered jobs. */
+export class Dispatcher<Methods extends Service<Methods>> implements Calls {
+  readonly #service: Methods;
+  readonly #jobs = new Map<number, Job>();
+  #onProgress: (id: number, progress: Progress) => void = () => {};
+
+  constructor(service: Methods) {
+    this.#service = service;
+  }
+
+  listen(onProgress: (id: number, progress: Progress) => void): void {
+    this.#onProgress = onProgress;
+  }
+
+  async call(id: number, method: string, args: unknown[]): Promise<CallResult<unknown>> {
+    const job = new Job((progress) => this.#onProgress(id, progress));
+    this.#jobs.set(id, job);
+    const result = await resultOf(() => this.#service[method as keyof Methods](job, ...(args as never[])));
+    this.#jobs.delete(id);
+    return result;
+  }
+
+  control(id: number, state: JobState): void {
+    this.#jobs.get(id)?.control(state);
+  }
+}

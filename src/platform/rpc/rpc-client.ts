@@ -1,0 +1,84 @@
+import type { Job, JobState, Progress } from '../../core/io/job';
+import type { ProblemError } from '../../core/model/problem';
+import { valueOf, type CallResult } from './call-result';
+import type { Service } from './dispatcher';
+import type { Transport } from './transport';
+
+export type ArgumentsOf<Method> = Method extends (job: Job, ...args: infer Rest) => unknown ? Rest : never;
+export type ResultOf<Method> = Method extends (...args: never[]) => infer Value ? Awaited<Value> : never;
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
+
+/** A call that is under way. Its result rejects with a ProblemError, or with an AbortError once cancelled. */
+export interface Task<Value> {
+  result: Promise<Value>;
+  setPaused(paused: boolean): void;
+  cancel(): void;
+}
+
+interface Pending {
+  settle: (result: CallResult<unknown>) => void;
+  onProgress?: (progress: Progress) => void;
+}
+
+/** Unique in this thread, as a transport can pass from one client to the next. */
+let nextId = 0;
+
+/** Typed calls to a service, with progress, cancellation, and errors that keep their code. */
+export class RpcClient<Methods extends Service<Methods>> {
+  readonly #transport: Transport;
+  readonly #pending = new Map<number, Pending>();
+  #closed = false;
+
+  /** `onLost` hears of a far end that is gone. Its calls, then and later, end as cancelled. */
+  constructor(transport: Transport, onLost?: (reason: ProblemError) => void) {
+    this.#transport = transport;
+    transport.listen((id, progress) => this.#pending.get(id)?.onProgress?.(progress));
+    transport.lost.catch((reason: ProblemError) => {
+      if (this.#closed) return;
+      this.close();
+      onLost?.(reason);
+    });
+  }
+
+  start<Name extends keyof Methods & string>(
+    method: Name,
+    args: ArgumentsOf<Methods[Name]>,
+    { signal, onProgress }: CallOptions = {},
+  ): Task<ResultOf<Methods[Name]>> {
+    const id = nextId++;
+    const control = (state: JobState): void => this.#transport.control(id, state);
+    const cancel = (): void => control('cancelled');
+    const ended = new Promise<CallResult<unknown>>((settle, reject) => {
+      if (this.#closed || signal?.aborted) return settle({ cancelled: true });
+      this.#pending.set(id, { settle, onProgress });
+      this.#transport.call(id, method, args).then(settle, reject);
+    });
+    signal?.addEventListener('abort', cancel);
+    return {
+      result: ended
+        .finally(() => this.#pending.delete(id))
+        .then((result) => valueOf(result) as ResultOf<Methods[Name]>),
+      setPaused: (paused) => control(paused ? 'paused' : 'running'),
+      cancel,
+    };
+  }
+
+  call<Name extends keyof Methods & string>(
+    method: Name,
+    args: ArgumentsOf<Methods[Name]>,
+    options?: CallOptions,
+  ): Promise<ResultOf<Methods[Name]>> {
+    return this.start(method, args, options).result;
+  }
+
+  close(): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#transport.close();
+    for (const { settle } of this.#pending.values()) settle({ cancelled: true });
+  }
+}

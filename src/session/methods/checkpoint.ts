@@ -1,0 +1,37 @@
+// The views of the checkpoint as a whole.
+import { report as reportOf, reportText } from '../../api/report/report';
+import { NO_FILTER } from '../../api/table/filter';
+import type { Job } from '../../core/io/job';
+import { need, type SessionState } from '../state';
+import { byteMapOf, type ByteMap } from '../views/byte-map';
+import { healthOf, profileOf, type Health, type ProfileColumn } from '../views/health';
+import { metadataRows } from '../views/metadata';
+
+export async function report({ catalog, shown, comparison }: SessionState, job: Job): Promise<string> {
+  const subjects = [shown?.inspection, comparison?.b].filter((inspection) => inspection !== undefined);
+  return reportText(await reportOf({ subjects, catalogs: [catalog], comparison, hash: true }, job));
+}
+
+export function health({ inspection }: SessionState): Health {
+  return healthOf(inspection);
+}
+
+export async function profile({ table }: SessionState, _: Job, maxColumns: number): Promise<ProfileColumn[]> {
+  return profileOf(await table.matching(NO_FILTER), maxColumns);
+}
+
+export function byteMap(state: SessionState, job: Job, path: string): Promise<ByteMap> {
+  const { inspection } = state;
+  const file = inspection.files.find((candidate) => candidate.path === path);
+  return state.reading(() => byteMapOf(inspection, need(file, 'such file'), job));
+}
+
+export function metadata(
+  { inspection }: SessionState,
+  _: Job,
+  path: string[],
+  start: number,
+  end: number,
+): ReturnType<typeof metadataRows> {
+  return metadataRows(inspection.metadata, path, start, end);
+}

@@ -1,0 +1,56 @@
+import type { Interval } from '../../analysis/statistics/distribution';
+import { align as alignTensors } from '../../api/compare/compare';
+import type { Alignment } from '../../api/compare/pairing';
+import type { Inspection } from '../../api/open/inspection';
+import { open } from '../../api/open/open';
+import type { Job } from '../../core/io/job';
+import { ProblemError } from '../../core/model/problem';
+import type { FileRef } from '../../platform/file-ref';
+import { need, type SessionState } from '../state';
+import { pairRow, sortedPairs, type PairRow, type PairSort } from '../views/comparison';
+import { histogramsOfPair } from '../views/pair';
+
+/** The next scan compares the values. `second` is other files, or another of this drop's checkpoints. */
+export async function compareWith(state: SessionState, job: Job, second: FileRef[] | number): Promise<void> {
+  const b = typeof second === 'number' ? await state.catalog.require(second) : await openFirst(state, second, job);
+  state.comparison = await alignTensors(state.inspection, b, { by: 'name' });
+}
+
+async function openFirst({ platform }: SessionState, refs: FileRef[], job: Job): Promise<Inspection> {
+  const catalog = await open(platform, refs, job);
+  const inspection = await catalog.inspectFirst();
+  if (!inspection) throw new ProblemError(catalog.problems[0]);
+  return inspection;
+}
+
+export async function align(state: SessionState, _: Job, alignment: Alignment): Promise<void> {
+  const { a, b } = need(state.comparison, 'comparison');
+  state.comparison = await alignTensors(a, b, alignment);
+}
+
+export function stopComparing(state: SessionState): void {
+  state.comparison = undefined;
+}
+
+export function pairPage(
+  state: SessionState,
+  _: Job,
+  sort: PairSort,
+  start: number,
+  end: number,
+): { start: number; rows: PairRow[]; total: number } {
+  const comparison = need(state.comparison, 'comparison');
+  const rows = sortedPairs(comparison, sort)
+    .slice(start, end)
+    .map((pair) => pairRow(comparison, pair));
+  return { start, rows, total: comparison.pairs.length };
+}
+
+export function pairHistograms(
+  state: SessionState,
+  job: Job,
+  pair: number,
+  range: Interval | undefined,
+): ReturnType<typeof histogramsOfPair> {
+  return state.reading(() => histogramsOfPair(state.pair(pair), range, job));
+}

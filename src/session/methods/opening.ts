@@ -1,0 +1,43 @@
+import { compare } from '../../api/compare/compare';
+import { locate as locateFiles } from '../../api/open/locate';
+import { open as openCatalog } from '../../api/open/open';
+import { scan as scanCheckpoint } from '../../api/scan/scan';
+import { sumOf } from '../../core/collections';
+import type { Job } from '../../core/io/job';
+import type { FileRef } from '../../platform/file-ref';
+import type { SessionState } from '../state';
+import { overviewOf, type Overview } from '../views/overview';
+
+/** The files to open for these addresses. */
+export function locate({ platform }: SessionState, job: Job, addresses: string[]): Promise<FileRef[]> {
+  return locateFiles(platform, addresses, job);
+}
+
+/** If it is cancelled, what was open stays open. */
+export async function open(state: SessionState, job: Job, refs: FileRef[]): Promise<Overview> {
+  const catalog = await openCatalog(state.platform, refs, job);
+  state.show(catalog, await job.abandoning(catalog.inspectFirst()));
+  return overview(state);
+}
+
+/** Shows another of the drop's checkpoints. */
+export async function choose(state: SessionState, job: Job, choice: number): Promise<Overview> {
+  state.show(state.catalog, await job.abandoning(state.catalog.require(choice)));
+  return overview(state);
+}
+
+export function overview({ catalog, shown, comparison }: SessionState): Overview {
+  return overviewOf(catalog, shown?.inspection, comparison);
+}
+
+/** Does whatever is not yet done, so a cancelled scan can be taken up again. */
+export function scan({ inspection, comparison }: SessionState, job: Job): Promise<void> {
+  return comparison ? compare(comparison, job) : scanCheckpoint(inspection, job);
+}
+
+/** About how much the next scan would fetch. A comparison reads both sides once more. */
+export function scanDownload({ inspection, comparison }: SessionState): number {
+  const comparing = (comparison?.pendingBytes ?? 0) > 0;
+  const sides = comparison ? [inspection, comparison.b] : [inspection];
+  return sumOf(sides, (side) => (Number(!side.isScanned) + Number(comparing)) * side.remoteBytes);
+}

@@ -1,0 +1,48 @@
+// What the dialog shows of a conversion.
+import type { Conversion } from '../../api/convert/convert';
+import type { Plan } from '../../api/convert/planner';
+import { sumOf } from '../../core/collections';
+import type { Note } from '../../core/model/output';
+
+const SHOWN = 200;
+
+export interface ShownNote extends Note {
+  /** How many tensors it is about. Only the first are named. */
+  count: number;
+}
+
+/** A plan, cut to what a dialog can show. */
+export interface PlanView {
+  files: { name: string; size: number; estimated?: boolean }[];
+  fileCount: number;
+  bytes: number;
+  tensors?: number;
+  notes: ShownNote[];
+  renames: [before: string, after: string][];
+  renameCount: number;
+  optimizerBytes?: number;
+}
+
+export interface Converted {
+  files: Conversion['files'];
+  notes: ShownNote[];
+  canVerify: boolean;
+}
+
+export function shownNotes(notes: Note[]): ShownNote[] {
+  return notes.map((note) => ({ ...note, tensors: note.tensors?.slice(0, SHOWN), count: note.tensors?.length ?? 0 }));
+}
+
+export function planView({ files, notes, written, optimizerBytes }: Plan): PlanView {
+  const renames = (written ?? []).filter(({ source, output }) => source.name !== output.name);
+  return {
+    files: files.slice(0, SHOWN).map(({ name, size, estimated }) => ({ name, size, estimated })),
+    fileCount: files.length,
+    bytes: sumOf(files, ({ size }) => size),
+    tensors: written?.length,
+    notes: shownNotes(notes),
+    renames: renames.slice(0, SHOWN).map(({ source, output }) => [source.name, output.name]),
+    renameCount: renames.length,
+    optimizerBytes,
+  };
+}
