@@ -3,7 +3,7 @@ import { lampList } from '../../src/testing/built-files';
 import { madeCase, mismatches } from '../../src/testing/corpus';
 import { writeFiles } from '../support/disk-files';
 import { casePaths, dropFiles, expect, exportReport, test, waitForState } from '../support/page';
-import { column, grid, open, section, selectTensor, showTab } from '../support/views';
+import { button, column, grid, open, section, selectTensor, showTab } from '../support/views';
 
 async function expectWhole(page, name) {
   await expect(page.getByTestId('status')).toHaveText('Scanned');
@@ -89,4 +89,18 @@ test('an unknown file is named, with the formats that are read', async ({ page }
   for (const words of ['notes.bin', 'lamp', 'TensorFlow V1', 'RecordIO'])
     await expect(page.getByRole('alert')).toContainText(words);
   expect(await exportReport(page)).toMatchObject({ checkpoints: [], problems: [{ code: 'not-a-checkpoint' }] });
+});
+
+test('a cancelled opening goes back to what was open, as it was left', async ({ page }) => {
+  await open(page, 'tf-v1-training-folder');
+  await selectTensor(page, 'global_step');
+  // The next session never starts, so its opening lasts.
+  await page.route('**/session.worker*', () => {});
+  await dropFiles(page, casePaths('lamp-2021-schema'));
+  await waitForState(page, 'opening');
+  await button(page.getByTestId('status'), 'Cancel').click();
+  await expect(page.getByTestId('status')).toHaveText('Scanned');
+  await expect(grid(page, 'Values').getByRole('gridcell')).toHaveText('100');
+  await page.getByRole('combobox', { name: 'Checkpoint' }).selectOption('model.ckpt-8');
+  await expect(page).toHaveTitle(/^model.ckpt-8 /);
 });

@@ -1,3 +1,4 @@
+import { scanOf } from './session/machine';
 import { useSession } from './session/session';
 
 /** How long the page must have been at rest, so that storing it never competes with a first drop. */
@@ -15,8 +16,8 @@ async function store(): Promise<void> {
 export function keepOffline(): void {
   if (import.meta.env.DEV || !('serviceWorker' in navigator) || LAUNCHER_PATH.test(location.pathname)) return;
   const timer = setInterval(() => {
-    const { phase, scan } = useSession.getState();
-    if (phase === 'opening' || scan === 'running') return;
+    const session = useSession.getState();
+    if (session.phase === 'opening' || scanOf(session)?.status === 'running') return;
     clearInterval(timer);
     // Where the browser forbids it, the page works as before, online.
     store().catch(() => {});

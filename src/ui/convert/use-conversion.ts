@@ -3,7 +3,7 @@ import type { Task } from '../../client/session-client';
 import { pickFolder, startConversion, type Converted, type ConvertRequest, type Verdict } from '../../client/saving';
 import type { Progress } from '../../core/io/job';
 import { isAbort } from '../../core/model/problem';
-import { useSession } from '../session/session';
+import { currentClient } from '../session/session';
 
 export type Run =
   | { state: 'running'; progress?: Progress }
@@ -24,7 +24,6 @@ function messageOf(thrown: unknown): string {
 }
 
 export function useConversion(): Conversion {
-  const client = useSession((session) => session.client);
   const [run, setRun] = useState<Run>();
   const task = useRef<Task<unknown>>(undefined);
   const busy = run?.state === 'running' || (run?.state === 'done' && run.verifying !== undefined);
@@ -48,7 +47,7 @@ export function useConversion(): Conversion {
     try {
       const folder = toFolder ? await pickFolder() : undefined;
       setRun({ state: 'running' });
-      const started = startConversion(client, request, folder, {
+      const started = startConversion(currentClient(), request, folder, {
         onProgress: (progress) => setRun({ state: 'running', progress }),
       });
       task.current = started;
@@ -68,7 +67,7 @@ export function useConversion(): Conversion {
   const verify = async (): Promise<void> => {
     if (run?.state !== 'done') return;
     setRun({ ...run, verifying: { done: 0, total: 0 } });
-    const started = client.start('verify', [], { onProgress: (verifying) => setRun({ ...run, verifying }) });
+    const started = currentClient().start('verify', [], { onProgress: (verifying) => setRun({ ...run, verifying }) });
     task.current = started;
     const verdict = await started.result.catch((thrown: unknown) =>
       isAbort(thrown) ? undefined : { sound: false, message: messageOf(thrown) },

@@ -1,7 +1,9 @@
 // The page's own address names what is open and what is shown, so that it can be shared.
 import { create } from 'zustand';
 import type { DroppedFile } from '../../client/types';
-import { choose, openFiles, showFailure, useSession } from '../session/session';
+import type { Lister } from '../session/machine';
+import { choose, openFiles } from '../session/opening';
+import { showFailure, useSession } from '../session/session';
 import { ask } from '../session/use-answer';
 import { showTensor, useView, type TabId } from '../session/view';
 
@@ -10,8 +12,8 @@ const OWN_PARAMETERS = ['url', 'checkpoint', 'tensor', 'tab'];
 /** A link to files on another origin, which waits for the user's word. */
 export const useLink = create<{ waiting?: { hosts: string[]; parameters: URLSearchParams } }>(() => ({}));
 
-/** The URLs as they were given, while their files are the ones that are open. */
-let opened: { urls: string[]; list: unknown } | undefined;
+/** The URLs as they were given, by the function that lists their files. */
+const urlsOf = new WeakMap<Lister, string[]>();
 let writes = 0;
 
 function resolved(url: string): URL {
@@ -23,8 +25,8 @@ function resolved(url: string): URL {
 /** `view` holds the parameters that say what to show. */
 export async function openUrls(urls: string[], view = new URLSearchParams()): Promise<void> {
   const whole = urls.map((url) => resolved(url).href);
-  const list: Parameters<typeof openFiles>[0] = (client) => client.call('locate', [whole]) as Promise<DroppedFile[]>;
-  opened = { urls, list };
+  const list: Lister = (client) => client.call('locate', [whole]) as Promise<DroppedFile[]>;
+  urlsOf.set(list, urls);
   await openFiles(list, { listAgain: list, onShown: () => restore(view) });
 }
 
@@ -68,14 +70,15 @@ export function followAddress(): void {
 
 async function writeAddress(): Promise<void> {
   const write = ++writes;
-  const { phase, overview, listAgain } = useSession.getState();
+  const { phase, overview, source } = useSession.getState();
   if (phase === 'opening') return;
   if (phase !== 'empty') useLink.setState({ waiting: undefined });
   if (useLink.getState().waiting) return;
-  if (!opened || opened.list !== listAgain) return replaceParameters([]);
+  const urls = source?.listAgain && urlsOf.get(source.listAgain);
+  if (!urls) return replaceParameters([]);
 
   const { tab, selection } = useView.getState();
-  const entries = opened.urls.map((url) => ['url', url]);
+  const entries = urls.map((url) => ['url', url]);
   if (overview?.checkpoint && overview.choices.length > 1) entries.push(['checkpoint', overview.checkpoint.name]);
   const tensor = selection.at(-1);
   if (tensor !== undefined) entries.push(['tensor', (await ask('tensor', tensor)).name]);

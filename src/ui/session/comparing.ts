@@ -1,5 +1,5 @@
 import type { Alignment, DroppedFile } from '../../client/types';
-import { rescan } from './session';
+import { rescan } from './scanning';
 import { useView } from './view';
 
 type Second = { choice: number } | { files: DroppedFile[] | Promise<DroppedFile[]> };

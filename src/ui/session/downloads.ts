@@ -1,5 +1,6 @@
 import { create } from 'zustand';
 import type { HeatSource, Method } from '../../client/types';
+import { scanOf } from './machine';
 import { useSession } from './session';
 
 /** What the user has asked to download, one tensor or pair at a time. */
@@ -16,7 +17,7 @@ function subjectOf(method: Method, [first]: unknown[]): HeatSource | undefined {
 export function useConsent(method: Method, args: unknown[]): (() => void) | undefined {
   const subject = subjectOf(method, args);
   const epoch = useSession((session) => session.epoch);
-  const unasked = useSession(({ toDownload }) => subject !== undefined && toDownload !== undefined);
+  const unasked = useSession((session) => subject !== undefined && scanOf(session)?.status === 'offered');
   const key = subject && 'tensor' in subject ? `${epoch} tensor ${subject.tensor}` : `${epoch} pair ${subject?.pair}`;
   const allowed = useAllowed((all) => key in all);
   return unasked && !allowed ? () => useAllowed.setState({ [key]: true }) : undefined;

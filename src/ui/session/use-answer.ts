@@ -4,7 +4,7 @@ import type { Arguments, Method, Result } from '../../client/types';
 import type { Progress } from '../../core/io/job';
 import { useConsent } from './downloads';
 import { LIVE, queries } from './queries';
-import { useSession } from './session';
+import { currentClient, useSession } from './session';
 
 /** Each showing draws the asking component anew, and takes that time from the work itself. */
 const PROGRESS_MS = 250;
@@ -44,7 +44,6 @@ export function useAnswer<Name extends Method>(
   const { live = false, keep = false, version } = options;
   const allow = useConsent(method, args);
   const enabled = (options.enabled ?? true) && !allow;
-  const client = useSession((session) => session.client);
   const epoch = useSession((session) => session.epoch);
   const [progress, setProgress] = useState<Progress>();
   const queryKey = [live ? LIVE : 'fixed', epoch, method, args, version];
@@ -59,7 +58,7 @@ export function useAnswer<Name extends Method>(
         shownAt = performance.now();
         setProgress(latest);
       };
-      return { value: await client.call(method, args, { signal, onProgress }) };
+      return { value: await currentClient().call(method, args, { signal, onProgress }) };
     },
     placeholderData: keep && !allow ? keepPreviousData : undefined,
     structuralSharing: live,
@@ -79,6 +78,6 @@ export function useAnswer<Name extends Method>(
 }
 
 /** For a one-off request from an event handler. */
-export function ask<Name extends Method>(method: Name, ...args: Arguments<Name>): Promise<Result<Name>> {
-  return useSession.getState().client.call(method, args);
+export async function ask<Name extends Method>(method: Name, ...args: Arguments<Name>): Promise<Result<Name>> {
+  return currentClient().call(method, args);
 }

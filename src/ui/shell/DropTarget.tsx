@@ -1,7 +1,8 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { droppedFiles } from '../../client/dropped-files';
 import { compareWith } from '../session/comparing';
-import { openFiles, useSession } from '../session/session';
+import { openFiles } from '../session/opening';
+import { useSession } from '../session/session';
 
 type Zone = 'open' | 'compare';
 

@@ -1,7 +1,7 @@
 import type { ChangeEvent, ReactNode } from 'react';
 import { chosenFiles } from '../../client/dropped-files';
 import { compareWith } from '../session/comparing';
-import { openFiles } from '../session/session';
+import { openFiles } from '../session/opening';
 
 const INPUTS = ['open-files', 'open-folder', 'compare-files', 'compare-folder'] as const;
 

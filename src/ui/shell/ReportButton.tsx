@@ -4,7 +4,7 @@ import type { Task } from '../../client/session-client';
 import type { Progress } from '../../core/io/job';
 import { baseName } from '../../core/io/paths';
 import { byteSize } from '../../core/text/humanize';
-import { showFailure, useSession } from '../session/session';
+import { currentClient, showFailure, useSession } from '../session/session';
 import { Icon } from '../widgets/Icon';
 import { Meter } from '../widgets/Meter';
 
@@ -15,8 +15,8 @@ export function ReportButton(): ReactNode {
   const [progress, setProgress] = useState<Progress>();
 
   const exportReport = async (): Promise<void> => {
-    const { client, overview } = useSession.getState();
-    const started = client.start('report', [], { onProgress: setProgress });
+    const { overview } = useSession.getState();
+    const started = currentClient().start('report', [], { onProgress: setProgress });
     setTask(started);
     try {
       download(

@@ -1,12 +1,16 @@
 import type { ReactNode } from 'react';
 import { byteSize, counted } from '../../core/text/humanize';
-import { cancelScan, closeFiles, pauseScan, startScan, useSession } from '../session/session';
+import { scanOf, type Scan } from '../session/machine';
+import { cancelOpening } from '../session/opening';
+import { cancelScan, pauseScan, startScan } from '../session/scanning';
+import { useSession } from '../session/session';
 import { Icon } from '../widgets/Icon';
 import { Meter } from '../widgets/Meter';
 
 export function Status(): ReactNode {
   const phase = useSession((session) => session.phase);
-  const progress = useSession((session) => session.progress);
+  const progress = useSession((session) => (session.phase === 'opening' ? session.progress : undefined));
+  const scan = useSession(scanOf);
   const errors = useSession((session) => session.overview?.problemCounts.errors ?? 0);
   return (
     <div className="status row push" data-testid="status" data-state={phase}>
@@ -14,10 +18,10 @@ export function Status(): ReactNode {
         <>
           Opening
           <Meter label="Opening" progress={progress} />
-          <button onClick={closeFiles}>Cancel</button>
+          <button onClick={() => void cancelOpening()}>Cancel</button>
         </>
       )}
-      {phase === 'scanning' && <ScanControls />}
+      {scan && <ScanControls scan={scan} />}
       <span role="status" className={errors > 0 ? 'row bad' : 'row good'}>
         {phase === 'ready' && (
           <>
@@ -30,18 +34,15 @@ export function Status(): ReactNode {
   );
 }
 
-function ScanControls(): ReactNode {
-  const scan = useSession((session) => session.scan);
-  const progress = useSession((session) => session.progress);
-  const toDownload = useSession((session) => session.toDownload);
-  if (scan === 'stopped' && toDownload !== undefined) {
+function ScanControls({ scan }: { scan: Scan }): ReactNode {
+  if (scan.status === 'offered') {
     return (
       <button className="primary" data-testid="start-scan" onClick={() => void startScan()}>
-        Scan (downloads {byteSize(toDownload)})
+        Scan (downloads {byteSize(scan.bytes)})
       </button>
     );
   }
-  if (scan === 'stopped') {
+  if (scan.status === 'stopped') {
     return (
       <>
         Scan stopped
@@ -51,14 +52,14 @@ function ScanControls(): ReactNode {
       </>
     );
   }
+  const { progress } = scan;
+  const paused = scan.status === 'paused';
   const rate = progress?.bytesASecond;
   return (
     <>
       <Meter label="Scanning" progress={progress} />
-      <span className="rate">
-        {scan === 'paused' ? 'paused' : rate === undefined ? 'scanning' : `${byteSize(rate)}/s`}
-      </span>
-      <button onClick={() => pauseScan(scan !== 'paused')}>{scan === 'paused' ? 'Resume' : 'Pause'}</button>
+      <span className="rate">{paused ? 'paused' : rate === undefined ? 'scanning' : `${byteSize(rate)}/s`}</span>
+      <button onClick={() => pauseScan(!paused)}>{paused ? 'Resume' : 'Pause'}</button>
       <button onClick={cancelScan}>Cancel</button>
     </>
   );

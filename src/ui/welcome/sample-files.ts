@@ -1,6 +1,8 @@
 import type { DroppedFile } from '../../client/types';
 import { compareWith } from '../session/comparing';
-import { openFiles, useSession } from '../session/session';
+import { clientsOf } from '../session/machine';
+import { openFiles } from '../session/opening';
+import { useSession } from '../session/session';
 import { useView, type TabId } from '../session/view';
 
 interface Sample {
@@ -46,8 +48,9 @@ export function openSample(sample: Sample): void {
     },
   });
   history.replaceState(null, '', linkTo(sample));
-  const stop = useSession.subscribe((now, before) => {
-    if (now.client === before.client) return;
+  const client = clientsOf(useSession.getState()).at(-1);
+  const stop = useSession.subscribe((session) => {
+    if (client && clientsOf(session).includes(client)) return;
     stop();
     if (location.search === linkTo(sample)) history.replaceState(null, '', location.pathname);
   });
