@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { HeatSource, Method } from '../../client/types';
-import { scanOf } from './machine';
+import { scanOf, type Session } from './machine';
 import { useSession } from './session';
 
 /** What the user has asked to download, one tensor or pair at a time. */
@@ -13,12 +13,21 @@ function subjectOf(method: Method, [first]: unknown[]): HeatSource | undefined {
   return method === 'heat' ? (first as HeatSource) : undefined;
 }
 
+/** Only a scan that is under way or done implies leave to download. */
+function mustAsk(session: Session): boolean {
+  const status = scanOf(session)?.status;
+  const isRemote = session.source?.files.some(({ file }) => 'url' in file) ?? false;
+  return status === 'offered' || (isRemote && (status === 'preparing' || status === 'stopped'));
+}
+
 /** If this question must wait for the user's leave to download, the function that gives it. */
 export function useConsent(method: Method, args: unknown[]): (() => void) | undefined {
   const subject = subjectOf(method, args);
   const epoch = useSession((session) => session.epoch);
-  const unasked = useSession((session) => subject !== undefined && scanOf(session)?.status === 'offered');
-  const key = subject && 'tensor' in subject ? `${epoch} tensor ${subject.tensor}` : `${epoch} pair ${subject?.pair}`;
+  const unasked = useSession((session) => subject !== undefined && mustAsk(session));
+  const serial = useSession((session) => session.overview?.comparison?.serial);
+  const key =
+    subject && 'tensor' in subject ? `${epoch} tensor ${subject.tensor}` : `${epoch} ${serial} pair ${subject?.pair}`;
   const allowed = useAllowed((all) => key in all);
   return unasked && !allowed ? () => useAllowed.setState({ [key]: true }) : undefined;
 }

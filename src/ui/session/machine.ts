@@ -17,6 +17,8 @@ export type ScanProgress = Progress & { bytesASecond?: number };
 
 export type Scan =
   | { status: 'running' | 'paused'; progress?: ScanProgress }
+  /** What there is to scan is being changed, so it is not yet known whether that needs a download. */
+  | { status: 'preparing' }
   | { status: 'stopped' }
   /** It would download this many bytes, and waits to be asked for. */
   | { status: 'offered'; bytes: number };

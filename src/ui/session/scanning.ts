@@ -82,7 +82,7 @@ export async function rescan(change: (client: SessionClient) => Promise<void>): 
   if (!source || !overview?.checkpoint) return;
   const isCurrent = supersedeScan();
   dismissFailure();
-  dispatch({ type: 'scan-changed', epoch, scan: { status: 'running' } });
+  dispatch({ type: 'scan-changed', epoch, scan: { status: 'preparing' } });
   try {
     await change(source.client);
     const changed = await source.client.call('overview', []);
