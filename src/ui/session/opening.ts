@@ -97,14 +97,18 @@ export async function cancelOpening(failure?: string): Promise<void> {
   if (session.phase !== 'opening') return;
   stopWork();
   const { source, overview: before } = session.previous;
-  // The session may have turned to another checkpoint just before it heard of the cancellation.
-  const overview =
-    before?.checkpoint && (await source?.client.call('choose', [before.checkpoint.choice]).catch(() => undefined));
+  const overview = source && before?.checkpoint && (await turnBack(source.client, before.checkpoint.choice));
   if (getState().epoch !== session.epoch) return;
   dispatch({ type: 'opening-cancelled', epoch: session.epoch, overview, failure });
   const status = scanOf(getState())?.status;
   if (status === 'running' || status === 'paused') void startScan();
   if (status === 'paused') pauseScan(true);
+}
+
+/** The session may have turned to another checkpoint just before it heard of the cancellation. */
+async function turnBack(client: SessionClient, choice: number): Promise<Overview | undefined> {
+  const overview = await client.call('overview', []).catch(() => undefined);
+  return !overview || overview.checkpoint?.choice === choice ? overview : client.call('choose', [choice]);
 }
 
 /** The same files are opened in a new session, once: a second crash would only lead to a third. */

@@ -52,7 +52,7 @@ function ScanControls({ scan }: { scan: Scan }): ReactNode {
       </>
     );
   }
-  if (scan.status === 'preparing') return <Meter label="Opening" />;
+  if (scan.status === 'preparing') return <Meter label="Opening" progress={undefined} />;
   const { progress } = scan;
   const paused = scan.status === 'paused';
   const rate = progress?.bytesASecond;
