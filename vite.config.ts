@@ -11,6 +11,7 @@ const POLICY = [
   // The hash is of the one rule that React Aria adds to the page.
   "style-src 'self' 'sha256-38RhXrc7EdReTKsOm23ZPOCUgniTUUcjky8QOOrQx6o='",
   "img-src 'self' blob:",
+  "font-src 'self'",
   "worker-src 'self'",
   // A streamed download starts in a frame.
   "frame-src 'self'",

@@ -169,6 +169,7 @@ test('the table fits a window of 900 px, with whole shapes', async ({ page }) =>
   await open(page, sparseLamp({ kernel: { dims: [3, 3, 512, 512] }, embedding: { dims: [50257, 64] } }));
   const shapes = (await column(page, 'Tensors', 'shape')).locator('span');
   await expect(shapes).toHaveText(['50257×64', '3×3×512×512']);
+  await page.evaluate(() => document.fonts.ready);
   for (const element of [grid(page, 'Tensors'), ...(await shapes.all())])
     expect(await element.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
 });

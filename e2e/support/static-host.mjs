@@ -9,6 +9,7 @@ const TYPES = new Map([
   ['.css', 'text/css'],
   ['.json', 'application/json'],
   ['.webmanifest', 'application/manifest+json'],
+  ['.woff2', 'font/woff2'],
   ['.png', 'image/png'],
   ['.svg', 'image/svg+xml'],
   ['.wasm', 'application/wasm'],

@@ -23,7 +23,10 @@ export function licenceNotices(): { collect: Plugin; emit: Plugin } {
   const emit: Plugin = {
     ...collect,
     name: 'licence-notices',
-    async generateBundle() {
+    async generateBundle(_, bundle) {
+      // A font is an asset, and so in no chunk.
+      const assets = Object.values(bundle).flatMap((file) => (file.type === 'asset' ? file.originalFileNames : []));
+      note(assets.map((path) => `./${path}`));
       const read = (path: string): Promise<string> => this.fs.readFile(path, { encoding: 'utf8' });
       const notices = [...folders].sort().map(async (folder) => {
         const { name, version, license } = JSON.parse(await read(`${folder}/package.json`)) as Record<string, string>;

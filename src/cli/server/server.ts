@@ -21,6 +21,7 @@ const PAGE_TYPES = new Map([
   ['.svg', 'image/svg+xml'],
   ['.wasm', 'application/wasm'],
   ['.webmanifest', 'application/manifest+json'],
+  ['.woff2', 'font/woff2'],
 ]);
 
 export interface Site {

@@ -100,7 +100,8 @@ export function paint(context: CanvasRenderingContext2D, scene: Scene): void {
 
   const oneCellEach = picture.width === covered.columns.size && picture.height === covered.rows.size;
   if (!oneCellEach || pixelWidth < NUMBER_CELL.width || pixelHeight < NUMBER_CELL.height) return;
-  Object.assign(context, { font: '11px Inter, system-ui, sans-serif', textAlign: 'center', textBaseline: 'middle' });
+  const font = `11px ${getComputedStyle(context.canvas).fontFamily}`;
+  Object.assign(context, { font, textAlign: 'center', textBaseline: 'middle' });
   picture.values.forEach((_, pixel) => {
     const [x, y] = cornerOf(pixel);
     const [red, green, blue] = image.data.subarray(4 * pixel);

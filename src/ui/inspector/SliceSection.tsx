@@ -5,7 +5,7 @@ import { baseName } from '../../core/io/paths';
 import { counted, grouped } from '../../core/text/humanize';
 import { seriesColour } from '../charts/Axes';
 import { useAnswer } from '../session/use-answer';
-import { column, DataTable, FIRST_ROWS, type Column } from '../widgets/DataTable';
+import { column, numberWidth, DataTable, FIRST_ROWS, type Column } from '../widgets/DataTable';
 import { Section } from '../widgets/Section';
 import { visible } from '../widgets/text';
 import { firstPlane, PlanePicker } from './PlanePicker';
@@ -23,7 +23,7 @@ interface Row {
 }
 
 function countColumn(id: 'offset' | 'bytes', characters: number): Column<Row> {
-  const width = Math.max(60, 16 + characters * 6.6);
+  const width = Math.max(60, 6 + numberWidth(characters));
   return column<Row>(id, id, { width, grow: 1 }, ({ [id]: count }) => count !== undefined && grouped(count));
 }
 

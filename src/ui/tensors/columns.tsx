@@ -4,7 +4,7 @@ import { byteSize, counted, grouped, roughCount } from '../../core/text/humanize
 import { Sparkline } from '../charts/Sparkline';
 import { FindingBadge } from '../health/FindingBadge';
 import { CopyButton } from '../widgets/CopyButton';
-import { column, type Column } from '../widgets/DataTable';
+import { column, numberWidth, type Column } from '../widgets/DataTable';
 import { Icon } from '../widgets/Icon';
 import { compact, dimensions, figure, percent, visible } from '../widgets/text';
 
@@ -60,7 +60,7 @@ function statistic(
 }
 
 function measure(id: 'min' | 'max' | 'mean' | 'std', hint: string): Column<TableRow> {
-  return statistic(id, id, 57, hint, ({ [id]: value }) =>
+  return statistic(id, id, 64, hint, ({ [id]: value }) =>
     value === null ? (
       <span className="muted">–</span>
     ) : (
@@ -92,7 +92,7 @@ export function tensorColumns(tree: boolean, longest: { dtype: number; shape: nu
     column(
       'dtype',
       'dtype',
-      { width: Math.max(52, Math.min(110, 12 + longest.dtype * 6.2)), words: true },
+      { width: Math.max(52, Math.min(110, 12 + longest.dtype * 6.6)), words: true },
       ({ dtype }) => (
         <span className="muted clip" title={dtype}>
           {dtype}
@@ -102,29 +102,29 @@ export function tensorColumns(tree: boolean, longest: { dtype: number; shape: nu
     column(
       'shape',
       'shape',
-      { width: Math.max(48, Math.min(124, 13 + longest.shape * 7.2)) },
+      { width: Math.max(48, numberWidth(Math.min(16, longest.shape))) },
       ({ shape }) => shape && clipped(dimensions(shape)),
     ),
-    column('values', 'values', { width: 50 }, ({ values }) => (
+    column('values', 'values', { width: 52 }, ({ values }) => (
       <span title={grouped(values)}>{roughCount(values)}</span>
     )),
-    column('bytes', 'bytes', { width: 56 }, ({ bytes }) => (
+    column('bytes', 'bytes', { width: 58 }, ({ bytes }) => (
       <span title={counted(bytes, 'byte')}>{byteSize(bytes)}</span>
     )),
-    column('slices', 'slices', { width: 40 }, ({ slices, group }) => (
+    column('slices', 'slices', { width: 42 }, ({ slices, group }) => (
       <span className={group || slices === 1 ? 'muted' : undefined}>{grouped(slices)}</span>
     )),
     measure('min', 'The least finite value'),
     measure('max', 'The greatest finite value'),
     measure('mean', 'The mean of the finite values'),
     measure('std', 'The population standard deviation of the finite values'),
-    statistic('zeros', 'zeros', 44, 'The share of values that are zero', ({ zeros, count }) => (
+    statistic('zeros', 'zeros', 54, 'The share of values that are zero', ({ zeros, count }) => (
       <span className={zeros ? undefined : 'muted'} title={counted(zeros, 'zero')}>
         {percent(zeros, count)}
       </span>
     )),
-    statistic('nan', 'NaN', 34, 'How many values are NaN', ({ nan }) => alarm(nan)),
-    statistic('inf', 'Inf', 30, 'How many values are infinite', ({ posInf, negInf }) => alarm(posInf + negInf)),
+    statistic('nan', 'NaN', 42, 'How many values are NaN', ({ nan }) => alarm(nan)),
+    statistic('inf', 'Inf', 42, 'How many values are infinite', ({ posInf, negInf }) => alarm(posInf + negInf)),
     column(
       'histogram',
       'histogram',

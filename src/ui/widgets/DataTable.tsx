@@ -25,6 +25,11 @@ const ROW_PIXELS = 25;
 const BLOCK_ROWS = 32;
 export const FIRST_ROWS: Range = [0, 2 * BLOCK_ROWS];
 
+/** The width of a column of numbers with so many characters. In the table's font, no digit or sign is wider than this. */
+export function numberWidth(characters: number): number {
+  return Math.ceil(8 + 7.5 * characters);
+}
+
 interface Layout {
   width: number;
   /** Its share of the spare width. */
