@@ -85,6 +85,5 @@ export const TEXT_ENCODINGS: Record<string, (text: string) => Uint8Array> = {
   'UTF-8': encodeText,
   'UTF-8 with a BOM and CRLF': (text) => encodeText(`\ufeff${text.replaceAll('\n', '\r\n')}`),
   'UTF-16LE with a BOM and CRLF': (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
-  'UTF-16LE': (text) => Buffer.from(text, 'utf16le'),
   'UTF-16BE with a BOM': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
 };

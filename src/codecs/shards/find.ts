@@ -12,6 +12,7 @@ import { mergeShards, type Shard, type ShardSet } from './merge';
 import { looksLikeJson, mentions, readTextFile } from '../text/text-file';
 
 const NUMBERED = /^(.*-)(\d{5,6})-of-(\d{5,6})(\.[^/]*)?$/i;
+const HEAD_BYTES = 4096;
 
 export interface ShardFormat {
   /** Whether a shard of this name would be of the format. It decides only where no shard is there to tell. */
@@ -77,7 +78,7 @@ export async function findSharded(matches: ByteSource[], files: FileFinder, form
 
 /** The length that begins a safetensors file can read as `{"`, but text never has so many zeros after it. */
 async function isJson(source: ByteSource): Promise<boolean> {
-  const head = await readUpTo(source, 0, 256);
+  const head = await readUpTo(source, 0, HEAD_BYTES);
   return looksLikeJson(head) && head.subarray(4, 8).some(Boolean);
 }
 

@@ -41,8 +41,19 @@ function parseOutlined(text: string, { hasLongInteger }: Outline, subject: strin
   try {
     return JSON.parse(exact) as MetadataValue;
   } catch (thrown) {
+    const line = lineOfComment(text);
+    if (line) fail('corrupt', `${subject} has a comment at line ${line}, and JSON allows none. Remove it.`);
     return fail('corrupt', `${subject} is damaged or cut short: it is not valid JSON (${(thrown as Error).message}).`);
   }
+}
+
+function lineOfComment(text: string): number | undefined {
+  for (let at = 0, line = 1; at < text.length; at++) {
+    if (text[at] === '"') at = endOfString(text, at + 1);
+    else if (text[at] === '\n') line++;
+    else if (/\s/.test(text[at - 1] ?? ' ') && /^(#|\/[/*])/.test(text.slice(at, at + 2))) return line;
+  }
+  return undefined;
 }
 
 /** Checks the limits on the text, because parsing it first would take the memory that they are there to save. */

@@ -1,3 +1,4 @@
+import { encodingProblem } from '../../codecs/text/text-file';
 import type { ByteSource } from '../../core/io/byte-source';
 import type { FileFinder } from '../../core/io/file-set';
 import type { Checkpoint } from '../../core/model/checkpoint';
@@ -27,11 +28,17 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
 }
 
 /** RecordIO has no index of its own, so opening only looks at the first records. The rest comes with the walk. */
-async function open(source: ByteSource, companions: Companions, problems: Problem[]): Promise<Checkpoint> {
-  const { idx, lst } = companions;
+async function open(source: ByteSource, companions: Companions, doubts: Problem[]): Promise<Checkpoint> {
+  const problems = [...doubts];
+  const ifText = async (file: ByteSource | undefined): Promise<ByteSource | undefined> => {
+    const problem = file && (await encodingProblem(file));
+    if (problem) problems.push({ ...problem, severity: 'warning' });
+    return problem ? undefined : file;
+  };
+  const [idx, lst] = [await ifText(companions.idx), await ifText(companions.lst)];
   const files: CheckpointFile[] = [{ path: source.path, size: source.size, role: 'records', rest: 'records' }];
   if (idx) files.push({ path: idx.path, size: idx.size, role: 'keys and offsets', rest: 'header' });
   if (lst) files.push({ path: lst.path, size: lst.size, role: 'labels and file names', rest: 'header' });
-  const records = new RecordFile(source, companions, await guessPayload(source));
+  const records = new RecordFile(source, { idx, lst }, await guessPayload(source));
   return { files, records, tensors: [], metadata: {}, problems };
 }

@@ -3,7 +3,8 @@ import type { ByteSource } from '../../core/io/byte-source';
 import { concatBytes, decodeText, encodeText } from '../../core/io/bytes';
 import type { FileFinder } from '../../core/io/file-set';
 import { baseName, folderOf, looseName } from '../../core/io/paths';
-import { readTextFile } from '../../codecs/text/text-file';
+import type { Problem } from '../../core/model/problem';
+import { encodingProblem, readTextFile } from '../../codecs/text/text-file';
 
 const MAX_STATE_BYTES = 2 ** 20;
 const ESCAPES: Partial<Record<string, string>> = { n: '\n', r: '\r', t: '\t' };
@@ -13,14 +14,17 @@ export interface TrainingFolder {
   current: boolean;
   /** The `checkpoint` file and the step's `.meta` graph, where they are present. */
   parts: ByteSource[];
+  problems: Problem[];
 }
 
 export async function trainingFolderOf(prefix: string, files: FileFinder): Promise<TrainingFolder> {
   const state = files.find(`${folderOf(prefix)}checkpoint`);
-  const named = state && state.size <= MAX_STATE_BYTES ? currentName(await readTextFile(state)) : undefined;
+  const unread = state && (await encodingProblem(state));
+  const named = state && !unread && state.size <= MAX_STATE_BYTES ? currentName(await readTextFile(state)) : undefined;
   return {
     current: named !== undefined && looseName(named) === looseName(baseName(prefix)),
     parts: [named === undefined ? undefined : state, files.find(`${prefix}.meta`)].filter((file) => file !== undefined),
+    problems: unread ? [{ ...unread, severity: 'warning' }] : [],
   };
 }
 

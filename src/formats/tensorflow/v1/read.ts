@@ -10,7 +10,7 @@ import type { Checkpoint } from '../../../core/model/checkpoint';
 import type { Tensor } from '../../../core/model/tensor';
 import { baseName, withoutCopyMark } from '../../../core/io/paths';
 import { unreadableSlice } from '../../../core/tensor/plain-slice';
-import { error, ProblemError, toProblem } from '../../../core/model/problem';
+import { error, ProblemError, toProblem, type Problem } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
 import { readShard } from './shard';
 
@@ -39,16 +39,16 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
   const keyOf = ({ prefix, count }: ShardSet): string => (count ? files.keyOf(shardName(prefix, 0, count)) : prefix);
   for (const roots of groupBy(matches, (source) => keyOf(setOf(source))).values()) {
     const set = setOf(roots[0]);
-    const { current, parts } = await trainingFolderOf(set.prefix, files);
-    found.push({ name: set.prefix, roots, parts, current, open: () => open(set, files) });
+    const { current, parts, problems } = await trainingFolderOf(set.prefix, files);
+    found.push({ name: set.prefix, roots, parts, current, open: () => open(set, files, problems) });
   }
   return found;
 }
 
-async function open({ prefix, count }: ShardSet, files: FileFinder): Promise<Checkpoint> {
+async function open({ prefix, count }: ShardSet, files: FileFinder, problems: Problem[]): Promise<Checkpoint> {
   checkLimit('shards', count ?? 1, prefix);
   const paths = count === undefined ? [prefix] : indices(count).map((index) => shardName(prefix, index, count));
-  const checkpoint: Checkpoint = { files: [], tensors: [], metadata: {}, problems: [] };
+  const checkpoint: Checkpoint = { files: [], tensors: [], metadata: {}, problems: [...problems] };
   const tensors = new Map<string, Tensor>();
   let opened = 0;
   for (const [index, path] of paths.entries()) {
