@@ -11,11 +11,12 @@ interface Conversion {
   /** A case of e2e/corpus/made. Without one, the folder of images is packed. */
   source?: string;
   format: string;
-  configure?: (dialog: Locator) => Promise<unknown>;
+  configure?: (dialog: Locator) => Promise<void>;
 }
 
-const content = (dialog: Locator, value: string) =>
-  dialog.getByRole('combobox', { name: 'Content' }).selectOption(value);
+async function content(dialog: Locator, value: string) {
+  await dialog.getByRole('combobox', { name: 'Content' }).selectOption(value);
+}
 
 export const CONVERSIONS: Record<string, Conversion> = {
   'tf-v1-to-lamp': { source: 'tf-v1-slices', format: 'lamp' },
@@ -53,7 +54,7 @@ export const REPORTS: Record<string, string[]> = {
 export async function convert(page: Page, { source, format, configure }: Conversion, folder: string) {
   await chooseFiles(page, source ? casePaths(source) : [join(RELEASED, 'images')]);
   await waitForState(page, source ? 'ready' : 'failed');
-  return convertTo(page, format, folder, async (dialog) => void (await configure?.(dialog)));
+  return convertTo(page, format, folder, configure);
 }
 
 export async function reportOf(page: Page, paths: string[], compared?: string[]) {

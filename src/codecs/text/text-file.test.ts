@@ -43,7 +43,7 @@ test.each(JSON_FILES)('a comment in %s is named as the fault', async (name, file
     [1, (text) => text.replace(/,/, ', /* later */').replaceAll('\n', '')],
   ]) {
     expect(await messagesWith(name, files, alter)).toEqual([
-      `${name} has a comment at line ${line}, and JSON allows none. Remove it.`,
+      `${name} has a comment at line ${String(line)}, and JSON allows none. Remove it.`,
     ]);
   }
 });

@@ -13,9 +13,9 @@ import { counted } from '../../core/text/humanize';
 import { cutShort, opaqueTensor, unreadableSlice, type Decoder } from '../../core/tensor/plain-slice';
 import { error, toProblem, warning, type Problem } from '../../core/model/problem';
 import { singleFile, type Candidate } from '../format';
-import { explainDescr, parseDescr, type ElementType } from './dtypes';
+import { explainDescr, parseDescr, type ElementType } from '../../codecs/numpy/dtypes';
 import { readNpyHeader, type NpyHeader } from './header';
-import { stringDecoder } from './strings';
+import { stringDecoder } from '../../codecs/numpy/strings';
 
 const EXTENSION = /\.npy$/i;
 

@@ -5,9 +5,9 @@ import type { Note, OutputFile, OutputPlan } from '../../core/model/output';
 import { counted } from '../../core/text/humanize';
 import { fail } from '../../core/model/problem';
 import type { Offered, OutputTensor, WriteRequest } from '../writer';
-import { DESCRS } from './dtypes';
+import { DESCRS } from '../../codecs/numpy/dtypes';
 import { buildNpyHeader } from './header';
-import { measureWidth, paddedStrings } from './strings';
+import { measureWidth, paddedStrings } from '../../codecs/numpy/strings';
 
 export function holds(dtype: DType): boolean {
   return dtype === 'string' || DESCRS.has(dtype);
