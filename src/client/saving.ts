@@ -4,13 +4,14 @@ import type { Offer } from '../../workers/save.service-worker';
 import serviceWorkerUrl from '../../workers/save.service-worker?worker&url';
 import type { Downloads } from '../platform/browser/save-target';
 import type { Converted } from '../session/views/conversion';
-import type { ConvertRequest } from '../api/convert/request';
+import type { PageRequest } from '../session/methods/conversion';
 import { download } from './download';
 import type { CallOptions, SessionClient, Task } from './session-client';
 
-export type { FloatType } from '../convert/request';
+export type { Option } from '../formats/option';
 export type { Converted, PlanView, ShownNote } from '../session/views/conversion';
-export type { ConvertRequest } from '../api/convert/request';
+export type { PageRequest } from '../session/methods/conversion';
+export type { ConvertMenu, MenuOutput, MenuTarget } from '../session/views/convert-menu';
 export type { Verdict } from '../api/convert/verify';
 
 /** Chromium drops downloads that come faster than ten a second. */
@@ -39,7 +40,7 @@ export async function pickFolder(): Promise<FileSystemDirectoryHandle | undefine
 /** Without a folder, each file is a download. */
 export function startConversion(
   client: SessionClient,
-  request: ConvertRequest,
+  request: PageRequest,
   folder: FileSystemDirectoryHandle | undefined,
   options: CallOptions,
 ): Task<Converted> {

@@ -1,9 +1,7 @@
 import { bytesOf, kindOf, type DType } from '../core/model/dtype';
 import { bytesOfView, codesOf, toNumbers, viewAs } from '../core/tensor/elements';
 import { doubleToHalf, doubleToSingle, halfToSingle, singleToBrain, singleToDouble, singleToHalf } from './float-bits';
-import type { FloatType } from './request';
-
-const FLOAT_TYPES: readonly DType[] = ['float64', 'float32', 'float16', 'bfloat16'];
+import { FLOAT_TYPES, type FloatType } from './request';
 
 /** The type that holds every value of one that a target lacks. All the small floats fit in float32. */
 const WIDER: Partial<Record<DType, DType>> = {
@@ -18,8 +16,8 @@ const WIDER: Partial<Record<DType, DType>> = {
   uint32: 'int64',
 };
 
-export function isCastable(dtype: DType): dtype is FloatType {
-  return FLOAT_TYPES.includes(dtype);
+function isFloatType(dtype: DType): dtype is FloatType {
+  return FLOAT_TYPES.some((type) => type === dtype);
 }
 
 export function widerType(dtype: DType): DType | undefined {
@@ -33,7 +31,7 @@ export function caster(from: DType, to: DType): (elements: Uint8Array) => Uint8A
     const length = (elements.length / bytesOf(from)) * bytesOf(to);
     if (buffer.length < length) buffer = new Uint8Array(length);
     const out = buffer.subarray(0, length);
-    if (isCastable(to)) castFloats(from, to, elements, out);
+    if (isFloatType(to)) castFloats(from, to, elements, out);
     else widenIntegers(toNumbers(from, elements), out, bytesOf(to));
     return out;
   };

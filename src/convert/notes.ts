@@ -1,14 +1,14 @@
 import { entryOf } from '../core/collections';
 import type { Note } from '../core/model/output';
 
-const ORDER: Note['kind'][] = ['loss', 'change', 'info'];
+const ORDER: Note['kind'][] = ['loss', 'warning', 'change', 'info'];
 
 /** Gathers notes, with all the tensors that share a reason under one. */
 export class Notes {
   readonly #byMessage = new Map<string, Note & { tensors: string[] }>();
 
-  add(kind: Note['kind'], message: string, tensor?: string): void {
-    const note = entryOf(this.#byMessage, message, () => ({ kind, message, tensors: [] }));
+  add(kind: Note['kind'], message: string, tensor?: string, remedy?: Note['remedy']): void {
+    const note = entryOf(this.#byMessage, message, () => ({ kind, message, tensors: [], ...(remedy && { remedy }) }));
     if (tensor !== undefined) note.tensors.push(tensor);
   }
 

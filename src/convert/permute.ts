@@ -1,20 +1,81 @@
 import { rowMajorStrides, type Shape } from '../core/model/box';
 import type { Tensor } from '../core/model/tensor';
-import { fail } from '../core/model/problem';
+import { listed } from '../core/text/humanize';
+import type { Notes } from './notes';
+import type { Changes, Replace } from './request';
 
-export function checkOrders(orders: number[][]): void {
-  for (const order of orders) {
-    if (order.toSorted((a, b) => a - b).some((axis, index) => axis !== index)) {
-      fail(
-        'unsupported',
-        `${order.join(', ')} is not an order of axes: it must have each of 0 to ${order.length - 1} once.`,
-      );
+export interface PermutePreset {
+  id: string;
+  label: string;
+  axes: string;
+  pattern: string;
+}
+
+/** Dense and convolution kernels. Embeddings have the same layout in both frameworks. */
+export const PERMUTE_PRESETS: readonly PermutePreset[] = [
+  {
+    id: 'tensorflow-to-pytorch',
+    label: 'TensorFlow to PyTorch',
+    axes: '1,0; 2,1,0; 3,2,0,1; 4,3,0,1,2',
+    pattern: '^(?!.*([Ee]mbed|depthwise)).*(kernel|weights)',
+  },
+  {
+    id: 'pytorch-to-tensorflow',
+    label: 'PyTorch to TensorFlow',
+    axes: '1,0; 2,1,0; 2,3,1,0; 2,3,4,1,0',
+    pattern: '^(?!.*([Ee]mbed|\\bw[tp]e\\b)).*weight$',
+  },
+];
+
+const EVERY_NAME = { label: 'Permute these', options: { permuteNames: '' } };
+
+/** Permutes the tensors whose name matches and whose rank has an order, and says which are passed over. */
+export async function permuteMatching(
+  tensors: Tensor[],
+  { permute }: Changes,
+  replace: Replace,
+  notes: Notes,
+): Promise<Tensor[]> {
+  if (!permute) return tensors;
+  const { pattern, orders } = permute;
+  const matches = await replace(
+    tensors.map(({ name }) => name),
+    pattern,
+    '',
+  );
+  const passedOver: string[] = [];
+  const result = tensors.map((tensor, index) => {
+    const order = orders.find(({ length }) => length === tensor.shape.length);
+    if (!order) return tensor;
+    if (matches[index] === null) {
+      passedOver.push(tensor.name);
+      return tensor;
     }
+    notes.add('change', `Axes are put in the order ${order.join(', ')}.`, tensor.name);
+    return permuted(tensor, order);
+  });
+
+  if (result.some((tensor, index) => tensor !== tensors[index])) {
+    for (const name of passedOver)
+      notes.add('info', 'Not permuted, because the pattern does not match the name.', name);
+  } else if (passedOver.length > 0) {
+    const message =
+      'Nothing is permuted: the pattern matches none of the tensors of these ranks. An empty pattern takes them all.';
+    for (const name of passedOver) notes.add('warning', message, name, EVERY_NAME);
+  } else {
+    const ranks = listed(orders.map(({ length }) => `rank ${length}`));
+    notes.add(
+      'warning',
+      orders.length === 0
+        ? 'Nothing is permuted: there is a pattern, but no order of axes.'
+        : `Nothing is permuted: the axes are for ${ranks}, which no tensor has.`,
+    );
   }
+  return result;
 }
 
 /** As `numpy.transpose`. Nothing moves: the slices only get other strides, and reading does the rest. */
-export function permuted(tensor: Tensor, order: number[]): Tensor {
+function permuted(tensor: Tensor, order: number[]): Tensor {
   const reorder = (values: Shape): Shape => order.map((axis) => values[axis]);
   const slices = tensor.slices.map((slice) => ({
     ...slice,

@@ -1,30 +1,28 @@
 import { isOptimizerState } from '../models/roles';
-import type { Stats } from '../analysis/statistics/summary';
+import type { Summary } from '../analysis/statistics/summary';
 import { volume, type Box } from '../core/model/box';
 import { sumOf } from '../core/collections';
-import { bytesOf, type DType } from '../core/model/dtype';
+import { bytesOf, kindOf, type DType } from '../core/model/dtype';
 import { numericBytes, type Elements } from '../core/tensor/elements';
-import { FORMAT_NAMES } from '../core/model/format-names';
 import type { Job } from '../core/io/job';
 import type { Metadata } from '../core/model/metadata';
 import type { Tensor } from '../core/model/tensor';
 import type { OutputPlan } from '../core/model/output';
 import { byteSize } from '../core/text/humanize';
-import { fail } from '../core/model/problem';
 import { streamRowMajor } from '../core/tensor/read-tensor';
-import { FORMATS } from '../formats/registry';
 import type { Offered, OutputTensor, Writer } from '../formats/writer';
-import { caster, castValue, isCastable, widerType } from './cast';
+import { caster, widerType } from './cast';
+import { noteCast, noteUncast } from './cast-notes';
 import { Notes } from './notes';
-import { checkOrders, permuted } from './permute';
+import { permuteMatching } from './permute';
 import { newNames } from './rename';
-import type { Changes, FloatType, Replace, TensorConversion } from './request';
+import type { Changes, Replace, TensorConversion } from './request';
 
 export interface SourceTensor {
   tensor: Tensor;
   /** Why its values cannot all be written, as the end of a sentence that begins "Left out, because". */
   flaw?: string;
-  stats?: Stats;
+  summary?: Summary;
   nulEnded?: boolean;
 }
 
@@ -45,29 +43,28 @@ export async function planTensors(
   replace: Replace,
   job: Job,
 ): Promise<TensorPlan> {
-  const { format, stem, changes, options } = request;
-  const writer = await FORMATS.find(({ id }) => id === format)?.writer?.();
-  if (!writer) fail('unsupported', `${FORMAT_NAMES[format]} is read, but not written.`);
+  const { writer, format, stem, changes, options } = request;
   const notes = new Notes();
   const kept = keep(source.tensors, changes, notes);
   const tensors = kept.map(({ tensor }) => tensor);
   const names = await newNames(tensors, changes, replace, writer, notes);
   const shaped = await permuteMatching(tensors, changes, replace, notes);
+  if (changes.cast) noteUncast(tensors, changes.cast, notes);
 
-  const written = kept.flatMap(({ tensor, stats, nulEnded }, index) => {
+  const written = kept.flatMap(({ tensor, summary, nulEnded }, index) => {
     const renamed = { ...shaped[index], name: names[index] };
-    const cast = changes.cast && isCastable(tensor.dtype) && changes.cast !== tensor.dtype ? changes.cast : undefined;
+    const cast = kindOf(tensor.dtype) === 'float' && changes.cast !== tensor.dtype ? changes.cast : undefined;
     const fit = fitType(
       { name: renamed.name, shape: renamed.shape, dtype: cast ?? tensor.dtype, nulEnded },
       writer,
-      FORMAT_NAMES[format],
+      format,
     );
     if (fit.refusal !== undefined) {
       notes.add('loss', `Left out: ${fit.refusal}.`, tensor.name);
       return [];
     }
     if (tensor.storedType) notes.add('change', `${tensor.storedType} blocks are dequantized to float32.`, tensor.name);
-    if (cast) noteCast(tensor, cast, stats, notes);
+    if (cast) noteCast(tensor, cast, summary, notes);
     if (fit.widening) notes.add('change', fit.widening, tensor.name);
     if (tensor.tiedTo !== undefined)
       notes.add('info', 'Tied to another tensor, and written as a copy of its own.', tensor.name);
@@ -92,27 +89,6 @@ function keep(tensors: SourceTensor[], { dropOptimizer }: Changes, notes: Notes)
   });
 }
 
-async function permuteMatching(
-  tensors: Tensor[],
-  { permute }: Changes,
-  replace: Replace,
-  notes: Notes,
-): Promise<Tensor[]> {
-  if (!permute) return tensors;
-  checkOrders(permute.orders);
-  const matches = await replace(
-    tensors.map(({ name }) => name),
-    permute.pattern,
-    '',
-  );
-  return tensors.map((tensor, index) => {
-    const order =
-      matches[index] === null ? undefined : permute.orders.find(({ length }) => length === tensor.shape.length);
-    if (order) notes.add('change', `Axes are put in the order ${order.join(', ')}.`, tensor.name);
-    return order ? permuted(tensor, order) : tensor;
-  });
-}
-
 /** Widens a type until the writer takes it. Each step is exact. */
 function fitType(
   tensor: Offered,
@@ -131,20 +107,6 @@ function fitType(
       return { steps, widening: `${wanted} becomes ${dtype}, with every value exact: ${first}.` };
   }
   return { steps, refusal: first };
-}
-
-function noteCast({ name, dtype }: Tensor, to: FloatType, stats: Stats | undefined, notes: Notes): void {
-  const exact = bytesOf(to) > bytesOf(dtype);
-  notes.add(
-    'change',
-    `${dtype} is cast to ${to}${exact ? ', with every value exact' : ', rounding to nearest even'}.`,
-    name,
-  );
-  const size = Math.max(Math.abs(Number(stats?.min ?? 0)), Math.abs(Number(stats?.max ?? 0)));
-  if (!Number.isFinite(castValue(size, to)))
-    notes.add('loss', `Some values overflow ${to}, and become infinite.`, name);
-  else if (size > 0 && castValue(size, to) === 0)
-    notes.add('loss', `All values are too small for ${to}, and become zero.`, name);
 }
 
 function plainBytes(tensor: Tensor, dtype: DType): number {

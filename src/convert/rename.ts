@@ -17,9 +17,9 @@ export async function newNames(
   const tidied = tensors.map(({ name, displayName }) =>
     tidyNames ? (displayName ?? name).replace(PREFIXES, '') : name,
   );
-  const replaced = rename ? await replace(tidied, rename.pattern, rename.replacement) : [];
-  const wanted = tidied.map((name, index) => {
-    const asked = replaced.at(index) ?? name;
+  if (tidyNames && tidied.every((name, index) => name === tensors[index].name))
+    notes.add('warning', 'Nothing is tidied: no name has an object path or a prefix to strip.');
+  const wanted = (await renamed(tidied, rename, replace, notes)).map((asked, index) => {
     const chosen = holdableName?.(asked) ?? asked;
     if (chosen !== asked)
       notes.add('change', 'Renamed, because the format cannot hold the name as it is.', tensors[index].name);
@@ -44,4 +44,18 @@ export async function newNames(
     reserved.add(`${name}_${number}`);
     return `${name}_${number}`;
   });
+}
+
+async function renamed(names: string[], rules: Changes['rename'], replace: Replace, notes: Notes): Promise<string[]> {
+  for (const { pattern, replacement } of rules ?? []) {
+    if (pattern === '') {
+      notes.add('warning', `Nothing is renamed to "${replacement}": there is no pattern to replace.`);
+      continue;
+    }
+    const replaced = await replace(names, pattern, replacement);
+    if (replaced.every((name) => name === null))
+      notes.add('warning', `Nothing is renamed by "${pattern}": it matches no tensor's name.`);
+    names = names.map((name, index) => replaced[index] ?? name);
+  }
+  return names;
 }

@@ -1,24 +1,29 @@
-import type { FormatId } from '../core/model/format-names';
-import type { WriteOptions } from '../formats/writer';
+import type { Writer } from '../formats/writer';
 
-export type FloatType = 'float64' | 'float32' | 'float16' | 'bfloat16';
+export const FLOAT_TYPES = ['float64', 'float32', 'float16', 'bfloat16'] as const;
+
+export type FloatType = (typeof FLOAT_TYPES)[number];
 
 /** What is done to the tensors on their way out. */
 export interface Changes {
-  dropOptimizer: boolean;
+  dropOptimizer?: boolean;
   /** Strips the boilerplate that frameworks add to names. It comes before `rename`. */
-  tidyNames: boolean;
-  rename?: { pattern: string; replacement: string };
+  tidyNames?: boolean;
+  /** Each rule works on what the one before it left. */
+  rename?: readonly { pattern: string; replacement: string }[];
   cast?: FloatType;
   /** Tensors whose stored name matches take the order of axes that has their rank. */
   permute?: { pattern: string; orders: number[][] };
 }
 
 export interface TensorConversion {
-  format: FormatId;
+  writer: Writer;
+  /** The format's name, for messages. */
+  format: string;
   stem: string;
   changes: Changes;
-  options: WriteOptions;
+  /** Those that the writer declared. */
+  options: object;
 }
 
 /** Each name with the pattern replaced, or null where it does not match. */

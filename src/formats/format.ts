@@ -1,8 +1,7 @@
 import type { ByteSource } from '../core/io/byte-source';
 import type { FileFinder } from '../core/io/file-set';
-import type { FormatId } from '../core/model/format-names';
 import type { Checkpoint } from '../core/model/checkpoint';
-import type { Writer } from './writer';
+import type { Output } from './writer';
 
 /** The two ends of a file, from which formats are told apart. */
 export interface Probe {
@@ -13,11 +12,14 @@ export interface Probe {
 }
 
 export interface Format {
-  id: FormatId;
+  id: string;
+  /** As it is shown. */
+  name: string;
   /** Whether a file may be of this format. It loads no reader, and may err towards yes. */
   matches(probe: Probe): boolean;
   reader(): Promise<Reader>;
-  writer?: () => Promise<Writer>;
+  /** What it can write. The first that suits a source is the default. */
+  outputs?: readonly Output[];
 }
 
 export interface Reader {

@@ -1,3 +1,4 @@
+import { compareNames } from '../core/io/paths';
 import type { Format } from './format';
 import { gguf } from './gguf';
 import { lamp } from './lamp';
@@ -25,3 +26,8 @@ export const FORMATS: readonly Format[] = [
   lamp,
   onnx,
 ];
+
+/** The formats that have outputs, in the order in which they are offered. */
+export const WRITTEN_FORMATS = [safetensors, numpy, tfV1, lamp, recordio] as const;
+
+export const FORMAT_NAMES = FORMATS.map(({ name }) => name).sort(compareNames);

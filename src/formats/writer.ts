@@ -3,6 +3,9 @@ import type { DType } from '../core/model/dtype';
 import type { Elements } from '../core/tensor/elements';
 import type { Metadata } from '../core/model/metadata';
 import type { OutputPlan } from '../core/model/output';
+import type { Ranges, RecordSet } from '../core/model/records';
+import type { ByteSource } from '../core/io/byte-source';
+import type { GivenAs, Option } from './option';
 
 /** A tensor as it is to be written: already renamed, cast and permuted, with every value present. */
 export interface OutputTensor {
@@ -15,24 +18,27 @@ export interface OutputTensor {
   read(box?: Box): AsyncIterable<Elements>;
 }
 
-/** Each writer heeds the options that concern it. */
-export interface WriteOptions {
-  /** safetensors: start a new shard before one would pass this size. */
-  shardBytes?: number;
-  /** TensorFlow V1: cut each tensor that is long enough into `slices` along `axis`, and spread all over `files`. */
-  reshard?: { slices: number; axis: number; files: number };
-  /** NumPy: write the only tensor as .npy, not in an .npz. */
-  bareArray?: boolean;
+/** By type of option, what a writer receives. */
+interface ParsedAs extends Omit<GivenAs, 'integer' | 'size' | 'tensor' | 'records'> {
+  integer: number;
+  size: number;
+  tensor: OutputTensor;
+  records: Ranges;
 }
 
-export interface WriteRequest {
+/** The values of these options, once they are parsed and checked. Those that were not given are absent. */
+export type Parsed<Declared extends readonly Option[]> = {
+  [One in Declared[number] as One['name']]?: ParsedAs[One['type']];
+};
+
+export interface WriteRequest<Options = object> {
   /** What the file names begin with. */
   stem: string;
   /** In the order to keep, where the format has one. Their names are distinct, and the writer accepts them all. */
   tensors: OutputTensor[];
   /** The source's. A writer keeps what it can, and has a note for what it cannot. */
   metadata: Metadata;
-  options: WriteOptions;
+  options: Options;
 }
 
 /** `nulEnded` says that some string ends with a NUL byte. */
@@ -47,3 +53,34 @@ export interface Writer {
   /** Throws a ProblemError if the request as a whole cannot be met. */
   plan(request: WriteRequest): OutputPlan;
 }
+
+/** Writes something other than a list of tensors, from what its `Source` has. */
+export interface Tool<Source = object, Options = object> {
+  plan(request: Source & { stem: string; options: Options }): OutputPlan & {
+    /** The source's records that the output repeats, so that it can be verified. */
+    copies?: Ranges;
+  };
+}
+
+interface OutputBase {
+  /** Tells it from the format's other outputs. */
+  id: string;
+  label: string;
+  options: readonly Option[];
+  /** For an output that is no file of its format: what is chosen in the format's place. */
+  target?: { id: string; label: string };
+  /** It goes beside the source, so it takes the source's name. */
+  companion?: boolean;
+}
+
+/** Something that a format can write. Declaring it loads no code: `load` does. */
+export type Output = OutputBase &
+  (
+    | { from: 'tensors'; load(): Promise<Writer> }
+    /** Only those that its options name. */
+    | { from: 'named tensors'; load(): Promise<Tool> }
+    /** Those of a file of the same format, after the walk. */
+    | { from: 'records'; load(): Promise<Tool<{ records: RecordSet }>> }
+    /** It gets every file that was given, so that it can say which it leaves out. */
+    | { from: 'images'; load(): Promise<Tool<{ files: readonly ByteSource[] }>> }
+  );

@@ -24,7 +24,7 @@ test.each([
 });
 
 test.each(['../a', 'a/b', 'a\\b', 'C:a', '..', 'a\u202eb'])('%j cannot name an output', async (stem) => {
-  const request = { ...tensorRequest('safetensors'), stem };
+  const request = tensorRequest('safetensors', { name: stem });
   await expect(roundTrip(await sessionWith('a'), request)).rejects.toThrow('The name must not');
 });
 

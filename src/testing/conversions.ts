@@ -1,11 +1,8 @@
 // Conversions without a browser: the output stays in memory.
-import type { Changes } from '../convert/request';
 import type { Destination } from '../convert/save';
 import { concatBytes } from '../core/io/bytes';
-import type { FormatId } from '../core/model/format-names';
 import { Job } from '../core/io/job';
-import type { ConvertRequest } from '../api/convert/request';
-import type { WriteOptions } from '../formats/writer';
+import type { ConvertRequest } from '../api/convert/options';
 import { reportFrom, scannedSession, type TestSession, type TestFile } from './sessions';
 
 export const TARGETS = ['lamp', 'tf-v1', 'recordio', 'safetensors', 'numpy'] as const;
@@ -17,16 +14,8 @@ export const PLAIN_QUERY = {
   expanded: [],
 };
 
-export function tensorRequest(format: FormatId, changes: Partial<Changes> = {}, options: WriteOptions = {}) {
-  const choice = { sorted: false, query: PLAIN_QUERY };
-  return {
-    task: 'tensors' as const,
-    format,
-    stem: 'out',
-    choice,
-    changes: { dropOptimizer: false, tidyNames: false, ...changes },
-    options,
-  };
+export function tensorRequest(to: string, options: ConvertRequest = {}): ConvertRequest {
+  return { to, content: 'tensors', name: 'out', ...options };
 }
 
 /** `files` has only what was committed. `closed` names every file that was let to look complete. */

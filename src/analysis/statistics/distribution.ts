@@ -56,6 +56,15 @@ export class Distribution {
     });
   }
 
+  /** The far edge of the group that is nearest to zero without holding it. */
+  smallestMagnitude(): number | undefined {
+    const { lows, highs } = this;
+    const above = firstIndex(lows.length, (group) => lows[group] > 0);
+    const below = firstIndex(highs.length, (group) => highs[group] >= 0) - 1;
+    const smallest = Math.min(above < lows.length ? highs[above] : Infinity, below >= 0 ? -lows[below] : Infinity);
+    return smallest < Infinity ? smallest : undefined;
+  }
+
   /** As `numpy.quantile`. Values are taken to be spread evenly within a group. */
   quantile(fraction: number): number {
     const rank = fraction * (this.total - 1);

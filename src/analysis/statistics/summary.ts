@@ -43,6 +43,8 @@ export interface Spread {
   quantiles: number[];
   exactQuantiles: boolean;
   outliers?: Outliers;
+  /** Some value other than zero is at most this far from it, and none is much nearer. */
+  smallest?: number;
 }
 
 /** Gives all of a tensor's elements, in any order. It is called again for the rare tensor that needs a second look. */
@@ -95,6 +97,7 @@ function toSpread(distribution: Distribution, { min, max }: Figures, integral: b
     quantiles: QUANTILES.map((fraction) => distribution.quantile(fraction)),
     exactQuantiles: distribution.exact,
     outliers: integral ? undefined : outliersOf(distribution),
+    smallest: distribution.smallestMagnitude(),
   };
 }
 

@@ -1,11 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { lampList } from '../../testing/built-files';
 import { contentsOf, corpusCases, madeCase } from '../../testing/corpus';
-import { memoryDestination, PLAIN_QUERY, roundTrip, tensorRequest } from '../../testing/conversions';
+import { memoryDestination, roundTrip, tensorRequest } from '../../testing/conversions';
 import { filesAt, filesOf, openSession, scannedSession } from '../../testing/sessions';
 import { save } from '../../convert/save';
 import { Job } from '../../core/io/job';
-import { parseRanges } from './record-ranges';
 
 const opened = (name) => scannedSession(madeCase(name).dropped.flatMap((path) => filesAt(path)));
 const built = (tensors) => scannedSession(filesOf(lampList(tensors)));
@@ -44,7 +43,7 @@ describe('the plan', () => {
 
   test('tidies and renames, and keeps colliding names apart', async () => {
     const session = await built({ 'module.a.w': [1], 'arg:b.w': [2], 'aux:c.w': [3], x_2: [4], 'my.module.keep': [5] });
-    const request = tensorRequest('lamp', { tidyNames: true, rename: { pattern: '^[abc]\\.w$', replacement: 'x' } });
+    const request = tensorRequest('lamp', { tidyNames: true, rename: [{ pattern: '^[abc]\\.w$', replacement: 'x' }] });
     const { plan, reopened } = await roundTrip(session, request);
     expect(reopened.tensors.map(({ name, stats }) => [name, stats.min])).toEqual([
       ['x', 1],
@@ -78,20 +77,30 @@ describe('the plan', () => {
   });
 
   test.each([
-    [{ among: 'filter', sorted: false }, ['b10', 'b2']],
-    [{ among: 'filter', sorted: true }, ['b2', 'b10']],
-    [{ among: [2, 1], sorted: false }, ['a', 'b2']],
-    [{ sorted: true }, ['a', 'b2', 'b10']],
+    [{ filter: 'b' }, ['b10', 'b2']],
+    [{ filter: 'b', sort: 'name' }, ['b2', 'b10']],
+    [{ tensor: ['b2', 'a'] }, ['a', 'b2']],
+    [{ selection: [2, 1] }, ['a', 'b2']],
+    [{ sort: 'name' }, ['a', 'b2', 'b10']],
+    [{ sort: 'max', descending: true }, ['b2', 'a', 'b10']],
   ])('chooses and orders tensors by %j', async (choice, wanted) => {
-    const query = { ...PLAIN_QUERY, filter: { ...PLAIN_QUERY.filter, text: 'b' } };
-    const request = { ...tensorRequest('lamp'), choice: { ...choice, query } };
+    const request = tensorRequest('lamp', choice);
     expect(names((await roundTrip(await built({ b10: [1], a: [2], b2: [3] }), request)).reopened)).toEqual(wanted);
   });
 
   test.each([
-    [{ stem: '../out' }, 'The name must not'],
-    [{ changes: { permute: { pattern: '', orders: [[0, 0]] } } }, 'not an order of axes'],
-    [{ changes: { rename: { pattern: '(', replacement: '' } } }, 'Invalid regular expression'],
+    [{ name: '../out' }, 'The name must not'],
+    [{ permute: '0,0' }, 'not an order of axes'],
+    [{ rename: [{ pattern: '(', replacement: '' }] }, 'Invalid regular expression'],
+    [{ tensor: ['b'] }, 'no tensor named "b"'],
+    [{ cast: 'int8' }, '"int8" is none of float64'],
+    [{ shardSize: 5 }, '"shard size" does nothing for numpy. It is for safetensors'],
+    [{ shardsize: 5 }, 'no option "shardsize"'],
+    [{ to: 'safetensors', shardSize: '1,5' }, 'Shard size in MB must be a number above 0'],
+    [{ to: 'tf-v1', slices: 0 }, 'Slices must be a whole number from 1 up'],
+    [{ to: 'tf-v1', axis: '-1' }, 'Axis must be a whole number from 0 up'],
+    [{ to: 'gguf' }, 'The targets are zip, safetensors, numpy, tf-v1, lamp and recordio'],
+    [{ to: 'recordio', content: 'copy' }, 'is written from a RecordIO file'],
   ])('refuses %j', async (change, message) => {
     await expect((await built({ a: [1] })).plan(new Job(), { ...tensorRequest('numpy'), ...change })).rejects.toThrow(
       message,
@@ -146,7 +155,7 @@ describe('records', () => {
     '$name is rewritten byte for byte',
     async (found) => {
       const session = await scannedSession(found.dropped.flatMap((path) => filesAt(path)));
-      const { files } = await roundTrip(session, { task: 'copy', stem: 'out', records: '' });
+      const { files } = await roundTrip(session, { to: 'recordio', content: 'copy', name: 'out' });
       expect(Buffer.compare(files[0].content, contentsOf(found)[found.expected.open[0]])).toBe(0);
       expect(await session.verify(new Job())).toMatchObject({ sound: true });
     },
@@ -157,14 +166,5 @@ describe('records', () => {
     const { reopened } = await roundTrip(await opened('recordio-text'), tensorRequest('numpy'));
     expect(reopened.tensors).toHaveLength(count);
     expect(reopened.tensors[0]).toMatchObject({ name: 'records/0', dtype: 'uint8', shape: [first[0].length] });
-  });
-
-  test('are chosen by number', () => {
-    expect(parseRanges('7, 0-2, 2 - 3, 9-', 12)).toEqual([
-      [0, 4],
-      [7, 8],
-      [9, 12],
-    ]);
-    for (const bad of ['12', '5-2', 'x', '-3']) expect(() => parseRanges(bad, 12)).toThrow('numbered 0 to 11');
   });
 });

@@ -10,8 +10,9 @@ import { open } from '../open/open';
 import { withFiles, withUnchangedFiles } from '../open/origin';
 import { scanEntries } from '../scan/batch';
 import { scanTensor } from '../scan/scan-tensor';
-import { planConversion, type ConversionSource, type Plan } from './planner';
-import type { ConvertRequest } from './request';
+import type { ConvertRequest } from './options';
+import type { ConversionSource } from './outputs';
+import { planConversion, type Plan } from './planner';
 import { verifyOutput, type Verdict } from './verify';
 
 /** A finished conversion. */

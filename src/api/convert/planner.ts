@@ -1,25 +1,20 @@
-import { isImagePath } from '../../codecs/image-type';
 import { optimizerBytes, planTensors, toOutput, type TensorPlan } from '../../convert/plan';
+import type { TensorConversion } from '../../convert/request';
+import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import type { Note, OutputPlan } from '../../core/model/output';
 import { fail } from '../../core/model/problem';
-import type { RecordSet } from '../../core/model/records';
+import type { Ranges, RecordSet } from '../../core/model/records';
+import { parseRanges } from '../../core/text/typed';
 import type { OutputTensor } from '../../formats/writer';
 import type { Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
-import { replacerOf, type FileOrigin } from '../open/origin';
-import { filterEntries, inNaturalOrder, NO_FILTER } from '../table/filter';
-import { tensorFigures } from '../table/row';
-import { sortItems } from '../table/sorting';
-import { parseRanges } from './record-ranges';
-import type { ConvertRequest, TensorChoice } from './request';
+import { replacerOf } from '../open/origin';
+import { chosenEntries, entryNamed } from './choice';
+import { CHOICE_OPTIONS, isGiven, optionsOf, type ConvertRequest } from './options';
+import { checkedName, chooseOffer, defaultName, type ConversionSource } from './outputs';
+import { changesOf, checkApplicable, parseOptions } from './parse-options';
 import { recordsAsTensors, sourceTensor } from './source-tensors';
-
-/** What there is to convert. A folder of images has no checkpoint. */
-export interface ConversionSource {
-  origin: FileOrigin;
-  inspection?: Inspection;
-}
 
 export interface Plan extends OutputPlan {
   /** The tensors that are read, which must have been scanned first. */
@@ -27,60 +22,69 @@ export interface Plan extends OutputPlan {
   written?: TensorPlan['written'];
   /** What leaving out the optimizer's state would save. */
   optimizerBytes?: number;
+  /** How many records are taken. */
+  records?: number;
   /** The records that are copied. */
-  copied?: { records: RecordSet; ranges: [number, number][] };
+  copied?: { records: RecordSet; ranges: Ranges };
 }
 
+/** Works out the files and the losses of a request, and reads no value. `job` is for the reading that comes later. */
 export async function planConversion(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
-  const stem = request.stem.trim();
-  if (stem === '' || stem.startsWith('.') || /[/\\:*?"<>|\p{Cc}\p{Cf}]/u.test(stem)) {
-    fail('unsupported', 'The name must not be empty, begin with a dot, or have any of / \\ : * ? " < > | in it.');
-  }
-  if (request.task === 'tensors') return tensorPlan(source, { ...request, stem }, job);
-  const tools = await import('../../formats/recordio/write/tools');
-  if (request.task === 'pack') {
-    return {
-      ...tools.planPack(
-        source.origin.fileSet.all.filter(({ path }) => isImagePath(path)),
+  const offer = chooseOffer(source, request);
+  checkApplicable(request, offer);
+  const { output, format } = offer;
+  const stem = checkedName(request.name ?? defaultName(source, offer));
+  const entries: Entry[] = [];
+  let ranges: Ranges | undefined;
+  const options = parseOptions(optionsOf(output), request, {
+    tensor(name) {
+      const entry = entryNamed(inspectionOf(source), name);
+      entries.push(entry);
+      return wholeOutput(entry, job);
+    },
+    records: (typed) => (ranges = parseRanges(typed, walkedRecords(inspectionOf(source)).summary().count)),
+  });
+
+  switch (output.from) {
+    case 'tensors': {
+      const conversion = {
+        writer: await output.load(),
+        format: format.name,
         stem,
-      ),
-      entries: [],
-    };
-  }
-  const inspection = inspectionOf(source);
-  switch (request.task) {
-    case 'sagemaker': {
-      const entries = [request.matrix, ...(request.labels ? [request.labels] : [])].map((name) =>
-        entryNamed(inspection, name),
-      );
-      const [matrix, labels] = entries.map((entry) => wholeOutput(entry, job));
-      return { ...tools.planSageMaker(matrix, labels, stem), entries };
+        changes: changesOf(request),
+        options,
+      };
+      return tensorPlan(inspectionOf(source), request, conversion, job);
     }
-    case 'index':
-      return { ...tools.planIndex(walkedRecords(inspection), stem), entries: [] };
-    default: {
-      const records = walkedRecords(inspection);
-      const ranges = parseRanges(request.records, records.summary().count);
-      if (request.task === 'extract') return { ...tools.planExtract(records, ranges, stem), entries: [] };
-      return { ...tools.planCopy(records, ranges, stem), entries: [], copied: { records, ranges } };
+    case 'named tensors':
+      return { ...(await output.load()).plan({ stem, options }), entries };
+    case 'images':
+      return { ...(await output.load()).plan({ files: source.origin.fileSet.all, stem, options }), entries };
+    case 'records': {
+      const records = walkedRecords(inspectionOf(source));
+      const { copies, ...plan } = (await output.load()).plan({ records, stem, options });
+      const count = ranges ? sumOf(ranges, ([start, end]) => end - start) : records.summary().count;
+      return { ...plan, entries, records: count, copied: copies && { records, ranges: copies } };
     }
   }
 }
 
 async function tensorPlan(
-  source: ConversionSource,
-  request: ConvertRequest & { task: 'tensors' },
+  inspection: Inspection,
+  request: ConvertRequest,
+  conversion: TensorConversion,
   job: Job,
 ): Promise<Plan> {
-  const inspection = inspectionOf(source);
-  const entries = await chosenEntries(inspection, request.choice);
   const records = inspection.checkpoint.records && walkedRecords(inspection);
   const asBytes = records && inspection.entries.length === 0;
+  if (asBytes && CHOICE_OPTIONS.some(({ name }) => isGiven(request[name])))
+    fail('bad-option', `${records.file} has no tensors to choose or sort. Each of its records is written, as bytes.`);
+  const entries = await chosenEntries(inspection, request);
   const tensors = asBytes ? recordsAsTensors(records) : entries.map(sourceTensor);
   // A record file's metadata is our own description of it.
   const plan = await planTensors(
     { tensors, metadata: records ? {} : inspection.metadata },
-    request,
+    conversion,
     replacerOf(inspection.origin),
     job,
   );
@@ -102,6 +106,8 @@ async function tensorPlan(
       kind: 'info',
       message: 'Only the tensors are written. Whatever else the records hold is not carried over.',
     });
+  if (tensors.length === 0 && inspection.entries.length > 0)
+    notes.push({ kind: 'warning', message: 'No tensor is chosen: none passes the filter.' });
   const sources = new Set(plan.written.map(({ source }) => source));
   return {
     ...plan,
@@ -109,18 +115,6 @@ async function tensorPlan(
     entries: entries.filter(({ tensor }) => sources.has(tensor)),
     optimizerBytes: optimizerBytes(entries.map(({ tensor }) => tensor)),
   };
-}
-
-async function chosenEntries(
-  { entries, origin }: Inspection,
-  { among, sorted, query }: TensorChoice,
-): Promise<Entry[]> {
-  const filter = among === 'filter' ? query.filter : NO_FILTER;
-  const matching =
-    among === 'filter' || sorted ? await filterEntries(inNaturalOrder(entries), filter, origin.platform) : entries;
-  const listed = sorted ? sortItems(matching, query.sort, tensorFigures) : matching.toSorted((a, b) => a.id - b.id);
-  const ids = Array.isArray(among) ? new Set(among) : undefined;
-  return listed.filter(({ id }) => ids?.has(id) ?? true);
 }
 
 function inspectionOf({ inspection }: ConversionSource): Inspection {
@@ -133,14 +127,6 @@ function walkedRecords(inspection: Inspection): RecordSet {
   if (inspection.recordsPending)
     fail('unsupported', 'The records can be converted once the scan has been through them all.');
   return records;
-}
-
-function entryNamed({ entries }: Inspection, name: string): Entry {
-  const entry = entries.find(({ tensor }) => tensor.name === name);
-  return (
-    entry ??
-    fail('unsupported', name === '' ? 'Name the tensor that is the matrix.' : `There is no tensor named "${name}".`)
-  );
 }
 
 function wholeOutput(entry: Entry, job: Job): OutputTensor {

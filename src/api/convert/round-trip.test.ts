@@ -10,6 +10,7 @@ import { offsetOf, rowMajorStrides, splitBox, volume, wholeBox } from '../../cor
 import { memorySource } from '../../core/io/byte-source';
 import { bytesOf } from '../../core/model/dtype';
 import { Job } from '../../core/io/job';
+import { FORMATS } from '../../formats/registry';
 import { plainSlice } from '../../core/tensor/plain-slice';
 
 const whole = corpusCases().filter(
@@ -126,7 +127,15 @@ test.each(TARGETS)('random shapes, types, names and tilings survive %s, permuted
         : undefined;
       const plan = await planTensors(
         { tensors: made, metadata: {} },
-        tensorRequest(format, { permute }),
+        {
+          writer: await FORMATS.find(({ id }) => id === format)
+            .outputs.find(({ id }) => id === 'tensors')
+            .load(),
+          format,
+          stem: 'out',
+          changes: { permute },
+          options: {},
+        },
         async (names) => names,
         new Job(),
       );

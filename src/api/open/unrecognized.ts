@@ -1,8 +1,8 @@
-import { FORMAT_NAMES } from '../../core/model/format-names';
 import { looseName } from '../../core/io/paths';
 import { counted, listed } from '../../core/text/humanize';
 import { error, type Problem } from '../../core/model/problem';
 import type { Probe } from '../../formats/format';
+import { FORMAT_NAMES } from '../../formats/registry';
 import type { Discovery } from './discover';
 import { finishedName, diagnoseZip } from './diagnosis';
 
@@ -45,7 +45,7 @@ function abridged(problems: Problem[]): Problem[] {
 }
 
 function nothingFound(unrecognized: Probe[]): Problem {
-  const supported = `Tensorglass reads ${listed(Object.values(FORMAT_NAMES), Infinity)}.`;
+  const supported = `Tensorglass reads ${listed(FORMAT_NAMES, Infinity)}.`;
   const paths = unrecognized.map(({ path }) => path);
   if (paths.length === 0) return error('not-a-checkpoint', `There are no files in what was dropped. ${supported}`);
   if (paths.length > 1) {

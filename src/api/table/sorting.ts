@@ -25,6 +25,8 @@ const SORT_KEYS = {
 
 export type ColumnId = 'name' | keyof typeof SORT_KEYS;
 
+export const COLUMN_IDS = ['name', ...Object.keys(SORT_KEYS)] as ColumnId[];
+
 export interface Sort {
   column: ColumnId;
   descending: boolean;

@@ -9,13 +9,18 @@ export interface OutputFile {
   bytes(): AsyncIterable<Uint8Array>;
 }
 
-/** Something that the output will not have (`loss`), will have otherwise (`change`), or that is worth knowing. */
+/**
+ * Something that the output will not have (`loss`), that was asked for and is not done (`warning`), that it will have
+ * otherwise (`change`), or that is worth knowing.
+ */
 export interface Note {
-  kind: 'loss' | 'change' | 'info';
+  kind: 'loss' | 'warning' | 'change' | 'info';
   /** Says what and why. */
   message: string;
   /** The source tensors that it is about. */
   tensors?: string[];
+  /** Options that would do what was probably meant. */
+  remedy?: { label: string; options: Record<string, string> };
 }
 
 /** What a conversion will write. Making one reads no values, so the dialog can plan anew at every keystroke. */

@@ -1,6 +1,7 @@
 export type ProblemCode =
   | 'ambiguous-file'
   | 'bad-checksum'
+  | 'bad-option'
   | 'corrupt'
   | 'duplicate-name'
   | 'file-changed'

@@ -11,11 +11,8 @@ export interface RecordSet {
   /** Walks the file, going on from where a cancelled call stopped. */
   index(job: Job): Promise<RecordDiscoveries>;
   summary(): RecordSummary;
-  /** What the walk has learnt of how the file was written. */
-  storage(): RecordStorage;
   /** Where a walked record begins, and the length of its payload. */
   place(record: number): ByteRange;
-  keyOf(record: number): string | undefined;
   rows(start: number, end: number, maxLabels?: number): Promise<RecordRow[]>;
   /** The payload lengths of the records walked so far. */
   lengths(): Iterable<Uint32Array>;
@@ -28,21 +25,15 @@ export interface RecordSet {
   decode(record: number): Promise<DecodedRecord>;
 }
 
+/** Ascending and disjoint `[start, end)` record numbers. */
+export type Ranges = [start: number, end: number][];
+
 /** What only a walk through all records can tell. */
 export interface RecordDiscoveries {
   tensors: Tensor[];
   problems: Problem[];
   damage: Region[];
   metadata: Metadata;
-}
-
-export interface RecordStorage {
-  /** dmlc cuts a payload where it has the magic, and puts it back on reading. ML-IO cuts anywhere, and puts nothing back. */
-  dialect: 'dmlc' | 'ml-io';
-  /** The bytes that belong to no whole record. */
-  damage: readonly ByteRange[];
-  /** Greater than every number that is a key. */
-  nextKey: number;
 }
 
 export interface RecordSummary {

@@ -5,8 +5,8 @@ import type { OutputTensor } from '../writer';
 import { plan, refuses } from './write';
 
 const strings = (...texts: string[]) => memoryTensor('text', 'string', [texts.length], texts.map(encodeText));
-const write = (tensors: OutputTensor[], bareArray = false) =>
-  written(plan({ stem: 'out', tensors, metadata: {}, options: { bareArray } }));
+const write = (tensors: OutputTensor[], npy = false) =>
+  written(plan({ stem: 'out', tensors, metadata: {}, options: { npy } }));
 
 test.each([
   [

@@ -4,10 +4,11 @@ import { numericBytes } from '../../core/tensor/elements';
 import type { Note, OutputFile, OutputPlan } from '../../core/model/output';
 import { counted } from '../../core/text/humanize';
 import { fail } from '../../core/model/problem';
-import type { Offered, OutputTensor, WriteRequest } from '../writer';
 import { DESCRS } from '../../codecs/numpy/dtypes';
-import { buildNpyHeader } from './header';
 import { measureWidth, paddedStrings } from '../../codecs/numpy/strings';
+import type { Offered, OutputTensor, Parsed, WriteRequest } from '../writer';
+import { buildNpyHeader } from './header';
+import type { OPTIONS } from './options';
 
 export function holds(dtype: DType): boolean {
   return dtype === 'string' || DESCRS.has(dtype);
@@ -27,7 +28,7 @@ export function refuses({ name, nulEnded }: Offered): string | undefined {
   return why && `an .npz member cannot have that name, as ${why}`;
 }
 
-export function plan({ stem, tensors, metadata, options }: WriteRequest): OutputPlan {
+export function plan({ stem, tensors, metadata, options }: WriteRequest<Parsed<typeof OPTIONS>>): OutputPlan {
   const notes: Note[] = [];
   const note = (kind: Note['kind'], message: string, about: OutputTensor[]): void => {
     if (about.length > 0) notes.push({ kind, message, tensors: about.map(({ name }) => name) });
@@ -41,7 +42,7 @@ export function plan({ stem, tensors, metadata, options }: WriteRequest): Output
     strings,
   );
 
-  if (options.bareArray) {
+  if (options.npy) {
     if (tensors.length !== 1) {
       fail(
         'unsupported',

@@ -2,7 +2,6 @@
 // A part is the magic, a word with a 3-bit flag over a 29-bit length, the data, and zeros up to a multiple of 4.
 import { readUpTo, type ByteRange, type ByteSource } from '../../core/io/byte-source';
 import { roundUp, uint32At } from '../../core/io/bytes';
-import type { RecordStorage } from '../../core/model/records';
 
 export const MAGIC = 0xced7230a;
 export const MAGIC_BYTES = Uint8Array.of(0x0a, 0x23, 0xd7, 0xce);
@@ -10,7 +9,8 @@ export const HEADER_BYTES = 8;
 export const LENGTH_MASK = 0x1fffffff;
 export const FLAG = { whole: 0, first: 1, middle: 2, last: 3 } as const;
 
-export type Dialect = RecordStorage['dialect'];
+/** dmlc cuts a payload where it has the magic, and puts it back on reading. ML-IO cuts anywhere, and puts nothing back. */
+export type Dialect = 'dmlc' | 'ml-io';
 
 /** Where one record lies. */
 export interface Frame {

@@ -1,6 +1,7 @@
 import { RECORDIO_MAGIC } from '../../codecs/magics';
 import { hasMagic } from '../../core/io/bytes';
 import type { Format, Probe } from '../format';
+import { RECORD_OPTIONS, SAGEMAKER_OPTIONS } from './options';
 
 /** A file whose start is damaged has no magic there. Then its name, and a magic further on, have to do. */
 function hasDamagedStart({ path, head, tail }: Probe): boolean {
@@ -8,9 +9,55 @@ function hasDamagedStart({ path, head, tail }: Probe): boolean {
   return /\.(rec|pbr|recordio)$/i.test(path) && (hasOne(head) || hasOne(tail));
 }
 
-export const recordio: Format = {
+export const recordio = {
   id: 'recordio',
+  name: 'RecordIO',
   matches: (probe) => hasMagic(probe.head, RECORDIO_MAGIC) || hasDamagedStart(probe),
   reader: () => import('./read'),
-  writer: () => import('./write/tensors'),
-};
+  outputs: [
+    {
+      id: 'extract',
+      label: 'A file for each record, and their labels',
+      from: 'records',
+      target: { id: 'zip', label: 'Extract the records to a zip' },
+      options: RECORD_OPTIONS,
+      load: async () => (await import('./write/tools')).extract,
+    },
+    {
+      id: 'copy',
+      label: 'The records, with a fresh .idx',
+      from: 'records',
+      options: RECORD_OPTIONS,
+      load: async () => (await import('./write/tools')).copy,
+    },
+    {
+      id: 'index',
+      label: 'Only an .idx for this file',
+      from: 'records',
+      companion: true,
+      options: [],
+      load: async () => (await import('./write/tools')).index,
+    },
+    {
+      id: 'tensors',
+      label: 'A safetensors record for each tensor',
+      from: 'tensors',
+      options: [],
+      load: () => import('./write/tensors'),
+    },
+    {
+      id: 'sagemaker',
+      label: 'SageMaker protobuf, from a matrix',
+      from: 'named tensors',
+      options: SAGEMAKER_OPTIONS,
+      load: async () => (await import('./write/tools')).sageMaker,
+    },
+    {
+      id: 'pack',
+      label: 'The images, with a label for each folder',
+      from: 'images',
+      options: [],
+      load: async () => (await import('./write/tools')).pack,
+    },
+  ],
+} as const satisfies Format;

@@ -6,16 +6,9 @@ import type { Job } from '../../core/io/job';
 import { checkLimit } from '../../core/model/limits';
 import { grouped } from '../../core/text/humanize';
 import { fail } from '../../core/model/problem';
-import type {
-  DecodedRecord,
-  RecordDiscoveries,
-  RecordRow,
-  RecordSet,
-  RecordStorage,
-  RecordSummary,
-} from '../../core/model/records';
+import type { DecodedRecord, RecordDiscoveries, RecordRow, RecordSet, RecordSummary } from '../../core/model/records';
 import { firstIndex } from '../../core/search';
-import { HEADER_BYTES, payloadOf, readFrame } from './framing';
+import { HEADER_BYTES, payloadOf, readFrame, type Dialect } from './framing';
 import { decodeAs, type Guess } from './payloads/guess-payload';
 import { KeyIndex } from './companions/key-index';
 import { NameList } from './companions/name-list';
@@ -30,6 +23,15 @@ const NO_SURVEY: Survey = { headBytes: 0, visit() {} };
 export interface Companions {
   idx?: ByteSource;
   lst?: ByteSource;
+}
+
+/** What the walk has learnt of how the file was written. */
+interface RecordStorage {
+  dialect: Dialect;
+  /** The bytes that belong to no whole record. */
+  damage: readonly ByteRange[];
+  /** Greater than every number that is a key. */
+  nextKey: number;
 }
 
 /** The records that the walk has reached come first, and then those that only the `.idx` knows of so far. */

@@ -1,15 +1,17 @@
 import { mayBeShardIndex } from '../../codecs/shards/probe';
 import { decodeText, uint32At } from '../../core/io/bytes';
 import type { Format } from '../format';
+import { OPTIONS } from './options';
 
 /** There is no magic number: only a 64-bit length that is not huge, and then a JSON object. */
 function hasHeader(head: Uint8Array): boolean {
   return uint32At(head, 0) >= 2 && uint32At(head, 4) === 0 && /^\s*\{\s*["}]/.test(decodeText(head.subarray(8, 72)));
 }
 
-export const safetensors: Format = {
+export const safetensors = {
   id: 'safetensors',
+  name: 'safetensors',
   matches: (probe) => hasHeader(probe.head) || mayBeShardIndex(probe),
   reader: () => import('./read'),
-  writer: () => import('./write'),
-};
+  outputs: [{ id: 'tensors', label: 'The tensors', from: 'tensors', options: OPTIONS, load: () => import('./write') }],
+} as const satisfies Format;

@@ -12,9 +12,9 @@ const tensors = [
 
 test.each([
   [undefined, ['m.safetensors']],
-  [37, ['m-00001-of-00002.safetensors', 'm-00002-of-00002.safetensors', 'm.safetensors.index.json']],
-])('with shardBytes %s, names, order and values are kept', async (shardBytes, names) => {
-  const files = await written(plan({ stem: 'm', tensors, metadata: { step: 3, by: 'x' }, options: { shardBytes } }));
+  [37e-6, ['m-00001-of-00002.safetensors', 'm-00002-of-00002.safetensors', 'm.safetensors.index.json']],
+])('with shardSize %s, names, order and values are kept', async (shardSize, names) => {
+  const files = await written(plan({ stem: 'm', tensors, metadata: { step: 3, by: 'x' }, options: { shardSize } }));
   expect(Object.keys(files)).toEqual(names);
   const [checkpoint] = await checkpointsIn(files);
   expect(await described(checkpoint.tensors)).toEqual(await described(tensors));

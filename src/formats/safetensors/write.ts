@@ -5,16 +5,17 @@ import { sumOf } from '../../core/collections';
 import type { Metadata } from '../../core/model/metadata';
 import type { Note, OutputFile, OutputPlan } from '../../core/model/output';
 import { byteSize, listed } from '../../core/text/humanize';
-import type { OutputTensor, WriteRequest } from '../writer';
+import type { OutputTensor, Parsed, WriteRequest } from '../writer';
+import type { OPTIONS } from './options';
 
 export { holds, refuses } from '../../codecs/safetensors';
 
 /** Every shard repeats the metadata, and every loader parses it, so a vocabulary does not belong there. */
 const MAX_METADATA_LENGTH = 1_000_000;
 
-export function plan({ stem, tensors, metadata, options }: WriteRequest): OutputPlan {
+export function plan({ stem, tensors, metadata, options }: WriteRequest<Parsed<typeof OPTIONS>>): OutputPlan {
   const { strings, notes } = asStrings(metadata);
-  const groups = intoShards(tensors, options.shardBytes ?? Infinity);
+  const groups = intoShards(tensors, Math.ceil((options.shardSize ?? Infinity) * 1e6));
   if (groups.length === 1) return { files: [tensorFile(`${stem}.safetensors`, tensors, strings)], notes };
   const padded = (number: number): string => String(number).padStart(5, '0');
   const shards = groups.map((group, index) =>

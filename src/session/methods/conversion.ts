@@ -1,29 +1,47 @@
 import { convert as runConversion } from '../../api/convert/convert';
-import { planConversion, type ConversionSource } from '../../api/convert/planner';
-import type { ConvertRequest } from '../../api/convert/request';
+import type { ConvertRequest } from '../../api/convert/options';
+import type { ConversionSource } from '../../api/convert/outputs';
+import { planConversion } from '../../api/convert/planner';
 import type { Verdict } from '../../api/convert/verify';
 import type { Job } from '../../core/io/job';
 import { fail } from '../../core/model/problem';
 import type { SessionState } from '../state';
+import { menuOf, type ConvertMenu } from '../views/convert-menu';
 import { planView, shownNotes, type Converted, type PlanView } from '../views/conversion';
+
+/** The page knows the tensors that are selected by their ids. */
+export type PageRequest = ConvertRequest & { selection?: number[] };
 
 function sourceOf({ catalog, shown }: SessionState): ConversionSource {
   return { origin: catalog.origin, inspection: shown?.inspection };
 }
 
-export async function plan(state: SessionState, job: Job, request: ConvertRequest): Promise<PlanView> {
-  return planView(await planConversion(sourceOf(state), request, job));
+function byName(state: SessionState, { selection, ...request }: PageRequest): ConvertRequest {
+  return { ...request, ...(selection && { tensor: selection.map((id) => state.inspection.entries[id].tensor.name) }) };
+}
+
+export function convertMenu(state: SessionState): ConvertMenu {
+  return menuOf(sourceOf(state));
+}
+
+export async function plan(state: SessionState, job: Job, request: PageRequest): Promise<PlanView> {
+  return planView(await planConversion(sourceOf(state), byName(state, request), job));
 }
 
 /** `target` is a place to save to, in the platform's own terms. */
 export async function convert(
   state: SessionState,
   job: Job,
-  request: ConvertRequest,
+  request: PageRequest,
   target: unknown,
 ): Promise<Converted> {
   state.lastConversion = undefined;
-  state.lastConversion = await runConversion(sourceOf(state), request, state.platform.destination(target), job);
+  state.lastConversion = await runConversion(
+    sourceOf(state),
+    byName(state, request),
+    state.platform.destination(target),
+    job,
+  );
   const { files, notes, verify } = state.lastConversion;
   return { files, notes: shownNotes(notes), canVerify: verify !== undefined };
 }

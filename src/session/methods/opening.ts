@@ -4,9 +4,14 @@ import { open as openCatalog } from '../../api/open/open';
 import { scan as scanCheckpoint } from '../../api/scan/scan';
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
+import { FORMAT_NAMES } from '../../formats/registry';
 import type { FileRef } from '../../platform/file-ref';
 import type { SessionState } from '../state';
 import { overviewOf, type Overview } from '../views/overview';
+
+export function formatNames(): string[] {
+  return FORMAT_NAMES;
+}
 
 /** The files to open for these addresses. */
 export function locate({ platform }: SessionState, job: Job, addresses: string[]): Promise<FileRef[]> {

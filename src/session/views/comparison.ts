@@ -3,7 +3,6 @@ import type { Difference } from '../../analysis/comparison/difference';
 import { verdictOf } from '../../api/compare/verdict';
 import { foldLayers, type Folded } from '../../models/fold-names';
 import { shapeText, type Shape } from '../../core/model/box';
-import { FORMAT_NAMES } from '../../core/model/format-names';
 import { typeName } from '../../core/model/tensor';
 import { compareNames } from '../../core/io/paths';
 import type { Problem } from '../../core/model/problem';
@@ -82,7 +81,7 @@ export function comparisonOverview(comparison: Comparison): ComparisonOverview {
     });
   return {
     name: b.found.name,
-    format: FORMAT_NAMES[b.found.format.id],
+    format: b.found.format.name,
     alignment,
     done,
     serial,

@@ -17,6 +17,7 @@ export interface PlanView {
   fileCount: number;
   bytes: number;
   tensors?: number;
+  records?: number;
   notes: ShownNote[];
   renames: [before: string, after: string][];
   renameCount: number;
@@ -33,13 +34,14 @@ export function shownNotes(notes: Note[]): ShownNote[] {
   return notes.map((note) => ({ ...note, tensors: note.tensors?.slice(0, SHOWN), count: note.tensors?.length ?? 0 }));
 }
 
-export function planView({ files, notes, written, optimizerBytes }: Plan): PlanView {
+export function planView({ files, notes, written, records, optimizerBytes }: Plan): PlanView {
   const renames = (written ?? []).filter(({ source, output }) => source.name !== output.name);
   return {
     files: files.slice(0, SHOWN).map(({ name, size, estimated }) => ({ name, size, estimated })),
     fileCount: files.length,
     bytes: sumOf(files, ({ size }) => size),
     tensors: written?.length,
+    records,
     notes: shownNotes(notes),
     renames: renames.slice(0, SHOWN).map(({ source, output }) => [source.name, output.name]),
     renameCount: renames.length,

@@ -1,7 +1,6 @@
 import { isImagePath } from '../../codecs/image-type';
 import { volume } from '../../core/model/box';
 import { groupBy, sumOf } from '../../core/collections';
-import { FORMAT_NAMES } from '../../core/model/format-names';
 import type { Curve } from '../../core/model/checkpoint';
 import { typeName } from '../../core/model/tensor';
 import type { Problem } from '../../core/model/problem';
@@ -71,7 +70,7 @@ export function overviewOf(
   return {
     checkpoint: inspection && describe(inspection, found.indexOf(inspection.found)),
     comparison: comparison && comparisonOverview(comparison),
-    choices: found.map(({ name, format, current = false }) => ({ name, format: FORMAT_NAMES[format.id], current })),
+    choices: found.map(({ name, format, current = false }) => ({ name, format: format.name, current })),
     problems: problems.slice(0, SHOWN_PROBLEMS),
     problemCounts: { errors, warnings: problems.length - errors },
     missing: problems.flatMap(({ code, file }) => (code === 'missing-file' && file ? [file] : [])),
@@ -107,7 +106,7 @@ function describe(inspection: Inspection, choice: number): CheckpointOverview {
     ...listing,
     choice,
     name: found.name,
-    format: FORMAT_NAMES[found.format.id],
+    format: found.format.name,
     files: checkpoint.files.map(({ path, size, role }) => ({ path, size, role })),
     findings: sumOf(entries, (entry) => findingsOfEntry(entry).length),
     nonFinite: entries.some(({ findings }) => findings?.some(({ kind }) => kind === 'nan' || kind === 'inf')),

@@ -11,7 +11,7 @@ export function ConvertButton({ children }: { children: ReactNode }): ReactNode 
       <button className="primary" data-testid="convert" onClick={() => setOpen(true)}>
         {children}
       </button>
-      <Boundary>{open && <ConvertDialog onClose={() => setOpen(false)} />}</Boundary>
+      <Boundary>{open && <ConvertDialog packing={false} onClose={() => setOpen(false)} />}</Boundary>
     </>
   );
 }

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
-import { canPickFolder } from '../../client/saving';
+import { canPickFolder, type ConvertMenu } from '../../client/saving';
 import { DownloadNote } from '../remote/DownloadNote';
 import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
@@ -7,23 +7,38 @@ import { useView } from '../session/view';
 import { visible } from '../widgets/text';
 import { Wait } from '../widgets/Wait';
 import './convert.css';
-import { firstForm, requestOf, type Form } from './form';
+import { chosenIn, requestOf, type Form } from './form';
 import { PlanPreview } from './PlanPreview';
 import { RunStatus } from './RunStatus';
 import { TargetFields } from './TargetFields';
 import { TensorFields } from './TensorFields';
 import { useConversion } from './use-conversion';
 
-export function ConvertDialog({ onClose }: { onClose: () => void }): ReactNode {
+interface Props {
+  /** It opens on the output that packs images. */
+  packing: boolean;
+  onClose: () => void;
+}
+
+export function ConvertDialog(props: Props): ReactNode {
+  // A record file's tensors appear with the scan.
+  const phase = useSession((session) => session.phase);
+  const menu = useAnswer('convertMenu', [], { keep: true, version: phase });
+  if (menu.error) throw menu.error;
+  return menu.data && <Dialog {...props} menu={menu.data} />;
+}
+
+function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): ReactNode {
   const checkpoint = useSession((session) => session.overview?.checkpoint);
   const phase = useSession((session) => session.phase);
   const { query, selection } = useView();
-  const [form, setForm] = useState(() => firstForm(checkpoint));
+  const [form, setForm] = useState<Form>((packing && menu.packing) || { to: menu.defaultTarget });
+  const chosen = chosenIn(menu, form);
   const { run, busy, start, verify, cancel, reset } = useConversion();
-  const request = requestOf(form, query, selection);
+  const request = requestOf(form, chosen, query, selection);
   // A scan can add losses to the plan, and so can a conversion that stopped because it found some.
   const plan = useAnswer('plan', [request], { keep: true, version: [phase, run?.state === 'failed'] });
-  const change = (change: Partial<Form>): void => {
+  const change = (change: Form): void => {
     setForm({ ...form, ...change });
     reset();
   };
@@ -44,16 +59,22 @@ export function ConvertDialog({ onClose }: { onClose: () => void }): ReactNode {
       onCancel={(event) => busy && event.preventDefault()}
     >
       <h2 id="convert-title" className="clip">
-        {checkpoint ? `Convert ${visible(checkpoint.name)}` : 'Pack images into RecordIO'}
+        {checkpoint && !chosen.output.packsImages
+          ? `Convert ${visible(checkpoint.name)}`
+          : `Pack images into ${chosen.target.label}`}
       </h2>
       <fieldset disabled={busy}>
-        <TargetFields form={form} change={change} checkpoint={checkpoint} />
-        {request.task === 'tensors' && Boolean(checkpoint?.tensors) && (
-          <TensorFields form={form} change={change} optimizerBytes={plan.data?.optimizerBytes} />
+        <TargetFields form={form} change={change} menu={menu} chosen={chosen} />
+        {chosen.output.changesTensors && (
+          <TensorFields form={form} change={change} menu={menu} optimizerBytes={plan.data?.optimizerBytes} />
         )}
       </fieldset>
       <div className="plan" role="region" aria-label="Plan" aria-busy={plan.busy} tabIndex={0}>
-        {plan.error ? <Wait on={plan} doing="Planning" /> : plan.data && <PlanPreview plan={plan.data} />}
+        {plan.error ? (
+          <Wait on={plan} doing="Planning" />
+        ) : (
+          plan.data && <PlanPreview plan={plan.data} change={busy ? undefined : change} />
+        )}
       </div>
       <div className="row convert-actions">
         {!run && <DownloadNote />}

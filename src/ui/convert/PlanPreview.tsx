@@ -2,12 +2,14 @@ import type { ReactNode } from 'react';
 import type { PlanView, ShownNote } from '../../client/saving';
 import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { visible } from '../widgets/text';
+import type { FormProps } from './form';
 
-export function PlanPreview({ plan }: { plan: PlanView }): ReactNode {
-  const { files, fileCount, bytes, tensors, notes, renames, renameCount } = plan;
+export function PlanPreview({ plan, change }: { plan: PlanView; change?: FormProps['change'] }): ReactNode {
+  const { files, fileCount, bytes, tensors, records, notes, renames, renameCount } = plan;
   const about = files.some(({ estimated }) => estimated) ? 'about ' : '';
   const totals = [
     tensors !== undefined && counted(tensors, 'tensor'),
+    records !== undefined && counted(records, 'record'),
     counted(fileCount, 'file'),
     about + byteSize(bytes),
   ];
@@ -32,7 +34,11 @@ export function PlanPreview({ plan }: { plan: PlanView }): ReactNode {
       </section>
       <section aria-label="Losses and changes">
         <h3>Losses and changes</h3>
-        {notes.length > 0 ? <NoteList notes={notes} /> : <p className="good">None. Every value is kept as it is.</p>}
+        {notes.length > 0 ? (
+          <NoteList notes={notes} change={change} />
+        ) : (
+          <p className="good">None. Every value is kept as it is.</p>
+        )}
       </section>
       {renameCount > 0 && (
         <section aria-label="New names">
@@ -53,16 +59,16 @@ export function PlanPreview({ plan }: { plan: PlanView }): ReactNode {
   );
 }
 
-function NoteList({ notes }: { notes: ShownNote[] }): ReactNode {
+function NoteList({ notes, change }: { notes: ShownNote[]; change?: FormProps['change'] }): ReactNode {
   return (
     <ul className="notes">
-      {notes.map(({ kind, message, tensors = [], count }) => (
+      {notes.map(({ kind, message, tensors = [], count, remedy }) => (
         <li key={message}>
           <span className={`badge ${kind === 'loss' ? 'error' : kind}`}>{kind === 'info' ? 'note' : kind}</span>
           <div>
             {visible(message)}
             {count > 0 && (
-              <details open={kind === 'loss' && count <= 5}>
+              <details open={(kind === 'loss' || kind === 'warning') && count <= 5}>
                 <summary className="muted">{counted(count, 'tensor')}</summary>
                 <ul className="plan-list mono">
                   {tensors.map((name) => (
@@ -71,6 +77,11 @@ function NoteList({ notes }: { notes: ShownNote[] }): ReactNode {
                   <More count={count - tensors.length} />
                 </ul>
               </details>
+            )}
+            {remedy && change && (
+              <button className="link" onClick={() => change(remedy.options)}>
+                {remedy.label}
+              </button>
             )}
           </div>
         </li>

@@ -49,8 +49,8 @@ function Done({
           </button>
         )}
       </p>
-      {result.notes.map(({ message }) => (
-        <p key={message} className="muted">
+      {result.notes.map(({ kind, message }) => (
+        <p key={message} className={kind === 'loss' ? 'bad' : 'muted'}>
           {visible(message)}
         </p>
       ))}

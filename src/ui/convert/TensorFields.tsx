@@ -1,26 +1,16 @@
 import type { ReactNode } from 'react';
+import type { ConvertMenu } from '../../client/saving';
 import { byteSize, grouped } from '../../core/text/humanize';
 import { useView } from '../session/view';
 import { Check, Line, Select, Text } from './fields';
 import type { FormProps } from './form';
 
-/** Dense and convolution kernels. Embeddings have the same layout in both frameworks. */
-const PERMUTE_PRESETS = {
-  'TensorFlow to PyTorch': {
-    permutePattern: '^(?!.*([Ee]mbed|depthwise)).*(kernel|weights)',
-    permuteOrders: '1,0; 2,1,0; 3,2,0,1; 4,3,0,1,2',
-  },
-  'PyTorch to TensorFlow': {
-    permutePattern: '^(?!.*([Ee]mbed|\\bw[tp]e\\b)).*weight$',
-    permuteOrders: '1,0; 2,1,0; 2,3,1,0; 2,3,4,1,0',
-  },
-};
-
 /** Which tensors go out, and what is done to them. */
 export function TensorFields({
+  menu: { casts, presets },
   optimizerBytes,
   ...props
-}: FormProps & { optimizerBytes: number | undefined }): ReactNode {
+}: FormProps & { menu: ConvertMenu; optimizerBytes: number | undefined }): ReactNode {
   const selected = useView((view) => view.selection.length);
   const filtering = useView(({ query: { filter } }) => filter.text !== '' || filter.dtype !== '');
   return (
@@ -29,6 +19,7 @@ export function TensorFields({
       <Line title="Tensors">
         <Select
           {...props}
+          form={{ among: 'all', ...props.form }}
           field="among"
           label="Tensors"
           options={[
@@ -74,34 +65,28 @@ export function TensorFields({
           {...props}
           field="cast"
           label="Cast floats"
-          options={[
-            ['', 'Keep their types'],
-            ['float64', 'Cast to float64'],
-            ['float32', 'Cast to float32'],
-            ['float16', 'Cast to float16'],
-            ['bfloat16', 'Cast to bfloat16'],
-          ]}
+          options={[['', 'Keep their types'], ...casts.map((dtype): [string, string] => [dtype, `Cast to ${dtype}`])]}
         />
       </Line>
       <Line title="Permute">
         <Text
           {...props}
-          field="permuteOrders"
+          field="permute"
           label="Permute: axes"
           className="mono"
           placeholder="axes for each rank: 1,0; 3,2,0,1"
         />
         <Text
           {...props}
-          field="permutePattern"
+          field="permuteNames"
           label="Permute: pattern"
           className="mono"
           placeholder="for names that match"
         />
         <span className="row wrap presets">
-          {Object.entries(PERMUTE_PRESETS).map(([name, preset]) => (
-            <button key={name} className="link" onClick={() => props.change(preset)}>
-              {name}
+          {presets.map(({ label, axes, pattern }) => (
+            <button key={label} className="link" onClick={() => props.change({ permute: axes, permuteNames: pattern })}>
+              {label}
             </button>
           ))}
         </span>

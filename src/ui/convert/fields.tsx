@@ -1,7 +1,5 @@
 import type { InputHTMLAttributes, ReactNode } from 'react';
-import type { Form, FormProps } from './form';
-
-type KeyOf<Value> = { [Key in keyof Form]: Value extends Form[Key] ? Key : never }[keyof Form];
+import { textOf, type FormProps } from './form';
 
 /** One line of the form: its title, and its controls. */
 export function Line({ title, children }: { title: string; children: ReactNode }): ReactNode {
@@ -13,10 +11,7 @@ export function Line({ title, children }: { title: string; children: ReactNode }
   );
 }
 
-type TextProps = FormProps & { field: KeyOf<string>; label: string } & Omit<
-    InputHTMLAttributes<HTMLInputElement>,
-    'form'
-  >;
+type TextProps = FormProps & { field: string; label: string } & Omit<InputHTMLAttributes<HTMLInputElement>, 'form'>;
 
 export function Text({ form, change, field, label, ...input }: TextProps): ReactNode {
   return (
@@ -25,7 +20,7 @@ export function Text({ form, change, field, label, ...input }: TextProps): React
       aria-label={label}
       spellCheck={false}
       {...input}
-      value={form[field]}
+      value={textOf(form, field)}
       onChange={(event) => change({ [field]: event.target.value })}
     />
   );
@@ -36,35 +31,32 @@ export function Check({
   change,
   field,
   children,
-}: FormProps & { field: KeyOf<boolean>; children: ReactNode }): ReactNode {
+}: FormProps & { field: string; children: ReactNode }): ReactNode {
   return (
     <label className="check">
-      <input type="checkbox" checked={form[field]} onChange={(event) => change({ [field]: event.target.checked })} />
+      <input
+        type="checkbox"
+        checked={form[field] === true}
+        onChange={(event) => change({ [field]: event.target.checked })}
+      />
       <span>{children}</span>
     </label>
   );
 }
 
-type SelectProps<Key extends keyof Form> = FormProps & {
-  field: Key;
+type SelectProps = FormProps & {
+  field: string;
   label: string;
   testId?: string;
-  options: (false | undefined | [Form[Key] & string, string])[];
+  options: (false | undefined | [value: string, label: string])[];
 };
 
-export function Select<Key extends keyof Form>({
-  form,
-  change,
-  field,
-  label,
-  testId,
-  options,
-}: SelectProps<Key>): ReactNode {
+export function Select({ form, change, field, label, testId, options }: SelectProps): ReactNode {
   return (
     <select
       aria-label={label}
       data-testid={testId}
-      value={String(form[field])}
+      value={textOf(form, field)}
       onChange={(event) => change({ [field]: event.target.value })}
     >
       {options.map(

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'react';
 import type { Task } from '../../client/session-client';
-import { pickFolder, startConversion, type Converted, type ConvertRequest, type Verdict } from '../../client/saving';
+import { pickFolder, startConversion, type Converted, type PageRequest, type Verdict } from '../../client/saving';
 import type { Progress } from '../../core/io/job';
 import { isAbort } from '../../core/model/problem';
 import { currentClient } from '../session/session';
@@ -13,7 +13,7 @@ export type Run =
 export interface Conversion {
   run: Run | undefined;
   busy: boolean;
-  start: (request: ConvertRequest, toFolder: boolean) => Promise<void>;
+  start: (request: PageRequest, toFolder: boolean) => Promise<void>;
   verify: () => Promise<void>;
   cancel: () => void;
   reset: () => void;
@@ -43,7 +43,7 @@ export function useConversion(): Conversion {
     return () => listening.abort();
   }, [busy]);
 
-  const start = async (request: ConvertRequest, toFolder: boolean): Promise<void> => {
+  const start = async (request: PageRequest, toFolder: boolean): Promise<void> => {
     try {
       const folder = toFolder ? await pickFolder() : undefined;
       setRun({ state: 'running' });

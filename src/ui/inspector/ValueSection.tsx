@@ -1,8 +1,10 @@
 import { useState, type ReactNode, type SubmitEvent } from 'react';
 import { create } from 'zustand';
 import type { Spread, TensorDetail } from '../../client/types';
-import { shapeText, volume, type Shape } from '../../core/model/box';
+import { volume, type Shape } from '../../core/model/box';
 import { isNumeric } from '../../core/model/dtype';
+import { toProblem } from '../../core/model/problem';
+import { parseIndex } from '../../core/text/typed';
 import { HeatMap } from '../heat/HeatMap';
 import { useView } from '../session/view';
 import { Choice } from '../widgets/Choice';
@@ -11,14 +13,6 @@ import { useKeptInView } from '../widgets/use-kept-in-view';
 import { CellHunt } from './CellHunt';
 import { firstPlane, PlanePicker } from './PlanePicker';
 import { ValueGrid } from './ValueGrid';
-
-/** Reads "3, 17" or "[3, -1]" as an index, counting negative numbers from the end as NumPy does. */
-function parseIndex(text: string, shape: Shape): Shape | undefined {
-  const numbers = (text.match(/-?\d+/g) ?? []).map(Number);
-  const index = shape.map((length, axis) => (numbers[axis] < 0 ? length + numbers[axis] : (numbers.at(axis) ?? 0)));
-  const fits = numbers.length > 0 && numbers.length <= shape.length;
-  return fits && index.every((at, axis) => at >= 0 && at < shape[axis]) ? index : undefined;
-}
 
 /** Zero, unless nearly all values lie well to one side of it: 1±0.001 would be a single colour. */
 function centreOf(spread: Spread | undefined): number {
@@ -49,7 +43,7 @@ export function ValueSection({
   const [plane, setPlane] = useState(() => firstPlane(shape));
   const [focus, setFocus] = useState<Shape>();
   const [typed, setTyped] = useState('');
-  const [outside, setOutside] = useState(false);
+  const [refusal, setRefusal] = useState<string>();
 
   const mark = (index: Shape): void => {
     useMode.setState({ mode: 'Numbers' });
@@ -62,15 +56,18 @@ export function ValueSection({
   };
   const goTo = (event: SubmitEvent): void => {
     event.preventDefault();
-    const index = parseIndex(typed, shape);
-    setOutside(!index);
-    if (index) mark(index);
+    try {
+      mark(parseIndex(typed, shape));
+      setRefusal(undefined);
+    } catch (thrown) {
+      setRefusal(toProblem(thrown, 'The index').message);
+    }
   };
   const controls = volume(shape) > 1 && (
     <form className="row" onSubmit={goTo}>
-      {outside && (
+      {refusal && (
         <span className="bad" role="alert">
-          Not inside {shapeText(shape)}
+          {refusal}
         </span>
       )}
       <input

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
-import { FORMAT_NAMES } from '../../core/model/format-names';
 import { counted } from '../../core/text/humanize';
 import { ConvertButton } from '../convert/ConvertButton';
 import { ProblemList } from '../problems/ProblemList';
 import { LinkQuestion } from '../remote/LinkQuestion';
 import { UrlForm } from '../remote/UrlForm';
 import { useSession } from '../session/session';
+import { useAnswer } from '../session/use-answer';
 import { pick } from '../shell/FileInputs';
 import { Samples } from './Samples';
 import './welcome.css';
@@ -14,6 +14,7 @@ import './welcome.css';
 export function Welcome(): ReactNode {
   const overview = useSession((session) => session.overview);
   const opening = useSession((session) => session.phase === 'opening');
+  const formats = useAnswer('formatNames', [], { keep: true }).data;
   if (opening) return <p className="placeholder">Opening…</p>;
   return (
     <div className="scroll welcome">
@@ -45,7 +46,7 @@ export function Welcome(): ReactNode {
           </div>
           <UrlForm />
           <ul className="formats" aria-label="Formats">
-            {Object.values(FORMAT_NAMES).map((label) => (
+            {formats?.map((label) => (
               <li key={label}>{label}</li>
             ))}
           </ul>

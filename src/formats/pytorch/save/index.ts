@@ -5,6 +5,7 @@ import { isLegacy } from './probe';
 
 export const pytorch: Format = {
   id: 'pytorch',
+  name: 'PyTorch',
   matches: (probe) => isZip(probe.head) || isLegacy(probe.head) || mayBeShardIndex(probe),
   reader: () => import('./read'),
 };

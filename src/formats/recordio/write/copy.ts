@@ -2,13 +2,14 @@
 import { sumOf } from '../../../core/collections';
 import type { Note, OutputFile, OutputPlan } from '../../../core/model/output';
 import { counted, grouped } from '../../../core/text/humanize';
-import type { RecordSet } from '../../../core/model/records';
+import type { Ranges } from '../../../core/model/records';
+import type { RecordFile } from '../record-file';
 import { recordBytes, RecordWriter } from './record-writer';
 import { sageMaker } from '../payloads/sagemaker';
-import { countIn, damageLoss, numbersIn, payloadsIn, type Ranges } from './selection';
+import { allOf, countIn, damageLoss, numbersIn, payloadsIn } from './selection';
 import { indexFile } from './text-output';
 
-export function planCopy(records: RecordSet, ranges: Ranges, stem: string): OutputPlan {
+export function planCopy(records: RecordFile, ranges: Ranges, stem: string): OutputPlan {
   const { payload, multipart, hasNames } = records.summary();
   const { dialect } = records.storage();
   const keepsWhole = payload === sageMaker.name && (dialect === 'ml-io' || multipart === 0);
@@ -39,15 +40,21 @@ export function planCopy(records: RecordSet, ranges: Ranges, stem: string): Outp
   };
 }
 
-export function planIndex(records: RecordSet, stem: string): OutputPlan {
-  const { count, bytes } = records.summary();
-  const { file, notes, afterwards } = keyedIndex(records, [[0, count]], stem, bytes, (at) => records.place(at).offset);
+export function planIndex(records: RecordFile, stem: string): OutputPlan {
+  const { bytes } = records.summary();
+  const { file, notes, afterwards } = keyedIndex(
+    records,
+    allOf(records),
+    stem,
+    bytes,
+    (at) => records.place(at).offset,
+  );
   return { files: [file], notes: [...damageLoss(records), ...notes], afterwards };
 }
 
 /** Records keep their keys. Those that have none are numbered, from past the highest key. */
 function keyedIndex(
-  records: RecordSet,
+  records: RecordFile,
   ranges: Ranges,
   stem: string,
   bytes: number,

@@ -5,10 +5,11 @@ import { readUpTo, subSource, type ByteSource } from '../../../core/io/byte-sour
 import { indices, sumOf } from '../../../core/collections';
 import type { Note, OutputPlan } from '../../../core/model/output';
 import { counted } from '../../../core/text/humanize';
-import type { ImageType, RecordRow, RecordSet } from '../../../core/model/records';
+import type { ImageType, RecordRow, Ranges } from '../../../core/model/records';
+import type { RecordFile } from '../record-file';
 import { isText } from '../payloads/guess-payload';
 import { MemberNames } from './member-names';
-import { countIn, damageLoss, numbersIn, type Ranges } from './selection';
+import { countIn, damageLoss, numbersIn } from './selection';
 import { tensorRecords } from '../payloads/tensor-records';
 import { textBytes } from './text-output';
 
@@ -17,7 +18,7 @@ const TEXT_HEAD_BYTES = 2 ** 12;
 /** About what a record adds to the zip's headers and to the table. */
 const MEMBER_OVERHEAD = 160;
 
-export function planExtract(records: RecordSet, ranges: Ranges, stem: string): OutputPlan {
+export function planExtract(records: RecordFile, ranges: Ranges, stem: string): OutputPlan {
   const digits = String(records.summary().count - 1).length;
   const files: string[] = [];
   let [maxLabels, renamed] = [0, 0];
@@ -62,7 +63,7 @@ export function planExtract(records: RecordSet, ranges: Ranges, stem: string): O
   };
 }
 
-async function* rowsIn(records: RecordSet, ranges: Ranges, maxLabels: number): AsyncGenerator<RecordRow> {
+async function* rowsIn(records: RecordFile, ranges: Ranges, maxLabels: number): AsyncGenerator<RecordRow> {
   for (const number of numbersIn(ranges)) yield* await records.rows(number, number + 1, maxLabels);
 }
 

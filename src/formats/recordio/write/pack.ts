@@ -1,5 +1,5 @@
 // Packs pictures as MXNet's `im2rec.py --recursive --no-shuffle --pass-through` does.
-import { IMAGE_HEAD_BYTES, imageTypeOf } from '../../../codecs/image-type';
+import { IMAGE_HEAD_BYTES, imageTypeOf, isImagePath } from '../../../codecs/image-type';
 import { readUpTo, type ByteSource } from '../../../core/io/byte-source';
 import { compareBytes, encodeText } from '../../../core/io/bytes';
 import { entryOf, sumOf } from '../../../core/collections';
@@ -13,7 +13,8 @@ import { indexFile, textBytes } from './text-output';
 
 const LINE_BREAKERS = /[\t\r\n]/g;
 
-export function planPack(images: ByteSource[], stem: string): OutputPlan {
+export function planPack(files: readonly ByteSource[], stem: string): OutputPlan {
+  const images = files.filter(({ path }) => isImagePath(path));
   if (images.length === 0) fail('unsupported', 'There are no pictures to pack. Drop a folder of JPEG or PNG files.');
   for (const { size, path } of images) checkPayloadLength(IR_HEADER_BYTES + size, path);
   const labels = new Map<string, number>();

@@ -3,11 +3,13 @@ import { memorySource, type ByteSource } from '../../../core/io/byte-source';
 import { sumOf } from '../../../core/collections';
 import type { Note } from '../../../core/model/output';
 import { counted } from '../../../core/text/humanize';
-import type { RecordSet } from '../../../core/model/records';
+import type { Ranges } from '../../../core/model/records';
+import type { RecordFile } from '../record-file';
 import { HELD_BYTES } from './record-writer';
 
-/** Ascending and disjoint `[start, end)` record numbers. */
-export type Ranges = [start: number, end: number][];
+export function allOf(records: RecordFile): Ranges {
+  return [[0, records.summary().count]];
+}
 
 export function* numbersIn(ranges: Ranges): Generator<number> {
   for (const [start, end] of ranges) for (let number = start; number < end; number++) yield number;
@@ -18,7 +20,7 @@ export function countIn(ranges: Ranges): number {
 }
 
 /** Small payloads are read many at a time, and large ones are streamed. Each is valid until the next is asked for. */
-export async function* payloadsIn(records: RecordSet, ranges: Ranges): AsyncGenerator<[number, ByteSource]> {
+export async function* payloadsIn(records: RecordFile, ranges: Ranges): AsyncGenerator<[number, ByteSource]> {
   for (const [start, end] of ranges) {
     for (let number = start; number < end; number++) {
       let large = number;
@@ -31,7 +33,7 @@ export async function* payloadsIn(records: RecordSet, ranges: Ranges): AsyncGene
   }
 }
 
-export function damageLoss(records: RecordSet): Note[] {
+export function damageLoss(records: RecordFile): Note[] {
   const { damage } = records.storage();
   if (damage.length === 0) return [];
   const bytes = sumOf(damage, ({ length }) => length);

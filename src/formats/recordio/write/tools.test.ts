@@ -15,7 +15,10 @@ import { guessPayload } from '../payloads/guess-payload';
 import { MemberNames } from './member-names';
 import { RecordFile } from '../record-file';
 import { HELD_BYTES } from './record-writer';
-import { planCopy, planExtract, planIndex, planPack, planSageMaker } from './tools';
+import { planCopy, planIndex } from './copy';
+import { planExtract } from './extract';
+import { planPack } from './pack';
+import { planSageMaker } from './sagemaker';
 
 const sourcesOf = (contents) => filesOf(contents).map((file) => inputFile(file));
 const linesOf = (bytes) => decodeText(bytes).trim().split(/\r?\n/);

@@ -1,9 +1,11 @@
 import { mayBeTable } from '../probe';
 import type { Format } from '../../format';
+import { OPTIONS } from './options';
 
-export const tfV1: Format = {
+export const tfV1 = {
   id: 'tf-v1',
+  name: 'TensorFlow V1',
   matches: ({ head, tail }) => mayBeTable('v1', head, tail),
   reader: () => import('./read'),
-  writer: () => import('./write'),
-};
+  outputs: [{ id: 'tensors', label: 'The tensors', from: 'tensors', options: OPTIONS, load: () => import('./write') }],
+} as const satisfies Format;

@@ -4,7 +4,7 @@ import { encodeText } from '../../../core/io/bytes';
 import { indices } from '../../../core/collections';
 import { isFixedWidth } from '../../../codecs/protobuf/repeated-field';
 import { bytesOf, isSignedInt } from '../../../core/model/dtype';
-import type { OutputTensor, WriteOptions } from '../../writer';
+import type { OutputTensor } from '../../writer';
 
 export const MAX_RECORD_BYTES = 2 ** 31 - 1;
 /** TensorFlow allows 1 KiB for a record's headers, and adds the slice's extents. */
@@ -13,6 +13,11 @@ const RECORD_OVERHEAD = 1024 + 256;
 export interface OutputSlice {
   tensor: OutputTensor;
   box: Box;
+}
+
+export interface Reshard {
+  slices: number;
+  axis: number;
 }
 
 /** The most that an element can take, as TensorFlow's writer reckons it. */
@@ -31,10 +36,9 @@ export function withinLimit(tensor: OutputTensor, box: Box): Box[] {
 }
 
 /** As TensorFlow partitions a variable: the first slices take one more each, until the remainder is used up. */
-export function partition({ shape }: OutputTensor, reshard: WriteOptions['reshard']): Box[] {
+export function partition({ shape }: OutputTensor, { slices, axis }: Reshard): Box[] {
   const whole = wholeBox(shape);
-  if (!reshard || volume(shape) === 0 || (shape[reshard.axis] ?? 0) < reshard.slices) return [whole];
-  const { slices, axis } = reshard;
+  if (volume(shape) === 0 || (shape[axis] ?? 0) < slices) return [whole];
   const startOf = (index: number): number =>
     index * Math.floor(shape[axis] / slices) + Math.min(index, shape[axis] % slices);
   return indices(slices).map((index) => ({

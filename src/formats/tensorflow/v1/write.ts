@@ -7,9 +7,9 @@ import { groupBy } from '../../../core/collections';
 import type { DType } from '../../../core/model/dtype';
 import { checkLimit } from '../../../core/model/limits';
 import type { Note, OutputFile, OutputPlan } from '../../../core/model/output';
-import { fail } from '../../../core/model/problem';
 import { metadataLoss } from '../../metadata-loss';
-import type { OutputTensor, WriteOptions, WriteRequest } from '../../writer';
+import type { OutputTensor, Parsed, WriteRequest } from '../../writer';
+import type { OPTIONS } from './options';
 import { shardName } from './read';
 import { isPlain, recordHead, sliceRecord } from './slice-record';
 import { naturalBytes, partition, spread, withinLimit, type OutputSlice } from './slicing';
@@ -30,8 +30,10 @@ export function refuses({ shape }: Pick<OutputTensor, 'shape'>): string | undefi
     : undefined;
 }
 
-export function plan({ stem, tensors, metadata, options: { reshard } }: WriteRequest): OutputPlan {
-  checkReshard(reshard);
+export function plan({ stem, tensors, metadata, options }: WriteRequest<Parsed<typeof OPTIONS>>): OutputPlan {
+  const reshard = { slices: options.slices ?? 1, axis: options.axis ?? 0 };
+  const count = options.files ?? 1;
+  checkLimit('shards', Math.max(reshard.slices, count), 'Resharding');
   const oversized: string[] = [];
   const slices = tensors.flatMap((tensor) => {
     const asked = partition(tensor, reshard);
@@ -40,7 +42,6 @@ export function plan({ stem, tensors, metadata, options: { reshard } }: WriteReq
     return boxes.map((box) => ({ tensor, box }));
   });
   const prefix = `${stem}.ckpt`;
-  const count = reshard?.files ?? 1;
   const { versions: _, ...lost } = metadata;
   const notes: Note[] = metadataLoss(lost, 'a TensorFlow V1 checkpoint');
   if (oversized.length > 0) {
@@ -57,15 +58,6 @@ export function plan({ stem, tensors, metadata, options: { reshard } }: WriteReq
   }
   const nameOf = (index: number): string => (count > 1 ? shardName(prefix, index, count) : prefix);
   return { files: spread(slices, count).map((own, index) => tableFile(nameOf(index), own)), notes };
-}
-
-function checkReshard(reshard: WriteOptions['reshard']): void {
-  if (!reshard) return;
-  const { slices, axis, files } = reshard;
-  if (![slices - 1, axis, files - 1].every((value) => Number.isInteger(value) && value >= 0)) {
-    fail('unsupported', 'Resharding needs whole numbers: at least 1 slice, at least 1 file, and an axis from 0 up.');
-  }
-  checkLimit('shards', Math.max(slices, files), 'Resharding');
 }
 
 function tableFile(name: string, slices: OutputSlice[]): OutputFile {

@@ -4,6 +4,7 @@ import { DATA_NAME, META_NAME, SAVED_MODEL_NAME } from './names';
 
 export const tfV2: Format = {
   id: 'tf-v2',
+  name: 'TensorFlow V2',
   matches: ({ path, head, tail }) =>
     mayBeTable('v2', head, tail) || [DATA_NAME, META_NAME, SAVED_MODEL_NAME].some((name) => name.test(path)),
   reader: () => import('./read'),

@@ -1,0 +1,34 @@
+// Which tensors go out, and in what order.
+import { fail } from '../../core/model/problem';
+import type { Entry } from '../open/entry';
+import type { Inspection } from '../open/inspection';
+import { filterEntries, inNaturalOrder } from '../table/filter';
+import { tensorFigures } from '../table/row';
+import { sortItems, type ColumnId, type Sort } from '../table/sorting';
+import type { ConvertRequest } from './options';
+
+/** Undefined for the source's order. */
+export function sortOf({ sort, descending = false }: ConvertRequest): Sort | undefined {
+  return sort || descending ? { column: (sort || 'name') as ColumnId, descending } : undefined;
+}
+
+export async function chosenEntries(
+  { entries, origin }: Inspection,
+  request: ConvertRequest,
+): Promise<readonly Entry[]> {
+  const { tensor, filter: text = '', regex = false, dtype = '' } = request;
+  const unfound = new Set(tensor);
+  const named = tensor ? entries.filter((entry) => unfound.delete(entry.tensor.name)) : entries;
+  for (const name of unfound) noSuchTensor(name);
+  const passing = await filterEntries(named, { text, regex, dtype }, origin.platform);
+  const sort = sortOf(request);
+  return sort ? sortItems(inNaturalOrder(passing), sort, tensorFigures) : passing;
+}
+
+export function entryNamed({ entries }: Inspection, name: string): Entry {
+  return entries.find(({ tensor }) => tensor.name === name) ?? noSuchTensor(name);
+}
+
+function noSuchTensor(name: string): never {
+  return fail('bad-option', `There is no tensor named "${name}".`);
+}

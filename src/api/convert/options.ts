@@ -1,0 +1,86 @@
+// What a conversion can be asked: the options that every format shares, beside those that each declares.
+import { PERMUTE_PRESETS } from '../../convert/permute';
+import { FLOAT_TYPES } from '../../convert/request';
+import type { Given, Option } from '../../formats/option';
+import type { WRITTEN_FORMATS } from '../../formats/registry';
+import type { Output } from '../../formats/writer';
+import { COLUMN_IDS } from '../table/sorting';
+
+/** Which tensors go out, and in what order. */
+export const CHOICE_OPTIONS = [
+  { name: 'tensor', label: 'Tensors', type: 'tensors', help: 'Only the tensor of this name. Repeat it for more.' },
+  { name: 'filter', label: 'Filter', type: 'text', help: 'Only tensors whose name has all of these words.' },
+  { name: 'regex', label: 'Regular expression', type: 'switch', help: 'The filter is a regular expression.' },
+  { name: 'dtype', label: 'Dtype', type: 'text', argument: 'dtype', help: 'Only tensors of this type.' },
+  {
+    name: 'sort',
+    label: 'Order',
+    type: 'choice',
+    argument: 'column',
+    choices: COLUMN_IDS,
+    help: "Write in the order of a column of the table, not in the source's.",
+  },
+  { name: 'descending', label: 'Descending', type: 'switch', help: 'Sort from high to low.' },
+] as const satisfies Option[];
+
+/** What is done to them. */
+export const CHANGE_OPTIONS = [
+  { name: 'dropOptimizer', label: 'Drop optimizer state', type: 'switch', help: "Leave out the optimizer's state." },
+  {
+    name: 'tidyNames',
+    label: 'Tidy names first',
+    type: 'switch',
+    help: 'Shorten object paths, and strip the prefixes module., arg: and aux:.',
+  },
+  {
+    name: 'rename',
+    label: 'Rename',
+    type: 'renames',
+    help: 'Replace the regular expression FROM in names. In TO, $1 or \\1 is its first group. Repeat it for more.',
+  },
+  {
+    name: 'cast',
+    label: 'Cast floats',
+    type: 'choice',
+    argument: 'dtype',
+    choices: FLOAT_TYPES,
+    help: 'Cast all floats to this type.',
+  },
+  {
+    name: 'permute',
+    label: 'Permute: axes',
+    type: 'text',
+    argument: 'axes',
+    help: `An order of axes for each rank, such as "1,0; 3,2,0,1", or ${PERMUTE_PRESETS.map(({ id }) => id).join(' or ')}.`,
+  },
+  {
+    name: 'permuteNames',
+    label: 'Permute: pattern',
+    type: 'text',
+    argument: 'pattern',
+    help: 'Permute only tensors whose stored name matches this regular expression.',
+  },
+] as const satisfies Option[];
+
+export const TENSOR_OPTIONS = [...CHOICE_OPTIONS, ...CHANGE_OPTIONS] as const;
+
+type FormatOption = (typeof WRITTEN_FORMATS)[number]['outputs'][number]['options'][number];
+
+/** The same for the page, the command and the library. What is left out takes the dialog's default. */
+export interface ConvertRequest extends Given<(typeof TENSOR_OPTIONS)[number] | FormatOption> {
+  /** A format's id, or another target that a format declares. */
+  to?: string;
+  /** Which of the target's outputs, where it has several. */
+  content?: string;
+  /** What the files' names begin with. */
+  name?: string;
+}
+
+export function optionsOf(output: Output): readonly Option[] {
+  return output.from === 'tensors' ? [...TENSOR_OPTIONS, ...output.options] : output.options;
+}
+
+/** An empty field and a box that is not ticked say nothing. */
+export function isGiven(value: unknown): boolean {
+  return value !== undefined && value !== '' && value !== false;
+}

@@ -1,0 +1,95 @@
+// Which of the formats' outputs a source can become, which is the default, and what its files are called.
+import { isImagePath } from '../../codecs/image-type';
+import { baseName, withoutExtension } from '../../core/io/paths';
+import { fail } from '../../core/model/problem';
+import { listed } from '../../core/text/humanize';
+import type { Format } from '../../formats/format';
+import { WRITTEN_FORMATS } from '../../formats/registry';
+import type { Output } from '../../formats/writer';
+import type { Inspection } from '../open/inspection';
+import type { FileOrigin } from '../open/origin';
+import type { ConvertRequest } from './options';
+
+const EXTENSIONS = /(\.(safetensors|index|json|npz|npy|rec|pbr|ckpt|pt|pth|bin|tar|gguf|onnx|params|metadata))+$/i;
+const NOT_IN_NAMES = /[/\\:*?"<>|\p{Cc}\p{Cf}]/gu;
+
+/** What there is to convert. A folder of images has no checkpoint. */
+export interface ConversionSource {
+  origin: FileOrigin;
+  inspection?: Inspection;
+}
+
+export interface Offer {
+  format: Format;
+  output: Output;
+  /** What `to` chooses. */
+  target: { id: string; label: string };
+  /** For messages: the target, with the content where there are several. */
+  title: string;
+}
+
+/** Targets that are no format come first. */
+export const ALL_OFFERS: readonly Offer[] = WRITTEN_FORMATS.flatMap((format: Format) =>
+  (format.outputs ?? []).map((output, _, all) => ({
+    format,
+    output,
+    target: output.target ?? { id: format.id, label: format.name },
+    title: output.target?.id ?? (all.length > 1 ? `${format.id} (${output.id})` : format.id),
+  })),
+).sort((a, b) => Number(!a.output.target) - Number(!b.output.target));
+
+/** What the source lacks for this output, if anything. */
+function lackFor({ format, output }: Offer, { origin, inspection }: ConversionSource): string | undefined {
+  if (output.from === 'images') return origin.fileSet.all.some(({ path }) => isImagePath(path)) ? undefined : 'images';
+  if (!inspection) return 'a checkpoint';
+  const ownRecords = inspection.checkpoint.records !== undefined && inspection.found.format.id === format.id;
+  if (output.from === 'records') return ownRecords ? undefined : `a ${format.name} file`;
+  // Records that hold no tensors go into other formats as bytes.
+  const hasTensors = inspection.entries.length > 0 || (output.from === 'tensors' && !ownRecords);
+  return hasTensors ? undefined : 'tensors';
+}
+
+export function offersFor(source: ConversionSource): Offer[] {
+  return ALL_OFFERS.filter((offer) => lackFor(offer, source) === undefined);
+}
+
+export function chooseOffer(source: ConversionSource, { to, content }: ConvertRequest): Offer {
+  const ofTarget = ALL_OFFERS.filter(({ target }) => !to || target.id === to);
+  if (ofTarget.length === 0) {
+    const targets = new Set(ALL_OFFERS.map(({ target }) => target.id));
+    fail('bad-option', `"${to}" cannot be written. The targets are ${listed([...targets])}.`);
+  }
+  const asked = ofTarget.filter(({ output }) => !content || output.id === content);
+  if (asked.length === 0) {
+    const contents = new Set(ofTarget.map(({ output }) => output.id));
+    fail('bad-option', `There is no content "${content}"${to ? ` for ${to}` : ''}, only ${listed([...contents])}.`);
+  }
+  const possible = asked.filter((offer) => lackFor(offer, source) === undefined);
+  const keepsTensors =
+    !to && source.inspection?.entries.length ? possible.find(({ output }) => output.from === 'tensors') : undefined;
+  const name = source.inspection?.found.name ?? 'what was given';
+  return (
+    keepsTensors ??
+    possible.at(0) ??
+    fail(
+      'bad-option',
+      `${asked[0].title} is written from ${lackFor(asked[0], source)}, so it cannot be made of ${name}.`,
+    )
+  );
+}
+
+/** Apart from the source's name, whatever the target, unless the output goes with the source. */
+export function defaultName({ inspection }: ConversionSource, { output }: Offer): string {
+  if (!inspection || output.from === 'images') return 'images';
+  const source = baseName(inspection.found.name.replace(/\/$/, ''));
+  const stem = output.companion ? withoutExtension(source) : source.replace(EXTENSIONS, '');
+  const safe = stem.replace(NOT_IN_NAMES, '_').replace(/^\.+/, '') || 'checkpoint';
+  return output.companion ? safe : `${safe}-converted`;
+}
+
+export function checkedName(name: string): string {
+  const stem = name.trim();
+  if (stem === '' || stem.startsWith('.') || stem.search(NOT_IN_NAMES) >= 0)
+    fail('bad-option', 'The name must not be empty, begin with a dot, or have any of / \\ : * ? " < > | in it.');
+  return stem;
+}

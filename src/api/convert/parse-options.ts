@@ -1,0 +1,85 @@
+import { PERMUTE_PRESETS } from '../../convert/permute';
+import type { Changes, FloatType } from '../../convert/request';
+import { fail } from '../../core/model/problem';
+import type { Ranges } from '../../core/model/records';
+import { listed } from '../../core/text/humanize';
+import { parseAxes, parseInteger, parseSize } from '../../core/text/typed';
+import type { Option } from '../../formats/option';
+import type { OutputTensor } from '../../formats/writer';
+import { isGiven, optionsOf, type ConvertRequest } from './options';
+import { ALL_OFFERS, type Offer } from './outputs';
+
+const EVERY_OUTPUT_TAKES = ['to', 'content', 'name'];
+
+/** Reads the options that refer to the source. */
+interface Resolvers {
+  tensor(name: string): OutputTensor;
+  records(typed: string): Ranges;
+}
+
+/** An option that would have no effect is refused, not ignored. */
+export function checkApplicable(request: ConvertRequest, offer: Offer): void {
+  const has = ({ output }: Offer, key: string): boolean => optionsOf(output).some(({ name }) => name === key);
+  for (const [key, value] of Object.entries(request)) {
+    if (!isGiven(value) || EVERY_OUTPUT_TAKES.includes(key) || has(offer, key)) continue;
+    const owners = ALL_OFFERS.filter((other) => has(other, key)).map(({ title }) => title);
+    if (owners.length === 0) fail('bad-option', `A conversion has no option "${key}".`);
+    const words = key.replace(/[A-Z]/g, ' $&').toLowerCase();
+    fail('bad-option', `The option "${words}" does nothing for ${offer.title}. It is for ${listed(owners)}.`);
+  }
+}
+
+/** The values of the options that were given, as a writer receives them. */
+export function parseOptions(options: readonly Option[], request: object, resolvers: Resolvers): object {
+  const given = new Map<string, unknown>(Object.entries(request));
+  return Object.fromEntries(
+    options
+      .filter(({ name }) => isGiven(given.get(name)))
+      .map((option) => [option.name, parseOption(option, given.get(option.name), resolvers)]),
+  );
+}
+
+function parseOption({ label, type, min = 0, choices = [] }: Option, value: unknown, resolvers: Resolvers): unknown {
+  const text = String(value);
+  switch (type) {
+    case 'integer':
+      return parseInteger(text, min, label);
+    case 'size':
+      return parseSize(text, label);
+    case 'choice':
+      return choices.includes(text)
+        ? text
+        : fail('bad-option', `${label}: "${text}" is none of ${listed(choices, Infinity)}.`);
+    case 'tensor':
+      return resolvers.tensor(text);
+    case 'records':
+      return text.trim() === '' ? undefined : resolvers.records(text);
+    case 'switch':
+      return value === true || fail('bad-option', `${label} must be true or false.`);
+    case 'tensors':
+    case 'renames':
+      return Array.isArray(value) ? value : fail('bad-option', `${label} must be a list.`);
+    case 'text':
+      return text;
+  }
+}
+
+export function changesOf({
+  dropOptimizer,
+  tidyNames,
+  rename,
+  cast,
+  permute = '',
+  permuteNames,
+}: ConvertRequest): Changes {
+  const preset = PERMUTE_PRESETS.find(({ id }) => id === permute);
+  const orders = permute.trim() === '' ? [] : parseAxes(preset?.axes ?? permute);
+  const pattern = permuteNames ?? preset?.pattern ?? '';
+  return {
+    dropOptimizer,
+    tidyNames,
+    rename,
+    cast: cast ? (cast as FloatType) : undefined,
+    permute: orders.length > 0 || pattern !== '' ? { pattern, orders } : undefined,
+  };
+}

@@ -1,0 +1,54 @@
+// What the dialog can offer for the open files.
+import { chooseOffer, defaultName, offersFor, type ConversionSource } from '../../api/convert/outputs';
+import { PERMUTE_PRESETS, type PermutePreset } from '../../convert/permute';
+import { FLOAT_TYPES } from '../../convert/request';
+import { groupBy } from '../../core/collections';
+import type { Option } from '../../formats/option';
+
+export interface ConvertMenu {
+  targets: MenuTarget[];
+  defaultTarget: string;
+  /** The output that packs images, if there are any. */
+  packing?: { to: string; content: string };
+  casts: readonly string[];
+  presets: readonly PermutePreset[];
+}
+
+export interface MenuTarget {
+  id: string;
+  label: string;
+  /** The first is the default. */
+  outputs: MenuOutput[];
+}
+
+export interface MenuOutput {
+  id: string;
+  label: string;
+  defaultName: string;
+  options: readonly Option[];
+  /** It takes the options that all tensor formats share. */
+  changesTensors: boolean;
+  packsImages: boolean;
+}
+
+export function menuOf(source: ConversionSource): ConvertMenu {
+  const offers = offersFor(source);
+  const packer = offers.find(({ output }) => output.from === 'images');
+  return {
+    targets: [...groupBy(offers, ({ target }) => target.id).values()].map((own) => ({
+      ...own[0].target,
+      outputs: own.map((offer) => ({
+        id: offer.output.id,
+        label: offer.output.label,
+        defaultName: defaultName(source, offer),
+        options: offer.output.options,
+        changesTensors: offer.output.from === 'tensors' && Boolean(source.inspection?.entries.length),
+        packsImages: offer.output.from === 'images',
+      })),
+    })),
+    defaultTarget: chooseOffer(source, {}).target.id,
+    packing: packer && { to: packer.target.id, content: packer.output.id },
+    casts: FLOAT_TYPES,
+    presets: PERMUTE_PRESETS,
+  };
+}
