@@ -53,10 +53,17 @@ test('cells that no slice covers say so', async ({ page }) => {
   await expect(marked).toHaveText(/^\[33, 2\] = -?\d/);
   await grid(page, 'Values').press('ArrowDown');
   await expect(marked).toHaveText('[34, 2] = missing');
-  for (const text of ['100, 0', 'last']) {
+  for (const [text, refusal] of [
+    ['100', 'Not inside [100, 8]'],
+    ['0, -9', 'Not inside [100, 8]'],
+    ['1, 2, 3', 'Too many numbers for 2 axes'],
+    ['0:2', 'Type a whole number for each axis'],
+    ['1.5', 'Type a whole number for each axis'],
+    ['x', 'Type a whole number for each axis'],
+  ]) {
     await enter(page, 'Go to index', '0');
     await enter(page, 'Go to index', text);
-    await expect(section(page, 'Values').getByRole('alert')).toHaveText('Not inside [100, 8]');
+    await expect(section(page, 'Values').getByRole('alert')).toHaveText(refusal);
   }
 });
 
