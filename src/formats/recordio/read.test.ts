@@ -56,7 +56,7 @@ test.each(Object.keys(TEXT_ENCODINGS))('an .idx and an .lst of many pages can be
     'a.lst': encode(linesOf(8000, (line) => `${line}\t1.0\t\u010a café/${line}.jpg`)),
   });
   const session = await scannedSession(files);
-  expect(session.overview().problems).toEqual([]);
+  expect(session.overview().problems).toMatchObject([{ message: expect.stringContaining('lacks, for 8,000 records') }]);
   for (const key of [0, 4321, 7999]) {
     const number = session.findRecord(new Job(), String(key));
     const [row] = await session.recordRows(new Job(), number, number + 1);

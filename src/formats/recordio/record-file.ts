@@ -11,6 +11,9 @@ import { firstIndex } from '../../core/search';
 import { HEADER_BYTES, payloadOf, readFrame, type Dialect } from './framing';
 import { decodeAs, type Guess } from './payloads/guess-payload';
 import { KeyIndex } from './companions/key-index';
+import { LabelTable } from './companions/label-table';
+import type { ListLine } from './companions/list-line';
+import { matchList, notingHeaders, type ListMatch } from './companions/list-match';
 import { NameList } from './companions/name-list';
 import type { Survey } from './payloads/payload-kind';
 import { withReadLimit } from './walk/resync';
@@ -32,6 +35,8 @@ interface RecordStorage {
   damage: readonly ByteRange[];
   /** Greater than every number that is a key. */
   nextKey: number;
+  /** The `.lst`, if there is one, and what came of holding it against the records. */
+  list?: { file: string; used: boolean; addsLabels: boolean };
 }
 
 /** The records that the walk has reached come first, and then those that only the `.idx` knows of so far. */
@@ -44,6 +49,9 @@ export class RecordFile implements RecordSet {
   #walk: Walk;
   #keys: KeyIndex | undefined;
   #names: NameList | undefined;
+  /** What the walked records say of themselves, until the `.lst` has been held against it. */
+  #headers = new LabelTable();
+  #match: ListMatch | undefined;
 
   constructor(source: ByteSource, companions: Companions, guess: Guess) {
     this.file = source.path;
@@ -64,6 +72,9 @@ export class RecordFile implements RecordSet {
       this.#guess = { ...this.#guess, dialect: 'ml-io' };
       [this.#survey, this.#walk] = this.#startWalk();
     }
+    this.#match ??=
+      this.#names && matchList(this.#names, this.#headers, this.file, this.#keys && ((at) => this.keyOf(at)));
+    this.#headers = new LabelTable();
     const found = this.#survey.finish?.(this);
     return {
       tensors: found?.tensors ?? [],
@@ -72,14 +83,14 @@ export class RecordFile implements RecordSet {
       problems: [
         ...damageProblems(this.#walk, this.file, size),
         ...(idx && this.#keys ? indexProblems(this.#walk, this.#keys, this.file, idx.path, size) : []),
-        ...[this.#keys, this.#names, found].flatMap((part) => part?.problems ?? []),
+        ...[this.#keys, this.#names, this.#match, found].flatMap((part) => part?.problems ?? []),
       ],
     };
   }
 
   summary(): RecordSummary {
     const { offsets, multipart, bytes } = this.#walk;
-    const labels = this.#survey.labels?.();
+    const labels = this.#survey.labels?.() ?? this.#match?.labels;
     return {
       count: this.#count,
       walked: offsets.length,
@@ -88,14 +99,19 @@ export class RecordFile implements RecordSet {
       bytes,
       payload: this.#guess.kind.name,
       hasKeys: this.#companions.idx !== undefined,
-      hasNames: this.#companions.lst !== undefined,
+      hasNames: this.#usesList && (this.#names?.hasPaths ?? true),
       hasImages: this.#guess.hasImages,
       labels: labels?.distinct === 0 ? undefined : labels,
     };
   }
 
   storage(): RecordStorage {
-    return { dialect: this.#guess.dialect, damage: this.#walk.damage, nextKey: this.#keys?.nextKey ?? 0 };
+    const list = this.#names && {
+      file: this.#names.file,
+      used: this.#usesList,
+      addsLabels: this.#match?.addsLabels ?? false,
+    };
+    return { dialect: this.#guess.dialect, damage: this.#walk.damage, nextKey: this.#keys?.nextKey ?? 0, list };
   }
 
   place(record: number): ByteRange {
@@ -158,7 +174,28 @@ export class RecordFile implements RecordSet {
 
   #startWalk(): [Survey, Walk] {
     const survey = this.#guess.kind.survey?.(this.file) ?? NO_SURVEY;
-    return [survey, new Walk(withReadLimit(this.#source), this.#guess.dialect, survey)];
+    this.#headers = new LabelTable();
+    const visitor = this.#companions.lst ? notingHeaders(this.#guess.kind, survey, this.#headers) : survey;
+    return [survey, new Walk(withReadLimit(this.#source), this.#guess.dialect, visitor)];
+  }
+
+  get #usesList(): boolean {
+    return this.#match ? this.#match.by !== undefined : this.#companions.lst !== undefined;
+  }
+
+  /** Until the whole list has been checked, a line must at least agree with its own record. */
+  async #listLine(
+    key: string | undefined,
+    own: { id?: string; labels: number[] } | undefined,
+  ): Promise<ListLine | undefined> {
+    if (!this.#names || !this.#usesList) return undefined;
+    const byKey = this.#match ? this.#match.by === 'key' : this.#names.kind === 'insightface';
+    const id = byKey ? key : (own?.id ?? key);
+    const line = id === undefined ? undefined : await this.#names.lineOf(Number(id));
+    if (this.#match || !own || !line?.labels.length) return line;
+    return Math.fround(line.labels[0]) === own.labels[0] && (byKey || key === undefined || key === id)
+      ? line
+      : undefined;
   }
 
   get #count(): number {
@@ -182,17 +219,19 @@ export class RecordFile implements RecordSet {
     if (typeof frame === 'string') return { number, offset, key };
     const payload = payloadOf(this.#source, frame, this.#guess.dialect);
     const brief = await this.#guess.kind.brief?.(payload);
-    const id = brief?.id ?? key;
+    const line = await this.#listLine(key, brief);
+    const labelled =
+      line && line.labels.length > (brief?.labels.length ?? 0) ? { ...line, labelType: 'double' as const } : brief;
     return {
       number,
       offset,
       key,
       length: payload.size,
       parts: frame.parts.length,
-      name: id === undefined ? undefined : await this.#names?.nameOf(Number(id)),
-      labels: brief && {
-        first: brief.labels.slice(0, maxLabels).map((label) => floatText(label, brief.labelType)),
-        count: brief.labels.length,
+      name: line?.path || undefined,
+      labels: labelled && {
+        first: labelled.labels.slice(0, maxLabels).map((label) => floatText(label, labelled.labelType)),
+        count: labelled.labels.length,
       },
     };
   }

@@ -1,63 +1,73 @@
 import { textPages } from '../../../codecs/text/text-file';
 import type { ByteSource } from '../../../core/io/byte-source';
 import type { Job } from '../../../core/io/job';
-import { counted, grouped } from '../../../core/text/humanize';
 import { warning, type Problem } from '../../../core/model/problem';
 import { firstIndex } from '../../../core/search';
-import { Column, ColumnLookup } from '../column';
+import { counted, grouped } from '../../../core/text/humanize';
+import { ColumnLookup } from '../column';
+import { LabelTable } from './label-table';
+import { kindOfLine, parseLine, type ListKind, type ListLine } from './list-line';
 
-/** Not one pattern, which would take quadratic time on a long run of spaces. */
-function parseLine(line: string): { id: number; path: string } | undefined {
-  const text = line.trim();
-  const id = /^(\d{1,15}) *\t/.exec(text)?.[1];
-  return id === undefined ? undefined : { id: Number(id), path: text.slice(text.lastIndexOf('\t') + 1) };
-}
+const LAYOUTS = { im2rec: 'an id, labels and a path', insightface: 'a flag, a path and a label' };
 
-/** An `.lst` file: `id<TAB>label…<TAB>path` lines. Only the ids are held; a path is read again when it is wanted. */
+/** An `.lst` file. Its paths and labels are not held, but read again when they are wanted. */
 export class NameList {
   readonly problems: Problem[] = [];
+  readonly table = new LabelTable();
+  readonly file: string;
+  /** That of the first line that has one. */
+  kind: ListKind | undefined;
+  hasPaths = false;
   readonly #source: ByteSource;
-  readonly #ids = new Column(Float64Array);
   readonly #pages: { offset: number; firstEntry: number }[] = [];
   #lookup: ColumnLookup | undefined;
-  #recent: { page: number; names: string[] } | undefined;
+  #recent: { page: number; lines: ListLine[] } | undefined;
 
   private constructor(source: ByteSource) {
     this.#source = source;
+    this.file = source.path;
   }
 
   static async read(source: ByteSource, job: Job): Promise<NameList> {
     const list = new NameList(source);
-    let [lineNumber, badLines, firstBad] = [0, 0, 0];
+    let [lineNumber, blankLines, badLines, firstBad] = [0, 0, 0, 0];
     for await (const { offset, length, lines } of textPages(source)) {
-      list.#pages.push({ offset, firstEntry: list.#ids.length });
+      list.#pages.push({ offset, firstEntry: list.table.ids.length });
       for (const line of lines) {
         lineNumber++;
-        const entry = parseLine(line);
-        if (entry) list.#ids.push(entry.id);
-        else if (line.trim() !== '' && badLines++ === 0) firstBad = lineNumber;
+        list.kind ??= kindOfLine(line);
+        const entry = list.kind && parseLine(line, list.kind);
+        if (entry) list.table.push(entry.id ?? lineNumber - blankLines, entry.labels);
+        else if (line.trim() === '') blankLines++;
+        else if (badLines++ === 0) firstBad = lineNumber;
+        list.hasPaths ||= Boolean(entry?.path);
       }
       await job.step(length);
     }
     if (badLines > 0) {
-      const message = `${source.path} has ${counted(badLines, 'line')} other than an id, labels and a path with tabs between them, first at line ${grouped(firstBad)}. Those were left out.`;
+      const message = `${source.path} has ${counted(badLines, 'line')} other than ${LAYOUTS[list.kind ?? 'im2rec']} with tabs between them, first at line ${grouped(firstBad)}. Those were left out.`;
       list.problems.push(warning('index-mismatch', message, { file: source.path }));
     }
     return list;
   }
 
-  async nameOf(id: number): Promise<string | undefined> {
-    const entry = (this.#lookup ??= new ColumnLookup(this.#ids)).find(id);
-    if (entry === undefined) return undefined;
-    const page = firstIndex(this.#pages.length, (number) => this.#pages[number].firstEntry > entry) - 1;
-    return (await this.#namesOn(page))[entry - this.#pages[page].firstEntry];
+  /** The row of `table` that has this id. */
+  find(id: number): number | undefined {
+    return (this.#lookup ??= new ColumnLookup(this.table.ids)).find(id);
   }
 
-  async #namesOn(page: number): Promise<string[]> {
-    if (this.#recent?.page === page) return this.#recent.names;
+  async lineOf(id: number): Promise<ListLine | undefined> {
+    const entry = this.find(id);
+    if (entry === undefined) return undefined;
+    const page = firstIndex(this.#pages.length, (number) => this.#pages[number].firstEntry > entry) - 1;
+    return (await this.#linesOn(page))[entry - this.#pages[page].firstEntry];
+  }
+
+  async #linesOn(page: number): Promise<ListLine[]> {
+    if (this.#recent?.page === page) return this.#recent.lines;
     for await (const { lines } of textPages(this.#source, this.#pages[page].offset)) {
-      this.#recent = { page, names: lines.flatMap((line) => parseLine(line)?.path ?? []) };
-      return this.#recent.names;
+      this.#recent = { page, lines: lines.flatMap((line) => parseLine(line, this.kind ?? 'im2rec') ?? []) };
+      return this.#recent.lines;
     }
     return [];
   }

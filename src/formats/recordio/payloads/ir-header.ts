@@ -4,6 +4,7 @@ import { IMAGE_HEAD_BYTES, imageTypeOf } from '../../../codecs/image-type';
 import { readUpTo, type ByteSource } from '../../../core/io/byte-source';
 import { uint32At } from '../../../core/io/bytes';
 import { floatText } from '../../../core/text/element-text';
+import { MAX_COMPARED_LABELS } from '../companions/label-table';
 import { LabelCounter } from '../walk/label-counter';
 import type { PayloadKind, Sample } from './payload-kind';
 
@@ -58,6 +59,21 @@ export const irHeader: PayloadKind = {
   async brief(payload) {
     const header = await readHeader(payload);
     return header && { labels: header.labels, labelType: 'single', id: String(header.id) };
+  },
+
+  header: {
+    maxBytes: IR_HEADER_BYTES + 4 * MAX_COMPARED_LABELS,
+    read(bytes, at, length) {
+      const offset = contentOffset(bytes, at, length);
+      if (offset === undefined) return undefined;
+      const view = new DataView(bytes.buffer, bytes.byteOffset + at);
+      const flag = view.getUint32(0, true);
+      const labels = flag === 0 ? [view.getFloat32(4, true)] : [];
+      for (let label = 0; label < Math.min(flag, MAX_COMPARED_LABELS); label++)
+        labels.push(view.getFloat32(IR_HEADER_BYTES + 4 * label, true));
+      const id = view.getUint32(8, true) + 2 ** 32 * view.getUint32(12, true);
+      return { id, labels, labelCount: flag || 1, hasContent: offset < length };
+    },
   },
 
   async decode(payload) {

@@ -17,10 +17,20 @@ export interface PayloadKind {
   fits(sample: Sample): boolean;
   /** A record's labels and its own id, where it has them. */
   brief?(payload: ByteSource): Promise<{ labels: number[]; labelType: 'single' | 'double'; id?: string } | undefined>;
+  /** The same during a walk, where it can be had from a payload's first bytes. */
+  header?: { maxBytes: number; read(bytes: Uint8Array, at: number, length: number): PayloadHeader | undefined };
   /** Undefined for a payload that is not of this kind after all. */
   decode?(payload: ByteSource): Promise<DecodedRecord | undefined>;
   /** Starts gathering what only all the records together can tell. */
   survey?(file: string): Survey;
+}
+
+interface PayloadHeader {
+  id: number;
+  /** The first of `labelCount`. */
+  labels: number[];
+  labelCount: number;
+  hasContent: boolean;
 }
 
 export interface Survey extends PayloadVisitor {
