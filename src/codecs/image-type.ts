@@ -14,7 +14,17 @@ export function imageTypeOf(head: Uint8Array): ImageType | undefined {
   return undefined;
 }
 
-/** Whether a name is that of a picture which MXNet can decode. A hidden file, such as macOS's `._cat.jpg`, is none. */
+/** Few browsers can show one, so it has no `ImageType`. */
+export function isTiff(head: Uint8Array): boolean {
+  return hasMagic(head, 'II*\0') || hasMagic(head, 'MM\0*');
+}
+
+/** Such as macOS's `._cat.jpg`, or Jupyter's copies in `.ipynb_checkpoints`. The folder that was given may have any name. */
+export function isHiddenPath(path: string): boolean {
+  return /(^|\/)\.[^/]*$|\/(\.[^/]*|__MACOSX|@eaDir)\/|^(\.ipynb_checkpoints|__MACOSX)\//.test(path);
+}
+
+/** Whether a name is that of a picture which MXNet can decode. */
 export function isImagePath(path: string): boolean {
-  return /(^|\/)[^./][^/]*\.(jpe?g|png|bmp|webp)$/i.test(path);
+  return /\.(jpe?g|jpe|jfif|png|bmp|webp|tiff?)$/i.test(path) && !isHiddenPath(path);
 }

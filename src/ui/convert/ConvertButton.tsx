@@ -4,14 +4,24 @@ import { onDemand } from '../widgets/on-demand';
 
 const ConvertDialog = onDemand(async () => (await import('./ConvertDialog')).ConvertDialog);
 
-export function ConvertButton({ children }: { children: ReactNode }): ReactNode {
+interface Props {
+  children: ReactNode;
+  /** A second way in, for images that lie beside the open checkpoint. */
+  packing?: boolean;
+}
+
+export function ConvertButton({ children, packing = false }: Props): ReactNode {
   const [open, setOpen] = useState(false);
   return (
     <>
-      <button className="primary" data-testid="convert" onClick={() => setOpen(true)}>
+      <button
+        className={packing ? 'link push' : 'primary'}
+        data-testid={packing ? undefined : 'convert'}
+        onClick={() => setOpen(true)}
+      >
         {children}
       </button>
-      <Boundary>{open && <ConvertDialog packing={false} onClose={() => setOpen(false)} />}</Boundary>
+      <Boundary>{open && <ConvertDialog packing={packing} onClose={() => setOpen(false)} />}</Boundary>
     </>
   );
 }

@@ -4,6 +4,7 @@ import type { CheckpointOverview, Overview } from '../../client/types';
 import { counted, roughCount } from '../../core/text/humanize';
 import '../charts/charts.css';
 import { CompareTab } from '../compare/CompareTab';
+import { PackOffer } from '../convert/PackOffer';
 import { FilesTab } from '../files/FilesTab';
 import { HealthTab } from '../health/HealthTab';
 import { MetadataTab } from '../metadata/MetadataTab';
@@ -79,6 +80,7 @@ export function Workspace({ overview, checkpoint }: { overview: Overview; checkp
           </button>
         </p>
       )}
+      <PackOffer overview={overview} />
       {tabs.map(({ id, content }) => (
         <TabPanel key={id} id={id} className="tab-panel">
           <Boundary>{content}</Boundary>

@@ -1,5 +1,6 @@
 // A subset or a repaired copy of a record file, and a fresh index.
 import { sumOf } from '../../../core/collections';
+import { baseName, withoutExtension } from '../../../core/io/paths';
 import type { Note, OutputFile, OutputPlan } from '../../../core/model/output';
 import { counted, grouped } from '../../../core/text/humanize';
 import type { Ranges } from '../../../core/model/records';
@@ -11,7 +12,7 @@ import { indexFile } from './text-output';
 
 export function planCopy(records: RecordFile, ranges: Ranges, stem: string): OutputPlan {
   const { payload, multipart, hasNames } = records.summary();
-  const { dialect } = records.storage();
+  const { dialect, list } = records.storage();
   const keepsWhole = payload === sageMaker.name && (dialect === 'ml-io' || multipart === 0);
   const writer = new RecordWriter();
   async function* bytes(): AsyncGenerator<Uint8Array> {
@@ -31,7 +32,12 @@ export function planCopy(records: RecordFile, ranges: Ranges, stem: string): Out
       : "dmlc's dialect, with the same payloads";
     notes.push({ kind: 'change', message: `${records.file} is cut into parts as ML-IO does it. The copy has ${how}.` });
   }
-  if (hasNames)
+  if (list?.addsLabels)
+    notes.push({
+      kind: 'loss',
+      message: `The labels that only ${list.file} has are not in the copy. Put a copy of it beside the output, as ${stem}.lst.`,
+    });
+  else if (hasNames)
     notes.push({ kind: 'info', message: `For file names, put a copy of the .lst beside it as ${stem}.lst.` });
   return {
     files: [{ name: `${stem}.rec`, size, estimated: !keepsWhole, bytes }, index.file],
@@ -49,7 +55,14 @@ export function planIndex(records: RecordFile, stem: string): OutputPlan {
     bytes,
     (at) => records.place(at).offset,
   );
-  return { files: [file], notes: [...damageLoss(records), ...notes], afterwards };
+  const source = baseName(records.file);
+  const pairing: Note = [source, withoutExtension(source)].includes(stem)
+    ? { kind: 'info', message: `Put ${file.name} beside ${source}, where readers look for it.` }
+    : {
+        kind: 'warning',
+        message: `Readers will not find ${file.name}: they look for ${withoutExtension(source)}.idx beside ${source}.`,
+      };
+  return { files: [file], notes: [...damageLoss(records), pairing, ...notes], afterwards };
 }
 
 /** Records keep their keys. Those that have none are numbered, from past the highest key. */

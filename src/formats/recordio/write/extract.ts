@@ -1,4 +1,5 @@
 // Records as the files of a zip, with a table of their labels.
+import { isTiff } from '../../../codecs/image-type';
 import { csvLine } from '../../../codecs/text/csv';
 import { zipBytes, type ZipInput } from '../../../containers/zip/write';
 import { readUpTo, subSource, type ByteSource } from '../../../core/io/byte-source';
@@ -58,9 +59,21 @@ export function planExtract(records: RecordFile, ranges: Ranges, stem: string): 
   const contents = `${counted(countIn(ranges), 'file')}, and ${LABELS_FILE} with each one's record, key and labels`;
   return {
     files: [{ name: `${stem}.zip`, size, estimated: true, bytes: () => zipBytes(members()) }],
-    notes: [...damageLoss(records), { kind: 'info', message: `The zip has ${contents}.` }],
+    notes: [...damageLoss(records), ...listNotes(records), { kind: 'info', message: `The zip has ${contents}.` }],
     afterwards: () => (renamed > 0 ? [renamedNote()] : []),
   };
+}
+
+function listNotes(records: RecordFile): Note[] {
+  const { list } = records.storage();
+  if (list?.used === false) {
+    const message = `The files are named by their record numbers, because ${list.file} does not match ${records.file}.`;
+    return [{ kind: 'warning', message }];
+  }
+  if (!list?.addsLabels) return [];
+  return [
+    { kind: 'info', message: `${LABELS_FILE} has the labels of ${list.file}, some of which ${records.file} lacks.` },
+  ];
 }
 
 async function* rowsIn(records: RecordFile, ranges: Ranges, maxLabels: number): AsyncGenerator<RecordRow> {
@@ -70,6 +83,7 @@ async function* rowsIn(records: RecordFile, ranges: Ranges, maxLabels: number): 
 async function extensionOf(content: ByteSource, image: ImageType | undefined): Promise<string> {
   if (image) return image.extension;
   const sample = { head: await readUpTo(content, 0, TEXT_HEAD_BYTES), length: content.size };
+  if (isTiff(sample.head)) return 'tif';
   if (tensorRecords.fits(sample)) return 'safetensors';
   return content.size > 0 && isText(sample) ? 'txt' : 'bin';
 }

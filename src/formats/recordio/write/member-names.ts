@@ -2,7 +2,7 @@
 import { decodeText, encodeText } from '../../../core/io/bytes';
 
 /** Every file that we name ends in one of these, and no folder does, so the two never collide. */
-const FILE_EXTENSION = /\.(jpe?g|png|gif|webp|bmp|bin|txt|csv|safetensors)$/i;
+const FILE_EXTENSION = /\.(jpe?g|jpe|jfif|tiff?|png|gif|webp|bmp|bin|txt|csv|safetensors)$/i;
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)/i;
 /** File systems allow 255, and a number and an extension may be added. */
 const MAX_PART_BYTES = 200;
@@ -17,7 +17,13 @@ export class MemberNames {
     const folders = wanted.split(/[/\\]/).filter((part) => !/^\.{0,2}$/.test(part));
     const file = folders.pop() ?? '';
     const given = FILE_EXTENSION.exec(file)?.[0] ?? '';
-    const ending = given.toLowerCase().replace('jpeg', 'jpg') === `.${extension}` ? given : `.${extension}`;
+    const ending =
+      given
+        .toLowerCase()
+        .replace(/jpeg?|jfif/, 'jpg')
+        .replace('tiff', 'tif') === `.${extension}`
+        ? given
+        : `.${extension}`;
     const safeFolders = folders.slice(-MAX_PARTS).map((folder) => safePart(folder).replace(FILE_EXTENSION, '$&_'));
     let stem = [...safeFolders, safePart(file.slice(0, file.length - given.length)) || String(record)].join('/');
     while (!this.#take(stem + ending)) stem += `-${record}`;

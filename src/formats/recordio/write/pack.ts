@@ -1,8 +1,8 @@
 // Packs pictures as MXNet's `im2rec.py --recursive --no-shuffle --pass-through` does.
-import { IMAGE_HEAD_BYTES, imageTypeOf, isImagePath } from '../../../codecs/image-type';
+import { IMAGE_HEAD_BYTES, imageTypeOf, isHiddenPath, isImagePath, isTiff } from '../../../codecs/image-type';
 import { readUpTo, type ByteSource } from '../../../core/io/byte-source';
 import { compareBytes, encodeText } from '../../../core/io/bytes';
-import { entryOf, sumOf } from '../../../core/collections';
+import { entryOf, groupBy, sumOf } from '../../../core/collections';
 import type { Note, OutputPlan } from '../../../core/model/output';
 import { folderOf } from '../../../core/io/paths';
 import { counted, listed } from '../../../core/text/humanize';
@@ -31,7 +31,8 @@ export function planPack(files: readonly ByteSource[], stem: string): OutputPlan
   const skipped: string[] = [];
   async function* bytes(): AsyncGenerator<Uint8Array> {
     for (const [id, { source, label }] of pictures.entries()) {
-      if (!imageTypeOf(await readUpTo(source, 0, IMAGE_HEAD_BYTES))) {
+      const head = await readUpTo(source, 0, IMAGE_HEAD_BYTES);
+      if (!imageTypeOf(head) && !isTiff(head)) {
         skipped.push(source.path);
         continue;
       }
@@ -45,6 +46,7 @@ export function planPack(files: readonly ByteSource[], stem: string): OutputPlan
         },
       });
     }
+    if (packed.length === 0) fail('unsupported', `No file is a picture inside: ${listed(skipped)}.`);
   }
   const skippedNote = (): Note => ({
     kind: 'loss',
@@ -55,9 +57,14 @@ export function planPack(files: readonly ByteSource[], stem: string): OutputPlan
     files: [
       { name: `${stem}.rec`, size, estimated: true, bytes },
       indexFile(stem, { count: images.length, bytes: size }, () => packed.map((id, at) => [id, writer.offsets.at(at)])),
-      { name: `${stem}.lst`, size: sumOf(lines, (line) => encodeText(line).length), bytes: () => textBytes(lines) },
+      {
+        name: `${stem}.lst`,
+        size: sumOf(lines, (line) => encodeText(line).length),
+        estimated: true,
+        bytes: () => textBytes(packed.map((id) => lines[id])),
+      },
     ],
-    notes: packNotes(images, labels),
+    notes: [...leftOut(files), ...packNotes(images, labels)],
     afterwards: () => [...(skipped.length > 0 ? [skippedNote()] : []), writer.exceptNote()],
   };
 }
@@ -74,6 +81,20 @@ function inWalkOrder(images: ByteSource[]): { source: ByteSource; path: string }
     })
     .sort((a, b) => compareBytes(a.order, b.order))
     .map(({ source, path }) => ({ source, path }));
+}
+
+function leftOut(files: readonly ByteSource[]): Note[] {
+  const reasonFor = (path: string): string => {
+    if (isHiddenPath(path)) return 'for being hidden, or in a folder of copies';
+    return /\.gif$/i.test(path)
+      ? 'because MXNet cannot decode GIF'
+      : 'for not being named as JPEG, PNG, BMP, WebP or TIFF';
+  };
+  const paths = files.map(({ path }) => path).filter((path) => !isImagePath(path));
+  return [...groupBy(paths, reasonFor)].map(([reason, own]) => ({
+    kind: 'loss',
+    message: `${counted(own.length, 'file')} left out ${reason}: ${listed(own, 5)}.`,
+  }));
 }
 
 function packNotes(images: ByteSource[], labels: Map<string, number>): Note[] {

@@ -162,7 +162,6 @@ describe('packing', () => {
     const files = await written(plan);
     expect(linesOf(files['out.lst'])).toEqual([
       '0\t0.000000\ttop.jpg',
-      '1\t1.000000\ta/bad.jpg',
       '2\t1.000000\ta/z.jpg',
       '3\t2.000000\ta/deep/1.jpg',
       '4\t3.000000\ta b/1.jpg',
@@ -175,6 +174,21 @@ describe('packing', () => {
     expect(rows[2]).toMatchObject({ name: 'a/deep/1.jpg', labels: { first: ['2'] }, parts: 2 });
     expect(await collect((await records.payload(2)).stream(24, jpeg.length))).toEqual(jpeg);
     expect(plan.afterwards()[0]).toEqual({ kind: 'loss', message: expect.stringContaining('set/a/bad.jpg') });
+  });
+
+  test('says what it leaves out, and makes no class of a hidden folder', async () => {
+    const tiff = encodeText('II*\0....');
+    const others = ['set/.ipynb_checkpoints/a.jpg', 'set/cat/.ipynb_checkpoints/a.jpg', 'set/cat/c.gif', 'set/x.npy'];
+    const contents = {
+      'set/cat/a.jfif': jpeg,
+      'set/dog/b.TIF': tiff,
+      ...Object.fromEntries(others.map((path) => [path, jpeg])),
+    };
+    const plan = planPack(sourcesOf(contents), 'out');
+    expect(linesOf((await written(plan))['out.lst'])).toEqual(['0\t0.000000\tcat/a.jfif', '1\t1.000000\tdog/b.TIF']);
+    const losses = plan.notes.flatMap(({ kind, message }) => (kind === 'loss' ? message : [])).join();
+    for (const path of others) expect(losses).toContain(path);
+    await expect(written(planPack(sourcesOf({ 'a.jpg': 'text' }), 'out'))).rejects.toThrow('No file is a picture');
   });
 
   test('takes pictures by their names', () => {
