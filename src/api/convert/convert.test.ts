@@ -66,13 +66,56 @@ describe('the plan', () => {
     expect(names(reopened)).toEqual(['a/b', '__/up']);
   });
 
-  test('warns of overflow only where rounding reaches infinity', async () => {
-    const session = await built({ fits: [65519, -1], over: [0, -65520], tiny: [1e-9] });
+  test('warns only where rounding reaches infinity or zero', async () => {
+    const session = await built({
+      fits: [65519, -1],
+      over: [0, -65520],
+      tiny: [1e-9],
+      some: [-1, 0, 2 ** -25, 1],
+      kept: [-1, 0, 3e-8],
+      many: Array.from({ length: 5000 }, (_, at) => (at === 7 ? -1e-9 : at - 99)),
+    });
     const { plan, reopened } = await roundTrip(session, tensorRequest('safetensors', { cast: 'float16' }));
-    expect(losses(plan).flatMap(({ tensors }) => tensors ?? [])).toEqual(['over', 'tiny']);
+    expect(losses(plan).flatMap(({ tensors }) => tensors ?? [])).toEqual(['over', 'tiny', 'some', 'many']);
     expect(reopened.tensors.slice(0, 2).map(({ stats }) => [stats.max, stats.negInf])).toEqual([
       [65504, 0],
       [0, 1],
+    ]);
+  });
+
+  test('casts float8 too', async () => {
+    const small = madeCase('safetensors-dtypes').expected.tensors.filter(({ dtype }) => dtype.startsWith('float8'));
+    const { reopened } = await roundTrip(
+      await opened('safetensors-dtypes'),
+      tensorRequest('safetensors', { cast: 'bfloat16' }),
+    );
+    expect(small.length).toBeGreaterThan(1);
+    for (const {
+      name,
+      stats: { min, max, nan, zeros },
+    } of small)
+      expect(reopened.tensors).toContainEqual(
+        expect.objectContaining({ name, dtype: 'bfloat16', stats: expect.objectContaining({ min, max, nan, zeros }) }),
+      );
+  });
+
+  test.each([
+    [{ rename: [{ pattern: 'z', replacement: 'y' }] }, 'Nothing is renamed by "z"'],
+    [{ rename: [{ pattern: '', replacement: 'y' }] }, 'no pattern to replace'],
+    [{ tidyNames: true }, 'Nothing is tidied'],
+    [{ permute: '1,0' }, 'for rank 2, which no tensor has'],
+    [{ permuteNames: 'a' }, 'no order of axes'],
+    [{ filter: 'z' }, 'none passes the filter'],
+    [{ slices: 3 }, 'at most 2 long on it, too short for 3 slices'],
+    [{ slices: 2, axis: 1 }, 'no tensor has an axis 1'],
+    [{ axis: 1 }, 'only 1 slice'],
+    [{ files: 3 }, '2 files will be empty'],
+    [{ cast: 'float16' }, 'load_checkpoint cannot read float16'],
+    [{ name: 'a[1]' }, 'will not find'],
+  ])('warns of %j', async (options, message) => {
+    const { notes } = await (await built({ a: [1, 2] })).plan(new Job(), tensorRequest('tf-v1', options));
+    expect(notes.filter(({ kind }) => kind === 'warning')).toMatchObject([
+      { message: expect.stringContaining(message) },
     ]);
   });
 

@@ -44,7 +44,7 @@ test("any list keeps every rule of lamp's reader", async () => {
     list.tensors.forEach(({ dims = [], dataType, byteOffset, byteLength }, at) => {
       const [code, unit] = TYPES[heads[at].dtype];
       expect([dims, dataType, byteLength]).toEqual([heads[at].shape, code, volume(dims) * unit]);
-      expect(byteOffset % 8).toBe(0);
+      expect(byteOffset % Math.max(8, unit)).toBe(0);
       expect(byteOffset).toBeLessThan(list.byteLength);
       expect(blob.subarray(byteOffset, byteOffset + byteLength)).toEqual(values[at]);
     });

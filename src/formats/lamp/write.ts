@@ -1,6 +1,6 @@
 // A descriptor and a blob, as lamp's own writer lays them out. Each entry also has a `name`, which lamp skips.
 import { encodeText, roundUp } from '../../core/io/bytes';
-import type { DType } from '../../core/model/dtype';
+import { bytesOf, type DType } from '../../core/model/dtype';
 import { numericBytes } from '../../core/tensor/elements';
 import type { OutputPlan } from '../../core/model/output';
 import { metadataLoss } from '../metadata-loss';
@@ -19,8 +19,9 @@ export function plan({ stem, tensors, metadata }: WriteRequest): OutputPlan {
   const location = `${name}.data`;
   let end = 0;
   const entries = tensors.map(({ name, dtype, shape, bytes }) => {
-    const byteOffset = end;
-    end += roundUp(bytes, ALIGNMENT);
+    // lamp maps the blob, and ATen wants each element aligned to its own size.
+    const byteOffset = roundUp(end, Math.max(ALIGNMENT, bytesOf(dtype)));
+    end = byteOffset + roundUp(bytes, ALIGNMENT);
     const dims = shape.length > 0 ? shape : undefined;
     return { name, dims, dataType: DATA_TYPES.get(dtype), byteOffset, byteLength: bytes };
   });
@@ -30,7 +31,7 @@ export function plan({ stem, tensors, metadata }: WriteRequest): OutputPlan {
   return {
     // The descriptor comes last, so that a save that stops early leaves none.
     files: [
-      { name: location, size: end + spare, bytes: () => blobBytes(tensors, spare) },
+      { name: location, size: end + spare, bytes: () => blobBytes(tensors, entries, end + spare) },
       {
         name,
         size: descriptor.length,
@@ -46,10 +47,13 @@ export function plan({ stem, tensors, metadata }: WriteRequest): OutputPlan {
   };
 }
 
-async function* blobBytes(tensors: OutputTensor[], spare: number): AsyncGenerator<Uint8Array> {
-  for (const tensor of tensors) {
+async function* blobBytes(
+  tensors: OutputTensor[],
+  places: { byteOffset: number }[],
+  size: number,
+): AsyncGenerator<Uint8Array> {
+  for (const [index, tensor] of tensors.entries()) {
     for await (const elements of tensor.read()) yield numericBytes(elements);
-    yield new Uint8Array(roundUp(tensor.bytes, ALIGNMENT) - tensor.bytes);
+    yield new Uint8Array((places.at(index + 1)?.byteOffset ?? size) - places[index].byteOffset - tensor.bytes);
   }
-  yield new Uint8Array(spare);
 }

@@ -23,6 +23,14 @@ test.each([
   expect(checkpoint.tensors[1].slices[0].offset % 8).toBe(0);
 });
 
+test('metadata by which a loader would misread the output is not passed on as it is', async () => {
+  const metadata = { format: 'v2', source_format: 'v1', DCP_SHARDING_INFO: '{}', DCP_VERSION: '1.0', by: 'x' };
+  const planned = plan({ stem: 'm', tensors, metadata, options: {} });
+  const [checkpoint] = await checkpointsIn(await written(planned));
+  expect(checkpoint.metadata).toEqual({ format: 'pt', source_source_format: 'v2', source_format: 'v1', by: 'x' });
+  expect(planned.notes.map(({ message }) => message).join()).toMatch(/"format".*DCP_SHARDING_INFO/);
+});
+
 test('metadata that is too long is a declared loss', () => {
   const { notes } = plan({ stem: 'm', tensors, metadata: { tokens: 'x'.repeat(2e6) }, options: {} });
   expect(notes).toEqual([{ kind: 'loss', message: expect.stringContaining('"tokens"') }]);

@@ -12,6 +12,8 @@ export { holds, refuses } from '../../codecs/safetensors';
 
 /** Every shard repeats the metadata, and every loader parses it, so a vocabulary does not belong there. */
 const MAX_METADATA_LENGTH = 1_000_000;
+/** PyTorch's distributed checkpoints say with these where a file's pieces belong. */
+const OF_SHARDS = ['DCP_SHARDING_INFO', 'DCP_VERSION'];
 
 export function plan({ stem, tensors, metadata, options }: WriteRequest<Parsed<typeof OPTIONS>>): OutputPlan {
   const { strings, notes } = asStrings(metadata);
@@ -60,15 +62,32 @@ function tensorFile(name: string, tensors: OutputTensor[], metadata: Record<stri
 }
 
 function asStrings(metadata: Metadata): { strings: Record<string, string>; notes: Note[] } {
-  // Transformers refuses a file whose metadata names no format.
+  // Transformers refuses a file whose metadata names no format, or one that it does not know.
   const kept = new Map([['format', 'pt']]);
+  const notes: Note[] = [];
   const encoded: string[] = [];
   const dropped: string[] = [];
   let room = MAX_METADATA_LENGTH;
-  for (const [key, value] of Object.entries(metadata)) {
+  for (const [given, value] of Object.entries(metadata)) {
     // This one is from a shard index, and describes the old files.
-    if (key === 'total_size' && typeof value === 'number') continue;
+    if (given === 'total_size' && typeof value === 'number') continue;
+    if (OF_SHARDS.includes(given)) {
+      notes.push({
+        kind: 'change',
+        message: `The metadata's "${given}" is left out: it would mark the output as one rank's pieces.`,
+      });
+      continue;
+    }
     const text = typeof value === 'string' ? value : JSON.stringify(value);
+    let key = given;
+    if (given === 'format' && text !== 'pt') {
+      do key = `source_${key}`;
+      while (Object.hasOwn(metadata, key));
+      notes.push({
+        kind: 'change',
+        message: `The metadata's "format" is "pt", which loaders look for. The source's is kept as "${key}".`,
+      });
+    }
     if (key.length + text.length > room) {
       dropped.push(`"${key}"`);
       continue;
@@ -77,7 +96,6 @@ function asStrings(metadata: Metadata): { strings: Record<string, string>; notes
     kept.set(key, text);
     if (typeof value !== 'string') encoded.push(`"${key}"`);
   }
-  const notes: Note[] = [];
   if (encoded.length > 0) {
     notes.push({
       kind: 'info',

@@ -2,7 +2,7 @@ import { transfer, wrap, type Remote } from 'comlink';
 import type { ByteSink, Destination } from '../../convert/save';
 import { sumOf } from '../../core/collections';
 import { byteSize } from '../../core/text/humanize';
-import { error, fail, ProblemError } from '../../core/model/problem';
+import { fail } from '../../core/model/problem';
 import type { DroppedFile } from '../file-ref';
 import type { Demand, Downloads, Supply } from './save-target';
 
@@ -72,6 +72,7 @@ class PulledSink implements ByteSink {
   readonly #name: string;
   readonly #port: MessagePort;
   #demand: Demand | undefined;
+  #begun = false;
   #wake: () => void = () => {};
 
   constructor(name: string, port: MessagePort) {
@@ -113,13 +114,14 @@ class PulledSink implements ByteSink {
   async #nextDemand(): Promise<Exclude<Demand, 'cancelled'>> {
     while (!this.#demand) await new Promise<void>((resolve) => (this.#wake = resolve));
     if (this.#demand === 'cancelled') {
-      throw new ProblemError(
-        error(
-          'not-saved',
-          `The browser stopped the download of ${this.#name}: it was cancelled or blocked, or the disk is full.`,
-        ),
+      fail(
+        'not-saved',
+        this.#begun
+          ? `The browser stopped the download of ${this.#name}. Its list of downloads says whether it was cancelled, blocked, or short of room.`
+          : `The browser blocked the download of ${this.#name}. Allow this page to download files, and try again.`,
       );
     }
+    this.#begun = true;
     const demand = this.#demand;
     this.#demand = undefined;
     return demand;

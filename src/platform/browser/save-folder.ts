@@ -1,19 +1,23 @@
 import type { Destination } from '../../convert/save';
 import { listed } from '../../core/text/humanize';
-import { error, fail, ProblemError } from '../../core/model/problem';
+import { fail } from '../../core/model/problem';
 import type { DroppedFile } from '../file-ref';
 
-function explain(name: string): (thrown: unknown) => never {
-  return (thrown) => {
-    // Chromium reports a full disk in the middle of a large write as an abort.
-    const full = thrown instanceof Error && ['QuotaExceededError', 'AbortError'].includes(thrown.name);
-    const cause = full
-      ? 'the disk is full, or was removed'
-      : thrown instanceof Error
-        ? thrown.message.replace(/\.$/, '')
-        : String(thrown);
-    throw new ProblemError(error('not-saved', `${name} could not be written: ${cause}. Nothing was kept.`));
-  };
+type Step = 'writing' | 'closing';
+
+function causeOf(thrown: unknown, step: Step): string {
+  if (!(thrown instanceof Error)) return String(thrown);
+  const said = thrown.message.replace(/\.$/, '');
+  // Chromium reports a full disk in the middle of a large write as an abort. It checks a file for safety as it closes it.
+  const aborted = thrown.name === 'AbortError';
+  const refused = ['NotAllowedError', 'SecurityError'].includes(thrown.name);
+  if (refused || (aborted && (step === 'closing' || /block|polic|safe browsing/i.test(said))))
+    return `the browser blocked it (${said}). Try another folder, or download it`;
+  return aborted || thrown.name === 'QuotaExceededError' ? 'the disk is full, or was removed' : said;
+}
+
+function explain(name: string, step: Step = 'writing'): (thrown: unknown) => never {
+  return (thrown) => fail('not-saved', `${name} could not be written: ${causeOf(thrown, step)}. Nothing was kept.`);
 }
 
 /** Writes new files into a folder. It never replaces one, so it cannot harm a source. */
@@ -43,7 +47,7 @@ export function folderDestination(folder: FileSystemDirectoryHandle): Destinatio
       const stream = (open = await handle.createWritable().catch(explain(name)));
       return {
         write: (chunk) => stream.write(chunk).catch(explain(name)),
-        close: () => stream.close().catch(explain(name)),
+        close: () => stream.close().catch(explain(name, 'closing')),
       };
     },
     commit: () => Promise.all(made.map(async (handle) => ({ path: handle.name, file: await handle.getFile() }))),

@@ -7,9 +7,11 @@ import { groupBy } from '../../../core/collections';
 import type { DType } from '../../../core/model/dtype';
 import { checkLimit } from '../../../core/model/limits';
 import type { Note, OutputFile, OutputPlan } from '../../../core/model/output';
+import { counted } from '../../../core/text/humanize';
 import { metadataLoss } from '../../metadata-loss';
 import type { OutputTensor, Parsed, WriteRequest } from '../../writer';
 import type { OPTIONS } from './options';
+import { readerNotes, reshardNotes } from './notes';
 import { shardName } from './read';
 import { isPlain, recordHead, sliceRecord } from './slice-record';
 import { naturalBytes, partition, spread, withinLimit, type OutputSlice } from './slicing';
@@ -35,8 +37,10 @@ export function plan({ stem, tensors, metadata, options }: WriteRequest<Parsed<t
   const count = options.files ?? 1;
   checkLimit('shards', Math.max(reshard.slices, count), 'Resharding');
   const oversized: string[] = [];
+  const whole: OutputTensor[] = [];
   const slices = tensors.flatMap((tensor) => {
     const asked = partition(tensor, reshard);
+    if (asked.length === 1) whole.push(tensor);
     const boxes = asked.flatMap((box) => withinLimit(tensor, box));
     if (boxes.length > asked.length) oversized.push(tensor.name);
     return boxes.map((box) => ({ tensor, box }));
@@ -44,6 +48,7 @@ export function plan({ stem, tensors, metadata, options }: WriteRequest<Parsed<t
   const prefix = `${stem}.ckpt`;
   const { versions: _, ...lost } = metadata;
   const notes: Note[] = metadataLoss(lost, 'a TensorFlow V1 checkpoint');
+  notes.push(...reshardNotes(tensors, whole, reshard));
   if (oversized.length > 0) {
     notes.push({ kind: 'change', message: 'Cut into slices, as a slice must stay under 2 GiB.', tensors: oversized });
   }
@@ -52,12 +57,20 @@ export function plan({ stem, tensors, metadata, options }: WriteRequest<Parsed<t
       'Read sliced tensors with tf.raw_ops.Restore or a Saver: tf.train.load_checkpoint cannot join them.';
     notes.push({ kind: 'info', message });
   }
+  notes.push(...readerNotes(stem, tensors));
   if (count > 1) {
     const pattern = shardName(prefix, 0, count).replace(/\d+(?=-of-\d+$)/, '?????');
     notes.push({ kind: 'info', message: `TensorFlow opens the files by the pattern ${pattern}.` });
   }
   const nameOf = (index: number): string => (count > 1 ? shardName(prefix, index, count) : prefix);
-  return { files: spread(slices, count).map((own, index) => tableFile(nameOf(index), own)), notes };
+  const files = spread(slices, count);
+  const empty = files.filter(({ length }) => length === 0).length;
+  if (empty > 0 && slices.length > 0)
+    notes.push({
+      kind: 'warning',
+      message: `There are fewer slices than files, so ${counted(empty, 'file')} will be empty.`,
+    });
+  return { files: files.map((own, index) => tableFile(nameOf(index), own)), notes };
 }
 
 function tableFile(name: string, slices: OutputSlice[]): OutputFile {
