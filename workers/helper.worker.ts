@@ -1,7 +1,6 @@
 import { ScanHelper } from '../src/api/scan/helper';
 import { browserPlatform } from '../src/platform/browser/platform';
-import { NO_THREADS } from '../src/platform/platform';
 import { Dispatcher } from '../src/platform/rpc/dispatcher';
 import { exposeCalls } from '../src/platform/rpc/transport';
 
-exposeCalls(new Dispatcher(new ScanHelper(browserPlatform(NO_THREADS))));
+exposeCalls(new Dispatcher(new ScanHelper(browserPlatform())));

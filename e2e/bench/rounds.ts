@@ -28,6 +28,6 @@ export async function medians<Name extends string>(
 export function show(what: string, figure: number, target: { min?: number; max?: number } = {}) {
   const { min = -Infinity, max = Infinity } = target;
   const verdict = figure >= min && figure <= max ? 'met' : 'MISSED';
-  const bound = Object.entries(target).map(([side, value]) => `at ${side} ${value}: ${verdict}`);
+  const bound = Object.entries(target).map(([side, value]) => `${side} ${value}: ${verdict}`);
   console.log(`  = ${what.padEnd(26)}${figure.toFixed(2).padStart(9)}   ${bound.join()}`);
 }

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -40,6 +40,21 @@ async function installAndRun(name, ...spec) {
   );
   assert.match(run(command, ['--help']), /^Usage: tensorglass/);
 
+  assert.match(run(command, ['ls', 'model']), /GGUF · 3 files/);
+  assert.equal(JSON.parse(run(command, ['check', 'model', '--json'])).checkpoints[0].scanned, true);
+  run(command, ['convert', 'model', '--to', 'safetensors', '--out', join(prefix, 'converted'), '--verify']);
+  assert.match(run(command, ['diff', 'model', join(prefix, 'converted')]), /^All \d+ tensors/m);
+
+  // A global install is a project whose folder is lib.
+  const script = `import { open, scan } from 'tensorglass';
+    const { checkpoints } = await open(${JSON.stringify(join(scratch, 'model'))});
+    console.log((await scan(checkpoints[0])).tensors.every(({ stats }) => stats));`;
+  assert.equal(run(process.execPath, ['--input-type=module', '--eval', script], join(prefix, 'lib')), 'true\n');
+  const installed = join(prefix, 'lib/node_modules/tensorglass');
+  const { exports } = JSON.parse(readFileSync(join(installed, 'package.json')));
+  for (const file of Object.values(exports['.']).flatMap(Object.values))
+    assert.ok(existsSync(join(installed, file)), file);
+
   const child = spawn(command, ['--no-open', `model/${SHARDS[1]}`], {
     cwd: scratch,
     stdio: ['ignore', 'pipe', 'inherit'],
@@ -70,7 +85,7 @@ try {
   symlinkSync(join(checkout, 'node_modules'), join(clone, 'node_modules'));
   const [{ filename, size, files }] = JSON.parse(run('npm', ['pack', '--json'], clone));
   const unrecognized = files.filter(
-    ({ path }) => !/^(dist\/|launcher\/|package\.json$|README\.md$|LICENSE$)/.test(path),
+    ({ path }) => !/^(dist\/|launcher\/|library\/|package\.json$|README\.md$|LICENSE$)/.test(path),
   );
   assert.deepEqual(unrecognized, []);
   assert.ok(size < MAX_PACKED_BYTES, `The package has ${size} bytes`);

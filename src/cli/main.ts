@@ -1,64 +1,13 @@
 #!/usr/bin/env node
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { version } from '../../package.json';
-import { sumOf } from '../core/collections';
-import { byteSize, counted } from '../core/text/humanize';
-import { openBrowser } from './server/open-browser';
-import { HELP, PAGE_PORT, parseOptions } from './options';
-import { serve, type Serving, type Site } from './server/server';
-import { sharedFiles } from './server/shared-files';
+import { runProgram } from './program';
 
-/** The built launcher's folder lies beside the built page's. */
-const PAGE = join(fileURLToPath(import.meta.url), '../../dist');
-
-const warned = new Set<string>();
-
-/** The files are listed anew for each visit, which should not repeat what was said. */
-function warnOnce(message: string): void {
-  if (!warned.has(message)) console.error(message);
-  warned.add(message);
+// `tensorglass ls … | head` is no failure.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', ({ code, message }: NodeJS.ErrnoException) => {
+    if (code === 'EPIPE') return;
+    if (stream === process.stdout) console.error(`tensorglass: the output could not be written (${message}).`);
+    process.exit(2);
+  });
 }
 
-async function listen(site: Site, port: number | undefined): Promise<Serving> {
-  try {
-    return await serve(site, port ?? (site.list ? 0 : PAGE_PORT));
-  } catch (thrown) {
-    const { syscall, code } = thrown as NodeJS.ErrnoException;
-    if (syscall !== 'listen') throw thrown;
-    if (port === undefined) return serve(site, 0);
-    const why = code === 'EADDRINUSE' ? 'is in use' : `cannot be used (${code})`;
-    throw new Error(`Port ${port} ${why}. Choose another, or leave out --port.`, { cause: thrown });
-  }
-}
-
-async function main(): Promise<void> {
-  const options = parseOptions(process.argv.slice(2));
-  if (options.help) return console.log(HELP.trimEnd());
-  if (options.version) return console.log(version);
-  if (!existsSync(join(PAGE, 'index.html'))) throw new Error(`${PAGE} has no page. Run \`npm run build\` first.`);
-
-  const { paths } = options;
-  const site: Site = { page: PAGE, list: paths.length > 0 ? () => sharedFiles(paths, warnOnce) : undefined };
-  const serving = await listen(site, options.port);
-  const { address, port, files } = serving;
-  if (site.list && files.length === 0) {
-    serving.close();
-    throw new Error(`There are no files in ${paths.join(', ')}.`);
-  }
-  const what = site.list
-    ? `${counted(files.length, 'file')} (${byteSize(sumOf(files, ({ size }) => size))})`
-    : 'its page';
-  console.log(`Tensorglass is serving ${what} at\n\n  ${address}\n`);
-  if (process.env.SSH_CONNECTION) {
-    console.log(`To reach it from your own machine: ssh -N -L ${port}:127.0.0.1:${port} <this machine>`);
-  }
-  console.log('Press Ctrl+C to stop.');
-  if (options.open) openBrowser(address);
-}
-
-main().catch((thrown: unknown) => {
-  console.error(`tensorglass: ${thrown instanceof Error ? thrown.message : String(thrown)}`);
-  process.exitCode = 1;
-});
+process.exitCode = await runProgram(process.argv.slice(2));

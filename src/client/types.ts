@@ -17,7 +17,8 @@ export type { Cell, Extent, TensorDetail } from '../session/views/tensor';
 export type { CellTest, FindingKind } from '../analysis/findings/findings';
 export type { HeatPicture } from '../analysis/statistics/heat';
 export type { Alignment } from '../api/compare/pairing';
-export type { ComparisonOverview, PairRow, PairSort } from '../session/views/comparison';
+export type { PairSort } from '../api/compare/ranking';
+export type { ComparisonOverview, PairRow } from '../session/views/comparison';
 export type { HeatSource } from '../session/methods/tensor';
 export type { Health, ProfileColumn } from '../session/views/health';
 

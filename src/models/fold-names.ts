@@ -8,7 +8,7 @@ export interface Folded {
   count: number;
 }
 
-const NUMBER = /\d+/;
+const NUMBER = /\d+/g;
 
 /** "0-3, 7". */
 function numberRanges(numbers: number[]): string {
@@ -22,23 +22,57 @@ function numberRanges(numbers: number[]): string {
   return (texts.length > 6 ? [...texts.slice(0, 4), '…', texts.at(-1)] : texts).join(', ');
 }
 
-/** Writes names that differ only in their numbers as one. */
+/** Equal for names that differ only in their numbers. */
+export function namePattern(name: string): string {
+  return JSON.stringify(name.split(NUMBER));
+}
+
+type Item = Omit<Folded, 'count'>;
+
+/** Each name's numbers, at the places where they are not all the same. */
+function varyingNumbers(names: string[]): string[][] {
+  const numbers = names.map((name): string[] => name.match(NUMBER) ?? []);
+  const places = numbers[0].flatMap((first, place) => (numbers.every((own) => own[place] === first) ? [] : place));
+  return numbers.map((own) => places.map((place) => own[place]));
+}
+
 function foldedName(names: string[]): string {
-  const numbers = names.map((name) => name.match(new RegExp(NUMBER, 'g')) ?? []);
+  const numbers = names.map((name) => name.match(NUMBER) ?? []);
   let place = 0;
-  return names[0].replace(new RegExp(NUMBER, 'g'), (own) => {
+  return names[0].replace(NUMBER, (own) => {
     const all = numbers.map((found) => found[place]);
     place++;
     return all.every((number) => number === own) ? own : `{${numberRanges(all.map(Number))}}`;
   });
 }
 
+/**
+ * Cuts a group into parts whose folds are true: each name that a fold spells is there, and each has the `other` name
+ * that stands at its place in that fold.
+ */
+function truthful(group: Item[]): Item[][] {
+  if (group.length === 1) return [group];
+  const own = varyingNumbers(group.map(({ name }) => name));
+  if (own[0].length === 0) return group.map((item) => [item]);
+  const splitBy = (keyOf: (index: number) => string): Item[][] =>
+    [...groupBy(group.keys(), keyOf).values()].map((members) => members.map((index) => group[index]));
+  if (group[0].other !== undefined) {
+    const others = varyingNumbers(group.map(({ other = '' }) => other));
+    const shift = (index: number): string =>
+      own[index].map((number, at) => Number(others[index][at]) - Number(number)).join();
+    const parts = splitBy(others[0].length === own[0].length ? shift : String);
+    if (parts.length > 1) return parts.flatMap(truthful);
+  }
+  const spelled = own[0].reduce((count, _, at) => count * new Set(own.map((numbers) => numbers[at])).size, 1);
+  return spelled === group.length || own[0].length === 1
+    ? [group]
+    : splitBy((index) => own[index].at(-1) ?? '').flatMap(truthful);
+}
+
 /** Folds repeated layers into one line: those whose names and `other` names match but for numbers, with the same detail. */
-export function foldLayers(items: { name: string; other?: string; detail: string }[]): Folded[] {
-  const pattern = (name = ''): string[] => name.split(NUMBER);
-  return [
-    ...groupBy(items, ({ name, other, detail }) => JSON.stringify([pattern(name), pattern(other), detail])).values(),
-  ].map((group) => ({
+export function foldLayers(items: Item[]): Folded[] {
+  const alike = groupBy(items, ({ name, other = '', detail }) => namePattern(name) + namePattern(other) + detail);
+  return [...alike.values()].flatMap(truthful).map((group) => ({
     name: foldedName(group.map(({ name }) => name)),
     other: group[0].other === undefined ? undefined : foldedName(group.map(({ other = '' }) => other)),
     detail: group[0].detail,

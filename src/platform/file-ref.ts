@@ -7,6 +7,12 @@ export interface FileRef {
 /** A file from the user, or from a server. */
 export interface DroppedFile extends FileRef {
   file: File | RemoteFile;
+  /** For a `File` that a server gave whole. */
+  url?: string;
+}
+
+export function urlOf({ file, url }: DroppedFile): string | undefined {
+  return 'url' in file ? file.url : url;
 }
 
 export interface RemoteFile {

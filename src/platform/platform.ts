@@ -10,6 +10,8 @@ export interface Platform<Ref extends FileRef = FileRef, Target = unknown> {
   /** What lies at these addresses: URLs, and paths where there is a disk. */
   locate(addresses: string[], job: Job): Promise<FileLocation<Ref>[]>;
   openFile(ref: Ref): InputFile;
+  /** Its URL or its place on disk, where that is known. */
+  addressOf(ref: Ref): string | undefined;
   /** Whether to read the file is to download it. */
   isRemote(ref: Ref): boolean;
   destination(target: Target): Destination<Ref>;

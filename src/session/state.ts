@@ -1,4 +1,5 @@
-import type { Comparison, Pair } from '../api/compare/comparison';
+import type { Comparison } from '../api/compare/comparison';
+import type { Pair } from '../api/compare/pair';
 import type { Conversion } from '../api/convert/convert';
 import type { Catalog } from '../api/open/catalog';
 import type { Entry } from '../api/open/entry';

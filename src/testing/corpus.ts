@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import type { Stats } from '../analysis/statistics/summary';
 import type { Box } from '../core/model/box';
 import type { Metadata, MetadataValue } from '../core/model/metadata';
-import type { Report } from '../api/report/report';
+import type { Report } from '../api/report/schema';
 import { FORMATS } from '../formats/registry';
 
 const MADE = fileURLToPath(new URL('../../e2e/corpus/made', import.meta.url));

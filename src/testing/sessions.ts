@@ -2,7 +2,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
-import type { Report } from '../api/report/report';
+import type { Report } from '../api/report/schema';
 import { ScanHelper } from '../api/scan/helper';
 import type { Destination } from '../convert/save';
 import { indices } from '../core/collections';
@@ -80,6 +80,7 @@ export function testPlatform({ chunkBytes, helpers = 0 }: NodeOptions = {}): Pla
   return {
     locate: async (places) => [{ files: places.flatMap((place) => filesAt(place)) }],
     openFile: (file) => inputFile(file, chunkBytes),
+    addressOf: () => undefined,
     isRemote: () => false,
     destination: (target) => target,
     applyPattern: async (request) => applyPattern(request),

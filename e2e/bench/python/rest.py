@@ -103,6 +103,7 @@ def records(count, size):
 RECIPES = {
     "float32": safetensors(),
     "float32-later": safetensors(change=lambda array: array + np.roll(array, 1) / 100),
+    "float32-4-gib": safetensors(256),
     "float32-10-gib": safetensors(640),
     "bfloat16": safetensors(128, dtype=ml_dtypes.bfloat16),
     "half-nan": safetensors(change=half_nan),

@@ -9,12 +9,13 @@ import {
   type Numbers,
 } from '../../core/tensor/elements';
 import { PairSums } from './pair-sums';
+import { wideDifferences } from './wide-differences';
 
 /** How B's values differ from A's. The figures are in float64, over the positions where both are finite. */
 export interface Difference {
   /** `identical` is bit for bit. `equal` is the same numbers in another type, or with another zero or NaN. */
   likeness: 'identical' | 'equal' | 'different';
-  /** max |b - a|. Null, like the next two, for strings. */
+  /** max |b - a|. Null, like the next two, for strings, and where no position is finite on both sides. */
   maxAbsDiff: number | null;
   /** ‖b - a‖ / ‖a‖, or null if that divides by zero. */
   relativeL2: number | null;
@@ -53,15 +54,17 @@ export async function differenceOf(
 export class PairWatcher {
   readonly #a: Side;
   readonly #dtypeOfB: DType;
-  readonly #size: number;
   readonly #sums: PairSums;
+  /** Past 2^53, integers that differ can round to the same float64. */
+  readonly #beyondDoubles: boolean;
   #identical: boolean;
+  #count = 0;
 
   constructor(a: Side, dtypeOfB: DType, size: number) {
     this.#a = a;
     this.#dtypeOfB = dtypeOfB;
-    this.#size = size;
     this.#sums = new PairSums(size, kindOf(a.dtype) === 'complex');
+    this.#beyondDoubles = size >= 2 ** 53;
     this.#identical = a.dtype === dtypeOfB;
   }
 
@@ -100,11 +103,9 @@ export class PairWatcher {
     const dtypes = [this.#a.dtype, this.#dtypeOfB];
     const { aa, bb, ab, dd, maxAbsDiff, nonFinitePairs, nonFiniteChanges } = this.#sums;
     const strings = dtypes.includes('string');
-    // Past 2^53, integers that differ can round to the same float64.
-    const mayHide = this.#size >= 2 ** 53 && dtypes.some((dtype) => kindOf(dtype) === 'int');
-    const equal = !strings && maxAbsDiff === 0 && nonFiniteChanges === 0 && !mayHide;
+    const equal = !strings && maxAbsDiff === 0 && nonFiniteChanges === 0;
     const likeness = this.#identical ? 'identical' : equal ? 'equal' : 'different';
-    if (strings)
+    if (strings || (nonFinitePairs > 0 && nonFinitePairs === this.#count))
       return { likeness, maxAbsDiff: null, relativeL2: null, cosine: null, nonFinitePairs, nonFiniteChanges };
     const [normA, normB] = [Math.sqrt(aa), Math.sqrt(bb)];
     return {
@@ -120,7 +121,10 @@ export class PairWatcher {
   #add(left: Elements, right: Elements): void {
     const { dtype } = this.#a;
     this.#identical &&= sameElements(left, right);
-    if (dtype !== 'string') this.#sums.add(partsOf(dtype, left), partsOf(this.#dtypeOfB, right));
+    if (Array.isArray(left) || Array.isArray(right)) return;
+    const [a, b] = [partsOf(dtype, left), partsOf(this.#dtypeOfB, right)];
+    this.#count += a.length;
+    this.#sums.add(a, b, this.#beyondDoubles ? wideDifferences(dtype, left, this.#dtypeOfB, right) : undefined);
   }
 }
 

@@ -19,9 +19,10 @@ export class PairSums {
     this.#complex = complex;
   }
 
-  add(a: Numbers, b: Numbers): void {
+  /** `differences` stand in for `b - a`, where the values have been rounded. */
+  add(a: Numbers, b: Numbers, differences?: Float64Array): void {
     const singles = a instanceof Float32Array && b instanceof Float32Array && this.#scale === 1 && !this.#complex;
-    if (!sharedKernels || !singles) return this.#addPlainly(a, b);
+    if (!sharedKernels || !singles) return this.#addPlainly(a, b, differences);
     const fours = a.length - (a.length % 4);
     this.#addSingles(sharedKernels, a.subarray(0, fours), bytesOfView(b));
     this.#addPlainly(a.subarray(fours), b.subarray(fours));
@@ -40,7 +41,7 @@ export class PairSums {
     });
   }
 
-  #addPlainly(a: Numbers, b: Numbers): void {
+  #addPlainly(a: Numbers, b: Numbers, differences?: Float64Array): void {
     const scale = this.#scale;
     let aa = 0;
     let bb = 0;
@@ -50,13 +51,14 @@ export class PairSums {
     for (let i = 0; i < a.length; i++) {
       const x = a[i] * scale;
       const y = b[i] * scale;
-      const d = y - x;
+      const unscaled = differences ? differences[i] : b[i] - a[i];
+      const d = differences ? unscaled * scale : y - x;
       if (d - d === 0) {
         aa += x * x;
         bb += y * y;
         ab += x * y;
         dd += d * d;
-        if (Math.abs(b[i] - a[i]) > max) max = Math.abs(b[i] - a[i]);
+        if (Math.abs(unscaled) > max) max = Math.abs(unscaled);
       } else {
         this.nonFinitePairs++;
         if (!Object.is(x, y)) this.nonFiniteChanges++;

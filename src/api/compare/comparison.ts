@@ -1,42 +1,21 @@
-import { areComparable, type Difference } from '../../analysis/comparison/difference';
-import { haveAlikeMoments, likenessKey } from '../../analysis/findings/findings';
 import { Mutex } from '../../core/io/concurrently';
 import { sameShape } from '../../core/model/box';
-import { groupBy, sumOf } from '../../core/collections';
+import { sumOf } from '../../core/collections';
 import { kindOf } from '../../core/model/dtype';
 import type { Job } from '../../core/io/job';
-import { compareNames } from '../../core/io/paths';
-import { toProblem } from '../../core/model/problem';
-import { typeName } from '../../core/model/tensor';
 import { comparePlaces } from '../../core/tensor/read-tensor';
 import { isScannable, isWhole, type Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 import { replacerOf } from '../open/origin';
+import type { RecordDifference } from '../report/schema';
 import type { Partners } from '../scan/scan';
-import { compareEntries, pairBytes } from './compare-entries';
+import { pairBytes } from './compare-entries';
+import { measurePair, type Pair } from './pair';
 import { pairUp, type Alignment } from './pairing';
-
-/** The only two unmatched tensors of a shape are one tensor renamed if they are at least this close. */
-const CLOSE = { relativeL2: 0.5, cosine: 0.9 };
-const MAX_TRIES = 16;
+import { compareRecords } from './records';
+import { findRenamed, findReordered } from './same-values';
 
 let nextSerial = 0;
-
-export interface Pair {
-  a: Entry;
-  b: Entry;
-  /** It was found by its values, and not by the alignment. */
-  renamed: boolean;
-  difference?: Difference;
-  /** Why the values were not compared. */
-  obstacle?: string;
-}
-
-function obstacleTo(a: Entry, b: Entry): string | undefined {
-  if (!sameShape(a.tensor.shape, b.tensor.shape)) return 'other shape';
-  if (![a, b].every((entry) => entry.scanned && isWhole(entry))) return 'values unreadable';
-  return areComparable(a.tensor.dtype, b.tensor.dtype) ? undefined : 'other kind of value';
-}
 
 /** Other types are compared with a knowledge of their extremes, which only a finished scan has. */
 function comparesInOnePass({ tensor: a }: Entry, { tensor: b }: Entry): boolean {
@@ -51,6 +30,9 @@ export class Comparison {
   pairs: Pair[] = [];
   onlyInA: Entry[] = [];
   onlyInB: Entry[] = [];
+  idleRules: string[] = [];
+  /** For two record files that do not both hold tensors. */
+  records: RecordDifference | undefined;
   done = false;
   /** Tells this comparison from earlier ones, whose pairs had other numbers. */
   readonly serial = nextSerial++;
@@ -67,13 +49,8 @@ export class Comparison {
   async pair(): Promise<void> {
     const listed = this.a.entries.length + this.b.entries.length;
     if (listed === this.#pairedAmong) return;
-    const { pairs, onlyInA, onlyInB } = await pairUp(
-      this.a.entries,
-      this.b.entries,
-      this.alignment,
-      replacerOf(this.a.origin),
-    );
-    Object.assign(this, { onlyInA, onlyInB, pairs: pairs.map(([a, b]) => ({ a, b, renamed: false })) });
+    const { pairs, ...rest } = await pairUp(this.a.entries, this.b.entries, this.alignment, replacerOf(this.a.origin));
+    Object.assign(this, { ...rest, pairs: pairs.map(([a, b]) => ({ a, b, renamed: false })) });
     this.#pairedAmong = listed;
   }
 
@@ -94,10 +71,10 @@ export class Comparison {
     if (this.done) return;
     await this.pair();
     const place = ({ b }: Pair): { file: string; offset: number } => b.tensor.slices.at(0) ?? { file: '', offset: 0 };
-    for (const pair of this.#pending.sort((x, y) => comparePlaces(place(x), place(y))))
-      await this.#measurePair(pair, job);
-    await this.#findSameValues(job);
-    await this.#findCloseValues(job);
+    for (const pair of this.#pending.sort((x, y) => comparePlaces(place(x), place(y)))) await measurePair(pair, job);
+    await findRenamed(this, job);
+    await findReordered(this.pairs, job);
+    this.records = await compareRecords(this.a, this.b, job);
     await Promise.all([this.a, this.b].map(({ origin }) => origin.fileSet.confirmUnchanged()));
     this.done = true;
   }
@@ -105,75 +82,4 @@ export class Comparison {
   get #pending(): Pair[] {
     return this.pairs.filter(({ difference, obstacle }) => !difference && !obstacle);
   }
-
-  async #measurePair(pair: Pair, job: Job): Promise<void> {
-    pair.obstacle = obstacleTo(pair.a, pair.b);
-    if (pair.obstacle) return;
-    try {
-      pair.difference = await compareEntries(pair.a, pair.b, job);
-    } catch (thrown) {
-      pair.obstacle = toProblem(thrown, `Tensor "${pair.b.tensor.name}"`).message;
-    }
-  }
-
-  async #tryRename(a: Entry, b: Entry, accept: (difference: Difference) => boolean, job: Job): Promise<boolean> {
-    const pair: Pair = { a, b, renamed: true };
-    job.expect(pairBytes(a, b));
-    await this.#measurePair(pair, job);
-    if (!pair.difference || !accept(pair.difference)) return false;
-    this.pairs.push(pair);
-    return true;
-  }
-
-  /** Runs a search for renamed pairs, and takes what it found off the unmatched lists however it ends. */
-  async #searching(search: () => Promise<void>): Promise<void> {
-    try {
-      await search();
-    } finally {
-      const [inA, inB] = [new Set(this.pairs.map(({ a }) => a)), new Set(this.pairs.map(({ b }) => b))];
-      this.onlyInA = this.onlyInA.filter((entry) => !inA.has(entry));
-      this.onlyInB = this.onlyInB.filter((entry) => !inB.has(entry));
-    }
-  }
-
-  #findSameValues(job: Job): Promise<void> {
-    const key = ({ tensor, summary }: Entry): string =>
-      summary ? likenessKey(tensor, summary.stats) : tensor.shape.join('x');
-    const inOrder = (entries: Entry[]): Entry[] =>
-      entries.toSorted((x, y) => compareNames(x.tensor.name, y.tensor.name));
-    const candidates = groupBy(inOrder(this.onlyInA), key);
-    return this.#searching(async () => {
-      for (const b of inOrder(this.onlyInB)) {
-        const group = candidates.get(key(b)) ?? [];
-        for (const [index, a] of group.slice(0, MAX_TRIES).entries()) {
-          if (a.summary && b.summary && !haveAlikeMoments(a.summary.stats, b.summary.stats)) continue;
-          if (!(await this.#tryRename(a, b, ({ likeness }) => likeness !== 'different', job))) continue;
-          group.splice(index, 1);
-          break;
-        }
-      }
-    });
-  }
-
-  #findCloseValues(job: Job): Promise<void> {
-    const byShape = (entries: Entry[]): Map<string, Entry[]> =>
-      groupBy(entries, ({ tensor }) => tensor.shape.join('x'));
-    const isClose = ({ relativeL2, cosine }: Difference): boolean =>
-      (relativeL2 ?? Infinity) <= CLOSE.relativeL2 && (cosine ?? 0) >= CLOSE.cosine;
-    const inA = byShape(this.onlyInA);
-    return this.#searching(async () => {
-      for (const [shape, inB] of byShape(this.onlyInB)) {
-        const group = inA.get(shape);
-        if (group?.length === 1 && inB.length === 1) await this.#tryRename(group[0], inB[0], isClose, job);
-      }
-    });
-  }
-}
-
-export function hasOtherShape({ a, b }: Pair): boolean {
-  return !sameShape(a.tensor.shape, b.tensor.shape);
-}
-
-export function hasOtherType({ a, b }: Pair): boolean {
-  return typeName(a.tensor) !== typeName(b.tensor);
 }

@@ -16,13 +16,13 @@ export function originOf<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref
 }
 
 /** Runs work that reads these files, and sees to changes in them for itself. */
-export function withFiles<Result>(origins: FileOrigin[], work: () => Promise<Result>): Promise<Result> {
-  return origins.reduce(
-    (inner, { fileSet }) =>
-      () =>
-        fileSet.use(inner),
-    work,
-  )();
+export async function withFiles<Result>(origins: FileOrigin[], work: () => Promise<Result>): Promise<Result> {
+  const holds = origins.map(({ fileSet }) => fileSet.hold());
+  try {
+    return await work();
+  } finally {
+    await Promise.all(holds.map((release) => release()));
+  }
 }
 
 /** Runs work that reads these files, and withholds its result if one of them changed meanwhile. */

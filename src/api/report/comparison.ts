@@ -1,27 +1,18 @@
-import type { Difference } from '../../analysis/comparison/difference';
-import type { Shape } from '../../core/model/box';
 import { typeName } from '../../core/model/tensor';
-import { hasOtherShape, hasOtherType, type Comparison } from '../compare/comparison';
+import type { Comparison } from '../compare/comparison';
+import { hasOtherShape, hasOtherType } from '../compare/pair';
 import { verdictOf } from '../compare/verdict';
 import type { Entry } from '../open/entry';
-
-export interface ComparisonReport {
-  verdict: string;
-  onlyInA: string[];
-  onlyInB: string[];
-  renamed: { from: string; to: string }[];
-  otherShape: { name: string; a: Shape; b: Shape }[];
-  otherDtype: { name: string; a: string; b: string }[];
-  tensors: ({ name: string } & Difference)[];
-  notCompared: { name: string; reason: string }[];
-}
+import type { ComparisonReport } from './schema';
 
 const nameOf = ({ tensor }: Entry): string => tensor.name;
 
-export function comparisonReport(comparison: Comparison): ComparisonReport {
-  const { pairs, onlyInA, onlyInB } = comparison;
+export function comparisonReport(comparison: Comparison, tolerance?: number): ComparisonReport {
+  const { pairs, onlyInA, onlyInB, records } = comparison;
+  const { verdict, same } = verdictOf(comparison, tolerance);
   return {
-    verdict: verdictOf(comparison).verdict,
+    verdict,
+    same,
     onlyInA: onlyInA.map(nameOf),
     onlyInB: onlyInB.map(nameOf),
     renamed: pairs
@@ -35,5 +26,7 @@ export function comparisonReport(comparison: Comparison): ComparisonReport {
       .map(({ a, b }) => ({ name: nameOf(b), a: typeName(a.tensor), b: typeName(b.tensor) })),
     tensors: pairs.flatMap(({ b, difference }) => (difference ? [{ name: nameOf(b), ...difference }] : [])),
     notCompared: pairs.flatMap(({ b, obstacle }) => (obstacle ? [{ name: nameOf(b), reason: obstacle }] : [])),
+    reordered: pairs.flatMap(({ b, movedFrom }) => (movedFrom ? [{ from: nameOf(movedFrom), to: nameOf(b) }] : [])),
+    records,
   };
 }

@@ -1,55 +1,22 @@
-import type { Finding } from '../../analysis/findings/findings';
-import type { Stats } from '../../analysis/statistics/summary';
-import { volume, type Box, type Shape } from '../../core/model/box';
+import { volume } from '../../core/model/box';
 import { sumOf } from '../../core/collections';
 import { countElements } from '../../core/tensor/elements';
 import type { Job } from '../../core/io/job';
-import type { Metadata } from '../../core/model/metadata';
 import { typeName, type Tensor } from '../../core/model/tensor';
-import { toProblem, type Problem } from '../../core/model/problem';
+import { toProblem } from '../../core/model/problem';
 import { streamRowMajor } from '../../core/tensor/read-tensor';
 import type { RecordSet } from '../../core/model/records';
 import type { Comparison } from '../compare/comparison';
 import { withFiles, withUnchangedFiles } from '../open/origin';
 import { rankedFindings } from '../scan/findings';
-import { comparisonReport, type ComparisonReport } from './comparison';
+import { comparisonReport } from './comparison';
 import { sha256Of } from './digest';
 import { entriesInFileOrder, isWhole, type Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 import type { Catalog } from '../open/catalog';
 import { recordRuns } from './record-runs';
 import { storedBytes } from '../../core/model/tensor';
-
-/** The fields are a public interface: see docs/automation.md. */
-export interface Report {
-  reportVersion: 1;
-  checkpoints: CheckpointReport[];
-  problems: Problem[];
-  comparison?: ComparisonReport;
-}
-
-export interface CheckpointReport {
-  name: string;
-  format: string;
-  scanned: boolean;
-  files: { name: string; size: number }[];
-  tensors: TensorReport[];
-  records?: { count: number; multipart: number; bytes: number; sha256?: string };
-  metadata: Metadata;
-  problems: Problem[];
-  findings: Omit<Finding, 'cells'>[];
-}
-
-interface TensorReport {
-  name: string;
-  dtype: string;
-  shape: Shape;
-  /** For a block type, of the blocks as stored. */
-  sha256?: string;
-  dequantizedSha256?: string;
-  stats?: Stats;
-  slices?: (Box & { file: string })[];
-}
+import type { CheckpointReport, TensorReport, Report } from './schema';
 
 type Hashes = Pick<TensorReport, 'sha256' | 'dequantizedSha256'>;
 
@@ -69,11 +36,16 @@ export interface ReportRequest {
   subjects: Inspection[];
   catalogs: Catalog[];
   comparison?: Comparison;
+  /** The relative L2 up to which a pair counts as the same. */
+  tolerance?: number;
   /** Reads the subjects once more, for their SHA-256. */
   hash: boolean;
 }
 
-export async function report({ subjects, catalogs, comparison, hash }: ReportRequest, job: Job): Promise<Report> {
+export async function report(
+  { subjects, catalogs, comparison, tolerance, hash }: ReportRequest,
+  job: Job,
+): Promise<Report> {
   const checkpoints: CheckpointReport[] = [];
   for (const inspection of subjects)
     checkpoints.push(await checkpointReport(inspection, hash ? 'hashes' : 'stats', job));
@@ -88,7 +60,7 @@ export async function report({ subjects, catalogs, comparison, hash }: ReportReq
     reportVersion: 1,
     checkpoints,
     problems: catalogs.flatMap(({ problems }) => problems),
-    comparison: comparison && comparisonReport(comparison),
+    comparison: comparison && comparisonReport(comparison, tolerance),
   };
 }
 

@@ -37,6 +37,12 @@ export function scan(inspection: Inspection, job: Job, partners?: Partners): Pro
   );
 }
 
+/** A file whose records hold tensors has no index of them, so listing them takes a walk through the records' heads. */
+export async function listTensors(inspection: Inspection, job: Job): Promise<void> {
+  if (inspection.checkpoint.records?.summary().holdsTensors)
+    await inspection.scanning.run(() => walkRecords(inspection, job));
+}
+
 async function walkRecords(inspection: Inspection, job: Job): Promise<void> {
   const { records } = inspection.checkpoint;
   if (!records || !inspection.recordsPending) return;

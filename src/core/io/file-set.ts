@@ -85,14 +85,15 @@ export class FileSet {
     return (this.#confirmed = Promise.all([this.#confirmed, ...checks]).then(() => {}));
   }
 
-  /** Streams stay open for reading ahead while any such work runs. Later reads start afresh, and so notice a change. */
-  async use<Result>(work: () => Promise<Result>): Promise<Result> {
+  /**
+   * Streams stay open for reading ahead until all who hold the files have let go, by the function that this returns.
+   * Later reads start afresh, and so notice a change.
+   */
+  hold(): () => Promise<void> {
     this.#readers++;
-    try {
-      return await work();
-    } finally {
+    return async () => {
       if (--this.#readers === 0) await this.#readAhead.close();
-    }
+    };
   }
 
   #isContested(path: string): boolean {

@@ -3,6 +3,12 @@ export interface Progress {
   total: number;
 }
 
+export interface JobOptions {
+  signal?: AbortSignal;
+  /** `total` can grow as the work goes on. */
+  onProgress?: (progress: Progress) => void;
+}
+
 export type JobState = 'running' | 'paused' | 'cancelled';
 
 /** How long work may run before messages get a turn, and so how often progress is reported. */
@@ -23,6 +29,24 @@ export class Job {
 
   constructor(onProgress: (progress: Progress) => void = () => {}) {
     this.#onProgress = onProgress;
+  }
+
+  /** Runs work as a job that the signal cancels. It then throws the signal's reason. */
+  static async run<Result>({ signal, onProgress }: JobOptions, work: (job: Job) => Promise<Result>): Promise<Result> {
+    signal?.throwIfAborted();
+    const job = new Job(onProgress);
+    const cancel = (): void => job.control('cancelled');
+    signal?.addEventListener('abort', cancel);
+    try {
+      const result = await work(job);
+      onProgress?.({ done: job.progress.total, total: job.progress.total });
+      return result;
+    } catch (thrown) {
+      signal?.throwIfAborted();
+      throw thrown;
+    } finally {
+      signal?.removeEventListener('abort', cancel);
+    }
   }
 
   get running(): boolean {

@@ -115,3 +115,8 @@ export function boxText({ start, size }: Box, shape: Shape): string {
   );
   return `[${axes.join(', ') || '()'}]`;
 }
+
+/** A shape for a table's cell: `3×3×64`. */
+export function dimensions(shape: Shape): string {
+  return shape.length === 0 ? 'scalar' : shape.join('×');
+}

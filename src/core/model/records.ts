@@ -48,6 +48,8 @@ export interface RecordSummary {
   hasKeys: boolean;
   hasNames: boolean;
   hasImages: boolean;
+  /** The payloads are of a kind in which the walk may find tensors. */
+  holdsTensors: boolean;
   labels?: LabelCounts;
 }
 

@@ -1,7 +1,6 @@
-const GROUPED = new Intl.NumberFormat('en-US');
-
+/** With commas between thousands. `Intl.NumberFormat` would add a fifth to the command's start. */
 export function grouped(count: number): string {
-  return GROUPED.format(count);
+  return String(count).replace(/(?<!\..*)\B(?=(\d{3})+(\.|$))/g, ',');
 }
 
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
@@ -27,4 +26,13 @@ export function byteSize(bytes: number): string {
 
 export function roughCount(count: number): string {
   return count < 100_000 ? grouped(count) : scaled(count, ['', ' k', ' M', ' B', ' T']);
+}
+
+/** A number rounded to `digits` significant digits. Integers that are about as short stay exact. */
+export function figure(value: number | string, digits: number): string {
+  if (typeof value === 'string') return value.length <= digits + 3 ? value : figure(Number(value), digits);
+  const size = Math.abs(value);
+  if (Number.isInteger(value) && size < 10 ** (digits + 3)) return String(value);
+  if (size < 1e-3 || size >= 10 ** (digits + 3)) return value.toExponential(digits - 1).replace(/\.?0*e\+?/, 'e');
+  return size >= 10 ** digits ? value.toFixed(0) : String(Number(value.toPrecision(digits)));
 }

@@ -101,6 +101,7 @@ export class RecordFile implements RecordSet {
       hasKeys: this.#companions.idx !== undefined,
       hasNames: this.#usesList && (this.#names?.hasPaths ?? true),
       hasImages: this.#guess.hasImages,
+      holdsTensors: this.#survey.finish !== undefined,
       labels: labels?.distinct === 0 ? undefined : labels,
     };
   }

@@ -1,20 +1,24 @@
-import type { DroppedFile } from '../file-ref';
+import { urlOf, type DroppedFile } from '../file-ref';
 import { locateUrls } from '../http/locate';
-import type { Platform, Threads } from '../platform';
+import { applyPattern } from '../pattern';
+import { NO_THREADS, type Platform } from '../platform';
 import { browserFile } from './file';
-import { applyPatternApart } from './pattern';
 import { downloadDestination } from './save-download';
 import { folderDestination } from './save-folder';
 import type { BrowserTarget } from './save-target';
 
-/** For a worker of the page. */
-export function browserPlatform(threads: Threads): Platform<DroppedFile, BrowserTarget> {
+/** The page's session brings its workers. A helper has none, and nor has the library in someone else's page. */
+export function browserPlatform(
+  workers: Partial<Pick<Platform, 'threads' | 'applyPattern'>> = {},
+): Platform<DroppedFile, BrowserTarget> {
   return {
     locate: locateUrls,
     openFile: browserFile,
+    addressOf: urlOf,
     isRemote: ({ file }) => 'url' in file,
     destination: (target) => ('folder' in target ? folderDestination(target.folder) : downloadDestination(target.page)),
-    applyPattern: applyPatternApart,
-    threads,
+    applyPattern: async (request) => applyPattern(request),
+    threads: NO_THREADS,
+    ...workers,
   };
 }

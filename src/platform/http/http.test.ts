@@ -11,9 +11,8 @@ import { browserFile } from '../browser/file';
 import { fileAddress, companionAddress } from './address';
 import { locate as locateOn } from '../../api/open/locate';
 import { browserPlatform } from '../browser/platform';
-import { NO_THREADS } from '../platform';
 
-const locate = (urls, job) => locateOn(browserPlatform(NO_THREADS), urls, job);
+const locate = (urls, job) => locateOn(browserPlatform(), urls, job);
 
 const BYTES = randomBytes(17 * 2 ** 20 + 5);
 const sha256 = (bytes: Uint8Array) => createHash('sha256').update(bytes).digest('hex');

@@ -44,7 +44,7 @@ export async function bodyOf(answer: Answer, max: number): Promise<Uint8Array<Ar
 
 /** Learns a file's size and version from a request for its start. One that arrives whole is held like a local file. */
 export function probe(path: string, url: string): Promise<DroppedFile | Absence> {
-  const whole = (bytes: Uint8Array<ArrayBuffer>): DroppedFile => ({ path, file: new File([bytes], path) });
+  const whole = (bytes: Uint8Array<ArrayBuffer>): DroppedFile => ({ path, file: new File([bytes], path), url });
   const receive = async (answer: Answer): Promise<DroppedFile | Absence> => {
     const { response } = answer;
     if (response.status === 416) return whole(new Uint8Array(0));

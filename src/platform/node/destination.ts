@@ -75,7 +75,7 @@ export function diskDestination(given: string): Destination<DiskFile> {
       return mapConcurrently(drafts, async ({ name }) => {
         const place = await realpath(join(folder, name));
         const stats = await stat(place, { bigint: true });
-        return { path: name, place, size: Number(stats.size), etag: etagOf(stats) };
+        return { path: name, address: place, place, size: Number(stats.size), etag: etagOf(stats) };
       });
     },
     async discard() {

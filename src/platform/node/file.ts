@@ -9,6 +9,8 @@ const CHUNK_BYTES = 256 * 1024;
 const MAX_SPARE_BUFFERS = 4;
 
 export interface DiskFile extends FileRef {
+  /** Its absolute path, which may be that of a link. */
+  address: string;
   /** On disk, with no link in it. */
   place: string;
   size: number;

@@ -33,7 +33,7 @@ export async function locatePaths(paths: string[], { confined, warn }: DiskPolic
       return undefined;
     }
     const path = relative(top, name).split(sep).join('/');
-    return stats.isFile() ? { path, place, size: Number(stats.size), etag: etagOf(stats) } : undefined;
+    return stats.isFile() ? { path, address: name, place, size: Number(stats.size), etag: etagOf(stats) } : undefined;
   };
   const walk = async (folder: string): Promise<DiskFile[]> => {
     const entries = await readdir(folder, { withFileTypes: true }).catch((thrown: unknown) => {

@@ -1,6 +1,6 @@
 import { runInNewContext } from 'node:vm';
 import { browserFile } from '../browser/file';
-import type { DroppedFile } from '../file-ref';
+import { urlOf, type DroppedFile } from '../file-ref';
 import { applyPattern, MAX_PATTERN_MS, patternTooSlow } from '../pattern';
 import { NO_THREADS, type Platform, type Threads } from '../platform';
 import { diskDestination } from './destination';
@@ -24,6 +24,7 @@ export function nodePlatform(policy: DiskPolicy, threads: Threads = NO_THREADS):
       return [...(paths.length > 0 ? await locatePaths(paths, policy) : []), ...remote];
     },
     openFile: (ref) => ('place' in ref ? diskFile(ref) : browserFile(ref)),
+    addressOf: (ref) => ('place' in ref ? ref.address : urlOf(ref)),
     isRemote: (ref) => 'file' in ref && 'url' in ref.file,
     destination: diskDestination,
     applyPattern: async (request) => withinTimeLimit(() => applyPattern(request)),

@@ -29,7 +29,7 @@ interface Thread extends Omit<Transport, 'close'> {
 }
 
 /** Worker threads that outlive a scan, so the next one finds its code compiled. Idle ones let the process end. */
-export class ThreadPool implements Threads {
+class ThreadPool implements Threads {
   readonly streamsEach = 1;
   readonly #script: URL;
   readonly #size: number;
@@ -70,3 +70,6 @@ export class ThreadPool implements Threads {
     this.#idle.add(thread);
   }
 }
+
+/** The build puts the helper's script beside this one. */
+export const helperThreads: Threads = new ThreadPool(new URL(/* @vite-ignore */ './helper.js', import.meta.url));

@@ -1,4 +1,4 @@
-import type { Job, JobState, Progress } from '../../core/io/job';
+import type { Job, JobOptions, JobState, Progress } from '../../core/io/job';
 import type { ProblemError } from '../../core/model/problem';
 import { valueOf, type CallResult } from './call-result';
 import type { Service } from './dispatcher';
@@ -7,10 +7,7 @@ import type { Transport } from './transport';
 export type ArgumentsOf<Method> = Method extends (job: Job, ...args: infer Rest) => unknown ? Rest : never;
 export type ResultOf<Method> = Method extends (...args: never[]) => infer Value ? Awaited<Value> : never;
 
-export interface CallOptions {
-  signal?: AbortSignal;
-  onProgress?: (progress: Progress) => void;
-}
+export type CallOptions = JobOptions;
 
 /** A call that is under way. Its result rejects with a ProblemError, or with an AbortError once cancelled. */
 export interface Task<Value> {

@@ -12,8 +12,8 @@ export async function report({ catalog, shown, comparison }: SessionState, job: 
   return reportText(await reportOf({ subjects, catalogs: [catalog], comparison, hash: true }, job));
 }
 
-export function health({ inspection }: SessionState): Health {
-  return healthOf(inspection);
+export function health({ catalog, inspection }: SessionState): Health {
+  return healthOf(inspection, [...inspection.problems, ...catalog.problems]);
 }
 
 export async function profile({ table }: SessionState, _: Job, maxColumns: number): Promise<ProfileColumn[]> {

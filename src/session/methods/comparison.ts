@@ -7,7 +7,8 @@ import type { Job } from '../../core/io/job';
 import { ProblemError } from '../../core/model/problem';
 import type { FileRef } from '../../platform/file-ref';
 import { need, type SessionState } from '../state';
-import { pairRow, sortedPairs, type PairRow, type PairSort } from '../views/comparison';
+import { sortedPairs, type PairSort } from '../../api/compare/ranking';
+import { pairRow, type PairRow } from '../views/comparison';
 import { histogramsOfPair } from '../views/pair';
 
 /** The next scan compares the values. `second` is other files, or another of this drop's checkpoints. */

@@ -1,4 +1,5 @@
 // Work that goes through a tensor's cells by position, a band at a time.
+import { wideDifferences } from '../../analysis/comparison/wide-differences';
 import { passes, type CellTest } from '../../analysis/findings/findings';
 import { HeatCounter, type HeatPicture, type HeatRequest } from '../../analysis/statistics/heat';
 import {
@@ -17,7 +18,7 @@ import type { Job } from '../../core/io/job';
 import { checkLimit } from '../../core/model/limits';
 import type { Tensor } from '../../core/model/tensor';
 import { readBox } from '../../core/tensor/read-tensor';
-import type { Pair } from '../../api/compare/comparison';
+import type { Pair } from '../../api/compare/pair';
 
 const BAND_CELLS = 2 ** 20;
 
@@ -34,11 +35,14 @@ export function numbersOf(tensor: Tensor): NumberReader {
 /** B less A. */
 export function differenceReader({ a, b }: Pair): NumberReader {
   return async (box) => {
-    const [before, after] = await Promise.all([numbersOf(a.tensor)(box), numbersOf(b.tensor)(box)]);
-    const values = new Float64Array(after.values);
+    const [before, after] = await Promise.all([readBox(a.tensor, box), readBox(b.tensor, box)]);
+    const [left, right] = [numericBytes(before.elements), numericBytes(after.elements)];
+    const [x, y] = [toNumbers(a.tensor.dtype, left), toNumbers(b.tensor.dtype, right)];
+    const exact = wideDifferences(a.tensor.dtype, left, b.tensor.dtype, right);
+    const values = exact ?? new Float64Array(y.length);
     for (let i = 0; i < values.length; i++) {
       // The same NaN or infinity on both sides is no change.
-      values[i] = Object.is(values[i], before.values[i]) ? 0 : values[i] - before.values[i];
+      if (!exact) values[i] = Object.is(y[i], x[i]) ? 0 : y[i] - x[i];
       if (before.sources[i] !== 1) after.sources[i] = 0;
     }
     return { values, sources: after.sources };

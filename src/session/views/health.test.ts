@@ -69,11 +69,11 @@ test('a duplicate has the same values in the same places', async () => {
 });
 
 test.each([
-  ['tf-v1-flipped-byte', { tensors: 3, scanned: 2, checked: 2 }],
-  ['tf-v2-dtypes', { tensors: 23, scanned: 23, checked: 23 }],
-  ['safetensors-step-100', { tensors: 29, scanned: 29, checked: 0 }],
+  ['tf-v1-flipped-byte', '2 of 3 tensors scanned, bad checksums.'],
+  ['tf-v2-dtypes', '23 of 23 tensors scanned, checksums good.'],
+  ['safetensors-step-100', '29 of 29 tensors scanned, no stored checksums to check.'],
 ])('the verdict on %s knows its coverage', async (name, coverage) => {
-  expect((await opened(madeCase(name))).health()).toMatchObject(coverage);
+  expect((await opened(madeCase(name))).health().verdict).toContain(coverage);
 });
 
 describe('three million cells with two NaNs', () => {

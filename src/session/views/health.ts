@@ -1,5 +1,7 @@
 import { FINDING_KINDS, type Finding, type FindingKind } from '../../analysis/findings/findings';
 import { rankedFindings } from '../../api/scan/findings';
+import { healthVerdict } from '../../api/scan/health';
+import type { Problem } from '../../core/model/problem';
 import { isOptimizerState } from '../../models/roles';
 import { groupBy, sumOf } from '../../core/collections';
 import { findingsOfEntry, isWhole, type Entry } from '../../api/open/entry';
@@ -9,19 +11,18 @@ const SHOWN_A_KIND = 100;
 
 export interface Health {
   tensors: number;
-  /** Tensors of which every value was read, and those of them that a stored checksum vouches for. */
+  /** Tensors of which every value was read. */
   scanned: number;
-  checked: number;
+  verdict: string;
   /** Gravest first. Only the first of each kind are listed. */
   groups: { kind: FindingKind; count: number; findings: (Finding & { id: number })[] }[];
 }
 
-export function healthOf(inspection: Inspection): Health {
-  const scanned = inspection.entries.filter((entry) => entry.scanned && isWhole(entry));
+export function healthOf(inspection: Inspection, problems: Problem[]): Health {
   return {
     tensors: inspection.entries.length,
-    scanned: scanned.length,
-    checked: sumOf(scanned, ({ checked }) => Number(checked ?? false)),
+    scanned: sumOf(inspection.entries, (entry) => Number(entry.scanned && isWhole(entry))),
+    verdict: healthVerdict(inspection, problems),
     groups: [...groupBy(rankedFindings(inspection), ({ kind }) => kind)].map(([kind, all]) => ({
       kind,
       count: all.length,

@@ -1,5 +1,5 @@
+import { factsOf, valueCount } from '../../api/open/facts';
 import { isImagePath } from '../../codecs/image-type';
-import { volume } from '../../core/model/box';
 import { groupBy, sumOf } from '../../core/collections';
 import type { Curve } from '../../core/model/checkpoint';
 import { typeName } from '../../core/model/tensor';
@@ -44,6 +44,8 @@ export interface CheckpointOverview {
   choice: number;
   name: string;
   format: string;
+  /** What it is, in a few phrases. */
+  facts: string[];
   files: (FileEntry & { role: string })[];
   tensors: number;
   findings: number;
@@ -89,7 +91,7 @@ const listings = new WeakMap<Inspection, Listing>();
 function listingOf(entries: Entry[]): Listing {
   return {
     tensors: entries.length,
-    values: sumOf(entries, ({ tensor }) => (tensor.tiedTo === undefined ? volume(tensor.shape) : 0)),
+    values: valueCount(entries),
     dtypes: [...groupBy(entries, ({ tensor }) => typeName(tensor))]
       .map(([name, members]) => ({ name, tensors: members.length }))
       .sort((a, b) => b.tensors - a.tensors),
@@ -105,6 +107,7 @@ function describe(inspection: Inspection, choice: number): CheckpointOverview {
   return {
     ...listing,
     choice,
+    facts: factsOf(inspection, listing.values),
     name: found.name,
     format: found.format.name,
     files: checkpoint.files.map(({ path, size, role }) => ({ path, size, role })),

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { digitsFor, figure } from '../widgets/text';
+import { figure } from '../../core/text/humanize';
+import { digitsFor } from '../widgets/text';
 
 export interface Tick {
   at: number;

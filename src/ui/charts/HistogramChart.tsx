@@ -2,8 +2,8 @@ import { scaleLinear, scaleLog } from 'd3-scale';
 import { useState, type PointerEvent, type ReactNode } from 'react';
 import type { Histogram, Interval } from '../../client/types';
 import { sumOf } from '../../core/collections';
-import { counted, grouped } from '../../core/text/humanize';
-import { compact, digitsFor, figure, percent } from '../widgets/text';
+import { counted, figure, grouped } from '../../core/text/humanize';
+import { compact, digitsFor, percent } from '../widgets/text';
 import { useSize } from '../widgets/use-size';
 import { Axes, ticksOf, type Frame, type Tick } from './Axes';
 import { cursorKeys } from './cursor-keys';
@@ -144,13 +144,18 @@ export function HistogramChart({ histogram, before, log, xLabel, noun, nameOf, m
       </svg>
       <figcaption aria-live="polite">
         {hovered === undefined
-          ? `${counted(total - histogram.below - histogram.above, noun)}${single ? ', all the same' : '. Drag to zoom.'}`
+          ? `${counted(total - histogram.below - histogram.above, noun)}${single ? sameness(edges[0]) : '. Drag to zoom.'}`
           : before
             ? `${binText(histogram, hovered)}: ${grouped(before.counts[hovered])} in A, ${grouped(counts[hovered])} in B`
             : `${binText(histogram, hovered, nameOf)}: ${counted(counts[hovered], noun)} (${percent(counts[hovered], total)})`}
       </figcaption>
     </figure>
   );
+}
+
+/** Past 2^53, integers that differ share a bin. */
+function sameness(value: number): string {
+  return Math.abs(value) < 2 ** 53 ? ', all the same' : ', which round to one float64';
 }
 
 function Marks({ marks, frame }: { marks: Tick[]; frame: Frame }): ReactNode {

@@ -4,12 +4,13 @@ import { align } from '../session/comparing';
 import { Choice } from '../widgets/Choice';
 
 /** How two naming schemes are brought together. */
-export function AlignmentForm({ alignment: { by, rule } }: { alignment: Alignment }): ReactNode {
+export function AlignmentForm({ alignment: { by, rules } }: { alignment: Alignment }): ReactNode {
+  const rule = rules?.at(0);
   const [pattern, setPattern] = useState(rule?.pattern ?? '');
   const [replacement, setReplacement] = useState(rule?.replacement ?? '');
   const apply = (event: SubmitEvent): void => {
     event.preventDefault();
-    void align({ by, rule: pattern === '' ? undefined : { pattern, replacement } });
+    void align({ by, rules: pattern === '' ? [] : [{ pattern, replacement }] });
   };
   return (
     <form className="row push" aria-label="Matching" onSubmit={apply}>
@@ -18,7 +19,7 @@ export function AlignmentForm({ alignment: { by, rule } }: { alignment: Alignmen
         label="Match by"
         options={['name', 'position']}
         value={by}
-        onChange={(chosen) => void align({ by: chosen, rule })}
+        onChange={(chosen) => void align({ by: chosen, rules })}
       />
       {by === 'name' && (
         <>

@@ -2,7 +2,7 @@ import { useId, type ReactNode } from 'react';
 import type { Overview } from '../../client/types';
 import { compareWith } from '../session/comparing';
 import { pick } from '../shell/FileInputs';
-import { visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 
 /** Offers a second checkpoint: other files, or another of those that were dropped. */
 export function CompareButton({ choices, shown }: { choices: Overview['choices']; shown: number }): ReactNode {

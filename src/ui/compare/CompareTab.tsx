@@ -3,10 +3,11 @@ import type { ComparisonOverview, PairRow, PairSort } from '../../client/types';
 import { counted, grouped } from '../../core/text/humanize';
 import { stopComparing } from '../session/comparing';
 import { useAnswer } from '../session/use-answer';
+import { CopyCommand } from '../widgets/CopyButton';
 import { DataTable, FIRST_ROWS } from '../widgets/DataTable';
 import { Icon } from '../widgets/Icon';
 import { Split } from '../widgets/Split';
-import { visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 import { AlignmentForm } from './AlignmentForm';
 import { PAIR_COLUMNS } from './columns';
 import './compare.css';
@@ -15,13 +16,13 @@ import { PairInspector } from './PairInspector';
 const NO_ROWS = { start: 0, rows: [] };
 
 export function CompareTab({ nameOfA, comparison }: { nameOfA: string; comparison: ComparisonOverview }): ReactNode {
-  const { serial, name, format, done, same, verdict, problems, alignment } = comparison;
+  const { serial, name, format, done, sound, verdict, command, problems, alignment } = comparison;
   const errors = problems.filter(({ severity }) => severity === 'error');
   return (
     <>
       <div className="compare-head">
-        <h2 className={`verdict row ${done ? (same ? 'good' : '') : 'muted'}`}>
-          {done && same && <Icon name="check" />}
+        <h2 className={`verdict row ${done ? (sound ? 'good' : '') : 'muted'}`}>
+          {sound && <Icon name="check" />}
           {verdict}
         </h2>
         <div className="row wrap">
@@ -29,6 +30,7 @@ export function CompareTab({ nameOfA, comparison }: { nameOfA: string; compariso
             <b>A</b> {visible(nameOfA)} <b>B</b> {visible(name)} ({format})
           </p>
           <AlignmentForm alignment={alignment} />
+          <CopyCommand command={command} />
           <button onClick={() => void stopComparing()}>Stop comparing</button>
         </div>
         {errors.slice(0, 3).map(({ message }) => (

@@ -1,14 +1,14 @@
 import { useState, type ReactNode } from 'react';
 import type { PairRow } from '../../client/types';
 import { shapeText, volume } from '../../core/model/box';
-import { counted } from '../../core/text/humanize';
+import { counted, figure } from '../../core/text/humanize';
 import { HistogramChart } from '../charts/HistogramChart';
 import { useHistogramView } from '../charts/use-histogram-view';
 import { HeatMap } from '../heat/HeatMap';
 import { firstPlane, PlanePicker } from '../inspector/PlanePicker';
 import { useAnswer } from '../session/use-answer';
 import { Section } from '../widgets/Section';
-import { figure, visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 import { Wait } from '../widgets/Wait';
 import { cosineText } from './columns';
 

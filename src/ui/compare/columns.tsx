@@ -1,8 +1,10 @@
 import type { ReactNode } from 'react';
 import type { PairRow } from '../../client/types';
-import { grouped } from '../../core/text/humanize';
+import { dimensions } from '../../core/model/box';
+import { figure, grouped } from '../../core/text/humanize';
 import { column, type Column } from '../widgets/DataTable';
-import { digitsFor, dimensions, figure, visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
+import { digitsFor } from '../widgets/text';
 
 /** The change bar spans these powers of ten. */
 const BAR = { min: -6, max: 0 };

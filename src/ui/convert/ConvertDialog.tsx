@@ -4,7 +4,7 @@ import { DownloadNote } from '../remote/DownloadNote';
 import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
 import { useView } from '../session/view';
-import { visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 import { Wait } from '../widgets/Wait';
 import './convert.css';
 import { chosenIn, requestOf, type Form } from './form';

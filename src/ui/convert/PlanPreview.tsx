@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { PlanView, ShownNote } from '../../client/saving';
 import { byteSize, counted, grouped } from '../../core/text/humanize';
-import { visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 import type { FormProps } from './form';
 
 export function PlanPreview({ plan, change }: { plan: PlanView; change?: FormProps['change'] }): ReactNode {

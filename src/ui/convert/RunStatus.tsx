@@ -3,7 +3,7 @@ import { sumOf } from '../../core/collections';
 import { byteSize, counted } from '../../core/text/humanize';
 import { Icon } from '../widgets/Icon';
 import { Meter } from '../widgets/Meter';
-import { visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 import type { Run } from './use-conversion';
 
 export function RunStatus({ run, onVerify }: { run: Run; onVerify: () => void }): ReactNode {

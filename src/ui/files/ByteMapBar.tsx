@@ -6,7 +6,8 @@ import { cursorKeys } from '../charts/cursor-keys';
 import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
 import { showTensor } from '../session/view';
-import { percent, visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
+import { percent } from '../widgets/text';
 import { Wait } from '../widgets/Wait';
 
 const NAMES: Record<RegionKind, string> = {

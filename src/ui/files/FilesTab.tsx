@@ -3,7 +3,7 @@ import type { CheckpointOverview, Overview } from '../../client/types';
 import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { pick } from '../shell/FileInputs';
 import { Section } from '../widgets/Section';
-import { visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 import { ByteMapBar } from './ByteMapBar';
 import './files.css';
 

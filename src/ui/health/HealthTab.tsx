@@ -7,25 +7,24 @@ import { useAnswer } from '../session/use-answer';
 import { showTensor } from '../session/view';
 import { Icon } from '../widgets/Icon';
 import { Section } from '../widgets/Section';
-import { visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 import { Wait } from '../widgets/Wait';
 import { FindingBadge } from './FindingBadge';
 import './health.css';
 import { KINDS } from './kinds';
 import { ProfileChart } from './ProfileChart';
-import { verdictOf } from './verdict';
 
 export function HealthTab({ overview }: { overview: Overview }): ReactNode {
   const done = useSession(({ phase }) => phase === 'ready');
   const answer = useAnswer('health', [], { live: true, keep: true });
   const health = answer.data;
   if (!health) return <Wait on={answer} doing="Reading" />;
-  const { tone, text } = verdictOf(health, overview, done);
+  const tone = toneOf(health, overview, done);
   return (
     <div className="scroll health">
       <h2 className={`verdict row ${tone}`}>
         <Icon name={tone === 'bad' ? 'error' : tone === 'warn' ? 'warning' : 'check'} />
-        {text}
+        {health.verdict}
       </h2>
       {overview.problems.length > 0 && (
         <Section title="Problems in reading">
@@ -44,6 +43,12 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
       {health.tensors > 1 && <ProfileChart />}
     </div>
   );
+}
+
+function toneOf({ groups }: Health, { problemCounts: { errors, warnings } }: Overview, done: boolean): string {
+  const tones = new Set(groups.map(({ kind }) => KINDS[kind].tone));
+  if (errors > 0 || tones.has('error')) return 'bad';
+  return tones.has('warning') || warnings > 0 ? 'warn' : done ? 'good' : 'muted';
 }
 
 function Findings({ group: { kind, count, findings } }: { group: Health['groups'][number] }): ReactNode {

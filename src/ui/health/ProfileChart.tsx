@@ -1,13 +1,13 @@
 import { scaleSymlog } from 'd3-scale';
 import { useState, type MouseEvent, type ReactNode } from 'react';
 import type { ProfileColumn } from '../../client/types';
-import { counted } from '../../core/text/humanize';
+import { counted, figure } from '../../core/text/humanize';
 import { Axes, type Tick } from '../charts/Axes';
 import { cursorKeys } from '../charts/cursor-keys';
 import { useAnswer } from '../session/use-answer';
 import { showTensor } from '../session/view';
 import { Section } from '../widgets/Section';
-import { figure, visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 import { useSize } from '../widgets/use-size';
 import { KINDS } from './kinds';
 

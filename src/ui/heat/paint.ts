@@ -1,6 +1,6 @@
 import type { HeatPicture } from '../../client/types';
 import { HEAT_MARKS } from '../../core/model/heat-marks';
-import { figure } from '../widgets/text';
+import { figure } from '../../core/text/humanize';
 import type { Viewport } from './viewport';
 
 type Rgb = [number, number, number];

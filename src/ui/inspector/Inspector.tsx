@@ -8,7 +8,7 @@ import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
 import { useView } from '../session/view';
 import { CopyButton } from '../widgets/CopyButton';
-import { visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 import { Wait } from '../widgets/Wait';
 import { HistogramSection } from './HistogramSection';
 import './inspector.css';

@@ -3,7 +3,7 @@ import { useId, useState, type ReactNode } from 'react';
 import type { TensorDetail } from '../../client/types';
 import { boxText, type Box } from '../../core/model/box';
 import { Axes, ticksOf } from '../charts/Axes';
-import { visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 import { useSize } from '../widgets/use-size';
 import type { Plane } from './PlanePicker';
 

@@ -7,7 +7,7 @@ import { seriesColour } from '../charts/Axes';
 import { useAnswer } from '../session/use-answer';
 import { column, numberWidth, DataTable, FIRST_ROWS, type Column } from '../widgets/DataTable';
 import { Section } from '../widgets/Section';
-import { visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 import { firstPlane, PlanePicker } from './PlanePicker';
 import { SliceMap } from './SliceMap';
 

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import type { Summary } from '../../client/types';
 import { isIntegral, kindOf, type DType } from '../../core/model/dtype';
-import { grouped } from '../../core/text/humanize';
+import { figure, grouped } from '../../core/text/humanize';
 import { QUANTILES } from '../../core/model/quantiles';
-import { digitsFor, figure, percent } from '../widgets/text';
+import { digitsFor, percent } from '../widgets/text';
 
 export const QUANTILE_LABELS = QUANTILES.map((fraction) => (fraction === 0.5 ? 'median' : `${fraction * 100}%`));
 
@@ -32,6 +32,7 @@ export function StatsGrid({ summary: { stats, spread }, dtype }: { summary: Summ
     stats.mean && stats.std ? Math.max(5, Math.min(12, digitsFor(Math.abs(stats.mean), stats.std) + 2)) : 5;
   const extreme = (value: number | string | null): string =>
     value === null ? '–' : isIntegral(dtype) ? String(value) : figure(value, digits);
+  const rounded = isIntegral(dtype) && Math.max(-Number(stats.min), Number(stats.max)) > 2 ** 53;
   const inf = stats.posInf + stats.negInf;
   return (
     <>
@@ -66,11 +67,12 @@ export function StatsGrid({ summary: { stats, spread }, dtype }: { summary: Summ
         <dl className="stats" aria-label="Quantiles">
           {spread.quantiles.map((value, index) => (
             <Figure key={index} name={QUANTILE_LABELS[index]}>
-              {spread.exactQuantiles ? figure(value, digits - 1) : `≈ ${figure(value, digits - 2)}`}
+              {spread.exactQuantiles && !rounded ? figure(value, digits - 1) : `≈ ${figure(value, digits - 2)}`}
             </Figure>
           ))}
         </dl>
       )}
+      {rounded && <p className="muted">Only min and max are exact. The rest is of the values rounded to float64.</p>}
       {kindOf(dtype) === 'complex' && <p className="muted">The figures are of the magnitudes.</p>}
     </>
   );

@@ -4,7 +4,7 @@ import { sameShape, shapeText, type Shape } from '../../core/model/box';
 import { indices } from '../../core/collections';
 import { bytesOf, kindOf, type DType } from '../../core/model/dtype';
 import { useAnswer } from '../session/use-answer';
-import { visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 import { inBlocks, useScrollAxis } from '../widgets/use-scroll-axis';
 import { useSize } from '../widgets/use-size';
 import { Wait } from '../widgets/Wait';

@@ -5,7 +5,7 @@ import { grouped } from '../../core/text/humanize';
 import { CurveChart } from '../charts/CurveChart';
 import { useAnswer } from '../session/use-answer';
 import { Icon } from '../widgets/Icon';
-import { visible, visibleLines } from '../widgets/text';
+import { visible, visibleLines } from '../../core/text/visible';
 import { Wait } from '../widgets/Wait';
 import './metadata.css';
 

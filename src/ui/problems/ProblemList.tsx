@@ -5,7 +5,7 @@ import type { Problem } from '../../core/model/problem';
 import { showNamedTensor } from '../session/show-named';
 import { pick } from '../shell/FileInputs';
 import { Icon } from '../widgets/Icon';
-import { visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 import './problems.css';
 import { ReopenButton } from './ReopenButton';
 

@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { indices } from '../../core/collections';
 import { useAnswer } from '../session/use-answer';
-import { visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 import { useScrollAxis } from '../widgets/use-scroll-axis';
 import { useSize } from '../widgets/use-size';
 import { RecordImage } from './RecordImage';

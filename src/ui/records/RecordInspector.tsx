@@ -7,7 +7,7 @@ import { ask, useAnswer } from '../session/use-answer';
 import { Choice } from '../widgets/Choice';
 import { Icon } from '../widgets/Icon';
 import { Section } from '../widgets/Section';
-import { visible, visibleLines } from '../widgets/text';
+import { visible, visibleLines } from '../../core/text/visible';
 import { Wait } from '../widgets/Wait';
 import { HexView } from './HexView';
 import { RecordImage } from './RecordImage';

@@ -3,7 +3,7 @@ import { grouped } from '../../core/text/humanize';
 import type { RecordRow, RecordSummary } from '../../core/model/records';
 import { useAnswer } from '../session/use-answer';
 import { column, DataTable, FIRST_ROWS, type Column } from '../widgets/DataTable';
-import { visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 import { Wait } from '../widgets/Wait';
 
 const NO_ROWS: RecordRow[] = [];

@@ -5,7 +5,7 @@ import { Welcome } from '../welcome/Welcome';
 import { Boundary } from '../widgets/Boundary';
 import { Icon } from '../widgets/Icon';
 import { onDemand } from '../widgets/on-demand';
-import { visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 import '../widgets/widgets.css';
 import { DropTarget } from './DropTarget';
 import { FileInputs } from './FileInputs';

@@ -1,12 +1,10 @@
 import type { ReactNode } from 'react';
 import type { CheckpointOverview, Overview } from '../../client/types';
-import { sumOf } from '../../core/collections';
-import { byteSize, counted, roughCount } from '../../core/text/humanize';
+import { visible } from '../../core/text/visible';
 import { CompareButton } from '../compare/CompareButton';
 import { ConvertButton } from '../convert/ConvertButton';
 import { choose, closeFiles } from '../session/opening';
 import { useSession } from '../session/session';
-import { visible } from '../widgets/text';
 import { pick } from './FileInputs';
 import { ReportButton } from './ReportButton';
 import { Shortcuts } from './Shortcuts';
@@ -34,7 +32,7 @@ export function Header(): ReactNode {
           <button onClick={() => pick('open-folder')}>Folder…</button>
         </>
       )}
-      {overview && checkpoint && checkpoint.tensors > 0 && (
+      {overview && checkpoint && (checkpoint.tensors > 0 || checkpoint.records) && (
         <CompareButton choices={overview.choices} shown={checkpoint.choice} />
       )}
       {checkpoint && <ConvertButton key={`convert-${epoch}`}>Convert…</ConvertButton>}
@@ -51,15 +49,7 @@ function Identity({
   choices: Overview['choices'];
   checkpoint: CheckpointOverview;
 }): ReactNode {
-  const { name, format, files, tensors, values, records } = checkpoint;
-  const facts = [
-    format,
-    counted(files.length, 'file'),
-    records && counted(records.count, 'record') + (records.complete ? '' : ' so far'),
-    (tensors > 0 || !records) && counted(tensors, 'tensor'),
-    tensors > 0 && `${roughCount(values)} ${values === 1 ? 'value' : 'values'}`,
-    byteSize(sumOf(files, ({ size }) => size)),
-  ];
+  const { name, format, facts } = checkpoint;
   const mixed = choices.some((choice) => choice.format !== format);
   return (
     <div className="identity">
@@ -82,7 +72,7 @@ function Identity({
           {visible(name)}
         </h2>
       )}
-      <p className="muted clip">{facts.filter(Boolean).join(' · ')}</p>
+      <p className="muted clip">{facts.join(' · ')}</p>
     </div>
   );
 }

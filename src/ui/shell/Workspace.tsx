@@ -14,7 +14,7 @@ import { useView, type TabId } from '../session/view';
 import { TensorsTab } from '../tensors/TensorsTab';
 import { Boundary } from '../widgets/Boundary';
 import { Icon } from '../widgets/Icon';
-import { visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
 
 interface TabSpec {
   id: TabId;

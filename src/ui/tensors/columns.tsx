@@ -1,12 +1,14 @@
 import type { ReactNode } from 'react';
 import type { Stats, TableRow } from '../../client/types';
-import { byteSize, counted, grouped, roughCount } from '../../core/text/humanize';
+import { dimensions } from '../../core/model/box';
+import { byteSize, counted, figure, grouped, roughCount } from '../../core/text/humanize';
 import { Sparkline } from '../charts/Sparkline';
 import { FindingBadge } from '../health/FindingBadge';
 import { CopyButton } from '../widgets/CopyButton';
 import { column, numberWidth, type Column } from '../widgets/DataTable';
 import { Icon } from '../widgets/Icon';
-import { compact, dimensions, figure, percent, visible } from '../widgets/text';
+import { visible } from '../../core/text/visible';
+import { compact, percent } from '../widgets/text';
 
 const INDENT_PIXELS = 14;
 

@@ -4,21 +4,31 @@ import { Icon } from './Icon';
 
 const CONFIRM_MS = 1200;
 
-export function CopyButton({ text, label, tabIndex }: { text: string; label: string; tabIndex?: number }): ReactNode {
+/** Whether the text was copied just now, and the way to copy it. */
+function useCopy(text: string): [copied: boolean, copy: () => void] {
   const [copied, setCopied] = useState(false);
   const copy = async (): Promise<void> => {
     await navigator.clipboard.writeText(text);
     setCopied(true);
     setTimeout(() => setCopied(false), CONFIRM_MS);
   };
+  return [copied, () => void copy().catch(showFailure)];
+}
+
+export function CopyCommand({ command }: { command: string }): ReactNode {
+  const [copied, copy] = useCopy(command);
   return (
-    <button
-      className="quiet copy"
-      aria-label={label}
-      title={label}
-      tabIndex={tabIndex}
-      onClick={() => void copy().catch(showFailure)}
-    >
+    <button title={`Run it where the files are:\n${command}`} onClick={copy}>
+      <Icon name={copied ? 'check' : 'copy'} />
+      Copy as command
+    </button>
+  );
+}
+
+export function CopyButton({ text, label, tabIndex }: { text: string; label: string; tabIndex?: number }): ReactNode {
+  const [copied, copy] = useCopy(text);
+  return (
+    <button className="quiet copy" aria-label={label} title={label} tabIndex={tabIndex} onClick={copy}>
       <Icon name={copied ? 'check' : 'copy'} />
     </button>
   );

@@ -4,7 +4,7 @@ import { ProblemError } from '../../core/model/problem';
 import { ReopenButton } from '../problems/ReopenButton';
 import type { Waiting } from '../session/use-answer';
 import { Meter } from './Meter';
-import { visible } from './text';
+import { visible } from '../../core/text/visible';
 
 /** What stands in for an answer: its progress, its error or a way to ask again. Nothing, if it comes quickly. */
 export function Wait({ on, doing, bytes }: { on: Waiting; doing: string; bytes?: number }): ReactNode {

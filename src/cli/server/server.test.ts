@@ -6,7 +6,6 @@ import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { madeCase } from '../../testing/corpus';
-import { parseOptions } from '../options';
 import { serve, type Serving } from './server';
 import { sharedFiles } from './shared-files';
 
@@ -143,15 +142,4 @@ describe('the server', () => {
     write('run/new', { link: '../secret' });
     expect((await send(`${base}files/new`)).status).toBe(404);
   });
-});
-
-test('options', () => {
-  expect(parseOptions(['a', '--port', '80', '--no-open', 'b'])).toMatchObject({
-    paths: ['a', 'b'],
-    port: 80,
-    open: false,
-  });
-  expect(() => parseOptions(['--port', '70000'])).toThrow('--port takes a number');
-  expect(() => parseOptions(['--prot'])).toThrow('--prot');
-  expect(() => parseOptions(['s3://bucket/model'])).toThrow('is a URL');
 });

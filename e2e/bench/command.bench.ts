@@ -1,0 +1,50 @@
+// The command's rows of docs/performance.md. Its start-up is always counted.
+import { spawnSync } from 'node:child_process';
+import { test } from '@playwright/test';
+import { madeCase } from '../../src/testing/corpus';
+import { COMMAND } from '../support/command';
+import { input, python } from './inputs';
+import { medians, show } from './rounds';
+
+/** Makes a program print its peak memory, in kB, as it ends. */
+const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+
+function node(...args: string[]) {
+  const began = performance.now();
+  const { status, stderr } = spawnSync(process.execPath, args, {
+    stdio: ['ignore', 'ignore', 'pipe'],
+    encoding: 'utf8',
+  });
+  if (status !== 0 && status !== 1) throw new Error(`${args.join(' ')} ended with ${status}: ${stderr}`);
+  return { seconds: (performance.now() - began) / 1000, stderr };
+}
+
+const timed =
+  (...args: string[]) =>
+  async () =>
+    node(...args).seconds;
+const peakMegabytes = (...args: string[]) =>
+  (Number(
+    node('--import', PRINT_PEAK, COMMAND, ...args)
+      .stderr.trim()
+      .split('\n')
+      .at(-1),
+  ) *
+    1024) /
+  1e6;
+
+test('command: check 4 GiB of float32', async () => {
+  const [path] = await input('float32-4-gib');
+  const time = await medians({
+    check: timed(COMMAND, 'check', path),
+    NumPy: () => python('scan_safetensors', path, 'numpy'),
+  });
+  show('times NumPy', time.NumPy / time.check, { min: 8 });
+  show('peak memory, MB', peakMegabytes('check', path), { max: 250 });
+});
+
+test('command: ls of a small file', async () => {
+  const [path] = madeCase('safetensors-step-100').dropped;
+  const time = await medians({ ls: timed(COMMAND, 'ls', path), 'node -e 0': timed('-e', '0') }, 21);
+  show('times node -e 0', time.ls / time['node -e 0'], { max: 4 });
+});

@@ -1,0 +1,51 @@
+import { compareNames } from '../../core/io/paths';
+import { shapeText } from '../../core/model/box';
+import { typeName } from '../../core/model/tensor';
+import { foldLayers, type Folded } from '../../models/fold-names';
+import type { Entry } from '../open/entry';
+import type { Comparison } from './comparison';
+import { hasOtherShape, hasOtherType, type Pair } from './pair';
+
+/** One kind of difference in structure, with repeated layers folded. */
+export interface StructureSection {
+  title: string;
+  count: number;
+  lines: Folded[];
+}
+
+const nameOf = ({ tensor }: Entry): string => tensor.name;
+
+export function structureOf({ pairs, onlyInA, onlyInB }: Comparison): StructureSection[] {
+  const alone = (entry: Entry): Folded => ({
+    name: nameOf(entry),
+    detail: `${typeName(entry.tensor)} ${shapeText(entry.tensor.shape)}`,
+    count: 1,
+  });
+  const changed = (describe: (entry: Entry) => string) => (pair: Pair) => ({
+    name: nameOf(pair.b),
+    detail: `${describe(pair.a)} → ${describe(pair.b)}`,
+  });
+  const sections = Object.entries({
+    'Only in A': onlyInA.map(alone),
+    'Only in B': onlyInB.map(alone),
+    'Other order': pairs.flatMap(({ b, movedFrom }) =>
+      movedFrom ? { name: nameOf(movedFrom), other: nameOf(b), detail: 'moved to another place' } : [],
+    ),
+    Renamed: pairs
+      .filter(({ renamed, movedFrom }) => renamed && !movedFrom)
+      .map((pair) => ({
+        name: nameOf(pair.a),
+        other: nameOf(pair.b),
+        detail: pair.difference?.likeness === 'different' ? 'close values' : 'same values',
+      })),
+    'Other shape': pairs.filter(hasOtherShape).map(changed(({ tensor }) => shapeText(tensor.shape))),
+    'Other dtype': pairs.filter(hasOtherType).map(changed(({ tensor }) => typeName(tensor))),
+  });
+  return sections
+    .filter(([, items]) => items.length > 0)
+    .map(([title, items]) => ({
+      title,
+      count: items.length,
+      lines: foldLayers(items).sort((x, y) => compareNames(x.name, y.name)),
+    }));
+}

@@ -1,0 +1,18 @@
+// The package's export in a page. It works on the thread that calls it, so a page calls it from a worker.
+import { browserPlatform } from '../../platform/browser/platform';
+import { openSources } from './open';
+import type { Opened, OpenOptions } from './types';
+
+export { ProblemError } from '../../core/model/problem';
+export type * from './types';
+export { compare, report, scan } from './verbs';
+
+/** A `File`, or a URL. */
+export type Source = File | string | URL;
+
+/** Lists the checkpoints among these files, from their indexes. A URL brings the files that belong with it. */
+export function open(source: Source | Iterable<Source>, options: OpenOptions = {}): Promise<Opened> {
+  const sources = typeof source === 'object' && Symbol.iterator in source ? [...source] : [source];
+  const whole = sources.map((one) => (one instanceof File ? one : new URL(one, location.href).href));
+  return openSources(browserPlatform(), whole, options);
+}

@@ -1,0 +1,30 @@
+// The package's export in Node.
+import { fileURLToPath } from 'node:url';
+import { warning, type Problem } from '../../core/model/problem';
+import { nodePlatform } from '../../platform/node/platform';
+import { helperThreads } from '../../platform/node/threads';
+import { openSources } from './open';
+import type { Opened, OpenOptions } from './types';
+
+export { ProblemError } from '../../core/model/problem';
+export type * from './types';
+export { compare, report, scan } from './verbs';
+
+/** The path of a file or a folder, a URL, or a `File`. */
+export type Source = string | URL | File;
+
+/** Lists the checkpoints there, from their indexes. One file of a checkpoint brings the others. */
+export async function open(source: Source | Source[], options: OpenOptions = {}): Promise<Opened> {
+  const leftOut: Problem[] = [];
+  const warn = (message: string): void => void leftOut.push(warning('unreachable', message));
+  const sources = [source].flat().map((one) => {
+    if (!(one instanceof URL)) return one;
+    return one.protocol === 'file:' ? fileURLToPath(one) : one.href;
+  });
+  const { checkpoints, problems } = await openSources(
+    nodePlatform({ confined: false, warn }, helperThreads),
+    sources,
+    options,
+  );
+  return { checkpoints, problems: [...problems, ...leftOut] };
+}

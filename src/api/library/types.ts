@@ -1,0 +1,79 @@
+// What the package exports. Once released, these names and shapes stay: see docs/library.md.
+import type { JobOptions } from '../../core/io/job';
+import type { Box } from '../../core/model/box';
+import type { Metadata } from '../../core/model/metadata';
+import type { Problem } from '../../core/model/problem';
+
+export type { JobOptions, Progress } from '../../core/io/job';
+export type { Box } from '../../core/model/box';
+export type { Metadata } from '../../core/model/metadata';
+export type { Problem } from '../../core/model/problem';
+export type { CheckpointReport, ComparisonReport, Report, TensorReport } from '../report/schema';
+
+export interface OpenOptions extends JobOptions {
+  /** Opens only the checkpoint of this name, or the one in the folder of this name. */
+  checkpoint?: string;
+}
+
+export interface Opened {
+  /** At least one. The first is the one that the page would show. */
+  checkpoints: Checkpoint[];
+  /** About files that belong to no checkpoint, or to one that did not open. */
+  problems: Problem[];
+}
+
+/** It holds no file open, so it needs no closing. A scan can add to its tensors and problems. */
+export interface Checkpoint {
+  readonly name: string;
+  /** An id, such as `safetensors`. */
+  readonly format: string;
+  readonly files: { name: string; size: number }[];
+  /** In the order in which the files list them. */
+  readonly tensors: Tensor[];
+  readonly metadata: Metadata;
+  readonly problems: Problem[];
+  /** Throws if there is none of that name. */
+  tensor(name: string): Tensor;
+}
+
+export interface Tensor {
+  readonly name: string;
+  /** As in the report, such as `bfloat16` or `q4_k`. */
+  readonly dtype: string;
+  readonly shape: readonly number[];
+  /** The values of a box, or of the whole tensor, in row-major order. Throws if any is missing or damaged. */
+  read(box?: Box, options?: JobOptions): Promise<Values>;
+  /** The same values in pieces, for a box of any size. */
+  stream(box?: Box, options?: Pick<JobOptions, 'signal'>): AsyncIterable<Values>;
+}
+
+/**
+ * Every value is exact. Floats narrower than float32 and block types come as float32, booleans as 0 and 1, complex
+ * numbers as pairs of floats, and strings as their bytes.
+ */
+export type Values =
+  | Float32Array
+  | Float64Array
+  | Int8Array
+  | Int16Array
+  | Int32Array
+  | BigInt64Array
+  | Uint8Array
+  | Uint16Array
+  | Uint32Array
+  | BigUint64Array
+  | Uint8Array[];
+
+export interface ScanOptions extends JobOptions {
+  /** Adds each tensor's SHA-256, which takes a second pass. */
+  hash?: boolean;
+}
+
+export interface CompareOptions extends JobOptions {
+  /** `position` pairs tensors in the order in which the files list them. */
+  by?: 'name' | 'position';
+  /** Regular expressions and their replacements, applied to A's names one after another. */
+  rename?: { pattern: string; replacement: string }[];
+  /** The relative L2 up to which a pair counts as the same. */
+  tolerance?: number;
+}

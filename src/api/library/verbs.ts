@@ -1,0 +1,34 @@
+import { Job } from '../../core/io/job';
+import { align, compare as compareInspections } from '../compare/compare';
+import { comparisonReport } from '../report/comparison';
+import { checkpointReport, report as reportOn } from '../report/report';
+import { scan as scanInspection } from '../scan/scan';
+import { sourceOf } from './checkpoint';
+import type { Checkpoint, CheckpointReport, CompareOptions, ComparisonReport, Report, ScanOptions } from './types';
+
+/** Reads every value, and gives the statistics, problems and findings. What an earlier call has read is not read again. */
+export function scan(checkpoint: Checkpoint, options: ScanOptions = {}): Promise<CheckpointReport> {
+  return Job.run(options, async (job) => {
+    const { inspection } = sourceOf(checkpoint);
+    await scanInspection(inspection, job);
+    return checkpointReport(inspection, options.hash ? 'hashes' : 'stats', job);
+  });
+}
+
+/** Scans both, and tells how B differs from A. */
+export function compare(a: Checkpoint, b: Checkpoint, options: CompareOptions = {}): Promise<ComparisonReport> {
+  const { by = 'name', rename: rules, tolerance } = options;
+  return Job.run(options, async (job) => {
+    const comparison = await align(sourceOf(a).inspection, sourceOf(b).inspection, { by, rules });
+    await compareInspections(comparison, job);
+    return comparisonReport(comparison, tolerance);
+  });
+}
+
+/** The report that the page and the command give, of what is known so far. Scan first, for statistics and hashes. */
+export function report(checkpoint: Checkpoint, options: ScanOptions = {}): Promise<Report> {
+  return Job.run(options, (job) => {
+    const { inspection, catalog } = sourceOf(checkpoint);
+    return reportOn({ subjects: [inspection], catalogs: [catalog], hash: options.hash ?? false }, job);
+  });
+}

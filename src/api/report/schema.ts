@@ -1,0 +1,62 @@
+// The report's fields are a public interface: see docs/automation.md.
+import type { Difference } from '../../analysis/comparison/difference';
+import type { Finding } from '../../analysis/findings/findings';
+import type { Stats } from '../../analysis/statistics/summary';
+import type { Box, Shape } from '../../core/model/box';
+import type { Metadata } from '../../core/model/metadata';
+import type { Problem } from '../../core/model/problem';
+
+export interface Report {
+  reportVersion: 1;
+  checkpoints: CheckpointReport[];
+  problems: Problem[];
+  comparison?: ComparisonReport;
+}
+
+export interface CheckpointReport {
+  name: string;
+  format: string;
+  scanned: boolean;
+  files: { name: string; size: number }[];
+  tensors: TensorReport[];
+  records?: { count: number; multipart: number; bytes: number; sha256?: string };
+  metadata: Metadata;
+  problems: Problem[];
+  findings: Omit<Finding, 'cells'>[];
+}
+
+export interface TensorReport {
+  name: string;
+  dtype: string;
+  shape: Shape;
+  /** For a block type, of the blocks as stored. */
+  sha256?: string;
+  dequantizedSha256?: string;
+  stats?: Stats;
+  slices?: (Box & { file: string })[];
+}
+
+export interface ComparisonReport {
+  verdict: string;
+  /** Nothing differs, in structure or, beyond the tolerance, in value. */
+  same: boolean;
+  onlyInA: string[];
+  onlyInB: string[];
+  renamed: { from: string; to: string }[];
+  otherShape: { name: string; a: Shape; b: Shape }[];
+  otherDtype: { name: string; a: string; b: string }[];
+  tensors: ({ name: string } & Difference)[];
+  notCompared: { name: string; reason: string }[];
+  /** Pairs whose B has the values of another of A's tensors, as when layers were swapped. */
+  reordered: { from: string; to: string }[];
+  records?: RecordDifference;
+}
+
+export interface RecordDifference {
+  /** How many records each side has. */
+  a: number;
+  b: number;
+  /** How many of those that both have differ in their payloads, and the number of the first. */
+  different: number;
+  first?: number;
+}

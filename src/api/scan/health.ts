@@ -1,0 +1,33 @@
+import { sumOf } from '../../core/collections';
+import type { Problem } from '../../core/model/problem';
+import { counted, grouped, listed } from '../../core/text/humanize';
+import { findingsOfEntry, isWhole } from '../open/entry';
+import type { Inspection } from '../open/inspection';
+
+/** One line that says how the checkpoint is, and how much of it that is based on. */
+export function healthVerdict(inspection: Inspection, problems: Problem[]): string {
+  const { entries } = inspection;
+  const errors = problems.filter(({ severity }) => severity === 'error').length;
+  const findings = sumOf(entries, (entry) => findingsOfEntry(entry).length);
+  const found = Object.entries({ error: errors, finding: findings, warning: problems.length - errors }).flatMap(
+    ([noun, count]) => (count > 0 ? counted(count, noun) : []),
+  );
+  const done = inspection.isScanned && inspection.duplicatesSought;
+  return `${found.length > 0 ? listed(found) : 'Nothing wrong found'}${done ? '' : ' so far'}.${coverageOf(inspection, problems)}`;
+}
+
+function coverageOf({ entries, checkpoint }: Inspection, problems: Problem[]): string {
+  const walked = checkpoint.records?.summary().walked;
+  const records = walked === undefined ? '' : ` The framing of ${counted(walked, 'record')} was checked.`;
+  if (entries.length === 0) return records;
+  const scanned = entries.filter((entry) => entry.scanned && isWhole(entry));
+  const checked = scanned.filter((entry) => entry.checked).length;
+  const checksums = problems.some(({ code }) => code === 'bad-checksum')
+    ? 'bad checksums'
+    : checked === 0
+      ? 'no stored checksums to check'
+      : checked === scanned.length
+        ? 'checksums good'
+        : `checksums good for the ${grouped(checked)} that have one`;
+  return ` ${grouped(scanned.length)} of ${counted(entries.length, 'tensor')} scanned, ${checksums}.${records}`;
+}

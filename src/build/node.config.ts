@@ -1,0 +1,23 @@
+// The command, the library for Node, and the helper thread of both.
+import { defineConfig } from 'vite';
+import { kernels } from './kernels.ts';
+import { licenceNotices } from './licence-notices.ts';
+
+export default defineConfig({
+  publicDir: false,
+  plugins: [kernels(), licenceNotices().emit],
+  // All is bundled, so the package has no dependencies to install.
+  ssr: { noExternal: true },
+  build: {
+    ssr: true,
+    outDir: 'launcher',
+    target: 'node20',
+    minify: true,
+    reportCompressedSize: false,
+    rolldownOptions: {
+      input: { tensorglass: 'src/cli/main.ts', library: 'src/api/library/node.ts', helper: 'workers/helper.node.ts' },
+      // Code finds the helper and the page from its own address, so all of it lies in one folder.
+      output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+    },
+  },
+});

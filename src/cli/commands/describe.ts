@@ -1,0 +1,31 @@
+// The lines that several commands print.
+import type { Finding } from '../../analysis/findings/findings';
+import { factsOf } from '../../api/open/facts';
+import type { Inspection } from '../../api/open/inspection';
+import type { Problem } from '../../core/model/problem';
+import { visible } from '../../core/text/visible';
+import { styled } from '../terminal/print';
+
+/** The name, and what the page's header says of it. `given` is the PATH that led to it, where two must be told apart. */
+export function headline(inspection: Inspection, given?: string): string {
+  const { name } = inspection.found;
+  const path = given?.split('?')[0];
+  const title = path === undefined ? name : path.endsWith(name) ? path : `${path} (${name})`;
+  return `${styled('bold', visible(title))}  ${styled('dim', factsOf(inspection).join(' · '))}`;
+}
+
+/** Each after its kind, in a column. */
+export function troubleLines(problems: Problem[], findings: Finding[] = []): string[] {
+  const rows = [
+    ...problems.map(({ severity, message }) => ({ label: severity, grave: severity === 'error', message })),
+    ...findings.map((finding) => ({ label: finding.kind, grave: isNonFinite(finding), message: finding.message })),
+  ];
+  const width = rows.reduce((max, { label }) => Math.max(max, label.length), 0);
+  return rows.map(
+    ({ label, grave, message }) => `${styled(grave ? 'red' : 'yellow', label.padEnd(width))}  ${visible(message)}`,
+  );
+}
+
+export function isNonFinite({ kind }: Finding): boolean {
+  return kind === 'nan' || kind === 'inf';
+}

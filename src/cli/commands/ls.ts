@@ -1,0 +1,67 @@
+import type { Command } from 'commander';
+import type { Entry } from '../../api/open/entry';
+import type { Inspection } from '../../api/open/inspection';
+import { listTensors } from '../../api/scan/scan';
+import { inNaturalOrder } from '../../api/table/filter';
+import { dimensions, volume } from '../../core/model/box';
+import { storedBytes, typeName } from '../../core/model/tensor';
+import { byteSize, grouped } from '../../core/text/humanize';
+import { EXIT, type Finish } from '../exit';
+import { complain, printLines } from '../terminal/print';
+import { tableLines, type TableColumn } from '../terminal/table';
+import { headline } from './describe';
+import { commandOverPaths, Run, type CommonOptions } from './run';
+
+const EXAMPLES = `
+Examples:
+  tensorglass ls model.safetensors
+  tensorglass ls run/ --checkpoint checkpoint-500
+  tensorglass ls model.gguf --json | jq -r '.checkpoints[0].tensors[].name'`;
+
+const COLUMNS: TableColumn<Entry>[] = [
+  { heading: 'name', words: true, text: ({ tensor }) => tensor.name },
+  { heading: 'dtype', words: true, text: ({ tensor }) => typeName(tensor) },
+  { heading: 'shape', text: ({ tensor }) => dimensions(tensor.shape) },
+  { heading: 'bytes', optional: true, text: ({ tensor }) => byteSize(storedBytes(tensor)) },
+  { heading: 'values', optional: true, text: ({ tensor }) => grouped(volume(tensor.shape)) },
+];
+const SLICES: TableColumn<Entry> = {
+  heading: 'slices',
+  optional: true,
+  text: ({ tensor }) => grouped(tensor.slices.length),
+};
+
+export function lsCommand(finish: Finish): Command {
+  return commandOverPaths('ls')
+    .summary('list the tensors')
+    .description('Lists the tensors, from the indexes alone.')
+    .addHelpText('after', EXAMPLES)
+    .action(async (paths: string[], options: CommonOptions) =>
+      finish(await Run.perform(options, (run) => list(run, paths, options))),
+    );
+}
+
+async function list(run: Run, paths: string[], { json }: CommonOptions): Promise<number> {
+  const { catalog, inspections } = await run.open(paths);
+  for (const inspection of inspections) await run.step('Listing', (job) => listTensors(inspection, job));
+  if (json) await run.printReport({ subjects: inspections, catalogs: [catalog] });
+  else {
+    for (const [index, inspection] of inspections.entries())
+      printLines([...(index > 0 ? [''] : []), ...(await listing(inspection))]);
+    for (const { message } of [...inspections.flatMap(({ problems }) => problems), ...catalog.problems])
+      complain(message);
+  }
+  return EXIT.ok;
+}
+
+async function listing(inspection: Inspection): Promise<string[]> {
+  const { entries, checkpoint, recordsPending } = inspection;
+  const lines = [headline(inspection)];
+  if (checkpoint.records) {
+    const uncounted = recordsPending ? ' `tensorglass check` counts the records.' : '';
+    lines.push(`Payloads: ${checkpoint.records.summary().payload}.${uncounted}`);
+  }
+  if (entries.length === 0) return lines;
+  const sliced = entries.some(({ tensor }) => tensor.slices.length > 1);
+  return lines.concat(await tableLines(sliced ? [...COLUMNS, SLICES] : COLUMNS, inNaturalOrder(entries)));
+}

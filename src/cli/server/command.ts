@@ -1,0 +1,36 @@
+import { Command, InvalidArgumentError } from 'commander';
+
+/** With no paths there is nothing to keep secret, and a steady address keeps the installed, offline page working. */
+const PAGE_PORT = 4173;
+
+const ABOUT = `Opens checkpoints in your browser, or with a command works on them here.
+
+A path is a file or a folder. One file of a multi-file checkpoint brings the others. With no path, the page opens empty.`;
+
+const EXAMPLES = `
+Examples:
+  tensorglass run/                     open a folder in the browser
+  tensorglass check model.safetensors  fail if it is damaged, or has NaN or Inf
+  tensorglass diff --help              say more about a command
+
+The server only reads, and listens on 127.0.0.1 alone. For files on another machine:
+  ssh -t -L 8400:127.0.0.1:8400 that-machine tensorglass --port 8400 run/`;
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) < 2 ** 16) return Number(text);
+  throw new InvalidArgumentError('--port takes a number from 0 to 65535.');
+}
+
+export function launcherCommand(): Command {
+  return new Command('tensorglass')
+    .description(ABOUT)
+    .usage('[options] [paths…]\n       tensorglass <command> [options] paths…')
+    .argument('[paths...]')
+    .option('-p, --port <n>', `listen on this port (default: a free one, or ${PAGE_PORT} with no path)`, parsePort)
+    .option('--no-open', 'print the address, and do not open a browser')
+    .addHelpText('after', EXAMPLES)
+    .action(async (paths: string[], { port, open }: { port?: number; open: boolean }) => {
+      const { launch } = await import('./launch');
+      await launch(paths, { port, usualPort: paths.length > 0 ? 0 : PAGE_PORT, open });
+    });
+}

@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { sumOf } from '../../core/collections';
+import { byteSize, counted } from '../../core/text/humanize';
+import { isUrl } from '../../platform/node/platform';
+import { openBrowser } from './open-browser';
+import { serve, type Serving, type Site } from './server';
+import { sharedFiles } from './shared-files';
+
+/** The built launcher's folder lies beside the built page's. */
+const PAGE = join(fileURLToPath(import.meta.url), '../../dist');
+
+const warned = new Set<string>();
+
+/** The files are listed anew for each visit, which should not repeat what was said. */
+function warnOnce(message: string): void {
+  if (!warned.has(message)) console.error(message);
+  warned.add(message);
+}
+
+interface LaunchOptions {
+  port?: number;
+  /** Tried first if no port is asked for. */
+  usualPort: number;
+  open: boolean;
+}
+
+async function listen(site: Site, { port, usualPort }: LaunchOptions): Promise<Serving> {
+  try {
+    return await serve(site, port ?? usualPort);
+  } catch (thrown) {
+    const { syscall, code } = thrown as NodeJS.ErrnoException;
+    if (syscall !== 'listen') throw thrown;
+    if (port === undefined) return serve(site, 0);
+    const why = code === 'EADDRINUSE' ? 'is in use' : `cannot be used (${code})`;
+    throw new Error(`Port ${port} ${why}. Choose another, or leave out --port.`, { cause: thrown });
+  }
+}
+
+export async function launch(paths: string[], options: LaunchOptions): Promise<void> {
+  const url = paths.find(isUrl);
+  if (url) throw new Error(`${url.split('?')[0]} is a URL. Run tensorglass with no path, and paste it into the page.`);
+  if (!existsSync(join(PAGE, 'index.html'))) throw new Error(`${PAGE} has no page. Run \`npm run build\` first.`);
+
+  const site: Site = { page: PAGE, list: paths.length > 0 ? () => sharedFiles(paths, warnOnce) : undefined };
+  const serving = await listen(site, options);
+  const { address, port, files } = serving;
+  if (site.list && files.length === 0) {
+    serving.close();
+    throw new Error(`There are no files in ${paths.join(', ')}.`);
+  }
+  const what = site.list
+    ? `${counted(files.length, 'file')} (${byteSize(sumOf(files, ({ size }) => size))})`
+    : 'its page';
+  console.log(`Tensorglass is serving ${what} at\n\n  ${address}\n`);
+  if (process.env.SSH_CONNECTION) {
+    console.log(`To reach it from your own machine: ssh -N -L ${port}:127.0.0.1:${port} <this machine>`);
+  }
+  console.log('Press Ctrl+C to stop.');
+  if (options.open) openBrowser(address);
+}

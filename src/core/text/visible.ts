@@ -1,0 +1,12 @@
+/** Spells out control and invisible characters, so that text from a file cannot hide or reorder what is around it. */
+export function visible(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) => {
+    const code = character.codePointAt(0) ?? 0;
+    return `\\u${code.toString(16).padStart(4, '0')}`;
+  });
+}
+
+/** Like `visible`, but keeps line breaks and tabs. */
+export function visibleLines(text: string): string {
+  return text.replace(/[^\r\n\t]+/g, visible);
+}
