@@ -17,7 +17,12 @@ export default defineConfig({
     rolldownOptions: {
       input: { tensorglass: 'src/cli/main.ts', library: 'src/api/library/node.ts', helper: 'workers/helper.node.ts' },
       // Code finds the helper and the page from its own address, so all of it lies in one folder.
-      output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+      output: {
+        entryFileNames: '[name].js',
+        chunkFileNames: '[name]-[hash].js',
+        // Each file costs the command's start about a millisecond.
+        codeSplitting: { groups: [{ name: 'engine', tags: ['$initial'], minShareCount: 2 }] },
+      },
     },
   },
 });

@@ -1,4 +1,4 @@
-import { compareNames } from '../core/io/paths';
+import { compareNames } from '../core/text/natural-order';
 import type { Format } from './format';
 import { gguf } from './gguf';
 import { lamp } from './lamp';

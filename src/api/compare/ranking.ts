@@ -1,4 +1,4 @@
-import { compareNames } from '../../core/io/paths';
+import { compareNames } from '../../core/text/natural-order';
 import type { Comparison } from './comparison';
 import type { Pair } from './pair';
 

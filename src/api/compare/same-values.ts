@@ -4,7 +4,7 @@ import { haveAlikeMoments, likenessKey } from '../../analysis/findings/findings'
 import type { Stats } from '../../analysis/statistics/summary';
 import { groupBy } from '../../core/collections';
 import type { Job } from '../../core/io/job';
-import { compareNames } from '../../core/io/paths';
+import { compareNames } from '../../core/text/natural-order';
 import { namePattern } from '../../models/fold-names';
 import type { Entry } from '../open/entry';
 import { pairBytes } from './compare-entries';

@@ -1,4 +1,4 @@
-import { compareNames } from '../../core/io/paths';
+import { compareNames } from '../../core/text/natural-order';
 import { shapeText } from '../../core/model/box';
 import { typeName } from '../../core/model/tensor';
 import { foldLayers, type Folded } from '../../models/fold-names';

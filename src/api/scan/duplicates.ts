@@ -1,7 +1,7 @@
 import { duplicateFinding, duplicateMatters, haveAlikeMoments, likenessKey } from '../../analysis/findings/findings';
 import { groupBy } from '../../core/collections';
 import type { Job } from '../../core/io/job';
-import { compareNames } from '../../core/io/paths';
+import { compareNames } from '../../core/text/natural-order';
 import { toProblem } from '../../core/model/problem';
 import { compareEntries, pairBytes } from '../compare/compare-entries';
 import { isWhole } from '../open/entry';

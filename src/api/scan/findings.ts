@@ -1,5 +1,5 @@
 import { FINDING_KINDS, type Finding } from '../../analysis/findings/findings';
-import { compareNames } from '../../core/io/paths';
+import { compareNames } from '../../core/text/natural-order';
 import { findingsOfEntry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 

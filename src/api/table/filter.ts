@@ -1,4 +1,4 @@
-import { compareNames } from '../../core/io/paths';
+import { compareNames } from '../../core/text/natural-order';
 import { typeName } from '../../core/model/tensor';
 import type { Platform } from '../../platform/platform';
 import type { Entry } from '../open/entry';

@@ -1,6 +1,7 @@
 import type { ByteSource } from './byte-source';
 import { groupBy } from '../collections';
-import { baseName, compareNames, copyMarkOf, folderOf, looseName, withoutCopyMark } from './paths';
+import { baseName, copyMarkOf, folderOf, looseName, withoutCopyMark } from './paths';
+import { compareNames } from '../text/natural-order';
 import { listed } from '../text/humanize';
 import { error, missingFile, type Problem } from '../model/problem';
 import { ReadAhead } from './read-ahead';

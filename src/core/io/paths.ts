@@ -38,13 +38,6 @@ export function looseName(path: string): string {
   return withoutCopyMark(path.replaceAll('\\', '/')).normalize('NFC').toLowerCase();
 }
 
-const COLLATOR = new Intl.Collator('en', { numeric: true });
-
-/** Natural order: `layer2` comes before `layer10`. */
-export function compareNames(a: string, b: string): number {
-  return COLLATOR.compare(a, b) || (a < b ? -1 : a > b ? 1 : 0);
-}
-
 /** Whether the path leads only downwards from a folder. */
 export function staysInside(path: string): boolean {
   return path.split(/[/\\]/).every((part) => part !== '' && part !== '.' && part !== '..' && !part.includes('\0'));

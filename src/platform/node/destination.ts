@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { link, lstat, mkdir, open, realpath, rename, rm, rmdir, stat, type FileHandle } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Destination } from '../../convert/save';
@@ -58,7 +57,7 @@ export function diskDestination(given: string): Destination<DiskFile> {
     },
     async create({ name }) {
       made ??= await mkdir(folder, { recursive: true }).catch(explain(given));
-      const draft = join(folder, `.tensorglass-${randomBytes(6).toString('hex')}.partial`);
+      const draft = join(folder, `.tensorglass-${crypto.randomUUID()}.partial`);
       const handle = await open(draft, 'wx').catch(explain(join(given, name)));
       drafts.push({ name, draft, handle });
       return {
