@@ -1,8 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, utimesSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, utimesSync } from 'node:fs';
+import type { ServerResponse } from 'node:http';
 import { connect, createServer, type AddressInfo } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { lampList } from '../../src/testing/built-files';
 import { convertTo } from '../support/convert';
 import { madeCase, mismatches } from '../../src/testing/corpus';
 import { sparseLamp, writeFiles } from '../support/disk-files';
@@ -140,4 +142,100 @@ test("the launcher's address keeps the chosen step over a reload", async ({ page
 test('the launcher waits to be asked before it scans a large file', async ({ page, launch }) => {
   await page.goto(await launch(sparseLamp({ huge: { dims: [5_000, 1_000_000] } })[0]));
   await expect(page.getByTestId('start-scan')).toContainText('downloads 20');
+});
+
+test('two addresses that end alike are two checkpoints, each read from its own file', async ({ page, host }) => {
+  const tuned = randomModel({ first: 1e6, second: 2e6, third: 40e6, last: 1e6 });
+  const paths = ['base', 'tuned'].map((name) => `${name}/resolve/main/model.safetensors`);
+  writeFiles({ [paths[0]]: MODEL.bytes, [paths[1]]: tuned.bytes });
+  await openUrl(page, paths.map((path) => host.url + path).join(' '));
+  const choices = page.getByLabel('Checkpoint', { exact: true });
+  await expect(choices.getByRole('option')).toHaveText(paths);
+  expect(await scannedDigests(page)).toEqual(tuned.digests);
+  await choices.selectOption(paths[0]);
+  expect(await scannedDigests(page)).toEqual(MODEL.digests);
+});
+
+test("a launcher's link keeps its step as the folder grows, and says when what it names is gone", async ({
+  page,
+  launch,
+}) => {
+  const writeStep = (step: number) =>
+    writeFiles(
+      Object.fromEntries(
+        Object.entries(lampList({ w: [step] })).map(([name, bytes]) => [`run/${step}/${name}`, bytes]),
+      ),
+    );
+  const first = dirname(writeStep(1)[0]);
+  await page.goto(await launch(dirname(first)));
+  await expect(page).toHaveURL(/checkpoint=1\/list/);
+  const link = page.url();
+  writeStep(2);
+  await page.goto(`${link}&tensor=gone`);
+  await expect(page).toHaveTitle(/^1\/list /);
+  await expect(page.getByTestId('notice')).toContainText('the tensor "gone"');
+  rmSync(first, { recursive: true });
+  await page.goto(link);
+  await expect(page.getByTestId('notice')).toHaveText(
+    'There is no checkpoint named 1/list here any more. This is 2/list.',
+  );
+});
+
+test('leave to download holds neither for the next comparison nor for the next checkpoint', async ({ page, host }) => {
+  const names = ['a', 'b', 'c'].map((name) => `${name}.safetensors`);
+  writeFiles(Object.fromEntries(names.map((name) => [name, randomModel({ w: 1e6 }).bytes])));
+  await openUrl(page, names.map((name) => host.url + name).join(' '));
+  for (const name of names.slice(0, 2)) {
+    await button(page, 'Compare…').click();
+    await button(page, `With ${name}`).click();
+    await expect(page.getByText(`B ${name}`)).toBeVisible();
+    await expect(page.getByTestId('start-scan')).toContainText('downloads');
+    expect(host.requests.filter(({ url }) => url.endsWith(name)).length).toBeLessThan(4);
+    await page.getByTestId('start-scan').click();
+    await waitForState(page, 'ready');
+  }
+  await page.reload();
+  await page.getByTestId('open-link').click();
+  for (const name of names.slice(0, 2)) {
+    await page.getByLabel('Checkpoint', { exact: true }).selectOption(name);
+    await button(inspector(page), 'Download').first().click();
+  }
+});
+
+for (const [what, fail] of Object.entries<(response: ServerResponse) => unknown>({
+  '403': (response) => response.writeHead(403).end(),
+  connection: (response) => response.destroy(),
+})) {
+  test(`a shard or an index that cannot be fetched is not called missing: ${what}`, async ({ page, host }) => {
+    for (const [name, opened, failing] of [
+      ['tf-v1-sharded', 'model.ckpt-00000-of-00003', 'model.ckpt-00001-of-00003'],
+      ['lamp-2021-schema', 'model', 'model.data'],
+      ['recordio-images-jpeg', 'train.rec', 'train.idx'],
+    ]) {
+      cpSync(madeCase(name).folder, test.info().outputPath(name), { recursive: true });
+      host.meddle = (request, response) => request.url!.endsWith(failing) && Boolean(fail(response));
+      await openUrl(page, `${host.url}${name}/${opened}`);
+      await showTab(page, 'Health');
+      const problems = page.getByRole('list', { name: 'Problems' });
+      await expect(problems.getByRole('listitem').first()).toHaveText(
+        new RegExp(`^${failing} could not be fetched .*${what}`),
+      );
+      await expect(problems).not.toContainText('is missing');
+      host.meddle = undefined;
+      await button(problems, 'Reopen').click();
+      await expect(problems).toBeHidden();
+    }
+  });
+}
+
+test('an outage stops the scan, which is taken up again with nothing called damaged', async ({ page, host }) => {
+  await openUrl(page, `${host.url}model.safetensors`);
+  await expect(rows(page, 'Tensors')).toHaveCount(4);
+  host.meddle = (_, response) => Boolean(response.writeHead(503).end());
+  await page.getByTestId('start-scan').click();
+  await expect(page.getByRole('alert').first()).toContainText('keeps answering 503', { timeout: 20_000 });
+  await expect(page.getByTestId('status')).toContainText('Scan stopped');
+  await expect(page.getByText('partial')).toBeHidden();
+  host.meddle = undefined;
+  expect(await scannedDigests(page)).toEqual(MODEL.digests);
 });

@@ -46,9 +46,9 @@ export function casePaths(name: string): string[] {
   return open.map((path) => resolve(MADE, name, path));
 }
 
-/** Drops files and folders on the middle of the window. The browser builds the event, as for a drag from the desktop. */
-export async function dropFiles(page: Page, paths: string[]) {
-  const [x, y] = await page.evaluate(() => [innerWidth / 2, innerHeight / 2]);
+/** Drops files and folders on the middle of the window, or at another share of its width. The browser builds the event, as for a drag from the desktop. */
+export async function dropFiles(page: Page, paths: string[], across = 0.5) {
+  const [x, y] = await page.evaluate((share) => [innerWidth * share, innerHeight / 2], across);
   const data = { items: [], files: paths.map((path) => resolve(path)), dragOperationsMask: DRAG_COPY };
   const session = await page.context().newCDPSession(page);
   for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {

@@ -1,9 +1,12 @@
-import { baseName, looseName } from '../core/io/paths';
 import type { DroppedFile } from './types';
 
 /** Files from an `<input>`, with or without `webkitdirectory`. */
 export function chosenFiles(files: Iterable<File>): DroppedFile[] {
-  return withoutTopFolder(Array.from(files, (file) => ({ path: file.webkitRelativePath || file.name, file })));
+  return withoutTopFolder(Array.from(files, (file) => droppedFile(file.webkitRelativePath || file.name, file)));
+}
+
+function droppedFile(path: string, file: File): DroppedFile {
+  return { path, file, modified: file.lastModified };
 }
 
 /**
@@ -15,7 +18,7 @@ export function droppedFiles(transfer: DataTransfer): () => Promise<DroppedFile[
   const filesOf = async ({ entry, file }: (typeof items)[number]): Promise<DroppedFile[]> => {
     const found = entry ? await filesUnder(entry) : [];
     // What a script drops has no entry.
-    return found.length > 0 || entry?.isDirectory || !file ? found : [{ path: file.name, file }];
+    return found.length > 0 || entry?.isDirectory || !file ? found : [droppedFile(file.name, file)];
   };
   return async () => withoutTopFolder((await Promise.all(items.map(filesOf))).flat());
 }
@@ -26,7 +29,7 @@ async function filesUnder(entry: FileSystemEntry): Promise<DroppedFile[]> {
     const file = await new Promise<File | undefined>((resolve) =>
       (entry as FileSystemFileEntry).file(resolve, () => resolve(undefined)),
     );
-    return file ? [{ path: entry.fullPath.replace(/^\//, ''), file }] : [];
+    return file ? [droppedFile(entry.fullPath.replace(/^\//, ''), file)] : [];
   }
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   const lists: DroppedFile[][] = [];
@@ -40,21 +43,7 @@ async function filesUnder(entry: FileSystemEntry): Promise<DroppedFile[]> {
 
 /** The dropped folder's own name would only lengthen every path. */
 function withoutTopFolder(files: DroppedFile[]): DroppedFile[] {
-  const top = /^[^/]*\//.exec(files.at(0)?.path ?? '')?.[0];
-  if (!top || !files.every(({ path }) => path.startsWith(top))) return files;
-  return files.map(({ path, file }) => ({ path: path.slice(top.length), file }));
-}
-
-/**
- * `held` together with `added`, if those supply one of its missing files: each goes where it was looked for.
- * Undefined if they do not, or if they bring a file that is held already, which makes them a checkpoint of their own.
- */
-export function completedWith(held: DroppedFile[], missing: string[], added: DroppedFile[]): DroppedFile[] | undefined {
-  const placed = added.map(({ path, file }) => {
-    const wanted = missing.filter((candidate) => looseName(baseName(candidate)) === looseName(baseName(path)));
-    return { path: wanted.length === 1 ? wanted[0] : path, file, supplies: wanted.length > 0 };
-  });
-  const heldPaths = new Set(held.map(({ path }) => path));
-  if (!placed.some(({ supplies }) => supplies) || placed.some(({ path }) => heldPaths.has(path))) return undefined;
-  return [...held, ...placed.map(({ path, file }) => ({ path, file }))];
+  const folder = /^[^/]*(?=\/)/.exec(files.at(0)?.path ?? '')?.[0];
+  if (!folder || !files.every(({ path }) => path.startsWith(`${folder}/`))) return files;
+  return files.map((file) => ({ ...file, folder, path: file.path.slice(folder.length + 1) }));
 }

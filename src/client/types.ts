@@ -9,6 +9,7 @@ export type { Segment } from '../session/views/byte-map';
 export type { DroppedFile } from '../platform/file-ref';
 export type { MetadataRow } from '../session/views/metadata';
 export type { CheckpointOverview, Overview } from '../session/views/overview';
+export type { Survey } from '../session/views/survey';
 export type { NamedBytes, RecordDetail } from '../session/views/records';
 export type { ColumnId } from '../api/table/sorting';
 export type { TableQuery, TableRow } from '../session/views/tensor-table';

@@ -1,7 +1,14 @@
+import type { Problem } from '../core/model/problem';
+
 /** A file, as plain data that can be sent to another thread. Only the platform that made it knows what else it has. */
 export interface FileRef {
   /** Within what was opened, with forward slashes. */
   path: string;
+  /** What the path is relative to: a dropped folder's name, or an address. A browser does not tell it of a lone file. */
+  folder?: string;
+  modified?: number;
+  /** It was looked for and may well exist, but could not be had. It is not opened. */
+  failure?: Problem;
 }
 
 /** A file from the user, or from a server. */

@@ -7,7 +7,8 @@ import { indices, sumOf } from '../core/collections';
 import { Job } from '../core/io/job';
 import { fail } from '../core/model/problem';
 import { createSession } from './session';
-import { ScanHelper } from '../api/scan/helper';
+import { open } from '../api/open/open';
+import { idOf, ScanHelper } from '../api/scan/helper';
 
 /** Enough tensors for three batches. */
 const many = filesOf(lampList(Object.fromEntries(indices(2500).map((i) => [`t${i}`, [i, i + 2]]))));
@@ -48,10 +49,10 @@ test('a helper gives no difference from a partner whose file changed', async () 
   let changed = false;
   const ids = [raised, many.map((file) => ({ ...file, changes: () => changed }))];
   const helper = new ScanHelper({ ...testPlatform(), openFile });
-  await helper.open(
-    new Job(),
-    ids.map((refs) => ({ refs, name: 'list', format: 'lamp' })),
+  const inspections = await Promise.all(
+    ids.map(async (refs) => (await open(testPlatform(), refs, new Job())).require(0)),
   );
+  await helper.open(new Job(), inspections.map(idOf));
   const scans = async (tasks) => (await helper.scan(new Job(), tasks)).scans;
   expect(await scans([[3, 3]])).toMatchObject([{ difference: { maxAbsDiff: 3 } }]);
   changed = true;

@@ -6,6 +6,7 @@ import './theme.css';
 import { keepOffline } from './offline';
 import { queries } from './session/queries';
 import { showFailure } from './session/session';
+import { watchFiles } from './session/watching';
 import { App } from './shell/App';
 import { openLinkedSample } from './welcome/sample-files';
 
@@ -22,3 +23,4 @@ if (root) {
 
 openLinkedSample().catch(showFailure);
 keepOffline();
+watchFiles();

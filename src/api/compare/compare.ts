@@ -19,6 +19,7 @@ export function compare(comparison: Comparison, job: Job): Promise<void> {
     job.expect(comparison.pendingBytes);
     await scan(a, job);
     await scan(b, job, comparison.partners);
+    if (a.isInterrupted || b.isInterrupted) return;
     await withFiles([a.origin, b.origin], () => comparison.measure(job));
   });
 }

@@ -75,7 +75,7 @@ export class Comparison {
     await findRenamed(this, job);
     await findReordered(this.pairs, job);
     this.records = await compareRecords(this.a, this.b, job);
-    await Promise.all([this.a, this.b].map(({ origin }) => origin.fileSet.confirmUnchanged()));
+    await Promise.all([this.a, this.b].map(({ origin }) => origin.confirmUnchanged()));
     this.done = true;
   }
 

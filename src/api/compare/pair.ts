@@ -30,7 +30,10 @@ export async function measurePair(pair: Pair, job: Job): Promise<void> {
   try {
     pair.difference = await compareEntries(pair.a, pair.b, job);
   } catch (thrown) {
-    pair.obstacle = toProblem(thrown, `Tensor "${pair.b.tensor.name}"`).message;
+    const problem = toProblem(thrown, `Tensor "${pair.b.tensor.name}"`);
+    // The pair waits for the server to be back.
+    if (problem.code === 'unreachable') throw thrown;
+    pair.obstacle = problem.message;
   }
 }
 

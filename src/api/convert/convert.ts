@@ -35,11 +35,12 @@ export function convert(
   return withFiles([origin], async () => {
     const plan = await checkedPlan(source, request, job);
     if (plan.files.length === 0) fail('unsupported', 'There is nothing to write.');
-    const { files, handles } = await save(plan.files, destination, () => origin.fileSet.confirmUnchanged(), job);
+    const read = ((plan.written ?? plan.copied) && source.inspection?.origin) ?? origin;
+    const { files, handles } = await save(plan.files, destination, () => read.confirmUnchanged(), job);
     const notes = plan.afterwards?.() ?? [];
     if (!handles || !(plan.written ?? plan.copied)) return { files, notes };
     const verify = (verifying: Job): Promise<Verdict> =>
-      withUnchangedFiles([origin], async () => {
+      withUnchangedFiles([read], async () => {
         const output = await open(origin.platform, handles, verifying);
         return verifyOutput(await planConversion(source, request, verifying), output, verifying);
       });

@@ -46,17 +46,17 @@ function readable({ tensor, coverage }: Entry, box: Box): Tensor {
 
 export async function* streamValues(
   entry: Entry,
-  { fileSet }: FileOrigin,
+  origin: FileOrigin,
   box: Box,
   signal?: AbortSignal,
 ): AsyncGenerator<Values> {
   const tensor = readable(entry, box);
-  const release = fileSet.hold();
+  const release = origin.fileSet.hold();
   try {
     for await (const run of streamRowMajor(tensor, box)) {
       signal?.throwIfAborted();
       const values = toValues(tensor.dtype, Array.isArray(run) ? run.map((item) => item.slice()) : run.slice());
-      await fileSet.confirmUnchanged();
+      await origin.confirmUnchanged();
       yield values;
     }
   } finally {

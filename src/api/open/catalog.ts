@@ -5,6 +5,7 @@ import { type Discovery, type Found } from './discover';
 import { Inspection } from './inspection';
 import { inOpeningOrder } from './opening-order';
 import type { FileOrigin } from './origin';
+import { distinctTitles, titledOf } from './titles';
 import { unrecognizedProblems } from './unrecognized';
 
 const DAMAGE = new Set<ProblemCode>(['bad-checksum', 'corrupt', 'limit', 'not-a-checkpoint', 'truncated']);
@@ -17,6 +18,8 @@ export class Catalog {
   readonly #failures = new Map<number, Problem[]>();
   /** Loose names of the files that some checkpoint's problems already speak of. */
   readonly #told = new Set<string>();
+
+  #titles: string[] | undefined;
 
   constructor(origin: FileOrigin, discovery: Discovery) {
     this.origin = origin;
@@ -31,6 +34,24 @@ export class Catalog {
       ...[...this.#failures.values()].flat(),
       ...unrecognizedProblems(discovery, this.#told),
     ];
+  }
+
+  /** By position in `discovery.found`. */
+  get titles(): string[] {
+    return (this.#titles ??= distinctTitles(this.discovery.found.map((found) => titledOf(found, this.origin))));
+  }
+
+  /** Why a checkpoint did not open, if it was tried. */
+  failureOf(index: number): Problem | undefined {
+    return this.#failures.get(index)?.at(0);
+  }
+
+  /** Those to show beside a checkpoint that is open. Trouble with other files is no error of its own. */
+  get remarks(): Problem[] {
+    const { discovery } = this;
+    const problems = [...discovery.problems, ...unrecognizedProblems(discovery, this.#told)];
+    const untold = problems.filter(({ file }) => file === undefined || !this.#told.has(looseName(file)));
+    return untold.map((problem) => ({ ...problem, severity: 'warning' }));
   }
 
   /** Undefined if it cannot be opened. The reason is then among the problems. */
@@ -67,12 +88,15 @@ export class Catalog {
       const causes = new Set(inspection.problems.flatMap((problem) => this.#diagnosisOf(problem, found) ?? []));
       for (const cause of causes) inspection.addProblem(cause);
       this.#noteTold(inspection.problems);
+      this.#failures.delete(index);
       return inspection;
     } catch (thrown) {
       const problems = [toProblem(thrown, found.name), ...(thrown instanceof ProblemError ? thrown.others : [])];
       const causes = [...new Set(problems.map((problem) => this.#diagnosisOf(problem, found) ?? problem))];
       this.#failures.set(index, causes);
       this.#noteTold(causes);
+      // The server may be back when it is next wanted.
+      if (causes.some(({ code }) => code === 'unreachable')) this.#opened.delete(index);
       return undefined;
     }
   }

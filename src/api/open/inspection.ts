@@ -9,12 +9,12 @@ import type { CheckpointFile } from '../../core/model/file-layout';
 import type { Metadata } from '../../core/model/metadata';
 import type { Tensor } from '../../core/model/tensor';
 import { unreadableSlice } from '../../core/tensor/plain-slice';
-import { warning, type Problem } from '../../core/model/problem';
+import { ProblemError, toProblem, warning, type Problem } from '../../core/model/problem';
 import type { RecordDiscoveries } from '../../core/model/records';
 import { isScannable, isWhole, type Entry } from './entry';
 import type { Found } from './discover';
 import type { TensorScan } from '../scan/scan-tensor';
-import { withUnchangedFiles, type FileOrigin } from './origin';
+import { narrowedTo, withFiles, type FileOrigin } from './origin';
 import { tensorProblems } from './tensor-problems';
 
 const WHOLE: Coverage = { gaps: [], overlaps: [] };
@@ -33,6 +33,8 @@ export class Inspection {
   readonly found: Found;
   readonly origin: FileOrigin;
   readonly checkpoint: Checkpoint;
+  /** Of all the files that it is read from. */
+  readonly paths: string[];
   readonly entries: Entry[] = [];
   /** Rises with every change, so that what was derived from the entries can tell that it is stale. */
   revision = 0;
@@ -42,17 +44,45 @@ export class Inspection {
   #discoveries: RecordDiscoveries | undefined;
   readonly #names = new Map<string, number>();
   readonly #ownProblems: Problem[] = [];
+  /** Files that could not be reached for now. What is in them is not damaged, only not yet read. */
+  readonly #outages = new Map<string | undefined, Problem>();
   #problems: Problem[] | undefined;
 
   private constructor(found: Found, origin: FileOrigin, checkpoint: Checkpoint) {
     this.found = found;
-    this.origin = origin;
+    this.paths = [...new Set([...checkpoint.files, ...found.roots, ...found.parts].map(({ path }) => path))];
+    this.origin = narrowedTo(origin, this.paths);
     this.checkpoint = checkpoint;
     this.#addTensors(checkpoint.tensors);
   }
 
   static async open(found: Found, origin: FileOrigin): Promise<Inspection> {
-    return new Inspection(found, origin, await withUnchangedFiles([origin], () => found.open()));
+    const inspection = new Inspection(found, origin, await withFiles([origin], () => found.open()));
+    await inspection.origin.confirmUnchanged();
+    return inspection;
+  }
+
+  get isInterrupted(): boolean {
+    return this.#outages.size > 0;
+  }
+
+  isUnreachable({ tensor }: Entry): boolean {
+    return this.isInterrupted && tensor.slices.some(({ file }) => this.#outages.has(file));
+  }
+
+  /** Gives the files that could not be reached another try. */
+  forgetOutages(): void {
+    this.origin.fileSet.refresh(this.paths);
+    this.#outages.clear();
+    this.#problems = undefined;
+  }
+
+  /** Adds a problem if one of its files is no longer the one that was opened. */
+  async lookForChanges(): Promise<void> {
+    this.origin.fileSet.refresh(this.paths);
+    await this.origin
+      .confirmUnchanged()
+      .catch((thrown: unknown) => this.addProblem(toProblem(thrown, this.found.name)));
   }
 
   /** Nothing that can be read is left to scan. */
@@ -83,14 +113,20 @@ export class Inspection {
   /** Errors first. */
   get problems(): Problem[] {
     if (!this.#problems) {
-      const general = [...this.checkpoint.problems, ...(this.#discoveries?.problems ?? []), ...this.#ownProblems];
+      const general = [
+        ...this.checkpoint.problems,
+        ...(this.#discoveries?.problems ?? []),
+        ...this.#ownProblems,
+        ...this.#outages.values(),
+      ];
       this.#problems = tensorProblems(this.entries, general).sort((a, b) => a.severity.localeCompare(b.severity));
     }
     return this.#problems;
   }
 
   addProblem(problem: Problem): void {
-    this.#ownProblems.push(problem);
+    if (problem.code === 'unreachable') this.#outages.set(problem.file, problem);
+    else if (!this.#ownProblems.some(({ message }) => message === problem.message)) this.#ownProblems.push(problem);
     this.#problems = undefined;
   }
 
@@ -99,7 +135,11 @@ export class Inspection {
     this.#addTensors(discoveries.tensors);
   }
 
-  addScan(entry: Entry, { summary, faults, bytes, checked, nulEnded }: TensorScan): void {
+  /** Throws, and leaves the entry to be scanned again, if a file could not be reached. */
+  addScan(entry: Entry, { summary, faults: met, bytes, checked, nulEnded }: TensorScan): void {
+    const faults = met.filter(([index]) => !entry.tensor.slices[index].fault);
+    const outage = faults.find(([, { code }]) => code === 'unreachable');
+    if (outage) throw new ProblemError(outage[1]);
     if (bytes) {
       const measured = entry.tensor.slices.map((slice, index) => ({ ...slice, bytes: bytes[index] }));
       entry.tensor = { ...entry.tensor, slices: measured };

@@ -9,10 +9,27 @@ export interface FileOrigin {
   /** From these a helper thread opens the same files. */
   refs: FileRef[];
   fileSet: FileSet;
+  refOf(path: string): FileRef | undefined;
+  /** Throws if a file changed after it was read. For a checkpoint, only its own files count. */
+  confirmUnchanged(): Promise<void>;
 }
 
 export function originOf<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref[]): FileOrigin {
-  return { platform, refs, fileSet: new FileSet(refs.map((ref) => platform.openFile(ref))) };
+  const fileSet = new FileSet(refs.flatMap((ref) => (ref.failure ? [] : platform.openFile(ref))));
+  for (const { path, failure } of refs) if (failure) fileSet.explainAbsence(path, failure);
+  const byPath = new Map(refs.map((ref) => [ref.path, ref]));
+  return {
+    platform,
+    refs,
+    fileSet,
+    refOf: (path) => byPath.get(path),
+    confirmUnchanged: () => fileSet.confirmUnchanged(),
+  };
+}
+
+/** For one checkpoint among the files. A trainer that deletes an old step does no harm to the others. */
+export function narrowedTo(origin: FileOrigin, paths: string[]): FileOrigin {
+  return { ...origin, confirmUnchanged: () => origin.fileSet.confirmUnchanged(paths) };
 }
 
 /** Runs work that reads these files, and sees to changes in them for itself. */
@@ -29,7 +46,7 @@ export async function withFiles<Result>(origins: FileOrigin[], work: () => Promi
 export function withUnchangedFiles<Result>(origins: FileOrigin[], work: () => Promise<Result>): Promise<Result> {
   return withFiles(origins, async () => {
     const result = await work();
-    await Promise.all(origins.map(({ fileSet }) => fileSet.confirmUnchanged()));
+    await Promise.all(origins.map((origin) => origin.confirmUnchanged()));
     return result;
   });
 }

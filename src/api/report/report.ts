@@ -72,7 +72,14 @@ export async function checkpointReport(
   const { found, entries, checkpoint, origin } = inspection;
   const hashes = depth === 'hashes' ? await withFiles([origin], () => hashesOf(inspection, job)) : undefined;
   const walked = depth === 'listing' || inspection.recordsPending ? undefined : checkpoint.records;
-  const records = walked && (await withUnchangedFiles([origin], () => recordsReport(walked, depth === 'hashes', job)));
+  const records =
+    walked &&
+    (await withUnchangedFiles([origin], () => recordsReport(walked, depth === 'hashes', job)).catch(
+      (thrown: unknown) => {
+        inspection.addProblem(toProblem(thrown, found.name));
+        return recordsReport(walked, false, job);
+      },
+    ));
   const isTrusted = (entry: Entry): boolean =>
     hashes?.has(entry) ?? (depth === 'stats' && entry.scanned && isWhole(entry));
   const tensors: TensorReport[] = [];
@@ -106,11 +113,12 @@ export async function checkpointReport(
 async function hashesOf(inspection: Inspection, job: Job): Promise<Map<Entry, Hashes>> {
   const entries = inspection.entries.filter((entry) => entry.scanned && isWhole(entry));
   job.expect(sumOf(entries, ({ tensor }) => storedBytes(tensor) * (tensor.blocks ? 2 : 1)));
+  if (inspection.isScanned) inspection.forgetOutages();
   const hashes = new Map<Entry, Hashes>();
   const note = (thrown: unknown): void => inspection.addProblem(toProblem(thrown, inspection.found.name));
   for (const entry of entriesInFileOrder(entries))
     await tensorHashes(entry.tensor, job).then((found) => hashes.set(entry, found), note);
-  await inspection.origin.fileSet.confirmUnchanged().catch((thrown: unknown) => {
+  await inspection.origin.confirmUnchanged().catch((thrown: unknown) => {
     note(thrown);
     hashes.clear();
   });

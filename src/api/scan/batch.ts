@@ -26,7 +26,7 @@ export async function scanBatch(
       : scanTensor(tensor, job);
   });
   try {
-    await other?.origin.fileSet.confirmUnchanged();
+    await other?.origin.confirmUnchanged();
   } catch {
     // Comparing them afterwards meets the change again, and reports it.
     for (const result of results) result.difference = undefined;
@@ -43,7 +43,7 @@ export async function scanEntries(
   const results: TensorScan[] = [];
   for (const entry of batch) results.push(await scanOne(entry, results.length));
   try {
-    await inspection.origin.fileSet.confirmUnchanged();
+    await inspection.origin.confirmUnchanged();
     return results;
   } catch (thrown) {
     const fault = toProblem(thrown, inspection.found.name);

@@ -38,6 +38,6 @@ export async function findDuplicates(inspection: Inspection, job: Job): Promise<
       if (!entry.duplicate) originals.push(candidate);
     }
   }
-  inspection.duplicatesSought = true;
+  inspection.duplicatesSought = !inspection.isInterrupted;
   inspection.revision++;
 }

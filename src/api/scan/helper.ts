@@ -12,8 +12,22 @@ import type { TensorScan } from './scan-tensor';
 /** Slices are closures and cannot cross threads, so a helper opens the checkpoint for itself from this. */
 interface CheckpointId<Ref> {
   refs: Ref[];
-  name: string;
   format: string;
+  /** Its first file's path. Two checkpoints can share a name. */
+  root?: string;
+  outline: string;
+}
+
+/** Only its own files are named, so that a helper need not search the whole drop again. */
+export function idOf(inspection: Inspection): CheckpointId<FileRef> {
+  const { paths, origin, found } = inspection;
+  const refs = paths.flatMap((path) => origin.refOf(path) ?? []);
+  return { refs, format: found.format.id, root: found.roots.at(0)?.path, outline: outlineOf(inspection) };
+}
+
+/** Tensors are asked for by position, so a helper that sees another listing must not take part. */
+function outlineOf({ checkpoint }: Inspection): string {
+  return [checkpoint.tensors, checkpoint.files, checkpoint.problems].map(({ length }) => length).join();
 }
 
 /** The service of a helper thread. It serves one scan at a time, and can then be used for the next. */
@@ -38,11 +52,14 @@ export class ScanHelper<Ref extends FileRef = FileRef> {
     return { scans, progress: job.progress };
   }
 
-  async #reopen({ refs, name, format }: CheckpointId<Ref>, job: Job): Promise<Inspection> {
+  async #reopen({ refs, root, format, outline }: CheckpointId<Ref>, job: Job): Promise<Inspection> {
     const catalog = await open(this.#platform, refs, job);
-    const index = catalog.discovery.found.findIndex((found) => found.name === name && found.format.id === format);
-    if (index < 0) throw new Error(`${name} was not found again`);
-    return catalog.require(index);
+    const index = catalog.discovery.found.findIndex(
+      (found) => found.roots.at(0)?.path === root && found.format.id === format,
+    );
+    const inspection = index < 0 ? undefined : await catalog.require(index);
+    if (!inspection || outlineOf(inspection) !== outline) throw new Error(`${root} was not found again`);
+    return inspection;
   }
 }
 
@@ -54,13 +71,8 @@ export class BorrowedHelper {
   constructor(thread: Transport, inspections: Inspection[], job: Job) {
     this.#client = new RpcClient(thread);
     this.#job = job;
-    const ids = inspections.map(({ origin, found }) => ({
-      refs: origin.refs,
-      name: found.name,
-      format: found.format.id,
-    }));
     // Each batch meets its failure again.
-    this.#client.call('open', [ids]).catch(() => {});
+    this.#client.call('open', [inspections.map(idOf)]).catch(() => {});
   }
 
   async scan(tasks: ScanTask[]): Promise<TensorScan[]> {

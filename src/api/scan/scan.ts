@@ -30,9 +30,10 @@ export function scan(inspection: Inspection, job: Job, partners?: Partners): Pro
   return inspection.scanning.run(() =>
     withFiles(origins, async () => {
       await job.step();
+      inspection.forgetOutages();
       await walkRecords(inspection, job);
       await scanTensors(inspection, job, partners);
-      await findDuplicates(inspection, job);
+      if (!inspection.isInterrupted) await findDuplicates(inspection, job);
     }),
   );
 }
@@ -73,13 +74,17 @@ async function scanTensors(inspection: Inspection, job: Job, partners?: Partners
 
   const drain = async (stream: number): Promise<void> => {
     for (let next = queue.take(stream); next; next = queue.take(stream)) {
-      const batch = next.filter((entry) => !entry.scanned);
+      const batch = next.filter((entry) => !entry.scanned && !inspection.isUnreachable(entry));
       job.progress.done += sumOf(next, ({ tensor, scanned }) => (scanned ? storedBytes(tensor) : 0));
       for (const entry of batch) entry.takenBy = job;
       try {
         const tasks = batch.map((entry): ScanTask => [entry.id, partners?.pairs.get(entry)?.a.id]);
         (await threads[stream % threads.length](tasks)).forEach((result, index) => {
-          inspection.addScan(batch[index], result);
+          try {
+            inspection.addScan(batch[index], result);
+          } catch (thrown) {
+            return inspection.addProblem(toProblem(thrown, inspection.found.name));
+          }
           const pair = partners?.pairs.get(batch[index]);
           if (pair && isWhole(batch[index])) pair.difference = result.difference;
         });

@@ -1,15 +1,18 @@
 import type { ByteSource } from './byte-source';
+import { ChangeWatch } from './change-watch';
 import { groupBy } from '../collections';
 import { baseName, copyMarkOf, folderOf, looseName, withoutCopyMark } from './paths';
 import { compareNames } from '../text/natural-order';
 import { listed } from '../text/humanize';
-import { error, missingFile, type Problem } from '../model/problem';
+import { error, fail, missingFile, type Problem } from '../model/problem';
 import { ReadAhead } from './read-ahead';
 
 /** A file as the platform hands it over. */
 export interface InputFile extends ByteSource {
   /** Throws if the file is no longer the one that was given. An open stream does not notice that. */
   confirmUnchanged(): Promise<void>;
+  /** After a server has failed, reads fail at once for a while. This ends that. */
+  forgetOutage?(): void;
 }
 
 /** How a reader gets at the files that belong with one that it has. */
@@ -24,6 +27,11 @@ export interface FileFinder {
 
 const SYSTEM_FILE = /^(\._.*|\.DS_Store|Thumbs\.db|desktop\.ini)$/;
 
+function refuseTwins(file: string): never {
+  const message = `Two of these files are both named ${file}, so it is not clear which belongs to what. Open the folders that they are in, or one checkpoint at a time.`;
+  return fail('ambiguous-file', message, { file });
+}
+
 /** The files that the user gave. Paths found inside a file resolve among these and nowhere else. */
 export class FileSet {
   readonly all: readonly ByteSource[];
@@ -35,15 +43,18 @@ export class FileSet {
   readonly #setAside = new Set<ByteSource>();
   readonly #reasons = new Map<string, Problem>();
   readonly #readAhead = new ReadAhead();
-  readonly #touched = new Set<InputFile>();
-  #confirmed = Promise.resolve();
+  readonly #inputs = new Map<string, InputFile>();
+  readonly #changes = new ChangeWatch();
   #readers = 0;
 
   constructor(inputs: readonly InputFile[]) {
-    this.all = inputs
-      .filter(({ path }) => !SYSTEM_FILE.test(baseName(path)))
+    for (const input of inputs.filter(({ path }) => !SYSTEM_FILE.test(baseName(path)))) {
+      if (this.#inputs.has(input.path)) refuseTwins(input.path);
+      this.#inputs.set(input.path, input);
+    }
+    this.all = [...this.#inputs.values()]
       .toSorted((a, b) => compareNames(a.path, b.path))
-      .map((input) => this.#readAhead.wrap(input, () => this.#touched.add(input)));
+      .map((input) => this.#readAhead.wrap(input, () => this.#changes.touch(input)));
     this.#byLooseName = groupBy(this.all, ({ path }) => looseName(path));
     this.#contested = new Set(
       [...this.#byLooseName].flatMap(([name, { length }]) => (length > 1 ? folderOf(name) : [])),
@@ -78,12 +89,17 @@ export class FileSet {
     this.#reasons.set(looseName(path), reason);
   }
 
-  /** Call this before trusting what was read: it throws if a file changed meanwhile. */
-  confirmUnchanged(): Promise<void> {
-    const checks = [...this.#touched].map((input) => input.confirmUnchanged());
-    this.#touched.clear();
-    // Another job's check may cover this one's reads, so each waits for those before it.
-    return (this.#confirmed = Promise.all([this.#confirmed, ...checks]).then(() => {}));
+  /** Call this before trusting what was read: it throws if a file changed meanwhile. Only `paths` count, if given. */
+  confirmUnchanged(paths?: readonly string[]): Promise<void> {
+    return this.#changes.confirm(paths);
+  }
+
+  /** Has these files looked at anew, even if they were not read since or their server had failed. */
+  refresh(paths: readonly string[]): void {
+    for (const input of paths.flatMap((path) => this.#inputs.get(path) ?? [])) {
+      input.forgetOutage?.();
+      this.#changes.touch(input);
+    }
   }
 
   /**

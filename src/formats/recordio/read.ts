@@ -15,10 +15,9 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
     const companion = (extension: string): ByteSource | undefined => {
       const paths = new Set([source.path, withoutExtension(source.path)].map((stem) => `${stem}.${extension}`));
       const found = [...paths].flatMap((path) => files.find(path) ?? []).at(0);
-      for (const path of found ? [] : paths) {
-        const why = files.whyAbsent(path, source.path);
-        if (why.code === 'ambiguous-file') doubts.push({ ...why, severity: 'warning' });
-      }
+      const reasons = found ? [] : [...paths].map((path) => files.whyAbsent(path, source.path));
+      const doubt = reasons.findLast(({ code }) => code === 'ambiguous-file' || code === 'unreachable');
+      if (doubt) doubts.push({ ...doubt, severity: 'warning' });
       return found;
     };
     const companions = { idx: companion('idx'), lst: companion('lst') };

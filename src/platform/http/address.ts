@@ -38,3 +38,25 @@ export function pathOf({ pathname }: URL, parts = 1): string {
     return path;
   }
 }
+
+/**
+ * The folder to put each address's files in, so that those of two addresses never share a path. It is as little of the
+ * address as will do, and nothing if `names` (the paths of each address's files) all differ.
+ */
+export function distinctFolders(urls: URL[], names: string[][]): string[] {
+  if (new Set(names.flat()).size === names.flat().length) return urls.map(() => '');
+  const places = urls.map((url) => placeOf(url).split('/'));
+  const count = new Set(places.map(String)).size;
+  for (let depth = 1; places.some(({ length }) => length >= depth); depth++) {
+    const folders = places.map((parts) => `${parts.slice(-depth).join('/')}/`);
+    const paths = names.flatMap((own, index) => own.map((name) => folders[index] + name));
+    if (new Set(folders).size === count && new Set(paths).size === paths.length) return folders;
+  }
+  // They differ only in their queries, as two versions of one object do.
+  return urls.map((_, index) => `${index + 1}/`);
+}
+
+/** The host and folder of an address, without its query, which may be a secret. */
+export function placeOf(url: URL): string {
+  return [url.host, pathOf(new URL('.', url), Infinity)].filter(Boolean).join('/');
+}

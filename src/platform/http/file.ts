@@ -1,6 +1,7 @@
 import type { InputFile } from '../../core/io/file-set';
 import type { RemoteFile } from '../file-ref';
 import { HttpRanges } from './ranges';
+import { isUnreachable } from './request';
 
 /** A request costs a round trip, so it is never for less than this. */
 export const MIN_REQUEST = 64 * 1024;
@@ -83,7 +84,11 @@ export function httpFile(path: string, file: RemoteFile): InputFile {
       // A response's headers vouch only for the moment at which it began.
       if (fetched) confirmed = ranges.read(0, 1);
       fetched = false;
-      await confirmed;
+      await confirmed.catch((thrown: unknown) => {
+        fetched = isUnreachable(thrown);
+        throw thrown;
+      });
     },
+    forgetOutage: () => ranges.forgetOutage(),
   };
 }

@@ -8,12 +8,14 @@ const NO_RANGE =
   'the server ignores Range requests, so the file cannot be read in parts. ' +
   'Serve it with one that answers them, such as nginx or the tensorglass command, or download it and drop it here.';
 const NO_ANSWER =
-  'no answer could be read. Either the server is down, or it does not allow this page to read it (CORS): it must ' +
+  'no answer could be read. Either the connection failed, or the server does not allow this page to read it (CORS): it must ' +
   'send Access-Control-Allow-Origin. An https page cannot read from plain http either.';
 
 /** What stands in the way of a file, where the server may simply not have it. */
 export interface Absence {
   why: string;
+  /** The server said as much. */
+  isCertain?: boolean;
 }
 
 /** The first request for an address. A browser hides whether silence is a fault or CORS, so that is retried only once. */
@@ -48,9 +50,12 @@ export function probe(path: string, url: string): Promise<DroppedFile | Absence>
   const receive = async (answer: Answer): Promise<DroppedFile | Absence> => {
     const { response } = answer;
     if (response.status === 416) return whole(new Uint8Array(0));
-    if (!response.ok) return { why: refusal(response.status) };
+    if (!response.ok) return { why: refusal(response.status), isCertain: [404, 410].includes(response.status) };
     if (response.headers.get('content-type')?.startsWith('text/html')) {
-      return { why: 'that is a web page, perhaps one for signing in. Use the address that downloads the file itself.' };
+      return {
+        why: 'that is a web page, perhaps one for signing in. Use the address that downloads the file itself.',
+        isCertain: true,
+      };
     }
     if (response.status !== 206) {
       const bytes = lengthOf(response) > MAX_WHOLE_BYTES ? undefined : await bodyOf(answer, MAX_WHOLE_BYTES);

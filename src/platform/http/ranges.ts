@@ -39,6 +39,10 @@ export class HttpRanges {
     }
   }
 
+  forgetOutage(): void {
+    this.#givenUp = undefined;
+  }
+
   /** The bytes that came before a cut are kept, and a try that brought some is not held against the server. */
   async #fetch(start: number, end: number, signal?: AbortSignal): Promise<Uint8Array> {
     const bytes = new Uint8Array(end - start);
@@ -67,7 +71,7 @@ export class HttpRanges {
       return bytes;
     } catch (thrown) {
       if (!(thrown instanceof TransientError)) throw thrown;
-      return this.#fail(`${thrown.message}. Open it again when the server is back.`);
+      return this.#fail(`${thrown.message}. Try again when the server is back.`);
     }
   }
 

@@ -8,6 +8,7 @@ import { FORMAT_NAMES } from '../../formats/registry';
 import type { FileRef } from '../../platform/file-ref';
 import type { SessionState } from '../state';
 import { overviewOf, type Overview } from '../views/overview';
+import { surveyOf, type Survey } from '../views/survey';
 
 export function formatNames(): string[] {
   return FORMAT_NAMES;
@@ -22,6 +23,18 @@ export function locate({ platform }: SessionState, job: Job, addresses: string[]
 export async function open(state: SessionState, job: Job, refs: FileRef[]): Promise<Overview> {
   const catalog = await openCatalog(state.platform, refs, job);
   state.show(catalog, await job.abandoning(catalog.inspectFirst()));
+  return overview(state);
+}
+
+/** Leaves what is open as it is. */
+export async function survey({ platform }: SessionState, job: Job, refs: FileRef[]): Promise<Survey> {
+  const catalog = await openCatalog(platform, refs, job);
+  return surveyOf(catalog, await job.abandoning(catalog.inspectFirst()));
+}
+
+/** Finds out whether the files on screen are still those that were opened. */
+export async function confirmFiles(state: SessionState): Promise<Overview> {
+  await Promise.all([state.inspection.lookForChanges(), state.comparison?.b.lookForChanges()]);
   return overview(state);
 }
 

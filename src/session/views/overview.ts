@@ -11,6 +11,8 @@ import { findingsOfEntry, type Entry } from '../../api/open/entry';
 import type { Inspection } from '../../api/open/inspection';
 import type { Catalog } from '../../api/open/catalog';
 import { storedBytes } from '../../core/model/tensor';
+import { distinctTitles, titledOf } from '../../api/open/titles';
+import { missingAmong } from './survey';
 
 const SHOWN_PROBLEMS = 500;
 const SHOWN_UNRECOGNIZED = 200;
@@ -24,9 +26,9 @@ export interface FileEntry {
 export interface Overview {
   /** Absent if nothing could be opened. */
   checkpoint?: CheckpointOverview;
-  comparison?: ComparisonOverview;
+  comparison?: ComparisonOverview & Sides;
   /** Every checkpoint in the drop, such as a training folder's steps. */
-  choices: { name: string; format: string; current: boolean }[];
+  choices: Choice[];
   problems: Problem[];
   problemCounts: { errors: number; warnings: number };
   /** Paths of the files that a later drop could supply. */
@@ -37,12 +39,34 @@ export interface Overview {
   images: number;
   /** The size of the checkpoint's files that are on a server. */
   remoteBytes: number;
+  /** The scan could not reach some files, and can be taken up again. */
+  interrupted: boolean;
+}
+
+interface Choice {
+  name: string;
+  title: string;
+  format: string;
+  current: boolean;
+  /** Why it did not open, if it was tried. */
+  failure?: string;
+}
+
+interface Sides {
+  /** A's and B's. */
+  titles: string[];
+  /** B's position among the choices, if it is from the same drop. */
+  choice?: number;
+  /** The files that B lacks. */
+  missing: string[];
 }
 
 export interface CheckpointOverview {
   /** Its position among the choices. */
   choice: number;
   name: string;
+  /** Unlike the name, it is never that of another checkpoint on the page. */
+  title: string;
   format: string;
   /** What it is, in a few phrases. */
   facts: string[];
@@ -67,20 +91,36 @@ export function overviewOf(
   comparison: Comparison | undefined,
 ): Overview {
   const { found, unrecognized } = catalog.discovery;
-  const problems = [...(inspection?.problems ?? []), ...catalog.problems];
+  const problems = inspection ? [...inspection.problems, ...catalog.remarks] : catalog.problems;
+  const choice = inspection ? found.indexOf(inspection.found) : -1;
+  const sides = comparison && sidesOf(comparison, catalog);
   const errors = problems.filter(({ severity }) => severity === 'error').length;
   return {
-    checkpoint: inspection && describe(inspection, found.indexOf(inspection.found)),
-    comparison: comparison && comparisonOverview(comparison),
-    choices: found.map(({ name, format, current = false }) => ({ name, format: format.name, current })),
+    checkpoint: inspection && describe(inspection, choice, sides?.titles[0] ?? catalog.titles[choice]),
+    comparison: comparison && sides && { ...comparisonOverview(comparison), ...sides },
+    choices: found.map(({ name, format, current = false }, index) => ({
+      name,
+      title: catalog.titles[index],
+      format: format.name,
+      current,
+      failure: catalog.failureOf(index)?.message,
+    })),
     problems: problems.slice(0, SHOWN_PROBLEMS),
     problemCounts: { errors, warnings: problems.length - errors },
-    missing: problems.flatMap(({ code, file }) => (code === 'missing-file' && file ? [file] : [])),
+    missing: missingAmong(problems, catalog.origin),
     unrecognized: unrecognized.slice(0, SHOWN_UNRECOGNIZED).map(({ path, size }) => ({ path, size })),
     unrecognizedCount: unrecognized.length,
     images: sumOf(catalog.origin.fileSet.all, ({ path }) => Number(isImagePath(path))),
     remoteBytes: inspection?.remoteBytes ?? 0,
+    interrupted: [inspection, comparison?.b].some((side) => side?.isInterrupted),
   };
+}
+
+function sidesOf({ a, b }: Comparison, catalog: Catalog): Sides {
+  const [first, second] = [a, b].map(({ found }) => catalog.discovery.found.indexOf(found));
+  const missing = missingAmong(b.problems, b.origin);
+  if (second >= 0) return { titles: [catalog.titles[first], catalog.titles[second]], choice: second, missing };
+  return { titles: distinctTitles([a, b].map(({ found, origin }) => titledOf(found, origin))), missing };
 }
 
 type Listing = Pick<CheckpointOverview, 'tensors' | 'values' | 'dtypes' | 'longestShape'>;
@@ -99,7 +139,7 @@ function listingOf(entries: Entry[]): Listing {
   };
 }
 
-function describe(inspection: Inspection, choice: number): CheckpointOverview {
+function describe(inspection: Inspection, choice: number, title: string): CheckpointOverview {
   const { found, checkpoint, entries } = inspection;
   const known = listings.get(inspection);
   const listing = known?.tensors === entries.length ? known : listingOf(entries);
@@ -109,6 +149,7 @@ function describe(inspection: Inspection, choice: number): CheckpointOverview {
     choice,
     facts: factsOf(inspection, listing.values),
     name: found.name,
+    title,
     format: found.format.name,
     files: checkpoint.files.map(({ path, size, role }) => ({ path, size, role })),
     findings: sumOf(entries, (entry) => findingsOfEntry(entry).length),

@@ -19,7 +19,7 @@ export function CompareButton({ choices, shown }: { choices: Overview['choices']
         {item('With other files…', () => pick('compare-files'))}
         {item('With another folder…', () => pick('compare-folder'))}
         {choices.map(
-          ({ name }, choice) => choice !== shown && item(`With ${visible(name)}`, () => void compareWith({ choice })),
+          ({ title }, choice) => choice !== shown && item(`With ${visible(title)}`, () => void compareWith({ choice })),
         )}
       </div>
     </>

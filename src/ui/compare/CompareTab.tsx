@@ -1,8 +1,9 @@
 import { useState, type ReactNode } from 'react';
-import type { ComparisonOverview, PairRow, PairSort } from '../../client/types';
+import type { ComparisonOverview, Overview, PairRow, PairSort } from '../../client/types';
 import { counted, grouped } from '../../core/text/humanize';
 import { stopComparing } from '../session/comparing';
 import { useAnswer } from '../session/use-answer';
+import { pick } from '../shell/FileInputs';
 import { CopyCommand } from '../widgets/CopyButton';
 import { DataTable, FIRST_ROWS } from '../widgets/DataTable';
 import { Icon } from '../widgets/Icon';
@@ -15,8 +16,8 @@ import { PairInspector } from './PairInspector';
 
 const NO_ROWS = { start: 0, rows: [] };
 
-export function CompareTab({ nameOfA, comparison }: { nameOfA: string; comparison: ComparisonOverview }): ReactNode {
-  const { serial, name, format, done, sound, verdict, command, problems, alignment } = comparison;
+export function CompareTab({ comparison }: { comparison: NonNullable<Overview['comparison']> }): ReactNode {
+  const { serial, titles, format, done, sound, verdict, command, problems, alignment } = comparison;
   const errors = problems.filter(({ severity }) => severity === 'error');
   return (
     <>
@@ -27,15 +28,20 @@ export function CompareTab({ nameOfA, comparison }: { nameOfA: string; compariso
         </h2>
         <div className="row wrap">
           <p className="muted clip sides">
-            <b>A</b> {visible(nameOfA)} <b>B</b> {visible(name)} ({format})
+            <b>A</b> {visible(titles[0])} <b>B</b> {visible(titles[1])} ({format})
           </p>
           <AlignmentForm alignment={alignment} />
           <CopyCommand command={command} />
           <button onClick={() => void stopComparing()}>Stop comparing</button>
         </div>
-        {errors.slice(0, 3).map(({ message }) => (
+        {errors.slice(0, 3).map(({ code, message }) => (
           <p key={message} className="note error">
-            B: {visible(message)}
+            B: {visible(message)}{' '}
+            {(code === 'missing-file' || code === 'file-changed') && (
+              <button className="link" onClick={() => pick('compare-files')}>
+                {code === 'missing-file' ? 'Add the file…' : 'Reopen…'}
+              </button>
+            )}
           </p>
         ))}
       </div>

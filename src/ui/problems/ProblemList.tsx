@@ -34,7 +34,7 @@ function ProblemItem({ problem: { severity, code, message, tensor } }: { problem
               Add the file…
             </button>
           )}
-          {code === 'file-changed' && <ReopenButton />}
+          {(code === 'file-changed' || code === 'unreachable') && <ReopenButton />}
           {tensor !== undefined && (
             <button className="link" onClick={() => showNamedTensor(tensor)}>
               Show tensor

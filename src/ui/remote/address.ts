@@ -2,7 +2,9 @@
 import { create } from 'zustand';
 import type { DroppedFile } from '../../client/types';
 import type { Lister } from '../session/machine';
-import { choose, openFiles } from '../session/opening';
+import { keyOf } from '../session/choices';
+import { showNotice } from '../session/notice';
+import { openListed } from '../session/opening';
 import { showFailure, useSession } from '../session/session';
 import { ask } from '../session/use-answer';
 import { showTensor, useView, type TabId } from '../session/view';
@@ -27,20 +29,16 @@ export async function openUrls(urls: string[], view = new URLSearchParams()): Pr
   const whole = urls.map((url) => resolved(url).href);
   const list: Lister = (client) => client.call('locate', [whole]) as Promise<DroppedFile[]>;
   urlsOf.set(list, urls);
-  await openFiles(list, { listAgain: list, onShown: () => restore(view) });
+  await openListed(list, { checkpoint: view.get('checkpoint') ?? undefined, onShown: () => restore(view) });
 }
 
 async function restore(view: URLSearchParams): Promise<void> {
-  const { overview } = useSession.getState();
-  const choice = overview?.choices.findIndex(({ name }) => name === view.get('checkpoint')) ?? -1;
-  const showView = async (): Promise<void> => {
-    const [name, tab] = [view.get('tensor'), view.get('tab')];
-    const tensor = name === null ? undefined : await ask('findTensor', name);
-    if (tensor !== undefined) showTensor(tensor);
-    // The workspace shows its first tab in place of one that it does not have.
-    if (tab) useView.setState({ tab: tab as TabId });
-  };
-  await (choice >= 0 && choice !== overview?.checkpoint?.choice ? choose(choice, showView) : showView());
+  const [name, tab] = [view.get('tensor'), view.get('tab')];
+  const tensor = name === null ? undefined : await ask('findTensor', name);
+  if (tensor !== undefined) showTensor(tensor);
+  else if (name !== null) showNotice(`The link names the tensor "${name}", which this checkpoint does not have.`);
+  // The workspace shows its first tab in place of one that it does not have.
+  if (tab) useView.setState({ tab: tab as TabId });
 }
 
 export function answerLink(open: boolean): void {
@@ -79,7 +77,11 @@ async function writeAddress(): Promise<void> {
 
   const { tab, selection } = useView.getState();
   const entries = urls.map((url) => ['url', url]);
-  if (overview?.checkpoint && overview.choices.length > 1) entries.push(['checkpoint', overview.checkpoint.name]);
+  // A folder that has one step today may have more when the link is followed.
+  const mayGrow = urls.some((url) => resolved(url).pathname.endsWith('/'));
+  if (overview?.checkpoint && (mayGrow || overview.choices.length > 1)) {
+    entries.push(['checkpoint', keyOf(overview, overview.checkpoint.choice)]);
+  }
   const tensor = selection.at(-1);
   if (tensor !== undefined) entries.push(['tensor', (await ask('tensor', tensor)).name]);
   if (tab) entries.push(['tab', tab]);

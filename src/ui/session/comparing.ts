@@ -1,15 +1,25 @@
+import type { SessionClient } from '../../client/session-client';
 import type { Alignment, DroppedFile } from '../../client/types';
 import { rescan } from './scanning';
+import { dispatch, useSession } from './session';
 import { useView } from './view';
 
-type Second = { choice: number } | { files: DroppedFile[] | Promise<DroppedFile[]> };
+type Second = { choice: number } | { files: DroppedFile[] | Promise<DroppedFile[]>; earlier?: DroppedFile[][] };
 
 /** Holds the open checkpoint against other files, or against another of those that were dropped with it. */
 export function compareWith(second: Second): Promise<void> {
-  return rescan(async (client) => {
-    await client.call('compareWith', ['files' in second ? await second.files : second.choice]);
-    useView.setState({ tab: 'compare' });
-  });
+  return rescan((client) => setSecond(client, second));
+}
+
+/** For use within `rescan`. Files that do not open are kept too, since the next drop may bring the rest. */
+export async function setSecond(client: SessionClient, second: Second): Promise<void> {
+  const { epoch } = useSession.getState();
+  const [given, earlier] = 'files' in second ? [await second.files, second.earlier ?? []] : [second.choice, []];
+  const drops = typeof given === 'number' ? [] : [given, ...earlier];
+  dispatch({ type: 'second-dropped', epoch, drops });
+  await client.call('compareWith', [given]);
+  dispatch({ type: 'second-opened', epoch, files: drops.at(0) });
+  useView.setState({ tab: 'compare' });
 }
 
 export function align(alignment: Alignment): Promise<void> {
@@ -17,5 +27,6 @@ export function align(alignment: Alignment): Promise<void> {
 }
 
 export function stopComparing(): Promise<void> {
+  dispatch({ type: 'second-dropped', epoch: useSession.getState().epoch, drops: [] });
   return rescan((client) => client.call('stopComparing', []));
 }

@@ -11,6 +11,12 @@ export interface Source {
   files: DroppedFile[];
   /** Lists the same files afresh. Only a drop or a URL allows that. */
   listAgain?: Lister;
+  /** Drops that these files replaced, newest first. A later drop may need them. */
+  earlier?: DroppedFile[][];
+  /** What was dropped to compare with, newest first, whether it opened or not. */
+  secondDrops?: DroppedFile[][];
+  /** The files of the checkpoint that is compared with, unless it is among the first. */
+  secondFiles?: DroppedFile[];
 }
 
 export type ScanProgress = Progress & { bytesASecond?: number };
@@ -56,6 +62,8 @@ export type SessionEvent =
   | { type: 'opening-failed'; epoch: number; source?: Source; failure?: string }
   | { type: 'opening-cancelled'; epoch: number; overview?: Overview; failure?: string }
   | { type: 'overview-changed'; epoch: number; overview: Overview }
+  | { type: 'second-dropped'; epoch: number; drops: DroppedFile[][] }
+  | { type: 'second-opened'; epoch: number; files?: DroppedFile[] }
   | { type: 'scan-changed'; epoch: number; scan: Scan }
   | { type: 'scan-progressed'; epoch: number; progress?: ScanProgress }
   | { type: 'scan-finished'; epoch: number }
@@ -110,6 +118,10 @@ function whileOpen(session: Session, event: SessionEvent): Session {
   switch (event.type) {
     case 'overview-changed':
       return { ...session, overview: event.overview };
+    case 'second-dropped':
+      return { ...session, source: { ...source, secondDrops: event.drops } };
+    case 'second-opened':
+      return { ...session, source: { ...source, secondFiles: event.files } };
     case 'scan-changed':
       return { phase: 'scanning', epoch, failure, source, overview, scan: event.scan };
     case 'scan-progressed':

@@ -1,19 +1,28 @@
-import { completedWith } from '../../client/dropped-files';
 import type { CallOptions, SessionClient } from '../../client/session-client';
 import type { DroppedFile, Overview } from '../../client/types';
+import { listed } from '../../core/text/humanize';
+import { choiceOf, keyOf } from './choices';
+import { compareWith } from './comparing';
 import { connect, connectAhead } from './connection';
-import { clientsOf, scanOf, settledOf, type Lister, type Scan, type Source } from './machine';
+import { clientsOf, scanOf, type Lister, type Scan, type Source } from './machine';
+import { showNotice } from './notice';
 import { nextScan, pauseScan, startScan, supersedeScan } from './scanning';
 import { dispatch, failureOf, useSession } from './session';
 import { resetView } from './view';
 
 const { getState } = useSession;
 
-interface OpenOptions {
-  listAgain?: Lister;
+type OnShown = () => Promise<void> | undefined;
+
+/** What to show of the files. */
+interface Place {
+  /** As `keyOf` gives it. */
+  checkpoint?: string;
   /** Called as the listing appears. */
-  onShown?: () => Promise<void> | undefined;
+  onShown?: OnShown;
 }
+
+export type OpeningPlan = Place & Pick<Source, 'files' | 'earlier' | 'listAgain'>;
 
 /** Ends the calls of the opening that is under way. */
 let opening = new AbortController();
@@ -42,46 +51,93 @@ export function closeFiles(): void {
   connectAhead(replaceCrashed);
 }
 
-/** Files that supply what the open checkpoint lacks complete it. Any others replace it. */
-export async function openFiles(
-  given: DroppedFile[] | Promise<DroppedFile[]> | Lister,
-  { listAgain, onShown }: OpenOptions = {},
+/** Opens what `prepare` says, in a new session. If that says nothing, all stays as it was. */
+export async function openPlanned(
+  prepare: (client: SessionClient, options: CallOptions) => Promise<OpeningPlan | undefined> | OpeningPlan,
+  listAgain?: Lister,
 ): Promise<void> {
-  const { source: held, overview: before, phase } = settledOf(getState());
   const client = connect(replaceCrashed);
   const { epoch, options } = begin(client);
   try {
-    const added = await (typeof given === 'function' ? given(client) : given);
-    // What is listed afresh stands alone: it has all that is to be had.
-    const earlier = typeof given === 'function' ? [] : (held?.files ?? []);
-    const completed = earlier.length > 0 ? completedWith(earlier, before?.missing ?? [], added) : undefined;
-    let overview = await client.call('open', [completed ?? added], options);
-    // A blob that came before its descriptor was refused, but is still at hand.
-    const joined = !completed && phase === 'failed' ? completedWith(added, overview.missing, earlier) : undefined;
-    if (joined) overview = await client.call('open', [joined], options);
-    const again = completed ? overview.choices.findIndex(({ name }) => name === before?.checkpoint?.name) : -1;
-    if (again >= 0 && again !== overview.checkpoint?.choice) overview = await client.call('choose', [again], options);
-    const files = joined ?? completed ?? added;
-    await show(epoch, { client, files, listAgain: files === added ? listAgain : undefined }, overview, onShown);
+    const plan = await prepare(client, options);
+    if (options.signal?.aborted) return;
+    if (!plan) return await cancelOpening();
+    const { checkpoint, onShown, ...held } = plan;
+    const first = await client.call('open', [held.files], options);
+    const { overview, notice } = await turnTo(checkpoint, first, client, options);
+    await show(epoch, { client, listAgain, ...held }, overview, () => {
+      if (notice) showNotice(notice);
+      return onShown?.();
+    });
   } catch (thrown) {
     if (options.signal?.aborted) return;
     dispatch({ type: 'opening-failed', epoch, source: { client, files: [], listAgain }, failure: failureOf(thrown) });
   }
 }
 
+/** Opens all that `list` gives, in place of what is open. */
+export function openListed(list: Lister, place: Place = {}): Promise<void> {
+  return openPlanned(async (client) => ({ files: await list(client), ...place }), list);
+}
+
+/** What leads back to the checkpoint on screen, and to its comparison, once the files are opened anew. */
+export function samePlace(source: Source | undefined, overview: Overview | undefined): Place {
+  const { checkpoint, comparison } = overview ?? {};
+  if (!overview || !checkpoint) return {};
+  const sibling = comparison?.choice === undefined ? undefined : keyOf(overview, comparison.choice);
+  const compareAgain = (): Promise<void> | undefined => {
+    const choice = sibling === undefined ? -1 : choiceOf(getState().overview, sibling);
+    if (choice >= 0) return compareWith({ choice });
+    return comparison && source?.secondFiles && compareWith({ files: source.secondFiles });
+  };
+  return { checkpoint: keyOf(overview, checkpoint.choice), onShown: compareAgain };
+}
+
+/** The wanted checkpoint, or else the first with a word on why. */
+async function turnTo(
+  wanted: string | undefined,
+  first: Overview,
+  client: SessionClient,
+  options: CallOptions,
+): Promise<{ overview: Overview; notice?: string }> {
+  const shown = first.checkpoint;
+  if (!shown) return { overview: first };
+  const instead = (why: string): { overview: Overview; notice: string } => ({
+    overview: first,
+    notice: `${why} This is ${shown.title}.`,
+  });
+  if (wanted === undefined) {
+    const failed = first.choices.filter(({ failure }) => failure !== undefined);
+    if (failed.length === 0) return { overview: first };
+    return instead(
+      `${listed(
+        failed.map(({ title }) => title),
+        3,
+      )} could not be opened. ${failed[0].failure}`,
+    );
+  }
+  const choice = choiceOf(first, wanted);
+  if (choice < 0) return instead(`There is no checkpoint named ${wanted} here any more.`);
+  if (choice === shown.choice) return { overview: first };
+  return client.call('choose', [choice], options).then(
+    (overview) => ({ overview }),
+    (thrown: unknown) => instead(`${wanted} could not be opened. ${failureOf(thrown)}`),
+  );
+}
+
 /** Shows another checkpoint of the same drop. */
-export async function choose(choice: number, onShown?: OpenOptions['onShown']): Promise<void> {
+export async function choose(choice: number): Promise<void> {
   const { source } = getState();
   if (!source) return;
   const { epoch, options } = begin(source.client);
   try {
-    await show(epoch, source, await source.client.call('choose', [choice], options), onShown);
+    await show(epoch, source, await source.client.call('choose', [choice], options));
   } catch (thrown) {
     if (!options.signal?.aborted) await cancelOpening(failureOf(thrown));
   }
 }
 
-async function show(epoch: number, source: Source, overview: Overview, onShown: OpenOptions['onShown']): Promise<void> {
+async function show(epoch: number, source: Source, overview: Overview, onShown?: OnShown): Promise<void> {
   const { signal } = opening;
   // Known before the listing appears, or the inspector would start on a tensor by itself.
   const scan: Scan = overview.remoteBytes > 0 ? await nextScan(source) : { status: 'running' };
@@ -114,13 +170,14 @@ async function turnBack(client: SessionClient, choice: number): Promise<Overview
 /** The same files are opened in a new session, once: a second crash would only lead to a third. */
 function replaceCrashed(client: SessionClient, reason: Error): void {
   const session = getState();
-  const { source } = session;
+  const { source, overview } = session;
   const failure = `${reason.message} Reload the page, and try again.`;
   if (!clientsOf(session).includes(client)) return dispatch({ type: 'failure-changed', failure });
   stopWork();
   dispatch({ type: 'crashed', failure });
   if (!source || crashedOn.has(source.files)) return;
   crashedOn.add(source.files);
-  void openFiles(source.files, { listAgain: source.listAgain });
+  const { checkpoint } = samePlace(source, overview);
+  void openPlanned(() => ({ files: source.files, checkpoint }), source.listAgain);
   dispatch({ type: 'failure-changed', failure: `${reason.message} A new one has opened the files again.` });
 }

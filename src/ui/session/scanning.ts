@@ -62,7 +62,8 @@ export async function startScan(): Promise<void> {
   ended = true;
   if (isCurrent()) await refresh(isCurrent, true).catch(() => {});
   if (!isCurrent()) return;
-  dispatch(finished ? { type: 'scan-finished', epoch } : { type: 'scan-changed', epoch, scan: { status: 'stopped' } });
+  const isDone = finished && !getState().overview?.interrupted;
+  dispatch(isDone ? { type: 'scan-finished', epoch } : { type: 'scan-changed', epoch, scan: { status: 'stopped' } });
 }
 
 /** Brings the overview and the live views up to date. */

@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react';
+import { DropQuestion } from '../drops/DropQuestion';
 import { followAddress } from '../remote/address';
+import { dismissNotice, useNotice } from '../session/notice';
 import { dismissFailure, useSession } from '../session/session';
 import { Welcome } from '../welcome/Welcome';
 import { Boundary } from '../widgets/Boundary';
@@ -22,6 +24,7 @@ export function App(): ReactNode {
   const overview = useSession((session) => session.overview);
   const epoch = useSession((session) => session.epoch);
   const failure = useSession((session) => session.failure);
+  const notice = useNotice((state) => state.notice);
   return (
     <div className="app">
       <Header />
@@ -33,6 +36,14 @@ export function App(): ReactNode {
           </button>
         </p>
       )}
+      {notice?.epoch === epoch && (
+        <p className="note row banner" role="status" data-testid="notice">
+          {visible(notice.text)}
+          <button className="quiet push" aria-label="Dismiss the notice" onClick={dismissNotice}>
+            <Icon name="close" />
+          </button>
+        </p>
+      )}
       <main>
         <Boundary key={epoch}>
           {overview?.checkpoint ? <Workspace overview={overview} checkpoint={overview.checkpoint} /> : <Welcome />}
@@ -40,6 +51,7 @@ export function App(): ReactNode {
       </main>
       <FileInputs />
       <DropTarget />
+      <DropQuestion />
     </div>
   );
 }

@@ -1,10 +1,7 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { droppedFiles } from '../../client/dropped-files';
-import { compareWith } from '../session/comparing';
-import { openFiles } from '../session/opening';
+import { receiveDrop, type Zone } from '../drops/receiving';
 import { useSession } from '../session/session';
-
-type Zone = 'open' | 'compare';
 
 /** While a checkpoint is open, the right quarter of the window takes a second one. */
 function zoneOf({ clientX }: DragEvent): Zone {
@@ -14,7 +11,9 @@ function zoneOf({ clientX }: DragEvent): Zone {
 /** Makes the whole window take drops, at any time. */
 export function DropTarget(): ReactNode {
   const [over, setOver] = useState<Zone>();
-  const lacking = useSession((session) => Boolean(session.overview?.missing.length));
+  const lacking = useSession((session) =>
+    Boolean(session.overview?.missing.length || session.overview?.comparison?.missing.length),
+  );
   const canCompare = useSession((session) => session.overview?.checkpoint !== undefined);
   useEffect(() => {
     const listening = new AbortController();
@@ -36,7 +35,7 @@ export function DropTarget(): ReactNode {
     on('drop', (transfer, event) => {
       setOver(undefined);
       const list = droppedFiles(transfer);
-      void (zoneOf(event) === 'compare' ? compareWith({ files: list() }) : openFiles(list(), { listAgain: list }));
+      void receiveDrop(zoneOf(event), list(), list);
     });
     return () => listening.abort();
   }, []);
@@ -44,7 +43,7 @@ export function DropTarget(): ReactNode {
     over && (
       <div className="drop-target">
         <div data-over={over === 'open'}>
-          {lacking ? 'Drop the missing files, or another checkpoint' : 'Drop to open'}
+          {lacking ? 'Drop the missing files anywhere, or another checkpoint here' : 'Drop to open'}
         </div>
         {canCompare && <div data-over={over === 'compare'}>Drop to compare</div>}
       </div>

@@ -1,7 +1,6 @@
 import type { ChangeEvent, ReactNode } from 'react';
 import { chosenFiles } from '../../client/dropped-files';
-import { compareWith } from '../session/comparing';
-import { openFiles } from '../session/opening';
+import { receiveFirst, receiveSecond } from '../drops/receiving';
 
 const INPUTS = ['open-files', 'open-folder', 'compare-files', 'compare-folder'] as const;
 
@@ -14,7 +13,7 @@ function onChange({ currentTarget: input }: ChangeEvent<HTMLInputElement>): void
   const files = chosenFiles(input.files ?? []);
   // Otherwise choosing the same files again would fire no event.
   input.value = '';
-  if (files.length > 0) void (input.id.startsWith('compare') ? compareWith({ files }) : openFiles(files));
+  if (files.length > 0) void (input.id.startsWith('compare') ? receiveSecond(files) : receiveFirst(files));
 }
 
 export function FileInputs(): ReactNode {

@@ -17,7 +17,7 @@ export function Header(): ReactNode {
   const checkpoint = overview?.checkpoint;
   return (
     <header className="header row">
-      <title>{checkpoint ? `${visible(checkpoint.name)} · Tensorglass` : 'Tensorglass'}</title>
+      <title>{checkpoint ? `${visible(checkpoint.title)} · Tensorglass` : 'Tensorglass'}</title>
       <h1>
         <button className="brand" title="Back to the start page" onClick={closeFiles}>
           <img src="icon.svg" alt="" width={20} height={20} />
@@ -49,7 +49,7 @@ function Identity({
   choices: Overview['choices'];
   checkpoint: CheckpointOverview;
 }): ReactNode {
-  const { name, format, facts } = checkpoint;
+  const { title, format, facts } = checkpoint;
   const mixed = choices.some((choice) => choice.format !== format);
   return (
     <div className="identity">
@@ -61,15 +61,16 @@ function Identity({
         >
           {choices.map((choice, index) => (
             <option key={index} value={index}>
-              {visible(choice.name)}
+              {visible(choice.title)}
               {mixed && ` · ${choice.format}`}
               {choice.current && ' (current)'}
+              {choice.failure !== undefined && ' (does not open)'}
             </option>
           ))}
         </select>
       ) : (
-        <h2 className="clip" title={visible(name)}>
-          {visible(name)}
+        <h2 className="clip" title={visible(title)}>
+          {visible(title)}
         </h2>
       )}
       <p className="muted clip">{facts.join(' · ')}</p>

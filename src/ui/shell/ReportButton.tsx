@@ -5,8 +5,20 @@ import type { Progress } from '../../core/io/job';
 import { baseName } from '../../core/io/paths';
 import { byteSize } from '../../core/text/humanize';
 import { currentClient, showFailure, useSession } from '../session/session';
+import { showNotice } from '../session/notice';
+import { confirmFiles } from '../session/watching';
 import { Icon } from '../widgets/Icon';
 import { Meter } from '../widgets/Meter';
+
+/** Reading the files for their hashes can be the first to meet a change or an outage. */
+async function tellOfGaps(): Promise<void> {
+  await confirmFiles();
+  const { overview } = useSession.getState();
+  const problems = [...(overview?.problems ?? []), ...(overview?.comparison?.problems ?? [])];
+  const cause = problems.find(({ code }) => code === 'file-changed' || code === 'unreachable');
+  if (overview?.checkpoint && cause)
+    showNotice(`The report lacks hashes and figures, since ${cause.file ?? 'a file'} could not be read again.`);
+}
 
 export function ReportButton(): ReactNode {
   const phase = useSession((session) => session.phase);
@@ -24,6 +36,7 @@ export function ReportButton(): ReactNode {
         'application/json',
         await started.result,
       );
+      await tellOfGaps();
     } catch (thrown) {
       showFailure(thrown);
     }

@@ -1,17 +1,22 @@
 import type { ReactNode } from 'react';
 import { byteSize, counted } from '../../core/text/humanize';
-import { scanOf, type Scan } from '../session/machine';
+import { scanOf, type Scan, type Session } from '../session/machine';
 import { cancelOpening } from '../session/opening';
 import { cancelScan, pauseScan, startScan } from '../session/scanning';
 import { useSession } from '../session/session';
 import { Icon } from '../widgets/Icon';
 import { Meter } from '../widgets/Meter';
 
+function errorsOnScreen({ overview }: Session): number {
+  const ofSecond = overview?.comparison?.problems.filter(({ severity }) => severity === 'error') ?? [];
+  return (overview?.problemCounts.errors ?? 0) + ofSecond.length;
+}
+
 export function Status(): ReactNode {
   const phase = useSession((session) => session.phase);
   const progress = useSession((session) => (session.phase === 'opening' ? session.progress : undefined));
   const scan = useSession(scanOf);
-  const errors = useSession((session) => session.overview?.problemCounts.errors ?? 0);
+  const errors = useSession(errorsOnScreen);
   return (
     <div className="status row push" data-testid="status" data-state={phase}>
       {phase === 'opening' && (

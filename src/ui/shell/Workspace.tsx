@@ -26,7 +26,7 @@ interface TabSpec {
 
 /** A tab appears only where it has content. */
 function tabsOf(overview: Overview, checkpoint: CheckpointOverview): TabSpec[] {
-  const { records, tensors, files, hasMetadata, curves, findings, nonFinite, name } = checkpoint;
+  const { records, tensors, files, hasMetadata, curves, findings, nonFinite } = checkpoint;
   const { errors, warnings } = overview.problemCounts;
   const { comparison } = overview;
   const tabs: (TabSpec | false | undefined)[] = [
@@ -46,7 +46,7 @@ function tabsOf(overview: Overview, checkpoint: CheckpointOverview): TabSpec[] {
       alarming: errors > 0 || nonFinite,
       content: <HealthTab overview={overview} />,
     },
-    comparison && { id: 'compare', title: 'Compare', content: <CompareTab nameOfA={name} comparison={comparison} /> },
+    comparison && { id: 'compare', title: 'Compare', content: <CompareTab comparison={comparison} /> },
   ];
   return tabs.filter((tab) => tab !== false && tab !== undefined);
 }

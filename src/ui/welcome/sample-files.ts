@@ -1,7 +1,7 @@
 import type { DroppedFile } from '../../client/types';
 import { compareWith } from '../session/comparing';
 import { clientsOf } from '../session/machine';
-import { openFiles } from '../session/opening';
+import { openPlanned } from '../session/opening';
 import { useSession } from '../session/session';
 import { useView, type TabId } from '../session/view';
 
@@ -41,12 +41,13 @@ export function linkTo({ id }: Sample): string {
 /** The address names the sample for as long as it is open. */
 export function openSample(sample: Sample): void {
   const { id, files, compare, tab } = sample;
-  void openFiles(filesOf(id, files), {
+  void openPlanned(async () => ({
+    files: await filesOf(id, files),
     onShown() {
       useView.setState({ tab });
       return compare && compareWith({ files: filesOf(id, compare) });
     },
-  });
+  }));
   history.replaceState(null, '', linkTo(sample));
   const client = clientsOf(useSession.getState()).at(-1);
   const stop = useSession.subscribe((session) => {

@@ -1,0 +1,137 @@
+// Does what a drop means, to the open checkpoint or to the one that it is compared with.
+import { create } from 'zustand';
+import type { DroppedFile, Overview, Survey } from '../../client/types';
+import { folderOf } from '../../core/io/paths';
+import { compareWith, setSecond } from '../session/comparing';
+import { settledOf, type Lister, type Source } from '../session/machine';
+import { showNotice } from '../session/notice';
+import { openPlanned, samePlace, type OpeningPlan } from '../session/opening';
+import { rescan } from '../session/scanning';
+import { useSession } from '../session/session';
+import { inquiriesOf } from './inquiries';
+import { meaningOf, type Meaning, type Outcome } from './meaning';
+import { additionText, areAllMissing, isLoose } from './placing';
+
+type Files = DroppedFile[];
+export type Zone = 'open' | 'compare';
+
+interface Question {
+  added: Files;
+  /** The title of the checkpoint that the files could complete. */
+  target?: string;
+  doubt: string;
+  complete: () => Promise<void>;
+  replace: () => Promise<void>;
+}
+
+/** A drop whose meaning is unclear, which waits for the user's word. */
+export const useQuestion = create<{ question?: Question }>(() => ({}));
+
+export function dismissQuestion(): void {
+  useQuestion.setState({ question: undefined });
+}
+
+/** Only a checkpoint's missing files are taken in either zone. */
+export async function receiveDrop(zone: Zone, arriving: Promise<Files>, listAgain?: Lister): Promise<void> {
+  const { overview } = useSession.getState();
+  const missing = { open: overview?.missing ?? [], compare: overview?.comparison?.missing ?? [] };
+  const other = zone === 'open' ? 'compare' : 'open';
+  const files = missing[other].length > 0 ? await arriving.catch(() => []) : [];
+  const isForOther = isLoose(files) && areAllMissing(files, missing[other]) && !areAllMissing(files, missing[zone]);
+  return (isForOther ? other : zone) === 'open' ? receiveFirst(arriving, listAgain) : receiveSecond(arriving);
+}
+
+function surveyOnScreen({ checkpoint, missing, problemCounts }: Overview): Survey {
+  const paths = checkpoint?.files.map(({ path }) => path);
+  return {
+    groups: paths ? [paths] : [],
+    missing,
+    home: folderOf(paths?.at(0) ?? missing.at(0) ?? ''),
+    opens: checkpoint !== undefined,
+    sound: checkpoint !== undefined && problemCounts.errors === 0,
+  };
+}
+
+function heldBy(source: Source | undefined): Files[] {
+  return source ? [source.files, ...(source.earlier ?? [])].filter(({ length }) => length > 0) : [];
+}
+
+/** Files to open, or to complete what is open. */
+export function receiveFirst(arriving: Files | Promise<Files>, listAgain?: Lister): Promise<void> {
+  const { source, overview } = settledOf(useSession.getState());
+  const known: [Files, Survey][] = source && overview ? [[source.files, surveyOnScreen(overview)]] : [];
+  const target = overview?.checkpoint?.title;
+  dismissQuestion();
+  return openPlanned(async (client, options) => {
+    const added = await arriving;
+    const meaning = await meaningOf(added, heldBy(source), inquiriesOf(client, known, options));
+    const completing = (joined: Outcome): OpeningPlan => completion(joined, added, source, overview);
+    if (meaning.kind === 'replace') return { ...meaning.alone, listAgain };
+    if (meaning.kind === 'complete') return completing(meaning.joined);
+    ask(meaning, added, target, {
+      complete: () => openPlanned(() => completing(meaning.joined)),
+      replace: () => openPlanned(() => ({ ...meaning.alone, listAgain })),
+    });
+    return undefined;
+  });
+}
+
+function completion(joined: Outcome, added: Files, source?: Source, overview?: Overview): OpeningPlan {
+  const place = samePlace(source, overview);
+  return {
+    ...joined,
+    // A checkpoint that gains its index takes the index's name.
+    checkpoint: overview && overview.choices.length > 1 ? place.checkpoint : undefined,
+    onShown() {
+      showNotice(additionText(added, joined.files));
+      return place.onShown?.();
+    },
+  };
+}
+
+/** Files to compare with, or to complete the checkpoint that is compared with. */
+export async function receiveSecond(arriving: Files | Promise<Files>): Promise<void> {
+  const { source, overview } = useSession.getState();
+  if (!source || !overview) return;
+  dismissQuestion();
+  const { comparison } = overview;
+  // Another checkpoint of the same drop has its files among the first one's.
+  const isSibling = comparison?.choice !== undefined && comparison.missing.length > 0;
+  const held = isSibling ? [source.files] : (source.secondDrops ?? []);
+  const known: [Files, Survey][] = isSibling
+    ? [[source.files, { ...surveyOnScreen(overview), ...lacking(comparison.missing) }]]
+    : [];
+
+  await rescan(async (client) => {
+    const added = await arriving;
+    const meaning = await meaningOf(added, held, inquiriesOf(client, known));
+    const complete = async (joined: Outcome): Promise<void> => {
+      if (isSibling) return openPlanned(() => completion(joined, added, source, overview));
+      showNotice(additionText(added, joined.files));
+      return compareWith(joined);
+    };
+    const aloneOf = (alone: Outcome): Outcome => (isSibling ? { files: alone.files, earlier: [] } : alone);
+    if (meaning.kind === 'replace') return setSecond(client, aloneOf(meaning.alone));
+    if (meaning.kind === 'unclear') {
+      return ask(meaning, added, comparison?.titles[1], {
+        complete: () => complete(meaning.joined),
+        replace: () => compareWith(aloneOf(meaning.alone)),
+      });
+    }
+    // Started at once, it takes the place of the scan that would follow.
+    return void complete(meaning.joined);
+  });
+}
+
+function lacking(missing: string[]): Partial<Survey> {
+  return { missing, home: folderOf(missing[0]), sound: false };
+}
+
+function ask(
+  { doubt }: Meaning & { kind: 'unclear' },
+  added: Files,
+  target: string | undefined,
+  answers: Pick<Question, 'complete' | 'replace'>,
+): void {
+  useQuestion.setState({ question: { added, target, doubt, ...answers } });
+}
