@@ -76,13 +76,14 @@ export async function planTensors(
 }
 
 export function optimizerBytes(tensors: Tensor[]): number {
-  return sumOf(tensors, (tensor) => (isOptimizerState(tensor.name) ? plainBytes(tensor, tensor.dtype) : 0));
+  return sumOf(tensors, (tensor) => (isOptimizerState(tensor) ? plainBytes(tensor, tensor.dtype) : 0));
 }
 
 function keep(tensors: SourceTensor[], { dropOptimizer }: Changes, notes: Notes): SourceTensor[] {
   const dropped = `Optimizer state is left out, which saves ${byteSize(optimizerBytes(tensors.map(({ tensor }) => tensor)))}.`;
-  return tensors.filter(({ tensor: { name }, flaw }) => {
-    if (dropOptimizer && isOptimizerState(name)) notes.add('change', dropped, name);
+  return tensors.filter(({ tensor, flaw }) => {
+    const { name } = tensor;
+    if (dropOptimizer && isOptimizerState(tensor)) notes.add('change', dropped, name);
     else if (flaw) notes.add('loss', `Left out, because ${flaw}.`, name);
     else return true;
     return false;

@@ -28,6 +28,15 @@ interface Expected {
   tensors: ExpectedTensor[];
   /** Keys and values that must be found. There may be more. */
   metadata?: Metadata;
+  /** False if a reader may list further tensors. */
+  exhaustive?: boolean;
+  /** Each must be found. An empty list allows none. */
+  findings?: { kind: string; tensor: string }[];
+  /** Words that some problem must have. An empty list allows no problem. */
+  warns?: string[];
+  /** The hashes of the tensors that "Drop optimizer state" must keep, and must leave out. */
+  keepsWithoutOptimizer?: string[];
+  dropsAsOptimizer?: string[];
   records?: { count: number; multipart: number; bytes: number; sha256: string; stacked?: ExpectedTensor[] };
 }
 
@@ -74,12 +83,15 @@ export function mismatches(report: Report, expected: Expected): string[] {
       errors.some((text) => text.includes(words)) ? [] : `"${words}" is unsaid`,
     ),
   ];
+  found.push(...warningMismatches(problems, expected));
   if (!shown) return found;
 
   const wanted = [...expected.tensors, ...(expected.records?.stacked ?? [])];
   const names = (tensors: ExpectedTensor[]): string[] => tensors.map(({ name }) => name).sort();
   const totals = (records?: Expected['records']): unknown =>
     records && [records.count, records.multipart, records.bytes, records.sha256];
+  const isWanted = ({ name }: ExpectedTensor): boolean => wanted.some((right) => right.name === name);
+  const listed = expected.exhaustive === false ? shown.tensors.filter(isWanted) : shown.tensors;
   const byName = new Map(shown.tensors.map((tensor) => [tensor.name, tensor]));
   return [
     ...found,
@@ -88,11 +100,26 @@ export function mismatches(report: Report, expected: Expected): string[] {
     ...Object.entries(expected.metadata ?? {}).flatMap(([key, right]) =>
       unequal(`metadata ${key}`, valueAt(shown.metadata, key), right),
     ),
-    ...unequal('names', names(shown.tensors), names(wanted)),
+    ...unequal('names', names(listed), names(wanted)),
+    ...findingMismatches(shown.findings, expected),
     ...wanted.flatMap((right) =>
       tensorMismatches(byName.get(right.name), right).map((text) => `${right.name} ${text}`),
     ),
   ];
+}
+
+function warningMismatches(problems: { message: string }[], { warns }: Expected): string[] {
+  const messages = problems.map(({ message }) => message);
+  if (warns?.length === 0) return unequal('problems', messages, []);
+  return (warns ?? []).flatMap((words) =>
+    messages.some((text) => text.includes(words)) ? [] : `"${words}" is unsaid`,
+  );
+}
+
+function findingMismatches(found: NonNullable<Expected['findings']>, { findings }: Expected): string[] {
+  const texts = (list: typeof found): string[] => list.map(({ kind, tensor }) => `${kind} in ${tensor}`);
+  if (findings?.length === 0) return unequal('findings', texts(found), []);
+  return texts(findings ?? []).flatMap((text) => (texts(found).includes(text) ? [] : `no ${text}`));
 }
 
 /** A dot in a name may belong to a key, or lead into a nested value. */

@@ -1,16 +1,27 @@
 // The rules are set out in docs/health.md. A sound model must not look sick, so each has its exemptions.
-import { volume } from '../../core/model/box';
+import { shapeText, volume } from '../../core/model/box';
 import { kindOf } from '../../core/model/dtype';
 import type { Tensor } from '../../core/model/tensor';
 import { counted, grouped } from '../../core/text/humanize';
-import { isBookkeeping, isMask, isNormScale, isOptimizerState, multiplies, startsAtZero } from '../../models/roles';
+import { roleOf } from '../../models/roles';
 import type { Interval } from '../statistics/distribution';
 import type { Stats, Summary } from '../statistics/summary';
+import {
+  isMatrix,
+  normalConstant,
+  normalDuplicate,
+  normalEmptiness,
+  normalInfinity,
+  normalZeros,
+  notLearned,
+  type Described,
+} from './exemptions';
 
 /** Gravest first. */
 export const FINDING_KINDS = [
   'nan',
   'inf',
+  'empty',
   'outlier',
   'float16-overflow',
   'all-zero',
@@ -21,6 +32,8 @@ export type FindingKind = (typeof FINDING_KINDS)[number];
 
 /** From here up, float16 rounds to infinity. */
 const FLOAT16_OVERFLOW = 65520;
+/** So many times further out than the rest is no longer what training does to a channel. */
+const FAULTY_OUTLIER = 1000;
 const MIN_DUPLICATE_VALUES = 16;
 
 /** Picks out the cells that a finding is about. */
@@ -29,70 +42,103 @@ export type CellTest = 'nan' | 'inf' | { outside: Interval };
 /** Something suspect about sound data. */
 export interface Finding {
   kind: FindingKind;
+  /** A fault means that the model is very likely broken. A note is worth a look. */
+  severity: 'fault' | 'note';
   tensor: string;
   message: string;
   cells?: CellTest;
+  /** The rule passed over the tensor, as this is normal for such a one. It is told apart from the findings. */
+  normalFor?: string;
 }
 
-type Described = Pick<Tensor, 'name' | 'dtype' | 'shape'>;
+/** What a rule has to say. `what` follows the tensor's name in a sentence. */
+type Observation = Omit<Finding, 'tensor' | 'message'> & { what: string };
 
 const short = (value: number | string | null): string => String(Number(Number(value).toPrecision(6)));
 
-/** `complete` says that the summary covers every value. Some rules cannot be judged on a part. */
-export function findingsOf(tensor: Described, { stats, spread }: Summary, complete: boolean): Finding[] {
-  const { name, dtype, shape } = tensor;
-  if (kindOf(dtype) !== 'float' && kindOf(dtype) !== 'complex') return [];
-  const findings: Finding[] = [];
-  const add = (kind: FindingKind, message: string, cells?: CellTest): void =>
-    void findings.push({ kind, tensor: name, message: `Tensor "${name}" ${message}`, cells });
+function toFinding(tensor: string, { what, ...rest }: Observation): Finding {
+  const sentence = rest.normalFor ? `${what}, which is normal for ${rest.normalFor}` : what;
+  return { ...rest, tensor, message: `Tensor "${tensor}" ${sentence}.` };
+}
+
+export function hasRules({ dtype }: Described): boolean {
+  return kindOf(dtype) === 'float' || kindOf(dtype) === 'complex';
+}
+
+/** With those that were passed over. `complete` says that the summary covers every value. */
+export function findingsOf(tensor: Described, summary: Summary, complete: boolean): Finding[] {
+  if (!hasRules(tensor)) return [];
+  const { stats } = summary;
+  const observations = [...absentValues(tensor, stats)];
+  if (stats.count > 1 && stats.min !== null) {
+    const uniform = complete && stats.min === stats.max && observations.length === 0;
+    observations.push(...largeValues(tensor, summary), ...(uniform ? oneValue(tensor, stats) : []));
+  }
+  return observations.map((observation) => toFinding(tensor.name, observation));
+}
+
+function* absentValues(tensor: Described, stats: Stats): Generator<Observation> {
   const among = (count: number, what: string): string =>
     count === stats.count && count > 1
       ? `is all ${what}`
       : `has ${grouped(count)} ${what} among ${counted(stats.count, 'value')}`;
-
   const infinite = stats.posInf + stats.negInf;
-  if (stats.nan > 0) add('nan', `${among(stats.nan, 'NaN')}.`, 'nan');
-  if (infinite > 0 && !infinityIsNormal(name, stats)) add('inf', `${among(infinite, 'Inf')}.`, 'inf');
-  if (stats.count < 2 || stats.min === null) return findings;
+  if (stats.nan > 0) yield { kind: 'nan', severity: 'fault', what: among(stats.nan, 'NaN'), cells: 'nan' };
+  if (infinite > 0) {
+    const normalFor = normalInfinity(tensor, stats);
+    yield { kind: 'inf', severity: 'fault', what: among(infinite, 'Inf'), cells: 'inf', normalFor };
+  }
+  if (tensor.shape.includes(0)) {
+    const normalFor = normalEmptiness(tensor);
+    const advice =
+      '. DeepSpeed ZeRO-3 leaves this for a weight that was not gathered: gather the weights and save again';
+    const what = `has shape ${shapeText(tensor.shape)}, and so no values${normalFor ? '' : advice}`;
+    yield { kind: 'empty', severity: 'fault', what, normalFor };
+  }
+}
 
+function* largeValues(tensor: Described, { stats, spread }: Summary): Generator<Observation> {
   const [min, max] = [Number(stats.min), Number(stats.max)];
-  const nonFinite = findings.length;
   const extreme = -min > max ? min : max;
   if (spread?.outliers) {
     const { count, reach, fence } = spread.outliers;
-    add(
-      'outlier',
-      `has ${counted(count, 'value')} far outside the rest: it reaches ${short(extreme)}, and the rest lies within about ${Number(reach.toPrecision(2))} of the median.`,
-      { outside: fence },
-    );
+    const median = (fence[0] + fence[1]) / 2;
+    yield {
+      kind: 'outlier',
+      severity: Math.max(max - median, median - min) >= FAULTY_OUTLIER * reach ? 'fault' : 'note',
+      what: `has ${counted(count, 'value')} far outside the rest: it reaches ${short(extreme)}, and the rest lies within about ${Number(reach.toPrecision(2))} of the median`,
+      cells: { outside: fence },
+      normalFor: notLearned(tensor, stats),
+    };
   }
-  if (Math.max(-min, max) >= FLOAT16_OVERFLOW) {
+  if (Math.abs(extreme) >= FLOAT16_OVERFLOW) {
     const edge = FLOAT16_OVERFLOW * (1 - Number.EPSILON);
-    add(
-      'float16-overflow',
-      `reaches ${short(extreme)}, past float16's greatest value, 65504. In half precision it would have Inf.`,
-      { outside: [-edge, edge] },
-    );
+    const normalFor = notLearned(tensor, stats);
+    const outcome = normalFor ? '' : '. In half precision it would have Inf';
+    yield {
+      kind: 'float16-overflow',
+      severity: roleOf(tensor) === 'weight' ? 'fault' : 'note',
+      what: `reaches ${short(extreme)}, past float16's greatest value, 65504${outcome}`,
+      cells: { outside: [-edge, edge] },
+      normalFor,
+    };
   }
-  if (complete && min === max && stats.nan + infinite === 0) {
-    const isMatrix = shape.filter((length) => length > 1).length > 1;
-    if (min === 0 && (isMatrix || multiplies(name)) && !startsAtZero(name))
-      add('all-zero', `is all zeros, in ${counted(stats.count, 'value')}.`);
-    if (min !== 0 && isMatrix && !(min === 1 && isNormScale(name)))
-      add('constant', `has the same value, ${short(min)}, in all ${grouped(stats.count)} places.`);
-  }
-  // The rules after NaN and Inf hold only for learned tensors. Names are slow to test, so that comes last.
-  return findings.length > nonFinite && !isLearned(name) ? findings.slice(0, nonFinite) : findings;
 }
 
-function isLearned(name: string): boolean {
-  return !isOptimizerState(name) && !isMask(name) && !isBookkeeping(name);
-}
-
-function infinityIsNormal(name: string, { posInf, min, max }: Stats): boolean {
-  const looksLikeMask = isMask(name) || (min === 0 && max === 0);
-  // A quantization observer that has seen nothing yet has min_val Inf and max_val -Inf.
-  return (posInf === 0 && looksLikeMask) || /(min|max)_val$/.test(name);
+function* oneValue(tensor: Described, stats: Stats): Generator<Observation> {
+  if (stats.min === 0) {
+    const isWeight = roleOf(tensor) === 'weight';
+    if (!isWeight && !isMatrix(tensor.shape)) return;
+    yield {
+      kind: 'all-zero',
+      severity: isWeight && isMatrix(tensor.shape) ? 'fault' : 'note',
+      what: `is all zeros, in ${counted(stats.count, 'value')}`,
+      normalFor: normalZeros(tensor, stats),
+    };
+  } else if (isMatrix(tensor.shape)) {
+    const what = `has the same value, ${short(stats.min)}, in all ${grouped(stats.count)} places`;
+    yield { kind: 'constant', severity: 'note', what, normalFor: normalConstant(tensor, stats) };
+  }
 }
 
 /** Equal for tensors of one shape that may hold the same values. Sums differ in their last bits with the order of reading. */
@@ -108,15 +154,13 @@ export function haveAlikeMoments(a: Stats, b: Stats): boolean {
 /** Whether it would be worth telling that another tensor has the same values. */
 export function duplicateMatters(tensor: Tensor, { min, max }: Stats): boolean {
   const varied = min !== max && volume(tensor.shape) >= MIN_DUPLICATE_VALUES;
-  return varied && kindOf(tensor.dtype) === 'float' && tensor.tiedTo === undefined && isLearned(tensor.name);
+  return varied && kindOf(tensor.dtype) === 'float' && tensor.tiedTo === undefined;
 }
 
-export function duplicateFinding(name: string, original: string): Finding {
-  return {
-    kind: 'duplicate',
-    tensor: name,
-    message: `Tensor "${name}" has the same values as "${original}", and stores them again.`,
-  };
+export function duplicateFinding(tensor: Described, original: Described, stats: Stats): Finding {
+  const normalFor = normalDuplicate(tensor, original, stats);
+  const what = `has the same values as "${original.name}"${normalFor ? '' : ', and stores them again'}`;
+  return toFinding(tensor.name, { kind: 'duplicate', severity: 'note', what, normalFor });
 }
 
 export function passes(test: CellTest): (value: number) => boolean {

@@ -19,13 +19,22 @@ export interface Entry {
   summary?: Summary;
   checked?: boolean;
   nulEnded?: boolean;
-  /** From its own values, gravest first. */
+  /** From its own values, gravest first, with those that were passed over. */
   findings?: Finding[];
   duplicate?: Finding;
 }
 
-export function findingsOfEntry({ findings = [], duplicate }: Entry): Finding[] {
+function observedIn({ findings = [], duplicate }: Entry): Finding[] {
   return duplicate ? [...findings, duplicate] : findings;
+}
+
+export function findingsOfEntry(entry: Entry): Finding[] {
+  return observedIn(entry).filter(({ normalFor }) => !normalFor);
+}
+
+/** What would be a finding in another tensor, but is normal for this one. */
+export function passedOverIn(entry: Entry): Finding[] {
+  return observedIn(entry).filter(({ normalFor }) => normalFor);
 }
 
 /** Whether every value can be read and trusted, as far as is known. */

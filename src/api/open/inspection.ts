@@ -11,6 +11,7 @@ import type { Tensor } from '../../core/model/tensor';
 import { unreadableSlice } from '../../core/tensor/plain-slice';
 import { ProblemError, toProblem, warning, type Problem } from '../../core/model/problem';
 import type { RecordDiscoveries } from '../../core/model/records';
+import { withPlaceholderRoles } from '../../models/roles';
 import { isScannable, isWhole, type Entry } from './entry';
 import type { Found } from './discover';
 import type { TensorScan } from '../scan/scan-tensor';
@@ -166,7 +167,7 @@ export class Inspection {
       this.found.name,
     );
     const allowance = new ValueAllowance(sumOf(this.checkpoint.files, ({ size }) => size));
-    for (const listed of tensors) {
+    for (const listed of withPlaceholderRoles(tensors)) {
       const tensor = this.#uniquelyNamed(isAffordable(listed, allowance) ? listed : { ...listed, oversized: true });
       const { shape, slices } = tensor;
       const unsliced = slices.length === 1 && sameShape(slices[0].size, shape);

@@ -8,7 +8,8 @@ import { streamRowMajor } from '../../core/tensor/read-tensor';
 import type { RecordSet } from '../../core/model/records';
 import type { Comparison } from '../compare/comparison';
 import { withFiles, withUnchangedFiles } from '../open/origin';
-import { rankedFindings } from '../scan/findings';
+import { rankedFindings, rankedPassedOver } from '../scan/findings';
+import { healthVerdict } from '../scan/health';
 import { comparisonReport } from './comparison';
 import { sha256Of } from './digest';
 import { entriesInFileOrder, isWhole, type Entry } from '../open/entry';
@@ -105,7 +106,14 @@ export async function checkpointReport(
     records,
     metadata: inspection.metadata,
     problems: inspection.problems,
-    findings: rankedFindings(inspection).map(({ kind, tensor, message }) => ({ kind, tensor, message })),
+    findings: rankedFindings(inspection).map(({ kind, severity, tensor, message }) => ({
+      kind,
+      severity,
+      tensor,
+      message,
+    })),
+    passedOver: rankedPassedOver(inspection).map(({ kind, tensor, message }) => ({ kind, tensor, message })),
+    verdict: healthVerdict(inspection, inspection.problems),
   };
 }
 

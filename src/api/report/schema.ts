@@ -22,7 +22,11 @@ export interface CheckpointReport {
   records?: { count: number; multipart: number; bytes: number; sha256?: string };
   metadata: Metadata;
   problems: Problem[];
-  findings: Omit<Finding, 'cells'>[];
+  findings: Pick<Finding, 'kind' | 'severity' | 'tensor' | 'message'>[];
+  /** Where a rule's condition holds, but that is normal for such a tensor. */
+  passedOver: Pick<Finding, 'kind' | 'tensor' | 'message'>[];
+  /** As on top of the Health tab. */
+  verdict: string;
 }
 
 export interface TensorReport {

@@ -27,15 +27,16 @@ export async function findDuplicates(inspection: Inspection, job: Job): Promise<
     for (const candidate of group.sort((a, b) => compareNames(a.entry.tensor.name, b.entry.tensor.name))) {
       const { entry, stats } = candidate;
       for (const original of originals.slice(-MAX_TRIES).filter((other) => haveAlikeMoments(other.stats, stats))) {
-        if (entry.duplicate) break;
+        const finding = duplicateFinding(entry.tensor, original.entry.tensor, stats);
+        // A match that is normal gives way only to one that is not.
+        if (entry.duplicate && (!entry.duplicate.normalFor || finding.normalFor)) continue;
         job.expect(pairBytes(original.entry, entry));
         const difference = await compareEntries(original.entry, entry, job).catch((thrown: unknown) =>
           inspection.addProblem(toProblem(thrown, entry.tensor.name)),
         );
-        if (difference && difference.likeness !== 'different')
-          entry.duplicate = duplicateFinding(entry.tensor.name, original.entry.tensor.name);
+        if (difference && difference.likeness !== 'different') entry.duplicate = finding;
       }
-      if (!entry.duplicate) originals.push(candidate);
+      if (!entry.duplicate || entry.duplicate.normalFor) originals.push(candidate);
     }
   }
   inspection.duplicatesSought = !inspection.isInterrupted;

@@ -1,10 +1,11 @@
+import { hasRules } from '../../analysis/findings/findings';
 import { sumOf } from '../../core/collections';
 import type { Problem } from '../../core/model/problem';
 import { counted, grouped, listed } from '../../core/text/humanize';
-import { findingsOfEntry, isWhole } from '../open/entry';
+import { findingsOfEntry, isWhole, passedOverIn } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 
-/** One line that says how the checkpoint is, and how much of it that is based on. */
+/** One line that says how the checkpoint is, how much of it that is based on, and what the rules left aside. */
 export function healthVerdict(inspection: Inspection, problems: Problem[]): string {
   const { entries } = inspection;
   const errors = problems.filter(({ severity }) => severity === 'error').length;
@@ -13,7 +14,7 @@ export function healthVerdict(inspection: Inspection, problems: Problem[]): stri
     ([noun, count]) => (count > 0 ? counted(count, noun) : []),
   );
   const done = inspection.isScanned && inspection.duplicatesSought;
-  return `${found.length > 0 ? listed(found) : 'Nothing wrong found'}${done ? '' : ' so far'}.${coverageOf(inspection, problems)}`;
+  return `${found.length > 0 ? listed(found) : 'Nothing wrong found'}${done ? '' : ' so far'}.${coverageOf(inspection, problems)}${leftAside(inspection)}`;
 }
 
 function coverageOf({ entries, checkpoint }: Inspection, problems: Problem[]): string {
@@ -30,4 +31,16 @@ function coverageOf({ entries, checkpoint }: Inspection, problems: Problem[]): s
         ? 'checksums good'
         : `checksums good for the ${grouped(checked)} that have one`;
   return ` ${grouped(scanned.length)} of ${counted(entries.length, 'tensor')} scanned, ${checksums}.${records}`;
+}
+
+function leftAside({ entries }: Inspection): string {
+  const passedOver = entries.filter((entry) => passedOverIn(entry).length > 0);
+  const names = passedOver.map(({ tensor }) => `"${tensor.name}"`);
+  const unjudged = sumOf(entries, (entry) => Number(entry.scanned && isWhole(entry) && !hasRules(entry.tensor)));
+  return (
+    (names.length > 0 ? ` Passed over as normal: ${listed(names, 2)}.` : '') +
+    (unjudged > 0
+      ? ` No rule applies to ${counted(unjudged, 'tensor that does not hold floats', 'tensors that do not hold floats')}.`
+      : '')
+  );
 }

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import type { Inspection } from '../../api/open/inspection';
 import { checkpointReport } from '../../api/report/report';
-import { rankedFindings } from '../../api/scan/findings';
+import { rankedFindings, rankedPassedOver } from '../../api/scan/findings';
 import { healthVerdict } from '../../api/scan/health';
 import { scan } from '../../api/scan/scan';
+import { grouped } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
 import { printLines, styled } from '../terminal/print';
@@ -19,6 +20,8 @@ Examples:
   tensorglass check checkpoint-500/ && rm -r checkpoint-400/
   tensorglass check run/ --all --strict
   tensorglass check model.pt --json --hash > report.json`;
+
+const MAX_PASSED_OVER = 10;
 
 interface CheckOptions extends CommonOptions {
   strict?: boolean;
@@ -56,11 +59,20 @@ async function check(run: Run, paths: string[], { json, hash, strict }: CheckOpt
       headline(inspection),
       ...hashes,
       ...troubleLines(problems, findings),
-      styled(tone, healthVerdict(inspection, problems)),
+      ...passedOverLines(inspection),
+      styled(tone, visible(healthVerdict(inspection, problems))),
     ]);
   }
   if (json) await run.printReport({ subjects: inspections, catalogs: [catalog] });
   return inspections.some(fails) ? EXIT.failed : EXIT.ok;
+}
+
+function passedOverLines(inspection: Inspection): string[] {
+  const all = rankedPassedOver(inspection);
+  const lines = all.slice(0, MAX_PASSED_OVER).map(({ message }) => `passed over  ${visible(message)}`);
+  if (all.length > lines.length)
+    lines.push(`passed over  ${grouped(all.length - lines.length)} more, which --json lists.`);
+  return lines.map((line) => styled('dim', line));
 }
 
 /** As sha256sum prints them. */

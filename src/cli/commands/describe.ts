@@ -18,7 +18,7 @@ export function headline(inspection: Inspection, given?: string): string {
 export function troubleLines(problems: Problem[], findings: Finding[] = []): string[] {
   const rows = [
     ...problems.map(({ severity, message }) => ({ label: severity, grave: severity === 'error', message })),
-    ...findings.map((finding) => ({ label: finding.kind, grave: isNonFinite(finding), message: finding.message })),
+    ...findings.map(({ kind, severity, message }) => ({ label: kind, grave: severity === 'fault', message })),
   ];
   const width = rows.reduce((max, { label }) => Math.max(max, label.length), 0);
   return rows.map(

@@ -5,11 +5,25 @@ import type { Box, Shape } from './box';
 import type { DType } from './dtype';
 import type { Problem } from './problem';
 
+/**
+ * What a tensor is for.
+ * - `weight`: learned, and multiplies its input, so that zeros silence it.
+ * - `offset`: may rightly be zeros, like a bias, an initial state or LoRA's second matrix.
+ * - `optimizer`: needed only to go on training.
+ * - `mask`: picks or blocks positions.
+ * - `bookkeeping`: a running statistic, a score or a computed table.
+ */
+export type Role = 'weight' | 'offset' | 'optimizer' | 'mask' | 'bookkeeping';
+
 export interface Tensor {
   /** As stored. */
   name: string;
   /** A tidier name for display, where the stored one is mostly boilerplate. */
   displayName?: string;
+  /** Where the file's structure tells. Ask `roleOf`, which otherwise goes by the name. */
+  role?: Role;
+  /** What the model calls it, where the stored name is only a path that leads to it. */
+  alias?: string;
   /** The type of the elements that the slices yield. */
   dtype: DType;
   /** The file's own type, where it differs from `dtype`: a quantized block type, or one that is not decoded. */

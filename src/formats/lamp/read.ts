@@ -9,7 +9,7 @@ import { bytesOf } from '../../core/model/dtype';
 import type { FileFinder } from '../../core/io/file-set';
 import type { Checkpoint } from '../../core/model/checkpoint';
 import type { CheckpointFile, Region } from '../../core/model/file-layout';
-import type { Slice, Tensor } from '../../core/model/tensor';
+import type { Role, Slice, Tensor } from '../../core/model/tensor';
 import { baseName, folderOf, resolvePath } from '../../core/io/paths';
 import { grouped } from '../../core/text/humanize';
 import { opaqueTensor, plainSlice, unreadableSlice } from '../../core/tensor/plain-slice';
@@ -67,7 +67,7 @@ function open(
   parts: ByteSource[],
 ): Checkpoint {
   const tensors = lists.flatMap((list) =>
-    list.tensors.map((entry, index) => toTensor(list, entry, index, blobs, source.path)),
+    list.tensors.map((entry, index) => ({ ...toTensor(list, entry, index, blobs, source.path), role: roleIn(list) })),
   );
   const blobFiles = parts.map((blob): CheckpointFile => {
     const own = lists.filter(({ location }) => location !== undefined && blobs.get(location) === blob);
@@ -81,6 +81,11 @@ function open(
     curves: learningCurves(metadata),
     problems: [...problems, ...lists.flatMap((list) => missingPadding(list, blobs))],
   };
+}
+
+/** A training state has a list for its optimizer, beside the model's. */
+function roleIn({ path }: TensorList): Role | undefined {
+  return path.at(-1) === 'optimizer' ? 'optimizer' : undefined;
 }
 
 /** Whatever the tensors leave free in their list's range is padding. */

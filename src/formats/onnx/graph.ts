@@ -3,11 +3,12 @@ import type { DType } from '../../core/model/dtype';
 import { checkLimit } from '../../core/model/limits';
 import type { Tensor } from '../../core/model/tensor';
 import type { ProtoFile } from './proto-file';
+import { Uses } from './roles';
 import { readSparseTensor } from './sparse';
 import { readTensor, typedSlice, withRun, type Locate, type Runs } from './tensor';
 
 export const GRAPH = { node: 1, name: 2, initializer: 5, sparseInitializer: 15 };
-export const NODE = { output: 2, opType: 4, attribute: 5 };
+export const NODE = { input: 1, output: 2, opType: 4, attribute: 5 };
 const FUNCTION = { name: 1, node: 7 };
 const ATTRIBUTE = { tensor: 5, graph: 6, graphs: 11, sparseTensor: 22 };
 
@@ -32,6 +33,7 @@ export class GraphWalk {
   /** How many nodes there are of each operator. */
   readonly operators = new Map<string, number>();
   readonly #found: { tensor: Tensor; scope: Scope }[] = [];
+  readonly #uses = new Uses();
   readonly #file: ProtoFile;
   readonly #locate: Locate;
 
@@ -70,7 +72,9 @@ export class GraphWalk {
       if (scope.depth < (owners.get(tensor.name)?.depth ?? Infinity)) owners.set(tensor.name, scope);
     }
     const uses = new Map([...owners.keys()].map((name) => [name, 1]));
-    return this.#found.map(({ tensor, scope }) => {
+    const roles = this.#uses.roles();
+    return this.#found.map(({ tensor: stored, scope }) => {
+      const tensor = { ...stored, role: roles.get(stored.name) };
       if (owners.get(tensor.name) === scope) return tensor;
       const name = `${scope.name || 'subgraph'}/${tensor.name}`;
       const use = (uses.get(name) ?? 0) + 1;
@@ -86,14 +90,17 @@ export class GraphWalk {
   async #node(message: Field, scope: Scope): Promise<void> {
     const file = this.#file;
     const attributes: Field[] = [];
+    const inputs: string[] = [];
     let output: string | undefined;
     let operator = '';
     for await (const field of file.fields(message)) {
-      if (field.number === NODE.output) output ??= await file.text(field);
+      if (field.number === NODE.input) checkLimit('tensors', inputs.push(await file.text(field)), file.source.path);
+      else if (field.number === NODE.output) output ??= await file.text(field);
       else if (field.number === NODE.opType) operator = await file.text(field);
       else if (field.number === NODE.attribute) checkLimit('tensors', attributes.push(field), file.source.path);
     }
     if (operator) this.operators.set(operator, (this.operators.get(operator) ?? 0) + 1);
+    this.#uses.add(operator, inputs, output);
     for (const attribute of attributes) {
       if (operator === 'Constant') {
         const tensor = await this.#constant(attribute);

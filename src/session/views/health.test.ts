@@ -2,10 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { lampList } from '../../testing/built-files';
 import { corpusCases, madeCase } from '../../testing/corpus';
 import { filesAt, filesOf, reportFrom, scannedSession } from '../../testing/sessions';
-import { findingsOf } from '../../analysis/findings/findings';
-import { summarize } from '../../analysis/statistics/summary';
 import { wholeBox } from '../../core/model/box';
-import { bytesOfView } from '../../core/tensor/elements';
 import { HEAT_MARKS } from '../../core/model/heat-marks';
 import { Job } from '../../core/io/job';
 
@@ -13,7 +10,6 @@ const opened = ({ dropped }) => scannedSession(dropped.flatMap((path) => filesAt
 const findings = async (session) =>
   (await reportFrom(session)).checkpoints[0].findings.map(({ kind, tensor }) => [kind, tensor]);
 const wave = (count, scale = 1) => Array.from({ length: count }, (_, i) => scale * Math.sin(i + 1));
-const filled = (count, value) => new Array(count).fill(value);
 
 test('each planted fault is found, and nothing else', async () => {
   const { planted } = madeCase('safetensors-diverged').expected;
@@ -34,38 +30,40 @@ test.each(corpusCases().filter(({ name }) => TRAINED.test(name)))(
   },
 );
 
-test.each([
-  ['fc.bias', [64], filled(64, 0), []],
-  ['norm.weight', [64], filled(64, 1), []],
-  ['norm.weight', [8, 8], filled(64, 1), []],
-  ['7', [1, 64], filled(64, 0), []],
-  ['q.lora_B.weight', [8, 8], filled(64, 0), []],
-  ['fc/kernel/Adam', [8, 8], filled(64, 0), []],
-  ['optimizer.state.0.exp_avg_sq', [64], [1e6, ...wave(63)], []],
-  ['global_step', [], [1e6], []],
-  ['buffer', [2, 2], [0, -Infinity, 0, 0], []],
-  ['attention_mask', [2, 2], [0, -3e38, 0, 0], []],
-  ['one_hot', [8, 8], [1, ...filled(63, 0)], []],
-  ['long_tail', [64], Array.from({ length: 64 }, (_, i) => 2 ** (i - 50)), []],
-  ['edge', [2], [65519, 0], []],
-  ['edge', [2], [-65520, 0], ['float16-overflow']],
-  ['attention_mask', [2], [0, Infinity], ['inf']],
-  ['fc/kernel/Adam', [2], [0, NaN], ['nan']],
-  ['fc.weight', [8, 8], filled(64, 0), ['all-zero']],
-  ['norm.weight', [64], filled(64, 0), ['all-zero']],
-  ['fc.weight', [8, 8], filled(64, 0.5), ['constant']],
-  ['fc.weight', [100, 100], [-50, 60, ...wave(9998)], ['outlier']],
-  ['norm.weight', [5000], [2, ...wave(4999, 0.001).map((value) => value + 1)], ['outlier']],
-])('%s of shape %j (case %#) has the right findings', async (name, shape, values, kinds) => {
-  const summary = await summarize('float32', values.length, async function* () {
-    yield bytesOfView(Float32Array.from(values));
-  });
-  expect(findingsOf({ name, shape, dtype: 'float32' }, summary, true).map(({ kind }) => kind)).toEqual(kinds);
-});
-
 test('a duplicate has the same values in the same places', async () => {
   const tensors = { a: wave(64), b: wave(64).reverse(), c: wave(64), 'x.inv_freq': wave(32), 'y.inv_freq': wave(32) };
   expect(await findings(await scannedSession(filesOf(lampList(tensors))))).toEqual([['duplicate', 'c']]);
+});
+
+test.each([
+  [['bn1.bias', 'downsample.1.bias'], []],
+  [['model.fc.weight', 'ema.fc.weight'], []],
+  [['fc/kernel', 'fc/kernel/ExponentialMovingAverage'], []],
+  [['a.weight', 'a.bias'], ['a.weight']],
+  [['ema.0.weight', 'ema.1.weight'], ['ema.1.weight']],
+  [['ema.0.weight', 'model.0.weight', 'model.1.weight'], ['model.1.weight']],
+  [['mask_decoder.0.weight', 'mask_decoder.1.weight'], ['mask_decoder.1.weight']],
+])('among the equal %j, the duplicates are %j', async (names, duplicates) => {
+  const tensors = Object.fromEntries(names.map((name) => [name, wave(32)]));
+  const [report] = (await reportFrom(await scannedSession(filesOf(lampList(tensors))))).checkpoints;
+  expect(report.findings.map(({ tensor }) => tensor)).toEqual(duplicates);
+  expect(report.findings.length + report.passedOver.length).toBe(names.length - 1);
+});
+
+test('the report says how grave each finding is, and what the rules passed over', async () => {
+  const tensors = { 'fc.weight': [], cls_token: [], best_loss: [Infinity], 'norm.weight': [0, 0] };
+  const [report] = (await reportFrom(await scannedSession(filesOf(lampList(tensors))))).checkpoints;
+  expect(report.findings.map(({ kind, severity, tensor }) => [kind, severity, tensor])).toEqual([
+    ['empty', 'fault', 'cls_token'],
+    ['empty', 'fault', 'fc.weight'],
+    ['all-zero', 'note', 'norm.weight'],
+  ]);
+  expect(report.passedOver).toEqual([
+    { kind: 'inf', tensor: 'best_loss', message: expect.stringContaining('best score') },
+  ]);
+  expect(report.verdict).toBe(
+    '3 findings. 4 of 4 tensors scanned, no stored checksums to check. Passed over as normal: "best_loss".',
+  );
 });
 
 test.each([

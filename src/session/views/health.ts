@@ -1,5 +1,5 @@
-import { FINDING_KINDS, type Finding, type FindingKind } from '../../analysis/findings/findings';
-import { rankedFindings } from '../../api/scan/findings';
+import { FINDING_KINDS, type FindingKind } from '../../analysis/findings/findings';
+import { rankedFindings, rankedPassedOver, type RankedFinding } from '../../api/scan/findings';
 import { healthVerdict } from '../../api/scan/health';
 import type { Problem } from '../../core/model/problem';
 import { isOptimizerState } from '../../models/roles';
@@ -9,13 +9,23 @@ import type { Inspection } from '../../api/open/inspection';
 
 const SHOWN_A_KIND = 100;
 
+interface FindingGroup {
+  kind: FindingKind;
+  count: number;
+  /** Some are faults. */
+  grave: boolean;
+  /** Only the first. */
+  findings: RankedFinding[];
+}
+
 export interface Health {
   tensors: number;
   /** Tensors of which every value was read. */
   scanned: number;
   verdict: string;
-  /** Gravest first. Only the first of each kind are listed. */
-  groups: { kind: FindingKind; count: number; findings: (Finding & { id: number })[] }[];
+  /** Gravest first. */
+  groups: FindingGroup[];
+  passedOverGroups: FindingGroup[];
 }
 
 export function healthOf(inspection: Inspection, problems: Problem[]): Health {
@@ -23,12 +33,18 @@ export function healthOf(inspection: Inspection, problems: Problem[]): Health {
     tensors: inspection.entries.length,
     scanned: sumOf(inspection.entries, (entry) => Number(entry.scanned && isWhole(entry))),
     verdict: healthVerdict(inspection, problems),
-    groups: [...groupBy(rankedFindings(inspection), ({ kind }) => kind)].map(([kind, all]) => ({
-      kind,
-      count: all.length,
-      findings: all.slice(0, SHOWN_A_KIND),
-    })),
+    groups: byKind(rankedFindings(inspection)),
+    passedOverGroups: byKind(rankedPassedOver(inspection)),
   };
+}
+
+function byKind(ranked: RankedFinding[]): FindingGroup[] {
+  return [...groupBy(ranked, ({ kind }) => kind)].map(([kind, all]) => ({
+    kind,
+    count: all.length,
+    grave: all.some(({ severity }) => severity === 'fault'),
+    findings: all.slice(0, SHOWN_A_KIND),
+  }));
 }
 
 /** A tensor's distribution in brief, or that of several neighbours where there are more tensors than columns. */
@@ -72,6 +88,6 @@ function columnOf(entry: Entry): ProfileColumn {
       Number(summary.stats.max),
     ],
     finding: findingsOfEntry(entry).at(0)?.kind,
-    optimizer: isOptimizerState(tensor.name),
+    optimizer: isOptimizerState(tensor),
   };
 }

@@ -153,7 +153,7 @@ function describe(inspection: Inspection, choice: number, title: string): Checkp
     format: found.format.name,
     files: checkpoint.files.map(({ path, size, role }) => ({ path, size, role })),
     findings: sumOf(entries, (entry) => findingsOfEntry(entry).length),
-    nonFinite: entries.some(({ findings }) => findings?.some(({ kind }) => kind === 'nan' || kind === 'inf')),
+    nonFinite: entries.some((entry) => findingsOfEntry(entry).some(({ kind }) => kind === 'nan' || kind === 'inf')),
     bytes: sumOf(entries, ({ tensor }) => (tensor.tiedTo === undefined ? storedBytes(tensor) : 0)),
     hasMetadata: Object.keys(inspection.metadata).length > 0,
     curves: checkpoint.curves ?? [],

@@ -24,7 +24,7 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
     <div className="scroll health">
       <h2 className={`verdict row ${tone}`}>
         <Icon name={tone === 'bad' ? 'error' : tone === 'warn' ? 'warning' : 'check'} />
-        {health.verdict}
+        <span>{visible(health.verdict)}</span>
       </h2>
       {overview.problems.length > 0 && (
         <Section title="Problems in reading">
@@ -40,21 +40,29 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
           </ul>
         </Section>
       )}
+      {health.passedOverGroups.length > 0 && (
+        <Section title="Passed over as normal">
+          <ul className="findings passed-over" aria-label="Passed over">
+            {health.passedOverGroups.map((group) => (
+              <Findings key={group.kind} group={group} />
+            ))}
+          </ul>
+        </Section>
+      )}
       {health.tensors > 1 && <ProfileChart />}
     </div>
   );
 }
 
 function toneOf({ groups }: Health, { problemCounts: { errors, warnings } }: Overview, done: boolean): string {
-  const tones = new Set(groups.map(({ kind }) => KINDS[kind].tone));
-  if (errors > 0 || tones.has('error')) return 'bad';
-  return tones.has('warning') || warnings > 0 ? 'warn' : done ? 'good' : 'muted';
+  if (errors > 0 || groups.some(({ grave }) => grave)) return 'bad';
+  return groups.some(({ kind }) => KINDS[kind].tone === 'warning') || warnings > 0 ? 'warn' : done ? 'good' : 'muted';
 }
 
 function Findings({ group: { kind, count, findings } }: { group: Health['groups'][number] }): ReactNode {
-  const items = findings.map(({ id, message, cells }) => (
+  const items = findings.map(({ id, message, cells, normalFor }) => (
     <li key={id}>
-      <button onClick={() => showTensor(id, cells && kind)}>
+      <button onClick={() => showTensor(id, cells && !normalFor ? kind : undefined)}>
         <FindingBadge kind={kind} />
         <span>{visible(message)}</span>
       </button>

@@ -4,6 +4,7 @@ import type { FindingKind } from '../../client/types';
 export const KINDS: Record<FindingKind, { badge: string; title: string; tone: 'error' | 'warning' | 'neutral' }> = {
   nan: { badge: 'NaN', title: 'NaN', tone: 'error' },
   inf: { badge: 'Inf', title: 'Infinite values', tone: 'error' },
+  empty: { badge: 'empty', title: 'No values', tone: 'error' },
   outlier: { badge: 'outlier', title: 'Outliers', tone: 'warning' },
   'all-zero': { badge: 'all zero', title: 'All zeros', tone: 'warning' },
   'float16-overflow': { badge: '> f16', title: 'Too large for float16', tone: 'warning' },

@@ -16,6 +16,7 @@ import { readIndex, type BundleIndex, type IndexRecord } from './bundle-index';
 import { withDisplayNames } from './display-name';
 import { ENTRY, entrySlice, type DataFiles, type Shard } from './entry';
 import { dataName } from './names';
+import { withGraphRoles } from './object-graph';
 
 const HEADER = { shards: 1, endianness: 2, versions: 3 };
 const OPAQUE_TYPES = new Map([
@@ -53,7 +54,7 @@ export async function openBundle(source: ByteSource, prefix: string, files: File
   });
   return {
     files: [{ path, size, role: 'index', rest: 'header', regions: index.regions }, ...dataFiles],
-    tensors: withDisplayNames(tensors),
+    tensors: withDisplayNames(await withGraphRoles(tensors, path)),
     metadata,
     problems: [...index.problems, ...shards.flatMap((shard) => ('fault' in shard ? [shard.fault] : []))],
   };
