@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
@@ -52,7 +53,7 @@ const doubling = join(']q\0', repeated('0(h\0h\0lq\0', 40));
 
 // prettier-ignore
 test.each([
-  ['headerBytes', 'an inflated pickle', () => ({ 'a.pt': deflatedZip('a/data.pkl', Buffer.alloc(2 ** 20), 2 ** 29) })],
+  ['headerBytes', 'an inflated pickle', () => ({ 'a.pt': deflatedZip('a/data.pkl', join('X', u32(2 ** 28), randomBytes(2 ** 20)), 2 ** 29) })],
   ['headerBytes', 'a NumPy header', () => ({ 'a.npy': join('\x93NUMPY\x02\0', u32(2 ** 31), '{') })],
   ['itemBytes', 'a Snappy block', () => ({ 'a.ckpt': snappyIndexTable(2 ** 31) })],
   ['snappyRatio', 'a Snappy block', () => ({ 'a.ckpt': snappyIndexTable(2 ** 27) })],

@@ -11,6 +11,7 @@ import zipfile
 from pathlib import Path
 from unittest import mock
 
+import ml_dtypes
 import numpy as np
 import torch
 from torch import nn
@@ -146,10 +147,45 @@ def protocols():
     metadata |= {"wide": [str(2**63 - 1)], "pair.1": 5, "args.name": "é€😀", "args.seed": str(-(2**70))}
     saved("protocol-5", "Pickle protocol 5, with NumPy arrays, a named tuple and a subclass of Tensor.", "model.pt", value,
           protocol=5, metadata=metadata)
-    saved("numpy-inside", "The same at protocol 2, where bytes are spelled as text.", "model.pt", value, metadata=metadata)
+    saved("numpy-protocol-2", "The same at protocol 2, where bytes are spelled as text.", "model.pt", value, metadata=metadata)
     saved("legacy-protocol-1", "The same in the legacy container, at protocol 1.", "model.pt", value, legacy=True, protocol=1, metadata=metadata)
     saved("legacy-whole-module", "A whole module in the legacy container, which stores the source of each class.", "model.pt",
           Scripted(), legacy=True)
+
+
+def numpy_kinds():
+    cube = np.arange(24, dtype=np.float32).reshape(2, 3, 4) - 7.5
+    arrays = {"transposed": cube.transpose(2, 0, 1), "bfloat16": cube.astype(ml_dtypes.bfloat16), "complex": (cube * (1 + 2j)).astype(">c8"),
+              "classes": np.array(["cat", "é€😀", ""]), "codes": np.array([b"ab", b"\xff"]), "empty": np.zeros((0, 3))}
+    arrays["again"] = arrays["transposed"]
+    objects = np.empty((2, 1), object)
+    objects[:, 0] = [cube[0, 0], {"scale": torch.ones(2)}]
+    for protocol in 2, 5:
+        path = fresh(f"numpy-kinds-{protocol}") / "model.pt"
+        torch.save({**arrays, "objects": objects}, path, pickle_protocol=protocol)
+        loaded = torch.load(path, weights_only=False)
+        loaded["objects"] = loaded["objects"].tolist()
+        expect(path, f"NumPy arrays of other types and orders, and inside an array of objects, at protocol {protocol}.", entries(loaded, ""), "torch.save")
+
+
+def nameless_values():
+    weight = torch.randn(2, 2)
+    weight.main_grad, weight.history = torch.randn(2, 2), np.arange(3.0)
+    saved("nameless-values", "A bare storage, and a tensor and an array that are attributes of a tensor.", "model.pt",
+          {"weight": weight, "storage": torch.randn(4).untyped_storage()}, warns=["to which no name leads"])
+
+
+def optimizer_keys():
+    model = nn.Linear(3, 2)
+    optimizer = torch.optim.Adagrad(model.parameters())
+    model(torch.randn(4, 3)).square().sum().backward()
+    optimizer.step()
+    state = optimizer.state_dict()
+    # Slots as another library might name them.
+    state["state"] = {index: {"h": slots["sum"]} for index, slots in state["state"].items()}
+    hashes = lambda value: [entry["sha256"] for entry in entries(value, "")]
+    saved("optimizer-any-key", "Only its dict's shape says that optim0 is an optimizer.", "model.pt", {"opt": model.state_dict(), "optim0": state},
+          keepsWithoutOptimizer=hashes(model.state_dict()), dropsAsOptimizer=hashes(state))
 
 
 def past_4_gib():
@@ -174,7 +210,7 @@ def past_4_gib():
 
 
 if __name__ == "__main__":
-    for make in (torchscript, undecoded, flags, shards, containers, protocols, past_4_gib):
+    for make in (torchscript, undecoded, flags, shards, containers, protocols, numpy_kinds, nameless_values, optimizer_keys, past_4_gib):
         torch.manual_seed(0)
         # Those files also record where the source was.
         with mock.patch("inspect.getsourcefile", return_value=Path(__file__).name):

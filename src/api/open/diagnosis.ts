@@ -10,15 +10,16 @@ export interface Diagnosis {
   /**
    * - `stand-in`: what a failed download leaves. It is certainly not the file that its name promises.
    * - `blank`: empty or all zeros, which a raw data file may rightly be.
-   * - `unfinished`: a download under its temporary name.
+   * - `unfinished`: a download or a save under its temporary name.
    * - `foreign`: a sound file that is not read.
    */
   kind: 'stand-in' | 'blank' | 'unfinished' | 'foreign';
   problem: Problem;
 }
 
-/** Chrome, Firefox, Hugging Face, Safari, old Edge, Opera and WinSCP. */
-const UNFINISHED = /(?<=[^/])\.(crdownload|part|incomplete|download|partial|opdownload|filepart)$/i;
+/** Chrome, Firefox, Hugging Face, Safari, old Edge, Opera and WinSCP, and last TensorFlow's own saves. */
+const UNFINISHED = /(?<=[^/])\.(crdownload|part|incomplete|download|partial|opdownload|filepart|tempstate\d+)$/i;
+export const FAILED_SAVE = /\.tempstate\d+$/i;
 const HTML = /^\s*(<\?xml[^>]*>\s*)?(<!--[^>]*>\s*)?<(!doctype html|html|head|body)[\s>]/i;
 const LFS = /^version https:\/\/(git-lfs|hawser)\.github\.com\/spec\/v1\s/;
 const ORBAX_NAME = /^(_METADATA|_CHECKPOINT_METADATA|_sharding|manifest\.ocdbt)$/;
@@ -35,7 +36,7 @@ const ARCHIVES: { name: string; magic: string; at?: number; tool: string }[] = [
   { name: 'RAR', magic: 'Rar!\x1a\x07', tool: 'unrar x' },
 ];
 
-/** The name that an unfinished download will have. Undefined for any other file. */
+/** The name that an unfinished download or save will have. Undefined for any other file. */
 export function finishedName(path: string): string | undefined {
   return UNFINISHED.test(path) ? path.replace(UNFINISHED, '') : undefined;
 }
@@ -44,7 +45,9 @@ export function diagnose(probe: Probe): Diagnosis | undefined {
   const { path } = probe;
   const finished = finishedName(path);
   if (finished !== undefined) {
-    const message = `${path} is an unfinished download, whose values may be absent or still zero. Let it finish or download it again. To see what has arrived, rename a copy to ${baseName(finished)}.`;
+    const message = FAILED_SAVE.test(path)
+      ? `${path} is what a TensorFlow save leaves if it fails or is still running, so ${baseName(finished)} was not completed by it. It is not read. Once no job is writing, delete it and use an earlier step.`
+      : `${path} is an unfinished download, whose values may be absent or still zero. Let it finish or download it again. To see what has arrived, rename a copy to ${baseName(finished)}.`;
     return { kind: 'unfinished', problem: error('truncated', message, { file: path }) };
   }
   for (const [kind, describe] of TESTS) {

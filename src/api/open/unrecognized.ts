@@ -4,7 +4,7 @@ import { error, type Problem } from '../../core/model/problem';
 import type { Probe } from '../../formats/format';
 import { FORMAT_NAMES } from '../../formats/registry';
 import type { Discovery } from './discover';
-import { finishedName, diagnoseZip } from './diagnosis';
+import { finishedName, diagnoseZip, FAILED_SAVE } from './diagnosis';
 
 const CHECKPOINT_NAME =
   /(\.(safetensors(\.index\.json)?|gguf|onnx(_data|\.data)?|pt|pth(\.tar)?|bin|ckpt(-\d+)?|index|distcp|params|np[yz]|rec|pbr)|-\d{5}-of-\d{5})$/;
@@ -23,7 +23,9 @@ export function unrecognizedProblems(
     const diagnosis = diagnoses.get(stray.path) ?? diagnoseZip(stray);
     return diagnosis ? [{ ...diagnosis, name: looseName(finishedName(stray.path) ?? stray.path) }] : [];
   });
-  const expected = suspects.filter(({ name }) => CHECKPOINT_NAME.test(name));
+  const expected = suspects.filter(
+    ({ name, problem }) => CHECKPOINT_NAME.test(name) || FAILED_SAVE.test(problem.file ?? ''),
+  );
   if (found.length + problems.length > 0) {
     const untold = expected.filter(({ name }) => !told.has(name));
     return abridged(untold.map(({ problem }) => ({ ...problem, severity: 'warning' })));

@@ -1,4 +1,5 @@
 import { latin1Bytes } from './literals';
+import { LongBytes } from './long-bytes';
 import { PyGlobal, PyObject, type PyDict, type PyValue } from './values';
 
 const PYTHON_2_MODULES = new Map([
@@ -33,9 +34,11 @@ export function resultOf(type: string, args: PyValue[], spend: (steps: number) =
       break;
     case 'builtins.bytearray':
     case 'builtins.bytes':
-      if (first === undefined || first instanceof Uint8Array) return first ?? new Uint8Array(0);
+      if (first === undefined || first instanceof Uint8Array || first instanceof LongBytes)
+        return first ?? new Uint8Array(0);
       break;
     case '_codecs.encode':
+      if (first instanceof LongBytes && second === 'latin1') return first;
       if (typeof first !== 'string' || second !== 'latin1') break;
       spend(first.length / 8);
       return latin1Bytes(first);

@@ -35,9 +35,25 @@ export function textOrBytes(bytes: Uint8Array): string | Uint8Array {
 
 /** Running past the end is `truncated`: a pickle does not declare its length, so the caller may have more to give. */
 export class PickleCursor extends Cursor {
+  /** Where these bytes begin in their source. */
+  readonly base: number;
+  /** Once it has run out: how many bytes it would need at least. */
+  needed: number | undefined;
+
+  constructor(bytes: Uint8Array, subject: string, position = 0, base = 0) {
+    super(bytes, subject, position);
+    this.base = base;
+  }
+
+  /** The position in the source. */
+  get offset(): number {
+    return this.base + this.position;
+  }
+
   override skip(length: number): number {
-    if (length > this.remaining) fail('truncated', `${this.subject} is cut short or damaged: it ends too soon.`);
-    return super.skip(length);
+    if (length <= this.remaining) return super.skip(length);
+    this.needed = this.position + length;
+    return fail('truncated', `${this.subject} is cut short or damaged: it ends too soon.`);
   }
 
   /** ASCII, which nearly all names are, is quicker without a decoder. */
@@ -108,6 +124,6 @@ export class PickleCursor extends Cursor {
 
   #lineBytes(): Uint8Array {
     const end = this.bytes.indexOf(NEWLINE, this.position);
-    return this.take(end < 0 ? Infinity : end + 1 - this.position).subarray(0, -1);
+    return this.take((end < 0 ? this.bytes.length : end) + 1 - this.position).subarray(0, -1);
   }
 }

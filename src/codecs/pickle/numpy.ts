@@ -1,79 +1,122 @@
-// NumPy's scalars and arrays, as a pickle holds them. Checkpoints keep metrics and random states in them.
-import { shapeText, volume, type Shape } from '../../core/model/box';
+// NumPy's scalars and arrays, as a pickle holds them.
+import { rowMajorStrides, shapeText, volume, type Shape } from '../../core/model/box';
 import { encodeText } from '../../core/io/bytes';
 import { indices } from '../../core/collections';
-import { bytesOf, type DType } from '../../core/model/dtype';
+import { bytesOf, kindOf, type DType } from '../../core/model/dtype';
 import { toNumbers, viewAs } from '../../core/tensor/elements';
 import { limit } from '../../core/model/limits';
 import type { MetadataValue } from '../../core/model/metadata';
-import { isCount, PyObject, type PyValue } from './values';
+import { parseDescr, type ElementType } from '../numpy/dtypes';
+import { isCount, PyGlobal, PyObject, type PyValue } from './values';
 
 /** A larger array is described, not spelled out. */
 const MAX_VALUES = 10_000;
-const CONSTRUCTOR = /^numpy\._?core\.(?:multiarray\.(scalar|_reconstruct)|numeric\.(_frombuffer))$/;
-const NUMBER_CODE = /^(b1|[iu][1248]|f[248])$/;
-const KINDS: Record<string, string> = { i: 'int', u: 'uint', f: 'float' };
+const MAX_CODE_LENGTH = 40;
+const CONSTRUCTOR =
+  /^numpy\.(?:_?core\.(?:multiarray\.(scalar|_reconstruct)|numeric\.(_frombuffer))|ma\.core\.(_mareconstruct))$/;
+const ML_DTYPES: DType[] = [
+  'bfloat16',
+  'float8_e4m3fn',
+  'float8_e4m3fnuz',
+  'float8_e5m2',
+  'float8_e5m2fnuz',
+  'float8_e8m0fnu',
+];
 
 export interface NumpyArray {
+  /** Such as `np.float32(1)`. An array of shape () is none. */
+  scalar: boolean;
   shape: Shape;
+  strides: Shape;
   /** NumPy's own: `f4`, `U12`. */
   code: string;
-  bigEndian: boolean;
-  columnMajor: boolean;
+  /** Undefined for one that is not decoded. */
+  type: ElementType | undefined;
   data: PyValue | undefined;
 }
 
 export function numpyArray({ type, args, state }: PyObject): NumpyArray | undefined {
-  const match = CONSTRUCTOR.exec(type);
-  if (!match) return undefined;
-  const [shape, dtype, columnMajor, data] = match[2]
-    ? [args[2], args[1], args[3] !== 'C' && args[3], args[0]]
-    : match[1] === 'scalar'
-      ? [[], args[0], false, args[1]]
-      : Array.isArray(state)
-        ? state.slice(1, 5)
-        : [];
+  const [, plain, buffer, masked] = CONSTRUCTOR.exec(type) ?? [];
+  if (!plain && !buffer && !masked) return undefined;
+  const scalar = plain === 'scalar';
+  const built = Array.isArray(state) ? state.slice(1, 5) : [];
+  const [shape, dtype, order, data] = buffer
+    ? [args[2], args[1], args[3], args[0]]
+    : scalar
+      ? [[], args[0], 'C', args[1]]
+      : built;
   if (!Array.isArray(shape) || shape.length > limit('rank') || !shape.every(isCount)) return undefined;
-  if (!(dtype instanceof PyObject) || typeof dtype.args[0] !== 'string') return undefined;
+  const layout = layoutOf(shape, order, args[4]);
+  const named = dtype instanceof PyObject ? dtype.args[0] : undefined;
+  const code = named instanceof PyGlobal ? named.name : named;
+  if (!layout || !(dtype instanceof PyObject) || typeof code !== 'string') return undefined;
   const bigEndian = Array.isArray(dtype.state) && dtype.state[1] === '>';
-  // Any order but C and F comes with a list of axes, which is not followed.
-  const known = typeof columnMajor !== 'string' || columnMajor === 'F';
-  return {
-    shape,
-    code: dtype.args[0].slice(0, 20),
-    bigEndian,
-    columnMajor: Boolean(columnMajor),
-    data: known ? data : null,
-  };
+  const spelled = `${masked ? 'masked ' : ''}${code.slice(0, MAX_CODE_LENGTH)}`;
+  return { ...layout, scalar, code: spelled, type: elementType(spelled, bigEndian), data };
 }
 
-function dtypeOf(code: string): DType | undefined {
-  if (!NUMBER_CODE.test(code)) return undefined;
-  return code === 'b1' ? 'bool' : (`${KINDS[code[0]]}${8 * Number(code[1])}` as DType);
+/** `order` is a letter, or whether it is column-major. K means row-major, and then transposed by `axes`. */
+function layoutOf(
+  shape: Shape,
+  order: PyValue,
+  axes: PyValue | undefined,
+): Pick<NumpyArray, 'shape' | 'strides'> | undefined {
+  const strides = rowMajorStrides(shape);
+  if (order === 'C' || order === false || order === 0) return { shape, strides };
+  if (order === 'F' || order === true || order === 1)
+    return { shape, strides: rowMajorStrides(shape.toReversed()).reverse() };
+  if (order !== 'K' || !Array.isArray(axes) || axes.length !== shape.length || !axes.every(isCount)) return undefined;
+  if (!shape.every((_, axis) => axes.includes(axis))) return undefined;
+  return { shape: axes.map((axis) => shape[axis]), strides: axes.map((axis) => strides[axis]) };
+}
+
+function elementType(code: string, bigEndian: boolean): ElementType | undefined {
+  const dtype = ML_DTYPES.find((name) => code === `ml_dtypes.${name}`);
+  return dtype
+    ? { dtype, width: bytesOf(dtype), bigEndian, unicode: false }
+    : parseDescr((bigEndian ? '>' : '<') + code);
+}
+
+/** An array of objects is one more container: nested lists, or for shape () the object itself. */
+export function objectsIn({ code, shape, data }: NumpyArray): PyValue | undefined {
+  if (!/^O\d?$/.test(code) || !Array.isArray(data) || data.length !== volume(shape)) return undefined;
+  return data.length === 0 ? [] : nested<PyValue>(data, shape, rowMajorStrides(shape), (items) => items);
+}
+
+function nested<Item>(values: Item[], shape: Shape, strides: Shape, list: (items: Item[]) => Item): Item {
+  const from = (axis: number, at: number): Item =>
+    axis === shape.length ? values[at] : list(indices(shape[axis]).map((i) => from(axis + 1, at + i * strides[axis])));
+  return from(0, 0);
+}
+
+/** Python 2 wrote bytes as a string, which was taken for text if it could be. */
+export function heldBytes({ data }: NumpyArray): Uint8Array | undefined {
+  return typeof data === 'string' ? encodeText(data) : data instanceof Uint8Array ? data : undefined;
+}
+
+export function describeArray({ type, code, shape }: NumpyArray): string {
+  return `NumPy array of ${type && type.dtype !== 'string' ? type.dtype : code}, shape ${shapeText(shape)}`;
 }
 
 /** Nested lists of numbers, or a description. `spend` hears how many values are made. */
 export function numpyMetadata(array: NumpyArray, spend: (values: number) => void): MetadataValue {
-  const { shape, code, columnMajor } = array;
-  const dtype = dtypeOf(code);
+  const { shape, strides } = array;
   // An axis of length 0 leaves no values, but the axes before it still make lists.
   const made = volume(shape.map((length) => Math.max(length, 1)));
-  const values = dtype && made <= MAX_VALUES ? flatValues(array, dtype) : undefined;
-  if (!values) return `NumPy array of ${dtype ?? code}, shape ${shapeText(shape)}`;
+  const values = made <= MAX_VALUES ? flatValues(array) : undefined;
+  if (!values) return describeArray(array);
   spend(made * Math.max(1, shape.length));
-  const strides = shape.map((_, axis) => volume(columnMajor ? shape.slice(0, axis) : shape.slice(axis + 1)));
-  const nested = (axis: number, at: number): MetadataValue =>
-    axis === shape.length ? values[at] : indices(shape[axis]).map((i) => nested(axis + 1, at + i * strides[axis]));
-  return nested(0, 0);
+  return nested<MetadataValue>(values, shape, strides, (items) => items);
 }
 
-function flatValues({ shape, bigEndian, data }: NumpyArray, dtype: DType): MetadataValue[] | undefined {
-  const unit = bytesOf(dtype);
-  const length = volume(shape) * unit;
-  // Python 2 wrote bytes as a string, which was taken for text if it could be.
-  const stored = typeof data === 'string' && data.length <= length ? encodeText(data) : data;
-  if (!(stored instanceof Uint8Array) || stored.length !== length) return undefined;
-  const bytes = Uint8Array.from(stored, (byte, at) => (bigEndian ? stored[at ^ (unit - 1)] : byte));
+function flatValues(array: NumpyArray): MetadataValue[] | undefined {
+  const { shape, type, data } = array;
+  if (!type || type.dtype === 'string' || kindOf(type.dtype) === 'complex') return undefined;
+  const { dtype, width, bigEndian } = type;
+  const length = volume(shape) * width;
+  const stored = typeof data === 'string' && data.length > length ? undefined : heldBytes(array);
+  if (stored?.length !== length) return undefined;
+  const bytes = Uint8Array.from(stored, (byte, at) => (bigEndian ? stored[at ^ (width - 1)] : byte));
   if (dtype === 'bool') return Array.from(bytes, Boolean);
   if (dtype !== 'int64' && dtype !== 'uint64') return Array.from(toNumbers(dtype, bytes));
   const wide = dtype === 'int64' ? viewAs(BigInt64Array, bytes) : viewAs(BigUint64Array, bytes);

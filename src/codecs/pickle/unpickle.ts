@@ -1,11 +1,13 @@
 // A pickle is a program for a stack machine. This one builds inert data from it: nothing is imported or called.
 // The opcodes are described in https://github.com/python/cpython/blob/main/Lib/pickletools.py
 import { entryOf } from '../../core/collections';
+import type { ByteSource } from '../../core/io/byte-source';
 import { checkLimit, limit } from '../../core/model/limits';
 import { grouped } from '../../core/text/humanize';
 import { fail } from '../../core/model/problem';
 import { globalName, resultOf } from './builtins';
 import { PickleCursor, textOrBytes } from './literals';
+import { LongBytes } from './long-bytes';
 import { PyGlobal, PyObject, PyReference, type PyDict, type PyValue } from './values';
 
 export interface Pickle {
@@ -14,6 +16,8 @@ export interface Pickle {
   globals: string[];
   /** Every persistent id, whether or not the value holds it. */
   references: PyReference[];
+  /** Every call that makes something of NumPy's, likewise. */
+  arrays: PyObject[];
   /** The offset after its last byte. */
   end: number;
   /** The work that it took, for a caller that reads many. */
@@ -23,14 +27,22 @@ export interface Pickle {
 const NEWEST_PROTOCOL = 5;
 /** Steps bound memory as well as time, so what takes more memory counts as more of them. */
 const STEPS = { container: 2, dict: 8, entry: 2, global: 50 };
+/** Bytes are held if they are short, or of middling length while there is room. */
+const HELD_BYTES = { short: 256, middling: 256 * 1024, total: 8 * 2 ** 20 };
 
 /** Interprets the pickle that begins at `start`. `subject` begins a sentence: "The pickle in model.pt". */
 export function unpickle(bytes: Uint8Array, subject: string, start = 0): Pickle {
-  return new Machine(new PickleCursor(bytes, subject, start)).run();
+  return new Machine().run(new PickleCursor(bytes, subject, start));
 }
 
-class Machine {
-  readonly #input: PickleCursor;
+export class Machine {
+  /** Where the instruction now running begins. None changes anything before it has its operands, so it can be run again. */
+  instructionAt = 0;
+  skippedBytes = 0;
+  readonly #source: ByteSource | undefined;
+  #input = new PickleCursor(new Uint8Array(0), '');
+  #heldBytes = 0;
+  readonly #arrays: PyObject[] = [];
   readonly #stack: PyValue[] = [];
   /** Heights of the stack at each open MARK. */
   readonly #marks: number[] = [];
@@ -41,13 +53,17 @@ class Machine {
   #memoSize = 0;
   #steps = 0;
 
-  constructor(input: PickleCursor) {
-    this.#input = input;
+  /** With the source that its input comes from, it leaves long bytes there. */
+  constructor(source?: ByteSource) {
+    this.#source = source;
   }
 
-  run(): Pickle {
-    const input = this.#input;
-    for (let opcode = input.u8(); opcode !== 0x2e /* STOP */; opcode = input.u8()) {
+  run(input: PickleCursor): Pickle {
+    this.#input = input;
+    for (;;) {
+      this.instructionAt = input.offset;
+      const opcode = input.u8();
+      if (opcode === 0x2e /* STOP */) break;
       const value = this.#execute(opcode);
       if (value !== undefined) this.#stack.push(value);
       this.#spend(typeof value === 'object' ? STEPS.container : 1);
@@ -56,7 +72,8 @@ class Machine {
       value: this.#pop(),
       globals: [...this.#globals.keys()],
       references: this.#references,
-      end: input.position,
+      arrays: this.#arrays,
+      end: input.offset,
       steps: this.#steps,
     };
   }
@@ -96,15 +113,15 @@ class Machine {
 
       case 0x56 /* UNICODE */: return input.unicodeLine();
       case 0x8c /* SHORT_BINUNICODE */: return input.text(input.u8());
-      case 0x58 /* BINUNICODE */: return input.text(input.u32());
-      case 0x8d /* BINUNICODE8 */: return input.text(input.length64());
+      case 0x58 /* BINUNICODE */: return this.#text(input.u32());
+      case 0x8d /* BINUNICODE8 */: return this.#text(input.length64());
       case 0x53 /* STRING */: return input.quotedLine();
-      case 0x55 /* SHORT_BINSTRING */: return textOrBytes(input.take(input.u8()));
-      case 0x54 /* BINSTRING */: return textOrBytes(input.take(input.i32()));
-      case 0x43 /* SHORT_BINBYTES */: return input.take(input.u8());
-      case 0x42 /* BINBYTES */: return input.take(input.u32());
+      case 0x55 /* SHORT_BINSTRING */: return textOrBytes(input.take(input.u8()).slice());
+      case 0x54 /* BINSTRING */: return this.#oldString(input.i32());
+      case 0x43 /* SHORT_BINBYTES */: return this.#bytes(input.u8());
+      case 0x42 /* BINBYTES */: return this.#bytes(input.u32());
       case 0x8e /* BINBYTES8 */:
-      case 0x96 /* BYTEARRAY8 */: return input.take(input.length64());
+      case 0x96 /* BYTEARRAY8 */: return this.#bytes(input.length64());
       case 0x98 /* READONLY_BUFFER */: return undefined;
 
       case 0x29 /* EMPTY_TUPLE */:
@@ -139,13 +156,46 @@ class Machine {
       case 0x51 /* BINPERSID */: return this.#reference(this.#pop());
 
       case 0x97 /* NEXT_BUFFER */: return fail('unsupported', `${input.subject} needs buffers that are not in the file.`);
-      default: return input.corrupt(`byte ${grouped(input.position - 1)} is no pickle instruction`);
+      default: return input.corrupt(`byte ${grouped(input.offset - 1)} is no pickle instruction`);
     }
   }
 
   readonly #spend = (steps: number): void => {
     if ((this.#steps += steps) > this.#maxSteps) checkLimit('pickleSteps', this.#steps, this.#input.subject);
   };
+
+  /** A copy, which does not keep the rest of the input alive. */
+  #bytes(length: number): PyValue {
+    return this.#leftInFile(length, false) ?? this.#input.take(length).slice();
+  }
+
+  /** Text that follows `_codecs.encode` spells bytes. */
+  #text(length: number): PyValue {
+    const callee = this.#stack.at(-1);
+    const spellsBytes = callee instanceof PyGlobal && callee.name === '_codecs.encode';
+    return (spellsBytes ? this.#leftInFile(length, true) : undefined) ?? this.#input.text(length);
+  }
+
+  /** Python 2's string is an array's bytes where it follows a dtype and an order. */
+  #oldString(length: number): PyValue {
+    const dtype = this.#stack.at(-2);
+    const isArray = dtype instanceof PyObject && dtype.type === 'numpy.dtype';
+    return isArray ? this.#bytes(length) : textOrBytes(this.#input.take(length).slice());
+  }
+
+  #leftInFile(length: number, spelled: boolean): LongBytes | undefined {
+    const input = this.#input;
+    const source = this.#source;
+    if (!source || length <= HELD_BYTES.short || input.offset + length > source.size) return undefined;
+    if (length <= HELD_BYTES.middling && this.#heldBytes + length <= HELD_BYTES.total) {
+      if (length <= input.remaining) this.#heldBytes += length;
+      return undefined;
+    }
+    const bytes = new LongBytes(source, { offset: input.offset, length }, spelled);
+    input.position += length;
+    this.skippedBytes += length;
+    return bytes;
+  }
 
   #paidFor(length: number): number {
     this.#spend(Math.max(0, Math.min(length, this.#input.remaining)));
@@ -192,7 +242,7 @@ class Machine {
 
   #remember(index: number): void {
     // Picklers count up from 0 or 1, with a few bytes for each.
-    if (!(Number.isInteger(index) && index >= 0 && index <= this.#input.position + 255)) {
+    if (!(Number.isInteger(index) && index >= 0 && index <= this.#input.offset + 255)) {
       this.#input.corrupt('a value is given an impossible number');
     }
     if (index > this.#memo.length) this.#spend(index - this.#memo.length);
@@ -243,6 +293,7 @@ class Machine {
     const named = callee instanceof PyReference && Array.isArray(callee.id) ? callee.id[1] : callee;
     const result = resultOf(named instanceof PyGlobal ? named.name : 'object', args, this.#spend);
     if (result instanceof PyObject && keywords instanceof Map && keywords.size > 0) result.state = keywords;
+    if (result instanceof PyObject && result.type.startsWith('numpy.')) this.#arrays.push(result);
     this.#spend(result instanceof Map ? STEPS.dict : STEPS.container);
     return result;
   }

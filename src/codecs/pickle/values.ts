@@ -1,5 +1,7 @@
+import type { LongBytes } from './long-bytes';
+
 /** What a pickle describes, as inert data. Lists, tuples and sets are all arrays. Values can be shared, or form cycles. */
-export type PyValue = PyScalar | Uint8Array | PyValue[] | PyDict | PyGlobal | PyObject | PyReference;
+export type PyValue = PyScalar | Uint8Array | LongBytes | PyValue[] | PyDict | PyGlobal | PyObject | PyReference;
 
 /** An integer is a bigint only if a number cannot hold it. */
 export type PyScalar = null | boolean | number | bigint | string;

@@ -10,6 +10,7 @@ import { compareNames } from '../../core/text/natural-order';
 import { fail, isAbort } from '../../core/model/problem';
 import { isJsonObject, parseJson } from '../text/json';
 import { mergeShards, type Shard, type ShardSet } from './merge';
+import { indexedName, namesOnlyAbsentShards, successorOf } from './stale-index';
 import { looksLikeJson, mentions, readTextFile } from '../text/text-file';
 
 const NUMBERED = /^(.*-)(\d{5,6})-of-(\d{5,6})(\.[^/]*)?$/i;
@@ -55,18 +56,25 @@ export async function findSharded(matches: ByteSource[], files: FileFinder, form
     return fail('corrupt', message, { file: shard.path });
   };
 
+  const stale: ShardSet[] = [];
   for (const index of indexes) {
     try {
       const set = await readIndex(index, files);
-      if (set.shards.some(({ path, file }) => ('stream' in file && own.has(file)) || format.ownsName(path))) add(set);
+      if (!set.shards.some(({ path, file }) => ('stream' in file && own.has(file)) || format.ownsName(path))) continue;
+      if (namesOnlyAbsentShards(set)) stale.push(set);
+      else add(set);
     } catch (thrown) {
       if (isAbort(thrown)) throw thrown;
-      if (!format.ownsName(withoutCopyMark(index.path).replace(/\.index\b[^/]*$/i, ''))) continue;
+      if (!format.ownsName(indexedName(index.path))) continue;
       const open = (): never => {
         throw thrown;
       };
       found.push({ name: index.path, roots: [index], parts: [], open });
     }
+  }
+  for (const set of stale) {
+    const beside = [...own].filter((source) => !grouped.has(source) && folderOf(source.path) === folderOf(set.name));
+    add((await successorOf(set, setsAmong(beside, files), openShard)) ?? set);
   }
   for (const source of own) {
     if (grouped.has(source)) continue;
@@ -98,6 +106,19 @@ async function readIndex(index: ByteSource, files: FileFinder): Promise<ShardSet
     return { path, file: files.find(path) ?? files.whyAbsent(path, index.path), names: names.get(location) };
   });
   return { name: index.path, index, shards, metadata: isJsonObject(json.metadata) ? json.metadata : {} };
+}
+
+/** Each file is in one: the set that its name implies, or else its own. */
+function setsAmong(sources: ByteSource[], files: FileFinder): ShardSet[] {
+  const sets: ShardSet[] = [];
+  const taken = new Set<Shard['file']>();
+  for (const file of sources) {
+    if (taken.has(file)) continue;
+    const set = numberedSet(file, files) ?? { name: file.path, shards: [{ path: file.path, file }], metadata: {} };
+    for (const shard of set.shards) taken.add(shard.file);
+    sets.push(set);
+  }
+  return sets;
 }
 
 /** The set that a name like `model-00001-of-00003.bin` implies. */

@@ -21,6 +21,7 @@ export interface ShardSet {
   index?: ByteSource;
   shards: Shard[];
   metadata: Metadata;
+  problems?: Problem[];
 }
 
 /** Joins shards that are each a complete checkpoint. One that is absent or damaged costs only its own tensors. */
@@ -31,7 +32,7 @@ export async function mergeShards(
   const { index, shards } = set;
   const files: CheckpointFile[] = index ? [{ path: index.path, size: index.size, role: 'index', rest: 'header' }] : [];
   const tensors: Tensor[] = [];
-  const problems: Problem[] = [];
+  const problems = [...(set.problems ?? [])];
   const metadata = new Map(Object.entries(set.metadata));
   for (const [number, shard] of shards.entries()) {
     const { file } = shard;

@@ -1,4 +1,4 @@
-import { orderedDecoder } from '../../codecs/byte-order';
+import { decoderFor } from '../../codecs/numpy/decoder';
 import { checkedRead } from '../../codecs/checksum';
 import { readZip, type ZipContents } from '../../containers/zip/read';
 import { rowMajorStrides, volume, wholeBox } from '../../core/model/box';
@@ -10,12 +10,11 @@ import type { Region } from '../../core/model/file-layout';
 import type { Slice, SliceData, Tensor } from '../../core/model/tensor';
 import { baseName } from '../../core/io/paths';
 import { counted } from '../../core/text/humanize';
-import { cutShort, opaqueTensor, unreadableSlice, type Decoder } from '../../core/tensor/plain-slice';
+import { cutShort, opaqueTensor, unreadableSlice } from '../../core/tensor/plain-slice';
 import { error, toProblem, warning, type Problem } from '../../core/model/problem';
 import { singleFile, type Candidate } from '../format';
 import { explainDescr, parseDescr, type ElementType } from '../../codecs/numpy/dtypes';
 import { readNpyHeader, type NpyHeader } from './header';
-import { stringDecoder } from '../../codecs/numpy/strings';
 
 const EXTENSION = /\.npy$/i;
 
@@ -76,10 +75,6 @@ function toTensor(name: string, source: ByteSource, header: NpyHeader, slice: (t
   }
   const why = warning('unsupported', `${file} has an array of ${explainDescr(descr)}.`, { file });
   return opaqueTensor(name, descr.startsWith('[') ? 'record' : descr, shape, source.size - dataStart, why);
-}
-
-function decoderFor(type: ElementType, offset: number): Decoder {
-  return type.dtype === 'string' ? stringDecoder(type, offset) : orderedDecoder(type.dtype, offset, type.bigEndian);
 }
 
 function stridesOf({ fortranOrder, shape }: NpyHeader): SliceData['strides'] {

@@ -3,12 +3,14 @@ import { volume } from '../../core/model/box';
 import { memorySource, readBytes, readUpTo, type ByteRange, type ByteSource } from '../../core/io/byte-source';
 import { decodeText } from '../../core/io/bytes';
 import { bytesOf } from '../../core/model/dtype';
-import { checkLimit } from '../../core/model/limits';
+import { limit } from '../../core/model/limits';
 import type { SliceData } from '../../core/model/tensor';
 import { grouped } from '../../core/text/humanize';
 import { error, fail, ProblemError, type Problem } from '../../core/model/problem';
 import { checkedRead, verifyChecksum } from '../../codecs/checksum';
-import { unpickle, type Pickle } from '../../codecs/pickle/unpickle';
+import type { PicklePlace } from '../../codecs/pickle/array-tensor';
+import { unpickleFrom } from '../../codecs/pickle/read-pickle';
+import type { Pickle } from '../../codecs/pickle/unpickle';
 import { readZip, type Zip, type ZipMember } from '../../containers/zip/read';
 import type { View } from './saved-tensor';
 import { viewDecoder } from './view-data';
@@ -16,6 +18,8 @@ import { viewDecoder } from './view-data';
 const OBJECT_MEMBER = /^[^/]+\/data\.pkl$/;
 /** A part of a larger storage goes unchecked, or one look at it would wait for a pass over the whole. */
 const MAX_AWAITED_BYTES = 64 * 2 ** 20;
+/** A pickle up to this size is read once, for its checksum and its contents. */
+const MAX_HELD_BYTES = 16 * 2 ** 20;
 
 export interface Archive {
   file: string;
@@ -51,16 +55,22 @@ function hasChecksum(member: ZipMember): boolean {
   return member.crc !== 0;
 }
 
-export async function readPickle({ file, members }: Archive, name: string, maxBytes = Infinity): Promise<Pickle> {
+/** Only NumPy arrays make a pickle longer than a header may be. It then goes unchecked, or opening would read them all. */
+export async function readPickle(
+  { file, members }: Archive,
+  name: string,
+  maxBytes = Infinity,
+): Promise<Pickle & { place: PicklePlace }> {
   const subject = `"${name}" in ${file}`;
   const member = members.get(name) ?? fail('corrupt', `${file} is damaged: its zip has no ${name}.`, { file });
-  checkLimit('headerBytes', member.size, subject);
   if (member.size > maxBytes) fail('limit', `${subject} is past the limit of ${grouped(maxBytes)} bytes.`, { file });
-  const { source, checksum } = await member.open();
-  const bytes = await readBytes(source, 0, source.size);
-  if (hasChecksum(member)) await verifyChecksum(memorySource(file, bytes), checksum);
+  const { source: stored, range, checksum } = await member.open();
+  const source = member.size > MAX_HELD_BYTES ? stored : memorySource(file, await readBytes(stored, 0, stored.size));
+  const checked = hasChecksum(member) && member.size <= limit('headerBytes');
+  if (checked) await verifyChecksum(source, checksum);
   if (checksum.sound === false) throw new ProblemError(checksum.mismatch());
-  return unpickle(bytes, subject);
+  const place = { file, offset: range.offset, compressed: member.compressed, checked };
+  return { ...(await unpickleFrom(source, subject)), place };
 }
 
 /** The member in `folder` that holds a view, or why none does. */

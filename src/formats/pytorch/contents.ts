@@ -1,17 +1,22 @@
 // Sorts what a pickle holds into named tensors and plain values.
 import { checkLimit } from '../../core/model/limits';
 import type { MetadataValue } from '../../core/model/metadata';
+import type { Role } from '../../core/model/tensor';
 import { counted } from '../../core/text/humanize';
-import { numpyArray, numpyMetadata } from '../../codecs/pickle/numpy';
+import { LongBytes } from '../../codecs/pickle/long-bytes';
+import { describeArray, numpyArray, numpyMetadata, objectsIn, type NumpyArray } from '../../codecs/pickle/numpy';
 import { attributeDicts, isScalar, PyGlobal, PyObject, PyReference, type PyValue } from '../../codecs/pickle/values';
+import { rolesAmong } from './roles';
 import { savedTensor, type SavedTensor } from './saved-tensor';
 import { storageOf } from './storage';
 
 export interface Contents {
   /** Named by their paths, joined with dots. A bare tensor's name is empty. */
-  tensors: { name: string; saved: SavedTensor }[];
+  tensors: { name: string; saved: SavedTensor | { kind: 'array'; array: NumpyArray }; role?: Role }[];
   /** The same tree without the tensors. Undefined if nothing is left. */
   plain: MetadataValue | undefined;
+  /** The keys of the storages, and the calls, that those tensors are made of. */
+  reached: ReadonlySet<PyValue>;
 }
 
 type Child = [key: string, value: PyValue];
@@ -24,19 +29,24 @@ const TYPE_TAG = /^torch\.jit\._pickle\.(restore_type_tag|build_\w+list)$/;
 const MAX_REPEATED = 64;
 /** Listing a tensor is about as much work as this many plain values. */
 const VALUES_A_TENSOR = 7;
+/** Small NumPy arrays are also spelled out among the plain values, while there are no more of those than this. */
+const MAX_SPELLED_VALUES = 1_000_000;
 const MAX_INLINE_ARGUMENTS = 16;
 
 export function contentsOf(root: PyValue, subject: string): Contents {
   const walk = new Walk(subject);
   const plain = walk.visit(root, '');
-  return { tensors: walk.tensors, plain };
+  return { tensors: walk.tensors, plain, reached: walk.reached };
 }
 
 class Walk {
   readonly tensors: Contents['tensors'] = [];
+  readonly reached = new Set<PyValue>();
   readonly #subject: string;
   /** The containers met so far. For one that must not be entered again, the name under which it was met. */
   readonly #met = new Map<PyValue, string | undefined>();
+  /** Of all that lies under the key now open. */
+  #role: Role | undefined;
   #depth = 0;
   /** How many of the containers now open had been met before. */
   #repeating = 0;
@@ -52,15 +62,21 @@ class Walk {
     this.#count(1);
     if (typeof value === 'string') return this.#kept(value);
     if (isScalar(value)) return typeof value === 'bigint' ? this.#kept(String(value)) : value;
-    if (value instanceof Uint8Array || value instanceof PyGlobal || value instanceof PyReference)
+    if (
+      value instanceof Uint8Array ||
+      value instanceof LongBytes ||
+      value instanceof PyGlobal ||
+      value instanceof PyReference
+    )
       return this.#text(value);
 
     const earlier = this.#met.get(value);
     if (earlier !== undefined) return this.#kept(`the same as ${earlier || 'the whole'}`);
     const saved = savedTensor(value, this.#subject);
     if (saved) {
-      this.#count(VALUES_A_TENSOR);
-      checkLimit('tensors', this.tensors.push({ name: this.#kept(name), saved }), this.#subject);
+      this.#add(name, saved);
+      if (saved.kind === 'view') this.reached.add(saved.storage.key);
+      else this.#reach(value);
       if (saved.kind === 'view' || saved.inner === undefined) return undefined;
     }
 
@@ -85,7 +101,7 @@ class Walk {
     if (items) return this.#list(items, name);
     if (TYPE_TAG.test(type)) return this.visit(args[0] ?? null, name);
     const array = numpyArray(value);
-    if (array) return numpyMetadata(array, (values) => this.#count(values));
+    if (array) return this.#array(value, array, name);
     if (state === undefined && args.length <= MAX_INLINE_ARGUMENTS && args.every(isScalar)) return this.#text(value);
 
     const dicts = attributeDicts(state);
@@ -93,6 +109,31 @@ class Walk {
     if (!dicts && args.length === 0) return this.visit(state, name);
     const attributes: Child[] = dicts ? dicts.flatMap((dict) => this.#attributes(dict)) : [['state', state]];
     return this.#record([...args.map((arg, index): Child => [String(index), arg]), ...attributes], name);
+  }
+
+  #add(name: string, saved: Contents['tensors'][number]['saved']): void {
+    this.#count(VALUES_A_TENSOR);
+    checkLimit('tensors', this.tensors.push({ name: this.#kept(name), saved, role: this.#role }), this.#subject);
+  }
+
+  /** The parts of a tensor that is not decoded, such as a quantized one's scales, are told of with it. */
+  #reach(value: PyValue, depth = 0): void {
+    const storage = storageOf(value);
+    const parts = value instanceof PyObject ? value.args : value;
+    if (storage) this.reached.add(storage.key);
+    if (!Array.isArray(parts) || this.reached.has(value)) return;
+    this.reached.add(value);
+    checkLimit('nesting', depth, this.#subject);
+    for (const part of parts) this.#reach(part, depth + 1);
+  }
+
+  #array(call: PyObject, array: NumpyArray, name: string): MetadataValue | undefined {
+    this.reached.add(call);
+    const objects = objectsIn(array);
+    if (objects !== undefined) return this.visit(objects, name);
+    if (!array.scalar) this.#add(name, { kind: 'array', array });
+    const spelled = array.scalar || this.#visits <= MAX_SPELLED_VALUES;
+    return spelled ? numpyMetadata(array, (values) => this.#count(values)) : describeArray(array);
   }
 
   #entries(dict: Map<PyValue, PyValue>): Child[] {
@@ -117,7 +158,13 @@ class Walk {
   }
 
   #record(children: Child[], name: string): MetadataValue | undefined {
-    return recordOf(children.map(([key, child]) => [key, this.visit(child, joined(name, key))]));
+    const [outer, roles] = [this.#role, rolesAmong(children)];
+    const fields = children.map(([key, child]): [string, MetadataValue | undefined] => {
+      this.#role = roles?.get(key) ?? outer;
+      return [key, this.visit(child, joined(name, key))];
+    });
+    this.#role = outer;
+    return recordOf(fields);
   }
 
   /** A key, or a value that is shown on one line, much as Python prints it. */
@@ -132,6 +179,7 @@ class Walk {
     if (typeof value === 'boolean') return value ? 'True' : 'False';
     if (isScalar(value)) return this.#kept(String(value));
     if (value instanceof Uint8Array) return counted(value.length, 'byte');
+    if (value instanceof LongBytes) return `${counted(value.range.length, 'byte')}${value.spelled ? ' as stored' : ''}`;
     if (value instanceof PyGlobal) return this.#kept(value.name);
     if (value instanceof PyObject) return `${this.#kept(value.type)}(${within(value.args)})`;
     if (value instanceof Map) return '{…}';

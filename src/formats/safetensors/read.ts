@@ -6,16 +6,19 @@ import type { Checkpoint } from '../../core/model/checkpoint';
 import { counted } from '../../core/text/humanize';
 import { error, warning, type Problem } from '../../core/model/problem';
 import type { Candidate } from '../format';
+import { findRankSets, isRankFile, withPiecesPlaced } from './ranks';
 
-export function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
-  return findSharded(matches, files, { ownsName: (name) => /\.safetensors$/i.test(name), open });
+export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
+  const format = { ownsName: (name: string): boolean => /\.safetensors$/i.test(name), open };
+  const others = matches.filter((source) => !isRankFile(source));
+  return [...findRankSets(matches, files, open), ...(await findSharded(others, files, format))];
 }
 
 async function open(source: ByteSource): Promise<Checkpoint> {
   const header = await readHeader(source);
   const { dataStart, entries, metadata } = header;
   const { path, size } = source;
-  return {
+  const stored: Checkpoint = {
     files: [
       {
         path,
@@ -29,6 +32,7 @@ async function open(source: ByteSource): Promise<Checkpoint> {
     metadata,
     problems: tilingProblems(source, header),
   };
+  return withPiecesPlaced(stored, path);
 }
 
 /** The library demands that the tensors fill the rest of the file exactly. */

@@ -57,3 +57,21 @@ test('a cut data file costs only what was in the lost part', async () => {
   expect(problems).toMatchObject([{ code: 'truncated', file: 'step/__0_0.distcp' }]);
   expect(tensors.filter(({ sha256 }) => !sha256)).toHaveLength(1);
 });
+
+test.each([
+  [['__1.metadata'], 'step/__1.metadata'],
+  [['__0.metadata'], 'step/__0.metadata'],
+  [['__1_0.distcp'], 'step/__1_0.distcp'],
+  [['__1.metadata', '__1_0.distcp'], undefined],
+])(
+  'with metadata for each rank, the loss of %j leaves holes, and is named where it can be known',
+  async (lost, file) => {
+    const all = Object.entries(contentsOf(madeCase('pytorch-dcp-rank-metadata')));
+    const { checkpoints } = await reportOf(Object.fromEntries(all.filter(([name]) => !lost.includes(name))));
+    expect(checkpoints).toHaveLength(1);
+    const [{ tensors, problems }] = checkpoints;
+    expect(tensors.find(({ name }) => name === 'model.embed_tokens.weight').sha256).toBeUndefined();
+    expect(problems[0].severity).toBe('error');
+    expect(problems.find(({ code }) => code === 'missing-file')?.file).toBe(file);
+  },
+);

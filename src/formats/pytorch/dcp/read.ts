@@ -2,6 +2,7 @@
 import { isJsonObject } from '../../../codecs/text/json';
 import { contentsOf } from '../contents';
 import { globalsReport } from '../globals';
+import { withFlatRoles } from '../roles';
 import type { ByteSource } from '../../../core/io/byte-source';
 import { groupBy } from '../../../core/collections';
 import type { FileFinder } from '../../../core/io/file-set';
@@ -16,6 +17,7 @@ import { toTensor } from './chunks';
 import { DataFiles } from './data-files';
 import { readCatalog } from './metadata';
 import { DATA_FILE } from './probe';
+import { isRankMetadata, readRankCatalogs, type Listing } from './ranks';
 import { readValues } from './values';
 
 const METADATA = '.metadata';
@@ -27,16 +29,27 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
     const recognised = sources.filter(({ path }) => !DATA_FILE.test(path));
     // One that is too damaged to be recognised is still known by its name.
     const indexes = recognised.length > 0 ? recognised : [files.find(folder + METADATA) ?? []].flat();
-    const nameOf = ({ path }: ByteSource): string => (indexes.length < 2 && folder.slice(0, -1)) || path;
+    const ranks = indexes.filter(isRankMetadata);
+    const whole = indexes.filter((index) => !isRankMetadata(index));
+    const alone = whole.length + Math.min(1, ranks.length) < 2;
+    const nameOf = ({ path }: ByteSource): string => (alone && folder.slice(0, -1)) || path;
     if (indexes.length === 0) {
       return [{ name: nameOf(data[0]), roots: data, parts: [], open: () => lackMetadata(folder, data, files) }];
     }
-    return indexes.map((index) => ({
+    const found = whole.map((index): Candidate => ({
       name: nameOf(index),
       roots: [index, ...data],
       parts: [],
-      open: () => open(index, files),
+      open: async () => open({ catalog: await readCatalog(index), indexes: [index], problems: [] }, files),
     }));
+    if (ranks.length === 0) return found;
+    const [name, roots] = [nameOf(ranks[0]), [...ranks, ...data]];
+    // Data files beside a `.metadata` may be of its save, and so tell nothing of these ranks.
+    const given = alone ? roots : ranks;
+    return [
+      ...found,
+      { name, roots, parts: [], open: async () => open(await readRankCatalogs(given, name, files), files) },
+    ];
   });
 }
 
@@ -55,20 +68,30 @@ async function lackMetadata(folder: string, data: ByteSource[], files: FileFinde
   return fail('missing-file', message, { file });
 }
 
-async function open(index: ByteSource, files: FileFinder): Promise<Checkpoint> {
-  const { path, size } = index;
-  const catalog = await readCatalog(index);
+async function open({ catalog, indexes, problems: unread }: Listing, files: FileFinder): Promise<Checkpoint> {
+  const [{ path }] = indexes;
   const data = new DataFiles(path, catalog.locations, files);
   const values = await readValues(catalog.values, data);
   const { plain, tensors: unlisted } = contentsOf(new Map([...values.byName, ['saved with', catalog.about]]), path);
   const { metadata, problems } = globalsReport([...catalog.globals, ...values.globals], path);
   const dataFiles = data.present.sort((a, b) => compareNames(a.path, b.path)).map(toDataFile);
   return {
-    files: [{ path, size, role: 'metadata', rest: 'header' }, ...dataFiles],
-    tensors: catalog.tensors.map((item) => toTensor(item, data, path)),
+    files: [...indexes.map(toIndexFile), ...dataFiles],
+    tensors: withFlatRoles(
+      catalog.tensors.map((item) => toTensor(item, data, path)),
+      catalog.values,
+    ),
     metadata: { ...(isJsonObject(plain) && plain), ...metadata },
-    problems: [...new Set([...data.absences, ...values.problems]), ...unlistedProblems(unlisted, path), ...problems],
+    problems: [
+      ...new Set([...unread, ...data.absences, ...values.problems]),
+      ...unlistedProblems(unlisted, path),
+      ...problems,
+    ],
   };
+}
+
+function toIndexFile({ path, size }: ByteSource): CheckpointFile {
+  return { path, size, role: 'metadata', rest: 'header' };
 }
 
 function toDataFile({ path, size }: ByteSource): CheckpointFile {

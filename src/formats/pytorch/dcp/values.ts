@@ -2,8 +2,8 @@
 import type { PyDict } from '../../../codecs/pickle/values';
 import { readArchive, readPickle } from '../archive';
 import { limit } from '../../../core/model/limits';
-import { byteSize } from '../../../core/text/humanize';
-import { toProblem, type Problem } from '../../../core/model/problem';
+import { byteSize, listed } from '../../../core/text/humanize';
+import { toProblem, warning, type Problem } from '../../../core/model/problem';
 import type { DataFiles } from './data-files';
 import type { ValueItem } from './metadata';
 
@@ -22,6 +22,7 @@ export async function readValues(items: ValueItem[], data: DataFiles): Promise<V
   const byName: PyDict = new Map();
   const globals = new Set<string>();
   const problems = new Map<string, Problem>();
+  const unread: string[] = [];
   let [count, bytes, steps] = [0, 0, 0];
   for (const { name, place } of items) {
     byName.set(name, '(cannot be read)');
@@ -35,6 +36,7 @@ export async function readValues(items: ValueItem[], data: DataFiles): Promise<V
       steps > limit('pickleSteps')
     ) {
       byName.set(name, `(${byteSize(place.length)}, not read)`);
+      unread.push(`"${name}"`);
     } else {
       count++;
       try {
@@ -51,5 +53,7 @@ export async function readValues(items: ValueItem[], data: DataFiles): Promise<V
       }
     }
   }
+  const message = `Of the values that are no tensors, these are too large or too many, and are not read: ${listed(unread)}.`;
+  if (unread.length > 0) problems.set(message, warning('limit', message));
   return { byName, globals, problems: [...problems.values()] };
 }

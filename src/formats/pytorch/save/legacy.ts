@@ -1,22 +1,22 @@
 // The container from before PyTorch 1.6: five pickles, and then each storage as a count of elements and its bytes.
 import { Cursor } from '../../../codecs/cursor';
-import { unpickle, type Pickle } from '../../../codecs/pickle/unpickle';
+import { unpickleFrom } from '../../../codecs/pickle/read-pickle';
+import type { Pickle } from '../../../codecs/pickle/unpickle';
 import { contentsOf } from '../contents';
 import { globalsReport } from '../globals';
 import type { View } from '../saved-tensor';
 import { storageOf, type Storage } from '../storage';
+import { unlistedProblems } from '../unlisted';
 import { viewDecoder } from '../view-data';
 import { wholeBox } from '../../../core/model/box';
-import { readBytes, readUpTo, type ByteSource } from '../../../core/io/byte-source';
-import { checkLimit, limit } from '../../../core/model/limits';
+import { readBytes, type ByteSource } from '../../../core/io/byte-source';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import type { Region } from '../../../core/model/file-layout';
 import type { Slice, SliceData } from '../../../core/model/tensor';
 import { plainSlice, unreadableSlice } from '../../../core/tensor/plain-slice';
-import { error, fail, ProblemError } from '../../../core/model/problem';
+import { error, fail } from '../../../core/model/problem';
 import { metadataOf, tensorsOf } from './listing';
 
-const FIRST_READ = 256 * 1024;
 const COUNT_BYTES = 8;
 
 /** `offset` is that of its bytes, which follow the count. */
@@ -35,9 +35,11 @@ export async function openLegacy(source: ByteSource): Promise<Checkpoint> {
   const regions: Region[] = [{ kind: 'header', label: 'pickles', offset: 0, length: keys.end }];
   return {
     files: [{ path, size, role: 'legacy checkpoint', rest: 'padding', regions }],
-    tensors: tensorsOf(contents, path, (view) => sliceOf(source, view, placed.get(view.storage.key))),
+    tensors: tensorsOf(contents, { file: path, offset: 0 }, (view) =>
+      sliceOf(source, view, placed.get(view.storage.key)),
+    ),
     metadata: { ...metadataOf(contents), ...metadata },
-    problems,
+    problems: [...unlistedProblems(object, contents, path), ...problems],
   };
 }
 
@@ -45,18 +47,7 @@ export async function openLegacy(source: ByteSource): Promise<Checkpoint> {
 async function readPickles(source: ByteSource): Promise<Pickle[]> {
   const subject = `The pickle in ${source.path}`;
   const pickles: Pickle[] = [];
-  let bytes = await readUpTo(source, 0, FIRST_READ);
-  while (pickles.length < 5) {
-    try {
-      pickles.push(unpickle(bytes, subject, pickles.at(-1)?.end));
-    } catch (thrown) {
-      // Only interpreting a pickle tells its length, so one that goes on is tried again with more of the file.
-      const ranOut = thrown instanceof ProblemError && thrown.problem.code === 'truncated';
-      if (!ranOut || bytes.length === source.size) throw thrown;
-      checkLimit('headerBytes', bytes.length + 1, subject);
-      bytes = await readUpTo(source, 0, Math.min(4 * bytes.length, limit('headerBytes')));
-    }
-  }
+  while (pickles.length < 5) pickles.push(await unpickleFrom(source, subject, pickles.at(-1)?.end));
   return pickles;
 }
 

@@ -1,4 +1,6 @@
 // From what a pickle holds to the model, whichever container it came in.
+import { arrayTensor, type PicklePlace } from '../../../codecs/pickle/array-tensor';
+import type { NumpyArray } from '../../../codecs/pickle/numpy';
 import { isJsonObject } from '../../../codecs/text/json';
 import type { Contents } from '../contents';
 import { whyNoValues, type View } from '../saved-tensor';
@@ -9,17 +11,33 @@ import { baseName, withoutExtension } from '../../../core/io/paths';
 import { opaqueTensor } from '../../../core/tensor/plain-slice';
 import { tiesAmong } from './ties';
 
-export function tensorsOf({ tensors }: Contents, file: string, sliceOf: (view: View) => Slice): Tensor[] {
+export function tensorsOf({ tensors }: Contents, place: PicklePlace, sliceOf: (view: View) => Slice): Tensor[] {
+  const { file } = place;
+  /** By their bytes: an array that two paths reach is stored once. */
+  const arrays = new Map<NumpyArray['data'], string>();
   const ties = tiesAmong(tensors.flatMap(({ saved }, index) => (saved.kind === 'view' ? { index, view: saved } : [])));
   const nameAt = (index: number): string => tensors[index].name || withoutExtension(baseName(file));
-  return tensors.map(({ saved }, index): Tensor => {
+  return tensors.map(({ saved, role }, index): Tensor => {
     const name = nameAt(index);
+    if (saved.kind === 'array') {
+      const { data } = saved.array;
+      const tiedTo = arrays.get(data);
+      if (tiedTo === undefined && typeof data === 'object' && !saved.array.shape.includes(0)) arrays.set(data, name);
+      return { ...arrayTensor(name, saved.array, place), role, tiedTo };
+    }
     const shape = checkedShape(saved.shape, `Tensor "${name}" of ${file}`);
     if (saved.kind !== 'view') {
-      return opaqueTensor(name, saved.storedType, shape, saved.bytes, whyNoValues(saved, file));
+      return { ...opaqueTensor(name, saved.storedType, shape, saved.bytes, whyNoValues(saved, file)), role };
     }
     const tie = ties.get(index);
-    return { name, dtype: saved.dtype, shape, slices: [sliceOf(saved)], tiedTo: tie === undefined ? tie : nameAt(tie) };
+    return {
+      name,
+      role,
+      dtype: saved.dtype,
+      shape,
+      slices: [sliceOf(saved)],
+      tiedTo: tie === undefined ? tie : nameAt(tie),
+    };
   });
 }
 

@@ -3,6 +3,7 @@ import { fills, memberOf, openView, readArchive, readPickle, type Archive } from
 import { contentsOf } from '../contents';
 import { globalsReport } from '../globals';
 import type { View } from '../saved-tensor';
+import { unlistedProblems } from '../unlisted';
 import type { ZipMember } from '../../../containers/zip/read';
 import { ZIP_SIGNATURES } from '../../../containers/zip/probe';
 import { wholeBox } from '../../../core/model/box';
@@ -27,7 +28,7 @@ export async function openZipped(source: ByteSource): Promise<Checkpoint> {
   await refuseJoinedZips(source, archive);
   const object = await readPickle(archive, 'data.pkl');
   const contents = contentsOf(object.value, path);
-  let tensors = tensorsOf(contents, path, slicesIn(archive, 'data'));
+  let tensors = tensorsOf(contents, object.place, slicesIn(archive, 'data'));
   let globals = object.globals;
 
   // Tracing and freezing turn tensors into constants, which the code calls CONSTANTS.c0 and so on.
@@ -36,7 +37,7 @@ export async function openZipped(source: ByteSource): Promise<Checkpoint> {
     const constants = await readPickle(archive, 'constants.pkl');
     const items = Array.isArray(constants.value) ? constants.value : [constants.value];
     const named = contentsOf(new Map(items.map((item, index) => [`CONSTANTS.c${index}`, item])), path);
-    tensors = tensors.concat(tensorsOf(named, path, slicesIn(archive, 'constants')));
+    tensors = tensors.concat(tensorsOf(named, constants.place, slicesIn(archive, 'constants')));
     globals = globals.concat(constants.globals);
   }
 
@@ -53,7 +54,7 @@ export async function openZipped(source: ByteSource): Promise<Checkpoint> {
     ],
     tensors,
     metadata: { ...metadataOf(contents), ...metadata },
-    problems,
+    problems: [...unlistedProblems(object, contents, path), ...problems],
   };
 }
 

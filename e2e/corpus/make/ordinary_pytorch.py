@@ -1,0 +1,189 @@
+"""Makes the everyday cases that PyTorch writes. Needs torch, safetensors, numpy and ml_dtypes, on Linux (see pytorch_cases.py).
+
+Every pickle that is loaded here was written a few lines earlier, so it is safe to run.
+"""
+
+import io
+import json
+import os
+
+import numpy as np
+import torch
+import torch.distributed as dist
+import torch.distributed.checkpoint as dcp
+from torch import nn
+from torch.distributed.tensor import DTensor, Replicate, Shard, distribute_tensor, init_device_mesh
+from torch.distributed.tensor._utils import compute_local_shape_and_global_offset
+
+import describe
+from ordinary_common import MADE, expect, fresh, normal, numpy_scalars, optimizer_keys, random_for, walk
+from pytorch_cases import VERSION, on_ranks, to_numpy
+
+SAVE, LOAD = f"PyTorch {VERSION} torch.save", f"torch.load {VERSION}"
+
+
+def entry(name, value):
+    if isinstance(value, np.ndarray):
+        return describe.tensor(name, value)
+    return describe.tensor(name, to_numpy(value.to_dense()))
+
+
+def entries(value):
+    return [entry(name, leaf) for name, leaf in walk(value, leaf=(torch.Tensor, np.ndarray))]
+
+
+def load(data):
+    return torch.load(io.BytesIO(data), weights_only=False)
+
+
+def saved(case, about, file, value, *, legacy=False, protocol=2, is_state=None, note="", root=MADE, **content):
+    path = fresh(case, root) / file
+    torch.save(value, path, pickle_protocol=protocol, _use_new_zipfile_serialization=not legacy)
+    loaded = load(path.read_bytes())
+    tensors = entries(loaded)
+    if numpy_scalars(loaded):
+        content["metadata"] = numpy_scalars(loaded)
+    if is_state:
+        content.update(optimizer_keys(tensors, is_state))
+    expect(path.parent, about, SAVE + note, LOAD, "pytorch", tensors, **content)
+
+
+def train(model, *shape, steps=3, optimizer=None):
+    optimizer = optimizer or torch.optim.Adam(model.parameters(), 1e-2)
+    for _ in range(steps):
+        output = model(torch.randn(*shape))
+        nn.functional.mse_loss(output, torch.randn_like(output)).backward()
+        optimizer.step()
+        optimizer.zero_grad()
+    return optimizer
+
+
+def mlp(*widths):
+    return nn.Sequential(*(layer for a, b in zip(widths, widths[1:]) for layer in (nn.Linear(a, b), nn.Tanh())))
+
+
+# What torch.save can hold
+
+
+def numpy_inside():
+    rng = random_for("numpy-inside")
+    value = {"model": mlp(4, 6, 2).state_dict(),
+             "normalizer": {"mean": normal(rng, 4, dtype="float64"), "cov": np.asfortranarray(normal(rng, 4, 3))},
+             "anchors": [np.arange(12, dtype="int32").reshape(3, 2, 2), np.array(0.5, "float32")],
+             "best_map": np.float64(0.625), "best_loss": np.float32(0.25), "epoch": np.int64(17), "improved": np.bool_(True)}
+    saved("pytorch-numpy-inside", "NumPy arrays beside the tensors: their bytes are in data.pkl. NumPy scalars are metadata.", "best.pt", value)
+    saved("pytorch-legacy-numpy-inside", "The same in the legacy container.", "best.pth", value, legacy=True)
+
+
+# One file for each rank
+
+
+def gathered(folder, state):
+    """Called on every rank with what that rank read back. Rank 0 leaves the whole tensors' entries in the folder."""
+    tensors = []
+    for name, tensor in state.items():
+        boxes = [None] * dist.get_world_size()
+        if isinstance(tensor, DTensor):
+            size, start = compute_local_shape_and_global_offset(tensor.shape, tensor.device_mesh, tensor.placements)
+            dist.all_gather_object(boxes, (tuple(start), tuple(size)))
+            tensor = tensor.full_tensor()
+        tensors.append(describe.tensor(name, to_numpy(tensor), slices=sorted({box for box in boxes if box and all(box[1])})))
+    if dist.get_rank() == 0:
+        (folder / "expected.json").write_text(json.dumps(tensors))
+
+
+def emptied(state):
+    return {name: torch.zeros_like(tensor) for name, tensor in state.items()}
+
+
+def save_without_collectives(folder, state):
+    os.chdir(folder)  # the metadata records the path it was given
+    dcp.save(state, storage_writer=dcp.FileSystemWriter(".", sync_files=False), use_collectives=False)
+    dist.barrier()
+    loaded = emptied(state)
+    dcp.load(loaded, checkpoint_id=".")
+    assert all(torch.equal(loaded[name], state[name]) for name in state)
+    gathered(folder, loaded)
+
+
+def save_as_safetensors(folder, state, **options):
+    dcp.save(state, storage_writer=dcp.HuggingFaceStorageWriter(str(folder), save_distributed=True, **options))
+    dist.barrier()
+    loaded = emptied(state)
+    dcp.load(loaded, storage_reader=dcp.HuggingFaceStorageReader(str(folder)))
+    assert all(torch.equal(loaded[name], state[name]) for name in state)
+    gathered(folder, loaded)
+
+
+def two_rank_state():
+    mesh = init_device_mesh("cpu", (2,), mesh_dim_names=("fsdp",))
+    return {"model.embed_tokens.weight": distribute_tensor(torch.randn(11, 8), mesh, [Shard(0)]),
+            "model.layers.0.mlp.up_proj.weight": distribute_tensor(torch.randn(12, 8).bfloat16(), mesh, [Shard(0)]),
+            "model.layers.0.mlp.down_proj.weight": distribute_tensor(torch.randn(8, 12), mesh, [Shard(1)]),
+            "model.norm.weight": distribute_tensor(torch.randn(8), mesh, [Replicate()]), "model.rotary.inv_freq": torch.rand(4)}
+
+
+def ranked(case, about, world_size, work, how, oracle, format, root=MADE):
+    folder = fresh(case, root)
+    on_ranks(world_size, work, folder)
+    expect(folder, about, f"PyTorch {VERSION} {how}, {world_size} gloo processes", f"{oracle} {VERSION} on each rank, then full_tensor()",
+           format, json.loads((folder / "expected.json").read_text()), open=["."])
+
+
+def sharded():
+    ranked("pytorch-dcp-rank-metadata", "Saved with use_collectives=False: no .metadata, but one __N.metadata for each rank.", 2,
+           lambda folder: save_without_collectives(folder, two_rank_state()), "torch.distributed.checkpoint.save",
+           "torch.distributed.checkpoint.load", "pytorch-dcp")
+    ranked("safetensors-dcp-shards", "Each file holds one rank's pieces under the whole tensors' names; DCP_SHARDING_INFO places them.", 2,
+           lambda folder: save_as_safetensors(folder, two_rank_state()), "HuggingFaceStorageWriter(save_distributed=True)",
+           "HuggingFaceStorageReader", "safetensors")
+
+
+# Optimizer state and health
+
+
+class Residual(nn.Module):
+    def __init__(self, inputs, outputs):
+        super().__init__()
+        self.conv1, self.bn1 = nn.Conv2d(inputs, outputs, 3, padding=1, bias=False), nn.BatchNorm2d(outputs)
+        self.downsample = nn.Sequential(nn.Conv2d(inputs, outputs, 1, bias=False), nn.BatchNorm2d(outputs))
+
+    def forward(self, x):
+        return torch.relu(self.bn1(self.conv1(x)) + self.downsample(x))
+
+
+def optimizer_names():
+    decoder = nn.ModuleDict({"decoder": nn.ModuleDict({"layers": mlp(8, 8, 8)})})
+    model = nn.ModuleDict({"opt": nn.ModuleDict({"model": decoder}), "projection": nn.Linear(8, 4)})
+    optimizer = train(nn.Sequential(decoder.decoder.layers, model.projection), 5, 8)
+    saved("pytorch-opt-submodule", "The language model is an OPT and is kept under `opt`. Only what lies under `optimizer` is optimizer state.",
+          "checkpoint.pt", {"model": model.state_dict(), "optimizer": optimizer.state_dict()}, is_state=lambda name: name.startswith("optimizer."))
+
+
+def health():
+    model = mlp(8, 16, 4)
+    optimizer = train(model, 6, 8)
+    callbacks = {"EarlyStopping{'monitor': 'val_loss', 'mode': 'min'}": {"wait_count": 0, "best_score": torch.tensor(torch.inf), "patience": 3},
+                 "ModelCheckpoint{'monitor': 'val_acc', 'mode': 'max'}": {"best_model_score": None, "kth_value": torch.tensor(-torch.inf)}}
+    saved("pytorch-lightning-callbacks", "A healthy model. Callbacks that have seen no score yet hold Inf and -Inf.", "last.ckpt",
+          {"epoch": 0, "global_step": 3, "pytorch-lightning_version": "2.4.0", "state_dict": model.state_dict(), "callbacks": callbacks,
+           "optimizer_states": [optimizer.state_dict()], "lr_schedulers": []}, note=", in Lightning's layout", findings=[])
+
+    model = nn.ModuleDict({"layer1": Residual(3, 16), "spare1": nn.BatchNorm2d(16), "spare2": nn.BatchNorm2d(16)})
+    train(model.layer1, 4, 3, 6, 6)
+    assert torch.equal(model.layer1.bn1.bias, model.layer1.downsample[1].bias)
+    saved("pytorch-batchnorm-twins", "A healthy model. Two BatchNorms are untrained, and two that are summed have learned the very same bias.",
+          "resnet.pth", model.state_dict(), findings=[])
+
+    state = {f"module.{name}": tensor.bfloat16() for name, tensor in mlp(8, 16, 16, 4).state_dict().items()}
+    hollow = ["module.0.weight", "module.2.weight"]
+    saved("pytorch-zero3-placeholders", "Saved under ZeRO-3 without gathering: the large weights have shape [0], so the model is not in the file.",
+          "merged_model.pt", state | {name: torch.empty(0, dtype=torch.bfloat16) for name in hollow}, note=", as DeepSpeed leaves it",
+          findings=[{"kind": "empty", "tensor": name} for name in hollow])
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    for make in sharded, numpy_inside, optimizer_names, health:
+        torch.manual_seed(0)
+        make()

@@ -1,0 +1,77 @@
+"""Makes the everyday cases that TensorFlow writes. Needs TensorFlow 2.19 and Keras 3."""
+
+from pathlib import Path
+
+from tensorflow_cases import TF, begin, read_back, spiral, tf, train, v1  # first: it sets TensorFlow's environment
+
+import keras
+
+import describe
+from ordinary_common import MADE, expect, normal, optimizer_keys
+
+RESTORE = f"tf.raw_ops.Restore {tf.__version__}"
+
+
+def keras_checkpoint(case, about, build, optimizer, roots, root=MADE):
+    """`roots` gives tf.train.Checkpoint's keywords for the model and the optimizer."""
+    points, labels = spiral(begin(case, root))
+    keras.utils.set_random_seed(1)
+    model = build()
+    model.compile(optimizer, keras.losses.SparseCategoricalCrossentropy(from_logits=True), jit_compile=False)
+    model.fit(points, labels, epochs=2, verbose=0)
+    tf.train.Checkpoint(**roots(model, optimizer)).write("./ckpt-1")
+    tensors = read_back("ckpt-1")
+
+    def hashes(variables):
+        return {describe.tensor("", variable.numpy())["sha256"] for variable in variables}
+
+    kept, slots = hashes(model.weights), hashes(variable for variable in optimizer.variables if variable.shape)
+    assert kept | slots <= {tensor["sha256"] for tensor in tensors}
+    assert any("_trainable_variables" in tensor["name"] for tensor in tensors if tensor["sha256"] in kept)
+    expect(Path(), about, f"{TF} tf.train.Checkpoint, Keras {keras.__version__}", f"tf.raw_ops.RestoreV2 {tf.__version__}", "tf-v2", tensors,
+           keepsWithoutOptimizer=sorted(kept), dropsAsOptimizer=sorted(slots - kept))
+
+
+def keras_with_optimizer():
+    def build():
+        return keras.Sequential([keras.Input((2,)), keras.layers.Dense(8, "relu"), keras.layers.BatchNormalization(), keras.layers.Dense(3)])
+
+    keras_checkpoint("tf-v2-keras3-optimizer", "The shortest path to each weight goes through the optimizer, so that is where its name lies.",
+                     build, keras.optimizers.Adam(0.02), lambda model, optimizer: {"model": model, "optimizer": optimizer})
+
+
+def moving_averages():
+    rng = begin("tf-v1-moving-averages", MADE)
+    with tf.Graph().as_default():
+        frozen = v1.get_variable("Extractor/conv/weights", initializer=normal(rng, 6, 8))
+        head = v1.get_variable("Predictor/weights", initializer=normal(rng, 8, 3))
+        loss = tf.reduce_mean((normal(rng, 5, 6) @ tf.convert_to_tensor(frozen) @ head - 1) ** 2)
+        with tf.control_dependencies([v1.train.RMSPropOptimizer(0.01, momentum=0.9).minimize(loss, var_list=[head])]):
+            update = v1.train.ExponentialMovingAverage(0.9).apply([frozen, head])
+        saver = v1.train.Saver(write_version=v1.train.SaverDef.V1)
+        with v1.Session() as session:
+            session.run(v1.global_variables_initializer())
+            for _ in range(10):
+                session.run(update)
+            saver.save(session, "./model.ckpt", write_meta_graph=False, write_state=False)
+    tensors = read_back("model.ckpt")
+    expect(Path(), "A healthy fine-tuning run. A frozen layer equals its moving average; averages are weights, and RMSProp's slots are not.",
+           f"{TF} Saver(write_version=V1)", RESTORE, "tf-v1", tensors, findings=[], **optimizer_keys(tensors, lambda name: "/RMSProp" in name))
+
+
+def interrupted_save():
+    train(begin("tf-v2-interrupted-save", MADE), v1.train.SaverDef.V2, [20, 40], hidden=4)
+    data = Path("model.ckpt-40.data-00000-of-00001")
+    Path(f"{data}.tempstate1234567890123").write_bytes(data.read_bytes()[:200])
+    data.unlink()
+    Path("model.ckpt-40.index").unlink()
+    Path("checkpoint").write_text('model_checkpoint_path: "model.ckpt-20"\nall_model_checkpoint_paths: "model.ckpt-20"\n')
+    expect(Path(), "Saving step 40 failed and left a .tempstate file. Step 20 opens, and the leftover is named for what it is.",
+           f"{TF} Saver; the leftover made by this corpus's script", f"tf.raw_ops.RestoreV2 {tf.__version__}", "tf-v2",
+           read_back("model.ckpt-20"), open=["."], warns=["tempstate"])
+
+
+if __name__ == "__main__":
+    keras_with_optimizer()
+    moving_averages()
+    interrupted_save()

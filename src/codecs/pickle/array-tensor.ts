@@ -1,0 +1,58 @@
+// A NumPy array in a pickle, as a tensor of the model.
+import { memorySource, type ByteSource } from '../../core/io/byte-source';
+import { checkedShape, volume, wholeBox } from '../../core/model/box';
+import { checkLimit } from '../../core/model/limits';
+import { error, warning } from '../../core/model/problem';
+import type { SliceData, Tensor } from '../../core/model/tensor';
+import { opaqueTensor, unreadableSlice } from '../../core/tensor/plain-slice';
+import { decoderFor } from '../numpy/decoder';
+import { LongBytes } from './long-bytes';
+import { heldBytes, type NumpyArray } from './numpy';
+
+/** Where a pickle lies in its file. */
+export interface PicklePlace {
+  file: string;
+  /** Of the source from which it was read. */
+  offset: number;
+  compressed?: boolean;
+  /** A checksum has vouched for all of it. */
+  checked?: boolean;
+}
+
+export function arrayTensor(name: string, array: NumpyArray, place: PicklePlace): Tensor {
+  const { file, checked } = place;
+  const { type, code, strides, data } = array;
+  const subject = `Tensor "${name}" of ${file}`;
+  const shape = checkedShape(array.shape, subject);
+  const box = wholeBox(shape);
+  if (!type) {
+    const message = `${file} holds NumPy arrays of type ${code}, whose values are not decoded.`;
+    const stored = data instanceof LongBytes ? data.range.length : (heldBytes(array)?.length ?? 0);
+    return opaqueTensor(name, code, shape, stored, warning('unsupported', message, { file }));
+  }
+  checkLimit('itemBytes', type.width, `Each element of "${name}" in ${file}`);
+  const length = volume(shape) * type.width;
+  const source = contentsOf(array, length, file);
+  if (!source) {
+    const fault = error('corrupt', `${file} is damaged: a NumPy array's bytes do not fit its shape.`, { file });
+    return { name, dtype: type.dtype, shape, slices: [unreadableSlice(box, file, 0, fault)] };
+  }
+  const range = data instanceof LongBytes && !place.compressed ? data.range : undefined;
+  const decode = decoderFor(type, 0);
+  const values: SliceData = {
+    offset: place.offset + (range?.offset ?? 0),
+    length,
+    interleaved: range?.length !== length,
+    strides,
+    checked,
+    read: (start, end) => decode(source, start, end),
+  };
+  const slice = { ...box, file, offset: values.offset, bytes: length, open: async () => values };
+  return { name, dtype: type.dtype, shape, slices: [slice] };
+}
+
+function contentsOf(array: NumpyArray, length: number, file: string): ByteSource | undefined {
+  if (array.data instanceof LongBytes) return array.data.contents(length);
+  const bytes = heldBytes(array);
+  return bytes?.length === length ? memorySource(file, bytes) : undefined;
+}
