@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { indices } from '../../src/core/collections';
 import { lampList } from '../../src/testing/built-files';
 import { madeCase, mismatches } from '../../src/testing/corpus';
 import { writeFiles } from '../support/disk-files';
@@ -103,4 +105,22 @@ test('a cancelled opening goes back to what was open, as it was left', async ({ 
   await expect(grid(page, 'Values').getByRole('gridcell')).toHaveText('100');
   await page.getByRole('combobox', { name: 'Checkpoint' }).selectOption('model.ckpt-8');
   await expect(page).toHaveTitle(/^model.ckpt-8 /);
+});
+
+test('a crowded folder opens on its model, says what it did not read, and still finds a descriptor', async ({
+  page,
+}) => {
+  const crowd = ['json', 'log', 'yaml'].flatMap((kind) => indices(300).map((n) => [`run/${n}.${kind}`, '{"loss": 1}']));
+  const { list, 'list.data': blob } = lampList({ w: [1] });
+  const model = readFileSync(casePaths('safetensors-step-100')[0]);
+  const [first] = writeFiles({
+    ...Object.fromEntries(crowd),
+    'run/x': model,
+    'run/7.json': list,
+    'run/list.data': blob,
+  });
+  await open(page, [dirname(first)]);
+  await expect(page.getByRole('combobox', { name: 'Checkpoint' }).getByRole('option')).toHaveText([/^x /, /^7.json /]);
+  await showTab(page, 'Files');
+  await expect(section(page, 'Other files')).toContainText('600 files named as text or media were not read');
 });

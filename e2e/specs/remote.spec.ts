@@ -239,3 +239,12 @@ test('an outage stops the scan, which is taken up again with nothing called dama
   host.meddle = undefined;
   expect(await scannedDigests(page)).toEqual(MODEL.digests);
 });
+
+test('converting an unscanned file fetches what the dialog says', async ({ page, host }) => {
+  await openUrl(page, `${host.url}model.safetensors`);
+  await convertTo(page, 'safetensors', test.info().outputPath('out'), (dialog) =>
+    expect(dialog).toContainText('Converting downloads about 88.0 MB'),
+  );
+  expect(host.asked()).toBeGreaterThan(80e6);
+  expect(host.asked()).toBeLessThan(89e6);
+});

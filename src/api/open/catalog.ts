@@ -13,7 +13,7 @@ const DAMAGE = new Set<ProblemCode>(['bad-checksum', 'corrupt', 'limit', 'not-a-
 /** All that one drop holds: any number of checkpoints, each opened when it is first wanted. */
 export class Catalog {
   readonly origin: FileOrigin;
-  readonly discovery: Discovery;
+  discovery: Discovery;
   readonly #opened = new Map<number, Promise<Inspection | undefined>>();
   readonly #failures = new Map<number, Problem[]>();
   /** Loose names of the files that some checkpoint's problems already speak of. */
@@ -34,6 +34,15 @@ export class Catalog {
       ...[...this.#failures.values()].flat(),
       ...unrecognizedProblems(discovery, this.#told),
     ];
+  }
+
+  /** Takes in what a deeper search has found. The checkpoints that are known keep their places. */
+  extend(deeper: Discovery): void {
+    const { found } = this.discovery;
+    const taken = new Set(found.flatMap(({ roots }) => roots));
+    const fresh = deeper.found.filter(({ roots }) => !roots.every((root) => taken.has(root)));
+    this.discovery = { ...deeper, found: [...found, ...fresh] };
+    this.#titles = undefined;
   }
 
   /** By position in `discovery.found`. */

@@ -1,5 +1,5 @@
 import { readUpTo, type ByteSource } from '../../core/io/byte-source';
-import { groupBy } from '../../core/collections';
+import { groupBy, sumOf } from '../../core/collections';
 import { mapConcurrently } from '../../core/io/concurrently';
 import type { FileSet } from '../../core/io/file-set';
 import type { Job } from '../../core/io/job';
@@ -8,12 +8,11 @@ import { compareNames } from '../../core/text/natural-order';
 import { toProblem, type Problem } from '../../core/model/problem';
 import type { Candidate, Format, Probe } from '../../formats/format';
 import { FORMATS } from '../../formats/registry';
+import { passedOver, type Depth } from './crowds';
 import { finishedName, diagnose, type Diagnosis } from './diagnosis';
 
 const PROBE_BYTES = 4096;
-/** In a folder this large, files that are plainly data are not probed: a read for each would take minutes. */
-const MANY_FILES = 200;
-const MEDIA = /\.(jpe?g|png|gif|webp|bmp|tiff?|wav|flac|mp[34]|ogg|txt|csv|xml|py|pyc|md)$/i;
+const NOTHING = new Uint8Array(0);
 /** The other kinds are still offered to the readers, which may know better. */
 const NEVER_READ = new Set<Diagnosis['kind'] | undefined>(['stand-in', 'unfinished']);
 
@@ -29,17 +28,28 @@ export interface Discovery {
   /** By path. Some are unrecognized, and some are where a checkpoint expects a file of its own. */
   diagnoses: Map<string, Diagnosis>;
   problems: Problem[];
+  /** Files that were judged by their names alone. */
+  unread: Set<ByteSource>;
+  probes: Map<ByteSource, Probe>;
 }
 
-/** Works out which checkpoints the files make up, by their content. */
-export async function discover(files: FileSet, job: Job): Promise<Discovery> {
+/** Works out which checkpoints the files make up, by their content. What `before` has read is not read again. */
+export async function discover(files: FileSet, job: Job, depth: Depth, before?: Discovery): Promise<Discovery> {
   const problems: Problem[] = [];
   const probes = new Map<ByteSource, Probe>();
-  job.expect(files.all.length);
+  const unread = passedOver(files.all, depth);
+  const knownOf = (source: ByteSource): Probe | undefined =>
+    unread.has(source)
+      ? { path: source.path, size: source.size, head: NOTHING, tail: NOTHING }
+      : before?.unread.has(source)
+        ? undefined
+        : before?.probes.get(source);
+  job.expect(sumOf(files.all, (source) => (knownOf(source) ? 0 : PROBE_BYTES)));
   const outcomes = await mapConcurrently(files.all, async (source) => {
-    await job.step(1);
-    const unread = files.all.length > MANY_FILES && MEDIA.test(source.path);
-    return probe(source, unread).catch((thrown: unknown) => toProblem(thrown, source.path));
+    const known = knownOf(source);
+    if (known) return known;
+    await job.step(PROBE_BYTES);
+    return probe(source).catch((thrown: unknown) => toProblem(thrown, source.path));
   });
   for (const [index, outcome] of outcomes.entries()) {
     if ('head' in outcome) probes.set(files.all[index], outcome);
@@ -67,7 +77,7 @@ export async function discover(files: FileSet, job: Job): Promise<Discovery> {
   const unrecognized = [...probes]
     .filter(([source]) => !roots.has(source) && !parts.has(source))
     .map(([, ends]) => ends);
-  return { found, unrecognized, diagnoses, problems };
+  return { found, unrecognized, diagnoses, problems, unread, probes };
 }
 
 /** A reader is shown one run at a time, so that it cannot mix the files of two. */
@@ -98,9 +108,9 @@ function diagnoseAll(probes: Map<ByteSource, Probe>, files: FileSet): Map<string
   return diagnoses;
 }
 
-async function probe(source: ByteSource, unread: boolean): Promise<Probe> {
+async function probe(source: ByteSource): Promise<Probe> {
   const { path, size } = source;
-  const head = await readUpTo(source, 0, unread ? 0 : PROBE_BYTES);
-  const tail = unread || size <= PROBE_BYTES ? head : await readUpTo(source, size - PROBE_BYTES, PROBE_BYTES);
+  const head = await readUpTo(source, 0, PROBE_BYTES);
+  const tail = size <= PROBE_BYTES ? head : await readUpTo(source, size - PROBE_BYTES, PROBE_BYTES);
   return { path, size, head, tail };
 }

@@ -2,11 +2,32 @@ import type { Job } from '../../core/io/job';
 import type { FileRef } from '../../platform/file-ref';
 import type { Platform } from '../../platform/platform';
 import { Catalog } from './catalog';
+import { DEPTHS, mayHideDescriptor } from './crowds';
 import { discover } from './discover';
 import { originOf, withFiles } from './origin';
 
 /** Finds the checkpoints among some files, from their first and last bytes. */
 export async function open<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref[], job: Job): Promise<Catalog> {
+  const catalog = await openEarly(platform, refs, job);
+  await searchOn(catalog, job);
+  return catalog;
+}
+
+/** In a crowded folder it stops once there is something to show. `searchOn` finds the rest. */
+export async function openEarly<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref[], job: Job): Promise<Catalog> {
   const origin = originOf(platform, refs);
-  return new Catalog(origin, await withFiles([origin], () => discover(origin.fileSet, job)));
+  return withFiles([origin], async () => {
+    let discovery = await discover(origin.fileSet, job, DEPTHS[0]);
+    for (const depth of DEPTHS.slice(1)) {
+      if (discovery.found.length > 0 || discovery.unread.size === 0) break;
+      discovery = await discover(origin.fileSet, job, depth, discovery);
+    }
+    return new Catalog(origin, discovery);
+  });
+}
+
+export async function searchOn(catalog: Catalog, job: Job): Promise<void> {
+  const { origin, discovery } = catalog;
+  if (!mayHideDescriptor(discovery.unread, discovery.unrecognized)) return;
+  catalog.extend(await withFiles([origin], () => discover(origin.fileSet, job, 'descriptors', discovery)));
 }

@@ -65,6 +65,16 @@ describe('what is shared', () => {
     expect((await shared(`models--a--b/snapshots/abc/${names[1]}`)).paths).toEqual(names);
   });
 
+  test("a snapshot whose blobs link on to the cache's own, and nowhere else", async () => {
+    write('hub/blobs/ab/abcd', 'weights');
+    write('hub/token', 'private');
+    for (const [name, link] of Object.entries({ weights: '../../blobs/ab/abcd', sly: '../../token' })) {
+      write(`hub/models--a--b/blobs/${name}`, { link });
+      write(`hub/models--a--b/snapshots/abc/${name}`, { link: `../../blobs/${name}` });
+    }
+    expect((await shared('hub/models--a--b/snapshots/abc')).paths).toEqual(['weights']);
+  });
+
   test('a path that is not there is named', () => expect(shared('absent')).rejects.toThrow('absent does not exist'));
 });
 

@@ -33,7 +33,9 @@ export async function locatePaths(paths: string[], { confined, warn }: DiskPolic
       return undefined;
     }
     const path = relative(top, name).split(sep).join('/');
-    return stats.isFile() ? { path, address: name, place, size: Number(stats.size), etag: etagOf(stats) } : undefined;
+    return stats.isFile()
+      ? { path, folder: top.split(sep).join('/'), address: name, place, size: Number(stats.size), etag: etagOf(stats) }
+      : undefined;
   };
   const walk = async (folder: string): Promise<DiskFile[]> => {
     const entries = await readdir(folder, { withFileTypes: true }).catch((thrown: unknown) => {
@@ -93,9 +95,12 @@ function commonFolder(folders: string[]): string {
   return top;
 }
 
-/** In a Hugging Face cache, `<repository>/snapshots/<revision>/…` are links into `<repository>/blobs`. */
+/** In a Hugging Face cache, `<repository>/snapshots/<revision>/…` are links into `<repository>/blobs`, and those may link on to `<cache>/blobs`. */
 function cacheBlobs(name: string): string[] {
   const parts = name.split(sep);
   const at = parts.lastIndexOf('snapshots', -3);
-  return at < 0 ? [] : [[...parts.slice(0, at), 'blobs'].join(sep)];
+  if (at < 0) return [];
+  const repository = parts.slice(0, at).join(sep);
+  const isCached = /^(models|datasets|spaces)--/.test(basename(repository));
+  return [repository, ...(isCached ? [dirname(repository)] : [])].map((folder) => join(folder, 'blobs'));
 }

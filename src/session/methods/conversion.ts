@@ -25,7 +25,7 @@ export function convertMenu(state: SessionState): ConvertMenu {
 }
 
 export async function plan(state: SessionState, job: Job, request: PageRequest): Promise<PlanView> {
-  return planView(await planConversion(sourceOf(state), byName(state, request), job));
+  return planView(await planConversion(sourceOf(state), byName(state, request), job), state.catalog.origin);
 }
 
 /** `target` is a place to save to, in the platform's own terms. */

@@ -1,6 +1,6 @@
 import { compare } from '../../api/compare/compare';
 import { locate as locateFiles } from '../../api/open/locate';
-import { open as openCatalog } from '../../api/open/open';
+import { openEarly, searchOn } from '../../api/open/open';
 import { scan as scanCheckpoint } from '../../api/scan/scan';
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
@@ -21,14 +21,14 @@ export function locate({ platform }: SessionState, job: Job, addresses: string[]
 
 /** If it is cancelled, what was open stays open. */
 export async function open(state: SessionState, job: Job, refs: FileRef[]): Promise<Overview> {
-  const catalog = await openCatalog(state.platform, refs, job);
+  const catalog = await openEarly(state.platform, refs, job);
   state.show(catalog, await job.abandoning(catalog.inspectFirst()));
   return overview(state);
 }
 
 /** Leaves what is open as it is. */
 export async function survey({ platform }: SessionState, job: Job, refs: FileRef[]): Promise<Survey> {
-  const catalog = await openCatalog(platform, refs, job);
+  const catalog = await openEarly(platform, refs, job);
   return surveyOf(catalog, await job.abandoning(catalog.inspectFirst()));
 }
 
@@ -49,8 +49,9 @@ export function overview({ catalog, shown, comparison }: SessionState): Overview
 }
 
 /** Does whatever is not yet done, so a cancelled scan can be taken up again. */
-export function scan({ inspection, comparison }: SessionState, job: Job): Promise<void> {
-  return comparison ? compare(comparison, job) : scanCheckpoint(inspection, job);
+export async function scan({ catalog, inspection, comparison }: SessionState, job: Job): Promise<void> {
+  await (comparison ? compare(comparison, job) : scanCheckpoint(inspection, job));
+  await searchOn(catalog, job);
 }
 
 /** About how much the next scan would fetch. A comparison reads both sides once more. */

@@ -1,6 +1,8 @@
 // What the dialog shows of a conversion.
 import type { Conversion } from '../../api/convert/convert';
 import type { Plan } from '../../api/convert/planner';
+import type { Entry } from '../../api/open/entry';
+import type { FileOrigin } from '../../api/open/origin';
 import { sumOf } from '../../core/collections';
 import type { Note } from '../../core/model/output';
 
@@ -22,6 +24,8 @@ export interface PlanView {
   renames: [before: string, after: string][];
   renameCount: number;
   optimizerBytes?: number;
+  /** What it fetches from a server, and the part of that which is for a scan beforehand. Absent unless it reads tensors. */
+  download?: { bytes: number; forScan: number };
 }
 
 export interface Converted {
@@ -34,7 +38,10 @@ export function shownNotes(notes: Note[]): ShownNote[] {
   return notes.map((note) => ({ ...note, tensors: note.tensors?.slice(0, SHOWN), count: note.tensors?.length ?? 0 }));
 }
 
-export function planView({ files, notes, written, records, optimizerBytes }: Plan): PlanView {
+export function planView(
+  { files, notes, written, records, optimizerBytes, entries }: Plan,
+  origin: FileOrigin,
+): PlanView {
   const renames = (written ?? []).filter(({ source, output }) => source.name !== output.name);
   return {
     files: files.slice(0, SHOWN).map(({ name, size, estimated }) => ({ name, size, estimated })),
@@ -46,5 +53,17 @@ export function planView({ files, notes, written, records, optimizerBytes }: Pla
     renames: renames.slice(0, SHOWN).map(({ source, output }) => [source.name, output.name]),
     renameCount: renames.length,
     optimizerBytes,
+    download: entries.length > 0 ? downloadOf(entries, origin) : undefined,
   };
+}
+
+function downloadOf(entries: Entry[], origin: FileOrigin): PlanView['download'] {
+  const isRemote = (path: string): boolean => {
+    const ref = origin.refOf(path);
+    return ref !== undefined && origin.platform.isRemote(ref);
+  };
+  const bytesOf = ({ tensor }: Entry): number =>
+    sumOf(tensor.slices, ({ file, bytes, fault }) => (isRemote(file) && !fault ? bytes : 0));
+  const forScan = sumOf(entries, (entry) => (entry.scanned ? 0 : bytesOf(entry)));
+  return { bytes: forScan + sumOf(entries, bytesOf), forScan };
 }

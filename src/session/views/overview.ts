@@ -35,6 +35,8 @@ export interface Overview {
   missing: string[];
   unrecognized: FileEntry[];
   unrecognizedCount: number;
+  /** Files of a crowded folder that were judged by their names alone. */
+  unreadCount: number;
   /** Pictures among the files, which could be packed into records. */
   images: number;
   /** The size of the checkpoint's files that are on a server. */
@@ -110,6 +112,7 @@ export function overviewOf(
     missing: missingAmong(problems, catalog.origin),
     unrecognized: unrecognized.slice(0, SHOWN_UNRECOGNIZED).map(({ path, size }) => ({ path, size })),
     unrecognizedCount: unrecognized.length,
+    unreadCount: catalog.discovery.unread.size,
     images: sumOf(catalog.origin.fileSet.all, ({ path }) => Number(isImagePath(path))),
     remoteBytes: inspection?.remoteBytes ?? 0,
     interrupted: [inspection, comparison?.b].some((side) => side?.isInterrupted),

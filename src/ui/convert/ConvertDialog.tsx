@@ -77,7 +77,7 @@ function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): Reac
         )}
       </div>
       <div className="row convert-actions">
-        {!run && <DownloadNote />}
+        {!run && <DownloadNote download={plan.data?.download} />}
         {run && <RunStatus run={run} onVerify={() => void verify()} />}
         <button className="push" onClick={busy ? cancel : close}>
           {busy ? 'Cancel' : 'Close'}

@@ -32,7 +32,7 @@ export async function meaningOf(added: Files, held: Files[], inquiries: Inquirie
   const { sound } = await inquiries.survey(held[0]);
   const earlier = sound ? held.slice(0, 1) : held;
   const alone = { files: added, earlier };
-  if (!isLoose(added) && (sound || pairsBy(held[0], added, stampOf).length >= held[0].length)) {
+  if (!isLoose(added) && (sound || includesAll(added, held[0]))) {
     return { kind: 'replace', alone };
   }
   // A folder is still there to be completed after a wrong file was dropped on it.
@@ -44,6 +44,11 @@ export async function meaningOf(added: Files, held: Files[], inquiries: Inquirie
     if (!isWholeAlone) return { kind: 'unclear', alone, joined, doubt };
   }
   return { kind: 'replace', alone };
+}
+
+function includesAll(files: Files, others: Files): boolean {
+  const stamps = new Set(files.map(stampOf));
+  return others.every((file) => stamps.has(stampOf(file)));
 }
 
 interface Joining {

@@ -10,7 +10,7 @@ import './files.css';
 const FILES_AT_A_TIME = 32;
 
 export function FilesTab({
-  overview: { missing, unrecognized, unrecognizedCount },
+  overview: { missing, unrecognized, unrecognizedCount, unreadCount },
   checkpoint,
 }: {
   overview: Overview;
@@ -45,6 +45,12 @@ export function FilesTab({
       )}
       {unrecognizedCount > 0 && (
         <Section title="Other files" controls={<span className="muted">not part of a checkpoint</span>}>
+          {unreadCount > 0 && (
+            <p className="note neutral">
+              The folder is crowded, so {counted(unreadCount, 'file')} named as text or media were not read. If one is a
+              checkpoint, open it by itself.
+            </p>
+          )}
           <ul className="unrecognized muted">
             {unrecognized.map(({ path, size }) => (
               <li key={path} className="row">

@@ -16,8 +16,8 @@ function subjectOf(method: Method, [first]: unknown[]): HeatSource | undefined {
 /** Only a scan that is under way or done implies leave to download. */
 function mustAsk(session: Session): boolean {
   const status = scanOf(session)?.status;
-  const isRemote = session.source?.files.some(({ file }) => 'url' in file) ?? false;
-  return status === 'offered' || (isRemote && (status === 'preparing' || status === 'stopped'));
+  if (status !== 'preparing' && status !== 'stopped') return status === 'offered';
+  return session.source?.files.some(({ file }) => 'url' in file) ?? false;
 }
 
 /** If this question must wait for the user's leave to download, the function that gives it. */

@@ -1,0 +1,37 @@
+// A read of each file in a crowded folder would take minutes, so those that cannot well be checkpoints are left for last.
+import { groupBy } from '../../core/collections';
+import type { ByteSource } from '../../core/io/byte-source';
+
+/** More files than this with one extension are a crowd. */
+const MAX_FEW = 200;
+/** Whatever its name says, a larger file may be weights. */
+const MAX_TEXT_BYTES = 2 ** 20;
+const MEDIA = /\.(jpe?g|jfif|png|gif|webp|bmp|tiff?|svg|wav|flac|mp[34]|ogg|pdf|pyc)$/i;
+const TEXT = /\.(jsonl?|log|out|err|ya?ml|toml|ini|cfg|txt|[ct]sv|xml|html?|md|py|sh|js)$/i;
+const DESCRIPTOR = /\.json$/i;
+const INDEX = /\.index\b[^/]*\.json$/i;
+
+/** How far a search goes into the crowds. Each depth takes in those before it. */
+export const DEPTHS = ['likely', 'descriptors', 'text'] as const;
+export type Depth = (typeof DEPTHS)[number];
+
+/** The files that a search to this depth does not read. A checkpoint can still name one as its own. */
+export function passedOver(files: readonly ByteSource[], depth: Depth): Set<ByteSource> {
+  const isPassed = ({ path, size }: ByteSource): boolean => {
+    if (MEDIA.test(path)) return true;
+    if (!TEXT.test(path) || INDEX.test(path) || size > MAX_TEXT_BYTES) return false;
+    return depth === 'likely' || (depth === 'descriptors' && !DESCRIPTOR.test(path));
+  };
+  const kinds = groupBy(files, ({ path }) => path.slice(path.lastIndexOf('.')).toLowerCase());
+  return new Set([...kinds.values()].flatMap((kind) => (kind.length > MAX_FEW ? kind.filter(isPassed) : [])));
+}
+
+/** A descriptor is of use only with its blob, and a blob without one is a binary file that nothing has claimed. */
+export function mayHideDescriptor(
+  unread: Iterable<ByteSource>,
+  unrecognized: { path: string; size: number }[],
+): boolean {
+  const isBlob = ({ path, size }: { path: string; size: number }): boolean =>
+    size > 0 && !MEDIA.test(path) && !TEXT.test(path);
+  return unrecognized.some(isBlob) && [...unread].some(({ path }) => DESCRIPTOR.test(path));
+}
