@@ -182,6 +182,15 @@ describe('a run', () => {
     expect(closed).toEqual([]);
   });
 
+  test('is verified against its own source, after another checkpoint was chosen', async () => {
+    const step = (folder, values) =>
+      filesOf(lampList({ w: values })).map((file) => ({ ...file, path: `${folder}/${file.path}` }));
+    const session = await scannedSession([...step('1', [1]), ...step('2', [2])]);
+    await roundTrip(session, tensorRequest('safetensors'));
+    await session.choose(new Job(), 1 - session.overview().checkpoint.choice);
+    expect(await session.verify(new Job())).toMatchObject({ sound: true });
+  });
+
   test('is not verified if one bit of its output is wrong', async () => {
     const session = await built({ a: [1, 2], b: [3, 4] });
     const { files } = await roundTrip(session, tensorRequest('safetensors'));
