@@ -168,7 +168,7 @@ test("a stale .lst gives no image another's name", async ({ page }) => {
 test("InsightFace's .lst names the images by its lines", async ({ page }) => {
   const { first } = madeCase('recordio-insightface').expected.records!;
   await openWithList(page, 'recordio-insightface', () =>
-    Array.from({ length: 9 }, (_, line) => ['1', `faces/${line + 1}.jpg`, String(Math.floor(line / 3))]),
+    [0, 0, 0, 1, 1, 2, 2, 2, 2].map((person, line) => ['1', `faces/${line + 1}.jpg`, String(person)]),
   );
   await expect((await column(page, 'Records', 'name')).first()).toHaveText(`faces/${first[0].id}.jpg`);
   expect(await extracted(page)).toContain('faces/9.jpg,8,9,2');

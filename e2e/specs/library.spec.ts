@@ -117,3 +117,14 @@ test('a signal stops a scan and a stream of any size', async () => {
   await expect(open('.', { signal })).rejects.toThrow('enough');
   await expect(checkpoint.tensor('a').read()).rejects.toThrow('Use stream()');
 });
+
+test('convert packs images, plans without writing, and refuses an option that it does not know', async () => {
+  const { convert } = await library();
+  writeFiles({ 'pets/a.jpg': Buffer.from('ffd8ffe0', 'hex') });
+  const [source, out] = [{ images: test.info().outputPath('pets') }, test.info().outputPath('out')];
+  expect(await convert(source, { to: 'recordio', out, dryRun: true })).toMatchObject({ written: false });
+  await expect(convert(source, { to: 'recordio', out, nmae: 'a' })).rejects.toThrow('no option "nmae"');
+  await expect(convert('pets', { to: 'recordio', out })).rejects.toThrow('that open() gave');
+  expect(await convert(source, { to: 'recordio', out })).toMatchObject({ written: true });
+  expect(readFileSync(join(out, 'images.lst'), 'utf8')).toBe('0\t0.000000\ta.jpg\n');
+});

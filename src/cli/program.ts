@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { checkCommand } from './commands/check';
+import { convertCommand } from './commands/convert';
 import { diffCommand } from './commands/diff';
 import { lsCommand } from './commands/ls';
 import { EXIT, type Finish } from './exit';
 import { launcherCommand } from './server/command';
 import { complain } from './terminal/print';
 
-const COMMANDS = [lsCommand, checkCommand, diffCommand];
+const COMMANDS = [lsCommand, checkCommand, diffCommand, convertCommand];
 
 /** Gives the exit status. */
 export async function runProgram(args: string[]): Promise<number> {

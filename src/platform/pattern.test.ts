@@ -11,6 +11,7 @@ test.each([
   ['h\\.(?P<n>\\d)', '\\g<n>$<n>', '33.w'],
   ['h', '\\g<0>$0$&', 'hhh.3.w'],
   ['(h)', '$$1', '$1.3.w'],
+  ['h', 'a\\=b', 'a=b.3.w'],
   ['x', 'y', null],
 ])('%s to %s gives %s', (pattern, replacement, wanted) => expect(replaced(pattern, replacement)).toBe(wanted));
 

@@ -5,8 +5,8 @@ export const MAX_PATTERN_MS = 3000;
 
 /** Python's way to name a group, outside an escape. */
 const PYTHON_GROUP = /\\.|\(\?P</g;
-/** `$1` and `$<name>`, and Python's `\1` and `\g<name>`, outside an escape. */
-const REFERENCE = /\$\$|\\\\|\$(\d\d?)|\$<(\w+)>|\\(\d\d?)|\\g<(\w+)>/g;
+/** `$1` and `$<name>`, and Python's `\1` and `\g<name>`, outside an escape. `\=` is the command's `=`. */
+const REFERENCE = /\$\$|\\[\\=]|\$(\d\d?)|\$<(\w+)>|\\(\d\d?)|\\g<(\w+)>/g;
 
 export interface PatternRequest {
   names: string[];
@@ -29,7 +29,7 @@ export function applyPattern({ names, pattern, flags, replacement }: PatternRequ
       flags,
     );
   } catch (thrown) {
-    return fail('unsupported', `${(thrown as Error).message}.`);
+    return fail('bad-option', `${(thrown as Error).message}.`);
   }
   const template = templateOf(replacement, expression);
   return names.map((name) => (name.search(expression) < 0 ? null : name.replace(expression, template)));
@@ -41,7 +41,7 @@ function templateOf(replacement: string, { source }: RegExp): string {
   const { length, groups = {} } = new RegExp(`|${source}`).exec('') as RegExpExecArray;
   return replacement.replace(REFERENCE, (written, ...found: (string | undefined)[]) => {
     const group = found.slice(0, 4).find((name) => name !== undefined);
-    if (group === undefined) return written;
+    if (group === undefined) return written === '\\=' ? '=' : written;
     if (Object.hasOwn(groups, group)) return `$<${group}>`;
     // JavaScript reads "$10" as the first group and a 0, unless there are ten.
     if (/^\$([1-9])\d$/.test(written) && Number(written[1]) < length) return written;

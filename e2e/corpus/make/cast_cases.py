@@ -42,7 +42,7 @@ def main():
     casts = [
         {"from": name, "to": to, "sha256": hashlib.sha256(values.astype(to).tobytes()).hexdigest()}
         for name, values in inputs.items()
-        for to in (["float32"] if name in SMALL else TARGETS)
+        for to in TARGETS
         if to != name
     ]
     oracle = f"NumPy {np.__version__}, ml_dtypes {ml_dtypes.__version__}"

@@ -8,7 +8,7 @@ import { sortItems, type ColumnId, type Sort } from '../table/sorting';
 import type { ConvertRequest } from './options';
 
 /** Undefined for the source's order. */
-export function sortOf({ sort, descending = false }: ConvertRequest): Sort | undefined {
+function sortOf({ sort, descending = false }: ConvertRequest): Sort | undefined {
   return sort || descending ? { column: (sort || 'name') as ColumnId, descending } : undefined;
 }
 

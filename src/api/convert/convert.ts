@@ -2,18 +2,20 @@ import { save, type Destination, type Saved } from '../../convert/save';
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import type { Note } from '../../core/model/output';
-import { fail } from '../../core/model/problem';
+import { fail, ProblemError } from '../../core/model/problem';
 import { storedBytes } from '../../core/model/tensor';
 import type { FileRef } from '../../platform/file-ref';
-import { entriesInFileOrder } from '../open/entry';
+import { entriesInFileOrder, type Entry } from '../open/entry';
+import type { Inspection } from '../open/inspection';
 import { open } from '../open/open';
 import { withFiles, withUnchangedFiles } from '../open/origin';
 import { scanEntries } from '../scan/batch';
+import { scanSome } from '../scan/scan';
 import { scanTensor } from '../scan/scan-tensor';
 import type { ConvertRequest } from './options';
-import type { ConversionSource } from './outputs';
+import { packsImages, type ConversionSource } from './outputs';
 import { planConversion, type Plan } from './planner';
-import { verifyOutput, type Verdict } from './verify';
+import { canVerify, verifyOutput, type Verdict } from './verify';
 
 /** A finished conversion. */
 export interface Conversion {
@@ -22,6 +24,24 @@ export interface Conversion {
   notes: Note[];
   /** Reads the output back, and holds it against the source. Absent where it cannot be read back. */
   verify?: (job: Job) => Promise<Verdict>;
+}
+
+/** The plan with all its losses, for a caller that cannot show it first. It reads what a scan has not yet reached. */
+export async function scannedPlan(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
+  const { inspection } = source;
+  if (!inspection || packsImages(source, request)) return planConversion(source, request, job);
+  await scanOrFail(inspection, [], job);
+  await scanOrFail(inspection, (await planConversion(source, request, job)).entries, job);
+  return planConversion(source, request, job);
+}
+
+/** What could not be read for now is no loss to plan for. */
+async function scanOrFail(inspection: Inspection, entries: Entry[], job: Job): Promise<void> {
+  await scanSome(inspection, entries, job);
+  if (inspection.isInterrupted || inspection.recordsPending) {
+    const [problem, ...others] = inspection.problems;
+    throw new ProblemError(problem, others);
+  }
 }
 
 /** Writes what `planConversion` says. If it fails or is cancelled, the destination takes back what was written. */
@@ -38,7 +58,7 @@ export function convert(
     const read = ((plan.written ?? plan.copied) && source.inspection?.origin) ?? origin;
     const { files, handles } = await save(plan.files, destination, () => read.confirmUnchanged(), job);
     const notes = plan.afterwards?.() ?? [];
-    if (!handles || !(plan.written ?? plan.copied)) return { files, notes };
+    if (!handles || !canVerify(plan)) return { files, notes };
     const verify = (verifying: Job): Promise<Verdict> =>
       withUnchangedFiles([read], async () => {
         const output = await open(origin.platform, handles, verifying);

@@ -8,7 +8,7 @@ import { COLUMN_IDS } from '../table/sorting';
 
 /** Which tensors go out, and in what order. */
 export const CHOICE_OPTIONS = [
-  { name: 'tensor', label: 'Tensors', type: 'tensors', help: 'Only the tensor of this name. Repeat it for more.' },
+  { name: 'tensor', label: 'Tensors', type: 'tensors', help: 'Only the tensor of this name; can be repeated.' },
   { name: 'filter', label: 'Filter', type: 'text', help: 'Only tensors whose name has all of these words.' },
   { name: 'regex', label: 'Regular expression', type: 'switch', help: 'The filter is a regular expression.' },
   { name: 'dtype', label: 'Dtype', type: 'text', argument: 'dtype', help: 'Only tensors of this type.' },
@@ -36,7 +36,7 @@ export const CHANGE_OPTIONS = [
     name: 'rename',
     label: 'Rename',
     type: 'renames',
-    help: 'Replace the regular expression FROM in names. In TO, $1 or \\1 is its first group. Repeat it for more.',
+    help: 'Replace the regular expression FROM in names by TO, in which $1 or \\1 is a group; can be repeated.',
   },
   {
     name: 'cast',

@@ -53,6 +53,13 @@ export function offersFor(source: ConversionSource): Offer[] {
   return ALL_OFFERS.filter((offer) => lackFor(offer, source) === undefined);
 }
 
+/** Whether the request is for the images among the files, whatever checkpoint may lie beside them. */
+export function packsImages({ origin, inspection }: ConversionSource, { to, content }: ConvertRequest): boolean {
+  return offersFor({ origin }).some(
+    ({ target, output }) => (!to || target.id === to) && (content ? output.id === content : !inspection),
+  );
+}
+
 export function chooseOffer(source: ConversionSource, { to, content }: ConvertRequest): Offer {
   const ofTarget = ALL_OFFERS.filter(({ target }) => !to || target.id === to);
   if (ofTarget.length === 0) {

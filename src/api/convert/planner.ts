@@ -59,7 +59,10 @@ export async function planConversion(source: ConversionSource, request: ConvertR
     case 'named tensors':
       return { ...(await output.load()).plan({ stem, options }), entries };
     case 'images':
-      return { ...(await output.load()).plan({ files: source.origin.fileSet.all, stem, options }), entries };
+      return {
+        ...(await output.load()).plan({ files: source.origin.fileSet.all, stem, options }),
+        entries,
+      };
     case 'records': {
       const records = walkedRecords(inspectionOf(source));
       const { copies, ...plan } = (await output.load()).plan({ records, stem, options });

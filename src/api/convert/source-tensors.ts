@@ -11,10 +11,10 @@ function flawOf({ tensor, coverage }: Entry): string | undefined {
   if (coverage.overlaps.length > 0) return 'slices overlap, and may disagree';
   if (tensor.oversized) return 'the shape claims far more values than are stored';
   const fault = tensor.slices.find((slice) => slice.fault)?.fault;
-  return (
-    fault &&
-    `some values are ${fault.code === 'missing-file' ? 'in the missing file' : 'damaged or cut off in'} ${fault.file ?? 'the source'}`
-  );
+  if (!fault) return undefined;
+  const file = fault.file ?? 'the source';
+  if (fault.code === 'unreachable') return `some values are in ${file}, which could not be reached`;
+  return `some values are ${fault.code === 'missing-file' ? 'in the missing file' : 'damaged or cut off in'} ${file}`;
 }
 
 export function sourceTensor(entry: Entry): SourceTensor {

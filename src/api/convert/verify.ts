@@ -2,6 +2,7 @@ import { sameShape } from '../../core/model/box';
 import { sumOf } from '../../core/collections';
 import type { Elements } from '../../core/tensor/elements';
 import type { Job } from '../../core/io/job';
+import { fail } from '../../core/model/problem';
 import { counted, listed } from '../../core/text/humanize';
 import { streamRowMajor } from '../../core/tensor/read-tensor';
 import type { RecordSet } from '../../core/model/records';
@@ -16,6 +17,15 @@ import type { Plan } from './planner';
 export interface Verdict {
   sound: boolean;
   message: string;
+}
+
+export function canVerify({ written, copied }: Plan): boolean {
+  return (written ?? copied) !== undefined;
+}
+
+/** For a caller that was asked to verify, before it writes. */
+export function checkVerifiable(plan: Plan): void {
+  if (!canVerify(plan)) fail('bad-option', 'Only converted tensors and copied records can be verified.');
 }
 
 /** Opens the output as any other checkpoint, and holds it against what the plan makes of the source. */

@@ -3,8 +3,9 @@ import { fileURLToPath } from 'node:url';
 import { warning, type Problem } from '../../core/model/problem';
 import { nodePlatform } from '../../platform/node/platform';
 import { helperThreads } from '../../platform/node/threads';
+import { convertTo, isImages } from './convert';
 import { openSources } from './open';
-import type { Opened, OpenOptions } from './types';
+import type { Checkpoint, ConversionReport, ConvertOptions, Opened, OpenOptions } from './types';
 
 export { ProblemError } from '../../core/model/problem';
 export type * from './types';
@@ -27,4 +28,17 @@ export async function open(source: Source | Source[], options: OpenOptions = {})
     options,
   );
   return { checkpoints, problems: [...problems, ...leftOut] };
+}
+
+/** Writes into the folder `out`, never over a file, and keeps nothing unless all is written. `images` is a folder to pack. */
+export async function convert(
+  source: Checkpoint | { images: string },
+  { out, ...options }: ConvertOptions & { out?: string },
+): Promise<ConversionReport> {
+  if (!isImages(source)) return convertTo(source, out, options);
+  const leftOut: ConversionReport['notes'] = [];
+  const warn = (message: string): void => void leftOut.push({ kind: 'loss', message, tensors: [] });
+  const platform = nodePlatform({ confined: false, warn });
+  const report = await convertTo({ platform, sources: [source.images] }, out, options);
+  return { ...report, notes: [...leftOut, ...report.notes] };
 }

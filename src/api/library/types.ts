@@ -3,12 +3,13 @@ import type { JobOptions } from '../../core/io/job';
 import type { Box } from '../../core/model/box';
 import type { Metadata } from '../../core/model/metadata';
 import type { Problem } from '../../core/model/problem';
+import type { ConvertRequest } from '../convert/options';
 
 export type { JobOptions, Progress } from '../../core/io/job';
 export type { Box } from '../../core/model/box';
 export type { Metadata } from '../../core/model/metadata';
 export type { Problem } from '../../core/model/problem';
-export type { CheckpointReport, ComparisonReport, Report, TensorReport } from '../report/schema';
+export type { CheckpointReport, ComparisonReport, ConversionReport, Report, TensorReport } from '../report/schema';
 
 export interface OpenOptions extends JobOptions {
   /** Opens only the checkpoint of this name, or the one in the folder of this name. */
@@ -76,4 +77,13 @@ export interface CompareOptions extends JobOptions {
   rename?: { pattern: string; replacement: string }[];
   /** The relative L2 up to which a pair counts as the same. */
   tolerance?: number;
+}
+
+/** The dialog's options, named as the command's flags are, in camel case. */
+export interface ConvertOptions extends JobOptions, ConvertRequest {
+  to: string;
+  /** Gives the plan, and writes nothing. */
+  dryRun?: boolean;
+  /** Reads the output back, and throws if a hash differs. */
+  verify?: boolean;
 }

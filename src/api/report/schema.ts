@@ -4,6 +4,7 @@ import type { Finding } from '../../analysis/findings/findings';
 import type { Stats } from '../../analysis/statistics/summary';
 import type { Box, Shape } from '../../core/model/box';
 import type { Metadata } from '../../core/model/metadata';
+import type { Note } from '../../core/model/output';
 import type { Problem } from '../../core/model/problem';
 
 export interface Report {
@@ -11,6 +12,7 @@ export interface Report {
   checkpoints: CheckpointReport[];
   problems: Problem[];
   comparison?: ComparisonReport;
+  conversion?: ConversionReport;
 }
 
 export interface CheckpointReport {
@@ -63,4 +65,17 @@ export interface RecordDifference {
   /** How many of those that both have differ in their payloads, and the number of the first. */
   different: number;
   first?: number;
+}
+
+export interface ConversionReport {
+  /** False for a dry run, and after a failure. */
+  written: boolean;
+  files: { name: string; size: number; estimated?: boolean }[];
+  tensors?: number;
+  records?: number;
+  renamed: { from: string; to: string }[];
+  /** Every loss and change, with the source's tensors that it is about. */
+  notes: { kind: Note['kind']; message: string; tensors: string[] }[];
+  /** What came of reading the output back. */
+  verification?: { sound: boolean; message: string };
 }

@@ -32,8 +32,19 @@ export function scan(inspection: Inspection, job: Job, partners?: Partners): Pro
       await job.step();
       inspection.forgetOutages();
       await walkRecords(inspection, job);
-      await scanTensors(inspection, job, partners);
+      await scanTensors(inspection, inspection.entries, job, partners);
       if (!inspection.isInterrupted) await findDuplicates(inspection, job);
+    }),
+  );
+}
+
+/** Walks the records, and reads only these tensors. */
+export function scanSome(inspection: Inspection, entries: Entry[], job: Job): Promise<void> {
+  return inspection.scanning.run(() =>
+    withFiles([inspection.origin], async () => {
+      inspection.forgetOutages();
+      await walkRecords(inspection, job);
+      await scanTensors(inspection, entries, job);
     }),
   );
 }
@@ -54,8 +65,8 @@ async function walkRecords(inspection: Inspection, job: Job): Promise<void> {
   }
 }
 
-async function scanTensors(inspection: Inspection, job: Job, partners?: Partners): Promise<void> {
-  const pending = inspection.entries.filter((entry) => !entry.scanned && isScannable(entry));
+async function scanTensors(inspection: Inspection, entries: Entry[], job: Job, partners?: Partners): Promise<void> {
+  const pending = entries.filter((entry) => !entry.scanned && isScannable(entry));
   job.expect(sumOf(pending, (entry) => (partners?.pairs.has(entry) ? 0 : storedBytes(entry.tensor))));
   const batches = batchesOf(pending);
   const sides = [inspection, ...(partners ? [partners.inspection] : [])];

@@ -7,12 +7,13 @@ import { structureOf } from '../../api/compare/structure';
 import { isWithin, verdictOf } from '../../api/compare/verdict';
 import type { Problem } from '../../core/model/problem';
 import { figure, grouped } from '../../core/text/humanize';
+import type { RenameRule } from '../../core/text/typed';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
 import { printLines, styled } from '../terminal/print';
 import { tableLines, type TableColumn } from '../terminal/table';
 import { headline, troubleLines } from './describe';
-import { renameOption, type RenameRule } from './rename-option';
+import { renameOption } from './rename-option';
 import { hashOption, Run, type CommonOptions } from './run';
 
 const ABOUT = `Compares two checkpoints of any formats, tensor by tensor, or two record files, record by record.

@@ -7,6 +7,7 @@ import { open } from '../../api/open/open';
 import { locate } from '../../api/open/locate';
 import { selectCheckpoints } from '../../api/open/select';
 import { report, reportText, type ReportRequest } from '../../api/report/report';
+import type { Report } from '../../api/report/schema';
 import type { Job } from '../../core/io/job';
 import { ProblemError, type Problem } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
@@ -82,8 +83,11 @@ export class Run {
   }
 
   /** The checkpoints that the options choose. Among several, it says which it took. */
-  async open(paths: string[], { checkpoint: name, all } = this.#options): Promise<Opened> {
-    const catalog = await this.catalog(paths);
+  async open(paths: string[], options = this.#options): Promise<Opened> {
+    return this.choose(await this.catalog(paths), options);
+  }
+
+  async choose(catalog: Catalog, { checkpoint: name, all } = this.#options): Promise<Opened> {
     const inspections = await this.#opening((job) => selectCheckpoints(catalog, { name, all }, job));
     if (inspections.length === 0) throw new NothingOpened(catalog.problems);
     const others = catalog.discovery.found.filter((found) => found !== inspections[0].found).map((found) => found.name);
@@ -93,9 +97,10 @@ export class Run {
     return { catalog, inspections };
   }
 
-  async printReport(request: Omit<ReportRequest, 'hash'>): Promise<void> {
+  async printReport(request: Omit<ReportRequest, 'hash'>, more: Partial<Report> = {}): Promise<void> {
     const hash = this.#options.hash ?? false;
-    process.stdout.write(reportText(await this.step('Hashing', (job) => report({ ...request, hash }, job))));
+    const made = await this.step('Hashing', (job) => report({ ...request, hash }, job));
+    process.stdout.write(reportText({ ...made, ...more }));
   }
 
   #opening<Result>(work: (job: Job) => Promise<Result>): Promise<Result> {

@@ -127,3 +127,21 @@ export function parseIndex(typed: string, shape: Shape): Shape {
   const meant = inside.length === 1 ? inside[0] : inside.find(({ length }) => length === shape.length);
   return indexOf(meant ?? refuse(`Write "${readings[0]}" or "${spaced(readings[1])}"`));
 }
+
+export interface RenameRule {
+  pattern: string;
+  replacement: string;
+}
+
+/** An `=`, or an escaped character, which is passed over. */
+const EQUALS = /\\.|=/gs;
+
+/** FROM=TO is cut at its last `=`, since a pattern may have one, as in `(?=…)`. In TO, one is written `\=`. */
+export function parseRename(typed: string): RenameRule | undefined {
+  const at = [...typed.matchAll(EQUALS)].findLast(([found]) => found === '=')?.index ?? 0;
+  return at === 0 ? undefined : { pattern: typed.slice(0, at), replacement: typed.slice(at + 1) };
+}
+
+export function renameText({ pattern, replacement }: RenameRule): string {
+  return `${pattern}=${replacement.replace(EQUALS, (found) => (found === '=' ? '\\=' : found))}`;
+}

@@ -6,6 +6,7 @@ import type { Verdict } from '../../api/convert/verify';
 import type { Job } from '../../core/io/job';
 import { fail } from '../../core/model/problem';
 import type { SessionState } from '../state';
+import { convertCommand } from '../views/command';
 import { menuOf, type ConvertMenu } from '../views/convert-menu';
 import { planView, shownNotes, type Converted, type PlanView } from '../views/conversion';
 
@@ -25,7 +26,8 @@ export function convertMenu(state: SessionState): ConvertMenu {
 }
 
 export async function plan(state: SessionState, job: Job, request: PageRequest): Promise<PlanView> {
-  return planView(await planConversion(sourceOf(state), byName(state, request), job), state.catalog.origin);
+  const [source, named] = [sourceOf(state), byName(state, request)];
+  return planView(await planConversion(source, named, job), source.origin, convertCommand(source, named));
 }
 
 /** `target` is a place to save to, in the platform's own terms. */

@@ -1,14 +1,28 @@
 // What the page shows, as a command to run beside the files.
 import type { Comparison } from '../../api/compare/comparison';
+import { flagsOf } from '../../api/convert/flags';
+import type { ConvertRequest } from '../../api/convert/options';
+import { chooseOffer, type ConversionSource } from '../../api/convert/outputs';
 import type { Inspection } from '../../api/open/inspection';
+import type { FileOrigin } from '../../api/open/origin';
 import { shellLine } from '../../core/text/shell';
+import { renameText } from '../../core/text/typed';
 
 /** The PATH by which the command finds a checkpoint: its URL, or one of its files from the folder that was opened. */
 export function commandPath({ found, origin }: Inspection): string {
   const { path } = found.roots[0];
   const ref = origin.refs.find((candidate) => candidate.path === path);
-  const address = (ref && origin.platform.addressOf(ref)) ?? path;
-  return address.startsWith('-') ? `./${address}` : address;
+  return unlikeFlag((ref && origin.platform.addressOf(ref)) ?? path);
+}
+
+/** The folder that was opened, or else each thing that was dropped. */
+function allPaths({ refs }: FileOrigin): string[] {
+  if (refs.every(({ folder }) => folder !== undefined && folder === refs[0].folder)) return ['.'];
+  return [...new Set(refs.map(({ path }) => unlikeFlag(path.split('/')[0])))];
+}
+
+function unlikeFlag(path: string): string {
+  return path.startsWith('-') ? `./${path}` : path;
 }
 
 export function diffCommand({ a, b, alignment: { by, rules = [] } }: Comparison): string {
@@ -16,6 +30,13 @@ export function diffCommand({ a, b, alignment: { by, rules = [] } }: Comparison)
   // A page is not told where dropped files lie.
   const placed =
     paths[0] === paths[1] && a.origin !== b.origin ? [`FOLDER_A/${paths[0]}`, `FOLDER_B/${paths[1]}`] : paths;
-  const renames = rules.flatMap(({ pattern, replacement }) => ['--rename', `${pattern}=${replacement}`]);
+  const renames = rules.flatMap((rule) => ['--rename', renameText(rule)]);
   return shellLine(['tensorglass', 'diff', ...placed, ...(by === 'position' ? ['--by-position'] : renames)]);
+}
+
+export function convertCommand(source: ConversionSource, request: ConvertRequest): string {
+  const { origin, inspection } = source;
+  const offer = chooseOffer(source, request);
+  const paths = inspection && offer.output.from !== 'images' ? [commandPath(inspection)] : allPaths(origin);
+  return shellLine(['tensorglass', 'convert', ...paths, ...flagsOf(source, offer, request), '--out', '.']);
 }

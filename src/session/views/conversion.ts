@@ -26,6 +26,8 @@ export interface PlanView {
   optimizerBytes?: number;
   /** What it fetches from a server, and the part of that which is for a scan beforehand. Absent unless it reads tensors. */
   download?: { bytes: number; forScan: number };
+  /** The same conversion, for a shell. */
+  command: string;
 }
 
 export interface Converted {
@@ -41,6 +43,7 @@ export function shownNotes(notes: Note[]): ShownNote[] {
 export function planView(
   { files, notes, written, records, optimizerBytes, entries }: Plan,
   origin: FileOrigin,
+  command: string,
 ): PlanView {
   const renames = (written ?? []).filter(({ source, output }) => source.name !== output.name);
   return {
@@ -54,6 +57,7 @@ export function planView(
     renameCount: renames.length,
     optimizerBytes,
     download: entries.length > 0 ? downloadOf(entries, origin) : undefined,
+    command,
   };
 }
 

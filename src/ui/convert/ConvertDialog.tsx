@@ -5,6 +5,7 @@ import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
 import { useView } from '../session/view';
 import { visible } from '../../core/text/visible';
+import { CopyCommand } from '../widgets/CopyButton';
 import { Wait } from '../widgets/Wait';
 import './convert.css';
 import { chosenIn, requestOf, type Form } from './form';
@@ -46,7 +47,8 @@ function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): Reac
   useEffect(() => dialog.current?.showModal(), []);
   // Closed by the browser, which then gives the focus back.
   const close = (): void => dialog.current?.close();
-  const blocked = busy || plan.busy || plan.error !== undefined || !plan.data?.fileCount;
+  const unplanned = plan.busy || plan.error !== undefined || !plan.data?.fileCount;
+  const blocked = busy || unplanned;
   const toFolder = canPickFolder();
 
   return (
@@ -77,6 +79,7 @@ function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): Reac
         )}
       </div>
       <div className="row convert-actions">
+        <CopyCommand command={plan.data?.command ?? ''} disabled={unplanned} />
         {!run && <DownloadNote download={plan.data?.download} />}
         {run && <RunStatus run={run} onVerify={() => void verify()} />}
         <button className="push" onClick={busy ? cancel : close}>

@@ -15,10 +15,10 @@ function useCopy(text: string): [copied: boolean, copy: () => void] {
   return [copied, () => void copy().catch(showFailure)];
 }
 
-export function CopyCommand({ command }: { command: string }): ReactNode {
+export function CopyCommand({ command, disabled }: { command: string; disabled?: boolean }): ReactNode {
   const [copied, copy] = useCopy(command);
   return (
-    <button title={`Run it where the files are:\n${command}`} onClick={copy}>
+    <button title={`Run it where the files are:\n${command}`} disabled={disabled} onClick={copy}>
       <Icon name={copied ? 'check' : 'copy'} />
       Copy as command
     </button>

@@ -1,0 +1,48 @@
+import { Job } from '../../core/io/job';
+import { fail } from '../../core/model/problem';
+import type { Platform } from '../../platform/platform';
+import { convert, scannedPlan } from '../convert/convert';
+import type { ConversionSource } from '../convert/outputs';
+import { conversionReport } from '../convert/report';
+import { checkVerifiable } from '../convert/verify';
+import { originOf } from '../open/origin';
+import { sourceOf } from './checkpoint';
+import { refsOf } from './open';
+import type { Checkpoint, ConversionReport, ConvertOptions } from './types';
+
+/** Images, which make no checkpoint, and so are given as `open` would take them. */
+interface Images {
+  platform: Platform;
+  sources: (string | File)[];
+}
+
+export function isImages<Given>(source: Checkpoint | { images: Given }): source is { images: Given } {
+  return typeof source === 'object' && 'images' in source;
+}
+
+async function conversionSource(given: Checkpoint | Images, job: Job): Promise<ConversionSource> {
+  if (typeof given === 'object' && 'sources' in given)
+    return { origin: originOf(given.platform, await refsOf(given.platform, given.sources, job)) };
+  const { inspection } = sourceOf(given);
+  return { origin: inspection.origin, inspection };
+}
+
+/** `target` is where to write, in the platform's own terms. */
+export function convertTo(
+  given: Checkpoint | Images,
+  target: unknown,
+  options: ConvertOptions,
+): Promise<ConversionReport> {
+  const { signal, onProgress, dryRun, verify, ...request } = options;
+  return Job.run({ signal, onProgress }, async (job) => {
+    if (!target && !dryRun) fail('bad-option', 'Say where to write with "out", or set "dryRun".');
+    const source = await conversionSource(given, job);
+    const plan = await scannedPlan(source, request, job);
+    if (verify) checkVerifiable(plan);
+    if (dryRun) return conversionReport(plan);
+    const done = await convert(source, request, source.origin.platform.destination(target), job);
+    const verification = verify ? await done.verify?.(job) : undefined;
+    if (verification?.sound === false) fail('corrupt', verification.message);
+    return { ...conversionReport(plan, done), verification };
+  });
+}

@@ -1,0 +1,51 @@
+// The flags of `convert`, from what the engine and the formats declare.
+import { Option as Flag } from 'commander';
+import { flagOf } from '../../api/convert/flags';
+import { CHANGE_OPTIONS, CHOICE_OPTIONS } from '../../api/convert/options';
+import { ALL_OFFERS } from '../../api/convert/outputs';
+import { groupBy } from '../../core/collections';
+import { listed } from '../../core/text/humanize';
+import type { Option } from '../../formats/option';
+import { addRename } from './rename-option';
+
+const ARGUMENTS: Partial<Record<Option['type'], string>> = {
+  integer: 'n',
+  size: 'n',
+  tensor: 'tensor',
+  tensors: 'name',
+  records: 'numbers',
+  renames: 'from=to',
+};
+
+function flagFor(option: Option, group: string): Flag {
+  const { type, help, choices, argument = ARGUMENTS[type] ?? 'text' } = option;
+  // The other flags' help is in lower case, with no full stop.
+  const about = help.replace(/^./, (first) => first.toLowerCase()).replace(/\.$/, '');
+  const flag = new Flag(type === 'switch' ? flagOf(option) : `${flagOf(option)} <${argument}>`, about).helpGroup(group);
+  if (type === 'renames') return flag.argParser(addRename);
+  if (type === 'tensors') return flag.argParser((name, earlier: string[] = []) => [...earlier, name]);
+  return choices ? flag.choices(choices) : flag;
+}
+
+export function targetFlags(): Flag[] {
+  const byTarget = groupBy(ALL_OFFERS, ({ target }) => target.id);
+  const contents = [...byTarget]
+    .filter(([, own]) => own.length > 1)
+    .map(([id, own]) => `for ${id}: ${own.map(({ output }) => output.id).join(', ')}`);
+  return [
+    new Flag('--to <format>', 'what to write').choices([...byTarget.keys()]).makeOptionMandatory(),
+    new Flag('--content <kind>', `what goes in it; ${contents.join('; ')}`),
+    new Flag('--name <stem>', "what the files' names begin with; by default the source's, and -converted"),
+  ];
+}
+
+export function optionFlags(): Flag[] {
+  const declared = ALL_OFFERS.flatMap(({ output, title }) => output.options.map((option) => ({ option, title })));
+  return [
+    ...CHOICE_OPTIONS.map((option) => flagFor(option, 'Which tensors:')),
+    ...CHANGE_OPTIONS.map((option) => flagFor(option, 'Changes to them:')),
+    ...[...groupBy(declared, ({ option }) => option.name).values()].map((uses) =>
+      flagFor(uses[0].option, `For ${listed(uses.map(({ title }) => title))}:`),
+    ),
+  ];
+}

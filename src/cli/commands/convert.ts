@@ -1,0 +1,123 @@
+import { Command, Option } from 'commander';
+import { convert, scannedPlan } from '../../api/convert/convert';
+import type { ConvertRequest } from '../../api/convert/options';
+import { packsImages, type ConversionSource } from '../../api/convert/outputs';
+import type { Plan } from '../../api/convert/planner';
+import { conversionReport } from '../../api/convert/report';
+import { checkVerifiable } from '../../api/convert/verify';
+import type { Catalog } from '../../api/open/catalog';
+import type { ConversionReport } from '../../api/report/schema';
+import { fail, ProblemError, type Problem } from '../../core/model/problem';
+import { visible } from '../../core/text/visible';
+import { EXIT, type Finish } from '../exit';
+import { complain, printLines, styled } from '../terminal/print';
+import { optionFlags, targetFlags } from './convert-flags';
+import { noteLines, planLines, totals } from './convert-lines';
+import { headline, troubleLines } from './describe';
+import { Run } from './run';
+
+const ABOUT = `Reads the values, prints every loss and change, and writes the output. No file is ever written over, and unless all are complete none is kept.
+
+It ends with 1 if it fails, with 2 for bad usage or if nothing could be opened, and otherwise with 0.`;
+
+const EXAMPLES = `
+Examples:
+  tensorglass convert model.ckpt --to safetensors --out out/ --drop-optimizer --verify
+  tensorglass convert model.pt --to safetensors --out out/ --cast bfloat16 --shard-size 5000
+  tensorglass convert model.pt --to lamp --rename '^module\\.=' --dry-run
+  tensorglass convert train.rec --to zip --records 0-99 --out out/
+  tensorglass convert train.rec --to recordio --content index --out .
+  tensorglass convert photos/ --to recordio --content pack --name train --out out/`;
+
+interface RunOptions {
+  out?: string;
+  dryRun?: boolean;
+  verify?: boolean;
+  json?: boolean;
+  checkpoint?: string;
+}
+
+export function convertCommand(finish: Finish): Command {
+  const command = new Command('convert')
+    .summary('write a checkpoint in another format, or extract, copy, index or pack records')
+    .description(ABOUT)
+    .argument('<paths...>', 'files, folders or URLs; one file of a checkpoint brings the others');
+  for (const flag of targetFlags()) command.addOption(flag);
+  command
+    .option('--out <folder>', 'where to write; it is made if need be')
+    .option('--dry-run', 'print the plan, and write nothing')
+    .addOption(new Option('--verify', 'read the output back, and compare every hash').conflicts('dryRun'))
+    .option('--checkpoint <name>', 'take this one, where there are several')
+    .option('--json', 'print the report, and nothing else');
+  for (const flag of optionFlags()) command.addOption(flag);
+  return command.addHelpText('after', EXAMPLES).action(async (paths: string[], given: RunOptions & ConvertRequest) => {
+    const { out, dryRun, verify, json, checkpoint, ...request } = given;
+    if (!out && !dryRun) command.error('error: say where to write with --out FOLDER, or ask for a --dry-run');
+    finish(await Run.perform({ json, checkpoint }, (run) => convertPaths(run, paths, request, given)));
+  });
+}
+
+async function sourceIn(run: Run, catalog: Catalog, request: ConvertRequest): Promise<ConversionSource> {
+  const files = { origin: catalog.origin };
+  const imagesOnly = request.content !== undefined || catalog.discovery.found.length === 0;
+  if (imagesOnly && packsImages(files, request)) return files;
+  const [inspection] = (await run.choose(catalog)).inspections;
+  if (!request.content && packsImages(files, request))
+    complain(`Taking ${inspection.found.name}, and not the images beside it. Choose those with --content.`);
+  return { ...files, inspection };
+}
+
+async function convertPaths(run: Run, paths: string[], request: ConvertRequest, options: RunOptions): Promise<number> {
+  const catalog = await run.catalog(paths);
+  const source = await sourceIn(run, catalog, request);
+  const { inspection } = source;
+  // That images are no checkpoint is no problem.
+  const problems: Problem[] = inspection ? catalog.problems : [];
+  const print = options.json ? (): void => {} : printLines;
+  let conversion: ConversionReport | undefined;
+  let status: number = EXIT.ok;
+  try {
+    const plan = await run.step('Scanning', (job) => scannedPlan(source, request, job));
+    if (options.verify) checkVerifiable(plan);
+    conversion = conversionReport(plan);
+    const warnings = inspection?.problems.filter(({ severity }) => severity === 'warning') ?? [];
+    print([
+      ...(inspection ? [headline(inspection)] : []),
+      ...troubleLines([...warnings, ...problems]),
+      ...planLines(conversion),
+    ]);
+    if (plan.files.length === 0) fail('unsupported', 'There is nothing to write.');
+    if (options.out) await run.platform.destination(options.out).prepare(plan.files);
+    if (options.dryRun) print([`Would write ${totals(conversion)}. Nothing was written.`]);
+    else conversion = await write(run, source, request, plan, options);
+    if (conversion.verification?.sound === false) fail('corrupt', conversion.verification.message);
+  } catch (thrown) {
+    if (!(thrown instanceof ProblemError)) throw thrown;
+    complain(thrown.message);
+    problems.push(thrown.problem);
+    status = thrown.problem.code === 'bad-option' ? EXIT.unusable : EXIT.failed;
+  }
+  if (options.json)
+    await run.printReport(
+      { subjects: inspection ? [inspection] : [], catalogs: inspection ? [catalog] : [] },
+      { problems, conversion },
+    );
+  return status;
+}
+
+async function write(
+  run: Run,
+  source: ConversionSource,
+  request: ConvertRequest,
+  plan: Plan,
+  { out = '', verify, json }: RunOptions,
+): Promise<ConversionReport> {
+  const done = await run.step('Writing', (job) => convert(source, request, run.platform.destination(out), job));
+  const report = conversionReport(plan, done);
+  const lossy = report.notes.some(({ kind }) => kind === 'loss' || kind === 'warning');
+  const summary = styled(lossy ? 'yellow' : 'green', `Wrote ${totals(report)}, to ${visible(out)}`);
+  if (!json) printLines([...noteLines(report.notes.slice(plan.notes.length)), summary]);
+  const verification = verify && done.verify ? await run.step('Verifying', done.verify) : undefined;
+  if (!json && verification?.sound) printLines([styled('green', verification.message)]);
+  return { ...report, verification };
+}
