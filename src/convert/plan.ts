@@ -81,6 +81,8 @@ export function optimizerBytes(tensors: Tensor[]): number {
 
 function keep(tensors: SourceTensor[], { dropOptimizer }: Changes, notes: Notes): SourceTensor[] {
   const dropped = `Optimizer state is left out, which saves ${byteSize(optimizerBytes(tensors.map(({ tensor }) => tensor)))}.`;
+  if (dropOptimizer && !tensors.some(({ tensor }) => isOptimizerState(tensor)))
+    notes.add('warning', 'Nothing is dropped: no tensor was recognised as optimizer state.');
   return tensors.filter(({ tensor, flaw }) => {
     const { name } = tensor;
     if (dropOptimizer && isOptimizerState(tensor)) notes.add('change', dropped, name);

@@ -102,6 +102,7 @@ describe('the plan', () => {
   test.each([
     [{ rename: [{ pattern: 'z', replacement: 'y' }] }, 'Nothing is renamed by "z"'],
     [{ rename: [{ pattern: '', replacement: 'y' }] }, 'no pattern to replace'],
+    [{ dropOptimizer: true }, 'Nothing is dropped'],
     [{ tidyNames: true }, 'Nothing is tidied'],
     [{ permute: '1,0' }, 'for rank 2, which no tensor has'],
     [{ permuteNames: 'a' }, 'no order of axes'],
