@@ -62,7 +62,7 @@ export const CHANGE_OPTIONS = [
   },
 ] as const satisfies Option[];
 
-export const TENSOR_OPTIONS = [...CHOICE_OPTIONS, ...CHANGE_OPTIONS] as const;
+const TENSOR_OPTIONS = [...CHOICE_OPTIONS, ...CHANGE_OPTIONS] as const;
 
 type FormatOption = (typeof WRITTEN_FORMATS)[number]['outputs'][number]['options'][number];
 

@@ -34,10 +34,16 @@ function spaced(text: string): string {
   return text.replace(/,\s*/g, ', ');
 }
 
+/** Reads "1024" or "1,024". Undefined for anything but one whole number. */
+export function wholeNumberIn(typed: string): number | undefined {
+  const text = ungrouped(plain(typed));
+  return /^\d{1,15}$/.test(text) ? Number(text) : undefined;
+}
+
 /** `subject` begins the message. */
 export function parseInteger(typed: string, min: number, subject: string): number {
-  const text = ungrouped(plain(typed));
-  if (/^\d{1,15}$/.test(text) && Number(text) >= min) return Number(text);
+  const number = wholeNumberIn(typed);
+  if (number !== undefined && number >= min) return number;
   return refuse(`${subject} must be a whole number from ${min} up, and "${typed}" is not.`);
 }
 

@@ -9,7 +9,7 @@ import { shellLine } from '../../core/text/shell';
 import { renameText } from '../../core/text/typed';
 
 /** The PATH by which the command finds a checkpoint: its URL, or one of its files from the folder that was opened. */
-export function commandPath({ found, origin }: Inspection): string {
+function commandPath({ found, origin }: Inspection): string {
   const { path } = found.roots[0];
   const ref = origin.refs.find((candidate) => candidate.path === path);
   return unlikeFlag((ref && origin.platform.addressOf(ref)) ?? path);

@@ -1,5 +1,6 @@
 import { useState, type ReactNode, type SubmitEvent } from 'react';
 import { byteSize, counted, grouped } from '../../core/text/humanize';
+import { wholeNumberIn } from '../../core/text/typed';
 import type { RecordSummary } from '../../core/model/records';
 import { showFailure } from '../session/session';
 import { ask } from '../session/use-answer';
@@ -58,13 +59,7 @@ function GoTo({ summary, onFound }: { summary: RecordSummary; onFound: (record: 
   const [failedSearch, setFailedSearch] = useState<string>();
   const search = `${by} ${typed}`;
   const find = async (): Promise<void> => {
-    const text = typed.trim();
-    const record =
-      by === 'key'
-        ? await ask('findRecord', text)
-        : /^\d[\d,]*$/.test(text)
-          ? Number(text.replaceAll(',', ''))
-          : undefined;
+    const record = by === 'key' ? await ask('findRecord', typed.trim()) : wholeNumberIn(typed);
     const found = record !== undefined && record < summary.count;
     setFailedSearch(found ? undefined : search);
     if (found) onFound(record);
