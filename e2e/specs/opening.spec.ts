@@ -124,3 +124,7 @@ test('a crowded folder opens on its model, says what it did not read, and still 
   await showTab(page, 'Files');
   await expect(section(page, 'Other files')).toContainText('600 files named as text or media were not read');
 });
+
+test('the empty page names the formats', async ({ page }) => {
+  await expect(page.getByRole('list', { name: 'Formats' })).toContainText(/lamp TensorList.*RecordIO.*TensorFlow V1/);
+});

@@ -22,6 +22,8 @@ test('the table lists records, and goes to a number or a key', async ({ page }) 
   await expect(await column(page, 'Records', 'key')).toHaveText(list.map(([key]) => key));
   await enter(page, 'Go to record', '17');
   await expect(title(page)).toHaveText('Record 17');
+  await enter(page, 'Go to record', '1,2');
+  await expect(page.getByRole('alert')).toHaveText('No such number');
   await enter(page, 'Go to record', '24');
   await expect(page.getByRole('alert')).toHaveText('No such number');
   await choose(page, 'key');

@@ -23,7 +23,7 @@ function flagFor(option: Option, group: string): Flag {
   const about = help.replace(/^./, (first) => first.toLowerCase()).replace(/\.$/, '');
   const flag = new Flag(type === 'switch' ? flagOf(option) : `${flagOf(option)} <${argument}>`, about).helpGroup(group);
   if (type === 'renames') return flag.argParser(addRename);
-  if (type === 'tensors') return flag.argParser((name, earlier: string[] = []) => [...earlier, name]);
+  if (type === 'tensors') return flag.argParser((name, earlier?: string[]) => [...(earlier ?? []), name]);
   return choices ? flag.choices(choices) : flag;
 }
 

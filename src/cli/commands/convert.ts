@@ -52,8 +52,9 @@ export function convertCommand(finish: Finish): Command {
   for (const flag of optionFlags()) command.addOption(flag);
   return command.addHelpText('after', EXAMPLES).action(async (paths: string[], given: RunOptions & ConvertRequest) => {
     const { out, dryRun, verify, json, checkpoint, ...request } = given;
+    const options = { out, dryRun, verify, json, checkpoint };
     if (!out && !dryRun) command.error('error: say where to write with --out FOLDER, or ask for a --dry-run');
-    finish(await Run.perform({ json, checkpoint }, (run) => convertPaths(run, paths, request, given)));
+    finish(await Run.perform(options, (run) => convertPaths(run, paths, request, options)));
   });
 }
 

@@ -24,7 +24,7 @@ export function kindOfLine(line: string): ListKind | undefined {
 
 export function parseLine(line: string, kind: ListKind): ListLine | undefined {
   const [first, ...rest] = fieldsOf(line);
-  if (!/^\d{1,15}$/.test(first) || rest.length === 0) return undefined;
+  if (!/^\d{1,15}(\.0+)?$/.test(first) || rest.length === 0) return undefined;
   if (kind === 'insightface')
     return NUMBER.test(rest.at(1) ?? '') ? { labels: [Number(rest[1])], path: rest[0] } : undefined;
   const path = endsInPath(line, rest) ? rest.pop() : undefined;

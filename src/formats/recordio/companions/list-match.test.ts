@@ -54,6 +54,12 @@ test.each([
   expect(await shown(payloads, lst)).toEqual({ rows, said: '' });
 });
 
+test('a line that cannot be read costs only its own name', async () => {
+  const { rows, said } = await shown(two, '0\tn/a\ta\n1.0\t1\tb\n');
+  expect(rows).toEqual([': 0.1', 'b: 1']);
+  expect(said).toMatch(/^a.lst has 1 line other than .*left out.$/);
+});
+
 test('records that all have the id 0 go by their keys', async () => {
   const payloads = [image(0, 1), image(0, 1)];
   expect(await shown(payloads, '4\t1\ta\n5\t1\tb\n', [5, 4])).toEqual({ rows: ['b: 1', 'a: 1'], said: '' });

@@ -74,7 +74,8 @@ export function matchList(
     if (firstBad < 0 && absent + differing > 0) firstBad = record;
   }
 
-  if (firstBad >= 0) {
+  // A line that could not be read has its own warning, and explains one absent record.
+  if (differing > 0 || absent > list.badLines) {
     const faults = [
       ...(absent > 0 ? [`has no line for ${counted(absent, 'record')}`] : []),
       ...(differing > 0 ? [`gives ${counted(differing, 'record')} other labels`] : []),

@@ -18,6 +18,7 @@ export class NameList {
   /** That of the first line that has one. */
   kind: ListKind | undefined;
   hasPaths = false;
+  badLines = 0;
   readonly #source: ByteSource;
   readonly #pages: { offset: number; firstEntry: number }[] = [];
   #lookup: ColumnLookup | undefined;
@@ -30,7 +31,7 @@ export class NameList {
 
   static async read(source: ByteSource, job: Job): Promise<NameList> {
     const list = new NameList(source);
-    let [lineNumber, blankLines, badLines, firstBad] = [0, 0, 0, 0];
+    let [lineNumber, blankLines, firstBad] = [0, 0, 0];
     for await (const { offset, length, lines } of textPages(source)) {
       list.#pages.push({ offset, firstEntry: list.table.ids.length });
       for (const line of lines) {
@@ -39,13 +40,13 @@ export class NameList {
         const entry = list.kind && parseLine(line, list.kind);
         if (entry) list.table.push(entry.id ?? lineNumber - blankLines, entry.labels);
         else if (line.trim() === '') blankLines++;
-        else if (badLines++ === 0) firstBad = lineNumber;
+        else if (list.badLines++ === 0) firstBad = lineNumber;
         list.hasPaths ||= Boolean(entry?.path);
       }
       await job.step(length);
     }
-    if (badLines > 0) {
-      const message = `${source.path} has ${counted(badLines, 'line')} other than ${LAYOUTS[list.kind ?? 'im2rec']} with tabs between them, first at line ${grouped(firstBad)}. Those were left out.`;
+    if (list.badLines > 0) {
+      const message = `${source.path} has ${counted(list.badLines, 'line')} other than ${LAYOUTS[list.kind ?? 'im2rec']} with tabs between them, first at line ${grouped(firstBad)}. Those were left out.`;
       list.problems.push(warning('index-mismatch', message, { file: source.path }));
     }
     return list;
