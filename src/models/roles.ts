@@ -28,7 +28,7 @@ const OPTIMIZER_KEY = /^optimi[sz]ers?[./](?!.*\b_trainable_variables\b)/i;
 const LAST_PARTS: [Role, RegExp][] = [
   ['mask', /(^|_)(masks?|tril|triu|causal)(_\d+)?$|^masked_bias$/],
   ['bookkeeping', /(^|_)(running|moving)_(mean|var|variance)$|(^|_)(min|max)_vals?$/],
-  ['bookkeeping', /(^|_)(inv_freq|freqs(_cis|_cos|_sin)?|(cos|sin)_cached|position_ids)$/],
+  ['bookkeeping', /(^|_)(inv_freq|freqs(_cis|_cos|_sin)?|(cos|sin)_cached|position_ids|quant_map)$/],
   ['offset', /(^|_)(bias|biases|beta)(_|$)|^lora_(b|embedding_a)$/],
   ['weight', /(^|_)(weights?|kernels?|gamma|scales?|embeddings)$|^weight_(ih|hh|hr)(_|$)/],
 ];

@@ -160,6 +160,20 @@ def optimizer_names():
           "checkpoint.pt", {"model": model.state_dict(), "optimizer": optimizer.state_dict()}, is_state=lambda name: name.startswith("optimizer."))
 
 
+def optimizer_in_dcp():
+    model = mlp(4, 3)
+    state = train(model, 5, 4).state_dict()
+    # Slots as another library might name them.
+    state["state"] = {index: {"m": slots["exp_avg"], "v": slots["exp_avg_sq"]} for index, slots in state["state"].items()}
+    value, folder = {"opt": model.state_dict(), "optim0": state}, fresh("pytorch-dcp-optimizer")
+    os.chdir(folder)
+    dcp.save(value, checkpoint_id=".")
+    dcp.load(value, checkpoint_id=".")
+    tensors = entries(value)
+    expect(folder, "Only the param_groups beside it say that optim0.state is an optimizer's.", f"PyTorch {VERSION} torch.distributed.checkpoint.save",
+           f"torch.distributed.checkpoint.load {VERSION}", "pytorch-dcp", tensors, open=["."], **optimizer_keys(tensors, lambda name: name.startswith("optim0.")))
+
+
 def health():
     model = mlp(8, 16, 4)
     optimizer = train(model, 6, 8)
@@ -184,6 +198,6 @@ def health():
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    for make in sharded, numpy_inside, optimizer_names, health:
+    for make in sharded, numpy_inside, optimizer_names, optimizer_in_dcp, health:
         torch.manual_seed(0)
         make()

@@ -38,6 +38,9 @@ def keras_with_optimizer():
 
     keras_checkpoint("tf-v2-keras3-optimizer", "The shortest path to each weight goes through the optimizer, so that is where its name lies.",
                      build, keras.optimizers.Adam(0.02), lambda model, optimizer: {"model": model, "optimizer": optimizer})
+    schedule = keras.optimizers.schedules.ExponentialDecay(0.01, 5, 0.9)
+    keras_checkpoint("tf-v2-keras3-schedule", "The optimizer has another key, and no variable for its learning rate.",
+                     build, keras.optimizers.RMSprop(schedule), lambda model, optimizer: {"net": model, "opt": optimizer})
 
 
 def moving_averages():

@@ -29,7 +29,7 @@ function coverageOf({ entries, checkpoint }: Inspection, problems: Problem[]): s
       ? 'no stored checksums to check'
       : checked === scanned.length
         ? 'checksums good'
-        : `checksums good for the ${grouped(checked)} that have one`;
+        : `checksums good for ${grouped(checked)} and none checked for the rest`;
   return ` ${grouped(scanned.length)} of ${counted(entries.length, 'tensor')} scanned, ${checksums}.${records}`;
 }
 

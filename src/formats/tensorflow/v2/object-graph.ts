@@ -63,7 +63,8 @@ function factsOf(nodes: Node[]): Map<string, Pick<Tensor, 'role' | 'alias'>> {
 
 function isOptimizer({ children, slots }: Node): boolean {
   const has = (name: string): boolean => children.has(name) || children.has(`_${name}`);
-  return slots.length > 0 || (has('learning_rate') && (has('iterations') || has('iter')));
+  // A learning rate that follows a schedule is no variable.
+  return slots.length > 0 || ((has('iterations') || has('iter')) && (has('learning_rate') || has('variables')));
 }
 
 /** An optimizer's slots, its own variables and those in its lists, less the weights that it trains. */
