@@ -10,6 +10,7 @@ import { compareNames } from '../../core/text/natural-order';
 import { fail, isAbort } from '../../core/model/problem';
 import { isJsonObject, parseJson } from '../text/json';
 import { mergeShards, type Shard, type ShardSet } from './merge';
+import { hasIndexName } from './probe';
 import { indexedName, namesOnlyAbsentShards, successorOf } from './stale-index';
 import { looksLikeJson, mentions, readTextFile } from '../text/text-file';
 
@@ -39,7 +40,8 @@ export async function findSharded(matches: ByteSource[], files: FileFinder, form
   const own = new Set<ByteSource>();
   const areJson = await mapConcurrently(matches, isJson);
   for (const [index, source] of matches.entries()) {
-    if (!areJson[index]) own.add(source);
+    if (hasIndexName(source.path)) indexes.push(source);
+    else if (!areJson[index]) own.add(source);
     else if (await mentions(source, '"weight_map"')) indexes.push(source);
   }
   const found: FoundSet[] = [];

@@ -47,3 +47,9 @@ test.each(JSON_FILES)('a comment in %s is named as the fault', async (name, file
     ]);
   }
 });
+
+test.each(JSON_FILES.slice(1))('%s is called damaged whatever comes before its JSON', async (name, files) => {
+  expect(await messagesWith(name, files, (text) => `\`\`\`json\n${text}`)).toEqual([
+    expect.stringContaining(`${name} is damaged or cut short: it is not valid JSON`),
+  ]);
+});
