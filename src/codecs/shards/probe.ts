@@ -7,5 +7,6 @@ export function hasIndexName(path: string): boolean {
 
 /** Whether a file may be the index of a sharded Hugging Face checkpoint. */
 export function mayBeShardIndex({ path, head }: { path: string; head: Uint8Array }): boolean {
+  if (hasIndexName(path) && head.some(Boolean)) return true;
   return looksLikeJson(head) && (/\.index\b[^/]*\.json$/i.test(path) || openingText(head).includes('"weight_map"'));
 }
