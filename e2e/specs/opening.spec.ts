@@ -128,3 +128,17 @@ test('a crowded folder opens on its model, says what it did not read, and still 
 test('the empty page names the formats', async ({ page }) => {
   await expect(page.getByRole('list', { name: 'Formats' })).toContainText(/lamp TensorList.*RecordIO.*TensorFlow V1/);
 });
+
+test('a long series of logs is passed over until it is asked for, or nothing else opens', async ({ page }) => {
+  const { list, 'list.data': blob } = lampList({ w: [1] });
+  const logs = Object.fromEntries(indices(1100).map((n) => [`run/${n}.json`, n === 7 ? list : '{}']));
+  const folder = dirname(writeFiles({ ...logs, 'run/list.data': blob })[0]);
+  await open(page, [folder]);
+  await expect(page).toHaveTitle(/^7.json /);
+  writeFiles({ 'run/x': readFileSync(casePaths('safetensors-step-100')[0]) });
+  await open(page, [folder]);
+  await showTab(page, 'Files');
+  await expect(page.getByText('1,100 numbered text files were passed over')).toBeVisible();
+  await button(page, 'Include them').click();
+  await expect(page.getByRole('combobox', { name: 'Checkpoint' }).getByRole('option')).toHaveCount(2);
+});

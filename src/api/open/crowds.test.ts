@@ -6,6 +6,7 @@ import { lampList } from '../../testing/built-files';
 import { madeCase } from '../../testing/corpus';
 import { filesOf, inputFile, testPlatform, type TestFile } from '../../testing/sessions';
 import type { Catalog } from './catalog';
+import { numberedText } from '../../core/io/file-kinds';
 import { open, openEarly, searchOn } from './open';
 
 const MODEL = readFileSync(madeCase('safetensors-step-100').dropped[0]);
@@ -62,4 +63,15 @@ test('a descriptor in the crowd is found after what is plain to see, which keeps
   expect(catalog.titles).toEqual(['model', '7.json']);
   expect(catalog.discovery.found[0]).toBe(shown.found);
   expect((await catalog.require(1)).problems).toEqual([]);
+});
+
+test('a series of logs is known by its names, less what may describe a blob or a model', () => {
+  const series = indices(1100).map((n) => `run/eval-${n}.json`);
+  const kept = [
+    'run/eval-2000.json',
+    'run/eval-2000.json.data',
+    'run/notes-1.json',
+    ...indices(1100).map((n) => `run/${n}/config.json`),
+  ];
+  expect([...numberedText([...series, ...kept])]).toEqual(series);
 });

@@ -1,15 +1,13 @@
 // A read of each file in a crowded folder would take minutes, so those that cannot well be checkpoints are left for last.
 import { groupBy } from '../../core/collections';
 import type { ByteSource } from '../../core/io/byte-source';
+import { INDEX_NAME, MEDIA_NAME, TEXT_NAME } from '../../core/io/file-kinds';
 
 /** More files than this with one extension are a crowd. */
 const MAX_FEW = 200;
 /** Whatever its name says, a larger file may be weights. */
 const MAX_TEXT_BYTES = 2 ** 20;
-const MEDIA = /\.(jpe?g|jfif|png|gif|webp|bmp|tiff?|svg|wav|flac|mp[34]|ogg|pdf|pyc)$/i;
-const TEXT = /\.(jsonl?|log|out|err|ya?ml|toml|ini|cfg|txt|[ct]sv|xml|html?|md|py|sh|js)$/i;
 const DESCRIPTOR = /\.json$/i;
-const INDEX = /\.index\b[^/]*\.json$/i;
 
 /** How far a search goes into the crowds. Each depth takes in those before it. */
 export const DEPTHS = ['likely', 'descriptors', 'text'] as const;
@@ -18,8 +16,8 @@ export type Depth = (typeof DEPTHS)[number];
 /** The files that a search to this depth does not read. A checkpoint can still name one as its own. */
 export function passedOver(files: readonly ByteSource[], depth: Depth): Set<ByteSource> {
   const isPassed = ({ path, size }: ByteSource): boolean => {
-    if (MEDIA.test(path)) return true;
-    if (!TEXT.test(path) || INDEX.test(path) || size > MAX_TEXT_BYTES) return false;
+    if (MEDIA_NAME.test(path)) return true;
+    if (!TEXT_NAME.test(path) || INDEX_NAME.test(path) || size > MAX_TEXT_BYTES) return false;
     return depth === 'likely' || (depth === 'descriptors' && !DESCRIPTOR.test(path));
   };
   const kinds = groupBy(files, ({ path }) => path.slice(path.lastIndexOf('.')).toLowerCase());
@@ -32,6 +30,6 @@ export function mayHideDescriptor(
   unrecognized: { path: string; size: number }[],
 ): boolean {
   const isBlob = ({ path, size }: { path: string; size: number }): boolean =>
-    size > 0 && !MEDIA.test(path) && !TEXT.test(path);
+    size > 0 && !MEDIA_NAME.test(path) && !TEXT_NAME.test(path);
   return unrecognized.some(isBlob) && [...unread].some(({ path }) => DESCRIPTOR.test(path));
 }

@@ -1,5 +1,6 @@
 // Does what a drop means, to the open checkpoint or to the one that it is compared with.
 import { create } from 'zustand';
+import type { Listing } from '../../client/dropped-files';
 import type { DroppedFile, Overview, Survey } from '../../client/types';
 import { folderOf } from '../../core/io/paths';
 import { compareWith, setSecond } from '../session/comparing';
@@ -9,6 +10,7 @@ import { openPlanned, samePlace, type OpeningPlan } from '../session/opening';
 import { rescan } from '../session/scanning';
 import { useSession } from '../session/session';
 import { inquiriesOf } from './inquiries';
+import { filesToOpen } from './listing';
 import { meaningOf, type Meaning, type Outcome } from './meaning';
 import { additionText, areAllMissing, isLoose } from './placing';
 
@@ -32,11 +34,20 @@ export function dismissQuestion(): void {
 }
 
 /** Only a checkpoint's missing files are taken in either zone. */
-export async function receiveDrop(zone: Zone, arriving: Promise<Files>, listAgain?: Lister): Promise<void> {
+export async function receiveDrop(zone: Zone, list: () => Promise<Listing>): Promise<void> {
+  const listing = list();
+  const arriving: Lister = async (client) => filesToOpen(await listing, client);
+  const listAgain: Lister = async (client) => filesToOpen(await list(), client);
   const { overview } = useSession.getState();
   const missing = { open: overview?.missing ?? [], compare: overview?.comparison?.missing ?? [] };
   const other = zone === 'open' ? 'compare' : 'open';
-  const files = missing[other].length > 0 ? await arriving.catch(() => []) : [];
+  const files =
+    missing[other].length > 0
+      ? await listing.then(
+          ({ likely }) => likely,
+          () => [],
+        )
+      : [];
   const isForOther = isLoose(files) && areAllMissing(files, missing[other]) && !areAllMissing(files, missing[zone]);
   return (isForOther ? other : zone) === 'open' ? receiveFirst(arriving, listAgain) : receiveSecond(arriving);
 }
@@ -56,15 +67,21 @@ function heldBy(source: Source | undefined): Files[] {
   return source ? [source.files, ...(source.earlier ?? [])].filter(({ length }) => length > 0) : [];
 }
 
+/** Drops since the last opening that ended, newest first. One that is overtaken by the next must not be lost. */
+let overtaken: Files[] = [];
+
 /** Files to open, or to complete what is open. */
-export function receiveFirst(arriving: Files | Promise<Files>, listAgain?: Lister): Promise<void> {
+export function receiveFirst(arriving: Lister, listAgain?: Lister): Promise<void> {
   const { source, overview } = settledOf(useSession.getState());
   const known: [Files, Survey][] = source && overview ? [[source.files, surveyOnScreen(overview)]] : [];
   const target = overview?.checkpoint?.title;
+  if (useSession.getState().phase !== 'opening') overtaken = [];
   dismissQuestion();
   return openPlanned(async (client, options) => {
-    const added = await arriving;
-    const meaning = await meaningOf(added, heldBy(source), inquiriesOf(client, known, options));
+    const added = await arriving(client);
+    const held = [...overtaken, ...heldBy(source)];
+    if (isLoose(added)) overtaken.unshift(added);
+    const meaning = await meaningOf(added, held, inquiriesOf(client, known, options));
     const completing = (joined: Outcome): OpeningPlan => completion(joined, added, source, overview);
     if (meaning.kind === 'replace') return { ...meaning.alone, listAgain };
     if (meaning.kind === 'complete') return completing(meaning.joined);
@@ -90,7 +107,7 @@ function completion(joined: Outcome, added: Files, source?: Source, overview?: O
 }
 
 /** Files to compare with, or to complete the checkpoint that is compared with. */
-export async function receiveSecond(arriving: Files | Promise<Files>): Promise<void> {
+export async function receiveSecond(arriving: Lister): Promise<void> {
   const { source, overview } = useSession.getState();
   if (!source || !overview) return;
   dismissQuestion();
@@ -103,7 +120,7 @@ export async function receiveSecond(arriving: Files | Promise<Files>): Promise<v
     : [];
 
   await rescan(async (client) => {
-    const added = await arriving;
+    const added = await arriving(client);
     const meaning = await meaningOf(added, held, inquiriesOf(client, known));
     const complete = async (joined: Outcome): Promise<void> => {
       if (isSibling) return openPlanned(() => completion(joined, added, source, overview));

@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { CheckpointOverview, Overview } from '../../client/types';
 import { byteSize, counted, grouped } from '../../core/text/humanize';
+import { UnlistedNote } from '../drops/UnlistedNote';
 import { pick } from '../shell/FileInputs';
 import { Section } from '../widgets/Section';
 import { visible } from '../../core/text/visible';
@@ -20,6 +21,7 @@ export function FilesTab({
   const { files } = checkpoint;
   return (
     <div className="scroll files">
+      <UnlistedNote />
       {missing.slice(0, shown).map((path) => (
         <Section key={path} title={visible(path)} controls={<span className="bad">missing</span>}>
           <button className="byte-map hatched" onClick={() => pick('open-files')}>

@@ -34,8 +34,7 @@ export function DropTarget(): ReactNode {
     on('dragleave', (_, event) => event.relatedTarget === null && setOver(undefined));
     on('drop', (transfer, event) => {
       setOver(undefined);
-      const list = droppedFiles(transfer);
-      void receiveDrop(zoneOf(event), list(), list);
+      void receiveDrop(zoneOf(event), droppedFiles(transfer));
     });
     return () => listening.abort();
   }, []);

@@ -1,5 +1,6 @@
 import type { ChangeEvent, ReactNode } from 'react';
 import { chosenFiles } from '../../client/dropped-files';
+import type { DroppedFile } from '../../client/types';
 import { receiveFirst, receiveSecond } from '../drops/receiving';
 
 const INPUTS = ['open-files', 'open-folder', 'compare-files', 'compare-folder'] as const;
@@ -13,7 +14,8 @@ function onChange({ currentTarget: input }: ChangeEvent<HTMLInputElement>): void
   const files = chosenFiles(input.files ?? []);
   // Otherwise choosing the same files again would fire no event.
   input.value = '';
-  if (files.length > 0) void (input.id.startsWith('compare') ? receiveSecond(files) : receiveFirst(files));
+  const list = async (): Promise<DroppedFile[]> => files;
+  if (files.length > 0) void (input.id.startsWith('compare') ? receiveSecond(list) : receiveFirst(list));
 }
 
 export function FileInputs(): ReactNode {

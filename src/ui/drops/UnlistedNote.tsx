@@ -1,0 +1,23 @@
+import type { ReactNode } from 'react';
+import { counted } from '../../core/text/humanize';
+import { openListed, samePlace } from '../session/opening';
+import { useSession } from '../session/session';
+import { partialListings } from './listing';
+
+/** Nothing, unless a crowded folder was opened without its crowd. */
+export function UnlistedNote(): ReactNode {
+  const listing = useSession(({ source }) => source && partialListings.get(source.files));
+  if (!listing) return null;
+  const listAll = (): void => {
+    const { source, overview } = useSession.getState();
+    void openListed(() => listing.all(), samePlace(source, overview));
+  };
+  return (
+    <p className="note neutral row banner">
+      The folder is crowded, so {counted(listing.unlisted, 'numbered text file')} were passed over.
+      <button className="link" onClick={listAll}>
+        Include them
+      </button>
+    </p>
+  );
+}
