@@ -51,7 +51,7 @@ test('record numbers are read strictly, and the plan counts them', async ({ page
   await expect(dialog.getByLabel('Output files')).toContainText('1,000 records');
 
   await dialog.getByRole('combobox', { name: 'Content' }).selectOption('index');
-  await expect(dialog.getByLabel('Output files').getByRole('listitem')).toContainText(/^a\.idx/);
+  await expect(dialog.getByLabel('Output files').getByRole('listitem')).toHaveText([/^a\.idx/]);
   await dialog.getByRole('textbox', { name: 'Name' }).fill('b');
   await expect(losses(dialog)).toContainText('they look for a.idx beside a.rec');
 });

@@ -125,8 +125,17 @@ test('a crowded folder opens on its model, says what it did not read, and still 
   await expect(section(page, 'Other files')).toContainText('600 files named as text or media were not read');
 });
 
-test('the empty page names the formats', async ({ page }) => {
-  await expect(page.getByRole('list', { name: 'Formats' })).toContainText(/lamp TensorList.*RecordIO.*TensorFlow V1/);
+test('the empty page names the formats, also after a refusal and after closing', async ({ page }) => {
+  const expectNames = () =>
+    expect(page.getByRole('list', { name: 'Formats' })).toContainText(/lamp TensorList.*RecordIO.*TensorFlow V1/);
+  await expectNames();
+  await dropFiles(page, casePaths('safetensors-html-page'));
+  await waitForState(page, 'failed');
+  await expectNames();
+  await dropFiles(page, casePaths('recordio-text'));
+  await waitForState(page, 'ready');
+  await page.getByRole('button', { name: 'Tensorglass' }).click();
+  await expectNames();
 });
 
 test('a long series of logs is passed over until it is asked for, or nothing else opens', async ({ page }) => {

@@ -21,3 +21,8 @@ export function connect(onCrash: OnCrash): SessionClient {
 export function connectAhead(onCrash: OnCrash): void {
   spare = connect(onCrash);
 }
+
+/** For a question that needs no files. */
+export function spareClient(): SessionClient | undefined {
+  return spare;
+}

@@ -5,8 +5,8 @@ import { ProblemList } from '../problems/ProblemList';
 import { LinkQuestion } from '../remote/LinkQuestion';
 import { UrlForm } from '../remote/UrlForm';
 import { useSession } from '../session/session';
-import { useAnswer } from '../session/use-answer';
 import { pick } from '../shell/FileInputs';
+import { FormatList } from './FormatList';
 import { Samples } from './Samples';
 import './welcome.css';
 
@@ -14,7 +14,6 @@ import './welcome.css';
 export function Welcome(): ReactNode {
   const overview = useSession((session) => session.overview);
   const opening = useSession((session) => session.phase === 'opening');
-  const formats = useAnswer('formatNames', [], { keep: true }).data;
   if (opening) return <p className="placeholder">Opening…</p>;
   return (
     <div className="scroll welcome">
@@ -45,11 +44,7 @@ export function Welcome(): ReactNode {
             <button onClick={() => pick('open-folder')}>Choose a folder</button>
           </div>
           <UrlForm />
-          <ul className="formats" aria-label="Formats">
-            {formats?.map((label) => (
-              <li key={label}>{label}</li>
-            ))}
-          </ul>
+          <FormatList />
         </section>
         <Samples />
       </div>
