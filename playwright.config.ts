@@ -12,6 +12,11 @@ export default defineConfig({
   testDir: 'e2e',
   // A suite in another subfolder brings its own configuration.
   testMatch: '{specs,demos}/*.spec.ts',
+  projects: [
+    { name: 'page' },
+    // The main journeys once more, with the session in the launcher's process.
+    { name: 'launcher', testMatch: 'specs/{convert,files-and-metadata,histogram,records,slices,values}.spec.ts' },
+  ],
   outputDir: `test-results/${port}`,
   fullyParallel: true,
   workers: 2,

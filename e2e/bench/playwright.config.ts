@@ -7,6 +7,7 @@ delete process.env.OPENBLAS_L2_SIZE;
 
 export default defineConfig({
   ...base,
+  projects: undefined,
   testDir: '.',
   testMatch: '*.bench.ts',
   outputDir: `../../${base.outputDir}-bench`,

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from '@playwright/test';
 import { indices } from '../../src/core/collections';
@@ -90,6 +90,18 @@ test('helper threads give the same figures, scan after scan', async () => {
   const { report } = await reportOfCommand(['diff', path, path]);
   expect(report.checkpoints[1].tensors.map(({ stats }) => stats.max)).toEqual([1, 2, 3, 4, 5, 6]);
   expect(report.comparison).toMatchObject({ same: true, verdict: 'All 6 tensors bit-identical.' });
+});
+
+test('a scan that is killed keeps what it had finished', async () => {
+  const [path] = sparseLamp(Object.fromEntries(indices(2000).map((at) => [at, { dims: [2 ** 24], last: [at] }])));
+  const scans = test.info().outputPath('scans');
+  const saved = () => (existsSync(scans) ? readdirSync(scans).filter((name) => name.endsWith('.scan')) : []);
+  const child = start(process.execPath, [COMMAND, 'scan', path, '--scans', scans]);
+  await expect.poll(() => saved().length).toBeGreaterThan(0);
+  child.kill('SIGKILL');
+  const next = start(process.execPath, [COMMAND, 'check', path, '--scans', scans]);
+  const said = String(await once(next.stderr, 'data').finally(() => next.kill()));
+  expect(said).toMatch(/has no saved scan of 1,\d{3} tensors/);
 });
 
 test('a URL, and a shard that is a link to another place, are read', async () => {

@@ -1,8 +1,5 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { cpSync, readFileSync, rmSync, utimesSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
-import { connect, createServer, type AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { lampList } from '../../src/testing/built-files';
 import { convertTo } from '../support/convert';
@@ -11,9 +8,9 @@ import { sparseLamp, writeFiles } from '../support/disk-files';
 import { hostFiles, type FileHost } from '../../src/testing/file-host';
 import { casePaths, chooseFiles, expect, exportReport, waitForState } from '../support/page';
 import { openUrl, randomModel, scannedDigests, test as base } from '../support/remote-page';
+import { launch, tunnelTo } from '../support/launcher';
 import { button, inspector, rows, selectTensor, showTab } from '../support/views';
 
-const LAUNCHER = join(process.env.TENSORGLASS_DIST ?? 'dist', '../launcher/tensorglass.js');
 const MODEL = randomModel({ first: 1e6, second: 2e6, third: 40e6, last: 1e6 });
 
 const test = base.extend<{ host: FileHost; launch: (...paths: string[]) => Promise<string> }>({
@@ -24,18 +21,7 @@ const test = base.extend<{ host: FileHost; launch: (...paths: string[]) => Promi
     await runTest(host);
     host.close();
   },
-  // oxlint-disable-next-line no-empty-pattern -- As above.
-  launch: async ({}, runTest) => {
-    const stopping = new AbortController();
-    await runTest(async (...paths) => {
-      const child = spawn(process.execPath, [LAUNCHER, '--no-open', ...paths], {
-        stdio: ['ignore', 'pipe', 'inherit'],
-      });
-      stopping.signal.addEventListener('abort', () => child.kill());
-      return /http:\S+/.exec(String(await once(child.stdout, 'data')))![0];
-    });
-    stopping.abort();
-  },
+  launch: ({ page }, runTest) => runTest(async (...paths) => (await launch(page, ...paths)).address),
 });
 
 test('200 GB are listed from a few requests, and nothing is scanned unasked', async ({ page, host }) => {
@@ -111,21 +97,10 @@ test('an address that is not http is refused', async ({ page }) => {
 
 test('the launcher opens a checkpoint from one of its files, through a forwarded port', async ({ page, launch }) => {
   const { folder, expected } = madeCase('tf-v2-sharded');
-  const address = new URL(await launch(join(folder, 'model.ckpt.data-00001-of-00003')));
-  const port = Number(address.port);
-  // What `ssh -L` does: the same bytes, under another port.
-  const tunnel = createServer((near) => {
-    const far = connect(port, '127.0.0.1').on('error', () => near.destroy());
-    near.on('error', () => far.destroy());
-    near.pipe(far).pipe(near);
-  }).unref();
-  await once(tunnel.listen(0, '127.0.0.1'), 'listening');
-  address.port = String((tunnel.address() as AddressInfo).port);
-  await page.goto(address.href);
+  await page.goto((await tunnelTo(await launch(join(folder, 'model.ckpt.data-00001-of-00003')))).address);
   await waitForState(page, 'ready');
   expect(mismatches(await exportReport(page), expected)).toEqual([]);
   expect(await page.evaluate(() => caches.keys()), 'offline copies of a one-off address').toEqual([]);
-  tunnel.close();
 });
 
 test("the launcher's address keeps the chosen step over a reload", async ({ page, launch }) => {
@@ -139,8 +114,11 @@ test("the launcher's address keeps the chosen step over a reload", async ({ page
   await expect(page).toHaveURL(/checkpoint=model\.ckpt-8/);
 });
 
-test('the launcher waits to be asked before it scans a large file', async ({ page, launch }) => {
-  await page.goto(await launch(sparseLamp({ huge: { dims: [5_000, 1_000_000] } })[0]));
+test("one of the launcher's files opens by its own address, and is then fetched only when asked", async ({
+  page,
+  launch,
+}) => {
+  await page.goto(`${await launch(sparseLamp({ huge: { dims: [5_000, 1_000_000] } })[0])}sparse`);
   await expect(page.getByTestId('start-scan')).toContainText('downloads 20');
 });
 

@@ -6,10 +6,11 @@ import { convertCommand } from './commands/convert';
 import { diffCommand } from './commands/diff';
 import { lsCommand } from './commands/ls';
 import { EXIT, type Finish } from './exit';
+import { scanCommand } from './commands/scan';
 import { launcherCommand } from './server/command';
 import { complain } from './terminal/print';
 
-const COMMANDS = [lsCommand, checkCommand, diffCommand, convertCommand];
+const COMMANDS = [lsCommand, checkCommand, diffCommand, convertCommand, scanCommand];
 
 /** Gives the exit status. */
 export async function runProgram(args: string[]): Promise<number> {
@@ -42,7 +43,7 @@ export async function runProgram(args: string[]): Promise<number> {
 /** A file or folder may have a command's name. The word means that one unless another PATH follows. */
 function namesPath([first = '', ...rest]: string[]): boolean {
   if (!existsSync(first)) return false;
-  const values = new Set(['-p', '--port', '--out']);
+  const values = new Set(['-p', '--port', '--out', '--scans']);
   return rest.every((word, index) => word.startsWith('-') || values.has(rest[index - 1]));
 }
 

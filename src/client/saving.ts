@@ -37,14 +37,14 @@ export async function pickFolder(): Promise<FileSystemDirectoryHandle | undefine
   return window.showDirectoryPicker?.({ id: 'tensorglass-output', mode: 'readwrite' });
 }
 
-/** Without a folder, each file is a download. */
+/** `out` is the launcher's folder. Without a folder, each file is a download. */
 export function startConversion(
   client: SessionClient,
   request: PageRequest,
-  folder: FileSystemDirectoryHandle | undefined,
+  folder: FileSystemDirectoryHandle | 'out' | undefined,
   options: CallOptions,
 ): Task<Converted> {
-  if (folder) return client.start('convert', [request, { folder }], options);
+  if (folder) return client.start('convert', [request, folder === 'out' ? folder : { folder }], options);
   const { port1, port2 } = new MessageChannel();
   const downloads = new PageDownloads();
   expose(downloads, port1);

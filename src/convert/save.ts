@@ -13,11 +13,13 @@ export interface ByteSink {
   close(): Promise<void>;
 }
 
+export type PlannedFile = Pick<OutputFile, 'name' | 'size' | 'estimated'>;
+
 /** Where a conversion's files go. */
 export interface Destination<Handle> {
   /** Throws if any of these cannot be made, before the first is begun. */
-  prepare(files: readonly OutputFile[]): Promise<void>;
-  create(file: OutputFile): Promise<ByteSink>;
+  prepare(files: readonly PlannedFile[]): Promise<void>;
+  create(file: PlannedFile): Promise<ByteSink>;
   /** Makes the files appear. Returns them if they can be read back. */
   commit(): Promise<Handle[] | undefined>;
   /** Takes back all that was written, as far as it can. */

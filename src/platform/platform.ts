@@ -4,6 +4,7 @@ import type { Job } from '../core/io/job';
 import type { FileRef, FileLocation } from './file-ref';
 import type { PatternRequest } from './pattern';
 import type { Transport } from './rpc/transport';
+import type { ScanStore } from './scan-store';
 
 /** All that the engine needs from where it runs. `Target` is a place to save to, as the user chose it. */
 export interface Platform<Ref extends FileRef = FileRef, Target = unknown> {
@@ -18,6 +19,9 @@ export interface Platform<Ref extends FileRef = FileRef, Target = unknown> {
   /** Runs a user's regular expression somewhere that it can be stopped. */
   applyPattern(request: PatternRequest): Promise<(string | null)[]>;
   threads: Threads;
+  /** A folder beside the data that a conversion may be saved in. */
+  outputFolder?: string;
+  scans?: ScanStore<Ref>;
 }
 
 /** The threads that help with a scan, beside the caller's own. */

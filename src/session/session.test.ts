@@ -29,12 +29,12 @@ test('helpers share a scan, and its progress adds up', async () => {
   expect(await meansOf(session)).toEqual(MEANS);
 });
 
-/** Each tensor is `many`'s, with its first value raised by its number. */
-const raised = filesOf(lampList(Object.fromEntries(indices(2500).map((i) => [`t${i}`, [2 * i, i + 2]]))));
+/** Each tensor is `many`'s, with its first value lowered by its number. */
+const lowered = filesOf(lampList(Object.fromEntries(indices(2500).map((i) => [`t${i}`, [0, i + 2]]))));
 
 test('helpers share a comparison, and read each side once', async () => {
   const session = await scannedSession(many, { helpers: 2 });
-  await session.compareWith(new Job(), raised);
+  await session.compareWith(new Job(), lowered);
   const job = new Job();
   await session.scan(job);
   expect(job.progress).toEqual({ done: 40_000, total: 40_000 });
@@ -47,7 +47,7 @@ test('a helper gives no difference from a partner whose file changed', async () 
     confirmUnchanged: async () => file.changes?.() && fail('file-changed', 'The blob was changed.'),
   });
   let changed = false;
-  const ids = [raised, many.map((file) => ({ ...file, changes: () => changed }))];
+  const ids = [lowered, many.map((file) => ({ ...file, changes: () => changed }))];
   const helper = new ScanHelper({ ...testPlatform(), openFile });
   const inspections = await Promise.all(
     ids.map(async (refs) => (await open(testPlatform(), refs, new Job())).require(0)),
@@ -56,7 +56,7 @@ test('a helper gives no difference from a partner whose file changed', async () 
   const scans = async (tasks) => (await helper.scan(new Job(), tasks)).scans;
   expect(await scans([[3, 3]])).toMatchObject([{ difference: { maxAbsDiff: 3 } }]);
   changed = true;
-  expect(await scans([[4, 4]])).toMatchObject([{ summary: { stats: { max: 8 } }, difference: undefined }]);
+  expect(await scans([[4, 4]])).toMatchObject([{ summary: { stats: { max: 6 } }, difference: undefined }]);
 });
 
 test.each([
@@ -94,9 +94,9 @@ test('a cancelled scan goes on from where it stopped', async () => {
 test('an opening that is cancelled leaves open what was', async () => {
   const job = new Job();
   const stuck = { confirmUnchanged: () => new Promise(() => job.control('cancelled')) };
-  const openFile = (file) => ({ ...testPlatform().openFile(file), ...(raised.includes(file) && stuck) });
+  const openFile = (file) => ({ ...testPlatform().openFile(file), ...(lowered.includes(file) && stuck) });
   const session = await sessionWith({ openFile }, filesOf(lampList({ a: [1] })));
-  await expect(session.open(job, raised)).rejects.toThrow('cancelled');
+  await expect(session.open(job, lowered)).rejects.toThrow('cancelled');
   expect(session.overview().checkpoint.tensors).toBe(1);
 });
 

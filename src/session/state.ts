@@ -54,6 +54,6 @@ export class SessionState {
 
   /** Runs a view's reads, and withholds its result if a file changed meanwhile. */
   reading<Result>(work: () => Promise<Result>): Promise<Result> {
-    return withUnchangedFiles([this.catalog.origin, ...(this.comparison ? [this.comparison.b.origin] : [])], work);
+    return withUnchangedFiles([this.inspection.origin, ...(this.comparison ? [this.comparison.b.origin] : [])], work);
   }
 }

@@ -2,6 +2,7 @@ import { QueryClientProvider } from '@tanstack/react-query';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import './fonts.css';
+import { followLauncher } from './session/following';
 import './theme.css';
 import { keepOffline } from './offline';
 import { queries } from './session/queries';
@@ -24,3 +25,4 @@ if (root) {
 openLinkedSample().catch(showFailure);
 keepOffline();
 watchFiles();
+followLauncher();

@@ -1,10 +1,9 @@
+import { isLauncherPage } from './session/connection';
 import { scanOf } from './session/machine';
 import { useSession } from './session/session';
 
 /** How long the page must have been at rest, so that storing it never competes with a first drop. */
 const REST_MS = 3000;
-/** The launcher's token is new each time, so a copy under it would never be used again. */
-const LAUNCHER_PATH = /^\/[\da-f]{32}\//;
 
 async function store(): Promise<void> {
   await navigator.serviceWorker.register('offline.service-worker.js');
@@ -14,7 +13,8 @@ async function store(): Promise<void> {
 
 /** Stores the page for use with no network. */
 export function keepOffline(): void {
-  if (import.meta.env.DEV || !('serviceWorker' in navigator) || LAUNCHER_PATH.test(location.pathname)) return;
+  // The launcher's token is new each time, so a copy under it would never be used again.
+  if (import.meta.env.DEV || !('serviceWorker' in navigator) || isLauncherPage()) return;
   const timer = setInterval(() => {
     const session = useSession.getState();
     if (session.phase === 'opening' || scanOf(session)?.status === 'running') return;

@@ -4,7 +4,7 @@ import { mergeMoments, momentsOfSums, type Moments } from './moments';
 import type { Figures } from './accumulator';
 
 /** Sums are taken over blocks of this many values and then merged, which bounds their rounding error. */
-const BLOCK = 2 ** 14;
+export const BLOCK = 2 ** 14;
 
 /** Adds values to the running figures. */
 export function accumulate(values: Numbers, figures: Figures): void {
@@ -44,18 +44,16 @@ function accumulateBlock(values: Numbers, figures: Figures): void {
   addBlock(figures, moments, zeros, min, max);
 }
 
-/** As `accumulate`, for a multiple of 4 values. The kernel also adds their top 16 bits to its counters. */
+/** As `accumulate`, for a multiple of 4 values that are the start of the kernel's input. The kernel also adds their top 16 bits to its counters. */
 export function accumulateSingles(kernels: Kernels, values: Numbers, figures: Figures): void {
-  kernels.feed(values, (bytes, offset) => {
-    const shift = firstFinite(values.subarray(offset / 4, (offset + bytes) / 4));
-    kernels.run.accumulateSingles(bytes, shift);
-    const [sum, squares, min, max, zeros, nan, posInf, negInf] = kernels.results;
-    figures.nan += nan;
-    figures.posInf += posInf;
-    figures.negInf += negInf;
-    const count = bytes / 4 - nan - posInf - negInf;
-    if (count > 0) addBlock(figures, momentsOfSums(count, shift, sum, squares), zeros, min, max);
-  });
+  const shift = firstFinite(values);
+  kernels.run.accumulateSingles(values.byteLength, shift);
+  const [sum, squares, min, max, zeros, nan, posInf, negInf] = kernels.results;
+  figures.nan += nan;
+  figures.posInf += posInf;
+  figures.negInf += negInf;
+  const count = values.length - nan - posInf - negInf;
+  if (count > 0) addBlock(figures, momentsOfSums(count, shift, sum, squares), zeros, min, max);
 }
 
 function firstFinite(values: Numbers): number {

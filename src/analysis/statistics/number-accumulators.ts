@@ -4,7 +4,7 @@ import { sharedKernels } from '../../kernels/kernels';
 import { isNarrow } from '../../core/tensor/narrow-types';
 import { CounterPool, type Counters } from './counters';
 import { Distribution, DistributionBuilder } from './distribution';
-import { accumulate, accumulateSingles } from './accumulate';
+import { accumulate, accumulateSingles, BLOCK } from './accumulate';
 import { noFigures, type Accumulator } from './accumulator';
 
 /** Making a typed array costs more than sorting a few hundred values, so one of each kind is kept. */
@@ -80,6 +80,9 @@ export class BinningAccumulator implements Accumulator {
   readonly #binning: Binning;
   readonly #counters: Counters;
   readonly #figures = noFigures();
+  /** Values are summed in blocks of one length, so that not even the last bit depends on how they were read. */
+  readonly #block: Numbers;
+  #filled = 0;
   /** The smallest subnormals share the bins of 0 and -0, and are counted apart from them. */
   readonly #tiny = { negative: 0, positive: 0 };
 
@@ -87,10 +90,24 @@ export class BinningAccumulator implements Accumulator {
     this.#dtype = dtype;
     this.#binning = dtype === 'float32' ? SINGLE : DOUBLE;
     this.#counters = this.#binning.pool.borrow();
+    const input = this.#counters.kernels?.input;
+    this.#block = input ? viewAs(Float32Array, input) : new (dtype === 'float32' ? Float32Array : Float64Array)(BLOCK);
   }
 
   add(elements: Uint8Array): void {
     const values = toNumbers(this.#dtype, elements);
+    for (let at = 0; at < values.length;) {
+      const piece = values.subarray(at, at + this.#block.length - this.#filled);
+      this.#block.set(piece, this.#filled);
+      at += piece.length;
+      this.#filled += piece.length;
+      if (this.#filled === this.#block.length) this.#takeBlock();
+    }
+  }
+
+  #takeBlock(): void {
+    const values = this.#block.subarray(0, this.#filled);
+    this.#filled = 0;
     const counters = this.#counters;
     counters.makeRoom(values.length);
     const fours = counters.kernels ? values.length - (values.length % 4) : 0;
@@ -103,6 +120,7 @@ export class BinningAccumulator implements Accumulator {
   }
 
   finish(): ReturnType<Accumulator['finish']> {
+    this.#takeBlock();
     const { min, max, zeros } = this.#figures;
     const counts = this.#counters.totals();
     const sign = counts.length / 2;

@@ -113,3 +113,15 @@ test.each([
     expectFigures(summary, toNumbers(dtype, bytesOfView(codes)));
   }
 });
+
+test.each([
+  ['float32', Float32Array],
+  ['float64', Float64Array],
+])('not a bit of a %s summary depends on the chunks', async (dtype, Type) => {
+  const values = Type.from({ length: 50_000 }, (_, at) => Math.sin(at));
+  const inChunksOf = (length) =>
+    summarize(dtype, values.length, async function* () {
+      for (let at = 0; at < values.length; at += length) yield bytesOfView(values.subarray(at, at + length));
+    });
+  expect(await inChunksOf(997)).toEqual(await inChunksOf(50_000));
+});

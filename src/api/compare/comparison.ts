@@ -8,7 +8,7 @@ import { isScannable, isWhole, type Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 import { replacerOf } from '../open/origin';
 import type { RecordDifference } from '../report/schema';
-import type { Partners } from '../scan/scan';
+import type { Partners } from '../scan/scan-tensors';
 import { pairBytes } from './compare-entries';
 import { measurePair, type Pair } from './pair';
 import { pairUp, type Alignment } from './pairing';

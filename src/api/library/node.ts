@@ -2,6 +2,7 @@
 import { fileURLToPath } from 'node:url';
 import { warning, type Problem } from '../../core/model/problem';
 import { nodePlatform } from '../../platform/node/platform';
+import { scanFolder } from '../../platform/node/scan-folder';
 import { helperThreads } from '../../platform/node/threads';
 import { convertTo, isImages } from './convert';
 import { openSources } from './open';
@@ -14,8 +15,8 @@ export { compare, report, scan } from './verbs';
 /** The path of a file or a folder, a URL, or a `File`. */
 export type Source = string | URL | File;
 
-/** Lists the checkpoints there, from their indexes. One file of a checkpoint brings the others. */
-export async function open(source: Source | Source[], options: OpenOptions = {}): Promise<Opened> {
+/** Lists the checkpoints there, from their indexes. One file of a checkpoint brings the others. `scans` is a folder of saved scans. */
+export async function open(source: Source | Source[], options: OpenOptions & { scans?: string } = {}): Promise<Opened> {
   const leftOut: Problem[] = [];
   const warn = (message: string): void => void leftOut.push(warning('unreachable', message));
   const sources = [source].flat().map((one) => {
@@ -23,7 +24,11 @@ export async function open(source: Source | Source[], options: OpenOptions = {})
     return one.protocol === 'file:' ? fileURLToPath(one) : one.href;
   });
   const { checkpoints, problems } = await openSources(
-    nodePlatform({ confined: false, warn }, helperThreads),
+    nodePlatform(
+      { confined: false, warn },
+      helperThreads,
+      options.scans === undefined ? undefined : scanFolder(options.scans, () => {}),
+    ),
     sources,
     options,
   );

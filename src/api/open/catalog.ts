@@ -63,6 +63,22 @@ export class Catalog {
     return untold.map((problem) => ({ ...problem, severity: 'warning' }));
   }
 
+  /**
+   * Takes over a checkpoint that was opened from an earlier listing of the same files, with all that is known of it. It
+   * stays listed even if its files are gone. False if it has gained files since, and so is better opened anew.
+   */
+  adopt(inspection: Inspection): boolean {
+    const { found } = this.discovery;
+    const own = inspection.found;
+    const at = found.findIndex(({ name, format }) => name === own.name && format === own.format);
+    const paths = new Set([...own.roots, ...own.parts].map(({ path }) => path));
+    const isComplete = at < 0 || [...found[at].roots, ...found[at].parts].every(({ path }) => paths.has(path));
+    const position = at < 0 ? found.length : at;
+    found[position] = own;
+    this.#opened.set(position, Promise.resolve(inspection));
+    return isComplete;
+  }
+
   /** Undefined if it cannot be opened. The reason is then among the problems. */
   inspect(index: number): Promise<Inspection | undefined> {
     return entryOf(this.#opened, index, () => this.#open(index));

@@ -4,6 +4,7 @@ import type { Summary } from '../../analysis/statistics/summary';
 import type { Job } from '../../core/io/job';
 import type { Tensor } from '../../core/model/tensor';
 import { comparePlaces } from '../../core/tensor/read-tensor';
+import type { TensorScan } from '../scan/scan-tensor';
 
 /** A tensor, and what has been learned about it. */
 export interface Entry {
@@ -13,6 +14,8 @@ export interface Entry {
   tensor: Tensor;
   coverage: Coverage;
   scanned: boolean;
+  /** What reading it gave, if that met no fault, for saving. */
+  soundScan?: TensorScan;
   /** The scan that is reading it now. */
   takenBy?: Job;
   /** Of the readable values, which are not all if the tensor is not `isWhole`. */

@@ -1,5 +1,6 @@
 import { sumOf } from '../../core/collections';
 import { volume } from '../../core/model/box';
+import { storedBytes } from '../../core/model/tensor';
 import { byteSize, counted, roughCount } from '../../core/text/humanize';
 import type { Entry } from './entry';
 import type { Inspection } from './inspection';
@@ -21,4 +22,9 @@ export function factsOf({ found, checkpoint, entries }: Inspection, values = val
     entries.length > 0 && `${roughCount(values)} ${values === 1 ? 'value' : 'values'}`,
     byteSize(sumOf(checkpoint.files, ({ size }) => size)),
   ].filter((fact) => typeof fact === 'string');
+}
+
+/** Such as "12 tensors (3.4 GB)". */
+export function tensorsInWords(entries: readonly Entry[]): string {
+  return `${counted(entries.length, 'tensor')} (${byteSize(sumOf(entries, ({ tensor }) => storedBytes(tensor)))})`;
 }

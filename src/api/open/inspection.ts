@@ -137,7 +137,8 @@ export class Inspection {
   }
 
   /** Throws, and leaves the entry to be scanned again, if a file could not be reached. */
-  addScan(entry: Entry, { summary, faults: met, bytes, checked, nulEnded }: TensorScan): void {
+  addScan(entry: Entry, scan: TensorScan): void {
+    const { summary, faults: met, bytes, checked, nulEnded } = scan;
     const faults = met.filter(([index]) => !entry.tensor.slices[index].fault);
     const outage = faults.find(([, { code }]) => code === 'unreachable');
     if (outage) throw new ProblemError(outage[1]);
@@ -153,6 +154,7 @@ export class Inspection {
       this.#problems = undefined;
     }
     Object.assign(entry, { scanned: true, checked, nulEnded });
+    entry.soundScan = isWhole(entry) ? scan : undefined;
     entry.summary = isWhole(entry) || summary?.stats.count ? summary : undefined;
     // The inspector scans a tensor again for exact quantiles. Its findings must not depend on having been looked at.
     entry.findings ??= entry.summary && findingsOf(entry.tensor, entry.summary, isWhole(entry));

@@ -1,5 +1,6 @@
 import type { Replace } from '../../convert/request';
 import { FileSet } from '../../core/io/file-set';
+import { folderOf } from '../../core/io/paths';
 import type { FileRef } from '../../platform/file-ref';
 import type { Platform } from '../../platform/platform';
 
@@ -54,4 +55,13 @@ export function withUnchangedFiles<Result>(origins: FileOrigin[], work: () => Pr
 /** For a user's rules of renaming. */
 export function replacerOf({ platform }: FileOrigin): Replace {
   return (names, pattern, replacement) => platform.applyPattern({ names, pattern, replacement, flags: 'g' });
+}
+
+/** The given files that these paths are, or lie within, as the members of an archive do. */
+export function refsHolding(origin: FileOrigin, paths: string[]): FileRef[] {
+  const holderOf = (path: string): FileRef[] => {
+    const ref = origin.refOf(path);
+    return ref ? [ref] : path.includes('/') ? holderOf(folderOf(path).slice(0, -1)) : [];
+  };
+  return [...new Set(paths.flatMap(holderOf))];
 }

@@ -14,7 +14,7 @@ import { complain, printLines, styled } from '../terminal/print';
 import { optionFlags, targetFlags } from './convert-flags';
 import { noteLines, planLines, totals } from './convert-lines';
 import { headline, troubleLines } from './describe';
-import { Run } from './run';
+import { Run, scansOption } from './run';
 
 const ABOUT = `Reads the values, prints every loss and change, and writes the output. No file is ever written over, and unless all are complete none is kept.
 
@@ -35,6 +35,7 @@ interface RunOptions {
   verify?: boolean;
   json?: boolean;
   checkpoint?: string;
+  scans?: string;
 }
 
 export function convertCommand(finish: Finish): Command {
@@ -48,11 +49,12 @@ export function convertCommand(finish: Finish): Command {
     .option('--dry-run', 'print the plan, and write nothing')
     .addOption(new Option('--verify', 'read the output back, and compare every hash').conflicts('dryRun'))
     .option('--checkpoint <name>', 'take this one, where there are several')
+    .addOption(scansOption())
     .option('--json', 'print the report, and nothing else');
   for (const flag of optionFlags()) command.addOption(flag);
   return command.addHelpText('after', EXAMPLES).action(async (paths: string[], given: RunOptions & ConvertRequest) => {
-    const { out, dryRun, verify, json, checkpoint, ...request } = given;
-    const options = { out, dryRun, verify, json, checkpoint };
+    const { out, dryRun, verify, json, checkpoint, scans, ...request } = given;
+    const options = { out, dryRun, verify, json, checkpoint, scans };
     if (!out && !dryRun) command.error('error: say where to write with --out FOLDER, or ask for a --dry-run');
     finish(await Run.perform(options, (run) => convertPaths(run, paths, request, options)));
   });

@@ -14,7 +14,7 @@ import { printLines, styled } from '../terminal/print';
 import { tableLines, type TableColumn } from '../terminal/table';
 import { headline, troubleLines } from './describe';
 import { renameOption } from './rename-option';
-import { hashOption, Run, type CommonOptions } from './run';
+import { hashOption, Run, type CommonOptions, scansOption } from './run';
 
 const ABOUT = `Compares two checkpoints of any formats, tensor by tensor, or two record files, record by record.
 
@@ -55,11 +55,12 @@ export function diffCommand(finish: Finish): Command {
       new Option('--by-position', 'pair tensors in the order in which the files list them').conflicts('rename'),
     )
     .option('--checkpoint <name>', 'take this one, where there are several; give it twice for A and then B', addName)
+    .addOption(scansOption())
     .option('--json', 'print the report, and nothing else')
     .addOption(hashOption().implies({ json: true }))
     .addHelpText('after', EXAMPLES)
     .action(async (a: string, b: string, options: DiffOptions) => {
-      finish(await Run.perform({ json: options.json, hash: options.hash }, (run) => diff(run, a, b, options)));
+      finish(await Run.perform({ ...options, checkpoint: undefined }, (run) => diff(run, a, b, options)));
     });
 }
 

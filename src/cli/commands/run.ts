@@ -3,6 +3,7 @@ import { constants } from 'node:os';
 import { Command, Option } from 'commander';
 import type { Catalog } from '../../api/open/catalog';
 import type { Inspection } from '../../api/open/inspection';
+import { scanFolder, writableScanFolder } from '../../platform/node/scan-folder';
 import { open } from '../../api/open/open';
 import { locate } from '../../api/open/locate';
 import { selectCheckpoints } from '../../api/open/select';
@@ -11,8 +12,9 @@ import type { Report } from '../../api/report/schema';
 import type { Job } from '../../core/io/job';
 import { ProblemError, type Problem } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
-import { nodePlatform } from '../../platform/node/platform';
+import { nodePlatform, type NodeFile } from '../../platform/node/platform';
 import { helperThreads } from '../../platform/node/threads';
+import type { Platform } from '../../platform/platform';
 import { EXIT } from '../exit';
 import { complain } from '../terminal/print';
 import { withProgress } from '../terminal/progress';
@@ -24,6 +26,8 @@ export interface CommonOptions {
   hash?: boolean;
   checkpoint?: string;
   all?: boolean;
+  scans?: string;
+  savesScans?: boolean;
 }
 
 export interface Opened {
@@ -44,12 +48,15 @@ class NothingOpened extends Error {
 
 /** One run of a command. */
 export class Run {
-  readonly platform = nodePlatform({ confined: false, warn: complain }, helperThreads);
+  readonly platform: Platform<NodeFile, string>;
   readonly #options: CommonOptions;
   readonly #stopping = new AbortController();
 
   private constructor(options: CommonOptions) {
     this.#options = options;
+    const { scans, savesScans } = options;
+    const store = scans === undefined ? undefined : (savesScans ? writableScanFolder : scanFolder)(scans, complain);
+    this.platform = nodePlatform({ confined: false, warn: complain }, helperThreads, store);
   }
 
   /** Gives the exit status. A signal cancels the work, which then cleans up; a second one ends the process at once. */
@@ -116,9 +123,14 @@ export function commandOverPaths(name: string): Command {
     .argument('<paths...>', 'files, folders or URLs; one file of a checkpoint brings the others')
     .option('--checkpoint <name>', 'take this one, where there are several')
     .addOption(new Option('--all', 'take them all').conflicts('checkpoint'))
+    .addOption(scansOption())
     .option('--json', 'print the report, and nothing else');
 }
 
 export function hashOption(): Option {
   return new Option('--hash', "add each tensor's SHA-256");
+}
+
+export function scansOption(): Option {
+  return new Option('--scans <folder>', 'use the results that `tensorglass scan` saved there');
 }

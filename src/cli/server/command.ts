@@ -1,4 +1,6 @@
 import { Command, InvalidArgumentError } from 'commander';
+import { scansOption } from '../commands/run';
+import type { LaunchOptions } from './launch';
 
 /** With no paths there is nothing to keep secret, and a steady address keeps the installed, offline page working. */
 const PAGE_PORT = 4173;
@@ -13,7 +15,7 @@ Examples:
   tensorglass check model.safetensors  fail if it is damaged, or has NaN or Inf
   tensorglass diff --help              say more about a command
 
-The server only reads, and listens on 127.0.0.1 alone. For files on another machine:
+It listens on 127.0.0.1 alone. For files on another machine:
   ssh -t -L 8400:127.0.0.1:8400 that-machine tensorglass --port 8400 run/`;
 
 function parsePort(text: string): number {
@@ -28,9 +30,11 @@ export function launcherCommand(): Command {
     .argument('[paths...]')
     .option('-p, --port <n>', `listen on this port (default: a free one, or ${PAGE_PORT} with no path)`, parsePort)
     .option('--no-open', 'print the address, and do not open a browser')
+    .option('--out <folder>', 'let the page save conversions in this folder')
+    .addOption(scansOption())
     .addHelpText('after', EXAMPLES)
-    .action(async (paths: string[], { port, open }: { port?: number; open: boolean }) => {
+    .action(async (paths: string[], options: Omit<LaunchOptions, 'usualPort'>) => {
       const { launch } = await import('./launch');
-      await launch(paths, { port, usualPort: paths.length > 0 ? 0 : PAGE_PORT, open });
+      await launch(paths, { ...options, usualPort: paths.length > 0 ? 0 : PAGE_PORT });
     });
 }

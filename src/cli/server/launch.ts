@@ -1,12 +1,18 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { sumOf } from '../../core/collections';
 import { byteSize, counted } from '../../core/text/humanize';
 import { isUrl } from '../../platform/node/platform';
+import { scanFolder } from '../../platform/node/scan-folder';
+import { helperThreads } from '../../platform/node/threads';
+import { complain } from '../terminal/print';
+import { Listing } from './listing';
+import { memoryScans } from './memory-scans';
 import { openBrowser } from './open-browser';
 import { serve, type Serving, type Site } from './server';
 import { sharedFiles } from './shared-files';
+import type { Engine } from './tab-session';
 
 /** The built launcher's folder lies beside the built page's. */
 const PAGE = join(fileURLToPath(import.meta.url), '../../dist');
@@ -15,15 +21,26 @@ const warned = new Set<string>();
 
 /** The files are listed anew for each visit, which should not repeat what was said. */
 function warnOnce(message: string): void {
-  if (!warned.has(message)) console.error(message);
+  if (!warned.has(message)) complain(message);
   warned.add(message);
 }
 
-interface LaunchOptions {
+export interface LaunchOptions {
   port?: number;
   /** Tried first if no port is asked for. */
   usualPort: number;
   open: boolean;
+  out?: string;
+  scans?: string;
+}
+
+function engineFor(paths: string[], { out, scans }: LaunchOptions): Engine {
+  return {
+    listing: new Listing(() => sharedFiles(paths, warnOnce)),
+    threads: helperThreads,
+    scans: memoryScans(scans === undefined ? undefined : scanFolder(scans, warnOnce)),
+    out: out === undefined ? undefined : resolve(out),
+  };
 }
 
 async function listen(site: Site, { port, usualPort }: LaunchOptions): Promise<Serving> {
@@ -43,14 +60,16 @@ export async function launch(paths: string[], options: LaunchOptions): Promise<v
   if (url) throw new Error(`${url.split('?')[0]} is a URL. Run tensorglass with no path, and paste it into the page.`);
   if (!existsSync(join(PAGE, 'index.html'))) throw new Error(`${PAGE} has no page. Run \`npm run build\` first.`);
 
-  const site: Site = { page: PAGE, list: paths.length > 0 ? () => sharedFiles(paths, warnOnce) : undefined };
+  if (paths.length === 0 && (options.out ?? options.scans) !== undefined)
+    throw new Error('--out and --scans need a path to open.');
+  const site: Site = { page: PAGE, engine: paths.length > 0 ? engineFor(paths, options) : undefined };
   const serving = await listen(site, options);
   const { address, port, files } = serving;
-  if (site.list && files.length === 0) {
+  if (site.engine && files.length === 0) {
     serving.close();
     throw new Error(`There are no files in ${paths.join(', ')}.`);
   }
-  const what = site.list
+  const what = site.engine
     ? `${counted(files.length, 'file')} (${byteSize(sumOf(files, ({ size }) => size))})`
     : 'its page';
   console.log(`Tensorglass is serving ${what} at\n\n  ${address}\n`);

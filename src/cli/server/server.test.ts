@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { madeCase } from '../../testing/corpus';
+import { Listing } from './listing';
 import { serve, type Serving } from './server';
 import { sharedFiles } from './shared-files';
 
@@ -82,7 +83,10 @@ describe('the server', () => {
   let serving: Serving;
   let base: string;
   beforeAll(async () => {
-    serving = await serve({ page: at('page'), list: () => sharedFiles([at('run')], () => {}) }, 0);
+    serving = await serve(
+      { page: at('page'), engine: { listing: new Listing(() => sharedFiles([at('run')], () => {})) } },
+      0,
+    );
     base = new URL(serving.address).pathname;
   });
   afterAll(() => serving.close());

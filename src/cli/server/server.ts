@@ -6,8 +6,11 @@ import { extname, join } from 'node:path';
 import { staysInside } from '../../core/io/paths';
 import type { DiskFile } from '../../platform/node/file';
 import { sendFile } from './send-file';
+import { SessionSockets } from './socket';
+import type { Engine } from './tab-session';
 
 const FILES = 'files/';
+const SESSION = 'session';
 /** Any port, since `ssh -L` may change it. Any other name is a site that has pointed its DNS at this machine. */
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 const BYTES = 'application/octet-stream';
@@ -27,8 +30,8 @@ const PAGE_TYPES = new Map([
 export interface Site {
   /** The folder of the built page. */
   page: string;
-  /** Lists the files as they are now. Without it there is only the page, which needs no token. */
-  list?: () => Promise<DiskFile[]>;
+  /** Without it there is only the page, which needs no token. */
+  engine?: Engine;
 }
 
 export interface Serving {
@@ -39,14 +42,9 @@ export interface Serving {
   close(): void;
 }
 
-export async function serve({ page, list }: Site, port: number): Promise<Serving> {
-  const base = list ? `/${randomBytes(16).toString('hex')}/` : '/';
-  let shared = new Map<string, DiskFile>();
-  const relist = async (): Promise<DiskFile[]> => {
-    const files = (await list?.()) ?? [];
-    shared = new Map(files.map((file) => [file.path, file]));
-    return files;
-  };
+export async function serve({ page, engine }: Site, port: number): Promise<Serving> {
+  const listing = engine?.listing;
+  const base = listing ? `/${randomBytes(16).toString('hex')}/` : '/';
 
   const answer = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
     const refuse = (status: number, why: string): void => {
@@ -66,29 +64,42 @@ export async function serve({ page, list }: Site, port: number): Promise<Serving
     if (!startsWithSecret(target, base)) return refuse(403, 'Use the whole address that tensorglass printed.');
     const path = decoded(target.slice(base.length)) || 'index.html';
 
-    if (list && path === FILES) {
-      const files = (await relist()).map(({ path, size, etag }) => ({ path, size, etag }));
+    if (listing && path === FILES) {
+      const files = (await listing.refresh()).map(({ path, size, etag }) => ({ path, size, etag }));
       response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ files }));
       return;
     }
     const isShared = path.startsWith(FILES);
-    const place = isShared ? shared.get(path.slice(FILES.length))?.place : staysInside(path) && join(page, path);
+    const place = isShared ? listing?.fileAt(path.slice(FILES.length))?.place : staysInside(path) && join(page, path);
     // A shared file is never given a type that a browser would run.
     const type = (!isShared && PAGE_TYPES.get(extname(path))) || BYTES;
     if (!place || !(await sendFile(request, response, place, type))) refuse(404, 'There is no such file.');
   };
 
-  const files = await relist();
+  const files = (await listing?.refresh()) ?? [];
   const server = createServer((request, response) => {
     answer(request, response).catch(() => (response.headersSent ? response.destroy() : response.writeHead(404).end()));
+  });
+  const sockets = engine && new SessionSockets(engine);
+  server.on('upgrade', (request, stream, head) => {
+    const [target, query] = (request.url ?? '').split('?');
+    const { host = '', origin } = request.headers;
+    // Any site can open a WebSocket to any other, so only the Origin tells that this is our own page.
+    const isOurs = LOOPBACK_HOST.test(host) && origin === `http://${host}` && startsWithSecret(target, base);
+    if (isOurs && target.slice(base.length) === SESSION && sockets)
+      sockets.accept(request, stream, head, new URLSearchParams(query));
+    else stream.on('error', () => {}).end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\nContent-Length: 0\r\n\r\n');
   });
   await once(server.listen(port, '127.0.0.1'), 'listening');
   const bound = (server.address() as AddressInfo).port;
   return {
-    address: `http://127.0.0.1:${bound}${base}${list ? `?url=${FILES}` : ''}`,
+    address: `http://127.0.0.1:${bound}${base}${listing ? `?url=${FILES}` : ''}`,
     port: bound,
     files,
-    close: () => server.close().closeAllConnections(),
+    close() {
+      sockets?.close();
+      server.close().closeAllConnections();
+    },
   };
 }
 

@@ -10,6 +10,9 @@ export interface RecordSet {
   readonly file: string;
   /** Walks the file, going on from where a cancelled call stopped. */
   index(job: Job): Promise<RecordDiscoveries>;
+  /** What a finished walk has learned, as plain data. After `restore` of it, `index` reads only the companions. */
+  snapshot(): unknown;
+  restore(snapshot: unknown): void;
   summary(): RecordSummary;
   /** Where a walked record begins, and the length of its payload. */
   place(record: number): ByteRange;

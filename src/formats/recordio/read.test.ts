@@ -6,7 +6,7 @@ import { concatBytes, decodeText, encodeText } from '../../core/io/bytes';
 import { indices } from '../../core/collections';
 import { bytesOfView } from '../../core/tensor/elements';
 import { Job } from '../../core/io/job';
-import { LabelCounter } from './walk/label-counter';
+import { countLabel, labelCounter, labelCounts } from './walk/label-counter';
 
 const STRIDE = 32;
 const textOf = (number) => `record ${number}`.padEnd(STRIDE - 8, '.');
@@ -119,8 +119,8 @@ test('a scan that starts while a cancelled one is still reading counts no record
 });
 
 test('the most frequent labels are found among many', () => {
-  const counter = new LabelCounter();
-  for (const label of [...indices(9000).reverse(), 4000, 4000, 8999]) counter.add(label);
+  const counter = labelCounter();
+  for (const label of [...indices(9000).reverse(), 4000, 4000, 8999]) countLabel(counter, label);
   const top = [[4000, 3], [8999, 2], ...indices(998).map((label) => [label, 1])];
-  expect(counter.summary()).toEqual({ top, distinct: 9000 });
+  expect(labelCounts(counter)).toEqual({ top, distinct: 9000 });
 });

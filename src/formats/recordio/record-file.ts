@@ -17,7 +17,7 @@ import { matchList, notingHeaders, type ListMatch } from './companions/list-matc
 import { NameList } from './companions/name-list';
 import type { Survey } from './payloads/payload-kind';
 import { withReadLimit } from './walk/resync';
-import { Walk } from './walk/walk';
+import { Walk, type WalkSnapshot } from './walk/walk';
 import { damageProblems, indexProblems } from './walk/walk-problems';
 
 const SHOWN_LABELS = 16;
@@ -37,6 +37,13 @@ interface RecordStorage {
   nextKey: number;
   /** The `.lst`, if there is one, and what came of holding it against the records. */
   list?: { file: string; used: boolean; addsLabels: boolean };
+}
+
+interface Snapshot {
+  dialect: Dialect;
+  walk: WalkSnapshot;
+  survey: unknown;
+  match?: ListMatch;
 }
 
 /** The records that the walk has reached come first, and then those that only the `.idx` knows of so far. */
@@ -86,6 +93,23 @@ export class RecordFile implements RecordSet {
         ...[this.#keys, this.#names, this.#match, found].flatMap((part) => part?.problems ?? []),
       ],
     };
+  }
+
+  snapshot(): Snapshot {
+    return {
+      dialect: this.#guess.dialect,
+      walk: this.#walk.snapshot(),
+      survey: this.#survey.state,
+      match: this.#match,
+    };
+  }
+
+  restore(snapshot: unknown): void {
+    const { dialect, walk, survey, match } = snapshot as Snapshot;
+    this.#guess = { ...this.#guess, dialect };
+    [this.#survey, this.#walk] = this.#startWalk(survey);
+    this.#walk.restore(walk);
+    this.#match = match;
   }
 
   summary(): RecordSummary {
@@ -173,8 +197,8 @@ export class RecordFile implements RecordSet {
     return decodeAs(this.#guess.kind, await this.payload(record));
   }
 
-  #startWalk(): [Survey, Walk] {
-    const survey = this.#guess.kind.survey?.(this.file) ?? NO_SURVEY;
+  #startWalk(surveyed?: unknown): [Survey, Walk] {
+    const survey = this.#guess.kind.survey?.(this.file, surveyed) ?? NO_SURVEY;
     this.#headers = new LabelTable();
     const visitor = this.#companions.lst ? notingHeaders(this.#guess.kind, survey, this.#headers) : survey;
     return [survey, new Walk(withReadLimit(this.#source), this.#guess.dialect, visitor)];

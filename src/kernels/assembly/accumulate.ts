@@ -21,7 +21,7 @@ export function countHalves(bytes: usize): void {
 }
 
 /**
- * Counts the top 16 bits of float32 values, a multiple of 4 of them, and takes the sums that src/analysis/accumulate.ts does.
+ * Counts the top 16 bits of float32 values, a multiple of 4 of them, and takes the sums that the plain twin in src/analysis does.
  * `shift` is one of the finite values, if there are any.
  */
 export function accumulateSingles(bytes: usize, shift: f32): void {

@@ -1,4 +1,4 @@
-// The fixed places in memory through which src/core/kernels.ts and the kernels talk. Nothing is allocated.
+// The fixed places in memory through which src/kernels/kernels.ts and the kernels talk. Nothing is allocated.
 
 /** The most bytes that a call takes. With the counters they stay in the processor's cache. */
 export const INPUT_BYTES: i32 = 1 << 16;

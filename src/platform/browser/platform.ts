@@ -2,9 +2,8 @@ import { urlOf, type DroppedFile } from '../file-ref';
 import { locateUrls } from '../http/locate';
 import { applyPattern } from '../pattern';
 import { NO_THREADS, type Platform } from '../platform';
+import { browserDestination } from './destination';
 import { browserFile } from './file';
-import { downloadDestination } from './save-download';
-import { folderDestination } from './save-folder';
 import type { BrowserTarget } from './save-target';
 
 /** The page's session brings its workers. A helper has none, and nor has the library in someone else's page. */
@@ -16,7 +15,7 @@ export function browserPlatform(
     openFile: browserFile,
     addressOf: urlOf,
     isRemote: ({ file }) => 'url' in file,
-    destination: (target) => ('folder' in target ? folderDestination(target.folder) : downloadDestination(target.page)),
+    destination: browserDestination,
     applyPattern: async (request) => applyPattern(request),
     threads: NO_THREADS,
     ...workers,

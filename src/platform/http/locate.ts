@@ -1,10 +1,10 @@
 import { array, integer, minValue, number, object, optional, parseJson, pipe, safeParse, string } from 'valibot';
 import type { DroppedFile, FileLocation } from '../file-ref';
 import { readUpTo } from '../../core/io/byte-source';
-import { staysInside } from '../../core/io/paths';
 import { error, toProblem, type Problem } from '../../core/model/problem';
 import { browserFile } from '../browser/file';
 import { companionAddress, distinctFolders, fileAddress, pathOf, placeOf } from './address';
+import { listedFiles } from './listing';
 import { bodyOf, firstContact, probe, type Absence } from './probe';
 import { get, refusal, unreachable, type Answer } from './request';
 
@@ -87,9 +87,7 @@ async function listing(url: URL): Promise<DroppedFile[]> {
       const cause = answer.response.ok ? 'it gives no list of files.' : refusal(answer.response.status);
       return { why: `${cause} Give the address of one of the checkpoint's files, and the others are found.` };
     }
-    return parsed.output.files
-      .filter(({ path }) => staysInside(path))
-      .map(({ path, size, etag }) => ({ path, file: { url: companionAddress(url, path).href, size, version: etag } }));
+    return listedFiles(url, parsed.output.files);
   };
   const name = `The folder ${pathOf(url)}/`;
   const found = await firstContact(name, url.href, () => get(url.href, undefined, receive));

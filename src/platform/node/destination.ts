@@ -4,7 +4,7 @@ import type { Destination } from '../../convert/save';
 import { mapConcurrently } from '../../core/io/concurrently';
 import { fail } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
-import { etagOf, type DiskFile } from './file';
+import { factsOfStats, type DiskFile } from './file';
 import { causeOf } from './system-error';
 
 function explain(subject: string): (thrown: unknown) => never {
@@ -74,7 +74,7 @@ export function diskDestination(given: string): Destination<DiskFile> {
       return mapConcurrently(drafts, async ({ name }) => {
         const place = await realpath(join(folder, name));
         const stats = await stat(place, { bigint: true });
-        return { path: name, address: place, place, size: Number(stats.size), etag: etagOf(stats) };
+        return { path: name, address: place, place, ...factsOfStats(stats) };
       });
     },
     async discard() {

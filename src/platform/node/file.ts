@@ -16,12 +16,18 @@ export interface DiskFile extends FileRef {
   size: number;
   /** Changes when the file does. */
   etag: string;
+  /** Its size and times. Unlike the etag it is the same on every machine of a cluster, and no copy can keep it. */
+  version: string;
 }
 
 const spareBuffers: Uint8Array[] = [];
 
 export function etagOf({ ino, size, mtimeNs }: BigIntStats): string {
   return `"${[ino, size, mtimeNs].map((part) => part.toString(36)).join('-')}"`;
+}
+
+export function factsOfStats(stats: BigIntStats): Pick<DiskFile, 'size' | 'etag' | 'version'> {
+  return { size: Number(stats.size), etag: etagOf(stats), version: `${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` };
 }
 
 /** Reads block: through the thread pool they would cost twice the processor time, and each thread has its own work. */

@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'nod
 import { mapConcurrently } from '../../core/io/concurrently';
 import { fail } from '../../core/model/problem';
 import type { FileLocation } from '../file-ref';
-import { etagOf, type DiskFile } from './file';
+import { factsOfStats, type DiskFile } from './file';
 import { causeOf } from './system-error';
 
 /** What follows the prefix by which TensorFlow names a checkpoint, in the name of its first file. */
@@ -34,7 +34,7 @@ export async function locatePaths(paths: string[], { confined, warn }: DiskPolic
     }
     const path = relative(top, name).split(sep).join('/');
     return stats.isFile()
-      ? { path, folder: top.split(sep).join('/'), address: name, place, size: Number(stats.size), etag: etagOf(stats) }
+      ? { path, folder: top.split(sep).join('/'), address: name, place, ...factsOfStats(stats) }
       : undefined;
   };
   const walk = async (folder: string): Promise<DiskFile[]> => {

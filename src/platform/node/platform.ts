@@ -3,6 +3,7 @@ import { browserFile } from '../browser/file';
 import { urlOf, type DroppedFile } from '../file-ref';
 import { applyPattern, MAX_PATTERN_MS, patternTooSlow } from '../pattern';
 import { NO_THREADS, type Platform, type Threads } from '../platform';
+import type { ScanStore } from '../scan-store';
 import { diskDestination } from './destination';
 import { diskFile, type DiskFile } from './file';
 import { locatePaths, type DiskPolicy } from './locate';
@@ -16,7 +17,11 @@ export function isUrl(address: string): boolean {
 }
 
 /** A place to save to is the path of a folder. */
-export function nodePlatform(policy: DiskPolicy, threads: Threads = NO_THREADS): Platform<NodeFile, string> {
+export function nodePlatform(
+  policy: DiskPolicy,
+  threads: Threads = NO_THREADS,
+  scans?: ScanStore<NodeFile>,
+): Platform<NodeFile, string> {
   return {
     async locate(addresses) {
       const [urls, paths] = [addresses.filter(isUrl), addresses.filter((address) => !isUrl(address))];
@@ -29,6 +34,7 @@ export function nodePlatform(policy: DiskPolicy, threads: Threads = NO_THREADS):
     destination: diskDestination,
     applyPattern: async (request) => withinTimeLimit(() => applyPattern(request)),
     threads,
+    scans,
   };
 }
 

@@ -1,4 +1,5 @@
 import { Job, type JobState, type Progress } from '../../core/io/job';
+import { fail } from '../../core/model/problem';
 import { resultOf, type CallResult } from './call-result';
 import type { Calls } from './transport';
 
@@ -22,7 +23,12 @@ export class Dispatcher<Methods extends Service<Methods>> implements Calls {
   async call(id: number, method: string, args: unknown[]): Promise<CallResult<unknown>> {
     const job = new Job((progress) => this.#onProgress(id, progress));
     this.#jobs.set(id, job);
-    const result = await resultOf(() => this.#service[method as keyof Methods](job, ...(args as never[])));
+    const result = await resultOf(() => {
+      // The name may come from a socket.
+      if (!(method in this.#service) || method in Object.prototype)
+        fail('unsupported', `There is no method "${method}".`);
+      return this.#service[method as keyof Methods](job, ...(args as never[]));
+    });
     this.#jobs.delete(id);
     return result;
   }

@@ -1,6 +1,6 @@
 import { compare } from '../../api/compare/compare';
 import { locate as locateFiles } from '../../api/open/locate';
-import { openEarly, searchOn } from '../../api/open/open';
+import { open as openCatalog, openEarly, searchOn } from '../../api/open/open';
 import { scan as scanCheckpoint } from '../../api/scan/scan';
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
@@ -23,6 +23,18 @@ export function locate({ platform }: SessionState, job: Job, addresses: string[]
 export async function open(state: SessionState, job: Job, refs: FileRef[]): Promise<Overview> {
   const catalog = await openEarly(state.platform, refs, job);
   state.show(catalog, await job.abandoning(catalog.inspectFirst()));
+  return overview(state);
+}
+
+/** Takes in the files as they are now, and keeps what is on screen. Undefined if that should be opened anew. */
+export async function refresh(state: SessionState, job: Job, refs: FileRef[]): Promise<Overview | undefined> {
+  const catalog = await openCatalog(state.platform, refs, job);
+  const { shown, comparison } = state;
+  if (!shown) return catalog.discovery.found.length > 0 ? undefined : overview(state);
+  const kept = [shown.inspection, comparison?.b].filter((side) => side !== undefined);
+  const own = kept.filter(({ found }) => state.catalog.discovery.found.includes(found));
+  if (!own.every((side) => catalog.adopt(side))) return undefined;
+  state.opened = catalog;
   return overview(state);
 }
 

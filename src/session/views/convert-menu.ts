@@ -10,6 +10,8 @@ export interface ConvertMenu {
   defaultTarget: string;
   /** The output that packs images, if there are any. */
   packing?: { to: string; content: string };
+  /** A folder beside the data in which the output may be saved. */
+  outputFolder?: string;
   casts: readonly string[];
   presets: readonly PermutePreset[];
 }
@@ -48,6 +50,7 @@ export function menuOf(source: ConversionSource): ConvertMenu {
     })),
     defaultTarget: chooseOffer(source, {}).target.id,
     packing: packer && { to: packer.target.id, content: packer.output.id },
+    outputFolder: source.origin.platform.outputFolder,
     casts: FLOAT_TYPES,
     presets: PERMUTE_PRESETS,
   };

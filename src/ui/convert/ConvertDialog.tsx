@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { canPickFolder, type ConvertMenu } from '../../client/saving';
+import { baseName } from '../../core/io/paths';
 import { DownloadNote } from '../remote/DownloadNote';
 import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
@@ -49,6 +50,7 @@ function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): Reac
   const close = (): void => dialog.current?.close();
   const unplanned = plan.busy || plan.error !== undefined || !plan.data?.fileCount;
   const blocked = busy || unplanned;
+  const out = menu.outputFolder;
   const toFolder = canPickFolder();
 
   return (
@@ -85,8 +87,17 @@ function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): Reac
         <button className="push" onClick={busy ? cancel : close}>
           {busy ? 'Cancel' : 'Close'}
         </button>
+        {out !== undefined && (
+          <button
+            disabled={blocked}
+            title={`${visible(out)}, on the launcher's machine`}
+            onClick={() => void start(request, { out })}
+          >
+            Save in {visible(baseName(out))}
+          </button>
+        )}
         {toFolder && (
-          <button disabled={blocked} onClick={() => void start(request, false)}>
+          <button disabled={blocked} onClick={() => void start(request, 'downloads')}>
             Download
           </button>
         )}
@@ -94,7 +105,7 @@ function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): Reac
           className="primary"
           data-testid="convert-start"
           disabled={blocked}
-          onClick={() => void start(request, toFolder)}
+          onClick={() => void start(request, toFolder ? 'picked folder' : 'downloads')}
         >
           {toFolder ? 'Save to a folder…' : 'Convert and download'}
         </button>

@@ -10,10 +10,13 @@ export type Run =
   | { state: 'failed'; message: string }
   | { state: 'done'; result: Converted; folder?: string; verifying?: Progress; verdict?: Verdict };
 
+/** `out` is the launcher's folder. */
+type Where = 'downloads' | 'picked folder' | { out: string };
+
 export interface Conversion {
   run: Run | undefined;
   busy: boolean;
-  start: (request: PageRequest, toFolder: boolean) => Promise<void>;
+  start: (request: PageRequest, where: Where) => Promise<void>;
   verify: () => Promise<void>;
   cancel: () => void;
   reset: () => void;
@@ -43,15 +46,16 @@ export function useConversion(): Conversion {
     return () => listening.abort();
   }, [busy]);
 
-  const start = async (request: PageRequest, toFolder: boolean): Promise<void> => {
+  const start = async (request: PageRequest, where: Where): Promise<void> => {
     try {
-      const folder = toFolder ? await pickFolder() : undefined;
+      const picked = where === 'picked folder' ? await pickFolder() : undefined;
+      const out = typeof where === 'object' ? where.out : undefined;
       setRun({ state: 'running' });
-      const started = startConversion(currentClient(), request, folder, {
+      const started = startConversion(currentClient(), request, out === undefined ? picked : 'out', {
         onProgress: (progress) => setRun({ state: 'running', progress }),
       });
       task.current = started;
-      setRun({ state: 'done', result: await started.result, folder: folder?.name });
+      setRun({ state: 'done', result: await started.result, folder: out ?? picked?.name });
     } catch (thrown) {
       // Without a task, it is the folder picker that was dismissed.
       if (isAbort(thrown) && !task.current) return;

@@ -4,6 +4,7 @@ import type { Listing } from '../../client/dropped-files';
 import type { DroppedFile, Overview, Survey } from '../../client/types';
 import { folderOf } from '../../core/io/paths';
 import { compareWith, setSecond } from '../session/comparing';
+import { runsInLauncher } from '../session/connection';
 import { settledOf, type Lister, type Source } from '../session/machine';
 import { showNotice } from '../session/notice';
 import { openPlanned, samePlace, type OpeningPlan } from '../session/opening';
@@ -110,6 +111,7 @@ function completion(joined: Outcome, added: Files, source?: Source, overview?: O
 export async function receiveSecond(arriving: Lister): Promise<void> {
   const { source, overview } = useSession.getState();
   if (!source || !overview) return;
+  if (runsInLauncher(source.client)) return compareInPage(source, overview, arriving);
   dismissQuestion();
   const { comparison } = overview;
   // Another checkpoint of the same drop has its files among the first one's.
@@ -138,6 +140,13 @@ export async function receiveSecond(arriving: Lister): Promise<void> {
     // Started at once, it takes the place of the scan that would follow.
     return void complete(meaning.joined);
   });
+}
+
+/** What is dropped never leaves this tab, so the launcher's files have to come to it. */
+function compareInPage(source: Source, overview: Overview, arriving: Lister): Promise<void> {
+  const { files, listAgain } = source;
+  const { checkpoint } = samePlace(source, overview);
+  return openPlanned(() => ({ files, listAgain, checkpoint, onShown: () => receiveSecond(arriving) }));
 }
 
 function lacking(missing: string[]): Partial<Survey> {

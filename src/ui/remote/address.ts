@@ -1,6 +1,7 @@
 // The page's own address names what is open and what is shown, so that it can be shared.
 import { create } from 'zustand';
 import type { DroppedFile } from '../../client/types';
+import { isLauncherPage } from '../session/connection';
 import type { Lister } from '../session/machine';
 import { keyOf } from '../session/choices';
 import { showNotice } from '../session/notice';
@@ -28,6 +29,7 @@ function resolved(url: string): URL {
 export async function openUrls(urls: string[], view = new URLSearchParams()): Promise<void> {
   const whole = urls.map((url) => resolved(url).href);
   const list: Lister = (client) => client.call('locate', [whole]) as Promise<DroppedFile[]>;
+  list.launcher = isLauncherPage() && whole.join() === new URL('files/', location.href).href;
   urlsOf.set(list, urls);
   await openListed(list, { checkpoint: view.get('checkpoint') ?? undefined, onShown: () => restore(view) });
 }

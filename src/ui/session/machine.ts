@@ -3,7 +3,11 @@ import type { SessionClient } from '../../client/session-client';
 import type { DroppedFile, Overview } from '../../client/types';
 import type { Progress } from '../../core/io/job';
 
-export type Lister = (client: SessionClient) => Promise<DroppedFile[]>;
+export interface Lister {
+  (client: SessionClient): Promise<DroppedFile[]>;
+  /** These are the launcher's files, which a session in its process can open. */
+  launcher?: boolean;
+}
 
 /** Files, and the session that has them open. */
 export interface Source {
@@ -62,6 +66,7 @@ export type SessionEvent =
   | { type: 'opening-failed'; epoch: number; source?: Source; failure?: string }
   | { type: 'opening-cancelled'; epoch: number; overview?: Overview; failure?: string }
   | { type: 'overview-changed'; epoch: number; overview: Overview }
+  | { type: 'files-changed'; epoch: number; files: DroppedFile[]; overview: Overview }
   | { type: 'second-dropped'; epoch: number; drops: DroppedFile[][] }
   | { type: 'second-opened'; epoch: number; files?: DroppedFile[] }
   | { type: 'scan-changed'; epoch: number; scan: Scan }
@@ -118,6 +123,8 @@ function whileOpen(session: Session, event: SessionEvent): Session {
   switch (event.type) {
     case 'overview-changed':
       return { ...session, overview: event.overview };
+    case 'files-changed':
+      return { ...session, source: { ...source, files: event.files }, overview: event.overview };
     case 'second-dropped':
       return { ...session, source: { ...source, secondDrops: event.drops } };
     case 'second-opened':

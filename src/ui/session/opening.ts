@@ -3,7 +3,7 @@ import type { DroppedFile, Overview } from '../../client/types';
 import { listed } from '../../core/text/humanize';
 import { choiceOf, keyOf } from './choices';
 import { compareWith } from './comparing';
-import { connect, connectAhead } from './connection';
+import { connect, connectAhead, connectToLauncher } from './connection';
 import { clientsOf, scanOf, type Lister, type Scan, type Source } from './machine';
 import { showNotice } from './notice';
 import { nextScan, pauseScan, startScan, supersedeScan } from './scanning';
@@ -55,8 +55,9 @@ export function closeFiles(): void {
 export async function openPlanned(
   prepare: (client: SessionClient, options: CallOptions) => Promise<OpeningPlan | undefined> | OpeningPlan,
   listAgain?: Lister,
+  inPage = !listAgain?.launcher,
 ): Promise<void> {
-  const client = connect(replaceCrashed);
+  const client = (inPage ? connect : connectToLauncher)(replaceCrashed);
   const { epoch, options } = begin(client);
   try {
     const plan = await prepare(client, options);
@@ -76,12 +77,12 @@ export async function openPlanned(
 }
 
 /** Opens all that `list` gives, in place of what is open. */
-export function openListed(list: Lister, place: Place = {}): Promise<void> {
-  return openPlanned(async (client) => ({ files: await list(client), ...place }), list);
+export function openListed(list: Lister, { inPage, ...place }: Place & { inPage?: true } = {}): Promise<void> {
+  return openPlanned(async (client) => ({ files: await list(client), ...place }), list, inPage);
 }
 
 /** What leads back to the checkpoint on screen, and to its comparison, once the files are opened anew. */
-export function samePlace(source: Source | undefined, overview: Overview | undefined): Place {
+export function samePlace(source: Source | undefined, overview: Overview | undefined): Place & { inPage?: true } {
   const { checkpoint, comparison } = overview ?? {};
   if (!overview || !checkpoint) return {};
   const sibling = comparison?.choice === undefined ? undefined : keyOf(overview, comparison.choice);
@@ -90,7 +91,11 @@ export function samePlace(source: Source | undefined, overview: Overview | undef
     if (choice >= 0) return compareWith({ choice });
     return comparison && source?.secondFiles && compareWith({ files: source.secondFiles });
   };
-  return { checkpoint: keyOf(overview, checkpoint.choice), onShown: compareAgain };
+  return {
+    checkpoint: keyOf(overview, checkpoint.choice),
+    onShown: compareAgain,
+    ...(comparison && source?.secondFiles && { inPage: true }),
+  };
 }
 
 /** The wanted checkpoint, or else the first with a word on why. */

@@ -1,9 +1,12 @@
 import type { ReactNode } from 'react';
 import { byteSize, counted } from '../../core/text/humanize';
+import { runsInLauncher, useLauncher } from '../session/connection';
+import { followFiles } from '../session/following';
 import { scanOf, type Scan, type Session } from '../session/machine';
 import { cancelOpening } from '../session/opening';
 import { cancelScan, pauseScan, startScan } from '../session/scanning';
 import { useSession } from '../session/session';
+import { confirmFiles } from '../session/watching';
 import { Icon } from '../widgets/Icon';
 import { Meter } from '../widgets/Meter';
 
@@ -27,6 +30,7 @@ export function Status(): ReactNode {
         </>
       )}
       {scan && <ScanControls scan={scan} />}
+      <LauncherState scan={scan} />
       <span role="status" className={errors > 0 ? 'row bad' : 'row good'}>
         {phase === 'ready' && (
           <>
@@ -36,6 +40,43 @@ export function Status(): ReactNode {
         )}
       </span>
     </div>
+  );
+}
+
+function LauncherState({ scan }: { scan: Scan | undefined }): ReactNode {
+  const inLauncher = useSession(({ source }) => runsInLauncher(source?.client));
+  const { connected, fetching } = useLauncher();
+  if (fetching) {
+    return (
+      <span
+        className="warn"
+        title="No WebSocket reaches the launcher, so this page fetches the files, which is slower."
+      >
+        Fetching
+      </span>
+    );
+  }
+  if (!connected) {
+    return (
+      <span
+        className="warn"
+        role="alert"
+        title="Start the tunnel again. If the launcher was restarted, open its new address."
+      >
+        Reconnecting to the launcher…
+      </span>
+    );
+  }
+  if (!inLauncher || scan?.status === 'stopped') return null;
+  // Scripts click `start-scan` for a launcher's large file, though its scan now starts by itself.
+  return (
+    <button
+      data-testid="start-scan"
+      title="Look for new and changed files now"
+      onClick={() => void followFiles().then(confirmFiles)}
+    >
+      Refresh
+    </button>
   );
 }
 

@@ -3,7 +3,7 @@ import { warning, type Problem } from '../../../core/model/problem';
 import type { LabelCounts } from '../../../core/model/records';
 import { counted, grouped } from '../../../core/text/humanize';
 import type { PayloadKind } from '../payloads/payload-kind';
-import { LabelCounter } from '../walk/label-counter';
+import { countLabel, labelCounter, labelCounts } from '../walk/label-counter';
 import type { PayloadVisitor } from '../walk/walk';
 import type { LabelTable } from './label-table';
 import type { NameList } from './name-list';
@@ -59,7 +59,7 @@ export function matchList(
       `${list.file} is not used: the records of ${file} have no ids of their own. Add the .idx, whose keys it goes by.`,
     );
 
-  const counter = new LabelCounter();
+  const counter = labelCounter();
   let [absent, differing, richer, firstBad] = [0, 0, 0, -1];
   for (let record = 0; record < records.ids.length; record++) {
     const id = by === 'key' ? keyOf?.(record) : records.ids.at(record);
@@ -69,7 +69,7 @@ export function matchList(
     else if (!agree(records, record, list, entry)) differing++;
     else if (list.table.counts.at(entry) > records.counts.at(record)) {
       richer++;
-      if (records.counts.at(record) === 0) counter.add(list.table.firstLabel(entry));
+      if (records.counts.at(record) === 0) countLabel(counter, list.table.firstLabel(entry));
     }
     if (firstBad < 0 && absent + differing > 0) firstBad = record;
   }
@@ -85,7 +85,7 @@ export function matchList(
     );
   }
   if (richer === 0) return { by, addsLabels: false, problems: [] };
-  const labels = counter.summary();
+  const labels = labelCounts(counter);
   return {
     by,
     addsLabels: true,

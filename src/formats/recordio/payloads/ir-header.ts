@@ -5,7 +5,7 @@ import { readUpTo, type ByteSource } from '../../../core/io/byte-source';
 import { uint32At } from '../../../core/io/bytes';
 import { floatText } from '../../../core/text/element-text';
 import { MAX_COMPARED_LABELS } from '../companions/label-table';
-import { LabelCounter } from '../walk/label-counter';
+import { countLabel, labelCounter, labelCounts, type LabelCounter } from '../walk/label-counter';
 import type { PayloadKind, Sample } from './payload-kind';
 
 export const IR_HEADER_BYTES = 24;
@@ -96,8 +96,8 @@ export const irHeader: PayloadKind = {
     };
   },
 
-  survey() {
-    const counter = new LabelCounter();
+  survey(_, saved = labelCounter()) {
+    const counter = saved as LabelCounter;
     const bits = new Uint32Array(1);
     const label = new Float32Array(bits.buffer);
     return {
@@ -106,9 +106,10 @@ export const irHeader: PayloadKind = {
         const offset = contentOffset(bytes, at, length);
         if (offset === undefined) return;
         bits[0] = uint32At(bytes, at + (offset === IR_HEADER_BYTES ? 4 : IR_HEADER_BYTES));
-        counter.add(label[0]);
+        countLabel(counter, label[0]);
       },
-      labels: () => counter.summary(),
+      state: counter,
+      labels: () => labelCounts(counter),
     };
   },
 };

@@ -21,8 +21,8 @@ export interface PayloadKind {
   header?: { maxBytes: number; read(bytes: Uint8Array, at: number, length: number): PayloadHeader | undefined };
   /** Undefined for a payload that is not of this kind after all. */
   decode?(payload: ByteSource): Promise<DecodedRecord | undefined>;
-  /** Starts gathering what only all the records together can tell. */
-  survey?(file: string): Survey;
+  /** Starts gathering what only all the records together can tell, or takes up an earlier survey's `state`. */
+  survey?(file: string, saved?: unknown): Survey;
 }
 
 interface PayloadHeader {
@@ -34,6 +34,8 @@ interface PayloadHeader {
 }
 
 export interface Survey extends PayloadVisitor {
+  /** All that it has gathered, as plain data. */
+  state?: unknown;
   labels?(): LabelCounts;
   finish?(records: RecordSet): {
     tensors: Tensor[];

@@ -6,7 +6,7 @@ import { toNumbers } from '../../../core/tensor/elements';
 import { limit } from '../../../core/model/limits';
 import { grouped } from '../../../core/text/humanize';
 import type { DecodedRecord } from '../../../core/model/records';
-import { LabelCounter } from '../walk/label-counter';
+import { countLabel, labelCounter, labelCounts, type LabelCounter } from '../walk/label-counter';
 import type { PayloadKind, Survey } from './payload-kind';
 import { parseRecord, type SageMakerRecord, type TensorFeature } from './sagemaker-record';
 import { belongsTo, rowShapeOf, stackedTensor, type Stack } from './sagemaker-stack';
@@ -41,36 +41,36 @@ function describeTensor({ name, dtype, values, count, keys, shape }: TensorFeatu
   };
 }
 
-function survey(): Survey {
-  const counter = new LabelCounter();
-  let stacks: Stack[] = [];
-  let rows = 0;
+function survey(_: string, saved: unknown = { counter: labelCounter(), stacks: [], rows: 0 }): Survey {
+  const state = saved as { counter: LabelCounter; stacks: Stack[]; rows: number };
+  const { counter } = state;
   return {
+    state,
     headBytes: limit('itemBytes'),
     visit(bytes, at, length) {
       const record = at + length <= bytes.length ? parseRecord(bytes.subarray(at, at + length)) : undefined;
       const features = record?.tensors ?? [];
-      if (rows++ === 0) {
-        stacks = features.map((feature) => ({
+      if (state.rows++ === 0) {
+        state.stacks = features.map((feature) => ({
           name: feature.name,
           dtype: feature.dtype,
           rowShape: rowShapeOf(feature) ?? [],
           storedBytes: 0,
         }));
       }
-      stacks = stacks.filter((stack) => {
+      state.stacks = state.stacks.filter((stack) => {
         const named = features.filter(({ name }) => name === stack.name);
         stack.storedBytes += named.at(0)?.values.length ?? 0;
         return named.length === 1 && belongsTo(stack, named[0]);
       });
       const label = labelOf(record);
-      if (label && label.count > 0) counter.add(toNumbers(label.dtype, label.values)[0]);
+      if (label && label.count > 0) countLabel(counter, toNumbers(label.dtype, label.values)[0]);
     },
-    labels: () => counter.summary(),
+    labels: () => labelCounts(counter),
     finish: (records) => ({
-      tensors: stacks
-        .filter(({ rowShape }) => rows * volume(rowShape) <= limit('values'))
-        .map((stack) => stackedTensor(stack, rows, records)),
+      tensors: state.stacks
+        .filter(({ rowShape }) => state.rows * volume(rowShape) <= limit('values'))
+        .map((stack) => stackedTensor(stack, state.rows, records)),
     }),
   };
 }

@@ -96,18 +96,25 @@ function joinTensors(found: TensorRecord[], records: RecordSet): Tensor[] {
   return tensors;
 }
 
-function survey(file: string): Survey {
-  const found: TensorRecord[] = [];
-  const unread = { count: 0, first: 0 };
-  let [visited, unlisted] = [0, 0];
+interface Surveyed {
+  found: TensorRecord[];
+  unread: { count: number; first: number };
+  visited: number;
+  unlisted: number;
+}
+
+function survey(file: string, saved?: unknown): Survey {
+  const state = (saved ?? { found: [], unread: { count: 0, first: 0 }, visited: 0, unlisted: 0 }) as Surveyed;
+  const { found, unread } = state;
   return {
+    state,
     headBytes: MAX_HEAD_BYTES,
     visit(bytes, at, length) {
-      const number = visited++;
+      const number = state.visited++;
       const record = readRecord(bytes.subarray(at, at + Math.min(length, MAX_HEAD_BYTES)), number);
       if (!record) unread.first = unread.count++ === 0 ? number : unread.first;
       else if (record.header.entries.length === 1 && found.length < limit('tensors')) found.push(record);
-      else unlisted++;
+      else state.unlisted++;
     },
     finish(records) {
       const problems: Problem[] = [];
@@ -115,8 +122,8 @@ function survey(file: string): Survey {
         const message = `${file} has ${counted(unread.count, 'record')} without a sound safetensors header, first record ${grouped(unread.first)}. Any tensors in them are left out. Restore the file from a copy.`;
         problems.push(error('corrupt', message, { file }));
       }
-      if (unlisted > 0) {
-        const message = `${file} has ${counted(unlisted, 'record')} whose tensors are not listed, as a record must have exactly one, and at most ${grouped(limit('tensors'))} are taken. Extract such a record to open it.`;
+      if (state.unlisted > 0) {
+        const message = `${file} has ${counted(state.unlisted, 'record')} whose tensors are not listed, as a record must have exactly one, and at most ${grouped(limit('tensors'))} are taken. Extract such a record to open it.`;
         problems.push(warning('unsupported', message, { file }));
       }
       return { tensors: joinTensors(found, records), problems };

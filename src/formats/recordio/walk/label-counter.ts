@@ -4,19 +4,24 @@ import type { LabelCounts } from '../../../core/model/records';
 const MAX_LABELS = 3_000_000;
 const SHOWN_LABELS = 1000;
 
-export class LabelCounter {
-  #counts: Map<number, number> | undefined = new Map();
-  #summary: LabelCounts | undefined;
+export interface LabelCounter {
+  /** Absent once there are too many to count. */
+  counts?: Map<number, number>;
+  summary?: LabelCounts;
+}
 
-  add(label: number): void {
-    const counts = this.#counts;
-    if (counts?.set(label, (counts.get(label) ?? 0) + 1).size === MAX_LABELS) this.#counts = undefined;
-    this.#summary = undefined;
-  }
+export function labelCounter(): LabelCounter {
+  return { counts: new Map(), summary: undefined };
+}
 
-  summary(): LabelCounts {
-    return (this.#summary ??= { top: mostFrequent(this.#counts), distinct: this.#counts?.size });
-  }
+export function countLabel(counter: LabelCounter, label: number): void {
+  const { counts } = counter;
+  if (counts?.set(label, (counts.get(label) ?? 0) + 1).size === MAX_LABELS) counter.counts = undefined;
+  counter.summary = undefined;
+}
+
+export function labelCounts(counter: LabelCounter): LabelCounts {
+  return (counter.summary ??= { top: mostFrequent(counter.counts), distinct: counter.counts?.size });
 }
 
 /** It is asked for all through a scan, so it does not sort millions of labels to show a thousand. */

@@ -23,10 +23,15 @@ export interface Damage {
   flaw: Flaw;
 }
 
+export interface WalkSnapshot extends Pick<Walk, 'damage' | 'multipart' | 'bytes' | 'position'> {
+  offsets: Float64Array[];
+  lengths: Uint32Array[];
+}
+
 /** One pass through a file's framing. It keeps 12 bytes a record. */
 export class Walk {
-  readonly offsets = new Column(Float64Array);
-  readonly lengths = new Column(Uint32Array);
+  readonly offsets = new Column<Float64Array>(Float64Array);
+  readonly lengths = new Column<Uint32Array>(Uint32Array);
   readonly damage: Damage[] = [];
   multipart = 0;
   bytes = 0;
@@ -57,6 +62,19 @@ export class Walk {
       await job.step(this.position - from);
     }
     return 'done';
+  }
+
+  snapshot(): WalkSnapshot {
+    const { offsets, lengths, damage, multipart, bytes, position } = this;
+    return { offsets: offsets.pages(), lengths: lengths.pages(), damage, multipart, bytes, position };
+  }
+
+  /** For a walk that has not begun. */
+  restore({ offsets, lengths, damage, ...counts }: WalkSnapshot): void {
+    for (const page of offsets) this.offsets.append(page);
+    for (const page of lengths) this.lengths.append(page);
+    for (const one of damage) this.damage.push(one);
+    Object.assign(this, counts);
   }
 
   /** The fast path: single-part records that lie whole in the window, each followed by a magic. */

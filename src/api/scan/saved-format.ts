@@ -1,0 +1,49 @@
+// The bytes of a saved scan. docs/saved-scans.md describes them: a change here needs a new version, and a migration.
+import { decode, encode } from 'cborg/extended';
+import type { Finding } from '../../analysis/findings/findings';
+import { concatBytes, decodeText, encodeText, hexDigest } from '../../core/io/bytes';
+import type { FileIdentity } from '../../platform/scan-store';
+import type { TensorScan } from './scan-tensor';
+
+const FORMAT = 'tensorglass-scan';
+const VERSION = 1;
+const NEWLINE = 0x0a;
+
+export interface SavedScan {
+  /** All of the checkpoint's files. */
+  files: FileIdentity[];
+  /** Only those that were read without fault. */
+  tensors: [name: string, scan: TensorScan][];
+  /** The walk through a record file. */
+  records?: unknown;
+  /** Present once all tensors were held against each other. */
+  duplicates?: Finding[];
+}
+
+export async function encodeScan(scan: SavedScan): Promise<{ bytes: Uint8Array; sha256: string }> {
+  const body = encode(scan);
+  const sha256 = await hexDigest(body);
+  const head = `${JSON.stringify({ format: FORMAT, version: VERSION, length: body.length, sha256 })}\n`;
+  return { bytes: concatBytes([encodeText(head), body]), sha256 };
+}
+
+/** The scan, or why it is none, as the end of a sentence. A `later` one is sound, and not ours to remove. */
+export async function decodeScan(bytes: Uint8Array): Promise<SavedScan | { flaw: string; later?: boolean }> {
+  const start = bytes.indexOf(NEWLINE) + 1;
+  if (start === 0) return { flaw: 'is cut short' };
+  const head = parseHead(bytes.subarray(0, start));
+  if (head?.format !== FORMAT) return { flaw: 'is damaged' };
+  if (head.version !== VERSION)
+    return { flaw: `is of version ${String(head.version)}, which this Tensorglass does not read`, later: true };
+  const body = bytes.subarray(start);
+  if (body.length < Number(head.length)) return { flaw: 'is cut short' };
+  return (await hexDigest(body)) === head.sha256 ? (decode(body) as SavedScan) : { flaw: 'is damaged' };
+}
+
+function parseHead(line: Uint8Array): Record<string, unknown> | undefined {
+  try {
+    return JSON.parse(decodeText(line)) as Record<string, unknown>;
+  } catch {
+    return undefined;
+  }
+}

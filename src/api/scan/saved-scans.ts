@@ -1,0 +1,144 @@
+import { encodeText, hexDigest } from '../../core/io/bytes';
+import type { Job } from '../../core/io/job';
+import { fail } from '../../core/model/problem';
+import type { FileIdentity, ScanStore } from '../../platform/scan-store';
+import type { Inspection } from '../open/inspection';
+import { refsHolding } from '../open/origin';
+import type { SavedScan } from './saved-format';
+
+/** A killed task loses the work since it last saved, and every save is another file. */
+const SAVE_EVERY = { shareOfElapsed: 0.1, minMs: 1000, maxMs: 60_000 };
+
+const byInspection = new WeakMap<Inspection, Promise<SavedScans | undefined>>();
+
+/** A checkpoint's saved scans: it takes up those that still match its files, and adds to them if the store is written. */
+export class SavedScans {
+  readonly #inspection: Inspection;
+  readonly #store: ScanStore;
+  readonly #files: FileIdentity[];
+  readonly #prefix: string;
+  readonly #seen = new Set<string>();
+  readonly #saved = { tensors: new Set<string>(), records: false, duplicates: false };
+  /** Read, and not yet taken up: the tensors of a record file are listed only after its walk. */
+  #waiting: SavedScan[] = [];
+  readonly #began = performance.now();
+  #savedAt = this.#began;
+
+  private constructor(inspection: Inspection, store: ScanStore, files: FileIdentity[], prefix: string) {
+    this.#inspection = inspection;
+    this.#store = store;
+    this.#files = files;
+    this.#prefix = prefix;
+  }
+
+  /** Undefined where there is no store. */
+  static of(inspection: Inspection): Promise<SavedScans | undefined> {
+    const saved = byInspection.get(inspection) ?? SavedScans.#identify(inspection);
+    byInspection.set(inspection, saved);
+    return saved;
+  }
+
+  static async #identify(inspection: Inspection): Promise<SavedScans | undefined> {
+    const { origin, found, checkpoint } = inspection;
+    const store = origin.platform.scans;
+    if (!store) return undefined;
+    const paths = [...found.roots, ...checkpoint.files].map(({ path }) => path);
+    const refs = refsHolding(origin, paths);
+    const identities = await Promise.all(refs.map((ref) => store.identify(ref)));
+    const files = identities.filter((identity) => identity !== undefined);
+    if (files.length < identities.length) {
+      const why = `${found.name} is on a server that gives no ETag or time, so a change in it could not be noticed`;
+      if (store.write) fail('not-saved', `${why}, and its scan is not saved.`);
+      store.noteAbsent(found.name);
+      return undefined;
+    }
+    // Whichever path led to the checkpoint, and so whatever it is called here, it has one key.
+    const key = JSON.stringify([found.format.id, files[0].address, paths[0].slice(refs[0].path.length)]);
+    return new SavedScans(inspection, store, files, `${(await hexDigest(encodeText(key))).slice(0, 16)}-`);
+  }
+
+  /** Reads what the store has gained since the last call. A walk through records is taken up at once. */
+  async load(job: Job): Promise<void> {
+    const { decodeScan } = await import('./saved-format');
+    for (const name of await this.#store.list(this.#prefix)) {
+      if (this.#seen.has(name)) continue;
+      await job.step();
+      this.#seen.add(name);
+      const scan = await this.#store.read(name).then(decodeScan, () => ({ flaw: 'cannot be read', later: true }));
+      const change = 'files' in scan ? this.#changeSince(scan.files) : undefined;
+      if ('flaw' in scan) await this.#store.reject(name, scan.flaw, scan.later ?? false);
+      else if (change) await this.#store.reject(name, `is stale, as ${change}`, false);
+      else this.#waiting.push(scan);
+    }
+    const walk = this.#waiting.find(({ records }) => records)?.records;
+    if (walk && this.#inspection.recordsPending) this.#inspection.checkpoint.records?.restore(walk);
+    this.#saved.records ||= walk !== undefined;
+  }
+
+  /** Gives the tensors what `load` has read. */
+  apply(): void {
+    const inspection = this.#inspection;
+    if (this.#waiting.length === 0) return;
+    const byName = new Map(inspection.entries.map((entry) => [entry.tensor.name, entry]));
+    for (const { tensors, duplicates } of this.#waiting.splice(0)) {
+      for (const [name, scan] of tensors) {
+        const entry = byName.get(name);
+        if (entry && !entry.scanned) inspection.addScan(entry, scan);
+        this.#saved.tensors.add(name);
+      }
+      for (const duplicate of duplicates ?? []) Object.assign(byName.get(duplicate.tensor) ?? {}, { duplicate });
+      if (duplicates) inspection.duplicatesSought = this.#saved.duplicates = true;
+    }
+  }
+
+  get hasWalk(): boolean {
+    return this.#saved.records;
+  }
+
+  noteAbsent(what: string): void {
+    this.#store.noteAbsent(what);
+  }
+
+  /** Saves, if enough work has been done since the last time. */
+  async saveAtTimes(): Promise<void> {
+    const { shareOfElapsed, minMs, maxMs } = SAVE_EVERY;
+    const now = performance.now();
+    if (now - this.#savedAt >= Math.min(maxMs, Math.max(minMs, shareOfElapsed * (now - this.#began))))
+      await this.save();
+  }
+
+  /** Writes what has been learned and is not yet in the store. Damage is not saved: it may be a passing fault of the disk. */
+  async save(): Promise<void> {
+    const { write } = this.#store;
+    if (!write) return;
+    this.#savedAt = performance.now();
+    const { entries, checkpoint, recordsPending, duplicatesSought, isScanned } = this.#inspection;
+    const saved = this.#saved;
+    const tensors = entries.flatMap((entry): SavedScan['tensors'] => {
+      const { tensor, soundScan } = entry;
+      return soundScan && !saved.tensors.has(tensor.name)
+        ? [[tensor.name, { ...soundScan, difference: undefined }]]
+        : [];
+    });
+    const records = recordsPending || saved.records ? undefined : checkpoint.records?.snapshot();
+    const sought = duplicatesSought && isScanned && !saved.duplicates;
+    const duplicates = sought ? entries.flatMap(({ duplicate }) => duplicate ?? []) : undefined;
+    if (tensors.length === 0 && !records && !duplicates) return;
+    for (const [name] of tensors) saved.tensors.add(name);
+    saved.records ||= records !== undefined;
+    saved.duplicates ||= sought;
+    const { encodeScan } = await import('./saved-format');
+    const { bytes, sha256 } = await encodeScan({ files: this.#files, tensors, records, duplicates });
+    const name = `${this.#prefix}${sha256.slice(0, 16)}.scan`;
+    this.#seen.add(name);
+    await write(name, bytes);
+  }
+
+  #changeSince(before: FileIdentity[]): string | undefined {
+    const versions = new Map(before.map(({ address, version }) => [address, version]));
+    const changed = this.#files.find(({ address, version }) => versions.get(address) !== version);
+    if (changed) return `${changed.address} ${versions.has(changed.address) ? 'has changed' : 'is new'}`;
+    const gone = before.find(({ address }) => !this.#files.some((file) => file.address === address));
+    return gone && `${gone.address} is gone`;
+  }
+}

@@ -1,0 +1,33 @@
+import { identify } from '../../platform/node/scan-folder';
+import { sumOf } from '../../core/collections';
+import { fail } from '../../core/model/problem';
+import type { NodeFile } from '../../platform/node/platform';
+import type { ScanStore } from '../../platform/scan-store';
+
+/** About 100,000 tensors take a tenth of this. The oldest go first. */
+const MAX_KEPT_BYTES = 512 * 2 ** 20;
+
+/** The scans that the launcher's tabs have finished, above any that `--scans` has. It writes nothing to disk. */
+export function memoryScans(folder: ScanStore<NodeFile> | undefined): ScanStore<NodeFile> {
+  const kept = new Map<string, Uint8Array>();
+  return {
+    identify,
+    async list(prefix) {
+      return [...[...kept.keys()].filter((name) => name.startsWith(prefix)), ...((await folder?.list(prefix)) ?? [])];
+    },
+    read: async (name) => kept.get(name) ?? (await folder?.read(name)) ?? fail('missing-file', `${name} is gone.`),
+    async write(name, bytes) {
+      kept.set(name, bytes);
+      let total = sumOf(kept.values(), ({ length }) => length);
+      for (const [oldest, { length }] of kept) {
+        if (total <= MAX_KEPT_BYTES) break;
+        kept.delete(oldest);
+        total -= length;
+      }
+    },
+    async reject(name, why, keep) {
+      if (!kept.delete(name)) await folder?.reject(name, why, keep);
+    },
+    noteAbsent: (what) => folder?.noteAbsent(what),
+  };
+}
