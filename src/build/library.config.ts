@@ -10,6 +10,7 @@ export default defineConfig({
   build: {
     outDir: 'library',
     reportCompressedSize: false,
+    rolldownOptions: { checks: { bundlerTimings: false } },
     lib: { entry: 'src/api/library/browser.ts', formats: ['es'], fileName: 'browser' },
   },
 });

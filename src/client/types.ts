@@ -26,3 +26,5 @@ export type { Health, ProfileColumn } from '../session/views/health';
 export type Method = keyof Session;
 export type Arguments<Name extends Method> = ArgumentsOf<Session[Name]>;
 export type Result<Name extends Method> = ResultOf<Session[Name]>;
+export type { MapCell, MapRow, MapScale } from '../session/views/cell-map';
+export type { ModelRow, ModelSection, ModelStatistic, ModelView } from '../session/views/model';

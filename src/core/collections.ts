@@ -20,3 +20,9 @@ export function sumOf<Item>(items: Iterable<Item>, amount: (item: Item) => numbe
 export function indices(count: number): number[] {
   return Array.from({ length: count }, (_, index) => index);
 }
+
+/** Undefined of none. */
+export function median(values: readonly number[]): number | undefined {
+  const sorted = values.toSorted((a, b) => a - b);
+  return sorted.length === 0 ? undefined : (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}

@@ -39,6 +39,8 @@ export interface Candidate {
   current?: boolean;
   /** It holds no values and only says which files to add, so beside any other checkpoint it is left out. */
   onlyIfAlone?: boolean;
+  /** For a pipeline: the checkpoints that it joins, by name. */
+  components?: [name: string, component: Candidate][];
   /** Throws a ProblemError if there is nothing to show. */
   open(): Promise<Checkpoint>;
 }

@@ -11,7 +11,7 @@ export interface Folded {
 const NUMBER = /\d+/g;
 
 /** "0-3, 7". */
-function numberRanges(numbers: number[]): string {
+export function numberRanges(numbers: number[]): string {
   const runs: [number, number][] = [];
   for (const number of [...new Set(numbers)].sort((a, b) => a - b)) {
     const last = runs.at(-1);

@@ -4,7 +4,9 @@ import type { Conversion } from '../api/convert/convert';
 import type { Catalog } from '../api/open/catalog';
 import type { Entry } from '../api/open/entry';
 import type { Inspection } from '../api/open/inspection';
-import { withUnchangedFiles } from '../api/open/origin';
+import { withFiles, withUnchangedFiles } from '../api/open/origin';
+import { entryOf } from '../core/collections';
+import type { MetadataValue } from '../core/model/metadata';
 import type { Platform } from '../platform/platform';
 import { TensorTable } from './views/tensor-table';
 
@@ -21,6 +23,7 @@ export class SessionState {
   shown: { inspection: Inspection; table: TensorTable } | undefined;
   comparison: Comparison | undefined;
   lastConversion: Conversion | undefined;
+  #sideFiles = new Map<string, Promise<MetadataValue>>();
 
   constructor(platform: Platform) {
     this.platform = platform;
@@ -42,6 +45,13 @@ export class SessionState {
     this.opened = catalog;
     this.shown = inspection && { inspection, table: new TensorTable(inspection) };
     this.comparison = undefined;
+    this.#sideFiles = new Map();
+  }
+
+  /** Kept while the checkpoint is on screen, as a vocabulary takes long to parse. */
+  sideFile(name: string): Promise<MetadataValue> {
+    const { folder, origin } = this.inspection;
+    return entryOf(this.#sideFiles, name, () => withFiles([origin], () => folder.read(name)));
   }
 
   entry(tensor: number): Entry {

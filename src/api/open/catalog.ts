@@ -1,7 +1,8 @@
 import { entryOf } from '../../core/collections';
 import { looseName } from '../../core/io/paths';
 import { ProblemError, toProblem, type Problem, type ProblemCode } from '../../core/model/problem';
-import { type Discovery, type Found } from './discover';
+import type { Discovery } from './discover';
+import type { Found } from './found';
 import { Inspection } from './inspection';
 import { inOpeningOrder } from './opening-order';
 import type { FileOrigin } from './origin';

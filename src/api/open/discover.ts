@@ -10,15 +10,13 @@ import type { Candidate, Format, Probe } from '../../formats/format';
 import { FORMATS } from '../../formats/registry';
 import { passedOver, type Depth } from './crowds';
 import { finishedName, diagnose, type Diagnosis } from './diagnosis';
+import type { Found } from './found';
+import { pipelinesAmong } from './pipeline';
 
 const PROBE_BYTES = 4096;
 const NOTHING = new Uint8Array(0);
 /** The other kinds are still offered to the readers, which may know better. */
 const NEVER_READ = new Set<Diagnosis['kind'] | undefined>(['stand-in', 'unfinished']);
-
-export interface Found extends Candidate {
-  format: Format;
-}
 
 export interface Discovery {
   /** In natural order. */
@@ -72,7 +70,8 @@ export async function discover(files: FileSet, job: Job, depth: Depth, before?: 
   // A blob of raw numbers can begin like anything.
   const independent = candidates.filter(({ roots }) => !roots.every((root) => parts.has(root)));
   const substantial = independent.filter(({ onlyIfAlone }) => !onlyIfAlone);
-  const found = (substantial.length > 0 ? substantial : independent).sort((a, b) => compareNames(a.name, b.name));
+  const single = substantial.length > 0 ? substantial : independent;
+  const found = [...single, ...(await pipelinesAmong(single, files))].sort((a, b) => compareNames(a.name, b.name));
   const roots = new Set(found.flatMap((candidate) => candidate.roots));
   const unrecognized = [...probes]
     .filter(([source]) => !roots.has(source) && !parts.has(source))

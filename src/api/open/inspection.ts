@@ -11,9 +11,10 @@ import type { Tensor } from '../../core/model/tensor';
 import { unreadableSlice } from '../../core/tensor/plain-slice';
 import { ProblemError, toProblem, warning, type Problem } from '../../core/model/problem';
 import type { RecordDiscoveries } from '../../core/model/records';
+import { ModelFolder } from '../../models/folder';
 import { withPlaceholderRoles } from '../../models/roles';
 import { isScannable, isWhole, type Entry } from './entry';
-import type { Found } from './discover';
+import type { Found } from './found';
 import type { TensorScan } from '../scan/scan-tensor';
 import { narrowedTo, withFiles, type FileOrigin } from './origin';
 import { tensorProblems } from './tensor-problems';
@@ -34,6 +35,7 @@ export class Inspection {
   readonly found: Found;
   readonly origin: FileOrigin;
   readonly checkpoint: Checkpoint;
+  readonly folder: ModelFolder;
   /** Of all the files that it is read from. */
   readonly paths: string[];
   readonly entries: Entry[] = [];
@@ -49,18 +51,32 @@ export class Inspection {
   readonly #outages = new Map<string | undefined, Problem>();
   #problems: Problem[] | undefined;
 
-  private constructor(found: Found, origin: FileOrigin, checkpoint: Checkpoint) {
+  private constructor(found: Found, origin: FileOrigin, checkpoint: Checkpoint, folder: ModelFolder) {
     this.found = found;
-    this.paths = [...new Set([...checkpoint.files, ...found.roots, ...found.parts].map(({ path }) => path))];
+    this.folder = folder;
+    this.paths = [
+      ...new Set([
+        ...[...found.roots, ...checkpoint.files, ...found.parts].map(({ path }) => path),
+        ...folder.settingPaths,
+      ]),
+    ];
     this.origin = narrowedTo(origin, this.paths);
     this.checkpoint = checkpoint;
     this.#addTensors(checkpoint.tensors);
   }
 
   static async open(found: Found, origin: FileOrigin): Promise<Inspection> {
-    const inspection = new Inspection(found, origin, await withFiles([origin], () => found.open()));
+    const inspection = await withFiles([origin], async () => {
+      const checkpoint = await found.open();
+      return new Inspection(found, origin, checkpoint, await ModelFolder.open(found, origin.fileSet));
+    });
     await inspection.origin.confirmUnchanged();
     return inspection;
+  }
+
+  /** What the model computes with. */
+  get weights(): Entry[] {
+    return this.entries;
   }
 
   get isInterrupted(): boolean {
@@ -116,6 +132,7 @@ export class Inspection {
     if (!this.#problems) {
       const general = [
         ...this.checkpoint.problems,
+        ...this.folder.problems,
         ...(this.#discoveries?.problems ?? []),
         ...this.#ownProblems,
         ...this.#outages.values(),

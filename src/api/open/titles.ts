@@ -1,7 +1,7 @@
 // A checkpoint's name is its path in what was opened, and may be all too common. Its title tells it from the others.
 import { groupBy } from '../../core/collections';
 import { baseName } from '../../core/io/paths';
-import type { Found } from './discover';
+import type { Found } from './found';
 import type { FileOrigin } from './origin';
 
 export interface Titled {

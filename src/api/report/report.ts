@@ -7,6 +7,7 @@ import { toProblem } from '../../core/model/problem';
 import { streamRowMajor } from '../../core/tensor/read-tensor';
 import type { RecordSet } from '../../core/model/records';
 import type { Comparison } from '../compare/comparison';
+import { modelOf } from '../open/model';
 import { withFiles, withUnchangedFiles } from '../open/origin';
 import { rankedFindings, rankedPassedOver } from '../scan/findings';
 import { healthVerdict } from '../scan/health';
@@ -102,6 +103,7 @@ export async function checkpointReport(
     format: found.format.id,
     scanned: depth !== 'listing' && inspection.isScanned,
     files: checkpoint.files.map(({ path, size }) => ({ name: path, size })),
+    model: modelOf(inspection),
     tensors,
     records,
     metadata: inspection.metadata,

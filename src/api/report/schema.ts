@@ -3,6 +3,7 @@ import type { Difference } from '../../analysis/comparison/difference';
 import type { Finding } from '../../analysis/findings/findings';
 import type { Stats } from '../../analysis/statistics/summary';
 import type { Box, Shape } from '../../core/model/box';
+import type { ModelDescription } from '../../core/model/description';
 import type { Metadata } from '../../core/model/metadata';
 import type { Note } from '../../core/model/output';
 import type { Problem } from '../../core/model/problem';
@@ -20,6 +21,7 @@ export interface CheckpointReport {
   format: string;
   scanned: boolean;
   files: { name: string; size: number }[];
+  model?: ModelDescription;
   tensors: TensorReport[];
   records?: { count: number; multipart: number; bytes: number; sha256?: string };
   metadata: Metadata;

@@ -39,10 +39,9 @@ export class SavedScans {
   }
 
   static async #identify(inspection: Inspection): Promise<SavedScans | undefined> {
-    const { origin, found, checkpoint } = inspection;
+    const { origin, found, paths } = inspection;
     const store = origin.platform.scans;
     if (!store) return undefined;
-    const paths = [...found.roots, ...checkpoint.files].map(({ path }) => path);
     const refs = refsHolding(origin, paths);
     const identities = await Promise.all(refs.map((ref) => store.identify(ref)));
     const files = identities.filter((identity) => identity !== undefined);

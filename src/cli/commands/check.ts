@@ -8,7 +8,7 @@ import { grouped } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
 import { printLines, styled } from '../terminal/print';
-import { headline, isNonFinite, troubleLines } from './describe';
+import { headline, isNonFinite, modelLines, troubleLines } from './describe';
 import { commandOverPaths, hashOption, Run, type CommonOptions } from './run';
 
 const ABOUT = `Reads every value, checks the stored checksums, and prints problems and findings.
@@ -57,6 +57,7 @@ async function check(run: Run, paths: string[], { json, hash, strict }: CheckOpt
     printLines([
       ...(index > 0 ? [''] : []),
       headline(inspection),
+      ...modelLines(inspection),
       ...hashes,
       ...troubleLines(problems, findings),
       ...passedOverLines(inspection),

@@ -2,6 +2,7 @@
 import type { Finding } from '../../analysis/findings/findings';
 import { factsOf } from '../../api/open/facts';
 import type { Inspection } from '../../api/open/inspection';
+import { modelFacts, modelOf } from '../../api/open/model';
 import type { Problem } from '../../core/model/problem';
 import { visible } from '../../core/text/visible';
 import { styled } from '../terminal/print';
@@ -12,6 +13,12 @@ export function headline(inspection: Inspection, given?: string): string {
   const path = given?.split('?')[0];
   const title = path === undefined ? name : path.endsWith(name) ? path : `${path} (${name})`;
   return `${styled('bold', visible(title))}  ${styled('dim', factsOf(inspection).join(' · '))}`;
+}
+
+/** What model it is, if it is one. */
+export function modelLines(inspection: Inspection): string[] {
+  const model = modelOf(inspection);
+  return model ? [visible(modelFacts(model).join(' · '))] : [];
 }
 
 /** Each after its kind, in a column. */

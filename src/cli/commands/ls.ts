@@ -9,7 +9,7 @@ import { byteSize, grouped } from '../../core/text/humanize';
 import { EXIT, type Finish } from '../exit';
 import { complain, printLines } from '../terminal/print';
 import { tableLines, type TableColumn } from '../terminal/table';
-import { headline } from './describe';
+import { headline, modelLines } from './describe';
 import { commandOverPaths, Run, type CommonOptions } from './run';
 
 const EXAMPLES = `
@@ -56,7 +56,7 @@ async function list(run: Run, paths: string[], { json }: CommonOptions): Promise
 
 async function listing(inspection: Inspection): Promise<string[]> {
   const { entries, checkpoint, recordsPending } = inspection;
-  const lines = [headline(inspection)];
+  const lines = [headline(inspection), ...modelLines(inspection)];
   if (checkpoint.records) {
     const uncounted = recordsPending ? ' `tensorglass check` counts the records.' : '';
     lines.push(`Payloads: ${checkpoint.records.summary().payload}.${uncounted}`);

@@ -5,6 +5,8 @@ import { fail } from '../../core/model/problem';
 /** Strings, to pass over them, and integers with more digits than a number is sure to hold. */
 const STRING_OR_LONG_INTEGER = /"[^"\\]*(?:\\.[^"\\]*)*"?|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
 
+const STRING_OR_NON_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"?|NaN|-?Infinity/g;
+
 const [QUOTE, BACKSLASH, COMMA, COLON, ZERO, NINE, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Array.from(
   '"\\,:09[]{}',
   (character) => character.charCodeAt(0),
@@ -19,6 +21,14 @@ interface Outline {
 /** Like `JSON.parse`, but an integer past 2^53 becomes a decimal string and is not rounded. */
 export function parseJson(text: string, subject: string): MetadataValue {
   return parseOutlined(text, outlineOf(text, subject), subject);
+}
+
+/** Python writes NaN and the infinities bare. They become the strings that the report has for them. */
+export function parsePythonJson(text: string, subject: string): MetadataValue {
+  const quoted = /NaN|Infinity/.test(text)
+    ? text.replace(STRING_OR_NON_FINITE, (token) => (token[0] === '"' ? token : `"${token}"`))
+    : text;
+  return parseJson(quoted, subject);
 }
 
 /** An object's members in the order of the text. A key that comes twice is refused. */

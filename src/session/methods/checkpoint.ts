@@ -6,6 +6,7 @@ import { need, type SessionState } from '../state';
 import { byteMapOf, type ByteMap } from '../views/byte-map';
 import { healthOf, profileOf, type Health, type ProfileColumn } from '../views/health';
 import { metadataRows } from '../views/metadata';
+import { modelView, type ModelStatistic, type ModelView } from '../views/model';
 
 export async function report({ catalog, shown, comparison }: SessionState, job: Job): Promise<string> {
   const subjects = [shown?.inspection, comparison?.b].filter((inspection) => inspection !== undefined);
@@ -34,4 +35,19 @@ export function metadata(
   end: number,
 ): ReturnType<typeof metadataRows> {
   return metadataRows(inspection.metadata, path, start, end);
+}
+
+export function model({ inspection, comparison }: SessionState, _: Job, statistic: ModelStatistic): ModelView {
+  return modelView(inspection, comparison, statistic);
+}
+
+/** As `metadata`, of a file that lies beside the checkpoint. */
+export async function sideFile(
+  state: SessionState,
+  _: Job,
+  [name, ...path]: string[],
+  start: number,
+  end: number,
+): Promise<ReturnType<typeof metadataRows>> {
+  return metadataRows(await state.sideFile(name), path, start, end);
 }

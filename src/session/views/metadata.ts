@@ -56,7 +56,8 @@ export function metadataRows(
       total: value.length,
     };
   }
-  const fields = isBranch(value) ? Object.entries(value) : [];
+  if (!isBranch(value)) return { rows: path.length === 0 ? [toRow('contents', value)] : [], total: 0 };
+  const fields = Object.entries(value);
   // Plain values come first, or an open branch would push them out of sight.
   fields.sort(([, a], [, b]) => Number(isBranch(a)) - Number(isBranch(b)));
   return { rows: fields.slice(start, end).map(([key, child]) => toRow(key, child)), total: fields.length };

@@ -1,4 +1,5 @@
 import { factsOf, valueCount } from '../../api/open/facts';
+import { modelFacts, modelOf } from '../../api/open/model';
 import { isImagePath } from '../../codecs/image-type';
 import { groupBy, sumOf } from '../../core/collections';
 import type { Curve } from '../../core/model/checkpoint';
@@ -72,6 +73,9 @@ export interface CheckpointOverview {
   format: string;
   /** What it is, in a few phrases. */
   facts: string[];
+  /** What model it is. Absent if it has no parameters. */
+  model?: string[];
+  sideFiles: FileEntry[];
   files: (FileEntry & { role: string })[];
   tensors: number;
   findings: number;
@@ -92,7 +96,9 @@ export function overviewOf(
   inspection: Inspection | undefined,
   comparison: Comparison | undefined,
 ): Overview {
-  const { found, unrecognized } = catalog.discovery;
+  const { found } = catalog.discovery;
+  const sideFiles = new Set(Array.from(inspection?.folder.files.values() ?? [], ({ path }) => path));
+  const unrecognized = catalog.discovery.unrecognized.filter(({ path }) => !sideFiles.has(path));
   const problems = inspection ? [...inspection.problems, ...catalog.remarks] : catalog.problems;
   const choice = inspection ? found.indexOf(inspection.found) : -1;
   const sides = comparison && sidesOf(comparison, catalog);
@@ -144,6 +150,7 @@ function listingOf(entries: Entry[]): Listing {
 
 function describe(inspection: Inspection, choice: number, title: string): CheckpointOverview {
   const { found, checkpoint, entries } = inspection;
+  const model = modelOf(inspection);
   const known = listings.get(inspection);
   const listing = known?.tensors === entries.length ? known : listingOf(entries);
   listings.set(inspection, listing);
@@ -151,6 +158,8 @@ function describe(inspection: Inspection, choice: number, title: string): Checkp
     ...listing,
     choice,
     facts: factsOf(inspection, listing.values),
+    model: model && modelFacts(model),
+    sideFiles: Array.from(inspection.folder.files, ([path, { size }]) => ({ path, size })),
     name: found.name,
     title,
     format: found.format.name,

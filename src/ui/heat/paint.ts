@@ -35,7 +35,7 @@ const MIN_MARK = 5;
 const NUMBER_CELL = { width: 52, height: 15 };
 
 /** `share` runs from -1 to 1. */
-function colourAt(ramp: Rgb[], share: number, into: Uint8ClampedArray, at: number): void {
+export function colourAt(ramp: Rgb[], share: number, into: Uint8ClampedArray, at: number): void {
   const position = ((Math.max(-1, Math.min(1, share)) + 1) / 2) * (ramp.length - 1);
   const stop = Math.min(ramp.length - 2, Math.floor(position));
   for (let channel = 0; channel < 3; channel++)

@@ -1,7 +1,7 @@
 import { useState, type CSSProperties, type ReactNode } from 'react';
-import type { MetadataRow } from '../../client/types';
+import type { CheckpointOverview, MetadataRow } from '../../client/types';
 import type { Curve } from '../../core/model/checkpoint';
-import { grouped } from '../../core/text/humanize';
+import { byteSize, grouped } from '../../core/text/humanize';
 import { CurveChart } from '../charts/CurveChart';
 import { useAnswer } from '../session/use-answer';
 import { Icon } from '../widgets/Icon';
@@ -13,11 +13,27 @@ const PAGE_ROWS = 100;
 /** A branch this small, near the top, starts open. */
 const MAX_UNFOLDED = 12;
 
-export function MetadataTab({ curves }: { curves: Curve[] }): ReactNode {
+export function MetadataTab({
+  curves,
+  sideFiles,
+}: {
+  curves: Curve[];
+  sideFiles: CheckpointOverview['sideFiles'];
+}): ReactNode {
   return (
     <div className="scroll metadata">
       <section className="metadata-tree" aria-label="Metadata">
-        <Branch path={[]} />
+        <Branch source="metadata" path={[]} />
+        <ul>
+          {sideFiles.map(({ path, size }, index) => (
+            <Field
+              key={path}
+              source="sideFile"
+              path={[path]}
+              row={{ key: path, text: byteSize(size), expandable: true, size: index === 0 ? 0 : Infinity }}
+            />
+          ))}
+        </ul>
       </section>
       {curves.length > 0 && (
         <div className="curves">
@@ -30,9 +46,15 @@ export function MetadataTab({ curves }: { curves: Curve[] }): ReactNode {
   );
 }
 
-function Branch({ path }: { path: string[] }): ReactNode {
+/** A side file's path begins with its name. */
+interface Place {
+  source: 'metadata' | 'sideFile';
+  path: string[];
+}
+
+function Branch({ source, path }: Place): ReactNode {
   const [start, setStart] = useState(0);
-  const answer = useAnswer('metadata', [path, start, start + PAGE_ROWS], { keep: true });
+  const answer = useAnswer(source, [path, start, start + PAGE_ROWS], { keep: true });
   if (!answer.data) return <Wait on={answer} doing="Reading" />;
   const { rows, total } = answer.data;
   const goTo = (row: number): void => setStart(Math.max(0, Math.min(total - 1, Math.floor(row) || 0)));
@@ -59,13 +81,13 @@ function Branch({ path }: { path: string[] }): ReactNode {
         </li>
       )}
       {rows.map((row) => (
-        <Field key={row.key} row={row} path={[...path, row.key]} />
+        <Field key={row.key} source={source} row={row} path={[...path, row.key]} />
       ))}
     </ul>
   );
 }
 
-function Field({ row: { key, text, expandable, size }, path }: { row: MetadataRow; path: string[] }): ReactNode {
+function Field({ row: { key, text, expandable, size }, source, path }: Place & { row: MetadataRow }): ReactNode {
   const [open, setOpen] = useState(path.length === 1 && size <= MAX_UNFOLDED);
   return (
     <li>
@@ -80,7 +102,7 @@ function Field({ row: { key, text, expandable, size }, path }: { row: MetadataRo
         )}
         <span className={expandable ? 'muted' : 'field-value mono'}>{visibleLines(text)}</span>
       </div>
-      {expandable && open && <Branch path={path} />}
+      {expandable && open && <Branch source={source} path={path} />}
     </li>
   );
 }

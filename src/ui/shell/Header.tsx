@@ -49,7 +49,7 @@ function Identity({
   choices: Overview['choices'];
   checkpoint: CheckpointOverview;
 }): ReactNode {
-  const { title, format, facts } = checkpoint;
+  const { title, format, facts, model } = checkpoint;
   const mixed = choices.some((choice) => choice.format !== format);
   return (
     <div className="identity">
@@ -73,7 +73,10 @@ function Identity({
           {visible(title)}
         </h2>
       )}
-      <p className="muted clip">{facts.join(' · ')}</p>
+      <p className="muted clip" title={visible([...(model ?? []), ...facts].join(' · '))}>
+        {model && <span className="model-facts">{visible(model.join(' · '))} </span>}
+        {facts.join(' · ')}
+      </p>
     </div>
   );
 }

@@ -8,6 +8,7 @@ import { PackOffer } from '../convert/PackOffer';
 import { FilesTab } from '../files/FilesTab';
 import { HealthTab } from '../health/HealthTab';
 import { MetadataTab } from '../metadata/MetadataTab';
+import { ModelTab } from '../model/ModelTab';
 import { ReopenButton } from '../problems/ReopenButton';
 import { RecordsTab } from '../records/RecordsTab';
 import { useView, type TabId } from '../session/view';
@@ -26,19 +27,24 @@ interface TabSpec {
 
 /** A tab appears only where it has content. */
 function tabsOf(overview: Overview, checkpoint: CheckpointOverview): TabSpec[] {
-  const { records, tensors, files, hasMetadata, curves, findings, nonFinite } = checkpoint;
+  const { records, tensors, files, hasMetadata, sideFiles, curves, findings, nonFinite } = checkpoint;
   const { errors, warnings } = overview.problemCounts;
   const { comparison } = overview;
   const tabs: (TabSpec | false | undefined)[] = [
     records && { id: 'records', title: 'Records', count: records.count, content: <RecordsTab summary={records} /> },
     tensors > 0 && { id: 'tensors', title: 'Tensors', count: tensors, content: <TensorsTab checkpoint={checkpoint} /> },
+    checkpoint.model && { id: 'model', title: 'Model', content: <ModelTab comparing={comparison !== undefined} /> },
     {
       id: 'files',
       title: 'Files',
       count: files.length,
       content: <FilesTab overview={overview} checkpoint={checkpoint} />,
     },
-    hasMetadata && { id: 'metadata', title: 'Metadata', content: <MetadataTab curves={curves} /> },
+    (hasMetadata || sideFiles.length > 0) && {
+      id: 'metadata',
+      title: 'Metadata',
+      content: <MetadataTab curves={curves} sideFiles={sideFiles} />,
+    },
     (tensors > 0 || errors + warnings > 0) && {
       id: 'health',
       title: 'Health',

@@ -1,0 +1,31 @@
+import type { ModelDescription } from '../../core/model/description';
+import { counted, roughCount } from '../../core/text/humanize';
+import { describeModel } from '../../models/describe';
+import type { Inspection } from './inspection';
+
+/** A walk through records can add tensors. A scan changes none of this. */
+const described = new WeakMap<Inspection, { tensors: number; model?: ModelDescription }>();
+
+export function modelOf(inspection: Inspection): ModelDescription | undefined {
+  const { entries, folder, metadata } = inspection;
+  const known = described.get(inspection);
+  if (known?.tensors === entries.length) return known.model;
+  const model = describeModel(
+    inspection.weights.map(({ tensor }) => tensor),
+    folder,
+    metadata,
+  );
+  described.set(inspection, { tensors: entries.length, model });
+  return model;
+}
+
+/** Such as "Llama · 8.03 B parameters · 32 layers · bfloat16". */
+export function modelFacts({ architecture, parameters, layers, precision, components }: ModelDescription): string[] {
+  return [
+    // The header has little room, and the report has the whole name.
+    architecture?.replace(/(?<=.)(For(CausalLM|ConditionalGeneration)|LMHeadModel)$/, ''),
+    `${roughCount(parameters)} ${parameters === 1 ? 'parameter' : 'parameters'}`,
+    layers === undefined ? components && counted(components.length, 'component') : counted(layers, 'layer'),
+    precision,
+  ].filter((fact) => fact !== undefined);
+}

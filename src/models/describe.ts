@@ -1,0 +1,57 @@
+import { groupBy, sumOf } from '../core/collections';
+import { volume } from '../core/model/box';
+import type { ModelDescription } from '../core/model/description';
+import { kindOf } from '../core/model/dtype';
+import type { Metadata } from '../core/model/metadata';
+import { typeName, type Tensor } from '../core/model/tensor';
+import type { ModelFolder } from './folder';
+import { layerCount } from './layers';
+import { roleOf } from './roles';
+
+/** The metadata in which a file names its architecture. */
+const ARCHITECTURE_KEYS = ['general.architecture', 'modelspec.architecture'];
+
+/** `config` is the model's own, if it has one. */
+export function parameterTest(config: Metadata | undefined): (tensor: Tensor) => boolean {
+  return (tensor) => {
+    const isTiedHead = config?.tie_word_embeddings === true && tensor.name === 'lm_head.weight';
+    if (tensor.tiedTo !== undefined || isTiedHead || !['float', 'complex'].includes(kindOf(tensor.dtype))) return false;
+    const role = roleOf(tensor);
+    return role === undefined || role === 'weight' || role === 'offset';
+  };
+}
+
+/** Undefined for a checkpoint that has no parameters. `weights` are what the model computes with. */
+export function describeModel(
+  weights: Tensor[],
+  folder: ModelFolder,
+  metadata: Metadata,
+): ModelDescription | undefined {
+  const { config, components } = folder;
+  const counted = weights.filter(parameterTest(config));
+  if (counted.length === 0) return undefined;
+  const named = [
+    Array.isArray(config?.architectures) && config.architectures[0],
+    config?.['_class_name'],
+    ...ARCHITECTURE_KEYS.map((key) => metadata[key]),
+  ];
+  const sizeOf = (tensors: Tensor[]): number => sumOf(tensors, ({ shape }) => volume(shape));
+  const [[precision]] = [...groupBy(counted, typeName)]
+    .map(([type, own]) => [type, sizeOf(own)] as const)
+    .sort((a, b) => b[1] - a[1]);
+  const parts = [...components].flatMap(([name, inner]) => {
+    const described = describeModel(
+      weights.filter((tensor) => tensor.name.startsWith(`${name}/`)),
+      inner,
+      {},
+    );
+    return described ? { name, ...described } : [];
+  });
+  return {
+    architecture: named.find((value) => typeof value === 'string'),
+    parameters: sizeOf(counted),
+    layers: parts.length > 0 ? undefined : layerCount(counted),
+    precision,
+    components: parts.length > 0 ? parts : undefined,
+  };
+}

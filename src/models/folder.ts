@@ -1,0 +1,105 @@
+// The files that Hugging Face's libraries keep beside a model's weights.
+import { isJsonObject, parsePythonJson } from '../codecs/text/json';
+import { readTextFile } from '../codecs/text/text-file';
+import type { ByteSource } from '../core/io/byte-source';
+import type { FileSet } from '../core/io/file-set';
+import { baseName, folderOf } from '../core/io/paths';
+import type { Metadata, MetadataValue } from '../core/model/metadata';
+import { fail, toProblem, warning, type Problem } from '../core/model/problem';
+import { byteSize } from '../core/text/humanize';
+import type { Candidate } from '../formats/format';
+import { isAccessory, isModelName, PIPELINE_INDEX } from './file-names';
+
+/** They belong with a config.json, and are asked for by name where a folder cannot be listed. */
+const USUAL_FILES = [
+  'generation_config.json',
+  'quantize_config.json',
+  'preprocessor_config.json',
+  'tokenizer_config.json',
+  'tokenizer.json',
+  'tokenizer.model',
+  'special_tokens_map.json',
+  'added_tokens.json',
+  'vocab.json',
+  'vocab.txt',
+  'merges.txt',
+  'chat_template.jinja',
+  'trainer_state.json',
+];
+const OTHER_FILES = /(_config\.json|^chat_template\.json|^s(piece|entencepiece\.bpe)\.model|\.tiktoken)$/;
+const HUB_WEIGHTS = /\.(safetensors|bin)(\.index(\.\w+)?\.json)?$/i;
+
+/** What lies beside a checkpoint and describes it. For most formats it is empty. */
+export class ModelFolder {
+  /** By their names in the folder. */
+  readonly files = new Map<string, ByteSource>();
+  /** Of config.json, or of a pipeline's index. An adapter has none: its own is the side file adapter_config.json. */
+  config: Metadata | undefined;
+  /** A pipeline's, by the names that their tensors' names begin with. */
+  readonly components = new Map<string, ModelFolder>();
+  readonly problems: Problem[] = [];
+  /** The paths of the files on which the meaning of the tensors depends. */
+  readonly settingPaths: string[] = [];
+
+  static async open(
+    { name, components = [] }: Pick<Candidate, 'name' | 'components'>,
+    files: FileSet,
+  ): Promise<ModelFolder> {
+    const folder = new ModelFolder();
+    const main = folder.#gather(name, files);
+    if (main && main !== 'adapter_config.json') folder.config = await folder.settings(main);
+    for (const [key, component] of components) {
+      const inner = await ModelFolder.open(component, files);
+      folder.components.set(key, inner);
+      for (const [file, source] of inner.files) folder.files.set(`${key}/${file}`, source);
+      folder.problems.push(...inner.problems);
+      folder.settingPaths.push(...inner.settingPaths);
+    }
+    return folder;
+  }
+
+  /** A side file's contents: JSON as values, and any other text as lines. */
+  async read(name: string): Promise<MetadataValue> {
+    const source = this.files.get(name) ?? fail('missing-file', `There is no ${name} beside this checkpoint.`);
+    if (name.endsWith('.model')) return `${byteSize(source.size)} that are not text`;
+    const text = await readTextFile(source);
+    return name.endsWith('.json') ? parsePythonJson(text, source.path) : text.split(/\r?\n/);
+  }
+
+  /** For a JSON file that says what the tensors mean. Undefined if it is absent, or with a warning if it is unreadable. */
+  async settings(name: string): Promise<Metadata | undefined> {
+    const path = this.files.get(name)?.path;
+    if (path === undefined) return undefined;
+    this.settingPaths.push(path);
+    try {
+      const value = await this.read(name);
+      return isJsonObject(value) ? value : fail('corrupt', `${path} is damaged: it is not a JSON object.`);
+    } catch (thrown) {
+      const { code, message } = toProblem(thrown, path);
+      this.problems.push(warning(code, `${message} What it says of the model is not used.`, { file: path }));
+      return undefined;
+    }
+  }
+
+  /** Gives the name of the file that makes it a model's folder, if there is one. */
+  #gather(checkpoint: string, files: FileSet): string | undefined {
+    const [folder, own] = [folderOf(checkpoint), baseName(checkpoint)];
+    const main = own === PIPELINE_INDEX ? own : own.startsWith('adapter_') ? 'adapter_config.json' : 'config.json';
+    if (main !== own && (!HUB_WEIGHTS.test(own) || isAccessory(own))) return undefined;
+    const beside = files.all.filter(({ path }) => folderOf(path) === folder);
+    // A config describes the weights of the usual name, and others only if there are none.
+    if (!isModelName(own) && beside.some(({ path }) => isModelName(path))) return undefined;
+    const finder = files.finder();
+    const add = (name: string, source = finder.find(folder + name)): void => {
+      if (source) this.files.set(name, source);
+    };
+    add(main);
+    if (this.files.size === 0) return undefined;
+    if (main === 'config.json') for (const name of USUAL_FILES) add(name);
+    for (const source of beside) {
+      const name = baseName(source.path);
+      if (USUAL_FILES.includes(name) || OTHER_FILES.test(name)) add(name, source);
+    }
+    return main;
+  }
+}

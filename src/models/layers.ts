@@ -1,0 +1,106 @@
+// Finds the repeated layers of a model, from its names and shapes alone.
+import { groupBy, sumOf } from '../core/collections';
+import { shapeText, volume } from '../core/model/box';
+import type { Tensor } from '../core/model/tensor';
+import { numberRanges } from './fold-names';
+
+type Named = Pick<Tensor, 'name' | 'displayName' | 'shape'>;
+
+/** The tensors that play one part in each layer, such as every `q_proj.weight`. */
+export interface Kind {
+  /** What the names have in common, with `*` for the layer and `{0-7}` for the experts. */
+  label: string;
+  /** What comes before the layer's number. Absent for a tensor that is in no layer. */
+  stack?: string;
+  /** By layer: positions in the list that was given. There are several where a layer has experts. */
+  members: Map<number, number[]>;
+}
+
+/** As in `layers.3.mlp`. */
+const WHOLE_NUMBER = /(?<=^|[./])\d+(?=[./])/g;
+/** As in `dense_3/kernel` or `h3/attn`. In the last part, as in `w1`, a number is no layer's. */
+const TRAILING_NUMBER = /(?<=[a-z]_?)\d+(?=[./])/i;
+/** As lamp numbers the tensors of a list. */
+const POSITION = /(?<=^|[./])\d+$/;
+const STACK_WORD = /(^|[./_])(layers?|blk|blocks?|h)[./_]?$/i;
+
+interface Place {
+  stack?: string;
+  layer: number;
+  /** After the layer's number, with `#` for each further number. */
+  rest: string;
+  further: number[];
+}
+
+function placeOf(name: string): Place {
+  const match = name.matchAll(WHOLE_NUMBER).next().value ?? TRAILING_NUMBER.exec(name);
+  if (!match) return { layer: 0, rest: name, further: [] };
+  const after = name.slice(match.index + match[0].length);
+  const further = (after.match(WHOLE_NUMBER) ?? []).map(Number);
+  return {
+    stack: name.slice(0, match.index),
+    layer: Number(match[0]),
+    rest: after.replace(WHOLE_NUMBER, '#'),
+    further,
+  };
+}
+
+function placesOf(tensors: readonly Named[]): Place[] {
+  const seen = new Map<string, number>();
+  const places = tensors.map(({ name, displayName = name, shape }): Place => {
+    if (!POSITION.test(displayName)) return placeOf(displayName);
+    // Such tensors have only their shapes to tell what they are.
+    const [stack, rest] = [displayName.replace(POSITION, ''), ` ${shapeText(shape)}`];
+    const layer = seen.get(stack + rest) ?? 0;
+    seen.set(stack + rest, layer + 1);
+    return { stack, layer, rest, further: [] };
+  });
+  // TensorFlow numbers a layer from its second use on: dense, dense_1, dense_2.
+  const numbered = new Map(
+    places.flatMap((place) => (place.stack?.endsWith('_') ? [[place.stack.slice(0, -1) + place.rest, place]] : [])),
+  );
+  return places.map((place) => {
+    const later = place.stack === undefined ? numbered.get(place.rest) : undefined;
+    return later ? { ...later, layer: 0 } : place;
+  });
+}
+
+/** In the order in which their first members are given. */
+export function kindsOf(tensors: readonly Named[]): Kind[] {
+  const places = placesOf(tensors);
+  const keyOf = (index: number): string => {
+    const { stack, rest, further } = places[index];
+    // The steps of a Sequential are numbered like experts, but differ in shape.
+    return JSON.stringify([stack, rest, further.length > 0 && tensors[index].shape]);
+  };
+  return Array.from(groupBy(places.keys(), keyOf).values(), (own) => {
+    const { stack, rest } = places[own[0]];
+    let at = 0;
+    const spelled = rest.replace(/(?<=[./])#(?=[./])/g, () => {
+      const numbers = [...new Set(own.map((index) => places[index].further[at]))];
+      at++;
+      return numbers.length > 1 ? `{${numberRanges(numbers)}}` : String(numbers[0]);
+    });
+    return {
+      label: stack === undefined ? rest : `${stack}*${spelled}`,
+      stack,
+      members: groupBy(own, (index) => places[index].layer),
+    };
+  });
+}
+
+/** The layers of the stack that has the most values. Undefined if nothing repeats, or is called a layer. */
+export function layerCount(tensors: readonly Named[], kinds = kindsOf(tensors)): number | undefined {
+  const stacks = [...groupBy(kinds, ({ stack }) => stack)].flatMap(([stack, own]) => {
+    const shapes = own.map(({ members }) => [...members.values()].map(([first]) => String(tensors[first].shape)));
+    const repeats = shapes.some((all) => new Set(all).size < all.length);
+    const isNamed = own.every(({ label }) => !label.includes('* ['));
+    if (stack === undefined || !isNamed || !(repeats || STACK_WORD.test(stack))) return [];
+    const all = own.flatMap(({ members }) => [...members.values()].flat());
+    return {
+      layers: new Set(own.flatMap(({ members }) => [...members.keys()])).size,
+      values: sumOf(all, (index) => volume(tensors[index].shape)),
+    };
+  });
+  return stacks.sort((a, b) => b.values - a.values).at(0)?.layers;
+}

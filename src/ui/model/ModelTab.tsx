@@ -1,0 +1,152 @@
+import { useState, type ReactNode } from 'react';
+import { create } from 'zustand';
+import type { MapCell, ModelRow, ModelSection, ModelStatistic, ModelView } from '../../client/types';
+import { sumOf } from '../../core/collections';
+import { dimensions } from '../../core/model/box';
+import { byteSize, counted, figure, roughCount } from '../../core/text/humanize';
+import { visible } from '../../core/text/visible';
+import { CellMap } from '../maps/CellMap';
+import { cellText, MapLegend } from '../maps/MapLegend';
+import { useAnswer } from '../session/use-answer';
+import { showTensor } from '../session/view';
+import { percent } from '../widgets/text';
+import { Wait } from '../widgets/Wait';
+import './model.css';
+
+const STATISTICS: ModelStatistic[] = ['std', 'greatest magnitude', 'mean', 'zeros', 'NaN and Inf'];
+const AGAINST = "its kind's median";
+
+const useStatistic = create<{ picked?: ModelStatistic }>(() => ({}));
+
+export function ModelTab({ comparing }: { comparing: boolean }): ReactNode {
+  const offered: ModelStatistic[] = comparing ? ['relative L2', ...STATISTICS] : STATISTICS;
+  const picked = useStatistic((state) => state.picked);
+  const statistic = picked && offered.includes(picked) ? picked : offered[0];
+  const [pointed, setPointed] = useState<MapCell | null>();
+  const answer = useAnswer('model', [statistic], { live: true, keep: true });
+  const view = answer.data;
+  if (!view) return <Wait on={answer} doing="Folding" />;
+  const text = (value: number): string =>
+    statistic === 'zeros' || statistic === 'NaN and Inf' ? percent(value, 1) : figure(value, 3);
+  return (
+    <>
+      <div className="toolbar row wrap">
+        <label className="row">
+          Colour by
+          <select
+            value={statistic}
+            onChange={(event) => useStatistic.setState({ picked: event.target.value as ModelStatistic })}
+          >
+            {offered.map((name) => (
+              <option key={name}>{name}</option>
+            ))}
+          </select>
+        </label>
+        <MapLegend scale={view.scale} against={AGAINST} text={text} />
+      </div>
+      <div className="scroll model">
+        {view.description?.components && <Components components={view.description.components} />}
+        {view.sections.map((section) => (
+          <Stack key={section.title} section={section} totals={view} onPoint={setPointed} />
+        ))}
+        {view.moreRows > 0 && (
+          <p className="muted">{counted(view.moreRows, 'smaller kind')} of tensor are only in the Tensors tab.</p>
+        )}
+      </div>
+      <p className="map-caption clip" aria-live="polite">
+        {pointed ? (
+          cellText(pointed, statistic, text, AGAINST)
+        ) : (
+          <span className="muted">Point at a cell for its figure, and click to inspect that tensor.</span>
+        )}
+      </p>
+    </>
+  );
+}
+
+function Components({
+  components,
+}: {
+  components: NonNullable<NonNullable<ModelView['description']>['components']>;
+}): ReactNode {
+  return (
+    <ul className="row wrap components" aria-label="Components">
+      {components.map(({ name, architecture, parameters, precision }) => (
+        <li key={name}>
+          <b>{visible(name)}</b>
+          <p className="muted">
+            {visible([architecture, `${roughCount(parameters)} parameters`, precision].filter(Boolean).join(' · '))}
+          </p>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Share({ part, whole, text }: { part: number; whole: number; text: string }): ReactNode {
+  return (
+    <span className="share" title={percent(part, whole)}>
+      <span className="share-bar" style={{ width: `${(100 * part) / (whole || 1)}%` }} />
+      <span className={part > 0 ? undefined : 'muted'}>{part > 0 ? text : '–'}</span>
+    </span>
+  );
+}
+
+interface StackProps {
+  section: ModelSection;
+  totals: Pick<ModelView, 'parameters' | 'bytes'>;
+  onPoint: (cell: MapCell | null | undefined) => void;
+}
+
+function Stack({ section: { title, layers, rows }, totals, onPoint }: StackProps): ReactNode {
+  const name = ({ label, shape, tensors }: ModelRow): ReactNode => (
+    <>
+      <span className="clip name" title={`${visible(label)}: ${counted(tensors, 'tensor')}`}>
+        <bdi>{visible(label)}</bdi>
+      </span>
+      <span className="muted push shape">{shape ? dimensions(shape) : 'various'}</span>
+    </>
+  );
+  const shares = ({ parameters, bytes }: ModelRow): ReactNode => (
+    <>
+      <Share part={parameters} whole={totals.parameters} text={roughCount(parameters)} />
+      <Share part={bytes} whole={totals.bytes} text={byteSize(bytes)} />
+    </>
+  );
+  const share = percent(
+    sumOf(rows, ({ parameters }) => parameters),
+    totals.parameters,
+  );
+  return (
+    <section aria-label={visible(title)}>
+      <CellMap
+        label={visible(title)}
+        rows={rows}
+        columns={layers}
+        before={{
+          heading: (
+            <>
+              <h3 className="clip">{visible(title)}</h3>
+              <span className="muted shape">{share} of the parameters</span>
+            </>
+          ),
+          of: name,
+        }}
+        after={{
+          heading: (
+            <>
+              <span className="share muted">parameters</span>
+              <span className="share muted">bytes</span>
+            </>
+          ),
+          of: shares,
+        }}
+        onPoint={(at) => onPoint(at && rows[at.row].cells[at.column])}
+        onPick={({ row, column }) => {
+          const cell = rows[row].cells[column];
+          if (cell) showTensor(cell.tensor);
+        }}
+      />
+    </section>
+  );
+}
