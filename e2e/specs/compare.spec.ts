@@ -1,11 +1,12 @@
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { indices } from '../../src/core/collections';
 import { lampList } from '../../src/testing/built-files';
+import { madeCase } from '../../src/testing/corpus';
 import { inShell } from '../support/command';
 import { writeFiles } from '../support/disk-files';
 import { casePaths, expect, test, waitForState } from '../support/page';
-import { button, column, inspector, open } from '../support/views';
+import { button, column, inspector, open, showTab } from '../support/views';
 
 /** A safetensors file of vectors. */
 function vectors(file: string, tensors: Record<string, Float32Array | BigInt64Array>) {
@@ -56,7 +57,7 @@ test('norms and zero biases of unrelated models stay apart, until they are paire
   const verdict = await compare(
     page,
     vectors('a', { ln: norm(1), bias: zeros }),
-    vectors('b', { scale: norm(2.3), beta: zeros }),
+    vectors('b', { scale: norm(2.3), shift: zeros }),
   );
   await expect(verdict).toHaveText('4 tensors: 2 only in A, 2 only in B.');
   await page.getByRole('form', { name: 'Matching' }).getByText('position').click();
@@ -97,4 +98,40 @@ test('the copied command gives the same verdict, whatever the names', async ({ p
     cwd: dirname(a[0]),
   });
   expect([status, stdout.trim().split('\n').at(-1)]).toEqual([1, '2 tensors: 2 different.']);
+});
+
+test("a GGUF lines up with its source by itself, and each layer's error is on the Model tab", async ({ page }) => {
+  const { folder } = madeCase('gguf-llama-q8-0');
+  const verdict = await compare(page, [join(folder, 'model')], [join(folder, 'model-q8_0.gguf')]);
+  await expect(verdict).toContainText(
+    "Hugging Face's names are paired with GGUF's and llama.cpp's row order of Q and K is undone",
+  );
+  await showTab(page, 'Model');
+  await page.getByRole('application').first().press('ArrowDown');
+  await expect(page.getByText('lm_head.weight: relative L2 0.00548')).toBeVisible();
+  await showTab(page, 'Compare');
+  await page.getByLabel('row order of Q and K').click();
+  await expect(page.getByRole('group', { name: 'Other layout' })).toContainText(
+    "blk.{0-1}.attn_q.weight matches A's only with its rows in llama.cpp's order",
+  );
+});
+
+test('several rules are previewed as they are typed', async ({ page }) => {
+  const verdict = await compare(
+    page,
+    vectors('a', layers('blk', [0, 1])),
+    vectors('b', { 'h.0.v': Float32Array.of(5, 6, 7) }),
+  );
+  const preview = page.getByRole('status', { name: 'Preview' });
+  await page.getByLabel('Rename A: pattern').fill('(');
+  await expect(preview).toContainText('Invalid regular expression');
+  await page.getByLabel('Rename A: pattern').fill('blk');
+  await page.getByLabel('Rename A: replacement').fill('h');
+  await expect(preview).toContainText('blk.0.w → h.0.w not in B');
+  await button(page, 'Add a rule').click();
+  await page.getByLabel('Rule 2: pattern').fill('w$');
+  await page.getByLabel('Rule 2: replacement').fill('v');
+  await expect(preview).toContainText('give 1 pair, 1 only in A and 0 only in B');
+  await page.keyboard.press('Enter');
+  await expect(verdict).toHaveText('2 tensors: 1 different, 1 only in A.');
 });

@@ -17,7 +17,7 @@ export type { TableFilter } from '../api/table/filter';
 export type { Cell, Extent, TensorDetail } from '../session/views/tensor';
 export type { CellTest, FindingKind } from '../analysis/findings/findings';
 export type { HeatPicture } from '../analysis/statistics/heat';
-export type { Alignment } from '../api/compare/pairing';
+export type { Alignment } from '../api/compare/alignment';
 export type { PairSort } from '../api/compare/ranking';
 export type { ComparisonOverview, PairRow } from '../session/views/comparison';
 export type { HeatSource } from '../session/methods/tensor';

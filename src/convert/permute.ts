@@ -1,6 +1,7 @@
-import { rowMajorStrides, type Shape } from '../core/model/box';
 import type { Tensor } from '../core/model/tensor';
+import { permuted } from '../core/tensor/reorder';
 import { listed } from '../core/text/humanize';
+import { KERNEL_AXES } from '../models/names/tensorflow';
 import type { Notes } from './notes';
 import type { Changes, Replace } from './request';
 
@@ -16,7 +17,7 @@ export const PERMUTE_PRESETS: readonly PermutePreset[] = [
   {
     id: 'tensorflow-to-pytorch',
     label: 'TensorFlow to PyTorch',
-    axes: '1,0; 2,1,0; 3,2,0,1; 4,3,0,1,2',
+    axes: KERNEL_AXES.join('; '),
     pattern: '^(?!.*([Ee]mbed|depthwise)).*(kernel|weights)',
   },
   {
@@ -72,19 +73,4 @@ export async function permuteMatching(
     );
   }
   return result;
-}
-
-/** As `numpy.transpose`. Nothing moves: the slices only get other strides, and reading does the rest. */
-function permuted(tensor: Tensor, order: number[]): Tensor {
-  const reorder = (values: Shape): Shape => order.map((axis) => values[axis]);
-  const slices = tensor.slices.map((slice) => ({
-    ...slice,
-    start: reorder(slice.start),
-    size: reorder(slice.size),
-    async open() {
-      const data = await slice.open();
-      return { ...data, strides: reorder(data.strides ?? rowMajorStrides(slice.size)) };
-    },
-  }));
-  return { ...tensor, shape: reorder(tensor.shape), slices };
 }

@@ -3,7 +3,7 @@ import type { Inspection } from '../open/inspection';
 import { withFiles } from '../open/origin';
 import { Comparison } from './comparison';
 import { scan } from '../scan/scan';
-import type { Alignment } from './pairing';
+import type { Alignment } from './alignment';
 
 /** Finds each tensor's partner, from the listings alone. */
 export async function align(a: Inspection, b: Inspection, alignment: Alignment): Promise<Comparison> {

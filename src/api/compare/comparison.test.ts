@@ -115,8 +115,8 @@ test('a fold spells only names that are there', async () => {
 
 test('norms near 1 and zero biases are no evidence of a rename', async () => {
   const norm = (frequency) => indices(64).map((at) => 1 + 0.01 * Math.sin(frequency * at));
-  const found = await compare(built({ ln: norm(1), bias: [0, 0, 0] }), built({ other: norm(2.3), beta: [0, 0, 0] }));
-  expect(found).toMatchObject({ renamed: [], onlyInA: ['ln', 'bias'], onlyInB: ['other', 'beta'] });
+  const found = await compare(built({ ln: norm(1), bias: [0, 0, 0] }), built({ other: norm(2.3), shift: [0, 0, 0] }));
+  expect(found).toMatchObject({ renamed: [], onlyInA: ['ln', 'bias'], onlyInB: ['other', 'shift'] });
 });
 
 test.each([

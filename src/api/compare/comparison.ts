@@ -6,12 +6,13 @@ import type { Job } from '../../core/io/job';
 import { comparePlaces } from '../../core/tensor/read-tensor';
 import { isScannable, isWhole, type Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
-import { replacerOf } from '../open/origin';
 import type { RecordDifference } from '../report/schema';
 import type { Partners } from '../scan/scan-tensors';
 import { pairBytes } from './compare-entries';
-import { measurePair, type Pair } from './pair';
-import { pairUp, type Alignment } from './pairing';
+import { findOtherLayouts } from './layouts';
+import { hasOtherShape, measurePair, type Pair } from './pair';
+import type { Alignment } from './alignment';
+import { pairUp } from './pairing';
 import { compareRecords } from './records';
 import { findRenamed, findReordered } from './same-values';
 
@@ -49,19 +50,19 @@ export class Comparison {
   async pair(): Promise<void> {
     const listed = this.a.entries.length + this.b.entries.length;
     if (listed === this.#pairedAmong) return;
-    const { pairs, ...rest } = await pairUp(this.a.entries, this.b.entries, this.alignment, replacerOf(this.a.origin));
-    Object.assign(this, { ...rest, pairs: pairs.map(([a, b]) => ({ a, b, renamed: false })) });
+    Object.assign(this, await pairUp(this.a, this.b, this.alignment));
     this.#pairedAmong = listed;
   }
 
   get pendingBytes(): number {
-    return sumOf(this.#pending, ({ a, b }) => (sameShape(a.tensor.shape, b.tensor.shape) ? pairBytes(a, b) : 0));
+    return sumOf(this.#pending, (pair) => (hasOtherShape(pair) ? 0 : pairBytes(pair.a, pair.b)));
   }
 
   /** The pairs that can be compared while B is scanned, so that it is read only once. */
   get partners(): Partners | undefined {
     const fit = this.#pending.filter(
-      ({ a, b }) => !b.scanned && isScannable(b) && isWhole(b) && a.scanned && isWhole(a) && comparesInOnePass(a, b),
+      ({ a, b, layout }) =>
+        !layout && !b.scanned && isScannable(b) && isWhole(b) && a.scanned && isWhole(a) && comparesInOnePass(a, b),
     );
     return fit.length > 0 ? { inspection: this.a, pairs: new Map(fit.map((pair) => [pair.b, pair])) } : undefined;
   }
@@ -74,6 +75,7 @@ export class Comparison {
     for (const pair of this.#pending.sort((x, y) => comparePlaces(place(x), place(y)))) await measurePair(pair, job);
     await findRenamed(this, job);
     await findReordered(this.pairs, job);
+    await findOtherLayouts(this.pairs, this.a.metadata, this.b.metadata, job);
     this.records = await compareRecords(this.a, this.b, job);
     await Promise.all([this.a, this.b].map(({ origin }) => origin.confirmUnchanged()));
     this.done = true;

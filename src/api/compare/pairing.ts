@@ -1,55 +1,101 @@
-import type { Replace } from '../../convert/request';
 import { groupBy } from '../../core/collections';
+import { ggufNamer } from '../../models/names/gguf';
+import { neutralSpelling } from '../../models/names/tensorflow';
+import { withoutWrappers } from '../../models/names/wrappers';
 import type { Entry } from '../open/entry';
-
-/** How A's tensors find their counterparts in B. */
-export interface Alignment {
-  by: 'name' | 'position';
-  /** Applied to A's names, one after another. */
-  rules?: { pattern: string; replacement: string }[];
-}
+import type { Inspection } from '../open/inspection';
+import { replacerOf } from '../open/origin';
+import type { Alignment, AutoRule } from './alignment';
+import { expectedLayout } from './layouts';
+import type { Pair } from './pair';
 
 export interface Pairing {
-  pairs: [a: Entry, b: Entry][];
+  pairs: Pair[];
   onlyInA: Entry[];
   onlyInB: Entry[];
-  /** The patterns of the rules that matched no name. */
+  /** The patterns of the user's rules that matched no name. */
   idleRules: string[];
 }
 
-export async function pairUp(
-  a: Entry[],
-  b: Entry[],
-  { by, rules = [] }: Alignment,
-  replace: Replace,
-): Promise<Pairing> {
-  if (by === 'position') {
-    const shared = Math.min(a.length, b.length);
-    return {
-      pairs: a.slice(0, shared).map((entry, index) => [entry, b[index]]),
-      onlyInA: a.slice(shared),
-      onlyInB: b.slice(shared),
-      idleRules: [],
-    };
+/** A tensor that has no partner yet, under the name that the rules have made of its own so far. */
+interface Unpaired {
+  entry: Entry;
+  name: string;
+  rules: AutoRule[];
+}
+
+/** Each makes one side's names more like the other's. */
+const NAME_RULES: [AutoRule, (names: string[]) => (name: string) => string][] = [
+  ['wrappers', () => withoutWrappers],
+  ['gguf-names', ggufNamer],
+  ['spellings', () => neutralSpelling],
+];
+
+export async function pairUp(a: Inspection, b: Inspection, alignment: Alignment): Promise<Pairing> {
+  const [inA, inB] = [a.weights, b.weights];
+  if (alignment.by === 'position') {
+    const shared = Math.min(inA.length, inB.length);
+    const pairs = inA.slice(0, shared).map((entry, index) => ({ a: entry, b: inB[index], renamed: false }));
+    return { pairs, onlyInA: inA.slice(shared), onlyInB: inB.slice(shared), idleRules: [] };
   }
-  let names = a.map(({ tensor }) => tensor.name);
+  const { names, idleRules } = await ruledNames(a, alignment);
+  const isOn = (rule: AutoRule): boolean => !alignment.without?.includes(rule);
+  let left = inA.map((entry, index): Unpaired => ({ entry, name: names[index], rules: [] }));
+  let right = inB.map((entry): Unpaired => ({ entry, name: entry.tensor.name, rules: [] }));
+  const pairs: Pair[] = [];
+  const takeEqualNames = (): void => {
+    const [claims, offers] = [left, right].map((side) => groupBy(side, ({ name }) => name));
+    // A name that several tensors have pairs none of them.
+    const isPaired = ({ name }: Unpaired): boolean => claims.get(name)?.length === 1 && offers.get(name)?.length === 1;
+    for (const offer of right.filter(isPaired)) {
+      const [claim] = claims.get(offer.name) ?? [];
+      pairs.push({ a: claim.entry, b: offer.entry, renamed: false, rules: rulesBehind(claim, offer) });
+    }
+    [left, right] = [left, right].map((side) => side.filter((one) => !isPaired(one)));
+  };
+  takeEqualNames();
+  for (const [rule, namerOf] of NAME_RULES) {
+    if (!isOn(rule) || left.length === 0 || right.length === 0) continue;
+    [left, right] = [left, right].map((side) => {
+      const rename = namerOf(side.map(({ name }) => name));
+      return side.map((one) => ({
+        ...one,
+        name: rename(one.name),
+        rules: rename(one.name) === one.name ? one.rules : [...one.rules, rule],
+      }));
+    });
+    takeEqualNames();
+  }
+  for (const pair of pairs) {
+    const layout = expectedLayout(pair, a.metadata, b.metadata);
+    if (layout && isOn(layout.rule)) Object.assign(pair, { layout, rules: [...(pair.rules ?? []), layout.rule] });
+  }
+  const [onlyInA, onlyInB] = [left, right].map((side) => side.map(({ entry }) => entry));
+  return { pairs: pairs.sort((x, y) => x.b.id - y.b.id), onlyInA, onlyInB, idleRules };
+}
+
+/** GGUF's names leave out Hugging Face's `model.`, which is then no wrapper worth a word. */
+function rulesBehind(claim: Unpaired, offer: Unpaired): AutoRule[] {
+  const rules = new Set([...claim.rules, ...offer.rules]);
+  const isPlain = [claim, offer].every(
+    ({ entry, rules }) =>
+      !rules.includes('wrappers') || entry.tensor.name === `model.${withoutWrappers(entry.tensor.name)}`,
+  );
+  if (rules.has('gguf-names') && isPlain) rules.delete('wrappers');
+  return [...rules];
+}
+
+/** A's names after the user's rules. */
+export async function ruledNames(
+  a: Inspection,
+  { rules = [] }: Alignment,
+): Promise<{ names: string[]; idleRules: string[] }> {
+  let names = a.weights.map(({ tensor }) => tensor.name);
   const idleRules: string[] = [];
   for (const { pattern, replacement } of rules) {
-    const ruled = await replace(names, pattern, replacement);
+    const ruled = await replacerOf(a.origin)(names, pattern, replacement);
     if (ruled.every((name) => name === null)) idleRules.push(pattern);
     names = names.map((name, index) => ruled[index] ?? name);
   }
-  const claims = groupBy(a.entries(), ([index]) => names[index]);
-  // A name that the rule gives to several tensors pairs none of them.
-  const pairs = b.flatMap((entry): Pairing['pairs'] => {
-    const claimants = claims.get(entry.tensor.name);
-    return claimants?.length === 1 ? [[claimants[0][1], entry]] : [];
-  });
-  const paired = new Set(pairs.flat());
-  return {
-    pairs,
-    onlyInA: a.filter((entry) => !paired.has(entry)),
-    onlyInB: b.filter((entry) => !paired.has(entry)),
-    idleRules,
-  };
+  return { names, idleRules };
 }

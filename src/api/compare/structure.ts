@@ -31,6 +31,9 @@ export function structureOf({ pairs, onlyInA, onlyInB }: Comparison): StructureS
     'Other order': pairs.flatMap(({ b, movedFrom }) =>
       movedFrom ? { name: nameOf(movedFrom), other: nameOf(b), detail: 'moved to another place' } : [],
     ),
+    'Other layout': pairs.flatMap(({ b, wouldMatch }) =>
+      wouldMatch ? { name: nameOf(b), detail: `matches A's only ${wouldMatch}` } : [],
+    ),
     Renamed: pairs
       .filter(({ renamed, movedFrom }) => renamed && !movedFrom)
       .map((pair) => ({

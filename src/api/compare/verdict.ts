@@ -1,8 +1,10 @@
 import type { Difference } from '../../analysis/comparison/difference';
-import { counted, grouped } from '../../core/text/humanize';
+import { counted, grouped, listed } from '../../core/text/humanize';
 import type { Inspection } from '../open/inspection';
 import type { RecordDifference } from '../report/schema';
+import { AUTO_RULES } from './alignment';
 import type { Comparison } from './comparison';
+import { appliedRules } from './pair';
 
 export interface ComparisonVerdict {
   /** Nothing differs, in structure or, beyond the tolerance, in value. */
@@ -35,17 +37,21 @@ export function verdictOf(comparison: Comparison, tolerance?: number): Compariso
   const parts = [ofTensors, records && recordVerdict(records)].filter((part) => part !== undefined);
   const reordered = pairs.filter(({ movedFrom }) => movedFrom).length;
   const renamed = pairs.filter((pair) => pair.renamed && !pair.movedFrom).length;
+  const misplaced = pairs.filter(({ wouldMatch }) => wouldMatch).length;
   // A missing shard may have held tensors that neither listing shows.
   const damaged = [a, b].some(({ problems }) => problems.some(({ severity }) => severity === 'error'));
   const faults = [...nonFiniteRemarks('B', b), ...nonFiniteRemarks('A', a)];
   const same = parts.length > 0 && parts.every((part) => part.same) && !damaged && renamed + reordered === 0;
+  const applied = appliedRules(pairs);
   const sentences = [
     parts.length === 0 && 'There are no tensors to compare.',
     ...parts.map(({ text }) => text),
     reordered > 0 && `${grouped(reordered)} in another order.`,
+    misplaced > 0 && `${grouped(misplaced)} would match with the values in another order.`,
     renamed > 0 && `${grouped(renamed)} renamed.`,
     ...faults,
     damaged && 'Not all of the files could be read.',
+    applied.length > 0 && `To line them up, ${listed(applied.map(({ rule }) => AUTO_RULES[rule]))}.`,
     comparison.alignment.by === 'position' && 'Paired by position, in the order in which the files list them.',
     ...comparison.idleRules.map((pattern) => `The rule "${pattern}" matches none of A's names.`),
   ];
@@ -93,9 +99,9 @@ function recordVerdict({ a, b, different, first }: RecordDifference): Part {
 }
 
 /** The figures leave such values out, so they are told here. */
-function nonFiniteRemarks(side: string, { entries }: Inspection): string[] {
+function nonFiniteRemarks(side: string, { weights }: Inspection): string[] {
   return Object.entries({ nan: 'NaN', inf: 'Inf' }).flatMap(([kind, word]) => {
-    const count = entries.filter(({ findings }) => findings?.some((finding) => finding.kind === kind)).length;
+    const count = weights.filter(({ findings }) => findings?.some((finding) => finding.kind === kind)).length;
     return count > 0 ? `${side} has ${word} in ${counted(count, 'tensor')}.` : [];
   });
 }

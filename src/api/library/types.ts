@@ -1,5 +1,6 @@
 // What the package exports. Once released, these names and shapes stay: see docs/library.md.
 import type { JobOptions } from '../../core/io/job';
+import type { AutoRule } from '../compare/alignment';
 import type { Box } from '../../core/model/box';
 import type { Metadata } from '../../core/model/metadata';
 import type { Problem } from '../../core/model/problem';
@@ -75,6 +76,8 @@ export interface CompareOptions extends JobOptions {
   by?: 'name' | 'position';
   /** Regular expressions and their replacements, applied to A's names one after another. */
   rename?: { pattern: string; replacement: string }[];
+  /** The automatic rules to turn off. */
+  without?: AutoRule[];
   /** The relative L2 up to which a pair counts as the same. */
   tolerance?: number;
 }

@@ -17,9 +17,9 @@ export function scan(checkpoint: Checkpoint, options: ScanOptions = {}): Promise
 
 /** Scans both, and tells how B differs from A. */
 export function compare(a: Checkpoint, b: Checkpoint, options: CompareOptions = {}): Promise<ComparisonReport> {
-  const { by = 'name', rename: rules, tolerance } = options;
+  const { by = 'name', rename: rules, without, tolerance } = options;
   return Job.run(options, async (job) => {
-    const comparison = await align(sourceOf(a).inspection, sourceOf(b).inspection, { by, rules });
+    const comparison = await align(sourceOf(a).inspection, sourceOf(b).inspection, { by, rules, without });
     await compareInspections(comparison, job);
     return comparisonReport(comparison, tolerance);
   });

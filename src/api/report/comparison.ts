@@ -1,6 +1,6 @@
 import { typeName } from '../../core/model/tensor';
 import type { Comparison } from '../compare/comparison';
-import { hasOtherShape, hasOtherType } from '../compare/pair';
+import { appliedRules, hasOtherShape, hasOtherType } from '../compare/pair';
 import { verdictOf } from '../compare/verdict';
 import type { Entry } from '../open/entry';
 import type { ComparisonReport } from './schema';
@@ -27,6 +27,8 @@ export function comparisonReport(comparison: Comparison, tolerance?: number): Co
     tensors: pairs.flatMap(({ b, difference }) => (difference ? [{ name: nameOf(b), ...difference }] : [])),
     notCompared: pairs.flatMap(({ b, obstacle }) => (obstacle ? [{ name: nameOf(b), reason: obstacle }] : [])),
     reordered: pairs.flatMap(({ b, movedFrom }) => (movedFrom ? [{ from: nameOf(movedFrom), to: nameOf(b) }] : [])),
+    rules: appliedRules(pairs),
+    otherLayout: pairs.flatMap(({ b, wouldMatch }) => (wouldMatch ? [{ name: nameOf(b), layout: wouldMatch }] : [])),
     records,
   };
 }

@@ -57,6 +57,10 @@ export interface ComparisonReport {
   notCompared: { name: string; reason: string }[];
   /** Pairs whose B has the values of another of A's tensors, as when layers were swapped. */
   reordered: { from: string; to: string }[];
+  /** The automatic rules that lined pairs up. */
+  rules: { rule: string; pairs: number }[];
+  /** Pairs that match only with A's values in another order, and that order in words. */
+  otherLayout: { name: string; layout: string }[];
   records?: RecordDifference;
 }
 

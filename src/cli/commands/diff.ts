@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { AUTO_RULES, type AutoRule } from '../../api/compare/alignment';
 import { align, compare } from '../../api/compare/compare';
 import type { Comparison } from '../../api/compare/comparison';
 import { hasOtherShape, type Pair } from '../../api/compare/pair';
@@ -6,7 +7,7 @@ import { sortedPairs } from '../../api/compare/ranking';
 import { structureOf } from '../../api/compare/structure';
 import { isWithin, verdictOf } from '../../api/compare/verdict';
 import type { Problem } from '../../core/model/problem';
-import { figure, grouped } from '../../core/text/humanize';
+import { figure, grouped, listed } from '../../core/text/humanize';
 import type { RenameRule } from '../../core/text/typed';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
@@ -30,12 +31,20 @@ interface DiffOptions extends Omit<CommonOptions, 'checkpoint'> {
   tolerance?: number;
   rename?: RenameRule[];
   byPosition?: boolean;
+  without?: AutoRule[];
   checkpoint?: string[];
 }
 
 function parseTolerance(text: string): number {
   if (/^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text.trim())) return Number(text);
   throw new InvalidArgumentError('It takes a number from 0 up, such as 0.01 or 1e-6.');
+}
+
+function addRules(text: string, earlier: AutoRule[] | undefined): AutoRule[] {
+  const known = Object.keys(AUTO_RULES);
+  const rules = text === 'all' ? known : text.split(',').map((rule) => rule.trim());
+  if (rules.every((rule) => known.includes(rule))) return [...(earlier ?? []), ...(rules as AutoRule[])];
+  throw new InvalidArgumentError(`The rules are ${listed(known)}.`);
 }
 
 function addName(name: string, earlier: string[] = []): string[] {
@@ -54,6 +63,12 @@ export function diffCommand(finish: Finish): Command {
     .addOption(
       new Option('--by-position', 'pair tensors in the order in which the files list them').conflicts('rename'),
     )
+    .addOption(
+      new Option(
+        '--without <rules>',
+        `turn automatic rules off: ${Object.keys(AUTO_RULES).join(', ')}, or all`,
+      ).argParser(addRules),
+    )
     .option('--checkpoint <name>', 'take this one, where there are several; give it twice for A and then B', addName)
     .addOption(scansOption())
     .option('--json', 'print the report, and nothing else')
@@ -65,7 +80,7 @@ export function diffCommand(finish: Finish): Command {
 }
 
 async function diff(run: Run, pathOfA: string, pathOfB: string, options: DiffOptions): Promise<number> {
-  const { tolerance, rename: rules, byPosition, checkpoint: names = [] } = options;
+  const { tolerance, rename: rules, byPosition, without, checkpoint: names = [] } = options;
   const sides = [
     await run.open([pathOfA], { checkpoint: names.at(0) }),
     await run.open([pathOfB], { checkpoint: names.at(-1) }),
@@ -75,7 +90,7 @@ async function diff(run: Run, pathOfA: string, pathOfB: string, options: DiffOpt
   const problems = (): Problem[] =>
     sides.flatMap(({ inspections, catalog }) => [...inspections[0].problems, ...catalog.problems]);
   const skipped = sides.some(({ catalog }) => catalog.problems.some(({ severity }) => severity === 'error'));
-  const comparison = await align(a, b, { by: byPosition ? 'position' : 'name', rules });
+  const comparison = await align(a, b, { by: byPosition ? 'position' : 'name', rules, without });
   await run.step('Comparing', (job) => compare(comparison, job));
   const { same, sound, verdict } = verdictOf(comparison, tolerance);
   if (options.json) {

@@ -1,6 +1,6 @@
 import type { Interval } from '../../analysis/statistics/distribution';
 import { align as alignTensors } from '../../api/compare/compare';
-import type { Alignment } from '../../api/compare/pairing';
+import type { Alignment } from '../../api/compare/alignment';
 import type { Inspection } from '../../api/open/inspection';
 import { open } from '../../api/open/open';
 import type { Job } from '../../core/io/job';
@@ -8,7 +8,7 @@ import { ProblemError } from '../../core/model/problem';
 import type { FileRef } from '../../platform/file-ref';
 import { need, type SessionState } from '../state';
 import { sortedPairs, type PairSort } from '../../api/compare/ranking';
-import { pairRow, type PairRow } from '../views/comparison';
+import { pairRow, previewOf, type AlignmentPreview, type PairRow } from '../views/comparison';
 import { histogramsOfPair } from '../views/pair';
 
 /** The next scan compares the values. `second` is other files, or another of this drop's checkpoints. */
@@ -54,4 +54,8 @@ export function pairHistograms(
   range: Interval | undefined,
 ): ReturnType<typeof histogramsOfPair> {
   return state.reading(() => histogramsOfPair(state.pair(pair), range, job));
+}
+
+export function previewAlignment(state: SessionState, _: Job, alignment: Alignment): Promise<AlignmentPreview> {
+  return previewOf(need(state.comparison, 'comparison'), alignment);
 }

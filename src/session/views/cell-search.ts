@@ -18,7 +18,7 @@ import type { Job } from '../../core/io/job';
 import { checkLimit } from '../../core/model/limits';
 import type { Tensor } from '../../core/model/tensor';
 import { readBox } from '../../core/tensor/read-tensor';
-import type { Pair } from '../../api/compare/pair';
+import { alignedA, type Pair } from '../../api/compare/pair';
 
 const BAND_CELLS = 2 ** 20;
 
@@ -33,7 +33,8 @@ export function numbersOf(tensor: Tensor): NumberReader {
 }
 
 /** B less A. */
-export function differenceReader({ a, b }: Pair): NumberReader {
+export function differenceReader(pair: Pair): NumberReader {
+  const [a, b] = [alignedA(pair), pair.b];
   return async (box) => {
     const [before, after] = await Promise.all([readBox(a.tensor, box), readBox(b.tensor, box)]);
     const [left, right] = [numericBytes(before.elements), numericBytes(after.elements)];

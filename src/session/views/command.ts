@@ -25,12 +25,13 @@ function unlikeFlag(path: string): string {
   return path.startsWith('-') ? `./${path}` : path;
 }
 
-export function diffCommand({ a, b, alignment: { by, rules = [] } }: Comparison): string {
+export function diffCommand({ a, b, alignment: { by, rules = [], without = [] } }: Comparison): string {
   const paths = [a, b].map(commandPath);
   // A page is not told where dropped files lie.
   const placed =
     paths[0] === paths[1] && a.origin !== b.origin ? [`FOLDER_A/${paths[0]}`, `FOLDER_B/${paths[1]}`] : paths;
   const renames = rules.flatMap((rule) => ['--rename', renameText(rule)]);
+  if (without.length > 0) renames.push('--without', without.join());
   return shellLine(['tensorglass', 'diff', ...placed, ...(by === 'position' ? ['--by-position'] : renames)]);
 }
 

@@ -1,5 +1,7 @@
 // What the page shows of a comparison.
 import type { Difference } from '../../analysis/comparison/difference';
+import { appliedRules } from '../../api/compare/pair';
+import { pairUp, ruledNames } from '../../api/compare/pairing';
 import { verdictOf, type ComparisonVerdict } from '../../api/compare/verdict';
 import { type Shape } from '../../core/model/box';
 import { structureOf, type StructureSection } from '../../api/compare/structure';
@@ -7,15 +9,18 @@ import { typeName } from '../../core/model/tensor';
 import type { Problem } from '../../core/model/problem';
 import type { Entry } from '../../api/open/entry';
 import type { Comparison } from '../../api/compare/comparison';
-import type { Alignment } from '../../api/compare/pairing';
+import { AUTO_RULES, type Alignment, type AutoRule } from '../../api/compare/alignment';
 import { diffCommand } from './command';
 
 const SHOWN_LINES = 200;
+const SHOWN_EXAMPLES = 4;
 
 export interface ComparisonOverview extends ComparisonVerdict {
   name: string;
   format: string;
   alignment: Alignment;
+  /** The automatic rules that paired anything, or are turned off. */
+  autoRules: { rule: AutoRule; words: string; pairs?: number }[];
   serial: number;
   done: boolean;
   /** The same comparison, for a shell. */
@@ -49,6 +54,9 @@ export function comparisonOverview(comparison: Comparison): ComparisonOverview {
     name: b.found.name,
     format: b.found.format.name,
     alignment,
+    autoRules: [...appliedRules(comparison.pairs), ...(alignment.without ?? []).map((rule) => ({ rule }))].map(
+      (one) => ({ ...one, words: AUTO_RULES[one.rule] }),
+    ),
     done,
     serial,
     command: diffCommand(comparison),
@@ -70,4 +78,27 @@ export function pairRow({ pairs }: Comparison, pair: number): PairRow {
     obstacle,
     ...difference,
   };
+}
+
+export interface AlignmentPreview {
+  pairs: number;
+  onlyInA: number;
+  onlyInB: number;
+  /** How many of A's names the user's rules change, and the first of those. */
+  changed: number;
+  examples: { from: string; to: string; paired: boolean }[];
+}
+
+/** What an alignment would pair, from the listings alone. */
+export async function previewOf({ a, b }: Comparison, alignment: Alignment): Promise<AlignmentPreview> {
+  const [{ pairs, onlyInA, onlyInB }, { names }] = await Promise.all([
+    pairUp(a, b, alignment),
+    ruledNames(a, alignment),
+  ]);
+  const alone = new Set(onlyInA);
+  const changed = a.weights.flatMap((entry, index) =>
+    names[index] === nameOf(entry) ? [] : { from: nameOf(entry), to: names[index], paired: !alone.has(entry) },
+  );
+  const examples = changed.toSorted((x, y) => Number(x.paired) - Number(y.paired)).slice(0, SHOWN_EXAMPLES);
+  return { pairs: pairs.length, onlyInA: onlyInA.length, onlyInB: onlyInB.length, changed: changed.length, examples };
 }

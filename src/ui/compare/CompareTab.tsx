@@ -17,7 +17,7 @@ import { PairInspector } from './PairInspector';
 const NO_ROWS = { start: 0, rows: [] };
 
 export function CompareTab({ comparison }: { comparison: NonNullable<Overview['comparison']> }): ReactNode {
-  const { serial, titles, format, done, sound, verdict, command, problems, alignment } = comparison;
+  const { serial, titles, format, done, sound, verdict, command, problems, alignment, autoRules } = comparison;
   const errors = problems.filter(({ severity }) => severity === 'error');
   return (
     <>
@@ -30,10 +30,11 @@ export function CompareTab({ comparison }: { comparison: NonNullable<Overview['c
           <p className="muted clip sides">
             <b>A</b> {visible(titles[0])} <b>B</b> {visible(titles[1])} ({format})
           </p>
-          <AlignmentForm alignment={alignment} />
+          <span className="push" />
           <CopyCommand command={command} />
           <button onClick={() => void stopComparing()}>Stop comparing</button>
         </div>
+        <AlignmentForm alignment={alignment} autoRules={autoRules} />
         {errors.slice(0, 3).map(({ code, message }) => (
           <p key={message} className="note error">
             B: {visible(message)}{' '}

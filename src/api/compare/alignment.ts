@@ -1,0 +1,19 @@
+/** What a comparison does by itself to line two models up, in the order in which it tries. */
+export const AUTO_RULES = {
+  wrappers: 'wrapper prefixes are ignored',
+  'gguf-names': "Hugging Face's names are paired with GGUF's",
+  'gguf-rows': "llama.cpp's row order of Q and K is undone",
+  spellings: "TensorFlow's spellings are paired with PyTorch's",
+  kernels: "TensorFlow's kernels are transposed",
+};
+
+export type AutoRule = keyof typeof AUTO_RULES;
+
+/** How A's tensors find their counterparts in B. */
+export interface Alignment {
+  by: 'name' | 'position';
+  /** Applied to A's names, one after another. */
+  rules?: { pattern: string; replacement: string }[];
+  /** The automatic rules that are turned off. */
+  without?: AutoRule[];
+}

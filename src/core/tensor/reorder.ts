@@ -1,0 +1,51 @@
+// Views of a tensor in another order. Nothing is copied until they are read.
+import { fillFrom } from '../io/byte-source';
+import { rowMajorStrides, volume, wholeBox, type Shape } from '../model/box';
+import { bytesOf } from '../model/dtype';
+import { fail } from '../model/problem';
+import { storedBytes, type SliceData, type Tensor } from '../model/tensor';
+import { streamRowMajor } from './read-tensor';
+
+const MAX_BLOCK_BYTES = 256 * 2 ** 20;
+
+/** As `numpy.transpose`. Nothing moves: the slices only get other strides, and reading does the rest. */
+export function permuted(tensor: Tensor, order: number[]): Tensor {
+  const reorder = (values: Shape): Shape => order.map((axis) => values[axis]);
+  const slices = tensor.slices.map((slice) => ({
+    ...slice,
+    start: reorder(slice.start),
+    size: reorder(slice.size),
+    async open() {
+      const data = await slice.open();
+      return { ...data, strides: reorder(data.strides ?? rowMajorStrides(slice.size)) };
+    },
+  }));
+  return { ...tensor, shape: reorder(tensor.shape), slices };
+}
+
+/** The rows of each block of `order.length` rows in another order: row `r` of a block is row `order[r]` of the tensor's. */
+export function withRowsReordered(tensor: Tensor, order: number[]): Tensor {
+  const { shape, dtype, name } = tensor;
+  const [unit, width] = [bytesOf(dtype), volume(shape.slice(1))];
+  const [rowBytes, blockLength] = [unit * width, order.length * width];
+  async function* read(start: number, end: number): AsyncGenerator<Uint8Array> {
+    if (blockLength * unit > MAX_BLOCK_BYTES)
+      fail('limit', `The rows of "${name}" are too long to be put in another order.`);
+    const [stored, reordered] = [new Uint8Array(blockLength * unit), new Uint8Array(blockLength * unit)];
+    for (let block = Math.floor(start / blockLength); block * blockLength < end; block++) {
+      const box = {
+        start: shape.map((_, axis) => (axis === 0 ? block * order.length : 0)),
+        size: shape.with(0, order.length),
+      };
+      await fillFrom(streamRowMajor(tensor, box) as AsyncIterable<Uint8Array>, stored);
+      for (const [row, from] of order.entries())
+        reordered.set(stored.subarray(from * rowBytes, (from + 1) * rowBytes), row * rowBytes);
+      const first = block * blockLength;
+      yield reordered.subarray(Math.max(0, start - first) * unit, Math.min(blockLength, end - first) * unit);
+    }
+  }
+  const [{ file, offset }] = tensor.slices;
+  const bytes = storedBytes(tensor);
+  const open = async (): Promise<SliceData> => ({ offset, length: bytes, interleaved: true, read });
+  return { ...tensor, blocks: undefined, slices: [{ ...wholeBox(shape), file, offset, bytes, open }] };
+}
