@@ -63,7 +63,12 @@ export async function planTensors(
       notes.add('loss', `Left out: ${fit.refusal}.`, tensor.name);
       return [];
     }
-    if (tensor.storedType) notes.add('change', `${tensor.storedType} blocks are dequantized to float32.`, tensor.name);
+    if (tensor.storedType)
+      notes.add(
+        'change',
+        `${tensor.storedType} ${tensor.blocks ? 'blocks' : 'weights'} are dequantized to float32.`,
+        tensor.name,
+      );
     if (cast) noteCast(tensor, cast, summary, notes);
     if (fit.widening) notes.add('change', fit.widening, tensor.name);
     if (tensor.tiedTo !== undefined)

@@ -55,7 +55,7 @@ export class SessionState {
   }
 
   entry(tensor: number): Entry {
-    return need(this.inspection.entries.at(tensor), 'such tensor');
+    return need(this.inspection.all.at(tensor), 'such tensor');
   }
 
   pair(pair: number): Pair {

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import type { Stats } from '../analysis/statistics/summary';
 import type { Box } from '../core/model/box';
 import type { Metadata, MetadataValue } from '../core/model/metadata';
-import type { Report } from '../api/report/schema';
+import type { Report, WeightReport } from '../api/report/schema';
 import { FORMATS } from '../formats/registry';
 
 const MADE = fileURLToPath(new URL('../../e2e/corpus/made', import.meta.url));
@@ -26,6 +26,7 @@ interface Expected {
   outcome: 'ok' | 'partial' | 'refused';
   mentions: string[];
   tensors: ExpectedTensor[];
+  weights?: WeightReport[];
   /** Keys and values that must be found. There may be more. */
   metadata?: Metadata;
   /** False if a reader may list further tensors. */
@@ -102,8 +103,24 @@ export function mismatches(report: Report, expected: Expected): string[] {
     ),
     ...unequal('names', names(listed), names(wanted)),
     ...findingMismatches(shown.findings, expected),
+    ...weightMismatches(shown.weights ?? [], expected),
     ...wanted.flatMap((right) =>
       tensorMismatches(byName.get(right.name), right).map((text) => `${right.name} ${text}`),
+    ),
+  ];
+}
+
+function weightMismatches(found: WeightReport[], { weights }: Expected): string[] {
+  if (!weights) return [];
+  const outlines = (list: WeightReport[]): string[] =>
+    list.map(({ name, scheme, parts }) => [name, scheme, ...parts.toSorted()].join(' ')).sort();
+  const byName = new Map(found.map((weight) => [weight.name, { ...weight, dtype: 'float32' }]));
+  return [
+    ...unequal('weights', outlines(found), outlines(weights)),
+    ...weights.flatMap((right) =>
+      tensorMismatches(byName.get(right.name), { ...right, dtype: 'float32' }).map(
+        (text) => `weight ${right.name} ${text}`,
+      ),
     ),
   ];
 }

@@ -12,15 +12,13 @@ function sortOf({ sort, descending = false }: ConvertRequest): Sort | undefined 
   return sort || descending ? { column: (sort || 'name') as ColumnId, descending } : undefined;
 }
 
-export async function chosenEntries(
-  { entries, origin }: Inspection,
-  request: ConvertRequest,
-): Promise<readonly Entry[]> {
+export async function chosenEntries(inspection: Inspection, request: ConvertRequest): Promise<readonly Entry[]> {
+  const entries = request.dequantize ? inspection.weights : inspection.entries;
   const { tensor, filter: text = '', regex = false, dtype = '' } = request;
   const unfound = new Set(tensor);
   const named = tensor ? entries.filter((entry) => unfound.delete(entry.tensor.name)) : entries;
   for (const name of unfound) noSuchTensor(name);
-  const passing = await filterEntries(named, { text, regex, dtype }, origin.platform);
+  const passing = await filterEntries(named, { text, regex, dtype }, inspection.origin.platform);
   const sort = sortOf(request);
   return sort ? sortItems(inNaturalOrder(passing), sort, tensorFigures) : passing;
 }

@@ -25,6 +25,12 @@ export const CHOICE_OPTIONS = [
 
 /** What is done to them. */
 export const CHANGE_OPTIONS = [
+  {
+    name: 'dequantize',
+    label: 'Dequantize',
+    type: 'switch',
+    help: 'Write each quantized weight as float32, in the place of its packed parts.',
+  },
   { name: 'dropOptimizer', label: 'Drop optimizer state', type: 'switch', help: "Leave out the optimizer's state." },
   {
     name: 'tidyNames',

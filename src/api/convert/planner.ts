@@ -14,6 +14,7 @@ import { chosenEntries, entryNamed } from './choice';
 import { CHOICE_OPTIONS, isGiven, optionsOf, type ConvertRequest } from './options';
 import { checkedName, chooseOffer, defaultName, type ConversionSource } from './outputs';
 import { changesOf, checkApplicable, parseOptions } from './parse-options';
+import { quantizationNotes } from './quantization';
 import { recordsAsTensors, sourceTensor } from './source-tensors';
 
 export interface Plan extends OutputPlan {
@@ -111,11 +112,14 @@ async function tensorPlan(
     });
   if (tensors.length === 0 && inspection.entries.length > 0)
     notes.push({ kind: 'warning', message: 'No tensor is chosen: none passes the filter.' });
+  notes.push(...quantizationNotes(inspection, entries, request));
   const sources = new Set(plan.written.map(({ source }) => source));
   return {
     ...plan,
     notes: [...notes, ...plan.notes],
-    entries: entries.filter(({ tensor }) => sources.has(tensor)),
+    entries: entries
+      .filter(({ tensor }) => sources.has(tensor))
+      .flatMap((entry) => [...(entry.recipe?.parts ?? []), entry]),
     optimizerBytes: optimizerBytes(entries.map(({ tensor }) => tensor)),
   };
 }

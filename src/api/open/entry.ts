@@ -8,11 +8,15 @@ import type { TensorScan } from '../scan/scan-tensor';
 
 /** A tensor, and what has been learned about it. */
 export interface Entry {
-  /** Its position in the checkpoint's list. */
+  /** Its position in the inspection's `all`. */
   id: number;
   /** Slices that the scan found to be damaged have become unreadable ones. */
   tensor: Tensor;
   coverage: Coverage;
+  /** For a weight that is computed from stored tensors. */
+  recipe?: { scheme: string; parts: Entry[] };
+  /** For a part of a quantized weight, whose own values mean nothing: that weight, if it can be computed. */
+  partOf?: Entry | 'undecoded';
   scanned: boolean;
   /** What reading it gave, if that met no fault, for saving. */
   soundScan?: TensorScan;

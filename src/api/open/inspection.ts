@@ -12,6 +12,7 @@ import { unreadableSlice } from '../../core/tensor/plain-slice';
 import { ProblemError, toProblem, warning, type Problem } from '../../core/model/problem';
 import type { RecordDiscoveries } from '../../core/model/records';
 import { ModelFolder } from '../../models/folder';
+import { quantizationOf, type Quantization } from '../../models/quantization/weights';
 import { withPlaceholderRoles } from '../../models/roles';
 import { isScannable, isWhole, type Entry } from './entry';
 import type { Found } from './found';
@@ -38,7 +39,14 @@ export class Inspection {
   readonly folder: ModelFolder;
   /** Of all the files that it is read from. */
   readonly paths: string[];
+  /** The stored tensors. */
   readonly entries: Entry[] = [];
+  /** What the model computes with: the stored tensors, but with each quantized weight in the place of its parts. */
+  weights: Entry[] = this.entries;
+  /** By id: the stored tensors, and then the weights that are computed from them. */
+  readonly all: Entry[] = [];
+  /** Why some quantized weights cannot be computed. */
+  readonly quantizationProblems: Problem[];
   /** Rises with every change, so that what was derived from the entries can tell that it is stale. */
   revision = 0;
   duplicatesSought = false;
@@ -51,7 +59,13 @@ export class Inspection {
   readonly #outages = new Map<string | undefined, Problem>();
   #problems: Problem[] | undefined;
 
-  private constructor(found: Found, origin: FileOrigin, checkpoint: Checkpoint, folder: ModelFolder) {
+  private constructor(
+    found: Found,
+    origin: FileOrigin,
+    checkpoint: Checkpoint,
+    folder: ModelFolder,
+    quantization: Quantization,
+  ) {
     this.found = found;
     this.folder = folder;
     this.paths = [
@@ -63,20 +77,18 @@ export class Inspection {
     this.origin = narrowedTo(origin, this.paths);
     this.checkpoint = checkpoint;
     this.#addTensors(checkpoint.tensors);
+    this.#addWeights(quantization);
+    this.quantizationProblems = quantization.problems;
   }
 
   static async open(found: Found, origin: FileOrigin): Promise<Inspection> {
     const inspection = await withFiles([origin], async () => {
       const checkpoint = await found.open();
-      return new Inspection(found, origin, checkpoint, await ModelFolder.open(found, origin.fileSet));
+      const folder = await ModelFolder.open(found, origin.fileSet);
+      return new Inspection(found, origin, checkpoint, folder, await quantizationOf(checkpoint.tensors, folder));
     });
     await inspection.origin.confirmUnchanged();
     return inspection;
-  }
-
-  /** What the model computes with. */
-  get weights(): Entry[] {
-    return this.entries;
   }
 
   get isInterrupted(): boolean {
@@ -104,14 +116,19 @@ export class Inspection {
 
   /** Nothing that can be read is left to scan. */
   get isScanned(): boolean {
-    return !this.recordsPending && this.entries.every((entry) => entry.scanned || !isScannable(entry));
+    return !this.recordsPending && this.all.every((entry) => entry.scanned || !isScannable(entry));
   }
 
-  /** The size of its files that are on a server. */
+  /** What a scan downloads. */
   get remoteBytes(): number {
     const { platform, refs } = this.origin;
     const remote = new Set(refs.filter((ref) => platform.isRemote(ref)).map(({ path }) => path));
-    return sumOf(this.checkpoint.files, ({ path, size }) => (remote.has(path) ? size : 0));
+    // The parts of a quantized weight are read for their own figures, and again for the weight's.
+    const again = this.all.slice(this.entries.length).flatMap(({ tensor }) => tensor.slices);
+    return (
+      sumOf(this.checkpoint.files, ({ path, size }) => (remote.has(path) ? size : 0)) +
+      sumOf(again, ({ file, bytes }) => (remote.has(file) ? bytes : 0))
+    );
   }
 
   get recordsPending(): boolean {
@@ -133,11 +150,12 @@ export class Inspection {
       const general = [
         ...this.checkpoint.problems,
         ...this.folder.problems,
+        ...this.quantizationProblems,
         ...(this.#discoveries?.problems ?? []),
         ...this.#ownProblems,
         ...this.#outages.values(),
       ];
-      this.#problems = tensorProblems(this.entries, general).sort((a, b) => a.severity.localeCompare(b.severity));
+      this.#problems = tensorProblems(this.all, general).sort((a, b) => a.severity.localeCompare(b.severity));
     }
     return this.#problems;
   }
@@ -172,7 +190,13 @@ export class Inspection {
     }
     Object.assign(entry, { scanned: true, checked, nulEnded });
     entry.soundScan = isWhole(entry) ? scan : undefined;
-    entry.summary = isWhole(entry) || summary?.stats.count ? summary : undefined;
+    entry.summary = isWhole(entry) || (summary?.stats.count && !entry.recipe) ? summary : undefined;
+    if (entry.partOf) entry.findings = [];
+    // A checksum is checked only as the part itself is read.
+    if (typeof entry.partOf === 'object' && faults.length > 0) {
+      entry.partOf.findings = undefined;
+      this.addScan(entry.partOf, { faults: [[0, faults[0][1]]] });
+    }
     // The inspector scans a tensor again for exact quantiles. Its findings must not depend on having been looked at.
     entry.findings ??= entry.summary && findingsOf(entry.tensor, entry.summary, isWhole(entry));
     this.revision++;
@@ -191,10 +215,34 @@ export class Inspection {
       const { shape, slices } = tensor;
       const unsliced = slices.length === 1 && sameShape(slices[0].size, shape);
       const coverage = unsliced ? WHOLE : coverageOf(shape, slices, `Tensor "${tensor.name}"`);
-      this.entries.push({ id: this.entries.length, tensor, coverage, scanned: false });
+      const entry = { id: this.all.length, tensor, coverage, scanned: false };
+      this.entries.push(entry);
+      this.all.push(entry);
     }
     this.#problems = undefined;
     this.revision++;
+  }
+
+  #addWeights({ weights, undecoded }: Quantization): void {
+    if (weights.length + undecoded.size === 0) return;
+    const positions = new Map(this.checkpoint.tensors.map((tensor, index) => [tensor, index]));
+    const entriesOf = (tensors: Tensor[]): Entry[] =>
+      tensors.map((tensor) => this.entries[positions.get(tensor) ?? -1]);
+    for (const entry of entriesOf([...undecoded])) entry.partOf = 'undecoded';
+    for (const { tensor, scheme, parts: stored } of weights) {
+      const parts = entriesOf(stored);
+      const oversized = parts.some((part) => part.tensor.oversized) || undefined;
+      const weight = {
+        id: this.all.length,
+        tensor: { ...tensor, oversized },
+        coverage: WHOLE,
+        scanned: false,
+        recipe: { scheme, parts },
+      };
+      for (const part of parts) part.partOf = weight;
+      this.all.push(weight);
+    }
+    this.weights = [...new Set(this.entries.map((entry) => (typeof entry.partOf === 'object' ? entry.partOf : entry)))];
   }
 
   #uniquelyNamed(tensor: Tensor): Tensor {

@@ -18,7 +18,7 @@ import type { Inspection } from '../open/inspection';
 import type { Catalog } from '../open/catalog';
 import { recordRuns } from './record-runs';
 import { storedBytes } from '../../core/model/tensor';
-import type { CheckpointReport, TensorReport, Report } from './schema';
+import type { CheckpointReport, TensorReport, Report, WeightReport } from './schema';
 
 type Hashes = Pick<TensorReport, 'sha256' | 'dequantizedSha256'>;
 
@@ -98,6 +98,13 @@ export async function checkpointReport(
       slices: slices.length > 1 || coverage.gaps.length > 0 ? slices : undefined,
     });
   }
+  const weights = inspection.weights.flatMap((entry): WeightReport[] => {
+    const { tensor, recipe, summary } = entry;
+    if (!recipe) return [];
+    const parts = recipe.parts.map((part) => part.tensor.name);
+    const figures = isTrusted(entry) && { ...hashes?.get(entry), stats: summary?.stats };
+    return [{ name: tensor.name, scheme: recipe.scheme, shape: tensor.shape, parts, ...figures }];
+  });
   return {
     name: found.name,
     format: found.format.id,
@@ -105,6 +112,7 @@ export async function checkpointReport(
     files: checkpoint.files.map(({ path, size }) => ({ name: path, size })),
     model: modelOf(inspection),
     tensors,
+    weights: weights.length > 0 ? weights : undefined,
     records,
     metadata: inspection.metadata,
     problems: inspection.problems,
@@ -121,7 +129,7 @@ export async function checkpointReport(
 
 /** A tensor that can no longer be read has no hash, and the reason joins the problems. */
 async function hashesOf(inspection: Inspection, job: Job): Promise<Map<Entry, Hashes>> {
-  const entries = inspection.entries.filter((entry) => entry.scanned && isWhole(entry));
+  const entries = inspection.all.filter((entry) => entry.scanned && isWhole(entry));
   job.expect(sumOf(entries, ({ tensor }) => storedBytes(tensor) * (tensor.blocks ? 2 : 1)));
   if (inspection.isScanned) inspection.forgetOutages();
   const hashes = new Map<Entry, Hashes>();

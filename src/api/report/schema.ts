@@ -23,6 +23,8 @@ export interface CheckpointReport {
   files: { name: string; size: number }[];
   model?: ModelDescription;
   tensors: TensorReport[];
+  /** Those that are computed from stored tensors. Absent if there are none. */
+  weights?: WeightReport[];
   records?: { count: number; multipart: number; bytes: number; sha256?: string };
   metadata: Metadata;
   problems: Problem[];
@@ -42,6 +44,12 @@ export interface TensorReport {
   dequantizedSha256?: string;
   stats?: Stats;
   slices?: (Box & { file: string })[];
+}
+
+/** The figures and the hash are those of its float32 values. */
+export interface WeightReport extends Pick<TensorReport, 'name' | 'shape' | 'sha256' | 'stats'> {
+  scheme: string;
+  parts: string[];
 }
 
 export interface ComparisonReport {

@@ -18,11 +18,11 @@ export async function scanBatch(
   tasks: ScanTask[],
   job: Job,
 ): Promise<TensorScan[]> {
-  const batch = tasks.map(([id]) => inspection.entries[id]);
+  const batch = tasks.map(([id]) => inspection.all[id]);
   const results = await scanEntries(inspection, batch, ({ tensor }, index) => {
     const partner = tasks[index][1];
     return other && partner !== undefined
-      ? scanAgainst(other.entries[partner].tensor, tensor, job)
+      ? scanAgainst(other.all[partner].tensor, tensor, job)
       : scanTensor(tensor, job);
   });
   try {

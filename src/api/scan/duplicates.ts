@@ -14,13 +14,15 @@ const MAX_TRIES = 16;
 export async function findDuplicates(inspection: Inspection, job: Job): Promise<void> {
   if (inspection.duplicatesSought) return;
   // Most tensors have a minimum of their own, which rules them out at the least cost.
-  const byMinimum = groupBy(inspection.entries, ({ summary }) => summary?.stats.min);
+  const byMinimum = groupBy(inspection.weights, ({ summary }) => summary?.stats.min);
   const candidates = [...byMinimum.values()]
     .filter((entries) => entries.length > 1)
     .flat()
     .flatMap((entry) => {
       const stats = entry.summary?.stats;
-      return stats && isWhole(entry) && duplicateMatters(entry.tensor, stats) ? [{ entry, stats }] : [];
+      return stats && isWhole(entry) && !entry.partOf && duplicateMatters(entry.tensor, stats)
+        ? [{ entry, stats }]
+        : [];
     });
   for (const group of groupBy(candidates, ({ entry, stats }) => likenessKey(entry.tensor, stats)).values()) {
     const originals: typeof candidates = [];

@@ -12,10 +12,10 @@ function ranked(entries: Entry[], pick: (entry: Entry) => Finding[]): RankedFind
     .sort((a, b) => FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind) || compareNames(a.tensor, b.tensor));
 }
 
-export function rankedFindings({ entries }: Inspection): RankedFinding[] {
-  return ranked(entries, findingsOfEntry);
+export function rankedFindings({ weights }: Inspection): RankedFinding[] {
+  return ranked(weights, findingsOfEntry);
 }
 
-export function rankedPassedOver({ entries }: Inspection): RankedFinding[] {
-  return ranked(entries, passedOverIn);
+export function rankedPassedOver({ weights }: Inspection): RankedFinding[] {
+  return ranked(weights, passedOverIn);
 }

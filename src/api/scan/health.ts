@@ -7,9 +7,8 @@ import type { Inspection } from '../open/inspection';
 
 /** One line that says how the checkpoint is, how much of it that is based on, and what the rules left aside. */
 export function healthVerdict(inspection: Inspection, problems: Problem[]): string {
-  const { entries } = inspection;
   const errors = problems.filter(({ severity }) => severity === 'error').length;
-  const findings = sumOf(entries, (entry) => findingsOfEntry(entry).length);
+  const findings = sumOf(inspection.weights, (entry) => findingsOfEntry(entry).length);
   const found = Object.entries({ error: errors, finding: findings, warning: problems.length - errors }).flatMap(
     ([noun, count]) => (count > 0 ? counted(count, noun) : []),
   );
@@ -33,12 +32,18 @@ function coverageOf({ entries, checkpoint }: Inspection, problems: Problem[]): s
   return ` ${grouped(scanned.length)} of ${counted(entries.length, 'tensor')} scanned, ${checksums}.${records}`;
 }
 
-function leftAside({ entries }: Inspection): string {
-  const passedOver = entries.filter((entry) => passedOverIn(entry).length > 0);
+function leftAside({ weights }: Inspection): string {
+  const undecoded = sumOf(weights, ({ partOf }) => Number(partOf !== undefined));
+  const passedOver = weights.filter((entry) => passedOverIn(entry).length > 0);
   const names = passedOver.map(({ tensor }) => `"${tensor.name}"`);
-  const unjudged = sumOf(entries, (entry) => Number(entry.scanned && isWhole(entry) && !hasRules(entry.tensor)));
+  const unjudged = sumOf(weights, (entry) =>
+    Number(entry.scanned && isWhole(entry) && !entry.partOf && !hasRules(entry.tensor)),
+  );
   return (
     (names.length > 0 ? ` Passed over as normal: ${listed(names, 2)}.` : '') +
+    (undecoded > 0
+      ? ` Not judged: ${counted(undecoded, 'tensor')} of quantized weights that cannot be computed.`
+      : '') +
     (unjudged > 0
       ? ` No rule applies to ${counted(unjudged, 'tensor that does not hold floats', 'tensors that do not hold floats')}.`
       : '')

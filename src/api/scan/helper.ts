@@ -26,8 +26,8 @@ export function idOf(inspection: Inspection): CheckpointId<FileRef> {
 }
 
 /** Tensors are asked for by position, so a helper that sees another listing must not take part. */
-function outlineOf({ checkpoint }: Inspection): string {
-  return [checkpoint.tensors, checkpoint.files, checkpoint.problems].map(({ length }) => length).join();
+function outlineOf({ checkpoint, all }: Inspection): string {
+  return [checkpoint.tensors, all, checkpoint.files, checkpoint.problems].map(({ length }) => length).join();
 }
 
 /** The service of a helper thread. It serves one scan at a time, and can then be used for the next. */

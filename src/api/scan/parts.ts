@@ -15,10 +15,10 @@ export interface Part {
  */
 export function shareOf(inspections: Inspection[], { index, count }: Part): Map<Inspection, Entry[] | 'all'> {
   const units = inspections.flatMap((inspection): { inspection: Inspection; entry?: Entry; bytes: number }[] => {
-    const { checkpoint, entries } = inspection;
+    const { checkpoint, all } = inspection;
     // Each record's length says where the next begins, so a walk cannot be shared.
     if (checkpoint.records) return [{ inspection, bytes: sumOf(checkpoint.files, ({ size }) => size) }];
-    const scannable = entriesInFileOrder(entries.filter(isScannable));
+    const scannable = entriesInFileOrder(all.filter(isScannable));
     return scannable.map((entry) => ({ inspection, entry, bytes: Math.max(1, storedBytes(entry.tensor)) }));
   });
   const total = sumOf(units, ({ bytes }) => bytes);

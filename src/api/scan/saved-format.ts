@@ -14,6 +14,8 @@ export interface SavedScan {
   files: FileIdentity[];
   /** Only those that were read without fault. */
   tensors: [name: string, scan: TensorScan][];
+  /** The same for quantized weights, which can have the name of one of their parts. */
+  weights?: [name: string, scan: TensorScan][];
   /** The walk through a record file. */
   records?: unknown;
   /** Present once all tensors were held against each other. */

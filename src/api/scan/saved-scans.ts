@@ -2,9 +2,11 @@ import { encodeText, hexDigest } from '../../core/io/bytes';
 import type { Job } from '../../core/io/job';
 import { fail } from '../../core/model/problem';
 import type { FileIdentity, ScanStore } from '../../platform/scan-store';
+import type { Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 import { refsHolding } from '../open/origin';
 import type { SavedScan } from './saved-format';
+import type { TensorScan } from './scan-tensor';
 
 /** A killed task loses the work since it last saved, and every save is another file. */
 const SAVE_EVERY = { shareOfElapsed: 0.1, minMs: 1000, maxMs: 60_000 };
@@ -18,7 +20,7 @@ export class SavedScans {
   readonly #files: FileIdentity[];
   readonly #prefix: string;
   readonly #seen = new Set<string>();
-  readonly #saved = { tensors: new Set<string>(), records: false, duplicates: false };
+  readonly #saved = { entries: new Set<Entry>(), records: false, duplicates: false };
   /** Read, and not yet taken up: the tensors of a record file are listed only after its walk. */
   #waiting: SavedScan[] = [];
   readonly #began = performance.now();
@@ -78,13 +80,16 @@ export class SavedScans {
   apply(): void {
     const inspection = this.#inspection;
     if (this.#waiting.length === 0) return;
-    const byName = new Map(inspection.entries.map((entry) => [entry.tensor.name, entry]));
-    for (const { tensors, duplicates } of this.#waiting.splice(0)) {
-      for (const [name, scan] of tensors) {
-        const entry = byName.get(name);
-        if (entry && !entry.scanned) inspection.addScan(entry, scan);
-        this.#saved.tensors.add(name);
-      }
+    const [storedByName, byName] = [inspection.entries, inspection.weights].map(
+      (entries) => new Map(entries.map((entry) => [entry.tensor.name, entry])),
+    );
+    const take = (entry: Entry | undefined, scan: TensorScan): void => {
+      if (entry && !entry.scanned) inspection.addScan(entry, scan);
+      if (entry) this.#saved.entries.add(entry);
+    };
+    for (const { tensors, weights = [], duplicates } of this.#waiting.splice(0)) {
+      for (const [name, scan] of tensors) take(storedByName.get(name), scan);
+      for (const [name, scan] of weights) if (byName.get(name)?.recipe) take(byName.get(name), scan);
       for (const duplicate of duplicates ?? []) Object.assign(byName.get(duplicate.tensor) ?? {}, { duplicate });
       if (duplicates) inspection.duplicatesSought = this.#saved.duplicates = true;
     }
@@ -111,23 +116,23 @@ export class SavedScans {
     const { write } = this.#store;
     if (!write) return;
     this.#savedAt = performance.now();
-    const { entries, checkpoint, recordsPending, duplicatesSought, isScanned } = this.#inspection;
+    const { all, checkpoint, recordsPending, duplicatesSought, isScanned } = this.#inspection;
     const saved = this.#saved;
-    const tensors = entries.flatMap((entry): SavedScan['tensors'] => {
-      const { tensor, soundScan } = entry;
-      return soundScan && !saved.tensors.has(tensor.name)
-        ? [[tensor.name, { ...soundScan, difference: undefined }]]
-        : [];
-    });
+    const unsaved = all.filter((entry) => entry.soundScan && !saved.entries.has(entry));
+    const [tensors, weights] = [false, true].map((computed) =>
+      unsaved.flatMap(({ tensor, soundScan, recipe }): SavedScan['tensors'] =>
+        soundScan && Boolean(recipe) === computed ? [[tensor.name, { ...soundScan, difference: undefined }]] : [],
+      ),
+    );
     const records = recordsPending || saved.records ? undefined : checkpoint.records?.snapshot();
     const sought = duplicatesSought && isScanned && !saved.duplicates;
-    const duplicates = sought ? entries.flatMap(({ duplicate }) => duplicate ?? []) : undefined;
-    if (tensors.length === 0 && !records && !duplicates) return;
-    for (const [name] of tensors) saved.tensors.add(name);
+    const duplicates = sought ? all.flatMap(({ duplicate }) => duplicate ?? []) : undefined;
+    if (unsaved.length === 0 && !records && !duplicates) return;
+    for (const entry of unsaved) saved.entries.add(entry);
     saved.records ||= records !== undefined;
     saved.duplicates ||= sought;
     const { encodeScan } = await import('./saved-format');
-    const { bytes, sha256 } = await encodeScan({ files: this.#files, tensors, records, duplicates });
+    const { bytes, sha256 } = await encodeScan({ files: this.#files, tensors, weights, records, duplicates });
     const name = `${this.#prefix}${sha256.slice(0, 16)}.scan`;
     this.#seen.add(name);
     await write(name, bytes);

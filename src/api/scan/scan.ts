@@ -12,7 +12,7 @@ import { scanTensors, type Partners } from './scan-tensors';
 /** Reads every value that is not yet scanned, so a cancelled scan can be taken up again. */
 export function scan(inspection: Inspection, job: Job, partners?: Partners): Promise<void> {
   return scanning(inspection, partners, job, async (saved) => {
-    await scanPending(inspection, inspection.entries, saved, job, partners);
+    await scanPending(inspection, inspection.all, saved, job, partners);
     if (!inspection.isInterrupted) await findDuplicates(inspection, job);
   });
 }

@@ -47,7 +47,7 @@ async function scanAndSave(run: Run, paths: string[], { scans, part, json }: Sca
   const shares = part ? shareOf(inspections, part) : new Map(inspections.map((one) => [one, 'all' as const]));
   for (const [inspection, share] of shares) {
     await run.step('Scanning', (job) => (share === 'all' ? scan(inspection, job) : scanShare(inspection, share, job)));
-    const entries = share === 'all' ? inspection.entries : share;
+    const entries = share === 'all' ? inspection.all : share;
     const records = inspection.checkpoint.records?.summary();
     const what = records ? counted(records.count, 'record') : tensorsInWords(entries);
     if (!json) printLines([`${visible(inspection.found.name)}: ${what}`, ...troubleLines(inspection.problems)]);

@@ -63,6 +63,8 @@ export interface SliceData extends ByteRange {
   available?: number;
   /** Stored elements from `start` up to `end`. Reading them all checks the stored checksum, and throws at the end. */
   read(start: number, end: number): AsyncIterable<Elements>;
+  /** Gives a box in pieces. For values that are computed, where reading past unwanted ones would cost too much. */
+  readPart?(part: Box): AsyncIterable<Box & { strides: Shape; elements: Elements }>;
 }
 
 export function typeName(tensor: Tensor): string {

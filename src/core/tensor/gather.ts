@@ -34,6 +34,14 @@ export async function gather(
   const strides = slice.data.strides ?? rowMajorStrides(slice.size);
   const available = slice.data.available ?? Infinity;
   const targetStrides = rowMajorStrides(target.size);
+  if (slice.data.readPart) {
+    for await (const piece of slice.data.readPart(part)) {
+      const offset = offsetOf(piece.start, target.start, targetStrides);
+      const from = { data: piece.elements, offset: 0, strides: piece.strides };
+      stridedCopy(piece.size, bytesOf(dtype), from, { data: target.elements, offset, strides: targetStrides });
+    }
+    return onCopied?.(part);
+  }
   const unit = planningBytes(dtype);
   const outermostFirst = strides.map((_, axis) => axis).sort((a, b) => strides[b] - strides[a]);
   let scratch = allocateElements(dtype, 0);

@@ -18,7 +18,14 @@ function sourceOf({ catalog, shown }: SessionState): ConversionSource {
 }
 
 function byName(state: SessionState, { selection, ...request }: PageRequest): ConvertRequest {
-  return { ...request, ...(selection && { tensor: selection.map((id) => state.inspection.entries[id].tensor.name) }) };
+  if (!selection) return request;
+  // A weight stands for its parts, and a part for its weight, according to which of them are written.
+  const entries = selection
+    .map((id) => state.entry(id))
+    .flatMap((entry) =>
+      request.dequantize ? (typeof entry.partOf === 'object' ? entry.partOf : entry) : (entry.recipe?.parts ?? entry),
+    );
+  return { ...request, tensor: [...new Set(entries.map(({ tensor }) => tensor.name))] };
 }
 
 export function convertMenu(state: SessionState): ConvertMenu {

@@ -12,6 +12,8 @@ export interface ConvertMenu {
   packing?: { to: string; content: string };
   /** A folder beside the data in which the output may be saved. */
   outputFolder?: string;
+  /** How many weights are computed from packed parts. */
+  quantized: number;
   casts: readonly string[];
   presets: readonly PermutePreset[];
 }
@@ -51,6 +53,7 @@ export function menuOf(source: ConversionSource): ConvertMenu {
     defaultTarget: chooseOffer(source, {}).target.id,
     packing: packer && { to: packer.target.id, content: packer.output.id },
     outputFolder: source.origin.platform.outputFolder,
+    quantized: source.inspection?.weights.filter(({ recipe }) => recipe).length ?? 0,
     casts: FLOAT_TYPES,
     presets: PERMUTE_PRESETS,
   };

@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import type { ConvertMenu } from '../../client/saving';
-import { byteSize, grouped } from '../../core/text/humanize';
+import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { useView } from '../session/view';
 import { Check, Line, Select, Text } from './fields';
 import type { FormProps } from './form';
 
 /** Which tensors go out, and what is done to them. */
 export function TensorFields({
-  menu: { casts, presets },
+  menu: { casts, presets, quantized },
   optimizerBytes,
   ...props
 }: FormProps & { menu: ConvertMenu; optimizerBytes: number | undefined }): ReactNode {
@@ -67,6 +67,11 @@ export function TensorFields({
           label="Cast floats"
           options={[['', 'Keep their types'], ...casts.map((dtype): [string, string] => [dtype, `Cast to ${dtype}`])]}
         />
+        {quantized > 0 && (
+          <Check {...props} field="dequantize">
+            Dequantize <span className="muted">({counted(quantized, 'weight')})</span>
+          </Check>
+        )}
       </Line>
       <Line title="Permute">
         <Text

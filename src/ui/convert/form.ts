@@ -40,6 +40,7 @@ function tensorOptions(form: Form, { filter, sort }: TableQuery, selection: numb
     ...(form.among === 'selection' && { selection }),
     ...(form.among === 'filter' && { filter: filter.text, regex: filter.regex, dtype: filter.dtype }),
     ...(form.sorted === true && { sort: sort.column, descending: sort.descending }),
+    dequantize: form.dequantize === true,
     dropOptimizer: form.dropOptimizer === true,
     tidyNames: form.tidyNames === true,
     rename: rule.pattern || rule.replacement ? [rule] : undefined,

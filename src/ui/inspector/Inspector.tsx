@@ -86,7 +86,7 @@ function Names({ tensor: { name, displayName = name } }: { tensor: TensorDetail 
 function Tie({ to }: { to: string }): ReactNode {
   return (
     <p className="tie muted">
-      <span className="badge neutral">tied</span> WorkQueue its bytes with{' '}
+      <span className="badge neutral">tied</span> Shares its bytes with{' '}
       <button className="link" onClick={() => showNamedTensor(to)}>
         {visible(to)}
       </button>

@@ -1,0 +1,35 @@
+// What a conversion does to quantized weights.
+import type { Note } from '../../core/model/output';
+import { fail } from '../../core/model/problem';
+import { kindOf } from '../../core/model/dtype';
+import { listed } from '../../core/text/humanize';
+import type { Entry } from '../open/entry';
+import type { Inspection } from '../open/inspection';
+import type { ConvertRequest } from './options';
+
+/** Throws rather than write packed parts as if they were weights. */
+export function quantizationNotes(inspection: Inspection, chosen: readonly Entry[], request: ConvertRequest): Note[] {
+  const namesOf = (entries: readonly Entry[]): string[] => entries.map(({ tensor }) => tensor.name);
+  const parts = chosen.filter(({ partOf }) => partOf);
+  if (request.dequantize && parts.length > 0) {
+    const names = listed(
+      namesOf(parts).map((name) => `"${name}"`),
+      3,
+    );
+    const why = inspection.quantizationProblems.at(0)?.message ?? '';
+    fail('unsupported', `${names} cannot be dequantized. ${why}`);
+  }
+  if (request.dequantize && !chosen.some(({ recipe, tensor }) => recipe ?? tensor.blocks))
+    return [{ kind: 'warning', message: 'Nothing is dequantized: no quantized weight is among the tensors.' }];
+  if (parts.length === 0) return [];
+  const cast = parts.filter(
+    ({ tensor: { dtype } }) => request.cast && kindOf(dtype) === 'float' && dtype !== request.cast,
+  );
+  const kept = 'Quantized weights are written as stored, in packed parts. Dequantize them to write their values.';
+  const recast =
+    'The cast changes the packed parts of quantized weights, which may then no longer load. Dequantize them first.';
+  return [
+    { kind: 'info', message: kept, tensors: namesOf(parts) },
+    ...(cast.length > 0 ? [{ kind: 'loss' as const, message: recast, tensors: namesOf(cast) }] : []),
+  ];
+}

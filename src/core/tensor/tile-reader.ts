@@ -1,0 +1,101 @@
+import { intersect, positionOf, rowMajorStrides, volume, type Box, type Shape } from '../model/box';
+import { bytesOf } from '../model/dtype';
+import { fail, ProblemError } from '../model/problem';
+import type { Slice, SliceData, Tensor } from '../model/tensor';
+import type { Tile } from './computed';
+import { toNumbers, viewAs, type Numbers } from './elements';
+import { gather } from './gather';
+
+/** Small tiles, such as those of scales, come out of one read of this size. */
+const WINDOW_BYTES = 64 * 1024;
+
+/** Reads the tiles of a computation's source. What it gives is valid only until it is asked again. */
+export class TileReader {
+  readonly #tensor: Tensor;
+  readonly #width: number;
+  readonly #opened = new Map<Slice, SliceData>();
+  #buffer = new Uint8Array(0);
+  #window: Tile | undefined;
+  #numbers: Numbers | undefined;
+
+  constructor(tensor: Tensor) {
+    this.#tensor = tensor;
+    this.#width = tensor.shape.at(-1) ?? 1;
+  }
+
+  async bytes(tile: Tile): Promise<Uint8Array> {
+    const unit = bytesOf(this.#tensor.dtype);
+    const first = await this.#load(tile);
+    return this.#buffer.subarray(first * unit, (first + tile.rows * tile.columns) * unit);
+  }
+
+  async words(tile: Tile): Promise<Int32Array> {
+    return viewAs(Int32Array, await this.bytes(tile));
+  }
+
+  /** Without a tile, all of a small tensor. */
+  async numbers(tile = this.#whole): Promise<Numbers> {
+    const { dtype } = this.#tensor;
+    const first = await this.#load(tile);
+    const { rows, columns } = this.#window ?? tile;
+    this.#numbers ??= toNumbers(dtype, this.#buffer.subarray(0, rows * columns * bytesOf(dtype)));
+    return this.#numbers.subarray(first, first + tile.rows * tile.columns);
+  }
+
+  get #whole(): Tile {
+    return { row: 0, rows: volume(this.#tensor.shape.slice(0, -1)), column: 0, columns: this.#width };
+  }
+
+  /** Gives the position of the tile's first element in the buffer. */
+  async #load(tile: Tile): Promise<number> {
+    const { row, rows, column, columns } = tile;
+    const held = this.#window;
+    if (held?.column === column && held.columns === columns && row >= held.row && row + rows <= held.row + held.rows)
+      return (row - held.row) * columns;
+    const { dtype, shape } = this.#tensor;
+    const ahead = columns === this.#width ? Math.floor(WINDOW_BYTES / (columns * bytesOf(dtype))) : 0;
+    const window = { ...tile, rows: Math.max(rows, Math.min(ahead, this.#whole.rows - row)) };
+    const length = window.rows * columns * bytesOf(dtype);
+    if (this.#buffer.length < length) this.#buffer = new Uint8Array(length);
+    this.#window = this.#numbers = undefined;
+    let filled = 0;
+    for (const box of boxesOf(window, shape)) {
+      await this.#copy(box, this.#buffer.subarray(filled, (filled += volume(box.size) * bytesOf(dtype))));
+    }
+    this.#window = window;
+    return 0;
+  }
+
+  async #copy(box: Box, elements: Uint8Array): Promise<void> {
+    const { name, dtype, slices } = this.#tensor;
+    let copied = 0;
+    for (const slice of slices) {
+      const part = intersect(slice, box);
+      if (!part) {
+        this.#opened.delete(slice);
+        continue;
+      }
+      if (slice.fault) throw new ProblemError(slice.fault);
+      const data = this.#opened.get(slice) ?? (await slice.open());
+      this.#opened.set(slice, data);
+      await gather(dtype, { ...slice, data }, part, { ...box, elements }, ({ size }) => (copied += volume(size)));
+    }
+    if (copied !== volume(box.size)) fail('gap', `Some values of tensor "${name}" are missing, or stored twice.`);
+  }
+}
+
+/** The boxes that make up a tile, in order. */
+function* boxesOf({ row, rows, column, columns }: Tile, shape: Shape): Generator<Box> {
+  if (shape.length === 0) return yield { start: [], size: [] };
+  if (shape.length === 1) return yield { start: [column], size: [columns] };
+  const outer = shape.slice(0, -1);
+  const strides = rowMajorStrides(outer);
+  for (const end = row + rows; row < end;) {
+    const start = positionOf(row, outer);
+    const axis = strides.findIndex((stride) => row % stride === 0 && row + stride <= end);
+    const steps = Math.min(Math.floor((end - row) / strides[axis]), outer[axis] - start[axis]);
+    const size = outer.map((length, other) => (other < axis ? 1 : other === axis ? steps : length));
+    yield { start: [...start, column], size: [...size, columns] };
+    row += steps * strides[axis];
+  }
+}
