@@ -4,10 +4,8 @@ import { test } from '@playwright/test';
 import { madeCase } from '../../src/testing/corpus';
 import { COMMAND } from '../support/command';
 import { input, python } from './inputs';
+import { peakMegabytes } from './memory';
 import { medians, show } from './rounds';
-
-/** Makes a program print its peak memory, in kB, as it ends. */
-const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 
 function node(...args: string[]) {
   const began = performance.now();
@@ -23,15 +21,6 @@ const timed =
   (...args: string[]) =>
   async () =>
     node(...args).seconds;
-const peakMegabytes = (...args: string[]) =>
-  (Number(
-    node('--import', PRINT_PEAK, COMMAND, ...args)
-      .stderr.trim()
-      .split('\n')
-      .at(-1),
-  ) *
-    1024) /
-  1e6;
 
 test('command: check 4 GiB of float32', async () => {
   const [path] = await input('float32-4-gib');
@@ -40,7 +29,7 @@ test('command: check 4 GiB of float32', async () => {
     NumPy: () => python('scan_safetensors', path, 'numpy'),
   });
   show('times NumPy', time.NumPy / time.check, { min: 8 });
-  show('peak memory, MB', peakMegabytes('check', path), { max: 250 });
+  show('peak memory, MB', await peakMegabytes('check', path), { max: 250 });
 });
 
 test('command: ls of a small file', async () => {

@@ -1,7 +1,12 @@
 // Reads /proc, so it works on Linux only.
+import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { promisify } from 'node:util';
+import { COMMAND } from '../support/command';
 
 const SAMPLE_MS = 50;
+/** Makes a program print its peak memory, in kB, as it ends. */
+const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 
 function status(pid: string): string {
   try {
@@ -36,4 +41,10 @@ export async function memoryGrowth(work: () => Promise<unknown>): Promise<number
   const timer = setInterval(() => (peak = Math.max(peak, sample())), SAMPLE_MS);
   await work().finally(() => clearInterval(timer));
   return Math.max(peak, sample()) - before;
+}
+
+/** Of one run of the command, which must succeed. */
+export async function peakMegabytes(...args: string[]): Promise<number> {
+  const { stderr } = await promisify(execFile)(process.execPath, ['--import', PRINT_PEAK, COMMAND, ...args]);
+  return (Number(stderr.trim().split('\n').at(-1)) * 1024) / 1e6;
 }

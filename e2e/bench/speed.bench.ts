@@ -1,12 +1,14 @@
 // The rows of docs/performance.md. `npm run bench -- -g gguf` runs those whose title matches.
+import { basename, dirname } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { test, type Page } from '@playwright/test';
+import { hostFiles } from '../../src/testing/file-host';
 import { openDialog } from '../support/convert';
 import { waitForState } from '../support/page';
 import { grid } from '../support/views';
 import { ceiling, drop, inApp, inBarePage, scanning, timeTo } from './browser';
 import { input, python, tensorflow } from './inputs';
-import { memoryGrowth } from './memory';
+import { memoryGrowth, peakMegabytes } from './memory';
 import { medians, show } from './rounds';
 
 const library =
@@ -163,6 +165,25 @@ test('memory: growth in MB', async () => {
   show('the greater scan', Math.max(growth['1 GiB'], growth['10 GiB']), { max: 150 });
   show('bytes a record, 1 million', growth['1 million records'], { max: 24 });
   show('bytes a record, 10 million', growth['10 million records'] / 10, { max: 24 });
+});
+
+test('memory: a scan of 1 GiB by URL, in MB', async () => {
+  onLinuxOnly();
+  const [path] = await input('float32');
+  const host = await hostFiles(dirname(path));
+  const url = host.url + basename(path);
+  const inPage = (page: Page) =>
+    memoryGrowth(async () => {
+      await page.getByTestId('open-url').fill(url);
+      await page.keyboard.press('Enter');
+      await timeTo(page, 'ready', 'click', () => page.getByTestId('start-scan').click());
+    });
+  const memory = await medians({ page: () => inApp(inPage), command: () => peakMegabytes('check', url) }).finally(() =>
+    host.close(),
+  );
+  show("the page's growth", memory.page, { max: 150 });
+  show("the command's peak", memory.command);
+  show("the command's growth", memory.command - (await peakMegabytes('--version')), { max: 150 });
 });
 
 test('responsiveness: 100,000 rows during a scan, in ms', async () => {

@@ -17,6 +17,10 @@ export interface Format {
   name: string;
   /** Whether a file may be of this format. It loads no reader, and may err towards yes. */
   matches(probe: Probe): boolean;
+  /** Whether a file's start leaves no doubt. Its end is then not read, which saves a request for each remote shard. */
+  isEvident?: (head: Uint8Array) => boolean;
+  /** For a file that only accompanies a checkpoint, such as a list of keys: the paths at which that may be. */
+  leadsFrom?: (probe: Probe) => string[];
   reader(): Promise<Reader>;
   /** What it can write. The first that suits a source is the default. */
   outputs?: readonly Output[];

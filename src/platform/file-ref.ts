@@ -1,4 +1,5 @@
 import type { Problem } from '../core/model/problem';
+import type { HubCredentials } from '../core/remote/hub-address';
 
 /** A file, as plain data that can be sent to another thread. Only the platform that made it knows what else it has. */
 export interface FileRef {
@@ -9,6 +10,8 @@ export interface FileRef {
   modified?: number;
   /** It was looked for and may well exist, but could not be had. It is not opened. */
   failure?: Problem;
+  /** It is opened only to learn which files belong with it, so what is read will be read again. */
+  provisional?: boolean;
 }
 
 /** A file from the user, or from a server. */
@@ -27,8 +30,10 @@ export interface RemoteFile {
   /** Where its redirects led. */
   direct?: string;
   size: number;
-  /** Its ETag, or else its Last-Modified. */
+  /** Its ETag, or else its Last-Modified. On the Hub, its commit. */
   version?: string;
+  /** For a file on the Hugging Face Hub. */
+  hub?: HubCredentials;
 }
 
 /** Files that the user named, and a way to ask for others beside them by path. */

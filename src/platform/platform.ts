@@ -2,14 +2,15 @@ import type { Destination } from '../convert/save';
 import type { InputFile } from '../core/io/file-set';
 import type { Job } from '../core/io/job';
 import type { FileRef, FileLocation } from './file-ref';
+import type { HubAccess } from '../core/remote/hub-address';
 import type { PatternRequest } from './pattern';
 import type { Transport } from './rpc/transport';
 import type { ScanStore } from './scan-store';
 
 /** All that the engine needs from where it runs. `Target` is a place to save to, as the user chose it. */
 export interface Platform<Ref extends FileRef = FileRef, Target = unknown> {
-  /** What lies at these addresses: URLs, and paths where there is a disk. */
-  locate(addresses: string[], job: Job): Promise<FileLocation<Ref>[]>;
+  /** What lies at these addresses: URLs, and paths where there is a disk. `hub` overrides the platform's own settings. */
+  locate(addresses: string[], job: Job, hub?: HubAccess): Promise<FileLocation<Ref>[]>;
   openFile(ref: Ref): InputFile;
   /** Its URL or its place on disk, where that is known. */
   addressOf(ref: Ref): string | undefined;

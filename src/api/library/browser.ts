@@ -1,10 +1,12 @@
 // The package's export in a page. It works on the thread that calls it, so a page calls it from a worker.
 import { browserPlatform } from '../../platform/browser/platform';
+import { isHubName } from '../../core/remote/hub-address';
 import { convertTo, isImages } from './convert';
 import { openSources } from './open';
 import type { Checkpoint, ConversionReport, ConvertOptions, Opened, OpenOptions } from './types';
 
 export { ProblemError } from '../../core/model/problem';
+export { onRateLimit } from '../../core/remote/rate-limit';
 export type * from './types';
 export { compare, report, scan } from './verbs';
 
@@ -14,7 +16,9 @@ export type Source = File | string | URL;
 /** Lists the checkpoints among these files, from their indexes. A URL brings the files that belong with it. */
 export function open(source: Source | Iterable<Source>, options: OpenOptions = {}): Promise<Opened> {
   const sources = typeof source === 'object' && Symbol.iterator in source ? [...source] : [source];
-  const whole = sources.map((one) => (one instanceof File ? one : new URL(one, location.href).href));
+  const whole = sources.map((one) =>
+    one instanceof File || (typeof one === 'string' && isHubName(one)) ? one : new URL(one, location.href).href,
+  );
   return openSources(browserPlatform(), whole, options);
 }
 

@@ -9,6 +9,7 @@ import { openSources } from './open';
 import type { Checkpoint, ConversionReport, ConvertOptions, Opened, OpenOptions } from './types';
 
 export { ProblemError } from '../../core/model/problem';
+export { onRateLimit } from '../../core/remote/rate-limit';
 export type * from './types';
 export { compare, report, scan } from './verbs';
 

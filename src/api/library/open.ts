@@ -1,6 +1,7 @@
 import { Job } from '../../core/io/job';
 import { ProblemError } from '../../core/model/problem';
 import type { DroppedFile, FileRef } from '../../platform/file-ref';
+import type { HubAccess } from '../../core/remote/hub-address';
 import type { Platform } from '../../platform/platform';
 import { locate } from '../open/locate';
 import { open } from '../open/open';
@@ -9,17 +10,22 @@ import { listTensors } from '../scan/scan';
 import { publicCheckpoint } from './checkpoint';
 import type { Opened, OpenOptions } from './types';
 
-export async function refsOf(platform: Platform, sources: (string | File)[], job: Job): Promise<FileRef[]> {
+export async function refsOf(
+  platform: Platform,
+  sources: (string | File)[],
+  job: Job,
+  hub?: HubAccess,
+): Promise<FileRef[]> {
   const addresses = sources.filter((source) => typeof source === 'string');
   const files = sources.filter((source) => typeof source !== 'string');
   const dropped = files.map((file): DroppedFile => ({ path: file.webkitRelativePath || file.name, file }));
-  return [...(await locate(platform, addresses, job)), ...dropped];
+  return [...(await locate(platform, addresses, job, hub)), ...dropped];
 }
 
 /** Throws the reason if no checkpoint opens. */
 export function openSources(platform: Platform, sources: (string | File)[], options: OpenOptions): Promise<Opened> {
   return Job.run(options, async (job) => {
-    const catalog = await open(platform, await refsOf(platform, sources, job), job);
+    const catalog = await open(platform, await refsOf(platform, sources, job, options.hub), job);
     const inspections = await selectCheckpoints(catalog, { name: options.checkpoint, all: true }, job);
     if (inspections.length === 0) throw new ProblemError(catalog.problems[0], catalog.problems.slice(1));
     for (const inspection of inspections) await listTensors(inspection, job);

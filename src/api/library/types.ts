@@ -15,6 +15,8 @@ export type { CheckpointReport, ComparisonReport, ConversionReport, Report, Tens
 export interface OpenOptions extends JobOptions {
   /** Opens only the checkpoint of this name, or the one in the folder of this name. */
   checkpoint?: string;
+  /** For the Hugging Face Hub. In Node, each defaults to the Hub's own setting: `HF_ENDPOINT`, and `HF_TOKEN` or its file. */
+  hub?: { endpoint?: string; token?: string };
 }
 
 export interface Opened {

@@ -11,6 +11,7 @@ export function scan(checkpoint: Checkpoint, options: ScanOptions = {}): Promise
   return Job.run(options, async (job) => {
     const { inspection } = sourceOf(checkpoint);
     await scanInspection(inspection, job);
+    inspection.throwIfInterrupted();
     return checkpointReport(inspection, options.hash ? 'hashes' : 'stats', job);
   });
 }
@@ -21,6 +22,7 @@ export function compare(a: Checkpoint, b: Checkpoint, options: CompareOptions = 
   return Job.run(options, async (job) => {
     const comparison = await align(sourceOf(a).inspection, sourceOf(b).inspection, { by, rules, without });
     await compareInspections(comparison, job);
+    for (const side of [a, b]) sourceOf(side).inspection.throwIfInterrupted();
     return comparisonReport(comparison, tolerance);
   });
 }

@@ -110,6 +110,8 @@ function diagnoseAll(probes: Map<ByteSource, Probe>, files: FileSet): Map<string
 async function probe(source: ByteSource): Promise<Probe> {
   const { path, size } = source;
   const head = await readUpTo(source, 0, PROBE_BYTES);
+  if (size > PROBE_BYTES && FORMATS.some(({ isEvident }) => isEvident?.(head)))
+    return { path, size, head, tail: NOTHING };
   const tail = size <= PROBE_BYTES ? head : await readUpTo(source, size - PROBE_BYTES, PROBE_BYTES);
   return { path, size, head, tail };
 }

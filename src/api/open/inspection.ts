@@ -95,6 +95,12 @@ export class Inspection {
     return this.#outages.size > 0;
   }
 
+  /** Throws what stopped the last scan, if a file could not be reached. */
+  throwIfInterrupted(): void {
+    const [cause, ...others] = this.#outages.values();
+    if (cause) throw new ProblemError(cause, others);
+  }
+
   isUnreachable({ tensor }: Entry): boolean {
     return this.isInterrupted && tensor.slices.some(({ file }) => this.#outages.has(file));
   }

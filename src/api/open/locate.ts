@@ -2,6 +2,8 @@ import { mapConcurrently } from '../../core/io/concurrently';
 import { Job } from '../../core/io/job';
 import { staysInside } from '../../core/io/paths';
 import type { FileRef } from '../../platform/file-ref';
+import { FORMATS } from '../../formats/registry';
+import type { HubAccess } from '../../core/remote/hub-address';
 import type { Platform } from '../../platform/platform';
 import { open } from './open';
 
@@ -15,10 +17,11 @@ export async function locate<Ref extends FileRef>(
   platform: Platform<Ref>,
   addresses: string[],
   job: Job,
+  hub?: HubAccess,
 ): Promise<Ref[]> {
   const refs: Ref[] = [];
   const held = new Set<string>();
-  for (const { files, lookUp } of await job.abandoning(platform.locate(addresses, job))) {
+  for (const { files, lookUp } of await job.abandoning(platform.locate(addresses, job, hub))) {
     // A shell's `*` names every shard, and the first has already led to the rest.
     if (files.every(({ path }) => held.has(path))) continue;
     const found = lookUp ? await withCompanions(platform, files, lookUp, job) : files;
@@ -56,7 +59,11 @@ async function withCompanions<Ref extends FileRef>(
 }
 
 async function soughtBy<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref[]): Promise<string[]> {
-  const catalog = await open(platform, refs, new Job());
+  const provisional = refs.map((ref) => ({ ...ref, provisional: true }));
+  const catalog = await open(platform, provisional, new Job());
   for (const index of catalog.discovery.found.keys()) await catalog.inspect(index);
-  return [...catalog.origin.fileSet.sought];
+  const leads = catalog.discovery.unrecognized.flatMap((probe) =>
+    FORMATS.flatMap(({ leadsFrom }) => leadsFrom?.(probe) ?? []),
+  );
+  return [...new Set([...catalog.origin.fileSet.sought, ...leads])];
 }

@@ -39,6 +39,16 @@ export async function listTensors(inspection: Inspection, job: Job): Promise<voi
   if (inspection.checkpoint.records?.summary().holdsTensors) await scanning(inspection, undefined, job, async () => {});
 }
 
+/** The scan of a remote file waits to be asked for, so its first records are fetched ahead of it. */
+export async function previewed(inspection: Inspection, job: Job): Promise<Inspection> {
+  const { records } = inspection.checkpoint;
+  if (!records || inspection.remoteBytes === 0) return inspection;
+  await inspection.scanning
+    .run(() => withFiles([inspection.origin], () => records.preview(job)))
+    .catch((thrown: unknown) => inspection.addProblem(toProblem(thrown, records.file)));
+  return inspection;
+}
+
 /** Runs `work` once any records are walked and any saved scans taken up. What it learns is saved, however it ends. */
 function scanning(
   inspection: Inspection,

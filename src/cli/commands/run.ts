@@ -12,6 +12,7 @@ import type { Report } from '../../api/report/schema';
 import type { Job } from '../../core/io/job';
 import { ProblemError, type Problem } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
+import { onRateLimit } from '../../core/remote/rate-limit';
 import { nodePlatform, type NodeFile } from '../../platform/node/platform';
 import { helperThreads } from '../../platform/node/threads';
 import type { Platform } from '../../platform/platform';
@@ -65,6 +66,7 @@ export class Run {
     const { signal } = run.#stopping;
     const stop = (name: NodeJS.Signals): void => run.#stopping.abort(name);
     for (const name of SIGNALS) process.once(name, stop);
+    const stopListening = onRateLimit(({ message }) => complain(message));
     try {
       return await work(run);
     } catch (thrown) {
@@ -75,6 +77,7 @@ export class Run {
         process.stdout.write(reportText({ reportVersion: 1, checkpoints: [], problems: thrown.problems }));
       return EXIT.unusable;
     } finally {
+      stopListening();
       for (const name of SIGNALS) process.off(name, stop);
     }
   }
@@ -120,7 +123,7 @@ export class Run {
 /** A command over PATH…, with the options that choose among the checkpoints there. */
 export function commandOverPaths(name: string): Command {
   return new Command(name)
-    .argument('<paths...>', 'files, folders or URLs; one file of a checkpoint brings the others')
+    .argument('<paths...>', 'files, folders, URLs or hf://OWNER/REPO; one file of a checkpoint brings the others')
     .option('--checkpoint <name>', 'take this one, where there are several')
     .addOption(new Option('--all', 'take them all').conflicts('checkpoint'))
     .addOption(scansOption())

@@ -7,7 +7,8 @@ const PAGE_PORT = 4173;
 
 const ABOUT = `Opens checkpoints in your browser, or with a command works on them here.
 
-A path is a file or a folder. One file of a multi-file checkpoint brings the others. With no path, the page opens empty.`;
+A path is a file, a folder, a URL or hf://OWNER/REPO[@REVISION][/PATH].
+One file of a multi-file checkpoint brings the others. With no path, the page opens empty.`;
 
 const EXAMPLES = `
 Examples:

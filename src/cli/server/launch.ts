@@ -3,7 +3,9 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { sumOf } from '../../core/collections';
 import { byteSize, counted } from '../../core/text/humanize';
-import { isUrl } from '../../platform/node/platform';
+import { fileAddress } from '../../platform/http/address';
+import { hubPlaceOf } from '../../core/remote/hub-address';
+import { urlMeantBy } from '../../platform/node/platform';
 import { scanFolder } from '../../platform/node/scan-folder';
 import { helperThreads } from '../../platform/node/threads';
 import { complain } from '../terminal/print';
@@ -55,14 +57,23 @@ async function listen(site: Site, { port, usualPort }: LaunchOptions): Promise<S
   }
 }
 
-export async function launch(paths: string[], options: LaunchOptions): Promise<void> {
-  const url = paths.find(isUrl);
-  if (url) throw new Error(`${url.split('?')[0]} is a URL. Run tensorglass with no path, and paste it into the page.`);
+export async function launch(given: string[], options: LaunchOptions): Promise<void> {
+  const paths = given.filter((path) => !urlMeantBy(path));
+  const urls = given.flatMap((path) => urlMeantBy(path) ?? []);
+  const hub = process.env.HF_ENDPOINT;
+  const plain = urls.filter((url) => !hubPlaceOf(url, { endpoint: hub }));
+  // What the page would refuse is refused here.
+  for (const url of plain) fileAddress(url);
   if (!existsSync(join(PAGE, 'index.html'))) throw new Error(`${PAGE} has no page. Run \`npm run build\` first.`);
 
   if (paths.length === 0 && (options.out ?? options.scans) !== undefined)
-    throw new Error('--out and --scans need a path to open.');
-  const site: Site = { page: PAGE, engine: paths.length > 0 ? engineFor(paths, options) : undefined };
+    throw new Error('--out and --scans need a path on this machine to open.');
+  const site: Site = {
+    page: PAGE,
+    engine: paths.length > 0 ? engineFor(paths, options) : undefined,
+    urls,
+    hub: plain.length < urls.length ? hub : undefined,
+  };
   const serving = await listen(site, options);
   const { address, port, files } = serving;
   if (site.engine && files.length === 0) {

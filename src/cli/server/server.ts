@@ -4,6 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { extname, join } from 'node:path';
 import { staysInside } from '../../core/io/paths';
+import { readableQuery } from '../../core/remote/url-text';
 import type { DiskFile } from '../../platform/node/file';
 import { sendFile } from './send-file';
 import { SessionSockets } from './socket';
@@ -30,8 +31,11 @@ const PAGE_TYPES = new Map([
 export interface Site {
   /** The folder of the built page. */
   page: string;
-  /** Without it there is only the page, which needs no token. */
   engine?: Engine;
+  /** Addresses that the page is to fetch for itself. Without these or an engine, the page needs no token. */
+  urls?: string[];
+  /** Another host than the Hub's own, for those that name a repository. */
+  hub?: string;
 }
 
 export interface Serving {
@@ -42,9 +46,11 @@ export interface Serving {
   close(): void;
 }
 
-export async function serve({ page, engine }: Site, port: number): Promise<Serving> {
+export async function serve({ page, engine, urls = [], hub }: Site, port: number): Promise<Serving> {
   const listing = engine?.listing;
-  const base = listing ? `/${randomBytes(16).toString('hex')}/` : '/';
+  const opened = [...(listing ? [FILES] : []), ...urls];
+  const query = new URLSearchParams([...opened.map((url) => ['url', url]), ...(hub ? [['hub', hub]] : [])]);
+  const base = opened.length > 0 ? `/${randomBytes(16).toString('hex')}/` : '/';
 
   const answer = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
     const refuse = (status: number, why: string): void => {
@@ -82,18 +88,18 @@ export async function serve({ page, engine }: Site, port: number): Promise<Servi
   });
   const sockets = engine && new SessionSockets(engine);
   server.on('upgrade', (request, stream, head) => {
-    const [target, query] = (request.url ?? '').split('?');
+    const [target, search] = (request.url ?? '').split('?');
     const { host = '', origin } = request.headers;
     // Any site can open a WebSocket to any other, so only the Origin tells that this is our own page.
     const isOurs = LOOPBACK_HOST.test(host) && origin === `http://${host}` && startsWithSecret(target, base);
     if (isOurs && target.slice(base.length) === SESSION && sockets)
-      sockets.accept(request, stream, head, new URLSearchParams(query));
+      sockets.accept(request, stream, head, new URLSearchParams(search));
     else stream.on('error', () => {}).end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\nContent-Length: 0\r\n\r\n');
   });
   await once(server.listen(port, '127.0.0.1'), 'listening');
   const bound = (server.address() as AddressInfo).port;
   return {
-    address: `http://127.0.0.1:${bound}${base}${listing ? `?url=${FILES}` : ''}`,
+    address: `http://127.0.0.1:${bound}${base}${query.size > 0 ? `?${readableQuery(query.toString())}` : ''}`,
     port: bound,
     files,
     close() {

@@ -52,7 +52,7 @@ export async function findSharded(matches: ByteSource[], files: FileFinder, form
     for (const part of parts) grouped.add(part);
     found.push({ name: set.name, roots, parts, open: () => mergeShards(set, (shard) => openShard(shard)) });
   };
-  const openShard = (shard: ByteSource): Promise<Checkpoint> => {
+  const openShard = async (shard: ByteSource): Promise<Checkpoint> => {
     if (own.has(shard)) return format.open(shard);
     const message = `${shard.path} is not a shard of this checkpoint: it may be a Git LFS pointer or a failed download. Download it again.`;
     return fail('corrupt', message, { file: shard.path });

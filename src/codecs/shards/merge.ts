@@ -1,4 +1,5 @@
 import type { ByteSource } from '../../core/io/byte-source';
+import { mapConcurrently } from '../../core/io/concurrently';
 import { checkLimit } from '../../core/model/limits';
 import type { Checkpoint } from '../../core/model/checkpoint';
 import type { CheckpointFile } from '../../core/model/file-layout';
@@ -34,26 +35,26 @@ export async function mergeShards(
   const tensors: Tensor[] = [];
   const problems = [...(set.problems ?? [])];
   const metadata = new Map(Object.entries(set.metadata));
+  let count = 0;
+  // Several at a time, as each may wait for a server.
+  const parts = await mapConcurrently(shards, async ({ file }) => {
+    const part = 'stream' in file ? await open(file).catch((thrown: unknown) => toProblem(thrown, file.path)) : file;
+    if ('tensors' in part) checkLimit('tensors', (count += part.tensors.length), set.name);
+    return part;
+  });
   for (const [number, shard] of shards.entries()) {
     const { file } = shard;
     const role = `shard ${number + 1} of ${shards.length}`;
-    if (!('stream' in file)) {
-      problems.push(withLostNames(file, shard));
-      continue;
-    }
-    let part: Checkpoint;
-    try {
-      part = await open(file);
-    } catch (thrown) {
-      problems.push(withLostNames(toProblem(thrown, file.path), shard));
-      files.push({ path: file.path, size: file.size, role, rest: 'damage' });
+    const part = parts[number];
+    if (!('tensors' in part)) {
+      problems.push(withLostNames(part, shard));
+      if ('stream' in file) files.push({ path: file.path, size: file.size, role, rest: 'damage' });
       continue;
     }
     files.push(...part.files.map((own) => ({ ...own, role })));
     for (const tensor of part.tensors) tensors.push(tensor);
-    checkLimit('tensors', tensors.length, set.name);
     for (const problem of [...part.problems, ...disagreements(set.name, shard, part.tensors)]) problems.push(problem);
-    addMetadata(metadata, part.metadata, baseName(file.path));
+    addMetadata(metadata, part.metadata, baseName('stream' in file ? file.path : shard.path));
   }
   return { files, tensors, metadata: Object.fromEntries(metadata), problems };
 }

@@ -10,6 +10,8 @@ export interface RecordSet {
   readonly file: string;
   /** Walks the file, going on from where a cancelled call stopped. */
   index(job: Job): Promise<RecordDiscoveries>;
+  /** Walks the first records alone, for a file whose whole walk has to wait. */
+  preview(job: Job): Promise<void>;
   /** What a finished walk has learned, as plain data. After `restore` of it, `index` reads only the companions. */
   snapshot(): unknown;
   restore(snapshot: unknown): void;

@@ -9,10 +9,17 @@ function hasDamagedStart({ path, head, tail }: Probe): boolean {
   return /\.(rec|pbr|recordio)$/i.test(path) && (hasOne(head) || hasOne(tail));
 }
 
+/** `train.idx` goes with `train.rec`, and so does `train.rec.idx`. */
+function recordPaths({ path }: Probe): string[] {
+  const stem = /^(.+)\.(idx|lst)$/i.exec(path)?.[1];
+  return stem === undefined ? [] : [`${stem}.rec`, stem];
+}
+
 export const recordio = {
   id: 'recordio',
   name: 'RecordIO',
   matches: (probe) => hasMagic(probe.head, RECORDIO_MAGIC) || hasDamagedStart(probe),
+  leadsFrom: recordPaths,
   reader: () => import('./read'),
   outputs: [
     {

@@ -21,6 +21,7 @@ import { Walk, type WalkSnapshot } from './walk/walk';
 import { damageProblems, indexProblems } from './walk/walk-problems';
 
 const SHOWN_LABELS = 16;
+const PREVIEW_BYTES = 2 ** 19;
 const NO_SURVEY: Survey = { headBytes: 0, visit() {} };
 
 export interface Companions {
@@ -110,6 +111,11 @@ export class RecordFile implements RecordSet {
     [this.#survey, this.#walk] = this.#startWalk(survey);
     this.#walk.restore(walk);
     this.#match = match;
+  }
+
+  async preview(job: Job): Promise<void> {
+    // At a record of the other dialect it stops, and leaves it to `index` to start again.
+    await this.#walk.run(job, PREVIEW_BYTES);
   }
 
   summary(): RecordSummary {

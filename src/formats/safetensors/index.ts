@@ -12,6 +12,7 @@ export const safetensors = {
   id: 'safetensors',
   name: 'safetensors',
   matches: (probe) => hasHeader(probe.head) || mayBeShardIndex(probe),
+  isEvident: hasHeader,
   reader: () => import('./read'),
   outputs: [{ id: 'tensors', label: 'The tensors', from: 'tensors', options: OPTIONS, load: () => import('./write') }],
 } as const satisfies Format;

@@ -12,8 +12,8 @@ const MAX_SPARE_BUFFERS = 4;
 const rootedReaders = new Set<ReadableStreamBYOBReader>();
 const spareBuffers: ArrayBuffer[] = [];
 
-export function browserFile({ path, file }: DroppedFile): InputFile {
-  if ('url' in file) return httpFile(path, file);
+export function browserFile({ path, file, provisional }: DroppedFile): InputFile {
+  if ('url' in file) return httpFile(path, file, provisional);
   const changed = (): never =>
     fail(
       'file-changed',

@@ -11,7 +11,7 @@ export function browserPlatform(
   workers: Partial<Pick<Platform, 'threads' | 'applyPattern'>> = {},
 ): Platform<DroppedFile, BrowserTarget> {
   return {
-    locate: locateUrls,
+    locate: (addresses, _, hub) => locateUrls(addresses, hub),
     openFile: browserFile,
     addressOf: urlOf,
     isRemote: ({ file }) => 'url' in file,

@@ -1,8 +1,5 @@
 import { fail } from '../../core/model/problem';
-
-const HUGGING_FACE = new Set(['huggingface.co', 'www.huggingface.co', 'hf.co']);
-/** A repository is `name` or `owner/name`, perhaps after its kind. */
-const BLOB_PAGE = /^((?:\/(?:datasets|spaces))?(?:\/[^/]+){1,2}?)\/blob\/(?=[^/]+\/.)/;
+import { unescaped } from '../../core/remote/hub-address';
 
 /** Where the bytes are, for an address as people copy it. */
 export function fileAddress(address: string): URL {
@@ -17,7 +14,6 @@ export function fileAddress(address: string): URL {
     fail('unreachable', `The address on ${url.host} holds a user name, which browsers refuse. Use a signed URL.`);
   }
   url.hash = '';
-  if (HUGGING_FACE.has(url.hostname)) url.pathname = url.pathname.replace(BLOB_PAGE, '$1/resolve/');
   return url;
 }
 
@@ -31,12 +27,7 @@ export function companionAddress(base: URL, path: string): URL {
 
 /** The last `parts` parts of the address's path, as a file would be named. */
 export function pathOf({ pathname }: URL, parts = 1): string {
-  const path = pathname.split('/').filter(Boolean).slice(-parts).join('/');
-  try {
-    return decodeURIComponent(path);
-  } catch {
-    return path;
-  }
+  return unescaped(pathname.split('/').filter(Boolean).slice(-parts).join('/'));
 }
 
 /**

@@ -1,5 +1,6 @@
 import type { InputFile } from '../../core/io/file-set';
 import type { RemoteFile } from '../file-ref';
+import { keptHeaders, keptValues, type Piece } from './kept';
 import { HttpRanges } from './ranges';
 import { isUnreachable } from './request';
 
@@ -7,41 +8,20 @@ import { isUnreachable } from './request';
 export const MIN_REQUEST = 64 * 1024;
 const PIECE_BYTES = 4 * 2 ** 20;
 /** Enough to hide the round trip between one piece and the next. */
-const PIECES_AT_ONCE = 3;
-/** Reads up to this long may be of headers, which each round of looking for siblings reads again. */
-const MAX_KEPT_READ = 16 * 2 ** 20;
-const MAX_KEPT_BYTES = 64 * 2 ** 20;
+const PIECES_AT_ONCE = 2;
+const MAX_SPARE_BUFFERS = 4;
 
-interface Piece {
-  start: number;
-  bytes: Uint8Array;
-}
-
-/** Of all files, oldest first. */
-const kept: (Piece & { key: string })[] = [];
-let keptBytes = 0;
-
-function keyOf({ url, size, version }: RemoteFile): string {
-  return `${size} ${version} ${url}`;
-}
-
-export function keep(file: RemoteFile, piece: Piece): void {
-  kept.push({ ...piece, key: keyOf(file) });
-  keptBytes += piece.bytes.length;
-  while (keptBytes > MAX_KEPT_BYTES) keptBytes -= kept.shift()?.bytes.length ?? 0;
-}
+/** A long read that left each piece to the garbage collector would take hundreds of MB. */
+const spareBuffers: ArrayBuffer[] = [];
 
 /**
  * A file on a server. It is fetched in whole pieces and not as one long response: a paused or read-ahead stream would
  * hold a connection, and with six of those the browser makes no more requests to that host.
  */
-export function httpFile(path: string, file: RemoteFile): InputFile {
+export function httpFile(path: string, file: RemoteFile, provisional = false): InputFile {
   const ranges = new HttpRanges(path, file);
-  const key = keyOf(file);
   let fetched = false;
   let confirmed: Promise<unknown> = Promise.resolve();
-  const keptAt = (offset: number): Piece | undefined =>
-    kept.findLast((piece) => piece.start <= offset && offset < piece.start + piece.bytes.length && piece.key === key);
 
   return {
     path,
@@ -49,17 +29,21 @@ export function httpFile(path: string, file: RemoteFile): InputFile {
     async *stream(offset, length) {
       const end = offset + length;
       const closing = new AbortController();
-      const fetchPiece = async (start: number, stop: number): Promise<Piece> => {
-        const piece = { start, bytes: await ranges.read(start, stop, closing.signal) };
-        fetched = true;
-        if (length <= MAX_KEPT_READ) keep(file, piece);
-        return piece;
+      const cache = provisional || length <= MIN_REQUEST ? keptHeaders : length <= PIECE_BYTES ? keptValues : undefined;
+      const fetchPiece = async (start: number, stop: number): Promise<Piece & { isLent: boolean }> => {
+        const buffer = cache ? new ArrayBuffer(stop - start) : (spareBuffers.pop() ?? new ArrayBuffer(PIECE_BYTES));
+        const piece = { start, bytes: new Uint8Array(buffer, 0, stop - start) };
+        await ranges.fill(piece.bytes, start, closing.signal);
+        // A commit on the Hub never changes.
+        fetched = !provisional && !file.hub;
+        cache?.add(file, piece);
+        return { ...piece, isLent: !cache };
       };
-      const coming: Promise<Piece>[] = [];
+      const coming: Promise<Piece & { isLent?: boolean }>[] = [];
       try {
         for (let asked = offset; offset < end;) {
           while (asked < end && coming.length < PIECES_AT_ONCE) {
-            const held = keptAt(asked);
+            const held = keptHeaders.at(file, asked) ?? keptValues.at(file, asked);
             const stop = held
               ? held.start + held.bytes.length
               : Math.min(Math.max(end, asked + MIN_REQUEST), asked + PIECE_BYTES, file.size);
@@ -70,11 +54,15 @@ export function httpFile(path: string, file: RemoteFile): InputFile {
             asked = stop;
           }
           const [next] = coming.splice(0, 1);
-          const { start, bytes } = await next;
-          // A copy, since a reader may alter its chunks.
-          const chunk = bytes.slice(offset - start, end - start);
-          offset += chunk.length;
-          yield chunk;
+          const { start, bytes, isLent } = await next;
+          const part = bytes.subarray(offset - start, end - start);
+          offset += part.length;
+          try {
+            // What is kept is copied, since a reader may alter its chunks.
+            yield isLent ? part : part.slice();
+          } finally {
+            if (isLent && spareBuffers.length < MAX_SPARE_BUFFERS) spareBuffers.push(bytes.buffer);
+          }
         }
       } finally {
         closing.abort();
@@ -82,7 +70,7 @@ export function httpFile(path: string, file: RemoteFile): InputFile {
     },
     async confirmUnchanged() {
       // A response's headers vouch only for the moment at which it began.
-      if (fetched) confirmed = ranges.read(0, 1);
+      if (fetched) confirmed = ranges.fill(new Uint8Array(1), 0);
       fetched = false;
       await confirmed.catch((thrown: unknown) => {
         fetched = isUnreachable(thrown);

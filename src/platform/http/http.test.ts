@@ -8,7 +8,7 @@ import { hostFiles, type FileHost } from '../../testing/file-host';
 import { readBytes } from '../../core/io/byte-source';
 import { Job } from '../../core/io/job';
 import { browserFile } from '../browser/file';
-import { fileAddress, companionAddress } from './address';
+import { companionAddress } from './address';
 import { locate as locateOn } from '../../api/open/locate';
 import { browserPlatform } from '../browser/platform';
 
@@ -18,17 +18,6 @@ const BYTES = randomBytes(17 * 2 ** 20 + 5);
 const sha256 = (bytes: Uint8Array) => createHash('sha256').update(bytes).digest('hex');
 
 describe('addresses', () => {
-  test.each([
-    ['https://huggingface.co/a/b/blob/main/m.gguf#x', 'https://huggingface.co/a/b/resolve/main/m.gguf'],
-    [
-      'https://hf.co/gpt2/blob/main/blob/x/m.bin?download=true',
-      'https://hf.co/gpt2/resolve/main/blob/x/m.bin?download=true',
-    ],
-    ['https://huggingface.co/datasets/a/b/blob/v1/t.rec', 'https://huggingface.co/datasets/a/b/resolve/v1/t.rec'],
-    ['https://huggingface.co/a/b/resolve/main/blob/x/m.bin', 'https://huggingface.co/a/b/resolve/main/blob/x/m.bin'],
-    ['https://example.com/a/b/blob/main/m.bin', 'https://example.com/a/b/blob/main/m.bin'],
-  ])('%s', (given, fetched) => expect(fileAddress(given).href).toBe(fetched));
-
   test.each(['https://other.example/x', 'a?b#c', '%2e%2e/x', 'a\\b', '\ud800'])('%j stays in the folder', (path) => {
     const { href, search } = companionAddress(new URL('https://example.com/run/model?key=1'), path);
     expect(href).toMatch(/^https:\/\/example\.com\/run\/[^#?]+\?key=1$/);
@@ -38,7 +27,7 @@ describe('addresses', () => {
 
 describe('siblings', () => {
   test.each([
-    ['safetensors-sharded', 'model.safetensors.index.json', 4],
+    ['safetensors-sharded', 'model.safetensors.index.json', 5],
     ['gguf-split', 'model-00002-of-00003.gguf', 3],
     ['tf-v1-sharded', 'model.ckpt-00001-of-00003', 3],
     ['tf-v2-sharded', 'model.ckpt.data-00001-of-00003', 4],
@@ -47,7 +36,7 @@ describe('siblings', () => {
     ['onnx-external-data', 'model.onnx', 2],
     ['lamp-loop-state', 'state', 4],
     ['recordio-images-jpeg', 'train.rec', 3],
-    ['safetensors-sharded-missing', 'model.safetensors.index.json', 3],
+    ['safetensors-sharded-missing', 'model.safetensors.index.json', 4],
   ])('%s is found from %s', async (name, file, count) => {
     const host = await hostFiles(madeCase(name).folder);
     const files = await locate([host.url + file], new Job()).finally(() => host.close());

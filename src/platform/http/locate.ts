@@ -1,44 +1,61 @@
 import { array, integer, minValue, number, object, optional, parseJson, pipe, safeParse, string } from 'valibot';
 import type { DroppedFile, FileLocation } from '../file-ref';
-import { readUpTo } from '../../core/io/byte-source';
 import { error, toProblem, type Problem } from '../../core/model/problem';
-import { browserFile } from '../browser/file';
 import { companionAddress, distinctFolders, fileAddress, pathOf, placeOf } from './address';
 import { listedFiles } from './listing';
+import type { HubFiles } from './hub';
+import { hubPlaceOf, isHubName, type HubAccess } from '../../core/remote/hub-address';
 import { bodyOf, firstContact, probe, type Absence } from './probe';
 import { get, refusal, unreachable, type Answer } from './request';
 
 const MAX_LISTING_BYTES = 64 * 2 ** 20;
-/** Formats are told apart by both ends of a file. */
-const TAIL_BYTES = 4096;
 
 const LISTED_FILE = object({ path: string(), size: pipe(number(), integer(), minValue(0)), etag: optional(string()) });
 const LISTING = pipe(string(), parseJson(), object({ files: array(LISTED_FILE) }));
 
 /** The files at these addresses, and a way to the shards, blobs and indexes that lie beside them. */
-export async function locateUrls(addresses: string[]): Promise<FileLocation<DroppedFile>[]> {
-  const urls = [...new Set(addresses.map((address) => fileAddress(address).href))].map((href) => new URL(href));
-  const lists = await Promise.all(urls.map(async (url) => (url.pathname.endsWith('/') ? listing(url) : undefined)));
-  const names = urls.map((url, index) => lists[index]?.map(({ path }) => path) ?? [pathOf(url)]);
-  const bases = distinctFolders(urls, names).map((prefix, index): Base => ({ url: urls[index], prefix }));
-  const listed = bases.flatMap((base, index) =>
-    (lists[index] ?? []).map((file) => within(base, { ...file, path: base.prefix + file.path })),
+export async function locateUrls(addresses: string[], hub: HubAccess = {}): Promise<FileLocation<DroppedFile>[]> {
+  const distinct = new Set(addresses.map((address) => (isHubName(address) ? address : fileAddress(address).href)));
+  const sources = await Promise.all([...distinct].map((address) => sourceAt(address, hub)));
+  const names = sources.map(({ url, files }) => files?.map(({ path }) => path) ?? [pathOf(url)]);
+  const prefixes = distinctFolders(
+    sources.map(({ url }) => url),
+    names,
   );
-  const singles = bases.filter((_, index) => !lists[index]);
+  const bases = sources.map((source, index): Base => ({ ...source, prefix: prefixes[index] }));
+  const listedIn = (base: Base): DroppedFile[] => base.files?.map((file) => prefixed(base, file)) ?? [];
+  const singles = bases.filter((base) => !base.files || base.lookUp);
   const given = await Promise.all(
     singles.map(async (base) => {
+      if (base.files) return listedIn(base);
       const path = base.prefix + pathOf(base.url);
       const found = await probe(path, base.url.href);
       return 'why' in found ? unreachable(path, base.url.href, found.why) : within(base, found);
     }),
   );
-  return [{ files: listed }, { files: given, lookUp: (path) => lookUp(path, singles) }];
+  return [
+    { files: bases.filter((base) => !singles.includes(base)).flatMap(listedIn) },
+    { files: given.flat(), lookUp: (path) => lookUp(path, singles) },
+  ];
+}
+
+/** Its files are absent where the address is a plain file's. */
+type Source = Pick<HubFiles, 'url'> & Partial<HubFiles>;
+
+async function sourceAt(address: string, hub: HubAccess): Promise<Source> {
+  const place = hubPlaceOf(address, hub);
+  if (place) return (await import('./hub')).hubFiles(place, hub);
+  const url = new URL(address);
+  return { url, files: url.pathname.endsWith('/') ? await listing(url) : undefined };
 }
 
 /** An address that was given, and the folder in which its files are shown. */
-interface Base {
-  url: URL;
+interface Base extends Source {
   prefix: string;
+}
+
+function prefixed(base: Base, file: DroppedFile): DroppedFile {
+  return within(base, { ...file, path: base.prefix + file.path });
 }
 
 function within({ url, prefix }: Base, file: DroppedFile): DroppedFile {
@@ -64,10 +81,12 @@ async function lookUp(path: string, bases: Base[]): Promise<DroppedFile | undefi
 async function beside(base: Base, path: string): Promise<DroppedFile | undefined> {
   const { href } = companionAddress(base.url, path.slice(base.prefix.length));
   try {
+    if (base.lookUp) {
+      const listed = await base.lookUp(path.slice(base.prefix.length));
+      return listed && prefixed(base, listed);
+    }
     const found = await probe(path, href);
     if ('why' in found) return found.isCertain ? undefined : unreachable(path, href, found.why);
-    // Fetched now, beside the other look-ups, it is at hand when the files are read one after another.
-    await readUpTo(browserFile(found), Math.max(0, found.file.size - TAIL_BYTES), TAIL_BYTES);
     return within(base, found);
   } catch (thrown) {
     return standIn(path, href, toProblem(thrown, path));

@@ -1,5 +1,6 @@
 import type { DroppedFile } from '../file-ref';
-import { keep, MIN_REQUEST } from './file';
+import { MIN_REQUEST } from './file';
+import { keptHeaders } from './kept';
 import { contentRange, get, refusal, retrying, TransientError, unreachable, versionOf, type Answer } from './request';
 
 /** From a server with no Range, a file up to this size is downloaded whole. */
@@ -37,7 +38,7 @@ export async function bodyOf(answer: Answer, max: number): Promise<Uint8Array<Ar
   const chunks: Uint8Array[] = [];
   let length = 0;
   for (let chunk = await answer.read(); chunk; chunk = await answer.read()) {
-    chunks.push(chunk);
+    chunks.push(chunk.slice());
     length += chunk.length;
     if (length > max) return undefined;
   }
@@ -71,7 +72,7 @@ export function probe(path: string, url: string): Promise<DroppedFile | Absence>
     }
     if (size === bytes.length) return whole(bytes);
     const file = { url, direct: response.url, size, version: versionOf(response) };
-    keep(file, { start: 0, bytes });
+    keptHeaders.add(file, { start: 0, bytes });
     return { path, file };
   };
   return firstContact(path, url, () => get(url, [0, MIN_REQUEST], receive));

@@ -1,5 +1,6 @@
 import { fail, type ProblemError } from '../../core/model/problem';
 import type { RemoteFile } from '../file-ref';
+import { hubRefusal } from '../../core/remote/hub-refusal';
 import {
   contentRange,
   get,
@@ -14,6 +15,14 @@ import {
 
 /** For this long after giving up, reads fail at once. Otherwise every tensor would sit out its own retries. */
 const GIVEN_UP_MS = 5000;
+/** An address that is refused this soon after it was given has not expired. */
+const FRESH_MS = 60_000;
+
+/** Origins whose signed addresses are good only for the Range that they were made for, so that none is worth keeping. */
+const rangeBound = new Set<string>();
+
+/** The address that redirects led to was refused. */
+class StaleAddress extends Error {}
 
 /** Fetches ranges of one file, and makes sure that each is the right part of the same version. */
 export class HttpRanges {
@@ -21,6 +30,8 @@ export class HttpRanges {
   readonly #file: RemoteFile;
   /** Where redirects last led. That address may expire, so any trouble leads back to the one that was given. */
   #direct: string;
+  /** When it was given, until it has served a second request. */
+  #untriedSince = 0;
   #givenUp: { reason: ProblemError; until: number } | undefined;
 
   constructor(path: string, file: RemoteFile) {
@@ -29,10 +40,10 @@ export class HttpRanges {
     this.#direct = file.direct || file.url;
   }
 
-  async read(start: number, end: number, signal?: AbortSignal): Promise<Uint8Array> {
+  async fill(bytes: Uint8Array, start: number, signal?: AbortSignal): Promise<void> {
     if (this.#givenUp && Date.now() < this.#givenUp.until) throw this.#givenUp.reason;
     try {
-      return await this.#fetch(start, end, signal);
+      await this.#fetch(bytes, start, signal);
     } catch (thrown) {
       if (isUnreachable(thrown)) this.#givenUp = { reason: thrown, until: Date.now() + GIVEN_UP_MS };
       throw thrown;
@@ -44,11 +55,12 @@ export class HttpRanges {
   }
 
   /** The bytes that came before a cut are kept, and a try that brought some is not held against the server. */
-  async #fetch(start: number, end: number, signal?: AbortSignal): Promise<Uint8Array> {
-    const bytes = new Uint8Array(end - start);
+  async #fetch(bytes: Uint8Array, start: number, signal?: AbortSignal): Promise<void> {
+    const end = start + bytes.length;
     let filled = 0;
-    const attempt = async (): Promise<void> => {
-      const [url, before] = [this.#direct, filled];
+    const attempt = async (url = this.#address): Promise<void> => {
+      const before = filled;
+      const hub = new URL(url).origin === new URL(this.#file.url).origin ? this.#file.hub : undefined;
       const receive = async (answer: Answer): Promise<void> => {
         this.#check(answer.response, url, start + filled, end);
         for (let chunk = await answer.read(); chunk; chunk = await answer.read()) {
@@ -59,8 +71,9 @@ export class HttpRanges {
         if (filled < bytes.length) throw new TransientError();
       };
       try {
-        await get(url, [start + filled, end], receive, signal);
+        await get(url, [start + filled, end], receive, { signal, hub });
       } catch (thrown) {
+        if (thrown instanceof StaleAddress) return attempt((this.#direct = this.#file.url));
         if (!(thrown instanceof TransientError)) throw thrown;
         this.#direct = this.#file.url;
         if (filled === before) throw thrown;
@@ -68,25 +81,37 @@ export class HttpRanges {
     };
     try {
       while (filled < bytes.length) await retrying(attempt);
-      return bytes;
     } catch (thrown) {
       if (!(thrown instanceof TransientError)) throw thrown;
       return this.#fail(`${thrown.message}. Try again when the server is back.`);
     }
   }
 
+  get #address(): string {
+    return rangeBound.has(new URL(this.#direct).origin) ? this.#file.url : this.#direct;
+  }
+
   #check(response: Response, asked: string, start: number, end: number): void {
     const { status } = response;
-    const { url, size, version } = this.#file;
-    if (!response.ok && asked !== url) throw new TransientError(response);
+    const { url, size, version, hub } = this.#file;
+    if (!response.ok && asked !== url) {
+      if (status === 403 && Date.now() < this.#untriedSince + FRESH_MS) rangeBound.add(new URL(asked).origin);
+      throw new StaleAddress();
+    }
+    if (hub && !response.ok) {
+      // The Hub let the request through, so another signature may do better.
+      if (status === 403 && new URL(response.url).origin !== new URL(url).origin) throw new TransientError(response);
+      this.#fail(hubRefusal(response, hub) ?? `the Hub answered ${status}.`);
+    }
     if (status === 404 || status === 410 || status === 416) this.#changed();
     if (!response.ok) this.#fail(refusal(status));
-    const [range, now] = [contentRange(response), versionOf(response)];
+    const [range, now] = [contentRange(response), hub ? version : versionOf(response)];
     if ((range && range.size !== size) || (version !== undefined && now !== undefined && now !== version)) {
       this.#changed();
     }
     if (status === 206 ? range && range.start !== start : end - start !== size) this.#wrongBytes();
     this.#direct = response.url || url;
+    this.#untriedSince = asked === url ? Date.now() : 0;
   }
 
   #changed(): never {

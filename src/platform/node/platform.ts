@@ -1,6 +1,9 @@
+import { existsSync } from 'node:fs';
 import { runInNewContext } from 'node:vm';
 import { browserFile } from '../browser/file';
-import { urlOf, type DroppedFile } from '../file-ref';
+import { urlOf, type DroppedFile, type FileLocation } from '../file-ref';
+import type { HubAccess } from '../../core/remote/hub-address';
+import { withScheme } from '../../core/remote/url-text';
 import { applyPattern, MAX_PATTERN_MS, patternTooSlow } from '../pattern';
 import { NO_THREADS, type Platform, type Threads } from '../platform';
 import type { ScanStore } from '../scan-store';
@@ -9,11 +12,20 @@ import { diskFile, type DiskFile } from './file';
 import { locatePaths, type DiskPolicy } from './locate';
 
 const URL_SCHEME = /^[a-z][a-z\d+.-]+:\/\//i;
+/** A mistyped `model.ckpt/x` must not become a request. */
+const PLAIN_HOST = /^(localhost|[\d.]+\.\d+\.\d+\.\d+|[^/]+(:\d+|\.(com?|org|net|edu|gov|io|ai|cloud)))\//i;
 
 export type NodeFile = DiskFile | DroppedFile;
 
-export function isUrl(address: string): boolean {
-  return URL_SCHEME.test(address);
+/** The URL that a PATH stands for, if any. Without a scheme, it must plainly begin with a host, and not with a folder. */
+export function urlMeantBy(address: string): string | undefined {
+  if (URL_SCHEME.test(address)) return address;
+  return PLAIN_HOST.test(address) && !existsSync(address.split('/')[0]) ? withScheme(address) : undefined;
+}
+
+async function locateRemote(urls: string[], given: HubAccess = {}): Promise<FileLocation<DroppedFile>[]> {
+  const [{ locateUrls }, { hubAccessFor }] = await Promise.all([import('../http/locate'), import('./hub-access')]);
+  return locateUrls(urls, await hubAccessFor(urls, given, process.env));
 }
 
 /** A place to save to is the path of a folder. */
@@ -23,9 +35,10 @@ export function nodePlatform(
   scans?: ScanStore<NodeFile>,
 ): Platform<NodeFile, string> {
   return {
-    async locate(addresses) {
-      const [urls, paths] = [addresses.filter(isUrl), addresses.filter((address) => !isUrl(address))];
-      const remote = urls.length > 0 ? await (await import('../http/locate')).locateUrls(urls) : [];
+    async locate(addresses, _, hub) {
+      const urls = addresses.flatMap((address) => urlMeantBy(address) ?? []);
+      const paths = addresses.filter((address) => !urlMeantBy(address));
+      const remote = urls.length > 0 ? await locateRemote(urls, hub) : [];
       return [...(paths.length > 0 ? await locatePaths(paths, policy) : []), ...remote];
     },
     openFile: (ref) => ('place' in ref ? diskFile(ref) : browserFile(ref)),

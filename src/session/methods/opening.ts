@@ -1,11 +1,12 @@
 import { compare } from '../../api/compare/compare';
 import { locate as locateFiles } from '../../api/open/locate';
 import { open as openCatalog, openEarly, searchOn } from '../../api/open/open';
-import { scan as scanCheckpoint } from '../../api/scan/scan';
+import { previewed, scan as scanCheckpoint } from '../../api/scan/scan';
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import { FORMAT_NAMES } from '../../formats/registry';
 import type { FileRef } from '../../platform/file-ref';
+import type { HubAccess } from '../../core/remote/hub-address';
 import type { SessionState } from '../state';
 import { overviewOf, type Overview } from '../views/overview';
 import { surveyOf, type Survey } from '../views/survey';
@@ -15,14 +16,14 @@ export function formatNames(): string[] {
 }
 
 /** The files to open for these addresses. */
-export function locate({ platform }: SessionState, job: Job, addresses: string[]): Promise<FileRef[]> {
-  return locateFiles(platform, addresses, job);
+export function locate({ platform }: SessionState, job: Job, addresses: string[], hub?: HubAccess): Promise<FileRef[]> {
+  return locateFiles(platform, addresses, job, hub);
 }
 
 /** If it is cancelled, what was open stays open. */
 export async function open(state: SessionState, job: Job, refs: FileRef[]): Promise<Overview> {
   const catalog = await openEarly(state.platform, refs, job);
-  state.show(catalog, await job.abandoning(catalog.inspectFirst()));
+  state.show(catalog, await job.abandoning(catalog.inspectFirst().then((first) => first && previewed(first, job))));
   return overview(state);
 }
 
@@ -52,7 +53,10 @@ export async function confirmFiles(state: SessionState): Promise<Overview> {
 
 /** Shows another of the drop's checkpoints. */
 export async function choose(state: SessionState, job: Job, choice: number): Promise<Overview> {
-  state.show(state.catalog, await job.abandoning(state.catalog.require(choice)));
+  state.show(
+    state.catalog,
+    await job.abandoning(state.catalog.require(choice).then((chosen) => previewed(chosen, job))),
+  );
   return overview(state);
 }
 
@@ -62,7 +66,9 @@ export function overview({ catalog, shown, comparison }: SessionState): Overview
 
 /** Does whatever is not yet done, so a cancelled scan can be taken up again. */
 export async function scan({ catalog, inspection, comparison }: SessionState, job: Job): Promise<void> {
-  await (comparison ? compare(comparison, job) : scanCheckpoint(inspection, job));
+  const work = comparison ? compare(comparison, job) : scanCheckpoint(inspection, job);
+  // A read may be waiting out a rate limit, and Cancel must not wait with it.
+  await (inspection.remoteBytes > 0 ? job.abandoning(work) : work);
   await searchOn(catalog, job);
 }
 

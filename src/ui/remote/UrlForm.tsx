@@ -1,12 +1,13 @@
 import { useState, type ReactNode, type SubmitEvent } from 'react';
+import { withScheme } from '../../core/remote/url-text';
 import { showFailure } from '../session/session';
 import { openUrls } from './address';
 import './remote.css';
 
 /** Several URLs may be pasted at once, since each signed shard has its own. */
 function urlsIn(text: string): string[] {
-  const urls = text.trim().split(/\s+(?=https?:\/\/)/);
-  return urls.map((url) => (/^[\w-]+(\.[\w-]+)+\//.test(url) ? `https://${url}` : url));
+  const urls = text.trim().split(/\s+(?=(?:https?|hf):\/\/)/);
+  return urls.map((url) => withScheme(url) ?? url);
 }
 
 export function UrlForm(): ReactNode {
@@ -23,7 +24,7 @@ export function UrlForm(): ReactNode {
         spellCheck={false}
         data-testid="open-url"
         aria-label="URL of a checkpoint"
-        placeholder="Or paste a URL: https://…/model.safetensors"
+        placeholder="Or paste a URL, or hf://owner/repo"
         value={text}
         onChange={(event) => setText(event.target.value)}
       />

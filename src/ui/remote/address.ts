@@ -1,6 +1,8 @@
 // The page's own address names what is open and what is shown, so that it can be shared.
 import { create } from 'zustand';
 import type { DroppedFile } from '../../client/types';
+import { readableQuery } from '../../core/remote/url-text';
+import { endpointOf, hubPlaceOf } from '../../core/remote/hub-address';
 import { isLauncherPage } from '../session/connection';
 import type { Lister } from '../session/machine';
 import { keyOf } from '../session/choices';
@@ -9,6 +11,7 @@ import { openListed } from '../session/opening';
 import { showFailure, useSession } from '../session/session';
 import { ask } from '../session/use-answer';
 import { showTensor, useView, type TabId } from '../session/view';
+import { useHub } from './hub';
 
 const OWN_PARAMETERS = ['url', 'checkpoint', 'tensor', 'tab'];
 
@@ -17,9 +20,12 @@ export const useLink = create<{ waiting?: { hosts: string[]; parameters: URLSear
 
 /** The URLs as they were given, by the function that lists their files. */
 const urlsOf = new WeakMap<Lister, string[]>();
+let lastAsked: [urls: string[], view?: URLSearchParams] = [[]];
 let writes = 0;
 
+/** For a place on the Hub, the Hub itself. */
 function resolved(url: string): URL {
+  if (hubPlaceOf(url, useHub.getState())) return new URL(`${endpointOf(useHub.getState())}/`);
   const whole = URL.canParse(url, location.href) ? new URL(url, location.href) : undefined;
   if (whole && /^https?:$/.test(whole.protocol)) return whole;
   throw new Error(`${url.split('?')[0]} is not an http or https address. For a bucket, use its https or signed URL.`);
@@ -27,11 +33,18 @@ function resolved(url: string): URL {
 
 /** `view` holds the parameters that say what to show. */
 export async function openUrls(urls: string[], view = new URLSearchParams()): Promise<void> {
-  const whole = urls.map((url) => resolved(url).href);
-  const list: Lister = (client) => client.call('locate', [whole]) as Promise<DroppedFile[]>;
+  const whole = urls.map((url) => (hubPlaceOf(url, useHub.getState()) ? url : resolved(url).href));
+  const list: Lister = (client) =>
+    client.call('locate', list.launcher ? [whole] : [whole, useHub.getState()]) as Promise<DroppedFile[]>;
   list.launcher = isLauncherPage() && whole.join() === new URL('files/', location.href).href;
   urlsOf.set(list, urls);
+  lastAsked = [urls, view];
   await openListed(list, { checkpoint: view.get('checkpoint') ?? undefined, onShown: () => restore(view) });
+}
+
+/** After a failure: the same addresses, and what the link said to show. */
+export function openAgain(): Promise<void> {
+  return openUrls(...lastAsked);
 }
 
 async function restore(view: URLSearchParams): Promise<void> {
@@ -50,6 +63,11 @@ export function answerLink(open: boolean): void {
   else replaceParameters([]);
 }
 
+/** Only whoever started the launcher knows the address of its page, so a link there is theirs. */
+function isOwnLaunch(): boolean {
+  return isLauncherPage() && /^(127\.0\.0\.1|localhost|\[::1\])$/.test(location.hostname);
+}
+
 /** Opens what the address names, and from then on keeps the address up to date. */
 export function followAddress(): void {
   const update = (): void => void writeAddress().catch(() => {});
@@ -62,7 +80,7 @@ export function followAddress(): void {
   try {
     const foreign = urls.map(resolved).filter(({ origin }) => origin !== location.origin);
     useLink.setState({ waiting: { hosts: [...new Set(foreign.map(({ host }) => host))], parameters } });
-    if (foreign.length === 0) answerLink(true);
+    if (foreign.length === 0 || isOwnLaunch()) answerLink(true);
   } catch (thrown) {
     showFailure(thrown);
   }
@@ -96,7 +114,6 @@ function replaceParameters(entries: string[][]): void {
   if (entries.length === 0 && !url.searchParams.has('url')) return;
   for (const name of OWN_PARAMETERS) url.searchParams.delete(name);
   for (const [name, value] of entries) url.searchParams.append(name, value);
-  // Both are legal in a query, and far easier to read.
-  url.search = url.search.replaceAll('%2F', '/').replaceAll('%3A', ':');
+  url.search = readableQuery(url.search);
   if (url.href !== location.href) history.replaceState(history.state, '', url);
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { DropQuestion } from '../drops/DropQuestion';
 import { followAddress } from '../remote/address';
+import { WaitNote } from '../remote/WaitNote';
 import { dismissNotice, useNotice } from '../session/notice';
 import { dismissFailure, useSession } from '../session/session';
 import { Welcome } from '../welcome/Welcome';
@@ -44,6 +45,7 @@ export function App(): ReactNode {
           </button>
         </p>
       )}
+      <WaitNote />
       <main>
         <Boundary key={epoch}>
           {overview?.checkpoint ? <Workspace overview={overview} checkpoint={overview.checkpoint} /> : <Welcome />}

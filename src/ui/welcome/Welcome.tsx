@@ -3,6 +3,7 @@ import { counted } from '../../core/text/humanize';
 import { ConvertButton } from '../convert/ConvertButton';
 import { ProblemList } from '../problems/ProblemList';
 import { LinkQuestion } from '../remote/LinkQuestion';
+import { TokenForm } from '../remote/TokenForm';
 import { UrlForm } from '../remote/UrlForm';
 import { useSession } from '../session/session';
 import { pick } from '../shell/FileInputs';
@@ -19,6 +20,7 @@ export function Welcome(): ReactNode {
     <div className="scroll welcome">
       <div className="welcome-column">
         <LinkQuestion />
+        <TokenForm />
         {overview && overview.images > 0 && (
           <section className="offer row">
             <p>What you dropped has {counted(overview.images, 'image')}.</p>

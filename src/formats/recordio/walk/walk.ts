@@ -47,10 +47,10 @@ export class Walk {
     this.#visitor = visitor;
   }
 
-  /** Walks on to the end, or until a record shows that the file is in the other dialect. */
-  async run(job: Job): Promise<'done' | 'other-dialect'> {
+  /** Walks on to the end or past `until`, or until a record shows that the file is in the other dialect. */
+  async run(job: Job, until = Infinity): Promise<'done' | 'other-dialect'> {
     const window = new Window(this.#source, WINDOW_BYTES);
-    while (this.position < this.#source.size) {
+    while (this.position < Math.min(until, this.#source.size)) {
       const from = this.position;
       // Huge records are hopped over, with no more read than their heads.
       const hopping = this.offsets.length > 0 && this.lengths.at(this.offsets.length - 1) > WINDOW_BYTES / 2;

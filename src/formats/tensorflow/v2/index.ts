@@ -1,3 +1,4 @@
+import { currentStepPaths } from '../current-step';
 import { mayBeTable } from '../probe';
 import type { Format } from '../../format';
 import { DATA_NAME, META_NAME, SAVED_MODEL_NAME } from './names';
@@ -7,5 +8,6 @@ export const tfV2: Format = {
   name: 'TensorFlow V2',
   matches: ({ path, head, tail }) =>
     mayBeTable('v2', head, tail) || [DATA_NAME, META_NAME, SAVED_MODEL_NAME].some((name) => name.test(path)),
+  leadsFrom: currentStepPaths,
   reader: () => import('./read'),
 };

@@ -1,0 +1,41 @@
+import { useState, type ReactNode, type SubmitEvent } from 'react';
+import { endpointOf } from '../../core/remote/hub-address';
+import { TOKEN_ADVICE } from '../../core/remote/hub-refusal';
+import { showFailure, useSession } from '../session/session';
+import { openAgain } from './address';
+import { useHub } from './hub';
+import './remote.css';
+
+/** Appears once the Hub has refused for want of a token. */
+export function TokenForm(): ReactNode {
+  const isWanted = useSession(({ phase, failure }) => phase === 'failed' && failure?.includes(TOKEN_ADVICE));
+  const [token, setToken] = useState('');
+  if (!isWanted) return null;
+  const submit = (event: SubmitEvent): void => {
+    event.preventDefault();
+    useHub.setState({ token });
+    openAgain().catch(showFailure);
+  };
+  return (
+    <form className="offer token-form" onSubmit={submit}>
+      <div className="row">
+        <input
+          type="password"
+          autoComplete="off"
+          data-testid="hub-token"
+          aria-label="Access token"
+          placeholder="Access token: hf_…"
+          value={token}
+          onChange={(event) => setToken(event.target.value)}
+        />
+        <button className="primary" disabled={token.trim() === ''}>
+          Open with this token
+        </button>
+      </div>
+      <p className="muted">
+        It is sent to <b>{new URL(endpointOf(useHub.getState())).host}</b> alone, and forgotten when this page is closed
+        or reloaded.
+      </p>
+    </form>
+  );
+}
