@@ -39,6 +39,8 @@ export interface Candidate {
   roots: ByteSource[];
   /** Files that it refers to. They are not offered as checkpoints themselves, whatever they look like. */
   parts: ByteSource[];
+  /** It joins the files of several ranks, each of which stays a checkpoint of its own too. */
+  joins?: boolean;
   /** The folder says that this is the current one. */
   current?: boolean;
   /** It holds no values and only says which files to add, so beside any other checkpoint it is left out. */

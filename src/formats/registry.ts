@@ -5,6 +5,7 @@ import { lamp } from './lamp';
 import { mxnetParams } from './mxnet-params';
 import { numpy } from './numpy';
 import { onnx } from './onnx';
+import { deepspeed } from './pytorch/deepspeed';
 import { pytorch } from './pytorch/save';
 import { pytorchDcp } from './pytorch/dcp';
 import { recordio } from './recordio';
@@ -20,6 +21,7 @@ export const FORMATS: readonly Format[] = [
   gguf,
   mxnetParams,
   pytorchDcp,
+  deepspeed,
   pytorch,
   numpy,
   safetensors,

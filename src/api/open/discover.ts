@@ -63,7 +63,7 @@ export async function discover(files: FileSet, job: Job, depth: Depth, before?: 
     const matches = offered.flatMap(([source, ends]) => (!taken.has(source) && format.matches(ends) ? [source] : []));
     for (const candidate of await candidatesAmong(matches, format, files)) {
       candidates.push({ ...candidate, format });
-      for (const root of candidate.roots) taken.add(root);
+      if (!candidate.joins) for (const root of candidate.roots) taken.add(root);
       for (const part of candidate.parts) if (!candidate.roots.includes(part)) parts.add(part);
     }
   }

@@ -15,6 +15,7 @@ interface CheckpointId<Ref> {
   format: string;
   /** Its first file's path. Two checkpoints can share a name. */
   root?: string;
+  joins?: boolean;
   outline: string;
 }
 
@@ -22,7 +23,13 @@ interface CheckpointId<Ref> {
 export function idOf(inspection: Inspection): CheckpointId<FileRef> {
   const { paths, origin, found } = inspection;
   const refs = paths.flatMap((path) => origin.refOf(path) ?? []);
-  return { refs, format: found.format.id, root: found.roots.at(0)?.path, outline: outlineOf(inspection) };
+  return {
+    refs,
+    format: found.format.id,
+    root: found.roots.at(0)?.path,
+    joins: found.joins,
+    outline: outlineOf(inspection),
+  };
 }
 
 /** Tensors are asked for by position, so a helper that sees another listing must not take part. */
@@ -52,10 +59,10 @@ export class ScanHelper<Ref extends FileRef = FileRef> {
     return { scans, progress: job.progress };
   }
 
-  async #reopen({ refs, root, format, outline }: CheckpointId<Ref>, job: Job): Promise<Inspection> {
+  async #reopen({ refs, root, format, joins, outline }: CheckpointId<Ref>, job: Job): Promise<Inspection> {
     const catalog = await open(this.#platform, refs, job);
     const index = catalog.discovery.found.findIndex(
-      (found) => found.roots.at(0)?.path === root && found.format.id === format,
+      (found) => found.roots.at(0)?.path === root && found.format.id === format && found.joins === joins,
     );
     const inspection = index < 0 ? undefined : await catalog.require(index);
     if (!inspection || outlineOf(inspection) !== outline) throw new Error(`${root} was not found again`);

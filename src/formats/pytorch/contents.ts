@@ -7,7 +7,7 @@ import { LongBytes } from '../../codecs/pickle/long-bytes';
 import { describeArray, numpyArray, numpyMetadata, objectsIn, type NumpyArray } from '../../codecs/pickle/numpy';
 import { attributeDicts, isScalar, PyGlobal, PyObject, PyReference, type PyValue } from '../../codecs/pickle/values';
 import { rolesAmong } from './roles';
-import { savedTensor, type SavedTensor } from './saved-tensor';
+import { savedTensor, type SavedTensor, type Undecoded } from './saved-tensor';
 import { storageOf } from './storage';
 
 export interface Contents {
@@ -33,8 +33,9 @@ const VALUES_A_TENSOR = 7;
 const MAX_SPELLED_VALUES = 1_000_000;
 const MAX_INLINE_ARGUMENTS = 16;
 
-export function contentsOf(root: PyValue, subject: string): Contents {
-  const walk = new Walk(subject);
+/** The attributes of a tensor subclass are listed too, unless `isWhole` says that the caller sees to them. */
+export function contentsOf(root: PyValue, subject: string, isWhole?: (saved: Undecoded) => boolean): Contents {
+  const walk = new Walk(subject, isWhole);
   const plain = walk.visit(root, '');
   return { tensors: walk.tensors, plain, reached: walk.reached };
 }
@@ -43,6 +44,7 @@ class Walk {
   readonly tensors: Contents['tensors'] = [];
   readonly reached = new Set<PyValue>();
   readonly #subject: string;
+  readonly #isWhole: ((saved: Undecoded) => boolean) | undefined;
   /** The containers met so far. For one that must not be entered again, the name under which it was met. */
   readonly #met = new Map<PyValue, string | undefined>();
   /** Of all that lies under the key now open. */
@@ -54,7 +56,8 @@ class Walk {
   #repeats = 0;
   #characters = 0;
 
-  constructor(subject: string) {
+  constructor(subject: string, isWhole?: (saved: Undecoded) => boolean) {
+    this.#isWhole = isWhole;
     this.#subject = subject;
   }
 
@@ -77,7 +80,7 @@ class Walk {
       this.#add(name, saved);
       if (saved.kind === 'view') this.reached.add(saved.storage.key);
       else this.#reach(value);
-      if (saved.kind === 'view' || saved.inner === undefined) return undefined;
+      if (saved.kind === 'view' || saved.inner === undefined || this.#isWhole?.(saved)) return undefined;
     }
 
     const repeated = Number(this.#met.has(value));

@@ -18,6 +18,11 @@ const WELL_KNOWN = [
   /torch\.jit\._pickle\.(restore_type_tag|build_(int|tensor|double|bool)list)/,
   /torch\.distributed\.checkpoint\.metadata\.(Metadata(Index)?|(Tensor|Chunk|Bytes)StorageMetadata|TensorProperties)/,
   /torch\.distributed\.checkpoint\.(metadata\.(StorageMeta|_MEM_FORMAT_ENCODING)|filesystem\._StorageInfo)/,
+  /torch\.distributed\._?tensor\.((api\.|_api\.)?DTensor|(_dtensor_spec|placement_types)\.(DTensorSpec|TensorMeta|ShardOrderEntry))/,
+  /torch\.distributed\._?tensor\.placement_types\.(Shard|_StridedShard|Replicate|Partial)/,
+  /torch\.distributed\.(device_mesh\.DeviceMesh|_mesh_layout\._MeshLayout)/,
+  /deepspeed\.runtime\.(fp16\.loss_scaler\.(Dynamic)?LossScaler|zero\.config\.ZeroStageEnum)/,
+  /deepspeed\.utils\.tensor_fragment\.fragment_address/,
   /pathlib\.(_local\.)?(Pure)?(Posix|Windows)Path/,
   /numpy\.(dtype|ndarray|_?core\.(multiarray\.(scalar|_reconstruct)|numeric\._frombuffer))/,
 ];

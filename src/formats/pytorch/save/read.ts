@@ -8,6 +8,7 @@ import type { FileFinder } from '../../../core/io/file-set';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import { isAbort } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
+import { findDTensorRanks } from './dtensor-ranks';
 import { openLegacy } from './legacy';
 import { openZipped } from './zipped';
 
@@ -19,7 +20,8 @@ const FIRST_MEMBER = /^[^/]+\/(data\.pkl|data\/\d+|code\/__torch__.*|version)$/;
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   const own: ByteSource[] = [];
   for (const source of matches) if (!(await isOtherZip(source))) own.push(source);
-  return findSharded(own, files, { ownsName: (name) => EXTENSION.test(name), open });
+  const format = { ownsName: (name: string): boolean => EXTENSION.test(name), open };
+  return [...(await findDTensorRanks(own, files)), ...(await findSharded(own, files, format))];
 }
 
 async function isOtherZip(source: ByteSource): Promise<boolean> {

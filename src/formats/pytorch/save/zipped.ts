@@ -72,18 +72,21 @@ function likelyStart({ offset, name, compressed }: ZipMember): number {
   return compressed ? offset : roundUp(offset + LOCAL_BYTES + name.length, ALIGNMENT);
 }
 
-function slicesIn(archive: Archive, folder: string): (view: View) => Slice {
+export function slicesIn(archive: Archive, folder: string): (view: View) => Slice {
   const filled = new Set<ZipMember>();
-  return (view) => sliceOf(archive, folder, view, filled);
+  return (view) => {
+    const own = memberOf(archive, folder, view);
+    if ('open' in own && fills(view, own)) filled.add(own);
+    return sliceOf(archive, folder, view, (member) => filled.has(member));
+  };
 }
 
-/** `filled` gathers the storages that some view fills. It is complete before any slice is opened. */
-function sliceOf(archive: Archive, folder: string, view: View, filled: Set<ZipMember>): Slice {
+/** `isFilled` tells whether the checkpoint uses all of a storage. It is asked only when the slice is opened. */
+export function sliceOf(archive: Archive, folder: string, view: View, isFilled: (member: ZipMember) => boolean): Slice {
   const { file } = archive;
   const box = wholeBox(view.shape);
   const member = memberOf(archive, folder, view);
   if (!('open' in member)) return unreadableSlice(box, file, view.length, member);
-  if (fills(view, member)) filled.add(member);
   const share = member.compressed && member.size > 0 ? member.storedSize / member.size : 1;
   return {
     start: box.start,
@@ -91,11 +94,11 @@ function sliceOf(archive: Archive, folder: string, view: View, filled: Set<ZipMe
     file,
     offset: likelyStart(member) + Math.floor(view.offset * share),
     bytes: Math.ceil(view.length * share),
-    open: () => openView(archive, member, view, filled.has(member)),
+    open: () => openView(archive, member, view, isFilled(member)),
   };
 }
 
-function regionsOf({ members, directory }: Archive): Region[] {
+export function regionsOf({ members, directory }: Archive): Region[] {
   const regions: Region[] = [{ kind: 'header', label: 'zip directory', ...directory }];
   for (const [label, member] of members) {
     if (/^(data|constants)\//.test(label)) continue;

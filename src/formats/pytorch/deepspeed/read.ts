@@ -1,0 +1,192 @@
+// A ZeRO checkpoint as the float32 model that its ranks make up.
+import { groupBy, indices } from '../../../core/collections';
+import { readUpTo, type ByteSource } from '../../../core/io/byte-source';
+import { decodeText } from '../../../core/io/bytes';
+import type { FileFinder } from '../../../core/io/file-set';
+import { baseName, folderOf } from '../../../core/io/paths';
+import { volume } from '../../../core/model/box';
+import type { Checkpoint } from '../../../core/model/checkpoint';
+import type { CheckpointFile } from '../../../core/model/file-layout';
+import { checkLimit } from '../../../core/model/limits';
+import { error, isAbort, ProblemError, warning, type Problem } from '../../../core/model/problem';
+import type { Tensor } from '../../../core/model/tensor';
+import { listed } from '../../../core/text/humanize';
+import type { Candidate } from '../../format';
+import { contentsOf } from '../contents';
+import { globalsReport } from '../globals';
+import { metadataOf, tensorsOf } from '../save/listing';
+import {
+  findRank,
+  isProblem,
+  listingOf,
+  readRankFile,
+  readRanks,
+  sourcesOf,
+  type Rank,
+  type RankFile,
+} from '../save/rank-file';
+import { slicesIn } from '../save/zipped';
+import { firstOptimizerPaths, parseName, pathOf, type ZeroName } from './names';
+import { cutByGroup, cutByParameter, frozenTensors, widened } from './parameters';
+import { field, modelState, optimizerState, type ModelState, type OptimizerState } from './states';
+
+const MAX_TAG_BYTES = 256;
+
+type Member = ZeroName & { source: ByteSource };
+
+interface ZeroSet {
+  name: string;
+  cutsEach: boolean;
+  optimizers: Rank[];
+  models: Rank[];
+}
+
+export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
+  const members = matches.flatMap((source) => {
+    const name = parseName(source.path);
+    return name ? { ...name, source } : [];
+  });
+  const sets = [...groupBy(members, ({ folder, part }) => folder + part).values()];
+  const found: Candidate[] = [];
+  for (const own of sets) {
+    const { folder, part } = own[0];
+    const set = await setOf(own, files);
+    if (!set) {
+      // The one model file of stages 1 and 2 is a whole model by itself, and those of stage 3 are not.
+      if (own.some(({ holds, rank }) => holds === 'model' && rank !== undefined))
+        for (const path of firstOptimizerPaths(folder, part)) files.find(path);
+      continue;
+    }
+    const above = folderOf(folder.slice(0, -1));
+    const latest = folder === '' ? undefined : files.find(`${above}latest`);
+    const tag = latest && decodeText(await readUpTo(latest, 0, MAX_TAG_BYTES)).trim();
+    const hasRivals = sets.some(([other]) => other.folder !== folder && folderOf(other.folder.slice(0, -1)) === above);
+    found.push({
+      name: set.name,
+      roots: sourcesOf([...set.optimizers, ...set.models]),
+      parts: latest ? [latest] : [],
+      joins: true,
+      current: hasRivals && tag === baseName(folder.slice(0, -1)),
+      open: () => open(set),
+    });
+  }
+  return found;
+}
+
+/** The first optimizer file that can be read tells the stage and the number of ranks. */
+async function setOf(members: Member[], files: FileFinder): Promise<ZeroSet | undefined> {
+  const candidates = members.filter(({ holds, rank }) => holds === 'optim' && rank !== undefined);
+  if (candidates.length === 0) return undefined;
+  const model = members.find(({ holds }) => holds === 'model');
+  const byNames = model && model.rank !== undefined;
+  let state: OptimizerState | undefined;
+  for (const { source } of candidates) {
+    state ??= await readRankFile(source)
+      .then(optimizerState)
+      .then((own) => (own.cutsEach === (byNames ?? own.cutsEach) ? own : undefined))
+      // Opening the set meets the same failure, and tells it.
+      .catch((thrown: unknown) => (isAbort(thrown) ? Promise.reject(thrown) : undefined));
+  }
+  const [first] = candidates;
+  const name = `${first.folder}zero_pp_rank_*_mp_rank_${first.part}`;
+  const ranks = indices(state?.ranks ?? candidates.length);
+  const cutsEach = state?.cutsEach ?? byNames ?? false;
+  const rankAt = (holds: ZeroName['holds'], rank: number): Rank =>
+    findRank(pathOf({ ...first, holds, rank }), rank, name, files);
+  const whole = pathOf({ ...first, holds: 'model', rank: undefined });
+  return {
+    name,
+    cutsEach,
+    optimizers: ranks.map((rank) => rankAt('optim', rank)),
+    models: cutsEach
+      ? ranks.map((rank) => rankAt('model', rank))
+      : [{ path: whole, file: files.find(whole) ?? files.whyAbsent(whole, name) }],
+  };
+}
+
+async function open({ name, cutsEach, ...set }: ZeroSet): Promise<Checkpoint> {
+  const count = set.optimizers.length;
+  const listings = new Map<string, CheckpointFile>();
+  const globals = new Set<string>();
+  const note = (file: RankFile, holds: string): void => {
+    const rank = parseName(file.source.path)?.rank;
+    const role = rank === undefined ? holds : `${holds}, rank ${rank} of ${count}`;
+    listings.set(file.source.path, listingOf(file, role, 'unused'));
+    for (const global of file.pickle.globals) globals.add(global);
+  };
+  const optimizers = await readRanks(set.optimizers, (file) => {
+    note(file, 'float32 parameters');
+    const state = optimizerState(file);
+    return state.ranks === count && state.cutsEach === cutsEach ? state : fromAnotherSave(file.source.path, name);
+  });
+  const models = await readRanks(set.models, (file) => {
+    note(file, 'names and buffers');
+    return { ...modelState(file), step: field(file.pickle.value, 'global_steps') };
+  });
+  const absent = [...optimizers, ...models].filter(isProblem);
+  const present = models.flatMap((state) => (isProblem(state) ? [] : state));
+  const model = present.at(0);
+  if (!model || optimizers.every(isProblem)) throw new ProblemError(absent[0], absent.slice(1));
+  const strays = present.filter(({ step }) => step !== model.step);
+
+  const trained = (cutsEach ? cutByParameter : cutByGroup)(model, optimizers);
+  const parameters = [...frozenTensors(model, models), ...trained];
+  // Only this one's pickle is needed whole, so no other was kept.
+  const main = await readRankFile(sourcesOf(set.models).find(({ path }) => path === model.archive.file) as ByteSource);
+  const { others, problems } = restOfModule(main, model, parameters);
+  const stored = [...others, ...parameters].map(widened);
+  const byName = new Map(stored.map((tensor) => [tensor.name, tensor]));
+  const aliases = model.shared.flatMap(([alias, tiedTo]) => {
+    const source = byName.get(tiedTo);
+    return source && !byName.has(alias) ? { ...source, name: alias, tiedTo } : [];
+  });
+  checkLimit('tensors', stored.length + aliases.length, name);
+  const report = globalsReport(globals, name);
+  return {
+    files: [...set.optimizers, ...set.models].flatMap(
+      ({ path, file }) => listings.get('stream' in file ? file.path : path) ?? [],
+    ),
+    tensors: [...stored, ...aliases],
+    metadata: { ...metadataOf(contentsOf(main.pickle.value, main.source.path)), ...report.metadata },
+    problems: [
+      ...absent,
+      ...strays.map(({ archive }) => fromAnotherSave(archive.file, name)),
+      ...problems,
+      ...partOfModel(main, name),
+      ...report.problems,
+    ],
+  };
+}
+
+function fromAnotherSave(file: string, set: string): Problem {
+  return error('index-mismatch', `${file} is from another save than the other files of ${set}.`, { file });
+}
+
+/** The buffers, and whatever else of the module the optimizer does not have. */
+function restOfModule(
+  { archive, pickle }: RankFile,
+  { shared }: ModelState,
+  parameters: Tensor[],
+): { others: Tensor[]; problems: Problem[] } {
+  const { file } = archive;
+  const known = new Set([...parameters.map(({ name }) => name), ...shared.map(([alias]) => alias)]);
+  const contents = contentsOf(field(pickle.value, 'module') ?? null, file);
+  const tensors = contents.tensors.filter(({ name }) => !known.has(name));
+  const rest = tensorsOf({ ...contents, tensors }, pickle.place, slicesIn(archive, 'data'));
+  const buffers = field(pickle.value, 'buffer_names');
+  const isPlaceholder = ({ name, shape }: Tensor): boolean =>
+    volume(shape) === 0 && !(Array.isArray(buffers) && buffers.includes(name));
+  const lost = rest.filter(isPlaceholder).map(({ name }) => `"${name}"`);
+  const message = `${file} has only placeholders for ${listed(lost)}, and no rank has their values. They are left out.`;
+  return {
+    others: rest.filter((tensor) => !isPlaceholder(tensor)),
+    problems: lost.length > 0 ? [warning('gap', message, { file })] : [],
+  };
+}
+
+function partOfModel({ pickle }: RankFile, set: string): Problem[] {
+  const parts = field(pickle.value, 'mp_world_size');
+  if (typeof parts !== 'number' || parts <= 1) return [];
+  const message = `${set} is one of ${parts} model-parallel parts, which are not joined. Its tensors may be pieces of larger ones.`;
+  return [warning('unsupported', message)];
+}

@@ -1,0 +1,155 @@
+// Each rank saved its own DTensors, as verl does in `model_world_size_8_rank_0.pt` and so on.
+import { groupBy, indices } from '../../../core/collections';
+import type { ByteSource } from '../../../core/io/byte-source';
+import type { FileFinder } from '../../../core/io/file-set';
+import { withoutCopyMark } from '../../../core/io/paths';
+import { sameShape, volume } from '../../../core/model/box';
+import type { Checkpoint } from '../../../core/model/checkpoint';
+import type { CheckpointFile } from '../../../core/model/file-layout';
+import { checkLimit } from '../../../core/model/limits';
+import { error, isAbort, ProblemError, warning, type Problem } from '../../../core/model/problem';
+import type { Tensor } from '../../../core/model/tensor';
+import { unreadableSlice } from '../../../core/tensor/plain-slice';
+import { listed } from '../../../core/text/humanize';
+import type { Candidate } from '../../format';
+import { contentsOf } from '../contents';
+import { globalsReport } from '../globals';
+import { notDecoded } from '../saved-tensor';
+import { unlistedProblems } from '../unlisted';
+import { isDTensor, pieceOf } from './dtensor';
+import { metadataOf, tensorsOf } from './listing';
+import {
+  findRank,
+  isProblem,
+  listingOf,
+  readRankFile,
+  readRanks,
+  sourcesOf,
+  type Rank,
+  type RankFile,
+} from './rank-file';
+import { slicesIn } from './zipped';
+
+const RANK_NAME = /^(.*(?<![a-z])rank[_-]?)(\d{1,6})(\.(?:pt|pth|bin|ckpt))$/i;
+const WORLD_SIZE = /world_size_(\d{1,6})_[^/]*$/i;
+
+/** What one rank holds, with its pieces already in their places. */
+interface Share extends Omit<Checkpoint, 'files'> {
+  file: CheckpointFile;
+  /** By name, for the tensors that are no DTensors: a sign of their values, which every rank should share. */
+  marks: Map<string, string>;
+  /** The most that any of its meshes has. */
+  ranks: number;
+}
+
+export async function findDTensorRanks(sources: ByteSource[], files: FileFinder): Promise<Candidate[]> {
+  const named = sources.flatMap((source) => {
+    const [, stem, digits, extension] = RANK_NAME.exec(withoutCopyMark(source.path)) ?? [];
+    return stem ? { source, stem, digits, extension, name: `${stem}*${extension}` } : [];
+  });
+  const found: Candidate[] = [];
+  for (const members of groupBy(named, ({ name }) => files.keyOf(name)).values()) {
+    const { stem, extension, name } = members[0];
+    const inMesh = await meshSize(members.map(({ source }) => source));
+    if (inMesh === 0) continue;
+    const last = members.reduce((most, { digits }) => Math.max(most, Number(digits)), 0);
+    const count = Math.max(inMesh, last + 1, Number(WORLD_SIZE.exec(stem)?.[1] ?? 0));
+    const width = members.reduce((least, { digits }) => Math.min(least, digits.length), Infinity);
+    const padding = members.some(({ digits }) => /^0\d/.test(digits)) ? width : 0;
+    const pathOf = (rank: number): string => stem + String(rank).padStart(padding, '0') + extension;
+    const ranks = indices(count).map((rank) => findRank(pathOf(rank), rank, name, files));
+    const roots = sourcesOf(ranks);
+    if (roots.length > 0) found.push({ name, roots, parts: [], joins: true, open: () => open(name, ranks) });
+  }
+  return found;
+}
+
+/** By the first file that can be read. It is 0 if that has no DTensor. */
+async function meshSize(sources: ByteSource[]): Promise<number> {
+  for (const source of sources) {
+    try {
+      const file = await readRankFile(source);
+      const ranks = [...file.pickle.globals].some((name) => name.endsWith('.DTensor')) ? shareOf(file).ranks : 0;
+      checkLimit('shards', ranks, source.path);
+      return ranks;
+    } catch (thrown) {
+      // Opening that file says what is wrong with it.
+      if (isAbort(thrown)) throw thrown;
+    }
+  }
+  return 0;
+}
+
+function shareOf(file: RankFile): Share {
+  const { archive, pickle } = file;
+  const { path } = file.source;
+  const contents = contentsOf(pickle.value, path, isDTensor);
+  const pieces = contents.tensors.map(({ saved }) =>
+    saved.kind === 'undecoded' && isDTensor(saved) ? pieceOf(saved, path) : undefined,
+  );
+  const locals = contents.tensors.map((tensor, index) => {
+    const piece = pieces[index];
+    if (typeof piece === 'object') return { ...tensor, saved: piece.local };
+    return piece ? { ...tensor, saved: { ...tensor.saved, why: notDecoded(piece) } } : tensor;
+  });
+  const tensors = tensorsOf({ ...contents, tensors: locals }, pickle.place, slicesIn(archive, 'data'));
+  const marks = contents.tensors.flatMap(({ saved }, index): [string, string][] =>
+    saved.kind === 'view' ? [[tensors[index].name, String(archive.members.get(`data/${saved.storage.key}`)?.crc)]] : [],
+  );
+  const { metadata, problems } = globalsReport(pickle.globals, path);
+  return {
+    file: listingOf(file, 'rank', 'unused'),
+    tensors: tensors.map((tensor, index) => {
+      const piece = pieces[index];
+      if (typeof piece !== 'object') return tensor;
+      return { ...tensor, shape: piece.shape, slices: tensor.slices.map((slice) => ({ ...slice, ...piece.box })) };
+    }),
+    marks: new Map(marks),
+    ranks: pieces.reduce((most: number, piece) => Math.max(most, typeof piece === 'object' ? piece.ranks : 1), 1),
+    metadata: { ...metadataOf(contents), ...metadata },
+    problems: [...unlistedProblems(pickle, contentsOf(pickle.value, path), path), ...problems],
+  };
+}
+
+async function open(name: string, ranks: Rank[]): Promise<Checkpoint> {
+  const results = await readRanks(ranks, shareOf);
+  const absent = results.filter(isProblem);
+  const shares = results.flatMap((share, rank) =>
+    isProblem(share) ? [] : { ...share, file: { ...share.file, role: `rank ${rank} of ${ranks.length}` } },
+  );
+  if (shares.length === 0) throw new ProblemError(absent[0], absent.slice(1));
+  const byName = groupBy(
+    shares.flatMap(({ tensors }) => tensors),
+    (tensor) => tensor.name,
+  );
+  return {
+    files: shares.map(({ file }) => file),
+    tensors: [...byName.values()].map((pieces) => joined(pieces, name)),
+    metadata: shares[0].metadata,
+    problems: [...absent, ...shares[0].problems, ...unlikeCopies(shares, name)],
+  };
+}
+
+/** What several ranks store is a replica, and the lowest rank's is read. */
+function joined(pieces: Tensor[], set: string): Tensor {
+  const [first] = pieces;
+  const unread = pieces.find(({ dtype }) => dtype === 'opaque');
+  if (unread) return unread;
+  if (pieces.some(({ dtype, shape }) => dtype !== first.dtype || !sameShape(shape, first.shape))) {
+    const message = `The ranks of ${set} disagree on a type or a shape. Their files may be from different saves.`;
+    const fault = error('index-mismatch', message);
+    return { ...first, slices: first.slices.map((slice) => unreadableSlice(slice, slice.file, slice.bytes, fault)) };
+  }
+  const slices = pieces.flatMap((piece) => piece.slices).filter(({ size }) => volume(size) > 0);
+  const distinct = [...groupBy(slices, ({ start, size }) => [start, size].join(' ')).values()].map(([slice]) => slice);
+  return distinct.length > 0 ? { ...first, slices: distinct } : first;
+}
+
+/** Nothing says that a plain tensor is the same on every rank, but the zips' checksums show it. */
+function unlikeCopies([first, ...others]: Share[], set: string): Problem[] {
+  const differs = ([name, mark]: [string, string]): boolean =>
+    others.some(({ marks }) => (marks.get(name) ?? mark) !== mark);
+  const names = [...first.marks].filter(differs).map(([name]) => `"${name}"`);
+  const message = `The ranks of ${set} hold different values for ${listed(names)}, and no placement says how to join them. Those of ${first.file.path} are shown.`;
+  return names.length > 0 ? [warning('index-mismatch', message)] : [];
+}
