@@ -27,6 +27,7 @@ interface Expected {
   mentions: string[];
   tensors: ExpectedTensor[];
   weights?: WeightReport[];
+  model?: Pick<ModelDescription, 'architecture' | 'parameters' | 'layers'>;
   /** Keys and values that must be found. There may be more. */
   metadata?: Metadata;
   /** False if a reader may list further tensors. */
@@ -104,6 +105,9 @@ export function mismatches(report: Report, expected: Expected): string[] {
     ...unequal('names', names(listed), names(wanted)),
     ...findingMismatches(shown.findings, expected),
     ...weightMismatches(shown.weights ?? [], expected),
+    ...(expected.weights && expected.model ? (['architecture', 'parameters', 'layers'] as const) : []).flatMap((key) =>
+      unequal(key, shown.model?.[key], expected.model?.[key]),
+    ),
     ...wanted.flatMap((right) =>
       tensorMismatches(byName.get(right.name), right).map((text) => `${right.name} ${text}`),
     ),

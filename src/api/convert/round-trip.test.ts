@@ -29,7 +29,11 @@ describe.each(whole)('$name', ({ dropped, expected }) => {
     const kept = expected.tensors.filter(({ name }) => !lost.has(name));
     const written = (name) => renames.get(name) ?? name;
 
-    expect(reopened).toMatchObject({ format, problems: [] });
+    // Packed parts come out as they are stored, but without the config that explains them.
+    const problems = reopened.problems.filter(
+      ({ message }) => !(expected.weights && message.includes('no config.json says how')),
+    );
+    expect([reopened.format, problems]).toEqual([format, []]);
     expect(files.map(({ path }) => path)).toEqual(plan.files.map(({ name }) => name));
     expect(reopened.tensors).toHaveLength(kept.length);
     for (const { name, dtype, shape, sha256, stats, dequantizedSha256 } of kept) {

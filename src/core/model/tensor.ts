@@ -37,7 +37,12 @@ export interface Tensor {
   oversized?: boolean;
   /** For a quantized block type: the blocks as stored. The slices yield them dequantized. */
   blocks?: () => AsyncIterable<Uint8Array>;
+  /** For integers that stand for `(value - zeroPoint) * scale`. The slices yield the integers. */
+  quantizer?: Quantizer;
 }
+
+/** One scale and zero point for the tensor, or one for each index along an axis. */
+export type Quantizer = { scale: number; zeroPoint: number } | { axis: number; scales: Tensor; zeroPoints: Tensor };
 
 /** A box of a tensor and the place that holds it. */
 export interface Slice extends Box {

@@ -78,7 +78,7 @@ class Walk {
     const saved = savedTensor(value, this.#subject);
     if (saved) {
       this.#add(name, saved);
-      if (saved.kind === 'view') this.reached.add(saved.storage.key);
+      if (saved.kind === 'view' && !saved.quantizer) this.reached.add(saved.storage.key);
       else this.#reach(value);
       if (saved.kind === 'view' || saved.inner === undefined || this.#isWhole?.(saved)) return undefined;
     }
@@ -119,7 +119,7 @@ class Walk {
     checkLimit('tensors', this.tensors.push({ name: this.#kept(name), saved, role: this.#role }), this.#subject);
   }
 
-  /** The parts of a tensor that is not decoded, such as a quantized one's scales, are told of with it. */
+  /** The parts of a tensor, such as a sparse one's indices or a quantized one's scales, are told of with it. */
   #reach(value: PyValue, depth = 0): void {
     const storage = storageOf(value);
     const parts = value instanceof PyObject ? value.args : value;

@@ -1,5 +1,5 @@
 // What the calls to `_rebuild_*` in a pickle stand for. https://github.com/pytorch/pytorch/blob/main/torch/_utils.py
-import { spanOf, volume, type Shape } from '../../core/model/box';
+import { sameShape, spanOf, volume, type Shape } from '../../core/model/box';
 import { sumOf } from '../../core/collections';
 import { bytesOf, kindOf, type DType } from '../../core/model/dtype';
 import { checkLimit } from '../../core/model/limits';
@@ -25,6 +25,7 @@ export interface View {
   /** PyTorch conjugates and negates lazily, and saves the stored values with a flag. */
   conjugated: boolean;
   negated: boolean;
+  quantizer?: { scale: number; zeroPoint: number } | { axis: number; scales: View; zeroPoints: View };
 }
 
 /** A tensor that is listed without values. */
@@ -89,11 +90,8 @@ export function savedTensor(value: PyValue | undefined, subject: string, depth =
       const shape = args[0] instanceof PyObject ? numpyArray(args[0])?.shape : undefined;
       return undecoded(typeNamedBy(args[1]), shape, 0, 'tensors that an accelerator saved as NumPy arrays');
     }
-    case 'torch._utils._rebuild_qtensor': {
-      const storage = storageOf(args[0]);
-      const what = 'quantized tensors (call dequantize() before saving)';
-      return storage ? undecoded(storage.type, shapeAt(2), storage.bytes, what) : DAMAGED;
-    }
+    case 'torch._utils._rebuild_qtensor':
+      return quantized(args, unwrapped, subject);
     case 'torch._utils._rebuild_sparse_tensor':
     case 'torch._utils._rebuild_sparse_csr_tensor':
       return sparse(args, subject);
@@ -158,6 +156,31 @@ function view(args: PyValue[], ownType: string | undefined, flags: PyValue | und
     return { ...DAMAGED, storedType: type, shape, why: 'is damaged: a tensor reaches past the end of its storage' };
   }
   return { kind: 'view', dtype, shape, strides, storage, offset, length, conjugated, negated };
+}
+
+/** After those of a view, the arguments have `(scheme, scale, zero_point)` or `(scheme, scales, zero_points, axis)`. */
+function quantized(
+  args: PyValue[],
+  unwrapped: (inner: PyValue | undefined) => SavedTensor,
+  subject: string,
+): SavedTensor {
+  const codes = view(args, undefined, undefined, subject);
+  if (codes.kind !== 'view') return codes;
+  const [scheme, scale, zeroPoint, axis] = Array.isArray(args[4]) ? args[4] : [];
+  const name = typeNamedBy(scheme);
+  if (name === 'per_tensor_affine' && typeof scale === 'number' && typeof zeroPoint === 'number')
+    return { ...codes, quantizer: { scale, zeroPoint } };
+  const [scales, zeroPoints] = [unwrapped(scale), unwrapped(zeroPoint)];
+  const fits = (part: SavedTensor): part is View =>
+    part.kind === 'view' && isCount(axis) && sameShape(part.shape, [codes.shape[axis]]);
+  if (name === 'per_channel_affine' && isCount(axis) && fits(scales) && fits(zeroPoints))
+    return { ...codes, quantizer: { axis, scales, zeroPoints } };
+  return undecoded(
+    codes.dtype,
+    codes.shape,
+    codes.length,
+    `tensors quantized by ${name} in a form that is not known (call dequantize() before saving)`,
+  );
 }
 
 /** Python saves `(layout, (indices…, values, shape))`, and TorchScript `(layout, shape, requires_grad, indices…, values)`. */

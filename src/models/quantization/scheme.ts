@@ -5,6 +5,7 @@ import type { Metadata, MetadataValue } from '../../core/model/metadata';
 import { fail, ProblemError, warning } from '../../core/model/problem';
 import { typeName, type Tensor } from '../../core/model/tensor';
 import type { Computation } from '../../core/tensor/computed';
+import { TileReader } from '../../core/tensor/tile-reader';
 
 export interface Scheme {
   /** As people call it. */
@@ -12,7 +13,7 @@ export interface Scheme {
   /** The values of `quant_method` that it serves. None if its tensors say all that is needed. */
   methods?: string[];
   /** The path of the module, if this is the tensor that marks one as being of this scheme. */
-  marks(tensor: Tensor, tensors: ReadonlyMap<string, Tensor>): string | undefined;
+  marks: (tensor: Tensor, tensors: ReadonlyMap<string, Tensor>) => string | undefined;
   /** Throws a ProblemError for what is damaged or unknown. */
   open(module: Module): Recipe | Promise<Recipe>;
 }
@@ -34,6 +35,15 @@ export function before(ending: string, { name }: Tensor): string | undefined {
 
 export function isPositiveInteger(value: unknown): value is number {
   return Number.isSafeInteger(value) && Number(value) > 0;
+}
+
+/** Each input's group, from a stored list of them, which could name a group that there is not. */
+export async function groupsIn(list: Tensor, count: number): Promise<Int32Array> {
+  const groups = await new TileReader(list).words({ row: 0, rows: 1, column: 0, columns: list.shape[0] });
+  const stray = groups.find((group) => group < 0 || group >= count);
+  if (stray !== undefined)
+    fail('corrupt', `Tensor "${list.name}" is damaged: it names group ${stray}, and there are ${count}.`);
+  return groups;
 }
 
 /** A quantized layer: the tensors under one path, and the settings that the model's config has for them. */
@@ -62,7 +72,7 @@ export class Module {
   /** Takes a part, which must be of one of the types, and of the shape or rank. */
   part(ending: string, types: DType[] | 'float' | 'any', shape?: Shape | number): Tensor {
     const tensor = this.#tensors.get(this.path + ending) ?? this.damaged(`its part "${this.path}${ending}" is missing`);
-    this.parts.push(tensor);
+    if (!this.parts.includes(tensor)) this.parts.push(tensor);
     const { name, dtype, slices } = tensor;
     const fault = dtype === 'opaque' ? slices.at(0)?.fault : undefined;
     if (fault) throw new ProblemError(fault);

@@ -107,9 +107,10 @@ async function weightOf(scheme: Scheme, module: Module): Promise<{ weight: Quant
   try {
     const { name = `${module.path}.weight`, scheme: id, precision, ...computation } = await scheme.open(module);
     checkedShape(computation.shape, `Weight "${name}"`);
+    const tiedTo = module.parts.find((part) => part.name === name)?.tiedTo;
     const tensor = computedTensor(name, { ...computation, sources: module.parts });
     return {
-      weight: { tensor: { ...tensor, storedType: precision, role: 'weight' }, scheme: id, parts: module.parts },
+      weight: { tensor: { ...tensor, storedType: precision, role: 'weight', tiedTo }, scheme: id, parts: module.parts },
     };
   } catch (thrown) {
     const problem = toProblem(thrown, `The weight of "${module.path}"`);

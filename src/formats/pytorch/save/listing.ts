@@ -30,12 +30,27 @@ export function tensorsOf({ tensors }: Contents, place: PicklePlace, sliceOf: (v
       return { ...opaqueTensor(name, saved.storedType, shape, saved.bytes, whyNoValues(saved, file)), role };
     }
     const tie = ties.get(index);
+    const { quantizer } = saved;
+    const part = (view: View, what: string): Tensor => ({
+      name: `${name} (${what})`,
+      dtype: view.dtype,
+      shape: view.shape,
+      slices: [sliceOf(view)],
+    });
     return {
       name,
       role,
       dtype: saved.dtype,
       shape,
       slices: [sliceOf(saved)],
+      quantizer:
+        quantizer && 'axis' in quantizer
+          ? {
+              axis: quantizer.axis,
+              scales: part(quantizer.scales, 'scales'),
+              zeroPoints: part(quantizer.zeroPoints, 'zero points'),
+            }
+          : quantizer,
       tiedTo: tie === undefined ? tie : nameAt(tie),
     };
   });

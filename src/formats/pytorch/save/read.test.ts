@@ -51,8 +51,8 @@ describe('globals', () => {
 
 test('each kind of tensor without values says why', async () => {
   expect((await shown('pytorch-undecoded')).problems.map(({ message }) => message)).toEqual(
-    [/sparse.*"coo" and "csr"/, /quantized.*"per_tensor" and "per_channel"/, /meta device/, /complex32/, /negated/].map(
-      (words) => expect.stringMatching(words),
+    [/sparse.*"coo" and "csr"/, /quint4x2.*"nibbles"/, /meta device/, /complex32/, /negated/].map((words) =>
+      expect.stringMatching(words),
     ),
   );
 });
