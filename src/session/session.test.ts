@@ -130,9 +130,10 @@ test('the byte map of a blob tells tensors from padding', async () => {
   );
 });
 
-const smallCases = corpusCases().filter(
-  (corpusCase) => sumOf(Object.values(contentsOf(corpusCase)), ({ length }) => length) < 40_000,
-);
+const smallCases = corpusCases().filter((corpusCase) => {
+  const bytes = sumOf(Object.values(contentsOf(corpusCase)), ({ length }) => length);
+  return bytes > 0 && bytes < 40_000;
+});
 
 test.each(smallCases)('$name, cut or corrupted anywhere, is explained', async (corpusCase) => {
   const contents = contentsOf(corpusCase);

@@ -20,16 +20,30 @@ from ordinary_common import MADE, expect, fresh, normal, numpy_scalars, optimize
 from pytorch_cases import VERSION, on_ranks, to_numpy
 
 SAVE, LOAD = f"PyTorch {VERSION} torch.save", f"torch.load {VERSION}"
+SCHEMES = {torch.per_tensor_affine: "torch-per-tensor", torch.per_channel_affine: "torch-per-channel",
+           torch.per_channel_affine_float_qparams: "torch-per-channel"}
 
 
 def entry(name, value):
     if isinstance(value, np.ndarray):
         return describe.tensor(name, value)
+    if value.is_quantized:
+        return describe.tensor(name, value.int_repr().numpy(), str(value.dtype).removeprefix("torch."))
     return describe.tensor(name, to_numpy(value.to_dense()))
 
 
 def entries(value):
     return [entry(name, leaf) for name, leaf in walk(value, leaf=(torch.Tensor, np.ndarray))]
+
+
+def weights(value):
+    found = []
+    for name, tensor in walk(value, leaf=torch.Tensor):
+        if tensor.is_quantized:
+            real = describe.tensor(name, tensor.dequantize().numpy())
+            found.append({"name": name, "scheme": SCHEMES[tensor.qscheme()], "shape": real["shape"], "parts": [name],
+                          "stats": real["stats"], "sha256": real["sha256"]})
+    return found
 
 
 def load(data):
@@ -43,6 +57,8 @@ def saved(case, about, file, value, *, legacy=False, protocol=2, is_state=None, 
     tensors = entries(loaded)
     if numpy_scalars(loaded):
         content["metadata"] = numpy_scalars(loaded)
+    if weights(loaded):
+        content.update(exhaustive=False, weights=weights(loaded))
     if is_state:
         content.update(optimizer_keys(tensors, is_state))
     expect(path.parent, about, SAVE + note, LOAD, "pytorch", tensors, **content)
@@ -196,8 +212,21 @@ def health():
           findings=[{"kind": "empty", "tensor": name} for name in hollow])
 
 
+def quantized():
+    scales, points = torch.rand(6, dtype=torch.float64) / 50 + 0.005, torch.randint(-5, 5, (6,))
+    saved("pytorch-quantized", "Quantized tensors: per tensor in three types, and per channel on either axis.", "quantized.pt", {
+        "signed": torch.quantize_per_tensor(torch.randn(6, 8), 0.03, -3, torch.qint8),
+        "unsigned": torch.quantize_per_tensor(torch.randn(2, 3, 4), 0.02, 128, torch.quint8),
+        "wide": torch.quantize_per_tensor(torch.randn(7), 1e-4, 0, torch.qint32),
+        "rows": torch.quantize_per_channel(torch.randn(6, 5), scales, points, 0, torch.qint8),
+        "columns": torch.quantize_per_channel(torch.randn(4, 6), scales, points + 120, 1, torch.quint8), "plain": torch.randn(3)})
+    model = torch.ao.quantization.quantize_dynamic(mlp(8, 12, 4), {nn.Linear}, torch.qint8)
+    saved("pytorch-quantized-dynamic", "quantize_dynamic's state_dict: each Linear keeps (weight, bias) as a tuple under _packed_params.",
+          "model_int8.pt", model.state_dict())
+
+
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    for make in sharded, numpy_inside, optimizer_names, optimizer_in_dcp, health:
+    for make in sharded, numpy_inside, optimizer_names, optimizer_in_dcp, health, quantized:
         torch.manual_seed(0)
         make()

@@ -19,21 +19,17 @@ export function sourceOf(checkpoint: Checkpoint): { inspection: Inspection; cata
 }
 
 export function publicCheckpoint(inspection: Inspection, catalog: Catalog): Checkpoint {
-  const { found, entries, origin } = inspection;
-  let tensors: Tensor[] = [];
-  let byName = new Map<string, Tensor>();
-  const listed = (): Tensor[] => {
-    if (tensors.length === entries.length) return tensors;
-    tensors = entries.map((entry) => publicTensor(entry, origin));
-    byName = new Map(tensors.map((tensor) => [tensor.name, tensor]));
-    return tensors;
-  };
+  const { found } = inspection;
+  const [stored, weights] = [listOf(inspection, 'entries'), listOf(inspection, 'weights')];
   const checkpoint: Checkpoint = {
     name: found.name,
     format: found.format.id,
     files: inspection.files.map(({ path, size }) => ({ name: path, size })),
     get tensors() {
-      return listed();
+      return stored().tensors;
+    },
+    get weights() {
+      return weights().tensors;
     },
     get metadata() {
       return inspection.metadata;
@@ -41,13 +37,24 @@ export function publicCheckpoint(inspection: Inspection, catalog: Catalog): Chec
     get problems() {
       return inspection.problems;
     },
-    tensor(name) {
-      listed();
-      return byName.get(name) ?? fail('unsupported', `${found.name} has no tensor named "${name}".`);
-    },
+    tensor: (name) => stored().byName.get(name) ?? fail('unsupported', `${found.name} has no tensor named "${name}".`),
+    weight: (name) => weights().byName.get(name) ?? fail('unsupported', `${found.name} has no weight named "${name}".`),
   };
   sources.set(checkpoint, { inspection, catalog });
   return checkpoint;
+}
+
+/** A walk through records can add tensors. */
+function listOf(
+  inspection: Inspection,
+  which: 'entries' | 'weights',
+): () => { tensors: Tensor[]; byName: Map<string, Tensor> } {
+  let list = { tensors: [] as Tensor[], byName: new Map<string, Tensor>() };
+  return () => {
+    if (list.tensors.length === inspection[which].length) return list;
+    const tensors = inspection[which].map((entry) => publicTensor(entry, inspection.origin));
+    return (list = { tensors, byName: new Map(tensors.map((tensor) => [tensor.name, tensor])) });
+  };
 }
 
 function publicTensor(entry: Entry, origin: FileOrigin): Tensor {

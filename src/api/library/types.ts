@@ -34,10 +34,14 @@ export interface Checkpoint {
   readonly files: { name: string; size: number }[];
   /** In the order in which the files list them. */
   readonly tensors: Tensor[];
+  /** What the model computes with: the tensors, but with each quantized weight, as float32, in the place of its parts. */
+  readonly weights: Tensor[];
   readonly metadata: Metadata;
   readonly problems: Problem[];
   /** Throws if there is none of that name. */
   tensor(name: string): Tensor;
+  /** The same among the `weights`. */
+  weight(name: string): Tensor;
 }
 
 export interface Tensor {

@@ -234,7 +234,10 @@ export class Inspection {
     const positions = new Map(this.checkpoint.tensors.map((tensor, index) => [tensor, index]));
     const entriesOf = (tensors: Tensor[]): Entry[] =>
       tensors.map((tensor) => this.entries[positions.get(tensor) ?? -1]);
-    for (const entry of entriesOf([...undecoded])) entry.partOf = 'undecoded';
+    for (const entry of entriesOf([...undecoded])) {
+      entry.partOf = 'undecoded';
+      entry.tensor = { ...entry.tensor, role: 'bookkeeping' };
+    }
     for (const { tensor, scheme, parts: stored } of weights) {
       const parts = entriesOf(stored);
       const oversized = parts.some((part) => part.tensor.oversized) || undefined;

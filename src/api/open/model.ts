@@ -10,13 +10,24 @@ export function modelOf(inspection: Inspection): ModelDescription | undefined {
   const { entries, folder, metadata } = inspection;
   const known = described.get(inspection);
   if (known?.tensors === entries.length) return known.model;
-  const model = describeModel(
+  const seen = describeModel(
     inspection.weights.map(({ tensor }) => tensor),
     folder,
     metadata,
   );
+  const isCounted = !inspection.weights.some(({ partOf }) => partOf === 'undecoded');
+  const model = seen && (isCounted ? seen : uncounted(seen));
   described.set(inspection, { tensors: entries.length, model });
   return model;
+}
+
+function uncounted({ architecture, layers, components }: ModelDescription): ModelDescription {
+  const parts = components?.map(({ name, ...part }) => ({
+    name,
+    architecture: part.architecture,
+    layers: part.layers,
+  }));
+  return { architecture, layers, precision: 'quantized', components: parts };
 }
 
 /** Such as "Llama · 8.03 B parameters · 32 layers · bfloat16". */
@@ -24,7 +35,7 @@ export function modelFacts({ architecture, parameters, layers, precision, compon
   return [
     // The header has little room, and the report has the whole name.
     architecture?.replace(/(?<=.)(For(CausalLM|ConditionalGeneration)|LMHeadModel)$/, ''),
-    `${roughCount(parameters)} ${parameters === 1 ? 'parameter' : 'parameters'}`,
+    parameters === undefined ? undefined : `${roughCount(parameters)} ${parameters === 1 ? 'parameter' : 'parameters'}`,
     layers === undefined ? components && counted(components.length, 'component') : counted(layers, 'layer'),
     precision,
   ].filter((fact) => fact !== undefined);

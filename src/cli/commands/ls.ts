@@ -5,7 +5,7 @@ import { listTensors } from '../../api/scan/scan';
 import { inNaturalOrder } from '../../api/table/filter';
 import { dimensions, volume } from '../../core/model/box';
 import { storedBytes, typeName } from '../../core/model/tensor';
-import { byteSize, grouped } from '../../core/text/humanize';
+import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { EXIT, type Finish } from '../exit';
 import { complain, printLines } from '../terminal/print';
 import { tableLines, type TableColumn } from '../terminal/table';
@@ -17,6 +17,10 @@ Examples:
   tensorglass ls model.safetensors
   tensorglass ls run/ --checkpoint checkpoint-500
   tensorglass ls model.gguf --json | jq -r '.checkpoints[0].tensors[].name'`;
+
+interface ListOptions extends CommonOptions {
+  stored?: boolean;
+}
 
 const COLUMNS: TableColumn<Entry>[] = [
   { heading: 'name', words: true, text: ({ tensor }) => tensor.name },
@@ -35,32 +39,36 @@ export function lsCommand(finish: Finish): Command {
   return commandOverPaths('ls')
     .summary('list the tensors')
     .description('Lists the tensors, from the indexes alone.')
+    .option('--stored', 'list the packed parts of quantized weights, not the weights')
     .addHelpText('after', EXAMPLES)
-    .action(async (paths: string[], options: CommonOptions) =>
+    .action(async (paths: string[], options: ListOptions) =>
       finish(await Run.perform(options, (run) => list(run, paths, options))),
     );
 }
 
-async function list(run: Run, paths: string[], { json }: CommonOptions): Promise<number> {
+async function list(run: Run, paths: string[], { json, stored }: ListOptions): Promise<number> {
   const { catalog, inspections } = await run.open(paths);
   for (const inspection of inspections) await run.step('Listing', (job) => listTensors(inspection, job));
   if (json) await run.printReport({ subjects: inspections, catalogs: [catalog] });
   else {
     for (const [index, inspection] of inspections.entries())
-      printLines([...(index > 0 ? [''] : []), ...(await listing(inspection))]);
+      printLines([...(index > 0 ? [''] : []), ...(await listing(inspection, stored))]);
     for (const { message } of [...inspections.flatMap(({ problems }) => problems), ...catalog.problems])
       complain(message);
   }
   return EXIT.ok;
 }
 
-async function listing(inspection: Inspection): Promise<string[]> {
-  const { entries, checkpoint, recordsPending } = inspection;
+async function listing(inspection: Inspection, stored = false): Promise<string[]> {
+  const { checkpoint, recordsPending } = inspection;
+  const entries = stored ? inspection.entries : inspection.weights;
   const lines = [headline(inspection), ...modelLines(inspection)];
   if (checkpoint.records) {
     const uncounted = recordsPending ? ' `tensorglass check` counts the records.' : '';
     lines.push(`Payloads: ${checkpoint.records.summary().payload}.${uncounted}`);
   }
+  const quantized = entries.filter(({ recipe }) => recipe).length;
+  if (quantized > 0) lines.push(`${counted(quantized, 'quantized weight')}. --stored lists the packed parts instead.`);
   if (entries.length === 0) return lines;
   const sliced = entries.some(({ tensor }) => tensor.slices.length > 1);
   return lines.concat(await tableLines(sliced ? [...COLUMNS, SLICES] : COLUMNS, inNaturalOrder(entries)));

@@ -1,3 +1,4 @@
+import type { Entry } from '../../api/open/entry';
 import type { Job } from '../../core/io/job';
 import type { SessionState } from '../state';
 import type { TablePage, TableQuery } from '../views/tensor-table';
@@ -21,5 +22,6 @@ export function tableCsv({ table }: SessionState, _: Job, query: TableQuery): Pr
 }
 
 export function findTensor({ inspection }: SessionState, _: Job, name: string): number | undefined {
-  return inspection.entries.find(({ tensor }) => tensor.name === name)?.id;
+  const isNamed = ({ tensor }: Entry): boolean => tensor.name === name;
+  return (inspection.weights.find(isNamed) ?? inspection.entries.find(isNamed))?.id;
 }

@@ -86,6 +86,8 @@ export interface CheckpointOverview {
   dtypes: { name: string; tensors: number }[];
   /** The characters that the longest shape takes to write. */
   longestShape: number;
+  /** What the table lists unless it is switched to the stored tensors. Absent if no weight is computed. */
+  weights?: Listing;
   hasMetadata: boolean;
   curves: Curve[];
   records?: RecordSummary;
@@ -135,7 +137,7 @@ function sidesOf({ a, b }: Comparison, catalog: Catalog): Sides {
 type Listing = Pick<CheckpointOverview, 'tensors' | 'values' | 'dtypes' | 'longestShape'>;
 
 /** A scan does not change these, and the page asks for them several times a second. */
-const listings = new WeakMap<Inspection, Listing>();
+const listings = new WeakMap<Inspection, Listing & Pick<CheckpointOverview, 'weights'>>();
 
 function listingOf(entries: Entry[]): Listing {
   return {
@@ -149,10 +151,13 @@ function listingOf(entries: Entry[]): Listing {
 }
 
 function describe(inspection: Inspection, choice: number, title: string): CheckpointOverview {
-  const { found, checkpoint, entries } = inspection;
+  const { found, checkpoint, entries, weights } = inspection;
   const model = modelOf(inspection);
   const known = listings.get(inspection);
-  const listing = known?.tensors === entries.length ? known : listingOf(entries);
+  const listing =
+    known?.tensors === entries.length
+      ? known
+      : { ...listingOf(entries), weights: weights.some(({ recipe }) => recipe) ? listingOf(weights) : undefined };
   listings.set(inspection, listing);
   return {
     ...listing,
@@ -164,8 +169,8 @@ function describe(inspection: Inspection, choice: number, title: string): Checkp
     title,
     format: found.format.name,
     files: checkpoint.files.map(({ path, size, role }) => ({ path, size, role })),
-    findings: sumOf(entries, (entry) => findingsOfEntry(entry).length),
-    nonFinite: entries.some((entry) => findingsOfEntry(entry).some(({ kind }) => kind === 'nan' || kind === 'inf')),
+    findings: sumOf(weights, (entry) => findingsOfEntry(entry).length),
+    nonFinite: weights.some((entry) => findingsOfEntry(entry).some(({ kind }) => kind === 'nan' || kind === 'inf')),
     bytes: sumOf(entries, ({ tensor }) => (tensor.tiedTo === undefined ? storedBytes(tensor) : 0)),
     hasMetadata: Object.keys(inspection.metadata).length > 0,
     curves: checkpoint.curves ?? [],

@@ -14,6 +14,8 @@ export interface TableQuery {
   filter: TableFilter;
   sort: Sort;
   tree: boolean;
+  /** Lists the stored tensors, and not the weights that some of them make up. */
+  stored?: boolean;
   /** Groups that the user opened or closed, by path. */
   expanded: [path: string, open: boolean][];
 }
@@ -76,7 +78,7 @@ export class TensorTable {
   }
 
   async page(query: TableQuery, start: number, end: number): Promise<TablePage> {
-    const entries = await this.matching(query.filter);
+    const entries = await this.matching(query.filter, query.stored);
     const lines = this.#linesOf(query, entries);
     const rows = lines.slice(start, end).map(({ node, depth, open }) => ({
       ...figuresOf(node),
@@ -90,22 +92,23 @@ export class TensorTable {
 
   /** The row that shows a tensor, or -1 if it is filtered out or folded away. */
   async rowOf(query: TableQuery, id: number): Promise<number> {
-    const lines = this.#linesOf(query, await this.matching(query.filter));
+    const lines = this.#linesOf(query, await this.matching(query.filter, query.stored));
     return lines.findIndex(({ node }) => !node.children && node.entries[0].id === id);
   }
 
   /** The tensors that pass a filter, in natural order. */
-  matching(filter: TableFilter): Promise<Entry[]> {
-    const { entries, origin } = this.#inspection;
-    return this.#filtered.get([entries.length, filter], () => {
-      const named = this.#named.get(entries.length, () => inNaturalOrder(entries));
+  matching(filter: TableFilter, stored = false): Promise<Entry[]> {
+    const { origin } = this.#inspection;
+    const entries = stored ? this.#inspection.entries : this.#inspection.weights;
+    return this.#filtered.get([entries.length, filter, stored], () => {
+      const named = this.#named.get([entries.length, stored], () => inNaturalOrder(entries));
       return filterEntries(named, filter, origin.platform);
     });
   }
 
-  async csv({ filter, sort }: TableQuery): Promise<string> {
+  async csv({ filter, sort, stored }: TableQuery): Promise<string> {
     const head = 'name,dtype,shape,values,bytes,slices,min,max,mean,std,zeros,nan,inf,values_in_stats'.split(',');
-    const lines = sortItems(await this.matching(filter), sort, tensorFigures).map((entry) => {
+    const lines = sortItems(await this.matching(filter, stored), sort, tensorFigures).map((entry) => {
       const { dtype, values, bytes, slices, stats } = tensorFigures(entry);
       const figures = [stats?.min, stats?.max, stats?.mean, stats?.std, stats?.zeros, stats?.nan];
       const counts = [stats && stats.posInf + stats.negInf, stats?.count];
@@ -124,10 +127,10 @@ export class TensorTable {
   }
 
   #linesOf(query: TableQuery, entries: Entry[]): Line[] {
-    const { filter, sort, tree } = query;
+    const { filter, sort, tree, stored } = query;
     const revision = dependsOnScan(sort) ? this.#inspection.revision : 0;
     return this.#lines.get([entries.length, revision, query], () => {
-      const roots = this.#nodes.get([entries.length, filter, tree], () =>
+      const roots = this.#nodes.get([entries.length, filter, tree, stored], () =>
         tree ? buildTree(entries) : entries.map((entry) => leafOf(entry)),
       );
       const expanded = new Map(query.expanded);

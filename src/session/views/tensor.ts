@@ -38,6 +38,15 @@ export interface TensorDetail {
   extents: Extent[];
   whole: boolean;
   findings: Finding[];
+  /** The stored tensors that a weight is computed from. */
+  parts?: Link[];
+  /** The weight that a stored tensor is a part of. */
+  partOf?: Link;
+}
+
+interface Link {
+  id: number;
+  name: string;
 }
 
 export interface SlicePlace {
@@ -61,6 +70,10 @@ function extentsOf({ tensor, coverage }: Entry): { extent: Extent; slice?: Slice
   );
 }
 
+function linkTo({ id, tensor }: Entry): Link {
+  return { id, name: tensor.name };
+}
+
 export function detailOf(entry: Entry): TensorDetail {
   const { tensor } = entry;
   const { name, displayName, tiedTo, dtype, shape } = tensor;
@@ -75,6 +88,8 @@ export function detailOf(entry: Entry): TensorDetail {
     extents: extentsOf(entry).map(({ extent }) => extent),
     whole: isWhole(entry),
     findings: findingsOfEntry(entry),
+    parts: entry.recipe?.parts.map(linkTo),
+    partOf: typeof entry.partOf === 'object' ? linkTo(entry.partOf) : undefined,
   };
 }
 

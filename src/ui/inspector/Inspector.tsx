@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import type { CheckpointOverview, TensorDetail } from '../../client/types';
 import { shapeText, volume } from '../../core/model/box';
 import { byteSize, counted, grouped } from '../../core/text/humanize';
@@ -6,7 +6,7 @@ import { KINDS } from '../health/kinds';
 import { showNamedTensor } from '../session/show-named';
 import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
-import { useView } from '../session/view';
+import { showTensor, useView } from '../session/view';
 import { CopyButton } from '../widgets/CopyButton';
 import { visible } from '../../core/text/visible';
 import { Wait } from '../widgets/Wait';
@@ -34,6 +34,8 @@ export function Inspector({ id, checkpoint }: { id: number; checkpoint: Checkpoi
         <Names tensor={tensor} />
         <p className="muted">{facts.join(' · ')}</p>
         {tensor.tiedTo !== undefined && <Tie to={tensor.tiedTo} />}
+        {tensor.parts && <Links words="Dequantized from" to={tensor.parts} />}
+        {tensor.partOf && <Links words="A packed part of" to={[tensor.partOf]} />}
         {faults.slice(0, 3).map((fault) => (
           <p key={fault} className="note error">
             {visible(fault)}
@@ -60,7 +62,7 @@ export function Inspector({ id, checkpoint }: { id: number; checkpoint: Checkpoi
       {summary.data?.spread && count > 1 && (
         <HistogramSection id={id} dtype={tensor.dtype} stats={summary.data.stats} spread={summary.data.spread} />
       )}
-      <SliceSection id={id} tensor={tensor} files={checkpoint.files.map(({ path }) => path)} />
+      {!tensor.parts && <SliceSection id={id} tensor={tensor} files={checkpoint.files.map(({ path }) => path)} />}
       {count > 0 && tensor.dtype !== 'opaque' && <ValueSection id={id} tensor={tensor} spread={summary.data?.spread} />}
     </article>
   );
@@ -80,6 +82,22 @@ function Names({ tensor: { name, displayName = name } }: { tensor: TensorDetail 
         </div>
       )}
     </>
+  );
+}
+
+function Links({ words, to }: { words: string; to: { id: number; name: string }[] }): ReactNode {
+  return (
+    <p className="tie muted">
+      {words}{' '}
+      {to.map(({ id, name }, index) => (
+        <Fragment key={id}>
+          {index > 0 && ', '}
+          <button className="link" title={visible(name)} onClick={() => showTensor(id)}>
+            {visible(to.length > 1 ? name.slice(name.lastIndexOf('.') + 1) : name)}
+          </button>
+        </Fragment>
+      ))}
+    </p>
   );
 }
 

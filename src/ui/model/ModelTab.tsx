@@ -75,7 +75,11 @@ function Components({
         <li key={name}>
           <b>{visible(name)}</b>
           <p className="muted">
-            {visible([architecture, `${roughCount(parameters)} parameters`, precision].filter(Boolean).join(' · '))}
+            {visible(
+              [architecture, parameters && `${roughCount(parameters)} parameters`, precision]
+                .filter(Boolean)
+                .join(' · '),
+            )}
           </p>
         </li>
       ))}

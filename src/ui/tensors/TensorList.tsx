@@ -39,15 +39,27 @@ async function pick(
   useView.setState({ selection: removing ? others : [...others, ...picked] });
 }
 
+/** Switches between the weights and the stored tensors, if the tensor is among the others. */
+async function rowShowing(query: TableQuery, tensor: number, canSwitch: boolean): Promise<number> {
+  const index = await ask('tableRowOf', query, tensor);
+  if (index >= 0 || !canSwitch) return index;
+  const { parts, partOf } = await ask('tensor', tensor);
+  if (!(query.stored ? parts : partOf)) return index;
+  changeQuery({ stored: !query.stored });
+  return ask('tableRowOf', useView.getState().query, tensor);
+}
+
 export function TensorList({ checkpoint }: { checkpoint: CheckpointOverview }): ReactNode {
   const { query, selection, wanted } = useView();
   const [range, setRange] = useState(FIRST_ROWS);
   const [reveal, setReveal] = useState<{ index: number }>();
   const page = useAnswer('tablePage', [query, ...range], { live: true, keep: true });
-  const [dtype, shape] = [Math.max(...checkpoint.dtypes.map(({ name }) => name.length)), checkpoint.longestShape];
+  const listing = (!query.stored && checkpoint.weights) || checkpoint;
+  const [dtype, shape] = [Math.max(...listing.dtypes.map(({ name }) => name.length)), listing.longestShape];
   const columns = useMemo(() => tensorColumns(query.tree, { dtype, shape }), [query.tree, dtype, shape]);
   const selected = useMemo(() => new Set(selection), [selection]);
 
+  const hasWeights = checkpoint.weights !== undefined;
   const first = page.data?.rows.find(({ id }) => id !== undefined)?.id;
   useEffect(() => {
     if (first !== undefined && useView.getState().selection.length === 0) useView.setState({ selection: [first] });
@@ -65,11 +77,11 @@ export function TensorList({ checkpoint }: { checkpoint: CheckpointOverview }): 
     const tensor = view.selection.at(-1);
     if (tensor === undefined) return;
     // A filter that fails is reported above the table.
-    ask('tableRowOf', view.query, tensor).then(
+    rowShowing(view.query, tensor, hasWeights).then(
       (index) => index >= 0 && setReveal({ index }),
       () => {},
     );
-  }, [wanted]);
+  }, [wanted, hasWeights]);
 
   const onRowKey = ({ group, path, name = path }: TableRow, event: KeyboardEvent): void => {
     if (event.key === 'c' && (event.ctrlKey || event.metaKey)) navigator.clipboard.writeText(name).catch(showFailure);
@@ -80,7 +92,7 @@ export function TensorList({ checkpoint }: { checkpoint: CheckpointOverview }): 
 
   return (
     <>
-      <TensorToolbar checkpoint={checkpoint} matching={page.data?.matching ?? checkpoint.tensors} />
+      <TensorToolbar checkpoint={checkpoint} listing={listing} matching={page.data?.matching ?? listing.tensors} />
       {page.error && <Wait on={page} doing="Filtering" />}
       <DataTable
         label="Tensors"

@@ -9,11 +9,24 @@ import { changeQuery, useView } from '../session/view';
 import { Choice } from '../widgets/Choice';
 import { Icon } from '../widgets/Icon';
 
+/** The selection goes along: from a weight to its first part, and from a part to its weight. */
+async function showStored(stored: boolean): Promise<void> {
+  const { query, selection } = useView.getState();
+  changeQuery({ stored, filter: { ...query.filter, dtype: '' } });
+  const selected = selection.at(-1);
+  if (selected === undefined) return;
+  const { parts, partOf } = await ask('tensor', selected);
+  const tensor = (stored ? parts?.at(0) : partOf)?.id ?? selected;
+  useView.setState({ selection: [tensor], wanted: { tensor } });
+}
+
 export function TensorToolbar({
   checkpoint,
+  listing,
   matching,
 }: {
   checkpoint: CheckpointOverview;
+  listing: Pick<CheckpointOverview, 'tensors' | 'dtypes'>;
   matching: number;
 }): ReactNode {
   const query = useView((view) => view.query);
@@ -50,17 +63,25 @@ export function TensorToolbar({
         onChange={(event) => changeFilter({ dtype: event.target.value })}
       >
         <option value="">All dtypes</option>
-        {checkpoint.dtypes.map(({ name, tensors }) => (
+        {listing.dtypes.map(({ name, tensors }) => (
           <option key={name} value={name}>
             {name} ({grouped(tensors)})
           </option>
         ))}
       </select>
       <span className="muted clip">
-        {matching < checkpoint.tensors && `${grouped(matching)} of ${counted(checkpoint.tensors, 'tensor')} `}
+        {matching < listing.tensors && `${grouped(matching)} of ${counted(listing.tensors, 'tensor')} `}
         {selected > 1 && `${grouped(selected)} selected`}
       </span>
       <span className="push" />
+      {checkpoint.weights && (
+        <Choice
+          label="Show"
+          options={['Weights', 'Stored']}
+          value={query.stored ? 'Stored' : 'Weights'}
+          onChange={(shown) => void showStored(shown === 'Stored').catch(showFailure)}
+        />
+      )}
       <Choice
         label="Layout"
         options={['Flat', 'Tree']}

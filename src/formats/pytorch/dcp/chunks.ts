@@ -50,6 +50,7 @@ async function openChunk(source: ByteSource, place: Place, dtype: DType, size: S
   const archive = await readArchive(source, place);
   const saved = savedTensor((await readPickle(archive, 'data.pkl', MAX_PICKLE_BYTES)).value, file);
   if (saved && saved.kind !== 'view') throw new ProblemError(whyNoValues(saved, file));
+  if (saved?.quantizer) fail('unsupported', `${file} ${notDecoded('quantized chunks')}.`, { file });
   if (saved?.dtype !== dtype || !sameShape(saved.shape, size)) {
     const message = `${file} does not hold the chunks that .metadata puts there. The two may be from different saves.`;
     return fail('index-mismatch', message, { file });
