@@ -17,7 +17,7 @@ const convert = (source: string, flags: string) =>
 const reopened = async (path: string) => (await reportOfCommand(['check', '--hash', path])).report.checkpoints[0];
 const hashes = (tensors) => Object.fromEntries(tensors.map(({ name, sha256 }) => [name, sha256]));
 
-for (const format of ['lamp', 'tf-v1', 'recordio', 'safetensors', 'numpy']) {
+for (const format of ['lamp', 'tf-v1', 'recordio', 'safetensors', 'numpy', 'pytorch']) {
   test(`the command writes ${format} with every hash kept, and verifies it`, async () => {
     const { folder, expected } = madeCase('tf-v1-sharded');
     expect(await convert(folder, `--to ${format} --verify`)).toMatchObject({

@@ -3,6 +3,11 @@ import type { Note } from '../core/model/output';
 
 const ORDER: Note['kind'][] = ['loss', 'warning', 'change', 'info'];
 
+/** Losses first. */
+export function inOrder(notes: Note[]): Note[] {
+  return notes.toSorted((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
+}
+
 /** Gathers notes, with all the tensors that share a reason under one. */
 export class Notes {
   readonly #byMessage = new Map<string, Note & { tensors: string[] }>();
@@ -12,8 +17,7 @@ export class Notes {
     if (tensor !== undefined) note.tensors.push(tensor);
   }
 
-  /** Losses first. */
   with(others: Note[]): Note[] {
-    return [...this.#byMessage.values(), ...others].sort((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
+    return inOrder([...this.#byMessage.values(), ...others]);
   }
 }

@@ -17,6 +17,7 @@ import { Notes } from './notes';
 import { permuteMatching } from './permute';
 import { newNames } from './rename';
 import type { Changes, Replace, TensorConversion } from './request';
+import { nameWithin } from './root';
 
 export interface SourceTensor {
   tensor: Tensor;
@@ -84,13 +85,14 @@ export function optimizerBytes(tensors: Tensor[]): number {
   return sumOf(tensors, (tensor) => (isOptimizerState(tensor) ? plainBytes(tensor, tensor.dtype) : 0));
 }
 
-function keep(tensors: SourceTensor[], { dropOptimizer }: Changes, notes: Notes): SourceTensor[] {
+function keep(tensors: SourceTensor[], { root, dropOptimizer }: Changes, notes: Notes): SourceTensor[] {
   const dropped = `Optimizer state is left out, which saves ${byteSize(optimizerBytes(tensors.map(({ tensor }) => tensor)))}.`;
   if (dropOptimizer && !tensors.some(({ tensor }) => isOptimizerState(tensor)))
     notes.add('warning', 'Nothing is dropped: no tensor was recognised as optimizer state.');
   return tensors.filter(({ tensor, flaw }) => {
     const { name } = tensor;
-    if (dropOptimizer && isOptimizerState(tensor)) notes.add('change', dropped, name);
+    if (nameWithin(name, root) === undefined) notes.add('change', `Left out, as not in "${root}".`, name);
+    else if (dropOptimizer && isOptimizerState(tensor)) notes.add('change', dropped, name);
     else if (flaw) notes.add('loss', `Left out, because ${flaw}.`, name);
     else return true;
     return false;

@@ -2,6 +2,7 @@ import type { Tensor } from '../core/model/tensor';
 import type { Writer } from '../formats/writer';
 import type { Notes } from './notes';
 import type { Changes, Replace } from './request';
+import { nameWithin } from './root';
 
 /** From DataParallel, and from MXNet's modules. In a training checkpoint the first follows the state dict's key. */
 const PREFIXES = /^(arg|aux):|(?<=^|^(model|state_dict|model_state_dict)\.)(module\.)+/g;
@@ -9,15 +10,16 @@ const PREFIXES = /^(arg|aux):|(?<=^|^(model|state_dict|model_state_dict)\.)(modu
 /** The tensors' new names, all distinct. */
 export async function newNames(
   tensors: Tensor[],
-  { tidyNames, rename }: Changes,
+  { root, tidyNames, rename }: Changes,
   replace: Replace,
   { holdableName }: Writer,
   notes: Notes,
 ): Promise<string[]> {
+  const inner = (name: string): string => nameWithin(name, root) ?? name;
   const tidied = tensors.map(({ name, displayName }) =>
-    tidyNames ? (displayName ?? name).replace(PREFIXES, '') : name,
+    tidyNames ? inner(displayName ?? name).replace(PREFIXES, '') : inner(name),
   );
-  if (tidyNames && tidied.every((name, index) => name === tensors[index].name))
+  if (tidyNames && tidied.every((name, index) => name === inner(tensors[index].name)))
     notes.add('warning', 'Nothing is tidied: no name has an object path or a prefix to strip.');
   const wanted = (await renamed(tidied, rename, replace, notes)).map((asked, index) => {
     const chosen = holdableName?.(asked) ?? asked;

@@ -6,6 +6,8 @@ export type FloatType = (typeof FLOAT_TYPES)[number];
 
 /** What is done to the tensors on their way out. */
 export interface Changes {
+  /** Only the tensors in this part are written, without it in their names. */
+  root?: string;
   dropOptimizer?: boolean;
   /** Strips the boilerplate that frameworks add to names. It comes before `rename`. */
   tidyNames?: boolean;

@@ -33,6 +33,10 @@ export interface GivenAs {
   tensors: readonly string[];
   /** Record numbers, such as "0-99, 250". */
   records: string;
+  /** Keys of the source's metadata. */
+  keys: readonly string[];
+  /** Each is KEY=VALUE. */
+  pairs: readonly string[];
   renames: readonly { pattern: string; replacement: string }[];
 }
 

@@ -30,6 +30,6 @@ export const FORMATS: readonly Format[] = [
 ];
 
 /** The formats that have outputs, in the order in which they are offered. */
-export const WRITTEN_FORMATS = [safetensors, numpy, tfV1, lamp, recordio] as const;
+export const WRITTEN_FORMATS = [safetensors, pytorch, numpy, tfV1, lamp, recordio] as const;
 
 export const FORMAT_NAMES = FORMATS.map(({ name }) => name).sort(compareNames);

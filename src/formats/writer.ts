@@ -19,7 +19,8 @@ export interface OutputTensor {
 }
 
 /** By type of option, what a writer receives. */
-interface ParsedAs extends Omit<GivenAs, 'integer' | 'size' | 'tensor' | 'records'> {
+interface ParsedAs extends Omit<GivenAs, 'integer' | 'size' | 'tensor' | 'records' | 'pairs'> {
+  pairs: Map<string, string>;
   integer: number;
   size: number;
   tensor: OutputTensor;
@@ -71,6 +72,8 @@ interface OutputBase {
   target?: { id: string; label: string };
   /** It goes beside the source, so it takes the source's name. */
   companion?: boolean;
+  /** The config and the other files of a model's folder go with it. */
+  withSideFiles?: boolean;
 }
 
 /** Something that a format can write. Declaring it loads no code: `load` does. */

@@ -5,7 +5,7 @@ import { Job } from '../core/io/job';
 import type { ConvertRequest } from '../api/convert/options';
 import { reportFrom, scannedSession, type TestSession, type TestFile } from './sessions';
 
-export const TARGETS = ['lamp', 'tf-v1', 'recordio', 'safetensors', 'numpy'] as const;
+export const TARGETS = ['lamp', 'tf-v1', 'recordio', 'safetensors', 'numpy', 'pytorch'] as const;
 
 export const PLAIN_QUERY = {
   filter: { text: '', regex: false, dtype: '' },

@@ -56,11 +56,13 @@ export function convert(
     const plan = await checkedPlan(source, request, job);
     if (plan.files.length === 0) fail('unsupported', 'There is nothing to write.');
     const read = ((plan.written ?? plan.copied) && source.inspection?.origin) ?? origin;
-    const { files, handles } = await save(plan.files, destination, () => read.confirmUnchanged(), job);
+    const origins = [read, ...(plan.origins ?? [])];
+    const confirm = async (): Promise<void> => void (await Promise.all(origins.map((one) => one.confirmUnchanged())));
+    const { files, handles } = await withFiles(origins, () => save(plan.files, destination, confirm, job));
     const notes = plan.afterwards?.() ?? [];
     if (!handles || !canVerify(plan)) return { files, notes };
     const verify = (verifying: Job): Promise<Verdict> =>
-      withUnchangedFiles([read], async () => {
+      withUnchangedFiles(origins, async () => {
         const output = await open(origin.platform, handles, verifying);
         return verifyOutput(await planConversion(source, request, verifying), output, verifying);
       });

@@ -8,6 +8,11 @@ export function flagOf({ name }: Option): string {
   return `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
 }
 
+/** Its value is a list of texts, with the flag before each. */
+export function isRepeated({ type }: Option): boolean {
+  return type === 'tensors' || type === 'keys' || type === 'pairs';
+}
+
 /** The name is always among them: by default it depends on the PATH. */
 export function flagsOf(source: ConversionSource, offer: Offer, request: ConvertRequest): string[] {
   const { target, output } = offer;
@@ -27,7 +32,7 @@ function wordsOf(option: Option, value: unknown): string[] {
   const flag = flagOf(option);
   if (!isGiven(value)) return [];
   if (option.type === 'switch') return [flag];
-  if (option.type === 'tensors') return (value as GivenAs['tensors']).flatMap((name) => [flag, name]);
+  if (isRepeated(option)) return (value as string[]).flatMap((text) => (text === '' ? [] : [flag, text]));
   if (option.type !== 'renames') return [flag, String(value)];
   return (value as GivenAs['renames']).flatMap((rule) => (rule.pattern === '' ? [] : [flag, renameText(rule)]));
 }

@@ -31,6 +31,13 @@ export const CHANGE_OPTIONS = [
     type: 'switch',
     help: 'Write each quantized weight as float32, in the place of its packed parts.',
   },
+  {
+    name: 'root',
+    label: 'Root',
+    type: 'text',
+    argument: 'part',
+    help: 'Write only this part, such as state_dict or _orig_mod, and strip it from the names.',
+  },
   { name: 'dropOptimizer', label: 'Drop optimizer state', type: 'switch', help: "Leave out the optimizer's state." },
   {
     name: 'tidyNames',

@@ -9,6 +9,7 @@ import type { Output } from '../../formats/writer';
 import type { Inspection } from '../open/inspection';
 import type { FileOrigin } from '../open/origin';
 import type { ConvertRequest } from './options';
+import { weightsStem } from './side-files';
 
 const EXTENSIONS = /(\.(safetensors|index|json|npz|npy|rec|pbr|ckpt|pt|pth|bin|tar|gguf|onnx|params|metadata))+$/i;
 const NOT_IN_NAMES = /[/\\:*?"<>|\p{Cc}\p{Cf}]/gu;
@@ -28,15 +29,20 @@ export interface Offer {
   title: string;
 }
 
-/** Targets that are no format come first. */
+/** What takes records out of their format comes first. */
 export const ALL_OFFERS: readonly Offer[] = WRITTEN_FORMATS.flatMap((format: Format) =>
   (format.outputs ?? []).map((output, _, all) => ({
     format,
     output,
     target: output.target ?? { id: format.id, label: format.name },
-    title: output.target?.id ?? (all.length > 1 ? `${format.id} (${output.id})` : format.id),
+    title:
+      output.target?.id ?? (all.filter(({ target }) => !target).length > 1 ? `${format.id} (${output.id})` : format.id),
   })),
-).sort((a, b) => Number(!a.output.target) - Number(!b.output.target));
+).sort((a, b) => Number(extractsRecords(b)) - Number(extractsRecords(a)));
+
+function extractsRecords({ output }: Offer): boolean {
+  return output.target !== undefined && output.from === 'records';
+}
 
 /** What the source lacks for this output, if anything. */
 function lackFor({ format, output }: Offer, { origin, inspection }: ConversionSource): string | undefined {
@@ -44,6 +50,7 @@ function lackFor({ format, output }: Offer, { origin, inspection }: ConversionSo
   if (!inspection) return 'a checkpoint';
   const ownRecords = inspection.checkpoint.records !== undefined && inspection.found.format.id === format.id;
   if (output.from === 'records') return ownRecords ? undefined : `a ${format.name} file`;
+  if (output.withSideFiles && inspection.entries.length === 0) return 'tensors';
   // Records that hold no tensors go into other formats as bytes.
   const hasTensors = inspection.entries.length > 0 || (output.from === 'tensors' && !ownRecords);
   return hasTensors ? undefined : 'tensors';
@@ -88,6 +95,7 @@ export function chooseOffer(source: ConversionSource, { to, content }: ConvertRe
 /** Apart from the source's name, whatever the target, unless the output goes with the source. */
 export function defaultName({ inspection }: ConversionSource, { output }: Offer): string {
   if (!inspection || output.from === 'images') return 'images';
+  if (output.withSideFiles) return weightsStem(inspection);
   const source = baseName(inspection.found.name.replace(/\/$/, ''));
   const stem = output.companion ? withoutExtension(source) : source.replace(EXTENSIONS, '');
   const safe = stem.replace(NOT_IN_NAMES, '_').replace(/^\.+/, '') || 'checkpoint';

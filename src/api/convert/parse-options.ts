@@ -3,7 +3,7 @@ import type { Changes, FloatType } from '../../convert/request';
 import { fail } from '../../core/model/problem';
 import type { Ranges } from '../../core/model/records';
 import { listed } from '../../core/text/humanize';
-import { parseAxes, parseInteger, parseSize } from '../../core/text/typed';
+import { parseAxes, parseInteger, parsePairs, parseSize } from '../../core/text/typed';
 import type { Option } from '../../formats/option';
 import type { OutputTensor } from '../../formats/writer';
 import { isGiven, optionsOf, type ConvertRequest } from './options';
@@ -41,6 +41,7 @@ export function parseOptions(options: readonly Option[], request: object, resolv
 
 function parseOption({ label, type, min = 0, choices = [] }: Option, value: unknown, resolvers: Resolvers): unknown {
   const text = String(value);
+  const list = (): unknown[] => (Array.isArray(value) ? value : fail('bad-option', `${label} must be a list.`));
   switch (type) {
     case 'integer':
       return parseInteger(text, min, label);
@@ -57,8 +58,11 @@ function parseOption({ label, type, min = 0, choices = [] }: Option, value: unkn
     case 'switch':
       return value === true || fail('bad-option', `${label} must be true or false.`);
     case 'tensors':
+    case 'keys':
     case 'renames':
-      return Array.isArray(value) ? value : fail('bad-option', `${label} must be a list.`);
+      return list();
+    case 'pairs':
+      return parsePairs(list().map(String), label);
     case 'text':
       return text;
   }

@@ -1,20 +1,24 @@
+import { inOrder } from '../../convert/notes';
 import { optimizerBytes, planTensors, toOutput, type TensorPlan } from '../../convert/plan';
 import type { TensorConversion } from '../../convert/request';
+import { parseRoot } from '../../convert/root';
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import type { Note, OutputPlan } from '../../core/model/output';
 import { fail } from '../../core/model/problem';
 import type { Ranges, RecordSet } from '../../core/model/records';
+import { typeName } from '../../core/model/tensor';
 import { parseRanges } from '../../core/text/typed';
 import type { OutputTensor } from '../../formats/writer';
 import type { Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
-import { replacerOf } from '../open/origin';
+import { replacerOf, type FileOrigin } from '../open/origin';
 import { chosenEntries, entryNamed } from './choice';
 import { CHOICE_OPTIONS, isGiven, optionsOf, type ConvertRequest } from './options';
 import { checkedName, chooseOffer, defaultName, type ConversionSource } from './outputs';
 import { changesOf, checkApplicable, parseOptions } from './parse-options';
 import { quantizationNotes } from './quantization';
+import { planSideFiles } from './side-files';
 import { recordsAsTensors, sourceTensor } from './source-tensors';
 
 export interface Plan extends OutputPlan {
@@ -23,6 +27,8 @@ export interface Plan extends OutputPlan {
   written?: TensorPlan['written'];
   /** What leaving out the optimizer's state would save. */
   optimizerBytes?: number;
+  /** What is read besides the checkpoint's own files. */
+  origins?: FileOrigin[];
   /** How many records are taken. */
   records?: number;
   /** The records that are copied. */
@@ -48,14 +54,17 @@ export async function planConversion(source: ConversionSource, request: ConvertR
 
   switch (output.from) {
     case 'tensors': {
+      const inspection = inspectionOf(source);
+      const names = inspection.entries.map(({ tensor }) => tensor.name);
       const conversion = {
         writer: await output.load(),
         format: format.name,
         stem,
-        changes: changesOf(request),
+        changes: { ...changesOf(request), root: parseRoot(request.root ?? '', names) },
         options,
       };
-      return tensorPlan(inspectionOf(source), request, conversion, job);
+      const plan = await tensorPlan(inspection, request, conversion, job);
+      return output.withSideFiles && plan.files.length > 0 ? asFolder(plan, inspection, stem) : plan;
     }
     case 'named tensors':
       return { ...(await output.load()).plan({ stem, options }), entries };
@@ -122,6 +131,17 @@ async function tensorPlan(
       .flatMap((entry) => [...(entry.recipe?.parts ?? []), entry]),
     optimizerBytes: optimizerBytes(entries.map(({ tensor }) => tensor)),
   };
+}
+
+async function asFolder(plan: Plan, inspection: Inspection, stem: string): Promise<Plan> {
+  const { written = [] } = plan;
+  const isRetyped = written.some(({ source, output }) => typeName(source) !== output.dtype);
+  const { files, notes, origins } = await planSideFiles(inspection, undefined, stem, {
+    retyped: isRetyped ? written.map(({ output }) => output) : undefined,
+    dequantized: plan.entries.some(({ recipe }) => recipe),
+    settings: {},
+  });
+  return { ...plan, files: [...files, ...plan.files], notes: inOrder([...plan.notes, ...notes]), origins };
 }
 
 function inspectionOf({ inspection }: ConversionSource): Inspection {

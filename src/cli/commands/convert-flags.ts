@@ -1,6 +1,6 @@
 // The flags of `convert`, from what the engine and the formats declare.
 import { Option as Flag } from 'commander';
-import { flagOf } from '../../api/convert/flags';
+import { flagOf, isRepeated } from '../../api/convert/flags';
 import { CHANGE_OPTIONS, CHOICE_OPTIONS } from '../../api/convert/options';
 import { ALL_OFFERS } from '../../api/convert/outputs';
 import { groupBy } from '../../core/collections';
@@ -13,6 +13,8 @@ const ARGUMENTS: Partial<Record<Option['type'], string>> = {
   size: 'n',
   tensor: 'tensor',
   tensors: 'name',
+  keys: 'key',
+  pairs: 'key=value',
   records: 'numbers',
   renames: 'from=to',
 };
@@ -23,7 +25,7 @@ function flagFor(option: Option, group: string): Flag {
   const about = help.replace(/^./, (first) => first.toLowerCase()).replace(/\.$/, '');
   const flag = new Flag(type === 'switch' ? flagOf(option) : `${flagOf(option)} <${argument}>`, about).helpGroup(group);
   if (type === 'renames') return flag.argParser(addRename);
-  if (type === 'tensors') return flag.argParser((name, earlier?: string[]) => [...(earlier ?? []), name]);
+  if (isRepeated(option)) return flag.argParser((name, earlier?: string[]) => [...(earlier ?? []), name]);
   return choices ? flag.choices(choices) : flag;
 }
 

@@ -7,6 +7,8 @@ const STRING_OR_LONG_INTEGER = /"[^"\\]*(?:\\.[^"\\]*)*"?|(?<![\d.eE+-])-?\d{16,
 
 const STRING_OR_NON_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"?|NaN|-?Infinity/g;
 
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity|-?\d[\d.eE+-]*/g;
+
 const [QUOTE, BACKSLASH, COMMA, COLON, ZERO, NINE, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Array.from(
   '"\\,:09[]{}',
   (character) => character.charCodeAt(0),
@@ -113,4 +115,17 @@ function outerKeys(text: string, subject: string): string[] {
 
 export function isJsonObject(value: MetadataValue | undefined): value is Metadata {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/**
+ * Lets `edit` change a JSON object, and gives it as text again. Numbers are stand-ins meanwhile, and keep their
+ * spelling: to Python, 1.0 is not 1, and Infinity is not "Infinity".
+ */
+export function editJson(text: string, subject: string, edit: (object: Metadata) => void): string {
+  if (!isJsonObject(parsePythonJson(text, subject))) fail('corrupt', `${subject} is damaged: it is not a JSON object.`);
+  const mark = crypto.getRandomValues(new Uint32Array(4)).join('');
+  const masked = text.replace(STRING_OR_NUMBER, (token) => (token[0] === '"' ? token : `["${mark}${token}"]`));
+  const object = JSON.parse(masked) as Metadata;
+  edit(object);
+  return `${JSON.stringify(object, null, 2).replace(new RegExp(`\\[\\s*"${mark}([^"]*)"\\s*\\]`, 'g'), '$1')}\n`;
 }

@@ -1,5 +1,5 @@
 // Writes a zip of stored members as a stream: each member's CRC and size follow its data, in a descriptor.
-import { concatBytes, encodeText } from '../../core/io/bytes';
+import { concatBytes, encodeText, roundUp } from '../../core/io/bytes';
 import type { OutputFile } from '../../core/model/output';
 import { grouped } from '../../core/text/humanize';
 import { fail } from '../../core/model/problem';
@@ -8,6 +8,7 @@ import { ZIP_SIGNATURES } from './probe';
 
 /** In a 32-bit field, this says that the value is in a zip64 field. */
 const WIDE = 0xffffffff;
+const LOCAL_BYTES = 30;
 const MAX_NAME_BYTES = 0xffff;
 /** A descriptor follows the data, and the name is UTF-8. */
 const FLAGS = 0x0808;
@@ -16,6 +17,8 @@ const DATE = 0x21;
 /** Made on Unix, where it is a regular file that all may read. Otherwise unzip takes the name for a DOS one. */
 const MADE_BY = 0x032d;
 const ATTRIBUTES = 0o100644 * 2 ** 16;
+/** The id of PyTorch's extra field, which only pads. Readers pass over an id that they do not know. */
+const PADDING_ID = 0x4246;
 const ENTRIES_A_PAGE = 4096;
 
 /** A member is described like any output file, but its name may have folders in it. */
@@ -29,21 +32,29 @@ export function whyNotZipName(name: string): string | undefined {
   return encodeText(name).length > MAX_NAME_BYTES ? 'it is too long' : undefined;
 }
 
-/** Its size is exact unless a member's is estimated. */
-export function zipFile(name: string, members: readonly ZipInput[]): OutputFile {
+/** Its size is exact unless a member's is estimated. Each member's data begins at a multiple of `alignment`. */
+export function zipFile(name: string, members: readonly ZipInput[], alignment = 1): OutputFile {
   let offset = 0;
   let directory = 0;
   for (const member of members) {
     const entry = entryFor(member, offset);
     directory += directoryEntry(entry).length;
-    offset += localHeader(entry).length + member.size + descriptor(entry).length;
+    offset += localHeader(entry, alignment).length + member.size + descriptor(entry).length;
   }
   const size = offset + directory + endRecords(members.length, offset, directory).length;
-  return { name, size, estimated: members.some(({ estimated }) => estimated), bytes: () => zipBytes(members) };
+  return {
+    name,
+    size,
+    estimated: members.some(({ estimated }) => estimated),
+    bytes: () => zipBytes(members, alignment),
+  };
 }
 
 /** Takes members one at a time, and keeps only their directory entries: 46 bytes and the name for each. */
-export async function* zipBytes(members: Iterable<ZipInput> | AsyncIterable<ZipInput>): AsyncGenerator<Uint8Array> {
+export async function* zipBytes(
+  members: Iterable<ZipInput> | AsyncIterable<ZipInput>,
+  alignment = 1,
+): AsyncGenerator<Uint8Array> {
   const pages: Uint8Array[] = [];
   const page: Uint8Array[] = [];
   let offset = 0;
@@ -52,7 +63,7 @@ export async function* zipBytes(members: Iterable<ZipInput> | AsyncIterable<ZipI
     const why = whyNotZipName(member.name);
     if (why) fail('unsupported', `A zip cannot hold the name "${member.name}": ${why}.`);
     const entry = { ...entryFor(member, offset), size: 0 };
-    const header = localHeader(entry);
+    const header = localHeader(entry, alignment);
     offset += header.length;
     yield header;
     const crc = await startCrc('crc32');
@@ -107,25 +118,34 @@ function wideFields(values: number[]): Uint8Array {
 }
 
 /** The fields that a local header and a directory entry share. */
-function sharedFields(name: Uint8Array, extra: Uint8Array, crc: number, size: number): Uint8Array {
-  const version = extra.length > 0 ? 45 : 20;
+function sharedFields({ name, wide, offset }: Entry, extra: Uint8Array, crc: number, size: number): Uint8Array {
+  const version = wide || offset >= WIDE ? 45 : 20;
   return pack('2222244422', version, FLAGS, 0, 0, DATE, crc, size, size, name.length, extra.length);
 }
 
-function localHeader({ name, wide }: Entry): Uint8Array {
-  const extra = wideFields(wide ? [0, 0] : []);
-  return concatBytes([pack('4', ZIP_SIGNATURES.local), sharedFields(name, extra, 0, wide ? WIDE : 0), name, extra]);
+function paddingField(offset: number, alignment: number): Uint8Array {
+  if (alignment === 1) return new Uint8Array(0);
+  const length = roundUp(offset + 4, alignment) - offset - 4;
+  return concatBytes([pack('22', PADDING_ID, length), new Uint8Array(length)]);
+}
+
+function localHeader(entry: Entry, alignment: number): Uint8Array {
+  const { name, wide, offset } = entry;
+  const sizes = wideFields(wide ? [0, 0] : []);
+  const extra = concatBytes([sizes, paddingField(offset + LOCAL_BYTES + name.length + sizes.length, alignment)]);
+  return concatBytes([pack('4', ZIP_SIGNATURES.local), sharedFields(entry, extra, 0, wide ? WIDE : 0), name, extra]);
 }
 
 function descriptor({ crc, size, wide }: Entry): Uint8Array {
   return pack(wide ? '4488' : '4444', ZIP_SIGNATURES.descriptor, crc, size, size);
 }
 
-function directoryEntry({ name, offset, size, crc, wide }: Entry): Uint8Array {
+function directoryEntry(entry: Entry): Uint8Array {
+  const { name, offset, size, crc, wide } = entry;
   const extra = wideFields([...(wide ? [size, size] : []), ...(offset >= WIDE ? [offset] : [])]);
   return concatBytes([
     pack('42', ZIP_SIGNATURES.entry, MADE_BY),
-    sharedFields(name, extra, crc, wide ? WIDE : size),
+    sharedFields(entry, extra, crc, wide ? WIDE : size),
     pack('22244', 0, 0, 0, ATTRIBUTES, Math.min(offset, WIDE)),
     name,
     extra,

@@ -9,6 +9,16 @@ export interface OutputFile {
   bytes(): AsyncIterable<Uint8Array>;
 }
 
+export function memoryFile(name: string, content: Uint8Array): OutputFile {
+  return {
+    name,
+    size: content.length,
+    async *bytes() {
+      yield content;
+    },
+  };
+}
+
 /**
  * Something that the output will not have (`loss`), that was asked for and is not done (`warning`), that it will have
  * otherwise (`change`), or that is worth knowing.
@@ -20,7 +30,7 @@ export interface Note {
   /** The source tensors that it is about. */
   tensors?: string[];
   /** Options that would do what was probably meant. */
-  remedy?: { label: string; options: Record<string, string> };
+  remedy?: { label: string; options: Record<string, string | boolean> };
 }
 
 /** What a conversion will write. Making one reads no values, so the dialog can plan anew at every keystroke. */

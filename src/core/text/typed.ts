@@ -151,3 +151,16 @@ export function parseRename(typed: string): RenameRule | undefined {
 export function renameText({ pattern, replacement }: RenameRule): string {
   return `${pattern}=${replacement.replace(EQUALS, (found) => (found === '=' ? '\\=' : found))}`;
 }
+
+/** Each KEY=VALUE is cut at its first `=`, and spaces around the two are dropped. Blank lines say nothing. */
+export function parsePairs(lines: readonly string[], subject: string): Map<string, string> {
+  const pairs = new Map<string, string>();
+  for (const line of lines.filter((text) => text.trim() !== '')) {
+    const at = line.indexOf('=');
+    const key = line.slice(0, Math.max(at, 0)).trim();
+    if (key === '') refuse(`${subject}: write "${line}" as KEY=VALUE.`);
+    if (pairs.has(key)) refuse(`${subject}: "${key}" is given twice.`);
+    pairs.set(key, line.slice(at + 1).trim());
+  }
+  return pairs;
+}

@@ -21,6 +21,9 @@ const MAX_AWAITED_BYTES = 64 * 2 ** 20;
 /** A pickle up to this size is read once, for its checksum and its contents. */
 const MAX_HELD_BYTES = 16 * 2 ** 20;
 
+/** Of each member's data, so that `torch.load(mmap=True)` can use it where it lies. */
+export const STORAGE_ALIGNMENT = 64;
+
 export interface Archive {
   file: string;
   /** By their names within the folder. */

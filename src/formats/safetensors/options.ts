@@ -1,14 +1,36 @@
 import type { Option } from '../option';
 
-export const OPTIONS = [
+/** As in Hugging Face's libraries. */
+export const FOLDER_SHARD_MB = 5000;
+
+const SHARD_SIZE = {
+  name: 'shardSize',
+  label: 'Shard size in MB',
+  type: 'size',
+  help: `Start a new shard before one would pass this many MB; for huggingface, ${FOLDER_SHARD_MB} by default.`,
+  argument: 'MB',
+  line: 'Shards',
+  suffix: 'MB a file',
+  placeholder: 'No limit',
+} as const satisfies Option;
+
+const METADATA_OPTIONS = [
   {
-    name: 'shardSize',
-    label: 'Shard size in MB',
-    type: 'size',
-    help: 'Start a new shard before one would pass this many MB.',
-    argument: 'MB',
-    line: 'Shards',
-    suffix: 'MB a file',
-    placeholder: 'No limit',
+    name: 'dropMetadata',
+    label: 'Metadata to keep',
+    type: 'keys',
+    help: 'Leave out this key of the metadata, or with * all of them; can be repeated.',
+    line: 'Metadata',
+  },
+  {
+    name: 'setMetadata',
+    label: 'Metadata to set',
+    type: 'pairs',
+    help: 'Add a key to the metadata, or change its value; can be repeated.',
+    line: 'Metadata',
   },
 ] as const satisfies Option[];
+
+export const OPTIONS = [SHARD_SIZE, ...METADATA_OPTIONS] as const;
+
+export const FOLDER_OPTIONS = [{ ...SHARD_SIZE, placeholder: `${FOLDER_SHARD_MB}` }, ...METADATA_OPTIONS] as const;

@@ -2,8 +2,11 @@
 import { chooseOffer, defaultName, offersFor, type ConversionSource } from '../../api/convert/outputs';
 import { PERMUTE_PRESETS, type PermutePreset } from '../../convert/permute';
 import { FLOAT_TYPES } from '../../convert/request';
+import { partsAmong } from '../../convert/root';
 import { groupBy } from '../../core/collections';
 import type { Option } from '../../formats/option';
+
+const MAX_KEYS = 200;
 
 export interface ConvertMenu {
   targets: MenuTarget[];
@@ -14,6 +17,9 @@ export interface ConvertMenu {
   outputFolder?: string;
   /** How many weights are computed from packed parts. */
   quantized: number;
+  /** What could be the root. */
+  parts: string[];
+  metadata: { key: string; preview: string }[];
   casts: readonly string[];
   presets: readonly PermutePreset[];
 }
@@ -54,6 +60,10 @@ export function menuOf(source: ConversionSource): ConvertMenu {
     packing: packer && { to: packer.target.id, content: packer.output.id },
     outputFolder: source.origin.platform.outputFolder,
     quantized: source.inspection?.weights.filter(({ recipe }) => recipe).length ?? 0,
+    parts: partsAmong(source.inspection?.entries.map(({ tensor }) => tensor.name) ?? []),
+    metadata: Object.entries(source.inspection?.metadata ?? {})
+      .slice(0, MAX_KEYS)
+      .map(([key, value]) => ({ key, preview: typeof value === 'object' ? '…' : String(value).slice(0, 100) })),
     casts: FLOAT_TYPES,
     presets: PERMUTE_PRESETS,
   };

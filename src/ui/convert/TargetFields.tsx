@@ -1,10 +1,11 @@
-import { Fragment, useId, type ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import type { ConvertMenu, Option } from '../../client/saving';
 import { groupBy } from '../../core/collections';
 import { useAnswer } from '../session/use-answer';
 import { useView } from '../session/view';
-import { Check, Line, Select, Text } from './fields';
+import { Check, Line, Select, Suggesting, Text } from './fields';
 import type { Chosen, FormProps } from './form';
+import { KeptKeys, Pairs } from './MetadataFields';
 
 const SUGGESTED_NAMES = 200;
 
@@ -44,10 +45,10 @@ export function TargetFields({
       </Line>
       {[...lines].map(([title, options]) => (
         <Line key={title} title={title}>
-          <span className={options.length > 1 ? 'row several' : 'row'}>
+          <span className={options[0].type === 'keys' ? 'stacked' : options.length > 1 ? 'row several' : 'row'}>
             {options.map((option) => (
               <Fragment key={option.name}>
-                <OptionField {...props} option={option} /> {option.suffix}
+                <OptionField {...props} menu={menu} option={option} /> {option.suffix}
               </Fragment>
             ))}
           </span>
@@ -57,7 +58,7 @@ export function TargetFields({
   );
 }
 
-function OptionField({ option, ...props }: FormProps & { option: Option }): ReactNode {
+function OptionField({ option, menu, ...props }: FormProps & { option: Option; menu: ConvertMenu }): ReactNode {
   const { name: field, label, type, help, placeholder, choices = [] } = option;
   const text = { ...props, field, label, placeholder, title: help };
   switch (type) {
@@ -82,23 +83,17 @@ function OptionField({ option, ...props }: FormProps & { option: Option }): Reac
       return <Text {...text} className="number" inputMode="decimal" />;
     case 'tensor':
       return <TensorName {...text} />;
+    case 'keys':
+      return <KeptKeys {...props} field={field} label={label} keys={menu.metadata} />;
+    case 'pairs':
+      return <Pairs {...props} field={field} label={label} />;
     default:
       return <Text {...text} />;
   }
 }
 
 function TensorName(props: Parameters<typeof Text>[0]): ReactNode {
-  const list = useId();
   const query = useView((view) => view.query);
   const rows = useAnswer('tablePage', [{ ...query, tree: false }, 0, SUGGESTED_NAMES]).data?.rows ?? [];
-  return (
-    <>
-      <Text {...props} list={list} />
-      <datalist id={list}>
-        {rows.map(({ name }) => (
-          <option key={name} value={name} />
-        ))}
-      </datalist>
-    </>
-  );
+  return <Suggesting {...props} suggestions={rows.flatMap(({ name }) => name ?? [])} />;
 }

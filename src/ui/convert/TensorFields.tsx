@@ -1,13 +1,14 @@
 import type { ReactNode } from 'react';
 import type { ConvertMenu } from '../../client/saving';
 import { byteSize, counted, grouped } from '../../core/text/humanize';
+import { visible } from '../../core/text/visible';
 import { useView } from '../session/view';
-import { Check, Line, Select, Text } from './fields';
+import { Check, Line, Select, Suggesting, Text } from './fields';
 import type { FormProps } from './form';
 
 /** Which tensors go out, and what is done to them. */
 export function TensorFields({
-  menu: { casts, presets, quantized },
+  menu: { casts, presets, quantized, parts },
   optimizerBytes,
   ...props
 }: FormProps & { menu: ConvertMenu; optimizerBytes: number | undefined }): ReactNode {
@@ -38,6 +39,18 @@ export function TensorFields({
           Use the table's order, not the source's
         </Check>
       </Line>
+      {parts.length > 0 && (
+        <Line title="Root">
+          <Suggesting
+            {...props}
+            field="root"
+            label="Root"
+            className="mono"
+            placeholder={`one part only, such as ${visible(parts[0])}`}
+            suggestions={parts}
+          />
+        </Line>
+      )}
       <Line title="Rename">
         <span className="row">
           <Text

@@ -1,4 +1,4 @@
-import type { InputHTMLAttributes, ReactNode } from 'react';
+import { useId, type InputHTMLAttributes, type ReactNode } from 'react';
 import { textOf, type FormProps } from './form';
 
 /** One line of the form: its title, and its controls. */
@@ -23,6 +23,20 @@ export function Text({ form, change, field, label, ...input }: TextProps): React
       value={textOf(form, field)}
       onChange={(event) => change({ [field]: event.target.value })}
     />
+  );
+}
+
+export function Suggesting({ suggestions, ...props }: TextProps & { suggestions: string[] }): ReactNode {
+  const list = useId();
+  return (
+    <>
+      <Text {...props} list={list} />
+      <datalist id={list}>
+        {suggestions.map((value) => (
+          <option key={value} value={value} />
+        ))}
+      </datalist>
+    </>
   );
 }
 

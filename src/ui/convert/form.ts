@@ -2,7 +2,7 @@ import type { ConvertMenu, MenuOutput, MenuTarget, PageRequest } from '../../cli
 import type { TableQuery } from '../../client/types';
 
 /** The dialog's controls by name, as the user has set them. Those that were never touched are absent. */
-export type Form = Partial<Record<string, string | boolean>>;
+export type Form = Partial<Record<string, string | boolean | string[]>>;
 
 export interface FormProps {
   form: Form;
@@ -16,6 +16,11 @@ export interface Chosen {
 
 export function textOf(form: Form, field: string): string {
   return String(form[field] ?? '');
+}
+
+export function listOf(form: Form, field: string): string[] {
+  const value = form[field];
+  return Array.isArray(value) ? value : [];
 }
 
 export function chosenIn({ targets }: ConvertMenu, { to, content }: Form): Chosen {
@@ -41,6 +46,7 @@ function tensorOptions(form: Form, { filter, sort }: TableQuery, selection: numb
     ...(form.among === 'filter' && { filter: filter.text, regex: filter.regex, dtype: filter.dtype }),
     ...(form.sorted === true && { sort: sort.column, descending: sort.descending }),
     dequantize: form.dequantize === true,
+    root: textOf(form, 'root'),
     dropOptimizer: form.dropOptimizer === true,
     tidyNames: form.tidyNames === true,
     rename: rule.pattern || rule.replacement ? [rule] : undefined,

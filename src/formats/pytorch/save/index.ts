@@ -3,9 +3,10 @@ import { isZip } from '../../../containers/zip/probe';
 import type { Format } from '../../format';
 import { isLegacy } from './probe';
 
-export const pytorch: Format = {
+export const pytorch = {
   id: 'pytorch',
   name: 'PyTorch',
   matches: (probe) => isZip(probe.head) || isLegacy(probe.head) || mayBeShardIndex(probe),
   reader: () => import('./read'),
-};
+  outputs: [{ id: 'tensors', label: 'The tensors', from: 'tensors', options: [], load: () => import('./write') }],
+} as const satisfies Format;

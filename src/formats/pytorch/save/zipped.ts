@@ -1,5 +1,5 @@
 // The zip container, which is the default since PyTorch 1.6 and the only one for TorchScript.
-import { fills, memberOf, openView, readArchive, readPickle, type Archive } from '../archive';
+import { fills, memberOf, openView, readArchive, readPickle, STORAGE_ALIGNMENT, type Archive } from '../archive';
 import { contentsOf } from '../contents';
 import { globalsReport } from '../globals';
 import type { View } from '../saved-tensor';
@@ -20,7 +20,6 @@ const END_BYTES = 22;
 const ZIP64_END_BYTES = 76;
 /** A local header, and the start of the field that pads it. */
 const LOCAL_BYTES = 30 + 4;
-const ALIGNMENT = 64;
 
 export async function openZipped(source: ByteSource): Promise<Checkpoint> {
   const { path, size } = source;
@@ -69,7 +68,7 @@ async function refuseJoinedZips(source: ByteSource, { file, directory }: Archive
 
 /** Exact for the zips that PyTorch writes. Only a member's own header tells for certain. */
 function likelyStart({ offset, name, compressed }: ZipMember): number {
-  return compressed ? offset : roundUp(offset + LOCAL_BYTES + name.length, ALIGNMENT);
+  return compressed ? offset : roundUp(offset + LOCAL_BYTES + name.length, STORAGE_ALIGNMENT);
 }
 
 export function slicesIn(archive: Archive, folder: string): (view: View) => Slice {

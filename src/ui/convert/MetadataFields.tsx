@@ -1,0 +1,47 @@
+import type { ReactNode } from 'react';
+import type { ConvertMenu } from '../../client/saving';
+import { visible } from '../../core/text/visible';
+import { listOf, type FormProps } from './form';
+
+type Props = FormProps & { field: string; label: string };
+
+/** The source's keys, each kept unless it is unticked. */
+export function KeptKeys({ form, change, field, label, keys }: Props & { keys: ConvertMenu['metadata'] }): ReactNode {
+  const dropped = listOf(form, field);
+  const toggle = (key: string, kept: boolean): void =>
+    change({ [field]: kept ? dropped.filter((other) => other !== key) : [...dropped, key] });
+  return (
+    keys.length > 0 && (
+      <div className="kept-keys" role="group" aria-label={label}>
+        {keys.map(({ key, preview }) => (
+          <label key={key} className="check">
+            <input
+              type="checkbox"
+              aria-label={`Keep ${visible(key)}`}
+              checked={!dropped.includes(key)}
+              onChange={(event) => toggle(key, event.target.checked)}
+            />
+            <span className="clip">
+              {visible(key)} <span className="muted">{visible(preview)}</span>
+            </span>
+          </label>
+        ))}
+      </div>
+    )
+  );
+}
+
+export function Pairs({ form, change, field, label }: Props): ReactNode {
+  const lines = listOf(form, field);
+  return (
+    <textarea
+      aria-label={label}
+      className="mono"
+      placeholder="to set: key=value, one a line"
+      spellCheck={false}
+      rows={Math.min(Math.max(lines.length, 1), 5)}
+      value={lines.join('\n')}
+      onChange={(event) => change({ [field]: event.target.value === '' ? [] : event.target.value.split('\n') })}
+    />
+  );
+}
