@@ -28,3 +28,5 @@ export type Arguments<Name extends Method> = ArgumentsOf<Session[Name]>;
 export type Result<Name extends Method> = ResultOf<Session[Name]>;
 export type { MapCell, MapRow, MapScale } from '../session/views/cell-map';
 export type { ModelRow, ModelSection, ModelStatistic, ModelView } from '../session/views/model';
+export type { AdapterRow, AdapterView } from '../session/views/adapter';
+export type { WeightChange } from '../api/report/schema';

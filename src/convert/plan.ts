@@ -16,7 +16,7 @@ import { noteCast, noteUncast } from './cast-notes';
 import { Notes } from './notes';
 import { permuteMatching } from './permute';
 import { newNames } from './rename';
-import type { Changes, Replace, TensorConversion } from './request';
+import type { Changes, FloatType, Replace, TensorConversion } from './request';
 import { nameWithin } from './root';
 
 export interface SourceTensor {
@@ -25,6 +25,8 @@ export interface SourceTensor {
   flaw?: string;
   summary?: Summary;
   nulEnded?: boolean;
+  /** The type to write it in, unless a cast names another. */
+  keptAs?: FloatType;
 }
 
 export interface Source {
@@ -52,9 +54,10 @@ export async function planTensors(
   const shaped = await permuteMatching(tensors, changes, replace, notes);
   if (changes.cast) noteUncast(tensors, changes.cast, notes);
 
-  const written = kept.flatMap(({ tensor, summary, nulEnded }, index) => {
+  const written = kept.flatMap(({ tensor, summary, nulEnded, keptAs }, index) => {
     const renamed = { ...shaped[index], name: names[index] };
-    const cast = kindOf(tensor.dtype) === 'float' && changes.cast !== tensor.dtype ? changes.cast : undefined;
+    const wanted = changes.cast ?? keptAs;
+    const cast = kindOf(tensor.dtype) === 'float' && wanted !== tensor.dtype ? wanted : undefined;
     const fit = fitType(
       { name: renamed.name, shape: renamed.shape, dtype: cast ?? tensor.dtype, nulEnded },
       writer,

@@ -33,8 +33,9 @@ const HUB_WEIGHTS = /\.(safetensors|bin)(\.index(\.\w+)?\.json)?$/i;
 export class ModelFolder {
   /** By their names in the folder. */
   readonly files = new Map<string, ByteSource>();
-  /** Of config.json, or of a pipeline's index. An adapter has none: its own is the side file adapter_config.json. */
+  /** Of config.json, or of a pipeline's index. An adapter has none. */
   config: Metadata | undefined;
+  adapterConfig: Metadata | undefined;
   /** A pipeline's, by the names that their tensors' names begin with. */
   readonly components = new Map<string, ModelFolder>();
   readonly problems: Problem[] = [];
@@ -47,7 +48,8 @@ export class ModelFolder {
   ): Promise<ModelFolder> {
     const folder = new ModelFolder();
     const main = folder.#gather(name, files);
-    if (main && main !== 'adapter_config.json') folder.config = await folder.settings(main);
+    if (main === 'adapter_config.json') folder.adapterConfig = await folder.settings(main);
+    else if (main) folder.config = await folder.settings(main);
     for (const [key, component] of components) {
       const inner = await ModelFolder.open(component, files);
       folder.components.set(key, inner);

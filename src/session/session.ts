@@ -1,5 +1,6 @@
 import type { Job } from '../core/io/job';
 import type { Platform } from '../platform/platform';
+import * as adapter from './methods/adapter';
 import * as checkpoint from './methods/checkpoint';
 import * as comparison from './methods/comparison';
 import * as conversion from './methods/conversion';
@@ -10,7 +11,16 @@ import * as tensor from './methods/tensor';
 import { SessionState } from './state';
 
 /** Each is a function of the state and a job, and then takes and gives only data that can cross between threads. */
-const METHODS = { ...opening, ...checkpoint, ...table, ...tensor, ...records, ...comparison, ...conversion };
+const METHODS = {
+  ...opening,
+  ...checkpoint,
+  ...table,
+  ...tensor,
+  ...records,
+  ...comparison,
+  ...conversion,
+  ...adapter,
+};
 
 type Bound<Method> = Method extends (state: SessionState, job: Job, ...args: infer Args) => infer Result
   ? (job: Job, ...args: Args) => Result

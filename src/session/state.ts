@@ -1,12 +1,17 @@
 import type { Comparison } from '../api/compare/comparison';
 import type { Pair } from '../api/compare/pair';
 import type { Conversion } from '../api/convert/convert';
+import type { Adapted } from '../api/lora/adapter';
 import type { Catalog } from '../api/open/catalog';
 import type { Entry } from '../api/open/entry';
 import type { Inspection } from '../api/open/inspection';
+import { open } from '../api/open/open';
 import { withFiles, withUnchangedFiles } from '../api/open/origin';
 import { entryOf } from '../core/collections';
+import type { Job } from '../core/io/job';
 import type { MetadataValue } from '../core/model/metadata';
+import { ProblemError } from '../core/model/problem';
+import type { FileRef } from '../platform/file-ref';
 import type { Platform } from '../platform/platform';
 import { TensorTable } from './views/tensor-table';
 
@@ -22,6 +27,8 @@ export class SessionState {
   opened: Catalog | undefined;
   shown: { inspection: Inspection; table: TensorTable } | undefined;
   comparison: Comparison | undefined;
+  /** The checkpoint on screen is one of the two. */
+  adapted: Adapted | undefined;
   lastConversion: Conversion | undefined;
   #sideFiles = new Map<string, Promise<MetadataValue>>();
 
@@ -45,7 +52,17 @@ export class SessionState {
     this.opened = catalog;
     this.shown = inspection && { inspection, table: new TensorTable(inspection) };
     this.comparison = undefined;
+    this.adapted = undefined;
     this.#sideFiles = new Map();
+  }
+
+  /** Another of this drop's checkpoints, or the first among other files. */
+  async openSecond(second: FileRef[] | number, job: Job): Promise<Inspection> {
+    if (typeof second === 'number') return this.catalog.require(second);
+    const catalog = await open(this.platform, second, job);
+    const inspection = await catalog.inspectFirst();
+    if (!inspection) throw new ProblemError(catalog.problems[0]);
+    return inspection;
   }
 
   /** Kept while the checkpoint is on screen, as a vocabulary takes long to parse. */

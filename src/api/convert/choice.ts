@@ -1,4 +1,5 @@
 // Which tensors go out, and in what order.
+import { parseRoot } from '../../convert/root';
 import { fail } from '../../core/model/problem';
 import type { Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
@@ -21,6 +22,13 @@ export async function chosenEntries(inspection: Inspection, request: ConvertRequ
   const passing = await filterEntries(named, { text, regex, dtype }, inspection.origin.platform);
   const sort = sortOf(request);
   return sort ? sortItems(inNaturalOrder(passing), sort, tensorFigures) : passing;
+}
+
+export function rootOf({ entries }: Inspection, { root = '' }: ConvertRequest): string | undefined {
+  return parseRoot(
+    root,
+    entries.map(({ tensor }) => tensor.name),
+  );
 }
 
 export function entryNamed({ entries }: Inspection, name: string): Entry {

@@ -5,6 +5,7 @@ import type { Note } from '../../core/model/output';
 import { fail, ProblemError } from '../../core/model/problem';
 import { storedBytes } from '../../core/model/tensor';
 import type { FileRef } from '../../platform/file-ref';
+import { weightChanges } from '../lora/merge';
 import { entriesInFileOrder, type Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 import { open } from '../open/open';
@@ -12,6 +13,7 @@ import { withFiles, withUnchangedFiles } from '../open/origin';
 import { scanEntries } from '../scan/batch';
 import { scanSome } from '../scan/scan';
 import { scanTensor } from '../scan/scan-tensor';
+import { rootOf } from './choice';
 import type { ConvertRequest } from './options';
 import { packsImages, type ConversionSource } from './outputs';
 import { planConversion, type Plan } from './planner';
@@ -28,11 +30,12 @@ export interface Conversion {
 
 /** The plan with all its losses, for a caller that cannot show it first. It reads what a scan has not yet reached. */
 export async function scannedPlan(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
-  const { inspection } = source;
+  const { inspection, adapter } = source;
   if (!inspection || packsImages(source, request)) return planConversion(source, request, job);
   await scanOrFail(inspection, [], job);
   await scanOrFail(inspection, (await planConversion(source, request, job)).entries, job);
-  return planConversion(source, request, job);
+  const merged = adapter && (await weightChanges(inspection, adapter, rootOf(inspection, request), job));
+  return { ...(await planConversion(source, request, job)), merged };
 }
 
 /** What could not be read for now is no loss to plan for. */
@@ -57,7 +60,9 @@ export function convert(
     if (plan.files.length === 0) fail('unsupported', 'There is nothing to write.');
     const read = ((plan.written ?? plan.copied) && source.inspection?.origin) ?? origin;
     const origins = [read, ...(plan.origins ?? [])];
-    const confirm = async (): Promise<void> => void (await Promise.all(origins.map((one) => one.confirmUnchanged())));
+    const confirm = async (): Promise<void> => {
+      await Promise.all(origins.map((one) => one.confirmUnchanged()));
+    };
     const { files, handles } = await withFiles(origins, () => save(plan.files, destination, confirm, job));
     const notes = plan.afterwards?.() ?? [];
     if (!handles || !canVerify(plan)) return { files, notes };
@@ -73,9 +78,10 @@ export function convert(
 /** Only a scan checks checksums and finds overflow, so what it has not reached is scanned before anything is written. */
 async function checkedPlan(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
   const agreed = await planConversion(source, request, job);
-  const { inspection } = source;
+  const { inspection, adapter } = source;
   const unscanned = entriesInFileOrder(agreed.entries.filter(({ scanned }) => !scanned));
-  if (!inspection || unscanned.length === 0) return agreed;
+  if (!inspection || (unscanned.length === 0 && adapter?.isScanned !== false)) return agreed;
+  if (adapter) await scanOrFail(adapter, adapter.entries, job);
   job.expect(sumOf(unscanned, ({ tensor }) => storedBytes(tensor)));
   (await scanEntries(inspection, unscanned, ({ tensor }) => scanTensor(tensor, job))).forEach((scan, index) =>
     inspection.addScan(unscanned[index], scan),

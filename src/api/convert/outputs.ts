@@ -18,6 +18,8 @@ const NOT_IN_NAMES = /[/\\:*?"<>|\p{Cc}\p{Cf}]/gu;
 export interface ConversionSource {
   origin: FileOrigin;
   inspection?: Inspection;
+  /** To be merged into it. */
+  adapter?: Inspection;
 }
 
 export interface Offer {

@@ -1,9 +1,9 @@
 import { inOrder } from '../../convert/notes';
 import { optimizerBytes, planTensors, toOutput, type TensorPlan } from '../../convert/plan';
 import type { TensorConversion } from '../../convert/request';
-import { parseRoot } from '../../convert/root';
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
+import type { Metadata } from '../../core/model/metadata';
 import type { Note, OutputPlan } from '../../core/model/output';
 import { fail } from '../../core/model/problem';
 import type { Ranges, RecordSet } from '../../core/model/records';
@@ -13,7 +13,9 @@ import type { OutputTensor } from '../../formats/writer';
 import type { Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 import { replacerOf, type FileOrigin } from '../open/origin';
-import { chosenEntries, entryNamed } from './choice';
+import type { WeightChange } from '../report/schema';
+import { chosenEntries, entryNamed, rootOf } from './choice';
+import { mergeInto, settingNotes } from './merging';
 import { CHOICE_OPTIONS, isGiven, optionsOf, type ConvertRequest } from './options';
 import { checkedName, chooseOffer, defaultName, type ConversionSource } from './outputs';
 import { changesOf, checkApplicable, parseOptions } from './parse-options';
@@ -29,6 +31,10 @@ export interface Plan extends OutputPlan {
   optimizerBytes?: number;
   /** What is read besides the checkpoint's own files. */
   origins?: FileOrigin[];
+  /** What the merged model's config must say. */
+  settings?: Metadata;
+  /** How much an adapter changes each weight. Only `scannedPlan` gives it. */
+  merged?: WeightChange[];
   /** How many records are taken. */
   records?: number;
   /** The records that are copied. */
@@ -40,6 +46,8 @@ export async function planConversion(source: ConversionSource, request: ConvertR
   const offer = chooseOffer(source, request);
   checkApplicable(request, offer);
   const { output, format } = offer;
+  if (source.adapter && output.from !== 'tensors')
+    fail('bad-option', `An adapter cannot be merged into ${offer.title}.`);
   const stem = checkedName(request.name ?? defaultName(source, offer));
   const entries: Entry[] = [];
   let ranges: Ranges | undefined;
@@ -54,17 +62,16 @@ export async function planConversion(source: ConversionSource, request: ConvertR
 
   switch (output.from) {
     case 'tensors': {
-      const inspection = inspectionOf(source);
-      const names = inspection.entries.map(({ tensor }) => tensor.name);
       const conversion = {
         writer: await output.load(),
         format: format.name,
         stem,
-        changes: { ...changesOf(request), root: parseRoot(request.root ?? '', names) },
+        changes: { ...changesOf(request), root: rootOf(inspectionOf(source), request) },
         options,
       };
-      const plan = await tensorPlan(inspection, request, conversion, job);
-      return output.withSideFiles && plan.files.length > 0 ? asFolder(plan, inspection, stem) : plan;
+      const plan = await tensorPlan(source, request, conversion, job);
+      if (output.withSideFiles && plan.files.length > 0) return asFolder(plan, source, stem);
+      return { ...plan, notes: inOrder([...plan.notes, ...settingNotes(plan.settings ?? {})]) };
     }
     case 'named tensors':
       return { ...(await output.load()).plan({ stem, options }), entries };
@@ -83,17 +90,19 @@ export async function planConversion(source: ConversionSource, request: ConvertR
 }
 
 async function tensorPlan(
-  inspection: Inspection,
+  source: ConversionSource,
   request: ConvertRequest,
   conversion: TensorConversion,
   job: Job,
 ): Promise<Plan> {
+  const [inspection, { adapter }] = [inspectionOf(source), source];
   const records = inspection.checkpoint.records && walkedRecords(inspection);
   const asBytes = records && inspection.entries.length === 0;
   if (asBytes && CHOICE_OPTIONS.some(({ name }) => isGiven(request[name])))
     fail('bad-option', `${records.file} has no tensors to choose or sort. Each of its records is written, as bytes.`);
   const entries = await chosenEntries(inspection, request);
-  const tensors = asBytes ? recordsAsTensors(records) : entries.map(sourceTensor);
+  const merging = adapter && (await mergeInto(inspection, entries, adapter, request, conversion.changes.root));
+  const tensors = merging?.tensors ?? (asBytes ? recordsAsTensors(records) : entries.map(sourceTensor));
   // A record file's metadata is our own description of it.
   const plan = await planTensors(
     { tensors, metadata: records ? {} : inspection.metadata },
@@ -121,27 +130,34 @@ async function tensorPlan(
     });
   if (tensors.length === 0 && inspection.entries.length > 0)
     notes.push({ kind: 'warning', message: 'No tensor is chosen: none passes the filter.' });
-  notes.push(...quantizationNotes(inspection, entries, request));
-  const sources = new Set(plan.written.map(({ source }) => source));
+  notes.push(...quantizationNotes(inspection, entries, request), ...(merging?.notes ?? []));
+  const sources = new Set(plan.written.map((one) => one.source));
   return {
     ...plan,
     notes: [...notes, ...plan.notes],
     entries: entries
-      .filter(({ tensor }) => sources.has(tensor))
+      .filter((_, index) => sources.has(tensors[index].tensor))
       .flatMap((entry) => [...(entry.recipe?.parts ?? []), entry]),
+    origins: adapter && [adapter.origin],
+    settings: merging?.settings,
     optimizerBytes: optimizerBytes(entries.map(({ tensor }) => tensor)),
   };
 }
 
-async function asFolder(plan: Plan, inspection: Inspection, stem: string): Promise<Plan> {
-  const { written = [] } = plan;
-  const isRetyped = written.some(({ source, output }) => typeName(source) !== output.dtype);
-  const { files, notes, origins } = await planSideFiles(inspection, undefined, stem, {
+async function asFolder(plan: Plan, source: ConversionSource, stem: string): Promise<Plan> {
+  const { written = [], settings = {}, origins: others = [] } = plan;
+  const isRetyped = written.some((one) => typeName(one.source) !== one.output.dtype);
+  const { files, notes, origins } = await planSideFiles(inspectionOf(source), source.adapter, stem, {
     retyped: isRetyped ? written.map(({ output }) => output) : undefined,
     dequantized: plan.entries.some(({ recipe }) => recipe),
-    settings: {},
+    settings,
   });
-  return { ...plan, files: [...files, ...plan.files], notes: inOrder([...plan.notes, ...notes]), origins };
+  return {
+    ...plan,
+    files: [...files, ...plan.files],
+    notes: inOrder([...plan.notes, ...notes]),
+    origins: [...others, ...origins],
+  };
 }
 
 function inspectionOf({ inspection }: ConversionSource): Inspection {

@@ -20,6 +20,7 @@ export function conversionReport(plan: Plan, conversion?: Conversion): Conversio
     renamed: (plan.written ?? []).flatMap(({ source, output }) =>
       source.name === output.name ? [] : { from: source.name, to: output.name },
     ),
+    merged: plan.merged,
     notes: [...plan.notes, ...(conversion?.notes ?? [])].map(plain),
   };
 }

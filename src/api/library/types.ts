@@ -91,6 +91,8 @@ export interface CompareOptions extends JobOptions {
 /** The dialog's options, named as the command's flags are, in camel case. */
 export interface ConvertOptions extends JobOptions, ConvertRequest {
   to: string;
+  /** A LoRA adapter, to be merged into the weights. */
+  merge?: Checkpoint;
   /** Gives the plan, and writes nothing. */
   dryRun?: boolean;
   /** Reads the output back, and throws if a hash differs. */

@@ -1,6 +1,8 @@
-import type { ModelDescription } from '../../core/model/description';
+import type { AdapterDescription, ModelDescription } from '../../core/model/description';
 import { counted, roughCount } from '../../core/text/humanize';
 import { describeModel } from '../../models/describe';
+import { describeAdapter } from '../../models/lora/adapter';
+import { adapterOf } from '../lora/adapter';
 import type { Inspection } from './inspection';
 
 /** A walk through records can add tensors. A scan changes none of this. */
@@ -17,6 +19,8 @@ export function modelOf(inspection: Inspection): ModelDescription | undefined {
   );
   const isCounted = !inspection.weights.some(({ partOf }) => partOf === 'undecoded');
   const model = seen && (isCounted ? seen : uncounted(seen));
+  const adapter = adapterOf(inspection);
+  if (model && adapter) model.adapter = describeAdapter(adapter);
   described.set(inspection, { tensors: entries.length, model });
   return model;
 }
@@ -31,12 +35,26 @@ function uncounted({ architecture, layers, components }: ModelDescription): Mode
 }
 
 /** Such as "Llama · 8.03 B parameters · 32 layers · bfloat16". */
-export function modelFacts({ architecture, parameters, layers, precision, components }: ModelDescription): string[] {
+export function modelFacts({
+  architecture,
+  parameters,
+  layers,
+  precision,
+  components,
+  adapter,
+}: ModelDescription): string[] {
   return [
+    ...(adapter ? adapterFacts(adapter) : []),
     // The header has little room, and the report has the whole name.
     architecture?.replace(/(?<=.)(For(CausalLM|ConditionalGeneration)|LMHeadModel)$/, ''),
     parameters === undefined ? undefined : `${roughCount(parameters)} ${parameters === 1 ? 'parameter' : 'parameters'}`,
     layers === undefined ? components && counted(components.length, 'component') : counted(layers, 'layer'),
     precision,
   ].filter((fact) => fact !== undefined);
+}
+
+function adapterFacts({ method, ranks, alphas }: AdapterDescription): string[] {
+  const span = (name: string, values: number[]): string[] =>
+    values.length === 0 ? [] : [`${name} ${values[0]}${values.length > 1 ? ` to ${values.at(-1)}` : ''}`];
+  return [`${method} adapter`, ...span('rank', ranks), ...span('alpha', alphas)];
 }

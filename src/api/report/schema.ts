@@ -90,6 +90,18 @@ export interface ConversionReport {
   renamed: { from: string; to: string }[];
   /** Every loss and change, with the source's tensors that it is about. */
   notes: { kind: Note['kind']; message: string; tensors: string[] }[];
+  /** With an adapter: the weights that it changes. */
+  merged?: WeightChange[];
   /** What came of reading the output back. */
   verification?: { sound: boolean; message: string };
+}
+
+export interface WeightChange {
+  name: string;
+  /** All three are absent for a tensor that is only replaced. */
+  rank?: number;
+  alpha?: number;
+  scale?: number;
+  /** Against the base. Null for a tensor that is new or has another shape, or where a value is not finite. */
+  relativeL2: number | null;
 }

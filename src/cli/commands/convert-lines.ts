@@ -1,7 +1,7 @@
 // What `convert` prints.
 import type { ConversionReport } from '../../api/report/schema';
 import { sumOf } from '../../core/collections';
-import { byteSize, counted, grouped, listed } from '../../core/text/humanize';
+import { byteSize, counted, figure, grouped, listed } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { styled, type Style } from '../terminal/print';
 
@@ -27,10 +27,16 @@ export function noteLines(notes: ConversionReport['notes']): string[] {
   ]);
 }
 
-export function planLines({ files, renamed, notes }: ConversionReport): string[] {
+export function planLines({ files, renamed, notes, merged = [] }: ConversionReport): string[] {
   const outputs = files.map(({ name, size, estimated }) => `${name}  ${estimated ? 'about ' : ''}${byteSize(size)}`);
   return [
     ...noteLines(notes),
+    ...abridged(
+      'merge',
+      merged
+        .toSorted((a, b) => (b.relativeL2 ?? 0) - (a.relativeL2 ?? 0))
+        .map(({ name, relativeL2 }) => `${name}  relative L2 ${relativeL2 === null ? '–' : figure(relativeL2, 3)}`),
+    ),
     ...abridged(
       'rename',
       renamed.map(({ from, to }) => `${from} → ${to}`),

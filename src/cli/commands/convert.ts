@@ -25,12 +25,14 @@ Examples:
   tensorglass convert model.ckpt --to safetensors --out out/ --drop-optimizer --verify
   tensorglass convert model.pt --to safetensors --out out/ --cast bfloat16 --shard-size 5000
   tensorglass convert model.pt --to lamp --rename '^module\\.=' --dry-run
+  tensorglass convert llama/ --merge adapter/ --to huggingface --out merged/
   tensorglass convert train.rec --to zip --records 0-99 --out out/
   tensorglass convert train.rec --to recordio --content index --out .
   tensorglass convert photos/ --to recordio --content pack --name train --out out/`;
 
 interface RunOptions {
   out?: string;
+  merge?: string;
   dryRun?: boolean;
   verify?: boolean;
   json?: boolean;
@@ -46,6 +48,7 @@ export function convertCommand(finish: Finish): Command {
   for (const flag of targetFlags()) command.addOption(flag);
   command
     .option('--out <folder>', 'where to write; it is made if need be')
+    .option('--merge <adapter>', 'add the LoRA adapter at this PATH to the weights')
     .option('--dry-run', 'print the plan, and write nothing')
     .addOption(new Option('--verify', 'read the output back, and compare every hash').conflicts('dryRun'))
     .option('--checkpoint <name>', 'take this one, where there are several')
@@ -53,8 +56,8 @@ export function convertCommand(finish: Finish): Command {
     .option('--json', 'print the report, and nothing else');
   for (const flag of optionFlags()) command.addOption(flag);
   return command.addHelpText('after', EXAMPLES).action(async (paths: string[], given: RunOptions & ConvertRequest) => {
-    const { out, dryRun, verify, json, checkpoint, scans, ...request } = given;
-    const options = { out, dryRun, verify, json, checkpoint, scans };
+    const { out, merge, dryRun, verify, json, checkpoint, scans, ...request } = given;
+    const options = { out, merge, dryRun, verify, json, checkpoint, scans };
     if (!out && !dryRun) command.error('error: say where to write with --out FOLDER, or ask for a --dry-run');
     finish(await Run.perform(options, (run) => convertPaths(run, paths, request, options)));
   });
@@ -73,6 +76,7 @@ async function sourceIn(run: Run, catalog: Catalog, request: ConvertRequest): Pr
 async function convertPaths(run: Run, paths: string[], request: ConvertRequest, options: RunOptions): Promise<number> {
   const catalog = await run.catalog(paths);
   const source = await sourceIn(run, catalog, request);
+  if (options.merge !== undefined) [source.adapter] = (await run.open([options.merge], {})).inspections;
   const { inspection } = source;
   // That images are no checkpoint is no problem.
   const problems: Problem[] = inspection ? catalog.problems : [];

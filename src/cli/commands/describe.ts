@@ -4,6 +4,7 @@ import { factsOf } from '../../api/open/facts';
 import type { Inspection } from '../../api/open/inspection';
 import { modelFacts, modelOf } from '../../api/open/model';
 import type { Problem } from '../../core/model/problem';
+import { listed } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { styled } from '../terminal/print';
 
@@ -18,7 +19,13 @@ export function headline(inspection: Inspection, given?: string): string {
 /** What model it is, if it is one. */
 export function modelLines(inspection: Inspection): string[] {
   const model = modelOf(inspection);
-  return model ? [visible(modelFacts(model).join(' · '))] : [];
+  if (!model) return [];
+  const { targets = [], refusal } = model.adapter ?? {};
+  return [
+    modelFacts(model).join(' · '),
+    ...(targets.length > 0 ? [`Targets: ${listed(targets, 16)}.`] : []),
+    ...(refusal ? [`It cannot be merged: ${refusal}.`] : []),
+  ].map(visible);
 }
 
 /** Each after its kind, in a column. */

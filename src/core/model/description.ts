@@ -6,5 +6,20 @@ export interface ModelDescription {
   layers?: number;
   /** The type that most of the parameters are stored in. */
   precision?: string;
+  adapter?: AdapterDescription;
   components?: ({ name: string } & ModelDescription)[];
+}
+
+export interface AdapterDescription {
+  /** Such as LoRA, rsLoRA or DoRA. */
+  method: string;
+  /** Each value once. Modules can have their own. */
+  ranks: number[];
+  alphas: number[];
+  /** The kinds of module that it updates, such as q_proj. */
+  targets: string[];
+  /** What its config calls the base. */
+  base?: string;
+  /** Why it cannot be merged. */
+  refusal?: string;
 }

@@ -1,10 +1,7 @@
 import type { Interval } from '../../analysis/statistics/distribution';
 import { align as alignTensors } from '../../api/compare/compare';
 import type { Alignment } from '../../api/compare/alignment';
-import type { Inspection } from '../../api/open/inspection';
-import { open } from '../../api/open/open';
 import type { Job } from '../../core/io/job';
-import { ProblemError } from '../../core/model/problem';
 import type { FileRef } from '../../platform/file-ref';
 import { need, type SessionState } from '../state';
 import { sortedPairs, type PairSort } from '../../api/compare/ranking';
@@ -13,15 +10,8 @@ import { histogramsOfPair } from '../views/pair';
 
 /** The next scan compares the values. `second` is other files, or another of this drop's checkpoints. */
 export async function compareWith(state: SessionState, job: Job, second: FileRef[] | number): Promise<void> {
-  const b = typeof second === 'number' ? await state.catalog.require(second) : await openFirst(state, second, job);
+  const b = await state.openSecond(second, job);
   state.comparison = await alignTensors(state.inspection, b, { by: 'name' });
-}
-
-async function openFirst({ platform }: SessionState, refs: FileRef[], job: Job): Promise<Inspection> {
-  const catalog = await open(platform, refs, job);
-  const inspection = await catalog.inspectFirst();
-  if (!inspection) throw new ProblemError(catalog.problems[0]);
-  return inspection;
 }
 
 export async function align(state: SessionState, _: Job, alignment: Alignment): Promise<void> {

@@ -13,7 +13,8 @@ import { planView, shownNotes, type Converted, type PlanView } from '../views/co
 /** The page knows the tensors that are selected by their ids. */
 export type PageRequest = ConvertRequest & { selection?: number[] };
 
-function sourceOf({ catalog, shown }: SessionState): ConversionSource {
+function sourceOf({ catalog, shown, adapted }: SessionState): ConversionSource {
+  if (adapted) return { origin: adapted.base.origin, inspection: adapted.base, adapter: adapted.adapter };
   return { origin: catalog.origin, inspection: shown?.inspection };
 }
 

@@ -36,8 +36,9 @@ export function diffCommand({ a, b, alignment: { by, rules = [], without = [] } 
 }
 
 export function convertCommand(source: ConversionSource, request: ConvertRequest): string {
-  const { origin, inspection } = source;
+  const { origin, inspection, adapter } = source;
   const offer = chooseOffer(source, request);
   const paths = inspection && offer.output.from !== 'images' ? [commandPath(inspection)] : allPaths(origin);
-  return shellLine(['tensorglass', 'convert', ...paths, ...flagsOf(source, offer, request), '--out', '.']);
+  const merge = adapter ? ['--merge', commandPath(adapter)] : [];
+  return shellLine(['tensorglass', 'convert', ...paths, ...merge, ...flagsOf(source, offer, request), '--out', '.']);
 }

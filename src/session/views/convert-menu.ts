@@ -17,6 +17,8 @@ export interface ConvertMenu {
   outputFolder?: string;
   /** How many weights are computed from packed parts. */
   quantized: number;
+  /** The base's name, if an adapter is merged into it. */
+  mergesInto?: string;
   /** What could be the root. */
   parts: string[];
   metadata: { key: string; preview: string }[];
@@ -56,10 +58,12 @@ export function menuOf(source: ConversionSource): ConvertMenu {
         packsImages: offer.output.from === 'images',
       })),
     })),
-    defaultTarget: chooseOffer(source, {}).target.id,
+    defaultTarget:
+      source.adapter && source.inspection?.folder.config ? 'huggingface' : chooseOffer(source, {}).target.id,
     packing: packer && { to: packer.target.id, content: packer.output.id },
     outputFolder: source.origin.platform.outputFolder,
     quantized: source.inspection?.weights.filter(({ recipe }) => recipe).length ?? 0,
+    mergesInto: source.adapter && source.inspection?.found.name,
     parts: partsAmong(source.inspection?.entries.map(({ tensor }) => tensor.name) ?? []),
     metadata: Object.entries(source.inspection?.metadata ?? {})
       .slice(0, MAX_KEYS)

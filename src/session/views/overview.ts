@@ -75,6 +75,7 @@ export interface CheckpointOverview {
   facts: string[];
   /** What model it is. Absent if it has no parameters. */
   model?: string[];
+  isAdapter: boolean;
   sideFiles: FileEntry[];
   files: (FileEntry & { role: string })[];
   tensors: number;
@@ -164,6 +165,7 @@ function describe(inspection: Inspection, choice: number, title: string): Checkp
     choice,
     facts: factsOf(inspection, listing.values),
     model: model && modelFacts(model),
+    isAdapter: inspection.folder.adapterConfig !== undefined,
     sideFiles: Array.from(inspection.folder.files, ([path, { size }]) => ({ path, size })),
     name: found.name,
     title,

@@ -8,15 +8,16 @@ interface Props {
   children: ReactNode;
   /** A second way in, for images that lie beside the open checkpoint. */
   packing?: boolean;
+  testId?: string;
 }
 
-export function ConvertButton({ children, packing = false }: Props): ReactNode {
+export function ConvertButton({ children, packing = false, testId = 'convert' }: Props): ReactNode {
   const [open, setOpen] = useState(false);
   return (
     <>
       <button
         className={packing ? 'link push' : 'primary'}
-        data-testid={packing ? undefined : 'convert'}
+        data-testid={packing ? undefined : testId}
         onClick={() => setOpen(true)}
       >
         {children}

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { canPickFolder, type ConvertMenu } from '../../client/saving';
 import { baseName } from '../../core/io/paths';
+import { usePartner } from '../adapter/partner';
 import { DownloadNote } from '../remote/DownloadNote';
 import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
@@ -25,7 +26,8 @@ interface Props {
 export function ConvertDialog(props: Props): ReactNode {
   // A record file's tensors appear with the scan.
   const phase = useSession((session) => session.phase);
-  const menu = useAnswer('convertMenu', [], { keep: true, version: phase });
+  const { serial } = usePartner();
+  const menu = useAnswer('convertMenu', [], { keep: true, version: [phase, serial] });
   if (menu.error) throw menu.error;
   return menu.data && <Dialog {...props} menu={menu.data} />;
 }
@@ -34,12 +36,13 @@ function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): Reac
   const checkpoint = useSession((session) => session.overview?.checkpoint);
   const phase = useSession((session) => session.phase);
   const { query, selection } = useView();
-  const [form, setForm] = useState<Form>((packing && menu.packing) || { to: menu.defaultTarget });
-  const chosen = chosenIn(menu, form);
+  const [form, setForm] = useState<Form>((packing && menu.packing) || {});
+  const partner = usePartner();
+  const chosen = chosenIn(menu, { to: menu.defaultTarget, ...form });
   const { run, busy, start, verify, cancel, reset } = useConversion();
   const request = requestOf(form, chosen, query, selection);
   // A scan can add losses to the plan, and so can a conversion that stopped because it found some.
-  const plan = useAnswer('plan', [request], { keep: true, version: [phase, run?.state === 'failed'] });
+  const plan = useAnswer('plan', [request], { keep: true, version: [phase, partner.serial, run?.state === 'failed'] });
   const change = (change: Form): void => {
     setForm({ ...form, ...change });
     reset();
@@ -48,7 +51,7 @@ function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): Reac
   useEffect(() => dialog.current?.showModal(), []);
   // Closed by the browser, which then gives the focus back.
   const close = (): void => dialog.current?.close();
-  const unplanned = plan.busy || plan.error !== undefined || !plan.data?.fileCount;
+  const unplanned = partner.opening === true || plan.busy || plan.error !== undefined || !plan.data?.fileCount;
   const blocked = busy || unplanned;
   const out = menu.outputFolder;
   const toFolder = canPickFolder();
@@ -63,9 +66,11 @@ function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): Reac
       onCancel={(event) => busy && event.preventDefault()}
     >
       <h2 id="convert-title" className="clip">
-        {checkpoint && !chosen.output.packsImages
-          ? `Convert ${visible(checkpoint.name)}`
-          : `Pack images into ${chosen.target.label}`}
+        {menu.mergesInto !== undefined
+          ? `Merge an adapter into ${visible(menu.mergesInto)}`
+          : checkpoint && !chosen.output.packsImages
+            ? `Convert ${visible(checkpoint.name)}`
+            : `Pack images into ${chosen.target.label}`}
       </h2>
       <fieldset disabled={busy}>
         <TargetFields form={form} change={change} menu={menu} chosen={chosen} />

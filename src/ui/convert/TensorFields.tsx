@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { ConvertMenu } from '../../client/saving';
 import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
+import { PartnerPicker } from '../adapter/PartnerPicker';
 import { useView } from '../session/view';
 import { Check, Line, Select, Suggesting, Text } from './fields';
 import type { FormProps } from './form';
@@ -51,6 +52,9 @@ export function TensorFields({
           />
         </Line>
       )}
+      <Line title="Merge">
+        <PartnerPicker />
+      </Line>
       <Line title="Rename">
         <span className="row">
           <Text

@@ -111,7 +111,7 @@ function completion(joined: Outcome, added: Files, source?: Source, overview?: O
 export async function receiveSecond(arriving: Lister): Promise<void> {
   const { source, overview } = useSession.getState();
   if (!source || !overview) return;
-  if (runsInLauncher(source.client)) return compareInPage(source, overview, arriving);
+  if (runsInLauncher(source.client)) return reopenInPage(() => receiveSecond(arriving));
   dismissQuestion();
   const { comparison } = overview;
   // Another checkpoint of the same drop has its files among the first one's.
@@ -143,10 +143,12 @@ export async function receiveSecond(arriving: Lister): Promise<void> {
 }
 
 /** What is dropped never leaves this tab, so the launcher's files have to come to it. */
-function compareInPage(source: Source, overview: Overview, arriving: Lister): Promise<void> {
+export async function reopenInPage(onShown: () => Promise<void>): Promise<void> {
+  const { source, overview } = useSession.getState();
+  if (!source) return;
   const { files, listAgain } = source;
   const { checkpoint } = samePlace(source, overview);
-  return openPlanned(() => ({ files, listAgain, checkpoint, onShown: () => receiveSecond(arriving) }));
+  return openPlanned(() => ({ files, listAgain, checkpoint, onShown }));
 }
 
 function lacking(missing: string[]): Partial<Survey> {

@@ -2,6 +2,8 @@ import type { ReactNode } from 'react';
 import { Tab, TabList, TabPanel, Tabs } from 'react-aria-components';
 import type { CheckpointOverview, Overview } from '../../client/types';
 import { counted, roughCount } from '../../core/text/humanize';
+import { AdapterTab } from '../adapter/AdapterTab';
+import { usePartner } from '../adapter/partner';
 import '../charts/charts.css';
 import { CompareTab } from '../compare/CompareTab';
 import { PackOffer } from '../convert/PackOffer';
@@ -26,7 +28,7 @@ interface TabSpec {
 }
 
 /** A tab appears only where it has content. */
-function tabsOf(overview: Overview, checkpoint: CheckpointOverview): TabSpec[] {
+function tabsOf(overview: Overview, checkpoint: CheckpointOverview, hasPartner: boolean): TabSpec[] {
   const { records, tensors, files, hasMetadata, sideFiles, curves, findings, nonFinite } = checkpoint;
   const { errors, warnings } = overview.problemCounts;
   const { comparison } = overview;
@@ -34,6 +36,7 @@ function tabsOf(overview: Overview, checkpoint: CheckpointOverview): TabSpec[] {
     records && { id: 'records', title: 'Records', count: records.count, content: <RecordsTab summary={records} /> },
     tensors > 0 && { id: 'tensors', title: 'Tensors', count: tensors, content: <TensorsTab checkpoint={checkpoint} /> },
     checkpoint.model && { id: 'model', title: 'Model', content: <ModelTab comparing={comparison !== undefined} /> },
+    (checkpoint.isAdapter || hasPartner) && { id: 'adapter', title: 'Adapter', content: <AdapterTab /> },
     {
       id: 'files',
       title: 'Files',
@@ -58,7 +61,8 @@ function tabsOf(overview: Overview, checkpoint: CheckpointOverview): TabSpec[] {
 }
 
 export function Workspace({ overview, checkpoint }: { overview: Overview; checkpoint: CheckpointOverview }): ReactNode {
-  const tabs = tabsOf(overview, checkpoint);
+  const partner = usePartner();
+  const tabs = tabsOf(overview, checkpoint, partner.chosen || partner.failure !== undefined);
   const picked = useView((view) => view.tab);
   const shown = tabs.find(({ id }) => id === picked) ?? tabs[0];
   const { errors } = overview.problemCounts;

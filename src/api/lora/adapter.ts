@@ -1,0 +1,20 @@
+import { alphasOf, readAdapter, type Adapter } from '../../models/lora/adapter';
+import type { Inspection } from '../open/inspection';
+import { replacerOf } from '../open/origin';
+
+export interface Adapted {
+  base: Inspection;
+  adapter: Inspection;
+}
+
+/** Undefined for a checkpoint that has no adapter's config. */
+export function adapterOf({ folder: { adapterConfig }, entries }: Inspection): Adapter | undefined {
+  const tensors = entries.map(({ tensor }) => tensor);
+  return adapterConfig && readAdapter(adapterConfig, tensors);
+}
+
+/** The config's patterns are someone else's regular expressions, so they run where they can be stopped. */
+export function alphasIn(adapter: Adapter, { origin }: Inspection): Promise<Map<string, number>> {
+  const replace = replacerOf(origin);
+  return alphasOf(adapter, async (names, pattern) => (await replace(names, pattern, '')).map((name) => name !== null));
+}

@@ -1,0 +1,184 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { buildHeader, inDataOrder } from '../../codecs/safetensors';
+import { concatBytes } from '../../core/io/bytes';
+import { Job } from '../../core/io/job';
+import { volume } from '../../core/model/box';
+import { bytesOfView } from '../../core/tensor/elements';
+import { roundTrip } from '../../testing/conversions';
+import { madeCase } from '../../testing/corpus';
+import { filesAt, filesOf, openSession, reportFrom, scannedSession } from '../../testing/sessions';
+
+/** Of a safetensors file of float32. */
+function valuesIn(bytes) {
+  const start = 8 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
+  const { __metadata__: _, ...header } = JSON.parse(new TextDecoder().decode(bytes.subarray(8, start)));
+  return new Map(
+    Object.entries(header).map(([name, { data_offsets: span }]) => [
+      name,
+      new Float32Array(new Uint8Array(bytes.subarray(start + span[0], start + span[1])).buffer),
+    ]),
+  );
+}
+
+function expectClose(found, right) {
+  const largest = right.reduce((max, value) => Math.max(max, Math.abs(value)), 0);
+  expect(found).toHaveLength(right.length);
+  expect(right.reduce((max, value, at) => Math.max(max, Math.abs(value - found[at])), 0)).toBeLessThanOrEqual(
+    1e-6 * largest,
+  );
+}
+
+async function paired(first, second) {
+  const session = await scannedSession(first);
+  await session.choosePartner(new Job(), second);
+  return session;
+}
+
+const MERGE = { to: 'safetensors', cast: 'float32' };
+const partOf = (name, part) => filesAt(join(madeCase(name).folder, part));
+
+describe.each(['lora-plain', 'lora-rslora-patterns', 'lora-gpt2-conv1d', 'lora-embedding-saved-modules'])(
+  '%s',
+  (name) => {
+    const { folder, expected } = madeCase(name);
+
+    test("merges to PEFT's values", async () => {
+      const { files } = await roundTrip(await paired(partOf(name, 'base'), partOf(name, 'adapter')), MERGE);
+      const [found, right] = [files[0].content, readFileSync(join(folder, 'oracle/merged.safetensors'))].map(valuesIn);
+      expect(new Set(found.keys())).toEqual(new Set(right.keys()));
+      for (const [tensor, values] of right) expectClose(found.get(tensor), values);
+    });
+
+    test("has PEFT's ranks, scales and changes, with the adapter opened first", async () => {
+      const changes = await (await paired(partOf(name, 'adapter'), partOf(name, 'base'))).adapterChanges(new Job());
+      expect(changes).toHaveLength(expected.changed.length);
+      for (const { relativeL2, ...rest } of expected.changed)
+        expect(changes).toContainEqual(expect.objectContaining({ ...rest, relativeL2: expect.closeTo(relativeL2, 5) }));
+    });
+  },
+);
+
+test('an adapter says what it is, and a merge keeps the type of the base', async () => {
+  const session = await paired(partOf('lora-rslora-patterns', 'adapter'), partOf('lora-rslora-patterns', 'base'));
+  expect((await reportFrom(session)).checkpoints[0].model.adapter).toEqual({
+    method: 'rsLoRA',
+    ranks: [2, 4, 6],
+    alphas: [3, 8, 16],
+    targets: ['q_proj', 'up_proj', 'v_proj'],
+    base: 'base',
+  });
+  const { plan, reopened } = await roundTrip(session, { to: 'huggingface' });
+  expect(new Set(reopened.tensors.map(({ dtype }) => dtype))).toEqual(new Set(['bfloat16']));
+  expect(plan.command).toContain('base/model.safetensors --merge adapter/adapter_model.safetensors');
+  expect(await session.verify(new Job())).toMatchObject({ sound: true });
+});
+
+const wave = (shape) => Float32Array.from({ length: volume(shape) }, (_, at) => Math.sin(at * 1.7 + shape.length));
+
+function folderOf(stem, config, shapes) {
+  const tensors = Object.entries(shapes).map(([name, shape]) => ({ name, shape, dtype: 'float32' }));
+  const data = inDataOrder(tensors).map(({ shape }) => bytesOfView(wave(shape)));
+  return filesOf({
+    [`${stem}/${stem}model.safetensors`.replace(/^\//, '')]: concatBytes([buildHeader(tensors, {}), ...data]),
+    [`${stem}/${stem}config.json`.replace(/^\//, '')]: JSON.stringify(config),
+  });
+}
+const baseOf = (shapes, config = {}) => folderOf('', config, shapes);
+const adapterOf = (shapes, config = {}) =>
+  folderOf('adapter_', { peft_type: 'LORA', lora_alpha: 3, ...config }, shapes);
+const factors = (module, a, b) => ({ [`${module}.lora_A.weight`]: a, [`${module}.lora_B.weight`]: b });
+
+test.each([
+  ['more rows than a tile', [700, 400], false],
+  ['rows longer than a tile', [2, 270_000], false],
+  ['a transposed base', [700, 400], true],
+  ['a convolution, whose tiles end within rows', [300, 100, 3, 3], false],
+])('%s', async (_, shape, transposed) => {
+  const [rank, columns] = [5, volume(shape.slice(1))];
+  const a = transposed ? [rank, shape[0]] : [rank, ...shape.slice(1)];
+  const b = transposed ? [shape[1], rank] : [shape[0], rank, ...shape.slice(2).fill(1)];
+  const session = await paired(baseOf({ 'm.weight': shape }), adapterOf(factors('m', a, b)));
+  const [before, valuesA, valuesB] = [shape, a, b].map(wave);
+  const right = before.map((value, at) => {
+    const [row, column] = [Math.floor(at / columns), at % columns];
+    const [out, into] = transposed ? [column, row] : [row, column];
+    for (let k = 0; k < rank; k++)
+      value += (3 / rank) * valuesB[out * rank + k] * valuesA[(k * valuesA.length) / rank + into];
+    return value;
+  });
+  expectClose(valuesIn((await roundTrip(session, MERGE)).files[0].content).get('m.weight'), right);
+  const norm = (values) => Math.sqrt(values.reduce((sum, value) => sum + value * value, 0));
+  const [{ relativeL2 }] = await session.adapterChanges(new Job());
+  expect(relativeL2 / (norm(right.map((value, at) => value - before[at])) / norm(before))).toBeCloseTo(1, 4);
+});
+
+const BASE = { 'm.weight': [4, 6] };
+const FITTING = factors('m', [2, 6], [4, 2]);
+
+test.each([
+  [{ lora_bias: true }, 'lora_bias'],
+  [{ target_parameters: ['experts'] }, 'target_parameters'],
+  [{ trainable_token_indices: [0] }, 'trainable_token_indices'],
+  [{ layer_replication: [[0, 2]] }, 'layer_replication'],
+  [{ alora_invocation_tokens: [1] }, 'alora_invocation_tokens'],
+  [{ init_lora_weights: 'pissa_niter_4' }, 'pissa_niter_4'],
+  [{ use_something_new: true }, 'use_something_new'],
+  [{ peft_type: 'IA3' }, 'IA3'],
+  [{ use_dora: true }, 'no magnitude despite use_dora'],
+  [{ lora_alpha: null }, 'no number for the alpha'],
+])('%j is refused by name', async (config, words) => {
+  const session = await paired(baseOf(BASE), adapterOf(FITTING, config));
+  await expect(session.plan(new Job(), MERGE)).rejects.toThrow(words);
+});
+
+test.each([
+  ['another base', baseOf({ 'n.weight': [4, 6] }), adapterOf(FITTING), 'the base has no "m.weight"'],
+  [
+    'another size',
+    baseOf({ 'm.weight': [4, 8] }),
+    adapterOf(FITTING),
+    'is [4, 8] in the base, and its update is [4, 6]',
+  ],
+  ['half a pair', baseOf(BASE), adapterOf({ 'm.lora_A.weight': [2, 6] }), 'lacks its B'],
+  ['no config', baseOf(BASE), adapterOf(FITTING).slice(0, 1), 'adapter_config.json'],
+  ['two adapters', adapterOf(FITTING), adapterOf(FITTING), 'is an adapter, and no base'],
+  [
+    'a cut file',
+    baseOf(BASE),
+    adapterOf(FITTING).map((file, at) => (at ? file : { ...file, content: file.content.slice(0, -4) })),
+    'not whole',
+  ],
+])('%s is refused', async (_, base, adapter, words) => {
+  await expect((await paired(base, adapter)).plan(new Job(), MERGE)).rejects.toThrow(words);
+});
+
+test("the first pattern that matches gives a module's alpha", async () => {
+  const shapes = {
+    ...factors('a.q', [2, 6], [4, 2]),
+    ...factors('b.q', [2, 6], [4, 2]),
+    ...factors('b.qq', [2, 6], [4, 2]),
+  };
+  const session = await openSession(adapterOf(shapes, { alpha_pattern: { '^a\\.(q|k)': 10, q: 20 } }));
+  expect((await session.adapterView(new Job())).rows.map(({ alpha }) => alpha)).toEqual([10, 20, 3]);
+});
+
+test.each([
+  ['a body that the base was saved without', 'm', 'transformer.m', undefined],
+  ['a body that the adapter was trained without', 'model.m', 'm', undefined],
+  ['a root', 'state_dict.m', 'm', 'state_dict'],
+])('names are matched across %s', async (_, inBase, inAdapter, root) => {
+  const session = await paired(baseOf({ [`${inBase}.weight`]: [4, 6] }), adapterOf(factors(inAdapter, [2, 6], [4, 2])));
+  const { notes } = await session.plan(new Job(), { ...MERGE, root });
+  expect(notes).toMatchObject([{ message: expect.stringContaining('update is added'), tensors: [`${inBase}.weight`] }]);
+});
+
+test('a tied head is untied, which a lone file cannot say', async () => {
+  const base = baseOf({ 'model.embed_tokens.weight': [4, 6] }, { architectures: ['GemmaForCausalLM'] });
+  const { plan, files } = await roundTrip(await paired(base, adapterOf(factors('lm_head', [2, 6], [4, 2]))), MERGE);
+  const found = valuesIn(files[0].content);
+  expect(found.get('model.embed_tokens.weight')).toEqual(wave([4, 6]));
+  expect(found.get('lm_head.weight')).not.toEqual(wave([4, 6]));
+  expect(plan.notes[0].message).toContain('"tie_word_embeddings": false');
+});

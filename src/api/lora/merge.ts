@@ -1,0 +1,90 @@
+// An open adapter, held against an open base.
+import { nameWithin } from '../../convert/root';
+import { sumOf } from '../../core/collections';
+import type { Job } from '../../core/io/job';
+import { fail } from '../../core/model/problem';
+import { storedBytes } from '../../core/model/tensor';
+import { changeNorm } from '../../models/lora/change';
+import { planMerge, type Merge } from '../../models/lora/merge';
+import { isWhole, type Entry } from '../open/entry';
+import type { Inspection } from '../open/inspection';
+import { withUnchangedFiles } from '../open/origin';
+import type { WeightChange } from '../report/schema';
+import { scanSome } from '../scan/scan';
+import { adapterOf, alphasIn } from './adapter';
+
+export interface OpenMerge extends Merge {
+  /** The base's weights, by their names within the root. */
+  entries: Map<string, Entry>;
+}
+
+/** Throws if the two do not fit. */
+export async function mergeOf(base: Inspection, inspection: Inspection, root?: string): Promise<OpenMerge> {
+  const refuse = (why: string): never =>
+    fail(
+      'unsupported',
+      `${inspection.found.name} cannot be merged into ${base.found.name}: ${why}${/[.?]$/.test(why) ? '' : '.'}`,
+    );
+  if (base.folder.adapterConfig)
+    refuse('that is an adapter, and no base. Give the base first, and merge the adapter into it');
+  const adapter =
+    adapterOf(inspection) ??
+    refuse(
+      inspection.folder.problems.at(0)?.message ??
+        'it is no PEFT adapter. Give the folder that has adapter_model.safetensors and adapter_config.json, which has its alpha',
+    );
+  const damage = inspection.problems.find(({ severity }) => severity === 'error');
+  if (damage ?? !inspection.entries.every(isWhole)) refuse(`it is not whole. ${damage?.message ?? ''}`.trim());
+
+  const entries = new Map<string, Entry>();
+  for (const entry of base.weights) {
+    const name = nameWithin(entry.tensor.name, root);
+    if (name !== undefined) entries.set(name, entry);
+  }
+  const undecoded = base.weights.some(({ partOf }) => partOf);
+  if (undecoded) refuse(`the base cannot be dequantized. ${base.quantizationProblems.at(0)?.message ?? ''}`.trim());
+  const tensors = new Map([...entries].map(([name, { tensor }]) => [name, tensor]));
+  const merge = planMerge(
+    adapter,
+    await alphasIn(adapter, inspection),
+    { tensors, config: base.folder.config },
+    refuse,
+  );
+  return { ...merge, entries };
+}
+
+/** How much each weight changes. It scans the adapter and those weights, if that is not yet done. */
+export async function weightChanges(
+  base: Inspection,
+  adapter: Inspection,
+  root: string | undefined,
+  job: Job,
+): Promise<WeightChange[]> {
+  const entriesOf = ({ weights, entries }: OpenMerge): Map<unknown, Entry> => {
+    const touched = new Set([...weights.values()].map(({ before }) => before));
+    return new Map(
+      [...entries.values()].flatMap((entry) => (touched.has(entry.tensor) ? [[entry.tensor, entry]] : [])),
+    );
+  };
+  await scanSome(adapter, adapter.entries, job);
+  await scanSome(base, [...entriesOf(await mergeOf(base, adapter, root)).values()], job);
+  const merge = await mergeOf(base, adapter, root);
+  const scanned = entriesOf(merge);
+  job.expect(sumOf(merge.weights.values(), ({ start }) => storedBytes(start)));
+  return withUnchangedFiles([base.origin, adapter.origin], async () => {
+    const changes: WeightChange[] = [];
+    for (const [name, weight] of merge.weights) {
+      const entry = scanned.get(weight.before);
+      const ratio = entry && isWhole(entry) ? ((await changeNorm(weight, job)) ?? NaN) / normOf(entry) : NaN;
+      const { rank, alpha, scale } = weight.update ?? {};
+      changes.push({ name, rank, alpha, scale, relativeL2: Number.isFinite(ratio) ? ratio : null });
+    }
+    return changes;
+  });
+}
+
+function normOf({ summary }: Entry): number {
+  if (!summary) return NaN;
+  const { count, nan, posInf, negInf, mean, std } = summary.stats;
+  return nan + posInf + negInf > 0 ? NaN : Math.sqrt(count) * Math.hypot(mean ?? NaN, std ?? NaN);
+}

@@ -1,0 +1,56 @@
+import { adapterOf, alphasIn, type Adapted } from '../../api/lora/adapter';
+import type { Catalog } from '../../api/open/catalog';
+import type { Inspection } from '../../api/open/inspection';
+import { baseName } from '../../core/io/paths';
+import type { AdapterDescription } from '../../core/model/description';
+import { describeAdapter, scaleOf } from '../../models/lora/adapter';
+import { isAccessory } from '../../models/file-names';
+
+export interface PartnerMenu {
+  /** What the checkpoint on screen can be given. */
+  role: 'base' | 'adapter';
+  /** The likely ones among the drop's checkpoints. */
+  choices: { choice: number; title: string }[];
+  /** `choice` is absent if it came from other files. */
+  chosen?: { choice?: number; title: string };
+}
+
+export function partnerMenuOf(catalog: Catalog, own: Inspection, adapted: Adapted | undefined): PartnerMenu {
+  const role = own.folder.adapterConfig ? 'base' : 'adapter';
+  const { found } = catalog.discovery;
+  const choices = found.flatMap(({ name }, choice) => {
+    const suits = !isAccessory(name) && baseName(name).startsWith('adapter_') === (role === 'adapter');
+    return suits && found[choice] !== own.found ? { choice, title: catalog.titles[choice] } : [];
+  });
+  const other = adapted?.[role].found;
+  const chosen = other && (choices.find(({ choice }) => found[choice] === other) ?? { title: other.name });
+  return { role, choices, chosen };
+}
+
+export interface AdapterRow {
+  /** Of the base's tensor. */
+  name: string;
+  /** All three are absent for a tensor that is replaced. */
+  rank?: number;
+  alpha?: number;
+  scale?: number;
+}
+
+export interface AdapterView extends AdapterDescription {
+  rows: AdapterRow[];
+  /** The most that measuring the changes would fetch from a server. */
+  download: number;
+}
+
+export async function adapterViewOf(inspection: Inspection, base?: Inspection): Promise<AdapterView | undefined> {
+  const adapter = adapterOf(inspection);
+  if (!adapter) return undefined;
+  const alphas = await alphasIn(adapter, inspection);
+  const rows = new Map<string, AdapterRow>([...adapter.replacements.keys()].map((name) => [name, { name }]));
+  for (const update of adapter.updates) {
+    const [name, alpha] = [`${update.module}.weight`, alphas.get(update.module)];
+    rows.set(name, { name, rank: update.rank, alpha, scale: alpha && scaleOf(adapter, update, alpha) });
+  }
+  const download = inspection.remoteBytes + (base?.remoteBytes ?? 0);
+  return { ...describeAdapter(adapter), rows: [...rows.values()], download };
+}

@@ -1,0 +1,121 @@
+import { useMemo, useState, type ReactNode } from 'react';
+import type { AdapterRow, AdapterView, WeightChange } from '../../client/types';
+import { figure, listed } from '../../core/text/humanize';
+import { compareNames } from '../../core/text/natural-order';
+import { visible } from '../../core/text/visible';
+import { ConvertButton } from '../convert/ConvertButton';
+import { useAnswer } from '../session/use-answer';
+import { column, DataTable, FIRST_ROWS, type Column } from '../widgets/DataTable';
+import { Wait } from '../widgets/Wait';
+import { usePartner } from './partner';
+import { PartnerPicker } from './PartnerPicker';
+
+type Row = AdapterRow & Partial<WeightChange>;
+type Figure = 'rank' | 'alpha' | 'scale' | 'relativeL2';
+
+export function AdapterTab(): ReactNode {
+  const { serial, chosen } = usePartner();
+  const view = useAnswer('adapterView', [], { version: serial, keep: true });
+  const [allowed, setAllowed] = useState<number>();
+  const mustAsk = chosen && Boolean(view.data?.download) && allowed !== serial;
+  const changes = useAnswer('adapterChanges', [], { version: serial, enabled: chosen && !view.busy && !mustAsk });
+  return (
+    <div className="adapter">
+      <div className="adapter-head">
+        <Wait on={view} doing="Reading" />
+        {view.data && <Facts adapter={view.data} />}
+        <div className="row wrap">
+          <PartnerPicker />
+          {changes.data && <ConvertButton testId="merge">Merge…</ConvertButton>}
+          {!chosen && <span className="muted">With its base, the table shows how much each weight changes.</span>}
+        </div>
+        <Wait
+          on={{ ...changes, allow: mustAsk ? () => setAllowed(serial) : undefined }}
+          doing="Measuring the changes"
+          bytes={view.data?.download}
+        />
+      </div>
+      {view.data && <Changes rows={view.data.rows} changes={changes.data} />}
+    </div>
+  );
+}
+
+function Facts({ adapter: { method, ranks, alphas, targets, base, refusal } }: { adapter: AdapterView }): ReactNode {
+  const facts = {
+    Method: method,
+    Rank: listed(ranks.map(String)),
+    Alpha: listed(alphas.map(String)),
+    Targets: listed(targets, 16),
+    'Trained on': base,
+  };
+  return (
+    <>
+      <dl className="row wrap">
+        {Object.entries(facts).map(
+          ([term, text]) =>
+            text && (
+              <div key={term}>
+                <dt className="muted">{term}</dt>
+                <dd>{visible(text)}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+      {refusal && <p className="note warning">It cannot be merged: {visible(refusal)}.</p>}
+    </>
+  );
+}
+
+function columnsFor(greatest: number | undefined): Column<Row>[] {
+  const numbers = (id: Figure, header: string, hint?: string): Column<Row> =>
+    column(id, header, { width: 96, hint }, ({ [id]: value }) =>
+      typeof value === 'number' ? figure(value, 4) : <span className="muted">–</span>,
+    );
+  const bar = column<Row>('bar', '', { width: 160, grow: 1, words: true, unsorted: true }, ({ relativeL2 }) =>
+    relativeL2 && greatest ? (
+      <span className="label-bar" style={{ width: `${(100 * relativeL2) / greatest}%` }} />
+    ) : null,
+  );
+  return [
+    column('name', 'weight', { width: 260, grow: 1, words: true }, ({ name, rank }) => (
+      <>
+        <span className="clip name" title={visible(name)}>
+          <bdi>{visible(name)}</bdi>
+        </span>
+        {rank === undefined && <span className="badge">replaced</span>}
+      </>
+    )),
+    numbers('rank', 'rank'),
+    numbers('alpha', 'alpha'),
+    numbers('scale', 'scale', 'What B @ A is multiplied by'),
+    ...(greatest === undefined ? [] : [numbers('relativeL2', 'change', '‖merged − base‖ / ‖base‖'), bar]),
+  ];
+}
+
+function Changes({ rows, changes }: { rows: AdapterRow[]; changes: WeightChange[] | undefined }): ReactNode {
+  const [[start, end], setRange] = useState(FIRST_ROWS);
+  const [{ id, desc }, setSort] = useState({ id: 'name', desc: false });
+  const sorted = useMemo(() => {
+    const valueOf = (row: Row): number => row[id as Figure] ?? -1;
+    const order = (a: Row, b: Row): number =>
+      (id === 'name' ? 0 : valueOf(a) - valueOf(b)) || compareNames(a.name, b.name);
+    return (changes ?? rows).toSorted((a, b) => (desc ? order(b, a) : order(a, b)));
+  }, [rows, changes, id, desc]);
+  const columns = useMemo(
+    () => columnsFor(changes?.reduce((max, { relativeL2 }) => Math.max(max, relativeL2 ?? 0), 0)),
+    [changes],
+  );
+  const page = useMemo(() => ({ start, rows: sorted.slice(start, end) }), [sorted, start, end]);
+  return (
+    <DataTable<Row>
+      label="Adapted weights"
+      columns={columns}
+      total={sorted.length}
+      page={page}
+      onRange={setRange}
+      sorting={{ id, desc, onChange: (by, down) => setSort({ id: by, desc: down }) }}
+      isSelected={() => false}
+      onPick={() => {}}
+    />
+  );
+}
