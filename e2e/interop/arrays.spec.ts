@@ -11,6 +11,15 @@ for (const name of ['safetensors-dtypes', 'tf-v1-dtypes', 'tf-v1-names', 'lamp-s
     expectTensors(await arrays('load_safetensors', path), expectedOf(name).tensors, lacks);
   });
 
+  test(`PyTorch reads ${name}, also mapped`, async ({ page }) => {
+    const [path] = await converted(page, name, 'pytorch');
+    for (const mapped of [false, true])
+      expectTensors(await arrays('load_torch', path, mapped), expectedOf(name).tensors, {
+        widened: /^q/,
+        lost: /string/,
+      });
+  });
+
   test(`NumPy reads ${name}`, async ({ page }) => {
     const [path] = await converted(page, name, 'numpy');
     expectTensors(await arrays('load_numpy', path), expectedOf(name).tensors, { widened: /^(q|bfloat16|float8)/ });

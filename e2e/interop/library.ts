@@ -16,7 +16,7 @@ export function pythonScript(environment: Environment, script: string) {
   let log = '';
   test.beforeAll(() => {
     python = spawn(join(prefixOf(environment), 'bin', 'python'), ['-B', place(`python/${script}`)], {
-      env: { ...process.env, PYTHONPATH: place('../corpus/make') },
+      env: { ...process.env, HF_HUB_OFFLINE: '1', PYTHONPATH: place('../corpus/make') },
     });
     python.stderr.on('data', (text) => (log += text));
     // If Python has stopped, the missing answer says so, with the log.

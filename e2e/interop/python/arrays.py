@@ -38,8 +38,8 @@ def load_numpy(path):
     return [describe.tensor(name, array) for name, array in arrays.items()]
 
 
-def load_torch(path):
-    return described(torch.load(path, weights_only=True))
+def load_torch(path, mmap=False):
+    return described(torch.load(path, weights_only=True, mmap=mmap))
 
 
 def load_distributed(folder):

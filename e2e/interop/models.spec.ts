@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { tensorglass } from '../support/command';
+import { expect, test } from '../support/page';
+import { pythonScript } from './library';
+
+const models = pythonScript('rest', 'models.py');
+/** As a share of the greatest logit. Sums in float32 depend on their order. */
+const MAX_GAP = 1e-5;
+
+const caseFolder = (name: string): string => fileURLToPath(new URL(`../corpus/made/${name}`, import.meta.url));
+
+async function folderFrom(source: string, ...flags: string[]): Promise<string> {
+  const out = test.info().outputPath('out');
+  const { status, stderr } = await tensorglass(['convert', source, '--to', 'huggingface', '--out', out, ...flags]);
+  expect(status, stderr).toBe(0);
+  return out;
+}
+
+async function expectMerged(folder: string): Promise<void> {
+  const [base, adapter] = ['base', 'adapter'].map((part) => join(folder, part));
+  const merged = await folderFrom(base, '--merge', adapter, '--cast', 'float32', '--shard-size', '0.02');
+  const [toAdapted, toBase] = await models('gaps_to_adapted', merged, base, adapter);
+  expect(toAdapted).toBeLessThan(MAX_GAP);
+  expect(toBase).toBeGreaterThan(1000 * MAX_GAP);
+}
+
+test('Transformers loads a cast folder in its new type', async () => {
+  const folder = await folderFrom(join(caseFolder('lora-plain'), 'base'), '--cast', 'bfloat16');
+  expect(await models('dtype_as_loaded', folder)).toBe('torch.bfloat16');
+});
+
+test('dequantized FP8 gives the logits that Transformers gets from the source', async () => {
+  const source = join(caseFolder('fp8-block'), 'model');
+  expect(await models('gap_to_quantized', await folderFrom(source, '--dequantize'), source)).toBeLessThan(MAX_GAP);
+});
+
+for (const name of ['bnb-nf4-double', 'gptq-4bit-desc-act', 'awq-gemm-4bit', 'compressed-int4']) {
+  test(`dequantized ${name} gives the logits of its library's weights`, async () => {
+    const [source, weights] = ['model', 'oracle/dequantized.safetensors'].map((part) => join(caseFolder(name), part));
+    const folder = await folderFrom(source, '--dequantize');
+    expect(await models('gap_to_weights', folder, source, weights)).toBeLessThan(MAX_GAP);
+  });
+}
+
+for (const name of ['lora-plain', 'lora-rslora-patterns', 'lora-gpt2-conv1d', 'lora-embedding-saved-modules'])
+  test(`merged ${name} gives PEFT's logits`, () => expectMerged(caseFolder(name)));
+
+for (const [about, tied, addedTokens, settings] of [
+  ['DoRA', false, 0, { use_dora: true, target_modules: ['q_proj', 'k_proj', 'down_proj'] }],
+  ['trained biases', false, 0, { bias: 'all', target_modules: ['q_proj'] }],
+  ['a tied embedding', true, 0, { target_modules: ['embed_tokens', 'v_proj'] }],
+  ['a tied head', true, 0, { target_modules: ['lm_head'] }],
+  ['a copy of a tied head', true, 0, { target_modules: ['v_proj'], modules_to_save: ['lm_head'] }],
+  ['added tokens', false, 3, { target_modules: ['v_proj'], modules_to_save: ['embed_tokens', 'lm_head'] }],
+  ['added tokens, still tied', true, 3, { target_modules: ['v_proj'] }],
+] as const) {
+  test(`a merged adapter with ${about} gives PEFT's logits`, async () => {
+    const folder = test.info().outputPath('made');
+    await models('make_adapter', folder, tied, addedTokens, settings);
+    await expectMerged(folder);
+  });
+}

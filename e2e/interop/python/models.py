@@ -1,0 +1,71 @@
+"""Loads folders with Transformers, and holds their logits against those of the libraries' own models."""
+
+from pathlib import Path
+
+import models_common as common  # first, as it sets HF_HUB_OFFLINE
+import peft
+import safetensors.torch
+import torch
+import transformers
+from serve import serve
+
+Model = transformers.AutoModelForCausalLM
+
+
+def load(folder, **options):
+    model, info = Model.from_pretrained(folder, output_loading_info=True, **{"dtype": torch.float32, **options})
+    assert not any(info.values()), info
+    return model
+
+
+def gap(found, right):
+    """The greatest difference between the logits, as a share of the greatest logit."""
+    tokens = torch.arange(found.config.vocab_size - 1, -1, -3)[None, :12]
+    with torch.no_grad():
+        ours, theirs = (model.eval()(tokens).logits.float() for model in (found, right))
+    return float((ours - theirs).abs().max() / theirs.abs().max())
+
+
+def dtype_as_loaded(folder):
+    return str(load(folder, dtype="auto").dtype)
+
+
+def gap_to_quantized(folder, source):
+    """Of the schemes, Transformers runs only FP8 without a further library."""
+    return gap(load(folder), Model.from_pretrained(source, dtype=torch.float32))
+
+
+def gap_to_weights(folder, source, weights):
+    """`weights` were dequantized by the scheme's own library, and go into a model made from the source's config."""
+    config = transformers.AutoConfig.from_pretrained(source)
+    del config.quantization_config
+    right = Model.from_config(config, dtype=torch.float32)
+    stored = safetensors.torch.load_file(Path(source) / "model.safetensors") | safetensors.torch.load_file(weights)
+    right.load_state_dict({name: stored[name] for name in right.state_dict()})
+    return gap(load(folder), right)
+
+
+def gaps_to_adapted(folder, base, adapter):
+    """To PEFT's model with the adapter not merged, and to the base alone."""
+    found, plain, resized = load(folder), load(base), load(base)
+    for model in plain, resized:
+        model.resize_token_embeddings(found.config.vocab_size, mean_resizing=False)
+    return [gap(found, peft.PeftModel.from_pretrained(resized, adapter)), gap(found, plain)]
+
+
+def make_adapter(folder, tied, added_tokens, settings):
+    folder = Path(folder)
+    sizes = dict(hidden_size=24, intermediate_size=40, num_hidden_layers=2, vocab_size=40)
+    common.tiny("llama", 5, tie_word_embeddings=tied, attention_bias=True, **sizes).save_pretrained(folder / "base")
+    base = load(folder / "base")
+    base.resize_token_embeddings(40 + added_tokens, mean_resizing=False)
+    model = peft.get_peft_model(base, peft.LoraConfig(r=5, lora_alpha=7, **settings))
+    with torch.no_grad():
+        for parameter in model.parameters():
+            if parameter.requires_grad:
+                parameter += 0.1 * torch.randn_like(parameter)
+    model.save_pretrained(folder / "adapter")
+
+
+if __name__ == "__main__":
+    serve(dtype_as_loaded, gap_to_quantized, gap_to_weights, gaps_to_adapted, make_adapter)
