@@ -6,7 +6,7 @@ import { COMMAND } from '../support/command';
 
 const SAMPLE_MS = 50;
 /** Makes a program print its peak memory, in kB, as it ends. */
-const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(String(process.resourceUsage().maxRSS)))';
 
 function status(pid: string): string {
   try {

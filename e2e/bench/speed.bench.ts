@@ -10,6 +10,7 @@ import { ceiling, drop, inApp, inBarePage, scanning, timeTo } from './browser';
 import { input, python, tensorflow } from './inputs';
 import { memoryGrowth, peakMegabytes } from './memory';
 import { medians, show } from './rounds';
+import { inUninspectedPage } from './uninspected';
 
 const library =
   (framework: string, [path]: string[]) =>
@@ -167,18 +168,19 @@ test('memory: growth in MB', async () => {
   show('bytes a record, 10 million', growth['10 million records'] / 10, { max: 24 });
 });
 
-test('memory: a scan of 1 GiB by URL, in MB', async () => {
+test('memory: a scan of 1 GiB by URL, in MB', async ({ launchOptions, baseURL }) => {
   onLinuxOnly();
   const [path] = await input('float32');
   const host = await hostFiles(dirname(path));
   const url = host.url + basename(path);
-  const inPage = (page: Page) =>
-    memoryGrowth(async () => {
-      await page.getByTestId('open-url').fill(url);
-      await page.keyboard.press('Enter');
-      await timeTo(page, 'ready', 'click', () => page.getByTestId('start-scan').click());
-    });
-  const memory = await medians({ page: () => inApp(inPage), command: () => peakMegabytes('check', url) }).finally(() =>
+  const inPage = () =>
+    inUninspectedPage(launchOptions, `${baseURL}?url=${url}`, (click) =>
+      memoryGrowth(async () => {
+        for (const id of ['open-link', 'start-scan']) await click(`[data-testid=${id}]`);
+        await click('[data-testid=status][data-state=ready]');
+      }),
+    );
+  const memory = await medians({ page: inPage, command: () => peakMegabytes('check', url) }).finally(() =>
     host.close(),
   );
   show("the page's growth", memory.page, { max: 150 });

@@ -57,3 +57,11 @@ test('a tensor of rank 3 is drawn on any two axes', async ({ page }) => {
   await section(page, 'Slices').getByRole('combobox', { name: 'rows' }).selectOption('1');
   await expect(drawing(page).locator('.slice')).toHaveText([/^\[0:1, :, 0:4\]/, /^\[0:1, :, 4:6\]/]);
 });
+
+test("a ZeRO parameter's pieces are listed by rank", async ({ page }) => {
+  await open(page, 'deepspeed-zero3');
+  await selectTensor(page, 'layers.0.0.bias');
+  await expect(page.getByRole('region', { name: 'Slices' })).toContainText(
+    /\[0:5\]rank 0.*\[5:10\]rank 1.*\[10:13\]rank 2/,
+  );
+});

@@ -146,7 +146,15 @@ def ranked(case, about, world_size, work, how, oracle, format, root=MADE):
            format, json.loads((folder / "expected.json").read_text()), open=["."])
 
 
+def save_each_rank(folder, state):
+    path = folder / f"model_world_size_{dist.get_world_size()}_rank_{dist.get_rank()}.pt"
+    torch.save(state, path)
+    gathered(folder, torch.load(path, weights_only=False))
+
+
 def sharded():
+    ranked("pytorch-dtensor-ranks", "Each rank saved its own DTensors with torch.save, as verl does. They are one checkpoint.", 2,
+           lambda folder: save_each_rank(folder, two_rank_state()), "torch.save", "torch.load", "pytorch")
     ranked("pytorch-dcp-rank-metadata", "Saved with use_collectives=False: no .metadata, but one __N.metadata for each rank.", 2,
            lambda folder: save_without_collectives(folder, two_rank_state()), "torch.distributed.checkpoint.save",
            "torch.distributed.checkpoint.load", "pytorch-dcp")

@@ -14,6 +14,8 @@ import { WorkQueue } from './work-queue';
 const BATCH_BYTES = 32 * 2 ** 20;
 /** A tensor costs about as much as this many bytes, however small it is. */
 const TENSOR_BYTES = 32 * 1024;
+/** Each has two requests under way, which leaves some of a browser's six connections to the views. */
+const REMOTE_STREAMS = 2;
 
 /** Another checkpoint, some of whose tensors are compared with the scanned ones in the same pass. */
 export interface Partners {
@@ -33,7 +35,10 @@ export async function scanTensors(
   const batches = batchesOf(pending);
   const sides = [inspection, ...(partners ? [partners.inspection] : [])];
   // A helper would have to walk all the records again before it could find their tensors.
-  const wanted = sides.some(({ checkpoint }) => checkpoint.records) ? 0 : Math.max(0, batches.length - 1);
+  const hasRecords = sides.some(({ checkpoint }) => checkpoint.records);
+  // One thread keeps up with a network, and each that fetches takes some 50 MB.
+  const isRemote = sides.some(({ remoteBytes }) => remoteBytes > 0);
+  const wanted = hasRecords || isRemote ? 0 : Math.max(0, batches.length - 1);
   const pool = inspection.origin.platform.threads;
   const helpers = pool.borrow(wanted).map((thread) => new BorrowedHelper(thread, sides, job));
 
@@ -42,7 +47,7 @@ export async function scanTensors(
   const by = (helper: BorrowedHelper) => (tasks: ScanTask[]) =>
     helper.scan(tasks).catch(() => job.step().then(() => here(tasks)));
   const threads = [here, ...helpers.map(by)];
-  const streams = indices(threads.length * pool.streamsEach);
+  const streams = indices(isRemote ? REMOTE_STREAMS : threads.length * pool.streamsEach);
   const queue = new WorkQueue(batches, streams.length);
 
   const drain = async (stream: number): Promise<void> => {

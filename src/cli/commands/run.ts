@@ -100,7 +100,12 @@ export class Run {
   async choose(catalog: Catalog, { checkpoint: name, all } = this.#options): Promise<Opened> {
     const inspections = await this.#opening((job) => selectCheckpoints(catalog, { name, all }, job));
     if (inspections.length === 0) throw new NothingOpened(catalog.problems);
-    const others = catalog.discovery.found.filter((found) => found !== inspections[0].found).map((found) => found.name);
+    const taken = inspections[0].found;
+    // The ranks that it joins are no alternatives to it.
+    const joined = new Set(taken.joins ? taken.roots : []);
+    const others = catalog.discovery.found
+      .filter((found) => found !== taken && !joined.has(found.roots[0]))
+      .map((found) => found.name);
     if (name === undefined && !all && others.length > 0) {
       complain(`Taking ${inspections[0].found.name}, and not ${listed(others, 3)}. Choose with --checkpoint NAME.`);
     }

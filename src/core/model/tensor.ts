@@ -47,6 +47,8 @@ export type Quantizer = { scale: number; zeroPoint: number } | { axis: number; s
 /** A box of a tensor and the place that holds it. */
 export interface Slice extends Box {
   file: string;
+  /** The rank of a distributed job that saved it, where several ranks' files are joined. */
+  rank?: number;
   /** As near as the index tells, which is enough to read slices in file order. `open` gives the exact range. */
   offset: number;
   /** As stored, or as near as the index tells. */

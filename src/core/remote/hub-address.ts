@@ -1,7 +1,7 @@
 // The ways in which people name a repository of the Hugging Face Hub.
 import { fail } from '../model/problem';
 
-export const DEFAULT_HUB = 'https://huggingface.co';
+const DEFAULT_HUB = 'https://huggingface.co';
 const HUB_HOSTS = new Set(['huggingface.co', 'www.huggingface.co', 'hf.co']);
 /** Only these revisions have slashes that need no escaping. */
 const REVISION = String.raw`refs/pr/\d+|refs/convert/[\w-]+|[^/]+`;

@@ -24,7 +24,8 @@ const MAX_CELLS = 2 ** 16;
 const WAIT_MS = 20;
 
 /** A box of a tensor: one that a slice holds, or that none or several do. */
-export type Extent = Box & ({ kind: 'slice'; file: string; fault?: string } | { kind: 'gap' | 'overlap' });
+export type Extent = Box &
+  ({ kind: 'slice'; file: string; rank?: number; fault?: string } | { kind: 'gap' | 'overlap' });
 
 export interface TensorDetail {
   name: string;
@@ -60,8 +61,8 @@ export type Cell = string | { absent: 'missing' | 'overlap' };
 
 function extentsOf({ tensor, coverage }: Entry): { extent: Extent; slice?: Slice }[] {
   const slices = tensor.slices.map((slice) => {
-    const { start, size, file, fault } = slice;
-    return { extent: { kind: 'slice', start, size, file, fault: fault?.message } as const, slice };
+    const { start, size, file, rank, fault } = slice;
+    return { extent: { kind: 'slice', start, size, file, rank, fault: fault?.message } as const, slice };
   });
   const flaws = (kind: 'gap' | 'overlap', boxes: Box[]): { extent: Extent }[] =>
     boxes.map(({ start, size }) => ({ extent: { kind, start, size } }));

@@ -48,7 +48,7 @@ function columnsFor(ofExtent: number, ofOffset: number, ofBytes: number): Column
 
 function Place({ extent, colourOf }: { extent: Extent; colourOf: (file: string) => string }): ReactNode {
   if (extent.kind !== 'slice') return <span className="bad">{extent.kind === 'gap' ? 'missing' : 'overlap'}</span>;
-  const { file, fault } = extent;
+  const { file, rank, fault } = extent;
   return (
     <>
       <span
@@ -56,7 +56,7 @@ function Place({ extent, colourOf }: { extent: Extent; colourOf: (file: string) 
         style={fault ? undefined : { background: colourOf(file) }}
       />
       <span className={fault ? 'clip name bad' : 'clip name'} title={visible(fault ?? file)}>
-        <bdi>{visible(baseName(file))}</bdi>
+        <bdi>{rank === undefined ? visible(baseName(file)) : `rank ${rank}`}</bdi>
       </span>
     </>
   );

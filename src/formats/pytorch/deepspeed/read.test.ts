@@ -89,6 +89,6 @@ test('the step that `latest` names comes first, and each file still opens by its
   cpSync(join(folder, 'global_step3'), join(folder, 'global_step9'), { recursive: true });
   writeFileSync(join(folder, 'latest'), 'global_step3\r\n');
   const names = (await open(folder)).checkpoints.map(({ name }) => name);
-  expect(names[0]).toBe('global_step3/zero_pp_rank_*_mp_rank_00');
+  expect(names[0]).toBe('global_step3/mp_rank_00');
   expect(names).toContain(optimizer(1));
 });

@@ -88,7 +88,7 @@ async function setOf(members: Member[], files: FileFinder): Promise<ZeroSet | un
       .catch((thrown: unknown) => (isAbort(thrown) ? Promise.reject(thrown) : undefined));
   }
   const [first] = candidates;
-  const name = `${first.folder}zero_pp_rank_*_mp_rank_${first.part}`;
+  const name = `${first.folder}mp_rank_${first.part}`;
   const ranks = indices(state?.ranks ?? candidates.length);
   const cutsEach = state?.cutsEach ?? byNames ?? false;
   const rankAt = (holds: ZeroName['holds'], rank: number): Rank =>
@@ -131,6 +131,10 @@ async function open({ name, cutsEach, ...set }: ZeroSet): Promise<Checkpoint> {
 
   const trained = (cutsEach ? cutByParameter : cutByGroup)(model, optimizers);
   const parameters = [...frozenTensors(model, models), ...trained];
+  const rankOf = new Map(
+    [...listings.keys(), ...absent.flatMap(({ file }) => file ?? [])].map((path) => [path, parseName(path)?.rank]),
+  );
+  for (const { slices } of parameters) for (const slice of slices) slice.rank = rankOf.get(slice.file);
   // Only this one's pickle is needed whole, so no other was kept.
   const main = await readRankFile(sourcesOf(set.models).find(({ path }) => path === model.archive.file) as ByteSource);
   const { others, problems } = restOfModule(main, model, parameters);

@@ -118,6 +118,9 @@ async function open(name: string, ranks: Rank[]): Promise<Checkpoint> {
     isProblem(share) ? [] : { ...share, file: { ...share.file, role: `rank ${rank} of ${ranks.length}` } },
   );
   if (shares.length === 0) throw new ProblemError(absent[0], absent.slice(1));
+  for (const [rank, share] of results.entries()) {
+    if (!isProblem(share)) for (const { slices } of share.tensors) for (const slice of slices) slice.rank = rank;
+  }
   const byName = groupBy(
     shares.flatMap(({ tensors }) => tensors),
     (tensor) => tensor.name,

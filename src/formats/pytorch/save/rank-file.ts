@@ -23,7 +23,7 @@ export interface RankFile {
 
 /** Where files cannot be listed, asking for one is what fetches it. */
 export function findRank(path: string, rank: number, set: string, files: FileFinder): Rank {
-  return { path, file: files.find(path) ?? files.whyAbsent(path, `${set}, for rank ${rank},`) };
+  return { path, file: files.find(path) ?? files.whyAbsent(path, `rank ${rank} of ${set}`) };
 }
 
 export function sourcesOf(ranks: Rank[]): ByteSource[] {
