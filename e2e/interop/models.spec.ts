@@ -31,11 +31,12 @@ test('Transformers loads a cast folder in its new type', async () => {
 });
 
 test('dequantized FP8 gives the logits that Transformers gets from the source', async () => {
-  const source = join(caseFolder('fp8-block'), 'model');
+  const source = test.info().outputPath('made');
+  await models('make_fp8', source);
   expect(await models('gap_to_quantized', await folderFrom(source, '--dequantize'), source)).toBeLessThan(MAX_GAP);
 });
 
-for (const name of ['bnb-nf4-double', 'gptq-4bit-desc-act', 'awq-gemm-4bit', 'compressed-int4']) {
+for (const name of ['fp8-block', 'bnb-nf4-double', 'gptq-4bit-desc-act', 'awq-gemm-4bit', 'compressed-int4']) {
   test(`dequantized ${name} gives the logits of its library's weights`, async () => {
     const [source, weights] = ['model', 'oracle/dequantized.safetensors'].map((part) => join(caseFolder(name), part));
     const folder = await folderFrom(source, '--dequantize');

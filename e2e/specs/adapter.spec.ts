@@ -24,7 +24,7 @@ test('an adapter shows its rank, and with its base how much each weight changes'
     String(Number(relativeL2.toPrecision(4))),
   );
   await page.getByTestId('merge').click();
-  await expect(page.getByRole('dialog')).toContainText('Merge an adapter into base/model.safetensors');
+  await expect(page.getByRole('dialog')).toContainText('Merge an adapter into model.safetensors');
   await expect(page.getByTestId('convert-format')).toHaveValue('huggingface');
 });
 

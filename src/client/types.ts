@@ -30,3 +30,7 @@ export type { MapCell, MapRow, MapScale } from '../session/views/cell-map';
 export type { ModelRow, ModelSection, ModelStatistic, ModelView } from '../session/views/model';
 export type { AdapterRow, AdapterView } from '../session/views/adapter';
 export type { WeightChange } from '../api/report/schema';
+export type { LineStatistic, Margin } from '../analysis/matrix/line-sums';
+export type { Spectrum } from '../analysis/matrix/singular-values';
+export type { Extreme } from '../session/views/cell-search';
+export type { PlaneBox, RankedLine } from '../session/views/matrix';

@@ -53,6 +53,19 @@ def gaps_to_adapted(folder, base, adapter):
     return [gap(found, peft.PeftModel.from_pretrained(resized, adapter)), gap(found, plain)]
 
 
+def make_fp8(folder):
+    """In whole blocks: on a processor, Transformers takes the block size from the scales' shape and not from the config."""
+    folder = Path(folder)
+    sizes = dict(hidden_size=256, intermediate_size=384, num_hidden_layers=1, vocab_size=40, head_dim=64)
+    common.tiny("llama", 6, **sizes).save_pretrained(folder)
+    state = safetensors.torch.load_file(folder / "model.safetensors")
+    for name in [name for name in state if name.endswith("_proj.weight")]:
+        state[name + "_scale_inv"] = torch.rand([length // 128 for length in state[name].shape]) / 100
+        state[name] = (state[name] * 200).to(torch.float8_e4m3fn)
+    safetensors.torch.save_file(state, folder / "model.safetensors", {"format": "pt"})
+    common.edit_json(folder / "config.json", quantization_config={"quant_method": "fp8", "weight_block_size": [128, 128]})
+
+
 def make_adapter(folder, tied, added_tokens, settings):
     folder = Path(folder)
     sizes = dict(hidden_size=24, intermediate_size=40, num_hidden_layers=2, vocab_size=40)
@@ -68,4 +81,4 @@ def make_adapter(folder, tied, added_tokens, settings):
 
 
 if __name__ == "__main__":
-    serve(dtype_as_loaded, gap_to_quantized, gap_to_weights, gaps_to_adapted, make_adapter)
+    serve(dtype_as_loaded, gap_to_quantized, gap_to_weights, gaps_to_adapted, make_fp8, make_adapter)

@@ -1,6 +1,7 @@
 import { rowMajorStrides, type Box } from '../../core/model/box';
 import type { Numbers } from '../../core/tensor/elements';
 import { HEAT_MARKS } from '../../core/model/heat-marks';
+import type { Margin } from '../matrix/line-sums';
 
 /** A part of a plane to draw. `box` is one position deep on every other axis. A vector has no `rowAxis`. */
 export interface HeatRequest {
@@ -24,6 +25,8 @@ export interface HeatPicture {
   marks: Uint8Array;
   /** The distance from the centre at which colours should be strongest. Outliers lie beyond it. */
   reach: number;
+  /** The figures of the rows and columns in the box. Absent for a vector, and along an axis that has too many. */
+  margins?: { rows?: Margin; columns?: Margin };
 }
 
 const SHOWN_SHARE = 0.99;

@@ -9,6 +9,9 @@ import { compareNames } from '../../core/text/natural-order';
 import { unmergeableVariant } from './variants';
 
 const WRAPPER = /^base_model\.model\./;
+/** With resized embeddings, PEFT also saves what lies inside its wrappers. */
+const WRAPPED = /\.(base_layer|modules_to_save)\./;
+const UNUSED_ORIGINAL = '.original_module.';
 const FACTOR = /^(.+)\.lora_(?:([AB])\.weight|embedding_([AB])|magnitude_vector(?:\.weight)?)$/s;
 
 /** `module.weight += scale * b @ a`, or its transpose. */
@@ -44,7 +47,7 @@ export function readAdapter(config: Metadata, tensors: Tensor[]): Adapter {
       update[letter === 'A' ? 'a' : letter === 'B' ? 'b' : 'magnitude'] = tensor;
       update.isEmbedding ||= embedding !== undefined;
     } else if (/(^|\.)lora_/.test(name)) refusal ??= `it is not known what "${tensor.name}" does`;
-    else replacements.set(name.replace('.base_layer.', '.'), tensor);
+    else if (!name.includes(UNUSED_ORIGINAL)) replacements.set(name.replace(WRAPPED, '.'), tensor);
   }
 
   const updates: Update[] = [];

@@ -1,5 +1,6 @@
 // The views of one tensor, which is named by its id.
 import type { CellTest } from '../../analysis/findings/findings';
+import type { Spectrum } from '../../analysis/matrix/singular-values';
 import type { Interval } from '../../analysis/statistics/distribution';
 import type { HeatPicture, HeatRequest } from '../../analysis/statistics/heat';
 import type { Histogram } from '../../analysis/statistics/histogram';
@@ -8,7 +9,16 @@ import { withFiles } from '../../api/open/origin';
 import type { Job } from '../../core/io/job';
 import type { Box, Shape } from '../../core/model/box';
 import type { SessionState } from '../state';
-import { differenceReader, findCell as findCellIn, heatOf, numbersOf } from '../views/cell-search';
+import {
+  differenceReader,
+  exactValuesOf,
+  findCell as findCellIn,
+  findExtreme as findExtremeIn,
+  type Extreme,
+  heatOf,
+  numbersOf,
+} from '../views/cell-search';
+import { lineRankings, spectrumOf, type PlaneBox } from '../views/matrix';
 import {
   cellsOf,
   detailOf,
@@ -64,4 +74,27 @@ export function heat(state: SessionState, job: Job, source: HeatSource, request:
   const read =
     'tensor' in source ? numbersOf(state.entry(source.tensor).tensor) : differenceReader(state.pair(source.pair));
   return state.reading(() => heatOf(read, request, job));
+}
+
+export function findExtreme(
+  state: SessionState,
+  job: Job,
+  source: HeatSource,
+  extreme: Extreme,
+): Promise<Shape | undefined> {
+  const entry = 'tensor' in source ? state.entry(source.tensor) : state.pair(source.pair).b;
+  const read = 'tensor' in source ? exactValuesOf(entry.tensor) : differenceReader(state.pair(source.pair));
+  return state.reading(() => findExtremeIn(read, entry.tensor.shape, extreme, job));
+}
+
+export function lines(state: SessionState, job: Job, id: number, plane: PlaneBox): ReturnType<typeof lineRankings> {
+  return state.reading(() => lineRankings(state.inspection, state.entry(id), plane, job));
+}
+
+export function spectrum(state: SessionState, job: Job, id: number, plane: PlaneBox): Promise<Spectrum> {
+  const entry = state.entry(id);
+  return state.reading(async () => {
+    if (!entry.scanned) await summaryOf(state.inspection, entry, job);
+    return spectrumOf(entry, plane, job);
+  });
 }

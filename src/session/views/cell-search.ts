@@ -1,6 +1,7 @@
 // Work that goes through a tensor's cells by position, a band at a time.
 import { wideDifferences } from '../../analysis/comparison/wide-differences';
 import { passes, type CellTest } from '../../analysis/findings/findings';
+import { LineSums, marginOf, MAX_LINES } from '../../analysis/matrix/line-sums';
 import { HeatCounter, type HeatPicture, type HeatRequest } from '../../analysis/statistics/heat';
 import {
   bandAround,
@@ -13,14 +14,14 @@ import {
   type Box,
   type Shape,
 } from '../../core/model/box';
-import { numericBytes, toNumbers, type Numbers } from '../../core/tensor/elements';
+import { numericBytes, toNumbers, viewAs, type Numbers } from '../../core/tensor/elements';
 import type { Job } from '../../core/io/job';
 import { checkLimit } from '../../core/model/limits';
 import type { Tensor } from '../../core/model/tensor';
 import { readBox } from '../../core/tensor/read-tensor';
 import { alignedA, type Pair } from '../../api/compare/pair';
 
-const BAND_CELLS = 2 ** 20;
+export const BAND_CELLS = 2 ** 20;
 
 /** Gives a box's values. `sources` is 1 for each cell that has one. */
 export type NumberReader = (box: Box) => Promise<{ values: Numbers; sources: Uint8Array }>;
@@ -53,13 +54,60 @@ export function differenceReader(pair: Pair): NumberReader {
 export async function heatOf(read: NumberReader, request: HeatRequest, job: Job): Promise<HeatPicture> {
   checkLimit('pixels', request.width * request.height, 'The heat map');
   const counter = new HeatCounter(request);
-  job.expect(volume(request.box.size));
-  for (const band of bandsOf(request.box, BAND_CELLS)) {
+  const { box, rowAxis, columnAxis } = request;
+  const [rows, columns] = (rowAxis === undefined ? [] : [rowAxis, columnAxis]).map((axis) =>
+    box.size[axis] <= MAX_LINES ? new LineSums(box, axis) : undefined,
+  );
+  job.expect(volume(box.size));
+  for (const band of bandsOf(box, BAND_CELLS)) {
     const { values, sources } = await read(band);
-    counter.add(band, values, sources);
+    for (const gatherer of [counter, rows, columns]) gatherer?.add(band, values, sources);
     await job.step(values.length);
   }
-  return counter.finish();
+  const picture = counter.finish();
+  const margins = {
+    rows: rows && marginOf(rows.finish(), picture.height),
+    columns: columns && marginOf(columns.finish(), picture.width),
+  };
+  return { ...picture, margins };
+}
+
+/** `largest` goes by magnitude. */
+export type Extreme = 'least' | 'greatest' | 'largest';
+
+type ExactReader = (box: Box) => Promise<{ values: ArrayLike<number | bigint>; sources: Uint8Array }>;
+
+/** As `numbersOf`, but 64-bit integers are not rounded, which would make ties of their extremes. */
+export function exactValuesOf(tensor: Tensor): ExactReader {
+  if (tensor.dtype !== 'int64' && tensor.dtype !== 'uint64') return numbersOf(tensor);
+  return async (box) => {
+    const { elements, sources } = await readBox(tensor, box);
+    const bytes = numericBytes(elements);
+    return { values: tensor.dtype === 'int64' ? viewAs(BigInt64Array, bytes) : viewAs(BigUint64Array, bytes), sources };
+  };
+}
+
+/** The first cell that has the extreme of the finite values. */
+export async function findExtreme(
+  read: ExactReader,
+  shape: Shape,
+  extreme: Extreme,
+  job: Job,
+): Promise<Shape | undefined> {
+  let best: number | bigint = -Infinity;
+  let [place, first] = [-1, 0];
+  job.expect(volume(shape));
+  for (const band of bandsOf(wholeBox(shape), BAND_CELLS)) {
+    const { values, sources } = await read(band);
+    for (let at = 0; at < values.length; at++) {
+      const value = values[at];
+      const score = extreme === 'least' || (extreme === 'largest' && value < 0) ? -value : value;
+      if (score > best && score !== Infinity && sources[at] === 1) [best, place] = [score, first + at];
+    }
+    first += values.length;
+    await job.step(values.length);
+  }
+  return place < 0 ? undefined : positionOf(place, shape);
 }
 
 /** The first cell that passes a test after `from` in row-major order, or the last before it. Without `from`, the first of all. */

@@ -35,10 +35,16 @@ export function diffCommand({ a, b, alignment: { by, rules = [], without = [] } 
   return shellLine(['tensorglass', 'diff', ...placed, ...(by === 'position' ? ['--by-position'] : renames)]);
 }
 
+/** The command runs among the base's files, and a page is not told where other dropped files lie. */
+function adapterPath(adapter: Inspection, base: FileOrigin): string {
+  const path = commandPath(adapter);
+  return adapter.origin.fileSet === base.fileSet || path.includes('://') ? path : `ADAPTER_FOLDER/${path}`;
+}
+
 export function convertCommand(source: ConversionSource, request: ConvertRequest): string {
   const { origin, inspection, adapter } = source;
   const offer = chooseOffer(source, request);
   const paths = inspection && offer.output.from !== 'images' ? [commandPath(inspection)] : allPaths(origin);
-  const merge = adapter ? ['--merge', commandPath(adapter)] : [];
+  const merge = adapter ? ['--merge', adapterPath(adapter, origin)] : [];
   return shellLine(['tensorglass', 'convert', ...paths, ...merge, ...flagsOf(source, offer, request), '--out', '.']);
 }

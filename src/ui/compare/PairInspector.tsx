@@ -1,10 +1,11 @@
 import { useState, type ReactNode } from 'react';
 import type { PairRow } from '../../client/types';
-import { shapeText, volume } from '../../core/model/box';
+import { shapeText, volume, type Shape } from '../../core/model/box';
 import { counted, figure } from '../../core/text/humanize';
 import { HistogramChart } from '../charts/HistogramChart';
 import { useHistogramView } from '../charts/use-histogram-view';
 import { HeatMap } from '../heat/HeatMap';
+import { ExtremeButtons } from '../inspector/ExtremeButtons';
 import { firstPlane, PlanePicker } from '../inspector/PlanePicker';
 import { useAnswer } from '../session/use-answer';
 import { Section } from '../widgets/Section';
@@ -17,6 +18,11 @@ const LIKENESS = { identical: 'Bit-identical.', equal: 'The same values, but not
 export function PairInspector({ row, serial }: { row: PairRow; serial: number }): ReactNode {
   const { pair, name, was, dtypes, shape, likeness, obstacle, maxAbsDiff, relativeL2, cosine, nonFinitePairs } = row;
   const [plane, setPlane] = useState(() => firstPlane(shape));
+  const [focus, setFocus] = useState<Shape>();
+  const goTo = (index: Shape): void => {
+    setPlane({ ...plane, at: index });
+    setFocus([...index]);
+  };
   const figures = {
     'max |B − A|': typeof maxAbsDiff === 'number' ? figure(maxAbsDiff, 5) : '–',
     'relative L2': typeof relativeL2 === 'number' ? figure(relativeL2, 5) : '–',
@@ -52,12 +58,14 @@ export function PairInspector({ row, serial }: { row: PairRow; serial: number })
       {likeness === 'different' && typeof maxAbsDiff === 'number' && volume(shape) > 1 && (
         <Section title={dtypes[0].startsWith('complex') ? 'Difference, |B| − |A|' : 'Difference, B − A'}>
           <PlanePicker shape={shape} plane={plane} onChange={setPlane} />
+          <ExtremeButtons source={{ pair, serial }} labels={{ largest: 'the greatest difference' }} onFound={goTo} />
           <HeatMap
             key={`${plane.rowAxis} ${plane.columnAxis}`}
             source={{ pair, serial }}
             shape={shape}
             plane={plane}
             centre={0}
+            focus={focus}
           />
         </Section>
       )}

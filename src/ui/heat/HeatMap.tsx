@@ -1,6 +1,6 @@
 import { scaleLinear } from 'd3-scale';
-import { useEffect, useState, type ReactNode } from 'react';
-import type { HeatPicture, HeatSource } from '../../client/types';
+import { useEffect, useMemo, useState, type ReactNode } from 'react';
+import type { HeatPicture, HeatSource, LineStatistic } from '../../client/types';
 import { intersect, sameShape, type Box, type Shape } from '../../core/model/box';
 import { counted, figure } from '../../core/text/humanize';
 import { Axes, ticksOf } from '../charts/Axes';
@@ -11,9 +11,19 @@ import { useMedia } from '../widgets/use-media';
 import { useSize } from '../widgets/use-size';
 import { Wait } from '../widgets/Wait';
 import './heat.css';
-import { MARKS, paint, pixelText, RAMPS } from './paint';
+import { MARGIN_PIXELS, MarginBars, marginText, STATISTIC_NAMES, StatisticSelect, useLineStatistic } from './Margins';
+import { farOffPixels, MARKS, paint, pixelText, RAMPS } from './paint';
 import { useHeatGestures, type Point } from './use-heat-gestures';
-import { boxViewport, sheetOf, viewportBox, wholeViewport, zoomed, type Sheet, type Viewport } from './viewport';
+import {
+  around,
+  boxViewport,
+  sheetOf,
+  viewportBox,
+  wholeViewport,
+  zoomed,
+  type Sheet,
+  type Viewport,
+} from './viewport';
 
 const MAX_HEIGHT = 280;
 const ROW_PIXELS = 28;
@@ -26,20 +36,28 @@ interface Props {
   centre: number;
   /** Slices, whose borders can be shown. */
   borders?: Box[];
+  /** A cell to outline. A new object zooms in on it. */
+  focus?: Shape;
 }
 
 /** Give it a key that changes with the plane's axes: its zoom is in their terms. */
-export function HeatMap({ source, shape, plane, centre, borders = [] }: Props): ReactNode {
+export function HeatMap({ source, shape, plane, centre, borders = [], focus }: Props): ReactNode {
   const sheet = sheetOf(shape, plane);
-  const [view, setView] = useState(() => wholeViewport(sheet));
+  const [zoom, setZoom] = useState<{ view: Viewport; after?: Shape }>(() => ({ view: wholeViewport(sheet) }));
+  const marked = useMemo(() => focus && { start: focus, size: focus.map(() => 1) }, [focus]);
+  const setView = (view: Viewport): void => setZoom({ view, after: focus });
+  if (marked && focus !== zoom.after) setView(around(sheet, boxViewport(sheet, marked)));
+  const { view } = zoom;
+  const { statistic } = useLineStatistic();
+  const margin = sheet.rows > 1 && sheet.columns > 1 ? MARGIN_PIXELS : 0;
   const [showBorders, setShowBorders] = useState(true);
   const [element, setElement] = useState<HTMLElement | null>(null);
   const [canvas, setCanvas] = useState<HTMLCanvasElement | null>(null);
   const frame = {
     left: 56,
-    right: Math.max(120, useSize(element).width - 8),
-    top: 2,
-    bottom: 2 + Math.min(MAX_HEIGHT, sheet.rows * ROW_PIXELS),
+    right: Math.max(120, useSize(element).width - 8 - margin),
+    top: 2 + margin,
+    bottom: 2 + margin + Math.min(MAX_HEIGHT, sheet.rows * ROW_PIXELS),
   };
   const [width, height] = [frame.right - frame.left, frame.bottom - frame.top];
   const box = viewportBox(sheet, view);
@@ -79,6 +97,7 @@ export function HeatMap({ source, shape, plane, centre, borders = [] }: Props): 
   const inView = showBorders && borders.length > 1 ? borders.flatMap((slice) => intersect(slice, box) ?? []) : [];
   const current =
     picture && sameShape(picture.box.start, box.start) && sameShape(picture.box.size, box.size) ? picture : undefined;
+  const margins = margin > 0 ? current?.margins : undefined;
   const isWhole = view.rows.size === sheet.rows && view.columns.size === sheet.columns;
 
   return (
@@ -102,6 +121,9 @@ export function HeatMap({ source, shape, plane, centre, borders = [] }: Props): 
           yLabel={rowAxis === undefined ? '' : `axis ${rowAxis}`}
         />
         <path className="borders" d={inView.map((slice) => outline(boxViewport(sheet, slice))).join('')} />
+        {marked && intersect(marked, box) && <path className="marked" d={outline(boxViewport(sheet, marked))} />}
+        {margins?.rows && <MarginBars figures={margins.rows[statistic]} frame={frame} of="rows" />}
+        {margins?.columns && <MarginBars figures={margins.columns[statistic]} frame={frame} of="columns" />}
         {anchor && pointer && (
           <rect
             className="brush"
@@ -115,6 +137,7 @@ export function HeatMap({ source, shape, plane, centre, borders = [] }: Props): 
       <div className="row wrap legend">
         {picture && <Legend picture={picture} centre={centre} colours={ramp.map((rgb) => `rgb(${rgb.join()})`)} />}
         <span className="row push">
+          {margin > 0 && <StatisticSelect label="Beside the map" />}
           {borders.length > 1 && (
             <label className="row">
               <input type="checkbox" checked={showBorders} onChange={(event) => setShowBorders(event.target.checked)} />
@@ -134,21 +157,21 @@ export function HeatMap({ source, shape, plane, centre, borders = [] }: Props): 
       </div>
       <figcaption>
         {current && (pointer ? describePixel(current, sheet, view, pointer) : describePicture(current, view))}
+        {current && pointer && margins && ` ${describeLines(current, statistic, pointer)}`}
+        {!pointer && margins && !isWhole && ' The bars are of the cells in view.'}
       </figcaption>
       <Wait on={answer} doing="Drawing" />
     </figure>
   );
 }
 
-function Legend({
-  picture: { reach, marks },
-  centre,
-  colours,
-}: {
-  picture: HeatPicture;
-  centre: number;
-  colours: string[];
-}): ReactNode {
+function Legend({ picture, centre, colours }: { picture: HeatPicture; centre: number; colours: string[] }): ReactNode {
+  const { reach, marks, values } = picture;
+  const farOff = useMemo(() => farOffPixels(picture, centre), [picture, centre]);
+  const furthest = farOff.reduce(
+    (far, pixel) => (Math.abs(values[pixel] - centre) > Math.abs(far - centre) ? values[pixel] : far),
+    centre,
+  );
   const digits = Math.max(2, digitsFor(Math.abs(centre) + reach, reach) + 1);
   const present = marks.reduce((all, mark) => all | mark, 0);
   return (
@@ -158,6 +181,12 @@ function Legend({
         <span className="ramp" style={{ background: `linear-gradient(to right, ${colours.join()})` }} />
         {figure(centre + reach, digits)}
       </span>
+      {farOff.length > 0 && (
+        <span className="row">
+          <span className="swatch far-off" />
+          far off the scale, to {figure(furthest, digits + 1)}
+        </span>
+      )}
       {MARKS.filter(({ bit }) => present & bit).map(({ name, colour }) => (
         <span key={name} className="row">
           <span className="swatch" style={{ background: colour }} />
@@ -183,4 +212,10 @@ function describePixel(picture: HeatPicture, sheet: Sheet, view: Viewport, point
   const [from, to] = [cornerAt(row, column), cornerAt(row + 1, column + 1)];
   const place = from.map((at, axis) => (to[axis] - at > 1 ? `${at}:${to[axis]}` : at)).join(', ');
   return `[${place}] ${place.includes(':') ? 'at its most extreme: ' : ': '}${pixelText(picture, row * picture.width + column, 7)}`;
+}
+
+function describeLines({ margins, width, height }: HeatPicture, statistic: LineStatistic, pointer: Point): string {
+  const row = margins?.rows && marginText(margins.rows[statistic], Math.floor(pointer.rows * height));
+  const column = margins?.columns && marginText(margins.columns[statistic], Math.floor(pointer.columns * width));
+  return `· ${STATISTIC_NAMES[statistic]} of the row ${row ?? '–'}, column ${column ?? '–'}`;
 }

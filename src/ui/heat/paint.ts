@@ -32,6 +32,8 @@ export const MARKS = [
 
 /** A NaN or Inf is drawn at least this large, however small its cell. */
 const MIN_MARK = 5;
+/** A value this many times as far from the centre as the scale reaches is ringed. */
+const FAR_OFF = 4;
 const NUMBER_CELL = { width: 52, height: 15 };
 
 /** `share` runs from -1 to 1. */
@@ -40,6 +42,13 @@ export function colourAt(ramp: Rgb[], share: number, into: Uint8ClampedArray, at
   const stop = Math.min(ramp.length - 2, Math.floor(position));
   for (let channel = 0; channel < 3; channel++)
     into[at + channel] = ramp[stop][channel] + (ramp[stop + 1][channel] - ramp[stop][channel]) * (position - stop);
+}
+
+/** The pixels whose colour would say far too little. */
+export function farOffPixels({ values, reach }: HeatPicture, centre: number): number[] {
+  const pixels: number[] = [];
+  values.forEach((value, pixel) => Math.abs(value - centre) > FAR_OFF * reach && pixels.push(pixel));
+  return pixels;
 }
 
 export interface Scene {
@@ -78,6 +87,19 @@ export function paint(context: CanvasRenderingContext2D, scene: Scene): void {
   bitmap.getContext('2d')?.putImageData(image, 0, 0);
   context.imageSmoothingEnabled = false;
   context.drawImage(bitmap, left, top, pixelWidth * picture.width, pixelHeight * picture.height);
+
+  // Rings that touch are filled as one shape, so that a whole row of them is a band and not a chain.
+  const farOff = farOffPixels(picture, centre);
+  const [coreWidth, coreHeight] = [Math.max(2, pixelWidth), Math.max(2, pixelHeight)];
+  const ink = getComputedStyle(context.canvas).color;
+  for (const border of [2, 0]) {
+    for (const pixel of farOff) {
+      const [x, y] = cornerOf(pixel);
+      const end = picture.values[pixel] < centre ? ramp[0] : ramp[ramp.length - 1];
+      context.fillStyle = border ? ink : `rgb(${end.join()})`;
+      context.fillRect(x - border, y - border, coreWidth + 2 * border, coreHeight + 2 * border);
+    }
+  }
 
   for (const { bit, colour } of MARKS) {
     const min = bit === HEAT_MARKS.missing ? 1 : MIN_MARK;

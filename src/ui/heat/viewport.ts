@@ -76,3 +76,8 @@ export function zoomed(sheet: Sheet, view: Viewport, factor: number, about = { r
     return { start: start + (size - next) * about[direction], size: next };
   });
 }
+
+/** As close as it gets, with these cells in the middle. */
+export function around(sheet: Sheet, cells: Viewport): Viewport {
+  return reshaped(sheet, cells, (span) => span);
+}

@@ -11,6 +11,8 @@ import { Choice } from '../widgets/Choice';
 import { Section } from '../widgets/Section';
 import { useKeptInView } from '../widgets/use-kept-in-view';
 import { CellHunt } from './CellHunt';
+import { ExtremeButtons } from './ExtremeButtons';
+import { MatrixSection } from './MatrixSection';
 import { firstPlane, PlanePicker } from './PlanePicker';
 import { ValueGrid } from './ValueGrid';
 
@@ -19,6 +21,8 @@ function centreOf(spread: Spread | undefined): number {
   const [low = 0, , median = 0, , high = 0] = spread?.quantiles ?? [];
   return Math.min(Math.abs(low), Math.abs(high)) > high - low ? median : 0;
 }
+
+const EXTREMES = { least: 'the least value', greatest: 'the greatest value' };
 
 /** It is kept from one tensor to the next. */
 const useMode = create<{ mode: 'Numbers' | 'Heat map' }>(() => ({ mode: 'Numbers' }));
@@ -45,10 +49,21 @@ export function ValueSection({
   const [typed, setTyped] = useState('');
   const [refusal, setRefusal] = useState<string>();
 
-  const mark = (index: Shape): void => {
-    useMode.setState({ mode: 'Numbers' });
+  /** What the heat map zooms in on. A cell that is marked among the numbers is not. */
+  const [extreme, setExtreme] = useState<Shape>();
+
+  const moveTo = (index: Shape): void => {
     setPlane({ ...plane, at: index });
     setFocus(index);
+  };
+  const mark = (index: Shape): void => {
+    useMode.setState({ mode: 'Numbers' });
+    setExtreme(undefined);
+    moveTo(index);
+  };
+  const onExtreme = (index: Shape): void => {
+    moveTo([...index]);
+    setExtreme([...index]);
   };
   const onFound = (index: Shape): void => {
     mark(index);
@@ -92,32 +107,39 @@ export function ValueSection({
     </form>
   );
   return (
-    <Section title="Values" controls={controls}>
-      <PlanePicker shape={shape} plane={plane} onChange={setPlane} />
-      {sought?.cells && (
-        <CellHunt
-          key={sought.kind}
-          id={id}
-          kind={sought.kind}
-          cells={sought.cells}
-          focus={focus}
-          onFound={onFound}
-          onClose={() => useView.setState({ hunt: undefined })}
-        />
+    <>
+      <Section title="Values" controls={controls}>
+        <PlanePicker shape={shape} plane={plane} onChange={setPlane} />
+        {canMap && spread && <ExtremeButtons source={{ tensor: id }} labels={EXTREMES} onFound={onExtreme} />}
+        {sought?.cells && (
+          <CellHunt
+            key={sought.kind}
+            id={id}
+            kind={sought.kind}
+            cells={sought.cells}
+            focus={focus}
+            onFound={onFound}
+            onClose={() => useView.setState({ hunt: undefined })}
+          />
+        )}
+        {canMap && mode === 'Heat map' ? (
+          <HeatMap
+            key={`${plane.rowAxis} ${plane.columnAxis}`}
+            source={{ tensor: id }}
+            shape={shape}
+            plane={plane}
+            centre={centreOf(spread)}
+            borders={tensor.extents}
+            focus={extreme}
+          />
+        ) : (
+          <ValueGrid id={id} tensor={tensor} plane={plane} focus={focus} onFocus={setFocus} />
+        )}
+        <div ref={setEnd} />
+      </Section>
+      {canMap && shape.filter((length) => length > 1).length > 1 && (
+        <MatrixSection id={id} shape={shape} plane={plane} onPick={onFound} />
       )}
-      {canMap && mode === 'Heat map' ? (
-        <HeatMap
-          key={`${plane.rowAxis} ${plane.columnAxis}`}
-          source={{ tensor: id }}
-          shape={shape}
-          plane={plane}
-          centre={centreOf(spread)}
-          borders={tensor.extents}
-        />
-      ) : (
-        <ValueGrid id={id} tensor={tensor} plane={plane} focus={focus} onFocus={setFocus} />
-      )}
-      <div ref={setEnd} />
-    </Section>
+    </>
   );
 }

@@ -8,7 +8,7 @@ const useAllowed = create<Record<string, true>>(() => ({}));
 
 /** The tensor or pair that a view asks about by itself, where the answer takes all its values. */
 function subjectOf(method: Method, [first]: unknown[]): HeatSource | undefined {
-  if (method === 'summary') return { tensor: first as number };
+  if (method === 'summary' || method === 'lines') return { tensor: first as number };
   if (method === 'pairHistograms') return { pair: first as number, serial: 0 };
   return method === 'heat' ? (first as HeatSource) : undefined;
 }

@@ -14,8 +14,9 @@ import { decodedType, STORAGE_CLASSES } from '../dtypes';
 /** By dtype. The later of two wins, so uint8 has `Byte`. */
 const STORAGE_NAMES = new Map([...STORAGE_CLASSES].map(([word, [type]]) => [type, `${word}Storage`]));
 
+/** PyTorch's own `qint` types need a scale, which the plain integers of that name lack. */
 export function holds(dtype: DType): boolean {
-  return decodedType(dtype) !== undefined;
+  return decodedType(dtype) !== undefined && !dtype.startsWith('q');
 }
 
 export function plan({ stem, tensors, metadata }: WriteRequest): OutputPlan {

@@ -1,0 +1,79 @@
+import { scaleLinear } from 'd3-scale';
+import type { ReactNode } from 'react';
+import { create } from 'zustand';
+import type { LineStatistic, Margin } from '../../client/types';
+import { figure } from '../../core/text/humanize';
+
+export const MARGIN_PIXELS = 44;
+const GAP = 4;
+
+export const STATISTIC_NAMES: Record<LineStatistic, string> = { norm: 'norm', mean: 'mean', peak: 'max |x|' };
+
+/** Shared by the heat map and the lists of rows, and kept from one tensor to the next. */
+export const useLineStatistic = create<{ statistic: LineStatistic }>(() => ({ statistic: 'norm' }));
+
+export function StatisticSelect({ label }: { label: string }): ReactNode {
+  const { statistic } = useLineStatistic();
+  return (
+    <select
+      aria-label={label}
+      value={statistic}
+      onChange={(event) => useLineStatistic.setState({ statistic: event.target.value as LineStatistic })}
+    >
+      {Object.entries(STATISTIC_NAMES).map(([id, name]) => (
+        <option key={id} value={id}>
+          {name}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+interface Props {
+  figures: Margin[LineStatistic];
+  frame: { left: number; right: number; top: number; bottom: number };
+  /** The rows' figures lie to the right of the frame, and the columns' above it. */
+  of: 'rows' | 'columns';
+}
+
+/** Bars from zero. Where a pixel has several lines, the pale part reaches the furthest and the solid part the nearest. */
+export function MarginBars({ figures: { low, high }, frame, of }: Props): ReactNode {
+  const [min, max] = [Math.min(0, ...low.filter(Number.isFinite)), Math.max(0, ...high.filter(Number.isFinite))];
+  const [from, to] = of === 'rows' ? [frame.top, frame.bottom] : [frame.left, frame.right];
+  const range =
+    of === 'rows'
+      ? [frame.right + GAP, frame.right + MARGIN_PIXELS]
+      : [frame.top - GAP, frame.top - MARGIN_PIXELS + 12];
+  const scale = scaleLinear([min, max > min ? max : 1], range);
+  const step = (to - from) / low.length;
+  const point = (along: number, value: number): string =>
+    of === 'rows' ? `${scale(value)} ${along}` : `${along} ${scale(value)}`;
+  const bars = (ends: (least: number, greatest: number) => [number, number]): string =>
+    Array.from(low, (least, pixel) => {
+      if (!Number.isFinite(least + high[pixel])) return '';
+      const [[a, b], at] = [ends(least, high[pixel]), from + pixel * step];
+      return `M${point(at, a)}L${point(at, b)}L${point(at + step, b)}L${point(at + step, a)}z`;
+    }).join('');
+  const extent = `${figure(min, 2)} to ${figure(max, 3)}`;
+  return (
+    <g className="margin" data-testid={`margin-${of}`}>
+      <path opacity={0.45} d={bars((least, greatest) => [Math.min(0, least), Math.max(0, greatest)])} />
+      <path d={bars((least, greatest) => [Math.min(0, greatest), Math.max(0, least)])} />
+      {of === 'rows' ? (
+        <text x={frame.right + MARGIN_PIXELS} y={frame.bottom + 28} textAnchor="end">
+          rows: {extent}
+        </text>
+      ) : (
+        <text x={frame.left} y={frame.top - MARGIN_PIXELS + 9}>
+          columns: {extent}
+        </text>
+      )}
+    </g>
+  );
+}
+
+/** Such as "0.5", or "0.4 to 0.7" for several lines. */
+export function marginText({ low, high }: Margin[LineStatistic], pixel: number): string {
+  if (Number.isNaN(low[pixel])) return '–';
+  return [...new Set([low[pixel], high[pixel]].map((value) => figure(value, 4)))].join(' to ');
+}
