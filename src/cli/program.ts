@@ -4,13 +4,14 @@ import { version } from '../../package.json';
 import { checkCommand } from './commands/check';
 import { convertCommand } from './commands/convert';
 import { diffCommand } from './commands/diff';
+import { historyCommand } from './commands/history';
 import { lsCommand } from './commands/ls';
 import { EXIT, type Finish } from './exit';
 import { scanCommand } from './commands/scan';
 import { launcherCommand } from './server/command';
 import { complain } from './terminal/print';
 
-const COMMANDS = [lsCommand, checkCommand, diffCommand, convertCommand, scanCommand];
+const COMMANDS = [lsCommand, checkCommand, diffCommand, convertCommand, historyCommand, scanCommand];
 
 /** Gives the exit status. */
 export async function runProgram(args: string[]): Promise<number> {

@@ -34,3 +34,12 @@ export type { LineStatistic, Margin } from '../analysis/matrix/line-sums';
 export type { Spectrum } from '../analysis/matrix/singular-values';
 export type { Extreme } from '../session/views/cell-search';
 export type { PlaneBox, RankedLine } from '../session/views/matrix';
+export type { Moment } from '../analysis/history/series';
+export type {
+  EventGroup,
+  HistoryQuery,
+  HistoryRow,
+  HistoryStatistic,
+  HistoryView,
+  StepView,
+} from '../session/views/history';

@@ -4,6 +4,7 @@ import * as adapter from './methods/adapter';
 import * as checkpoint from './methods/checkpoint';
 import * as comparison from './methods/comparison';
 import * as conversion from './methods/conversion';
+import * as history from './methods/history';
 import * as opening from './methods/opening';
 import * as records from './methods/records';
 import * as table from './methods/table';
@@ -20,6 +21,7 @@ const METHODS = {
   ...comparison,
   ...conversion,
   ...adapter,
+  ...history,
 };
 
 type Bound<Method> = Method extends (state: SessionState, job: Job, ...args: infer Args) => infer Result

@@ -11,7 +11,7 @@ import type { Checkpoint, ConversionReport, ConvertOptions, Opened, OpenOptions 
 export { ProblemError } from '../../core/model/problem';
 export { onRateLimit } from '../../core/remote/rate-limit';
 export type * from './types';
-export { compare, report, scan } from './verbs';
+export { compare, history, report, scan } from './verbs';
 
 /** The path of a file or a folder, a URL, or a `File`. */
 export type Source = string | URL | File;

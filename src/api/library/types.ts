@@ -10,7 +10,14 @@ export type { JobOptions, Progress } from '../../core/io/job';
 export type { Box } from '../../core/model/box';
 export type { Metadata } from '../../core/model/metadata';
 export type { Problem } from '../../core/model/problem';
-export type { CheckpointReport, ComparisonReport, ConversionReport, Report, TensorReport } from '../report/schema';
+export type {
+  CheckpointReport,
+  ComparisonReport,
+  ConversionReport,
+  HistoryReport,
+  Report,
+  TensorReport,
+} from '../report/schema';
 
 export interface OpenOptions extends JobOptions {
   /** Opens only the checkpoint of this name, or the one in the folder of this name. */
@@ -75,6 +82,11 @@ export type Values =
 export interface ScanOptions extends JobOptions {
   /** Adds each tensor's SHA-256, which takes a second pass. */
   hash?: boolean;
+}
+
+export interface HistoryOptions extends JobOptions {
+  /** False leaves out the change from step to step, which takes reading each step twice. */
+  changes?: boolean;
 }
 
 export interface CompareOptions extends JobOptions {

@@ -1,10 +1,21 @@
+import { History } from '../history/history';
 import { Job } from '../../core/io/job';
 import { align, compare as compareInspections } from '../compare/compare';
 import { comparisonReport } from '../report/comparison';
+import { historyReport } from '../report/history';
 import { checkpointReport, report as reportOn } from '../report/report';
 import { scan as scanInspection } from '../scan/scan';
 import { sourceOf } from './checkpoint';
-import type { Checkpoint, CheckpointReport, CompareOptions, ComparisonReport, Report, ScanOptions } from './types';
+import type {
+  Checkpoint,
+  CheckpointReport,
+  CompareOptions,
+  ComparisonReport,
+  HistoryOptions,
+  HistoryReport,
+  Report,
+  ScanOptions,
+} from './types';
 
 /** Reads every value, and gives the statistics, problems and findings. What an earlier call has read is not read again. */
 export function scan(checkpoint: Checkpoint, options: ScanOptions = {}): Promise<CheckpointReport> {
@@ -24,6 +35,16 @@ export function compare(a: Checkpoint, b: Checkpoint, options: CompareOptions = 
     await compareInspections(comparison, job);
     for (const side of [a, b]) sourceOf(side).inspection.throwIfInterrupted();
     return comparisonReport(comparison, tolerance);
+  });
+}
+
+/** Follows every tensor through the run that this checkpoint is a step of, or that was opened with it. */
+export function history(checkpoint: Checkpoint, options: HistoryOptions = {}): Promise<HistoryReport> {
+  return Job.run(options, async (job) => {
+    const { inspection, catalog } = sourceOf(checkpoint);
+    const run = History.of(catalog, catalog.discovery.found.indexOf(inspection.found), options.changes);
+    await run.read(job);
+    return historyReport(run);
   });
 }
 

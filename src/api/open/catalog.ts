@@ -1,4 +1,3 @@
-import { entryOf } from '../../core/collections';
 import { looseName } from '../../core/io/paths';
 import { ProblemError, toProblem, type Problem, type ProblemCode } from '../../core/model/problem';
 import type { Discovery } from './discover';
@@ -6,10 +5,15 @@ import type { Found } from './found';
 import { Inspection } from './inspection';
 import { inOpeningOrder } from './opening-order';
 import type { FileOrigin } from './origin';
+import { trackHolding, tracksOf, type Track } from './runs';
+import { nameSlots } from './slot-names';
 import { distinctTitles, titledOf } from './titles';
 import { unrecognizedProblems } from './unrecognized';
 
 const DAMAGE = new Set<ProblemCode>(['bad-checksum', 'corrupt', 'limit', 'not-a-checkpoint', 'truncated']);
+
+/** Enough to go back and forth between steps without scanning them again. */
+const MAX_KEPT = 8;
 
 /** All that one drop holds: any number of checkpoints, each opened when it is first wanted. */
 export class Catalog {
@@ -21,6 +25,7 @@ export class Catalog {
   readonly #told = new Set<string>();
 
   #titles: string[] | undefined;
+  #tracks: Track[] | undefined;
 
   constructor(origin: FileOrigin, discovery: Discovery) {
     this.origin = origin;
@@ -43,12 +48,26 @@ export class Catalog {
     const taken = new Set(found.flatMap(({ roots }) => roots));
     const fresh = deeper.found.filter(({ roots }) => !roots.every((root) => taken.has(root)));
     this.discovery = { ...deeper, found: [...found, ...fresh] };
-    this.#titles = undefined;
+    this.#titles = this.#tracks = undefined;
   }
 
   /** By position in `discovery.found`. */
   get titles(): string[] {
     return (this.#titles ??= distinctTitles(this.discovery.found.map((found) => titledOf(found, this.origin))));
+  }
+
+  get tracks(): Track[] {
+    return (this.#tracks ??= tracksOf(this.discovery));
+  }
+
+  /** The track of this checkpoint, or else of the one that the user most likely came for among those that have one. */
+  trackFor(choice?: number): Track | undefined {
+    const { tracks } = this;
+    if (tracks.length === 0) return undefined;
+    const own = choice === undefined ? undefined : trackHolding(tracks, choice);
+    if (own) return own;
+    const numbered = new Set(tracks.flatMap(({ steps }) => steps.map((step) => step.choice)));
+    return trackHolding(tracks, this.order.find((at) => numbered.has(at)) ?? -1);
   }
 
   /** Why a checkpoint did not open, if it was tried. */
@@ -76,13 +95,24 @@ export class Catalog {
     const isComplete = at < 0 || [...found[at].roots, ...found[at].parts].every(({ path }) => paths.has(path));
     const position = at < 0 ? found.length : at;
     found[position] = own;
+    this.#titles = this.#tracks = undefined;
     this.#opened.set(position, Promise.resolve(inspection));
     return isComplete;
   }
 
   /** Undefined if it cannot be opened. The reason is then among the problems. */
   inspect(index: number): Promise<Inspection | undefined> {
-    return entryOf(this.#opened, index, () => this.#open(index));
+    const opening = this.borrow(index);
+    // A map keeps its order, so the first is the one that has gone unused the longest.
+    this.#opened.delete(index);
+    this.#opened.set(index, opening);
+    for (const old of [...this.#opened.keys()].slice(0, -MAX_KEPT)) this.#opened.delete(old);
+    return opening;
+  }
+
+  /** As `inspect`, but one that was not yet open is not kept. */
+  borrow(index: number): Promise<Inspection | undefined> {
+    return this.#opened.get(index) ?? this.#open(index);
   }
 
   /** Throws the reason if it cannot be opened. */
@@ -111,6 +141,7 @@ export class Catalog {
     const found = this.discovery.found[index];
     try {
       const inspection = await Inspection.open(found, this.origin);
+      await nameSlots(inspection, this.discovery.found);
       const causes = new Set(inspection.problems.flatMap((problem) => this.#diagnosisOf(problem, found) ?? []));
       for (const cause of causes) inspection.addProblem(cause);
       this.#noteTold(inspection.problems);

@@ -2,13 +2,14 @@ import { readUpTo, type ByteSource } from '../../core/io/byte-source';
 import { groupBy, sumOf } from '../../core/collections';
 import { mapConcurrently } from '../../core/io/concurrently';
 import type { FileSet } from '../../core/io/file-set';
-import type { Job } from '../../core/io/job';
+import { Job } from '../../core/io/job';
 import { copyMarkOf } from '../../core/io/paths';
 import { compareNames } from '../../core/text/natural-order';
 import { toProblem, type Problem } from '../../core/model/problem';
 import type { Candidate, Format, Probe } from '../../formats/format';
 import { FORMATS } from '../../formats/registry';
 import { passedOver, type Depth } from './crowds';
+import { alikeStepsAmong, deferredAmong } from './deferred-steps';
 import { finishedName, diagnose, type Diagnosis } from './diagnosis';
 import type { Found } from './found';
 import { pipelinesAmong } from './pipeline';
@@ -33,24 +34,47 @@ export interface Discovery {
 
 /** Works out which checkpoints the files make up, by their content. What `before` has read is not read again. */
 export async function discover(files: FileSet, job: Job, depth: Depth, before?: Discovery): Promise<Discovery> {
+  const unread = passedOver(files.all, depth);
+  const runs = alikeStepsAmong(files.all.filter((source) => !unread.has(source)));
+  const put = new Set(runs.flatMap(({ deferred }) => deferred.flat()));
+  const discovery = await search(
+    files.all.filter((source) => !put.has(source)),
+    files,
+    job,
+    unread,
+    before,
+  );
+  const later = (sources: ByteSource[]): Promise<Discovery> => search(sources, files, new Job(), new Set());
+  const deferred = runs.map((run) => deferredAmong(run, discovery, later));
+  if (deferred.includes(undefined)) return search(files.all, files, job, unread, discovery);
+  const found = [...discovery.found, ...deferred.flatMap((all) => all ?? [])];
+  return { ...discovery, found: found.sort((a, b) => compareNames(a.name, b.name)) };
+}
+
+async function search(
+  sources: readonly ByteSource[],
+  files: FileSet,
+  job: Job,
+  unread: Set<ByteSource>,
+  before?: Discovery,
+): Promise<Discovery> {
   const problems: Problem[] = [];
   const probes = new Map<ByteSource, Probe>();
-  const unread = passedOver(files.all, depth);
   const knownOf = (source: ByteSource): Probe | undefined =>
     unread.has(source)
       ? { path: source.path, size: source.size, head: NOTHING, tail: NOTHING }
       : before?.unread.has(source)
         ? undefined
         : before?.probes.get(source);
-  job.expect(sumOf(files.all, (source) => (knownOf(source) ? 0 : PROBE_BYTES)));
-  const outcomes = await mapConcurrently(files.all, async (source) => {
+  job.expect(sumOf(sources, (source) => (knownOf(source) ? 0 : PROBE_BYTES)));
+  const outcomes = await mapConcurrently(sources, async (source) => {
     const known = knownOf(source);
     if (known) return known;
     await job.step(PROBE_BYTES);
     return probe(source).catch((thrown: unknown) => toProblem(thrown, source.path));
   });
   for (const [index, outcome] of outcomes.entries()) {
-    if ('head' in outcome) probes.set(files.all[index], outcome);
+    if ('head' in outcome) probes.set(sources[index], outcome);
     else problems.push(outcome);
   }
 

@@ -1,6 +1,7 @@
 // The report's fields are a public interface: see docs/automation.md.
 import type { Difference } from '../../analysis/comparison/difference';
 import type { Finding } from '../../analysis/findings/findings';
+import type { EventKind } from '../../analysis/history/events';
 import type { Stats } from '../../analysis/statistics/summary';
 import type { Box, Shape } from '../../core/model/box';
 import type { ModelDescription } from '../../core/model/description';
@@ -14,6 +15,25 @@ export interface Report {
   problems: Problem[];
   comparison?: ComparisonReport;
   conversion?: ConversionReport;
+  history?: HistoryReport;
+}
+
+export interface HistoryReport {
+  verdict: string;
+  /** What the steps' numbers count. */
+  unit: 'step' | 'epoch';
+  /** No step is left to read. */
+  complete: boolean;
+  steps: {
+    step: number;
+    name: string;
+    loss: number | null;
+    /** Empty for a hole. `relativeL2` is against the step before. */
+    tensors: { name: string; stats?: Stats; relativeL2: number | null }[];
+    problems: Problem[];
+  }[];
+  /** Earliest first. */
+  events: { kind: EventKind; tensor: string; step: number; message: string }[];
 }
 
 export interface CheckpointReport {

@@ -18,8 +18,8 @@ export function scan(inspection: Inspection, job: Job, partners?: Partners): Pro
 }
 
 /** Walks the records, and reads only these tensors. */
-export function scanSome(inspection: Inspection, entries: Entry[], job: Job): Promise<void> {
-  return scanning(inspection, undefined, job, (saved) => scanPending(inspection, entries, saved, job));
+export function scanSome(inspection: Inspection, entries: Entry[], job: Job, partners?: Partners): Promise<void> {
+  return scanning(inspection, partners, job, (saved) => scanPending(inspection, entries, saved, job, partners));
 }
 
 /** One task's share. Whoever finds that theirs were the last, among the saved scans, also looks for duplicates. */

@@ -89,7 +89,7 @@ export class Run {
 
   /** The files at these paths, whether or not they make a checkpoint. */
   catalog(paths: string[]): Promise<Catalog> {
-    return this.#opening(async (job) => open(this.platform, await locate(this.platform, paths, job), job));
+    return this.opening(async (job) => open(this.platform, await locate(this.platform, paths, job), job));
   }
 
   /** The checkpoints that the options choose. Among several, it says which it took. */
@@ -98,7 +98,7 @@ export class Run {
   }
 
   async choose(catalog: Catalog, { checkpoint: name, all } = this.#options): Promise<Opened> {
-    const inspections = await this.#opening((job) => selectCheckpoints(catalog, { name, all }, job));
+    const inspections = await this.opening((job) => selectCheckpoints(catalog, { name, all }, job));
     if (inspections.length === 0) throw new NothingOpened(catalog.problems);
     const taken = inspections[0].found;
     // The ranks that it joins are no alternatives to it.
@@ -118,7 +118,8 @@ export class Run {
     process.stdout.write(reportText({ ...made, ...more }));
   }
 
-  #opening<Result>(work: (job: Job) => Promise<Result>): Promise<Result> {
+  /** Work whose failure means that there is nothing to work on. */
+  opening<Result>(work: (job: Job) => Promise<Result>): Promise<Result> {
     return withProgress('Opening', 'files', this.#stopping.signal, work).catch((thrown: unknown) => {
       throw thrown instanceof ProblemError ? new NothingOpened([thrown.problem, ...thrown.others]) : thrown;
     });

@@ -1,4 +1,5 @@
 // The views of the checkpoint as a whole.
+import { historyReport } from '../../api/report/history';
 import { report as reportOf, reportText } from '../../api/report/report';
 import { NO_FILTER } from '../../api/table/filter';
 import type { Job } from '../../core/io/job';
@@ -8,9 +9,10 @@ import { healthOf, profileOf, type Health, type ProfileColumn } from '../views/h
 import { metadataRows } from '../views/metadata';
 import { modelView, type ModelStatistic, type ModelView } from '../views/model';
 
-export async function report({ catalog, shown, comparison }: SessionState, job: Job): Promise<string> {
+export async function report({ catalog, shown, comparison, startedHistory }: SessionState, job: Job): Promise<string> {
   const subjects = [shown?.inspection, comparison?.b].filter((inspection) => inspection !== undefined);
-  return reportText(await reportOf({ subjects, catalogs: [catalog], comparison, hash: true }, job));
+  const made = await reportOf({ subjects, catalogs: [catalog], comparison, hash: true }, job);
+  return reportText({ ...made, history: startedHistory && historyReport(startedHistory) });
 }
 
 export function health({ catalog, inspection }: SessionState): Health {

@@ -1,7 +1,7 @@
 import { compare } from '../../api/compare/compare';
 import { locate as locateFiles } from '../../api/open/locate';
 import { open as openCatalog, openEarly, searchOn } from '../../api/open/open';
-import { previewed, scan as scanCheckpoint } from '../../api/scan/scan';
+import { listTensors, previewed, scan as scanCheckpoint } from '../../api/scan/scan';
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import { FORMAT_NAMES } from '../../formats/registry';
@@ -58,6 +58,26 @@ export async function choose(state: SessionState, job: Job, choice: number): Pro
     await job.abandoning(state.catalog.require(choice).then((chosen) => previewed(chosen, job))),
   );
   return overview(state);
+}
+
+/** As `choose`, and finds the tensors of the checkpoint that is left in the new one, by name. */
+export async function turn(
+  state: SessionState,
+  job: Job,
+  choice: number,
+  tensors: (number | string)[],
+): Promise<{ overview: Overview; tensors: number[]; absent: string[] }> {
+  const names = tensors.map((one) => (typeof one === 'string' ? one : state.entry(one).tensor.name));
+  const inspection = await job.abandoning(state.catalog.require(choice));
+  // Listing a remote record file's tensors is a download, which waits to be asked for.
+  if (inspection.remoteBytes === 0) await listTensors(inspection, job);
+  state.show(state.catalog, inspection);
+  const ids = new Map([...inspection.entries, ...inspection.weights].map(({ id, tensor }) => [tensor.name, id]));
+  return {
+    overview: overview(state),
+    tensors: names.flatMap((name) => ids.get(name) ?? []),
+    absent: names.filter((name) => !ids.has(name)),
+  };
 }
 
 export function overview({ catalog, shown, comparison }: SessionState): Overview {

@@ -13,6 +13,7 @@ import type { Inspection } from '../../api/open/inspection';
 import type { Catalog } from '../../api/open/catalog';
 import { storedBytes } from '../../core/model/tensor';
 import { distinctTitles, titledOf } from '../../api/open/titles';
+import { runOverview, type RunOverview } from './run';
 import { missingAmong } from './survey';
 
 const SHOWN_PROBLEMS = 500;
@@ -30,6 +31,7 @@ export interface Overview {
   comparison?: ComparisonOverview & Sides;
   /** Every checkpoint in the drop, such as a training folder's steps. */
   choices: Choice[];
+  run?: RunOverview;
   problems: Problem[];
   problemCounts: { errors: number; warnings: number };
   /** Paths of the files that a later drop could supply. */
@@ -116,6 +118,7 @@ export function overviewOf(
       current,
       failure: catalog.failureOf(index)?.message,
     })),
+    run: inspection && runOverview(catalog, choice),
     problems: problems.slice(0, SHOWN_PROBLEMS),
     problemCounts: { errors, warnings: problems.length - errors },
     missing: missingAmong(problems, catalog.origin),

@@ -71,7 +71,7 @@ const tableOf = async (named) => {
   const slices = [{ start: [0], size: [5], bytes: 20 }];
   const tensors = named.map((names) => ({ dtype: 'float32', shape: [5], slices, ...names }));
   const inspection = await Inspection.open(
-    { open: async () => ({ tensors, files: [] }) },
+    { name: 'model', roots: [], parts: [], open: async () => ({ tensors, files: [] }) },
     originOf(testPlatform(), []),
   );
   const table = new TensorTable(inspection);

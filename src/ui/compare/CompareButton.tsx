@@ -5,8 +5,10 @@ import { pick } from '../shell/FileInputs';
 import { visible } from '../../core/text/visible';
 
 /** Offers a second checkpoint: other files, or another of those that were dropped. */
-export function CompareButton({ choices, shown }: { choices: Overview['choices']; shown: number }): ReactNode {
+export function CompareButton({ overview: { choices, run }, shown }: { overview: Overview; shown: number }): ReactNode {
   const id = useId();
+  const hidden = new Set([shown, ...(run?.folded ?? [])]);
+  for (const { choice } of run?.parts ?? []) if (choice !== shown) hidden.delete(choice);
   const item = (label: string, action: () => void): ReactNode => (
     <button key={label} popoverTarget={id} popoverTargetAction="hide" onClick={action}>
       <span className="clip">{label}</span>
@@ -19,7 +21,8 @@ export function CompareButton({ choices, shown }: { choices: Overview['choices']
         {item('With other files…', () => pick('compare-files'))}
         {item('With another folder…', () => pick('compare-folder'))}
         {choices.map(
-          ({ title }, choice) => choice !== shown && item(`With ${visible(title)}`, () => void compareWith({ choice })),
+          ({ title }, choice) =>
+            !hidden.has(choice) && item(`With ${visible(title)}`, () => void compareWith({ choice })),
         )}
       </div>
     </>

@@ -65,6 +65,7 @@ export type SessionEvent =
   | { type: 'opened'; epoch: number; source: Source; overview: Overview; scan: Scan }
   | { type: 'opening-failed'; epoch: number; source?: Source; failure?: string }
   | { type: 'opening-cancelled'; epoch: number; overview?: Overview; failure?: string }
+  | { type: 'turned'; epoch: number; overview: Overview }
   | { type: 'overview-changed'; epoch: number; overview: Overview }
   | { type: 'files-changed'; epoch: number; files: DroppedFile[]; overview: Overview }
   | { type: 'second-dropped'; epoch: number; drops: DroppedFile[][] }
@@ -121,6 +122,8 @@ function whileOpen(session: Session, event: SessionEvent): Session {
   const { epoch, failure, source, overview } = session;
   const scan = scanOf(session);
   switch (event.type) {
+    case 'turned':
+      return { phase: 'scanning', epoch: epoch + 1, source, overview: event.overview, scan: { status: 'preparing' } };
     case 'overview-changed':
       return { ...session, overview: event.overview };
     case 'files-changed':

@@ -3,8 +3,9 @@ import type { CheckpointOverview, Overview } from '../../client/types';
 import { visible } from '../../core/text/visible';
 import { CompareButton } from '../compare/CompareButton';
 import { ConvertButton } from '../convert/ConvertButton';
-import { choose, closeFiles } from '../session/opening';
+import { closeFiles } from '../session/opening';
 import { useSession } from '../session/session';
+import { CheckpointPicker } from './CheckpointPicker';
 import { pick } from './FileInputs';
 import { ReportButton } from './ReportButton';
 import { Shortcuts } from './Shortcuts';
@@ -24,7 +25,7 @@ export function Header(): ReactNode {
           Tensorglass
         </button>
       </h1>
-      {overview && checkpoint && <Identity choices={overview.choices} checkpoint={checkpoint} />}
+      {overview && checkpoint && <Identity overview={overview} checkpoint={checkpoint} />}
       <Status />
       {checkpoint && (
         <>
@@ -33,7 +34,7 @@ export function Header(): ReactNode {
         </>
       )}
       {overview && checkpoint && (checkpoint.tensors > 0 || checkpoint.records) && (
-        <CompareButton choices={overview.choices} shown={checkpoint.choice} />
+        <CompareButton overview={overview} shown={checkpoint.choice} />
       )}
       {checkpoint && <ConvertButton key={`convert-${epoch}`}>Convert…</ConvertButton>}
       {phase !== 'empty' && <ReportButton key={epoch} />}
@@ -42,32 +43,12 @@ export function Header(): ReactNode {
   );
 }
 
-function Identity({
-  choices,
-  checkpoint,
-}: {
-  choices: Overview['choices'];
-  checkpoint: CheckpointOverview;
-}): ReactNode {
-  const { title, format, facts, model } = checkpoint;
-  const mixed = choices.some((choice) => choice.format !== format);
+function Identity({ overview, checkpoint }: { overview: Overview; checkpoint: CheckpointOverview }): ReactNode {
+  const { title, facts, model } = checkpoint;
   return (
     <div className="identity">
-      {choices.length > 1 ? (
-        <select
-          aria-label="Checkpoint"
-          value={checkpoint.choice}
-          onChange={(event) => void choose(Number(event.target.value))}
-        >
-          {choices.map((choice, index) => (
-            <option key={index} value={index}>
-              {visible(choice.title)}
-              {mixed && ` · ${choice.format}`}
-              {choice.current && ' (current)'}
-              {choice.failure !== undefined && ' (does not open)'}
-            </option>
-          ))}
-        </select>
+      {overview.choices.length > 1 ? (
+        <CheckpointPicker overview={overview} checkpoint={checkpoint} />
       ) : (
         <h2 className="clip" title={visible(title)}>
           {visible(title)}

@@ -1,11 +1,13 @@
 import { useEffect, useRef, type ReactNode } from 'react';
 import { flushSync } from 'react-dom';
 import { useSession } from '../session/session';
+import { stepTo } from '../session/stepping';
 import { useView } from '../session/view';
 
 const SHORTCUTS: Record<string, [keys: string[], effect: string][]> = {
   Anywhere: [
     [['/'], 'Filter tensors, or go to a record'],
+    [['[', ']'], 'Go to the previous or next step of a run'],
     [['?'], 'Show this list'],
     [['Esc'], 'Close a dialog or menu'],
     [['Tab'], 'Go to the next control'],
@@ -51,6 +53,7 @@ export function Shortcuts(): ReactNode {
       if (typing || event.metaKey || document.querySelector('dialog[open]')) return;
       if (event.key === '/') focusFilter();
       else if (event.key === '?') dialog.current?.showModal();
+      else if (event.key === '[' || event.key === ']') void stepTo(event.key === ']' ? 'next' : 'previous');
       else return;
       event.preventDefault();
     };

@@ -9,6 +9,7 @@ import { CompareTab } from '../compare/CompareTab';
 import { PackOffer } from '../convert/PackOffer';
 import { FilesTab } from '../files/FilesTab';
 import { HealthTab } from '../health/HealthTab';
+import { HistoryTab } from '../history/HistoryTab';
 import { MetadataTab } from '../metadata/MetadataTab';
 import { ModelTab } from '../model/ModelTab';
 import { ReopenButton } from '../problems/ReopenButton';
@@ -31,12 +32,14 @@ interface TabSpec {
 function tabsOf(overview: Overview, checkpoint: CheckpointOverview, hasPartner: boolean): TabSpec[] {
   const { records, tensors, files, hasMetadata, sideFiles, curves, findings, nonFinite } = checkpoint;
   const { errors, warnings } = overview.problemCounts;
-  const { comparison } = overview;
+  const { comparison, run } = overview;
   const tabs: (TabSpec | false | undefined)[] = [
     records && { id: 'records', title: 'Records', count: records.count, content: <RecordsTab summary={records} /> },
     tensors > 0 && { id: 'tensors', title: 'Tensors', count: tensors, content: <TensorsTab checkpoint={checkpoint} /> },
     checkpoint.model && { id: 'model', title: 'Model', content: <ModelTab comparing={comparison !== undefined} /> },
     (checkpoint.isAdapter || hasPartner) && { id: 'adapter', title: 'Adapter', content: <AdapterTab /> },
+    tensors > 0 &&
+      run && { id: 'history', title: 'History', content: <HistoryTab run={run} shown={checkpoint.choice} /> },
     {
       id: 'files',
       title: 'Files',

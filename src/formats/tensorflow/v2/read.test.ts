@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { contentsOf, madeCase, mismatches } from '../../../testing/corpus';
-import { filesAt, filesOf, inputFile, openSession, reportFrom, scannedSession } from '../../../testing/sessions';
+import { filesAt, filesOf, openSession, reportFrom, scannedSession, testPlatform } from '../../../testing/sessions';
 import { decodeText } from '../../../core/io/bytes';
 import { Job } from '../../../core/io/job';
-import { Catalog } from '../../../api/open/catalog';
+import { open } from '../../../api/open/open';
 import { withDisplayNames } from './display-name';
 
 const contents = (name) => contentsOf(madeCase(name));
@@ -11,11 +11,8 @@ const only = (all, ...names) => Object.fromEntries(names.map((name) => [name, al
 const overviewOf = async (files) => (await openSession(filesOf(files))).overview();
 
 async function tensorsOf(name) {
-  const library = await Catalog.open(
-    filesOf(contents(name)).map((file) => inputFile(file)),
-    new Job(),
-  );
-  return (await library.inspectFirst()).checkpoint.tensors;
+  const catalog = await open(testPlatform(), filesOf(contents(name)), new Job());
+  return (await catalog.inspectFirst()).checkpoint.tensors;
 }
 
 describe('one file alone says which to add', () => {

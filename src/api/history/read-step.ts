@@ -1,0 +1,72 @@
+// One step's figures, and its change from the step before. Only two steps are ever open.
+import { areComparable, type Difference } from '../../analysis/comparison/difference';
+import type { Moment } from '../../analysis/history/series';
+import { sumOf } from '../../core/collections';
+import type { Job } from '../../core/io/job';
+import { sameShape } from '../../core/model/box';
+import { kindOf } from '../../core/model/dtype';
+import { roleOf } from '../../models/roles';
+import { pairBytes } from '../compare/compare-entries';
+import { comparesInOnePass } from '../compare/comparison';
+import { measurePair, type Pair } from '../compare/pair';
+import { findingsOfEntry, isScannable, isWhole, type Entry } from '../open/entry';
+import type { Inspection } from '../open/inspection';
+import { withFiles } from '../open/origin';
+import { listTensors, scanSome } from '../scan/scan';
+import { shownName } from '../table/row';
+
+export async function momentsOf(
+  now: Inspection,
+  before: Inspection | undefined,
+  job: Job,
+): Promise<Map<string, Moment>> {
+  // With no tensor to read, this walks any records and takes up any saved scans.
+  await scanSome(now, [], job);
+  const changes = before ? await scanAgainst(now, before, job) : undefined;
+  await scanSome(now, now.all, job);
+  return new Map(now.weights.map((entry) => [entry.tensor.name, momentOf(entry, changes?.get(entry))]));
+}
+
+async function scanAgainst(now: Inspection, before: Inspection, job: Job): Promise<Map<Entry, Difference | undefined>> {
+  await listTensors(before, job);
+  const earlier = new Map(before.weights.map((entry) => [entry.tensor.name, entry]));
+  const pairs = now.weights.flatMap((b): Pair[] => {
+    const a = earlier.get(b.tensor.name);
+    const fits = a && sameShape(a.tensor.shape, b.tensor.shape) && areComparable(a.tensor.dtype, b.tensor.dtype);
+    return fits && [a, b].every((side) => isWhole(side) && isScannable(side)) ? [{ a, b, renamed: false }] : [];
+  });
+  job.expect(sumOf(pairs, ({ a, b }) => pairBytes(a, b)));
+  const inOnePass = pairs.filter(({ a, b }) => !b.scanned && comparesInOnePass(a, b));
+  await scanSome(now, now.all, job, {
+    inspection: before,
+    pairs: new Map(inOnePass.map((pair) => [pair.b, pair])),
+  });
+  const left = pairs.filter(({ difference }) => !difference);
+  if (left.length > 0)
+    await scanSome(
+      before,
+      left.map(({ a }) => a),
+      job,
+    );
+  await withFiles([now.origin, before.origin], async () => {
+    for (const pair of left) await measurePair(pair, job);
+  });
+  return new Map(pairs.map(({ b, difference }) => [b, difference]));
+}
+
+function momentOf(entry: Entry, difference: Difference | undefined): Moment {
+  const { tensor, summary } = entry;
+  const unreadable = !isWhole(entry) || !entry.scanned;
+  const spread = unreadable ? undefined : summary?.spread;
+  return {
+    label: shownName(entry),
+    shape: tensor.shape,
+    role: roleOf(tensor),
+    isFloat: kindOf(tensor.dtype) === 'float',
+    stats: unreadable ? undefined : summary?.stats,
+    spread: spread && { range: spread.range, sketch: spread.sketch, quantiles: spread.quantiles },
+    unreadable,
+    nonFinite: findingsOfEntry(entry).flatMap(({ kind }) => (kind === 'nan' || kind === 'inf' ? kind : [])),
+    change: difference && { relativeL2: difference.relativeL2, identical: difference.likeness === 'identical' },
+  };
+}

@@ -1,0 +1,188 @@
+// The History tab: a figure for each kind of tensor at each step.
+import { isFault, type EventKind } from '../../analysis/history/events';
+import type { Moment } from '../../analysis/history/series';
+import { hasError, type History, type HistoryStep } from '../../api/history/history';
+import { eventMessage, runVerdict, type RunVerdict } from '../../api/history/verdict';
+import { groupBy, sumOf } from '../../core/collections';
+import { volume } from '../../core/model/box';
+import { compareNames } from '../../core/text/natural-order';
+import { kindsOf } from '../../models/layers';
+import { cellsOfRow, scaleOver, type MapRow, type MapScale, type Reading } from './cell-map';
+
+const MAX_ROWS = 400;
+const MAX_LOG_POINTS = 600;
+
+const STATISTICS = {
+  std: ({ stats }: Moment) => stats?.std,
+  'greatest magnitude': ({ stats }: Moment) =>
+    stats && stats.min !== null ? Math.max(-Number(stats.min), Number(stats.max)) : null,
+  change: ({ change }: Moment) => change?.relativeL2,
+  NaN: ({ stats }: Moment) => stats && stats.nan / (stats.count || 1),
+};
+
+export type HistoryStatistic = keyof typeof STATISTICS;
+
+export interface HistoryQuery {
+  statistic: HistoryStatistic;
+  filter: string;
+  /** The labels of the kinds whose tensors each have a row. */
+  unfolded: string[];
+}
+
+export interface HistoryRow extends MapRow {
+  /** Positions in `names`. */
+  members: number[];
+  /** Present for a kind that has several tensors. */
+  unfolded?: boolean;
+  /** It stands under its kind. */
+  inner: boolean;
+}
+
+export interface StepView {
+  step: number;
+  choice?: number;
+  loss?: number;
+  status: 'pending' | 'read' | 'damaged';
+  problem?: string;
+}
+
+/** Events of one kind at one step. */
+export interface EventGroup {
+  kind: EventKind;
+  fault: boolean;
+  step: number;
+  count: number;
+}
+
+export interface HistoryView {
+  track: string;
+  unit: string;
+  steps: StepView[];
+  lossName?: string;
+  /** The logged loss between the steps, thinned. */
+  log: [step: number, loss: number][];
+  /** Stored names, which cells and rows refer to by position. */
+  names: string[];
+  rows: HistoryRow[];
+  /** The smallest kinds, and the later tensors of an unfolded one. */
+  moreRows: number;
+  scale: MapScale;
+  verdict: RunVerdict;
+  groups: EventGroup[];
+  done: boolean;
+  download: number;
+}
+
+function stepView({ step, choice, loss, tensors, problems }: HistoryStep): StepView {
+  const status = hasError(problems) ? 'damaged' : tensors ? 'read' : 'pending';
+  return {
+    step,
+    choice,
+    loss: loss?.value,
+    status,
+    problem: problems.find(({ severity }) => severity === 'error')?.message,
+  };
+}
+
+export function historyView(history: History, query: HistoryQuery): HistoryView {
+  const { steps, track, log } = history;
+  const every = Math.ceil(log.length / MAX_LOG_POINTS);
+  return {
+    ...mapOf(history, query),
+    track: track.track,
+    unit: track.unit,
+    steps: steps.map(stepView),
+    lossName: steps.find(({ loss }) => loss)?.loss?.name,
+    // The worst of each stretch, so that no spike is lost.
+    log: Array.from(groupBy(log.keys(), (at) => Math.floor(at / every)).values(), (ats) =>
+      ats.map((at) => log[at]).reduce((worst, point) => (point[1] <= worst[1] ? worst : point)),
+    ),
+    verdict: runVerdict(history),
+    groups: Array.from(groupBy(history.events, ({ kind, step }) => `${kind} ${step}`).values(), (alike) => {
+      const [{ kind, step }] = alike;
+      return { kind, step, fault: isFault({ kind }), count: alike.length };
+    }),
+    done: history.isDone,
+    download: history.download,
+  };
+}
+
+function mapOf(
+  { steps }: History,
+  { statistic, filter, unfolded }: HistoryQuery,
+): Pick<HistoryView, 'names' | 'rows' | 'moreRows' | 'scale'> {
+  const words = filter.toLowerCase().split(/\s+/);
+  const tensors = [...new Map(steps.flatMap(({ tensors: own = [] }) => [...own]))]
+    .map(([name, { label, shape }]) => ({ name, displayName: label, shape }))
+    .filter(({ name, displayName }) => words.every((word) => `${name} ${displayName}`.toLowerCase().includes(word)))
+    .sort((a, b) => compareNames(a.displayName, b.displayName));
+  const isRatio = statistic === 'std' || statistic === 'greatest magnitude';
+  const readings = tensors.map(({ name, displayName }, tensor) => {
+    const moments = steps.map((step) => step.tensors?.get(name));
+    const values = moments.map((moment) => (moment && STATISTICS[statistic](moment)) ?? undefined);
+    const reference = isRatio ? values.find(Boolean) : undefined;
+    return steps.map((step, at): Reading | undefined => {
+      const [moment, isDamaged] = [moments[at], hasError(step.problems)];
+      if (!moment && step.tensors && !isDamaged) return undefined;
+      const mark = moment
+        ? (moment.nonFinite.at(0) ?? (moment.unreadable ? 'missing' : undefined))
+        : isDamaged
+          ? 'missing'
+          : undefined;
+      return { tensor, name: displayName, value: values[at], reference, mark };
+    });
+  });
+  // A blow-up would leave every other change without colour.
+  const scale =
+    statistic === 'change'
+      ? { kind: 'amount' as const, reach: 1 }
+      : scaleOver(
+          isRatio ? 'ratio' : 'amount',
+          readings.flat().filter((one) => one !== undefined),
+        );
+
+  const kinds = kindsOf(tensors).map(({ label, members }) => {
+    const own = [...members.values()].flat();
+    return { label, members: own, values: sumOf(own, (index) => volume(tensors[index].shape)) };
+  });
+  const largest = new Set(kinds.toSorted((a, b) => b.values - a.values).slice(0, MAX_ROWS));
+  let [room, moreRows] = [2 * MAX_ROWS - largest.size, kinds.length - largest.size];
+  const rows = kinds
+    .filter((kind) => largest.has(kind))
+    .flatMap(({ label, members }): Omit<HistoryRow, 'cells'>[] => {
+      const single = (index: number, inner: boolean): Omit<HistoryRow, 'cells'> => ({
+        label: tensors[index].displayName,
+        members: [index],
+        inner,
+      });
+      if (members.length === 1) return [single(members[0], false)];
+      const isOpen = unfolded.includes(label);
+      const shown = members.slice(0, isOpen ? room : 0);
+      room -= shown.length;
+      moreRows += isOpen ? members.length - shown.length : 0;
+      return [{ label, members, unfolded: isOpen, inner: false }, ...shown.map((index) => single(index, true))];
+    });
+  return {
+    names: tensors.map(({ name }) => name),
+    rows: rows.map((row) => ({
+      ...row,
+      cells: cellsOfRow(
+        steps.map((_, at) => row.members.flatMap((index) => readings[index][at] ?? [])),
+        scale,
+      ),
+    })),
+    moreRows,
+    scale,
+  };
+}
+
+export function eventsOfGroup(
+  history: History,
+  { kind, step }: Pick<EventGroup, 'kind' | 'step'>,
+  count: number,
+): { tensor: string; message: string }[] {
+  return history.events
+    .filter((event) => event.kind === kind && event.step === step)
+    .slice(0, count)
+    .map((event) => ({ tensor: event.tensor, message: eventMessage(history, event) }));
+}

@@ -1,0 +1,64 @@
+import { useState, type ReactNode } from 'react';
+import type { EventGroup, HistoryView } from '../../client/types';
+import { grouped } from '../../core/text/humanize';
+import { visible } from '../../core/text/visible';
+import { useAnswer } from '../session/use-answer';
+import { Section } from '../widgets/Section';
+import { useHistory } from './reading';
+
+const FIRST_GROUPS = 20;
+const FIRST_ALIKE = 2;
+const MORE = 200;
+
+export function Events({ view: { groups, steps } }: { view: HistoryView }): ReactNode {
+  const [count, setCount] = useState(FIRST_GROUPS);
+  const holes = steps.filter(({ problem }) => problem);
+  if (groups.length + holes.length === 0) return null;
+  return (
+    <Section title="Events">
+      <ul className="events">
+        {groups.slice(0, count).map((group) => (
+          <Alike key={`${group.kind} ${group.step}`} group={group} />
+        ))}
+        <More left={groups.length - count} onClick={() => setCount(count + MORE)} />
+        {holes.map(({ step, problem = '' }) => (
+          <li key={step} className="event">
+            <span className="bad">damaged</span>
+            {visible(problem)}
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+function More({ left, onClick }: { left: number; onClick: () => void }): ReactNode {
+  if (left <= 0) return null;
+  return (
+    <li className="event">
+      <span />
+      <button className="link" onClick={onClick}>
+        {grouped(left)} more
+      </button>
+    </li>
+  );
+}
+
+function Alike({ group: { kind, step, fault, count: total } }: { group: EventGroup }): ReactNode {
+  const [count, setCount] = useState(FIRST_ALIKE);
+  const version = useHistory((state) => state.version);
+  const events = useAnswer('historyEvents', [{ kind, step }, count], { keep: true, version }).data ?? [];
+  return (
+    <>
+      {events.map(({ tensor, message }) => (
+        <li key={tensor}>
+          <button className="quiet event" onClick={() => useHistory.setState({ picked: { tensor, step } })}>
+            <span className={fault ? 'bad' : 'warn'}>{kind}</span>
+            {visible(message)}
+          </button>
+        </li>
+      ))}
+      <More left={total - count} onClick={() => setCount(count + MORE)} />
+    </>
+  );
+}

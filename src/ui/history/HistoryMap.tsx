@@ -1,0 +1,113 @@
+import { useState, type ReactNode } from 'react';
+import type { HistoryRow, HistoryStatistic, HistoryView } from '../../client/types';
+import { counted, figure } from '../../core/text/humanize';
+import { visible } from '../../core/text/visible';
+import { CellMap, type Cursor } from '../maps/CellMap';
+import { cellText, MapLegend } from '../maps/MapLegend';
+import { Icon } from '../widgets/Icon';
+import { percent } from '../widgets/text';
+import { Events } from './Events';
+import { LossStrip } from './LossStrip';
+import { changeHistoryQuery, useHistory, type Place } from './reading';
+
+const STATISTICS: HistoryStatistic[] = ['std', 'greatest magnitude', 'change', 'NaN'];
+const AGAINST = 'its first';
+
+export function HistoryMap({ view, place }: { view: HistoryView; place: Place | undefined }): ReactNode {
+  const { statistic, filter, unfolded } = useHistory((state) => state.query);
+  const [pointed, setPointed] = useState<Cursor>();
+  const { rows, steps, names, unit, lossName } = view;
+  const text = (value: number): string => (statistic === 'NaN' ? percent(value, 1) : figure(value, 3));
+  const member = names.indexOf(place?.tensor ?? '');
+  const marked = {
+    row: rows.findLastIndex(({ members }) => members.includes(member)),
+    column: steps.findIndex(({ step }) => step === place?.step),
+  };
+  const caption = ({ row, column }: Cursor): string => {
+    const [cell, { step, loss, problem, status }] = [rows.at(row)?.cells[column], steps[column]];
+    const when = `${unit} ${step}${loss === undefined ? '' : `, ${lossName} ${figure(loss, 4)}`}`;
+    if (problem && cell?.mark === 'missing') return `${when} · ${visible(problem)}`;
+    return `${when} · ${status === 'pending' ? 'not yet read' : cell ? cellText(cell, statistic, text, AGAINST) : 'absent'}`;
+  };
+  const name = ({ label, members, unfolded: isOpen, inner }: HistoryRow): ReactNode => {
+    const words = (
+      <span className="clip name" title={visible(label)}>
+        <bdi>{visible(label)}</bdi>
+      </span>
+    );
+    if (isOpen === undefined) return <span className={inner ? 'row leaf inner' : 'row leaf'}>{words}</span>;
+    const next = isOpen ? unfolded.filter((other) => other !== label) : [...unfolded, label];
+    return (
+      <button className="quiet row fold" aria-expanded={isOpen} onClick={() => changeHistoryQuery({ unfolded: next })}>
+        <Icon name={isOpen ? 'down' : 'right'} />
+        {words}
+        <span className="muted push">{members.length}</span>
+      </button>
+    );
+  };
+  return (
+    <>
+      <div className="toolbar row wrap">
+        <input
+          type="search"
+          aria-label="Filter the history"
+          aria-keyshortcuts="/"
+          placeholder="Filter by name"
+          value={filter}
+          onChange={({ target }) => changeHistoryQuery({ filter: target.value })}
+        />
+        <label className="row">
+          Colour by
+          <select
+            aria-label="Colour by"
+            value={statistic}
+            onChange={({ target }) => changeHistoryQuery({ statistic: target.value as HistoryStatistic })}
+          >
+            {STATISTICS.map((option) => (
+              <option key={option}>{option}</option>
+            ))}
+          </select>
+        </label>
+        <MapLegend scale={view.scale} against={AGAINST} text={text} />
+      </div>
+      <div className="scroll history">
+        {rows.length > 0 ? (
+          <CellMap
+            label="the run"
+            rows={rows}
+            columns={steps.map(({ step }) => step)}
+            before={{
+              heading: (
+                <span className="muted axis-names">
+                  <span>{lossName ? visible(lossName) : 'No loss is recorded.'}</span>
+                  <span>{unit}</span>
+                </span>
+              ),
+              of: name,
+            }}
+            above={(middleOf, width) => lossName && <LossStrip view={view} middleOf={middleOf} width={width} />}
+            marked={marked.row >= 0 && marked.column >= 0 ? marked : undefined}
+            onPoint={setPointed}
+            onPick={({ row, column }) => {
+              const tensor = names[rows[row].cells[column]?.tensor ?? rows[row].members[0]];
+              useHistory.setState({ picked: { tensor, step: steps[column].step } });
+            }}
+          />
+        ) : (
+          filter !== '' && <p className="muted">No tensor matches the filter.</p>
+        )}
+        {view.moreRows > 0 && (
+          <p className="muted">{counted(view.moreRows, 'more row')} can be found with the filter.</p>
+        )}
+        <Events view={view} />
+      </div>
+      <p className="map-caption clip" aria-live="polite">
+        {pointed && pointed.column < steps.length ? (
+          caption(pointed)
+        ) : (
+          <span className="muted">Point at a cell for its figure, and click to follow that tensor.</span>
+        )}
+      </p>
+    </>
+  );
+}

@@ -1,0 +1,84 @@
+import { useEffect, type ReactNode } from 'react';
+import type { HistoryView, Overview } from '../../client/types';
+import { byteSize } from '../../core/text/humanize';
+import { visible } from '../../core/text/visible';
+import { useAnswer } from '../session/use-answer';
+import { Icon } from '../widgets/Icon';
+import { Meter } from '../widgets/Meter';
+import { Split } from '../widgets/Split';
+import { Wait } from '../widgets/Wait';
+import './history.css';
+import { HistoryMap } from './HistoryMap';
+import { cancelHistory, followTrack, readHistory, useHistory, type Place } from './reading';
+import { inspectAt } from './StepActions';
+import { TensorHistory } from './TensorHistory';
+
+export function HistoryTab({ run, shown }: { run: NonNullable<Overview['run']>; shown: number }): ReactNode {
+  const { status, version, query, picked } = useHistory();
+  useEffect(() => followTrack(run.track), [run.track]);
+  const answer = useAnswer('historyMap', [query], { keep: true, version: [version, String(run.own)] });
+  const view = answer.data;
+  const mayStart = view && !answer.busy && !view.done && view.download === 0 && status === 'waiting';
+  useEffect(() => {
+    if (mayStart) void readHistory();
+  }, [mayStart]);
+  if (!view) return <Wait on={answer} doing="Folding" />;
+
+  const { step } = view.steps.find(({ choice }) => choice === shown) ?? view.steps[0];
+  const place: Place | undefined =
+    picked ?? view.verdict.first ?? (view.names.length > 0 ? { tensor: view.names[0], step } : undefined);
+  return (
+    <>
+      <Verdict view={view} />
+      <Split
+        list={<HistoryMap view={view} place={place} />}
+        detail={place && <TensorHistory view={view} place={place} />}
+      />
+    </>
+  );
+}
+
+function Verdict({ view: { verdict, steps, track, done, download } }: { view: HistoryView }): ReactNode {
+  const { status, progress, failure } = useHistory();
+  const { tone, headline, basis, first } = verdict;
+  const choice = steps.find(({ step }) => step === first?.step)?.choice;
+  const isBegun = done || steps.some((step) => step.status === 'read');
+  return (
+    <div className="history-head" data-testid="history" data-state={done ? 'done' : status}>
+      <h2 className={`row ${tone}`}>
+        {tone !== 'muted' && <Icon name={({ good: 'check', bad: 'error', warn: 'warning' } as const)[tone]} />}
+        {first && choice !== undefined ? (
+          <button className="quiet" title="Inspect it there" onClick={() => void inspectAt(choice, first.tensor)}>
+            {visible(headline)}
+          </button>
+        ) : isBegun ? (
+          headline
+        ) : (
+          'Nothing has been read yet.'
+        )}
+      </h2>
+      <div className="row wrap">
+        <p className="muted">
+          {visible(track)} · {visible(basis)}
+        </p>
+        {status === 'running' && !done && (
+          <>
+            <Meter label="Reading the steps" progress={progress} />
+            <button onClick={cancelHistory}>Stop</button>
+          </>
+        )}
+        {status !== 'running' && !done && (
+          <button className="primary" onClick={() => void readHistory()}>
+            {isBegun ? 'Read the rest' : 'Read the steps'}
+            {download > 0 && ` (downloads ${byteSize(download)})`}
+          </button>
+        )}
+      </div>
+      {failure && (
+        <p className="note error" role="alert">
+          {visible(failure)}
+        </p>
+      )}
+    </div>
+  );
+}
