@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pythonScript } from '../interop/library';
@@ -13,7 +13,9 @@ export const tensorflow = pythonScript('tf', '../../bench/python/tf.py');
 export async function input(name: string): Promise<string[]> {
   const paths: string[] = await (/^(tf|slices)-/.test(name) ? tensorflow : python)('make', name, ROOT);
   const buffer = Buffer.alloc(2 ** 22);
-  for (const path of name.startsWith('sparse-') ? [] : paths) {
+  const filesAt = (path: string) =>
+    statSync(path).isDirectory() ? readdirSync(path).map((file) => join(path, file)) : path;
+  for (const path of name.startsWith('sparse-') ? [] : paths.flatMap(filesAt)) {
     const file = openSync(path, 'r');
     while (readSync(file, buffer) > 0);
     closeSync(file);

@@ -5,8 +5,18 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-const STILLS = ['sharded', 'diverged', 'two-steps', 'records', 'convert'];
-const FRAMES = ['welcome', 'sharded', 'sharded-heat', 'diverged', 'diverged-cells', 'two-steps', 'records', 'convert'];
+const STILLS = ['run', 'sharded', 'diverged', 'two-steps', 'records', 'convert'];
+const FRAMES = [
+  'welcome',
+  'sharded',
+  'sharded-heat',
+  'diverged',
+  'diverged-cells',
+  'run',
+  'two-steps',
+  'records',
+  'convert',
+];
 const FRAME_CENTISECONDS = '220';
 const ANIMATION = 'docs/images/demo.gif';
 const MAX_ANIMATION_BYTES = 1.5e6;

@@ -100,7 +100,22 @@ def records(count, size):
     return make
 
 
+def run(steps, tensors, shape):
+    """Trainer's layout. Each step's weights are a little larger than the last's."""
+    def make(folder):
+        for step in range(1, steps + 1):
+            own = folder / f"checkpoint-{100 * step}"
+            own.mkdir()
+            safetensors(tensors, shape, change=lambda array: array * np.float32(1 + step / 1000))(own)
+            for part in ("optimizer.pt", "scheduler.pt", "rng_state.pth"):
+                torch.save({"step": torch.tensor(step)}, own / part)
+            (own / "trainer_state.json").write_text(json.dumps({"log_history": [{"step": 100 * step, "loss": 1 / step}]}))
+    return make
+
+
 RECIPES = {
+    "run-20": run(20, 8, (SIDE, SIDE)),
+    "run-200": run(200, 8, (16, 16)),
     "float32": safetensors(),
     "float32-later": safetensors(change=lambda array: array + np.roll(array, 1) / 100),
     "float32-4-gib": safetensors(256),

@@ -1,6 +1,6 @@
 import { median } from '../../core/collections';
 import { sameShape, shapeText, volume } from '../../core/model/box';
-import { figure, grouped } from '../../core/text/humanize';
+import { counted, figure, grouped } from '../../core/text/humanize';
 import { compareNames } from '../../core/text/natural-order';
 import { blowUpIn } from './blow-up';
 import { isLearned, rootMeanSquare, type Moment, type Snapshot } from './series';
@@ -96,7 +96,9 @@ function nonFinite(points: Point[], named: Namer): OwnEvent[] {
       kind,
       step,
       phrase: `has ${kind === 'nan' ? 'NaN' : 'Inf'} ${lasts ? 'from' : 'at'} ${named(step)}`,
-      detail: stats && `It is then in ${grouped(count ?? 0)} of its ${grouped(stats.count)} values.`,
+      detail:
+        stats &&
+        `It is then in ${count === stats.count ? 'all' : grouped(count ?? 0)} of its ${counted(stats.count, 'value')}.`,
     };
   });
 }

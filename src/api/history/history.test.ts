@@ -53,7 +53,7 @@ test('the verdict names the matrix that was made to blow up, and none of those t
 test('a V1 run diverges once its rate is raised, and its fixed layer is only noted', async () => {
   const report = await followed(filesAt(madeCase('tf-v1-diverging-run').dropped[0]));
   expect(brief(report)[0]).toBe('20 frozen projection/weights');
-  expect(report.verdict).toMatch(/^readout\/\w+ starts to blow up at step 70/);
+  expect(report.verdict).toMatch(/^hidden\/weights starts to blow up at step 70, and has NaN from step 90/);
 });
 
 test.each(['tf-v1-training-folder', 'tf-v2-training-folder'])('%s is healthy', async (name) => {
@@ -126,7 +126,7 @@ test('a long run is listed without reading its middle, and is then read whole', 
     lampRun(indices(200), (step) => ({ w: drifting(step) })),
     { ...plain, openFile },
   );
-  expect([...read].sort()).toEqual(['0', '199']);
+  expect(read).toEqual(new Set(['0', '199']));
   await history.read(new Job());
   expect(historyReport(history).verdict).toBe('No trouble found. 200 of 200 steps read.');
 });

@@ -1,7 +1,6 @@
 import { looseName } from '../../core/io/paths';
 import { ProblemError, toProblem, type Problem, type ProblemCode } from '../../core/model/problem';
-import type { Discovery } from './discover';
-import type { Found } from './found';
+import type { Discovery, Found } from './found';
 import { Inspection } from './inspection';
 import { inOpeningOrder } from './opening-order';
 import type { FileOrigin } from './origin';

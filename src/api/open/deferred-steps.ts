@@ -3,8 +3,7 @@ import { groupBy } from '../../core/collections';
 import type { ByteSource } from '../../core/io/byte-source';
 import { ProblemError, fail } from '../../core/model/problem';
 import { numberedAmong } from '../../models/steps';
-import type { Discovery } from './discover';
-import type { Found } from './found';
+import type { Discovery, Found } from './found';
 
 /** Fewer steps than this are all read, which takes no time to speak of. */
 const MIN_ALIKE = 12;

@@ -11,26 +11,13 @@ import { FORMATS } from '../../formats/registry';
 import { passedOver, type Depth } from './crowds';
 import { alikeStepsAmong, deferredAmong } from './deferred-steps';
 import { finishedName, diagnose, type Diagnosis } from './diagnosis';
-import type { Found } from './found';
+import type { Discovery, Found } from './found';
 import { pipelinesAmong } from './pipeline';
 
 const PROBE_BYTES = 4096;
 const NOTHING = new Uint8Array(0);
 /** The other kinds are still offered to the readers, which may know better. */
 const NEVER_READ = new Set<Diagnosis['kind'] | undefined>(['stand-in', 'unfinished']);
-
-export interface Discovery {
-  /** In natural order. */
-  found: Found[];
-  /** Files that belong to no checkpoint. */
-  unrecognized: Probe[];
-  /** By path. Some are unrecognized, and some are where a checkpoint expects a file of its own. */
-  diagnoses: Map<string, Diagnosis>;
-  problems: Problem[];
-  /** Files that were judged by their names alone. */
-  unread: Set<ByteSource>;
-  probes: Map<ByteSource, Probe>;
-}
 
 /** Works out which checkpoints the files make up, by their content. What `before` has read is not read again. */
 export async function discover(files: FileSet, job: Job, depth: Depth, before?: Discovery): Promise<Discovery> {

@@ -3,8 +3,8 @@ import { counted, listed } from '../../core/text/humanize';
 import { error, type Problem } from '../../core/model/problem';
 import type { Probe } from '../../formats/format';
 import { FORMAT_NAMES } from '../../formats/registry';
-import type { Discovery } from './discover';
 import { finishedName, diagnoseZip, FAILED_SAVE } from './diagnosis';
+import type { Discovery } from './found';
 
 const CHECKPOINT_NAME =
   /(\.(safetensors(\.index\.json)?|gguf|onnx(_data|\.data)?|pt|pth(\.tar)?|bin|ckpt(-\d+)?|index|distcp|params|np[yz]|rec|pbr)|-\d{5}-of-\d{5})$/;

@@ -84,10 +84,10 @@ async function printHistory(history: History): Promise<void> {
 
 function columnsOf({ track, steps, measuresChanges }: History): TableColumn<HistoryStep>[] {
   const momentsAt = ({ tensors }: HistoryStep): Moment[] => [...(tensors?.values() ?? [])];
-  const change = ({ change }: Moment): number => change?.relativeL2 ?? -1;
+  const change = ({ change }: Moment): number => change?.relativeL2 ?? 0;
   const mostChanged = (step: HistoryStep): Moment | undefined =>
     momentsAt(step)
-      .filter((moment) => isLearned(moment) && change(moment) >= 0)
+      .filter((moment) => isLearned(moment) && change(moment) > 0)
       .sort((a, b) => change(b) - change(a))[0];
   const text = (value: number | null | undefined): string => (typeof value === 'number' ? figure(value, 3) : '–');
   const lossName = steps.find(({ loss }) => loss)?.loss?.name;

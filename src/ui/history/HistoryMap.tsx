@@ -45,6 +45,8 @@ export function HistoryMap({ view, place }: { view: HistoryView; place: Place | 
       </button>
     );
   };
+  const strip = (middleOf: (column: number) => number, width: number): ReactNode =>
+    lossName && <LossStrip view={view} middleOf={middleOf} width={width} />;
   return (
     <>
       <div className="toolbar row wrap">
@@ -85,7 +87,7 @@ export function HistoryMap({ view, place }: { view: HistoryView; place: Place | 
               ),
               of: name,
             }}
-            above={(middleOf, width) => lossName && <LossStrip view={view} middleOf={middleOf} width={width} />}
+            above={strip}
             marked={marked.row >= 0 && marked.column >= 0 ? marked : undefined}
             onPoint={setPointed}
             onPick={({ row, column }) => {

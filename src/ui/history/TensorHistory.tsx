@@ -37,7 +37,7 @@ export function TensorHistory({ view, place }: { view: HistoryView; place: Place
             <tr>
               <th>{unit}</th>
               <th>from</th>
-              <th />
+              <th>histogram</th>
               <th>to</th>
               <th>std</th>
               <th title="Relative L2 against the step before">change</th>

@@ -1,7 +1,8 @@
 import { create } from 'zustand';
 import type { FindingKind, TableQuery } from '../../client/types';
 
-export type TabId = 'tensors' | 'model' | 'adapter' | 'history' | 'records' | 'files' | 'metadata' | 'health' | 'compare';
+export type TabId =
+  'tensors' | 'model' | 'adapter' | 'history' | 'records' | 'files' | 'metadata' | 'health' | 'compare';
 
 /** What the user has chosen to look at in the open checkpoint. */
 interface View {

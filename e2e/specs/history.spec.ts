@@ -1,0 +1,128 @@
+import { cpSync, readdirSync, rmSync, truncateSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { AxeBuilder } from '@axe-core/playwright';
+import { lampList } from '../../src/testing/built-files';
+import { madeCase } from '../../src/testing/corpus';
+import { hostFiles } from '../../src/testing/file-host';
+import { reportOfCommand, tensorglass } from '../support/command';
+import { writeFiles } from '../support/disk-files';
+import { launch } from '../support/launcher';
+import { expect, exportReport, test, waitForState } from '../support/page';
+import { test as remoteTest } from '../support/remote-page';
+import { button, grid, inspector, open, rows, selectTensor, showTab } from '../support/views';
+
+const CULPRIT = 'model.layers.1.mlp.down_proj.weight';
+const V1_RUN = madeCase('tf-v1-diverging-run').folder;
+const head = (page) => page.getByTestId('history');
+
+function copyOfV1Run() {
+  const folder = test.info().outputPath('run');
+  cpSync(V1_RUN, folder, { recursive: true });
+  return folder;
+}
+
+test('stepping keeps the tensor, the filter, the tab and the focus', async ({ page }) => {
+  await open(page, 'trainer-blow-up');
+  await expect(page.getByLabel('Checkpoint', { exact: true }).getByRole('option')).toHaveCount(8);
+  await page.getByRole('searchbox').fill('down_proj');
+  await selectTensor(page, CULPRIT);
+  await page.keyboard.press('[');
+  await page.keyboard.press('[');
+  await expect(page).toHaveTitle(/checkpoint-150/);
+  await expect(inspector(page)).toContainText(CULPRIT);
+  await expect(inspector(page)).toContainText('3.478');
+  await expect(rows(page, 'Tensors')).toHaveCount(2);
+  await expect(grid(page, 'Tensors')).toBeFocused();
+
+  await showTab(page, 'Files');
+  await button(page, 'Next step').click();
+  await expect(page).toHaveTitle(/checkpoint-175/);
+  await page.keyboard.press('Enter');
+  await expect(page).toHaveTitle(/checkpoint-200/);
+  await expect(button(page, 'Next step')).toBeFocused();
+  await expect(page.getByRole('tab', { name: 'Files' })).toHaveAttribute('aria-selected', 'true');
+
+  await page.getByLabel('Part').selectOption('optimizer.pt');
+  await page.getByRole('searchbox').fill('lm_head');
+  await expect(rows(page, 'Tensors').first()).toContainText('state.lm_head.weight.exp_avg');
+  await button(page, 'Previous step').click();
+  await expect(page).toHaveTitle(/checkpoint-175\/optimizer.pt/);
+});
+
+test('the map folds, is coloured by choice, and is read by keyboard', async ({ page }) => {
+  await open(page, 'trainer-blow-up');
+  await showTab(page, 'History');
+  await expect(head(page)).toHaveAttribute('data-state', 'done');
+  await page.getByLabel('Colour by').selectOption('change');
+  await page.getByLabel('Filter the history').fill('down');
+  await page.getByRole('button', { name: /layers\.\*\.mlp\.down_proj/ }).click();
+  await expect(page.getByRole('list', { name: 'Rows of the run' }).getByRole('listitem')).toHaveCount(3);
+  await page.getByRole('application', { name: 'Map of the run' }).focus();
+  await page.keyboard.press('ArrowUp');
+  await expect(page.getByText(`step 125, loss 0.515 · ${CULPRIT}: change 5.77`)).toBeVisible();
+  await page.keyboard.press('ArrowUp');
+  await page.keyboard.press('Enter');
+  await expect(page.getByLabel('Tensor history').getByRole('heading').first()).toContainText('layers.0.mlp.down_proj');
+  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+});
+
+test('a damaged step is a hole, on the page and for the command', async ({ page }) => {
+  const folder = copyOfV1Run();
+  truncateSync(join(folder, 'model.ckpt-30'), 1000);
+  await open(page, [folder]);
+  await showTab(page, 'History');
+  await expect(head(page)).toContainText('11 of 12 steps read. Damaged or missing: step 30.');
+  await expect(page.getByLabel('Tensor history').getByRole('row', { name: /^30 / })).toContainText('damaged');
+  const { history } = await exportReport(page);
+  const { report, status } = await reportOfCommand(['history', folder]);
+  expect([status, report.history.events]).toEqual([1, history.events]);
+});
+
+remoteTest('a remote run says what it would download, and waits', async ({ page }) => {
+  const host = await hostFiles(V1_RUN);
+  await page.goto(`./?${[60, 70].map((step) => `url=${host.url}model.ckpt-${step}`).join('&')}&tab=history`);
+  await page.getByTestId('open-link').click();
+  await expect(head(page)).toContainText('Nothing has been read yet.');
+  await page.getByRole('button', { name: /^Read the steps \(downloads [\d.]+ kB\)/ }).click();
+  await expect(head(page)).toContainText('starts to blow up at step 70');
+  host.close();
+});
+
+test("a running job's new step joins the history", async ({ page }) => {
+  const folder = copyOfV1Run();
+  for (const name of readdirSync(folder)) if (!/-[1-6]0$/.test(name)) rmSync(join(folder, name));
+  await page.goto((await launch(page, folder)).address);
+  await waitForState(page, 'ready');
+  await showTab(page, 'History');
+  await expect(head(page)).toContainText('6 of 6 steps read.');
+  cpSync(join(V1_RUN, 'model.ckpt-70'), join(folder, 'model.ckpt-70'));
+  await button(page, 'Refresh').click();
+  await expect(head(page)).toContainText('starts to blow up at step 70');
+});
+
+test('the command follows a run of record files, also from saved scans', async () => {
+  const run = test.info().outputPath('run');
+  for (const [step, size] of [
+    [1, 1],
+    [2, 1.1],
+    [3, 500],
+  ]) {
+    const lists = Object.entries(lampList({ w: [size, -size, size] })).map(([name, bytes]) => [
+      `${step}/${name}`,
+      bytes,
+    ]);
+    const [list] = writeFiles(Object.fromEntries(lists));
+    await tensorglass(['convert', dirname(list), '--to', 'recordio', '--out', join(run, `step-${step}`)]);
+  }
+  const plain = await reportOfCommand(['history', run]);
+  expect([plain.status, plain.report.history.events]).toMatchObject([1, [{ kind: 'blow-up', tensor: 'w', step: 3 }]]);
+  const scans = test.info().outputPath('scans');
+  await tensorglass(['scan', run, '--scans', scans]);
+  expect((await reportOfCommand(['history', run, '--scans', scans])).report.history).toEqual(plain.report.history);
+  const quick = await tensorglass(['history', run, '--scans', scans, '--no-changes']);
+  expect([quick.stderr, quick.stdout]).toEqual(['', expect.stringContaining('Changes were not measured')]);
+  expect(await tensorglass(['history', join(run, 'step-1')])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('no run here'),
+  });
+});
