@@ -46,5 +46,7 @@ export function convertCommand(source: ConversionSource, request: ConvertRequest
   const offer = chooseOffer(source, request);
   const paths = inspection && offer.output.from !== 'images' ? [commandPath(inspection)] : allPaths(origin);
   const merge = adapter ? ['--merge', adapterPath(adapter, origin)] : [];
-  return shellLine(['tensorglass', 'convert', ...paths, ...merge, ...flagsOf(source, offer, request), '--out', '.']);
+  // The source's folder has a config.json already.
+  const out = offer.output.withSideFiles ? 'converted' : '.';
+  return shellLine(['tensorglass', 'convert', ...paths, ...merge, ...flagsOf(source, offer, request), '--out', out]);
 }

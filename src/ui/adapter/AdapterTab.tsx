@@ -82,7 +82,7 @@ function columnsFor(greatest: number | undefined): Column<Row>[] {
         <span className="clip name" title={visible(name)}>
           <bdi>{visible(name)}</bdi>
         </span>
-        {rank === undefined && <span className="badge">replaced</span>}
+        {rank === undefined && <span className="badge neutral">replaced</span>}
       </>
     )),
     numbers('rank', 'rank'),

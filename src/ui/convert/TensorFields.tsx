@@ -3,17 +3,20 @@ import type { ConvertMenu } from '../../client/saving';
 import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { PartnerPicker } from '../adapter/PartnerPicker';
+import { useSession } from '../session/session';
 import { useView } from '../session/view';
 import { Check, Line, Select, Suggesting, Text } from './fields';
 import type { FormProps } from './form';
 
 /** Which tensors go out, and what is done to them. */
 export function TensorFields({
-  menu: { casts, presets, quantized, parts },
+  menu: { casts, presets, quantized, parts, mergesInto },
   optimizerBytes,
   ...props
 }: FormProps & { menu: ConvertMenu; optimizerBytes: number | undefined }): ReactNode {
-  const selected = useView((view) => view.selection.length);
+  // The table shows the adapter's tensors then, and the base's are written.
+  const isOtherTable = useSession(({ overview }) => overview?.checkpoint?.isAdapter) && mergesInto !== undefined;
+  const selected = useView((view) => (isOtherTable ? 0 : view.selection.length));
   const filtering = useView(({ query: { filter } }) => filter.text !== '' || filter.dtype !== '');
   return (
     <>

@@ -57,7 +57,7 @@ export function MarginBars({ figures: { low, high }, frame, of }: Props): ReactN
   const extent = `${figure(min, 2)} to ${figure(max, 3)}`;
   return (
     <g className="margin" data-testid={`margin-${of}`}>
-      <path opacity={0.45} d={bars((least, greatest) => [Math.min(0, least), Math.max(0, greatest)])} />
+      <path opacity={0.6} d={bars((least, greatest) => [Math.min(0, least), Math.max(0, greatest)])} />
       <path d={bars((least, greatest) => [Math.min(0, greatest), Math.max(0, least)])} />
       {of === 'rows' ? (
         <text x={frame.right + MARGIN_PIXELS} y={frame.bottom + 28} textAnchor="end">

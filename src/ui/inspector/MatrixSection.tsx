@@ -4,7 +4,7 @@ import type { PlaneBox, RankedLine, Spectrum } from '../../client/types';
 import type { Shape } from '../../core/model/box';
 import { counted, figure, grouped } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
-import { STATISTIC_NAMES, StatisticSelect, useLineStatistic } from '../heat/Margins';
+import { StatisticSelect, useLineStatistic } from '../heat/Margins';
 import { sheetOf, viewportBox, wholeViewport } from '../heat/viewport';
 import { useAnswer } from '../session/use-answer';
 import { Choice } from '../widgets/Choice';
@@ -88,9 +88,7 @@ function Ranking({
         <tr>
           <th>{noun}</th>
           {lines.some(({ token }) => token !== undefined) && <th className="token">token</th>}
-          <th>
-            {end.toLowerCase()} {STATISTIC_NAMES[statistic]}
-          </th>
+          <th>{end.toLowerCase()}</th>
         </tr>
       </thead>
       <tbody>
