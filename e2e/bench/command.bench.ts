@@ -37,6 +37,17 @@ test('command: check 4 GiB of float32', async () => {
   show('peak memory, MB', await peakMegabytes('check', path), { max: 250 });
 });
 
+for (const scheme of ['gptq', 'nf4', 'fp8-block']) {
+  test(`command: check 537 million values of ${scheme}`, async () => {
+    const [, path] = await input(scheme);
+    const time = await medians({
+      check: timed(COMMAND, 'check', dirname(path)),
+      PyTorch: () => python('scan_quantized', path, scheme),
+    });
+    show('times PyTorch', time.PyTorch / time.check, { min: 3 });
+  });
+}
+
 test('command: ls of a small file', async () => {
   const [path] = madeCase('safetensors-step-100').dropped;
   const time = await medians({ ls: timed(COMMAND, 'ls', path), 'node -e 0': timed('-e', '0') }, 21);

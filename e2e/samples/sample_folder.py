@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLES = ROOT / "public" / "samples"
-ORDER = ["run", "sharded", "diverged", "two-steps", "tf-v1", "lamp", "recordio"]
+ORDER = ["run", "sharded", "diverged", "two-steps", "quantized", "tf-v1", "lamp", "recordio"]
 MAX_BYTES = 600_000
 
 sys.dont_write_bytecode = True
@@ -31,7 +31,8 @@ def publish(id, title, about, **extras):
     assert size < MAX_BYTES, f"{id} takes {size} bytes"
     index = SAMPLES / "index.json"
     entries = {entry["id"]: entry for entry in json.loads(index.read_text())} if index.exists() else {}
-    names = [file.relative_to(SAMPLES / id).as_posix() for file in files if file.name not in extras.get("compare", [])]
+    paths = [file.relative_to(SAMPLES / id).as_posix() for file in files]
+    names = [path for path in paths if path not in extras.get("compare", [])]
     entries[id] = {"id": id, "title": title, "about": about, "files": names, **extras}
     index.write_text(json.dumps([entries[id] for id in ORDER if id in entries], indent=2) + "\n")
     print(f"{id}: {len(files)} files, {size} bytes")

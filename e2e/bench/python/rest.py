@@ -12,6 +12,8 @@ import torch
 import torch.distributed.checkpoint as dcp
 from safetensors import safe_open
 
+from quantized import SCHEMES, dequantized, recipe
+
 BINS = 32
 CODES = {"float32": "F32", "bfloat16": "BF16"}
 
@@ -135,6 +137,7 @@ RECIPES = {
     "dcp": lambda folder: dcp.save(state_dict(), checkpoint_id=folder, no_dist=True),
     "q4_k": quantized(gguf.GGMLQuantizationType.Q4_K, 4),
     "q8_0": quantized(gguf.GGMLQuantizationType.Q8_0, 2),
+    **{scheme: recipe(scheme) for scheme in SCHEMES},
     "records-1-kb": records(1_000_000, 1000),
     "records-100-bytes": records(10_000_000, 100),
 }
@@ -166,6 +169,14 @@ def scan_safetensors(path, framework):
     return seconds(work)
 
 
+def scan_quantized(path, scheme):
+    def work():
+        with safe_open(path, "torch") as file:
+            for weight in dequantized(file, scheme):
+                torch_figures(weight)
+    return seconds(work)
+
+
 def scan_gguf(path):
     def work():
         for tensor in gguf.GGUFReader(path).tensors:
@@ -174,4 +185,4 @@ def scan_gguf(path):
 
 
 if __name__ == "__main__":
-    serve(make, scan_safetensors, scan_gguf)
+    serve(make, scan_safetensors, scan_quantized, scan_gguf)
