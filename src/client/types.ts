@@ -15,7 +15,7 @@ export type { ColumnId } from '../api/table/sorting';
 export type { TableQuery, TableRow } from '../session/views/tensor-table';
 export type { TableFilter } from '../api/table/filter';
 export type { Cell, Extent, TensorDetail } from '../session/views/tensor';
-export type { CellTest, FindingKind } from '../analysis/findings/findings';
+export type { FindingKind } from '../analysis/findings/findings';
 export type { HeatPicture } from '../analysis/statistics/heat';
 export type { Alignment } from '../api/compare/alignment';
 export type { PairSort } from '../api/compare/ranking';

@@ -12,6 +12,15 @@ interface Functions {
   sortSingles(bytes: number): void;
   sumPairs(bytes: number): void;
   sumFinitePairs(bytes: number): void;
+  sumLines(
+    type: number,
+    count: number,
+    row: number,
+    rows: number,
+    column: number,
+    width: number,
+    keepColumns: boolean,
+  ): void;
   crc32(previous: number, bytes: number): number;
   crc32c(previous: number, bytes: number): number;
 }
@@ -35,6 +44,8 @@ export class Kernels {
   readonly secondInput: Uint8Array;
   readonly results: Float64Array;
   readonly counters: Uint32Array;
+  readonly rowSums: Float32Array;
+  readonly columnSums: Float32Array;
 
   private constructor({ exports }: WebAssembly.Instance) {
     const { buffer } = exports.memory as WebAssembly.Memory;
@@ -44,6 +55,8 @@ export class Kernels {
     this.secondInput = new Uint8Array(buffer, constant('SECOND_INPUT'), constant('INPUT_BYTES'));
     this.results = new Float64Array(buffer, constant('RESULTS'), 8);
     this.counters = new Uint32Array(buffer, constant('COUNTERS'), 2 ** 16);
+    this.rowSums = new Float32Array(buffer, constant('ROW_SUMS'), 2 ** 20);
+    this.columnSums = new Float32Array(buffer, constant('COLUMN_SUMS'), 2 ** 20);
   }
 
   static start(): Kernels | undefined {

@@ -45,6 +45,14 @@ function placeOf(name: string): Place {
   };
 }
 
+/** A label for a tensor's layer: `layers.3` for `model.layers.3.mlp.up.weight`, and `norm` for `model.norm.weight`. */
+export function layerName(name: string): string {
+  const { stack, layer } = placeOf(name);
+  if (stack !== undefined) return `${/[^./]*[./]?$/.exec(stack.slice(-40))?.[0] ?? ''}${layer}`;
+  const parts = name.split(/[./]/);
+  return parts[Math.max(0, parts.length - (POSITION.test(name) ? 1 : 2))];
+}
+
 function placesOf(tensors: readonly Named[]): Place[] {
   const seen = new Map<string, number>();
   const places = tensors.map(({ name, displayName = name, shape }): Place => {

@@ -22,10 +22,14 @@ export const FINDING_KINDS = [
   'nan',
   'inf',
   'empty',
+  'config-mismatch',
   'outlier',
   'float16-overflow',
   'all-zero',
+  'unlike-siblings',
   'constant',
+  'zero-rows',
+  'outlier-channel',
   'duplicate',
 ] as const;
 export type FindingKind = (typeof FINDING_KINDS)[number];
@@ -46,7 +50,11 @@ export interface Finding {
   severity: 'fault' | 'note';
   tensor: string;
   message: string;
-  cells?: CellTest;
+  /** `linesOf` stands for the first cell of each of the `indices` of the tensor's finding of that kind. */
+  cells?: CellTest | { linesOf: FindingKind };
+  /** The rows or columns that it is about. */
+  axis?: number;
+  indices?: number[];
   /** The rule passed over the tensor, as this is normal for such a one. It is told apart from the findings. */
   normalFor?: string;
 }
@@ -56,7 +64,7 @@ type Observation = Omit<Finding, 'tensor' | 'message'> & { what: string };
 
 const short = (value: number | string | null): string => String(Number(Number(value).toPrecision(6)));
 
-function toFinding(tensor: string, { what, ...rest }: Observation): Finding {
+export function toFinding(tensor: string, { what, ...rest }: Observation): Finding {
   const sentence = rest.normalFor ? `${what}, which is normal for ${rest.normalFor}` : what;
   return { ...rest, tensor, message: `Tensor "${tensor}" ${sentence}.` };
 }

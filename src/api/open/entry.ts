@@ -1,5 +1,5 @@
 import type { Coverage } from '../../analysis/coverage';
-import type { Finding } from '../../analysis/findings/findings';
+import { FINDING_KINDS, type Finding } from '../../analysis/findings/findings';
 import type { Summary } from '../../analysis/statistics/summary';
 import type { Job } from '../../core/io/job';
 import type { Tensor } from '../../core/model/tensor';
@@ -29,10 +29,15 @@ export interface Entry {
   /** From its own values, gravest first, with those that were passed over. */
   findings?: Finding[];
   duplicate?: Finding;
+  /** From its siblings and the model's config. */
+  inContext?: Finding[];
 }
 
-function observedIn({ findings = [], duplicate }: Entry): Finding[] {
-  return duplicate ? [...findings, duplicate] : findings;
+function observedIn({ findings = [], duplicate, inContext }: Entry): Finding[] {
+  if (!duplicate && !inContext) return findings;
+  return [...findings, ...(inContext ?? []), ...(duplicate ? [duplicate] : [])].sort(
+    (a, b) => FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind),
+  );
 }
 
 export function findingsOfEntry(entry: Entry): Finding[] {

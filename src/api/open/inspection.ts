@@ -1,5 +1,7 @@
 import { coverageOf, type Coverage } from '../../analysis/coverage';
-import { findingsOf } from '../../analysis/findings/findings';
+import { findingsOf, type Finding } from '../../analysis/findings/findings';
+import { lineFindings } from '../../analysis/findings/lines';
+import type { Summary } from '../../analysis/statistics/summary';
 import { Mutex } from '../../core/io/concurrently';
 import { sameShape, volume } from '../../core/model/box';
 import { sumOf } from '../../core/collections';
@@ -29,6 +31,14 @@ function isAffordable({ dtype, slices }: Tensor, allowance: ValueAllowance): boo
     sumOf(readable, ({ size }) => volume(size)),
     sumOf(readable, ({ bytes }) => bytes),
   );
+}
+
+function ownFindings(entry: Entry, summary: Summary, { oddLines }: TensorScan): Finding[] {
+  const findings = findingsOf(entry.tensor, summary, isWhole(entry));
+  // A row that could not be read has no sum, and would pass for zeros.
+  return oddLines && isWhole(entry)
+    ? [...findings, ...lineFindings(entry.tensor, summary.stats, oddLines, findings)]
+    : findings;
 }
 
 /** An open checkpoint, with all that scanning it has added. */
@@ -204,7 +214,7 @@ export class Inspection {
       this.addScan(entry.partOf, { faults: [[0, faults[0][1]]] });
     }
     // The inspector scans a tensor again for exact quantiles. Its findings must not depend on having been looked at.
-    entry.findings ??= entry.summary && findingsOf(entry.tensor, entry.summary, isWhole(entry));
+    entry.findings ??= entry.summary && ownFindings(entry, entry.summary, scan);
     this.revision++;
   }
 

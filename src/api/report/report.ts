@@ -116,10 +116,12 @@ export async function checkpointReport(
     records,
     metadata: inspection.metadata,
     problems: inspection.problems,
-    findings: rankedFindings(inspection).map(({ kind, severity, tensor, message }) => ({
+    findings: rankedFindings(inspection).map(({ kind, severity, tensor, axis, indices, message }) => ({
       kind,
       severity,
       tensor,
+      axis,
+      indices,
       message,
     })),
     passedOver: rankedPassedOver(inspection).map(({ kind, tensor, message }) => ({ kind, tensor, message })),

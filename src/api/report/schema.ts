@@ -48,7 +48,7 @@ export interface CheckpointReport {
   records?: { count: number; multipart: number; bytes: number; sha256?: string };
   metadata: Metadata;
   problems: Problem[];
-  findings: Pick<Finding, 'kind' | 'severity' | 'tensor' | 'message'>[];
+  findings: Pick<Finding, 'kind' | 'severity' | 'tensor' | 'axis' | 'indices' | 'message'>[];
   /** Where a rule's condition holds, but that is normal for such a tensor. */
   passedOver: Pick<Finding, 'kind' | 'tensor' | 'message'>[];
   /** As on top of the Health tab. */

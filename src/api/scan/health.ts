@@ -12,8 +12,12 @@ export function healthVerdict(inspection: Inspection, problems: Problem[]): stri
   const found = Object.entries({ error: errors, finding: findings, warning: problems.length - errors }).flatMap(
     ([noun, count]) => (count > 0 ? counted(count, noun) : []),
   );
+  const isCalm =
+    findings > 0 &&
+    errors === 0 &&
+    inspection.weights.every((entry) => findingsOfEntry(entry).every(({ severity }) => severity === 'note'));
   const done = inspection.isScanned && inspection.duplicatesSought;
-  return `${found.length > 0 ? listed(found) : 'Nothing wrong found'}${done ? '' : ' so far'}.${coverageOf(inspection, problems)}${leftAside(inspection)}`;
+  return `${found.length > 0 ? listed(found) : 'Nothing wrong found'}${done ? '' : ' so far'}.${isCalm ? ` ${findings === 1 ? 'It is a note, not a fault' : 'They are notes, not faults'}.` : ''}${coverageOf(inspection, problems)}${leftAside(inspection)}`;
 }
 
 function coverageOf({ entries, checkpoint }: Inspection, problems: Problem[]): string {

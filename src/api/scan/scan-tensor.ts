@@ -1,4 +1,6 @@
 import type { Difference } from '../../analysis/comparison/difference';
+import { LineSums } from '../../analysis/statistics/line-sums';
+import { oddLinesOf, type OddLines } from '../../analysis/statistics/odd-lines';
 import { summarize, type Pass, type Summary } from '../../analysis/statistics/summary';
 import { volume } from '../../core/model/box';
 import { isNumeric } from '../../core/model/dtype';
@@ -6,12 +8,14 @@ import { countElements, numericBytes, type Elements } from '../../core/tensor/el
 import type { Job } from '../../core/io/job';
 import { storedBytes, type Slice, type Tensor } from '../../core/model/tensor';
 import { toProblem, type Problem } from '../../core/model/problem';
-import { inFileOrder, streamUnordered } from '../../core/tensor/read-tensor';
+import { inFileOrder, streamedAxes, streamUnordered } from '../../core/tensor/read-tensor';
 
 /** What reading all of a tensor found. It is plain data, so that it can come from another thread. */
 export interface TensorScan {
   /** Of the values that could be read. Absent for strings. */
   summary?: Summary;
+  /** Rows and columns that stand out. Absent if none does. */
+  oddLines?: OddLines;
   /** Slices that turned out to be unreadable, by position. */
   faults: [slice: number, fault: Problem][];
   /** For strings, whose size no shape tells: the stored bytes of each slice. */
@@ -50,7 +54,7 @@ class Passes {
     this.#job = job;
   }
 
-  async *stream<Run>(again: boolean, toRun: (elements: Elements) => Run): AsyncGenerator<Run> {
+  async *stream<Run>(again: boolean, toRun: (elements: Elements) => Run, lines?: LineSums): AsyncGenerator<Run> {
     const tensor = this.#tensor;
     if (again) this.#job.expect(storedBytes(tensor));
     for (const slice of inFileOrder(tensor.slices)) {
@@ -59,8 +63,10 @@ class Passes {
       try {
         const data = await slice.open();
         this.checked &&= data.checked === true;
+        lines?.startSlice(slice, streamedAxes(slice, data));
         for await (const elements of streamUnordered(tensor, slice, data)) {
           began = true;
+          lines?.add(numericBytes(elements));
           yield toRun(elements);
           await this.#job.step(storedBytesOf(tensor, slice, elements));
         }
@@ -78,7 +84,8 @@ export async function scanTensor(
   job: Job,
   { maxSorted, watch = (runs) => runs }: ScanOptions = {},
 ): Promise<TensorScan> {
-  const { dtype } = tensor;
+  const { dtype, shape } = tensor;
+  const lines = LineSums.suits(dtype, shape) ? new LineSums(dtype, shape) : undefined;
   const passes = new Passes(tensor, job);
   let summary: Summary | undefined;
   let nulEnded = false;
@@ -87,7 +94,7 @@ export async function scanTensor(
     for (let again = false; !summary || passes.tainted; again = true) {
       passes.tainted = false;
       const pass: Pass = (refining) =>
-        again || refining ? passes.stream(true, numericBytes) : watch(passes.stream(false, numericBytes));
+        again || refining ? passes.stream(true, numericBytes) : watch(passes.stream(false, numericBytes, lines));
       summary = await summarize(dtype, volume(tensor.shape), pass, maxSorted);
     }
   } else {
@@ -95,6 +102,7 @@ export async function scanTensor(
   }
   return {
     summary,
+    oddLines: lines && oddLinesOf(lines.finish(), shape),
     checked: passes.checked,
     nulEnded,
     faults: Array.from(passes.faults, ([slice, fault]) => [tensor.slices.indexOf(slice), fault]),

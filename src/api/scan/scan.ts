@@ -5,6 +5,7 @@ import { isScannable, type Entry } from '../open/entry';
 import { tensorsInWords } from '../open/facts';
 import type { Inspection } from '../open/inspection';
 import { withFiles, withUnchangedFiles } from '../open/origin';
+import { judgeInContext } from './context';
 import { findDuplicates } from './duplicates';
 import { SavedScans } from './saved-scans';
 import { scanTensors, type Partners } from './scan-tensors';
@@ -13,6 +14,7 @@ import { scanTensors, type Partners } from './scan-tensors';
 export function scan(inspection: Inspection, job: Job, partners?: Partners): Promise<void> {
   return scanning(inspection, partners, job, async (saved) => {
     await scanPending(inspection, inspection.all, saved, job, partners);
+    judgeInContext(inspection);
     if (!inspection.isInterrupted) await findDuplicates(inspection, job);
   });
 }
@@ -30,6 +32,7 @@ export function scanShare(inspection: Inspection, share: Entry[], job: Job): Pro
     await saved.save();
     await saved.load(job);
     saved.apply();
+    judgeInContext(inspection);
     if (inspection.isScanned) await findDuplicates(inspection, job);
   });
 }

@@ -98,6 +98,12 @@ export function streamUnordered(tensor: Tensor, slice: Slice, data: SliceData): 
   return slice.fault ? [] : streamRowMajor({ ...tensor, slices: [slice] }, slice);
 }
 
+/** The axes in the order in which `streamUnordered` goes through them, the outermost first. */
+export function streamedAxes({ size }: Slice, { strides }: SliceData): number[] {
+  const axes = size.map((_, axis) => axis);
+  return strides && isDense(size, strides) ? axes.sort((a, b) => strides[b] - strides[a]) : axes;
+}
+
 /** Whether `streamUnordered` gives the tensor's values in row-major order. */
 export async function isStoredRowMajor({ slices }: Tensor): Promise<boolean> {
   return slices.length === 1 && isRowMajor(slices[0].size, (await slices[0].open()).strides);

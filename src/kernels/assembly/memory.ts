@@ -11,6 +11,9 @@ export const COUNTERS: usize = 1 << 16;
 /** The 8 KiB before it are always zero. */
 export const INPUT: usize = COUNTERS + (1 << 18) + (1 << 13);
 export const SECOND_INPUT: usize = INPUT + INPUT_BYTES;
+/** Each has room for 2^20 float32. The system gives a page no memory until it is used. */
+export const ROW_SUMS: usize = 1 << 19;
+export const COLUMN_SUMS: usize = ROW_SUMS + (1 << 22);
 
 export function setResult(index: usize, value: f64): void {
   store<f64>(RESULTS + 8 * index, value);

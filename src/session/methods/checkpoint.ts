@@ -15,8 +15,8 @@ export async function report({ catalog, shown, comparison, startedHistory }: Ses
   return reportText({ ...made, history: startedHistory && historyReport(startedHistory) });
 }
 
-export function health({ catalog, inspection }: SessionState): Health {
-  return healthOf(inspection, [...inspection.problems, ...catalog.problems]);
+export function health({ catalog, inspection }: SessionState, _?: Job, shown = 100): Health {
+  return healthOf(inspection, [...inspection.problems, ...catalog.problems], shown);
 }
 
 export async function profile({ table }: SessionState, _: Job, maxColumns: number): Promise<ProfileColumn[]> {

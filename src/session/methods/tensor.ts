@@ -1,5 +1,5 @@
 // The views of one tensor, which is named by its id.
-import type { CellTest } from '../../analysis/findings/findings';
+import type { Finding } from '../../analysis/findings/findings';
 import type { Spectrum } from '../../analysis/matrix/singular-values';
 import type { Interval } from '../../analysis/statistics/distribution';
 import type { HeatPicture, HeatRequest } from '../../analysis/statistics/heat';
@@ -8,12 +8,13 @@ import type { Summary } from '../../analysis/statistics/summary';
 import { withFiles } from '../../api/open/origin';
 import type { Job } from '../../core/io/job';
 import type { Box, Shape } from '../../core/model/box';
-import type { SessionState } from '../state';
+import { need, type SessionState } from '../state';
 import {
   differenceReader,
   exactValuesOf,
   findCell as findCellIn,
   findExtreme as findExtremeIn,
+  findLine,
   type Extreme,
   heatOf,
   numbersOf,
@@ -63,10 +64,18 @@ export function findCell(
   state: SessionState,
   job: Job,
   id: number,
-  test: CellTest,
+  test: NonNullable<Finding['cells']>,
   from: Shape | undefined,
   step: 1 | -1,
 ): Promise<Shape | undefined> {
+  if (typeof test === 'object' && 'linesOf' in test) {
+    const entry = state.entry(id);
+    const finding = need(
+      entry.findings?.find(({ kind }) => kind === test.linesOf),
+      'such finding',
+    );
+    return Promise.resolve(findLine(entry.tensor, finding, from, step));
+  }
   return state.reading(() => findCellIn(state.entry(id).tensor, test, from, step, job));
 }
 

@@ -1,6 +1,6 @@
 // Work that goes through a tensor's cells by position, a band at a time.
 import { wideDifferences } from '../../analysis/comparison/wide-differences';
-import { passes, type CellTest } from '../../analysis/findings/findings';
+import { passes, type CellTest, type Finding } from '../../analysis/findings/findings';
 import { LineSums, marginOf, MAX_LINES } from '../../analysis/matrix/line-sums';
 import { HeatCounter, type HeatPicture, type HeatRequest } from '../../analysis/statistics/heat';
 import {
@@ -135,4 +135,16 @@ export async function findCell(
     await job.step(Math.abs(at - begin));
   }
   return undefined;
+}
+
+/** As `findCell`, for the first cell of each of a finding's rows or columns. */
+export function findLine(
+  { shape }: Tensor,
+  { axis = 0, indices = [] }: Partial<Finding>,
+  from: Shape | undefined,
+  step: 1 | -1,
+): Shape | undefined {
+  const at = from?.[axis] ?? -1;
+  const index = step > 0 ? indices.find((each) => each > at) : indices.findLast((each) => each < at);
+  return index === undefined ? undefined : shape.map((_, other) => (other === axis ? index : 0));
 }

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { Health, Overview } from '../../client/types';
 import { counted, grouped } from '../../core/text/humanize';
 import { ProblemList } from '../problems/ProblemList';
@@ -14,11 +14,16 @@ import './health.css';
 import { KINDS } from './kinds';
 import { ProfileChart } from './ProfileChart';
 
+const PAGE = 100;
+
 export function HealthTab({ overview }: { overview: Overview }): ReactNode {
   const done = useSession(({ phase }) => phase === 'ready');
-  const answer = useAnswer('health', [], { live: true, keep: true });
+  const [shown, setShown] = useState(PAGE);
+  const showMore = (): void => setShown(shown * 4);
+  const answer = useAnswer('health', [shown], { live: true, keep: true });
   const health = answer.data;
   if (!health) return <Wait on={answer} doing="Reading" />;
+  const sides = overview.comparison?.titles;
   const tone = toneOf(health, overview, done);
   return (
     <div className="scroll health">
@@ -26,6 +31,11 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
         <Icon name={tone === 'bad' ? 'error' : tone === 'warn' ? 'warning' : 'check'} />
         <span>{visible(health.verdict)}</span>
       </h2>
+      {sides && (
+        <p className="muted health-side">
+          This tab covers A, {visible(sides[0])}, and not B, {visible(sides[1])}.
+        </p>
+      )}
       {overview.problems.length > 0 && (
         <Section title="Problems in reading">
           <ProblemList overview={overview} />
@@ -35,7 +45,7 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
         <Section title="Findings">
           <ul className="findings" aria-label="Findings">
             {health.groups.map((group) => (
-              <Findings key={group.kind} group={group} />
+              <Findings key={group.kind} group={group} onMore={showMore} />
             ))}
           </ul>
         </Section>
@@ -44,12 +54,12 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
         <Section title="Passed over as normal">
           <ul className="findings passed-over" aria-label="Passed over">
             {health.passedOverGroups.map((group) => (
-              <Findings key={group.kind} group={group} />
+              <Findings key={group.kind} group={group} onMore={showMore} />
             ))}
           </ul>
         </Section>
       )}
-      {health.tensors > 1 && <ProfileChart />}
+      {health.tensors > 1 && <ProfileChart side={sides && 'A'} />}
     </div>
   );
 }
@@ -59,11 +69,17 @@ function toneOf({ groups }: Health, { problemCounts: { errors, warnings } }: Ove
   return groups.some(({ kind }) => KINDS[kind].tone === 'warning') || warnings > 0 ? 'warn' : done ? 'good' : 'muted';
 }
 
-function Findings({ group: { kind, count, findings } }: { group: Health['groups'][number] }): ReactNode {
-  const items = findings.map(({ id, message, cells, normalFor }) => (
+function Findings({
+  group: { kind, count, findings },
+  onMore,
+}: {
+  group: Health['groups'][number];
+  onMore: () => void;
+}): ReactNode {
+  const items = findings.map(({ id, message, severity, cells, normalFor }) => (
     <li key={id}>
       <button onClick={() => showTensor(id, cells && !normalFor ? kind : undefined)}>
-        <FindingBadge kind={kind} />
+        <FindingBadge kind={kind} fault={severity === 'fault'} />
         <span>{visible(message)}</span>
       </button>
     </li>
@@ -81,7 +97,11 @@ function Findings({ group: { kind, count, findings } }: { group: Health['groups'
           <ul>
             {items.slice(3)}
             {count > items.length && (
-              <li className="muted">The report lists the other {grouped(count - items.length)}.</li>
+              <li className="muted">
+                <button className="link more" onClick={onMore}>
+                  Show more of the other {grouped(count - items.length)}
+                </button>
+              </li>
             )}
           </ul>
         </details>

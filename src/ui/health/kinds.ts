@@ -9,5 +9,9 @@ export const KINDS: Record<FindingKind, { badge: string; title: string; tone: 'e
   'all-zero': { badge: 'all zero', title: 'All zeros', tone: 'warning' },
   'float16-overflow': { badge: '> f16', title: 'Too large for float16', tone: 'warning' },
   constant: { badge: 'constant', title: 'One value throughout', tone: 'warning' },
+  'config-mismatch': { badge: 'config', title: 'At odds with config.json', tone: 'error' },
+  'unlike-siblings': { badge: 'unlike', title: 'Unlike their siblings', tone: 'warning' },
+  'zero-rows': { badge: 'zero rows', title: 'Rows of zeros', tone: 'neutral' },
+  'outlier-channel': { badge: 'channel', title: 'Outlier rows or columns', tone: 'neutral' },
   duplicate: { badge: 'duplicate', title: 'Duplicates', tone: 'neutral' },
 };

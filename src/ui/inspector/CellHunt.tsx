@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useState, type ReactNode } from 'react';
-import type { CellTest, FindingKind } from '../../client/types';
+import type { FindingKind, TensorDetail } from '../../client/types';
 import type { Shape } from '../../core/model/box';
 import { FindingBadge } from '../health/FindingBadge';
 import { useAnswer } from '../session/use-answer';
@@ -8,7 +8,7 @@ import { Wait } from '../widgets/Wait';
 interface Props {
   id: number;
   kind: FindingKind;
-  cells: CellTest;
+  cells: NonNullable<TensorDetail['findings'][number]['cells']>;
   /** The marked cell, from which the search goes on. */
   focus: Shape | undefined;
   onFound: (index: Shape) => void;

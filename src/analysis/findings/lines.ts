@@ -1,0 +1,70 @@
+// Findings about some of a tensor's rows or columns.
+import { volume } from '../../core/model/box';
+import { counted, grouped } from '../../core/text/humanize';
+import { numberRanges } from '../../models/fold-names';
+import { roleOf } from '../../models/roles';
+import type { OddLines } from '../statistics/odd-lines';
+import type { Stats } from '../statistics/summary';
+import { notLearned, type Described } from './exemptions';
+import { toFinding, type Finding } from './findings';
+
+/** Shorter rows can be zero by chance. */
+const MIN_ROW_VALUES = 8;
+/** Where this share of the other values are zeros too, the tensor is sparse, and an empty row is no news. */
+const SPARSE = 0.5;
+const FAULTY_SHARE = 0.9;
+const EXPERTS = /expert|_exps\b/i;
+const EMBEDDING = /embed|(^|[._/])(emb|embd|wte|wpe)([._/]|$)/i;
+
+/** `own` are the tensor's other findings. A line is no outlier for the sake of a value that one of them names. */
+export function lineFindings(
+  tensor: Described,
+  stats: Stats,
+  { zeroRows, outliers }: OddLines,
+  own: Finding[],
+): Finding[] {
+  const isExplained = own.some(({ kind }) => kind === 'nan' || kind === 'inf' || kind === 'outlier');
+  return [
+    zeroRows && zeroRowsFinding(tensor, stats, zeroRows),
+    outliers && !isExplained && outlierFinding(tensor, stats, outliers),
+  ].flatMap((finding) => finding || []);
+}
+
+function zeroRowsFinding(tensor: Described, stats: Stats, indices: number[]): Finding | undefined {
+  const { name, shape } = tensor;
+  const length = volume(shape) / shape[0];
+  const inRows = indices.length * length;
+  if (length < MIN_ROW_VALUES || stats.zeros - inRows >= SPARSE * (stats.count - inRows)) return undefined;
+  const [isStack, isEmbedding] = [shape.length === 3 && EXPERTS.test(name), EMBEDDING.test(name)];
+  const isMostlyDead = roleOf(tensor) === 'weight' && !isEmbedding && indices.length >= FAULTY_SHARE * shape[0];
+  const isPadding = isEmbedding && indices.length === 1;
+  const normalFor = notLearned(tensor, stats) ?? (isPadding ? "an embedding's padding row" : undefined);
+  const cause = isEmbedding && !normalFor ? '. Such tokens are padding, or were added and never trained' : '';
+  return toFinding(name, {
+    kind: 'zero-rows',
+    severity: isStack || isMostlyDead ? 'fault' : 'note',
+    what: `has only zeros in ${grouped(indices.length)} of its ${counted(shape[0], isStack ? 'expert' : 'row')}: ${numberRanges(indices)}${cause}`,
+    axis: 0,
+    indices,
+    cells: { linesOf: 'zero-rows' },
+    normalFor,
+  });
+}
+
+function outlierFinding(
+  tensor: Described,
+  stats: Stats,
+  { axis, indices, ratio }: NonNullable<OddLines['outliers']>,
+): Finding {
+  const line = axis === 0 ? 'row' : 'column';
+  const which = indices.length === 1 ? `${line} ${indices[0]} is` : `${line}s ${numberRanges(indices)} are up to`;
+  return toFinding(tensor.name, {
+    kind: 'outlier-channel',
+    severity: 'note',
+    what: `has ${counted(indices.length, `outlier ${line}`)}: ${which} ${grouped(ratio)} times as large as the median ${line}`,
+    axis,
+    indices,
+    cells: { linesOf: 'outlier-channel' },
+    normalFor: notLearned(tensor, stats),
+  });
+}

@@ -1,0 +1,114 @@
+// The sums of the magnitudes along a tensor's rows and columns, taken as its slices stream by in whatever order they are stored.
+import { volume, type Box, type Shape } from '../../core/model/box';
+import { bytesOf, kindOf, type DType } from '../../core/model/dtype';
+import { toNumbers } from '../../core/tensor/elements';
+import { Kernels } from '../../kernels/kernels';
+
+/** A longer axis has no sums. The kernel has room for this many. */
+const MAX_LINES = 2 ** 20;
+/** In the order in which the kernel numbers them. */
+const KERNEL_TYPES: DType[] = ['float32', 'bfloat16', 'float16'];
+
+const spareKernels: Kernels[] = [];
+
+/** A slice's stored values as a matrix, whose row numbers start again after `rows`. */
+interface Walk {
+  /** The sums that its rows and its columns belong to. Absent where they are not wanted. */
+  rowSums?: Float64Array;
+  columnSums?: Float64Array;
+  rows: number;
+  width: number;
+  /** How many values have gone by. */
+  position: number;
+}
+
+export class LineSums {
+  /** For each index along axis 0 and, in a matrix, along axis 1. Only their ratios have a meaning. */
+  readonly #sums: (Float64Array | undefined)[];
+  readonly #dtype: DType;
+  #kernels: Kernels | undefined;
+  #walk: Walk | undefined;
+
+  constructor(dtype: DType, shape: Shape, useKernels = true) {
+    this.#dtype = dtype;
+    this.#sums = shape
+      .slice(0, shape.length === 2 ? 2 : 1)
+      .map((length) => (length <= MAX_LINES ? new Float64Array(length) : undefined));
+    if (useKernels && KERNEL_TYPES.includes(dtype)) this.#kernels = spareKernels.pop() ?? Kernels.start();
+  }
+
+  static suits(dtype: DType, shape: Shape): boolean {
+    return kindOf(dtype) === 'float' && shape.length > 1 && shape[0] > 1 && volume(shape) > shape[0];
+  }
+
+  /** `order` has the axes from the outermost in storage to the innermost. */
+  startSlice({ start, size }: Box, order: number[]): void {
+    this.#endSlice();
+    const sumsOf = (axis: number): Float64Array | undefined =>
+      this.#sums.at(axis)?.subarray(start[axis], start[axis] + size[axis]);
+    const place = Math.min(order.indexOf(0), order.length - 2);
+    const rowSums = sumsOf(order[place]);
+    const columnSums = place === order.length - 2 ? sumsOf(order[place + 1]) : undefined;
+    const width = volume(order.slice(place + 1).map((axis) => size[axis]));
+    this.#walk = { rowSums, columnSums, rows: rowSums?.length ?? 1, width, position: 0 };
+    this.#kernels?.rowSums.fill(0, 0, this.#walk.rows);
+    this.#kernels?.columnSums.fill(0, 0, columnSums?.length ?? 0);
+  }
+
+  add(elements: Uint8Array): void {
+    const [walk, kernels] = [this.#walk, this.#kernels];
+    if (!walk) return;
+    if (!kernels) return addPlainly(walk, toNumbers(this.#dtype, elements));
+    const { rows, width, columnSums } = walk;
+    kernels.feed(elements, (bytes) => {
+      const count = bytes / bytesOf(this.#dtype);
+      const row = Math.floor(walk.position / width) % rows;
+      kernels.run.sumLines(
+        KERNEL_TYPES.indexOf(this.#dtype),
+        count,
+        row,
+        rows,
+        walk.position % width,
+        width,
+        columnSums !== undefined,
+      );
+      walk.position += count;
+    });
+  }
+
+  finish(): (Float64Array | undefined)[] {
+    this.#endSlice();
+    if (this.#kernels) spareKernels.push(this.#kernels);
+    this.#kernels = undefined;
+    return this.#sums;
+  }
+
+  #endSlice(): void {
+    const [walk, kernels] = [this.#walk, this.#kernels];
+    this.#walk = undefined;
+    if (!walk || !kernels) return;
+    if (walk.rowSums) addTo(walk.rowSums, kernels.rowSums);
+    if (walk.columnSums) addTo(walk.columnSums, kernels.columnSums);
+  }
+}
+
+function addTo(sums: Float64Array, more: Float32Array): void {
+  for (let at = 0; at < sums.length; at++) sums[at] += more[at];
+}
+
+function addPlainly(walk: Walk, values: Float32Array | Float64Array): void {
+  const { rowSums, columnSums, rows, width } = walk;
+  for (let at = 0; at < values.length;) {
+    const row = Math.floor(walk.position / width) % rows;
+    let column = walk.position % width;
+    const end = Math.min(values.length, at + width - column);
+    walk.position += end - at;
+    let sum = 0;
+    for (; at < end; at++, column++) {
+      const magnitude = Math.abs(values[at]);
+      sum += magnitude;
+      if (columnSums) columnSums[column] += magnitude;
+    }
+    if (rowSums) rowSums[row] += sum;
+  }
+}

@@ -1,0 +1,49 @@
+import type { Shape } from '../../core/model/box';
+
+/** How many times the median line's mean magnitude an outlier has. Trained layers commonly reach 3 or 4. */
+const OUTLIER_RATIO = 10;
+/** More than this share of the lines are a second population, and no outliers. */
+const FEW = { share: 0.02, min: 2 };
+/** With fewer lines, or fewer values in each, one stands out by chance. */
+const MIN_LENGTH = 16;
+
+/** All that is kept of a tensor's line sums. */
+export interface OddLines {
+  /** The indices along axis 0 that hold only zeros, unless all do. */
+  zeroRows?: number[];
+  /** `ratio` is the greatest one's mean magnitude over the median's. */
+  outliers?: { axis: number; indices: number[]; ratio: number };
+}
+
+export function oddLinesOf(sums: (Float64Array | undefined)[], shape: Shape): OddLines | undefined {
+  const zeros = sums[0] ? indicesWhere(sums[0], (sum) => sum === 0) : [];
+  const zeroRows = zeros.length > 0 && zeros.length < shape[0] ? zeros : undefined;
+  const isJudged = shape.length === 2 && Math.min(...shape) >= MIN_LENGTH;
+  const outliers = (isJudged ? sums : [])
+    .flatMap((along, axis) => (along && outliersAmong(along, axis)) ?? [])
+    .sort((a, b) => b.ratio - a.ratio)
+    .at(0);
+  return zeroRows || outliers ? { ...(zeroRows && { zeroRows }), ...(outliers && { outliers }) } : undefined;
+}
+
+function outliersAmong(sums: Float64Array, axis: number): OddLines['outliers'] {
+  let least = Infinity;
+  let greatest = 0;
+  for (let at = 0; at < sums.length; at++) {
+    if (sums[at] > 0) least = Math.min(least, sums[at]);
+    greatest = Math.max(greatest, sums[at]);
+  }
+  // This spares most tensors the sorting.
+  if (!Number.isFinite(greatest) || greatest < OUTLIER_RATIO * least) return undefined;
+  const live = sums.filter((sum) => sum > 0).sort();
+  const median = live[live.length >> 1];
+  const indices = indicesWhere(sums, (sum) => sum >= OUTLIER_RATIO * median);
+  if (indices.length === 0 || indices.length > Math.max(FEW.min, FEW.share * live.length)) return undefined;
+  return { axis, indices, ratio: Number((greatest / median).toPrecision(2)) };
+}
+
+function indicesWhere(sums: Float64Array, test: (sum: number) => boolean): number[] {
+  const found: number[] = [];
+  for (let at = 0; at < sums.length; at++) if (test(sums[at])) found.push(at);
+  return found;
+}
