@@ -34,6 +34,17 @@ for (const [dtype, min] of Object.entries({ float32: 3, bfloat16: 5 })) {
   });
 }
 
+for (const dtype of ['float32', 'bfloat16']) {
+  // The same values as vectors have no rows or columns to sum.
+  test(`findings: rows and columns of 1 GiB of ${dtype}`, async () => {
+    const time = await medians(
+      { matrices: scanning(await input(dtype)), vectors: scanning(await input(`${dtype}-vectors`)) },
+      5,
+    );
+    show('cost, %', 100 * (time.matrices / time.vectors - 1), { max: 15 });
+  });
+}
+
 test('scan: 10 GiB of float32', async () => {
   const paths = await input('float32-10-gib');
   const time = await medians({ page: scanning(paths), ceiling: ceiling(paths) });

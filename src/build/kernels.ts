@@ -8,7 +8,7 @@ import type { Plugin } from 'vite';
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const SOURCES = 'src/kernels/assembly';
 const CACHE = 'node_modules/.cache/kernels';
-const FLAGS = '-O3 --enable simd --runtime stub --noAssert --initialMemory 136 --maximumMemory 136'.split(' ');
+const FLAGS = '-O3 --enable simd --runtime stub --noAssert --initialMemory 201 --maximumMemory 201'.split(' ');
 
 /** The compiler takes seconds to load, so its output is kept for as long as the sources stay the same. */
 async function compiled(): Promise<Buffer> {

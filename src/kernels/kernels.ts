@@ -1,4 +1,5 @@
 // The WebAssembly SIMD kernels of src/kernels/assembly. Each has a plain twin, for wherever they cannot run.
+import { TILE_VALUES } from '../core/tensor/computed';
 import { bytesOfView } from '../core/tensor/elements';
 
 /** The build defines it. */
@@ -21,6 +22,8 @@ interface Functions {
     width: number,
     keepColumns: boolean,
   ): void;
+  scaleFields(count: number, shift: number, mask: number): void;
+  scaleBytes(this: void, start: number, end: number, scale: number): void;
   crc32(previous: number, bytes: number): number;
   crc32c(previous: number, bytes: number): number;
 }
@@ -44,6 +47,7 @@ export class Kernels {
   readonly secondInput: Uint8Array;
   readonly results: Float64Array;
   readonly counters: Uint32Array;
+  readonly tile: { codes: Uint8Array; zeros: Float32Array; scales: Float32Array; values: Float32Array };
   readonly rowSums: Float32Array;
   readonly columnSums: Float32Array;
 
@@ -55,6 +59,10 @@ export class Kernels {
     this.secondInput = new Uint8Array(buffer, constant('SECOND_INPUT'), constant('INPUT_BYTES'));
     this.results = new Float64Array(buffer, constant('RESULTS'), 8);
     this.counters = new Uint32Array(buffer, constant('COUNTERS'), 2 ** 16);
+    const [zeros, scales, values] = ['ZEROS', 'SCALES', 'VALUES'].map(
+      (name) => new Float32Array(buffer, constant(`TILE_${name}`), TILE_VALUES),
+    );
+    this.tile = { codes: new Uint8Array(buffer, constant('TILE_CODES'), 4 * TILE_VALUES), zeros, scales, values };
     this.rowSums = new Float32Array(buffer, constant('ROW_SUMS'), 2 ** 20);
     this.columnSums = new Float32Array(buffer, constant('COLUMN_SUMS'), 2 ** 20);
   }

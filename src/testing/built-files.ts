@@ -87,3 +87,20 @@ export const TEXT_ENCODINGS: Record<string, (text: string) => Uint8Array> = {
   'UTF-16LE with a BOM and CRLF': (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
   'UTF-16BE with a BOM': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
 };
+
+export interface BuiltTensor {
+  /** As safetensors names it. */
+  dtype: string;
+  shape: readonly number[];
+  data: ArrayBufferView;
+}
+
+export function safetensorsFile(tensors: Record<string, BuiltTensor>): Uint8Array {
+  let end = 0;
+  const entries = Object.entries(tensors).map(([name, { dtype, shape, data }]) => [
+    name,
+    { dtype, shape, data_offsets: [end, (end += data.byteLength)] },
+  ]);
+  const header = encodeText(JSON.stringify(Object.fromEntries(entries)));
+  return concatBytes([words(header.length, 0), header, ...Object.values(tensors).map(({ data }) => bytesOfView(data))]);
+}

@@ -123,6 +123,8 @@ RECIPES = {
     "float32-4-gib": safetensors(256),
     "float32-10-gib": safetensors(640),
     "bfloat16": safetensors(128, dtype=ml_dtypes.bfloat16),
+    "float32-vectors": safetensors(shape=(SIDE * SIDE,)),
+    "bfloat16-vectors": safetensors(128, (SIDE * SIDE,), ml_dtypes.bfloat16),
     "half-nan": safetensors(change=half_nan),
     "one-tensor": safetensors(1, (8 * SIDE, 8 * SIDE)),
     "tensors-10000": safetensors(10_000, (256,)),

@@ -19,11 +19,11 @@ export async function scanBatch(
   job: Job,
 ): Promise<TensorScan[]> {
   const batch = tasks.map(([id]) => inspection.all[id]);
-  const results = await scanEntries(inspection, batch, ({ tensor }, index) => {
+  const results = await scanEntries(inspection, batch, ({ tensor, partOf }, index) => {
     const partner = tasks[index][1];
     return other && partner !== undefined
       ? scanAgainst(other.all[partner].tensor, tensor, job)
-      : scanTensor(tensor, job);
+      : scanTensor(tensor, job, { packed: partOf !== undefined });
   });
   try {
     await other?.origin.confirmUnchanged();

@@ -36,6 +36,8 @@ export function storedBytesOf({ dtype }: Tensor, slice: Slice, elements: Element
 export interface ScanOptions {
   /** Up to this many values are sorted, which makes their quantiles exact. */
   maxSorted?: number;
+  /** Its rows and columns mean nothing, as in the packed part of a weight. */
+  packed?: boolean;
   /** Stands in the way of the first pass over the numbers. */
   watch?: (runs: AsyncIterable<Uint8Array>) => AsyncIterable<Uint8Array>;
 }
@@ -82,10 +84,10 @@ class Passes {
 export async function scanTensor(
   tensor: Tensor,
   job: Job,
-  { maxSorted, watch = (runs) => runs }: ScanOptions = {},
+  { maxSorted, packed, watch = (runs) => runs }: ScanOptions = {},
 ): Promise<TensorScan> {
   const { dtype, shape } = tensor;
-  const lines = LineSums.suits(dtype, shape) ? new LineSums(dtype, shape) : undefined;
+  const lines = !packed && LineSums.suits(dtype, shape) ? new LineSums(dtype, shape) : undefined;
   const passes = new Passes(tensor, job);
   let summary: Summary | undefined;
   let nulEnded = false;

@@ -6,7 +6,7 @@ import { bytesOfView } from './elements';
 import { unreadableSlice } from './plain-slice';
 
 /** Few enough to stay in the processor's cache, and enough to be worth a read of each source. */
-const TILE_VALUES = 2 ** 18;
+export const TILE_VALUES = 2 ** 18;
 
 /** A part of a tensor seen as a matrix: its last axis gives the columns, and all the others together the rows. */
 export interface Tile {

@@ -14,6 +14,12 @@ export const SECOND_INPUT: usize = INPUT + INPUT_BYTES;
 /** Each has room for 2^20 float32. The system gives a page no memory until it is used. */
 export const ROW_SUMS: usize = 1 << 19;
 export const COLUMN_SUMS: usize = ROW_SUMS + (1 << 22);
+/** Each has room for a tile of 2^18 values of 32 bits. They are staggered, so as not to compete for the same cache lines. */
+const TILE_BYTES: usize = (1 << 20) + 1088;
+export const TILE_CODES: usize = COLUMN_SUMS + (1 << 22);
+export const TILE_ZEROS: usize = TILE_CODES + TILE_BYTES;
+export const TILE_SCALES: usize = TILE_ZEROS + TILE_BYTES;
+export const TILE_VALUES: usize = TILE_SCALES + TILE_BYTES;
 
 export function setResult(index: usize, value: f64): void {
   store<f64>(RESULTS + 8 * index, value);

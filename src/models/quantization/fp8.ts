@@ -3,6 +3,7 @@ import type { Tensor } from '../../core/model/tensor';
 import type { Compute } from '../../core/tensor/computed';
 import { valueTable } from '../../core/tensor/narrow-types';
 import { TileReader } from '../../core/tensor/tile-reader';
+import { scaleBytes } from './loops';
 import { before, isPositiveInteger, type Module, type Scheme } from './scheme';
 
 export const fp8Block: Scheme = {
@@ -41,25 +42,16 @@ export function scaledBytes(weight: Tensor, scale: Tensor, [height, width]: read
     const { row, rows, column, columns } = tile;
     const codes = await codeReader.bytes(tile);
     const scales = await scaleReader.numbers();
-    for (let i = 0; i < rows; i++) {
-      const first = Math.floor((row + i) / height) * across;
-      for (let j = 0; j < columns;) {
-        const block = Math.floor((column + j) / width);
-        const end = Math.min(columns, (block + 1) * width - column);
-        scaleRun(codes, table, scales[first + block], into, i * columns + j, i * columns + end);
-        j = end;
+    scaleBytes(codes, table, into, (take) => {
+      for (let i = 0; i < rows; i++) {
+        const first = Math.floor((row + i) / height) * across;
+        for (let j = 0; j < columns;) {
+          const block = Math.floor((column + j) / width);
+          const end = Math.min(columns, (block + 1) * width - column);
+          take(i * columns + j, i * columns + end, scales[first + block]);
+          j = end;
+        }
       }
-    }
+    });
   };
-}
-
-function scaleRun(
-  codes: Uint8Array,
-  table: Float32Array,
-  scale: number,
-  into: Float32Array,
-  start: number,
-  end: number,
-): void {
-  for (let at = start; at < end; at++) into[at] = table[codes[at]] * scale;
 }

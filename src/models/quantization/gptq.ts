@@ -4,6 +4,7 @@ import type { Compute, Tile } from '../../core/tensor/computed';
 import type { Numbers } from '../../core/tensor/elements';
 import { TileReader } from '../../core/tensor/tile-reader';
 import { fieldAt, unpackRows, wordsFor } from './fields';
+import { scaleFields } from './loops';
 import { before, groupsIn, isPositiveInteger, type Module, type Scheme } from './scheme';
 
 /** Fills `into` with the numbers of a tile of a packed matrix. */
@@ -149,10 +150,9 @@ function gptqRow(
   scales: Numbers,
   into: Float32Array,
 ): void {
-  const mask = (1 << bits) - 1;
   const columns = into.length;
   if (shift + bits <= 32) {
-    for (let j = 0; j < columns; j++) into[j] = (((words[j] >>> shift) & mask) - zeros[j]) * scales[j];
+    scaleFields({ words, shift, bits }, zeros, scales, into);
   } else {
     for (let j = 0; j < columns; j++) into[j] = (fieldAt(words, j, columns, shift, bits) - zeros[j]) * scales[j];
   }

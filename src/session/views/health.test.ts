@@ -26,7 +26,9 @@ const TRAINED =
 test.each(corpusCases().filter(({ name }) => TRAINED.test(name)))(
   '$name, a sound model, raises no alarm',
   async (found) => {
-    expect(await findings(await opened(found))).toEqual([]);
+    const [report] = (await reportFrom(await opened(found))).checkpoints;
+    // Trained models do have rows that no input reached, such as those of MNIST's corners.
+    expect(report.findings.filter(({ kind, severity }) => kind !== 'zero-rows' || severity === 'fault')).toEqual([]);
   },
 );
 
