@@ -1,5 +1,5 @@
 import type { Difference } from '../../analysis/comparison/difference';
-import { LineSums } from '../../analysis/statistics/line-sums';
+import { MagnitudeSums } from '../../analysis/statistics/magnitude-sums';
 import { oddLinesOf, type OddLines } from '../../analysis/statistics/odd-lines';
 import { summarize, type Pass, type Summary } from '../../analysis/statistics/summary';
 import { volume } from '../../core/model/box';
@@ -56,7 +56,7 @@ class Passes {
     this.#job = job;
   }
 
-  async *stream<Run>(again: boolean, toRun: (elements: Elements) => Run, lines?: LineSums): AsyncGenerator<Run> {
+  async *stream<Run>(again: boolean, toRun: (elements: Elements) => Run, lines?: MagnitudeSums): AsyncGenerator<Run> {
     const tensor = this.#tensor;
     if (again) this.#job.expect(storedBytes(tensor));
     for (const slice of inFileOrder(tensor.slices)) {
@@ -87,7 +87,7 @@ export async function scanTensor(
   { maxSorted, packed, watch = (runs) => runs }: ScanOptions = {},
 ): Promise<TensorScan> {
   const { dtype, shape } = tensor;
-  const lines = !packed && LineSums.suits(dtype, shape) ? new LineSums(dtype, shape) : undefined;
+  const lines = !packed && MagnitudeSums.suits(dtype, shape) ? new MagnitudeSums(dtype, shape) : undefined;
   const passes = new Passes(tensor, job);
   let summary: Summary | undefined;
   let nulEnded = false;

@@ -2,9 +2,9 @@ import { COLUMN_SUMS, INPUT, ROW_SUMS } from './memory';
 
 /** `type` is 0 for float32, 1 for bfloat16 and 2 for float16, whose magnitudes come out 2^112 times too small. */
 function magnitudes(index: usize, type: i32): v128 {
-  if (type == 0) return f32x4.abs(v128.load(index << 2, INPUT));
+  if (type === 0) return f32x4.abs(v128.load(index << 2, INPUT));
   const bits = v128.and(v128.load16x4_u(index << 1, INPUT), i32x4.splat(0x7fff));
-  return type == 1 ? i32x4.shl(bits, 16) : i32x4.shl(bits, 13);
+  return type === 1 ? i32x4.shl(bits, 16) : i32x4.shl(bits, 13);
 }
 
 function sumAs(type: i32, count: usize, row: usize, rows: usize, column: f64, width: f64, mask: usize): void {
@@ -34,7 +34,7 @@ function sumAs(type: i32, count: usize, row: usize, rows: usize, column: f64, wi
       store<f32>(place & mask, load<f32>(place & mask, COLUMN_SUMS) + value, COLUMN_SUMS);
     }
     store<f32>(row << 2, load<f32>(row << 2, ROW_SUMS) + sum, ROW_SUMS);
-    row = row + 1 == rows ? 0 : row + 1;
+    row = row + 1 === rows ? 0 : row + 1;
     column = 0;
   }
 }
@@ -53,7 +53,7 @@ export function sumLines(
   keepColumns: bool,
 ): void {
   const mask: usize = keepColumns ? 0x7fffffff : 0x3fff;
-  if (type == 0) inline.always(sumAs(0, count, row, rows, column, width, mask));
-  else if (type == 1) inline.always(sumAs(1, count, row, rows, column, width, mask));
+  if (type === 0) inline.always(sumAs(0, count, row, rows, column, width, mask));
+  else if (type === 1) inline.always(sumAs(1, count, row, rows, column, width, mask));
   else inline.always(sumAs(2, count, row, rows, column, width, mask));
 }

@@ -22,7 +22,7 @@ interface Walk {
   position: number;
 }
 
-export class LineSums {
+export class MagnitudeSums {
   /** For each index along axis 0 and, in a matrix, along axis 1. Only their ratios have a meaning. */
   readonly #sums: (Float64Array | undefined)[];
   readonly #dtype: DType;

@@ -4,7 +4,7 @@ import { indices } from '../../core/collections';
 import { positionOf, splitBox, volume, wholeBox } from '../../core/model/box';
 import { bytesOf } from '../../core/model/dtype';
 import { bytesOfView } from '../../core/tensor/elements';
-import { LineSums } from './line-sums';
+import { MagnitudeSums } from './magnitude-sums';
 
 /** The bit patterns of 0, 1, -2 and 3. */
 const CODES = {
@@ -33,7 +33,7 @@ test.each([true, false])('sums are right for any slices, order of axes and chunk
   const dtypes = fc.constantFrom(...(Object.keys(CODES) as (keyof typeof CODES)[]));
   fc.assert(
     fc.property(layouts, dtypes, fc.nat(), fc.integer({ min: 1, max: 300 }), ([shape, order], dtype, seed, chunk) => {
-      const lines = new LineSums(dtype, shape, useKernels);
+      const lines = new MagnitudeSums(dtype, shape, useKernels);
       const wanted = shape.slice(0, shape.length === 2 ? 2 : 1).map((length) => new Array(length).fill(0));
       const axis = seed % shape.length;
       for (const box of splitBox(wholeBox(shape), axis, 1 + (seed % (shape[axis] - 1)))) {
@@ -59,7 +59,7 @@ test.each([true, false])('sums are right for any slices, order of axes and chunk
 
 test('an axis past the limit has no sums, and the other has', () => {
   const shape = [2, 2 ** 20 + 3];
-  const lines = new LineSums('float32', shape);
+  const lines = new MagnitudeSums('float32', shape);
   lines.startSlice(wholeBox(shape), [0, 1]);
   lines.add(bytesOfView(new Float32Array(volume(shape)).fill(1, shape[1])));
   expect(lines.finish()).toEqual([Float64Array.of(0, shape[1]), undefined]);
