@@ -14,7 +14,7 @@ import { unreadableSlice } from '../../core/tensor/plain-slice';
 import { ProblemError, toProblem, warning, type Problem } from '../../core/model/problem';
 import type { RecordDiscoveries } from '../../core/model/records';
 import { ModelFolder } from '../../models/folder';
-import { quantizationOf, type Quantization } from '../../models/quantization/weights';
+import type { Quantization } from '../../models/quantization/weights';
 import { withPlaceholderRoles } from '../../models/roles';
 import { isScannable, isWhole, type Entry } from './entry';
 import type { Found } from './found';
@@ -94,6 +94,8 @@ export class Inspection {
   static async open(found: Found, origin: FileOrigin): Promise<Inspection> {
     const inspection = await withFiles([origin], async () => {
       const checkpoint = await found.open();
+      // Like the readers, the schemes are loaded only when something is opened.
+      const { quantizationOf } = await import('../../models/quantization/weights');
       const folder = await ModelFolder.open(found, origin.fileSet);
       return new Inspection(found, origin, checkpoint, folder, await quantizationOf(checkpoint.tensors, folder));
     });

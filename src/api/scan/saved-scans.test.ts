@@ -65,7 +65,9 @@ function lampFolder(tensors) {
   return folder;
 }
 
-const CORE = corpusCases().filter(({ name }) => /^(lamp|tf-v1|recordio|safetensors-(div|sh))/.test(name));
+const CORE = corpusCases().filter(({ name }) =>
+  /^(lamp|tf-v1|recordio|safetensors-(div|sh)|fp8-block|moe-faults)/.test(name),
+);
 
 test.each(CORE)('$name from three parts is as a plain scan has it', async ({ dropped, expected }) => {
   const scans = fresh();

@@ -127,6 +127,7 @@ test.each([
   ['gptq-4bit-desc-act', { quant_method: 'aqlm' }, 'the quantization method "aqlm"'],
   ['gptq-4bit-desc-act', { checkpoint_format: 'marlin' }, 'GPTQ with "checkpoint_format": "marlin"'],
   ['awq-gemm-4bit', { version: 'gemv' }, 'AWQ with "version": "gemv"'],
+  ['mxfp4-gpt-oss', { quant_method: 'quark' }, '"quark"'],
   ['mlx-4bit', { mode: 'nvfp4' }, 'MLX with "mode": "nvfp4"'],
   ['fp8-block', { weight_block_size: null }, 'FP8 with "weight_block_size": null'],
   ['compressed-int4', { transform_config: { a: 1 } }, '"transform_config"'],
@@ -146,6 +147,10 @@ describe('damage', () => {
       /GPTQ or AWQ, but no config.json/,
     );
     expect((await reportOf(altered('bnb-nf4-double').slice(0, 1))).weights).toHaveLength(7);
+  });
+
+  test('without its config, MXFP4 has no parameter count', async () => {
+    expect((await reportOf(altered('mxfp4-gpt-oss').slice(0, 1))).model).not.toHaveProperty('parameters');
   });
 
   test('a missing part costs its own weight', async () => {

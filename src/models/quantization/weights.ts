@@ -82,7 +82,7 @@ async function search({ prefix, tensors, settings }: Scope, found: Quantization)
 
   const modules = groupBy(
     tensors.filter((tensor) => !taken.has(tensor) && !tensor.name.endsWith('.bias')),
-    ({ name }) => name.replace(/(\.weight\..*|\.[^.]*)$/, ''),
+    ({ name }) => pathOf(name),
   );
   for (const [path, members] of modules) {
     const isStray =
@@ -120,6 +120,11 @@ async function weightOf(scheme: Scheme, module: Module): Promise<{ weight: Quant
   }
 }
 
+/** The path of the module that a tensor belongs to. Stacked experts have no `.weight`, and join their parts on with `_`. */
+function pathOf(name: string): string {
+  return name.replace(/\.[^.]*_(blocks|scales)$/.test(name) ? /_[^_]*$/ : /(\.weight\..*|\.[^.]*)$/, '');
+}
+
 /** In a model that says it is quantized: a matrix of integers or of 8-bit floats, which is no table of positions. */
 function looksPacked(tensor: Tensor): boolean {
   const { name, dtype, shape } = tensor;
@@ -136,7 +141,7 @@ function unknownMethod(settings: Metadata | undefined, alike: Scheme[]): Problem
       `Some weights look quantized by ${titles}, but no config.json says how, so they are shown only as stored. Open the model's whole folder.`,
     );
   }
-  const isKnown = SCHEMES.some(({ methods }) => methods?.some((known) => known === method));
+  const isKnown = SCHEMES.some(({ methods, title }) => (methods ?? title.split(' ')).some((known) => known === method));
   const what =
     method === undefined
       ? 'a quantization whose config names no "quant_method"'

@@ -35,7 +35,12 @@ function tabsOf(overview: Overview, checkpoint: CheckpointOverview, hasPartner: 
   const { comparison, run } = overview;
   const tabs: (TabSpec | false | undefined)[] = [
     records && { id: 'records', title: 'Records', count: records.count, content: <RecordsTab summary={records} /> },
-    tensors > 0 && { id: 'tensors', title: 'Tensors', count: tensors, content: <TensorsTab checkpoint={checkpoint} /> },
+    tensors > 0 && {
+      id: 'tensors',
+      title: 'Tensors',
+      count: checkpoint.weights?.tensors ?? tensors,
+      content: <TensorsTab checkpoint={checkpoint} />,
+    },
     checkpoint.model && { id: 'model', title: 'Model', content: <ModelTab comparing={comparison !== undefined} /> },
     (checkpoint.isAdapter || hasPartner) && { id: 'adapter', title: 'Adapter', content: <AdapterTab /> },
     tensors > 0 &&
