@@ -14,11 +14,16 @@ type Row = AdapterRow & Partial<WeightChange>;
 type Figure = 'rank' | 'alpha' | 'scale' | 'relativeL2';
 
 export function AdapterTab(): ReactNode {
-  const { serial, chosen } = usePartner();
+  const { serial } = usePartner();
+  const menu = useAnswer('partnerMenu', [], { keep: true, version: serial });
+  const chosen = menu.data?.chosen !== undefined;
   const view = useAnswer('adapterView', [], { version: serial, keep: true });
   const [allowed, setAllowed] = useState<number>();
   const mustAsk = chosen && Boolean(view.data?.download) && allowed !== serial;
-  const changes = useAnswer('adapterChanges', [], { version: serial, enabled: chosen && !view.busy && !mustAsk });
+  const changes = useAnswer('adapterChanges', [], {
+    version: serial,
+    enabled: chosen && !menu.busy && !view.busy && !mustAsk,
+  });
   return (
     <div className="adapter">
       <div className="adapter-head">
@@ -26,7 +31,7 @@ export function AdapterTab(): ReactNode {
         {view.data && <Facts adapter={view.data} />}
         <div className="row wrap">
           <PartnerPicker />
-          {changes.data && <ConvertButton testId="merge">Merge…</ConvertButton>}
+          {chosen && <ConvertButton testId="merge">Merge…</ConvertButton>}
           {!chosen && <span className="muted">With its base, the table shows how much each weight changes.</span>}
         </div>
         <Wait
