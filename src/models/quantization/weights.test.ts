@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { open } from '../../api/open/open';
+import { idOf, ScanHelper } from '../../api/scan/helper';
 import { indices } from '../../core/collections';
 import { Job } from '../../core/io/job';
 import { positionOf, rowMajorStrides, offsetOf, volume, wholeBox } from '../../core/model/box';
@@ -222,4 +223,15 @@ test("writing PyTorch's integers without their scales is a loss", async () => {
   expect(notes).toContainEqual(
     expect.objectContaining({ kind: 'loss', message: expect.stringContaining('without its scale') }),
   );
+});
+
+test('a helper thread finds the same weights for itself', async () => {
+  const found = madeCase('gptq-4bit-desc-act');
+  const inspection = await (await open(testPlatform(), filesIn(found), new Job())).require(0);
+  const helper = new ScanHelper(testPlatform());
+  await helper.open(new Job(), [idOf(inspection)] as never);
+  const [{ name, stats }] = found.expected.weights;
+  const { id } = inspection.weights.find(({ tensor }) => tensor.name === name);
+  const { scans } = await helper.scan(new Job(), [[id]]);
+  expect(scans[0].summary.stats).toMatchObject({ count: stats.count, min: stats.min, max: stats.max });
 });
