@@ -1,25 +1,11 @@
 import { basename, dirname } from 'node:path';
-import { AxeBuilder } from '@axe-core/playwright';
 import type { Page } from '@playwright/test';
+import { audit } from '../support/axe';
 import { openDialog, runDialog } from '../support/convert';
 import { hostFiles } from '../../src/testing/file-host';
 import { casePaths, chooseFiles, expect, openDemo, test, waitForState } from '../support/page';
 import { openUrl, test as remoteTest } from '../support/remote-page';
 import { button, choose, inspector, open, showTab } from '../support/views';
-
-/** Every rule in the light theme, and in the dark one those that a theme can break. */
-async function audit(page: Page, view: string) {
-  await expect(page.locator('[aria-busy=true]')).toHaveCount(0);
-  for (const colorScheme of ['light', 'dark'] as const) {
-    await page.emulateMedia({ colorScheme });
-    // Legacy mode spares a blank page for each run, which only frames need.
-    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
-    if (colorScheme === 'dark') axe.withRules(['color-contrast', 'link-in-text-block']);
-    const { violations } = await axe.analyze();
-    const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 160)}`));
-    expect.soft(found, `${view}, ${colorScheme}`).toEqual([]);
-  }
-}
 
 async function auditTab(page: Page, tab: string) {
   await showTab(page, tab);

@@ -43,7 +43,7 @@ test('? lists the shortcuts, and in a field both keys are text', async ({ page }
   const dialog = page.getByRole('dialog', { name: 'Keyboard shortcuts' });
   await expect(dialog).toContainText('Reset the zoom');
   await press(page, 'Escape', '/', '?', '/');
-  await expect(page.getByRole('textbox', { name: 'Go to record' })).toHaveValue('?/');
+  await expect(page.getByRole('searchbox', { name: 'Filter records' })).toHaveValue('?/');
   await expect(dialog).toBeHidden();
 });
 

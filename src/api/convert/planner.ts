@@ -13,6 +13,8 @@ import type { OutputTensor } from '../../formats/writer';
 import type { Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 import { replacerOf, type FileOrigin } from '../open/origin';
+import { rangesWhere } from '../records/query';
+import { walkedRecords } from '../records/walked';
 import type { WeightChange } from '../report/schema';
 import { chosenEntries, entryNamed, rootOf } from './choice';
 import { mergeInto, settingNotes } from './merging';
@@ -41,7 +43,7 @@ export interface Plan extends OutputPlan {
   copied?: { records: RecordSet; ranges: Ranges };
 }
 
-/** Works out the files and the losses of a request, and reads no value. `job` is for the reading that comes later. */
+/** Works out the files and the losses of a request, and reads only what a filter of records needs. `job` also does the reading that comes later. */
 export async function planConversion(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
   const offer = chooseOffer(source, request);
   checkApplicable(request, offer);
@@ -57,7 +59,7 @@ export async function planConversion(source: ConversionSource, request: ConvertR
       entries.push(entry);
       return wholeOutput(entry, job);
     },
-    records: (typed) => (ranges = parseRanges(typed, walkedRecords(inspectionOf(source)).summary().count)),
+    records: (typed) => (ranges = parseRanges(typed, walkedRecords(inspectionOf(source), 'converted').summary().count)),
   });
 
   switch (output.from) {
@@ -81,9 +83,17 @@ export async function planConversion(source: ConversionSource, request: ConvertR
         entries,
       };
     case 'records': {
-      const records = walkedRecords(inspectionOf(source));
-      const { copies, ...plan } = (await output.load()).plan({ records, stem, options });
-      const count = ranges ? sumOf(ranges, ([start, end]) => end - start) : records.summary().count;
+      const records = walkedRecords(inspectionOf(source), 'converted');
+      const filter = request.where?.trim();
+      ranges ??= [[0, records.summary().count]];
+      if (filter) ranges = await rangesWhere(inspectionOf(source), filter, ranges, job);
+      const count = sumOf(ranges, ([start, end]) => end - start);
+      if (filter && count === 0) fail('bad-option', `No record is chosen: none passes the filter ${filter}.`);
+      const { copies, ...plan } = (await output.load()).plan({
+        records,
+        stem,
+        options: { ...options, records: ranges },
+      });
       return { ...plan, entries, records: count, copied: copies && { records, ranges: copies } };
     }
   }
@@ -96,7 +106,7 @@ async function tensorPlan(
   job: Job,
 ): Promise<Plan> {
   const [inspection, { adapter }] = [inspectionOf(source), source];
-  const records = inspection.checkpoint.records && walkedRecords(inspection);
+  const records = inspection.checkpoint.records && walkedRecords(inspection, 'converted');
   const asBytes = records && inspection.entries.length === 0;
   if (asBytes && CHOICE_OPTIONS.some(({ name }) => isGiven(request[name])))
     fail('bad-option', `${records.file} has no tensors to choose or sort. Each of its records is written, as bytes.`);
@@ -162,14 +172,6 @@ async function asFolder(plan: Plan, source: ConversionSource, stem: string): Pro
 
 function inspectionOf({ inspection }: ConversionSource): Inspection {
   return inspection ?? fail('unsupported', 'No checkpoint is open.');
-}
-
-function walkedRecords(inspection: Inspection): RecordSet {
-  const { records } = inspection.checkpoint;
-  if (!records) fail('unsupported', `${inspection.found.name} has no records.`);
-  if (inspection.recordsPending)
-    fail('unsupported', 'The records can be converted once the scan has been through them all.');
-  return records;
 }
 
 function wholeOutput(entry: Entry, job: Job): OutputTensor {

@@ -18,6 +18,7 @@ import type { Quantization } from '../../models/quantization/weights';
 import { withPlaceholderRoles } from '../../models/roles';
 import { isScannable, isWhole, type Entry } from './entry';
 import type { Found } from './found';
+import type { DatasetCheck } from '../records/dataset-check';
 import type { TensorScan } from '../scan/scan-tensor';
 import { narrowedTo, withFiles, type FileOrigin } from './origin';
 import { tensorProblems } from './tensor-problems';
@@ -60,6 +61,8 @@ export class Inspection {
   /** Rises with every change, so that what was derived from the entries can tell that it is stale. */
   revision = 0;
   duplicatesSought = false;
+  /** Absent until it is asked for, as it reads every record. */
+  datasetCheck: DatasetCheck | undefined;
   /** A cancelled scan runs on to its next step, and two walks at once would count records twice. */
   readonly scanning = new Mutex();
   #discoveries: RecordDiscoveries | undefined;

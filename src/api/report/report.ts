@@ -114,6 +114,7 @@ export async function checkpointReport(
     tensors,
     weights: weights.length > 0 ? weights : undefined,
     records,
+    dataset: inspection.datasetCheck?.report,
     metadata: inspection.metadata,
     problems: inspection.problems,
     findings: rankedFindings(inspection).map(({ kind, severity, tensor, axis, indices, message }) => ({

@@ -1,4 +1,5 @@
 // The report's fields are a public interface: see docs/automation.md.
+import type { DatasetReport } from '../records/dataset-check';
 import type { Difference } from '../../analysis/comparison/difference';
 import type { Finding } from '../../analysis/findings/findings';
 import type { EventKind } from '../../analysis/history/events';
@@ -46,6 +47,8 @@ export interface CheckpointReport {
   /** Those that are computed from stored tensors. Absent if there are none. */
   weights?: WeightReport[];
   records?: { count: number; multipart: number; bytes: number; sha256?: string };
+  /** Only after a dataset check. */
+  dataset?: DatasetReport;
   metadata: Metadata;
   problems: Problem[];
   findings: Pick<Finding, 'kind' | 'severity' | 'tensor' | 'axis' | 'indices' | 'message'>[];

@@ -20,9 +20,14 @@ export function healthVerdict(inspection: Inspection, problems: Problem[]): stri
   return `${found.length > 0 ? listed(found) : 'Nothing wrong found'}${done ? '' : ' so far'}.${isCalm ? ` ${findings === 1 ? 'It is a note, not a fault' : 'They are notes, not faults'}.` : ''}${coverageOf(inspection, problems)}${leftAside(inspection)}`;
 }
 
-function coverageOf({ entries, checkpoint }: Inspection, problems: Problem[]): string {
+function coverageOf({ entries, checkpoint, datasetCheck }: Inspection, problems: Problem[]): string {
   const walked = checkpoint.records?.summary().walked;
-  const records = walked === undefined ? '' : ` The framing of ${counted(walked, 'record')} was checked.`;
+  const contents =
+    datasetCheck?.coverage ?? (entries.length === 0 && 'Their contents were not: the dataset check does that.');
+  const records =
+    walked === undefined
+      ? ''
+      : ` The framing of ${counted(walked, 'record')} was checked.${contents ? ` ${contents}` : ''}`;
   if (entries.length === 0) return records;
   const scanned = entries.filter((entry) => entry.scanned && isWhole(entry));
   const checked = scanned.filter((entry) => entry.checked).length;

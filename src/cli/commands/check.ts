@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Inspection } from '../../api/open/inspection';
+import { checkDataset } from '../../api/records/check';
 import { checkpointReport } from '../../api/report/report';
 import { rankedFindings, rankedPassedOver } from '../../api/scan/findings';
 import { healthVerdict } from '../../api/scan/health';
@@ -7,7 +8,7 @@ import { scan } from '../../api/scan/scan';
 import { grouped } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
-import { printLines, styled } from '../terminal/print';
+import { complain, printLines, styled } from '../terminal/print';
 import { headline, isNonFinite, modelLines, troubleLines } from './describe';
 import { commandOverPaths, hashOption, Run, type CommonOptions } from './run';
 
@@ -19,12 +20,14 @@ const EXAMPLES = `
 Examples:
   tensorglass check checkpoint-500/ && rm -r checkpoint-400/
   tensorglass check run/ --all --strict
+  tensorglass check train.rec --dataset
   tensorglass check model.pt --json --hash > report.json`;
 
 const MAX_PASSED_OVER = 10;
 
 interface CheckOptions extends CommonOptions {
   strict?: boolean;
+  dataset?: boolean;
 }
 
 export function checkCommand(finish: Finish): Command {
@@ -32,23 +35,29 @@ export function checkCommand(finish: Finish): Command {
     .summary('scan every value for damage, NaN and other findings')
     .description(ABOUT)
     .addOption(hashOption())
-    .option('--strict', 'end with 1 for any finding')
+    .option('--dataset', 'read every record too, for images that are cut or are none, and for duplicates')
+    .option('--strict', 'end with 1 for any finding or duplicate record')
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], options: CheckOptions) =>
       finish(await Run.perform(options, (run) => check(run, paths, options))),
     );
 }
 
-async function check(run: Run, paths: string[], { json, hash, strict }: CheckOptions): Promise<number> {
+async function check(run: Run, paths: string[], { json, hash, strict, dataset }: CheckOptions): Promise<number> {
   const { catalog, inspections } = await run.open(paths);
   // Taken now, as the report opens the other checkpoints too, and their problems are not what was asked about.
   const general = catalog.problems;
   const fails = (inspection: Inspection): boolean =>
-    [...inspection.problems, ...general].some(({ severity }) => severity === 'error') ||
-    rankedFindings(inspection).some((finding) => strict || isNonFinite(finding));
+    [...inspection.problems, ...general].some(
+      ({ severity, code }) => severity === 'error' || (strict && code === 'duplicate-record'),
+    ) || rankedFindings(inspection).some((finding) => strict || isNonFinite(finding));
 
   for (const [index, inspection] of inspections.entries()) {
     await run.step('Scanning', (job) => scan(inspection, job));
+    if (dataset && !inspection.checkpoint.records)
+      complain(`${inspection.found.name} has no records for --dataset to check.`);
+    else if (dataset && !inspection.recordsPending)
+      await run.step('Checking records', (job) => checkDataset(inspection, job));
     if (json) continue;
     const hashes = hash ? await hashLines(run, inspection) : [];
     const problems = [...inspection.problems, ...general];

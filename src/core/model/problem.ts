@@ -4,6 +4,7 @@ export type ProblemCode =
   | 'bad-option'
   | 'corrupt'
   | 'duplicate-name'
+  | 'duplicate-record'
   | 'file-changed'
   | 'gap'
   | 'index-mismatch'

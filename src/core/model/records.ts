@@ -21,6 +21,13 @@ export interface RecordSet {
   rows(start: number, end: number, maxLabels?: number): Promise<RecordRow[]>;
   /** The payload lengths of the records walked so far. */
   lengths(): Iterable<Uint32Array>;
+  /** Gives each walked record's first label, or NaN if it has none. After `restore` it takes another walk. */
+  firstLabels(job: Job): Promise<(record: number) => number>;
+  /** Goes through the walked records that have a name, in any order. */
+  visitNames(job: Job, visit: (record: number, name: string) => void): Promise<void>;
+  keyOf(record: number): string | undefined;
+  /** What follows a payload's header. Undefined for a record that is a header by design. */
+  contentOf(payload: Uint8Array): Uint8Array | undefined;
   /** The number of the record that has this key. */
   find(key: string): number | undefined;
   /** The payload, with its parts joined. */
@@ -31,7 +38,15 @@ export interface RecordSet {
 }
 
 /** Ascending and disjoint `[start, end)` record numbers. */
-export type Ranges = [start: number, end: number][];
+export type Ranges = Iterable<[start: number, end: number]>;
+
+/** What the dataset check can find in a record. */
+export const RECORD_FLAWS = ['cut', 'damaged', 'no-image', 'duplicate'] as const;
+
+export type RecordFlaw = (typeof RECORD_FLAWS)[number];
+
+/** How much of a text record a row has, and is sorted by. */
+export const SHOWN_TEXT_BYTES = 256;
 
 /** What only a walk through all records can tell. */
 export interface RecordDiscoveries {
@@ -51,7 +66,10 @@ export interface RecordSummary {
   /** What the payloads appear to be, in words. */
   payload: string;
   hasKeys: boolean;
+  /** Some keys are no numbers. */
+  hasWordKeys: boolean;
   hasNames: boolean;
+  hasText: boolean;
   hasImages: boolean;
   /** The payloads are of a kind in which the walk may find tensors. */
   holdsTensors: boolean;
@@ -71,6 +89,8 @@ export interface RecordRow {
   key?: string;
   /** The name of the file that the record was made from. */
   name?: string;
+  /** The start of the payload, in a file of text. */
+  text?: string;
   /** Absent, like `parts`, where an index points at something that is no whole record. */
   length?: number;
   parts?: number;

@@ -1,11 +1,13 @@
 // Numbers, ranges, axes and indices as people type them. What is ambiguous is refused, with the ways to say it plainly.
 import { shapeText, type Shape } from '../model/box';
 import { fail } from '../model/problem';
-import type { Ranges } from '../model/records';
 import { counted, grouped } from './humanize';
 
 /** A number with its thousands marked, as the page prints them. */
 const GROUPED = /(?<!\d)[1-9]\d{0,2}(,\d{3})+(?!\d)/g;
+
+/** `[start, end)` record numbers. */
+type RangeList = [start: number, end: number][];
 
 function refuse(message: string): never {
   return fail('bad-option', message);
@@ -55,7 +57,7 @@ export function parseSize(typed: string, subject: string): number {
 }
 
 /** Reads "0-99, 250, 900-" as records, of which there are `count`. */
-export function parseRanges(typed: string, count: number): Ranges {
+export function parseRanges(typed: string, count: number): RangeList {
   const readings = readingsOf(plain(typed));
   const results = readings.map((text) => rangesIn(text, count));
   const valid = results.filter((result) => typeof result !== 'string');
@@ -68,8 +70,8 @@ export function parseRanges(typed: string, count: number): Ranges {
 }
 
 /** The ranges, or else the part of the text that is none. */
-function rangesIn(text: string, count: number): Ranges | string {
-  const ranges: Ranges = [];
+function rangesIn(text: string, count: number): RangeList | string {
+  const ranges: RangeList = [];
   for (const part of text.replace(/,$/, '').split(',')) {
     const match = /^(\d+)(\s*-\s*(\d*))?$/.exec(part.trim());
     const first = Number(match?.[1]);
@@ -80,8 +82,8 @@ function rangesIn(text: string, count: number): Ranges | string {
   return ranges;
 }
 
-function merged(ranges: Ranges): Ranges {
-  const result: Ranges = [];
+function merged(ranges: RangeList): RangeList {
+  const result: RangeList = [];
   for (const range of ranges.sort((a, b) => a[0] - b[0])) {
     const last = result.at(-1);
     if (last && range[0] <= last[1]) last[1] = Math.max(last[1], range[1]);

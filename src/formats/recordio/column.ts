@@ -1,7 +1,7 @@
 const PAGE = 2 ** 16;
 
 /** A growing list of numbers in typed pages: tens of millions fit, and none is ever copied. */
-export class Column<Page extends Float64Array | Uint32Array> {
+export class Column<Page extends Float64Array | Float32Array | Uint32Array> {
   length = 0;
   readonly #pages: Page[] = [];
   readonly #Page: new (length: number) => Page;

@@ -1,19 +1,27 @@
 import { Window } from '../../codecs/window';
-import { readBytes, type ByteRange, type ByteSource } from '../../core/io/byte-source';
+import { readBytes, readUpTo, type ByteRange, type ByteSource } from '../../core/io/byte-source';
 import { uint32At } from '../../core/io/bytes';
 import { floatText } from '../../core/text/element-text';
 import type { Job } from '../../core/io/job';
 import { checkLimit } from '../../core/model/limits';
 import { grouped } from '../../core/text/humanize';
 import { fail } from '../../core/model/problem';
-import type { DecodedRecord, RecordDiscoveries, RecordRow, RecordSet, RecordSummary } from '../../core/model/records';
+import {
+  SHOWN_TEXT_BYTES,
+  type DecodedRecord,
+  type RecordDiscoveries,
+  type RecordRow,
+  type RecordSet,
+  type RecordSummary,
+} from '../../core/model/records';
 import { firstIndex } from '../../core/search';
 import { HEADER_BYTES, payloadOf, readFrame, type Dialect } from './framing';
-import { decodeAs, type Guess } from './payloads/guess-payload';
+import { decodeAs, text, type Guess } from './payloads/guess-payload';
 import { KeyIndex } from './companions/key-index';
 import { LabelTable } from './companions/label-table';
 import type { ListLine } from './companions/list-line';
-import { matchList, notingHeaders, type ListMatch } from './companions/list-match';
+import { matchList, notingHeaders, ownId, type ListMatch } from './companions/list-match';
+import { ListedRecords } from './companions/listed-records';
 import { NameList } from './companions/name-list';
 import type { Survey } from './payloads/payload-kind';
 import { withReadLimit } from './walk/resync';
@@ -47,6 +55,17 @@ interface Snapshot {
   match?: ListMatch;
 }
 
+/** What filters and sorts go by. A snapshot leaves it out. */
+interface Columns {
+  labels: Survey['firstLabels'];
+  listed?: ListedRecords;
+}
+
+/** A character that the cut goes through is left out. */
+async function startOf(payload: ByteSource): Promise<string> {
+  return new TextDecoder().decode(await readUpTo(payload, 0, SHOWN_TEXT_BYTES), { stream: true });
+}
+
 /** The records that the walk has reached come first, and then those that only the `.idx` knows of so far. */
 export class RecordFile implements RecordSet {
   readonly file: string;
@@ -60,13 +79,15 @@ export class RecordFile implements RecordSet {
   /** What the walked records say of themselves, until the `.lst` has been held against it. */
   #headers = new LabelTable();
   #match: ListMatch | undefined;
+  #columns: Columns | undefined;
+  #isRestored = false;
 
   constructor(source: ByteSource, companions: Companions, guess: Guess) {
     this.file = source.path;
     this.#source = source;
     this.#companions = companions;
     this.#guess = guess;
-    [this.#survey, this.#walk] = this.#startWalk();
+    [this.#survey, this.#walk] = this.#startWalk(this.#headers);
   }
 
   async index(job: Job): Promise<RecordDiscoveries> {
@@ -78,10 +99,12 @@ export class RecordFile implements RecordSet {
     while ((await this.#walk.run(job)) === 'other-dialect') {
       job.expect(this.#walk.position);
       this.#guess = { ...this.#guess, dialect: 'ml-io' };
-      [this.#survey, this.#walk] = this.#startWalk();
+      this.#headers = new LabelTable();
+      [this.#survey, this.#walk] = this.#startWalk(this.#headers);
     }
     this.#match ??=
       this.#names && matchList(this.#names, this.#headers, this.file, this.#keys && ((at) => this.keyOf(at)));
+    if (!this.#isRestored) this.#columns ??= this.#columnsFrom(this.#survey, this.#headers);
     this.#headers = new LabelTable();
     const found = this.#survey.finish?.(this);
     return {
@@ -108,7 +131,8 @@ export class RecordFile implements RecordSet {
   restore(snapshot: unknown): void {
     const { dialect, walk, survey, match } = snapshot as Snapshot;
     this.#guess = { ...this.#guess, dialect };
-    [this.#survey, this.#walk] = this.#startWalk(survey);
+    this.#isRestored = true;
+    [this.#survey, this.#walk] = this.#startWalk(this.#headers, survey);
     this.#walk.restore(walk);
     this.#match = match;
   }
@@ -129,6 +153,8 @@ export class RecordFile implements RecordSet {
       bytes,
       payload: this.#guess.kind.name,
       hasKeys: this.#companions.idx !== undefined,
+      hasWordKeys: this.#keys?.hasWords ?? false,
+      hasText: this.#guess.kind === text,
       hasNames: this.#usesList && (this.#names?.hasPaths ?? true),
       hasImages: this.#guess.hasImages,
       holdsTensors: this.#survey.finish !== undefined,
@@ -162,6 +188,21 @@ export class RecordFile implements RecordSet {
 
   lengths(): Uint32Array[] {
     return this.#walk.lengths.pages();
+  }
+
+  async firstLabels(job: Job): Promise<(record: number) => number> {
+    if (!this.summary().labels) return () => NaN;
+    const { labels, listed } = await this.#walkedColumns(job);
+    return (record) => (labels ? labels.at(record) : (listed?.firstLabel(record) ?? NaN));
+  }
+
+  async visitNames(job: Job, visit: (record: number, name: string) => void): Promise<void> {
+    await (await this.#walkedColumns(job)).listed?.visitNames(job, visit);
+  }
+
+  contentOf(payload: Uint8Array): Uint8Array | undefined {
+    const { kind } = this.#guess;
+    return kind.contentOf ? kind.contentOf(payload) : payload;
   }
 
   find(key: string): number | undefined {
@@ -203,10 +244,30 @@ export class RecordFile implements RecordSet {
     return decodeAs(this.#guess.kind, await this.payload(record));
   }
 
-  #startWalk(surveyed?: unknown): [Survey, Walk] {
+  async #walkedColumns(job: Job): Promise<Columns> {
+    if (this.#columns) return this.#columns;
+    const headers = new LabelTable();
+    const [survey, walk] = this.#startWalk(headers);
+    job.expect(this.#source.size);
+    await walk.run(job);
+    return (this.#columns = this.#columnsFrom(survey, headers));
+  }
+
+  #columnsFrom({ firstLabels }: Survey, headers: LabelTable): Columns {
+    const by = this.#match?.by;
+    const idOf = (record: number): number | undefined => {
+      const id = (by === 'id' ? ownId(headers, record) : undefined) ?? Number(this.keyOf(record));
+      return Number.isNaN(id) ? undefined : id;
+    };
+    return {
+      labels: firstLabels,
+      listed: by && this.#names && new ListedRecords(this.#names, headers.ids.length, idOf),
+    };
+  }
+
+  #startWalk(headers: LabelTable, surveyed?: unknown): [Survey, Walk] {
     const survey = this.#guess.kind.survey?.(this.file, surveyed) ?? NO_SURVEY;
-    this.#headers = new LabelTable();
-    const visitor = this.#companions.lst ? notingHeaders(this.#guess.kind, survey, this.#headers) : survey;
+    const visitor = this.#companions.lst ? notingHeaders(this.#guess.kind, survey, headers) : survey;
     return [survey, new Walk(withReadLimit(this.#source), this.#guess.dialect, visitor)];
   }
 
@@ -260,6 +321,7 @@ export class RecordFile implements RecordSet {
       length: payload.size,
       parts: frame.parts.length,
       name: line?.path || undefined,
+      text: this.#guess.kind === text ? await startOf(payload) : undefined,
       labels: labelled && {
         first: labelled.labels.slice(0, maxLabels).map((label) => floatText(label, labelled.labelType)),
         count: labelled.labels.length,

@@ -1,14 +1,20 @@
 import type { Interval } from '../../analysis/statistics/distribution';
 import type { Histogram } from '../../analysis/statistics/histogram';
+import { checkDataset as check } from '../../api/records/check';
+import { orderOf, type RecordQuery } from '../../api/records/query';
 import { readUpTo } from '../../core/io/byte-source';
 import type { Job } from '../../core/io/job';
-import type { RecordRow, RecordSet } from '../../core/model/records';
+import type { RecordSet } from '../../core/model/records';
 import { need, type SessionState } from '../state';
 import {
+  checkedRow,
+  datasetView,
   imageOf,
   payloadBytesOf,
   recordDetail,
   sizeHistogram,
+  type CheckedRow,
+  type DatasetView,
   type NamedBytes,
   type RecordDetail,
 } from '../views/records';
@@ -17,8 +23,58 @@ function recordsOf({ inspection }: SessionState): RecordSet {
   return need(inspection.checkpoint.records, 'record file');
 }
 
-export function recordRows(state: SessionState, _: Job, start: number, end: number): Promise<RecordRow[]> {
-  return state.reading(() => recordsOf(state).rows(start, end));
+/** Filters and sorts. The page names this query again when it asks for rows. */
+export async function recordOrder(
+  state: SessionState,
+  job: Job,
+  query: RecordQuery,
+): Promise<{ query: RecordQuery; count: number }> {
+  return { query, count: (await orderOf(state.inspection, query, job)).length };
+}
+
+/** The rows at these positions of a query's order, or else of the file. */
+export async function recordRows(
+  state: SessionState,
+  job: Job,
+  start: number,
+  end: number,
+  query?: RecordQuery,
+): Promise<CheckedRow[]> {
+  const [records, { inspection }] = [recordsOf(state), state];
+  const numbers = query && (await orderOf(inspection, query, job)).subarray(start, end);
+  return state.reading(async () => {
+    const rows = numbers ? [] : await records.rows(start, end);
+    for (const number of numbers ?? []) rows.push(...(await records.rows(number, number + 1)));
+    return rows.map((row, at) => checkedRow(row, start + at, inspection.datasetCheck));
+  });
+}
+
+export async function recordAt(
+  state: SessionState,
+  job: Job,
+  query: RecordQuery,
+  position: number,
+): Promise<number | undefined> {
+  return (await orderOf(state.inspection, query, job)).at(position);
+}
+
+/** -1 for a record that does not pass the filter. */
+export async function recordPosition(
+  state: SessionState,
+  job: Job,
+  query: RecordQuery,
+  number: number,
+): Promise<number> {
+  return (await orderOf(state.inspection, query, job)).indexOf(number);
+}
+
+export async function checkDataset({ inspection }: SessionState, job: Job): Promise<void> {
+  await check(inspection, job);
+}
+
+/** Undefined until the dataset has been checked. */
+export function dataset({ inspection: { datasetCheck } }: SessionState): DatasetView | undefined {
+  return datasetCheck && datasetView(datasetCheck);
 }
 
 export function findRecord(state: SessionState, _: Job, key: string): number | undefined {

@@ -1,11 +1,12 @@
 // What the page shows of a file's records.
 import { HistogramCounter, type Histogram } from '../../analysis/statistics/histogram';
 import { DistributionBuilder, type Distribution, type Interval } from '../../analysis/statistics/distribution';
+import type { DatasetCheck, DatasetReport } from '../../api/records/dataset-check';
 import { readBytes, readUpTo } from '../../core/io/byte-source';
 import { utf8Text } from '../../core/text/element-text';
 import { limit } from '../../core/model/limits';
 import { baseName } from '../../core/io/paths';
-import type { DecodedRecord, RecordRow, RecordSet } from '../../core/model/records';
+import type { DecodedRecord, RecordFlaw, RecordRow, RecordSet } from '../../core/model/records';
 import { binsFor } from '../../analysis/statistics/bins';
 
 const SHOWN_TEXT_BYTES = 64 * 1024;
@@ -16,10 +17,31 @@ export interface RecordDetail extends DecodedRecord {
   text?: { start: string; complete: boolean };
 }
 
+export interface CheckedRow extends RecordRow {
+  /** Its place in the list on screen. */
+  position: number;
+  /** What the dataset check found in it. */
+  flaws?: RecordFlaw[];
+  /** The first record that has the same content. */
+  original?: number;
+}
+
+export interface DatasetView extends DatasetReport {
+  coverage: string;
+}
+
 export interface NamedBytes {
   name: string;
   mime: string;
   bytes: Uint8Array<ArrayBuffer>;
+}
+
+export function checkedRow(row: RecordRow, position: number, check: DatasetCheck | undefined): CheckedRow {
+  return { ...row, position, flaws: check?.flawsOf(row.number), original: check?.originals[row.number] };
+}
+
+export function datasetView({ report, coverage }: DatasetCheck): DatasetView {
+  return { ...report, coverage };
 }
 
 export async function recordDetail(records: RecordSet, record: number): Promise<RecordDetail> {

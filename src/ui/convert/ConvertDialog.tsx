@@ -2,6 +2,7 @@ import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { canPickFolder, type ConvertMenu } from '../../client/saving';
 import { baseName } from '../../core/io/paths';
 import { usePartner } from '../adapter/partner';
+import { useRecords } from '../records/store';
 import { DownloadNote } from '../remote/DownloadNote';
 import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
@@ -40,18 +41,22 @@ function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): Reac
   const partner = usePartner();
   const chosen = chosenIn(menu, { to: menu.defaultTarget, ...form });
   const { run, busy, start, verify, cancel, reset } = useConversion();
-  const request = requestOf(form, chosen, query, selection);
+  // The filter of records is the Records tab's own.
+  const where = useRecords((view) => view.filter);
+  const request = requestOf({ ...form, where }, chosen, query, selection);
   // A scan can add losses to the plan, and so can a conversion that stopped because it found some.
   const plan = useAnswer('plan', [request], { keep: true, version: [phase, partner.serial, run?.state === 'failed'] });
   const change = (change: Form): void => {
     setForm({ ...form, ...change });
+    if (typeof change.where === 'string') useRecords.setState({ filter: change.where });
     reset();
   };
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => dialog.current?.showModal(), []);
   // Closed by the browser, which then gives the focus back.
   const close = (): void => dialog.current?.close();
-  const unplanned = partner.opening === true || plan.busy || plan.error !== undefined || !plan.data?.fileCount;
+  const unplanned =
+    partner.opening === true || plan.busy || plan.cancelled || plan.error !== undefined || !plan.data?.fileCount;
   const blocked = busy || unplanned;
   const out = menu.outputFolder;
   const toFolder = canPickFolder();
@@ -73,13 +78,13 @@ function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): Reac
             : `Pack images into ${chosen.target.label}`}
       </h2>
       <fieldset disabled={busy}>
-        <TargetFields form={form} change={change} menu={menu} chosen={chosen} />
+        <TargetFields form={{ ...form, where }} change={change} menu={menu} chosen={chosen} />
         {chosen.output.changesTensors && (
           <TensorFields form={form} change={change} menu={menu} optimizerBytes={plan.data?.optimizerBytes} />
         )}
       </fieldset>
       <div className="plan" role="region" aria-label="Plan" aria-busy={plan.busy} tabIndex={0}>
-        {plan.error ? (
+        {plan.error || plan.cancelled || (plan.busy && plan.progress) ? (
           <Wait on={plan} doing="Planning" />
         ) : (
           plan.data && <PlanPreview plan={plan.data} change={busy ? undefined : change} />

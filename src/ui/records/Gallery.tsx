@@ -5,11 +5,11 @@ import { visible } from '../../core/text/visible';
 import { useScrollAxis } from '../widgets/use-scroll-axis';
 import { useSize } from '../widgets/use-size';
 import { RecordImage } from './RecordImage';
-import { labelText, type RecordListProps } from './RecordTable';
+import { flawText, flawTone, labelText, type RecordListProps } from './RecordTable';
 
 const [TILE_WIDTH, TILE_HEIGHT] = [124, 140];
 
-export function Gallery({ summary: { count }, selected, onSelect }: RecordListProps): ReactNode {
+export function Gallery({ list: { query, count, selected, onSelect } }: RecordListProps): ReactNode {
   const [element, setElement] = useState<HTMLDivElement | null>(null);
   const { width, height } = useSize(element);
   const columns = Math.max(1, Math.floor(width / TILE_WIDTH));
@@ -19,12 +19,12 @@ export function Gallery({ summary: { count }, selected, onSelect }: RecordListPr
     viewPixels: height,
   });
   const [first, end] = [scroll.first * columns, Math.min(count, scroll.end * columns)];
-  const rows = useAnswer('recordRows', [first, end], { live: true, keep: true }).data;
+  const rows = useAnswer('recordRows', [first, end, query], { live: true, keep: true }).data;
 
-  const reveal = useEffectEvent((record: number) => scroll.reveal(Math.floor(record / columns)));
+  const reveal = useEffectEvent((position: number) => scroll.reveal(Math.floor(position / columns)));
   const laidOut = height > 0;
   useEffect(() => {
-    if (laidOut) reveal(selected.index);
+    if (laidOut && selected) reveal(selected.index);
   }, [selected, laidOut]);
   const onKeyDown = (event: KeyboardEvent): void => {
     const steps: Partial<Record<string, number>> = {
@@ -34,9 +34,9 @@ export function Gallery({ summary: { count }, selected, onSelect }: RecordListPr
       ArrowDown: columns,
     };
     const step = steps[event.key];
-    if (step === undefined) return;
+    if (step === undefined || count === 0) return;
     event.preventDefault();
-    onSelect(Math.max(0, Math.min(count - 1, selected.index + step)));
+    onSelect(Math.max(0, Math.min(count - 1, selected ? selected.index + step : 0)));
   };
 
   return (
@@ -59,21 +59,26 @@ export function Gallery({ summary: { count }, selected, onSelect }: RecordListPr
             }}
           >
             {indices(Math.max(0, end - first)).map((offset) => {
-              const record = first + offset;
-              const row = rows?.find(({ number }) => number === record);
+              const position = first + offset;
+              const row = rows?.find((one) => one.position === position);
+              const record = query ? row?.number : position;
               return (
                 <div
-                  key={record}
+                  key={position}
                   className="tile"
                   role="option"
-                  aria-selected={record === selected.index}
+                  aria-selected={position === selected?.index}
                   title={visible(row?.name ?? '')}
-                  onClick={() => onSelect(record)}
+                  onClick={() => onSelect(position)}
                 >
-                  <RecordImage record={record} />
+                  {record === undefined ? <span className="no-image" /> : <RecordImage key={record} record={record} />}
                   <span className="row">
                     <span className="muted">{record}</span>
-                    <span className="clip push">{row?.labels && `label ${labelText(row)}`}</span>
+                    {row?.flaws?.length ? (
+                      <span className={`clip push ${flawTone(row)}`}>{flawText(row)}</span>
+                    ) : (
+                      <span className="clip push">{row?.labels && `label ${labelText(row)}`}</span>
+                    )}
                   </span>
                 </div>
               );

@@ -7,6 +7,7 @@ import { useHistogramView } from '../charts/use-histogram-view';
 import { useAnswer } from '../session/use-answer';
 import { Section } from '../widgets/Section';
 import { percent } from '../widgets/text';
+import { labelsIn, toggleLabel, useRecords } from './store';
 
 const FIRST_LABELS = 12;
 
@@ -39,6 +40,7 @@ function Labels({
   total: number;
 }): ReactNode {
   const [all, setAll] = useState(false);
+  const chosen = labelsIn(useRecords((view) => view.filter));
   const about =
     distinct === undefined
       ? 'too many different values to count'
@@ -46,14 +48,24 @@ function Labels({
   return (
     <Section title={title} controls={<span className="muted">{about}</span>}>
       <ul className="label-counts">
-        {(all ? top : top.slice(0, FIRST_LABELS)).map(([label, count]) => (
-          <li key={label}>
-            <span>{floatText(label, Math.fround(label) === label ? 'single' : 'double')}</span>
-            <span className="label-bar" style={{ width: `${(100 * count) / top[0][1]}%` }} />
-            <span>{grouped(count)}</span>
-            <span className="muted">{percent(count, total)}</span>
-          </li>
-        ))}
+        {(all ? top : top.slice(0, FIRST_LABELS)).map(([value, count]) => {
+          const label = floatText(value, Math.fround(value) === value ? 'single' : 'double');
+          return (
+            <li key={label}>
+              <button
+                aria-label={`Label ${label}: ${counted(count, 'record')}`}
+                aria-pressed={chosen.includes(label)}
+                title="Show only the records with this label"
+                onClick={() => toggleLabel(label)}
+              >
+                <span>{label}</span>
+                <span className="label-bar" style={{ width: `${(100 * count) / top[0][1]}%` }} />
+                <span>{grouped(count)}</span>
+                <span className="muted">{percent(count, total)}</span>
+              </button>
+            </li>
+          );
+        })}
       </ul>
       {!all && top.length > FIRST_LABELS && (
         <button className="link" onClick={() => setAll(true)}>

@@ -1,25 +1,28 @@
 import { useMemo, useState, type ReactNode } from 'react';
+import type { CheckedRow } from '../../client/types';
 import { grouped } from '../../core/text/humanize';
-import type { RecordRow, RecordSummary } from '../../core/model/records';
+import type { RecordSummary } from '../../core/model/records';
 import { useAnswer } from '../session/use-answer';
 import { column, DataTable, FIRST_ROWS, type Column } from '../widgets/DataTable';
 import { visible } from '../../core/text/visible';
 import { Wait } from '../widgets/Wait';
+import { useRecords } from './store';
+import type { RecordList } from './use-record-list';
 
-const NO_ROWS: RecordRow[] = [];
+const NO_ROWS: CheckedRow[] = [];
 
 export interface RecordListProps {
   summary: RecordSummary;
-  /** A new object scrolls to that record. */
-  selected: { index: number };
-  onSelect: (record: number) => void;
+  /** The dataset check has found something. */
+  hasFlaws: boolean;
+  list: RecordList;
 }
 
-export function labelText({ labels }: RecordRow): string {
+export function labelText({ labels }: CheckedRow): string {
   return labels ? labels.first.join(', ') + (labels.count > labels.first.length ? `, … (${labels.count})` : '') : '';
 }
 
-function words(id: string, grow: number, text: (row: RecordRow) => string): Column<RecordRow> {
+function words(id: string, grow: number, text: (row: CheckedRow) => string): Column<CheckedRow> {
   return column(id, id, { width: 90, grow, words: true }, (row) => (
     <span className="clip" title={text(row)}>
       {text(row)}
@@ -27,30 +30,55 @@ function words(id: string, grow: number, text: (row: RecordRow) => string): Colu
   ));
 }
 
-function columnsFor(hasKeys: boolean, hasNames: boolean): Column<RecordRow>[] {
-  const keys = column<RecordRow>('key', 'key', { width: 96 }, ({ key }) => (
+export function flawText({ flaws = [], original = 0 }: CheckedRow): string {
+  return flaws
+    .map((flaw) => (flaw === 'duplicate' ? `same as ${grouped(original)}` : flaw.replace('-', ' ')))
+    .join(', ');
+}
+
+export function flawTone({ flaws }: CheckedRow): string {
+  return flaws?.[0] === 'duplicate' ? 'warn' : 'bad';
+}
+
+function columnsFor(hasKeys: boolean, hasNames: boolean, hasText: boolean, hasFlaws: boolean): Column<CheckedRow>[] {
+  const keys = column<CheckedRow>('key', 'key', { width: 96 }, ({ key }) => (
     <span className="clip">{visible(key ?? '')}</span>
+  ));
+  const flaws = column<CheckedRow>('check', 'check', { width: 130, words: true, unsorted: true }, (row) => (
+    <span className={`clip ${flawTone(row)}`} title={flawText(row)}>
+      {flawText(row)}
+    </span>
   ));
   return [
     column('number', 'number', { width: 92 }, ({ number }) => <span className="muted">{grouped(number)}</span>),
     ...(hasKeys ? [keys] : []),
-    column('offset', 'offset', { width: 124 }, ({ offset }) => grouped(offset)),
+    column('offset', 'offset', { width: 124, unsorted: true }, ({ offset }) => grouped(offset)),
     column('length', 'length', { width: 92 }, ({ length }) =>
       length === undefined ? <span className="bad">no record</span> : grouped(length),
     ),
-    column('parts', 'parts', { width: 56 }, ({ parts }) => (
+    column('parts', 'parts', { width: 56, unsorted: true }, ({ parts }) => (
       <span className={parts === 1 ? 'muted' : undefined}>{parts}</span>
     )),
+    ...(hasFlaws ? [flaws] : []),
     words('labels', 1, labelText),
     ...(hasNames ? [words('name', 2, ({ name }) => visible(name ?? ''))] : []),
+    ...(hasText ? [words('text', 8, ({ text }) => visible(text ?? ''))] : []),
   ];
 }
 
-export function RecordTable({ summary, selected, onSelect }: RecordListProps): ReactNode {
-  const [range, setRange] = useState(FIRST_ROWS);
-  const { hasKeys, hasNames } = summary;
-  const columns = useMemo(() => columnsFor(hasKeys, hasNames), [hasKeys, hasNames]);
-  const answer = useAnswer('recordRows', range, { live: true, keep: true });
+export function RecordTable({
+  summary,
+  hasFlaws,
+  list: { query, count, selected, onSelect },
+}: RecordListProps): ReactNode {
+  const [[start, end], setRange] = useState(FIRST_ROWS);
+  const sort = useRecords((view) => view.sort);
+  const { hasKeys, hasNames, hasText } = summary;
+  const columns = useMemo(
+    () => columnsFor(hasKeys, hasNames, hasText, hasFlaws),
+    [hasKeys, hasNames, hasText, hasFlaws],
+  );
+  const answer = useAnswer('recordRows', [start, end, query], { live: true, keep: true });
   const rows = answer.data ?? NO_ROWS;
   return (
     <>
@@ -58,10 +86,15 @@ export function RecordTable({ summary, selected, onSelect }: RecordListProps): R
       <DataTable
         label="Records"
         columns={columns}
-        total={summary.count}
-        page={{ start: rows.at(0)?.number ?? 0, rows }}
+        total={count}
+        page={{ start: rows.at(0)?.position ?? 0, rows }}
         onRange={setRange}
-        isSelected={({ number }) => number === selected.index}
+        sorting={{
+          id: sort.column,
+          desc: sort.descending,
+          onChange: (id, descending) => useRecords.setState({ sort: { column: id as typeof sort.column, descending } }),
+        }}
+        isSelected={({ position }) => position === selected?.index}
         onPick={onSelect}
         reveal={selected}
       />

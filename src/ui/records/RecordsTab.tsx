@@ -3,15 +3,19 @@ import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { wholeNumberIn } from '../../core/text/typed';
 import type { RecordSummary } from '../../core/model/records';
 import { showFailure } from '../session/session';
-import { ask } from '../session/use-answer';
+import { ask, useAnswer } from '../session/use-answer';
 import { useView } from '../session/view';
 import { Choice } from '../widgets/Choice';
 import { Split } from '../widgets/Split';
+import { Wait } from '../widgets/Wait';
+import { CheckButton, DatasetCheck } from './DatasetCheck';
 import { Gallery } from './Gallery';
 import { RecordCharts } from './RecordCharts';
 import { RecordInspector } from './RecordInspector';
 import './records.css';
 import { RecordTable } from './RecordTable';
+import { useRecords } from './store';
+import { useRecordList } from './use-record-list';
 
 export function RecordsTab({ summary }: { summary: RecordSummary }): ReactNode {
   const layout = useView((view) => view.recordLayout);
@@ -23,15 +27,17 @@ export function RecordsTab({ summary }: { summary: RecordSummary }): ReactNode {
     `${byteSize(summary.bytes)} of payload`,
     summary.multipart > 0 && `${grouped(summary.multipart)} in several parts`,
   ];
-  const list = (
+  const { list, order, isDeferred } = useRecordList(summary);
+  const dataset = useAnswer('dataset', [], { live: true }).data;
+  const hasFlaws = Object.values(dataset?.flaws ?? {}).some(({ count }) => count > 0);
+  const isFiltered = Boolean(list?.query?.filter);
+  const listing = (
     <>
-      <div className="toolbar row">
+      <div className="toolbar row wrap">
+        <FilterBox summary={summary} />
         <GoTo summary={summary} onFound={select} />
-        <span className="muted clip">
-          {facts.filter(Boolean).join(' · ')}
-          {!summary.complete && ` in the first ${counted(summary.walked, 'record')}`}
-        </span>
         <span className="push" />
+        {!dataset && <CheckButton disabled={!summary.complete} />}
         {summary.hasImages && (
           <Choice
             label="Layout"
@@ -41,7 +47,21 @@ export function RecordsTab({ summary }: { summary: RecordSummary }): ReactNode {
           />
         )}
       </div>
-      <List summary={summary} selected={selected} onSelect={select} />
+      <DatasetCheck dataset={dataset} />
+      <div className="record-status">
+        {isDeferred && <p className="muted">Filtering and sorting wait until the scan has been through all records.</p>}
+        <Wait on={order} doing="Filtering and sorting" />
+      </div>
+      {list && <List summary={summary} hasFlaws={hasFlaws} list={list} />}
+      <p className="record-facts row muted" aria-busy={order.busy}>
+        <span role="status">
+          {list && isFiltered && `${grouped(list.count)} of ${counted(summary.count, 'record')}`}
+        </span>
+        <span className="clip push">
+          {facts.filter(Boolean).join(' · ')}
+          {!summary.complete && ` in the first ${counted(summary.walked, 'record')}`}
+        </span>
+      </p>
     </>
   );
   const detail = (
@@ -50,7 +70,30 @@ export function RecordsTab({ summary }: { summary: RecordSummary }): ReactNode {
       <RecordCharts summary={summary} />
     </div>
   );
-  return <Split list={list} detail={detail} />;
+  return <Split list={listing} detail={detail} />;
+}
+
+const FILTER_HELP = `All conditions must hold. A minus turns one round, and | parts alternatives.
+label:3   label:3|4   label>=0.5
+size>10kB   key:17   number<1000
+name:cat   text:"two words"
+is:cut   is:damaged   is:no-image   -is:duplicate   same:17`;
+
+function FilterBox({ summary: { labels, hasNames } }: { summary: RecordSummary }): ReactNode {
+  const filter = useRecords((view) => view.filter);
+  return (
+    <input
+      className="record-filter"
+      type="search"
+      aria-label="Filter records"
+      aria-keyshortcuts="/"
+      placeholder={`Filter: ${hasNames ? 'name' : 'text'}${labels ? ', label:3' : ''}, size>10kB  ( / )`}
+      title={FILTER_HELP}
+      spellCheck={false}
+      value={filter}
+      onChange={(event) => useRecords.setState({ filter: event.target.value })}
+    />
+  );
 }
 
 function GoTo({ summary, onFound }: { summary: RecordSummary; onFound: (record: number) => void }): ReactNode {
@@ -72,9 +115,8 @@ function GoTo({ summary, onFound }: { summary: RecordSummary; onFound: (record: 
     <form className="row" onSubmit={onSubmit}>
       <input
         type="text"
-        size={14}
+        size={11}
         aria-label="Go to record"
-        aria-keyshortcuts="/"
         placeholder={`Go to ${by}`}
         value={typed}
         onChange={(event) => setTyped(event.target.value)}

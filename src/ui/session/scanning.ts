@@ -77,6 +77,11 @@ async function refresh(isCurrent: () => boolean, final: boolean): Promise<void> 
   await queries.invalidateQueries({ queryKey: [LIVE] }, { cancelRefetch: false });
 }
 
+/** For what is learned outside a scan. */
+export function refreshViews(): Promise<void> {
+  return refresh(() => true, true);
+}
+
 /** Stops the scan, changes what there is to scan, and goes on. If the change fails, all stays as it was. */
 export async function rescan(change: (client: SessionClient) => Promise<void>): Promise<void> {
   const { source, overview, epoch } = getState();

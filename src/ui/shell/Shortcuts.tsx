@@ -6,7 +6,7 @@ import { useView } from '../session/view';
 
 const SHORTCUTS: Record<string, [keys: string[], effect: string][]> = {
   Anywhere: [
-    [['/'], 'Filter tensors, or go to a record'],
+    [['/'], 'Filter tensors or records'],
     [['[', ']'], 'Go to the previous or next step of a run'],
     [['?'], 'Show this list'],
     [['Esc'], 'Close a dialog or menu'],

@@ -45,6 +45,10 @@ export class KeyIndex {
     return this.#offsets.length;
   }
 
+  get hasWords(): boolean {
+    return this.#words.length > 0;
+  }
+
   offset(entry: number): number {
     return this.#offsets.at(entry);
   }

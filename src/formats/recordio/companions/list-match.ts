@@ -10,7 +10,7 @@ import type { NameList } from './name-list';
 
 /** In place of an id: the record has none. */
 const NO_ID = -1;
-/** In place of an id: the record is a header alone, as those in which InsightFace keeps its ranges. No list has it. */
+/** Less its id, for a record that is a header alone, as those in which InsightFace keeps its ranges. No list need have it. */
 const NO_CONTENT = -2;
 
 export interface ListMatch {
@@ -30,9 +30,15 @@ export function notingHeaders({ header }: PayloadKind, inner: PayloadVisitor, ta
     visit(bytes, at, length) {
       inner.visit(bytes, at, length);
       const own = header?.read(bytes, at, length);
-      table.push(!own ? NO_ID : own.hasContent ? own.id : NO_CONTENT, own?.labels ?? [], own?.labelCount);
+      table.push(!own ? NO_ID : own.hasContent ? own.id : NO_CONTENT - own.id, own?.labels ?? [], own?.labelCount);
     },
   };
+}
+
+/** The id that `notingHeaders` found in a record. */
+export function ownId({ ids }: LabelTable, record: number): number | undefined {
+  const id = ids.at(record);
+  return id === NO_ID ? undefined : id < 0 ? NO_CONTENT - id : id;
 }
 
 /** Some packers give every record the id 0, and leave it to the key to tell them apart. */
@@ -63,7 +69,7 @@ export function matchList(
   let [absent, differing, richer, firstBad] = [0, 0, 0, -1];
   for (let record = 0; record < records.ids.length; record++) {
     const id = by === 'key' ? keyOf?.(record) : records.ids.at(record);
-    if (id === undefined || id === NO_ID || records.ids.at(record) === NO_CONTENT) continue;
+    if (id === undefined || id === NO_ID || records.ids.at(record) <= NO_CONTENT) continue;
     const entry = list.find(Number(id));
     if (entry === undefined) absent++;
     else if (!agree(records, record, list, entry)) differing++;

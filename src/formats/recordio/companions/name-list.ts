@@ -64,10 +64,23 @@ export class NameList {
     return (await this.#linesOn(page))[entry - this.#pages[page].firstEntry];
   }
 
+  /** Every row of `table`, a page at a time. */
+  async *lines(job: Job): AsyncGenerator<ListLine[]> {
+    job.expect(this.#source.size);
+    for await (const { length, lines } of textPages(this.#source)) {
+      yield this.#parsed(lines);
+      await job.step(length);
+    }
+  }
+
+  #parsed(lines: string[]): ListLine[] {
+    return lines.flatMap((line) => parseLine(line, this.kind ?? 'im2rec') ?? []);
+  }
+
   async #linesOn(page: number): Promise<ListLine[]> {
     if (this.#recent?.page === page) return this.#recent.lines;
     for await (const { lines } of textPages(this.#source, this.#pages[page].offset)) {
-      this.#recent = { page, lines: lines.flatMap((line) => parseLine(line, this.kind ?? 'im2rec') ?? []) };
+      this.#recent = { page, lines: this.#parsed(lines) };
       return this.#recent.lines;
     }
     return [];

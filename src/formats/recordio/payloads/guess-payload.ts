@@ -21,7 +21,7 @@ export function isText({ head, length }: Sample): boolean {
   return decoded !== undefined && !/[^\P{Cc}\s]/u.test(decoded);
 }
 
-const text: PayloadKind = { name: 'text', fits: isText };
+export const text: PayloadKind = { name: 'text', fits: isText };
 const images: PayloadKind = { name: 'images', fits: ({ head }) => imageTypeOf(head) !== undefined };
 const bytes: PayloadKind = { name: 'bytes', fits: () => true };
 

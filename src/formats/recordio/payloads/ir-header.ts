@@ -4,6 +4,7 @@ import { IMAGE_HEAD_BYTES, imageTypeOf } from '../../../codecs/image-type';
 import { readUpTo, type ByteSource } from '../../../core/io/byte-source';
 import { uint32At } from '../../../core/io/bytes';
 import { floatText } from '../../../core/text/element-text';
+import { Column } from '../column';
 import { MAX_COMPARED_LABELS } from '../companions/label-table';
 import { countLabel, labelCounter, labelCounts, type LabelCounter } from '../walk/label-counter';
 import type { PayloadKind, Sample } from './payload-kind';
@@ -52,6 +53,14 @@ function fits({ head, length }: Sample): boolean {
   return plausibleLabel && uint32At(head, 12) < 2 ** 16 && uint32At(head, 20) < 2 ** 16;
 }
 
+/** InsightFace has a header alone for each identity, whose two labels are the range of its images' keys. */
+function isKeyRange(header: Uint8Array): boolean {
+  if (header.length !== IR_HEADER_BYTES + 8) return false;
+  const cursor = new Cursor(header, 'A range of keys', IR_HEADER_BYTES);
+  const [start, end] = [cursor.f32(), cursor.f32()];
+  return Number.isInteger(start) && Number.isInteger(end) && start >= 1 && start <= end;
+}
+
 export const irHeader: PayloadKind = {
   name: 'IRHeader',
   fits,
@@ -74,6 +83,11 @@ export const irHeader: PayloadKind = {
       const id = view.getUint32(8, true) + 2 ** 32 * view.getUint32(12, true);
       return { id, labels, labelCount: flag || 1, hasContent: offset < length };
     },
+  },
+
+  contentOf(payload) {
+    const offset = contentOffset(payload, 0, payload.length) ?? 0;
+    return offset === payload.length && isKeyRange(payload) ? undefined : payload.subarray(offset);
   },
 
   async decode(payload) {
@@ -100,13 +114,16 @@ export const irHeader: PayloadKind = {
     const counter = saved as LabelCounter;
     const bits = new Uint32Array(1);
     const label = new Float32Array(bits.buffer);
+    const firstLabels = new Column(Float32Array);
     return {
+      firstLabels,
       headBytes: IR_HEADER_BYTES + 4,
       visit(bytes, at, length) {
         const offset = contentOffset(bytes, at, length);
-        if (offset === undefined) return;
+        if (offset === undefined) return firstLabels.push(NaN);
         bits[0] = uint32At(bytes, at + (offset === IR_HEADER_BYTES ? 4 : IR_HEADER_BYTES));
         countLabel(counter, label[0]);
+        firstLabels.push(label[0]);
       },
       state: counter,
       labels: () => labelCounts(counter),

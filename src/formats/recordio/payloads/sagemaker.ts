@@ -6,6 +6,7 @@ import { toNumbers } from '../../../core/tensor/elements';
 import { limit } from '../../../core/model/limits';
 import { grouped } from '../../../core/text/humanize';
 import type { DecodedRecord } from '../../../core/model/records';
+import { Column } from '../column';
 import { countLabel, labelCounter, labelCounts, type LabelCounter } from '../walk/label-counter';
 import type { PayloadKind, Survey } from './payload-kind';
 import { parseRecord, type SageMakerRecord, type TensorFeature } from './sagemaker-record';
@@ -44,8 +45,10 @@ function describeTensor({ name, dtype, values, count, keys, shape }: TensorFeatu
 function survey(_: string, saved: unknown = { counter: labelCounter(), stacks: [], rows: 0 }): Survey {
   const state = saved as { counter: LabelCounter; stacks: Stack[]; rows: number };
   const { counter } = state;
+  const firstLabels = new Column(Float64Array);
   return {
     state,
+    firstLabels,
     headBytes: limit('itemBytes'),
     visit(bytes, at, length) {
       const record = at + length <= bytes.length ? parseRecord(bytes.subarray(at, at + length)) : undefined;
@@ -64,7 +67,9 @@ function survey(_: string, saved: unknown = { counter: labelCounter(), stacks: [
         return named.length === 1 && belongsTo(stack, named[0]);
       });
       const label = labelOf(record);
-      if (label && label.count > 0) countLabel(counter, toNumbers(label.dtype, label.values)[0]);
+      const first = label && label.count > 0 ? toNumbers(label.dtype, label.values)[0] : undefined;
+      if (first !== undefined) countLabel(counter, first);
+      firstLabels.push(first ?? NaN);
     },
     labels: () => labelCounts(counter),
     finish: (records) => ({

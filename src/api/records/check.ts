@@ -1,0 +1,72 @@
+// The dataset check: one pass that finds what would stop a loader, and exact duplicates.
+import { createXXHash128 } from 'hash-wasm';
+import { imageState } from '../../codecs/image-flaw';
+import { isTiff } from '../../codecs/image-type';
+import type { Job } from '../../core/io/job';
+import { limit } from '../../core/model/limits';
+import type { RecordSet } from '../../core/model/records';
+import type { Inspection } from '../open/inspection';
+import { withUnchangedFiles } from '../open/origin';
+import { allNumbers, visitPayloads } from './contents';
+import { CONTENT, DatasetCheck } from './dataset-check';
+import { walkedRecords } from './walked';
+
+const DIGEST_WORDS = 4;
+
+/** Reads every record, unless that has been done. What it finds joins the inspection's problems. */
+export async function checkDataset(inspection: Inspection, job: Job): Promise<DatasetCheck> {
+  const records = walkedRecords(inspection);
+  if (inspection.datasetCheck) return inspection.datasetCheck;
+  const check = await withUnchangedFiles([inspection.origin], () => readAll(records, job));
+  for (const problem of check.problems(records.file)) inspection.addProblem(problem);
+  return (inspection.datasetCheck = check);
+}
+
+async function readAll(records: RecordSet, job: Job): Promise<DatasetCheck> {
+  const { walked, hasImages } = records.summary();
+  const labelOf = await records.firstLabels(job);
+  const [contents, originals] = [new Uint8Array(walked), allNumbers(records)];
+  const [hasher, digests] = [await createXXHash128(), new DigestTable(walked)];
+  const maxBytes = limit('itemBytes');
+  const held = originals.filter((record) => records.place(record).length <= maxBytes);
+  let relabelled = 0;
+  await visitPayloads(records, held, job, (record, payload) => {
+    const content = records.contentOf(payload);
+    if (!content) return void (contents[record] = CONTENT.headerAlone);
+    contents[record] = CONTENT[imageState(content) ?? (isTiff(content) ? 'tiff' : 'no-image')];
+    if (content.length === 0) return;
+    const original = digests.firstWith(hasher.init().update(content).digest('binary'), record);
+    originals[record] = original;
+    if (!Object.is(labelOf(original) + 0, labelOf(record) + 0)) relabelled++;
+  });
+  return new DatasetCheck(contents, originals, hasImages, relabelled);
+}
+
+/** An open-addressed hash table of 128-bit digests, in 22 bytes a record. */
+class DigestTable {
+  readonly #words: Uint32Array;
+  readonly #bytes: Uint8Array;
+  /** Record numbers plus one. */
+  readonly #slots: Uint32Array;
+
+  constructor(count: number) {
+    this.#words = new Uint32Array(DIGEST_WORDS * count);
+    this.#bytes = new Uint8Array(this.#words.buffer);
+    this.#slots = new Uint32Array(Math.ceil(1.5 * count) + 1);
+  }
+
+  /** Adds a record, and gives the first that had this digest. */
+  firstWith(digest: Uint8Array, record: number): number {
+    const slots = this.#slots;
+    this.#bytes.set(digest, 4 * DIGEST_WORDS * record);
+    let slot = this.#words[DIGEST_WORDS * record] % slots.length;
+    while (slots[slot] !== 0 && !this.#same(slots[slot] - 1, record)) slot = (slot + 1) % slots.length;
+    return (slots[slot] ||= record + 1) - 1;
+  }
+
+  #same(a: number, b: number): boolean {
+    for (let word = 0; word < DIGEST_WORDS; word++)
+      if (this.#words[DIGEST_WORDS * a + word] !== this.#words[DIGEST_WORDS * b + word]) return false;
+    return true;
+  }
+}

@@ -1,0 +1,95 @@
+// A filter of records as it is typed: conditions with spaces between them, all of which must hold.
+import { fail } from '../../core/model/problem';
+import { RECORD_FLAWS, type RecordFlaw } from '../../core/model/records';
+import { listed } from '../../core/text/humanize';
+import { wholeNumberIn } from '../../core/text/typed';
+
+export type Operator = '=' | '<' | '<=' | '>' | '>=';
+
+/** It holds if it does for any of its values. */
+export type Condition = { negated: boolean } & (
+  | { field: 'label' | 'size' | 'number' | 'same'; operator: Operator; values: number[] }
+  | { field: 'key'; operator: Operator; values: string[] }
+  | { field: 'name' | 'text'; values: string[] }
+  | { field: 'is'; values: RecordFlaw[] }
+);
+
+const FIELDS = ['label', 'size', 'key', 'number', 'name', 'text', 'is', 'same'] as const;
+/** The table's headings are understood too. */
+const ALIASES = new Map([
+  ['labels', 'label'],
+  ['length', 'size'],
+]);
+/** A minus, a field with its operator, and a value in quotes or up to the next space. */
+const CONDITION = /^(-(?=\S))?(?:([a-z]+)\s*(?::\s*)?(<=|>=|!=|==?|<|>|:)\s*)?(?:"([^"]*)"?|(\S*))/i;
+const DECIMAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+const SPECIAL_LABELS = new Map([
+  ['nan', NaN],
+  ['inf', Infinity],
+  ['-inf', -Infinity],
+]);
+
+function refuse(message: string): never {
+  return fail('bad-option', message);
+}
+
+/** Text as it is compared: whatever its case, and however its accents are stored. */
+export function folded(text: string): string {
+  return text.normalize('NFC').toLowerCase();
+}
+
+/** A word without a field is looked for in `wordsIn`. A condition whose value is yet to be typed says nothing. */
+export function parseConditions(typed: string, wordsIn: 'name' | 'text'): Condition[] {
+  const conditions: Condition[] = [];
+  for (let rest = typed.replace(/[“”]/g, '"').trim(); rest !== '';) {
+    const [whole = rest, minus, name = wordsIn, sign = ':', quoted, bare]: (string | undefined)[] =
+      CONDITION.exec(rest) ?? [];
+    rest = rest.slice(whole.length).trim();
+    const values = (quoted === undefined ? (bare ?? '').split('|') : [quoted]).filter((value) => value !== '');
+    if (values.length > 0) conditions.push(conditionOf(name, sign, values, (minus === '-') !== (sign === '!=')));
+  }
+  return conditions;
+}
+
+function conditionOf(name: string, sign: string, values: string[], negated: boolean): Condition {
+  const field =
+    FIELDS.find((known) => known === (ALIASES.get(name.toLowerCase()) ?? name.toLowerCase())) ??
+    refuse(`Records have no "${name}". Filter by ${listed([...FIELDS], Infinity)}, or put the text in quotes.`);
+  const operator = /[<>]/.test(sign) ? (sign as Operator) : '=';
+  if (field === 'label') return { field, operator, negated, values: values.map(labelIn) };
+  if (field === 'size') return { field, operator, negated, values: values.map(sizeIn) };
+  if (field === 'number') return { field, operator, negated, values: values.map(numberIn) };
+  if (field === 'key')
+    return { field, operator, negated, values: operator === '=' ? values : values.map(numberIn).map(String) };
+  if (operator !== '=') refuse(`"${field}" cannot be compared with ${sign}. Write ${field}:${values[0]}.`);
+  if (field === 'same') return { field, operator, negated, values: values.map(numberIn) };
+  return field === 'is'
+    ? { field, negated, values: values.map(flawIn) }
+    : { field, negated, values: values.map(folded) };
+}
+
+function labelIn(typed: string): number {
+  const text = typed.replace('−', '-').toLowerCase();
+  if (DECIMAL.test(text)) return Number(text);
+  return SPECIAL_LABELS.get(text) ?? refuse(`"${typed}" is no label. Write one as 3 or 0.5, and several as 3|4.`);
+}
+
+function sizeIn(typed: string): number {
+  const [, amount, prefix = '', binary] = /^(.*?)(?:([kmg])(i)?)?b?$/i.exec(typed) ?? [];
+  const number =
+    (DECIMAL.test(amount) ? Number(amount) : wholeNumberIn(amount)) ??
+    refuse(`"${typed}" is no size. Write one as 500, 1.5kB or 2MiB.`);
+  // Rounded, or 1.1kB would be a little over 1,100 bytes.
+  return Number((number * (binary ? 1024 : 1000) ** (prefix ? 1 + 'kmg'.indexOf(prefix.toLowerCase()) : 0)).toFixed(3));
+}
+
+function numberIn(typed: string): number {
+  return wholeNumberIn(typed) ?? refuse(`"${typed}" is no whole number. Write several as 3|4.`);
+}
+
+function flawIn(typed: string): RecordFlaw {
+  return (
+    RECORD_FLAWS.find((flaw) => flaw === typed.toLowerCase()) ??
+    refuse(`"${typed}" is none of ${listed([...RECORD_FLAWS], Infinity)}.`)
+  );
+}

@@ -1,0 +1,121 @@
+import { error, warning, type Problem } from '../../core/model/problem';
+import { RECORD_FLAWS, type RecordFlaw } from '../../core/model/records';
+import { counted, grouped, listed } from '../../core/text/humanize';
+
+/** What a record's content turned out to be. */
+export const CONTENT = { tooLarge: 0, whole: 1, cut: 2, damaged: 3, 'no-image': 4, tiff: 5, headerAlone: 6 } as const;
+
+const MAX_LISTED = 1000;
+const MAX_NAMED = 5;
+
+export interface DatasetReport {
+  /** False for a file that is no set of images. Then only duplicates were sought. */
+  ofImages: boolean;
+  /** Images whose structure is whole. */
+  whole: number;
+  /** Records that were too large to hold, and images of a type that is not followed. */
+  unchecked: number;
+  /** Records that are a header by design. */
+  headers: number;
+  /** How many records have each flaw, and the first thousand of them. */
+  flaws: Record<RecordFlaw, { count: number; records: number[] }>;
+  /** Duplicates whose first label is not their original's. */
+  relabelled: number;
+}
+
+/** What reading every record has shown, in 5 bytes a record. */
+export class DatasetCheck {
+  /** For each record, the first that has the same content. Most are their own. */
+  readonly originals: Uint32Array;
+  readonly report: DatasetReport;
+  readonly #contents: Uint8Array;
+  readonly #counts: number[] = Object.values(CONTENT).map(() => 0);
+
+  /** `beginsWithImages` says that some of the file's first records are images. */
+  constructor(contents: Uint8Array, originals: Uint32Array, beginsWithImages: boolean, relabelled: number) {
+    this.#contents = contents;
+    this.originals = originals;
+    const counts = this.#counts;
+    for (let record = 0; record < contents.length; record++) counts[contents[record]]++;
+    const images = counts[CONTENT.whole] + counts[CONTENT.cut] + counts[CONTENT.damaged] + counts[CONTENT.tiff];
+    // Among millions of other payloads, a few begin like an image by chance.
+    const ofImages = beginsWithImages || images > counts[CONTENT['no-image']];
+    const flaws = Object.fromEntries(RECORD_FLAWS.map((flaw) => [flaw, { count: 0, records: [] as number[] }]));
+    this.report = {
+      ofImages,
+      whole: ofImages ? counts[CONTENT.whole] : 0,
+      unchecked: counts[CONTENT.tooLarge] + (ofImages ? counts[CONTENT.tiff] : 0),
+      headers: counts[CONTENT.headerAlone],
+      flaws: flaws as DatasetReport['flaws'],
+      relabelled,
+    };
+    for (let record = 0; record < contents.length; record++) {
+      if (originals[record] === record && (!ofImages || contents[record] === CONTENT.whole)) continue;
+      for (const flaw of this.flawsOf(record)) if (flaws[flaw].count++ < MAX_LISTED) flaws[flaw].records.push(record);
+    }
+  }
+
+  /** The first of equal records is no duplicate, so that leaving the duplicates out keeps one. */
+  has(record: number, flaw: RecordFlaw): boolean {
+    if (flaw === 'duplicate') return this.originals[record] !== record;
+    return this.report.ofImages && this.#contents[record] === CONTENT[flaw];
+  }
+
+  flawsOf(record: number): RecordFlaw[] {
+    return RECORD_FLAWS.filter((flaw) => this.has(record, flaw));
+  }
+
+  /** What was checked, and what was not. */
+  get coverage(): string {
+    const { ofImages, whole, headers } = this.report;
+    const [large, tiffs] = [this.#counts[CONTENT.tooLarge], this.#counts[CONTENT.tiff]];
+    return [
+      ofImages
+        ? `${counted(whole, 'image is', 'images are')} whole in structure. Pixels were not decoded.`
+        : 'This is no set of images, so only duplicates were sought.',
+      ofImages && tiffs > 0 && `Checked only for duplicates: ${counted(tiffs, 'TIFF image')}.`,
+      large > 0 && `Not checked: ${counted(large, 'record')} too large to hold.`,
+      headers > 0 &&
+        `Passed over: ${counted(headers, 'header')} with a range of keys and no content, as in InsightFace.`,
+    ]
+      .filter(Boolean)
+      .join(' ');
+  }
+
+  problems(file: string): Problem[] {
+    const { flaws, relabelled, unchecked } = this.report;
+    const telling = (flaw: RecordFlaw, one: string, many: string, more = ''): string[] => {
+      const { count, records } = flaws[flaw];
+      const named = records.slice(0, MAX_NAMED).map(String);
+      const which = listed(
+        count > named.length ? [...named, `${grouped(count - named.length)} more`] : named,
+        Infinity,
+      );
+      const message = `${file} has ${counted(count, one, many)}: ${count > 1 ? 'records' : 'record'} ${which}.${more} Copy it with the filter -is:${flaw} to leave ${count > 1 ? 'them' : 'that'} out.`;
+      return count > 0 ? [message] : [];
+    };
+    const labels = relabelled > 0 ? ` ${counted(relabelled, 'has', 'have')} another label than the original.` : '';
+    const left = `${file} has ${counted(unchecked, 'record')} that the dataset check cannot judge: TIFF images, or too large to hold.`;
+    return [
+      ...telling('cut', 'image that is cut short', 'images that are cut short').map((message) =>
+        error('truncated', message, { file }),
+      ),
+      ...[
+        ...telling('damaged', 'image with a damaged structure', 'images with a damaged structure'),
+        ...telling(
+          'no-image',
+          'record that is no image',
+          'records that are no images',
+          ' JPEG, PNG, GIF, WebP, BMP and TIFF are known.',
+        ),
+      ].map((message) => error('corrupt', message, { file })),
+      ...telling(
+        'duplicate',
+        'exact duplicate of an earlier record',
+        'exact duplicates of earlier records',
+        labels,
+      ).map((message) => warning('duplicate-record', message, { file })),
+      ...(unchecked > 0 ? [warning('unsupported', left, { file })] : []),
+    ];
+  }
+}

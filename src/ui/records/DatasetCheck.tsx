@@ -1,0 +1,69 @@
+import type { ReactNode } from 'react';
+import type { DatasetView } from '../../client/types';
+import { RECORD_FLAWS, type RecordFlaw } from '../../core/model/records';
+import { counted } from '../../core/text/humanize';
+import { Meter } from '../widgets/Meter';
+import { startCheck, useRecords } from './store';
+
+const NOUNS: Record<RecordFlaw, [one: string, many?: string]> = {
+  cut: ['cut image'],
+  damaged: ['damaged image'],
+  'no-image': ['that is no image', 'that are no images'],
+  duplicate: ['duplicate'],
+};
+
+export function CheckButton({ disabled }: { disabled: boolean }): ReactNode {
+  const isRunning = useRecords(({ checking }) => checking !== undefined);
+  return (
+    <button
+      disabled={disabled || isRunning}
+      title="Read every record, for images that are cut or are none, and for exact duplicates"
+      onClick={() => void startCheck()}
+    >
+      Check dataset
+    </button>
+  );
+}
+
+/** The check's progress, and then what it found. Each finding is a filter. */
+export function DatasetCheck({ dataset }: { dataset: DatasetView | undefined }): ReactNode {
+  const { checking, filter } = useRecords();
+  if (!dataset) {
+    return (
+      checking && (
+        <p className="toolbar row muted">
+          Checking the dataset
+          <Meter label="Checking the dataset" progress={checking.progress} />
+          <button className="link" onClick={checking.cancel}>
+            Cancel
+          </button>
+        </p>
+      )
+    );
+  }
+  const found = RECORD_FLAWS.filter((flaw) => dataset.flaws[flaw].count > 0);
+  return (
+    <section className="toolbar row wrap" aria-label="Dataset check" aria-live="polite">
+      {found.length === 0 && (
+        <span className={dataset.unchecked === 0 ? 'good' : 'warn'}>
+          {dataset.ofImages ? 'No broken image and no duplicate found.' : 'No duplicate found.'}
+        </span>
+      )}
+      {found.map((flaw) => (
+        <button
+          key={flaw}
+          className={filter === `is:${flaw}` ? undefined : flaw === 'duplicate' ? 'warn' : 'bad'}
+          aria-pressed={filter === `is:${flaw}`}
+          onClick={() => useRecords.setState({ filter: filter === `is:${flaw}` ? '' : `is:${flaw}` })}
+        >
+          {counted(dataset.flaws[flaw].count, ...NOUNS[flaw])}
+        </button>
+      ))}
+      <span className="muted">
+        {dataset.relabelled > 0 &&
+          `${counted(dataset.relabelled, 'duplicate has', 'duplicates have')} another label than the original. `}
+        {dataset.coverage}
+      </span>
+    </section>
+  );
+}
