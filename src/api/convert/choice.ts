@@ -1,9 +1,9 @@
 // Which tensors go out, and in what order.
 import { parseRoot } from '../../convert/root';
 import { fail } from '../../core/model/problem';
-import type { Entry } from '../open/entry';
+import { isScannable, type Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
-import { filterEntries, inNaturalOrder } from '../table/filter';
+import { filterEntries, filterNeedsScan, inNaturalOrder } from '../table/filter';
 import { tensorFigures } from '../table/row';
 import { sortItems, type ColumnId, type Sort } from '../table/sorting';
 import type { ConvertRequest } from './options';
@@ -19,6 +19,8 @@ export async function chosenEntries(inspection: Inspection, request: ConvertRequ
   const unfound = new Set(tensor);
   const named = tensor ? entries.filter((entry) => unfound.delete(entry.tensor.name)) : entries;
   for (const name of unfound) noSuchTensor(name);
+  if (filterNeedsScan({ text, regex }) && named.some((entry) => !entry.scanned && isScannable(entry)))
+    fail('bad-option', 'The filter asks about values that are not all scanned yet. Let the scan finish first.');
   const passing = await filterEntries(named, { text, regex, dtype }, inspection.origin.platform);
   const sort = sortOf(request);
   return sort ? sortItems(inNaturalOrder(passing), sort, tensorFigures) : passing;

@@ -13,6 +13,7 @@ import { withFiles, withUnchangedFiles } from '../open/origin';
 import { scanEntries } from '../scan/batch';
 import { scanSome } from '../scan/scan';
 import { scanTensor } from '../scan/scan-tensor';
+import { filterNeedsScan } from '../table/filter';
 import { rootOf } from './choice';
 import type { ConvertRequest } from './options';
 import { packsImages, type ConversionSource } from './outputs';
@@ -33,6 +34,8 @@ export async function scannedPlan(source: ConversionSource, request: ConvertRequ
   const { inspection, adapter } = source;
   if (!inspection || packsImages(source, request)) return planConversion(source, request, job);
   await scanOrFail(inspection, [], job);
+  const { filter: text = '', regex = false } = request;
+  if (filterNeedsScan({ text, regex })) await scanOrFail(inspection, inspection.all, job);
   await scanOrFail(inspection, (await planConversion(source, request, job)).entries, job);
   const merged = adapter && (await weightChanges(inspection, adapter, rootOf(inspection, request), job));
   return { ...(await planConversion(source, request, job)), merged };

@@ -11,6 +11,7 @@ import { modelOf } from '../open/model';
 import { withFiles, withUnchangedFiles } from '../open/origin';
 import { rankedFindings, rankedPassedOver } from '../scan/findings';
 import { healthVerdict } from '../scan/health';
+import { filterEntries, type TableFilter } from '../table/filter';
 import { comparisonReport } from './comparison';
 import { sha256Of } from './digest';
 import { entriesInFileOrder, isWhole, type Entry } from '../open/entry';
@@ -40,17 +41,21 @@ export interface ReportRequest {
   comparison?: Comparison;
   /** The relative L2 up to which a pair counts as the same. */
   tolerance?: number;
+  /** Of the subjects' tensors, only those that pass are listed. */
+  filter?: TableFilter;
   /** Reads the subjects once more, for their SHA-256. */
   hash: boolean;
 }
 
 export async function report(
-  { subjects, catalogs, comparison, tolerance, hash }: ReportRequest,
+  { subjects, catalogs, comparison, tolerance, filter, hash }: ReportRequest,
   job: Job,
 ): Promise<Report> {
   const checkpoints: CheckpointReport[] = [];
-  for (const inspection of subjects)
-    checkpoints.push(await checkpointReport(inspection, hash ? 'hashes' : 'stats', job));
+  for (const inspection of subjects) {
+    const whole = await checkpointReport(inspection, hash ? 'hashes' : 'stats', job);
+    checkpoints.push(filter ? await filtered(whole, inspection, filter) : whole);
+  }
   for (const catalog of catalogs) {
     for (const [index, found] of catalog.discovery.found.entries()) {
       const other = subjects.some((subject) => subject.found === found) ? undefined : await catalog.inspect(index);
@@ -63,6 +68,24 @@ export async function report(
     checkpoints,
     problems: catalogs.flatMap(({ problems }) => problems),
     comparison: comparison && comparisonReport(comparison, tolerance),
+  };
+}
+
+async function filtered(
+  whole: CheckpointReport,
+  inspection: Inspection,
+  filter: TableFilter,
+): Promise<CheckpointReport> {
+  const passing = async <Named extends { name: string }>(entries: Entry[], listed: Named[]): Promise<Named[]> => {
+    const names = new Set(
+      (await filterEntries(entries, filter, inspection.origin.platform)).map(({ tensor }) => tensor.name),
+    );
+    return listed.filter(({ name }) => names.has(name));
+  };
+  return {
+    ...whole,
+    tensors: await passing(inspection.entries, whole.tensors),
+    weights: whole.weights && (await passing(inspection.weights, whole.weights)),
   };
 }
 

@@ -2,7 +2,8 @@ import { compareNames } from '../../core/text/natural-order';
 import { typeName } from '../../core/model/tensor';
 import type { Platform } from '../../platform/platform';
 import type { Entry } from '../open/entry';
-import { shownName } from './row';
+import { parseTerms } from './conditions';
+import { shownName, tensorFigures } from './row';
 
 export interface TableFilter {
   text: string;
@@ -35,7 +36,17 @@ export async function filterEntries(
     const matched = new Set(names.filter((_, index) => matches[index] !== null));
     return typed.filter((entry) => namesOf(entry).some((name) => matched.has(name)));
   }
-  const words = filter.text.toLowerCase().split(/\s+/).filter(Boolean);
-  const hasWords = (name: string): boolean => words.every((word) => name.toLowerCase().includes(word));
-  return typed.filter((entry) => namesOf(entry).some(hasWords));
+  const terms = parseTerms(filter.text);
+  return typed.filter((entry) =>
+    terms.every(({ negated, word, holds, needsScan }) => {
+      if (needsScan && !entry.scanned) return false;
+      const isIn = (name: string): boolean => name.toLowerCase().includes(word ?? '');
+      return negated !== (holds ? holds(tensorFigures(entry)) : namesOf(entry).some(isIn));
+    }),
+  );
+}
+
+/** Whether it asks about the values. */
+export function filterNeedsScan({ text, regex }: Pick<TableFilter, 'text' | 'regex'>): boolean {
+  return !regex && parseTerms(text).some(({ needsScan }) => needsScan);
 }

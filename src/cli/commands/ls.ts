@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { Entry } from '../../api/open/entry';
 import type { Inspection } from '../../api/open/inspection';
-import { listTensors } from '../../api/scan/scan';
-import { inNaturalOrder } from '../../api/table/filter';
+import { listTensors, scanSome } from '../../api/scan/scan';
+import { filterEntries, filterNeedsScan, inNaturalOrder, NO_FILTER, type TableFilter } from '../../api/table/filter';
 import { dimensions, volume } from '../../core/model/box';
 import { storedBytes, typeName } from '../../core/model/tensor';
-import { byteSize, counted, grouped } from '../../core/text/humanize';
+import { byteSize, counted, figure, grouped } from '../../core/text/humanize';
 import { EXIT, type Finish } from '../exit';
 import { complain, printLines } from '../terminal/print';
 import { tableLines, type TableColumn } from '../terminal/table';
@@ -16,10 +16,12 @@ const EXAMPLES = `
 Examples:
   tensorglass ls model.safetensors
   tensorglass ls run/ --checkpoint checkpoint-500
+  tensorglass ls model.pt --filter 'dtype:bf16 nan>0'
   tensorglass ls model.gguf --json | jq -r '.checkpoints[0].tensors[].name'`;
 
 interface ListOptions extends CommonOptions {
   stored?: boolean;
+  filter?: string;
 }
 
 const COLUMNS: TableColumn<Entry>[] = [
@@ -35,33 +37,46 @@ const SLICES: TableColumn<Entry> = {
   text: ({ tensor }) => grouped(tensor.slices.length),
 };
 
+const FIGURES = (['min', 'max', 'std', 'nan'] as const).map((key): TableColumn<Entry> => ({
+  heading: key,
+  text: ({ summary }) => figure(summary?.stats[key] ?? NaN, 3).replace('NaN', '–'),
+}));
+
 export function lsCommand(finish: Finish): Command {
   return commandOverPaths('ls')
     .summary('list the tensors')
     .description('Lists the tensors, from the indexes alone.')
     .option('--stored', 'list the packed parts of quantized weights, not the weights')
+    .option('--filter <terms>', 'as in the page, such as "attn -bias std>0.1"; a term about values scans them')
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], options: ListOptions) =>
       finish(await Run.perform(options, (run) => list(run, paths, options))),
     );
 }
 
-async function list(run: Run, paths: string[], { json, stored }: ListOptions): Promise<number> {
+async function list(run: Run, paths: string[], { json, stored, filter: text = '' }: ListOptions): Promise<number> {
+  const filter = { ...NO_FILTER, text };
+  const scans = filterNeedsScan(filter);
   const { catalog, inspections } = await run.open(paths);
-  for (const inspection of inspections) await run.step('Listing', (job) => listTensors(inspection, job));
-  if (json) await run.printReport({ subjects: inspections, catalogs: [catalog] });
+  for (const inspection of inspections) {
+    await run.step('Listing', (job) => listTensors(inspection, job));
+    if (scans) await run.step('Scanning', (job) => scanSome(inspection, inspection.all, job));
+    if (scans) inspection.throwIfInterrupted();
+  }
+  if (json) await run.printReport({ subjects: inspections, catalogs: [catalog], filter: text ? filter : undefined });
   else {
     for (const [index, inspection] of inspections.entries())
-      printLines([...(index > 0 ? [''] : []), ...(await listing(inspection, stored))]);
+      printLines([...(index > 0 ? [''] : []), ...(await listing(inspection, filter, stored))]);
     for (const { message } of [...inspections.flatMap(({ problems }) => problems), ...catalog.problems])
       complain(message);
   }
   return EXIT.ok;
 }
 
-async function listing(inspection: Inspection, stored = false): Promise<string[]> {
+async function listing(inspection: Inspection, filter: TableFilter, stored = false): Promise<string[]> {
   const { checkpoint, recordsPending } = inspection;
-  const entries = stored ? inspection.entries : inspection.weights;
+  const all = stored ? inspection.entries : inspection.weights;
+  const entries = await filterEntries(all, filter, inspection.origin.platform);
   const lines = [headline(inspection), ...modelLines(inspection)];
   if (checkpoint.records) {
     const uncounted = recordsPending ? ' `tensorglass check` counts the records.' : '';
@@ -69,7 +84,13 @@ async function listing(inspection: Inspection, stored = false): Promise<string[]
   }
   const quantized = entries.filter(({ recipe }) => recipe).length;
   if (quantized > 0) lines.push(`${counted(quantized, 'quantized weight')}. --stored lists the packed parts instead.`);
+  if (filter.text) lines.push(`The filter takes ${grouped(entries.length)} of ${counted(all.length, 'tensor')}.`);
   if (entries.length === 0) return lines;
   const sliced = entries.some(({ tensor }) => tensor.slices.length > 1);
-  return lines.concat(await tableLines(sliced ? [...COLUMNS, SLICES] : COLUMNS, inNaturalOrder(entries)));
+  return lines.concat(
+    await tableLines(
+      [...COLUMNS, ...(sliced ? [SLICES] : []), ...(filterNeedsScan(filter) ? FIGURES : [])],
+      inNaturalOrder(entries),
+    ),
+  );
 }

@@ -10,3 +10,9 @@ export function visible(text: string): string {
 export function visibleLines(text: string): string {
   return text.replace(/[^\r\n\t]+/g, visible);
 }
+
+/** In quotes, if it is empty or has white space at an end that could not otherwise be seen. */
+export function spacesShown(text: string): string {
+  const isText = text.trim().includes('\n');
+  return !isText && /^$|^\s|\s$/.test(text) ? JSON.stringify(text) : text;
+}

@@ -3,10 +3,13 @@ import { historyReport } from '../../api/report/history';
 import { report as reportOf, reportText } from '../../api/report/report';
 import { NO_FILTER } from '../../api/table/filter';
 import type { Job } from '../../core/io/job';
+import type { MetadataValue } from '../../core/model/metadata';
+import { toProblem } from '../../core/model/problem';
 import { need, type SessionState } from '../state';
 import { byteMapOf, type ByteMap } from '../views/byte-map';
 import { healthOf, profileOf, type Health, type ProfileColumn } from '../views/health';
 import { metadataRows } from '../views/metadata';
+import { searchMetadata, type MetadataMatches } from '../views/metadata-search';
 import { modelView, type ModelStatistic, type ModelView } from '../views/model';
 
 export async function report({ catalog, shown, comparison, startedHistory }: SessionState, job: Job): Promise<string> {
@@ -52,4 +55,23 @@ export async function sideFile(
   end: number,
 ): Promise<ReturnType<typeof metadataRows>> {
   return metadataRows(await state.sideFile(name), path, start, end);
+}
+
+/** In the checkpoint's own metadata and its side files. `unsearched` says why a file is left out. */
+export async function findMetadata(
+  state: SessionState,
+  _: Job,
+  text: string,
+  count: number,
+): Promise<MetadataMatches & { unsearched: string[] }> {
+  const { metadata: own, folder } = state.inspection;
+  const roots: [string[], MetadataValue][] = [[[], own]];
+  const unsearched: string[] = [];
+  for (const name of folder.files.keys()) {
+    await state.sideFile(name).then(
+      (contents) => roots.push([[name], contents]),
+      (thrown: unknown) => unsearched.push(toProblem(thrown, name).message),
+    );
+  }
+  return { ...searchMetadata(roots, text, count), unsearched };
 }

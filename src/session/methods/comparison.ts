@@ -31,9 +31,11 @@ export function pairPage(
   end: number,
 ): { start: number; rows: PairRow[]; total: number } {
   const comparison = need(state.comparison, 'comparison');
+  const greatest = comparison.pairs.reduce((max, { difference }) => Math.max(max, difference?.relativeL2 ?? 0), 0);
   const rows = sortedPairs(comparison, sort)
     .slice(start, end)
-    .map((pair) => pairRow(comparison, pair));
+    .map((pair) => pairRow(comparison, pair))
+    .map((row) => ({ ...row, share: (row.relativeL2 ?? 0) / (greatest || 1) }));
   return { start, rows, total: comparison.pairs.length };
 }
 

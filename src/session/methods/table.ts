@@ -1,5 +1,8 @@
 import type { Entry } from '../../api/open/entry';
+import { NO_FILTER } from '../../api/table/filter';
+import { shownName } from '../../api/table/row';
 import type { Job } from '../../core/io/job';
+import type { Shape } from '../../core/model/box';
 import type { SessionState } from '../state';
 import type { TablePage, TableQuery } from '../views/tensor-table';
 
@@ -24,4 +27,24 @@ export function tableCsv({ table }: SessionState, _: Job, query: TableQuery): Pr
 export function findTensor({ inspection }: SessionState, _: Job, name: string): number | undefined {
   const isNamed = ({ tensor }: Entry): boolean => tensor.name === name;
   return (inspection.weights.find(isNamed) ?? inspection.entries.find(isNamed))?.id;
+}
+
+export function tensorNames(state: SessionState, _: Job, tensors: number[]): string[] {
+  return tensors.map((id) => state.entry(id).tensor.name);
+}
+
+/** The first that pass a filter, with one of exactly that name ahead of the others. */
+export async function searchTensors(
+  { table }: SessionState,
+  _: Job,
+  text: string,
+  count: number,
+): Promise<{ id: number; label: string; shape: Shape }[]> {
+  const found = await table.matching({ ...NO_FILTER, text });
+  const exact = found.filter((entry) => shownName(entry) === text.trim());
+  return [...new Set([...exact, ...found.slice(0, count)])].map((entry) => ({
+    id: entry.id,
+    label: shownName(entry),
+    shape: entry.tensor.shape,
+  }));
 }

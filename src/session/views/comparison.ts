@@ -33,6 +33,8 @@ export interface ComparisonOverview extends ComparisonVerdict {
 export interface PairRow extends Partial<Difference> {
   /** The pair's position, by which more can be asked about it. */
   pair: number;
+  /** Its relative L2 over the greatest of all. */
+  share?: number;
   /** B's name, and A's where that is another. */
   name: string;
   was?: string;

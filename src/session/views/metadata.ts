@@ -1,5 +1,7 @@
 import type { MetadataValue } from '../../core/model/metadata';
+import { floatText } from '../../core/text/element-text';
 import { counted } from '../../core/text/humanize';
+import { spacesShown } from '../../core/text/visible';
 
 const INLINE_ITEMS = 12;
 const INLINE_CHARACTERS = 120;
@@ -14,18 +16,25 @@ export interface MetadataRow {
   size: number;
 }
 
-function isBranch(value: MetadataValue): value is Exclude<MetadataValue, null | boolean | number | string> {
+export function isBranch(value: MetadataValue): value is Exclude<MetadataValue, null | boolean | number | string> {
   return typeof value === 'object' && value !== null;
 }
 
+/** A float32 that was widened has some 17 digits, of which at most 9 mean anything. */
+function numberText(value: number): string {
+  const isWidened = !Number.isInteger(value) && Math.fround(value) === value && value.toExponential().indexOf('e') > 15;
+  return isWidened ? floatText(value, 'single') : String(value);
+}
+
 function leafText(value: MetadataValue): string {
+  if (typeof value === 'number') return numberText(value);
   if (typeof value !== 'string') return isBranch(value) ? '' : String(value);
   return value.length > MAX_CHARACTERS
     ? `${value.slice(0, MAX_CHARACTERS)}… (${counted(value.length, 'character')})`
-    : value;
+    : spacesShown(value);
 }
 
-function toRow(key: string, value: MetadataValue): MetadataRow {
+export function toRow(key: string, value: MetadataValue): MetadataRow {
   if (!isBranch(value)) return { key, text: leafText(value), expandable: false, size: 0 };
   if (!Array.isArray(value)) {
     const size = Object.keys(value).length;

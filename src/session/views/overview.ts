@@ -1,5 +1,6 @@
 import { factsOf, valueCount } from '../../api/open/facts';
 import { modelFacts, modelOf } from '../../api/open/model';
+import { shownName } from '../../api/table/row';
 import { isImagePath } from '../../codecs/image-type';
 import { groupBy, sumOf } from '../../core/collections';
 import type { Curve } from '../../core/model/checkpoint';
@@ -89,6 +90,7 @@ export interface CheckpointOverview {
   dtypes: { name: string; tensors: number }[];
   /** The characters that the longest shape takes to write. */
   longestShape: number;
+  longestName: number;
   /** What the table lists unless it is switched to the stored tensors. Absent if no weight is computed. */
   weights?: Listing;
   hasMetadata: boolean;
@@ -138,7 +140,7 @@ function sidesOf({ a, b }: Comparison, catalog: Catalog): Sides {
   return { titles: distinctTitles([a, b].map(({ found, origin }) => titledOf(found, origin))), missing };
 }
 
-type Listing = Pick<CheckpointOverview, 'tensors' | 'values' | 'dtypes' | 'longestShape'>;
+type Listing = Pick<CheckpointOverview, 'tensors' | 'values' | 'dtypes' | 'longestShape' | 'longestName'>;
 
 /** A scan does not change these, and the page asks for them several times a second. */
 const listings = new WeakMap<Inspection, Listing & Pick<CheckpointOverview, 'weights'>>();
@@ -150,6 +152,7 @@ function listingOf(entries: Entry[]): Listing {
     dtypes: [...groupBy(entries, ({ tensor }) => typeName(tensor))]
       .map(([name, members]) => ({ name, tensors: members.length }))
       .sort((a, b) => b.tensors - a.tensors),
+    longestName: entries.reduce((max, entry) => Math.max(max, shownName(entry).length), 0),
     longestShape: entries.reduce((max, { tensor }) => Math.max(max, tensor.shape.join('×').length), 0),
   };
 }

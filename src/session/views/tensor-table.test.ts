@@ -35,6 +35,32 @@ test('names are in natural order, and filters take words, patterns and types', a
   await expect(labelsOf({ text: '(', regex: true })).rejects.toThrow('Invalid regular expression');
 });
 
+test.each([
+  ['net -layer10', ['net/layer2/b', 'net/layer2/w']],
+  ['nan>0', ['head.fc.bias', 'net/layer2/w']],
+  ['-nan>0 STD >= 1e0', ['net/layer10/w']],
+  ['min<−1 zeros>33%', ['net/layer2/w']],
+  ['absmax=10', ['net/layer2/b']],
+  ['dtype:fp32 shape:[3] bytes<1kB', ['net/layer2/w']],
+  ['dtype:bf16,i8', []],
+  ['“=a,” rank=1', ['=a,"b"']],
+])('the filter takes %s', async (text, names) => expect(await labelsOf({ text })).toEqual(names));
+
+test.each([
+  ['sdt>1', '"sdt" is not a figure'],
+  ['std>0,1', 'and not "0,1"'],
+  ['zeros>50', 'zeros is a share'],
+])('the filter refuses %s', (text, words) => expect(labelsOf({ text })).rejects.toThrow(words));
+
+test('a condition on values says what is not yet scanned, and no conversion goes by it until then', async () => {
+  const fresh = await openSession(files);
+  const page = () => fresh.tablePage(new Job(), queryOf({ text: 'nan=0' }), 0, 99);
+  expect(await page()).toMatchObject({ matching: 0, undecided: 6 });
+  await expect(fresh.plan(new Job(), { to: 'lamp', filter: 'nan=0' })).rejects.toThrow('not all scanned');
+  await fresh.scan(new Job());
+  expect(await page()).toMatchObject({ matching: 4, undecided: 0 });
+});
+
 test('the tree joins groups of one, folds, and totals its members', async () => {
   const tree = ['=a,"b"', 'head.fc', ' bias', ' weight', 'net', ' layer2', '  b', '  w', ' layer10/w'];
   expect(await labelsOf({ tree: true })).toEqual(tree);

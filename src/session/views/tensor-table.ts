@@ -1,9 +1,10 @@
-import { filterEntries, inNaturalOrder, type TableFilter } from '../../api/table/filter';
+import { filterEntries, filterNeedsScan, inNaturalOrder, type TableFilter } from '../../api/table/filter';
 import { csvLine } from '../../codecs/text/csv';
+import { sumOf } from '../../core/collections';
 import { shapeText } from '../../core/model/box';
-import type { Entry } from '../../api/open/entry';
+import { isScannable, type Entry } from '../../api/open/entry';
 import type { Inspection } from '../../api/open/inspection';
-import { groupFigures, tensorFigures, type RowFigures } from '../../api/table/row';
+import { groupFigures, shownName, tensorFigures, type RowFigures } from '../../api/table/row';
 import { dependsOnScan, sortItems, type Sort } from '../../api/table/sorting';
 import { buildTree, leafOf, type TreeNode } from './tree';
 
@@ -38,6 +39,8 @@ export interface TablePage {
   total: number;
   /** Tensors that pass the filter. */
   matching: number;
+  /** Those of which that is not yet known, as the filter asks about their values. */
+  undecided: number;
 }
 
 interface Line {
@@ -87,7 +90,11 @@ export class TensorTable {
       depth,
       ...(node.children ? { group: { tensors: node.entries.length, open } } : identityOf(node.entries[0])),
     }));
-    return { start, rows, total: lines.length, matching: entries.length };
+    const all = query.stored ? this.#inspection.entries : this.#inspection.weights;
+    const undecided = filterNeedsScan(query.filter)
+      ? sumOf(all, (entry) => Number(!entry.scanned && isScannable(entry)))
+      : 0;
+    return { start, rows, total: lines.length, matching: entries.length, undecided };
   }
 
   /** The row that shows a tensor, or -1 if it is filtered out or folded away. */
@@ -100,14 +107,16 @@ export class TensorTable {
   matching(filter: TableFilter, stored = false): Promise<Entry[]> {
     const { origin } = this.#inspection;
     const entries = stored ? this.#inspection.entries : this.#inspection.weights;
-    return this.#filtered.get([entries.length, filter, stored], () => {
+    return this.#filtered.get([entries.length, filter, stored, this.#revisionFor(filter)], () => {
       const named = this.#named.get([entries.length, stored], () => inNaturalOrder(entries));
       return filterEntries(named, filter, origin.platform);
     });
   }
 
   async csv({ filter, sort, stored }: TableQuery): Promise<string> {
-    const head = 'name,dtype,shape,values,bytes,slices,min,max,mean,std,zeros,nan,inf,values_in_stats'.split(',');
+    const head = 'name,dtype,shape,values,bytes,slices,min,max,mean,std,zeros,nan,inf,values_in_stats,shown_name'.split(
+      ',',
+    );
     const lines = sortItems(await this.matching(filter, stored), sort, tensorFigures).map((entry) => {
       const { dtype, values, bytes, slices, stats } = tensorFigures(entry);
       const figures = [stats?.min, stats?.max, stats?.mean, stats?.std, stats?.zeros, stats?.nan];
@@ -121,16 +130,21 @@ export class TensorTable {
         slices,
         ...figures,
         ...counts,
+        shownName(entry),
       ]);
     });
     return csvLine(head) + lines.join('');
   }
 
+  #revisionFor(filter: TableFilter): number {
+    return filterNeedsScan(filter) ? this.#inspection.revision : 0;
+  }
+
   #linesOf(query: TableQuery, entries: Entry[]): Line[] {
     const { filter, sort, tree, stored } = query;
-    const revision = dependsOnScan(sort) ? this.#inspection.revision : 0;
+    const revision = dependsOnScan(sort) ? this.#inspection.revision : this.#revisionFor(filter);
     return this.#lines.get([entries.length, revision, query], () => {
-      const roots = this.#nodes.get([entries.length, filter, tree, stored], () =>
+      const roots = this.#nodes.get([entries.length, filter, tree, stored, this.#revisionFor(filter)], () =>
         tree ? buildTree(entries) : entries.map((entry) => leafOf(entry)),
       );
       const expanded = new Map(query.expanded);

@@ -4,6 +4,7 @@ import { figure, listed } from '../../core/text/humanize';
 import { compareNames } from '../../core/text/natural-order';
 import { visible } from '../../core/text/visible';
 import { ConvertButton } from '../convert/ConvertButton';
+import { useKept } from '../session/kept';
 import { useAnswer } from '../session/use-answer';
 import { column, DataTable, FIRST_ROWS, type Column } from '../widgets/DataTable';
 import { Wait } from '../widgets/Wait';
@@ -99,7 +100,7 @@ function columnsFor(greatest: number | undefined): Column<Row>[] {
 
 function Changes({ rows, changes }: { rows: AdapterRow[]; changes: WeightChange[] | undefined }): ReactNode {
   const [[start, end], setRange] = useState(FIRST_ROWS);
-  const [{ id, desc }, setSort] = useState({ id: 'name', desc: false });
+  const [{ id, desc }, setSort] = useKept('adapter sort', { id: 'name', desc: false });
   const sorted = useMemo(() => {
     const valueOf = (row: Row): number => row[id as Figure] ?? -1;
     const order = (a: Row, b: Row): number =>

@@ -2,6 +2,7 @@ import { useState, type ReactNode } from 'react';
 import type { ComparisonOverview, Overview, PairRow, PairSort } from '../../client/types';
 import { counted, grouped } from '../../core/text/humanize';
 import { stopComparing } from '../session/comparing';
+import { useKept } from '../session/kept';
 import { useAnswer } from '../session/use-answer';
 import { pick } from '../shell/FileInputs';
 import { CopyCommand } from '../widgets/CopyButton';
@@ -52,9 +53,9 @@ export function CompareTab({ comparison }: { comparison: NonNullable<Overview['c
 }
 
 function Pairs({ comparison: { serial, structure, done } }: { comparison: ComparisonOverview }): ReactNode {
-  const [sort, setSort] = useState<PairSort>({ column: 'relativeL2', descending: true });
+  const [sort, setSort] = useKept<PairSort>('pair sort', { column: 'relativeL2', descending: true });
   const [range, setRange] = useState(FIRST_ROWS);
-  const [picked, setPicked] = useState<PairRow>();
+  const [picked, setPicked] = useKept<PairRow | undefined>(`pair ${serial}`, undefined);
   const page = useAnswer('pairPage', [sort, ...range], { live: true, keep: true, version: serial }).data;
   const selected =
     page?.rows.find(({ pair }) => pair === picked?.pair) ??
@@ -78,6 +79,7 @@ function Pairs({ comparison: { serial, structure, done } }: { comparison: Compar
           onChange: (id, descending) => setSort({ column: id as PairSort['column'], descending }),
         }}
         isSelected={({ pair }) => pair === selected?.pair}
+        keyOf={({ pair }) => pair}
         onPick={(index) => setPicked(page?.rows[index - page.start] ?? picked)}
       />
     </>

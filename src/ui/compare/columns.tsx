@@ -6,9 +6,6 @@ import { column, type Column } from '../widgets/DataTable';
 import { visible } from '../../core/text/visible';
 import { digitsFor } from '../widgets/text';
 
-/** The change bar spans these powers of ten. */
-const BAR = { min: -6, max: 0 };
-
 /** Enough digits to tell a cosine from 1. */
 export function cosineText(cosine: number): string {
   return figure(cosine, cosine === 1 ? 1 : Math.min(15, Math.max(4, digitsFor(1, 1 - Math.abs(cosine)))));
@@ -32,7 +29,7 @@ function metric(
   );
 }
 
-function Change({ row: { likeness, obstacle, relativeL2, nonFiniteChanges } }: { row: PairRow }): ReactNode {
+function Change({ row: { likeness, obstacle, relativeL2, nonFiniteChanges, share = 0 } }: { row: PairRow }): ReactNode {
   if (nonFiniteChanges) return <span className="badge error">NaN or Inf in {grouped(nonFiniteChanges)}</span>;
   if (likeness !== 'different' || !relativeL2) {
     return (
@@ -41,19 +38,18 @@ function Change({ row: { likeness, obstacle, relativeL2, nonFiniteChanges } }: {
       </span>
     );
   }
-  const share = (Math.log10(relativeL2) - BAR.min) / (BAR.max - BAR.min);
   return (
     <span
       className="label-bar"
       role="img"
       aria-label="different"
-      style={{ width: `${100 * Math.max(0.02, Math.min(1, share))}%` }}
+      style={{ width: `${100 * Math.max(0.01, share)}%` }}
     />
   );
 }
 
 export const PAIR_COLUMNS: Column<PairRow>[] = [
-  column('name', 'name', { width: 200, grow: 1, words: true }, ({ name, was }) => (
+  column('name', 'name', { width: 260, grow: 1, words: true }, ({ name, was }) => (
     <>
       <span className="clip name" title={visible(name)}>
         <bdi>{visible(name)}</bdi>
@@ -65,10 +61,10 @@ export const PAIR_COLUMNS: Column<PairRow>[] = [
       )}
     </>
   )),
-  column('dtype', 'dtype', { width: 120, words: true, unsorted: true }, ({ dtypes: [a, b] }) => (
+  column('dtype', 'dtype', { width: 120, spare: 1, words: true, unsorted: true }, ({ dtypes: [a, b] }) => (
     <span className={a === b ? 'muted clip' : 'clip'}>{a === b ? a : `${a} → ${b}`}</span>
   )),
-  column('shape', 'shape', { width: 96, unsorted: true }, ({ shape }) => (
+  column('shape', 'shape', { width: 112, spare: 2, unsorted: true }, ({ shape }) => (
     <span className="clip">{dimensions(shape)}</span>
   )),
   metric('maxAbsDiff', 'max |B − A|', 92, 'The greatest difference at any position', (value) => figure(value, 3)),
@@ -77,7 +73,7 @@ export const PAIR_COLUMNS: Column<PairRow>[] = [
   column(
     'change',
     'change',
-    { width: 150, words: true, unsorted: true, hint: 'Relative L2, on a logarithmic scale from a millionth to 1' },
+    { width: 130, words: true, unsorted: true, hint: 'Relative L2, as a share of the greatest' },
     (row) => <Change row={row} />,
   ),
 ];

@@ -1,9 +1,10 @@
-import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { useEffect, useRef, type ReactNode } from 'react';
 import { canPickFolder, type ConvertMenu } from '../../client/saving';
 import { baseName } from '../../core/io/paths';
 import { usePartner } from '../adapter/partner';
 import { useRecords } from '../records/store';
 import { DownloadNote } from '../remote/DownloadNote';
+import { useKept } from '../session/kept';
 import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
 import { useView } from '../session/view';
@@ -37,7 +38,7 @@ function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): Reac
   const checkpoint = useSession((session) => session.overview?.checkpoint);
   const phase = useSession((session) => session.phase);
   const { query, selection } = useView();
-  const [form, setForm] = useState<Form>((packing && menu.packing) || {});
+  const [form, setForm] = useKept<Form>(packing ? 'pack' : 'convert', (packing && menu.packing) || {});
   const partner = usePartner();
   const chosen = chosenIn(menu, { to: menu.defaultTarget, ...form });
   const { run, busy, start, verify, cancel, reset } = useConversion();

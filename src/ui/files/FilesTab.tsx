@@ -1,7 +1,8 @@
-import { useState, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
 import type { CheckpointOverview, Overview } from '../../client/types';
 import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { UnlistedNote } from '../drops/UnlistedNote';
+import { useKept } from '../session/kept';
 import { pick } from '../shell/FileInputs';
 import { Section } from '../widgets/Section';
 import { visible } from '../../core/text/visible';
@@ -17,7 +18,7 @@ export function FilesTab({
   overview: Overview;
   checkpoint: CheckpointOverview;
 }): ReactNode {
-  const [shown, setShown] = useState(FILES_AT_A_TIME);
+  const [shown, setShown] = useKept('files shown', FILES_AT_A_TIME);
   const { files } = checkpoint;
   return (
     <div className="scroll files">

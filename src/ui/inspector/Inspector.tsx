@@ -1,8 +1,9 @@
-import { Fragment, type ReactNode } from 'react';
+import { Fragment, useEffect, type ReactNode } from 'react';
 import type { CheckpointOverview, TensorDetail } from '../../client/types';
 import { shapeText, volume } from '../../core/model/box';
 import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { KINDS } from '../health/kinds';
+import { refreshViews } from '../session/scanning';
 import { showNamedTensor } from '../session/show-named';
 import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
@@ -19,6 +20,9 @@ import { ValueSection } from './ValueSection';
 export function Inspector({ id, checkpoint }: { id: number; checkpoint: CheckpointOverview }): ReactNode {
   const ready = useSession(({ phase }) => phase === 'ready');
   const summary = useAnswer('summary', [id]);
+  useEffect(() => {
+    if (summary.data) refreshViews();
+  }, [summary.data]);
   // Reading the values may have found damage, so the tensor is asked for again afterwards.
   const detail = useAnswer('tensor', [id], { keep: true, version: [summary.busy, checkpoint.findings > 0 && ready] });
   const tensor = detail.data;

@@ -1,25 +1,47 @@
-import { useState, type CSSProperties, type ReactNode } from 'react';
+import { type CSSProperties, type ReactNode } from 'react';
 import type { CheckpointOverview, MetadataRow } from '../../client/types';
 import type { Curve } from '../../core/model/checkpoint';
 import { byteSize, grouped } from '../../core/text/humanize';
 import { CurveChart } from '../charts/CurveChart';
+import { useKept } from '../session/kept';
 import { useAnswer } from '../session/use-answer';
 import { Icon } from '../widgets/Icon';
-import { visible, visibleLines } from '../../core/text/visible';
+import { spacesShown, visible, visibleLines } from '../../core/text/visible';
 import { Wait } from '../widgets/Wait';
 import './metadata.css';
+import { MetadataMatches } from './MetadataMatches';
 
 const PAGE_ROWS = 100;
 /** A branch this small, near the top, starts open. */
 const MAX_UNFOLDED = 12;
 
-export function MetadataTab({
-  curves,
-  sideFiles,
-}: {
+interface Props {
   curves: Curve[];
   sideFiles: CheckpointOverview['sideFiles'];
-}): ReactNode {
+}
+
+export function MetadataTab(props: Props): ReactNode {
+  const [text, setText] = useKept('metadata search', '');
+  return (
+    <>
+      <div className="toolbar row">
+        <input
+          type="search"
+          className="filter"
+          aria-label="Search the metadata"
+          aria-keyshortcuts="/"
+          placeholder="Search keys and values  ( / )"
+          spellCheck={false}
+          value={text}
+          onChange={({ target }) => setText(target.value)}
+        />
+      </div>
+      {text === '' ? <Tree {...props} /> : <MetadataMatches text={text} />}
+    </>
+  );
+}
+
+function Tree({ curves, sideFiles }: Props): ReactNode {
   return (
     <div className="scroll metadata">
       <section className="metadata-tree" aria-label="Metadata">
@@ -53,7 +75,7 @@ interface Place {
 }
 
 function Branch({ source, path }: Place): ReactNode {
-  const [start, setStart] = useState(0);
+  const [start, setStart] = useKept(`start ${JSON.stringify([source, path])}`, 0);
   const answer = useAnswer(source, [path, start, start + PAGE_ROWS], { keep: true });
   if (!answer.data) return <Wait on={answer} doing="Reading" />;
   const { rows, total } = answer.data;
@@ -88,17 +110,17 @@ function Branch({ source, path }: Place): ReactNode {
 }
 
 function Field({ row: { key, text, expandable, size }, source, path }: Place & { row: MetadataRow }): ReactNode {
-  const [open, setOpen] = useState(path.length === 1 && size <= MAX_UNFOLDED);
+  const [open, setOpen] = useKept(`open ${JSON.stringify([source, path])}`, path.length === 1 && size <= MAX_UNFOLDED);
   return (
     <li>
       <div className="field" style={{ '--depth': path.length - 1 } as CSSProperties}>
         {expandable ? (
           <button className="field-key" aria-expanded={open} onClick={() => setOpen(!open)}>
             <Icon name={open ? 'down' : 'right'} />
-            {visible(key)}
+            {visible(spacesShown(key))}
           </button>
         ) : (
-          <span className="field-key leaf">{visible(key)}</span>
+          <span className="field-key leaf">{visible(spacesShown(key))}</span>
         )}
         <span className={expandable ? 'muted' : 'field-value mono'}>{visibleLines(text)}</span>
       </div>

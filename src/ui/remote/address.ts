@@ -3,6 +3,7 @@ import { create } from 'zustand';
 import type { DroppedFile } from '../../client/types';
 import { readableQuery } from '../../core/remote/url-text';
 import { endpointOf, hubPlaceOf } from '../../core/remote/hub-address';
+import { grouped } from '../../core/text/humanize';
 import { isLauncherPage } from '../session/connection';
 import type { Lister } from '../session/machine';
 import { keyOf } from '../session/choices';
@@ -13,7 +14,7 @@ import { ask } from '../session/use-answer';
 import { showTensor, useView, type TabId } from '../session/view';
 import { useHub } from './hub';
 
-const OWN_PARAMETERS = ['url', 'checkpoint', 'tensor', 'tab'];
+const OWN_PARAMETERS = ['url', 'checkpoint', 'tensor', 'record', 'tab'];
 
 /** A link to files on another origin, which waits for the user's word. */
 export const useLink = create<{ waiting?: { hosts: string[]; parameters: URLSearchParams } }>(() => ({}));
@@ -52,8 +53,26 @@ async function restore(view: URLSearchParams): Promise<void> {
   const tensor = name === null ? undefined : await ask('findTensor', name);
   if (tensor !== undefined) showTensor(tensor);
   else if (name !== null) showNotice(`The link names the tensor "${name}", which this checkpoint does not have.`);
+  showLinkedRecord(Number(view.get('record')));
   // The workspace shows its first tab in place of one that it does not have.
   if (tab) useView.setState({ tab: tab as TabId });
+}
+
+/** A record that the walk has yet to reach is shown once it is counted. */
+export function showLinkedRecord(index: number): void {
+  if (!Number.isSafeInteger(index) || index <= 0) return;
+  const { epoch } = useSession.getState();
+  const look = (): void => {
+    const { overview, epoch: now } = useSession.getState();
+    const { count = 0, complete = true } = overview?.checkpoint?.records ?? {};
+    if (now === epoch && index >= count && !complete) return;
+    stop();
+    if (now !== epoch) return;
+    if (index < count) useView.setState({ record: { index } });
+    else showNotice(`The link names record ${grouped(index)}, which this file does not have.`);
+  };
+  const stop = useSession.subscribe(look);
+  look();
 }
 
 export function answerLink(open: boolean): void {
@@ -72,7 +91,9 @@ function isOwnLaunch(): boolean {
 export function followAddress(): void {
   const update = (): void => void writeAddress().catch(() => {});
   useSession.subscribe((now, before) => (now.phase !== before.phase || now.epoch !== before.epoch) && update());
-  useView.subscribe((now, before) => (now.tab !== before.tab || now.selection !== before.selection) && update());
+  useView.subscribe(
+    (now, before) => (['tab', 'selection', 'record'] as const).some((key) => now[key] !== before[key]) && update(),
+  );
 
   const parameters = new URLSearchParams(location.search);
   const urls = parameters.getAll('url');
@@ -93,10 +114,11 @@ async function writeAddress(): Promise<void> {
   if (phase !== 'empty') useLink.setState({ waiting: undefined });
   if (useLink.getState().waiting) return;
   const urls = source?.listAgain && urlsOf.get(source.listAgain);
-  if (!urls) return replaceParameters([]);
+  const { tab, selection, record } = useView.getState();
+  const recordEntry = record.index > 0 ? [['record', String(record.index)]] : [];
+  if (!urls) return replaceParameters(new URLSearchParams(location.search).has('demo') ? recordEntry : []);
 
-  const { tab, selection } = useView.getState();
-  const entries = urls.map((url) => ['url', url]);
+  const entries = [...urls.map((url) => ['url', url]), ...recordEntry];
   // A folder that has one step today may have more when the link is followed.
   const mayGrow = urls.some((url) => resolved(url).pathname.endsWith('/'));
   if (overview?.checkpoint && (mayGrow || overview.choices.length > 1)) {
@@ -111,7 +133,7 @@ async function writeAddress(): Promise<void> {
 /** Parameters that mean something to another part of the page stay. */
 function replaceParameters(entries: string[][]): void {
   const url = new URL(location.href);
-  if (entries.length === 0 && !url.searchParams.has('url')) return;
+  if (entries.length === 0 && !url.searchParams.has('url') && !url.searchParams.has('record')) return;
   for (const name of OWN_PARAMETERS) url.searchParams.delete(name);
   for (const [name, value] of entries) url.searchParams.append(name, value);
   url.search = readableQuery(url.search);

@@ -2,7 +2,7 @@ import { replaceEqualDeep } from '@tanstack/react-query';
 import type { SessionClient, Task } from '../../client/session-client';
 import type { Progress } from '../../core/io/job';
 import { scanOf, type Scan, type Source } from './machine';
-import { LIVE, queries } from './queries';
+import { LIVE, queries, viewScans } from './queries';
 import { dismissFailure, dispatch, showFailure, useSession } from './session';
 
 /** How often the views catch up with a running scan. */
@@ -17,6 +17,7 @@ let turns = 0;
 /** Cancels the scan under way, and returns a way to tell whether the caller's turn is over too. */
 export function supersedeScan(): () => boolean {
   const turn = ++turns;
+  for (const own of viewScans) own.setPaused(false);
   task?.cancel();
   return () => turns === turn;
 }
@@ -106,10 +107,17 @@ export function pauseScan(paused: boolean): void {
   const session = getState();
   const scan = scanOf(session);
   if (scan?.status !== 'running' && scan?.status !== 'paused') return;
-  task?.setPaused(paused);
+  for (const own of [task, ...viewScans]) own?.setPaused(paused);
   dispatch({ type: 'scan-changed', epoch: session.epoch, scan: { ...scan, status: paused ? 'paused' : 'running' } });
 }
 
 export function cancelScan(): void {
-  task?.cancel();
+  for (const own of [task, ...viewScans]) own?.cancel();
+}
+
+/** For what a view has learned while no scan was running to tell of it. */
+export function refreshViews(): void {
+  const status = scanOf(getState())?.status;
+  const turn = turns;
+  if (status && status !== 'running') refresh(() => turns === turn, false).catch(() => {});
 }

@@ -3,11 +3,14 @@ import { useState } from 'react';
 import type { Arguments, Method, Result } from '../../client/types';
 import type { Progress } from '../../core/io/job';
 import { useConsent } from './downloads';
-import { LIVE, queries } from './queries';
+import { LIVE, queries, viewScans } from './queries';
 import { currentClient, useSession } from './session';
 
 /** Each showing draws the asking component anew, and takes that time from the work itself. */
 const PROGRESS_MS = 250;
+
+/** These read a whole tensor without being asked to. */
+const SCANS = new Set<Method>(['summary', 'heat', 'pairHistograms']);
 
 interface Options {
   /** Ask again as the scan goes on. */
@@ -47,6 +50,7 @@ export function useAnswer<Name extends Method>(
   const epoch = useSession((session) => session.epoch);
   const [progress, setProgress] = useState<Progress>();
   const queryKey = [live ? LIVE : 'fixed', epoch, method, args, version];
+  const cancel = (): void => void queries.cancelQueries({ queryKey });
   const query = useQuery({
     queryKey,
     // Boxed, since a query may not answer with undefined.
@@ -58,7 +62,10 @@ export function useAnswer<Name extends Method>(
         shownAt = performance.now();
         setProgress(latest);
       };
-      return { value: await currentClient().call(method, args, { signal, onProgress }) };
+      const task = currentClient().start(method, args, { signal, onProgress });
+      const scan = { setPaused: (paused: boolean) => task.setPaused(paused), cancel };
+      if (SCANS.has(method)) viewScans.add(scan);
+      return { value: await task.result.finally(() => viewScans.delete(scan)) };
     },
     placeholderData: keep && !allow ? keepPreviousData : undefined,
     structuralSharing: live,
@@ -72,7 +79,7 @@ export function useAnswer<Name extends Method>(
     cancelled: unanswered && !query.isFetching,
     progress,
     allow,
-    cancel: () => void queries.cancelQueries({ queryKey }),
+    cancel,
     retry: () => void query.refetch(),
   };
 }

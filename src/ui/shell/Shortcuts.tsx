@@ -6,7 +6,8 @@ import { useView } from '../session/view';
 
 const SHORTCUTS: Record<string, [keys: string[], effect: string][]> = {
   Anywhere: [
-    [['/'], 'Filter tensors or records'],
+    [['/'], "Go to this tab's search"],
+    [['Ctrl K'], 'Go to any tensor, step, tab or action'],
     [['[', ']'], 'Go to the previous or next step of a run'],
     [['?'], 'Show this list'],
     [['Esc'], 'Close a dialog or menu'],
@@ -18,7 +19,7 @@ const SHORTCUTS: Record<string, [keys: string[], effect: string][]> = {
     [['PgUp', 'PgDn', 'Home', 'End'], 'Go further'],
     [['Shift ↑', 'Shift ↓'], 'Select several tensors'],
     [['←', '→'], 'Close or open a group'],
-    [['Ctrl C'], "Copy the tensor's name"],
+    [['Ctrl C'], 'Copy the selected names'],
   ],
   'Charts and byte maps': [
     [['←', '→'], 'Read the next figure'],
@@ -39,7 +40,10 @@ function focusFilter(): void {
   const find = (): HTMLInputElement | null => document.querySelector('input[aria-keyshortcuts="/"]');
   const checkpoint = useSession.getState().overview?.checkpoint;
   if (!checkpoint) return;
-  if (!find()) flushSync(() => useView.setState({ tab: checkpoint.tensors > 0 ? 'tensors' : 'records' }));
+  if (!find())
+    flushSync(() =>
+      useView.setState({ tab: checkpoint.tensors > 0 ? 'tensors' : checkpoint.records ? 'records' : 'metadata' }),
+    );
   find()?.focus();
   find()?.select();
 }

@@ -19,6 +19,8 @@ import { TensorsTab } from '../tensors/TensorsTab';
 import { Boundary } from '../widgets/Boundary';
 import { Icon } from '../widgets/Icon';
 import { visible } from '../../core/text/visible';
+import { Palette } from './Palette';
+import { useKeptScroll } from './use-kept-scroll';
 
 interface TabSpec {
   id: TabId;
@@ -72,7 +74,11 @@ export function Workspace({ overview, checkpoint }: { overview: Overview; checkp
   const partner = usePartner();
   const tabs = tabsOf(overview, checkpoint, partner.chosen || partner.failure !== undefined);
   const picked = useView((view) => view.tab);
-  const shown = tabs.find(({ id }) => id === picked) ?? tabs[0];
+  const isEmpty = checkpoint.tensors === 0 && !checkpoint.records;
+  const first = tabs.find(({ id }) => isEmpty && id === 'metadata') ?? tabs[0];
+  const shown = tabs.find(({ id }) => id === picked) ?? first;
+  // These two go to their selection.
+  useKeptScroll(shown.id === 'tensors' || shown.id === 'records' ? undefined : shown.id);
   const { errors } = overview.problemCounts;
   return (
     <Tabs
@@ -99,6 +105,7 @@ export function Workspace({ overview, checkpoint }: { overview: Overview; checkp
         </p>
       )}
       <PackOffer overview={overview} />
+      <Palette overview={overview} tabs={tabs} />
       {tabs.map(({ id, content }) => (
         <TabPanel key={id} id={id} className="tab-panel">
           <Boundary>{content}</Boundary>

@@ -39,14 +39,19 @@ async function pick(
   useView.setState({ selection: removing ? others : [...others, ...picked] });
 }
 
-/** Switches between the weights and the stored tensors, if the tensor is among the others. */
+/** Opens the groups around the tensor, and switches between the weights and the stored tensors if it is among the others. */
 async function rowShowing(query: TableQuery, tensor: number, canSwitch: boolean): Promise<number> {
   const index = await ask('tableRowOf', query, tensor);
-  if (index >= 0 || !canSwitch) return index;
-  const { parts, partOf } = await ask('tensor', tensor);
-  if (!(query.stored ? parts : partOf)) return index;
-  changeQuery({ stored: !query.stored });
+  if (index >= 0 || !(canSwitch || query.tree)) return index;
+  const { parts, partOf, name, displayName = name } = await ask('tensor', tensor);
+  if (query.stored ? parts : partOf) changeQuery({ stored: !query.stored });
+  const groups = Array.from(displayName.matchAll(/[./]/g), (match) => displayName.slice(0, match.index + 1));
+  for (const path of query.tree ? groups : []) setOpen(useView.getState().query, path, true);
   return ask('tableRowOf', useView.getState().query, tensor);
+}
+
+async function copyNames(what: string | number[]): Promise<void> {
+  await navigator.clipboard.writeText(typeof what === 'string' ? what : (await ask('tensorNames', what)).join('\n'));
 }
 
 export function TensorList({ checkpoint }: { checkpoint: CheckpointOverview }): ReactNode {
@@ -56,7 +61,8 @@ export function TensorList({ checkpoint }: { checkpoint: CheckpointOverview }): 
   const page = useAnswer('tablePage', [query, ...range], { live: true, keep: true });
   const listing = (!query.stored && checkpoint.weights) || checkpoint;
   const [dtype, shape] = [Math.max(...listing.dtypes.map(({ name }) => name.length)), listing.longestShape];
-  const columns = useMemo(() => tensorColumns(query.tree, { dtype, shape }), [query.tree, dtype, shape]);
+  const name = listing.longestName;
+  const columns = useMemo(() => tensorColumns(query.tree, { name, dtype, shape }), [query.tree, name, dtype, shape]);
   const selected = useMemo(() => new Set(selection), [selection]);
 
   const hasWeights = checkpoint.weights !== undefined;
@@ -81,10 +87,10 @@ export function TensorList({ checkpoint }: { checkpoint: CheckpointOverview }): 
       (index) => index >= 0 && setReveal({ index }),
       () => {},
     );
-  }, [wanted, hasWeights]);
+  }, [wanted, hasWeights, query.tree]);
 
-  const onRowKey = ({ group, path, name = path }: TableRow, event: KeyboardEvent): void => {
-    if (event.key === 'c' && (event.ctrlKey || event.metaKey)) navigator.clipboard.writeText(name).catch(showFailure);
+  const onRowKey = ({ group, path }: TableRow, event: KeyboardEvent): void => {
+    if (event.key === 'c' && (event.ctrlKey || event.metaKey)) copyNames(group ? path : selection).catch(showFailure);
     if (!group || !['ArrowLeft', 'ArrowRight', 'Enter', ' '].includes(event.key)) return;
     event.preventDefault();
     setOpen(query, path, event.key.startsWith('Arrow') ? event.key === 'ArrowRight' : !group.open);
@@ -92,7 +98,12 @@ export function TensorList({ checkpoint }: { checkpoint: CheckpointOverview }): 
 
   return (
     <>
-      <TensorToolbar checkpoint={checkpoint} listing={listing} matching={page.data?.matching ?? listing.tensors} />
+      <TensorToolbar
+        checkpoint={checkpoint}
+        listing={listing}
+        matching={page.data?.matching ?? listing.tensors}
+        undecided={page.data?.undecided ?? 0}
+      />
       {page.error && <Wait on={page} doing="Filtering" />}
       <DataTable
         label="Tensors"
@@ -109,6 +120,7 @@ export function TensorList({ checkpoint }: { checkpoint: CheckpointOverview }): 
         onPick={(index, previous, event) =>
           void pick(query, page.data?.rows[index - page.data.start], index, previous, event).catch(showFailure)
         }
+        keyOf={({ id, path }) => id ?? path}
         onRowKey={onRowKey}
         reveal={reveal}
       />

@@ -20,14 +20,27 @@ async function showStored(stored: boolean): Promise<void> {
   useView.setState({ selection: [tensor], wanted: { tensor } });
 }
 
+const FILTER_HELP = `Words that a name must have, and -words that it must not.
+dtype:bf16, shape:4096x*, and comparisons such as std>0.1, nan>0, zeros>50% or values>=1M.`;
+
+async function selectFirst(): Promise<void> {
+  const { rows } = await ask('tablePage', { ...useView.getState().query, tree: false }, 0, 1);
+  const tensor = rows.at(0)?.id;
+  if (tensor === undefined) return;
+  useView.setState({ selection: [tensor], wanted: { tensor } });
+  document.querySelector<HTMLElement>('[role=grid][aria-label=Tensors]')?.focus();
+}
+
 export function TensorToolbar({
   checkpoint,
   listing,
   matching,
+  undecided,
 }: {
   checkpoint: CheckpointOverview;
   listing: Pick<CheckpointOverview, 'tensors' | 'dtypes'>;
   matching: number;
+  undecided: number;
 }): ReactNode {
   const query = useView((view) => view.query);
   const selected = useView((view) => view.selection.length);
@@ -37,16 +50,19 @@ export function TensorToolbar({
     download(`${baseName(checkpoint.name)}.csv`, 'text/csv', await ask('tableCsv', query));
 
   return (
-    <div className="toolbar row">
+    <div className="toolbar row tensor-toolbar">
       <input
         aria-keyshortcuts="/"
         className="filter"
         type="search"
         aria-label="Filter by name"
-        placeholder={filter.regex ? 'Filter by regular expression' : 'Filter by name  ( / )'}
+        placeholder={filter.regex ? 'Filter by regular expression' : 'attn -bias std>0.1 dtype:bf16  ( / )'}
+        title={filter.regex ? undefined : FILTER_HELP}
         spellCheck={false}
         value={filter.text}
         onChange={(event) => changeFilter({ text: event.target.value })}
+        // A filter that fails is reported above the table.
+        onKeyDown={({ key }) => key === 'Enter' && void selectFirst().catch(() => {})}
       />
       <button
         className="mono"
@@ -71,6 +87,7 @@ export function TensorToolbar({
       </select>
       <span className="muted clip">
         {matching < listing.tensors && `${grouped(matching)} of ${counted(listing.tensors, 'tensor')} `}
+        {undecided > 0 && `(${grouped(undecided)} not yet scanned) `}
         {selected > 1 && `${grouped(selected)} selected`}
       </span>
       <span className="push" />

@@ -4,6 +4,7 @@ import { dimensions } from '../../core/model/box';
 import { byteSize, counted, figure, grouped, roughCount } from '../../core/text/humanize';
 import { Sparkline } from '../charts/Sparkline';
 import { FindingBadge } from '../health/FindingBadge';
+import { nameWidth } from '../table/column';
 import { CopyButton } from '../widgets/CopyButton';
 import { column, numberWidth, type Column } from '../widgets/DataTable';
 import { Icon } from '../widgets/Icon';
@@ -11,6 +12,18 @@ import { visible } from '../../core/text/visible';
 import { compact, percent } from '../widgets/text';
 
 const INDENT_PIXELS = 14;
+/** The order in which columns give way to the names. Badges still tell of NaN and Inf. */
+const SPARE: Partial<Record<string, number>> = {
+  slices: 9,
+  values: 8,
+  inf: 7,
+  mean: 6,
+  zeros: 5,
+  bytes: 4,
+  nan: 3,
+  min: 2,
+  histogram: 1,
+};
 
 function NameCell({ row, tree }: { row: TableRow; tree: boolean }): ReactNode {
   const { label, path, name = path, depth, group, partial, tiedTo, finding } = row;
@@ -26,7 +39,7 @@ function NameCell({ row, tree }: { row: TableRow; tree: boolean }): ReactNode {
         <bdi>{visible(label)}</bdi>
       </span>
       {group && (
-        <span className="muted" title={counted(group.tensors, 'tensor')}>
+        <span className="count" title={counted(group.tensors, 'tensor')}>
           {grouped(group.tensors)}
         </span>
       )}
@@ -56,7 +69,7 @@ function statistic(
   hint: string,
   cell: (stats: Stats) => ReactNode,
 ): Column<TableRow> {
-  return column(id, header, { width, hint }, ({ stats, pending }) =>
+  return column(id, header, { width, hint, spare: SPARE[id] }, ({ stats, pending }) =>
     stats ? cell(stats) : <span className="muted">{pending ? '…' : '–'}</span>,
   );
 }
@@ -87,10 +100,15 @@ function clipped(text: string): ReactNode {
   );
 }
 
-/** `longest` gives the characters that two columns must fit. */
-export function tensorColumns(tree: boolean, longest: { dtype: number; shape: number }): Column<TableRow>[] {
+/** `longest` gives the characters that three columns must fit. */
+export function tensorColumns(
+  tree: boolean,
+  longest: { name: number; dtype: number; shape: number },
+): Column<TableRow>[] {
   return [
-    column('name', 'name', { width: 120, grow: 1, words: true }, (row) => <NameCell row={row} tree={tree} />),
+    column('name', 'name', { width: nameWidth(longest.name), grow: 1, words: true }, (row) => (
+      <NameCell row={row} tree={tree} />
+    )),
     column(
       'dtype',
       'dtype',
@@ -104,16 +122,16 @@ export function tensorColumns(tree: boolean, longest: { dtype: number; shape: nu
     column(
       'shape',
       'shape',
-      { width: Math.max(48, numberWidth(Math.min(16, longest.shape))) },
+      { width: Math.max(48, numberWidth(longest.shape)) },
       ({ shape }) => shape && clipped(dimensions(shape)),
     ),
-    column('values', 'values', { width: 52 }, ({ values }) => (
+    column('values', 'values', { width: 52, spare: SPARE.values }, ({ values }) => (
       <span title={grouped(values)}>{roughCount(values)}</span>
     )),
-    column('bytes', 'bytes', { width: 58 }, ({ bytes }) => (
+    column('bytes', 'bytes', { width: 58, spare: SPARE.bytes }, ({ bytes }) => (
       <span title={counted(bytes, 'byte')}>{byteSize(bytes)}</span>
     )),
-    column('slices', 'slices', { width: 42 }, ({ slices, group }) => (
+    column('slices', 'slices', { width: 42, spare: SPARE.slices }, ({ slices, group }) => (
       <span className={group || slices === 1 ? 'muted' : undefined}>{grouped(slices)}</span>
     )),
     measure('min', 'The least finite value'),
@@ -130,7 +148,7 @@ export function tensorColumns(tree: boolean, longest: { dtype: number; shape: nu
     column(
       'histogram',
       'histogram',
-      { width: 72, hint: 'Sorts by the distance from min to max' },
+      { width: 72, spare: SPARE.histogram, hint: 'Sorts by the distance from min to max' },
       ({ sketch }) => sketch && <Sparkline counts={sketch} />,
     ),
   ];

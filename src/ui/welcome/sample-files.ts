@@ -1,6 +1,6 @@
 import type { DroppedFile } from '../../client/types';
+import { showLinkedRecord } from '../remote/address';
 import { compareWith } from '../session/comparing';
-import { clientsOf } from '../session/machine';
 import { openPlanned } from '../session/opening';
 import { useSession } from '../session/session';
 import { useView, type TabId } from '../session/view';
@@ -39,22 +39,17 @@ export function linkTo({ id }: Sample): string {
 }
 
 /** The address names the sample for as long as it is open. */
-export function openSample(sample: Sample): void {
+export function openSample(sample: Sample, record = 0): void {
   const { id, files, compare, tab } = sample;
   void openPlanned(async () => ({
     files: await filesOf(id, files),
     onShown() {
       useView.setState({ tab });
+      showLinkedRecord(record);
       return compare && compareWith({ files: filesOf(id, compare) });
     },
   }));
-  history.replaceState(null, '', linkTo(sample));
-  const client = clientsOf(useSession.getState()).at(-1);
-  const stop = useSession.subscribe((session) => {
-    if (client && clientsOf(session).includes(client)) return;
-    stop();
-    if (location.search === linkTo(sample)) history.replaceState(null, '', location.pathname);
-  });
+  history.replaceState(history.state, '', `${linkTo(sample)}${record ? `&record=${record}` : ''}`);
 }
 
 export async function openLinkedSample(): Promise<void> {
@@ -62,5 +57,6 @@ export async function openLinkedSample(): Promise<void> {
   if (id === null) return;
   const sample = (await listSamples()).find((listed) => listed.id === id);
   if (!sample) throw new Error(`There is no sample named "${id}". Choose one below.`);
-  if (useSession.getState().phase === 'empty') openSample(sample);
+  if (useSession.getState().phase === 'empty')
+    openSample(sample, Number(new URLSearchParams(location.search).get('record')));
 }

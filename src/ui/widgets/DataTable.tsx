@@ -1,83 +1,62 @@
 import {
-  createColumnHelper,
-  rowSortingFeature,
-  tableFeatures,
+  flexRender,
+  functionalUpdate,
   useTable,
-  type ColumnDef,
+  type Cell,
+  type Column as TableColumn,
   type RowData,
 } from '@tanstack/react-table';
 import {
+  memo,
   useEffect,
   useEffectEvent,
   useId,
   useMemo,
   useState,
+  type CSSProperties,
   type KeyboardEvent,
   type MouseEvent,
   type ReactNode,
 } from 'react';
-import { indices, sumOf } from '../../core/collections';
+import { indices } from '../../core/collections';
+import { features, type Column, type Features } from '../table/column';
+import { chooseForColumn, columnState, useColumnChoices } from '../table/column-choices';
+import { ColumnMenu } from '../table/ColumnMenu';
 import { Icon } from './Icon';
 import { inBlocks, useScrollAxis, type Range } from './use-scroll-axis';
 import { useSize } from './use-size';
 
+export { column, numberWidth, type Column } from '../table/column';
+
 const ROW_PIXELS = 25;
+const MENU_PIXELS = 22;
 const BLOCK_ROWS = 32;
 export const FIRST_ROWS: Range = [0, 2 * BLOCK_ROWS];
 
-/** The width of a column of numbers with so many characters. In the table's font, no digit or sign is wider than this. */
-export function numberWidth(characters: number): number {
-  return Math.ceil(8 + 7.5 * characters);
+function placed<Row extends RowData>(column: TableColumn<Features, Row>): { className: string; style?: CSSProperties } {
+  const className = column.columnDef.meta?.words ? 'cell' : 'cell number';
+  return column.getIsPinned()
+    ? { className: `${className} pinned`, style: { left: column.getStart('start') } }
+    : { className };
 }
 
-interface Layout {
-  width: number;
-  /** Its share of the spare width. */
-  grow?: number;
-  /** Words go to the left, and numbers to the right. */
-  words?: boolean;
-  hint?: string;
-  unsorted?: boolean;
+interface CellsProps<Row extends RowData> {
+  row: Row;
+  cells: () => Cell<Features, Row>[];
+  /** A new object whenever the columns change. */
+  layout: object;
 }
 
-// The engine sorts, filters and pages. The table sees only the rows near the screen.
-const features = tableFeatures({ rowSortingFeature });
-
-export interface Column<Row extends RowData> {
-  definition: ColumnDef<typeof features, Row>;
-  layout: Layout;
-  cell: (row: Row) => ReactNode;
-}
-
-export function column<Row extends RowData>(
-  id: string,
-  header: string,
-  layout: Layout,
-  cell: (row: Row) => ReactNode,
-): Column<Row> {
-  const definition = createColumnHelper<typeof features, Row>().accessor((): unknown => null, {
-    id,
-    header,
-    enableSorting: !layout.unsorted,
-    sortDescFirst: !layout.words,
-  });
-  return { definition, layout, cell };
-}
-
-const cellClass = ({ words }: Layout): string => (words ? 'cell' : 'cell number');
-
-/** Drawn again only when the row changes, and not at every scroll or step of a scan. */
-function Cells<Row extends RowData>({ row, columns }: { row: Row; columns: Column<Row>[] }): ReactNode {
-  return useMemo(
-    () =>
-      columns.map(({ definition, layout, cell }) => (
-        <div key={definition.id} className={cellClass(layout)} role="gridcell">
-          {cell(row)}
-        </div>
-      )),
-    [row, columns],
-  );
-}
+/** Drawn again only when the row or the columns change, and not at every scroll or step of a scan. */
+const Cells = memo(
+  <Row extends RowData>({ cells }: CellsProps<Row>) =>
+    cells().map((cell) => (
+      <div key={cell.column.id} role="gridcell" {...placed(cell.column)}>
+        {flexRender(cell.column.columnDef.cell, cell.getContext())}
+      </div>
+    )),
+  (before, now) => before.row === now.row && before.layout === now.layout,
+) as <Row extends RowData>(props: CellsProps<Row>) => ReactNode;
 
 interface Props<Row extends RowData> {
   label: string;
@@ -88,6 +67,8 @@ interface Props<Row extends RowData> {
   onRange: (range: Range) => void;
   sorting?: { id: string; desc: boolean; onChange: (id: string, desc: boolean) => void };
   isSelected: (row: Row) => boolean;
+  /** With it, the cursor stays on its row when a scan or a sort moves that. */
+  keyOf?: (row: Row) => unknown;
   /** The user moved to a row, from the row `previous`. */
   onPick: (index: number, previous: number, event: MouseEvent | KeyboardEvent) => void;
   onRowKey?: (row: Row, event: KeyboardEvent) => void;
@@ -97,15 +78,22 @@ interface Props<Row extends RowData> {
 
 /** A table of any length, with a keyboard cursor. */
 export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
-  const { label, columns, total, page, sorting, isSelected, onPick, onRowKey, reveal } = props;
+  const { label, columns, total, page, sorting, isSelected, keyOf, onPick, onRowKey, reveal } = props;
   const id = useId();
   const [element, setElement] = useState<HTMLDivElement | null>(null);
-  const { height } = useSize(element);
+  const { width, height } = useSize(element);
   const scroll = useScrollAxis(element, 'y', { count: total, itemPixels: ROW_PIXELS, viewPixels: height - ROW_PIXELS });
   // The cursor is where the user last put it, unless a row was revealed since.
-  const [moved, setMoved] = useState<{ index: number; after?: typeof reveal }>({ index: 0 });
-  const setCursor = (index: number): void => setMoved({ index, after: reveal });
-  const cursor = Math.min((reveal && reveal !== moved.after ? reveal : moved).index, total - 1);
+  const [moved, setMoved] = useState<{ index: number; key?: unknown; after?: typeof reveal }>({ index: 0 });
+  const rowAt = (index: number): Row | undefined =>
+    index >= page.start ? page.rows.at(index - page.start) : undefined;
+  const setCursor = (index: number): void => {
+    const row = rowAt(index);
+    setMoved({ index, key: row && keyOf?.(row), after: reveal });
+  };
+  const followed = moved.key === undefined ? -1 : page.rows.findIndex((row) => keyOf?.(row) === moved.key);
+  const kept = followed < 0 ? moved.index : page.start + followed;
+  const cursor = Math.min(reveal && reveal !== moved.after ? reveal.index : kept, total - 1);
 
   const [from, to] = inBlocks(scroll.first, scroll.end, BLOCK_ROWS);
   const onRange = useEffectEvent(props.onRange);
@@ -117,22 +105,31 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
   }, [reveal, laidOut]);
 
   const sorted = sorting ? [{ id: sorting.id, desc: sorting.desc }] : [];
+  const choices = useColumnChoices((all) => all[label]);
+  const needed = sorting?.id;
+  const layout = useMemo(
+    () => columnState(columns, choices ?? {}, width - MENU_PIXELS, needed),
+    [columns, choices, width, needed],
+  );
   const table = useTable({
     features,
-    columns: useMemo(() => columns.map(({ definition }) => definition), [columns]),
+    columns,
     data: page.rows,
     manualSorting: true,
     enableSorting: sorting !== undefined,
     enableSortingRemoval: false,
     enableMultiSort: false,
-    state: { sorting: sorted },
+    columnResizeMode: 'onChange',
+    state: { sorting: sorted, ...layout },
+    onColumnSizingChange(update) {
+      for (const [column, size] of Object.entries(functionalUpdate(update, {})))
+        chooseForColumn(label, column, { width: Math.round(size) });
+    },
     onSortingChange(update) {
-      const [next] = typeof update === 'function' ? update(sorted) : update;
+      const [next] = functionalUpdate(update, sorted);
       sorting?.onChange(next.id, next.desc);
     },
   });
-  const rowAt = (index: number): Row | undefined =>
-    index >= page.start ? page.rows.at(index - page.start) : undefined;
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.target !== element) return;
@@ -155,14 +152,11 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
     onPick(next, cursor, event);
   };
 
-  const layouts = columns.map(({ layout }) => layout);
-  const grid = {
-    gridTemplateColumns: layouts
-      .map(({ width, grow }) => (grow ? `minmax(${width}px, ${grow}fr)` : `${width}px`))
-      .join(' '),
-  };
+  const [{ headers }] = table.getHeaderGroups();
+  const { rows } = table.getRowModel();
+  const grid = { gridTemplateColumns: headers.map((header) => `${header.getSize()}px`).join(' ') };
   const cursorShown = cursor >= scroll.first && cursor < scroll.end;
-  return (
+  const body = (
     <div
       ref={setElement}
       className="data-table"
@@ -173,18 +167,18 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
       aria-activedescendant={cursorShown ? `${id}-${cursor}` : undefined}
       onKeyDown={onKeyDown}
     >
-      <div style={{ height: scroll.pixels + ROW_PIXELS, minWidth: sumOf(layouts, ({ width }) => width) }}>
+      <div style={{ height: scroll.pixels + ROW_PIXELS, minWidth: table.getTotalSize() + MENU_PIXELS }}>
         <div className="data-view" style={{ height: Math.min(height, scroll.pixels + ROW_PIXELS) }}>
           <div className="data-row data-head" role="row" aria-rowindex={1} style={grid}>
-            {table.getFlatHeaders().map((header, index) => {
+            {headers.map((header) => {
               const direction = header.column.getIsSorted();
               const title = <table.FlexRender header={header} />;
               return (
                 <div
                   key={header.id}
-                  className={cellClass(layouts[index])}
+                  {...placed(header.column)}
                   role="columnheader"
-                  title={layouts[index].hint}
+                  title={header.column.columnDef.meta?.hint}
                   aria-sort={direction ? (direction === 'asc' ? 'ascending' : 'descending') : undefined}
                 >
                   {header.column.getCanSort() ? (
@@ -195,6 +189,13 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
                   ) : (
                     title
                   )}
+                  <span
+                    className="resizer"
+                    aria-hidden
+                    onMouseDown={header.getResizeHandler()}
+                    onTouchStart={header.getResizeHandler()}
+                    onDoubleClick={() => chooseForColumn(label, header.column.id, { width: undefined })}
+                  />
                 </div>
               );
             })}
@@ -217,13 +218,19 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
                     onPick(index, cursor, event);
                   }}
                 >
-                  {row && <Cells row={row} columns={columns} />}
+                  {row && <Cells row={row} cells={() => rows[index - page.start].getVisibleCells()} layout={layout} />}
                 </div>
               );
             })}
           </div>
         </div>
       </div>
+    </div>
+  );
+  return (
+    <div className="data-frame">
+      {body}
+      {width > 0 && <ColumnMenu table={label} columns={columns} state={layout} left={width - MENU_PIXELS} />}
     </div>
   );
 }

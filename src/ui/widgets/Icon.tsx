@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 const PATHS = {
   check: 'M3 8.5l3.2 3.2L13 4.8',
   close: 'M4 4l8 8M12 4l-8 8',
+  columns: 'M2.5 3h11v10h-11zM6.2 3v10M9.8 3v10',
   copy: 'M6 6h7.5v7.5H6zM10 3.5V2.5H2.5V10h1',
   download: 'M8 2.5v8M4.8 7.5L8 10.7l3.2-3.2M3 13.5h10',
   error: 'M8 1.8a6.2 6.2 0 100 12.4A6.2 6.2 0 008 1.8zM8 4.8v3.8M8 11v.1',
