@@ -88,8 +88,8 @@ test('a sort follows the scan, and puts rows without the figure last', async () 
 test('the CSV quotes names, and keeps a spreadsheet from running them', async () => {
   const lines = (await session.tableCsv(new Job(), queryOf({}))).split('\r\n');
   expect(lines.slice(1, 3)).toEqual([
-    `"'=a,""b""",float32,[1],1,4,1,0.5,0.5,0.5,0,0,0,0,1`,
-    'head.fc.bias,float32,[1],1,4,1,,,,,0,1,0,1',
+    `"'=a,""b""",float32,[1],1,4,1,0.5,0.5,0.5,0,0,0,0,1,"'=a,""b"""`,
+    'head.fc.bias,float32,[1],1,4,1,,,,,0,1,0,1,head.fc.bias',
   ]);
 });
 

@@ -81,36 +81,40 @@ export function Workspace({ overview, checkpoint }: { overview: Overview; checkp
   useKeptScroll(shown.id === 'tensors' || shown.id === 'records' ? undefined : shown.id);
   const { errors } = overview.problemCounts;
   return (
-    <Tabs
-      className="workspace"
-      selectedKey={shown.id}
-      onSelectionChange={(tab) => useView.setState({ tab: tab as TabId })}
-    >
-      <TabList className="tabs" aria-label="Views">
-        {tabs.map(({ id, title, count, alarming }) => (
-          <Tab key={id} id={id} className="tab">
-            {title}
-            {count !== undefined && <span className={alarming ? 'count alarming' : 'count'}>{roughCount(count)}</span>}
-          </Tab>
+    <>
+      <Tabs
+        className="workspace"
+        selectedKey={shown.id}
+        onSelectionChange={(tab) => useView.setState({ tab: tab as TabId })}
+      >
+        <TabList className="tabs" aria-label="Views">
+          {tabs.map(({ id, title, count, alarming }) => (
+            <Tab key={id} id={id} className="tab">
+              {title}
+              {count !== undefined && (
+                <span className={alarming ? 'count alarming' : 'count'}>{roughCount(count)}</span>
+              )}
+            </Tab>
+          ))}
+        </TabList>
+        {errors > 0 && shown.id !== 'health' && (
+          <p className="note error row banner" role="alert">
+            <Icon name="error" />
+            <span className="clip">{visible(overview.problems[0].message)}</span>
+            {overview.problems[0].code === 'file-changed' && <ReopenButton />}
+            <button className="link push" onClick={() => useView.setState({ tab: 'health' })}>
+              {errors > 1 ? `All ${counted(errors, 'error')}` : 'Details'}
+            </button>
+          </p>
+        )}
+        <PackOffer overview={overview} />
+        {tabs.map(({ id, content }) => (
+          <TabPanel key={id} id={id} className="tab-panel">
+            <Boundary>{content}</Boundary>
+          </TabPanel>
         ))}
-      </TabList>
-      {errors > 0 && shown.id !== 'health' && (
-        <p className="note error row banner" role="alert">
-          <Icon name="error" />
-          <span className="clip">{visible(overview.problems[0].message)}</span>
-          {overview.problems[0].code === 'file-changed' && <ReopenButton />}
-          <button className="link push" onClick={() => useView.setState({ tab: 'health' })}>
-            {errors > 1 ? `All ${counted(errors, 'error')}` : 'Details'}
-          </button>
-        </p>
-      )}
-      <PackOffer overview={overview} />
+      </Tabs>
       <Palette overview={overview} tabs={tabs} />
-      {tabs.map(({ id, content }) => (
-        <TabPanel key={id} id={id} className="tab-panel">
-          <Boundary>{content}</Boundary>
-        </TabPanel>
-      ))}
-    </Tabs>
+    </>
   );
 }
