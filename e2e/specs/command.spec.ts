@@ -178,8 +178,8 @@ test('a terminal gets colour, a table that fits and a progress bar, and a pipe g
   const path = lamp('long', { [`model.${'layer.'.repeat(20)}weight`]: [1] });
   const { stdout } = await onTerminal(['ls', path], 60, { env: { NO_COLOR: '1' } });
   expect(stdout).not.toContain('\x1b');
-  expect(stdout.split('\r\n')[2]).toMatch(/^model\.layer.*….*layer\.weight {2}float32 +1$/);
-  expect(stdout.split('\r\n')[2]).toHaveLength(60);
+  expect(stdout.split('\r\n')[3]).toMatch(/^model\.layer.*….*layer\.weight {2}float32 +1$/);
+  expect(stdout.split('\r\n')[3]).toHaveLength(60);
 
   const [large] = sparseLamp({ zeros: { dims: [2 ** 30], last: [1] } });
   const shown = (await onTerminal(['check', large], 80)).stdout;

@@ -19,7 +19,7 @@ import {
   showTab,
 } from '../support/views';
 
-test.use({ permissions: ['clipboard-read', 'clipboard-write'] });
+test.use({ permissions: ['clipboard-read', 'clipboard-write'], viewport: { width: 1280, height: 800 } });
 
 const heading = (page, name) => grid(page, 'Tensors').getByRole('columnheader', { name, exact: true });
 const expectAccessible = async (page) => expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);

@@ -1,4 +1,4 @@
-import { useEffect, useState, type ReactNode } from 'react';
+import { useLayoutEffect, useState, type ReactNode } from 'react';
 import { droppedFiles } from '../../client/dropped-files';
 import { receiveDrop, type Zone } from '../drops/receiving';
 import { useSession } from '../session/session';
@@ -15,7 +15,8 @@ export function DropTarget(): ReactNode {
     Boolean(session.overview?.missing.length || session.overview?.comparison?.missing.length),
   );
   const canCompare = useSession((session) => session.overview?.checkpoint !== undefined);
-  useEffect(() => {
+  // Before the page is painted, or a drop in its first moment would make the browser open the file itself.
+  useLayoutEffect(() => {
     const listening = new AbortController();
     const on = (
       type: 'dragover' | 'dragleave' | 'drop',
