@@ -11,7 +11,7 @@ export interface RunVerdict {
   first?: RunEvent;
 }
 
-export function labelOf({ steps }: History, tensor: string): string {
+function labelOf({ steps }: History, tensor: string): string {
   return steps.find(({ tensors }) => tensors?.has(tensor))?.tensors?.get(tensor)?.label ?? tensor;
 }
 

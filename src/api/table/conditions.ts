@@ -30,7 +30,7 @@ const OPERATORS: Record<string, (a: number, b: number) => boolean> = {
   '<=': (a, b) => a <= b,
   '=': (a, b) => a === b,
   '==': (a, b) => a === b,
-  '!=': (a, b) => a < b || a > b,
+  '!=': (a, b) => a !== b && !Number.isNaN(a),
 };
 /** As the table prints them. */
 const UNITS = new Map(

@@ -134,7 +134,9 @@ function Dialog({ onClose, ...props }: Props & { onClose: () => void }): ReactNo
           <li
             key={index}
             id={`${id}-${index}`}
-            ref={(node) => void (index === at && node?.scrollIntoView({ block: 'nearest' }))}
+            ref={(node) => {
+              if (index === at) node?.scrollIntoView({ block: 'nearest' });
+            }}
             className="row"
             role="option"
             aria-selected={index === at}
