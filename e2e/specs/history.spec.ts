@@ -8,7 +8,7 @@ import { reportOfCommand, tensorglass } from '../support/command';
 import { writeFiles } from '../support/disk-files';
 import { launch } from '../support/launcher';
 import { expect, exportReport, test, waitForState } from '../support/page';
-import { test as remoteTest } from '../support/remote-page';
+import { randomModel, test as remoteTest } from '../support/remote-page';
 import { button, grid, inspector, open, rows, selectTensor, showTab } from '../support/views';
 
 const CULPRIT = 'model.layers.1.mlp.down_proj.weight';
@@ -79,12 +79,13 @@ test('a damaged step is a hole, on the page and for the command', async ({ page 
 });
 
 remoteTest('a remote run says what it would download, and waits', async ({ page }) => {
-  const host = await hostFiles(V1_RUN);
-  await page.goto(`./?${[60, 70].map((step) => `url=${host.url}model.ckpt-${step}`).join('&')}&tab=history`);
+  const steps = [60, 70].map((step) => [`step-${step}.safetensors`, randomModel({ w: 1e6 }).bytes]);
+  const host = await hostFiles(dirname(writeFiles(Object.fromEntries(steps))[0]));
+  await page.goto(`./?${[60, 70].map((step) => `url=${host.url}step-${step}.safetensors`).join('&')}&tab=history`);
   await page.getByTestId('open-link').click();
   await expect(head(page)).toContainText('Nothing has been read yet.');
-  await page.getByRole('button', { name: /^Read the steps \(downloads [\d.]+ kB\)/ }).click();
-  await expect(head(page)).toContainText('starts to blow up at step 70');
+  await page.getByRole('button', { name: /^Read the steps \(downloads 3(\.0+)? MB\)/ }).click();
+  await expect(head(page)).toContainText('2 of 2 steps read.');
   host.close();
 });
 
