@@ -3,7 +3,7 @@ import type { CheckpointOverview, TensorDetail } from '../../client/types';
 import { shapeText, volume } from '../../core/model/box';
 import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { KINDS } from '../health/kinds';
-import { refreshViews } from '../session/scanning';
+import { refreshIfIdle } from '../session/scanning';
 import { showNamedTensor } from '../session/show-named';
 import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
@@ -21,7 +21,7 @@ export function Inspector({ id, checkpoint }: { id: number; checkpoint: Checkpoi
   const ready = useSession(({ phase }) => phase === 'ready');
   const summary = useAnswer('summary', [id]);
   useEffect(() => {
-    if (summary.data) refreshViews();
+    if (summary.data) refreshIfIdle();
   }, [summary.data]);
   // Reading the values may have found damage, so the tensor is asked for again afterwards.
   const detail = useAnswer('tensor', [id], { keep: true, version: [summary.busy, checkpoint.findings > 0 && ready] });

@@ -116,7 +116,7 @@ export function cancelScan(): void {
 }
 
 /** For what a view has learned while no scan was running to tell of it. */
-export function refreshViews(): void {
+export function refreshIfIdle(): void {
   const status = scanOf(getState())?.status;
   const turn = turns;
   if (status && status !== 'running') refresh(() => turns === turn, false).catch(() => {});
