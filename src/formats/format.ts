@@ -45,6 +45,8 @@ export interface Candidate {
   current?: boolean;
   /** It holds no values and only says which files to add, so beside any other checkpoint it is left out. */
   onlyIfAlone?: boolean;
+  /** Such a file often lies beside a trainer's own checkpoint, which then opens first. */
+  secondary?: boolean;
   /** For a pipeline: the checkpoints that it joins, by name. */
   components?: [name: string, component: Candidate][];
   /** Throws a ProblemError if there is nothing to show. */
@@ -61,4 +63,9 @@ export function brokenFile(source: ByteSource, thrown: unknown): Candidate {
   return singleFile(source, () => {
     throw thrown;
   });
+}
+
+/** A reader of single files that are `secondary`. */
+export function secondaryFiles(open: (source: ByteSource) => Promise<Checkpoint>): Reader['find'] {
+  return async (matches) => matches.map((source) => ({ ...singleFile(source, open), secondary: true }));
 }

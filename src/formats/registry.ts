@@ -1,4 +1,5 @@
 import { compareNames } from '../core/text/natural-order';
+import { flax } from './flax';
 import type { Format } from './format';
 import { gguf } from './gguf';
 import { lamp } from './lamp';
@@ -6,12 +7,15 @@ import { mxnetParams } from './mxnet-params';
 import { numpy } from './numpy';
 import { onnx } from './onnx';
 import { deepspeed } from './pytorch/deepspeed';
+import { pickle } from './pytorch/pickle';
 import { pytorch } from './pytorch/save';
 import { pytorchDcp } from './pytorch/dcp';
 import { recordio } from './recordio';
 import { safetensors } from './safetensors';
+import { tfGraph } from './tensorflow/graph';
 import { tfV1 } from './tensorflow/v1';
 import { tfV2 } from './tensorflow/v2';
+import { tflite } from './tflite';
 
 /** A file is offered to each format that it matches, in this order, until one takes it. The vaguest come last. */
 export const FORMATS: readonly Format[] = [
@@ -19,6 +23,7 @@ export const FORMATS: readonly Format[] = [
   tfV1,
   recordio,
   gguf,
+  tflite,
   mxnetParams,
   pytorchDcp,
   deepspeed,
@@ -26,6 +31,9 @@ export const FORMATS: readonly Format[] = [
   numpy,
   safetensors,
   lamp,
+  pickle,
+  flax,
+  tfGraph,
   onnx,
 ];
 

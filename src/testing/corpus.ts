@@ -1,6 +1,6 @@
 // Real files with their right answers: each case is a folder with an expected.json.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Stats } from '../analysis/statistics/summary';
 import type { Box } from '../core/model/box';
@@ -54,11 +54,11 @@ export function madeCase(name: string): CorpusCase {
   return caseIn(MADE, name);
 }
 
-/** The project's own cases, and those in the folder that TENSORGLASS_CORPUS names whose format has a reader. */
+/** The project's own cases, and those in the folders that TENSORGLASS_CORPUS names whose format has a reader. */
 export function corpusCases(): CorpusCase[] {
-  const external = process.env.TENSORGLASS_CORPUS;
+  const external = process.env.TENSORGLASS_CORPUS?.split(delimiter).filter(Boolean) ?? [];
   const isRead = ({ expected }: CorpusCase): boolean => FORMATS.some(({ id }) => id === expected.format);
-  return [...casesIn(MADE), ...(external ? casesIn(external).filter(isRead) : [])];
+  return [...casesIn(MADE), ...external.flatMap(casesIn).filter(isRead)];
 }
 
 function casesIn(root: string): CorpusCase[] {

@@ -111,8 +111,6 @@ def misidentified():
     model = keras.Sequential([keras.Input((2,)), keras.layers.Dense(1)])
     model.save(folder / "model.keras")
     model.save_weights(folder / "model.weights.h5")
-    double = tf.function(lambda x: x * 2).get_concrete_function(tf.TensorSpec([2]))
-    (folder / "model.tflite").write_bytes(tf.lite.TFLiteConverter.from_concrete_functions([double], tf.Module()).convert())
     with tf.io.TFRecordWriter(str(folder / "train.tfrecord")) as writer:
         writer.write(b"an example")
 

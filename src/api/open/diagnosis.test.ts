@@ -30,7 +30,6 @@ test.each([
   ['model.zip', /zip archive.*Unpack/, real('model.zip')],
   ['model.weights.h5', /HDF5.*Keras/, real('model.weights.h5')],
   ['model.keras', /Keras model.*numpy\.savez/, real('model.keras')],
-  ['model.tflite', /TFLite/, real('model.tflite')],
   ['train-00000-of-00008', /TFRecord/, real('train.tfrecord')],
 ])('%s alone is named for what it is', async (file, words, content) => {
   const { checkpoint, problems } = await overviewOf({ [file]: content });

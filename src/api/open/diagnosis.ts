@@ -118,9 +118,6 @@ function otherFormat({ path, size, head }: Probe): string | undefined {
       `Browse it with an HDF5 viewer. If it is a model: ${KERAS_ADVICE}`,
     );
   }
-  if (hasMagic(head, 'TFL3', 4)) {
-    return unread('a TFLite model', 'Open the SavedModel or checkpoint from which it was converted.');
-  }
   if (isTfRecord(head, size)) {
     const advice = 'It holds examples or TensorBoard events, not weights: read it with tf.data.TFRecordDataset.';
     return unread('a TFRecord file', advice);

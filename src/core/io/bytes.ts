@@ -44,3 +44,8 @@ export async function hexDigest(bytes: Uint8Array): Promise<string> {
   const digest = new Uint8Array(await crypto.subtle.digest('SHA-256', bytes as Uint8Array<ArrayBuffer>));
   return Array.from(digest, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
+
+/** A character for each byte, so that a pattern can be looked for among them. */
+export function byteString(bytes: Uint8Array): string {
+  return String.fromCharCode(...bytes);
+}

@@ -64,3 +64,8 @@ export function isIntegral(dtype: DType): boolean {
 export function isSignedInt(dtype: DType): boolean {
   return /^q?int/.test(dtype);
 }
+
+/** The numeric type that NumPy or ml_dtypes calls so. */
+export function numericTypeNamed(name: string): DType | undefined {
+  return Object.hasOwn(DTYPES, name) && isNumeric(name as DType) ? (name as DType) : undefined;
+}

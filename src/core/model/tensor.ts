@@ -41,8 +41,9 @@ export interface Tensor {
   quantizer?: Quantizer;
 }
 
-/** One scale and zero point for the tensor, or one for each index along an axis. */
-export type Quantizer = { scale: number; zeroPoint: number } | { axis: number; scales: Tensor; zeroPoints: Tensor };
+/** One scale and zero point for the tensor, or one for each index along an axis. TFLite rounds only the product. */
+export type Quantizer =
+  { scale: number; zeroPoint: number } | { axis: number; scales: Tensor; zeroPoints: Tensor; tflite?: true };
 
 /** A box of a tensor and the place that holds it. */
 export interface Slice extends Box {

@@ -2,7 +2,7 @@ import type { Field } from '../../codecs/protobuf/read';
 import type { DType } from '../../core/model/dtype';
 import { checkLimit } from '../../core/model/limits';
 import type { Tensor } from '../../core/model/tensor';
-import type { ProtoFile } from './proto-file';
+import type { ProtoFile } from '../../codecs/protobuf/proto-file';
 import { Uses } from './roles';
 import { readSparseTensor } from './sparse';
 import { readTensor, typedSlice, withRun, type Locate, type Runs } from './tensor';

@@ -10,7 +10,7 @@ import { cutShort } from '../../core/tensor/plain-slice';
 import { toProblem, type Problem } from '../../core/model/problem';
 import { brokenFile, type Candidate } from '../format';
 import { GraphWalk } from './graph';
-import { ProtoFile } from './proto-file';
+import { ProtoFile } from '../../codecs/protobuf/proto-file';
 import { isModel, MODEL } from './recognise';
 
 const TEXT_FIELDS = new Map([

@@ -1,7 +1,7 @@
 import { WIRE, type Field } from '../../codecs/protobuf/read';
 import { ProblemError } from '../../core/model/problem';
 import { GRAPH, NODE } from './graph';
-import type { ProtoFile } from './proto-file';
+import type { ProtoFile } from '../../codecs/protobuf/proto-file';
 
 export const MODEL = { irVersion: 1, modelVersion: 5, graph: 7, opsetImport: 8, metadataProps: 14, functions: 25 };
 

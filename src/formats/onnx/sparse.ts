@@ -5,7 +5,7 @@ import { isNumeric } from '../../core/model/dtype';
 import type { Tensor } from '../../core/model/tensor';
 import { opaqueTensor, unreadableSlice } from '../../core/tensor/plain-slice';
 import { error, warning } from '../../core/model/problem';
-import type { ProtoFile } from './proto-file';
+import type { ProtoFile } from '../../codecs/protobuf/proto-file';
 import { readTensor, type Locate } from './tensor';
 
 const SPARSE = { values: 1, indices: 2, dims: 3 };

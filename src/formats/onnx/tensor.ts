@@ -9,7 +9,7 @@ import { grouped } from '../../core/text/humanize';
 import { cutShort, opaqueTensor, plainSlice, unreadableSlice } from '../../core/tensor/plain-slice';
 import { error, warning, type Problem } from '../../core/model/problem';
 import { isFourBit, ONNX_DTYPES, undecodedName, VALUE_FIELDS } from './dtypes';
-import type { ProtoFile } from './proto-file';
+import type { ProtoFile } from '../../codecs/protobuf/proto-file';
 
 const TENSOR = { dims: 1, dataType: 2, segment: 3, name: 8, rawData: 9, externalData: 13, dataLocation: 14 };
 const EXTERNAL = 1;

@@ -35,7 +35,7 @@ export function globalsReport(globals: Iterable<string>, file: string): { metada
   const unknown = names.filter((name) => !IS_WELL_KNOWN.test(name)).map((name) => name.slice(0, MAX_NAME_LENGTH));
   const message =
     `${file} refers to Python code beyond the usual tensor types: ${listed(unknown, 20)}. None of it was run here, ` +
-    'but loading the file in PyTorch would run it, so do that only if you trust its source.';
+    'but loading the file in Python would run it, so do that only if you trust its source.';
   return {
     metadata: { 'pickle globals': names },
     problems: unknown.length > 0 ? [warning('unknown-code', message, { file })] : [],

@@ -1,4 +1,4 @@
-// Tensors that bring their own scale and zero point, as PyTorch's quantized ones do.
+// Tensors that bring their own scale and zero point, as PyTorch's and TFLite's do.
 import { volume } from '../../core/model/box';
 import { bytesOf } from '../../core/model/dtype';
 import type { Quantizer, Tensor } from '../../core/model/tensor';
@@ -6,15 +6,16 @@ import type { Compute } from '../../core/tensor/computed';
 import { TileReader } from '../../core/tensor/tile-reader';
 import type { Scheme } from './scheme';
 
-export const torchAffine: Scheme = {
-  title: 'PyTorch',
+export const affine: Scheme = {
+  title: 'affine',
   marks: ({ name, quantizer }) => quantizer && name,
   open(module) {
     const codes = module.part('', 'any');
     const { name, shape, dtype, quantizer = module.damaged('it has no scale') } = codes;
-    const per = 'axis' in quantizer ? 'channel' : 'tensor';
-    const precision = `INT${8 * bytesOf(dtype)} ${per}`;
-    return { name, scheme: `torch-per-${per}`, precision, shape, start: () => tiles(codes, quantizer) };
+    const per = 'axis' in quantizer && (!quantizer.tflite || quantizer.scales.shape[0] > 1) ? 'channel' : 'tensor';
+    const precision = `INT${dtype === 'int4' ? 4 : 8 * bytesOf(dtype)} ${per}`;
+    const scheme = 'tflite' in quantizer ? 'tflite' : `torch-per-${per}`;
+    return { name, scheme, precision, shape, start: () => tiles(codes, quantizer) };
   },
 };
 
@@ -30,7 +31,8 @@ function tiles(codes: Tensor, quantizer: Quantizer): Compute {
     };
   }
   const [scaleReader, zeroReader] = [new TileReader(quantizer.scales), new TileReader(quantizer.zeroPoints)];
-  const [channels, run] = [shape[quantizer.axis], volume(shape.slice(quantizer.axis + 1))];
+  const [channels, run] = [volume(quantizer.scales.shape), volume(shape.slice(quantizer.axis + 1))];
+  const { tflite = false } = quantizer;
   return async (tile, into) => {
     const [values, scales, zeros] = [
       await reader.numbers(tile),
@@ -42,7 +44,7 @@ function tiles(codes: Tensor, quantizer: Quantizer): Compute {
       const scale = scales[index % channels];
       const zero = zeros[index % channels];
       for (const end = Math.min(into.length, (index + 1) * run - start); at < end; at++)
-        into[at] = Math.fround(values[at] - zero) * scale;
+        into[at] = (tflite ? values[at] - zero : Math.fround(values[at] - zero)) * scale;
     }
   };
 }

@@ -1,4 +1,4 @@
-import { torchAffine } from './affine';
+import { affine } from './affine';
 import { bnbFp4, bnbInt8, bnbNf4 } from './bitsandbytes';
 import { compressedFp8, compressedInt } from './compressed-tensors';
 import { fp8Block } from './fp8';
@@ -19,5 +19,5 @@ export const SCHEMES: Scheme[] = [
   fp8Block,
   mxfp4,
   mlxAffine,
-  torchAffine,
+  affine,
 ];

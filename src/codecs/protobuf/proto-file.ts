@@ -1,6 +1,6 @@
-import { Cursor } from '../../codecs/cursor';
-import { Message, walkFields, WIRE, type Field } from '../../codecs/protobuf/read';
-import { Window } from '../../codecs/window';
+import { Cursor } from '../cursor';
+import { Message, walkFields, WIRE, type Field } from './read';
+import { Window } from '../window';
 import type { ByteRange, ByteSource } from '../../core/io/byte-source';
 import { checkLimit } from '../../core/model/limits';
 import { fail } from '../../core/model/problem';
