@@ -1,4 +1,4 @@
-import { checkRange, readUpTo, type ByteSource } from '../core/io/byte-source';
+import { checkedSource, readUpTo, type ByteSource } from '../core/io/byte-source';
 import { fail, isAbort, ProblemError } from '../core/model/problem';
 
 /** A browser inflates a piece whole, to as much as a thousand times its size. */
@@ -56,30 +56,23 @@ export class Inflater {
   /** The first `size` bytes that `packed` inflates to. A backward read starts again from the beginning. */
   source(packed: ByteSource, size: number, subject: string): ByteSource {
     const idle = this.#idle;
-    const source: ByteSource = {
-      path: packed.path,
-      size,
-      async *stream(offset, length) {
-        checkRange(source, offset, length);
-        if (length === 0) return;
-        const found = idle.findLastIndex((pass) => pass.packed === packed && pass.start <= offset);
-        const pass = found < 0 ? new Pass(packed) : idle.splice(found, 1)[0];
-        try {
-          for (const end = offset + length; offset < end;) {
-            const bytes = await pass.take(offset, end, subject);
-            offset += bytes.length;
-            yield bytes;
-          }
-        } catch (thrown) {
-          offset = size;
-          throw thrown;
-        } finally {
-          if (offset < size) idle.push(pass);
-          else pass.close();
-          if (idle.length > MAX_IDLE_PASSES) idle.shift()?.close();
+    return checkedSource(packed.path, size, async function* (offset, length) {
+      const found = idle.findLastIndex((pass) => pass.packed === packed && pass.start <= offset);
+      const pass = found < 0 ? new Pass(packed) : idle.splice(found, 1)[0];
+      try {
+        for (const end = offset + length; offset < end;) {
+          const bytes = await pass.take(offset, end, subject);
+          offset += bytes.length;
+          yield bytes;
         }
-      },
-    };
-    return source;
+      } catch (thrown) {
+        offset = size;
+        throw thrown;
+      } finally {
+        if (offset < size) idle.push(pass);
+        else pass.close();
+        if (idle.length > MAX_IDLE_PASSES) idle.shift()?.close();
+      }
+    });
   }
 }

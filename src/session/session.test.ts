@@ -137,6 +137,9 @@ const smallCases = corpusCases().filter((corpusCase) => {
 
 test.each(smallCases)('$name, cut or corrupted anywhere, is explained', async (corpusCase) => {
   const contents = contentsOf(corpusCase);
+  const otherSteps = corpusCase.name.startsWith('archive-')
+    ? (await reportFrom(await openSession(filesOf(contents)))).checkpoints.slice(1).map(({ name }) => name)
+    : [];
   const places = fc.noBias(fc.nat(2 ** 30));
   const harms = fc.tuple(fc.constantFrom(...Object.keys(contents)), places, fc.option(fc.nat(255), { freq: 4 }));
   const property = fc.asyncProperty(harms, async ([name, place, byte]) => {
@@ -152,6 +155,8 @@ test.each(smallCases)('$name, cut or corrupted anywhere, is explained', async (c
     for (const { path, size } of checkpoint.files) {
       expect(sumOf((await session.byteMap(new Job(), path)).segments, ({ length }) => length)).toBe(size);
     }
+    // An archive that is cut may still hold an earlier step, which must not pass for the latest.
+    if (otherSteps.includes(checkpoint.name)) return problems.some(({ severity }) => severity === 'error');
     // With a checksum over every block, a value that is still given must be the right one.
     if (corpusCase.expected.format !== 'tf-v1' || corpusCase.expected.outcome !== 'ok') return;
     const right = corpusCase.expected.tensors.map(({ sha256 }) => sha256);

@@ -1,6 +1,10 @@
 """What the ordinary_*.py scripts share. They make everyday files whose names or leftovers can mislead."""
 
+import gzip
+import io
 import shutil
+import tarfile
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -49,6 +53,34 @@ def optimizer_keys(tensors, is_state):
     kept = {tensor["sha256"] for tensor in tensors if is_state(tensor["name"]) is False}
     dropped = {tensor["sha256"] for tensor in tensors if is_state(tensor["name"]) is True}
     return {"keepsWithoutOptimizer": sorted(kept), "dropsAsOptimizer": sorted(dropped - kept)}
+
+
+def expect(folder, about, origin, oracle, format, tensors, open=None, **content):
+    files = sorted(path.name for path in folder.iterdir() if path.name != "expected.json")
+    describe.write_expected(folder, about=about, origin=origin, oracle=oracle, open=open or files, format=format,
+                            tensors=tensors, **content)
+
+
+def tar_bytes(members, format=tarfile.PAX_FORMAT, compress=False):
+    """`members` maps a path to its bytes, or to None for a folder."""
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w", format=format) as archive:
+        for name, data in members.items():
+            info = tarfile.TarInfo(name)
+            info.mtime = 1_700_000_000.5 if format == tarfile.PAX_FORMAT else 1_700_000_000
+            if data is None:
+                info.type, info.mode = tarfile.DIRTYPE, 0o755
+            info.size = len(data or b"")
+            archive.addfile(info, io.BytesIO(data or b""))
+    return gzip.compress(packed.getvalue(), mtime=0) if compress else packed.getvalue()
+
+
+def zip_bytes(members, method=zipfile.ZIP_STORED):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(zipfile.ZipInfo(name, (2024, 1, 1, 0, 0, 0)), data, method)
+    return packed.getvalue()
 
 
 def expect(folder, about, origin, oracle, format, tensors, open=None, **content):

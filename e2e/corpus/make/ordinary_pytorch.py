@@ -6,6 +6,10 @@ Every pickle that is loaded here was written a few lines earlier, so it is safe 
 import io
 import json
 import os
+import tarfile
+import tempfile
+import zipfile
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -16,8 +20,8 @@ from torch.distributed.tensor import DTensor, Replicate, Shard, distribute_tenso
 from torch.distributed.tensor._utils import compute_local_shape_and_global_offset
 
 import describe
-from ordinary_common import MADE, expect, fresh, normal, numpy_scalars, optimizer_keys, random_for, walk
-from pytorch_cases import VERSION, on_ranks, to_numpy
+from ordinary_common import MADE, expect, fresh, normal, numpy_scalars, optimizer_keys, random_for, tar_bytes, walk, zip_bytes
+from pytorch_cases import VERSION, on_ranks, to_numpy, trained_convnet
 
 SAVE, LOAD = f"PyTorch {VERSION} torch.save", f"torch.load {VERSION}"
 SCHEMES = {torch.per_tensor_affine: "torch-per-tensor", torch.per_channel_affine: "torch-per-channel",
@@ -233,8 +237,52 @@ def quantized():
           "model_int8.pt", model.state_dict())
 
 
+def archived(case, about, file, data, member, origin, root=MADE, **content):
+    path = fresh(case, root) / file
+    path.write_bytes(data)
+    inner = zipfile.ZipFile(path).read(member) if data[:2] == b"PK" else tarfile.open(path).extractfile(member).read()
+    expect(path.parent, about, origin, LOAD + " of the unpacked member", "pytorch", entries(load(inner)), **content)
+
+
+def exported(case, about, model, example, root=MADE):
+    program = torch.export.export(model.eval(), (example,))
+    for node in program.graph.nodes:
+        node.meta.pop("stack_trace", None)  # it holds local paths
+    path = fresh(case, root) / "model.pt2"
+    torch.export.save(program, path)
+    loaded = torch.export.load(path)
+    expect(path.parent, about, f"PyTorch {VERSION} torch.export.save", f"torch.export.load {VERSION}", "pytorch",
+           entries({**loaded.state_dict, **loaded.constants}), exhaustive=False)
+
+
+def unzipped(case, about, value, root=MADE):
+    folder = fresh(case, root)
+    with tempfile.TemporaryDirectory() as scratch:
+        torch.save(value, Path(scratch, "model.pt"))
+        zipfile.ZipFile(Path(scratch, "model.pt")).extractall(folder)
+    members = {path.relative_to(folder).as_posix(): path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file()}
+    expect(folder, about, SAVE + ", then unzipped", LOAD + " of the folder zipped again", "pytorch", entries(load(zip_bytes(members))), open=["."])
+
+
+def archives():
+    model, _, _ = trained_convnet()
+    members = {".": None, "./model_config.yaml": b"sample_rate: 16000\n", "./model_weights.ckpt": to_bytes(model.state_dict()), "./vocab.txt": b"a\nb\n"}
+    archived("archive-nemo-tar", "A .nemo file is a plain tar, here with PAX headers, around a torch.save zip.", "tiny.nemo", tar_bytes(members),
+             "./model_weights.ckpt", SAVE + " and tarfile, in NeMo's layout")
+
+    policy = nn.ModuleDict({"mlp_extractor": mlp(4, 8, 8), "action_net": nn.Linear(8, 2)})
+    optimizer = train(nn.Sequential(*policy.values()), 5, 4)
+    members = {"data": json.dumps({"n_envs": 1, "gamma": 0.99}), "pytorch_variables.pth": to_bytes({}), "policy.pth": to_bytes(policy.state_dict()),
+               "policy.optimizer.pth": to_bytes(optimizer.state_dict()), "_stable_baselines3_version": "2.3.2"}
+    archived("archive-sb3-zip", "A zip of three torch.save zips: an empty one, the policy, and its larger optimizer. The policy opens first.",
+             "ppo_cartpole.zip", zip_bytes(members), "policy.pth", SAVE + " and zipfile, in Stable-Baselines3's layout")
+
+    exported("archive-pt2", "torch.export's package: raw weights that a JSON file names and shapes.", model, torch.randn(1, 3, 8, 8))
+    unzipped("archive-unzipped-pt", "A .pt file that was unpacked into a folder: data.pkl, and data/ with the storages.", model.state_dict())
+
+
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    for make in sharded, numpy_inside, optimizer_names, optimizer_in_dcp, health, quantized:
+    for make in sharded, numpy_inside, optimizer_names, optimizer_in_dcp, health, quantized, archives:
         torch.manual_seed(0)
         make()

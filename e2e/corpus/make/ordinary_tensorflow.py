@@ -1,5 +1,8 @@
 """Makes the everyday cases that TensorFlow writes. Needs TensorFlow 2.19 and Keras 3."""
 
+import os
+import tarfile
+import tempfile
 from pathlib import Path
 
 from tensorflow_cases import TF, begin, read_back, spiral, tf, train, v1  # first: it sets TensorFlow's environment
@@ -7,9 +10,35 @@ from tensorflow_cases import TF, begin, read_back, spiral, tf, train, v1  # firs
 import keras
 
 import describe
-from ordinary_common import MADE, expect, normal, optimizer_keys
+from ordinary_common import MADE, expect, normal, optimizer_keys, tar_bytes
 
 RESTORE = f"tf.raw_ops.Restore {tf.__version__}"
+
+
+def pack_folder(file, format, prefix=""):
+    """Replaces the files of the current folder with one .tar.gz of them."""
+    members = {prefix + path.name: path.read_bytes() for path in sorted(Path().iterdir())}
+    for path in Path().iterdir():
+        path.unlink()
+    Path(file).write_bytes(tar_bytes(({prefix: None} if prefix else {}) | members, format, compress=True))
+
+
+def read_packed(file, prefix):
+    folder = Path.cwd()
+    with tempfile.TemporaryDirectory() as scratch:
+        tarfile.open(file).extractall(scratch, filter="data")
+        os.chdir(scratch)
+        tensors = read_back(prefix)
+        os.chdir(folder)
+    return tensors
+
+
+def sagemaker():
+    train(begin("archive-sagemaker-tar-gz", MADE), v1.train.SaverDef.V1, [20, 40], hidden=8, devices=2)
+    pack_folder("model.tar.gz", tarfile.GNU_FORMAT, "model/")
+    expect(Path(), "A training job's model.tar.gz: a folder with two steps of a sharded V1 checkpoint, and the file that names the latest.",
+           f"{TF} Saver(write_version=V1), tarfile and gzip", RESTORE + " of the unpacked files", "tf-v1",
+           read_packed("model.tar.gz", "model/model.ckpt-40-?????-of-00002"))
 
 
 def keras_checkpoint(case, about, build, optimizer, roots, root=MADE):
@@ -75,6 +104,7 @@ def interrupted_save():
 
 
 if __name__ == "__main__":
+    sagemaker()
     keras_with_optimizer()
     moving_averages()
     interrupted_save()

@@ -14,6 +14,12 @@ const DAMAGE = new Set<ProblemCode>(['bad-checksum', 'corrupt', 'limit', 'not-a-
 /** Enough to go back and forth between steps without scanning them again. */
 const MAX_KEPT = 8;
 
+/** Damage is no emptiness: the latest step is shown even if nothing of it can be read. */
+function isEmpty({ checkpoint: { tensors, records, metadata }, problems }: Inspection): boolean {
+  const saysNothing = Object.values(metadata).every((value) => Array.isArray(value) && value.length === 0);
+  return !records && tensors.length + problems.length === 0 && saysNothing;
+}
+
 /** All that one drop holds: any number of checkpoints, each opened when it is first wanted. */
 export class Catalog {
   readonly origin: FileOrigin;
@@ -74,12 +80,14 @@ export class Catalog {
     return this.#failures.get(index)?.at(0);
   }
 
-  /** Those to show beside a checkpoint that is open. Trouble with other files is no error of its own. */
+  /** Those to show beside a checkpoint that is open. Trouble with other files is no error of its own, but a damaged archive may have lost a later step. */
   get remarks(): Problem[] {
     const { discovery } = this;
     const problems = [...discovery.problems, ...unrecognizedProblems(discovery, this.#told)];
     const untold = problems.filter(({ file }) => file === undefined || !this.#told.has(looseName(file)));
-    return untold.map((problem) => ({ ...problem, severity: 'warning' }));
+    return untold.map((problem) =>
+      this.origin.fileSet.unpacked.has(problem.file ?? '') ? problem : { ...problem, severity: 'warning' },
+    );
   }
 
   /**
@@ -127,13 +135,17 @@ export class Catalog {
     return inOpeningOrder(this.discovery.found);
   }
 
-  /** The checkpoint that the user most likely came for, among those that open. */
+  /** The checkpoint that the user most likely came for, among those that open. One that is empty gives way to the next. */
   async inspectFirst(): Promise<Inspection | undefined> {
+    let empty: Inspection | undefined;
     for (const index of this.order) {
       const inspection = await this.inspect(index);
-      if (inspection) return inspection;
+      if (!inspection) continue;
+      if (!isEmpty(inspection)) return inspection;
+      if (empty) break;
+      empty = inspection;
     }
-    return undefined;
+    return empty;
   }
 
   async #open(index: number): Promise<Inspection | undefined> {

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { contentsOf, madeCase } from '../../testing/corpus';
 import { filesOf, openSession, reportFrom, scannedSession } from '../../testing/sessions';
@@ -22,12 +21,8 @@ test.each([
   ['Unconfirmed 4711.crdownload', /unfinished download/, model],
   ['model.gguf.part', /unfinished download.*model\.gguf\.$/, model],
   ['0a1b2c.incomplete', /unfinished download/, model],
-  ['model.tar.gz', /tar archive.*tar -xf/, real('model.tar.gz')],
   ['model.tar.bz2', /bzip2.*tar -xf/, real('model.tar.bz2')],
   ['model.tar.xz', /xz.*tar -xf/, real('model.tar.xz')],
-  ['model.tar', /tar archive.*tar -xf/, real('model.tar')],
-  ['model.gguf.gz', /gzip.*gunzip/, gzipSync(model)],
-  ['model.zip', /zip archive.*Unpack/, real('model.zip')],
   ['model.weights.h5', /HDF5.*Keras/, real('model.weights.h5')],
   ['model.keras', /Keras model.*numpy\.savez/, real('model.keras')],
   ['train-00000-of-00008', /TFRecord/, real('train.tfrecord')],

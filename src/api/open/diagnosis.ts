@@ -1,5 +1,6 @@
 // Files that people take for checkpoints, each with what to do about it.
 import { maskCrc } from '../../codecs/checksum';
+import { isZip, visibleZipNames } from '../../containers/zip/probe';
 import { decodeText, hasMagic, uint32At } from '../../core/io/bytes';
 import { baseName } from '../../core/io/paths';
 import { byteSize, grouped } from '../../core/text/humanize';
@@ -58,12 +59,18 @@ export function diagnose(probe: Probe): Diagnosis | undefined {
 }
 
 /** For a zip file that no reader took. One that was taken and failed is a damaged checkpoint instead. */
-export function diagnoseZip({ path, head, tail }: Probe): Diagnosis | undefined {
-  if (!hasMagic(head, 'PK\x03\x04')) return undefined;
-  const words = /model\.weights\.(h5|npz)/.test(decodeText(tail))
+export function diagnoseZip(probe: Probe): Diagnosis | undefined {
+  const { path, head } = probe;
+  if (!isZip(head)) return undefined;
+  const words = isKerasZip(probe)
     ? `is a Keras model, which Tensorglass does not read. ${KERAS_ADVICE}`
     : 'is a zip archive. Unpack it first (unzip), and open what is inside.';
   return { kind: 'foreign', problem: error('not-a-checkpoint', `${path} ${words}`, { file: path }) };
+}
+
+/** A zip that is a format of its own, and no folder of checkpoints. */
+export function isKerasZip(probe: Probe): boolean {
+  return visibleZipNames(probe).some((name) => /^model\.weights\.(h5|npz)$/.test(name));
 }
 
 const KERAS_ADVICE = "Load it in Keras, save it with numpy.savez('weights.npz', *model.get_weights()), and open that.";

@@ -1,9 +1,11 @@
 import type { Job } from '../../core/io/job';
 import type { FileRef } from '../../platform/file-ref';
 import type { Platform } from '../../platform/platform';
+import { searchArchives } from './archives';
 import { Catalog } from './catalog';
 import { DEPTHS, mayHideDescriptor } from './crowds';
 import { discover } from './discover';
+import type { Discovery } from './found';
 import { originOf, withFiles } from './origin';
 
 /** Finds the checkpoints among some files, from their first and last bytes. */
@@ -16,14 +18,15 @@ export async function open<Ref extends FileRef>(platform: Platform<Ref>, refs: R
 /** In a crowded folder it stops once there is something to show. `searchOn` finds the rest. */
 export async function openEarly<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref[], job: Job): Promise<Catalog> {
   const origin = originOf(platform, refs);
-  return withFiles([origin], async () => {
+  const search = async (): Promise<Discovery> => {
     let discovery = await discover(origin.fileSet, job, DEPTHS[0]);
     for (const depth of DEPTHS.slice(1)) {
       if (discovery.found.length > 0 || discovery.unread.size === 0) break;
       discovery = await discover(origin.fileSet, job, depth, discovery);
     }
-    return new Catalog(origin, discovery);
-  });
+    return discovery;
+  };
+  return new Catalog(origin, await withFiles([origin], () => searchArchives(origin, search, job)));
 }
 
 export async function searchOn(catalog: Catalog, job: Job): Promise<void> {

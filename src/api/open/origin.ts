@@ -60,7 +60,7 @@ export function replacerOf({ platform }: FileOrigin): Replace {
 /** The given files that these paths are, or lie within, as the members of an archive do. */
 export function refsHolding(origin: FileOrigin, paths: string[]): FileRef[] {
   const holderOf = (path: string): FileRef[] => {
-    const ref = origin.refOf(path);
+    const ref = origin.refOf(origin.fileSet.holderOf(path));
     return ref ? [ref] : path.includes('/') ? holderOf(folderOf(path).slice(0, -1)) : [];
   };
   return [...new Set(paths.flatMap(holderOf))];

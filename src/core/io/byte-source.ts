@@ -59,6 +59,19 @@ export function subSource(source: ByteSource, { offset, length }: ByteRange): By
   return part;
 }
 
+/** A source whose `stream` is asked only for ranges that lie inside it, and are not empty. */
+export function checkedSource(path: string, size: number, stream: ByteSource['stream']): ByteSource {
+  const source: ByteSource = {
+    path,
+    size,
+    async *stream(offset, length) {
+      checkRange(source, offset, length);
+      if (length > 0) yield* stream(offset, length);
+    },
+  };
+  return source;
+}
+
 export function memorySource(path: string, bytes: Uint8Array): ByteSource {
   const source: ByteSource = {
     path,

@@ -34,12 +34,16 @@ function refuseTwins(file: string): never {
 
 /** The files that the user gave. Paths found inside a file resolve among these and nowhere else. */
 export class FileSet {
-  readonly all: readonly ByteSource[];
+  all: readonly ByteSource[] = [];
   /** The paths that were looked for in vain. A place that cannot be listed may still have them. */
   readonly sought = new Set<string>();
-  readonly #byLooseName: Map<string, ByteSource[]>;
+  /** The paths of the archives that have given way to their members. */
+  readonly unpacked = new Set<string>();
+  #byLooseName = new Map<string, ByteSource[]>();
   /** The folders, by loose name, that have two files whose names are variants of each other. */
-  readonly #contested: Set<string>;
+  #contested = new Set<string>();
+  /** By path of an archive's member, the given file that it lies in. */
+  readonly #holders = new Map<string, string>();
   readonly #setAside = new Set<ByteSource>();
   readonly #reasons = new Map<string, Problem>();
   readonly #readAhead = new ReadAhead();
@@ -52,9 +56,33 @@ export class FileSet {
       if (this.#inputs.has(input.path)) refuseTwins(input.path);
       this.#inputs.set(input.path, input);
     }
-    this.all = [...this.#inputs.values()]
-      .toSorted((a, b) => compareNames(a.path, b.path))
-      .map((input) => this.#readAhead.wrap(input, () => this.#changes.touch(input)));
+    this.#list(
+      [...this.#inputs.values()].map((input) => this.#readAhead.wrap(input, () => this.#changes.touch(input))),
+    );
+  }
+
+  /** Puts the members of archives in their places. They are read through the archive, and change when it does. */
+  replaceArchives(unpacked: { archive: ByteSource; files: ByteSource[] }[]): void {
+    const all = new Map(this.all.map((file) => [file.path, file]));
+    for (const { archive, files } of unpacked) {
+      all.delete(archive.path);
+      this.unpacked.add(archive.path);
+      for (const file of files.filter(({ path }) => !SYSTEM_FILE.test(baseName(path)))) {
+        if (all.has(file.path)) refuseTwins(file.path);
+        all.set(file.path, file);
+        this.#holders.set(file.path, this.holderOf(archive.path));
+      }
+    }
+    this.#list([...all.values()]);
+  }
+
+  /** The path of the given file that this one is, or lies in. */
+  holderOf(path: string): string {
+    return this.#holders.get(path) ?? path;
+  }
+
+  #list(files: ByteSource[]): void {
+    this.all = files.sort((a, b) => compareNames(a.path, b.path));
     this.#byLooseName = groupBy(this.all, ({ path }) => looseName(path));
     this.#contested = new Set(
       [...this.#byLooseName].flatMap(([name, { length }]) => (length > 1 ? folderOf(name) : [])),
@@ -91,12 +119,12 @@ export class FileSet {
 
   /** Call this before trusting what was read: it throws if a file changed meanwhile. Only `paths` count, if given. */
   confirmUnchanged(paths?: readonly string[]): Promise<void> {
-    return this.#changes.confirm(paths);
+    return this.#changes.confirm(paths && [...new Set(paths.map((path) => this.holderOf(path)))]);
   }
 
   /** Has these files looked at anew, even if they were not read since or their server had failed. */
   refresh(paths: readonly string[]): void {
-    for (const input of paths.flatMap((path) => this.#inputs.get(path) ?? [])) {
+    for (const input of paths.flatMap((path) => this.#inputs.get(this.holderOf(path)) ?? [])) {
       input.forgetOutage?.();
       this.#changes.touch(input);
     }

@@ -25,6 +25,9 @@ export const LIMITS = {
   valuesAByte: { max: 1024, unit: 'values for each stored byte' },
   rereads: { max: 64, unit: 'passes over the files, for tensors that share bytes' },
   deflateRatio: { max: 1032, unit: 'inflated bytes for each byte of deflate' },
+  archiveMembers: { max: 2_000_000, unit: 'files in an archive' },
+  archiveNesting: { max: 3, unit: 'archives within one another' },
+  archiveRatio: { max: 2000, unit: 'bytes inflated from archives, for each byte that was given' },
   snappyRatio: { max: 22, unit: 'inflated bytes for each byte of Snappy' },
   shownImageBytes: { max: 64 * MIB, unit: 'bytes in an image that is shown' },
 } as const;

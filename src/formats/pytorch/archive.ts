@@ -15,7 +15,8 @@ import { readZip, type Zip, type ZipMember } from '../../containers/zip/read';
 import type { View } from './saved-tensor';
 import { viewDecoder } from './view-data';
 
-const OBJECT_MEMBER = /^[^/]+\/data\.pkl$/;
+/** The second is what marks a package of torch.export. */
+const OBJECT_MEMBER = /^[^/]+\/(data\.pkl|archive_format)$/;
 /** A part of a larger storage goes unchecked, or one look at it would wait for a pass over the whole. */
 const MAX_AWAITED_BYTES = 64 * 2 ** 20;
 /** A pickle up to this size is read once, for its checksum and its contents. */
@@ -39,7 +40,7 @@ export function isArchive({ members }: Zip): boolean {
 export async function readArchive(source: ByteSource, range?: ByteRange): Promise<Archive> {
   const file = source.path;
   const zip = await readZip(source, range);
-  const folder = zip.members.find(({ name }) => OBJECT_MEMBER.test(name))?.name.replace(/data\.pkl$/, '');
+  const folder = zip.members.find(({ name }) => OBJECT_MEMBER.test(name))?.name.replace(/[^/]+$/, '');
   if (folder === undefined) return fail('corrupt', `${file} is damaged: its zip has no data.pkl.`, { file });
   const members = new Map<string, ZipMember>();
   for (const member of zip.members) {

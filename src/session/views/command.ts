@@ -10,9 +10,16 @@ import { renameText } from '../../core/text/typed';
 
 /** The PATH by which the command finds a checkpoint: its URL, or one of its files from the folder that was opened. */
 function commandPath({ found, origin }: Inspection): string {
-  const { path } = found.roots[0];
+  const path = origin.fileSet.holderOf(found.roots[0].path);
   const ref = origin.refs.find((candidate) => candidate.path === path);
   return unlikeFlag((ref && origin.platform.addressOf(ref)) ?? path);
+}
+
+/** An archive's path does not say which of its checkpoints is meant. With two sides, both are named. */
+function choices(...sides: Inspection[]): string[] {
+  const isPacked = ({ found: { roots }, origin }: Inspection): boolean =>
+    origin.fileSet.holderOf(roots[0].path) !== roots[0].path;
+  return sides.some(isPacked) ? sides.flatMap(({ found }) => ['--checkpoint', found.name]) : [];
 }
 
 /** The folder that was opened, or else each thing that was dropped. */
@@ -32,7 +39,13 @@ export function diffCommand({ a, b, alignment: { by, rules = [], without = [] } 
     paths[0] === paths[1] && a.origin !== b.origin ? [`FOLDER_A/${paths[0]}`, `FOLDER_B/${paths[1]}`] : paths;
   const renames = rules.flatMap((rule) => ['--rename', renameText(rule)]);
   if (without.length > 0) renames.push('--without', without.join());
-  return shellLine(['tensorglass', 'diff', ...placed, ...(by === 'position' ? ['--by-position'] : renames)]);
+  return shellLine([
+    'tensorglass',
+    'diff',
+    ...placed,
+    ...choices(a, b),
+    ...(by === 'position' ? ['--by-position'] : renames),
+  ]);
 }
 
 /** The command runs among the base's files, and a page is not told where other dropped files lie. */
@@ -44,7 +57,8 @@ function adapterPath(adapter: Inspection, base: FileOrigin): string {
 export function convertCommand(source: ConversionSource, request: ConvertRequest): string {
   const { origin, inspection, adapter } = source;
   const offer = chooseOffer(source, request);
-  const paths = inspection && offer.output.from !== 'images' ? [commandPath(inspection)] : allPaths(origin);
+  const paths =
+    inspection && offer.output.from !== 'images' ? [commandPath(inspection), ...choices(inspection)] : allPaths(origin);
   const merge = adapter ? ['--merge', adapterPath(adapter, origin)] : [];
   // The source's folder has a config.json already.
   const out = offer.output.withSideFiles ? 'converted' : '.';

@@ -11,7 +11,11 @@ import { baseName, withoutExtension } from '../../../core/io/paths';
 import { opaqueTensor } from '../../../core/tensor/plain-slice';
 import { tiesAmong } from './ties';
 
-export function tensorsOf({ tensors }: Contents, place: PicklePlace, sliceOf: (view: View) => Slice): Tensor[] {
+export function tensorsOf(
+  { tensors }: Pick<Contents, 'tensors'>,
+  place: PicklePlace,
+  sliceOf: (view: View) => Slice,
+): Tensor[] {
   const { file } = place;
   /** By their bytes: an array that two paths reach is stored once. */
   const arrays = new Map<NumpyArray['data'], string>();

@@ -1,6 +1,6 @@
 // The files of torch.save and torch.jit.save. https://github.com/pytorch/pytorch/blob/main/torch/serialization.py
 import { findSharded } from '../../../codecs/shards/find';
-import { isArchive } from '../archive';
+import { isArchive, readArchive } from '../archive';
 import { readZip } from '../../../containers/zip/read';
 import { isZip, visibleZipNames } from '../../../containers/zip/probe';
 import { readUpTo, type ByteSource } from '../../../core/io/byte-source';
@@ -10,6 +10,8 @@ import { isAbort } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
 import { findDTensorRanks } from './dtensor-ranks';
 import { openLegacy } from './legacy';
+import { isLoosePickle } from './probe';
+import { findUnzipped } from './unzipped';
 import { openZipped } from './zipped';
 
 const HEAD_BYTES = 512;
@@ -19,13 +21,17 @@ const FIRST_MEMBER = /^[^/]+\/(data\.pkl|data\/\d+|code\/__torch__.*|version)$/;
 
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   const own: ByteSource[] = [];
-  for (const source of matches) if (!(await isOtherZip(source))) own.push(source);
+  const unzipped: Candidate[] = [];
+  for (const source of matches) {
+    const head = await readUpTo(source, 0, HEAD_BYTES);
+    if (isLoosePickle({ path: source.path, head })) unzipped.push(...(await findUnzipped(source, files)));
+    else if (!(await isOtherZip(source, head))) own.push(source);
+  }
   const format = { ownsName: (name: string): boolean => EXTENSION.test(name), open };
-  return [...(await findDTensorRanks(own, files)), ...(await findSharded(own, files, format))];
+  return [...unzipped, ...(await findDTensorRanks(own, files)), ...(await findSharded(own, files, format))];
 }
 
-async function isOtherZip(source: ByteSource): Promise<boolean> {
-  const head = await readUpTo(source, 0, HEAD_BYTES);
+async function isOtherZip(source: ByteSource, head: Uint8Array): Promise<boolean> {
   if (!isZip(head)) return false;
   const [first = ''] = visibleZipNames({ head, tail: new Uint8Array(0) });
   if (first.endsWith('.npy')) return true;
@@ -40,5 +46,8 @@ async function isOtherZip(source: ByteSource): Promise<boolean> {
 }
 
 async function open(source: ByteSource): Promise<Checkpoint> {
-  return isZip(await readUpTo(source, 0, 4)) ? openZipped(source) : openLegacy(source);
+  if (!isZip(await readUpTo(source, 0, 4))) return openLegacy(source);
+  const archive = await readArchive(source);
+  if (archive.members.has('data.pkl')) return openZipped(source, archive);
+  return (await import('./exported')).openExported(source, archive);
 }

@@ -1,5 +1,5 @@
 // The zip container, which is the default since PyTorch 1.6 and the only one for TorchScript.
-import { fills, memberOf, openView, readArchive, readPickle, STORAGE_ALIGNMENT, type Archive } from '../archive';
+import { fills, memberOf, openView, readPickle, STORAGE_ALIGNMENT, type Archive } from '../archive';
 import { contentsOf } from '../contents';
 import { globalsReport } from '../globals';
 import type { View } from '../saved-tensor';
@@ -21,9 +21,8 @@ const ZIP64_END_BYTES = 76;
 /** A local header, and the start of the field that pads it. */
 const LOCAL_BYTES = 30 + 4;
 
-export async function openZipped(source: ByteSource): Promise<Checkpoint> {
+export async function openZipped(source: ByteSource, archive: Archive): Promise<Checkpoint> {
   const { path, size } = source;
-  const archive = await readArchive(source);
   await refuseJoinedZips(source, archive);
   const object = await readPickle(archive, 'data.pkl');
   const contents = contentsOf(object.value, path);
@@ -97,10 +96,11 @@ export function sliceOf(archive: Archive, folder: string, view: View, isFilled: 
   };
 }
 
-export function regionsOf({ members, directory }: Archive): Region[] {
+/** All but the members that hold values. */
+export function regionsOf({ members, directory }: Archive, storages = /^(data|constants)\//): Region[] {
   const regions: Region[] = [{ kind: 'header', label: 'zip directory', ...directory }];
   for (const [label, member] of members) {
-    if (/^(data|constants)\//.test(label)) continue;
+    if (storages.test(label)) continue;
     regions.push({ kind: 'header', label, offset: likelyStart(member), length: member.storedSize });
   }
   return regions;

@@ -1,0 +1,145 @@
+// An archive as the files that it would unpack to. Nothing is written, and a stored member is read in place.
+import { startCrc } from '../codecs/checksum';
+import { sumOf } from '../core/collections';
+import { readUpTo, subSource, type ByteSource } from '../core/io/byte-source';
+import type { Job } from '../core/io/job';
+import { baseName, resolvePath } from '../core/io/paths';
+import { checkLimit } from '../core/model/limits';
+import { error, ProblemError, toProblem, warning, type Problem } from '../core/model/problem';
+import { listed } from '../core/text/humanize';
+import { Deflated } from './deflated';
+import { isGzip, isTar } from './probe';
+import { readTar } from './tar';
+import { readZip, type ZipMember } from './zip/read';
+
+const HEAD_BYTES = 512;
+/** Up to this, the stored members of a zip are read through for their checksums. */
+const MAX_CHECKED_BYTES = 2 ** 28;
+const MAX_LINK_HOPS = 8;
+
+export interface Unpacked {
+  files: ByteSource[];
+  problems: Problem[];
+}
+
+export interface Unpacking {
+  job: Job;
+  /** Is told of all that is inflated, and throws when that is too much. */
+  onInflated(bytes: number): void;
+  isTaken(path: string): boolean;
+}
+
+/** The files of a tar or zip lie under its path. That of a lone gzip lies beside it, as gunzip would leave it. */
+export async function unpack(archive: ByteSource, unpacking: Unpacking): Promise<Unpacked> {
+  const { path } = archive;
+  const head = await readUpTo(archive, 0, HEAD_BYTES);
+  if (!isGzip(head)) return isTar(head) ? untar(archive, unpacking.job) : unzip(archive, unpacking);
+
+  unpacking.job.expect(archive.size);
+  const { source, isCut } = await new Deflated(archive.size).open(archive, 'gzip', unpacking.job, ({ length }) =>
+    unpacking.onInflated(length),
+  );
+  const beside = path.replace(/(?<=[^/])\.gz$/i, '');
+  const inner = isTar(await readUpTo(source, 0, HEAD_BYTES))
+    ? await untar(source, unpacking.job)
+    : {
+        files: [{ ...source, path: unpacking.isTaken(beside) ? `${path}/${baseName(beside)}` : beside }],
+        problems: [],
+      };
+  const message = `${path} is cut short, so its end is missing and its checksum cannot be checked. Copy or download it again.`;
+  const others = inner.problems.filter(({ code }) => code !== 'truncated');
+  return isCut ? { ...inner, problems: [error('truncated', message, { file: path }), ...others] } : inner;
+}
+
+/** Undefined for a name that climbs out. A leading slash is dropped, as tar and unzip do. */
+function inside(name: string): string | undefined {
+  return resolvePath('', name.replace(/^([a-z]:)?[/\\]+/i, '')) || undefined;
+}
+
+function leftOut(file: string, names: string[], why: string): Problem[] {
+  return names.length > 0
+    ? [warning('unsupported', `Left out of ${file}, ${why}: ${listed(names, 4)}.`, { file })]
+    : [];
+}
+
+async function untar(source: ByteSource, job: Job): Promise<Unpacked> {
+  const { path } = source;
+  const { members, problem } = await readTar(source, job);
+  // Of two members with one name, the later replaces the earlier.
+  const byName = new Map(members.map((member) => [inside(member.name), member]));
+  byName.delete(undefined);
+  const files: ByteSource[] = [];
+  const [sparse, dangling]: string[][] = [[], []];
+  for (const [name = '', first] of byName) {
+    let member: typeof first | undefined = first;
+    for (let hops = 0; member?.kind.endsWith('link') && hops < MAX_LINK_HOPS; hops++) {
+      const target: string | undefined =
+        member.kind === 'hard link' ? inside(member.target) : resolvePath(inside(member.name) ?? '', member.target);
+      member = byName.get(target);
+    }
+    if (member?.kind === 'file') files.push({ ...subSource(source, member), path: `${path}/${name}` });
+    else (member?.kind === 'sparse' ? sparse : dangling).push(name);
+  }
+  return {
+    files,
+    problems: [
+      ...(problem ? [problem] : []),
+      ...escaping(path, members),
+      ...leftOut(path, sparse, 'as sparse files are only read once unpacked'),
+      ...leftOut(path, dangling, 'as links that lead to no file in it'),
+    ],
+  };
+}
+
+function escaping(path: string, members: { name: string }[]): Problem[] {
+  const names = members.flatMap(({ name }) => (inside(name) === undefined ? name : []));
+  return leftOut(path, names, 'as their names lead outside it');
+}
+
+async function unzip(archive: ByteSource, unpacking: Unpacking): Promise<Unpacked> {
+  const { path } = archive;
+  const members = (await readZip(archive)).members.filter(({ name }) => !/[/\\]$/.test(name));
+  checkLimit('archiveMembers', members.length, path);
+  const checksStored = sumOf(members, ({ compressed, size }) => (compressed ? 0 : size)) <= MAX_CHECKED_BYTES;
+  const isRead = ({ compressed }: ZipMember): boolean => compressed || checksStored;
+  unpacking.job.expect(sumOf(members.filter(isRead), ({ storedSize }) => storedSize));
+
+  const deflated = new Deflated(archive.size);
+  const contentsOf = async (member: ZipMember): Promise<ByteSource> => {
+    const { range, checksum } = await member.open();
+    let source = subSource(archive, range);
+    if (!isRead(member)) return source;
+    const crc = await startCrc('crc32');
+    if (member.compressed) {
+      ({ source } = await deflated.open(source, 'raw', unpacking.job, (chunk) => {
+        unpacking.onInflated(chunk.length);
+        crc.update(chunk);
+      }));
+    } else {
+      for await (const chunk of source.stream(0, source.size)) {
+        crc.update(chunk);
+        await unpacking.job.step(chunk.length);
+      }
+    }
+    if (!checksum.matches(crc.finish())) throw new ProblemError(checksum.mismatch());
+    return source;
+  };
+
+  const files = new Map<string, ByteSource>();
+  const problems = escaping(path, members);
+  for (const member of members) {
+    const name = inside(member.name);
+    if (name === undefined) continue;
+    files.delete(name);
+    try {
+      files.set(name, { ...(await contentsOf(member)), path: `${path}/${name}` });
+    } catch (thrown) {
+      const problem = toProblem(thrown, path);
+      if (problem.code === 'limit') throw thrown;
+      problems.push({ ...problem, message: `${name} is left out. ${problem.message}` });
+    }
+  }
+  const unchecked = `The CRC-32s that ${path} has for its uncompressed files are not checked, as those are read in place. "unzip -t" checks them.`;
+  if (!checksStored) problems.push(warning('unsupported', unchecked, { file: path }));
+  return { files: [...files.values()], problems };
+}
