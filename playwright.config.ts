@@ -15,7 +15,10 @@ export default defineConfig({
   projects: [
     { name: 'page' },
     // The main journeys once more, with the session in the launcher's process.
-    { name: 'launcher', testMatch: 'specs/{convert,files-and-metadata,histogram,model,records,slices,values}.spec.ts' },
+    {
+      name: 'launcher',
+      testMatch: 'specs/{convert,files-and-metadata,histogram,model,records,slices,value-viewer,values}.spec.ts',
+    },
   ],
   outputDir: `test-results/${port}`,
   fullyParallel: true,

@@ -15,7 +15,7 @@ export type { RecordQuery } from '../api/records/query';
 export type { ColumnId } from '../api/table/sorting';
 export type { TableQuery, TableRow } from '../session/views/tensor-table';
 export type { TableFilter } from '../api/table/filter';
-export type { Cell, Extent, TensorDetail } from '../session/views/tensor';
+export type { Cell, Extent, TensorDetail, TensorView } from '../session/views/tensor';
 export type { FindingKind } from '../analysis/findings/findings';
 export type { HeatPicture } from '../analysis/statistics/heat';
 export type { Alignment } from '../api/compare/alignment';

@@ -7,6 +7,7 @@ import * as conversion from './methods/conversion';
 import * as history from './methods/history';
 import * as opening from './methods/opening';
 import * as records from './methods/records';
+import * as selection from './methods/selection';
 import * as table from './methods/table';
 import * as tensor from './methods/tensor';
 import { SessionState } from './state';
@@ -17,6 +18,7 @@ const METHODS = {
   ...checkpoint,
   ...table,
   ...tensor,
+  ...selection,
   ...records,
   ...comparison,
   ...conversion,

@@ -29,6 +29,8 @@ export const LIMITS = {
   archiveNesting: { max: 3, unit: 'archives within one another' },
   archiveRatio: { max: 2000, unit: 'bytes inflated from archives, for each byte that was given' },
   snappyRatio: { max: 22, unit: 'inflated bytes for each byte of Snappy' },
+  selectedValues: { max: 2 ** 20, unit: 'values that are copied or drawn at once' },
+  selectedBytes: { max: 64 * MIB, unit: 'bytes in a selection that is saved' },
   shownImageBytes: { max: 64 * MIB, unit: 'bytes in an image that is shown' },
 } as const;
 

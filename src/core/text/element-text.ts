@@ -35,8 +35,12 @@ export function stringText(bytes: Uint8Array): string {
   const shown = bytes.subarray(0, SHOWN_STRING_BYTES);
   const cut = shown.length < bytes.length;
   const text = utf8Text(shown, cut);
-  const quoted = text === undefined ? `b"${Array.from(shown, escapedByte).join('')}"` : JSON.stringify(text);
+  const quoted = text === undefined ? bytesLiteral(shown) : JSON.stringify(text);
   return cut ? `${quoted}… (${counted(bytes.length, 'byte')})` : quoted;
+}
+
+export function bytesLiteral(bytes: Uint8Array): string {
+  return `b"${Array.from(bytes, escapedByte).join('')}"`;
 }
 
 function escapedByte(byte: number): string {

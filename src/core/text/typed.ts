@@ -9,12 +9,12 @@ const GROUPED = /(?<!\d)[1-9]\d{0,2}(,\d{3})+(?!\d)/g;
 /** `[start, end)` record numbers. */
 type RangeList = [start: number, end: number][];
 
-function refuse(message: string): never {
+export function refuse(message: string): never {
   return fail('bad-option', message);
 }
 
 /** Without the look-alikes that come from other keyboards and from pasting. */
-function plain(text: string): string {
+export function plain(text: string): string {
   return text
     .normalize('NFKC')
     .replace(/[‐-—−]/g, '-')
@@ -26,7 +26,7 @@ function ungrouped(text: string): string {
 }
 
 /** The commas of "2,999" may mark thousands or part a list. Those of "2,000" can only mark thousands. */
-function readingsOf(text: string): string[] {
+export function readingsOf(text: string): string[] {
   const marked = text.match(GROUPED) ?? [];
   if (marked.length === 0) return [text];
   return marked.some((number) => number.includes(',0')) ? [ungrouped(text)] : [ungrouped(text), text];

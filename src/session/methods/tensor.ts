@@ -8,6 +8,7 @@ import type { Summary } from '../../analysis/statistics/summary';
 import { withFiles } from '../../api/open/origin';
 import type { Job } from '../../core/io/job';
 import type { Box, Shape } from '../../core/model/box';
+import type { Notation } from '../../core/text/notation';
 import { need, type SessionState } from '../state';
 import {
   differenceReader,
@@ -28,10 +29,12 @@ import {
   summaryOf,
   type SlicePlace,
   type TensorDetail,
+  type TensorView,
+  viewedTensor,
 } from '../views/tensor';
 
 /** A tensor's values, or the difference of a pair's. `serial` tells one comparison's pairs from the next one's. */
-export type HeatSource = { tensor: number } | { pair: number; serial: number };
+export type HeatSource = TensorView | { pair: number; serial: number };
 
 export function tensor(state: SessionState, _: Job, id: number): TensorDetail {
   return detailOf(state.entry(id));
@@ -56,8 +59,14 @@ export function histogram(state: SessionState, job: Job, id: number, range: Inte
   return state.reading(() => histogramOf(state.entry(id), range, job));
 }
 
-export function cells(state: SessionState, _: Job, id: number, box: Box): ReturnType<typeof cellsOf> {
-  return state.reading(() => cellsOf(state.entry(id), box));
+export function cells(
+  state: SessionState,
+  _: Job,
+  id: number,
+  box: Box,
+  { shape, notation = 'exact' }: { shape?: Shape; notation?: Notation } = {},
+): ReturnType<typeof cellsOf> {
+  return state.reading(() => cellsOf(viewedTensor(state, { tensor: id, shape }), box, notation));
 }
 
 export function findCell(
@@ -80,8 +89,7 @@ export function findCell(
 }
 
 export function heat(state: SessionState, job: Job, source: HeatSource, request: HeatRequest): Promise<HeatPicture> {
-  const read =
-    'tensor' in source ? numbersOf(state.entry(source.tensor).tensor) : differenceReader(state.pair(source.pair));
+  const read = 'tensor' in source ? numbersOf(viewedTensor(state, source)) : differenceReader(state.pair(source.pair));
   return state.reading(() => heatOf(read, request, job));
 }
 
@@ -91,9 +99,9 @@ export function findExtreme(
   source: HeatSource,
   extreme: Extreme,
 ): Promise<Shape | undefined> {
-  const entry = 'tensor' in source ? state.entry(source.tensor) : state.pair(source.pair).b;
-  const read = 'tensor' in source ? exactValuesOf(entry.tensor) : differenceReader(state.pair(source.pair));
-  return state.reading(() => findExtremeIn(read, entry.tensor.shape, extreme, job));
+  const searched = 'tensor' in source ? viewedTensor(state, source) : state.pair(source.pair).b.tensor;
+  const read = 'tensor' in source ? exactValuesOf(searched) : differenceReader(state.pair(source.pair));
+  return state.reading(() => findExtremeIn(read, searched.shape, extreme, job));
 }
 
 export function lines(state: SessionState, job: Job, id: number, plane: PlaneBox): ReturnType<typeof lineRankings> {

@@ -5,10 +5,11 @@ import { HistogramCounter, type Histogram } from '../../analysis/statistics/hist
 import type { Summary } from '../../analysis/statistics/summary';
 import { fitsIn, volume, type Box, type Shape } from '../../core/model/box';
 import { isIntegral, type DType } from '../../core/model/dtype';
-import { elementTexts } from '../../core/text/element-text';
+import { textsIn, type Notation } from '../../core/text/notation';
+import { reshapedTensor } from '../../core/tensor/strided-view';
 import { numericBytes, toNumbers } from '../../core/tensor/elements';
 import type { Job } from '../../core/io/job';
-import { typeName, type Slice } from '../../core/model/tensor';
+import { typeName, type Slice, type Tensor } from '../../core/model/tensor';
 import { toProblem } from '../../core/model/problem';
 import { inFileOrder, readBox, streamUnordered } from '../../core/tensor/read-tensor';
 import { binsFor } from '../../analysis/statistics/bins';
@@ -54,6 +55,17 @@ export interface SlicePlace {
   /** Absent where the values are not in one range, or cannot be found. */
   offset?: number;
   bytes?: number;
+}
+
+/** A tensor by its id, with some of its axes split if there is a `shape`. */
+export interface TensorView {
+  tensor: number;
+  shape?: Shape;
+}
+
+export function viewedTensor(entries: { entry(id: number): Entry }, { tensor: id, shape }: TensorView): Tensor {
+  const { tensor } = entries.entry(id);
+  return shape ? reshapedTensor(tensor, shape) : tensor;
 }
 
 /** A cell's text, or why it has none. */
@@ -147,11 +159,15 @@ export async function histogramOf(
 }
 
 /** The cells of a box in row-major order, and why any are missing. */
-export async function cellsOf({ tensor }: Entry, box: Box): Promise<{ box: Box; cells: Cell[]; reasons: string[] }> {
+export async function cellsOf(
+  tensor: Tensor,
+  box: Box,
+  notation: Notation,
+): Promise<{ box: Box; cells: Cell[]; reasons: string[] }> {
   if (!fitsIn(box, tensor.shape) || volume(box.size) > MAX_CELLS)
     throw new RangeError('The box is outside the tensor, or too large');
   const { elements, sources, faults } = await readBox(tensor, box);
-  const texts = sources.includes(1) ? elementTexts(tensor.dtype, elements) : [];
+  const texts = sources.includes(1) ? textsIn(notation, tensor.dtype, elements) : [];
   return {
     box,
     cells: Array.from(sources, (count, index): Cell =>

@@ -7,6 +7,7 @@ import { figure } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { useSize } from '../widgets/use-size';
 import { Axes, seriesColour, ticksOf } from './Axes';
+import { SavePicture } from './SavePicture';
 import { cursorKeys } from './cursor-keys';
 
 const HEIGHT = 260;
@@ -81,6 +82,7 @@ export function CurveChart({ curve: { title, xLabel, yLabel, series } }: { curve
             );
           })}
         </figcaption>
+        <SavePicture name={title} />
       </figure>
     </Section>
   );

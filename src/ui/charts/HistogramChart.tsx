@@ -7,6 +7,8 @@ import { compact, digitsFor, percent } from '../widgets/text';
 import { useSize } from '../widgets/use-size';
 import { Axes, ticksOf, type Frame, type Tick } from './Axes';
 import { cursorKeys } from './cursor-keys';
+import { labelsApart } from './mark-labels';
+import { SavePicture } from './SavePicture';
 
 const HEIGHT = 156;
 const MIN_DRAG_PIXELS = 4;
@@ -142,13 +144,14 @@ export function HistogramChart({ histogram, before, log, xLabel, noun, nameOf, m
           />
         )}
       </svg>
-      <figcaption aria-live="polite">
+      <figcaption aria-live="polite" data-unpictured>
         {hovered === undefined
           ? `${counted(total - histogram.below - histogram.above, noun)}${single ? sameness(edges[0]) : '. Drag to zoom.'}`
           : before
             ? `${binText(histogram, hovered)}: ${grouped(before.counts[hovered])} in A, ${grouped(counts[hovered])} in B`
             : `${binText(histogram, hovered, nameOf)}: ${counted(counts[hovered], noun)} (${percent(counts[hovered], total)})`}
       </figcaption>
+      <SavePicture name="Histogram" />
     </figure>
   );
 }
@@ -159,8 +162,7 @@ function sameness(value: number): string {
 }
 
 function Marks({ marks, frame }: { marks: Tick[]; frame: Frame }): ReactNode {
-  const inside = marks.filter(({ at }) => at >= frame.left && at <= frame.right);
-  const apart = inside.filter(({ at }, index) => index === 0 || at - inside[index - 1].at > 26);
+  const apart = labelsApart(marks).filter(({ at }) => at >= frame.left && at <= frame.right);
   return apart.map(({ at, label }) => (
     <g key={label} className="mark">
       <line x1={at} x2={at} y1={frame.top - 2} y2={frame.bottom} />

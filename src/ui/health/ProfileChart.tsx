@@ -6,6 +6,7 @@ import { Axes, type Tick } from '../charts/Axes';
 import { cursorKeys } from '../charts/cursor-keys';
 import { useAnswer } from '../session/use-answer';
 import { showTensor } from '../session/view';
+import { SavePicture } from '../charts/SavePicture';
 import { Section } from '../widgets/Section';
 import { visible } from '../../core/text/visible';
 import { useSize } from '../widgets/use-size';
@@ -183,6 +184,7 @@ export function ProfileChart({ side }: { side?: string }): ReactNode {
             ? describe(chosen)
             : 'Point at a tensor for its figures, and click to inspect it. Marked ones have a finding, and dashed ones cannot be read.'}
         </figcaption>
+        <SavePicture name="All tensors" />
       </figure>
     </Section>
   );

@@ -4,6 +4,7 @@ import type { HeatPicture, HeatSource, LineStatistic } from '../../client/types'
 import { intersect, sameShape, type Box, type Shape } from '../../core/model/box';
 import { counted, figure } from '../../core/text/humanize';
 import { Axes, ticksOf } from '../charts/Axes';
+import { SavePicture } from '../charts/SavePicture';
 import type { Plane } from '../inspector/PlanePicker';
 import { useAnswer } from '../session/use-answer';
 import { digitsFor } from '../widgets/text';
@@ -22,11 +23,15 @@ import {
   wholeViewport,
   zoomed,
   type Sheet,
+  type Span,
   type Viewport,
 } from './viewport';
 
 const MAX_HEIGHT = 280;
 const ROW_PIXELS = 28;
+/** For the axis, the legend and the caption. */
+const BELOW_PIXELS = 96;
+const MIN_OUTLINE_PIXELS = 7;
 
 interface Props {
   source: HeatSource;
@@ -38,26 +43,36 @@ interface Props {
   borders?: Box[];
   /** A cell to outline. A new object zooms in on it. */
   focus?: Shape;
+  /** It takes what height there is. */
+  fills?: boolean;
+  /** A position that other views have too, in place of its own. Without a view it shows the whole plane. */
+  shared?: { view?: Viewport; onMove: (view: Viewport) => void; marked?: Box; onPick: (index: Shape) => void };
 }
 
 /** Give it a key that changes with the plane's axes: its zoom is in their terms. */
-export function HeatMap({ source, shape, plane, centre, borders = [], focus }: Props): ReactNode {
+export function HeatMap({ source, shape, plane, centre, borders = [], focus, fills, shared }: Props): ReactNode {
   const sheet = sheetOf(shape, plane);
   const [zoom, setZoom] = useState<{ view: Viewport; after?: Shape }>(() => ({ view: wholeViewport(sheet) }));
-  const marked = useMemo(() => focus && { start: focus, size: focus.map(() => 1) }, [focus]);
-  const setView = (view: Viewport): void => setZoom({ view, after: focus });
+  const marked = shared?.marked ?? (focus && { start: focus, size: focus.map(() => 1) });
+  const setView = shared?.onMove ?? ((view: Viewport): void => setZoom({ view, after: focus }));
   if (marked && focus !== zoom.after) setView(around(sheet, boxViewport(sheet, marked)));
-  const { view } = zoom;
+  const { rows, columns } = shared?.view ?? zoom.view;
+  const view = useMemo(
+    () => ({ rows: { start: rows.start, size: rows.size }, columns: { start: columns.start, size: columns.size } }),
+    [rows.start, rows.size, columns.start, columns.size],
+  );
   const { statistic } = useLineStatistic();
   const margin = sheet.rows > 1 && sheet.columns > 1 ? MARGIN_PIXELS : 0;
   const [showBorders, setShowBorders] = useState(true);
   const [element, setElement] = useState<HTMLElement | null>(null);
   const [canvas, setCanvas] = useState<HTMLCanvasElement | null>(null);
+  const room = useSize(element);
+  const maxHeight = fills ? Math.max(ROW_PIXELS, room.height - 2 - margin - BELOW_PIXELS) : MAX_HEIGHT;
   const frame = {
     left: 56,
-    right: Math.max(120, useSize(element).width - 8 - margin),
+    right: Math.max(120, room.width - 8 - margin),
     top: 2 + margin,
-    bottom: 2 + margin + Math.min(MAX_HEIGHT, sheet.rows * ROW_PIXELS),
+    bottom: 2 + margin + Math.min(maxHeight, sheet.rows * ROW_PIXELS * (fills ? 3 : 1)),
   };
   const [width, height] = [frame.right - frame.left, frame.bottom - frame.top];
   const box = viewportBox(sheet, view);
@@ -67,7 +82,14 @@ export function HeatMap({ source, shape, plane, centre, borders = [], focus }: P
     enabled: frame.right > 120,
   });
   const picture = answer.data;
-  const { pointer, anchor, handlers } = useHeatGestures(canvas, sheet, view, setView);
+  const { pointer, anchor, handlers } = useHeatGestures(canvas, sheet, view, setView, (point) =>
+    shared?.onPick(
+      sheet.indexAt(
+        rows.start + Math.floor(point.rows * rows.size),
+        columns.start + Math.floor(point.columns * columns.size),
+      ),
+    ),
+  );
   const ramp = RAMPS[useMedia('(prefers-color-scheme: dark)') ? 'dark' : 'light'];
 
   useEffect(() => {
@@ -92,8 +114,16 @@ export function HeatMap({ source, shape, plane, centre, borders = [], focus }: P
     [frame.left, frame.right],
   );
   const y = scaleLinear([view.rows.start - 0.5, view.rows.start + view.rows.size - 0.5], [frame.top, frame.bottom]);
-  const outline = ({ rows, columns }: Viewport): string =>
-    `M${x(columns.start - 0.5)} ${y(rows.start - 0.5)}H${x(columns.start + columns.size - 0.5)}V${y(rows.start + rows.size - 0.5)}H${x(columns.start - 0.5)}z`;
+  const outline = (cells: Viewport, minPixels = 0): string => {
+    const edges = (scale: typeof x, { start, size }: Span): number[] => {
+      const [from, to] = [scale(start - 0.5), scale(start + size - 0.5)];
+      const more = Math.max(0, minPixels - (to - from)) / 2;
+      return [from - more, to + more];
+    };
+    const [[left, right], [top, bottom]] = [edges(x, cells.columns), edges(y, cells.rows)];
+    return `M${left} ${top}H${right}V${bottom}H${left}z`;
+  };
+  const markedPart = marked && intersect(marked, box);
   const inView = showBorders && borders.length > 1 ? borders.flatMap((slice) => intersect(slice, box) ?? []) : [];
   const current =
     picture && sameShape(picture.box.start, box.start) && sameShape(picture.box.size, box.size) ? picture : undefined;
@@ -121,7 +151,7 @@ export function HeatMap({ source, shape, plane, centre, borders = [], focus }: P
           yLabel={rowAxis === undefined ? '' : `axis ${rowAxis}`}
         />
         <path className="borders" d={inView.map((slice) => outline(boxViewport(sheet, slice))).join('')} />
-        {marked && intersect(marked, box) && <path className="marked" d={outline(boxViewport(sheet, marked))} />}
+        {markedPart && <path className="marked" d={outline(boxViewport(sheet, markedPart), MIN_OUTLINE_PIXELS)} />}
         {margins?.rows && <MarginBars figures={margins.rows[statistic]} frame={frame} of="rows" />}
         {margins?.columns && <MarginBars figures={margins.columns[statistic]} frame={frame} of="columns" />}
         {anchor && pointer && (
@@ -155,11 +185,12 @@ export function HeatMap({ source, shape, plane, centre, borders = [], focus }: P
           </button>
         </span>
       </div>
-      <figcaption>
+      <figcaption data-unpictured>
         {current && (pointer ? describePixel(current, sheet, view, pointer) : describePicture(current, view))}
         {current && pointer && margins && ` ${describeLines(current, statistic, pointer)}`}
         {!pointer && margins && !isWhole && ' The bars are of the cells in view.'}
       </figcaption>
+      <SavePicture name="Heat map" />
       <Wait on={answer} doing="Drawing" />
     </figure>
   );

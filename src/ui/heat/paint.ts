@@ -3,7 +3,7 @@ import { HEAT_MARKS } from '../../core/model/heat-marks';
 import { figure } from '../../core/text/humanize';
 import type { Viewport } from './viewport';
 
-type Rgb = [number, number, number];
+export type Rgb = [number, number, number];
 
 /** Blue to orange, which stay apart for every kind of colour blindness. The middle is the page's own shade. */
 export const RAMPS: Record<'light' | 'dark', Rgb[]> = {

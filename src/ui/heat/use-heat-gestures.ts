@@ -26,6 +26,7 @@ export function useHeatGestures(
   sheet: Sheet,
   view: Viewport,
   setView: (view: Viewport) => void,
+  onClick: (point: Point) => void,
 ): Gestures {
   const [pointer, setPointer] = useState<Point>();
   const [drag, setDrag] = useState<{ anchor: Point; panning?: Viewport }>();
@@ -78,7 +79,7 @@ export function useHeatGestures(
       const [from, to] = [drag.anchor, pointOf(event)];
       const { clientWidth, clientHeight } = event.currentTarget;
       if (Math.hypot((to.columns - from.columns) * clientWidth, (to.rows - from.rows) * clientHeight) < MIN_DRAG_PIXELS)
-        return;
+        return onClick(to);
       setView(
         reshaped(sheet, view, ({ start, size }, direction) => ({
           start: start + Math.min(from[direction], to[direction]) * size,

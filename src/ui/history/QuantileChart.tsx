@@ -4,6 +4,7 @@ import type { Moment, StepView } from '../../client/types';
 import { groupBy } from '../../core/collections';
 import { figure } from '../../core/text/humanize';
 import { Axes, ticksOf } from '../charts/Axes';
+import { SavePicture } from '../charts/SavePicture';
 import { Choice } from '../widgets/Choice';
 import { Section } from '../widgets/Section';
 import { useSize } from '../widgets/use-size';
@@ -91,6 +92,7 @@ export function QuantileChart({ steps, moments, unit, marked }: Props): ReactNod
           </g>
         </svg>
         <figcaption>The median, the quartiles, 1% to 99%, and the extremes of the finite values.</figcaption>
+        <SavePicture name="Quantiles" />
       </figure>
     </Section>
   );

@@ -7,7 +7,8 @@ import { Wait } from '../widgets/Wait';
 
 interface Props {
   id: number;
-  kind: FindingKind;
+  /** A new object begins again. */
+  hunt: { kind: FindingKind };
   cells: NonNullable<TensorDetail['findings'][number]['cells']>;
   /** The marked cell, from which the search goes on. */
   focus: Shape | undefined;
@@ -16,8 +17,13 @@ interface Props {
 }
 
 /** Goes to the first cell that a finding is about, and then to the next or previous. */
-export function CellHunt({ id, kind, cells, focus, onFound, onClose }: Props): ReactNode {
+export function CellHunt({ id, hunt, cells, focus, onFound, onClose }: Props): ReactNode {
   const [search, setSearch] = useState<{ from?: Shape; step: 1 | -1 }>({ step: 1 });
+  const [begun, setBegun] = useState(hunt);
+  if (begun !== hunt) {
+    setBegun(hunt);
+    setSearch({ step: 1 });
+  }
   const answer = useAnswer('findCell', [id, cells, search.from, search.step]);
   const report = useEffectEvent(onFound);
   useEffect(() => {
@@ -26,7 +32,7 @@ export function CellHunt({ id, kind, cells, focus, onFound, onClose }: Props): R
   const exhausted = !answer.busy && !answer.cancelled && !answer.error && !answer.data;
   return (
     <div className="row wrap hunt" role="group" aria-label="Offending cells">
-      <FindingBadge kind={kind} />
+      <FindingBadge kind={hunt.kind} />
       <button onClick={() => setSearch({ from: focus, step: focus ? -1 : 1 })}>Previous</button>
       <button onClick={() => setSearch({ from: focus, step: 1 })}>Next</button>
       {exhausted && <span className="muted">No more {search.step > 0 ? 'after' : 'before'} this one.</span>}

@@ -3,6 +3,7 @@ import { useId, useState, type ReactNode } from 'react';
 import type { TensorDetail } from '../../client/types';
 import { boxText, type Box } from '../../core/model/box';
 import { Axes, ticksOf } from '../charts/Axes';
+import { SavePicture } from '../charts/SavePicture';
 import { visible } from '../../core/text/visible';
 import { useSize } from '../widgets/use-size';
 import type { Plane } from './PlanePicker';
@@ -109,6 +110,7 @@ export function SliceMap({ tensor: { shape, extents }, plane, colourOf, selected
         {selected && inPlane(selected) && <rect className="selected" {...rectangle(selected)} />}
       </svg>
       {stretched && <figcaption>Each axis has its own scale.</figcaption>}
+      <SavePicture name="Slices" />
     </figure>
   );
 }

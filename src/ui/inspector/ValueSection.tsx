@@ -1,13 +1,21 @@
-import { useState, type ReactNode, type SubmitEvent } from 'react';
+import { useState, type ReactNode } from 'react';
 import { create } from 'zustand';
 import type { Spread, TensorDetail } from '../../client/types';
-import { volume, type Shape } from '../../core/model/box';
+import { sameShape, shapeText, volume, type Shape } from '../../core/model/box';
 import { isNumeric } from '../../core/model/dtype';
-import { toProblem } from '../../core/model/problem';
-import { parseIndex } from '../../core/text/typed';
+import { boundsOf, selectionBetween } from '../../core/model/selection';
+import { visible } from '../../core/text/visible';
 import { HeatMap } from '../heat/HeatMap';
 import { useView } from '../session/view';
+import { SelectionBar, useExports } from '../values/SelectionBar';
+import { imageLayouts, kernelLayouts } from '../values/tile-layout';
+import { TileSheet } from '../values/TileSheet';
+import { useFullPage } from '../values/use-full-page';
+import { reindexed, usePosition } from '../values/use-position';
+import '../values/values.css';
+import { NotationSelect, ValueFields } from '../values/ValueTools';
 import { Choice } from '../widgets/Choice';
+import { Icon } from '../widgets/Icon';
 import { Section } from '../widgets/Section';
 import { useKeptInView } from '../widgets/use-kept-in-view';
 import { CellHunt } from './CellHunt';
@@ -24,121 +32,165 @@ function centreOf(spread: Spread | undefined): number {
 
 const EXTREMES = { least: 'the least value', greatest: 'the greatest value' };
 
-/** It is kept from one tensor to the next. */
-const useMode = create<{ mode: 'Numbers' | 'Heat map' }>(() => ({ mode: 'Numbers' }));
+type Mode = 'Numbers' | 'Heat map' | 'Kernels' | 'Images';
 
-export function ValueSection({
-  id,
-  tensor,
-  spread,
-}: {
+/** It is kept from one tensor to the next. */
+const useMode = create<{ mode: Mode }>(() => ({ mode: 'Numbers' }));
+
+interface Props {
   id: number;
   tensor: TensorDetail;
   spread: Spread | undefined;
-}): ReactNode {
-  const { shape } = tensor;
-  const { mode } = useMode();
-  const hunt = useView((view) => (view.hunt?.tensor === id ? view.hunt : undefined));
+}
+
+export function ValueSection({ id, tensor, spread }: Props): ReactNode {
+  const position = usePosition(tensor.shape);
+  const { shape, plane, focus, selection } = position;
+  const isReshaped = !sameShape(shape, tensor.shape);
+  const view = isReshaped ? { tensor: id, shape } : { tensor: id };
+  const exports = useExports(view, tensor);
+  const [element, setElement] = useState<HTMLElement | null>(null);
+  const [full, setFull] = useFullPage(element);
+  const hunt = useView((state) => (state.hunt?.tensor === id ? state.hunt : undefined));
   const sought = tensor.findings.find(({ kind }) => kind === hunt?.kind);
-  const [end, setEnd] = useState<HTMLElement | null>(null);
-  const [found, setFound] = useState<Shape>();
-  useKeptInView(end, found);
+  const [stage, setStage] = useState<HTMLElement | null>(null);
+  const [found, setFound] = useState<object>();
+  useKeptInView(stage, found);
+
   const canMap = isNumeric(tensor.dtype) && volume(shape) > 1;
-  const [plane, setPlane] = useState(() => firstPlane(shape));
-  const [focus, setFocus] = useState<Shape>();
-  const [typed, setTyped] = useState('');
-  const [refusal, setRefusal] = useState<string>();
+  const layouts = { Kernels: kernelLayouts(shape), Images: imageLayouts(shape) };
+  const tiled = (['Kernels', 'Images'] as const).filter((kind) => layouts[kind].length > 0);
+  const modes: Mode[] = canMap ? ['Numbers', 'Heat map', ...tiled] : ['Numbers'];
+  const mode = useMode((chosen) => (modes.includes(chosen.mode) ? chosen.mode : 'Numbers'));
 
-  /** What the heat map zooms in on. A cell that is marked among the numbers is not. */
-  const [extreme, setExtreme] = useState<Shape>();
-
-  const moveTo = (index: Shape): void => {
-    setPlane({ ...plane, at: index });
-    setFocus(index);
-  };
-  const mark = (index: Shape): void => {
+  const showNumber = (index: Shape): void => {
     useMode.setState({ mode: 'Numbers' });
-    setExtreme(undefined);
-    moveTo(index);
+    position.goTo(index);
+    setFound({});
   };
-  const onExtreme = (index: Shape): void => {
-    moveTo([...index]);
-    setExtreme([...index]);
+  const showExtreme = (index: Shape): void => {
+    position.goTo(index, true);
+    setFound({});
   };
-  const onFound = (index: Shape): void => {
-    mark(index);
-    setFound([...index]);
+  const select: typeof position.select = (next) => {
+    position.select(next);
+    setFound({});
   };
-  const goTo = (event: SubmitEvent): void => {
-    event.preventDefault();
-    try {
-      mark(parseIndex(typed, shape));
-      setRefusal(undefined);
-    } catch (thrown) {
-      setRefusal(toProblem(thrown, 'The index').message);
-    }
+  const showOwnIndex = (index: Shape): void => showNumber(reindexed(index, tensor.shape, shape));
+  const copy = (): void => {
+    const copied = selection ?? (focus && selectionBetween(focus, focus, []));
+    if (focus && !selection) position.mark(focus, copied);
+    if (copied) exports.copy(copied, 'tsv');
   };
-  const controls = volume(shape) > 1 && (
-    <form className="row" onSubmit={goTo}>
-      {refusal && (
-        <span className="bad" role="alert">
-          {refusal}
-        </span>
-      )}
-      <input
-        type="text"
-        size={12}
-        aria-label="Go to index"
-        placeholder={`Go to ${shape
-          .map((_, axis) => 'ijklmn'[axis] ?? '…')
-          .slice(0, 7)
-          .join(', ')}`}
-        value={typed}
-        onChange={(event) => setTyped(event.target.value)}
-      />
+
+  const controls = (
+    <>
+      {mode === 'Numbers' && <NotationSelect dtype={tensor.dtype} />}
       {canMap && (
         <Choice
           label="Show the values as"
-          options={['Numbers', 'Heat map']}
+          options={modes}
           value={mode}
-          onChange={(chosen) => useMode.setState({ mode: chosen })}
+          onChange={(one) => useMode.setState({ mode: one })}
         />
       )}
-    </form>
+      <button
+        aria-label={full ? 'Leave the full page' : 'Full page'}
+        title={full ? 'Leave the full page (Esc)' : 'Full page (F)'}
+        aria-keyshortcuts="F"
+        className="quiet"
+        onClick={() => setFull(!full)}
+      >
+        <Icon name={full ? 'close' : 'expand'} />
+      </button>
+    </>
   );
+  const axes = `${shapeText(shape)} ${plane.rowAxis} ${plane.columnAxis}`;
+  const modal = { role: 'dialog', 'aria-modal': true, 'aria-label': 'Values, on the full page' };
   return (
     <>
-      <Section title="Values" controls={controls}>
-        <PlanePicker shape={shape} plane={plane} onChange={setPlane} />
-        {canMap && spread && <ExtremeButtons source={{ tensor: id }} labels={EXTREMES} onFound={onExtreme} />}
-        {sought?.cells && (
-          <CellHunt
-            key={sought.kind}
-            id={id}
-            kind={sought.kind}
-            cells={sought.cells}
-            focus={focus}
-            onFound={onFound}
-            onClose={() => useView.setState({ hunt: undefined })}
-          />
+      <div ref={setElement} className={full ? 'values full-page' : 'values'} {...(full && modal)}>
+        {full && (
+          <header className="row wrap">
+            <h2>{visible(tensor.displayName ?? tensor.name)}</h2>
+            <span className="muted">
+              {tensor.type} {shapeText(tensor.shape)}
+            </span>
+          </header>
         )}
-        {canMap && mode === 'Heat map' ? (
-          <HeatMap
-            key={`${plane.rowAxis} ${plane.columnAxis}`}
-            source={{ tensor: id }}
-            shape={shape}
-            plane={plane}
-            centre={centreOf(spread)}
-            borders={tensor.extents}
-            focus={extreme}
-          />
-        ) : (
-          <ValueGrid id={id} tensor={tensor} plane={plane} focus={focus} onFocus={setFocus} />
-        )}
-        <div ref={setEnd} />
-      </Section>
-      {canMap && shape.filter((length) => length > 1).length > 1 && (
-        <MatrixSection id={id} shape={shape} plane={plane} onPick={onFound} />
+        <Section title="Values" controls={controls}>
+          {volume(shape) > 1 && (
+            <div className="row wrap">
+              <ValueFields tensor={tensor} position={{ ...position, select }} onGoTo={showNumber} />
+              {canMap && spread && (
+                <ExtremeButtons key={shapeText(shape)} source={view} labels={EXTREMES} onFound={showExtreme} />
+              )}
+            </div>
+          )}
+          {(mode === 'Numbers' || mode === 'Heat map') && (
+            <PlanePicker shape={shape} plane={plane} onChange={position.setPlane} />
+          )}
+          {sought?.cells && hunt && (
+            <CellHunt
+              key={sought.kind}
+              id={id}
+              hunt={hunt}
+              cells={sought.cells}
+              focus={focus && reindexed(focus, shape, tensor.shape)}
+              onFound={showOwnIndex}
+              onClose={() => useView.setState({ hunt: undefined })}
+            />
+          )}
+          <div ref={setStage} className="value-stage">
+            {mode === 'Numbers' && (
+              <ValueGrid key={axes} view={view} tensor={tensor} position={position} fills={full} onCopy={copy} />
+            )}
+            {mode === 'Heat map' && (
+              <HeatMap
+                key={axes}
+                source={view}
+                shape={shape}
+                plane={plane}
+                centre={centreOf(spread)}
+                borders={isReshaped ? [] : tensor.extents}
+                fills={full}
+                shared={{
+                  view: position.mapView,
+                  onMove: position.mapMoved,
+                  marked: selection ? boundsOf(selection) : focus && { start: focus, size: focus.map(() => 1) },
+                  onPick: position.mark,
+                }}
+              />
+            )}
+            {(mode === 'Kernels' || mode === 'Images') && (
+              <TileSheet
+                key={`${mode} ${shapeText(shape)}`}
+                view={view}
+                dtype={tensor.dtype}
+                kind={mode}
+                layouts={layouts[mode]}
+                position={position}
+              />
+            )}
+            {selection && (
+              <SelectionBar
+                view={view}
+                tensor={tensor}
+                selection={selection}
+                exports={exports}
+                onClear={() => position.select(undefined)}
+              />
+            )}
+          </div>
+        </Section>
+      </div>
+      {canMap && tensor.shape.filter((length) => length > 1).length > 1 && (
+        <MatrixSection
+          id={id}
+          shape={tensor.shape}
+          plane={isReshaped ? firstPlane(tensor.shape) : plane}
+          onPick={showOwnIndex}
+        />
       )}
     </>
   );

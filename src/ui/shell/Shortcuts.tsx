@@ -30,6 +30,8 @@ const SHORTCUTS: Record<string, [keys: string[], effect: string][]> = {
   ],
   'Values, heat map and gallery': [
     [['←', '↑', '↓', '→'], 'Move'],
+    [['F'], 'Give the values the whole page'],
+    [['Shift ←', 'Ctrl A', 'Ctrl C'], 'Select values, and copy them'],
     [['+', '-'], 'Zoom the heat map'],
     [['0'], 'Show the whole heat map'],
   ],

@@ -20,6 +20,8 @@ export interface ScrollAxis {
   pixels: number;
   /** Scrolls as little as brings an item into view. */
   reveal: (index: number) => void;
+  /** Makes an item the first in view. */
+  moveTo: (index: number) => void;
 }
 
 /** Virtual scrolling along one axis, for any number of equal items. */
@@ -69,6 +71,7 @@ export function useScrollAxis(
     end: Math.min(count, Math.ceil(position + inView)),
     shift: (position % 1) * itemPixels,
     pixels,
+    moveTo,
     reveal(index) {
       if (index < position || inView < 1) moveTo(index);
       else if (index + 1 > position + inView) moveTo(index + 1 - inView);

@@ -1,0 +1,83 @@
+// Other views of a tensor's slices. Only their strides change, so what is missing stays missing.
+import { offsetOf, rowMajorStrides, shapeText, volume, wholeBox, type Box, type Shape } from '../model/box';
+import { checkLimit } from '../model/limits';
+import { boundsOf, type Selection } from '../model/selection';
+import type { Slice, Tensor } from '../model/tensor';
+
+/** The part of a slice that begins at `first`, placed at `box` of the view. */
+function restrided(slice: Slice, first: Shape, box: Box, change: (strides: Shape) => Shape): Slice {
+  const open: Slice['open'] = async () => {
+    const data = await slice.open();
+    const strides = data.strides ?? rowMajorStrides(slice.size);
+    const skipped = offsetOf(first, slice.start, strides);
+    return {
+      offset: data.offset,
+      length: data.length,
+      interleaved: true,
+      strides: change(strides),
+      available: data.available === undefined ? undefined : Math.max(0, data.available - skipped),
+      read: (start, end) => data.read(skipped + start, skipped + end),
+    };
+  };
+  return { ...slice, ...box, open };
+}
+
+/** Makes two axes of one, of which the second has `width` positions. */
+function splitAxis(tensor: Tensor, axis: number, width: number): Tensor {
+  const split = (axes: Shape, outer: number, inner: number): Shape => axes.toSpliced(axis, 1, outer, inner);
+  const slices = tensor.slices.flatMap((slice) => {
+    // A slice may begin and end inside a head, so it has up to three parts.
+    const parts: Slice[] = [];
+    for (let at = slice.start[axis], end = at + slice.size[axis]; at < end;) {
+      const columns = Math.min(width - (at % width), end - at);
+      const rows = columns === width ? Math.floor((end - at) / width) : 1;
+      const box = {
+        start: split(slice.start, Math.floor(at / width), at % width),
+        size: split(slice.size, rows, columns),
+      };
+      parts.push(restrided(slice, slice.start.with(axis, at), box, (old) => split(old, old[axis] * width, old[axis])));
+      at += rows * columns;
+    }
+    return parts;
+  });
+  return { ...tensor, shape: split(tensor.shape, tensor.shape[axis] / width, width), slices };
+}
+
+/** For each axis of `shape`, the lengths of `wanted` that it is split into. Undefined if `wanted` is no such split. */
+export function axisFactors(shape: Shape, wanted: Shape): Shape[] | undefined {
+  const rest = [...wanted];
+  const groups = shape.map((length, axis) => {
+    const group = rest.splice(0, axis === shape.length - 1 ? rest.length : 1);
+    while (volume(group) < length && rest.length > 0) group.push(...rest.splice(0, 1));
+    return group;
+  });
+  const fits = rest.length === 0 && groups.every((group, axis) => group.length > 0 && volume(group) === shape[axis]);
+  return fits ? groups : undefined;
+}
+
+/** As NumPy's `reshape`, for a shape that only splits axes. */
+export function reshapedTensor(tensor: Tensor, shape: Shape): Tensor {
+  checkLimit('rank', shape.length, 'The shape');
+  const groups = axisFactors(tensor.shape, shape);
+  if (!groups) throw new RangeError(`${shapeText(shape)} is no split of ${shapeText(tensor.shape)}`);
+  const widths = groups.flatMap((group) => group.map((_, at) => at < group.length - 1 && volume(group.slice(at + 1))));
+  return widths.reduce((view, width, axis) => (width ? splitAxis(view, axis, width) : view), tensor);
+}
+
+/** A tensor, and a box of it that has just the selected values. */
+export function selectedPart(tensor: Tensor, selection: Selection): { tensor: Tensor; box: Box } {
+  if (selection.every(({ step }) => step === 1)) return { tensor, box: boundsOf(selection) };
+  const shape = selection.map(({ count }) => count);
+  const placeOf = (corner: Shape): Shape =>
+    selection.map(({ start, step, count }, axis) =>
+      Math.max(0, Math.min(count, Math.ceil((corner[axis] - start) / step))),
+    );
+  const slices = tensor.slices.flatMap((slice) => {
+    const start = placeOf(slice.start);
+    const size = placeOf(slice.start.map((at, axis) => at + slice.size[axis])).map((end, axis) => end - start[axis]);
+    const first = selection.map((range, axis) => range.start + start[axis] * range.step);
+    const stepped = (strides: Shape): Shape => strides.map((stride, axis) => stride * selection[axis].step);
+    return volume(size) > 0 ? [restrided(slice, first, { start, size }, stepped)] : [];
+  });
+  return { tensor: { ...tensor, shape, slices }, box: wholeBox(shape) };
+}

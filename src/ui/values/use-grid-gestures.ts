@@ -1,0 +1,69 @@
+import { useRef, type DOMAttributes, type KeyboardEvent } from 'react';
+import { sameShape, type Shape } from '../../core/model/box';
+import { selectionBetween } from '../../core/model/selection';
+import type { GridLayout } from '../inspector/grid-layout';
+import type { GridScroll } from './use-grid-position';
+import type { Position } from './use-position';
+
+interface Gestures {
+  onKeyDown: (event: KeyboardEvent) => void;
+  forCell: (index: Shape) => DOMAttributes<HTMLElement>;
+}
+
+/** A click or the keys mark a cell. A drag or Shift selects up to it, and Ctrl-A the whole plane. */
+export function useGridGestures(
+  { shape, plane, focus, selection, mark }: Position,
+  layout: GridLayout,
+  { down, across }: GridScroll,
+  onCopy: () => void,
+): Gestures {
+  /** The corner that stays put, for as long as the marked cell is the `end` that was taken from it. */
+  const range = useRef<{ anchor: Shape; end: Shape }>(undefined);
+  const kept = shape.length < 2 ? [0] : [plane.rowAxis, plane.columnAxis];
+  const marked = focus && layout.indexAt(...layout.cellOf(focus));
+
+  const moveTo = (end: Shape, extending: boolean): void => {
+    if (!extending || !marked) return mark(end);
+    const anchor = selection && range.current && range.current.end === focus ? range.current.anchor : marked;
+    range.current = { anchor, end };
+    mark(end, selectionBetween(anchor, end, kept));
+  };
+  const cellNear = (row: number, column: number): Shape => {
+    const within = (at: number, count: number): number => Math.max(0, Math.min(count - 1, at));
+    return (
+      layout.indexAt(within(row, layout.rows), within(column, layout.columns)) ?? shape.map((length) => length - 1)
+    );
+  };
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const command = event.ctrlKey || event.metaKey;
+    const page = Math.max(1, down.end - down.first - 2);
+    const steps: Partial<Record<string, number[]>> = {
+      ArrowUp: [-1, 0],
+      ArrowDown: [1, 0],
+      ArrowLeft: [0, -1],
+      ArrowRight: [0, 1],
+      PageUp: [-page, 0],
+      PageDown: [page, 0],
+      Home: [command ? -Infinity : 0, -Infinity],
+      End: [command ? Infinity : 0, Infinity],
+    };
+    const step = event.altKey ? undefined : steps[event.key];
+    const [row, column] = marked ? layout.cellOf(marked) : [down.first, across.first];
+    // The first arrow marks the first cell in view.
+    if (step && !marked && event.key.startsWith('Arrow')) mark(cellNear(row, column));
+    else if (step) moveTo(cellNear(row + step[0], column + step[1]), event.shiftKey);
+    else if (command && event.key === 'c') onCopy();
+    else if (command && event.key === 'a')
+      mark(cellNear(row, column), selectionBetween(cellNear(0, 0), cellNear(Infinity, Infinity), kept));
+    else return;
+    event.preventDefault();
+  };
+  return {
+    onKeyDown,
+    forCell: (index) => ({
+      onMouseDown: (event) => event.button === 0 && moveTo(index, event.shiftKey),
+      onMouseMove: (event) => event.buttons === 1 && marked && !sameShape(index, marked) && moveTo(index, true),
+    }),
+  };
+}
