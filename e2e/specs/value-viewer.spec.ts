@@ -201,3 +201,12 @@ test('charts are saved as pictures, and quantile labels stay apart', async ({ pa
   ]);
   expect(picture.suggestedFilename()).toBe('w_heat_map.png');
 });
+
+test('Copy as Python gives the lines for the tensor’s own library', async ({ page }) => {
+  await open(page, 'tf-v1-slices');
+  await selectTensor(page, 'columns');
+  await button(page, 'Copy as Python').click();
+  await expect
+    .poll(() => page.evaluate(() => navigator.clipboard.readText()))
+    .toMatch(/tf\.raw_ops\.Restore\(\s+file_pattern=".+",\s+tensor_name="columns",\s+dt=tf\.float32/);
+});

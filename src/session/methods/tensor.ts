@@ -40,6 +40,12 @@ export function tensor(state: SessionState, _: Job, id: number): TensorDetail {
   return detailOf(state.entry(id));
 }
 
+export async function python(state: SessionState, _: Job, id: number): Promise<string | undefined> {
+  const [entry, { found }] = [state.entry(id), state.inspection];
+  const { pythonFor } = await import('../../formats/python');
+  return entry.recipe ? undefined : pythonFor(found.format.id, entry.tensor, found);
+}
+
 export function slicePlaces(
   state: SessionState,
   job: Job,

@@ -8,6 +8,7 @@ import { showNamedTensor } from '../session/show-named';
 import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
 import { showTensor, useView } from '../session/view';
+import { CopyPython } from '../values/CopyPython';
 import { CopyButton } from '../widgets/CopyButton';
 import { visible } from '../../core/text/visible';
 import { Wait } from '../widgets/Wait';
@@ -36,7 +37,10 @@ export function Inspector({ id, checkpoint }: { id: number; checkpoint: Checkpoi
     <article className="scroll inspector" aria-label="Inspector">
       <header>
         <Names tensor={tensor} />
-        <p className="muted">{facts.join(' · ')}</p>
+        <div className="row wrap">
+          <p className="muted">{facts.join(' · ')}</p>
+          <CopyPython id={id} />
+        </div>
         {tensor.tiedTo !== undefined && <Tie to={tensor.tiedTo} />}
         {tensor.parts && <Links words="Dequantized from" to={tensor.parts} />}
         {tensor.partOf && <Links words="A packed part of" to={[tensor.partOf]} />}

@@ -5,7 +5,7 @@ import { Icon } from './Icon';
 const CONFIRM_MS = 1200;
 
 /** Whether the text was copied just now, and the way to copy it. */
-function useCopy(text: string): [copied: boolean, copy: () => void] {
+export function useCopy(text: string): [copied: boolean, copy: () => void] {
   const [copied, setCopied] = useState(false);
   const copy = async (): Promise<void> => {
     await navigator.clipboard.writeText(text);
