@@ -4,11 +4,11 @@ import { showFailure } from '../session/session';
 import { Icon } from '../widgets/Icon';
 import { fileStem, pictureOf } from './picture';
 
-/** Saves the figure that it is in. The file is named for it, after the heading of any inspector that it is in. */
+/** Saves the figure or map that it is in. The file is named for it, after the heading of any inspector that it is in. */
 export function SavePicture({ name }: { name: string }): ReactNode {
   const save = async (button: HTMLElement): Promise<void> => {
     const subject = button.closest('article')?.querySelector('h2')?.textContent ?? '';
-    const picture = await pictureOf(button.closest('figure') ?? button);
+    const picture = await pictureOf(button.closest('figure, .cell-map') ?? button);
     download(`${fileStem(`${subject} ${name.toLowerCase()}`)}.png`, 'image/png', picture);
   };
   return (

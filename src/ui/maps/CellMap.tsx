@@ -116,7 +116,10 @@ export function CellMap<Row extends MapRow>({
           )}
         </div>
       </div>
-      <div className="row map-heading">{after?.heading}</div>
+      <div className="row map-heading">
+        {after?.heading}
+        <SavePicture name={label} />
+      </div>
       <ul aria-label={`Rows of ${label}`}>{side(before.of)}</ul>
       <div
         className="map-cells"
