@@ -54,12 +54,14 @@ const gguf: Loader = (tensor) =>
 stored = next(t for t in gguf.GGUFReader(${onlyFile(tensor)}).tensors if t.name == ${quoted(tensor.name)})
 tensor = ${tensor.storedType || tensor.dtype === 'bfloat16' ? 'gguf.dequantize(stored.data, stored.tensor_type)' : 'stored.data'}`;
 
-const onnx: Loader = ({ name }, { roots }) => `import onnx
+const onnx: Loader = ({ name, dtype }, { roots }) => `import numpy as np
+import onnx
 
 graph = onnx.load(${quoted(roots[0].path)}).graph
 stored = {t.name: t for t in graph.initializer}
-stored |= {n.output[0]: n.attribute[0].t for n in graph.node if n.op_type == "Constant"}
-tensor = onnx.numpy_helper.to_array(stored[${quoted(name)}])`;
+stored |= {n.output[0]: onnx.helper.get_attribute_value(n.attribute[0]) for n in graph.node if n.op_type == "Constant"}
+value = stored[${quoted(name)}]
+tensor = onnx.numpy_helper.to_array(value) if isinstance(value, onnx.TensorProto) else np.array(value, "${dtype === 'string' ? 'object' : dtype}")`;
 
 /** `load_checkpoint` refuses a V1 tensor that is sliced. */
 const tfV1: Loader = ({ name, dtype }, { roots }) => `import tensorflow as tf
@@ -70,9 +72,15 @@ tensor = tf.raw_ops.Restore(
     dt=tf.${dtype},
 ).numpy()`;
 
-const tfV2: Loader = ({ name }, checkpoint) => `import tensorflow as tf
+/** `load_checkpoint` refuses a sliced tensor of some types. */
+const tfV2: Loader = ({ name, dtype }, checkpoint) => `import tensorflow as tf
 
-tensor = tf.train.load_checkpoint(${quoted(checkpoint.name)}).get_tensor(${quoted(name)})`;
+tensor = tf.raw_ops.RestoreV2(
+    prefix=${quoted(checkpoint.name)},
+    tensor_names=[${quoted(name)}],
+    shape_and_slices=[""],
+    dtypes=[tf.as_dtype("${dtype}")],
+)[0].numpy()`;
 
 const mxnetParams: Loader = ({ name }, { roots }) => `import mxnet as mx
 

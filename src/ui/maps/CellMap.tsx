@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState, type KeyboardEvent, type PointerEvent, type ReactNode } from 'react';
 import type { MapRow } from '../../client/types';
 import { HEAT_MARKS } from '../../core/model/heat-marks';
+import { SavePicture } from '../charts/SavePicture';
 import { colourAt, MARKS, RAMPS } from '../heat/paint';
 import { useMedia } from '../widgets/use-media';
 import { useSize } from '../widgets/use-size';
