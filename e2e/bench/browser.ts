@@ -19,20 +19,23 @@ const bareHost = createServer(({ url }, response) => {
 let context: BrowserContext;
 let profile: string;
 
-test.beforeAll(() => new Promise<void>((resolve) => bareHost.listen(0, '127.0.0.1', resolve)));
-test.afterAll(() => void bareHost.close());
+/** Each file that times the page calls this. */
+export function setUpBrowser() {
+  test.beforeAll(() => new Promise<void>((resolve) => bareHost.listen(0, '127.0.0.1', resolve)));
+  test.afterAll(() => void bareHost.close());
 
-// With a profile on disk, since a private window keeps saved files in memory.
-test.beforeEach(async ({ launchOptions, baseURL, viewport }) => {
-  profile = mkdtempSync(join(tmpdir(), 'tensorglass-profile-'));
-  context = await chromium.launchPersistentContext(profile, { ...launchOptions, baseURL, viewport });
-  // A browser that has just started is busy with itself.
-  await inApp((page) => page.waitForTimeout(1000));
-});
-test.afterEach(async () => {
-  await context.close();
-  rmSync(profile, { recursive: true });
-});
+  // With a profile on disk, since a private window keeps saved files in memory.
+  test.beforeEach(async ({ launchOptions, baseURL, viewport }) => {
+    profile = mkdtempSync(join(tmpdir(), 'tensorglass-profile-'));
+    context = await chromium.launchPersistentContext(profile, { ...launchOptions, baseURL, viewport });
+    // A browser that has just started is busy with itself.
+    await inApp((page) => page.waitForTimeout(1000));
+  });
+  test.afterEach(async () => {
+    await context.close();
+    rmSync(profile, { recursive: true });
+  });
+}
 
 async function inTab<Result>(url: string, work: (page: Page) => Promise<Result>): Promise<Result> {
   const page = await context.newPage();

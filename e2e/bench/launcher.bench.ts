@@ -3,10 +3,12 @@ import { dirname } from 'node:path';
 import { test } from '@playwright/test';
 import { launch, tunnelTo } from '../support/launcher';
 import { waitForState } from '../support/page';
-import { drop, inApp, scanning } from './browser';
+import { drop, inApp, scanning, setUpBrowser } from './browser';
 import { input } from './inputs';
 import { memoryGrowth } from './memory';
 import { medians, show } from './rounds';
+
+setUpBrowser();
 
 test('launcher: scan 4 GiB of float32', async () => {
   const paths = await input('float32-4-gib');

@@ -6,11 +6,13 @@ import { hostFiles } from '../../src/testing/file-host';
 import { openDialog } from '../support/convert';
 import { waitForState } from '../support/page';
 import { grid } from '../support/views';
-import { ceiling, drop, inApp, inBarePage, scanning, timeTo } from './browser';
+import { ceiling, drop, inApp, inBarePage, scanning, timeTo, setUpBrowser } from './browser';
 import { input, python, tensorflow } from './inputs';
 import { memoryGrowth, peakMegabytes } from './memory';
 import { medians, show } from './rounds';
 import { inUninspectedPage } from './uninspected';
+
+setUpBrowser();
 
 const library =
   (framework: string, [path]: string[]) =>

@@ -6,7 +6,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { chromium, type LaunchOptions } from '@playwright/test';
+import { chromium, expect, type LaunchOptions } from '@playwright/test';
 import { WebSocket } from 'ws';
 
 const POLL_MS = 100;
@@ -41,6 +41,7 @@ export async function inUninspectedPage<Result>(
   } finally {
     browser.kill();
     await once(browser, 'exit');
-    rmSync(profile, { recursive: true, maxRetries: 5 });
+    // Its other processes write to the profile for a moment longer.
+    await expect(() => rmSync(profile, { recursive: true, force: true })).toPass();
   }
 }

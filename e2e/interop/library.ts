@@ -11,10 +11,11 @@ const place = (path: string): string => fileURLToPath(new URL(path, import.meta.
 
 /** Returns a way to call the functions of a script in python/. */
 export function pythonScript(environment: Environment, script: string) {
-  let python: ChildProcessByStdio<Writable, Readable, Readable>;
+  let python: ChildProcessByStdio<Writable, Readable, Readable> | undefined;
   let answers: AsyncIterator<string>;
   let log = '';
-  test.beforeAll(() => {
+  // On demand, since hooks run only for the first test file that imports a shared module.
+  const start = () => {
     python = spawn(join(prefixOf(environment), 'bin', 'python'), ['-B', place(`python/${script}`)], {
       env: { ...process.env, HF_HUB_OFFLINE: '1', PYTHONPATH: place('../corpus/make') },
     });
@@ -22,11 +23,15 @@ export function pythonScript(environment: Environment, script: string) {
     // If Python has stopped, the missing answer says so, with the log.
     python.stdin.on('error', () => {});
     answers = createInterface(python.stdout)[Symbol.asyncIterator]();
+    return python;
+  };
+  test.afterAll(() => {
+    python?.stdin.end();
+    python = undefined;
   });
-  test.afterAll(() => void python.stdin.end());
 
   return async (name: string, ...values: unknown[]) => {
-    python.stdin.write(`${JSON.stringify([name, ...values])}\n`);
+    (python ?? start()).stdin.write(`${JSON.stringify([name, ...values])}\n`);
     const { done, value } = await answers.next();
     if (done) throw new Error(`${script} stopped:\n${log}`);
     const { result, error } = JSON.parse(value);

@@ -35,11 +35,11 @@ test('a dropped folder is read past its first hundred entries, and into its subf
 test('every sample opens with one click, and is sound', async ({ page }) => {
   const samples = await (await page.request.get('samples/index.json')).json();
   expect(samples.length).toBeGreaterThanOrEqual(3);
-  for (const [index, { files }] of samples.entries()) {
+  for (const [index, { id, files }] of samples.entries()) {
     await section(page, 'Samples').getByRole('link').nth(index).click();
     await expect(page.getByTestId('status')).toHaveText('Scanned');
     await showTab(page, 'Files');
-    await expect(section(page, files.at(-1))).toBeVisible();
+    await expect(section(page, id === 'run' ? 'checkpoint-200/model.safetensors' : files.at(-1))).toBeVisible();
     await page.getByRole('button', { name: 'Tensorglass' }).click();
   }
 });

@@ -74,7 +74,7 @@ export function toProblem(thrown: unknown, subject: string): Problem {
 }
 
 export function missingFile(path: string, neededBy: string): Problem {
-  return error('missing-file', `${path} is missing, and ${neededBy} needs it. Drop it here to add it.`, {
+  return error('missing-file', `${path} is missing, and ${neededBy} needs it. Drop it on the page, or put it beside the others.`, {
     file: path,
   });
 }
