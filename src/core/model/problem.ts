@@ -74,7 +74,11 @@ export function toProblem(thrown: unknown, subject: string): Problem {
 }
 
 export function missingFile(path: string, neededBy: string): Problem {
-  return error('missing-file', `${path} is missing, and ${neededBy} needs it. Drop it on the page, or put it beside the others.`, {
-    file: path,
-  });
+  return error(
+    'missing-file',
+    `${path} is missing, and ${neededBy} needs it. Drop it on the page, or put it beside the others.`,
+    {
+      file: path,
+    },
+  );
 }
