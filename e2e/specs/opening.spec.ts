@@ -151,3 +151,15 @@ test('a long series of logs is passed over until it is asked for, or nothing els
   await button(page, 'Include them').click();
   await expect(page.getByRole('combobox', { name: 'Checkpoint' }).getByRole('option')).toHaveCount(2);
 });
+
+test('a drop is taken even if it lands on an element that the pointer has only just reached', async ({ page }) => {
+  const data = { items: [], files: casePaths('safetensors-step-100'), dragOperationsMask: 1 };
+  const session = await page.context().newCDPSession(page);
+  for (const [type, y] of [
+    ['dragEnter', 400],
+    ['dragOver', 400],
+    ['drop', 20],
+  ] as const)
+    await session.send('Input.dispatchDragEvent', { type, x: 700, y, data });
+  await waitForState(page, 'ready', 10_000);
+});

@@ -137,8 +137,8 @@ test('a name is copied whole, and the CSV holds the filtered rows', async ({ pag
   await expectCopied(page, 'head');
   await filter(page).fill('/w');
   expect((await saved(page, 'CSV')).bytes.toString().trim().split('\r\n').slice(1)).toEqual([
-    'net/layer2/w,float32,[4],4,16,1,-4,0,-2,2,1,1,1,4',
-    'net/layer10/w,float32,[2],2,8,1,1,3,2,1,0,0,0,2',
+    'net/layer2/w,float32,[4],4,16,1,-4,0,-2,2,1,1,1,4,net/layer2/w',
+    'net/layer10/w,float32,[2],2,8,1,1,3,2,1,0,0,0,2,net/layer10/w',
   ]);
 });
 

@@ -51,20 +51,9 @@ export async function dropFiles(page: Page, paths: string[], across = 0.5) {
   const [x, y] = await page.evaluate((share) => [innerWidth * share, innerHeight / 2], across);
   const data = { items: [], files: paths.map((path) => resolve(path)), dragOperationsMask: DRAG_COPY };
   const session = await page.context().newCDPSession(page);
-  const send = (type: 'dragEnter' | 'dragOver' | 'drop') =>
-    session.send('Input.dispatchDragEvent', { type, x, y, data });
-  const drag = await page.evaluateHandle(() => {
-    const state = { isOver: false };
-    addEventListener('dragover', () => (state.isOver = true), { capture: true, once: true });
-    return state;
-  });
-  // A busy browser loses a drag that comes before the page's first frame, so the pointer stays until the page sees it.
-  await expect(async () => {
-    await send('dragEnter');
-    await send('dragOver');
-    expect(await drag.evaluate(({ isOver }) => isOver)).toBe(true);
-  }).toPass({ intervals: [20, 100, 250] });
-  await send('drop');
+  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+    await session.send('Input.dispatchDragEvent', { type, x, y, data });
+  }
   await session.detach();
 }
 

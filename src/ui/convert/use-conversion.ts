@@ -42,7 +42,7 @@ export function useConversion(): Conversion {
     const listening = new AbortController();
     const options = { signal: listening.signal, capture: true };
     window.addEventListener('beforeunload', warn, options);
-    for (const type of ['dragover', 'drop']) window.addEventListener(type, ignore, options);
+    for (const type of ['dragenter', 'dragover', 'drop']) window.addEventListener(type, ignore, options);
     return () => listening.abort();
   }, [busy]);
 

@@ -19,7 +19,7 @@ export function DropTarget(): ReactNode {
   useLayoutEffect(() => {
     const listening = new AbortController();
     const on = (
-      type: 'dragover' | 'dragleave' | 'drop',
+      type: 'dragenter' | 'dragover' | 'dragleave' | 'drop',
       handle: (transfer: DataTransfer, event: DragEvent) => void,
     ): void =>
       window.addEventListener(
@@ -31,7 +31,8 @@ export function DropTarget(): ReactNode {
         },
         { signal: listening.signal },
       );
-    on('dragover', (_, event) => setOver(zoneOf(event)));
+    // A browser refuses the drop if the last event was an entry that nothing accepted.
+    for (const type of ['dragenter', 'dragover'] as const) on(type, (_, event) => setOver(zoneOf(event)));
     on('dragleave', (_, event) => event.relatedTarget === null && setOver(undefined));
     on('drop', (transfer, event) => {
       setOver(undefined);
