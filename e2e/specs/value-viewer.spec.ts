@@ -174,7 +174,7 @@ test('kernels show as tiles, and images in their colours', async ({ page }) => {
   const tiles = page.getByRole('img', { name: 'Kernels' });
   const { width, height } = await boxOf(tiles);
   await tiles.click({ position: { x: width / 3 + 3, y: (4 * height) / 6 + 3 } });
-  await expect(page.locator('.tiles figcaption')).toHaveText('[4, 1, 0, 0] : 1');
+  await expect(page.locator('.tile-sheet figcaption')).toHaveText('[4, 1, 0, 0] : 1');
   await choose(page, 'Numbers');
   await expect(marked(page)).toHaveText('[4, 1, 0, 0] = 1');
 });

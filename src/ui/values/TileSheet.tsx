@@ -88,7 +88,7 @@ export function TileSheet({ view, dtype, kind, layouts, position }: Props): Reac
   const thinned = page.step > 1 ? `One pixel in ${page.step} is shown, each way. ` : '';
 
   return (
-    <figure className="chart tiles">
+    <figure className="chart tile-sheet">
       <div className="row wrap legend">
         <label className="row">
           axes
