@@ -115,6 +115,15 @@ test('a step whose model is gone is a hole', async () => {
   expect(message).toBe('run/checkpoint-75/model.safetensors is missing, though step 75 has other files.');
 });
 
+test('a log that cannot be read is told of', async () => {
+  const files = filesAt(madeCase('trainer-blow-up').dropped[0]).map((file) =>
+    file.path.endsWith('-50/trainer_state.json') ? { ...file, content: Buffer.from('{"log_history": [') } : file,
+  );
+  const { steps, verdict } = await followed(files);
+  expect(steps[1]).toMatchObject({ loss: null, problems: [{ message: expect.stringContaining('loss is not shown') }] });
+  expect(verdict).toContain('There are warnings at step 50.');
+});
+
 test('a long run is listed without reading its middle, and is then read whole', async () => {
   const plain = testPlatform();
   const read = new Set();

@@ -45,6 +45,6 @@ async function trainerLog({ origin }: Inspection, path: string): Promise<[number
   const state = source ? parsePythonJson(await readTextFile(source), path) : null;
   const rows = isJsonObject(state) && Array.isArray(state.log_history) ? state.log_history.filter(isJsonObject) : [];
   return rows.flatMap(({ step, loss }) =>
-    typeof step === 'number' && loss !== undefined ? [[step, Number(loss)]] : [],
+    Number(step) >= 0 && loss !== undefined ? [[Number(step), Number(loss ?? NaN)]] : [],
   );
 }

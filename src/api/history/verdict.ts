@@ -23,6 +23,7 @@ export function runVerdict(history: History): RunVerdict {
   const { steps, events, isDone, track } = history;
   const first = events.find(isFault) ?? events.at(0);
   const damaged = steps.filter(({ problems }) => hasError(problems));
+  const warned = steps.filter(({ problems }) => problems.length > 0 && !hasError(problems));
   const read = steps.filter(({ tensors }) => tensors);
   const measured = read.some(({ tensors }) => [...(tensors?.values() ?? [])].some(({ stats }) => stats));
   const nothing = !isDone
@@ -36,6 +37,11 @@ export function runVerdict(history: History): RunVerdict {
     damaged.length > 0 &&
       `Damaged or missing: ${listed(
         damaged.map(({ step }) => history.named(step)),
+        5,
+      )}.`,
+    warned.length > 0 &&
+      `There are warnings at ${listed(
+        warned.map(({ step }) => history.named(step)),
         5,
       )}.`,
     !history.measuresChanges && 'Changes were not measured, so a frozen tensor would not show.',

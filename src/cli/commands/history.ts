@@ -71,11 +71,15 @@ async function printHistory(history: History): Promise<void> {
   const { track, steps } = history;
   const { tone, headline, basis } = runVerdict(history);
   const events = eventLines(history);
+  const problems = steps.flatMap((step) => step.problems);
+  const [errors, warnings] = ['error', 'warning'].map((wanted) =>
+    problems.filter(({ severity }) => severity === wanted),
+  );
   printLines([
     styled('bold', visible(track.track)),
     ...(await tableLines(columnsOf(history), steps)),
     ...(events.length > 0 ? ['', ...events] : []),
-    ...troubleLines(steps.flatMap(({ problems }) => problems.filter((problem) => hasError([problem])))),
+    ...troubleLines([...errors, ...warnings.slice(0, MAX_ALIKE)]),
     '',
     styled(TONES[tone], visible(headline)),
     styled('dim', visible(basis)),

@@ -44,6 +44,7 @@ export interface StepView {
   loss?: number;
   status: 'pending' | 'read' | 'damaged';
   problem?: string;
+  warning?: string;
 }
 
 /** Events of one kind at one step. */
@@ -80,6 +81,7 @@ function stepView({ step, choice, loss, tensors, problems }: HistoryStep): StepV
     choice,
     loss: loss?.value,
     status,
+    warning: problems.find(({ severity }) => severity === 'warning')?.message,
     problem: problems.find(({ severity }) => severity === 'error')?.message,
   };
 }

@@ -13,7 +13,8 @@ const MORE = 200;
 export function Events({ view: { groups, steps } }: { view: HistoryView }): ReactNode {
   const [count, setCount] = useState(FIRST_GROUPS);
   const holes = steps.filter(({ problem }) => problem);
-  if (groups.length + holes.length === 0) return null;
+  const warned = steps.filter(({ warning }) => warning).slice(0, FIRST_ALIKE);
+  if (groups.length + holes.length + warned.length === 0) return null;
   return (
     <Section title="Events">
       <ul className="events">
@@ -25,6 +26,12 @@ export function Events({ view: { groups, steps } }: { view: HistoryView }): Reac
           <li key={step} className="event">
             <span className="bad">damaged</span>
             {visible(problem)}
+          </li>
+        ))}
+        {warned.map(({ step, warning = '' }) => (
+          <li key={`warning ${step}`} className="event">
+            <span className="warn">warning</span>
+            {visible(warning)}
           </li>
         ))}
       </ul>
