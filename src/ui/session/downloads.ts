@@ -9,6 +9,7 @@ const useAllowed = create<Record<string, true>>(() => ({}));
 /** The tensor or pair that a view asks about by itself, where the answer takes all its values. */
 function subjectOf(method: Method, [first]: unknown[]): HeatSource | undefined {
   if (method === 'summary' || method === 'lines') return { tensor: first as number };
+  if (method === 'selectionStats') return { tensor: (first as { tensor: number }).tensor };
   if (method === 'pairHistograms') return { pair: first as number, serial: 0 };
   return method === 'heat' ? (first as HeatSource) : undefined;
 }
