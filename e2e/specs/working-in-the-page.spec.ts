@@ -84,6 +84,7 @@ test('the tree opens down to the selected row', async ({ page }) => {
   await page.keyboard.type('unit299');
   await page.keyboard.press('Enter');
   await expect(inspector(page)).toContainText('net.block29.unit299.w');
+  await expect(grid(page, 'Tensors')).toBeFocused();
   await choose(page, 'Tree');
   await expect(grid(page, 'Tensors').getByRole('row', { selected: true })).toContainText('unit299.w');
 });

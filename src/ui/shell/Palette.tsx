@@ -51,6 +51,12 @@ const ACTIONS: [label: string, run: () => unknown][] = [
   ['Close the files', closeFiles],
 ];
 
+/** The arrow keys then go on from it. */
+function goToTensor(tensor: number): void {
+  showTensor(tensor);
+  requestAnimationFrame(() => document.querySelector<HTMLElement>('[role=grid][aria-label=Tensors]')?.focus());
+}
+
 function itemsOf({ overview: { choices, checkpoint, run }, tabs }: Props): Item[][] {
   const others = choices.flatMap(({ title }, choice) => (choice === checkpoint?.choice ? [] : { title, choice }));
   return [
@@ -89,7 +95,7 @@ function Dialog({ onClose, ...props }: Props & { onClose: () => void }): ReactNo
   const tensors = (answer.data ?? []).map(({ id: tensor, label, shape }) => ({
     label,
     kind: dimensions(shape),
-    run: () => showTensor(tensor),
+    run: () => goToTensor(tensor),
   }));
   const items = [...tabs, ...actions, ...steps, ...tensors, ...comparisons];
   const at = Math.max(0, Math.min(wanted, items.length - 1));
