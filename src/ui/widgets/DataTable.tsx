@@ -99,10 +99,11 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
   const onRange = useEffectEvent(props.onRange);
   useEffect(() => onRange([from, Math.max(to, FIRST_ROWS[1])]), [from, to]);
   const onReveal = useEffectEvent(scroll.reveal);
-  const laidOut = height > 0 && total > 0;
+  // The row may be known before the rows around it have arrived.
+  const isDue = height > 0 && reveal !== undefined && reveal.index < total && reveal !== moved.after;
   useEffect(() => {
-    if (reveal && laidOut) onReveal(reveal.index);
-  }, [reveal, laidOut]);
+    if (reveal && isDue) onReveal(reveal.index);
+  }, [reveal, isDue]);
 
   const sorted = sorting ? [{ id: sorting.id, desc: sorting.desc }] : [];
   const choices = useColumnChoices((all) => all[label]);
