@@ -38,7 +38,7 @@ test('a training state shows its plain values first, and its learning curve', as
 
 test('a problem leads to its tensor, whose values are withheld', async ({ page }) => {
   await open(page, 'tf-v1-flipped-byte');
-  await expect(page.getByTestId('status')).toHaveText('Scanned, with 1 error');
+  await expect(page.getByTestId('status').getByRole('status')).toHaveText('Scanned, with 1 error');
   await button(page, 'Details').click();
   await expect(page.getByRole('list', { name: 'Problems' })).toContainText(/model\.ckpt.*"output"/);
   await button(page, 'Show tensor').click();
