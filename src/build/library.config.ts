@@ -10,7 +10,8 @@ export default defineConfig({
   build: {
     outDir: 'library',
     reportCompressedSize: false,
-    rolldownOptions: { checks: { bundlerTimings: false } },
+    // Vite leaves a library's white space in, and the package has a size to keep to.
+    rolldownOptions: { checks: { bundlerTimings: false }, output: { minify: true } },
     lib: { entry: 'src/api/library/browser.ts', formats: ['es'], fileName: 'browser' },
   },
 });
