@@ -48,12 +48,16 @@ test('nginx: no CORS and no Range are explained', async ({ page }) => {
   await expect(page.getByRole('alert')).toContainText('ignores Range requests');
 });
 
-test('S3: presigned URLs open, a shard without one is missing, and a bad one is explained', async ({ page }) => {
+test('S3: presigned URLs open, a shard without one is named as refused, and a bad one is explained', async ({
+  page,
+}) => {
   const urls = await presignedInS3(writeShards());
   await openUrl(page, urls.join(' '));
   expect(await scannedDigests(page)).toEqual(DIGESTS);
   await openUrl(page, urls[0]);
-  await expect(page.getByRole('alert')).toContainText('model-00002-of-00002.safetensors is missing');
+  await expect(page.getByRole('alert')).toContainText(
+    /model-00002-of-00002\.safetensors could not be fetched.*refused \(403\)/,
+  );
   await openUrl(page, urls[0].replace(/Signature=\w{8}/, 'Signature=00000000'));
   await waitForState(page, 'failed');
   await expect(page.getByRole('alert')).toContainText(/refused \(403\)/);
