@@ -9,7 +9,7 @@ const LACKS = { widened: /^(bfloat16|float8|qu?int16)/ };
 
 const reshard = (slices: number, axis: number, files: number) => async (dialog: Locator) => {
   for (const [name, value] of Object.entries({ Slices: slices, Axis: axis, Files: files })) {
-    await dialog.getByRole('spinbutton', { name, exact: true }).fill(String(value));
+    await dialog.getByRole('textbox', { name, exact: true }).fill(String(value));
   }
 };
 
