@@ -7,8 +7,10 @@ import { shellLine } from '../../src/core/text/shell';
 
 export const COMMAND = fileURLToPath(new URL('../../launcher/tensorglass.js', import.meta.url));
 
-/** Playwright forces colour on its own children. */
-const { FORCE_COLOR: _, NO_COLOR: __, ...ENVIRONMENT } = process.env;
+const ENVIRONMENT = Object.fromEntries(
+  // Playwright forces colour on its children, and Node gives none to a terminal where `CI` is set.
+  Object.entries(process.env).filter(([name]) => !['FORCE_COLOR', 'NO_COLOR', 'CI'].includes(name)),
+);
 
 interface Options {
   cwd?: string;
