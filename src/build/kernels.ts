@@ -1,6 +1,7 @@
 // Compiles src/kernels/assembly, which is AssemblyScript, to WebAssembly, and hands it to src/kernels/kernels.ts as a constant.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Plugin } from 'vite';
@@ -27,11 +28,22 @@ async function compiled(): Promise<Buffer> {
   return readFileSync(output);
 }
 
+/** Zstandard's decoder, for src/codecs/chunks/zstd.ts. Its package has it only as text within a wrapper. */
+function zstdBase64(): string {
+  const wrapper = readFileSync(createRequire(import.meta.url).resolve('zstddec/stream'), 'utf8');
+  const [code] = /AGFzbQ[\w+/=]+/.exec(wrapper) ?? [];
+  if (!code) throw new Error('zstddec no longer has its WebAssembly in base64.');
+  return code;
+}
+
 export function kernels(): Plugin {
   return {
     name: 'kernels',
     config: async () => ({
-      define: { KERNELS_BASE64: JSON.stringify((await compiled()).toString('base64')) },
+      define: {
+        KERNELS_BASE64: JSON.stringify((await compiled()).toString('base64')),
+        ZSTD_BASE64: JSON.stringify(zstdBase64()),
+      },
     }),
   };
 }

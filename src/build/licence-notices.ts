@@ -12,7 +12,8 @@ Copyright (c) 2023 Georgi Gerganov`;
  * workers import, so `collect` goes among their plugins.
  */
 export function licenceNotices(): { collect: Plugin; emit: Plugin } {
-  const folders = new Set<string>();
+  // The build takes zstddec's WebAssembly without importing it.
+  const folders = new Set(['node_modules/zstddec']);
   const note = (ids: string[]): void => {
     for (const id of ids) {
       const folder = PACKAGE.exec(id.replaceAll('\\', '/'))?.[0];

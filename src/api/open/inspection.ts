@@ -26,11 +26,12 @@ import { tensorProblems } from './tensor-problems';
 const WHOLE: Coverage = { gaps: [], overlaps: [] };
 
 /** Only readable slices are ever walked. */
-function isAffordable({ dtype, slices }: Tensor, allowance: ValueAllowance): boolean {
+function isAffordable({ dtype, slices, chunkShape }: Tensor, allowance: ValueAllowance): boolean {
   const readable = dtype === 'opaque' ? [] : slices.filter(({ fault }) => !fault);
   return allowance.take(
     sumOf(readable, ({ size }) => volume(size)),
     sumOf(readable, ({ bytes }) => bytes),
+    chunkShape !== undefined,
   );
 }
 

@@ -23,6 +23,8 @@ export const LIMITS = {
   pickleSharing: { max: 2_000_000, unit: 'values that a pickle repeats by reference' },
   unstoredValues: { max: 2 ** 26, unit: 'values that are not stored' },
   valuesAByte: { max: 1024, unit: 'values for each stored byte' },
+  chunkValuesAByte: { max: 32_768, unit: 'values for each stored byte of compressed chunks' },
+  heldChunkBytes: { max: 256 * MIB, unit: 'bytes of decoded chunks that are kept for later reads' },
   rereads: { max: 64, unit: 'passes over the files, for tensors that share bytes' },
   deflateRatio: { max: 1032, unit: 'inflated bytes for each byte of deflate' },
   archiveMembers: { max: 2_000_000, unit: 'files in an archive' },
@@ -58,8 +60,8 @@ export class ValueAllowance {
   }
 
   /** Whether a tensor may be walked. One that may not takes nothing from the others. */
-  take(values: number, storedBytes: number): boolean {
-    const unstored = Math.max(0, values - storedBytes * limit('valuesAByte'));
+  take(values: number, storedBytes: number, isChunked = false): boolean {
+    const unstored = Math.max(0, values - storedBytes * limit(isChunked ? 'chunkValuesAByte' : 'valuesAByte'));
     // A reader may give the size of the values in memory, where the file has a byte for each.
     const bytes = Math.min(values, storedBytes);
     if (unstored > this.#unstored || bytes > this.#bytes) return false;

@@ -31,6 +31,8 @@ export interface Tensor {
   shape: Shape;
   /** An unsliced tensor has one. A position that no slice covers is missing. */
   slices: Slice[];
+  /** Where it is stored as a grid of chunks, each encoded by itself. */
+  chunkShape?: Shape;
   /** The name of an earlier tensor that is stored in the same bytes. Totals count them once. */
   tiedTo?: string;
   /** Set on opening: it claims too many values, for what is stored, to be read whole. */
@@ -54,6 +56,10 @@ export interface Slice extends Box {
   offset: number;
   /** As stored, or as near as the index tells. */
   bytes: number;
+  /** How many cells of a grid it stands for. Those of a fine grid do not each have a slice. */
+  chunks?: number;
+  /** Nothing is stored for it, which its format defines to mean the tensor's fill value. */
+  filled?: boolean;
   /** Why some or all of the values cannot be read. It is reported with the names of the tensors that it affects. */
   fault?: Problem;
   /** Finds the values, which may take a small read. Throws a ProblemError if there are none to be had. */
