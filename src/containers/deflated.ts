@@ -1,4 +1,4 @@
-// Deflate cannot seek. So a first pass keeps copies of zlib's state, and later reads go on from the nearest.
+// Deflate cannot seek. So the pass that first gets to a place keeps copies of zlib's state, and later reads go on from the nearest.
 // DecompressionStream has no state that could be copied, which is why this uses pako.
 import {
   Z_BUF_ERROR,
@@ -12,19 +12,19 @@ import {
 } from 'pako';
 import { checkedSource, readUpTo, type ByteSource } from '../core/io/byte-source';
 import type { Job } from '../core/io/job';
-import { fail } from '../core/model/problem';
+import { error, fail, ProblemError, type Problem } from '../core/model/problem';
 import { firstIndex } from '../core/search';
-import { isGzip } from './probe';
+import { isGzip, type Wrapping } from './probe';
 
-const WINDOW_BITS = { gzip: 31, raw: -15 };
+const WINDOW_BITS = { gzip: 31, zlib: 15, raw: -15 };
 const PIECE_BYTES = 2 ** 17;
+/** Often only a header is wanted, so a pass begins with less. */
+const FIRST_PIECE_BYTES = 2 ** 12;
 const MAX_IDLE_PASSES = 8;
 /** A restart point takes 45 kB. An archive has about this many, if they are no closer than `MIN_SPACING`. */
 const RESTART_POINTS = 512;
 const MIN_SPACING = 2 ** 19;
 const NOTHING = new Uint8Array(0);
-
-type Wrapping = keyof typeof WINDOW_BITS;
 
 interface RestartPoint {
   zlib: ZStream;
@@ -34,21 +34,20 @@ interface RestartPoint {
 }
 
 class Pass {
-  readonly packed: ByteSource;
+  readonly stream: DeflateStream;
   /** The last bytes that were inflated. They end at `written`. */
   chunk: Uint8Array = NOTHING;
   read: number;
   written: number;
-  ended: 'whole' | 'cut' | undefined;
-  readonly #wrapping: Wrapping;
+  /** A problem says why it could not go on. */
+  ended: 'whole' | 'cut' | Problem | undefined;
   readonly #zlib: ZStream;
-  readonly #buffer = new Uint8Array(PIECE_BYTES);
+  #buffer = NOTHING;
 
-  constructor(packed: ByteSource, wrapping: Wrapping, from?: RestartPoint) {
-    this.packed = packed;
-    this.#wrapping = wrapping;
+  constructor(stream: DeflateStream, from?: RestartPoint) {
+    this.stream = stream;
     this.#zlib = from ? structuredClone(from.zlib) : new ZStream();
-    if (!from) zlibInflateInit2(this.#zlib, WINDOW_BITS[wrapping]);
+    if (!from) zlibInflateInit2(this.#zlib, WINDOW_BITS[stream.wrapping]);
     this.read = from?.read ?? 0;
     this.written = from?.written ?? 0;
   }
@@ -58,12 +57,14 @@ class Pass {
   }
 
   async advance(): Promise<void> {
-    const [zlib, { packed }] = [this.#zlib, this];
+    const [zlib, { packed, wrapping, subject }] = [this.#zlib, this.stream];
+    const piece = this.written === 0 ? FIRST_PIECE_BYTES : PIECE_BYTES;
     if (zlib.avail_in === 0) {
-      const input = await readUpTo(packed, this.read, PIECE_BYTES);
+      const input = await readUpTo(packed, this.read, piece);
       Object.assign(zlib, { input, next_in: 0, avail_in: input.length });
     }
-    Object.assign(zlib, { output: this.#buffer, next_out: 0, avail_out: PIECE_BYTES });
+    if (this.#buffer.length < piece) this.#buffer = new Uint8Array(piece);
+    Object.assign(zlib, { output: this.#buffer, next_out: 0, avail_out: piece });
     const available = zlib.avail_in;
     const status = zlibInflate(zlib, Z_NO_FLUSH);
     this.read += available - zlib.avail_in;
@@ -72,11 +73,11 @@ class Pass {
     if (status === Z_BUF_ERROR) this.ended = 'cut';
     else if (status === Z_STREAM_END) {
       // Parallel compressors write one gzip after another.
-      if (this.#wrapping === 'gzip' && isGzip(await readUpTo(packed, this.read, 3))) zlibInflateReset(zlib);
+      if (wrapping === 'gzip' && isGzip(await readUpTo(packed, this.read, 3))) zlibInflateReset(zlib);
       else this.ended = 'whole';
     } else if (status !== Z_OK) {
-      const message = `${packed.path} is damaged: it cannot be inflated (${zlib.msg}). Copy or download it again.`;
-      fail('corrupt', message, { file: packed.path });
+      const message = `${subject} is damaged: it cannot be inflated (${zlib.msg}). Copy or download it again.`;
+      this.ended = error('corrupt', message, { file: packed.path });
     }
   }
 
@@ -87,67 +88,109 @@ class Pass {
   }
 }
 
-/** The compressed streams of one archive. */
+/** The compressed streams of one archive, which share an allowance of restart points and of idle passes. */
 export class Deflated {
-  readonly #spacing: number;
+  readonly spacing: number;
   /** Least recently used first. */
-  readonly #idle: Pass[] = [];
+  readonly idle: Pass[] = [];
 
   constructor(archiveBytes: number) {
-    this.#spacing = Math.max(MIN_SPACING, archiveBytes / RESTART_POINTS);
+    this.spacing = Math.max(MIN_SPACING, archiveBytes / RESTART_POINTS);
   }
 
-  /** Inflates all of a stream once, which `onChunk` sees. A gzip's own checksum is checked on the way. */
-  async open(
-    packed: ByteSource,
-    wrapping: Wrapping,
-    job: Job,
-    onChunk: (chunk: Uint8Array) => void,
-  ): Promise<{ source: ByteSource; isCut: boolean }> {
-    const points: RestartPoint[] = [];
-    const pass = new Pass(packed, wrapping);
-    while (!pass.ended) {
-      const { read, written } = pass;
-      const last = points.at(-1) ?? { read: 0, written: 0 };
-      // Long runs of zeros take few packed bytes, and still take time to inflate.
-      const isFar = written - last.written >= Math.max(16 * this.#spacing, written / 64);
-      if (isFar || read - last.read >= this.#spacing) points.push(pass.restartPoint());
-      await pass.advance();
-      onChunk(pass.chunk);
-      await job.step(pass.read - read);
-    }
-    return { source: this.#source(packed, wrapping, points, pass.written), isCut: pass.ended === 'cut' };
+  /** Reads nothing yet. `subject` begins a sentence. */
+  stream(packed: ByteSource, wrapping: Wrapping | 'raw', subject = packed.path): DeflateStream {
+    return new DeflateStream(this, packed, wrapping, subject);
+  }
+}
+
+export class DeflateStream {
+  readonly packed: ByteSource;
+  readonly wrapping: Wrapping | 'raw';
+  readonly subject: string;
+  /** The furthest that any pass has come, in the packed bytes. */
+  read = 0;
+  /** Known once a pass has come to the end. A gzip's or zlib's own checksum is checked there. */
+  ended: Pass['ended'];
+  readonly #archive: Deflated;
+  readonly #points: RestartPoint[] = [];
+
+  constructor(archive: Deflated, packed: ByteSource, wrapping: Wrapping | 'raw', subject: string) {
+    this.#archive = archive;
+    this.packed = packed;
+    this.wrapping = wrapping;
+    this.subject = subject;
   }
 
-  #source(packed: ByteSource, wrapping: Wrapping, points: RestartPoint[], size: number): ByteSource {
-    const idle = this.#idle;
-    const passTo = (offset: number): Pass => {
-      const reached = firstIndex(points.length, (index) => points[index].written > offset);
-      const point = reached > 0 ? points[reached - 1] : undefined;
-      const [nearest] = idle
-        .filter((pass) => pass.packed === packed && pass.start <= offset && pass.written >= (point?.written ?? 0))
-        .sort((a, b) => b.written - a.written) as (Pass | undefined)[];
-      return nearest ? idle.splice(idle.indexOf(nearest), 1)[0] : new Pass(packed, wrapping, point);
-    };
-    return checkedSource(packed.path, size, async function* (offset, length) {
-      const pass = passTo(offset);
-      let isSound = true;
-      try {
-        for (const end = offset + length; offset < end;) {
-          isSound = false;
-          while (offset >= pass.written) {
-            if (pass.ended)
-              fail('file-changed', `${packed.path} has changed since it was opened.`, { file: packed.path });
-            await pass.advance();
-          }
-          isSound = true;
-          const bytes = pass.chunk.subarray(offset - pass.start, end - pass.start);
-          offset += bytes.length;
-          yield bytes;
-        }
-      } finally {
-        if (isSound && idle.push(pass) > MAX_IDLE_PASSES) idle.shift();
+  /** The inflated bytes from `offset` up to `end`, or as far as there are any: `ended` then says why. */
+  async *chunks(offset: number, end: number): AsyncGenerator<Uint8Array> {
+    const { idle } = this.#archive;
+    const pass = this.#passTo(offset);
+    let isSound = true;
+    try {
+      while (offset < end) {
+        isSound = false;
+        while (offset >= pass.written && !pass.ended) await this.#advance(pass);
+        isSound = true;
+        if (offset >= pass.written) return;
+        const bytes = pass.chunk.subarray(offset - pass.start, end - pass.start);
+        offset += bytes.length;
+        yield bytes;
       }
-    });
+    } finally {
+      if (isSound && idle.push(pass) > MAX_IDLE_PASSES) idle.shift();
+    }
+  }
+
+  /** The first `size` inflated bytes. */
+  source(size: number): ByteSource {
+    return checkedSource(this.packed.path, size, (offset, length) => this.#exactly(offset, offset + length));
+  }
+
+  /** Inflates all of it once, which `onChunk` sees. It may be cut, but it throws if it is damaged. */
+  async readThrough(job: Job, onChunk: (chunk: Uint8Array) => void): Promise<ByteSource> {
+    let [size, counted] = [0, 0];
+    for await (const chunk of this.chunks(0, Infinity)) {
+      size += chunk.length;
+      onChunk(chunk);
+      await job.step(this.read - counted);
+      counted = this.read;
+    }
+    if (typeof this.ended === 'object') throw new ProblemError(this.ended);
+    return this.source(size);
+  }
+
+  async *#exactly(offset: number, end: number): AsyncGenerator<Uint8Array> {
+    for await (const chunk of this.chunks(offset, end)) {
+      offset += chunk.length;
+      yield chunk;
+    }
+    if (offset === end) return;
+    if (typeof this.ended === 'object') throw new ProblemError(this.ended);
+    const message = `${this.subject} is damaged: it inflates to fewer bytes than it declares. Copy or download it again.`;
+    fail('corrupt', message, { file: this.packed.path });
+  }
+
+  async #advance(pass: Pass): Promise<void> {
+    const { spacing } = this.#archive;
+    const { read, written } = pass;
+    const last = this.#points.at(-1) ?? { read: 0, written: 0 };
+    // Long runs of zeros take few packed bytes, and still take time to inflate.
+    const isFar = written - last.written >= Math.max(16 * spacing, written / 64);
+    if (isFar || read - last.read >= spacing) this.#points.push(pass.restartPoint());
+    await pass.advance();
+    this.read = Math.max(this.read, pass.read);
+    this.ended = pass.ended ?? this.ended;
+  }
+
+  #passTo(offset: number): Pass {
+    const [points, { idle }] = [this.#points, this.#archive];
+    const reached = firstIndex(points.length, (index) => points[index].written > offset);
+    const point = reached > 0 ? points[reached - 1] : undefined;
+    const nearest = idle
+      .filter((pass) => pass.stream === this && pass.start <= offset && pass.written >= (point?.written ?? 0))
+      .sort((a, b) => b.written - a.written)
+      .at(0);
+    return nearest ? idle.splice(idle.indexOf(nearest), 1)[0] : new Pass(this, point);
   }
 }

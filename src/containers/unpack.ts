@@ -7,8 +7,8 @@ import { baseName, resolvePath } from '../core/io/paths';
 import { checkLimit } from '../core/model/limits';
 import { error, ProblemError, toProblem, warning, type Problem } from '../core/model/problem';
 import { listed } from '../core/text/humanize';
-import { Deflated } from './deflated';
-import { isGzip, isTar } from './probe';
+import { Deflated, type DeflateStream } from './deflated';
+import { isGzip, isTar, wrappingOf } from './probe';
 import { readTar } from './tar';
 import { readZip, type ZipMember } from './zip/read';
 
@@ -29,17 +29,22 @@ export interface Unpacking {
   isTaken(path: string): boolean;
 }
 
-/** The files of a tar or zip lie under its path. That of a lone gzip lies beside it, as gunzip would leave it. */
-export async function unpack(archive: ByteSource, unpacking: Unpacking): Promise<Unpacked> {
+/**
+ * The files of a tar or zip lie under its path. That of a lone gzip or zlib lies beside it, as gunzip would leave it.
+ * Undefined for a file that only begins as zlib does.
+ */
+export async function unpack(archive: ByteSource, unpacking: Unpacking): Promise<Unpacked | undefined> {
   const { path } = archive;
   const head = await readUpTo(archive, 0, HEAD_BYTES);
-  if (!isGzip(head)) return isTar(head) ? untar(archive, unpacking.job) : unzip(archive, unpacking);
+  if (isTar(head) && !isGzip(head)) return untar(archive, unpacking.job);
+  const wrapping = wrappingOf(head);
+  if (!wrapping) return unzip(archive, unpacking);
 
+  const stream = new Deflated(archive.size).stream(archive, wrapping);
+  if (wrapping === 'zlib' && !(await beginsWell(stream))) return undefined;
   unpacking.job.expect(archive.size);
-  const { source, isCut } = await new Deflated(archive.size).open(archive, 'gzip', unpacking.job, ({ length }) =>
-    unpacking.onInflated(length),
-  );
-  const beside = path.replace(/(?<=[^/])\.gz$/i, '');
+  const source = await stream.readThrough(unpacking.job, ({ length }) => unpacking.onInflated(length));
+  const beside = path.replace(/(?<=[^/])\.(gz|z|zlib)$/i, '');
   const inner = isTar(await readUpTo(source, 0, HEAD_BYTES))
     ? await untar(source, unpacking.job)
     : {
@@ -48,7 +53,15 @@ export async function unpack(archive: ByteSource, unpacking: Unpacking): Promise
       };
   const message = `${path} is cut short, so its end is missing and its checksum cannot be checked. Copy or download it again.`;
   const others = inner.problems.filter(({ code }) => code !== 'truncated');
-  return isCut ? { ...inner, problems: [error('truncated', message, { file: path }), ...others] } : inner;
+  return stream.ended === 'cut'
+    ? { ...inner, problems: [error('truncated', message, { file: path }), ...others] }
+    : inner;
+}
+
+async function beginsWell(stream: DeflateStream): Promise<boolean> {
+  let length = 0;
+  for await (const chunk of stream.chunks(0, HEAD_BYTES)) length += chunk.length;
+  return stream.ended === 'whole' || (length === HEAD_BYTES && typeof stream.ended !== 'object');
 }
 
 /** Undefined for a name that climbs out. A leading slash is dropped, as tar and unzip do. */
@@ -111,10 +124,10 @@ async function unzip(archive: ByteSource, unpacking: Unpacking): Promise<Unpacke
     if (!isRead(member)) return source;
     const crc = await startCrc('crc32');
     if (member.compressed) {
-      ({ source } = await deflated.open(source, 'raw', unpacking.job, (chunk) => {
+      source = await deflated.stream(source, 'raw').readThrough(unpacking.job, (chunk) => {
         unpacking.onInflated(chunk.length);
         crc.update(chunk);
-      }));
+      });
     } else {
       for await (const chunk of source.stream(0, source.size)) {
         crc.update(chunk);

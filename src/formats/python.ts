@@ -34,7 +34,7 @@ def leaves(node, path=()):
         yield ".".join(path), node
 
 saved = torch.load(${onlyFile(tensor)}, map_location="cpu", weights_only=True)
-tensor = saved if torch.is_tensor(saved) else dict(leaves(saved))[${quoted(tensor.name)}]`;
+tensor = saved if torch.is_tensor(saved) else dict(leaves(saved))[${quoted(tensor.name)}]${tensor.storedAs === 'sparse' ? '\ntensor = tensor.to_dense()' : ''}`;
 
 const pytorchDcp: Loader = ({ name, shape, dtype }, { roots }) => `import torch
 import torch.distributed.checkpoint as dcp
@@ -42,10 +42,16 @@ import torch.distributed.checkpoint as dcp
 tensor = torch.empty([${shape.join(', ')}], dtype=torch.${dtype})
 dcp.load({${quoted(name)}: tensor}, checkpoint_id=${quoted(folderOf(roots[0].path) || '.')})`;
 
-const numpy: Loader = ({ name }, { roots }) => `import numpy as np
+/** Loading a pickled array would run the file's code. */
+const numpy: Loader = ({ name, dtype, storedAs }, { roots }) => {
+  if (storedAs === 'pickled') return undefined;
+  const [imports, view] =
+    dtype === 'bfloat16' ? ['import ml_dtypes\n', '\ntensor = tensor.view(ml_dtypes.bfloat16)'] : ['', ''];
+  return `${imports}import numpy as np
 
 saved = np.load(${quoted(roots[0].path)})
-tensor = saved if isinstance(saved, np.ndarray) else saved[${quoted(name)}]`;
+tensor = saved if isinstance(saved, np.ndarray) else saved[${quoted(name)}]${view}`;
+};
 
 const gguf: Loader = (tensor) =>
   onlyFile(tensor) &&
@@ -54,7 +60,11 @@ const gguf: Loader = (tensor) =>
 stored = next(t for t in gguf.GGUFReader(${onlyFile(tensor)}).tensors if t.name == ${quoted(tensor.name)})
 tensor = ${tensor.storedType || tensor.dtype === 'bfloat16' ? 'gguf.dequantize(stored.data, stored.tensor_type)' : 'stored.data'}`;
 
-const onnx: Loader = ({ name, dtype }, { roots }) => `import numpy as np
+const onnxTensor: Loader = (_, { roots }) => `import onnx
+
+tensor = onnx.numpy_helper.to_array(onnx.load_tensor(${quoted(roots[0].path)}))`;
+
+const onnxModel: Loader = ({ name, dtype }, { roots }) => `import numpy as np
 import onnx
 
 graph = onnx.load(${quoted(roots[0].path)}).graph
@@ -119,7 +129,7 @@ const LOADERS: Partial<Record<string, Loader>> = {
   'pytorch-dcp': pytorchDcp,
   numpy,
   gguf,
-  onnx,
+  onnx: (tensor, checkpoint) => (tensor.storedAs === 'lone' ? onnxTensor : onnxModel)(tensor, checkpoint),
   'tf-v1': tfV1,
   'tf-v2': tfV2,
   'mxnet-params': mxnetParams,

@@ -16,6 +16,13 @@ ONNX = f"onnx {onnx.__version__}"
 SAFETENSORS = f"safetensors {safetensors.__version__}"
 
 
+def lone_tensor(case, about, file, proto, root=MADE):
+    path = fresh(case, root) / file
+    onnx.save_tensor(proto, path)
+    loaded = onnx.load_tensor(path)
+    expect(path.parent, about, ONNX + " save_tensor", ONNX + " load_tensor", "onnx", [describe.tensor(loaded.name or path.stem, numpy_helper.to_array(loaded))])
+
+
 def onnx_model(case, about, nodes, arrays, input_shape, output_shape, findings, root=MADE):
     graph = helper.make_graph(nodes, "main", [helper.make_tensor_value_info("input", TensorProto.FLOAT, input_shape)],
                               [helper.make_tensor_value_info("output", TensorProto.FLOAT, output_shape)],
@@ -33,6 +40,8 @@ def zeros(*shape):
 
 def onnx_files():
     rng = random_for("onnx")
+    lone_tensor("onnx-lone-tensor", "A bare TensorProto, as in a model's test_data_set_0 folder.", "input_0.pb",
+                numpy_helper.from_array(normal(rng, 1, 3, 4, 4), "data"))
     nodes = [helper.make_node("LSTM", ["input", "onnx::LSTM_201", "onnx::LSTM_202", "onnx::LSTM_203", "", "204", "204"], ["205"],
                               hidden_size=4, direction="bidirectional"),
              helper.make_node("Conv", ["205", "onnx::Conv_207", "onnx::Conv_208"], ["output"])]

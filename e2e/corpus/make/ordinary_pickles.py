@@ -1,4 +1,4 @@
-"""Makes made/pickle-*. Needs numpy, and in $PYTHON2 a Python 2.7 with numpy.
+"""Makes made/pickle-* and the NumPy cases with objects or bfloat16. Needs numpy, ml_dtypes and joblib, and in $PYTHON2 a Python 2.7 with numpy.
 
 Every pickle that is loaded here was written a few lines earlier, so it is safe to run.
 """
@@ -9,6 +9,8 @@ import pickle
 import platform
 import subprocess
 
+import joblib
+import ml_dtypes
 import numpy as np
 
 import describe
@@ -31,6 +33,12 @@ def pickled(case, about, file, value, protocol, root=MADE, note=""):
     path = fresh(case, root) / file
     path.write_bytes(pickle.dumps(value, protocol))
     finish(path, about, f"{PYTHON} pickle.dump, protocol {protocol}, {NUMPY}{note}", f"pickle.load, {NUMPY}", pickle.loads(path.read_bytes()))
+
+
+def dumped(case, about, file, value, compress, root=MADE):
+    path = fresh(case, root) / file
+    joblib.dump(value, path, compress=compress)
+    finish(path, about, f"joblib {joblib.__version__} dump, compress={compress!r}", f"joblib.load {joblib.__version__}", joblib.load(path))
 
 
 def in_python2(path, program):
@@ -74,5 +82,44 @@ cPickle.dump({'blobs': blobs, 'cfg': 'MODEL:\\n  TYPE: tiny\\n'}, open(path, 'wb
             state | {"StructuredToParameterName@@": names}, 4, note="; in paddle.save's layout, not by Paddle")
 
 
+def joblib_files():
+    dumped("pickle-joblib", "joblib puts each array's raw bytes in the middle of the pickle, after the BUILD of its wrapper.",
+           "params.joblib", layers(random_for("joblib")), 0)
+    dumped("pickle-joblib-zlib", "The same kind of stream inside zlib, under a name that does not say so.",
+           "params.pkl", layers(random_for("joblib-zlib")), 3)
+
+
+def numpy_files():
+    rng = random_for("numpy")
+    path = fresh("numpy-object-dict") / "vgg_tiny.npy"
+    np.save(path, {"conv1_1": [normal(rng, 3, 3, 3, 4), normal(rng, 4)], "fc8": {"weights": normal(rng, 16, 5), "biases": normal(rng, 5)}})
+    finish(path, "np.save of a dict: the header says |O with shape (), and a pickle follows.", f"{NUMPY} save",
+           f"numpy.load(allow_pickle=True) {np.__version__}", np.load(path, allow_pickle=True), "numpy")
+
+    path = fresh("numpy-npz-bfloat16") / "weights.npz"
+    np.savez(path, **{"dense/kernel": normal(rng, 6, 8, dtype=ml_dtypes.bfloat16), "dense/bias": normal(rng, 8),
+                      "transposed": normal(rng, 3, 5, dtype=ml_dtypes.bfloat16).T})
+    arrays = {name: array.view(ml_dtypes.bfloat16) if array.dtype.kind == "V" else array for name, array in np.load(path).items()}
+    finish(path, "NumPy has no code for bfloat16, so the header says <V2.", f"{NUMPY} savez, ml_dtypes {ml_dtypes.__version__}",
+           f"numpy.load {np.__version__}, viewed as ml_dtypes.bfloat16", arrays, "numpy")
+
+
+def rarer_files():
+    rng = random_for("rarer")
+    ragged = np.array([normal(rng, 2), normal(rng, 3), "text"], object)
+    dumped("pickle-joblib-objects", "An array of objects is a pickle within the pickle, with a memo of its own. The file is in gzip.", "model.joblib.gz",
+           {"first": normal(rng, 3), "ragged": ragged, "big-endian": normal(rng, 4).astype(">f4"), "text": np.array(["é", "abc"]),
+            "half": normal(rng, 5, dtype=ml_dtypes.bfloat16), "again": {"first": normal(rng, 2)}}, ("gzip", 3))
+    pickled("pickle-long-vocabulary", "Nothing in the first 4 kB or the last names NumPy.", "model.bin",
+            {"words": [f"word{i}" for i in range(700)], "embed": normal(rng, 7, 3), "tags": [f"tag{i}" for i in range(700)]}, 4)
+    path = fresh("numpy-npz-objects") / "state.npz"
+    np.savez_compressed(path, params={"w": normal(rng, 3, 4), "step": 7}, ragged=ragged, plain=normal(rng, 2))
+    finish(path, "Deflated members that are arrays of objects. The member's name comes first.", f"{NUMPY} savez_compressed",
+           f"numpy.load(allow_pickle=True) {np.__version__}", dict(np.load(path, allow_pickle=True)), "numpy")
+
+
 if __name__ == "__main__":
     plain_pickles()
+    joblib_files()
+    numpy_files()
+    rarer_files()

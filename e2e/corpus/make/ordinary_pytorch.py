@@ -50,6 +50,12 @@ def weights(value):
     return found
 
 
+def to_bytes(value, **options):
+    stream = io.BytesIO()
+    torch.save(value, stream, **options)
+    return stream.getvalue()
+
+
 def load(data):
     return torch.load(io.BytesIO(data), weights_only=False)
 
@@ -281,8 +287,51 @@ def archives():
     unzipped("archive-unzipped-pt", "A .pt file that was unpacked into a folder: data.pkl, and data/ with the storages.", model.state_dict())
 
 
+def thinned(*shape):
+    return torch.randn(*shape) * (torch.rand(*shape) < 0.3)
+
+
+def sparse():
+    repeated = torch.sparse_coo_tensor([[2, 0, 2, 1], [1, 3, 1, 0]], [1.5, -2.0, 0.25, 4.0], (3, 4))
+    saved("pytorch-sparse", "COO and CSR tensors, expected as dense ones. One lists a cell twice, which adds up; one is empty.", "pruned.pt", {
+        "coo": thinned(6, 9).to_sparse(), "coo_3d": thinned(3, 4, 5).double().to_sparse(), "uncoalesced": repeated,
+        "csr": thinned(7, 5).to_sparse_csr(), "no_entries": torch.zeros(2, 3).to_sparse(), "dense": torch.randn(4)})
+
+
+def sparse_layouts():
+    def repeated(dtype):
+        return torch.sparse_coo_tensor([[2, 0, 2, 2], [1, 3, 1, 1]], torch.tensor([100, 7, 100, 1.1]).to(dtype), (3, 4))
+
+    blocks, batch = thinned(6, 8) + 0, torch.stack([torch.eye(4), torch.eye(4).flip(0) * 2, torch.eye(4).roll(2, 0) * 3])
+    csr = blocks.to_sparse_csr()
+    layouts = {
+        "csc": blocks.to_sparse_csc(), "bsr": blocks.to_sparse_bsr((2, 4)), "bsc": blocks.to_sparse_bsc((3, 2)),
+        "bsr_transposed": blocks.to_sparse_bsr((2, 4)).t(), "batch_csr": batch.to_sparse_csr(), "batch_bsc": batch.to_sparse_bsc((2, 2)),
+        "hybrid_coo": (thinned(5, 3, 2) + 0).to_sparse(1), "hybrid_csr": (thinned(4, 3, 2) + 0).to_sparse_csr(dense_dim=1),
+        "narrow_indices": torch.sparse_csr_tensor(csr.crow_indices().int(), csr.col_indices().int(), csr.values().half(), csr.shape),
+        "strided": torch.sparse_coo_tensor(torch.tensor([[0, 1], [1, 0], [2, 2]]).t(), torch.randn(6)[::2], (3, 3)),
+        "unsorted_bfloat16": blocks.bfloat16().to_sparse().t(), "parameter": nn.Parameter(blocks.to_sparse()),
+        "scalar": torch.tensor(2.5).to_sparse(),
+        **{f"repeated_{dtype}": repeated(dtype) for dtype in (torch.int8, torch.int16, torch.int32, torch.int64, torch.bool, torch.float64, torch.complex64)}}
+    saved("pytorch-sparse-layouts", "Every sparse layout, with batches, dense axes, strided parts and sums in several types.", "sparse.pt", layouts)
+
+
+def cut_short():
+    model = mlp(8, 16, 16, 4)
+    optimizer = train(model, 5, 8)
+    whole = to_bytes({"net": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": 4})
+    tensors, archive = entries(load(whole)), zipfile.ZipFile(io.BytesIO(whole))
+    lost = next(index for index, tensor in enumerate(tensors) if tensor["name"] == "optimizer.state.2.exp_avg")
+    folder = fresh("pytorch-cut-zip")
+    (folder / "checkpoint.pt").write_bytes(whole[:archive.getinfo(f"archive/data/{lost}").header_offset + 500])
+    for tensor in tensors[lost:]:
+        del tensor["sha256"], tensor["stats"]
+    expect(folder, "The disk filled up while saving: no central directory, but the pickle and all of the model are there.", SAVE + ", cut short",
+           LOAD + ", before the cut", "pytorch", tensors, outcome="partial", mentions=["checkpoint.pt"])
+
+
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    for make in sharded, numpy_inside, optimizer_names, optimizer_in_dcp, health, quantized, archives:
+    for make in sharded, numpy_inside, optimizer_names, optimizer_in_dcp, health, quantized, archives, sparse, sparse_layouts, cut_short:
         torch.manual_seed(0)
         make()

@@ -74,7 +74,6 @@ def torchscript():
 def undecoded():
     dense = torch.randn(4, 6).relu()
     listed = {
-        "coo": (dense.to_sparse(), "sparse float32"), "csr": (dense.double().to_sparse_csr(), "sparse float64"),
         "nibbles": (torch.quantize_per_tensor(dense, 0.1, 3, torch.quint4x2), "quint4x2"),
         "meta": (torch.empty(5, 7, device="meta"), "meta float32"), "complex32": (torch.zeros(3, dtype=torch.complex32), "complex32"),
         "negated_integers": (torch.arange(3)._neg_view(), "int64"),
@@ -83,7 +82,7 @@ def undecoded():
     torch.save({"before": dense, **{name: tensor for name, (tensor, _) in listed.items()}, "after": torch.randn(3)}, path)
     loaded = torch.load(path, weights_only=False)
     bare = [{"name": name, "dtype": kind, "shape": list(loaded.pop(name).shape)} for name, (_, kind) in listed.items()]
-    expect(path, "Sparse, 4-bit and meta tensors are listed without values, and the others are read.", bare + entries(loaded, ""))
+    expect(path, "4-bit and meta tensors are listed without values, and the others are read.", bare + entries(loaded, ""))
 
 
 def flags():

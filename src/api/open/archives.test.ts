@@ -127,7 +127,7 @@ test('a read anywhere in several joined gzips starts from a point near it', asyn
   );
   let read = 0;
   const counting = { ...whole, stream: (offset, length) => ((read += length), whole.stream(offset, length)) };
-  const { source } = await new Deflated(whole.size).open(counting, 'gzip', new Job(), () => {});
+  const source = await new Deflated(whole.size).stream(counting, 'gzip').readThrough(new Job(), () => {});
   expect(source.size).toBe(plain.length);
   for (let offset = plain.length - 70_001; offset > 0; offset -= 666_667) {
     read = 0;

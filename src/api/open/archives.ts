@@ -42,9 +42,10 @@ export async function searchArchives(
         checkLimit('archiveNesting', depth, archive.path);
         const onInflated = (bytes: number): void =>
           checkLimit('archiveRatio', (inflated += bytes) / givenBytes, archive.path);
-        const { files, problems: own } = await unpack(archive, { job, onInflated, isTaken: (path) => taken.has(path) });
-        unpacked.push({ archive, files });
-        for (const problem of own) problems.push(problem);
+        const contents = await unpack(archive, { job, onInflated, isTaken: (path) => taken.has(path) });
+        if (!contents) continue;
+        unpacked.push({ archive, files: contents.files });
+        for (const problem of contents.problems) problems.push(problem);
       } catch (thrown) {
         problems.push(toProblem(thrown, archive.path));
       }

@@ -19,6 +19,17 @@ export interface PicklePlace {
   checked?: boolean;
 }
 
+/** Makes one pickle's arrays into tensors. An array that two paths reach is stored once, so the second is tied. */
+export function arrayLister(place: PicklePlace): (name: string, array: NumpyArray) => Tensor {
+  const names = new Map<NumpyArray['data'], string>();
+  return (name, array) => {
+    const { data, shape } = array;
+    const tiedTo = names.get(data);
+    if (tiedTo === undefined && typeof data === 'object' && !shape.includes(0)) names.set(data, name);
+    return { ...arrayTensor(name, array, place), tiedTo };
+  };
+}
+
 export function arrayTensor(name: string, array: NumpyArray, place: PicklePlace): Tensor {
   const { file, checked } = place;
   const { type, code, strides, data } = array;

@@ -7,6 +7,7 @@ import { toNumbers, viewAs } from '../../core/tensor/elements';
 import { limit } from '../../core/model/limits';
 import type { MetadataValue } from '../../core/model/metadata';
 import { parseDescr, type ElementType } from '../numpy/dtypes';
+import { isJoblibWrapper } from './joblib';
 import { isCount, PyGlobal, PyObject, type PyValue } from './values';
 
 /** A larger array is described, not spelled out. */
@@ -37,14 +38,16 @@ export interface NumpyArray {
 
 export function numpyArray({ type, args, state }: PyObject): NumpyArray | undefined {
   const [, plain, buffer, masked] = CONSTRUCTOR.exec(type) ?? [];
-  if (!plain && !buffer && !masked) return undefined;
+  const wrapped = state instanceof Map && isJoblibWrapper(type);
+  if (!plain && !buffer && !masked && !wrapped) return undefined;
   const scalar = plain === 'scalar';
-  const built = Array.isArray(state) ? state.slice(1, 5) : [];
-  const [shape, dtype, order, data] = buffer
-    ? [args[2], args[1], args[3], args[0]]
-    : scalar
-      ? [[], args[0], 'C', args[1]]
-      : built;
+  const partsOf = (): (PyValue | undefined)[] => {
+    if (wrapped) return [state.get('shape'), state.get('dtype'), state.get('order'), args[0]];
+    if (buffer) return [args[2], args[1], args[3], args[0]];
+    if (scalar) return [[], args[0], 'C', args[1]];
+    return Array.isArray(state) ? state.slice(1, 5) : [];
+  };
+  const [shape, dtype, order, data] = partsOf();
   if (!Array.isArray(shape) || shape.length > limit('rank') || !shape.every(isCount)) return undefined;
   const layout = layoutOf(shape, order, args[4]);
   const named = dtype instanceof PyObject ? dtype.args[0] : undefined;
@@ -58,7 +61,7 @@ export function numpyArray({ type, args, state }: PyObject): NumpyArray | undefi
 /** `order` is a letter, or whether it is column-major. K means row-major, and then transposed by `axes`. */
 function layoutOf(
   shape: Shape,
-  order: PyValue,
+  order: PyValue | undefined,
   axes: PyValue | undefined,
 ): Pick<NumpyArray, 'shape' | 'strides'> | undefined {
   const strides = rowMajorStrides(shape);

@@ -6,6 +6,7 @@ import { checkLimit, limit } from '../../core/model/limits';
 import { grouped } from '../../core/text/humanize';
 import { fail } from '../../core/model/problem';
 import { globalName, resultOf } from './builtins';
+import { isJoblibWrapper, wrappedData } from './joblib';
 import { PickleCursor, textOrBytes } from './literals';
 import { LongBytes } from './long-bytes';
 import { PyGlobal, PyObject, PyReference, type PyDict, type PyValue } from './values';
@@ -46,7 +47,9 @@ export class Machine {
   readonly #stack: PyValue[] = [];
   /** Heights of the stack at each open MARK. */
   readonly #marks: number[] = [];
-  readonly #memo: (PyValue | undefined)[] = [];
+  #memo: (PyValue | undefined)[] = [];
+  /** Set while the pickle of one of joblib's arrays of objects is read, which has a memo of its own. */
+  #outer: { wrapper: PyObject; memo: (PyValue | undefined)[]; memoSize: number } | undefined;
   readonly #globals = new Map<string, PyGlobal>();
   readonly #references: PyReference[] = [];
   readonly #maxSteps = limit('pickleSteps');
@@ -63,7 +66,7 @@ export class Machine {
     for (;;) {
       this.instructionAt = input.offset;
       const opcode = input.u8();
-      if (opcode === 0x2e /* STOP */) break;
+      if (opcode === 0x2e /* STOP */ && !this.#outer) break;
       const value = this.#execute(opcode);
       if (value !== undefined) this.#stack.push(value);
       this.#spend(typeof value === 'object' ? STEPS.container : 1);
@@ -84,6 +87,7 @@ export class Machine {
     const input = this.#input;
     switch (opcode) {
       case 0x80 /* PROTO */: return this.#checkProtocol(input.u8());
+      case 0x2e /* STOP */: return this.#leaveInner();
       case 0x95 /* FRAME */: return void input.skip(8);
       case 0x28 /* MARK */: return void this.#marks.push(this.#stack.length);
       case 0x30 /* POP */: return this.#discard();
@@ -151,7 +155,7 @@ export class Machine {
       case 0x92 /* NEWOBJ_EX */: return this.#call(this.#popMany(3));
       case 0x69 /* INST */: return this.#call([this.#global([input.line(), input.line()]), this.#popMarked()]);
       case 0x6f /* OBJ */: return this.#instance(this.#popMarked());
-      case 0x62 /* BUILD */: return this.#build(this.#pop());
+      case 0x62 /* BUILD */: return this.#build();
       case 0x50 /* PERSID */: return this.#reference(input.line());
       case 0x51 /* BINPERSID */: return this.#reference(this.#pop());
 
@@ -303,9 +307,35 @@ export class Machine {
   }
 
   /** The attributes of a plain container, such as a state_dict's `_metadata`, are no part of its content. */
-  #build(state: PyValue): void {
-    const target = this.#top();
-    if (target instanceof PyObject) target.state = state;
+  #build(): void {
+    this.#require(2);
+    const [target, state] = this.#stack.slice(-2);
+    if (target instanceof PyObject) {
+      if (isJoblibWrapper(target.type)) this.#readWrapped(target, state);
+      target.state = state;
+    }
+    this.#stack.pop();
+  }
+
+  /** The array's bytes become the wrapper's argument. */
+  #readWrapped(wrapper: PyObject, state: PyValue): void {
+    const input = this.#input;
+    const data = wrappedData(state);
+    if (!data || this.#outer || wrapper.args.length > 0) return input.corrupt("one of joblib's arrays makes no sense");
+    if (data === 'pickle') {
+      this.#outer = { wrapper, memo: this.#memo, memoSize: this.#memoSize };
+      [this.#memo, this.#memoSize] = [[], 0];
+      return;
+    }
+    if (data.isPadded) input.skip(input.u8());
+    wrapper.args = [this.#bytes(data.length)];
+    this.#arrays.push(wrapper);
+  }
+
+  #leaveInner(): void {
+    if (!this.#outer) return;
+    this.#outer.wrapper.state = this.#pop();
+    [this.#memo, this.#memoSize, this.#outer] = [this.#outer.memo, this.#outer.memoSize, undefined];
   }
 
   #reference(id: PyValue): PyReference {

@@ -21,7 +21,7 @@ export class PyGlobal {
 export class PyObject {
   /** The name of the class or function. */
   readonly type: string;
-  readonly args: PyValue[];
+  args: PyValue[];
   state?: PyValue;
   /** Of a subclass of dict. */
   entries?: PyDict;

@@ -1,11 +1,9 @@
-import { deflateRawSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { joined } from '../../testing/written-files';
 import { memorySource, readBytes, type ByteSource } from '../../core/io/byte-source';
 import { concatBytes, decodeText, encodeText } from '../../core/io/bytes';
 import { indices } from '../../core/collections';
 import { verifyChecksum } from '../../codecs/checksum';
-import { Inflater } from '../../codecs/inflate';
 import { readZip } from './read';
 import { zipBytes, zipFile, type ZipInput } from './write';
 
@@ -46,36 +44,6 @@ test('a cut zip is called incomplete', async () => {
 
 test.each(['/etc/x', '../x', 'a/../../x', 'a\\..\\x', 'C:\\x'])('the name %s is refused', async (name) => {
   await expect(joined(zipBytes([member(name, '')]))).rejects.toThrow('outside its folder');
-});
-
-test('inflating goes on from where it stopped, and starts again for a backward read', async () => {
-  const plain = new Uint8Array(400_000).map((_, i) => (i * i) % 251);
-  const packed = memorySource('z', deflateRawSync(plain));
-  let starts = 0;
-  const counting: ByteSource = {
-    ...packed,
-    stream(offset, length) {
-      if (offset === 0) starts++;
-      return packed.stream(offset, length);
-    },
-  };
-  const source = new Inflater().source(counting, 390_000, 'z');
-  for (const [offset, passes] of [
-    [10, 1],
-    [200_000, 1],
-    [300_000, 1],
-    [5, 2],
-  ]) {
-    expect(await readBytes(source, offset, 100)).toEqual(plain.slice(offset, offset + 100));
-    expect(starts).toBe(passes);
-  }
-  await expect(readBytes(source, 389_999, 2)).rejects.toThrow('cut short or damaged');
-});
-
-test('deflated data that is damaged or too short is named', async () => {
-  const read = (bytes: Uint8Array) => readBytes(new Inflater().source(memorySource('z', bytes), 9, 'It'), 0, 9);
-  await expect(read(deflateRawSync('short'))).rejects.toThrow('fewer bytes than it declares');
-  await expect(read(Uint8Array.of(0xff, 0xff))).rejects.toThrow('cannot be inflated');
 });
 
 test('a member past 4 GiB, and one after it, are found', async () => {

@@ -6,13 +6,13 @@ import { checkLimit, limit } from '../../core/model/limits';
 import { error, fail } from '../../core/model/problem';
 import type { StoredChecksum } from '../../codecs/checksum';
 import { Cursor } from '../../codecs/cursor';
-import { Inflater } from '../../codecs/inflate';
+import type { Deflated } from '../deflated';
 import { ZIP_SIGNATURES } from './probe';
 
 const END_BYTES = 22;
 const LOCATOR_BYTES = 20;
 const END64_BYTES = 56;
-const LOCAL_BYTES = 30;
+export const LOCAL_BYTES = 30;
 /** The end record is followed by a comment of up to 65,535 bytes, but nearly always by none. */
 const TAIL_SIZES = [1024, LOCATOR_BYTES + END_BYTES + 0xffff];
 const METHODS = { stored: 0, deflated: 8 };
@@ -47,7 +47,7 @@ export interface ZipContents {
   checksum: StoredChecksum;
 }
 
-interface Entry extends Omit<ZipMember, 'open' | 'compressed'> {
+export interface Entry extends Omit<ZipMember, 'open' | 'compressed'> {
   method: number;
   encrypted: boolean;
 }
@@ -59,23 +59,30 @@ export async function readZip(file: ByteSource, range: ByteRange = { offset: 0, 
   const { offset, length } = await findDirectory(source, subject);
   checkLimit('headerBytes', length, subject);
   const cursor = new Cursor(await readBytes(source, offset, length), subject);
-  const inflater = new Inflater();
+  const memberFor = memberMaker(source, range.offset);
   const members: ZipMember[] = [];
-  while (cursor.remaining > 0) {
-    const entry = readEntry(cursor);
+  while (cursor.remaining > 0) members.push(memberFor(readEntry(cursor)));
+  return { members, directory: { offset: range.offset + offset, length: source.size - offset } };
+}
+
+/** `base` is where the zip begins in its file. */
+export function memberMaker(zip: ByteSource, base: number): (entry: Entry) => ZipMember {
+  let loaded: Promise<Deflated> | undefined;
+  const deflated = (): Promise<Deflated> =>
+    (loaded ??= import('../deflated').then(({ Deflated }) => new Deflated(zip.size)));
+  return (entry) => {
     const { name, size, storedSize, crc } = entry;
     let contents: ZipContents | undefined;
-    members.push({
+    return {
       name,
       size,
       storedSize,
       crc,
       compressed: entry.method !== METHODS.stored,
-      offset: range.offset + entry.offset,
-      open: async () => (contents ??= await openEntry(source, range.offset, entry, inflater)),
-    });
-  }
-  return { members, directory: { offset: range.offset + offset, length: source.size - offset } };
+      offset: base + entry.offset,
+      open: async () => (contents ??= await openEntry(zip, base, entry, deflated)),
+    };
+  };
 }
 
 async function findDirectory(source: ByteSource, subject: string): Promise<ByteRange> {
@@ -130,8 +137,12 @@ function readEntry(cursor: Cursor): Entry {
   return entry;
 }
 
-/** `base` is where the zip begins in its file. */
-async function openEntry(zip: ByteSource, base: number, entry: Entry, inflater: Inflater): Promise<ZipContents> {
+async function openEntry(
+  zip: ByteSource,
+  base: number,
+  entry: Entry,
+  deflated: () => Promise<Deflated>,
+): Promise<ZipContents> {
   const { name, size, storedSize, method, crc } = entry;
   const file = zip.path;
   const subject = `"${name}" in ${file}`;
@@ -149,7 +160,7 @@ async function openEntry(zip: ByteSource, base: number, entry: Entry, inflater: 
   const range = { offset: base + offset, length: storedSize };
   const message = `${subject} fails its CRC-32 check, so its values cannot be trusted. Copy or download the file again.`;
   return {
-    source: stored ? packed : inflater.source(packed, size, subject),
+    source: stored ? packed : (await deflated()).stream(packed, 'raw', subject).source(size),
     range,
     checksum: {
       kind: 'crc32',

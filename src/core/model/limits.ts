@@ -7,6 +7,7 @@ const MIB = 2 ** 20;
 export const LIMITS = {
   headerBytes: { max: 256 * MIB, unit: 'bytes of header or index' },
   itemBytes: { max: 256 * MIB, unit: 'bytes in one string, record or compressed block' },
+  sortedBytes: { max: 256 * MIB, unit: 'bytes that are held to put sparse entries in order' },
   tensors: { max: 2_000_000, unit: 'tensors' },
   slices: { max: 4_000_000, unit: 'slices' },
   rank: { max: 64, unit: 'dimensions' },

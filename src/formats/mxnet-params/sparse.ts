@@ -1,4 +1,4 @@
-import { badIndexes, readIndexes, sparseSlice, type Positions } from '../../codecs/sparse';
+import { badIndexes, readIndexes, sparseSlice, type Positions } from '../../codecs/sparse/dense';
 import { volume, wholeBox, type Shape } from '../../core/model/box';
 import type { DType } from '../../core/model/dtype';
 import type { Slice } from '../../core/model/tensor';

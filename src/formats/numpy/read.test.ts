@@ -43,3 +43,10 @@ test('a changed byte in an .npz fails the CRC of that array alone', async () => 
   expect(report.problems).toMatchObject([{ code: 'bad-checksum' }]);
   expect(report.tensors.filter(({ sha256 }) => !sha256)).toMatchObject([{ name: tensors[3].name }]);
 });
+
+test('bfloat16 is said to be a guess, and the plain values beside pickled arrays are metadata', async () => {
+  const [guessed] = await checkpointsIn(contentsOf(madeCase('numpy-npz-bfloat16')));
+  expect(guessed.problems).toMatchObject([{ message: expect.stringMatching(/"dense\/kernel" and "transposed"/) }]);
+  const [objects] = await checkpointsIn(contentsOf(madeCase('numpy-npz-objects')));
+  expect(objects).toMatchObject({ metadata: { params: { step: 7 } }, problems: [] });
+});

@@ -1,22 +1,28 @@
 import { decoderFor } from '../../codecs/numpy/decoder';
-import { checkedRead } from '../../codecs/checksum';
+import { checkedRead, verifyChecksum } from '../../codecs/checksum';
+import { metadataOf } from '../../codecs/pickle/contents';
+import { globalsReport } from '../../codecs/pickle/globals';
 import { readZip, type ZipContents } from '../../containers/zip/read';
 import { rowMajorStrides, volume, wholeBox } from '../../core/model/box';
 import { readUpTo, type ByteSource } from '../../core/io/byte-source';
 import { hasMagic } from '../../core/io/bytes';
-import { checkLimit } from '../../core/model/limits';
+import { checkLimit, limit } from '../../core/model/limits';
+import type { Metadata } from '../../core/model/metadata';
 import type { Checkpoint } from '../../core/model/checkpoint';
 import type { Region } from '../../core/model/file-layout';
 import type { Slice, SliceData, Tensor } from '../../core/model/tensor';
 import { baseName } from '../../core/io/paths';
-import { counted } from '../../core/text/humanize';
+import { counted, listed } from '../../core/text/humanize';
 import { cutShort, opaqueTensor, unreadableSlice } from '../../core/tensor/plain-slice';
-import { error, toProblem, warning, type Problem } from '../../core/model/problem';
+import { error, ProblemError, toProblem, warning, type Problem } from '../../core/model/problem';
 import { singleFile, type Candidate } from '../format';
-import { explainDescr, parseDescr, type ElementType } from '../../codecs/numpy/dtypes';
+import { explainDescr, holdsObjects, parseDescr, type ElementType } from '../../codecs/numpy/dtypes';
 import { readNpyHeader, type NpyHeader } from './header';
+import { readObjects, type Objects } from './objects';
 
 const EXTENSION = /\.npy$/i;
+/** NumPy has no code for it. Bytes that really have no type are `|V2`, without a byte order. */
+const BFLOAT16: ElementType = { dtype: 'bfloat16', width: 2, bigEndian: false, unicode: false };
 
 export async function find(matches: ByteSource[]): Promise<Candidate[]> {
   return matches.map((match) =>
@@ -26,15 +32,48 @@ export async function find(matches: ByteSource[]): Promise<Candidate[]> {
 
 async function openNpy(source: ByteSource): Promise<Checkpoint> {
   const { path, size } = source;
+  const name = baseName(path).replace(EXTENSION, '');
   const header = await readNpyHeader(source, path);
-  const tensor = toTensor(baseName(path).replace(EXTENSION, ''), source, header, (type) =>
-    fileSlice(source, header, type),
-  );
+  const tensor = toTensor(name, source, header, (type) => fileSlice(source, header, type));
+  const objects = holdsObjects(header.descr)
+    ? await readObjects(source, header.dataStart, { file: path, offset: 0 }, { subject: path, prefix: '', name })
+    : undefined;
   const regions: Region[] = [{ kind: 'header', label: 'header', offset: 0, length: header.dataStart }];
-  const extra = size - header.dataStart - tensor.slices[0].bytes;
+  const extra = size - (objects?.end ?? header.dataStart + tensor.slices[0].bytes);
   const message = `${path} has ${counted(extra, 'byte')} after its array. If several arrays were saved to it, only the first is shown.`;
-  const problems = extra > 0 ? [warning('unsupported', message, { file: path })] : [];
-  return { files: [{ path, size, role: 'array', rest: 'unused', regions }], tensors: [tensor], metadata: {}, problems };
+  const { tensors, metadata, problems } = listing([{ tensor, objects }], path, objects ? metadataOf(objects) : {});
+  if (extra > 0) problems.push(warning('unsupported', message, { file: path }));
+  return {
+    files: [{ path, size, role: 'array', rest: objects ? 'header' : 'unused', regions }],
+    tensors,
+    metadata,
+    problems,
+  };
+}
+
+interface Stored {
+  tensor: Tensor;
+  objects?: Objects;
+}
+
+/** An array of objects gives way to the arrays that are in it, if there are any. */
+function listing(arrays: Stored[], file: string, plain: Metadata): Omit<Checkpoint, 'files'> {
+  const pickles = arrays.flatMap(({ objects }) => objects ?? []);
+  const globals = globalsReport(
+    pickles.flatMap((objects) => objects.globals),
+    file,
+  );
+  const guessed = arrays.flatMap(({ tensor }) => (tensor.dtype === 'bfloat16' ? `"${tensor.name}"` : []));
+  const guess = `${file} gives no type but "<V2" for ${listed(guessed, 4)}. That is how NumPy saves bfloat16, so it is read as bfloat16.`;
+  return {
+    tensors: arrays.flatMap(({ tensor, objects }) => (objects?.tensors.length ? objects.tensors : tensor)),
+    metadata: pickles.length > 0 ? { ...plain, ...globals.metadata } : {},
+    problems: [
+      ...pickles.flatMap(({ problems }) => problems),
+      ...globals.problems,
+      ...(guessed.length > 0 ? [warning('unsupported', guess, { file })] : []),
+    ],
+  };
 }
 
 /** The zip's directory has no types or shapes, so listing takes a small read of each member. */
@@ -42,7 +81,7 @@ async function openNpz(source: ByteSource): Promise<Checkpoint> {
   const { path, size } = source;
   const { members, directory } = await readZip(source);
   checkLimit('tensors', members.length, path);
-  const tensors: Tensor[] = [];
+  const arrays: Stored[] = [];
   const problems: Problem[] = [];
   const regions: Region[] = [{ kind: 'header', label: 'zip directory', ...directory }];
   for (const member of members) {
@@ -56,19 +95,38 @@ async function openNpz(source: ByteSource): Promise<Checkpoint> {
       const contents = await member.open();
       const header = await readNpyHeader(contents.source, subject);
       const slice = (type: ElementType): Slice => memberSlice(contents, member.compressed, header, type);
-      tensors.push(toTensor(name.replace(EXTENSION, ''), contents.source, header, slice));
+      const tensor = toTensor(name.replace(EXTENSION, ''), contents.source, header, slice);
+      if (!holdsObjects(header.descr)) {
+        arrays.push({ tensor });
+        continue;
+      }
+      // As in a PyTorch file, a pickle that is longer than a header may be goes unchecked.
+      const checked = member.size <= limit('headerBytes');
+      if (checked) await verifyChecksum(contents.source, contents.checksum);
+      if (contents.checksum.sound === false) throw new ProblemError(contents.checksum.mismatch());
+      const place = { file: path, offset: contents.range.offset, compressed: member.compressed, checked };
+      const names = { subject, prefix: tensor.name, name: tensor.name };
+      arrays.push({ tensor, objects: await readObjects(contents.source, header.dataStart, place, names) });
     } catch (thrown) {
       problems.push(toProblem(thrown, subject));
       regions.push({ kind: 'damage', label: name, offset, length: storedSize });
     }
   }
-  return { files: [{ path, size, role: 'archive', rest: 'header', regions }], tensors, metadata: {}, problems };
+  const plain = arrays.flatMap(({ tensor, objects }) =>
+    objects?.plain === undefined ? [] : [[tensor.name, objects.plain] as const],
+  );
+  const found = listing(arrays, path, Object.fromEntries(plain));
+  return {
+    ...found,
+    files: [{ path, size, role: 'archive', rest: 'header', regions }],
+    problems: [...problems, ...found.problems],
+  };
 }
 
 function toTensor(name: string, source: ByteSource, header: NpyHeader, slice: (type: ElementType) => Slice): Tensor {
   const { descr, shape, dataStart } = header;
   const file = source.path;
-  const type = parseDescr(descr);
+  const type = descr === '<V2' ? BFLOAT16 : parseDescr(descr);
   if (type) {
     checkLimit('itemBytes', type.width, `Each element of "${name}" in ${file}`);
     return { name, dtype: type.dtype, shape, slices: [slice(type)] };

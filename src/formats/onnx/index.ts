@@ -3,7 +3,7 @@ import type { Format } from '../format';
 export const onnx: Format = {
   id: 'onnx',
   name: 'ONNX',
-  // There is no magic number, but a model nearly always begins with field 1, a small IR version.
-  matches: ({ path, head }) => (head[0] === 0x08 && head[1] > 0 && head[1] < 64) || /\.onnx$/i.test(path),
+  // There is no magic number. A model nearly always begins with its IR version, and a tensor with an axis or its type.
+  matches: ({ path, head }) => head[0] === 0x08 || head[0] === 0x10 || /\.(onnx|pb)$/i.test(path),
   reader: () => import('./read'),
 };

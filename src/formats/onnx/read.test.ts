@@ -54,3 +54,12 @@ test('four-bit values can be read from the middle of a byte', async () => {
     .map((tensor) => readBox(tensor, { start: [3], size: [4] }));
   expect((await Promise.all(reads)).map(({ elements }) => elements.join())).toEqual(['4,5,6,7', '4,5,6,7']);
 });
+
+test('a lone tensor takes its stem for a name, and must agree with its data', async () => {
+  const tensor = (length: number) => concatBytes([field(1, 300), field(2, 2), field(9, new Uint8Array(length))]);
+  const tensorsIn = async (bytes: Uint8Array) => (await checkpointsIn({ 'output_0.pb': bytes })).at(0)?.tensors;
+  expect(await tensorsIn(tensor(300))).toMatchObject([{ name: 'output_0', dtype: 'uint8', shape: [300] }]);
+  expect(await tensorsIn(tensor(300).subarray(0, 99))).toMatchObject([{ slices: [{ fault: { code: 'truncated' } }] }]);
+  expect(await tensorsIn(tensor(299))).toBeUndefined();
+  expect(await tensorsIn(concatBytes([tensor(300), field(30, 1)]))).toBeUndefined();
+});

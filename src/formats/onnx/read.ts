@@ -11,6 +11,7 @@ import { toProblem, type Problem } from '../../core/model/problem';
 import { brokenFile, type Candidate } from '../format';
 import { GraphWalk } from './graph';
 import { ProtoFile } from '../../codecs/protobuf/proto-file';
+import { findLoneTensor } from './lone-tensor';
 import { isModel, MODEL } from './recognise';
 
 const TEXT_FIELDS = new Map([
@@ -25,7 +26,8 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
   for (const source of matches) {
     try {
       const file = new ProtoFile(source);
-      if (await isModel(file)) found.push(await readModel(file, files));
+      const candidate = (await isModel(file)) ? await readModel(file, files) : await findLoneTensor(file);
+      if (candidate) found.push(candidate);
     } catch (thrown) {
       found.push(brokenFile(source, thrown));
     }

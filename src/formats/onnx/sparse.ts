@@ -1,5 +1,5 @@
 import type { Field } from '../../codecs/protobuf/read';
-import { readIndexes, sparseSlice, type Positions } from '../../codecs/sparse';
+import { readIndexes, sparseSlice, type Positions } from '../../codecs/sparse/dense';
 import { checkedShape, sameShape, volume, wholeBox, type Shape } from '../../core/model/box';
 import { isNumeric } from '../../core/model/dtype';
 import type { Tensor } from '../../core/model/tensor';

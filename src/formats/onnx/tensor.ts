@@ -11,7 +11,7 @@ import { error, warning, type Problem } from '../../core/model/problem';
 import { isFourBit, ONNX_DTYPES, undecodedName, VALUE_FIELDS } from './dtypes';
 import type { ProtoFile } from '../../codecs/protobuf/proto-file';
 
-const TENSOR = { dims: 1, dataType: 2, segment: 3, name: 8, rawData: 9, externalData: 13, dataLocation: 14 };
+export const TENSOR = { dims: 1, dataType: 2, segment: 3, name: 8, rawData: 9, externalData: 13, dataLocation: 14 };
 const EXTERNAL = 1;
 const TYPED = new Set<number>(Object.values(VALUE_FIELDS));
 

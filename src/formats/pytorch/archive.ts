@@ -31,6 +31,8 @@ export interface Archive {
   members: Map<string, ZipMember>;
   directory: ByteRange;
   bigEndian: boolean;
+  /** Set if the file ends before its directory. The members are then those that come before the cut. */
+  cut?: Problem;
 }
 
 export function isArchive({ members }: Zip): boolean {
@@ -38,8 +40,10 @@ export function isArchive({ members }: Zip): boolean {
 }
 
 export async function readArchive(source: ByteSource, range?: ByteRange): Promise<Archive> {
-  const file = source.path;
-  const zip = await readZip(source, range);
+  return archiveOf(await readZip(source, range), source.path);
+}
+
+export async function archiveOf(zip: Zip, file: string): Promise<Archive> {
   const folder = zip.members.find(({ name }) => OBJECT_MEMBER.test(name))?.name.replace(/[^/]+$/, '');
   if (folder === undefined) return fail('corrupt', `${file} is damaged: its zip has no data.pkl.`, { file });
   const members = new Map<string, ZipMember>();
@@ -78,9 +82,14 @@ export async function readPickle(
 }
 
 /** The member in `folder` that holds a view, or why none does. */
-export function memberOf({ file, members }: Archive, folder: string, { storage }: View): ZipMember | Problem {
+export function memberOf(
+  { file, members, cut }: Archive,
+  folder: string,
+  { storage, offset, length }: View,
+): ZipMember | Problem {
   const member = members.get(`${folder}/${storage.key}`);
   if (member && member.size >= storage.bytes) return member;
+  if (cut) return member && offset + length <= member.size ? member : cut;
   const what = member ? 'is shorter than its pickle says' : 'is absent from its zip';
   return error('corrupt', `${file} is damaged: a storage ${what}.`, { file });
 }

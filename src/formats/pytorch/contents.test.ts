@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { indices } from '../../core/collections';
 import { PyGlobal, PyObject, PyReference } from '../../codecs/pickle/values';
 import { contentsOf } from './contents';
-import { globalsReport } from './globals';
+import { globalsReport } from '../../codecs/pickle/globals';
 
 const storage = new PyReference(['storage', new PyGlobal('torch.FloatStorage'), '0', 'cpu', 6]);
 const tensor = (offset = 0) => new PyObject('torch._utils._rebuild_tensor_v2', [storage, offset, [6], [1]]);

@@ -1,6 +1,5 @@
 // What the calls to `_rebuild_*` in a pickle stand for. https://github.com/pytorch/pytorch/blob/main/torch/_utils.py
 import { sameShape, spanOf, volume, type Shape } from '../../core/model/box';
-import { sumOf } from '../../core/collections';
 import { bytesOf, kindOf, type DType } from '../../core/model/dtype';
 import { checkLimit } from '../../core/model/limits';
 import { error, warning, type Problem } from '../../core/model/problem';
@@ -9,7 +8,7 @@ import { isCount, PyGlobal, PyObject, type PyValue } from '../../codecs/pickle/v
 import { decodedType, typeNamedBy } from './dtypes';
 import { storageOf, type Storage } from './storage';
 
-export type SavedTensor = View | Undecoded;
+export type SavedTensor = View | Sparse | Undecoded;
 
 /** Element (i, j, …) is the stored element `i * strides[0] + j * strides[1] + …`, counted from `offset`. */
 export interface View {
@@ -26,6 +25,17 @@ export interface View {
   conjugated: boolean;
   negated: boolean;
   quantizer?: { scale: number; zeroPoint: number } | { axis: number; scales: View; zeroPoints: View };
+}
+
+const SPARSE_LAYOUTS = ['coo', 'csr', 'csc', 'bsr', 'bsc'] as const;
+
+export interface Sparse {
+  kind: 'sparse';
+  layout: (typeof SPARSE_LAYOUTS)[number];
+  shape: Shape;
+  /** COO's coordinates. Otherwise where each row's entries begin and their columns, or the other way round. */
+  indexes: View[];
+  values: View;
 }
 
 /** A tensor that is listed without values. */
@@ -94,7 +104,7 @@ export function savedTensor(value: PyValue | undefined, subject: string, depth =
       return quantized(args, unwrapped, subject);
     case 'torch._utils._rebuild_sparse_tensor':
     case 'torch._utils._rebuild_sparse_csr_tensor':
-      return sparse(args, subject);
+      return sparse(args, unwrapped, subject);
     case 'torch._utils._rebuild_nested_tensor': {
       const buffer = unwrapped(args[0]);
       return buffer.kind === 'view'
@@ -184,12 +194,29 @@ function quantized(
 }
 
 /** Python saves `(layout, (indices…, values, shape))`, and TorchScript `(layout, shape, requires_grad, indices…, values)`. */
-function sparse([, ...rest]: PyValue[], subject: string): SavedTensor {
-  const parts = rest.length === 1 && Array.isArray(rest[0]) ? rest[0].slice(0, 5) : rest.slice(0, 5);
-  const shape = sizes(parts.find(Array.isArray), subject);
-  const storages = parts.flatMap((part) => (part instanceof PyObject && storageOf(part.args[0])) || []);
-  const values = parts.findLast((part) => part instanceof PyObject);
-  const type = values?.type.endsWith('_v3') ? typeNamedBy(values.args[6]) : (storages.at(-1)?.type ?? 'unknown');
-  const bytes = sumOf(storages, (storage) => storage.bytes);
-  return undecoded(`sparse ${type}`, shape, bytes, 'sparse tensors (call to_dense() before saving)');
+function sparse(
+  [named, ...rest]: PyValue[],
+  unwrapped: (inner: PyValue | undefined) => SavedTensor,
+  subject: string,
+): SavedTensor {
+  const args = rest.length === 1 && Array.isArray(rest[0]) ? rest[0].slice(0, 5) : rest.slice(0, 5);
+  const shape = sizes(args.find(Array.isArray), subject);
+  const parts = args.filter((arg) => arg instanceof PyObject).map(unwrapped);
+  const values = parts.pop();
+  // TorchScript numbers them from 1.
+  const layout = SPARSE_LAYOUTS.find((name, at) =>
+    named instanceof PyObject ? named.args[0] === `torch.sparse_${name}` : named === at + 1,
+  );
+  if (!shape || !values || values.kind === 'sparse' || values.kind === 'damaged') return DAMAGED;
+  if (!parts.every((part) => part.kind === 'view')) return DAMAGED;
+  if (values.kind !== 'view') return { ...values, storedType: `sparse ${values.storedType}`, shape };
+  // float8_e8m0fnu has no zero to fill the rest with.
+  if (!layout || values.dtype === 'float8_e8m0fnu')
+    return undecoded(
+      `sparse ${values.dtype}`,
+      shape,
+      values.length,
+      'sparse tensors of an unusual kind (call to_dense() before saving)',
+    );
+  return { kind: 'sparse', layout, shape, indexes: parts, values };
 }

@@ -49,6 +49,7 @@ async function openChunk(source: ByteSource, place: Place, dtype: DType, size: S
   const file = source.path;
   const archive = await readArchive(source, place);
   const saved = savedTensor((await readPickle(archive, 'data.pkl', MAX_PICKLE_BYTES)).value, file);
+  if (saved?.kind === 'sparse') fail('unsupported', `${file} ${notDecoded('sparse chunks')}.`, { file });
   if (saved && saved.kind !== 'view') throw new ProblemError(whyNoValues(saved, file));
   if (saved?.quantizer) fail('unsupported', `${file} ${notDecoded('quantized chunks')}.`, { file });
   if (saved?.dtype !== dtype || !sameShape(saved.shape, size)) {

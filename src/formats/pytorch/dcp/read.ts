@@ -1,7 +1,7 @@
 // PyTorch's Distributed Checkpoint: a folder with a `.metadata` file, and data files from each rank.
 import { isJsonObject } from '../../../codecs/text/json';
 import { contentsOf } from '../contents';
-import { globalsReport } from '../globals';
+import { globalsReport } from '../../../codecs/pickle/globals';
 import { withFlatRoles } from '../roles';
 import type { ByteSource } from '../../../core/io/byte-source';
 import { groupBy } from '../../../core/collections';

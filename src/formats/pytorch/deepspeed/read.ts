@@ -13,8 +13,9 @@ import type { Tensor } from '../../../core/model/tensor';
 import { listed } from '../../../core/text/humanize';
 import type { Candidate } from '../../format';
 import { contentsOf } from '../contents';
-import { globalsReport } from '../globals';
-import { metadataOf, tensorsOf } from '../save/listing';
+import { globalsReport } from '../../../codecs/pickle/globals';
+import { metadataOf } from '../../../codecs/pickle/contents';
+import { tensorsOf } from '../save/listing';
 import {
   findRank,
   isProblem,

@@ -2,13 +2,12 @@ import { byteString } from '../../../core/io/bytes';
 import type { Format, Probe } from '../../format';
 
 const NAME = /\.(pkl|pickle|joblib|pdparams|pdopt)$/i;
+/** How a dict or a list begins at protocols 0 and 1, which do not give their number. */
+const OLD_START = /^(\([dl]p[01]\n|[}\]]q)/;
 
-/** Any program's settings may be a pickle, so only one that shows a sign of arrays is taken. */
 function matches({ path, head }: Probe): boolean {
   const hasProtocol = head[0] === 0x80 && head[1] >= 2 && head[1] <= 5;
-  if (!hasProtocol && !NAME.test(path)) return false;
-  const text = byteString(head);
-  return (hasProtocol ? /numpy|joblib/ : /cnumpy\./).test(text) && !text.includes('torch._utils');
+  return hasProtocol || NAME.test(path) || OLD_START.test(byteString(head.subarray(0, 5)));
 }
 
 export const pickle: Format = { id: 'pickle', name: 'NumPy pickle', matches, reader: () => import('./read') };

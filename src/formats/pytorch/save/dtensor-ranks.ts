@@ -12,12 +12,12 @@ import type { Tensor } from '../../../core/model/tensor';
 import { unreadableSlice } from '../../../core/tensor/plain-slice';
 import { listed } from '../../../core/text/humanize';
 import type { Candidate } from '../../format';
-import { contentsOf } from '../contents';
-import { globalsReport } from '../globals';
+import { contentsOf, unlistedProblems } from '../contents';
+import { globalsReport } from '../../../codecs/pickle/globals';
 import { notDecoded } from '../saved-tensor';
-import { unlistedProblems } from '../unlisted';
 import { isDTensor, pieceOf } from './dtensor';
-import { metadataOf, tensorsOf } from './listing';
+import { metadataOf } from '../../../codecs/pickle/contents';
+import { tensorsOf } from './listing';
 import {
   findRank,
   isProblem,

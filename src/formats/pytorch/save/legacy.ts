@@ -2,11 +2,10 @@
 import { Cursor } from '../../../codecs/cursor';
 import { unpickleFrom } from '../../../codecs/pickle/read-pickle';
 import type { Pickle } from '../../../codecs/pickle/unpickle';
-import { contentsOf } from '../contents';
-import { globalsReport } from '../globals';
+import { contentsOf, unlistedProblems } from '../contents';
+import { globalsReport } from '../../../codecs/pickle/globals';
 import type { View } from '../saved-tensor';
 import { storageOf, type Storage } from '../storage';
-import { unlistedProblems } from '../unlisted';
 import { viewDecoder } from '../view-data';
 import { wholeBox } from '../../../core/model/box';
 import { readBytes, type ByteSource } from '../../../core/io/byte-source';
@@ -15,7 +14,8 @@ import type { Region } from '../../../core/model/file-layout';
 import type { Slice, SliceData } from '../../../core/model/tensor';
 import { plainSlice, unreadableSlice } from '../../../core/tensor/plain-slice';
 import { error, fail } from '../../../core/model/problem';
-import { metadataOf, tensorsOf } from './listing';
+import { metadataOf } from '../../../codecs/pickle/contents';
+import { tensorsOf } from './listing';
 
 const COUNT_BYTES = 8;
 

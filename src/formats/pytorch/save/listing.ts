@@ -1,14 +1,12 @@
 // From what a pickle holds to the model, whichever container it came in.
-import { arrayTensor, type PicklePlace } from '../../../codecs/pickle/array-tensor';
-import type { NumpyArray } from '../../../codecs/pickle/numpy';
-import { isJsonObject } from '../../../codecs/text/json';
+import { arrayLister, type PicklePlace } from '../../../codecs/pickle/array-tensor';
 import type { Contents } from '../contents';
 import { whyNoValues, type View } from '../saved-tensor';
 import { checkedShape } from '../../../core/model/box';
-import type { Metadata } from '../../../core/model/metadata';
 import type { Slice, Tensor } from '../../../core/model/tensor';
 import { baseName, withoutExtension } from '../../../core/io/paths';
 import { opaqueTensor } from '../../../core/tensor/plain-slice';
+import { denseSlice } from './sparse';
 import { tiesAmong } from './ties';
 
 export function tensorsOf(
@@ -17,30 +15,29 @@ export function tensorsOf(
   sliceOf: (view: View) => Slice,
 ): Tensor[] {
   const { file } = place;
-  /** By their bytes: an array that two paths reach is stored once. */
-  const arrays = new Map<NumpyArray['data'], string>();
+  const listArray = arrayLister(place);
   const ties = tiesAmong(tensors.flatMap(({ saved }, index) => (saved.kind === 'view' ? { index, view: saved } : [])));
   const nameAt = (index: number): string => tensors[index].name || withoutExtension(baseName(file));
   return tensors.map(({ saved, role }, index): Tensor => {
     const name = nameAt(index);
-    if (saved.kind === 'array') {
-      const { data } = saved.array;
-      const tiedTo = arrays.get(data);
-      if (tiedTo === undefined && typeof data === 'object' && !saved.array.shape.includes(0)) arrays.set(data, name);
-      return { ...arrayTensor(name, saved.array, place), role, tiedTo };
-    }
+    if (saved.kind === 'array') return { ...listArray(name, saved.array), role };
     const shape = checkedShape(saved.shape, `Tensor "${name}" of ${file}`);
-    if (saved.kind !== 'view') {
-      return { ...opaqueTensor(name, saved.storedType, shape, saved.bytes, whyNoValues(saved, file)), role };
-    }
-    const tie = ties.get(index);
-    const { quantizer } = saved;
     const part = (view: View, what: string): Tensor => ({
       name: `${name} (${what})`,
       dtype: view.dtype,
       shape: view.shape,
       slices: [sliceOf(view)],
     });
+    if (saved.kind === 'sparse') {
+      const [values, indexes] = [part(saved.values, 'values'), saved.indexes.map((view) => part(view, 'indices'))];
+      const slices = [denseSlice(saved.layout, shape, values, indexes)];
+      return { name, role, dtype: values.dtype, shape, slices, storedAs: 'sparse' };
+    }
+    if (saved.kind !== 'view') {
+      return { ...opaqueTensor(name, saved.storedType, shape, saved.bytes, whyNoValues(saved, file)), role };
+    }
+    const tie = ties.get(index);
+    const { quantizer } = saved;
     return {
       name,
       role,
@@ -58,8 +55,4 @@ export function tensorsOf(
       tiedTo: tie === undefined ? tie : nameAt(tie),
     };
   });
-}
-
-export function metadataOf({ plain }: Contents): Metadata {
-  return plain === undefined ? {} : isJsonObject(plain) ? plain : { value: plain };
 }

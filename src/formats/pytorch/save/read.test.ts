@@ -51,9 +51,7 @@ describe('globals', () => {
 
 test('each kind of tensor without values says why', async () => {
   expect((await shown('pytorch-undecoded')).problems.map(({ message }) => message)).toEqual(
-    [/sparse.*"coo" and "csr"/, /quint4x2.*"nibbles"/, /meta device/, /complex32/, /negated/].map((words) =>
-      expect.stringMatching(words),
-    ),
+    [/quint4x2.*"nibbles"/, /meta device/, /complex32/, /negated/].map((words) => expect.stringMatching(words)),
   );
 });
 
@@ -82,8 +80,8 @@ describe('damage', () => {
     expect((await reportOf({ 'model.pt': bytes })).problems).toMatchObject([{ code: 'bad-checksum' }]);
   });
 
-  test('a cut zip is refused, and a cut legacy file keeps the tensors before the cut', async () => {
-    const zip = await reportOf({ model: bytesOf('pytorch-state-dict').subarray(0, 5000) });
+  test('a zip that is cut in its pickle is refused, and a cut legacy file keeps the tensors before the cut', async () => {
+    const zip = await reportOf({ model: bytesOf('pytorch-state-dict').subarray(0, 500) });
     expect(zip.problems).toMatchObject([{ code: 'truncated' }]);
     const legacy = await reportOf({ model: bytesOf('pytorch-legacy-state-dict').subarray(0, -4) });
     expect(legacy.checkpoints[0].problems).toMatchObject([{ code: 'truncated' }]);

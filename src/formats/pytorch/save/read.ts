@@ -6,8 +6,9 @@ import { isZip, visibleZipNames } from '../../../containers/zip/probe';
 import { readUpTo, type ByteSource } from '../../../core/io/byte-source';
 import type { FileFinder } from '../../../core/io/file-set';
 import type { Checkpoint } from '../../../core/model/checkpoint';
-import { isAbort } from '../../../core/model/problem';
+import { isAbort, ProblemError } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
+import { salvageArchive } from './cut-zip';
 import { findDTensorRanks } from './dtensor-ranks';
 import { openLegacy } from './legacy';
 import { isLoosePickle } from './probe';
@@ -47,7 +48,12 @@ async function isOtherZip(source: ByteSource, head: Uint8Array): Promise<boolean
 
 async function open(source: ByteSource): Promise<Checkpoint> {
   if (!isZip(await readUpTo(source, 0, 4))) return openLegacy(source);
-  const archive = await readArchive(source);
+  const archive = await readArchive(source).catch(async (thrown: unknown) => {
+    const isCut = thrown instanceof ProblemError && thrown.problem.code === 'truncated';
+    const salvaged = isCut && (await salvageArchive(source));
+    if (!salvaged) throw thrown;
+    return salvaged;
+  });
   if (archive.members.has('data.pkl')) return openZipped(source, archive);
   return (await import('./exported')).openExported(source, archive);
 }

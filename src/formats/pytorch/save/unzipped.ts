@@ -10,12 +10,12 @@ import { error, fail, isAbort, warning } from '../../../core/model/problem';
 import type { Slice } from '../../../core/model/tensor';
 import { unreadableSlice } from '../../../core/tensor/plain-slice';
 import { brokenFile, type Candidate } from '../../format';
-import { contentsOf } from '../contents';
-import { globalsReport } from '../globals';
+import { contentsOf, unlistedProblems } from '../contents';
+import { globalsReport } from '../../../codecs/pickle/globals';
 import type { View } from '../saved-tensor';
-import { unlistedProblems } from '../unlisted';
 import { viewDecoder } from '../view-data';
-import { metadataOf, tensorsOf } from './listing';
+import { metadataOf } from '../../../codecs/pickle/contents';
+import { tensorsOf } from './listing';
 
 /** Any pickle may be named `data.pkl`, so one of PyTorch's other members must lie beside it. */
 export async function findUnzipped(pickle: ByteSource, files: FileFinder): Promise<Candidate[]> {

@@ -1,9 +1,8 @@
 // The zip container, which is the default since PyTorch 1.6 and the only one for TorchScript.
 import { fills, memberOf, openView, readPickle, STORAGE_ALIGNMENT, type Archive } from '../archive';
-import { contentsOf } from '../contents';
-import { globalsReport } from '../globals';
+import { contentsOf, unlistedProblems } from '../contents';
+import { globalsReport } from '../../../codecs/pickle/globals';
 import type { View } from '../saved-tensor';
-import { unlistedProblems } from '../unlisted';
 import type { ZipMember } from '../../../containers/zip/read';
 import { ZIP_SIGNATURES } from '../../../containers/zip/probe';
 import { wholeBox } from '../../../core/model/box';
@@ -14,7 +13,8 @@ import type { Region } from '../../../core/model/file-layout';
 import type { Slice } from '../../../core/model/tensor';
 import { unreadableSlice } from '../../../core/tensor/plain-slice';
 import { fail } from '../../../core/model/problem';
-import { metadataOf, tensorsOf } from './listing';
+import { metadataOf } from '../../../codecs/pickle/contents';
+import { tensorsOf } from './listing';
 
 const END_BYTES = 22;
 const ZIP64_END_BYTES = 76;
@@ -23,7 +23,7 @@ const LOCAL_BYTES = 30 + 4;
 
 export async function openZipped(source: ByteSource, archive: Archive): Promise<Checkpoint> {
   const { path, size } = source;
-  await refuseJoinedZips(source, archive);
+  if (!archive.cut) await refuseJoinedZips(source, archive);
   const object = await readPickle(archive, 'data.pkl');
   const contents = contentsOf(object.value, path);
   let tensors = tensorsOf(contents, object.place, slicesIn(archive, 'data'));
@@ -39,6 +39,8 @@ export async function openZipped(source: ByteSource, archive: Archive): Promise<
     globals = globals.concat(constants.globals);
   }
 
+  // A slice's fault is told with the names of the tensors that are lost.
+  const isTold = tensors.some(({ slices }) => slices[0].fault === archive.cut);
   const { metadata, problems } = globalsReport(globals, path);
   return {
     files: [
@@ -52,7 +54,11 @@ export async function openZipped(source: ByteSource, archive: Archive): Promise<
     ],
     tensors,
     metadata: { ...metadataOf(contents), ...metadata },
-    problems: [...unlistedProblems(object, contents, path), ...problems],
+    problems: [
+      ...(archive.cut && !isTold ? [archive.cut] : []),
+      ...unlistedProblems(object, contents, path),
+      ...problems,
+    ],
   };
 }
 
@@ -98,7 +104,7 @@ export function sliceOf(archive: Archive, folder: string, view: View, isFilled: 
 
 /** All but the members that hold values. */
 export function regionsOf({ members, directory }: Archive, storages = /^(data|constants)\//): Region[] {
-  const regions: Region[] = [{ kind: 'header', label: 'zip directory', ...directory }];
+  const regions: Region[] = directory.length > 0 ? [{ kind: 'header', label: 'zip directory', ...directory }] : [];
   for (const [label, member] of members) {
     if (storages.test(label)) continue;
     regions.push({ kind: 'header', label, offset: likelyStart(member), length: member.storedSize });

@@ -1,11 +1,15 @@
 // Shows a sparse array as the dense one that it stands for, a chunk at a time.
-import { volume, wholeBox, type Shape } from '../core/model/box';
-import { sumOf } from '../core/collections';
-import { bytesOf, type DType } from '../core/model/dtype';
-import { numericBytes, toNumbers } from '../core/tensor/elements';
-import type { Slice, SliceData } from '../core/model/tensor';
-import { fail, ProblemError } from '../core/model/problem';
-import { firstIndex } from '../core/search';
+import { volume, wholeBox, type Shape } from '../../core/model/box';
+import { indices, sumOf } from '../../core/collections';
+import { memorySource } from '../../core/io/byte-source';
+import { checkLimit } from '../../core/model/limits';
+import { plainDecoder } from '../../core/tensor/plain-slice';
+import { bytesOf, type DType } from '../../core/model/dtype';
+import { numericBytes, toNumbers } from '../../core/tensor/elements';
+import type { Slice, SliceData } from '../../core/model/tensor';
+import { fail, ProblemError } from '../../core/model/problem';
+import { firstIndex } from '../../core/search';
+import { coalesce } from './coalesce';
 
 /** Entries whose positions are held at once. */
 const BATCH = 2 ** 15;
@@ -24,6 +28,8 @@ export interface SparseArray {
   /** The index arrays, which `positions` reads. */
   indexes: Slice[];
   positions: Positions;
+  /** The entries need not ascend, and those of one position add up. If so, they are sorted in memory. */
+  inAnyOrder?: boolean;
 }
 
 /** Part of an index array, which the caller keeps small. */
@@ -42,29 +48,66 @@ export function sparseSlice(array: SparseArray): Slice {
   const parts = [values, ...indexes];
   const fault = parts.find((part) => part.fault)?.fault;
   const bytes = sumOf(parts, (part) => part.bytes);
-  let marks: number[] | undefined;
+  let marks: number[] | 'unsorted' | undefined;
+  // Weakly, or a scan would end up holding every such array of the checkpoint.
+  let sorted: WeakRef<DenseReader> | undefined;
   const open = async (): Promise<SliceData> => {
     if (fault) throw new ProblemError(fault);
     const data = await values.open();
-    const reader = new DenseReader(array, data, (marks ??= await checkedMarks(array)));
+    marks ??= await checkedMarks(array);
+    const reader =
+      marks === 'unsorted'
+        ? (sorted?.deref() ?? (await sortedReader(array, data)))
+        : new DenseReader(array, data, marks);
+    if (marks === 'unsorted') sorted = new WeakRef(reader);
     return { offset: data.offset, length: data.length, read: (start, end) => reader.read(start, end) };
   };
   return { ...wholeBox(array.shape), file: values.file, offset: values.offset, bytes, fault, open };
 }
 
 /** The position at which each batch begins. No zero is certain until all positions are known to ascend. */
-async function checkedMarks({ shape, entries, run, values, positions }: SparseArray): Promise<number[]> {
+async function checkedMarks({
+  shape,
+  entries,
+  run,
+  values,
+  positions,
+  inAnyOrder,
+}: SparseArray): Promise<number[] | 'unsorted'> {
   const marks: number[] = [];
   let free = 0;
   for (let start = 0; start < entries; start += BATCH) {
     const batch = await positions(start, Math.min(entries, start + BATCH));
     for (const position of batch) {
+      if (inAnyOrder && position < free) return 'unsorted';
       if (!(position >= free && Number.isInteger(position))) badIndexes(values.file);
       free = position + run;
     }
     marks.push(batch[0]);
   }
   return free <= volume(shape) ? marks : badIndexes(values.file);
+}
+
+async function sortedReader(array: SparseArray, data: SliceData): Promise<DenseReader> {
+  const { dtype, shape, entries, run, values } = array;
+  // A position and a place in the order for each entry, and its values twice.
+  checkLimit('sortedBytes', entries * (12 + 2 * run * bytesOf(dtype)), `A sparse tensor in ${values.file}`);
+  const positions = new Float64Array(entries);
+  for (let start = 0; start < entries; start += BATCH)
+    positions.set(await array.positions(start, Math.min(entries, start + BATCH)), start);
+  const last = volume(shape) - run;
+  if (!positions.every((position) => position >= 0 && position <= last)) badIndexes(values.file);
+  const sorted = coalesce(dtype, { positions, values: await collect(dtype, data, 0, entries * run) }, values.file);
+  const source = memorySource(values.file, sorted.values);
+  return new DenseReader(
+    {
+      ...array,
+      entries: sorted.positions.length,
+      positions: async (start, end) => sorted.positions.subarray(start, end),
+    },
+    { ...data, read: (start, end) => plainDecoder(dtype, 0)(source, start, end) },
+    indices(Math.ceil(sorted.positions.length / BATCH)).map((batch) => sorted.positions[batch * BATCH]),
+  );
 }
 
 async function collect(dtype: DType, data: SliceData, start: number, end: number): Promise<Uint8Array> {

@@ -24,6 +24,7 @@ const WELL_KNOWN = [
   /deepspeed\.runtime\.(fp16\.loss_scaler\.(Dynamic)?LossScaler|zero\.config\.ZeroStageEnum)/,
   /deepspeed\.utils\.tensor_fragment\.fragment_address/,
   /pathlib\.(_local\.)?(Pure)?(Posix|Windows)Path/,
+  /joblib\.numpy_pickle\.NumpyArrayWrapper/,
   /numpy\.(dtype|ndarray|_?core\.(multiarray\.(scalar|_reconstruct)|numeric\._frombuffer))/,
 ];
 const IS_WELL_KNOWN = new RegExp(`^(${WELL_KNOWN.map(({ source }) => source).join('|')})$`);

@@ -1,15 +1,19 @@
 // A pickle can hold a tensor where no name leads: in another tensor's attribute, as a dict's key, or as a bare storage.
-import { numpyArray } from '../../codecs/pickle/numpy';
-import type { Pickle } from '../../codecs/pickle/unpickle';
+import { numpyArray } from './numpy';
+import type { Pickle } from './unpickle';
 import { sumOf } from '../../core/collections';
 import { warning, type Problem } from '../../core/model/problem';
 import { byteSize, counted, listed } from '../../core/text/humanize';
 import type { Contents } from './contents';
-import { storageOf } from './storage';
 
 /** Holds what the pickle refers to against what was listed, so that no values vanish without a word. */
-export function unlistedProblems({ references, arrays }: Pickle, { reached }: Contents, file: string): Problem[] {
-  const storages = references.flatMap((reference) => storageOf(reference) ?? []).filter(({ key }) => !reached.has(key));
+export function unlistedProblems(
+  { arrays }: Pickle,
+  { reached }: Contents<unknown>,
+  file: string,
+  referred: { key: string; bytes: number }[] = [],
+): Problem[] {
+  const storages = referred.filter(({ key }) => !reached.has(key));
   const sizes = [...new Map(storages.map(({ key, bytes }) => [key, bytes])).values()].filter((bytes) => bytes > 0);
   const lost = arrays.filter((array) => !reached.has(array) && numpyArray(array)?.scalar === false);
   const what = [
