@@ -9,13 +9,15 @@ interface Functions {
   countBytes(this: void, bytes: number): void;
   countHalves(this: void, bytes: number): void;
   countIntoBins(bytes: number, bins: number): void;
-  accumulateSingles(bytes: number, shift: number): void;
+  startSingles(): void;
+  accumulateSingles(bytes: number): void;
   sortSingles(bytes: number): void;
   sumPairs(bytes: number): void;
   sumFinitePairs(bytes: number): void;
   sumLines(
     type: number,
-    count: number,
+    start: number,
+    end: number,
     row: number,
     rows: number,
     column: number,
@@ -57,7 +59,7 @@ export class Kernels {
     this.run = exports as unknown as Functions;
     this.input = new Uint8Array(buffer, constant('INPUT'), constant('INPUT_BYTES'));
     this.secondInput = new Uint8Array(buffer, constant('SECOND_INPUT'), constant('INPUT_BYTES'));
-    this.results = new Float64Array(buffer, constant('RESULTS'), 8);
+    this.results = new Float64Array(buffer, constant('RESULTS'), 16);
     this.counters = new Uint32Array(buffer, constant('COUNTERS'), 2 ** 16);
     const [zeros, scales, values] = ['ZEROS', 'SCALES', 'VALUES'].map(
       (name) => new Float32Array(buffer, constant(`TILE_${name}`), TILE_VALUES),

@@ -1,5 +1,4 @@
 import type { Numbers } from '../../core/tensor/elements';
-import type { Kernels } from '../../kernels/kernels';
 import { mergeMoments, momentsOfSums, type Moments } from './moments';
 import type { Figures } from './accumulator';
 
@@ -42,18 +41,6 @@ function accumulateBlock(values: Numbers, figures: Figures): void {
   const squaresFit = count === 0 || size === 0 || (size > 1e-120 && size < 1e150);
   const moments = squaresFit ? momentsOfSums(count, shift, sum, squares) : scaledMoments(values, shift, size);
   addBlock(figures, moments, zeros, min, max);
-}
-
-/** As `accumulate`, for a multiple of 4 values that are the start of the kernel's input. The kernel also adds their top 16 bits to its counters. */
-export function accumulateSingles(kernels: Kernels, values: Numbers, figures: Figures): void {
-  const shift = firstFinite(values);
-  kernels.run.accumulateSingles(values.byteLength, shift);
-  const [sum, squares, min, max, zeros, nan, posInf, negInf] = kernels.results;
-  figures.nan += nan;
-  figures.posInf += posInf;
-  figures.negInf += negInf;
-  const count = values.length - nan - posInf - negInf;
-  if (count > 0) addBlock(figures, momentsOfSums(count, shift, sum, squares), zeros, min, max);
 }
 
 function firstFinite(values: Numbers): number {

@@ -1,3 +1,4 @@
+import type { Kernels } from '../../kernels/kernels';
 import type { Distribution } from './distribution';
 import { NO_MOMENTS, type Moments } from './moments';
 
@@ -16,9 +17,14 @@ export function noFigures(): Figures {
   return { nan: 0, posInf: 0, negInf: 0, zeros: 0, min: Infinity, max: -Infinity, moments: NO_MOMENTS };
 }
 
+/** Sees each element after an accumulator. Where that has copied them to the input of its `kernels`, they are given there. */
+export interface Follower {
+  add(elements: Uint8Array, kernels?: Kernels): void;
+}
+
 /** Takes a tensor's elements in any order. It borrows large buffers, which `finish` gives back. */
 export interface Accumulator {
-  add(elements: Uint8Array): void;
+  add(elements: Uint8Array, follower?: Follower): void;
   /** An exact distribution may lie in a shared buffer, so it must be used before anything is awaited. */
   finish(): { figures: Figures; distribution: Distribution };
 }

@@ -20,7 +20,7 @@ export class Distribution {
     this.highs = highs;
     this.#through = through;
     this.total = through?.at(-1) ?? lows.length;
-    this.exact = lows === highs || lows.every((low, group) => low === highs[group]);
+    this.exact = lows === highs || areEqual(lows, highs);
   }
 
   /** A view of the values, and no copy. NaNs may be at either end. */
@@ -84,28 +84,45 @@ export class Distribution {
 
 /** Takes groups in ascending order. */
 export class DistributionBuilder {
-  readonly #lows: number[] = [];
-  readonly #highs: number[] = [];
-  readonly #through: number[] = [];
-  #total = 0;
+  #lows = new Float64Array(64);
+  #highs = new Float64Array(64);
+  #through = new Float64Array(64);
+  #length = 0;
 
   add(low: number, high: number, count: number): void {
-    const last = this.#lows.length - 1;
-    const repeated = last >= 0 && this.#lows[last] === low && this.#highs[last] === high;
-    if (!repeated) {
-      this.#lows.push(low);
-      this.#highs.push(high);
+    const last = this.#length - 1;
+    if (last >= 0 && this.#lows[last] === low && this.#highs[last] === high) {
+      this.#through[last] += count;
+      return;
     }
-    this.#through[repeated ? last : last + 1] = this.#total += count;
+    if (this.#length === this.#lows.length) this.#grow();
+    this.#lows[last + 1] = low;
+    this.#highs[last + 1] = high;
+    this.#through[last + 1] = last >= 0 ? this.#through[last] + count : count;
+    this.#length++;
   }
 
   build(): Distribution {
+    const length = this.#length;
     return new Distribution(
-      new Float64Array(this.#lows),
-      new Float64Array(this.#highs),
-      new Float64Array(this.#through),
+      this.#lows.subarray(0, length),
+      this.#highs.subarray(0, length),
+      this.#through.subarray(0, length),
     );
   }
+
+  #grow(): void {
+    [this.#lows, this.#highs, this.#through] = [this.#lows, this.#highs, this.#through].map((column) => {
+      const longer = new Float64Array(8 * column.length);
+      longer.set(column);
+      return longer;
+    });
+  }
+}
+
+function areEqual(a: Numbers, b: Numbers): boolean {
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
 }
 
 /** The point a `fraction` of the way along, safe from overflow. */

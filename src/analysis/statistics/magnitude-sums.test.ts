@@ -4,6 +4,7 @@ import { indices } from '../../core/collections';
 import { positionOf, splitBox, volume, wholeBox } from '../../core/model/box';
 import { bytesOf } from '../../core/model/dtype';
 import { bytesOfView } from '../../core/tensor/elements';
+import { sharedKernels } from '../../kernels/kernels';
 import { MagnitudeSums } from './magnitude-sums';
 
 /** The bit patterns of 0, 1, -2 and 3. */
@@ -24,6 +25,17 @@ function encoded(dtype: keyof typeof CODES, picks: number[]) {
   );
 }
 
+/** As an accumulator does, which has them anywhere in its kernels' input. */
+function show(lines: MagnitudeSums, bytes: Uint8Array, useKernels: boolean) {
+  if (!useKernels) return lines.add(bytes);
+  const [start, step] = [24, 2 ** 15];
+  for (let at = 0; at < bytes.length; at += step) {
+    const piece = bytes.subarray(at, at + step);
+    sharedKernels.input.set(piece, start);
+    lines.add(sharedKernels.input.subarray(start, start + piece.length), sharedKernels);
+  }
+}
+
 test.each([true, false])('sums are right for any slices, order of axes and chunks (kernels: %s)', (useKernels) => {
   const layouts = fc
     .array(fc.integer({ min: 2, max: 19 }), { minLength: 2, maxLength: 3 })
@@ -33,7 +45,7 @@ test.each([true, false])('sums are right for any slices, order of axes and chunk
   const dtypes = fc.constantFrom(...(Object.keys(CODES) as (keyof typeof CODES)[]));
   fc.assert(
     fc.property(layouts, dtypes, fc.nat(), fc.integer({ min: 1, max: 300 }), ([shape, order], dtype, seed, chunk) => {
-      const lines = new MagnitudeSums(dtype, shape, useKernels);
+      const lines = new MagnitudeSums(dtype, shape);
       const wanted = shape.slice(0, shape.length === 2 ? 2 : 1).map((length) => new Array(length).fill(0));
       const axis = seed % shape.length;
       for (const box of splitBox(wholeBox(shape), axis, 1 + (seed % (shape[axis] - 1)))) {
@@ -49,10 +61,11 @@ test.each([true, false])('sums are right for any slices, order of axes and chunk
         }
         lines.startSlice(box, order);
         const [bytes, step] = [encoded(dtype, picks), chunk * bytesOf(dtype)];
-        for (let at = 0; at < bytes.length; at += step) lines.add(bytes.subarray(at, at + step));
+        for (let at = 0; at < bytes.length; at += step) show(lines, bytes.subarray(at, at + step), useKernels);
       }
+      lines.endSlice();
       const unit = useKernels && dtype === 'float16' ? 2 ** 112 : 1;
-      expect(lines.finish().map((sums) => Array.from(sums, (sum) => sum * unit))).toEqual(wanted);
+      expect(lines.sums.map((sums) => Array.from(sums, (sum) => sum * unit))).toEqual(wanted);
     }),
   );
 });
@@ -61,6 +74,7 @@ test('an axis past the limit has no sums, and the other has', () => {
   const shape = [2, 2 ** 20 + 3];
   const lines = new MagnitudeSums('float32', shape);
   lines.startSlice(wholeBox(shape), [0, 1]);
-  lines.add(bytesOfView(new Float32Array(volume(shape)).fill(1, shape[1])));
-  expect(lines.finish()).toEqual([Float64Array.of(0, shape[1]), undefined]);
+  show(lines, bytesOfView(new Float32Array(volume(shape)).fill(1, shape[1])), true);
+  lines.endSlice();
+  expect(lines.sums).toEqual([Float64Array.of(0, shape[1]), undefined]);
 });

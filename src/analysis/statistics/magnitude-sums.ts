@@ -2,14 +2,13 @@
 import { volume, type Box, type Shape } from '../../core/model/box';
 import { bytesOf, kindOf, type DType } from '../../core/model/dtype';
 import { toNumbers } from '../../core/tensor/elements';
-import { Kernels } from '../../kernels/kernels';
+import type { Kernels } from '../../kernels/kernels';
+import type { Follower } from './accumulator';
 
 /** A longer axis has no sums. The kernel has room for this many. */
 const MAX_LINES = 2 ** 20;
 /** In the order in which the kernel numbers them. */
 const KERNEL_TYPES: DType[] = ['float32', 'bfloat16', 'float16'];
-
-const spareKernels: Kernels[] = [];
 
 /** A slice's stored values as a matrix, whose row numbers start again after `rows`. */
 interface Walk {
@@ -20,21 +19,21 @@ interface Walk {
   width: number;
   /** How many values have gone by. */
   position: number;
+  /** Where its sums are so far, if not in the arrays. */
+  kernels?: Kernels;
 }
 
-export class MagnitudeSums {
+export class MagnitudeSums implements Follower {
   /** For each index along axis 0 and, in a matrix, along axis 1. Only their ratios have a meaning. */
-  readonly #sums: (Float64Array | undefined)[];
+  readonly sums: (Float64Array | undefined)[];
   readonly #dtype: DType;
-  #kernels: Kernels | undefined;
   #walk: Walk | undefined;
 
-  constructor(dtype: DType, shape: Shape, useKernels = true) {
+  constructor(dtype: DType, shape: Shape) {
     this.#dtype = dtype;
-    this.#sums = shape
+    this.sums = shape
       .slice(0, shape.length === 2 ? 2 : 1)
       .map((length) => (length <= MAX_LINES ? new Float64Array(length) : undefined));
-    if (useKernels && KERNEL_TYPES.includes(dtype)) this.#kernels = spareKernels.pop() ?? Kernels.start();
   }
 
   static suits(dtype: DType, shape: Shape): boolean {
@@ -43,52 +42,41 @@ export class MagnitudeSums {
 
   /** `order` has the axes from the outermost in storage to the innermost. */
   startSlice({ start, size }: Box, order: number[]): void {
-    this.#endSlice();
+    this.endSlice();
     const sumsOf = (axis: number): Float64Array | undefined =>
-      this.#sums.at(axis)?.subarray(start[axis], start[axis] + size[axis]);
+      this.sums.at(axis)?.subarray(start[axis], start[axis] + size[axis]);
     const place = Math.min(order.indexOf(0), order.length - 2);
     const rowSums = sumsOf(order[place]);
     const columnSums = place === order.length - 2 ? sumsOf(order[place + 1]) : undefined;
     const width = volume(order.slice(place + 1).map((axis) => size[axis]));
     this.#walk = { rowSums, columnSums, rows: rowSums?.length ?? 1, width, position: 0 };
-    this.#kernels?.rowSums.fill(0, 0, this.#walk.rows);
-    this.#kernels?.columnSums.fill(0, 0, columnSums?.length ?? 0);
   }
 
-  add(elements: Uint8Array): void {
-    const [walk, kernels] = [this.#walk, this.#kernels];
+  add(elements: Uint8Array, kernels?: Kernels): void {
+    const walk = this.#walk;
     if (!walk) return;
-    if (!kernels) return addPlainly(walk, toNumbers(this.#dtype, elements));
-    const { rows, width, columnSums } = walk;
-    kernels.feed(elements, (bytes) => {
-      const count = bytes / bytesOf(this.#dtype);
-      const row = Math.floor(walk.position / width) % rows;
-      kernels.run.sumLines(
-        KERNEL_TYPES.indexOf(this.#dtype),
-        count,
-        row,
-        rows,
-        walk.position % width,
-        width,
-        columnSums !== undefined,
-      );
-      walk.position += count;
-    });
+    const type = KERNEL_TYPES.indexOf(this.#dtype);
+    if (!kernels || type < 0) return addPlainly(walk, toNumbers(this.#dtype, elements));
+    const { rows, width, columnSums, position } = walk;
+    if (!walk.kernels) {
+      walk.kernels = kernels;
+      kernels.rowSums.fill(0, 0, rows);
+      kernels.columnSums.fill(0, 0, columnSums?.length ?? 0);
+    }
+    const unit = bytesOf(this.#dtype);
+    const start = (elements.byteOffset - kernels.input.byteOffset) / unit;
+    const count = elements.length / unit;
+    const row = Math.floor(position / width) % rows;
+    kernels.run.sumLines(type, start, start + count, row, rows, position % width, width, columnSums !== undefined);
+    walk.position += count;
   }
 
-  finish(): (Float64Array | undefined)[] {
-    this.#endSlice();
-    if (this.#kernels) spareKernels.push(this.#kernels);
-    this.#kernels = undefined;
-    return this.#sums;
-  }
-
-  #endSlice(): void {
-    const [walk, kernels] = [this.#walk, this.#kernels];
+  /** Call it before the kernels go to another tensor. */
+  endSlice(): void {
+    const { kernels, rowSums, columnSums } = this.#walk ?? {};
     this.#walk = undefined;
-    if (!walk || !kernels) return;
-    if (walk.rowSums) addTo(walk.rowSums, kernels.rowSums);
-    if (walk.columnSums) addTo(walk.columnSums, kernels.columnSums);
+    if (kernels && rowSums) addTo(rowSums, kernels.rowSums);
+    if (kernels && columnSums) addTo(columnSums, kernels.columnSums);
   }
 }
 

@@ -1,11 +1,11 @@
-import { entryOf, sumOf } from '../../core/collections';
+import { entryOf } from '../../core/collections';
 import type { DType } from '../../core/model/dtype';
 import { codesOf } from '../../core/tensor/elements';
 import { valueTable } from '../../core/tensor/narrow-types';
 import { CounterPool } from './counters';
 import { DistributionBuilder, type Distribution } from './distribution';
 import type { Moments } from './moments';
-import { noFigures, type Accumulator } from './accumulator';
+import { noFigures, type Accumulator, type Follower } from './accumulator';
 
 const pool = new CounterPool(2 ** 16);
 const ascendingCodes = new Map<DType, Uint16Array>();
@@ -19,12 +19,19 @@ export class PatternAccumulator implements Accumulator {
     this.#dtype = dtype;
   }
 
-  add(elements: Uint8Array): void {
+  add(elements: Uint8Array, follower?: Follower): void {
     const codes = codesOf(this.#dtype, elements);
     const { kernels, live } = this.#counters;
     this.#counters.makeRoom(codes.length);
-    if (kernels) kernels.feed(codes, codes instanceof Uint8Array ? kernels.run.countBytes : kernels.run.countHalves);
-    else for (let i = 0; i < codes.length; i++) live[codes[i]]++;
+    if (!kernels) {
+      for (let i = 0; i < codes.length; i++) live[codes[i]]++;
+      return follower?.add(elements);
+    }
+    const count = codes instanceof Uint8Array ? kernels.run.countBytes : kernels.run.countHalves;
+    kernels.feed(codes, (bytes) => {
+      count(bytes);
+      follower?.add(kernels.input.subarray(0, bytes), kernels);
+    });
   }
 
   finish(): ReturnType<Accumulator['finish']> {
@@ -52,15 +59,25 @@ export class PatternAccumulator implements Accumulator {
   }
 }
 
+/** Each code goes into one number with its value's rank, since a sort that calls back takes ten times as long. */
 function sortCodes(table: Float32Array): Uint16Array {
-  const rank = (code: number): number => (Number.isNaN(table[code]) ? Infinity : table[code]);
-  return new Uint16Array(table.length).map((_, code) => code).sort((a, b) => rank(a) - rank(b) || a - b);
+  const bits = new Int32Array(table.buffer);
+  const keys = new Float64Array(table.length);
+  for (let code = 0; code < keys.length; code++) {
+    const rank = bits[code] < 0 ? -(bits[code] & 0x7fffffff) : bits[code];
+    keys[code] = rank * 2 ** 16 + code;
+  }
+  // Storing a number keeps its low 16 bits.
+  return new Uint16Array(keys.sort());
 }
 
 function momentsOf(distribution: Distribution): Moments {
   const { lows: values, total } = distribution;
-  const meanOf = (term: (value: number) => number): number =>
-    sumOf(values.keys(), (group) => term(values[group]) * distribution.countOf(group)) / total;
-  const mean = values.length === 1 ? values[0] : meanOf((value) => value);
-  return { count: total, mean, std: Math.sqrt(meanOf((value) => (value - mean) ** 2)) };
+  let sum = 0;
+  for (let group = 0; group < values.length; group++) sum += values[group] * distribution.countOf(group);
+  const mean = values.length === 1 ? values[0] : sum / total;
+  let squares = 0;
+  for (let group = 0; group < values.length; group++)
+    squares += (values[group] - mean) * (values[group] - mean) * distribution.countOf(group);
+  return { count: total, mean, std: Math.sqrt(squares / total) };
 }

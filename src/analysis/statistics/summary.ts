@@ -4,7 +4,9 @@ import { isNarrow } from '../../core/tensor/narrow-types';
 import { QUANTILES } from '../../core/model/quantiles';
 import type { Distribution, Interval } from './distribution';
 import { HistogramCounter } from './histogram';
-import { BinningAccumulator, SortingAccumulator } from './number-accumulators';
+import { binningAccumulator } from './binning-accumulator';
+import type { MagnitudeSums } from './magnitude-sums';
+import { SortingAccumulator } from './sorting-accumulator';
 import { outliersOf, type Outliers } from './outliers';
 import { PatternAccumulator } from './pattern-accumulator';
 import { coarseRange, Refinement } from './refine';
@@ -50,13 +52,26 @@ export interface Spread {
 /** Gives all of a tensor's elements, in any order. It is called again for the rare tensor that needs a second look. */
 export type Pass = (again: boolean) => AsyncIterable<Uint8Array>;
 
-export async function summarize(dtype: DType, count: number, pass: Pass, maxSorted = SORTED_IN_SCAN): Promise<Summary> {
+interface Options {
+  /** Up to this many values are sorted, which makes their quantiles exact. */
+  maxSorted?: number;
+  /** Is shown the elements of the first pass. */
+  lines?: MagnitudeSums;
+}
+
+export async function summarize(
+  dtype: DType,
+  count: number,
+  pass: Pass,
+  { maxSorted = SORTED_IN_SCAN, lines }: Options = {},
+): Promise<Summary> {
   const accumulator = startAccumulator(dtype, count, maxSorted);
   const extremes = kindOf(dtype) === 'int' && bytesOf(dtype) === 8 ? new WideExtremes(dtype) : undefined;
   for await (const elements of pass(false)) {
-    accumulator.add(elements);
+    accumulator.add(elements, lines);
     extremes?.add(elements);
   }
+  lines?.endSlice();
   const { figures, distribution } = accumulator.finish();
   const stats = toStats(figures, extremes);
   if (distribution.total === 0) return { stats };
@@ -66,7 +81,7 @@ export async function summarize(dtype: DType, count: number, pass: Pass, maxSort
 
 function startAccumulator(dtype: DType, count: number, maxSorted: number): Accumulator {
   if (isNarrow(dtype) && count > SORTED_IN_SCAN) return new PatternAccumulator(dtype);
-  return count <= maxSorted ? new SortingAccumulator(dtype, count) : new BinningAccumulator(dtype);
+  return count <= maxSorted ? new SortingAccumulator(dtype, count) : binningAccumulator(dtype);
 }
 
 async function refined(distribution: Distribution, dtype: DType, pass: Pass): Promise<Distribution> {

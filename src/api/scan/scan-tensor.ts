@@ -68,7 +68,6 @@ class Passes {
         lines?.startSlice(slice, streamedAxes(slice, data));
         for await (const elements of streamUnordered(tensor, slice, data)) {
           began = true;
-          lines?.add(numericBytes(elements));
           yield toRun(elements);
           await this.#job.step(storedBytesOf(tensor, slice, elements));
         }
@@ -87,24 +86,27 @@ export async function scanTensor(
   { maxSorted, packed, watch = (runs) => runs }: ScanOptions = {},
 ): Promise<TensorScan> {
   const { dtype, shape } = tensor;
-  const lines = !packed && MagnitudeSums.suits(dtype, shape) ? new MagnitudeSums(dtype, shape) : undefined;
   const passes = new Passes(tensor, job);
   let summary: Summary | undefined;
+  let lines: MagnitudeSums | undefined;
   let nulEnded = false;
   if (isNumeric(dtype)) {
     // A checksum fails only after its values were counted, so they are counted anew without them.
     for (let again = false; !summary || passes.tainted; again = true) {
       passes.tainted = false;
-      const pass: Pass = (refining) =>
-        again || refining ? passes.stream(true, numericBytes) : watch(passes.stream(false, numericBytes, lines));
-      summary = await summarize(dtype, volume(tensor.shape), pass, maxSorted);
+      lines = !packed && MagnitudeSums.suits(dtype, shape) ? new MagnitudeSums(dtype, shape) : undefined;
+      const pass: Pass = (refining) => {
+        const runs = passes.stream(again || refining, numericBytes, refining ? undefined : lines);
+        return again || refining ? runs : watch(runs);
+      };
+      summary = await summarize(dtype, volume(shape), pass, { maxSorted, lines });
     }
   } else {
     for await (const found of passes.stream(false, hasNulEnded)) nulEnded ||= found;
   }
   return {
     summary,
-    oddLines: lines && oddLinesOf(lines.finish(), shape),
+    oddLines: lines && oddLinesOf(lines.sums, shape),
     checked: passes.checked,
     nulEnded,
     faults: Array.from(passes.faults, ([slice, fault]) => [tensor.slices.indexOf(slice), fault]),

@@ -1,64 +1,103 @@
-import { areFinite, COUNTERS, INPUT, setResult, sumOfCounts, sumOfDoubles, upperHalf } from './memory';
+// The figures of float32 values, which run on in the results from one block to the next. The plain twin is src/analysis/statistics/accumulate.ts.
+import { countTops } from './count';
+import { areFinite, COUNTERS, INPUT, resultAt, setResult, sumOfCounts, sumOfDoubles, upperHalf } from './memory';
 
-function countCode(code: usize): void {
-  store<u32>(code << 2, load<u32>(code << 2, COUNTERS) + 1, COUNTERS);
+/** The places of the results. */
+const COUNT = 0;
+const MEAN = 1;
+const SQUARED_DEVIATIONS = 2;
+const MIN = 3;
+const MAX = 4;
+const ZEROS = 5;
+const NAN = 6;
+const POS_INF = 7;
+const NEG_INF = 8;
+const TINY_NEGATIVE = 9;
+const TINY_POSITIVE = 10;
+
+/** Where the squared mean is no more than this many variances, plain sums lose no more than 4 bits of the variance. */
+const MAX_CANCELLATION: f64 = 16;
+
+export function startSingles(): void {
+  for (let index = 0; index <= TINY_POSITIVE; index++) setResult(index, 0);
+  setResult(MIN, Infinity);
+  setResult(MAX, -Infinity);
 }
 
-export function countBytes(bytes: usize): void {
-  for (let at: usize = 0; at < bytes; at++) countCode(load<u8>(at, INPUT));
-}
-
-export function countHalves(bytes: usize): void {
-  let at: usize = 0;
-  for (; at + 8 <= bytes; at += 8) {
-    const four = load<u64>(at, INPUT);
-    countCode(usize(four & 0xffff));
-    countCode(usize(four) >>> 16);
-    countCode(usize((four >>> 32) & 0xffff));
-    countCode(usize(four >>> 48));
+/** Takes a block of values, and adds their top 16 bits to the counters. */
+export function accumulateSingles(bytes: usize): void {
+  const nearZero = countNearZero();
+  countTops(bytes);
+  // The loops take 32 bytes at a time, and NaN adds to no figure but its own.
+  let padded = bytes;
+  for (; padded % 32 !== 0; padded += 4) {
+    store<f32>(padded, NaN, INPUT);
+    add(NAN, -1);
   }
-  for (; at < bytes; at += 2) countCode(load<u16>(at, INPUT));
+  if (countNearZero() !== nearZero) tellZerosApart(padded);
+  if (padded > 0 && !sumPlainly(padded)) sumCarefully(padded);
 }
 
-/**
- * Counts the top 16 bits of float32 values, a multiple of 4 of them, and takes the sums that the plain twin in src/analysis does.
- * `shift` is one of the finite values, if there are any.
- */
-export function accumulateSingles(bytes: usize, shift: f32): void {
-  const wideShift = f64x2.splat(shift);
-  let lowSum = f64x2.splat(0);
-  let highSum = lowSum;
-  let lowSquares = lowSum;
-  let highSquares = lowSum;
-  let min = f32x4.splat(shift);
-  let max = min;
+function add(index: usize, amount: f64): void {
+  setResult(index, resultAt(index) + amount);
+}
+
+function countNearZero(): u32 {
+  return load<u32>(COUNTERS) + load<u32>(COUNTERS + (0x8000 << 2));
+}
+
+/** The smallest subnormals have the same top bits as 0 and -0. */
+function tellZerosApart(bytes: usize): void {
   let zeros = i32x4.splat(0);
-  const zero = zeros;
+  let negative = zeros;
+  let positive = zeros;
+  const none = zeros;
   for (let at: usize = 0; at < bytes; at += 16) {
-    const values = v128.load(at, INPUT);
-    const low = f64x2.sub(f64x2.promote_low_f32x4(values), wideShift);
-    const high = f64x2.sub(f64x2.promote_low_f32x4(v128.load64_zero(at, INPUT + 8)), wideShift);
-    lowSum = f64x2.add(lowSum, low);
-    highSum = f64x2.add(highSum, high);
-    lowSquares = f64x2.add(lowSquares, f64x2.mul(low, low));
-    highSquares = f64x2.add(highSquares, f64x2.mul(high, high));
-    min = f32x4.pmin(min, values);
-    max = f32x4.pmax(max, values);
-    zeros = i32x4.sub(zeros, f32x4.eq(values, zero));
-    countCode(load<u16>(at, INPUT + 2));
-    countCode(load<u16>(at, INPUT + 6));
-    countCode(load<u16>(at, INPUT + 10));
-    countCode(load<u16>(at, INPUT + 14));
+    const bits = v128.load(at, INPUT);
+    const isZero = i32x4.eq(i32x4.shl(bits, 1), none);
+    const top = i32x4.shr_u(bits, 16);
+    zeros = i32x4.sub(zeros, isZero);
+    negative = i32x4.sub(negative, v128.andnot(i32x4.eq(top, i32x4.splat(0x8000)), isZero));
+    positive = i32x4.sub(positive, v128.andnot(i32x4.eq(top, none), isZero));
   }
-  setSums(f64x2.add(lowSum, highSum), f64x2.add(lowSquares, highSquares), min, max);
-  setResult(4, sumOfCounts(zeros));
-  for (let index = 5; index < 8; index++) setResult(index, 0);
-  // Few blocks have NaN or Inf, so the loop above does not look for them.
-  if (!isFinite(sumOfDoubles(f64x2.add(lowSum, highSum)))) accumulateFinite(bytes, shift);
+  add(ZEROS, sumOfCounts(zeros));
+  add(TINY_NEGATIVE, sumOfCounts(negative));
+  add(TINY_POSITIVE, sumOfCounts(positive));
 }
 
-/** Puts `shift` in the place of NaN and Inf, where it adds nothing to any sum. */
-function accumulateFinite(bytes: usize, shift: f32): void {
+function widened(at: usize): v128 {
+  return f64x2.promote_low_f32x4(v128.load64_zero(at, INPUT));
+}
+
+/** Right for nearly all weights. It adds nothing and returns false if there is a NaN or Inf, or the values lie far off zero. */
+function sumPlainly(bytes: usize): bool {
+  let sum = f64x2.splat(0);
+  let squares = sum;
+  let min = v128.load(INPUT);
+  let max = min;
+  for (let at: usize = 0; at < bytes; at += 32) {
+    const a = inline.always(widened(at));
+    const b = inline.always(widened(at + 8));
+    const c = inline.always(widened(at + 16));
+    const d = inline.always(widened(at + 24));
+    sum = f64x2.add(sum, f64x2.add(f64x2.add(a, b), f64x2.add(c, d)));
+    const early = f64x2.add(f64x2.mul(a, a), f64x2.mul(b, b));
+    squares = f64x2.add(squares, f64x2.add(early, f64x2.add(f64x2.mul(c, c), f64x2.mul(d, d))));
+    const first = v128.load(at, INPUT);
+    const second = v128.load(at, INPUT + 16);
+    min = f32x4.pmin(min, f32x4.pmin(first, second));
+    max = f32x4.pmax(max, f32x4.pmax(first, second));
+  }
+  const count = f64(bytes >> 2);
+  const mean = sumOfDoubles(sum) / count;
+  if (!(mean * mean <= MAX_CANCELLATION * (sumOfDoubles(squares) / count - mean * mean))) return false;
+  addBlock(count, 0, sum, squares, min, max);
+  return true;
+}
+
+/** Sums the distances from one of the values. That value stands in for NaN and Inf, where it adds nothing to any sum. */
+function sumCarefully(bytes: usize): void {
+  const shift = firstFinite(bytes);
   const wideShift = f64x2.splat(shift);
   const standIn = f32x4.splat(shift);
   let sum = f64x2.splat(0);
@@ -81,17 +120,29 @@ function accumulateFinite(bytes: usize, shift: f32): void {
     posInf = i32x4.sub(posInf, f32x4.eq(stored, f32x4.splat(Infinity)));
     negInf = i32x4.sub(negInf, f32x4.eq(stored, f32x4.splat(-Infinity)));
   }
-  setSums(sum, squares, min, max);
-  setResult(5, sumOfCounts(nan));
-  setResult(6, sumOfCounts(posInf));
-  setResult(7, sumOfCounts(negInf));
+  add(NAN, sumOfCounts(nan));
+  add(POS_INF, sumOfCounts(posInf));
+  add(NEG_INF, sumOfCounts(negInf));
+  const count = f64(bytes >> 2) - sumOfCounts(nan) - sumOfCounts(posInf) - sumOfCounts(negInf);
+  if (count > 0) addBlock(count, shift, sum, squares, min, max);
 }
 
-function setSums(sum: v128, squares: v128, min: v128, max: v128): void {
+function firstFinite(bytes: usize): f32 {
+  for (let at: usize = 0; at < bytes; at += 4) if (isFinite(load<f32>(at, INPUT))) return load<f32>(at, INPUT);
+  return 0;
+}
+
+/** By Chan's formula. No square of a float32 overflows a float64. */
+function addBlock(count: f64, shift: f64, sum: v128, squares: v128, min: v128, max: v128): void {
+  const offset = sumOfDoubles(sum) / count;
+  const step = shift + offset - resultAt(MEAN);
+  const share = count / (resultAt(COUNT) + count);
+  const within = Math.max(0, sumOfDoubles(squares) - count * offset * offset);
+  add(SQUARED_DEVIATIONS, within + step * step * resultAt(COUNT) * share);
+  add(MEAN, step * share);
+  add(COUNT, count);
   min = f32x4.min(min, upperHalf(min));
   max = f32x4.max(max, upperHalf(max));
-  setResult(0, sumOfDoubles(sum));
-  setResult(1, sumOfDoubles(squares));
-  setResult(2, Math.min(f32x4.extract_lane(min, 0), f32x4.extract_lane(min, 1)));
-  setResult(3, Math.max(f32x4.extract_lane(max, 0), f32x4.extract_lane(max, 1)));
+  setResult(MIN, Math.min(resultAt(MIN), Math.min(f32x4.extract_lane(min, 0), f32x4.extract_lane(min, 1))));
+  setResult(MAX, Math.max(resultAt(MAX), Math.max(f32x4.extract_lane(max, 0), f32x4.extract_lane(max, 1))));
 }

@@ -25,6 +25,10 @@ export function setResult(index: usize, value: f64): void {
   store<f64>(RESULTS + 8 * index, value);
 }
 
+export function resultAt(index: usize): f64 {
+  return load<f64>(RESULTS + 8 * index);
+}
+
 export function sumOfDoubles(lanes: v128): f64 {
   return f64x2.extract_lane(lanes, 0) + f64x2.extract_lane(lanes, 1);
 }

@@ -1,0 +1,157 @@
+import { isIntegral, type DType } from '../../core/model/dtype';
+import { bytesOfView, toNumbers, viewAs, type Numbers } from '../../core/tensor/elements';
+import type { Kernels } from '../../kernels/kernels';
+import { accumulate, BLOCK } from './accumulate';
+import { noFigures, type Accumulator, type Figures } from './accumulator';
+import { CounterPool, type Counters } from './counters';
+import { DistributionBuilder, type Distribution } from './distribution';
+
+/** How a float's sign, exponent and first 7 mantissa bits are cut out of its top 32-bit word. */
+interface Binning {
+  pool: CounterPool;
+  /** 32-bit words a value. */
+  words: number;
+  shift: number;
+  /** One value, and the same bytes as words. */
+  cell: Numbers;
+  cellWords: Uint32Array;
+}
+
+function binningOf(cell: Numbers, shift: number): Binning {
+  const cellWords = new Uint32Array(cell.buffer);
+  return { pool: new CounterPool(2 ** (32 - shift)), words: cellWords.length, shift, cell, cellWords };
+}
+
+const SINGLE = binningOf(new Float32Array(1), 16);
+const DOUBLE = binningOf(new Float64Array(1), 13);
+
+function edgeOf({ cell, cellWords, words, shift }: Binning, bin: number): number {
+  cellWords[0] = 0;
+  cellWords[words - 1] = bin << shift;
+  return cell[0];
+}
+
+function binOf({ cell, cellWords, words, shift }: Binning, magnitude: number): number {
+  cell[0] = magnitude;
+  return cellWords[words - 1] >>> shift;
+}
+
+/** The smallest subnormals share the bins of 0 and -0, and are counted apart from them. */
+interface Tiny {
+  negative: number;
+  positive: number;
+}
+
+/**
+ * For wide types. Counting top bits gives groups under 1% wide at every scale, with no need to know the range first.
+ * Values are summed in blocks of one length, so that not even the last bit depends on how they were read.
+ */
+export function binningAccumulator(dtype: DType): Accumulator {
+  const binning = dtype === 'float32' ? SINGLE : DOUBLE;
+  const counters = binning.pool.borrow();
+  return counters.kernels ? inKernels(counters.kernels, counters) : plainly(dtype, binning, counters);
+}
+
+function inKernels(kernels: Kernels, counters: Counters): Accumulator {
+  const { input, run } = kernels;
+  let filled = 0;
+  const takeBlock = (): void => {
+    counters.makeRoom(filled / 4);
+    run.accumulateSingles(filled);
+    filled = 0;
+  };
+  run.startSingles();
+  return {
+    add(elements, follower) {
+      for (let at = 0; at < elements.length;) {
+        const piece = elements.subarray(at, at + input.length - filled);
+        input.set(piece, filled);
+        follower?.add(piece.length === input.length ? input : input.subarray(filled, filled + piece.length), kernels);
+        at += piece.length;
+        filled += piece.length;
+        if (filled === input.length) takeBlock();
+      }
+    },
+    finish() {
+      takeBlock();
+      const [count, mean, deviations, min, max, zeros, nan, posInf, negInf, negative, positive] = kernels.results;
+      const moments = { count, mean, std: count > 0 ? Math.sqrt(deviations / count) : 0 };
+      const figures = { nan, posInf, negInf, zeros, min, max, moments };
+      return { figures, distribution: takeDistribution('float32', SINGLE, counters, figures, { negative, positive }) };
+    },
+  };
+}
+
+function plainly(dtype: DType, binning: Binning, counters: Counters): Accumulator {
+  const block = new (dtype === 'float32' ? Float32Array : Float64Array)(BLOCK);
+  const figures = noFigures();
+  const tiny = { negative: 0, positive: 0 };
+  let filled = 0;
+  const takeBlock = (): void => {
+    const values = block.subarray(0, filled);
+    filled = 0;
+    counters.makeRoom(values.length);
+    accumulate(values, figures);
+    countTopBits(viewAs(Int32Array, bytesOfView(values)), binning, counters.live);
+    const nearZero = counters.at(0) + counters.at(counters.live.length / 2);
+    if (nearZero > figures.zeros + tiny.negative + tiny.positive) countTiny(values, edgeOf(binning, 1), tiny);
+  };
+  return {
+    add(elements, follower) {
+      follower?.add(elements);
+      const values = toNumbers(dtype, elements);
+      for (let at = 0; at < values.length;) {
+        const piece = values.subarray(at, at + BLOCK - filled);
+        block.set(piece, filled);
+        at += piece.length;
+        filled += piece.length;
+        if (filled === BLOCK) takeBlock();
+      }
+    },
+    finish() {
+      takeBlock();
+      return { figures, distribution: takeDistribution(dtype, binning, counters, figures, tiny) };
+    },
+  };
+}
+
+function countTopBits(bits: Int32Array, { words, shift }: Binning, counts: Uint32Array): void {
+  for (let i = words - 1; i < bits.length; i += words) counts[bits[i] >>> shift]++;
+}
+
+function countTiny(values: Numbers, edge: number, tiny: Tiny): void {
+  for (let i = 0; i < values.length; i++) {
+    if (values[i] !== 0 && Math.abs(values[i]) < edge) tiny[values[i] < 0 ? 'negative' : 'positive']++;
+  }
+}
+
+/** Gives the counters back. */
+function takeDistribution(
+  dtype: DType,
+  binning: Binning,
+  counters: Counters,
+  { min, max, zeros }: Figures,
+  tiny: Tiny,
+): Distribution {
+  const counts = counters.totals();
+  const sign = counts.length / 2;
+  const integral = isIntegral(dtype);
+  const groups = new DistributionBuilder();
+  const add = (low: number, high: number, count: number): void => {
+    if (count > 0) groups.add(Math.max(low, min), Math.min(high, max), count);
+  };
+  const edge = (bin: number): number => edgeOf(binning, bin);
+  // A bin stops short of the next one's edge, so a small integer has a group to itself.
+  const outerEdge = (bin: number): number => (integral ? Math.ceil(edge(bin + 1)) - 1 : edge(bin + 1));
+  for (let bin = min < 0 ? binOf(binning, -min) : 0; bin > 0; bin--) {
+    if (counts[sign + bin] > 0) add(-outerEdge(bin), -edge(bin), counts[sign + bin]);
+  }
+  add(-edge(1), 0, tiny.negative);
+  add(0, 0, zeros);
+  add(0, edge(1), tiny.positive);
+  for (let bin = 1, last = max > 0 ? binOf(binning, max) : 0; bin <= last; bin++) {
+    if (counts[bin] > 0) add(edge(bin), outerEdge(bin), counts[bin]);
+  }
+  binning.pool.giveBack(counters);
+  return groups.build();
+}

@@ -1,0 +1,52 @@
+import type { DType } from '../../core/model/dtype';
+import { toNumbers, viewAs, type Numbers } from '../../core/tensor/elements';
+import { isNarrow } from '../../core/tensor/narrow-types';
+import { sharedKernels } from '../../kernels/kernels';
+import { accumulate } from './accumulate';
+import { noFigures, type Accumulator, type Follower } from './accumulator';
+import { Distribution } from './distribution';
+
+/** Making a typed array costs more than sorting a few hundred values, so one of each kind is kept. */
+const spareArrays = new Map<typeof Float32Array | typeof Float64Array, Numbers>();
+const SPARE_LENGTH = 4096;
+
+/** For tensors that are small enough to hold and sort, which makes their distribution exact. */
+export class SortingAccumulator implements Accumulator {
+  readonly #dtype: DType;
+  readonly #Type: typeof Float32Array | typeof Float64Array;
+  readonly #values: Numbers;
+  #filled = 0;
+
+  constructor(dtype: DType, count: number) {
+    this.#dtype = dtype;
+    const Type = (this.#Type = dtype === 'float32' || isNarrow(dtype) ? Float32Array : Float64Array);
+    this.#values = count > SPARE_LENGTH ? new Type(count) : (spareArrays.get(Type) ?? new Type(SPARE_LENGTH));
+    spareArrays.delete(Type);
+  }
+
+  add(elements: Uint8Array, follower?: Follower): void {
+    follower?.add(elements);
+    const values = toNumbers(this.#dtype, elements);
+    this.#values.set(values, this.#filled);
+    this.#filled += values.length;
+  }
+
+  finish(): ReturnType<Accumulator['finish']> {
+    const values = this.#values.subarray(0, this.#filled);
+    const figures = noFigures();
+    accumulate(values, figures);
+    const distribution = Distribution.ofSorted(sorted(values));
+    if (this.#values.length === SPARE_LENGTH) spareArrays.set(this.#Type, this.#values);
+    return { figures, distribution };
+  }
+}
+
+/** The result is valid only until a kernel runs again. NaNs may be at either end. */
+function sorted(values: Numbers): Numbers {
+  if (!sharedKernels || values instanceof Float64Array || values.byteLength > sharedKernels.input.length)
+    return values.sort();
+  const singles = viewAs(Float32Array, sharedKernels.input.subarray(0, values.byteLength));
+  singles.set(values);
+  sharedKernels.run.sortSingles(values.byteLength);
+  return singles;
+}
