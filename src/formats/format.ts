@@ -21,6 +21,8 @@ export interface Format {
   isEvident?: (head: Uint8Array) => boolean;
   /** For a file that only accompanies a checkpoint, such as a list of keys: the paths at which that may be. */
   leadsFrom?: (probe: Probe) => string[];
+  /** Tells, by names alone, the files that hold nothing but values. A crowd of those is not probed. */
+  dataAmong?: (paths: string[]) => (path: string) => boolean;
   reader(): Promise<Reader>;
   /** What it can write. The first that suits a source is the default. */
   outputs?: readonly Output[];

@@ -16,9 +16,13 @@ import { tfGraph } from './tensorflow/graph';
 import { tfV1 } from './tensorflow/v1';
 import { tfV2 } from './tensorflow/v2';
 import { tflite } from './tflite';
+import { orbax } from './zarr/orbax';
+import { zarr } from './zarr/plain';
 
 /** A file is offered to each format that it matches, in this order, until one takes it. The vaguest come last. */
 export const FORMATS: readonly Format[] = [
+  orbax,
+  zarr,
   tfV2,
   tfV1,
   recordio,

@@ -31,9 +31,12 @@ export async function lossOf(inspection: Inspection): Promise<RecordedLoss | Pro
   }
   const series = checkpoint.curves?.at(0)?.series.at(0);
   if (series) return { name: `${series.name} loss`, value: series.points[series.points.length - 1][1] };
+  const metrics = isJsonObject(metadata.metrics) ? metadata.metrics : {};
   for (const name of LOSS_KEYS) {
     const stats = entries.find(({ tensor }) => tensor.name === name)?.summary?.stats;
-    const value = stats?.count === 1 ? (stats.mean ?? NaN) : metadata[name];
+    const value = stats?.count === 1 ? (stats.mean ?? NaN) : (metadata[name] ?? metrics[name]);
+    // Python writes a loss that is not finite as a bare word.
+    if (value === 'NaN' || value === 'Infinity') return { name, value: Number(value) };
     if (typeof value === 'number') return { name, value };
   }
   const written = LOSS_IN_NAME.exec(found.name);

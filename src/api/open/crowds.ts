@@ -2,6 +2,7 @@
 import { groupBy } from '../../core/collections';
 import type { ByteSource } from '../../core/io/byte-source';
 import { INDEX_NAME, MEDIA_NAME, TEXT_NAME } from '../../core/io/file-kinds';
+import { FORMATS } from '../../formats/registry';
 
 /** More files than this with one extension are a crowd. */
 const MAX_FEW = 200;
@@ -21,7 +22,16 @@ export function passedOver(files: readonly ByteSource[], depth: Depth): Set<Byte
     return depth === 'likely' || (depth === 'descriptors' && !DESCRIPTOR.test(path));
   };
   const kinds = groupBy(files, ({ path }) => path.slice(path.lastIndexOf('.')).toLowerCase());
-  return new Set([...kinds.values()].flatMap((kind) => (kind.length > MAX_FEW ? kind.filter(isPassed) : [])));
+  const crowds = [...kinds.values()].flatMap((kind) => (kind.length > MAX_FEW ? kind.filter(isPassed) : []));
+  return new Set([...crowds, ...crowdOfData(files)]);
+}
+
+function crowdOfData(files: readonly ByteSource[]): ByteSource[] {
+  if (files.length <= MAX_FEW) return [];
+  const paths = files.map(({ path }) => path);
+  const tests = FORMATS.flatMap(({ dataAmong }) => dataAmong?.(paths) ?? []);
+  const data = files.filter(({ path }) => tests.some((isData) => isData(path)));
+  return data.length > MAX_FEW ? data : [];
 }
 
 /** A descriptor is of use only with its blob, and a blob without one is a binary file that nothing has claimed. */

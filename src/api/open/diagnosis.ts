@@ -2,7 +2,7 @@
 import { maskCrc } from '../../codecs/checksum';
 import { isZip, visibleZipNames } from '../../containers/zip/probe';
 import { decodeText, hasMagic, uint32At } from '../../core/io/bytes';
-import { baseName } from '../../core/io/paths';
+import { baseName, folderOf } from '../../core/io/paths';
 import { byteSize, grouped } from '../../core/text/humanize';
 import { error, type Problem } from '../../core/model/problem';
 import type { Probe } from '../../formats/format';
@@ -23,7 +23,8 @@ const UNFINISHED = /(?<=[^/])\.(crdownload|part|incomplete|download|partial|opdo
 export const FAILED_SAVE = /\.tempstate\d+$/i;
 const HTML = /^\s*(<\?xml[^>]*>\s*)?(<!--[^>]*>\s*)?<(!doctype html|html|head|body)[\s>]/i;
 const LFS = /^version https:\/\/(git-lfs|hawser)\.github\.com\/spec\/v1\s/;
-const ORBAX_NAME = /^(_METADATA|_CHECKPOINT_METADATA|_sharding|manifest\.ocdbt)$/;
+/** Orbax renames a step's folder once all is saved. */
+export const UNFINISHED_STEP = /\.orbax-checkpoint-tmp[^/]*\/_CHECKPOINT_METADATA$/;
 const HDF5_MAGIC = '\x89HDF\r\n\x1a\n';
 
 const ARCHIVES: { name: string; magic: string; at?: number; tool: string }[] = [
@@ -49,6 +50,10 @@ export function diagnose(probe: Probe): Diagnosis | undefined {
     const message = FAILED_SAVE.test(path)
       ? `${path} is what a TensorFlow save leaves if it fails or is still running, so ${baseName(finished)} was not completed by it. It is not read. Once no job is writing, delete it and use an earlier step.`
       : `${path} is an unfinished download, whose values may be absent or still zero. Let it finish or download it again. To see what has arrived, rename a copy to ${baseName(finished)}.`;
+    return { kind: 'unfinished', problem: error('truncated', message, { file: path }) };
+  }
+  if (UNFINISHED_STEP.test(path)) {
+    const message = `${folderOf(path)} is what an Orbax save leaves if it fails or is still running. It is not read. Once no job is writing, delete it and use an earlier step.`;
     return { kind: 'unfinished', problem: error('truncated', message, { file: path }) };
   }
   for (const [kind, describe] of TESTS) {
@@ -117,7 +122,7 @@ function archive({ path, head }: Probe): string | undefined {
   return `is ${what}. Unpack it first (${isTar ? 'tar -xf' : found.tool}), and open what is inside.`;
 }
 
-function otherFormat({ path, size, head }: Probe): string | undefined {
+function otherFormat({ size, head }: Probe): string | undefined {
   const unread = (what: string, advice: string): string => `is ${what}, which Tensorglass does not read. ${advice}`;
   if ([0, 512, 1024, 2048].some((at) => hasMagic(head, HDF5_MAGIC, at))) {
     return unread(
@@ -128,10 +133,6 @@ function otherFormat({ path, size, head }: Probe): string | undefined {
   if (isTfRecord(head, size)) {
     const advice = 'It holds examples or TensorBoard events, not weights: read it with tf.data.TFRecordDataset.';
     return unread('a TFRecord file', advice);
-  }
-  if (ORBAX_NAME.test(baseName(path))) {
-    const advice = 'Restore it with orbax.checkpoint, save its arrays as safetensors or .npz, and open that.';
-    return unread('part of an Orbax checkpoint', advice);
   }
   if (['lmgg', 'fmgg', 'tjgg'].some((magic) => hasMagic(head, magic))) {
     return unread('a GGML model from before GGUF', 'Download a GGUF version, or convert it with llama.cpp.');

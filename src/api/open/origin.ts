@@ -16,7 +16,10 @@ export interface FileOrigin {
 }
 
 export function originOf<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref[]): FileOrigin {
-  const fileSet = new FileSet(refs.flatMap((ref) => (ref.failure ? [] : platform.openFile(ref))));
+  const fileSet = new FileSet(
+    refs.flatMap((ref) => (ref.failure ? [] : platform.openFile(ref))),
+    refs.at(0)?.folder,
+  );
   for (const { path, failure } of refs) if (failure) fileSet.explainAbsence(path, failure);
   const byPath = new Map(refs.map((ref) => [ref.path, ref]));
   return {

@@ -3,7 +3,7 @@ import { counted, listed } from '../../core/text/humanize';
 import { error, type Problem } from '../../core/model/problem';
 import type { Probe } from '../../formats/format';
 import { FORMAT_NAMES } from '../../formats/registry';
-import { finishedName, diagnoseZip, FAILED_SAVE } from './diagnosis';
+import { finishedName, diagnoseZip, FAILED_SAVE, UNFINISHED_STEP } from './diagnosis';
 import type { Discovery } from './found';
 
 const CHECKPOINT_NAME =
@@ -24,7 +24,8 @@ export function unrecognizedProblems(
     return diagnosis ? [{ ...diagnosis, name: looseName(finishedName(stray.path) ?? stray.path) }] : [];
   });
   const expected = suspects.filter(
-    ({ name, problem }) => CHECKPOINT_NAME.test(name) || FAILED_SAVE.test(problem.file ?? ''),
+    ({ name, problem }) =>
+      CHECKPOINT_NAME.test(name) || [FAILED_SAVE, UNFINISHED_STEP].some((end) => end.test(problem.file ?? '')),
   );
   if (found.length + problems.length > 0) {
     const untold = expected.filter(({ name }) => !told.has(name));

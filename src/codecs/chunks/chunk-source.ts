@@ -117,6 +117,8 @@ export function chunkSource(chunk: EncodedChunk, { id, bytes, usedBytes, isTrans
   const { subject, source, codecs } = chunk;
   const decoding = { subject, file: source.path, maxBytes: bytes + Math.ceil(bytes / 64) + SLACK_BYTES };
   if (codecs.length === 0) return source.size === bytes ? source : wrongSize(decoding, source.size, bytes);
+  if (bytes > source.size * limit('chunkRatio'))
+    undecodable(decoding, `its ${grouped(source.size)} bytes cannot hold the ${grouped(bytes)} that its shape needs`);
 
   async function resume(offset: number, length: number): Promise<Pass | Uint8Array> {
     const held = unfinished.take(id);

@@ -17,7 +17,7 @@ export interface Decoding {
 /** Undoes one step of an encoding. Each piece, in and out, is valid only until the next is asked for. */
 export type Codec = (input: AsyncIterable<Uint8Array>, decoding: Decoding) => AsyncIterable<Uint8Array>;
 
-export function undecodable({ subject, file }: Decoding, why: string): never {
+export function undecodable({ subject, file }: Pick<Decoding, 'subject' | 'file'>, why: string): never {
   return fail('corrupt', `${subject} is damaged: ${why}. Copy or download it again.`, { file });
 }
 

@@ -35,7 +35,7 @@ function counting(shape: Shape, chunkShape: Shape, more: Partial<ChunkGrid> = {}
     find: async (index) => ({
       subject: 'Chunk',
       offset: 0,
-      source: memorySource('f', new Uint8Array(1)),
+      source: memorySource('f', new Uint8Array(256)),
       codecs: [codecOf(index)],
     }),
     ...more,

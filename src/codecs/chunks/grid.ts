@@ -46,10 +46,12 @@ export interface ChunkGrid {
   absence?: Problem;
   /** The file that describes the grid. */
   file: string;
+  /** For a checkpoint of so many grids that each must do with fewer slices. */
+  maxSlices?: number;
   /** What is stored, each once and in any order. It is gone through once, and not kept. Or just the total of the bytes. */
   stored: Iterable<StoredChunk> | number;
-  /** The chunk at this place of the grid, unless it is absent. Throws a ProblemError if it cannot be found. */
-  find(index: Shape): Promise<(EncodedChunk & { offset: number }) | undefined>;
+  /** The chunk at this place of the grid, unless it is absent. It has no `offset` if it is no range of its file. */
+  find(index: Shape): Promise<(EncodedChunk & { offset?: number }) | undefined>;
 }
 
 export interface StoredChunk extends Pick<Slice, 'file' | 'offset' | 'bytes' | 'fault'> {
@@ -67,7 +69,7 @@ export function chunkedTensor(name: string, grid: ChunkGrid): Tensor {
   const { dtype, shape, chunkShape, shardShape = chunkShape, stored, absence } = grid;
   checkGrid(`Tensor "${name}"`, shape, chunkShape, shardShape);
   const counts = gridShape(shape, shardShape);
-  const group = groupShape(counts);
+  const group = groupShape(counts, Math.min(MAX_SLICES, grid.maxSlices ?? MAX_SLICES));
   const sliceShape = group.map((count, axis) => count * shardShape[axis]);
   const layout = volume(shape) === 0 ? [0] : gridShape(counts, group);
   const reader = new GridReader(grid);
@@ -111,8 +113,7 @@ function checkGrid(subject: string, shape: Shape, chunkShape: Shape, shardShape:
 }
 
 /** Neighbours in row-major order, as few as keep the number of groups within bounds. */
-function groupShape(counts: Shape): Shape {
-  let room = MAX_SLICES;
+function groupShape(counts: Shape, room: number): Shape {
   return counts.map((count) => {
     const length = Math.max(1, Math.ceil(count / room));
     room = Math.max(1, Math.floor(room / Math.ceil(count / length)));
@@ -186,7 +187,7 @@ class GridReader {
     return {
       offset: chunk?.offset ?? 0,
       length: chunk?.source.size ?? 0,
-      interleaved: !chunk,
+      interleaved: chunk?.offset === undefined,
       // Fill has no order, and the padding of a chunk that is not there need not be stepped over.
       strides: chunk && strides,
       checked,

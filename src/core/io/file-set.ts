@@ -5,6 +5,7 @@ import { baseName, copyMarkOf, folderOf, looseName, withoutCopyMark } from './pa
 import { compareNames } from '../text/natural-order';
 import { listed } from '../text/humanize';
 import { error, fail, missingFile, type Problem } from '../model/problem';
+import { firstIndex } from '../search';
 import { ReadAhead } from './read-ahead';
 
 /** A file as the platform hands it over. */
@@ -23,6 +24,10 @@ export interface FileFinder {
   whyAbsent(path: string, neededBy: string): Problem;
   /** Equal for paths that `find` takes for the same. */
   keyOf(path: string): string;
+  /** All files whose paths begin exactly so, for a format whose files are not named by an index. */
+  under(prefix: string): ByteSource[];
+  /** Of the folder that all paths are relative to, where it is known. */
+  folderName?: string;
 }
 
 const SYSTEM_FILE = /^(\._.*|\.DS_Store|Thumbs\.db|desktop\.ini)$/;
@@ -50,8 +55,12 @@ export class FileSet {
   readonly #inputs = new Map<string, InputFile>();
   readonly #changes = new ChangeWatch();
   #readers = 0;
+  /** `all`, by code unit. */
+  #sorted: ByteSource[] | undefined;
+  readonly #folderName: string | undefined;
 
-  constructor(inputs: readonly InputFile[]) {
+  constructor(inputs: readonly InputFile[], folder?: string) {
+    this.#folderName = folder && baseName(folder);
     for (const input of inputs.filter(({ path }) => !SYSTEM_FILE.test(baseName(path)))) {
       if (this.#inputs.has(input.path)) refuseTwins(input.path);
       this.#inputs.set(input.path, input);
@@ -83,6 +92,7 @@ export class FileSet {
 
   #list(files: ByteSource[]): void {
     this.all = files.sort((a, b) => compareNames(a.path, b.path));
+    this.#sorted = undefined;
     this.#byLooseName = groupBy(this.all, ({ path }) => looseName(path));
     this.#contested = new Set(
       [...this.#byLooseName].flatMap(([name, { length }]) => (length > 1 ? folderOf(name) : [])),
@@ -103,6 +113,8 @@ export class FileSet {
       },
       whyAbsent: (path, neededBy) => this.#whyAbsent(path, neededBy),
       keyOf: (path) => (this.#isContested(path) ? withoutCopyMark(path) : looseName(path)),
+      under: (prefix) => this.#under(prefix),
+      folderName: this.#folderName,
     };
   }
 
@@ -139,6 +151,13 @@ export class FileSet {
     return async () => {
       if (--this.#readers === 0) await this.#readAhead.close();
     };
+  }
+
+  #under(prefix: string): ByteSource[] {
+    const sorted = (this.#sorted ??= this.all.toSorted((a, b) => (a.path < b.path ? -1 : 1)));
+    const first = firstIndex(sorted.length, (at) => sorted[at].path >= prefix);
+    const end = firstIndex(sorted.length, (at) => at >= first && !sorted[at].path.startsWith(prefix));
+    return sorted.slice(first, end);
   }
 
   #isContested(path: string): boolean {

@@ -24,7 +24,7 @@ export const LIMITS = {
   pickleSharing: { max: 2_000_000, unit: 'values that a pickle repeats by reference' },
   unstoredValues: { max: 2 ** 26, unit: 'values that are not stored' },
   valuesAByte: { max: 1024, unit: 'values for each stored byte' },
-  chunkValuesAByte: { max: 32_768, unit: 'values for each stored byte of compressed chunks' },
+  chunkRatio: { max: 32_768, unit: 'values or bytes for each stored byte of a compressed chunk' },
   heldChunkBytes: { max: 256 * MIB, unit: 'bytes of decoded chunks that are kept for later reads' },
   rereads: { max: 64, unit: 'passes over the files, for tensors that share bytes' },
   deflateRatio: { max: 1032, unit: 'inflated bytes for each byte of deflate' },
@@ -62,7 +62,7 @@ export class ValueAllowance {
 
   /** Whether a tensor may be walked. One that may not takes nothing from the others. */
   take(values: number, storedBytes: number, isChunked = false): boolean {
-    const unstored = Math.max(0, values - storedBytes * limit(isChunked ? 'chunkValuesAByte' : 'valuesAByte'));
+    const unstored = Math.max(0, values - storedBytes * limit(isChunked ? 'chunkRatio' : 'valuesAByte'));
     // A reader may give the size of the values in memory, where the file has a byte for each.
     const bytes = Math.min(values, storedBytes);
     if (unstored > this.#unstored || bytes > this.#bytes) return false;

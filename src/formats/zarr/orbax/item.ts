@@ -1,0 +1,105 @@
+// An item of a step: one tree of arrays, in OCDBT or as plain files.
+import { isJsonObject } from '../../../codecs/text/json';
+import type { ByteSource } from '../../../core/io/byte-source';
+import type { FileFinder } from '../../../core/io/file-set';
+import type { CheckpointFile } from '../../../core/model/file-layout';
+import type { Metadata } from '../../../core/model/metadata';
+import { error, ProblemError, toProblem, type Problem } from '../../../core/model/problem';
+import type { Tensor } from '../../../core/model/tensor';
+import { listed } from '../../../core/text/humanize';
+import { readArrays, readJsonObject } from '../arrays';
+import { ZARR_JSON } from '../probe';
+import { arrayFiles, folderStore } from '../store';
+import { Ocdbt } from './ocdbt';
+
+/** Optax's state, in a train state that may be wrapped once. */
+const OPTIMIZER_STATE = /^([^.]+\.)?opt_state\./;
+
+export interface Item {
+  tensors: Tensor[];
+  files: CheckpointFile[];
+  /** Its strings, and what the user added. */
+  metadata: Metadata;
+  problems: Problem[];
+}
+
+/** Undefined if the file is absent, or with a problem if it cannot be read. */
+export async function optionalJson(source: ByteSource | undefined, problems: Problem[]): Promise<Metadata | undefined> {
+  try {
+    return source && (await readJsonObject(source));
+  } catch (thrown) {
+    const problem = toProblem(thrown, source?.path ?? '');
+    if (problem.code === 'unreachable') throw thrown;
+    problems.push(problem);
+    return undefined;
+  }
+}
+
+/** `lead` goes in front of its tensors' names. */
+export async function openItem(folder: string, lead: string, finder: FileFinder): Promise<Item> {
+  const problems: Problem[] = [];
+  const [treePath, manifestPath] = [`${folder}_METADATA`, `${folder}manifest.ocdbt`];
+  const [treeFile, manifest] = [finder.find(treePath), finder.find(manifestPath)];
+  const tree = await optionalJson(treeFile, problems);
+  const plain = manifest ? [] : arrayFiles(finder.under(folder), finder);
+  const expected = arraysIn(tree);
+  if (!manifest && (tree?.use_ocdbt === true ? expected.length > 0 : !tree && plain.length === 0))
+    throw new ProblemError(finder.whyAbsent(manifestPath, treePath), problems);
+  const ocdbt = manifest && (await Ocdbt.open(manifest, finder));
+  problems.push(...(ocdbt?.problems ?? []));
+
+  const where = manifest?.path ?? treePath;
+  const lacking = (why: string): Problem => error('gap', `Some chunks of the arrays of ${where} are missing. ${why}`);
+  const absence =
+    tree?.store_array_data_equal_to_fill_value === true
+      ? lacking('Orbax stores every chunk, so the save or a copy of it did not finish.')
+      : problems.length > 0
+        ? lacking('With its index damaged, they cannot be taken for zeros.')
+        : undefined;
+  const store = ocdbt ?? folderStore(folder, plain, finder);
+  const arrays = await readArrays(store, { nameOf: (path) => lead + (path || 'array'), absence });
+  problems.push(...arrays.problems);
+  const lost = expected.filter((path) => !arrays.paths.has(path)).map((path) => `"${lead}${path}"`);
+  if (lost.length > 0)
+    problems.push(error('gap', `${treePath} lists ${listed(lost)}, of which nothing is here. Open the whole folder.`));
+
+  const strings = await optionalJson(finder.find(`${folder}_strings.json`), problems);
+  const custom = tree?.custom_metadata;
+  return {
+    tensors: arrays.tensors.map((tensor) => withRole(tensor, lead)),
+    files: [
+      ...[manifest ?? [], treeFile ?? []].flat().map((source) => indexFile(source)),
+      ...Array.from(ocdbt?.used ?? [], ([{ path, size }, regions]): CheckpointFile => {
+        return { path, size, role: regions.length > 0 ? 'index' : 'data', rest: 'unused', regions };
+      }),
+      ...plain.map((source): CheckpointFile => {
+        const { path, size } = source;
+        return ZARR_JSON.test(path) ? indexFile(source, 'header') : { path, size, role: 'chunk', rest: 'tensor' };
+      }),
+    ],
+    metadata: { ...strings, ...(custom ? { custom_metadata: custom } : {}) },
+    problems,
+  };
+}
+
+export function indexFile({ path, size }: ByteSource, role = 'index'): CheckpointFile {
+  return { path, size, role, rest: 'header' };
+}
+
+/** The paths of the arrays that `_METADATA` says were saved. */
+function arraysIn(tree: Metadata | undefined): string[] {
+  const leaves = isJsonObject(tree?.tree_metadata) ? Object.values(tree.tree_metadata).filter(isJsonObject) : [];
+  return leaves.flatMap(({ key_metadata: keys, value_metadata: value }) => {
+    if (!Array.isArray(keys) || !isJsonObject(value) || value.skip_deserialize === true) return [];
+    const isArray =
+      value.value_type === 'jax.Array' || value.value_type === 'np.ndarray' || value.value_type === 'scalar';
+    return isArray ? keys.map((part) => (isJsonObject(part) ? (part.key as string) : '')).join('.') : [];
+  });
+}
+
+/** Flax NNX keeps each array in a variable's `value`, which says nothing of what it is. */
+function withRole(tensor: Tensor, lead: string): Tensor {
+  const { name } = tensor;
+  if (OPTIMIZER_STATE.test(name.slice(lead.length))) return { ...tensor, role: 'optimizer' };
+  return name.endsWith('.value') ? { ...tensor, alias: name.slice(0, -'.value'.length) } : tensor;
+}

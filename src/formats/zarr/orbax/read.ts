@@ -1,0 +1,103 @@
+// A step of Orbax: one item's files, or a folder for each item. An item may be just JSON.
+import { isJsonObject, parsePythonJson } from '../../../codecs/text/json';
+import { readTextFile } from '../../../codecs/text/text-file';
+import { groupBy } from '../../../core/collections';
+import type { ByteSource } from '../../../core/io/byte-source';
+import type { FileFinder } from '../../../core/io/file-set';
+import { baseName, folderOf, staysInside } from '../../../core/io/paths';
+import type { Checkpoint } from '../../../core/model/checkpoint';
+import type { Metadata, MetadataValue } from '../../../core/model/metadata';
+import { error, ProblemError, toProblem, warning } from '../../../core/model/problem';
+import type { Candidate } from '../../format';
+import { UNFINISHED_SAVE } from '../probe';
+import { arrayFiles, nameOfFolder } from '../store';
+import { indexFile, openItem, optionalJson } from './item';
+
+const STEP_FILE = '_CHECKPOINT_METADATA';
+/** Below a step's folder. */
+const OWN_FILE =
+  /(^|\/)(ocdbt\.process_[^/]*\/.*|(d|array_metadatas)\/[^/]*|_sharding|_strings\.json|commit_success\.txt)$/;
+const JSON_ITEM = /^([^/]+)\/(metadata|metrics|data\.json)$/;
+const OF_ARRAYS = /PyTree|Standard/;
+
+export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
+  const steps = new Set(matches.flatMap(({ path }) => (baseName(path) === STEP_FILE ? folderOf(path) : [])));
+  const stepOf = ({ path }: ByteSource): string => {
+    const [folder, parent] = [folderOf(path), folderOf(folderOf(path).slice(0, -1))];
+    return !steps.has(folder) && steps.has(parent) ? parent : folder;
+  };
+  return Array.from(groupBy(matches, stepOf), ([step, roots]): Candidate => {
+    const items = [...new Set(roots.flatMap(({ path }) => (baseName(path) === STEP_FILE ? [] : folderOf(path))))];
+    const parts = [
+      ...files.under(step).filter(({ path }) => [OWN_FILE, JSON_ITEM].some((own) => own.test(path.slice(step.length)))),
+      ...items.flatMap((item) => arrayFiles(files.under(item), files)),
+    ];
+    return { name: nameOfFolder(step), roots, parts, open: () => open(step, items, files) };
+  });
+}
+
+async function open(step: string, items: string[], finder: FileFinder): Promise<Checkpoint> {
+  const checkpoint: Checkpoint = { files: [], tensors: [], metadata: {}, problems: [] };
+  const { problems } = checkpoint;
+  const stepFile = finder.find(step + STEP_FILE);
+  const about = (await optionalJson(stepFile, problems)) ?? {};
+  const values = Object.entries(about).filter(([, value]) => !isEmpty(value));
+  if (stepFile) checkpoint.files.push(indexFile(stepFile, 'step'));
+  if (about.commit_timestamp_nsecs === null) {
+    const message = `${step + STEP_FILE} has no commit time, so this save may not have finished.`;
+    problems.push(warning('truncated', message, { file: step + STEP_FILE }));
+  }
+  const attempt = (subject: string, work: () => Promise<void>): Promise<void> =>
+    work().catch((thrown: unknown) => {
+      const problem = toProblem(thrown, subject);
+      if (problem.code === 'unreachable') throw thrown;
+      problems.push(problem, ...(thrown instanceof ProblemError ? thrown.others : []));
+    });
+
+  for (const folder of items) {
+    await attempt(folder, async () => {
+      const lead = folder.slice(step.length);
+      const item = await openItem(folder, lead, finder);
+      checkpoint.tensors = checkpoint.tensors.concat(item.tensors);
+      checkpoint.files = checkpoint.files.concat(item.files);
+      for (const problem of item.problems) problems.push(problem);
+      if (lead === '') for (const entry of Object.entries(item.metadata)) values.push(entry);
+      else if (!isEmpty(item.metadata)) values.push([lead.slice(0, -1), item.metadata]);
+    });
+  }
+  for (const source of items.includes(step) ? [] : finder.under(step)) {
+    const [, item] = JSON_ITEM.exec(source.path.slice(step.length)) ?? [];
+    if (!item || UNFINISHED_SAVE.test(source.path)) continue;
+    checkpoint.files.push(indexFile(source, 'JSON item'));
+    await attempt(
+      source.path,
+      async () => void values.push([item, parsePythonJson(await readTextFile(source), source.path)]),
+    );
+  }
+  for (const folder of arrayItemsOf(about, step).filter((each) => !items.includes(each))) {
+    // Asking for them is what fetches them, where a folder cannot be listed.
+    for (const name of ['_METADATA', 'manifest.ocdbt']) finder.find(folder + name);
+    const message = `${step + STEP_FILE} says that Orbax saved arrays in ${folder || 'its folder'}, but neither _METADATA nor manifest.ocdbt is there. Open the step's whole folder.`;
+    problems.push(error('missing-file', message, { file: `${folder}_METADATA` }));
+  }
+  if (checkpoint.files.length === 1 && stepFile && problems.length === 0) {
+    const message = `${stepFile.path} belongs to a step of Orbax, but none of its items is here. Open the step's whole folder.`;
+    problems.push(error('missing-file', message, { file: stepFile.path }));
+  }
+  const errors = problems.filter(({ severity }) => severity === 'error');
+  if (checkpoint.tensors.length === 0 && errors.length > 0) throw new ProblemError(errors[0], errors.slice(1));
+  return { ...checkpoint, metadata: Object.fromEntries(values) };
+}
+
+function isEmpty(value: MetadataValue): boolean {
+  return value === null || (isJsonObject(value) && Object.keys(value).length === 0);
+}
+
+/** The folders in which the step says that it has arrays. */
+function arrayItemsOf({ item_handlers: handlers }: Metadata, step: string): string[] {
+  const hasArrays = (handler: MetadataValue): boolean => typeof handler === 'string' && OF_ARRAYS.test(handler);
+  if (!isJsonObject(handlers)) return hasArrays(handlers) ? [step] : [];
+  return Object.keys(handlers).flatMap((item) =>
+    hasArrays(handlers[item]) && staysInside(item) ? `${step}${item}/` : [],
+  );
+}
