@@ -1,5 +1,4 @@
 // The command's rows of docs/performance.md. Its start-up is always counted.
-import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { test } from '@playwright/test';
@@ -8,24 +7,10 @@ import { COMMAND } from '../support/command';
 import { input, python } from './inputs';
 import { peakMegabytes } from './memory';
 import { medians, show } from './rounds';
+import { node, timed } from './timed';
 
 /** Makes a program print how many bytes it has read, its own code among them, as it ends. */
 const PRINT_READ = `data:text/javascript,import fs from"fs";process.on("exit",()=>console.error(fs.readFileSync("/proc/self/io","utf8").split(/\\s/)[1]))`;
-
-function node(...args: string[]) {
-  const began = performance.now();
-  const { status, stderr } = spawnSync(process.execPath, args, {
-    stdio: ['ignore', 'ignore', 'pipe'],
-    encoding: 'utf8',
-  });
-  if (status !== 0 && status !== 1) throw new Error(`${args.join(' ')} ended with ${status}: ${stderr}`);
-  return { seconds: (performance.now() - began) / 1000, stderr };
-}
-
-const timed =
-  (...args: string[]) =>
-  async () =>
-    node(...args).seconds;
 
 test('command: check 4 GiB of float32', async () => {
   const [path] = await input('float32-4-gib');

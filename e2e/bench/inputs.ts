@@ -10,11 +10,11 @@ export const python = pythonScript('rest', '../../bench/python/rest.py');
 export const tensorflow = pythonScript('tf', '../../bench/python/tf.py');
 
 /** The files of an input, read once so that every contestant finds them in the system's cache. */
-export async function input(name: string): Promise<string[]> {
-  const paths: string[] = await (/^(tf|slices)-/.test(name) ? tensorflow : python)('make', name, ROOT);
+export async function input(name: string, maker = /^(tf|slices)-/.test(name) ? tensorflow : python): Promise<string[]> {
+  const paths: string[] = await maker('make', name, ROOT);
   const buffer = Buffer.alloc(2 ** 22);
-  const filesAt = (path: string) =>
-    statSync(path).isDirectory() ? readdirSync(path).map((file) => join(path, file)) : path;
+  const filesAt = (path: string): string[] =>
+    statSync(path).isDirectory() ? readdirSync(path).flatMap((file) => filesAt(join(path, file))) : [path];
   for (const path of name.startsWith('sparse-') ? [] : paths.flatMap(filesAt)) {
     const file = openSync(path, 'r');
     while (readSync(file, buffer) > 0);

@@ -6,7 +6,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const ENVIRONMENTS = ['tf', 'rest', 'servers'] as const;
-export type Environment = (typeof ENVIRONMENTS)[number];
+/** The others are built by the benchmark that needs them. */
+export type Environment = (typeof ENVIRONMENTS)[number] | 'jax';
 
 export function prefixOf(name: Environment): string {
   return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'tensorglass', name);
@@ -24,19 +25,21 @@ function satisfies(prefix: string, spec: string): boolean {
 }
 
 export default function buildEnvironments(): void {
-  for (const name of ENVIRONMENTS) {
-    const prefix = prefixOf(name);
-    const spec = fileURLToPath(new URL(`environments/${name}.txt`, import.meta.url));
-    if (satisfies(prefix, spec)) continue;
-    console.log(`Building ${prefix}. This downloads some hundreds of MB, once.`);
-    const command = ['create', '--yes', '--quiet', '--prefix', prefix, '-c', 'conda-forge', '--file', spec];
-    const { error, status } = spawnSync('micromamba', command, { stdio: 'inherit' });
-    if (error) {
-      throw new Error(
-        `These tests need micromamba to build ${prefix}, and it could not be run (${error.message}). ` +
-          'Install it and put it on the PATH. `npm test` does not need it.',
-      );
-    }
-    if (status !== 0) throw new Error(`micromamba could not build ${prefix}. Remove that folder and try again.`);
+  for (const name of ENVIRONMENTS) buildEnvironment(name);
+}
+
+export function buildEnvironment(name: Environment): void {
+  const prefix = prefixOf(name);
+  const spec = fileURLToPath(new URL(`environments/${name}.txt`, import.meta.url));
+  if (satisfies(prefix, spec)) return;
+  console.log(`Building ${prefix}. This downloads some hundreds of MB, once.`);
+  const command = ['create', '--yes', '--quiet', '--prefix', prefix, '-c', 'conda-forge', '--file', spec];
+  const { error, status } = spawnSync('micromamba', command, { stdio: 'inherit' });
+  if (error) {
+    throw new Error(
+      `These tests need micromamba to build ${prefix}, and it could not be run (${error.message}). ` +
+        'Install it and put it on the PATH. `npm test` does not need it.',
+    );
   }
+  if (status !== 0) throw new Error(`micromamba could not build ${prefix}. Remove that folder and try again.`);
 }

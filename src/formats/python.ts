@@ -123,6 +123,31 @@ for start in [${starts.join(', ')}]:
     tensor[tuple(slice(at, at + size) for at, size in zip(start, part.shape))] = part`;
 };
 
+const zarr: Loader = ({ name }, { roots }) => {
+  const headers = roots.map(({ path }) => folderOf(path));
+  const own = headers.filter((folder) => `/${folder}`.endsWith(`/${name}/`)).sort((a, b) => a.length - b.length);
+  return `import zarr
+
+tensor = zarr.open_array(${quoted(own.at(0) ?? '.')}, mode="r")[...]`;
+};
+
+/** Orbax itself restores whole trees. TensorStore, which it is built on, reads one array. */
+const orbax: Loader = ({ name }, { roots }) => {
+  const paths = roots.map(({ path }) => path).sort((a, b) => a.length - b.length);
+  const step = folderOf(paths.find((path) => path.endsWith('_CHECKPOINT_METADATA')) ?? paths[0]);
+  const item = paths.map(folderOf).findLast((folder) => folder !== step && (step + name).startsWith(folder)) ?? step;
+  const key = `${(step + name).slice(item.length)}/`;
+  const store = paths.includes(`${item}manifest.ocdbt`)
+    ? `{"driver": "ocdbt", "base": {"driver": "file", "path": os.path.join(item, "")}, "path": ${quoted(key)}}`
+    : `{"driver": "file", "path": os.path.join(item, ${quoted(key)})}`;
+  return `import os
+import tensorstore as ts
+
+item = os.path.abspath(${quoted(item || '.')})
+store = ${store}
+tensor = ts.open({"driver": "auto", "kvstore": store}, read=True).result().read().result()`;
+};
+
 const LOADERS: Partial<Record<string, Loader>> = {
   safetensors,
   pytorch,
@@ -135,6 +160,8 @@ const LOADERS: Partial<Record<string, Loader>> = {
   'mxnet-params': mxnetParams,
   lamp,
   recordio,
+  orbax,
+  zarr,
 };
 
 /** They leave it in `tensor`. Undefined where no call of the library gives it, as for one joined from several ranks. */

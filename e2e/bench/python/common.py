@@ -1,4 +1,4 @@
-"""What both environments' scripts share."""
+"""What the environments' scripts share."""
 
 import shutil
 import sys
@@ -11,6 +11,7 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "interop" / "python"))
 from serve import serve  # noqa: E402, F401
 
 SIDE = 2048
+BINS = 32
 
 
 def weights(count=64, shape=(SIDE, SIDE), seed=0):
@@ -29,6 +30,12 @@ def made_once(recipes, name, root):
         recipes[name](draft)
         draft.rename(folder)
     return sorted(str(path) for path in folder.iterdir())
+
+
+def numpy_figures(array):
+    values = array.astype(np.float32, copy=False)
+    low, high = values.min(), values.max()
+    return np.isnan(values).sum(), low, high, values.mean(), values.std(), np.histogram(values, BINS, (low, high))
 
 
 def seconds(work):

@@ -3,7 +3,7 @@
 import json
 import struct
 
-from common import SIDE, made_once, seconds, serve, weights
+from common import BINS, SIDE, made_once, numpy_figures, seconds, serve, weights
 
 import gguf
 import ml_dtypes
@@ -14,7 +14,6 @@ from safetensors import safe_open
 
 from quantized import SCHEMES, dequantized, recipe
 
-BINS = 32
 CODES = {"float32": "F32", "bfloat16": "BF16"}
 
 
@@ -147,12 +146,6 @@ RECIPES = {
 
 def make(name, root):
     return made_once(RECIPES, name, root)
-
-
-def numpy_figures(array):
-    values = array.astype(np.float32, copy=False)
-    low, high = values.min(), values.max()
-    return np.isnan(values).sum(), low, high, values.mean(), values.std(), np.histogram(values, BINS, (low, high))
 
 
 def torch_figures(tensor):

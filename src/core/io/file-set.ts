@@ -60,7 +60,7 @@ export class FileSet {
   readonly #folderName: string | undefined;
 
   constructor(inputs: readonly InputFile[], folder?: string) {
-    this.#folderName = folder && baseName(folder);
+    this.#folderName = folder && baseName(folder.replace(/\/$/, ''));
     for (const input of inputs.filter(({ path }) => !SYSTEM_FILE.test(baseName(path)))) {
       if (this.#inputs.has(input.path)) refuseTwins(input.path);
       this.#inputs.set(input.path, input);

@@ -60,7 +60,7 @@ export function arrayFiles(sources: readonly ByteSource[], files: FileFinder): B
   return [...new Set([...folders].flatMap((folder) => files.under(folder).filter((source) => isOwn(folder, source))))];
 }
 
-/** The name of a checkpoint that is a folder. */
-export function nameOfFolder(folder: string): string {
-  return folder.slice(0, -1) || '.';
+/** The name of a checkpoint that is a folder. The one that was opened has no path, and goes by its own name. */
+export function nameOfFolder(folder: string, { folderName }: FileFinder): string {
+  return folder.slice(0, -1) || folderName || 'checkpoint';
 }

@@ -26,7 +26,7 @@ const WAIT_MS = 20;
 
 /** A box of a tensor: one that a slice holds, or that none or several do. */
 export type Extent = Box &
-  ({ kind: 'slice'; file: string; rank?: number; fault?: string } | { kind: 'gap' | 'overlap' });
+  ({ kind: 'slice'; file: string; rank?: number; fault?: string; filled?: boolean } | { kind: 'gap' | 'overlap' });
 
 export interface TensorDetail {
   name: string;
@@ -35,6 +35,7 @@ export interface TensorDetail {
   dtype: DType;
   type: string;
   shape: Shape;
+  chunkShape?: Shape;
   bytes: number;
   /** In row-major order of where they start. */
   extents: Extent[];
@@ -73,8 +74,8 @@ export type Cell = string | { absent: 'missing' | 'overlap' };
 
 function extentsOf({ tensor, coverage }: Entry): { extent: Extent; slice?: Slice }[] {
   const slices = tensor.slices.map((slice) => {
-    const { start, size, file, rank, fault } = slice;
-    return { extent: { kind: 'slice', start, size, file, rank, fault: fault?.message } as const, slice };
+    const { start, size, file, rank, fault, filled } = slice;
+    return { extent: { kind: 'slice', start, size, file, rank, fault: fault?.message, filled } as const, slice };
   });
   const flaws = (kind: 'gap' | 'overlap', boxes: Box[]): { extent: Extent }[] =>
     boxes.map(({ start, size }) => ({ extent: { kind, start, size } }));
@@ -89,7 +90,7 @@ function linkTo({ id, tensor }: Entry): Link {
 
 export function detailOf(entry: Entry): TensorDetail {
   const { tensor } = entry;
-  const { name, displayName, tiedTo, dtype, shape } = tensor;
+  const { name, displayName, tiedTo, dtype, shape, chunkShape } = tensor;
   return {
     name,
     displayName,
@@ -97,6 +98,7 @@ export function detailOf(entry: Entry): TensorDetail {
     dtype,
     type: typeName(tensor),
     shape,
+    chunkShape,
     bytes: storedBytes(tensor),
     extents: extentsOf(entry).map(({ extent }) => extent),
     whole: isWhole(entry),

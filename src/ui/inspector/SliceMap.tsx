@@ -1,6 +1,7 @@
 import { scaleLinear } from 'd3-scale';
 import { useId, useState, type ReactNode } from 'react';
 import type { TensorDetail } from '../../client/types';
+import { indices } from '../../core/collections';
 import { boxText, type Box } from '../../core/model/box';
 import { Axes, ticksOf } from '../charts/Axes';
 import { SavePicture } from '../charts/SavePicture';
@@ -12,6 +13,8 @@ const MAX_HEIGHT = 150;
 /** A side that true scale would make thinner than this is stretched, and the caption says so. */
 const MIN_SIDE = 56;
 const STRIP_HEIGHT = 28;
+/** Borders of chunks that would be closer than this are not drawn. */
+const MIN_CHUNK_PIXELS = 4;
 const FLAWS = {
   gap: { hatching: 'M3 0v6', title: 'is in no slice' },
   overlap: { hatching: 'M3 0v6M0 3h6', title: 'is in more than one slice' },
@@ -25,7 +28,8 @@ interface Props {
   onSelect: (extent: number) => void;
 }
 
-export function SliceMap({ tensor: { shape, extents }, plane, colourOf, selected, onSelect }: Props): ReactNode {
+export function SliceMap({ tensor, plane, colourOf, selected, onSelect }: Props): ReactNode {
+  const { shape, chunkShape, extents } = tensor;
   const [element, setElement] = useState<HTMLElement | null>(null);
   const room = Math.max(MIN_SIDE, useSize(element).width - 76);
   const hatch = useId();
@@ -51,6 +55,15 @@ export function SliceMap({ tensor: { shape, extents }, plane, colourOf, selected
     y: flat ? frame.top : y(start[rowAxis]),
     height: flat ? height : Math.max(1, y(size[rowAxis]) - frame.top),
   });
+  const chunkBorders = (axis: number, scale: typeof x): number[] => {
+    const step = chunkShape?.[axis];
+    if (!step || scale(step) - scale(0) < MIN_CHUNK_PIXELS) return [];
+    return indices(Math.ceil(shape[axis] / step) - 1).map((at) => scale((at + 1) * step));
+  };
+  const chunkLines = [
+    ...chunkBorders(columnAxis, x).map((at) => `M${at} ${frame.top}V${frame.bottom}`),
+    ...chunkBorders(rowAxis, y).map((at) => `M${frame.left} ${at}H${frame.right}`),
+  ];
 
   return (
     <figure ref={setElement} className="chart slice-map">
@@ -82,15 +95,16 @@ export function SliceMap({ tensor: { shape, extents }, plane, colourOf, selected
             inPlane(slice) && (
               <rect
                 key={index}
-                className={extents.length > 200 ? 'slice dense' : 'slice'}
+                className={`slice${extents.length > 200 ? ' dense' : ''}${slice.filled ? ' filled' : ''}`}
                 {...rectangle(slice)}
                 fill={slice.fault ? `url(#${hatch}-overlap)` : colourOf(slice.file)}
                 onClick={() => onSelect(index)}
               >
-                <title>{`${boxText(slice, shape)} in ${visible(slice.file)}${slice.fault ? ', unreadable' : ''}`}</title>
+                <title>{`${boxText(slice, shape)} ${slice.filled ? 'is not stored, and has the fill value' : `in ${visible(slice.file)}`}${slice.fault ? ', unreadable' : ''}`}</title>
               </rect>
             ),
         )}
+        {chunkLines.length > 0 && <path className="chunks" d={chunkLines.join('')} />}
         {/* Drawn last, so that no slice hides an overlap. */}
         {extents.map(
           (flaw, index) =>

@@ -1,6 +1,6 @@
 import { useMemo, useState, type ReactNode } from 'react';
 import type { Extent, TensorDetail } from '../../client/types';
-import { boxText, volume } from '../../core/model/box';
+import { boxText, dimensions, volume } from '../../core/model/box';
 import { baseName } from '../../core/io/paths';
 import { counted, grouped } from '../../core/text/humanize';
 import { seriesColour } from '../charts/Axes';
@@ -48,7 +48,10 @@ function columnsFor(ofExtent: number, ofOffset: number, ofBytes: number): Column
 
 function Place({ extent, colourOf }: { extent: Extent; colourOf: (file: string) => string }): ReactNode {
   if (extent.kind !== 'slice') return <span className="bad">{extent.kind === 'gap' ? 'missing' : 'overlap'}</span>;
-  const { file, rank, fault } = extent;
+  const { file, rank, fault, filled } = extent;
+  if (filled) return <span className="muted">not stored: fill value</span>;
+  // A chunk's file is named by its place in the grid, which may take folders.
+  const shortName = /(^|\/)(c(\/\d+)+)$/.exec(file)?.[2] ?? baseName(file);
   return (
     <>
       <span
@@ -56,10 +59,16 @@ function Place({ extent, colourOf }: { extent: Extent; colourOf: (file: string) 
         style={fault ? undefined : { background: colourOf(file) }}
       />
       <span className={fault ? 'clip name bad' : 'clip name'} title={visible(fault ?? file)}>
-        <bdi>{rank === undefined ? visible(baseName(file)) : `rank ${rank}`}</bdi>
+        <bdi>{rank === undefined ? visible(shortName) : `rank ${rank}`}</bdi>
       </span>
     </>
   );
+}
+
+/** Nothing where each slice is one chunk, as the table then says all. */
+function chunksInWords({ shape, chunkShape, extents }: TensorDetail): string[] {
+  const count = chunkShape ? volume(shape.map((length, axis) => Math.ceil(length / chunkShape[axis]))) : 0;
+  return chunkShape && count > extents.length ? [`${counted(count, 'chunk')} of ${dimensions(chunkShape)}`] : [];
 }
 
 export function SliceSection({ id, tensor, files }: { id: number; tensor: TensorDetail; files: string[] }): ReactNode {
@@ -95,7 +104,12 @@ export function SliceSection({ id, tensor, files }: { id: number; tensor: Tensor
   });
   const drawn = extents.length > 1 && shape.length > 0 && volume(shape) > 0;
   return (
-    <Section title="Slices" controls={<span className={counts.length > 1 ? 'bad' : 'muted'}>{counts.join(', ')}</span>}>
+    <Section
+      title="Slices"
+      controls={
+        <span className={counts.length > 1 ? 'bad' : 'muted'}>{[...counts, ...chunksInWords(tensor)].join(', ')}</span>
+      }
+    >
       {drawn && (
         <>
           <PlanePicker shape={shape} plane={plane} onChange={setPlane} />

@@ -32,7 +32,7 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
       ...files.under(step).filter(({ path }) => [OWN_FILE, JSON_ITEM].some((own) => own.test(path.slice(step.length)))),
       ...items.flatMap((item) => arrayFiles(files.under(item), files)),
     ];
-    return { name: nameOfFolder(step), roots, parts, open: () => open(step, items, files) };
+    return { name: nameOfFolder(step, files), roots, parts, open: () => open(step, items, files) };
   });
 }
 

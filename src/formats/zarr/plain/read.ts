@@ -25,7 +25,7 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
   return Array.from(groupBy(matches, rootOf), ([root, roots]): Candidate => {
     const parts = arrayFiles(roots, files);
     return {
-      name: nameOfFolder(root),
+      name: nameOfFolder(root, files),
       roots,
       parts,
       open: () => open(root, [...new Set([...roots, ...parts])], files),
@@ -34,7 +34,7 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
 }
 
 async function open(root: string, own: ByteSource[], files: FileFinder): Promise<Checkpoint> {
-  const ownName = baseName(root.slice(0, -1)) || files.folderName || 'array';
+  const ownName = baseName(nameOfFolder(root, files));
   const [{ path: first }] = own;
   // Headers alone look just like arrays that are all fill.
   const message = `${first} came without any chunks. Open the whole folder that it is in. If that has none, nothing was ever written to it.`;
