@@ -46,7 +46,7 @@ const offline = VitePWA({
 const compiledAhead = {
   output: {
     postBanner: ({ name }: { name: string }) =>
-      ['Workspace', 'session.worker'].includes(name) ? '//# allFunctionsCalledOnLoad' : '',
+      ['Workspace', 'engine.worker'].includes(name) ? '//# allFunctionsCalledOnLoad' : '',
   },
 };
 
@@ -56,7 +56,8 @@ export default defineConfig({
   // Relative, so that the build runs under any path of any static host.
   base: './',
   plugins: [react(), kernels(), contentSecurityPolicy, licences.emit, offline],
-  build: { rolldownOptions: compiledAhead },
+  // One style sheet, so that the order of its rules does not depend on which view was fetched first.
+  build: { cssCodeSplit: false, rolldownOptions: compiledAhead },
   worker: { format: 'es', rolldownOptions: compiledAhead, plugins: () => [licences.collect] },
   test: { include: ['src/**/*.test.ts'], testTimeout: 60_000 },
 });

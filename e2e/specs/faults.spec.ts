@@ -9,7 +9,7 @@ import { casePaths, chooseFiles, dropFiles, expect, exportReport, test, waitForS
 import { button, grid, inspector, open, selectTensor } from '../support/views';
 
 const HUGE = { a: { dims: [2 ** 32], last: [1] }, b: { dims: [2 ** 32], last: [2] } };
-const sessions = (page: Page) => page.workers().filter((worker) => worker.url().includes('session.worker'));
+const sessions = (page: Page) => page.workers().filter((worker) => worker.url().includes('engine.worker'));
 const crash = (page: Page) =>
   sessions(page)[0].evaluate(() => void setTimeout(() => reportError(new Error('out of luck'))));
 

@@ -152,7 +152,7 @@ test('a step that does not open is told of, but is no error of the one that does
 test('a file is not lost when the next comes before it has opened', async ({ page }) => {
   await open(page, 'recordio-text');
   const { list, blob } = writeStep('step', 4);
-  await page.route('**/session.worker*', () => {}, { times: 1 });
+  await page.route('**/engine.worker*', () => {}, { times: 1 });
   await chooseFiles(page, [list]);
   await waitForState(page, 'opening');
   await chooseFiles(page, [blob]);

@@ -97,7 +97,7 @@ test('a cancelled opening goes back to what was open, as it was left', async ({ 
   await open(page, 'tf-v1-training-folder');
   await selectTensor(page, 'global_step');
   // The next session never starts, so its opening lasts.
-  await page.route('**/session.worker*', () => {});
+  await page.route('**/engine.worker*', () => {});
   await dropFiles(page, casePaths('lamp-2021-schema'));
   await waitForState(page, 'opening');
   await button(page.getByTestId('status'), 'Cancel').click();

@@ -9,7 +9,7 @@ export type { CallOptions, Task } from '../platform/rpc/rpc-client';
 
 /** A session in a worker of its own. Each drop gets a new one, so closing it leaves nothing stale behind. */
 function workerSession(): Transport {
-  return workerTransport(new Worker(new URL('../../workers/session.worker.ts', import.meta.url), { type: 'module' }));
+  return workerTransport(new Worker(new URL('../../workers/engine.worker.ts', import.meta.url), { type: 'module' }));
 }
 
 /** The page's way to a session, wherever that runs. */

@@ -1,4 +1,4 @@
-import { createCRC32, type IHasher } from 'hash-wasm';
+import type { IHasher } from 'hash-wasm';
 import type { ByteRange, ByteSource } from '../core/io/byte-source';
 import { entryOf } from '../core/collections';
 import { sharedKernels, type Kernels } from '../kernels/kernels';
@@ -21,6 +21,7 @@ export interface Crc {
 export async function startCrc(kind: CrcKind): Promise<Crc> {
   if (sharedKernels) return kernelCrc(sharedKernels, kind);
   const spare = entryOf(spareHashers, kind, () => []);
+  const { createCRC32 } = await import('hash-wasm');
   const hasher = (spare.pop() ?? (await createCRC32(POLYNOMIALS[kind]))).init();
   return {
     update: (bytes) => void hasher.update(bytes),

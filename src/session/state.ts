@@ -7,7 +7,7 @@ import type { Entry } from '../api/open/entry';
 import type { Inspection } from '../api/open/inspection';
 import { open } from '../api/open/open';
 import { withFiles, withUnchangedFiles } from '../api/open/origin';
-import { History } from '../api/history/history';
+import type { History } from '../api/history/history';
 import type { Track } from '../api/open/runs';
 import { entryOf } from '../core/collections';
 import type { Job } from '../core/io/job';
@@ -33,7 +33,7 @@ export class SessionState {
   adapted: Adapted | undefined;
   lastConversion: Conversion | undefined;
   /** By track. They outlast a turn to another step. */
-  readonly #histories = new Map<string, History>();
+  readonly histories = new Map<string, History>();
   #sideFiles = new Map<string, Promise<MetadataValue>>();
 
   constructor(platform: Platform) {
@@ -53,24 +53,7 @@ export class SessionState {
   }
 
   /** Of the run that is on screen. */
-  get history(): History {
-    const { catalog } = this;
-    const track = need(this.#track, 'run');
-    const known = this.#histories.get(track.track);
-    if (known?.track === track) return known;
-    const history = new History(catalog, track);
-    if (known) history.inherit(known);
-    this.#histories.set(track.track, history);
-    return history;
-  }
-
-  /** For the report, which has a history only once the user has asked for it. */
-  get startedHistory(): History | undefined {
-    const history = this.#track && this.#histories.has(this.#track.track) ? this.history : undefined;
-    return history?.steps.some(({ tensors }) => tensors) ? history : undefined;
-  }
-
-  get #track(): Track | undefined {
+  get track(): Track | undefined {
     const { opened, shown } = this;
     return shown && opened?.trackFor(opened.discovery.found.indexOf(shown.inspection.found));
   }

@@ -1,5 +1,4 @@
 import { urlOf, type DroppedFile } from '../file-ref';
-import { locateUrls } from '../http/locate';
 import { applyPattern } from '../pattern';
 import { NO_THREADS, type Platform } from '../platform';
 import { browserDestination } from './destination';
@@ -11,7 +10,7 @@ export function browserPlatform(
   workers: Partial<Pick<Platform, 'threads' | 'applyPattern'>> = {},
 ): Platform<DroppedFile, BrowserTarget> {
   return {
-    locate: (addresses, _, hub) => locateUrls(addresses, hub),
+    locate: async (addresses, _, hub) => (await import('../http/locate')).locateUrls(addresses, hub),
     openFile: browserFile,
     addressOf: urlOf,
     isRemote: ({ file }) => 'url' in file,

@@ -8,12 +8,15 @@ export type Service<Self> = { [Name in keyof Self]: (job: Job, ...args: never[])
 
 /** Runs a service's methods as numbered jobs. */
 export class Dispatcher<Methods extends Service<Methods>> implements Calls {
-  readonly #service: Methods;
+  #service: object;
+  readonly #loadMore: (() => Promise<object>) | undefined;
   readonly #jobs = new Map<number, Job>();
   #onProgress: (id: number, progress: Progress) => void = () => {};
 
-  constructor(service: Methods) {
+  /** `loadMore` gives further methods, when one is called that the service lacks. */
+  constructor(service: Methods, loadMore?: () => Promise<object>) {
     this.#service = service;
+    this.#loadMore = loadMore;
   }
 
   listen(onProgress: (id: number, progress: Progress) => void): void {
@@ -23,11 +26,12 @@ export class Dispatcher<Methods extends Service<Methods>> implements Calls {
   async call(id: number, method: string, args: unknown[]): Promise<CallResult<unknown>> {
     const job = new Job((progress) => this.#onProgress(id, progress));
     this.#jobs.set(id, job);
-    const result = await resultOf(() => {
+    const result = await resultOf(async () => {
+      if (this.#loadMore && !(method in this.#service)) this.#service = { ...(await this.#loadMore()), ...this.#service };
       // The name may come from a socket.
       if (!(method in this.#service) || method in Object.prototype)
         fail('unsupported', `There is no method "${method}".`);
-      return this.#service[method as keyof Methods](job, ...(args as never[]));
+      return (this.#service as Methods)[method as keyof Methods](job, ...(args as never[]));
     });
     this.#jobs.delete(id);
     return result;

@@ -5,6 +5,7 @@ import { NO_FILTER } from '../../api/table/filter';
 import type { Job } from '../../core/io/job';
 import type { MetadataValue } from '../../core/model/metadata';
 import { toProblem } from '../../core/model/problem';
+import { startedHistory } from '../run-history';
 import { need, type SessionState } from '../state';
 import { byteMapOf, type ByteMap } from '../views/byte-map';
 import { healthOf, profileOf, type Health, type ProfileColumn } from '../views/health';
@@ -12,10 +13,12 @@ import { metadataRows } from '../views/metadata';
 import { searchMetadata, type MetadataMatches } from '../views/metadata-search';
 import { modelView, type ModelStatistic, type ModelView } from '../views/model';
 
-export async function report({ catalog, shown, comparison, startedHistory }: SessionState, job: Job): Promise<string> {
+export async function report(state: SessionState, job: Job): Promise<string> {
+  const { catalog, shown, comparison } = state;
+  const history = startedHistory(state);
   const subjects = [shown?.inspection, comparison?.b].filter((inspection) => inspection !== undefined);
   const made = await reportOf({ subjects, catalogs: [catalog], comparison, hash: true }, job);
-  return reportText({ ...made, history: startedHistory && historyReport(startedHistory) });
+  return reportText({ ...made, history: history && historyReport(history) });
 }
 
 export function health({ catalog, inspection }: SessionState, _?: Job, shown = 100): Health {

@@ -1,27 +1,28 @@
 import type { Moment } from '../../analysis/history/series';
 import type { Job } from '../../core/io/job';
+import { historyOf } from '../run-history';
 import type { SessionState } from '../state';
 import { eventsOfGroup, historyView, type EventGroup, type HistoryQuery, type HistoryView } from '../views/history';
 
 /** Goes on from where a cancelled call stopped. */
-export function readHistory({ history }: SessionState, job: Job): Promise<void> {
-  return history.read(job);
+export function readHistory(state: SessionState, job: Job): Promise<void> {
+  return historyOf(state).read(job);
 }
 
-export function historyMap({ history }: SessionState, _: Job, query: HistoryQuery): HistoryView {
-  return historyView(history, query);
+export function historyMap(state: SessionState, _: Job, query: HistoryQuery): HistoryView {
+  return historyView(historyOf(state), query);
 }
 
 export function historyEvents(
-  { history }: SessionState,
+  state: SessionState,
   _: Job,
   group: Pick<EventGroup, 'kind' | 'step'>,
   count: number,
 ): ReturnType<typeof eventsOfGroup> {
-  return eventsOfGroup(history, group, count);
+  return eventsOfGroup(historyOf(state), group, count);
 }
 
 /** For each step. Null where it has no such tensor, or is not yet read. */
-export function tensorHistory({ history }: SessionState, _: Job, name: string): (Moment | null)[] {
-  return history.steps.map(({ tensors }) => tensors?.get(name) ?? null);
+export function tensorHistory(state: SessionState, _: Job, name: string): (Moment | null)[] {
+  return historyOf(state).steps.map(({ tensors }) => tensors?.get(name) ?? null);
 }

@@ -1,4 +1,3 @@
-import { compare } from '../../api/compare/compare';
 import { locate as locateFiles } from '../../api/open/locate';
 import { open as openCatalog, openEarly, searchOn } from '../../api/open/open';
 import { listTensors, previewed, scan as scanCheckpoint } from '../../api/scan/scan';
@@ -86,7 +85,9 @@ export function overview({ catalog, shown, comparison }: SessionState): Overview
 
 /** Does whatever is not yet done, so a cancelled scan can be taken up again. */
 export async function scan({ catalog, inspection, comparison }: SessionState, job: Job): Promise<void> {
-  const work = comparison ? compare(comparison, job) : scanCheckpoint(inspection, job);
+  const work = comparison
+    ? import('../../api/compare/compare').then(({ compare }) => compare(comparison, job))
+    : scanCheckpoint(inspection, job);
   // A read may be waiting out a rate limit, and Cancel must not wait with it.
   await (inspection.remoteBytes > 0 ? job.abandoning(work) : work);
   await searchOn(catalog, job);

@@ -13,11 +13,17 @@ import '../widgets/widgets.css';
 import { DropTarget } from './DropTarget';
 import { FileInputs } from './FileInputs';
 import { Header } from './Header';
+import { preloadViews } from './on-demand-views';
 import './shell.css';
 
 const Workspace = onDemand(async () => (await import('./Workspace')).Workspace);
 // Not needed for the empty page to work, but fetched at once so that it is there for the first drop.
 Workspace.preload();
+const stopWaiting = useSession.subscribe(({ phase }) => {
+  if (phase === 'empty') return;
+  stopWaiting();
+  preloadViews();
+});
 
 followAddress();
 

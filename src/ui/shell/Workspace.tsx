@@ -2,23 +2,16 @@ import type { ReactNode } from 'react';
 import { Tab, TabList, TabPanel, Tabs } from 'react-aria-components';
 import type { CheckpointOverview, Overview } from '../../client/types';
 import { counted, roughCount } from '../../core/text/humanize';
-import { AdapterTab } from '../adapter/AdapterTab';
 import { usePartner } from '../adapter/partner';
 import '../charts/charts.css';
-import { CompareTab } from '../compare/CompareTab';
 import { PackOffer } from '../convert/PackOffer';
-import { FilesTab } from '../files/FilesTab';
-import { HealthTab } from '../health/HealthTab';
-import { HistoryTab } from '../history/HistoryTab';
-import { MetadataTab } from '../metadata/MetadataTab';
-import { ModelTab } from '../model/ModelTab';
 import { ReopenButton } from '../problems/ReopenButton';
-import { RecordsTab } from '../records/RecordsTab';
 import { useView, type TabId } from '../session/view';
 import { TensorsTab } from '../tensors/TensorsTab';
 import { Boundary } from '../widgets/Boundary';
 import { Icon } from '../widgets/Icon';
 import { visible } from '../../core/text/visible';
+import { views } from './on-demand-views';
 import { Palette } from './Palette';
 import { useKeptScroll } from './use-kept-scroll';
 
@@ -36,36 +29,36 @@ function tabsOf(overview: Overview, checkpoint: CheckpointOverview, hasPartner: 
   const { errors, warnings } = overview.problemCounts;
   const { comparison, run } = overview;
   const tabs: (TabSpec | false | undefined)[] = [
-    records && { id: 'records', title: 'Records', count: records.count, content: <RecordsTab summary={records} /> },
+    records && { id: 'records', title: 'Records', count: records.count, content: <views.RecordsTab summary={records} /> },
     tensors > 0 && {
       id: 'tensors',
       title: 'Tensors',
       count: checkpoint.weights?.tensors ?? tensors,
       content: <TensorsTab checkpoint={checkpoint} />,
     },
-    checkpoint.model && { id: 'model', title: 'Model', content: <ModelTab comparing={comparison !== undefined} /> },
-    (checkpoint.isAdapter || hasPartner) && { id: 'adapter', title: 'Adapter', content: <AdapterTab /> },
+    checkpoint.model && { id: 'model', title: 'Model', content: <views.ModelTab comparing={comparison !== undefined} /> },
+    (checkpoint.isAdapter || hasPartner) && { id: 'adapter', title: 'Adapter', content: <views.AdapterTab /> },
     tensors > 0 &&
-      run && { id: 'history', title: 'History', content: <HistoryTab run={run} shown={checkpoint.choice} /> },
+      run && { id: 'history', title: 'History', content: <views.HistoryTab run={run} shown={checkpoint.choice} /> },
     {
       id: 'files',
       title: 'Files',
       count: files.length,
-      content: <FilesTab overview={overview} checkpoint={checkpoint} />,
+      content: <views.FilesTab overview={overview} checkpoint={checkpoint} />,
     },
     (hasMetadata || sideFiles.length > 0) && {
       id: 'metadata',
       title: 'Metadata',
-      content: <MetadataTab curves={curves} sideFiles={sideFiles} />,
+      content: <views.MetadataTab curves={curves} sideFiles={sideFiles} />,
     },
     (tensors > 0 || errors + warnings > 0) && {
       id: 'health',
       title: 'Health',
       count: errors + warnings + findings || undefined,
       alarming: errors > 0 || nonFinite,
-      content: <HealthTab overview={overview} />,
+      content: <views.HealthTab overview={overview} />,
     },
-    comparison && { id: 'compare', title: 'Compare', content: <CompareTab comparison={comparison} /> },
+    comparison && { id: 'compare', title: 'Compare', content: <views.CompareTab comparison={comparison} /> },
   ];
   return tabs.filter((tab) => tab !== false && tab !== undefined);
 }

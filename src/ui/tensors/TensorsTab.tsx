@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { CheckpointOverview } from '../../client/types';
-import { Inspector } from '../inspector/Inspector';
 import { useView } from '../session/view';
+import { views } from '../shell/on-demand-views';
 import { Split } from '../widgets/Split';
 import { TensorList } from './TensorList';
 import './tensors.css';
@@ -15,7 +15,7 @@ export function TensorsTab({ checkpoint }: { checkpoint: CheckpointOverview }): 
         tensor === undefined ? (
           <p className="placeholder">Select a tensor to see its values.</p>
         ) : (
-          <Inspector key={tensor} id={tensor} checkpoint={checkpoint} />
+          <views.Inspector key={tensor} id={tensor} checkpoint={checkpoint} />
         )
       }
     />

@@ -1,0 +1,16 @@
+// A page's session, or one of its helpers. As they are one script, a helper starts from code that is already fetched.
+import { ScanHelper } from '../src/api/scan/helper';
+import { applyPatternApart } from '../src/platform/browser/pattern';
+import { browserPlatform } from '../src/platform/browser/platform';
+import { helperWorkers, isHelperWorker } from '../src/platform/browser/threads';
+import { Dispatcher } from '../src/platform/rpc/dispatcher';
+import { exposeCalls } from '../src/platform/rpc/transport';
+import { startSession } from '../src/session/start';
+
+if (isHelperWorker()) exposeCalls(new Dispatcher(new ScanHelper(browserPlatform())));
+else {
+  const { first, loadRest } = startSession(
+    browserPlatform({ threads: helperWorkers, applyPattern: applyPatternApart }),
+  );
+  exposeCalls(new Dispatcher(first, loadRest));
+}
