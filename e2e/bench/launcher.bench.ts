@@ -12,23 +12,29 @@ setUpBrowser();
 
 test('launcher: scan 4 GiB of float32', async () => {
   const paths = await input('float32-4-gib');
-  const [wire, memory] = [[0], [0]];
-  // From asking a new launcher for the page, so loading it counts.
+  // By the page's own clock, which starts when a new launcher is asked for the page. So loading it counts.
   const launched = () =>
     inApp(async (page) => {
       const { address, pid } = await launch(page, ...paths);
-      const tunnel = await tunnelTo(address);
-      const began = performance.now();
-      memory.push(await memoryGrowth(() => page.goto(tunnel.address).then(() => waitForState(page, 'ready', 300_000))));
-      const seconds = (performance.now() - began) / 1000;
-      wire.push((tunnel.bytes.up + tunnel.bytes.down) / 1e6);
-      process.kill(pid);
-      return seconds;
+      await page.addInitScript(() => {
+        window['readyAfter'] = new Promise((resolve) => {
+          const look = () => document.querySelector('[data-state=ready]') && resolve(performance.now() / 1000);
+          new MutationObserver(look).observe(document, { subtree: true, attributeFilter: ['data-state'] });
+        });
+      });
+      await page.goto(address);
+      return page.evaluate<number>('readyAfter').finally(() => process.kill(pid));
     });
   const time = await medians({ launcher: launched, drop: scanning(paths) });
   show('times a drop', time.drop / time.launcher, { min: 3 });
-  show('MB on the wire', Math.max(...wire), { max: 5 });
-  show("MB of the browser's growth", Math.max(...memory), { max: 100 });
+
+  // Apart from the timing, as counting and sampling take processor time themselves.
+  await inApp(async (page) => {
+    const tunnel = await tunnelTo((await launch(page, ...paths)).address);
+    const growth = await memoryGrowth(() => page.goto(tunnel.address).then(() => waitForState(page, 'ready', 300_000)));
+    show('MB on the wire', (tunnel.bytes.up + tunnel.bytes.down) / 1e6, { max: 5 });
+    show("MB of the browser's growth", growth, { max: 100 });
+  });
 });
 
 test('run: list 200 steps', async () => {

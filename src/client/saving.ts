@@ -3,15 +3,15 @@ import type { Offer } from '../../workers/save.service-worker';
 // oxlint-disable-next-line import/default -- Vite turns this import into the built file's address.
 import serviceWorkerUrl from '../../workers/save.service-worker?worker&url';
 import type { Downloads } from '../platform/browser/save-target';
-import type { Converted } from '../session/views/conversion';
+import type { Converted } from '../session/views/convert/conversion';
 import type { PageRequest } from '../session/methods/conversion';
 import { download } from './download';
 import type { CallOptions, SessionClient, Task } from './session-client';
 
 export type { Option } from '../formats/option';
-export type { Converted, PlanView, ShownNote } from '../session/views/conversion';
+export type { Converted, PlanView, ShownNote } from '../session/views/convert/conversion';
 export type { PageRequest } from '../session/methods/conversion';
-export type { ConvertMenu, MenuOutput, MenuTarget } from '../session/views/convert-menu';
+export type { ConvertMenu, MenuOutput, MenuTarget } from '../session/views/convert/convert-menu';
 export type { Verdict } from '../api/convert/verify';
 
 /** Chromium drops downloads that come faster than ten a second. */

@@ -13,9 +13,9 @@ export type { Survey } from '../session/views/survey';
 export type { CheckedRow, DatasetView, NamedBytes, RecordDetail } from '../session/views/records';
 export type { RecordQuery } from '../api/records/query';
 export type { ColumnId } from '../api/table/sorting';
-export type { TableQuery, TableRow } from '../session/views/tensor-table';
+export type { TableQuery, TableRow } from '../session/views/table/tensor-table';
 export type { TableFilter } from '../api/table/filter';
-export type { Cell, Extent, TensorDetail, TensorView } from '../session/views/tensor';
+export type { Cell, Extent, TensorDetail, TensorView } from '../session/views/tensor/tensor';
 export type { FindingKind } from '../analysis/findings/findings';
 export type { HeatPicture } from '../analysis/statistics/heat';
 export type { Alignment } from '../api/compare/alignment';
@@ -33,8 +33,8 @@ export type { AdapterRow, AdapterView } from '../session/views/adapter';
 export type { WeightChange } from '../api/report/schema';
 export type { LineStatistic, Margin } from '../analysis/matrix/line-sums';
 export type { Spectrum } from '../analysis/matrix/singular-values';
-export type { Extreme } from '../session/views/cell-search';
-export type { PlaneBox, RankedLine } from '../session/views/matrix';
+export type { Extreme } from '../session/views/tensor/cell-search';
+export type { PlaneBox, RankedLine } from '../session/views/tensor/matrix';
 export type { Moment } from '../analysis/history/series';
 export type {
   EventGroup,

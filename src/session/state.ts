@@ -15,7 +15,7 @@ import type { MetadataValue } from '../core/model/metadata';
 import { ProblemError } from '../core/model/problem';
 import type { FileRef } from '../platform/file-ref';
 import type { Platform } from '../platform/platform';
-import { TensorTable } from './views/tensor-table';
+import { TensorTable } from './views/table/tensor-table';
 
 export function need<Value>(value: Value | undefined, what: string): Value {
   if (value === undefined) throw new Error(`There is no ${what}`);

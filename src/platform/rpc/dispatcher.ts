@@ -27,7 +27,8 @@ export class Dispatcher<Methods extends Service<Methods>> implements Calls {
     const job = new Job((progress) => this.#onProgress(id, progress));
     this.#jobs.set(id, job);
     const result = await resultOf(async () => {
-      if (this.#loadMore && !(method in this.#service)) this.#service = { ...(await this.#loadMore()), ...this.#service };
+      if (this.#loadMore && !(method in this.#service))
+        this.#service = { ...(await this.#loadMore()), ...this.#service };
       // The name may come from a socket.
       if (!(method in this.#service) || method in Object.prototype)
         fail('unsupported', `There is no method "${method}".`);

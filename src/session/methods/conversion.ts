@@ -6,9 +6,9 @@ import type { Verdict } from '../../api/convert/verify';
 import type { Job } from '../../core/io/job';
 import { fail } from '../../core/model/problem';
 import type { SessionState } from '../state';
-import { convertCommand } from '../views/command';
-import { menuOf, type ConvertMenu } from '../views/convert-menu';
-import { planView, shownNotes, type Converted, type PlanView } from '../views/conversion';
+import { convertCommand } from '../views/convert/convert-command';
+import { menuOf, type ConvertMenu } from '../views/convert/convert-menu';
+import { planView, shownNotes, type Converted, type PlanView } from '../views/convert/conversion';
 
 /** The page knows the tensors that are selected by their ids. */
 export type PageRequest = ConvertRequest & { selection?: number[] };

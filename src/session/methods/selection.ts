@@ -3,8 +3,8 @@ import type { Stats } from '../../analysis/statistics/summary';
 import type { Job } from '../../core/io/job';
 import type { Selection } from '../../core/model/selection';
 import type { SessionState } from '../state';
-import * as views from '../views/selection';
-import { viewedTensor, type TensorView } from '../views/tensor';
+import * as views from '../views/tensor/selection';
+import { viewedTensor, type TensorView } from '../views/tensor/tensor';
 
 export function selectionStats(state: SessionState, job: Job, view: TensorView, selection: Selection): Promise<Stats> {
   return state.reading(() => views.selectionStats(viewedTensor(state, view), selection, job));

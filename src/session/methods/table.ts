@@ -4,7 +4,7 @@ import { shownName } from '../../api/table/row';
 import type { Job } from '../../core/io/job';
 import type { Shape } from '../../core/model/box';
 import type { SessionState } from '../state';
-import type { TablePage, TableQuery } from '../views/tensor-table';
+import type { TablePage, TableQuery } from '../views/table/tensor-table';
 
 export function tablePage(
   { table }: SessionState,

@@ -19,8 +19,8 @@ import {
   type Extreme,
   heatOf,
   numbersOf,
-} from '../views/cell-search';
-import { lineRankings, spectrumOf, type PlaneBox } from '../views/matrix';
+} from '../views/tensor/cell-search';
+import { lineRankings, spectrumOf, type PlaneBox } from '../views/tensor/matrix';
 import {
   cellsOf,
   detailOf,
@@ -31,7 +31,7 @@ import {
   type TensorDetail,
   type TensorView,
   viewedTensor,
-} from '../views/tensor';
+} from '../views/tensor/tensor';
 
 /** A tensor's values, or the difference of a pair's. `serial` tells one comparison's pairs from the next one's. */
 export type HeatSource = TensorView | { pair: number; serial: number };

@@ -1,34 +1,24 @@
 // What the page shows, as a command to run beside the files.
 import type { Comparison } from '../../api/compare/comparison';
-import { flagsOf } from '../../api/convert/flags';
-import type { ConvertRequest } from '../../api/convert/options';
-import { chooseOffer, type ConversionSource } from '../../api/convert/outputs';
 import type { Inspection } from '../../api/open/inspection';
-import type { FileOrigin } from '../../api/open/origin';
 import { shellLine } from '../../core/text/shell';
 import { renameText } from '../../core/text/typed';
 
 /** The PATH by which the command finds a checkpoint: its URL, or one of its files from the folder that was opened. */
-function commandPath({ found, origin }: Inspection): string {
+export function commandPath({ found, origin }: Inspection): string {
   const path = origin.fileSet.holderOf(found.roots[0].path);
   const ref = origin.refs.find((candidate) => candidate.path === path);
   return unlikeFlag((ref && origin.platform.addressOf(ref)) ?? path);
 }
 
 /** An archive's path does not say which of its checkpoints is meant. With two sides, both are named. */
-function choices(...sides: Inspection[]): string[] {
+export function choices(...sides: Inspection[]): string[] {
   const isPacked = ({ found: { roots }, origin }: Inspection): boolean =>
     origin.fileSet.holderOf(roots[0].path) !== roots[0].path;
   return sides.some(isPacked) ? sides.flatMap(({ found }) => ['--checkpoint', found.name]) : [];
 }
 
-/** The folder that was opened, or else each thing that was dropped. */
-function allPaths({ refs }: FileOrigin): string[] {
-  if (refs.every(({ folder }) => folder !== undefined && folder === refs[0].folder)) return ['.'];
-  return [...new Set(refs.map(({ path }) => unlikeFlag(path.split('/')[0])))];
-}
-
-function unlikeFlag(path: string): string {
+export function unlikeFlag(path: string): string {
   return path.startsWith('-') ? `./${path}` : path;
 }
 
@@ -46,21 +36,4 @@ export function diffCommand({ a, b, alignment: { by, rules = [], without = [] } 
     ...choices(a, b),
     ...(by === 'position' ? ['--by-position'] : renames),
   ]);
-}
-
-/** The command runs among the base's files, and a page is not told where other dropped files lie. */
-function adapterPath(adapter: Inspection, base: FileOrigin): string {
-  const path = commandPath(adapter);
-  return adapter.origin.fileSet === base.fileSet || path.includes('://') ? path : `ADAPTER_FOLDER/${path}`;
-}
-
-export function convertCommand(source: ConversionSource, request: ConvertRequest): string {
-  const { origin, inspection, adapter } = source;
-  const offer = chooseOffer(source, request);
-  const paths =
-    inspection && offer.output.from !== 'images' ? [commandPath(inspection), ...choices(inspection)] : allPaths(origin);
-  const merge = adapter ? ['--merge', adapterPath(adapter, origin)] : [];
-  // The source's folder has a config.json already.
-  const out = offer.output.withSideFiles ? 'converted' : '.';
-  return shellLine(['tensorglass', 'convert', ...paths, ...merge, ...flagsOf(source, offer, request), '--out', out]);
 }

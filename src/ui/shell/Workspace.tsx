@@ -29,14 +29,23 @@ function tabsOf(overview: Overview, checkpoint: CheckpointOverview, hasPartner: 
   const { errors, warnings } = overview.problemCounts;
   const { comparison, run } = overview;
   const tabs: (TabSpec | false | undefined)[] = [
-    records && { id: 'records', title: 'Records', count: records.count, content: <views.RecordsTab summary={records} /> },
+    records && {
+      id: 'records',
+      title: 'Records',
+      count: records.count,
+      content: <views.RecordsTab summary={records} />,
+    },
     tensors > 0 && {
       id: 'tensors',
       title: 'Tensors',
       count: checkpoint.weights?.tensors ?? tensors,
       content: <TensorsTab checkpoint={checkpoint} />,
     },
-    checkpoint.model && { id: 'model', title: 'Model', content: <views.ModelTab comparing={comparison !== undefined} /> },
+    checkpoint.model && {
+      id: 'model',
+      title: 'Model',
+      content: <views.ModelTab comparing={comparison !== undefined} />,
+    },
     (checkpoint.isAdapter || hasPartner) && { id: 'adapter', title: 'Adapter', content: <views.AdapterTab /> },
     tensors > 0 &&
       run && { id: 'history', title: 'History', content: <views.HistoryTab run={run} shown={checkpoint.choice} /> },

@@ -1,23 +1,23 @@
 // What the inspector shows of one tensor.
-import type { Interval } from '../../analysis/statistics/distribution';
-import type { Finding } from '../../analysis/findings/findings';
-import { HistogramCounter, type Histogram } from '../../analysis/statistics/histogram';
-import type { Summary } from '../../analysis/statistics/summary';
-import { fitsIn, volume, type Box, type Shape } from '../../core/model/box';
-import { isIntegral, type DType } from '../../core/model/dtype';
-import { textsIn, type Notation } from '../../core/text/notation';
-import { reshapedTensor } from '../../core/tensor/strided-view';
-import { numericBytes, toNumbers } from '../../core/tensor/elements';
-import type { Job } from '../../core/io/job';
-import { typeName, type Slice, type Tensor } from '../../core/model/tensor';
-import { toProblem } from '../../core/model/problem';
-import { inFileOrder, readBox, streamUnordered } from '../../core/tensor/read-tensor';
-import { binsFor } from '../../analysis/statistics/bins';
-import { findingsOfEntry, isScannable, isWhole, type Entry } from '../../api/open/entry';
-import type { Inspection } from '../../api/open/inspection';
-import { scanEntries } from '../../api/scan/batch';
-import { scanTensor, storedBytesOf } from '../../api/scan/scan-tensor';
-import { storedBytes } from '../../core/model/tensor';
+import type { Interval } from '../../../analysis/statistics/distribution';
+import type { Finding } from '../../../analysis/findings/findings';
+import { HistogramCounter, type Histogram } from '../../../analysis/statistics/histogram';
+import type { Summary } from '../../../analysis/statistics/summary';
+import { fitsIn, volume, type Box, type Shape } from '../../../core/model/box';
+import { isIntegral, type DType } from '../../../core/model/dtype';
+import { textsIn, type Notation } from '../../../core/text/notation';
+import { reshapedTensor } from '../../../core/tensor/strided-view';
+import { numericBytes, toNumbers } from '../../../core/tensor/elements';
+import type { Job } from '../../../core/io/job';
+import { typeName, type Slice, type Tensor } from '../../../core/model/tensor';
+import { toProblem } from '../../../core/model/problem';
+import { inFileOrder, readBox, streamUnordered } from '../../../core/tensor/read-tensor';
+import { binsFor } from '../../../analysis/statistics/bins';
+import { findingsOfEntry, isScannable, isWhole, type Entry } from '../../../api/open/entry';
+import type { Inspection } from '../../../api/open/inspection';
+import { scanEntries } from '../../../api/scan/batch';
+import { scanTensor, storedBytesOf } from '../../../api/scan/scan-tensor';
+import { storedBytes } from '../../../core/model/tensor';
 
 /** A tensor of up to this many values is sorted when it is inspected, which makes its quantiles exact. */
 const MAX_SORTED = 2 ** 20;

@@ -1,20 +1,26 @@
 // What the inspector shows of a plane as a matrix: its rows, its columns and its singular values.
-import { leadingLines, LineSums, MAX_LINES, type LineStatistic } from '../../analysis/matrix/line-sums';
-import { MAX_PASSES, MAX_WIDTH, singularValues, type Spectrum } from '../../analysis/matrix/singular-values';
-import type { Entry } from '../../api/open/entry';
-import type { Inspection } from '../../api/open/inspection';
-import { indices } from '../../core/collections';
-import type { ByteSource } from '../../core/io/byte-source';
-import type { Job } from '../../core/io/job';
-import { folderOf } from '../../core/io/paths';
-import { bandsOf, volume, type Box } from '../../core/model/box';
-import { kindOf } from '../../core/model/dtype';
-import { fail, toProblem } from '../../core/model/problem';
-import type { Tensor } from '../../core/model/tensor';
-import type { Numbers } from '../../core/tensor/elements';
-import { permuted } from '../../core/tensor/reorder';
-import { grouped } from '../../core/text/humanize';
-import { isNamedForTokens, mayHaveTokens, readVocabulary, tokenAxis, type Vocabulary } from '../../models/vocabulary';
+import { leadingLines, LineSums, MAX_LINES, type LineStatistic } from '../../../analysis/matrix/line-sums';
+import { MAX_PASSES, MAX_WIDTH, singularValues, type Spectrum } from '../../../analysis/matrix/singular-values';
+import type { Entry } from '../../../api/open/entry';
+import type { Inspection } from '../../../api/open/inspection';
+import { indices } from '../../../core/collections';
+import type { ByteSource } from '../../../core/io/byte-source';
+import type { Job } from '../../../core/io/job';
+import { folderOf } from '../../../core/io/paths';
+import { bandsOf, volume, type Box } from '../../../core/model/box';
+import { kindOf } from '../../../core/model/dtype';
+import { fail, toProblem } from '../../../core/model/problem';
+import type { Tensor } from '../../../core/model/tensor';
+import type { Numbers } from '../../../core/tensor/elements';
+import { permuted } from '../../../core/tensor/reorder';
+import { grouped } from '../../../core/text/humanize';
+import {
+  isNamedForTokens,
+  mayHaveTokens,
+  readVocabulary,
+  tokenAxis,
+  type Vocabulary,
+} from '../../../models/vocabulary';
 import { BAND_CELLS, numbersOf } from './cell-search';
 
 const RANKED_LINES = 8;

@@ -1,18 +1,18 @@
 // A selected part of a tensor: its figures, and its values as text, as a file or as numbers to draw.
-import { summarize, type Stats } from '../../analysis/statistics/summary';
-import { caster, widerType } from '../../convert/cast';
-import { indices } from '../../core/collections';
-import type { Job } from '../../core/io/job';
-import { bandsOf, fitsIn, volume, type Box, type Shape } from '../../core/model/box';
-import { bytesOf, kindOf, type DType } from '../../core/model/dtype';
-import { checkLimit } from '../../core/model/limits';
-import { fail } from '../../core/model/problem';
-import { boundsOf, selectedShape, type Selection } from '../../core/model/selection';
-import type { Tensor } from '../../core/model/tensor';
-import { numericBytes, toNumbers, type Elements } from '../../core/tensor/elements';
-import { readBox, type BoxValues } from '../../core/tensor/read-tensor';
-import { selectedPart } from '../../core/tensor/strided-view';
-import { bytesLiteral, elementTexts } from '../../core/text/element-text';
+import { summarize, type Stats } from '../../../analysis/statistics/summary';
+import { caster, widerType } from '../../../convert/cast';
+import { indices } from '../../../core/collections';
+import type { Job } from '../../../core/io/job';
+import { bandsOf, fitsIn, volume, type Box, type Shape } from '../../../core/model/box';
+import { bytesOf, kindOf, type DType } from '../../../core/model/dtype';
+import { checkLimit } from '../../../core/model/limits';
+import { fail } from '../../../core/model/problem';
+import { boundsOf, selectedShape, type Selection } from '../../../core/model/selection';
+import type { Tensor } from '../../../core/model/tensor';
+import { numericBytes, toNumbers, type Elements } from '../../../core/tensor/elements';
+import { readBox, type BoxValues } from '../../../core/tensor/read-tensor';
+import { selectedPart } from '../../../core/tensor/strided-view';
+import { bytesLiteral, elementTexts } from '../../../core/text/element-text';
 import { BAND_CELLS } from './cell-search';
 
 export type TextForm = 'tsv' | 'numpy';
@@ -110,7 +110,7 @@ function nested(texts: string[], shape: Shape): string {
 
 /** The type itself, or one that holds all its values where NumPy lacks it. */
 async function numpyType(dtype: DType): Promise<DType> {
-  const { holds } = await import('../../formats/numpy/write');
+  const { holds } = await import('../../../formats/numpy/write');
   return holds(dtype) ? dtype : (widerType(dtype) ?? dtype);
 }
 
@@ -129,7 +129,7 @@ export async function selectionAsNpy(
   selection: Selection,
   job: Job,
 ): Promise<{ dtype: DType; chunks: Uint8Array[] }> {
-  const { plan } = await import('../../formats/numpy/write');
+  const { plan } = await import('../../../formats/numpy/write');
   const dtype = await numpyType(tensor.dtype);
   const shape = selectedShape(selection);
   const bytes = volume(shape) * bytesOf(dtype);

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { lampList } from '../../testing/built-files';
-import { filesOf, openSession, scannedSession, testPlatform } from '../../testing/sessions';
-import { originOf } from '../../api/open/origin';
-import { Job } from '../../core/io/job';
-import { Inspection } from '../../api/open/inspection';
+import { lampList } from '../../../testing/built-files';
+import { filesOf, openSession, scannedSession, testPlatform } from '../../../testing/sessions';
+import { originOf } from '../../../api/open/origin';
+import { Job } from '../../../core/io/job';
+import { Inspection } from '../../../api/open/inspection';
 import { TensorTable } from './tensor-table';
 
 const files = filesOf(

@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest';
-import { indices } from '../../core/collections';
-import { Job } from '../../core/io/job';
-import { positionOf, volume, wholeBox } from '../../core/model/box';
-import { isSelected, selectedShape } from '../../core/model/selection';
-import { readBox } from '../../core/tensor/read-tensor';
-import { reshapedTensor } from '../../core/tensor/strided-view';
-import { textsIn } from '../../core/text/notation';
-import { parseReshape, parseSelection } from '../../core/text/typed-selection';
-import { contentsOf, madeCase } from '../../testing/corpus';
-import { filesOf, scannedSession } from '../../testing/sessions';
-import { checkpointsIn } from '../../testing/written-files';
+import { indices } from '../../../core/collections';
+import { Job } from '../../../core/io/job';
+import { positionOf, volume, wholeBox } from '../../../core/model/box';
+import { isSelected, selectedShape } from '../../../core/model/selection';
+import { readBox } from '../../../core/tensor/read-tensor';
+import { reshapedTensor } from '../../../core/tensor/strided-view';
+import { textsIn } from '../../../core/text/notation';
+import { parseReshape, parseSelection } from '../../../core/text/typed-selection';
+import { contentsOf, madeCase } from '../../../testing/corpus';
+import { filesOf, scannedSession } from '../../../testing/sessions';
+import { checkpointsIn } from '../../../testing/written-files';
 import { numbersOf } from './cell-search';
 import { selectionAsNpy, selectionAsText, selectionNumbers } from './selection';
 

@@ -1,10 +1,10 @@
 // What the dialog can offer for the open files.
-import { chooseOffer, defaultName, offersFor, type ConversionSource } from '../../api/convert/outputs';
-import { PERMUTE_PRESETS, type PermutePreset } from '../../convert/permute';
-import { FLOAT_TYPES } from '../../convert/request';
-import { partsAmong } from '../../convert/root';
-import { groupBy } from '../../core/collections';
-import type { Option } from '../../formats/option';
+import { chooseOffer, defaultName, offersFor, type ConversionSource } from '../../../api/convert/outputs';
+import { PERMUTE_PRESETS, type PermutePreset } from '../../../convert/permute';
+import { FLOAT_TYPES } from '../../../convert/request';
+import { partsAmong } from '../../../convert/root';
+import { groupBy } from '../../../core/collections';
+import type { Option } from '../../../formats/option';
 
 const MAX_KEYS = 200;
 

@@ -1,8 +1,8 @@
 // Work that goes through a tensor's cells by position, a band at a time.
-import { wideDifferences } from '../../analysis/comparison/wide-differences';
-import { passes, type CellTest, type Finding } from '../../analysis/findings/findings';
-import { LineSums, marginOf, MAX_LINES } from '../../analysis/matrix/line-sums';
-import { HeatCounter, type HeatPicture, type HeatRequest } from '../../analysis/statistics/heat';
+import { wideDifferences } from '../../../analysis/comparison/wide-differences';
+import { passes, type CellTest, type Finding } from '../../../analysis/findings/findings';
+import { LineSums, marginOf, MAX_LINES } from '../../../analysis/matrix/line-sums';
+import { HeatCounter, type HeatPicture, type HeatRequest } from '../../../analysis/statistics/heat';
 import {
   bandAround,
   bandsOf,
@@ -13,13 +13,13 @@ import {
   wholeBox,
   type Box,
   type Shape,
-} from '../../core/model/box';
-import { numericBytes, toNumbers, viewAs, type Numbers } from '../../core/tensor/elements';
-import type { Job } from '../../core/io/job';
-import { checkLimit } from '../../core/model/limits';
-import type { Tensor } from '../../core/model/tensor';
-import { readBox } from '../../core/tensor/read-tensor';
-import { alignedA, type Pair } from '../../api/compare/pair';
+} from '../../../core/model/box';
+import { numericBytes, toNumbers, viewAs, type Numbers } from '../../../core/tensor/elements';
+import type { Job } from '../../../core/io/job';
+import { checkLimit } from '../../../core/model/limits';
+import type { Tensor } from '../../../core/model/tensor';
+import { readBox } from '../../../core/tensor/read-tensor';
+import { alignedA, type Pair } from '../../../api/compare/pair';
 
 export const BAND_CELLS = 2 ** 20;
 

@@ -1,11 +1,11 @@
-import { filterEntries, filterNeedsScan, inNaturalOrder, type TableFilter } from '../../api/table/filter';
-import { csvLine } from '../../codecs/text/csv';
-import { sumOf } from '../../core/collections';
-import { shapeText } from '../../core/model/box';
-import { isScannable, type Entry } from '../../api/open/entry';
-import type { Inspection } from '../../api/open/inspection';
-import { groupFigures, shownName, tensorFigures, type RowFigures } from '../../api/table/row';
-import { dependsOnScan, sortItems, type Sort } from '../../api/table/sorting';
+import { filterEntries, filterNeedsScan, inNaturalOrder, type TableFilter } from '../../../api/table/filter';
+import { csvLine } from '../../../codecs/text/csv';
+import { sumOf } from '../../../core/collections';
+import { shapeText } from '../../../core/model/box';
+import { isScannable, type Entry } from '../../../api/open/entry';
+import type { Inspection } from '../../../api/open/inspection';
+import { groupFigures, shownName, tensorFigures, type RowFigures } from '../../../api/table/row';
+import { dependsOnScan, sortItems, type Sort } from '../../../api/table/sorting';
 import { buildTree, leafOf, type TreeNode } from './tree';
 
 /** A tree of more tensors than this starts with its inner groups closed. */

@@ -1,10 +1,10 @@
 // What the dialog shows of a conversion.
-import type { Conversion } from '../../api/convert/convert';
-import type { Plan } from '../../api/convert/planner';
-import type { Entry } from '../../api/open/entry';
-import type { FileOrigin } from '../../api/open/origin';
-import { sumOf } from '../../core/collections';
-import type { Note } from '../../core/model/output';
+import type { Conversion } from '../../../api/convert/convert';
+import type { Plan } from '../../../api/convert/planner';
+import type { Entry } from '../../../api/open/entry';
+import type { FileOrigin } from '../../../api/open/origin';
+import { sumOf } from '../../../core/collections';
+import type { Note } from '../../../core/model/output';
 
 const SHOWN = 200;
 

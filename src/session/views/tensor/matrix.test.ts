@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { buildHeader } from '../../codecs/safetensors';
-import { concatBytes } from '../../core/io/bytes';
-import { Job } from '../../core/io/job';
-import { volume, wholeBox } from '../../core/model/box';
-import { bytesOfView } from '../../core/tensor/elements';
-import { readVocabulary } from '../../models/vocabulary';
-import { filesOf, scannedSession } from '../../testing/sessions';
+import { buildHeader } from '../../../codecs/safetensors';
+import { concatBytes } from '../../../core/io/bytes';
+import { Job } from '../../../core/io/job';
+import { volume, wholeBox } from '../../../core/model/box';
+import { bytesOfView } from '../../../core/tensor/elements';
+import { readVocabulary } from '../../../models/vocabulary';
+import { filesOf, scannedSession } from '../../../testing/sessions';
 
 /** From NumPy, by e2e/corpus/make/matrices.py. */
 const EXPECTED = JSON.parse(readFileSync(new URL('matrix.expected.json', import.meta.url), 'utf8'));

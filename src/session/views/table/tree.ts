@@ -1,5 +1,5 @@
-import type { Entry } from '../../api/open/entry';
-import { shownName } from '../../api/table/row';
+import type { Entry } from '../../../api/open/entry';
+import { shownName } from '../../../api/table/row';
 
 /** A tensor, or the group of tensors whose names begin with `path`. */
 export interface TreeNode {

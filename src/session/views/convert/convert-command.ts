@@ -1,0 +1,30 @@
+import { flagsOf } from '../../../api/convert/flags';
+import type { ConvertRequest } from '../../../api/convert/options';
+import { chooseOffer, type ConversionSource } from '../../../api/convert/outputs';
+import type { Inspection } from '../../../api/open/inspection';
+import type { FileOrigin } from '../../../api/open/origin';
+import { shellLine } from '../../../core/text/shell';
+import { choices, commandPath, unlikeFlag } from '../command';
+
+/** The folder that was opened, or else each thing that was dropped. */
+function allPaths({ refs }: FileOrigin): string[] {
+  if (refs.every(({ folder }) => folder !== undefined && folder === refs[0].folder)) return ['.'];
+  return [...new Set(refs.map(({ path }) => unlikeFlag(path.split('/')[0])))];
+}
+
+/** The command runs among the base's files, and a page is not told where other dropped files lie. */
+function adapterPath(adapter: Inspection, base: FileOrigin): string {
+  const path = commandPath(adapter);
+  return adapter.origin.fileSet === base.fileSet || path.includes('://') ? path : `ADAPTER_FOLDER/${path}`;
+}
+
+export function convertCommand(source: ConversionSource, request: ConvertRequest): string {
+  const { origin, inspection, adapter } = source;
+  const offer = chooseOffer(source, request);
+  const paths =
+    inspection && offer.output.from !== 'images' ? [commandPath(inspection), ...choices(inspection)] : allPaths(origin);
+  const merge = adapter ? ['--merge', adapterPath(adapter, origin)] : [];
+  // The source's folder has a config.json already.
+  const out = offer.output.withSideFiles ? 'converted' : '.';
+  return shellLine(['tensorglass', 'convert', ...paths, ...merge, ...flagsOf(source, offer, request), '--out', out]);
+}
