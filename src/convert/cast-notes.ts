@@ -1,5 +1,6 @@
 // Says what a cast does to each tensor's values, from what the scan found.
 import type { Summary } from '../analysis/statistics/summary';
+import { greatestMagnitude } from '../core/model/magnitude';
 import { bytesOf, kindOf, type DType } from '../core/model/dtype';
 import type { Tensor } from '../core/model/tensor';
 import { castValue } from './cast';
@@ -18,7 +19,7 @@ export function noteCast({ name, dtype }: Tensor, to: FloatType, summary: Summar
   if (kindOf(dtype) === 'float' && bytesOf(dtype) === 1)
     notes.add('info', `${dtype} values are cast as they are stored: no scale that goes with them is applied.`, name);
   if (!summary?.spread) return;
-  const largest = Math.max(Math.abs(Number(summary.stats.min)), Math.abs(Number(summary.stats.max)));
+  const largest = greatestMagnitude(summary.stats) ?? 0;
   const { smallest } = summary.spread;
   if (!Number.isFinite(castValue(largest, to)))
     notes.add('loss', `Some values overflow ${to}, and become infinite.`, name);

@@ -1,4 +1,4 @@
-"""Prints src/session/views/matrix.expected.json: what NumPy finds in the matrices that matrix.test.ts makes by the same rules."""
+"""Prints src/session/views/tensor/matrix.expected.json: what NumPy finds in the matrices that matrix.test.ts makes by the same rules."""
 
 import json
 

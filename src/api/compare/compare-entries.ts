@@ -1,4 +1,5 @@
 import { differenceOf, type Difference } from '../../analysis/comparison/difference';
+import { greatestMagnitude } from '../../core/model/magnitude';
 import { volume } from '../../core/model/box';
 import type { Job } from '../../core/io/job';
 import { streamRowMajor } from '../../core/tensor/read-tensor';
@@ -11,11 +12,7 @@ export function pairBytes(a: Entry, b: Entry): number {
 
 /** For two whole, scanned tensors of one shape, however each is sliced. */
 export function compareEntries(a: Entry, b: Entry, job: Job): Promise<Difference> {
-  const size = Math.max(
-    ...[a, b]
-      .flatMap(({ summary }) => [summary?.stats.min, summary?.stats.max])
-      .map((end) => Math.abs(Number(end ?? 0))),
-  );
+  const size = Math.max(...[a, b].map(({ summary }) => (summary && greatestMagnitude(summary.stats)) ?? 0));
   const bytesAnElement = pairBytes(a, b) / (volume(a.tensor.shape) || 1);
   const [left, right] = [a, b].map(({ tensor }) => ({ dtype: tensor.dtype, runs: streamRowMajor(tensor) }));
   return differenceOf(left, right, size, (count) => job.step(count * bytesAnElement));

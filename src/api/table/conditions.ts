@@ -1,5 +1,6 @@
 // What can be typed into the filter: `attn -bias std>0.1 dtype:bf16`.
 import type { Stats } from '../../analysis/statistics/summary';
+import { greatestMagnitude } from '../../core/model/magnitude';
 import { fail } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
 import type { RowFigures } from './row';
@@ -15,7 +16,7 @@ const LISTED: Record<string, (figures: RowFigures) => number> = {
 const SCANNED: Record<string, (stats: Stats) => number> = {
   min: ({ min }) => extreme(min),
   max: ({ max }) => extreme(max),
-  absmax: ({ min, max }) => Math.max(-extreme(min), extreme(max)),
+  absmax: (stats) => greatestMagnitude(stats) ?? NaN,
   mean: ({ mean }) => mean ?? NaN,
   std: ({ std }) => std ?? NaN,
   zeros: ({ zeros, count }) => zeros / count,

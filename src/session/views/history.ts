@@ -4,6 +4,7 @@ import type { Moment } from '../../analysis/history/series';
 import { hasError, type History, type HistoryStep } from '../../api/history/history';
 import { eventMessage, runVerdict, type RunVerdict } from '../../api/history/verdict';
 import { groupBy, sumOf } from '../../core/collections';
+import { greatestMagnitude } from '../../core/model/magnitude';
 import { volume } from '../../core/model/box';
 import { compareNames } from '../../core/text/natural-order';
 import { kindsOf } from '../../models/layers';
@@ -14,8 +15,7 @@ const MAX_LOG_POINTS = 600;
 
 const STATISTICS = {
   std: ({ stats }: Moment) => stats?.std,
-  'greatest magnitude': ({ stats }: Moment) =>
-    stats && stats.min !== null ? Math.max(-Number(stats.min), Number(stats.max)) : null,
+  'greatest magnitude': ({ stats }: Moment) => (stats ? greatestMagnitude(stats) : null),
   change: ({ change }: Moment) => change?.relativeL2,
   NaN: ({ stats }: Moment) => stats && stats.nan / (stats.count || 1),
 };

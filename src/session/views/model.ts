@@ -7,6 +7,7 @@ import { modelOf } from '../../api/open/model';
 import { inNaturalOrder } from '../../api/table/filter';
 import { shownName } from '../../api/table/row';
 import { groupBy, sumOf } from '../../core/collections';
+import { greatestMagnitude } from '../../core/model/magnitude';
 import { sameShape, volume, type Shape } from '../../core/model/box';
 import type { ModelDescription } from '../../core/model/description';
 import { storedBytes } from '../../core/model/tensor';
@@ -20,7 +21,7 @@ const MAX_COLUMNS = 256;
 
 const STATISTICS = {
   std: ({ std }: Stats) => std,
-  'greatest magnitude': ({ min, max }: Stats) => (min === null ? null : Math.max(-Number(min), Number(max))),
+  'greatest magnitude': greatestMagnitude,
   mean: ({ mean }: Stats) => mean,
   zeros: ({ zeros, count }: Stats) => zeros / (count || 1),
   'NaN and Inf': ({ nan, posInf, negInf, count }: Stats) => (nan + posInf + negInf) / (count || 1),

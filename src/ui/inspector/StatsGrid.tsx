@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Summary } from '../../client/types';
+import { greatestMagnitude } from '../../core/model/magnitude';
 import { isIntegral, kindOf, type DType } from '../../core/model/dtype';
 import { figure, grouped } from '../../core/text/humanize';
 import { QUANTILES } from '../../core/model/quantiles';
@@ -32,7 +33,7 @@ export function StatsGrid({ summary: { stats, spread }, dtype }: { summary: Summ
     stats.mean && stats.std ? Math.max(5, Math.min(12, digitsFor(Math.abs(stats.mean), stats.std) + 2)) : 5;
   const extreme = (value: number | string | null): string =>
     value === null ? '–' : isIntegral(dtype) ? String(value) : figure(value, digits);
-  const rounded = isIntegral(dtype) && Math.max(-Number(stats.min), Number(stats.max)) > 2 ** 53;
+  const rounded = isIntegral(dtype) && (greatestMagnitude(stats) ?? 0) > 2 ** 53;
   const inf = stats.posInf + stats.negInf;
   return (
     <>

@@ -7,6 +7,7 @@ import { indices } from '../../../core/collections';
 import type { ByteSource } from '../../../core/io/byte-source';
 import type { Job } from '../../../core/io/job';
 import { folderOf } from '../../../core/io/paths';
+import { greatestMagnitude } from '../../../core/model/magnitude';
 import { bandsOf, volume, type Box } from '../../../core/model/box';
 import { kindOf } from '../../../core/model/dtype';
 import { fail, toProblem } from '../../../core/model/problem';
@@ -118,7 +119,7 @@ export async function lineRankings(
 export function spectrumOf({ tensor, summary }: Entry, plane: PlaneBox, job: Job): Promise<Spectrum> {
   if (kindOf(tensor.dtype) === 'complex') fail('unsupported', 'Singular values are found only for real numbers.');
   const { matrix, box, height, width } = withShortRows(tensor, plane);
-  const peak = Math.max(Math.abs(Number(summary?.stats.min ?? 0)), Math.abs(Number(summary?.stats.max ?? 0)));
+  const peak = (summary && greatestMagnitude(summary.stats)) ?? 0;
   const held: Numbers[] = [];
   async function* pass(): AsyncGenerator<Numbers> {
     for (const [at, band] of [...bandsOf(box, BAND_CELLS)].entries()) {
