@@ -148,10 +148,23 @@ store = ${store}
 tensor = ts.open({"driver": "auto", "kvstore": store}, read=True).result().read().result()`;
 };
 
+const hdf5: Loader = ({ name, dtype, slices }) => {
+  const file = slices.at(0)?.file;
+  if (file === undefined) return undefined;
+  const isZipped = /\.(keras|zip)$/i.test(file);
+  const imports = [...(isZipped ? ['zipfile'] : []), 'h5py', ...(dtype === 'bfloat16' ? ['ml_dtypes'] : [])];
+  const place = isZipped ? `zipfile.ZipFile(${quoted(file)}).open("model.weights.h5")` : quoted(file);
+  return `${imports.map((module) => `import ${module}`).join('\n')}
+
+with h5py.File(${place}, "r") as file:
+    tensor = file[${quoted(name)}][...]${dtype === 'bfloat16' ? '.view(ml_dtypes.bfloat16)' : ''}`;
+};
+
 const LOADERS: Partial<Record<string, Loader>> = {
   safetensors,
   pytorch,
   'pytorch-dcp': pytorchDcp,
+  hdf5,
   numpy,
   gguf,
   onnx: (tensor, checkpoint) => (tensor.storedAs === 'lone' ? onnxTensor : onnxModel)(tensor, checkpoint),

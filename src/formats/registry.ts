@@ -2,6 +2,7 @@ import { compareNames } from '../core/text/natural-order';
 import { flax } from './flax';
 import type { Format } from './format';
 import { gguf } from './gguf';
+import { hdf5 } from './hdf5';
 import { lamp } from './lamp';
 import { mxnetParams } from './mxnet-params';
 import { numpy } from './numpy';
@@ -28,6 +29,7 @@ export const FORMATS: readonly Format[] = [
   recordio,
   gguf,
   tflite,
+  hdf5,
   mxnetParams,
   pytorchDcp,
   deepspeed,

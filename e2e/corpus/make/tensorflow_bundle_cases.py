@@ -4,7 +4,6 @@ import shutil
 import struct
 from pathlib import Path
 
-import keras
 import numpy as np
 import tensorflow as tf
 from tensorflow.core.protobuf import tensor_bundle_pb2 as bundle
@@ -108,9 +107,6 @@ def variant():
 
 def misidentified():
     folder = fresh("misidentified")
-    model = keras.Sequential([keras.Input((2,)), keras.layers.Dense(1)])
-    model.save(folder / "model.keras")
-    model.save_weights(folder / "model.weights.h5")
     with tf.io.TFRecordWriter(str(folder / "train.tfrecord")) as writer:
         writer.write(b"an example")
 

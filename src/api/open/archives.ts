@@ -4,7 +4,7 @@ import type { Job } from '../../core/io/job';
 import { checkLimit } from '../../core/model/limits';
 import { toProblem, type Problem } from '../../core/model/problem';
 import type { Probe } from '../../formats/format';
-import { finishedName, isKerasZip } from './diagnosis';
+import { finishedName } from './diagnosis';
 import type { Discovery } from './found';
 import { refsHolding, type FileOrigin } from './origin';
 
@@ -55,5 +55,5 @@ export async function searchArchives(
 }
 
 function isPlainArchive(probe: Probe): boolean {
-  return isArchive(probe.head) && finishedName(probe.path) === undefined && !isKerasZip(probe);
+  return isArchive(probe.head) && finishedName(probe.path) === undefined;
 }

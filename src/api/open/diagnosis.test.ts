@@ -23,8 +23,6 @@ test.each([
   ['0a1b2c.incomplete', /unfinished download/, model],
   ['model.tar.bz2', /bzip2.*tar -xf/, real('model.tar.bz2')],
   ['model.tar.xz', /xz.*tar -xf/, real('model.tar.xz')],
-  ['model.weights.h5', /HDF5.*Keras/, real('model.weights.h5')],
-  ['model.keras', /Keras model.*numpy\.savez/, real('model.keras')],
   ['train-00000-of-00008', /TFRecord/, real('train.tfrecord')],
 ])('%s alone is named for what it is', async (file, words, content) => {
   const { checkpoint, problems } = await overviewOf({ [file]: content });
@@ -45,13 +43,12 @@ describe('in a folder', () => {
 
   test('unrelated files are quiet', async () => {
     const others = {
-      'tf_model.h5': real('model.weights.h5'),
       'events.out.tfevents.1': real('train.tfrecord'),
       'code.zip': real('model.zip'),
     };
     expect(await overviewOf({ 'model.gguf': model, ...unrelated, ...others })).toMatchObject({
       problems: [],
-      unrecognizedCount: 7,
+      unrecognizedCount: 6,
     });
   });
 

@@ -1,6 +1,6 @@
 // Files that people take for checkpoints, each with what to do about it.
 import { maskCrc } from '../../codecs/checksum';
-import { isZip, visibleZipNames } from '../../containers/zip/probe';
+import { isZip } from '../../containers/zip/probe';
 import { decodeText, hasMagic, uint32At } from '../../core/io/bytes';
 import { baseName, folderOf } from '../../core/io/paths';
 import { byteSize, grouped } from '../../core/text/humanize';
@@ -25,7 +25,6 @@ const HTML = /^\s*(<\?xml[^>]*>\s*)?(<!--[^>]*>\s*)?<(!doctype html|html|head|bo
 const LFS = /^version https:\/\/(git-lfs|hawser)\.github\.com\/spec\/v1\s/;
 /** Orbax renames a step's folder once all is saved. */
 export const UNFINISHED_STEP = /\.orbax-checkpoint-tmp[^/]*\/_CHECKPOINT_METADATA$/;
-const HDF5_MAGIC = '\x89HDF\r\n\x1a\n';
 
 const ARCHIVES: { name: string; magic: string; at?: number; tool: string }[] = [
   { name: 'gzip', magic: '\x1f\x8b\x08', tool: 'gunzip' },
@@ -67,18 +66,9 @@ export function diagnose(probe: Probe): Diagnosis | undefined {
 export function diagnoseZip(probe: Probe): Diagnosis | undefined {
   const { path, head } = probe;
   if (!isZip(head)) return undefined;
-  const words = isKerasZip(probe)
-    ? `is a Keras model, which Tensorglass does not read. ${KERAS_ADVICE}`
-    : 'is a zip archive. Unpack it first (unzip), and open what is inside.';
+  const words = 'is a zip archive. Unpack it first (unzip), and open what is inside.';
   return { kind: 'foreign', problem: error('not-a-checkpoint', `${path} ${words}`, { file: path }) };
 }
-
-/** A zip that is a format of its own, and no folder of checkpoints. */
-export function isKerasZip(probe: Probe): boolean {
-  return visibleZipNames(probe).some((name) => /^model\.weights\.(h5|npz)$/.test(name));
-}
-
-const KERAS_ADVICE = "Load it in Keras, save it with numpy.savez('weights.npz', *model.get_weights()), and open that.";
 
 /** Each gives the rest of a sentence that begins with the file's name. */
 const TESTS: [Diagnosis['kind'], (probe: Probe) => string | undefined][] = [
@@ -124,12 +114,6 @@ function archive({ path, head }: Probe): string | undefined {
 
 function otherFormat({ size, head }: Probe): string | undefined {
   const unread = (what: string, advice: string): string => `is ${what}, which Tensorglass does not read. ${advice}`;
-  if ([0, 512, 1024, 2048].some((at) => hasMagic(head, HDF5_MAGIC, at))) {
-    return unread(
-      'an HDF5 file, such as Keras saves',
-      `Browse it with an HDF5 viewer. If it is a model: ${KERAS_ADVICE}`,
-    );
-  }
   if (isTfRecord(head, size)) {
     const advice = 'It holds examples or TensorBoard events, not weights: read it with tf.data.TFRecordDataset.';
     return unread('a TFRecord file', advice);

@@ -7,7 +7,7 @@ import { finishedName, diagnoseZip, FAILED_SAVE, UNFINISHED_STEP } from './diagn
 import type { Discovery } from './found';
 
 const CHECKPOINT_NAME =
-  /(\.(safetensors(\.index\.json)?|gguf|onnx(_data|\.data)?|pt|pth(\.tar)?|bin|ckpt(-\d+)?|index|distcp|params|np[yz]|rec|pbr)|-\d{5}-of-\d{5})$/;
+  /(\.(safetensors(\.index\.json)?|gguf|onnx(_data|\.data)?|pt|pth(\.tar)?|bin|ckpt(-\d+)?|index|distcp|params|np[yz]|h5|hdf5|keras|rec|pbr)|-\d{5}-of-\d{5})$/;
 /** A dataset can have thousands of files of one kind. */
 const MAX_NAMED = 20;
 

@@ -1,0 +1,78 @@
+// A `.keras` file is a zip of the weights and two JSON files. Keras does not compress them, so they are read in place.
+import { verifyChecksum, type StoredChecksum } from '../../../codecs/checksum';
+import { readZip, type ZipMember } from '../../../containers/zip/read';
+import { checkedSource, subSource, type ByteSource } from '../../../core/io/byte-source';
+import { volume } from '../../../core/model/box';
+import type { Checkpoint } from '../../../core/model/checkpoint';
+import { fail, ProblemError, warning } from '../../../core/model/problem';
+import type { Slice, Tensor } from '../../../core/model/tensor';
+import { singleFile, type Candidate } from '../../format';
+import { KERAS_WEIGHTS } from '../names';
+import { findSuperblock } from '../structures/file';
+import { readContents } from '../walk';
+import { kerasCheckpoint, SIDE_FILES } from './checkpoint';
+
+/** One checksum covers all the weights. Up to this size, it is worth a pass of its own. */
+const MAX_CHECKED_BYTES = 2 ** 26;
+
+/** Undefined for a zip that is better opened as a folder, as one that was compressed afterwards is. */
+export async function findArchive(zip: ByteSource): Promise<Candidate | undefined> {
+  const { members } = await readZip(zip);
+  const weights = members.findLast(({ name }) => name === KERAS_WEIGHTS);
+  return weights && !weights.compressed ? singleFile(zip, () => openArchive(zip, weights, members)) : undefined;
+}
+
+async function openArchive(zip: ByteSource, weights: ZipMember, members: ZipMember[]): Promise<Checkpoint> {
+  const file = zip.path;
+  const { source, range, checksum } = await weights.open();
+  const upToEnd = subSource(zip, { offset: 0, length: range.offset + range.length });
+  const base =
+    (await findSuperblock(upToEnd, range.offset)) ??
+    fail('corrupt', `${file} is damaged: its ${KERAS_WEIGHTS} is not an HDF5 file.`, { file });
+  const contents = await readContents(upToEnd, base);
+  contents.files = [{ path: file, size: zip.size, role: 'Keras model', rest: 'header' }];
+  if (range.length <= MAX_CHECKED_BYTES) {
+    const verify = verifier(source, checksum);
+    contents.tensors = contents.tensors.map((tensor) => checkedTensor(tensor, verify));
+  } else {
+    const message = `The CRC-32 that ${file} has for its weights is not checked, as those are read in place. "unzip -t" checks it.`;
+    contents.problems.push(warning('unsupported', message, { file }));
+  }
+  const sides = members.filter(({ name }) => SIDE_FILES.includes(name));
+  return kerasCheckpoint(contents, new Map(sides.map((member) => [member.name, sideFile(file, member)])));
+}
+
+function verifier(source: ByteSource, checksum: StoredChecksum): () => Promise<void> {
+  let pass: Promise<void> | undefined;
+  return async () => {
+    await (pass ??= verifyChecksum(source, checksum).finally(() => (pass = undefined)));
+    if (!checksum.sound) throw new ProblemError(checksum.mismatch());
+  };
+}
+
+function sideFile(path: string, member: ZipMember): ByteSource {
+  return checkedSource(path, member.size, async function* (offset, length) {
+    const { source, checksum } = await member.open();
+    await verifier(source, checksum)();
+    yield* source.stream(offset, length);
+  });
+}
+
+/** As elsewhere, it is reading all of a slice that checks it. */
+function checkedTensor(tensor: Tensor, verify: () => Promise<void>): Tensor {
+  const checked = (slice: Slice): Slice => ({
+    ...slice,
+    async open() {
+      const data = await slice.open();
+      return {
+        ...data,
+        checked: true,
+        async *read(start, end) {
+          if (end - start >= volume(slice.size)) await verify();
+          yield* data.read(start, end);
+        },
+      };
+    },
+  });
+  return { ...tensor, slices: tensor.slices.map(checked) };
+}
