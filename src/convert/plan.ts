@@ -131,7 +131,7 @@ export function toOutput(tensor: Tensor, types: DType[], job: Job): OutputTensor
   const dtype = types.at(-1) ?? tensor.dtype;
   async function* read(box?: Box): AsyncGenerator<Elements> {
     const casts = types.map((to, index) => caster(index === 0 ? tensor.dtype : types[index - 1], to));
-    for await (const run of streamRowMajor(tensor, box)) {
+    for await (const run of streamRowMajor(tensor, box, job)) {
       yield casts.reduce<Elements>((elements, cast) => cast(numericBytes(elements)), run);
       await job.step();
     }

@@ -1,6 +1,7 @@
 import type { Destination } from '../convert/save';
 import type { InputFile } from '../core/io/file-set';
 import type { Job } from '../core/io/job';
+import type { OpenSpill } from '../core/io/spill';
 import type { FileRef, FileLocation } from './file-ref';
 import type { HubAccess } from '../core/remote/hub-address';
 import type { PatternRequest } from './pattern';
@@ -20,6 +21,7 @@ export interface Platform<Ref extends FileRef = FileRef, Target = unknown> {
   /** Runs a user's regular expression somewhere that it can be stopped. */
   applyPattern(request: PatternRequest): Promise<(string | null)[]>;
   threads: Threads;
+  openSpill: OpenSpill;
   /** A folder beside the data that a conversion may be saved in. */
   outputFolder?: string;
   scans?: ScanStore<Ref>;

@@ -8,6 +8,7 @@ import type { Destination } from '../convert/save';
 import { indices } from '../core/collections';
 import type { InputFile } from '../core/io/file-set';
 import { Job } from '../core/io/job';
+import { openDiskSpill } from '../platform/node/spill';
 import { applyPattern } from '../platform/pattern';
 import type { Platform } from '../platform/platform';
 import { Dispatcher } from '../platform/rpc/dispatcher';
@@ -84,6 +85,7 @@ export function testPlatform({ chunkBytes, helpers = 0 }: NodeOptions = {}): Pla
     isRemote: () => false,
     destination: (target) => target,
     applyPattern: async (request) => applyPattern(request),
+    openSpill: openDiskSpill,
     threads: { streamsEach: 2, borrow: (max) => indices(Math.min(max, helpers)).map(helper) },
   };
 }

@@ -11,6 +11,8 @@ import numpy as np
 import torch
 import torch.distributed.checkpoint as dcp
 from safetensors import safe_open
+from torch.distributed.checkpoint.metadata import ChunkStorageMetadata, MetadataIndex, TensorProperties
+from torch.distributed.checkpoint.planner import TensorWriteData, WriteItem, WriteItemType
 
 from quantized import SCHEMES, dequantized, recipe
 
@@ -114,7 +116,46 @@ def run(steps, tensors, shape):
     return make
 
 
+class ColumnShards(torch.Tensor):
+    """DCP asks a tensor with these methods for its chunks, which spares starting thousands of ranks."""
+
+    @staticmethod
+    def __new__(cls, matrix, count):
+        self = torch.Tensor._make_subclass(cls, matrix)
+        self.matrix, self.width = matrix, matrix.shape[1] // count
+        return self
+
+    def __create_write_items__(self, name, _):
+        properties = TensorProperties.create_from_tensor(self.matrix)
+        size = torch.Size((self.matrix.shape[0], self.width))
+        starts = [torch.Size((0, left)) for left in range(0, self.matrix.shape[1], self.width)]
+        return [WriteItem(MetadataIndex(name, start), WriteItemType.SHARD,
+                          tensor_data=TensorWriteData(ChunkStorageMetadata(start, size), properties, self.matrix.shape))
+                for start in starts]
+
+    def __get_tensor_shard__(self, index):
+        return self.matrix[:, index.offset[1]:index.offset[1] + self.width].contiguous()
+
+
+def one_weight(shape):
+    return next(weights(1, shape))[1]
+
+
+def dcp_columns(count):
+    """One matrix in column slices of 40 kB, as a job with that many shards saves it."""
+    def make(folder):
+        matrix = torch.from_numpy(one_weight((2500, 4 * count)))
+        dcp.save({"w": ColumnShards(matrix, count)}, checkpoint_id=folder, no_dist=True)
+    return make
+
+
 RECIPES = {
+    "transposed-67-mb": lambda folder: torch.save({"w": torch.from_numpy(one_weight((4096, 4096))).T}, folder / "model.pt"),
+    "transposed-671-mb": lambda folder: torch.save({"w": torch.from_numpy(one_weight((16384, 10240))).T}, folder / "model.pt"),
+    "fortran-107-mb": lambda folder: np.savez_compressed(folder / "model.npz", w=one_weight((5120, 5120)).T),
+    "fortran-1-gb": lambda folder: np.savez_compressed(folder / "model.npz", w=one_weight((16384, 16384)).T),
+    "dcp-columns-1000": dcp_columns(1000),
+    "dcp-columns-10000": dcp_columns(10_000),
     "run-20": run(20, 8, (SIDE, SIDE)),
     "run-200": run(200, 8, (16, 16)),
     "float32": safetensors(),

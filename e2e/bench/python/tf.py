@@ -28,6 +28,8 @@ RECIPES = {
     "tf-v1-3-gb": v1(lambda: sliced(weights(45, (2 * SIDE, 2 * SIDE)), rows=4)),
     "tf-v1-columns": v1(lambda: sliced(weights(16, (2 * SIDE, 2 * SIDE)), columns=8)),
     "tf-v1-varints": v1(lambda: whole(integers())),
+    "tf-v1-columns-1000": v1(lambda: sliced(weights(1, (2500, 4000)), columns=1000)),
+    "tf-v1-columns-10000": v1(lambda: sliced(weights(1, (2500, 40_000)), columns=10_000)),
     "slices-1000": v1(lambda: sliced(weights(1, (4000, 1024)), rows=1000)),
     "slices-10000": v1(lambda: sliced(weights(1, (40_000, 1024)), rows=10_000)),
 }

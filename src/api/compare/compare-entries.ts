@@ -14,6 +14,9 @@ export function pairBytes(a: Entry, b: Entry): number {
 export function compareEntries(a: Entry, b: Entry, job: Job): Promise<Difference> {
   const size = Math.max(...[a, b].map(({ summary }) => (summary && greatestMagnitude(summary.stats)) ?? 0));
   const bytesAnElement = pairBytes(a, b) / (volume(a.tensor.shape) || 1);
-  const [left, right] = [a, b].map(({ tensor }) => ({ dtype: tensor.dtype, runs: streamRowMajor(tensor) }));
+  const [left, right] = [a, b].map(({ tensor }) => ({
+    dtype: tensor.dtype,
+    runs: streamRowMajor(tensor, undefined, job),
+  }));
   return differenceOf(left, right, size, (count) => job.step(count * bytesAnElement));
 }

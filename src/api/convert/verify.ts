@@ -56,7 +56,9 @@ async function verifyTensors(
     const entry = written.length === 1 ? entries.at(0) : byName.get(output.name);
     const alike =
       entry && isWhole(entry) && entry.tensor.dtype === output.dtype && sameShape(entry.tensor.shape, output.shape);
-    const same = alike && (await sha256Of(output.read(), job)) === (await sha256Of(streamRowMajor(entry.tensor), job));
+    const same =
+      alike &&
+      (await sha256Of(output.read(), job)) === (await sha256Of(streamRowMajor(entry.tensor, undefined, job), job));
     if (!same) differing.push(`"${output.name}"`);
   }
   if (differing.length > 0)

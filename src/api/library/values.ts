@@ -53,7 +53,7 @@ export async function* streamValues(
   const tensor = readable(entry, box);
   const release = origin.fileSet.hold();
   try {
-    for await (const run of streamRowMajor(tensor, box)) {
+    for await (const run of streamRowMajor(tensor, box, { step: async () => signal?.throwIfAborted() })) {
       signal?.throwIfAborted();
       const values = toValues(tensor.dtype, Array.isArray(run) ? run.map((item) => item.slice()) : run.slice());
       await origin.confirmUnchanged();
@@ -78,7 +78,7 @@ export function readValues(entry: Entry, origin: FileOrigin, box: Box, job: Job)
   return withUnchangedFiles([origin], async () => {
     const all = allocateElements(dtype, count);
     let filled = 0;
-    for await (const run of streamRowMajor(tensor, box)) {
+    for await (const run of streamRowMajor(tensor, box, job)) {
       if (Array.isArray(all)) for (const item of run as Uint8Array[]) all[filled++] = item.slice();
       else all.set(numericBytes(run), (filled += run.length) - run.length);
       await job.step(countElements(dtype, run));

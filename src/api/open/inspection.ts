@@ -4,6 +4,7 @@ import { lineFindings } from '../../analysis/findings/lines';
 import type { Summary } from '../../analysis/statistics/summary';
 import { Mutex } from '../../core/io/concurrently';
 import { sameShape, volume } from '../../core/model/box';
+import { bytesOf } from '../../core/model/dtype';
 import { sumOf } from '../../core/collections';
 import { checkLimit, ValueAllowance } from '../../core/model/limits';
 import type { Checkpoint } from '../../core/model/checkpoint';
@@ -11,6 +12,7 @@ import type { CheckpointFile } from '../../core/model/file-layout';
 import type { Metadata } from '../../core/model/metadata';
 import type { Tensor } from '../../core/model/tensor';
 import { unreadableSlice } from '../../core/tensor/plain-slice';
+import { BAND_BYTES } from '../../core/tensor/weave';
 import { ProblemError, toProblem, warning, type Problem } from '../../core/model/problem';
 import type { RecordDiscoveries } from '../../core/model/records';
 import { ModelFolder } from '../../models/folder';
@@ -237,7 +239,7 @@ export class Inspection {
       const { shape, slices } = tensor;
       const unsliced = slices.length === 1 && sameShape(slices[0].size, shape);
       const coverage = unsliced ? WHOLE : coverageOf(shape, slices, `Tensor "${tensor.name}"`);
-      const entry = { id: this.all.length, tensor, coverage, scanned: false };
+      const entry = { id: this.all.length, tensor: this.#withSpill(tensor), coverage, scanned: false };
       this.entries.push(entry);
       this.all.push(entry);
     }
@@ -259,7 +261,7 @@ export class Inspection {
       const oversized = parts.some((part) => part.tensor.oversized) || undefined;
       const weight = {
         id: this.all.length,
-        tensor: { ...tensor, oversized },
+        tensor: this.#withSpill({ ...tensor, oversized }),
         coverage: WHOLE,
         scanned: false,
         recipe: { scheme, parts },
@@ -268,6 +270,11 @@ export class Inspection {
       this.all.push(weight);
     }
     this.weights = [...new Set(this.entries.map((entry) => (typeof entry.partOf === 'object' ? entry.partOf : entry)))];
+  }
+
+  #withSpill(tensor: Tensor): Tensor {
+    const isLarge = volume(tensor.shape) * bytesOf(tensor.dtype) > BAND_BYTES;
+    return isLarge ? { ...tensor, openSpill: this.origin.platform.openSpill } : tensor;
   }
 
   #uniquelyNamed(tensor: Tensor): Tensor {

@@ -26,7 +26,7 @@ type Hashes = Pick<TensorReport, 'sha256' | 'dequantizedSha256'>;
 async function tensorHashes(tensor: Tensor, job: Job): Promise<Hashes> {
   const bytesAnElement = storedBytes(tensor) / (volume(tensor.shape) || 1);
   const values = await sha256Of(
-    streamRowMajor(tensor),
+    streamRowMajor(tensor, undefined, job),
     job,
     (run) => countElements(tensor.dtype, run) * bytesAnElement,
   );

@@ -55,7 +55,7 @@ export async function scanEntries(
 async function scanAgainst(a: Tensor, b: Tensor, job: Job): Promise<TensorScan> {
   try {
     if (await isStoredRowMajor(b)) {
-      const watcher = new PairWatcher({ dtype: a.dtype, runs: streamRowMajor(a) }, b.dtype, 1);
+      const watcher = new PairWatcher({ dtype: a.dtype, runs: streamRowMajor(a, undefined, job) }, b.dtype, 1);
       const scan = await scanTensor(b, job, { watch: (runs) => watcher.watch(runs) });
       await job.step(storedBytes(a));
       return { ...scan, difference: watcher.difference };

@@ -3,7 +3,8 @@ import { checkRange, type ByteSource } from './byte-source';
 /** Opening a range costs as much as streaming some hundred kB, so small requests take a little more. */
 const MIN_RANGE = 16 * 1024;
 const MAX_RANGE = 256 * 2 ** 20;
-const MAX_SKIP = 128 * 1024;
+/** A gap of up to this many bytes is read through. */
+export const MAX_SKIP = 128 * 1024;
 /** Each idle lane holds a chunk buffer of about 1 MB. */
 const MAX_IDLE_LANES = 16;
 

@@ -1,5 +1,6 @@
 import { sumOf } from '../collections';
 import type { ByteRange } from '../io/byte-source';
+import type { OpenSpill } from '../io/spill';
 import type { Elements } from '../tensor/elements';
 import type { Box, Shape } from './box';
 import type { DType } from './dtype';
@@ -39,6 +40,8 @@ export interface Tensor {
   tiedTo?: string;
   /** Set on opening: it claims too many values, for what is stored, to be read whole. */
   oversized?: boolean;
+  /** Set on opening, if it is large: room to put its values in another order. */
+  openSpill?: OpenSpill;
   /** For a quantized block type: the blocks as stored. The slices yield them dequantized. */
   blocks?: () => AsyncIterable<Uint8Array>;
   /** For integers that stand for `(value - zeroPoint) * scale`. The slices yield the integers. */

@@ -3,6 +3,7 @@ import { bytesOf, type DType } from '../model/dtype';
 import { allocateElements, countElements, type Elements } from './elements';
 import type { SliceData } from '../model/tensor';
 import { stridedCopy } from './strided-copy';
+import { outermostFirst } from './tiling';
 
 const MAX_SPAN_BYTES = 2 ** 20;
 /** Unwanted bytes between two rows are read, not skipped, up to this many: a new read costs more. */
@@ -43,14 +44,14 @@ export async function gather(
     return onCopied?.(part);
   }
   const unit = planningBytes(dtype);
-  const outermostFirst = strides.map((_, axis) => axis).sort((a, b) => strides[b] - strides[a]);
+  const axes = outermostFirst(strides);
   let scratch = allocateElements(dtype, 0);
 
   const visit = async (box: Box): Promise<void> => {
     const first = offsetOf(box.start, slice.start, strides);
     if (first >= available) return;
     const span = spanOf(box.size, strides);
-    const axis = outermostFirst.find((candidate) => box.size[candidate] > 1);
+    const axis = axes.find((candidate) => box.size[candidate] > 1);
     const wasteful = axis !== undefined && (span - volume(box.size)) * unit > box.size[axis] * MAX_GAP_BYTES;
     if (axis !== undefined && (wasteful || span * unit > MAX_SPAN_BYTES || first + span > available)) {
       for (const half of splitBox(box, axis, box.start[axis] + Math.floor(box.size[axis] / 2))) await visit(half);

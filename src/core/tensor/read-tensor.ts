@@ -1,13 +1,12 @@
-import { bandsOf, intersect, offsetOf, rowMajorStrides, volume, wholeBox, type Box, type Shape } from '../model/box';
-import { bytesOf, type DType } from '../model/dtype';
+import type { Job } from '../io/job';
+import { intersect, offsetOf, rowMajorStrides, volume, wholeBox, type Box, type Shape } from '../model/box';
 import { allocateElements, type Elements } from './elements';
-import { gather, planningBytes } from './gather';
+import { gather } from './gather';
 import type { Slice, SliceData, Tensor } from '../model/tensor';
-import { fail, ProblemError, toProblem, type Problem } from '../model/problem';
+import { toProblem, type Problem } from '../model/problem';
 import { forEachRun } from './strided-copy';
-
-/** The most that is held while slices are woven into row-major order. */
-const BAND_BYTES = 16 * 2 ** 20;
+import { outermostFirst } from './tiling';
+import { Weaver } from './weave';
 
 export interface BoxValues {
   elements: Elements;
@@ -51,44 +50,27 @@ export async function readBox(tensor: Tensor, box: Box): Promise<BoxValues> {
   return { elements: target.elements, sources, faults };
 }
 
-/** All of a box in row-major order, in bounded memory. The slices must not overlap. It throws rather than leave a hole. */
-export async function* streamRowMajor(tensor: Tensor, box = wholeBox(tensor.shape)): AsyncGenerator<Elements> {
-  const { dtype } = tensor;
+/**
+ * All of a box in row-major order, in bounded memory. The slices must not overlap. It throws rather than leave a hole.
+ * `job` lets it be stopped before it has anything to give.
+ */
+export async function* streamRowMajor(
+  tensor: Tensor,
+  box = wholeBox(tensor.shape),
+  job?: Pick<Job, 'step'>,
+): AsyncGenerator<Elements> {
   const count = volume(box.size);
   const slices = inFileOrder(tensor.slices).filter((slice) => intersect(slice, box));
-  const opened = new Map<Slice, SliceData>();
-  const open = async (slice: Slice): Promise<SliceData> => {
-    if (slice.fault) throw new ProblemError(slice.fault);
-    const data = opened.get(slice) ?? (await slice.open());
-    opened.set(slice, data);
-    return data;
-  };
-
-  if (
-    slices.length === 1 &&
-    volume(slices[0].size) === count &&
-    volume(intersect(slices[0], box)?.size ?? [0]) === count
-  ) {
-    const data = await open(slices[0]);
+  const weaver = new Weaver(tensor, box, slices);
+  if (slices.length === 1 && volume(slices[0].size) === count && fitsWithin(slices[0], box)) {
+    const data = await weaver.open(slices[0]);
     if (isRowMajor(box.size, data.strides)) return yield* data.read(0, count);
   }
-  const max = Math.min(count, Math.floor(BAND_BYTES / planningBytes(dtype)));
-  const buffer = allocateElements(dtype, max);
-  for (const band of bandsOf(box, max)) {
-    const target = { ...band, elements: firstElements(dtype, buffer, volume(band.size)) };
-    let copied = 0;
-    for (const slice of slices) {
-      const part = intersect(slice, band);
-      if (!part) {
-        // An open slice may hold its block in memory.
-        opened.delete(slice);
-        continue;
-      }
-      await gather(dtype, { ...slice, data: await open(slice) }, part, target, ({ size }) => (copied += volume(size)));
-    }
-    if (copied !== volume(band.size)) fail('gap', `Some values of tensor "${tensor.name}" are missing.`);
-    yield target.elements;
-  }
+  yield* weaver.stream(job);
+}
+
+function fitsWithin(inner: Box, outer: Box): boolean {
+  return volume(intersect(inner, outer)?.size ?? [0]) === volume(inner.size);
 }
 
 /** Each of a slice's values once, in whichever order is fastest. Of a slice that is cut short, those that are there. */
@@ -100,17 +82,12 @@ export function streamUnordered(tensor: Tensor, slice: Slice, data: SliceData): 
 
 /** The axes in the order in which `streamUnordered` goes through them, the outermost first. */
 export function streamedAxes({ size }: Slice, { strides }: SliceData): number[] {
-  const axes = size.map((_, axis) => axis);
-  return strides && isDense(size, strides) ? axes.sort((a, b) => strides[b] - strides[a]) : axes;
+  return strides && isDense(size, strides) ? outermostFirst(strides) : size.map((_, axis) => axis);
 }
 
 /** Whether `streamUnordered` gives the tensor's values in row-major order. */
 export async function isStoredRowMajor({ slices }: Tensor): Promise<boolean> {
   return slices.length === 1 && isRowMajor(slices[0].size, (await slices[0].open()).strides);
-}
-
-function firstElements(dtype: DType, elements: Elements, count: number): Elements {
-  return Array.isArray(elements) ? elements.slice(0, count) : elements.subarray(0, count * bytesOf(dtype));
 }
 
 function isRowMajor(size: Shape, strides: Shape | undefined): boolean {
@@ -120,7 +97,7 @@ function isRowMajor(size: Shape, strides: Shape | undefined): boolean {
 /** Whether the strides only reorder the axes, so that every stored element is used once. */
 function isDense(size: Shape, strides: Shape | undefined): boolean {
   if (!strides) return true;
-  const axes = size.map((_, axis) => axis).sort((a, b) => strides[b] - strides[a]);
+  const axes = outermostFirst(strides);
   return isRowMajor(
     axes.map((axis) => size[axis]),
     axes.map((axis) => strides[axis]),

@@ -1,6 +1,6 @@
 // Views of a tensor in another order. Nothing is copied until they are read.
 import { fillFrom } from '../io/byte-source';
-import { rowMajorStrides, volume, wholeBox, type Shape } from '../model/box';
+import { rowMajorStrides, volume, wholeBox, type Box, type Shape } from '../model/box';
 import { bytesOf } from '../model/dtype';
 import { fail } from '../model/problem';
 import { storedBytes, type SliceData, type Tensor } from '../model/tensor';
@@ -11,13 +11,20 @@ const MAX_BLOCK_BYTES = 256 * 2 ** 20;
 /** As `numpy.transpose`. Nothing moves: the slices only get other strides, and reading does the rest. */
 export function permuted(tensor: Tensor, order: number[]): Tensor {
   const reorder = (values: Shape): Shape => order.map((axis) => values[axis]);
+  const restore = (values: Shape): Shape => order.map((_, axis) => values[order.indexOf(axis)]);
   const slices = tensor.slices.map((slice) => ({
     ...slice,
     start: reorder(slice.start),
     size: reorder(slice.size),
     async open() {
       const data = await slice.open();
-      return { ...data, strides: reorder(data.strides ?? rowMajorStrides(slice.size)) };
+      const strides = reorder(data.strides ?? rowMajorStrides(slice.size));
+      return { ...data, strides, readPart: data.readPart && permutedParts };
+
+      async function* permutedParts({ start, size }: Box): ReturnType<NonNullable<SliceData['readPart']>> {
+        for await (const piece of data.readPart?.({ start: restore(start), size: restore(size) }) ?? [])
+          yield { ...piece, start: reorder(piece.start), size: reorder(piece.size), strides: reorder(piece.strides) };
+      }
     },
   }));
   return { ...tensor, shape: reorder(tensor.shape), slices };

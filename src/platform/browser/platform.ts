@@ -5,9 +5,9 @@ import { browserDestination } from './destination';
 import { browserFile } from './file';
 import type { BrowserTarget } from './save-target';
 
-/** The page's session brings its workers. A helper has none, and nor has the library in someone else's page. */
+/** The page's session brings its workers and its storage. The library, in someone else's page, has neither. */
 export function browserPlatform(
-  workers: Partial<Pick<Platform, 'threads' | 'applyPattern'>> = {},
+  own: Partial<Pick<Platform, 'threads' | 'applyPattern' | 'openSpill'>> = {},
 ): Platform<DroppedFile, BrowserTarget> {
   return {
     locate: async (addresses, _, hub) => (await import('../http/locate')).locateUrls(addresses, hub),
@@ -17,6 +17,7 @@ export function browserPlatform(
     destination: browserDestination,
     applyPattern: async (request) => applyPattern(request),
     threads: NO_THREADS,
-    ...workers,
+    openSpill: async () => undefined,
+    ...own,
   };
 }

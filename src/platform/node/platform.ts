@@ -47,6 +47,7 @@ export function nodePlatform(
     destination: diskDestination,
     applyPattern: async (request) => withinTimeLimit(() => applyPattern(request)),
     threads,
+    openSpill: async () => (await import('./spill')).openDiskSpill(),
     scans,
   };
 }

@@ -1,0 +1,154 @@
+import { expect, test } from 'vitest';
+import { inputFile, testPlatform } from '../../testing/sessions';
+import { indices } from '../collections';
+import { FileSet } from '../io/file-set';
+import { Job } from '../io/job';
+import { positionOf, rowMajorStrides, volume, wholeBox, type Box } from '../model/box';
+import { computedTensor } from './computed';
+import { bytesOfView, viewAs } from './elements';
+import { plainSlice } from './plain-slice';
+import { readBox, streamRowMajor } from './read-tensor';
+import { permuted } from './reorder';
+
+const { openSpill } = testPlatform();
+
+/** A matrix in which each value is its own row-major position. The bytes that its file gives are counted. */
+function matrix(shape: number[], boxes: Box[], { transposed = false, spill = openSpill } = {}) {
+  const values = new Uint32Array(volume(shape));
+  let filled = 0;
+  const offsets = boxes.map(({ start: [top, left], size: [rows, columns] }) => {
+    const first = filled;
+    const [down, across] = transposed ? [1, rows] : [columns, 1];
+    for (let row = 0; row < rows; row++) {
+      for (let column = 0; column < columns; column++)
+        values[first + row * down + column * across] = (top + row) * shape[1] + left + column;
+    }
+    filled += rows * columns;
+    return 4 * first;
+  });
+  const file = inputFile({ path: 'data', content: bytesOfView(values) }, 2 ** 18);
+  const counted = { passes: 0, spills: 0, open: 0 };
+  const [source] = new FileSet([
+    {
+      ...file,
+      async *stream(offset, length) {
+        for await (const chunk of file.stream(offset, length)) {
+          counted.passes += chunk.length / file.size;
+          yield chunk;
+        }
+      },
+    },
+  ]).all;
+  const slices = boxes.map((box, at) =>
+    plainSlice(source, offsets[at], 'uint32', box, transposed ? [1, box.size[0]] : undefined),
+  );
+  const countedSpill = async () => {
+    const opened = await spill();
+    counted.spills++;
+    counted.open++;
+    return { ...opened, close: () => opened.close().then(() => void counted.open--) };
+  };
+  return { counted, tensor: { name: 'w', dtype: 'uint32' as const, shape, slices, openSpill: countedSpill } };
+}
+
+function grid(shape: number[], down: number, across: number): Box[] {
+  const size = [shape[0] / down, shape[1] / across];
+  return indices(down * across).map((at) => ({
+    start: positionOf(at, [down, across]).map((index, axis) => index * size[axis]),
+    size,
+  }));
+}
+
+async function expectInOrder(tensor, box: Box = wholeBox(tensor.shape)) {
+  let [count, wrong] = [0, 0];
+  const [[top, left], width] = [box.start, box.size[1]];
+  for await (const run of streamRowMajor(tensor, box)) {
+    const values = viewAs(Uint32Array, run as Uint8Array);
+    for (let at = 0; at < values.length; at++, count++)
+      if (values[at] !== (top + Math.floor(count / width)) * tensor.shape[1] + left + (count % width)) wrong++;
+  }
+  expect({ count, wrong }).toEqual({ count: volume(box.size), wrong: 0 });
+}
+
+const [SMALL, LARGE] = [
+  [1000, 10_000],
+  [4000, 10_000],
+];
+
+test.each([
+  ['40 MB transposed', SMALL, [1, 1], true, 1],
+  ['160 MB transposed', LARGE, [1, 1], true, 1],
+  ['40 MB in 1,000 column slices', SMALL, [1, 1000], false, 1],
+  ['160 MB in 10,000 column slices', LARGE, [1, 10_000], false, 1],
+  ['8 transposed column slices', SMALL, [1, 8], true, 1],
+  ['a grid', SMALL, [2, 500], false, 1],
+  ['8 column slices', SMALL, [1, 8], false, 0],
+  ['1,000 row slices', SMALL, [1000, 1], false, 0],
+])('read about once: %s', async (_, shape, [down, across], transposed, spills) => {
+  const { tensor, counted } = matrix(shape, grid(shape, down, across), { transposed });
+  await expectInOrder(tensor);
+  expect(counted).toMatchObject({ spills, open: 0 });
+  expect(counted.passes).toBeLessThan(1.25);
+});
+
+const SHAPE = [3000, 3000];
+
+test('a box of slices that no straight cut parts', async () => {
+  const pinwheel = [
+    { start: [0, 0], size: [1000, 2000] },
+    { start: [0, 2000], size: [2000, 1000] },
+    { start: [2000, 1000], size: [1000, 2000] },
+    { start: [1000, 0], size: [2000, 1000] },
+    { start: [1000, 1000], size: [1000, 1000] },
+  ];
+  const { tensor, counted } = matrix(SHAPE, pinwheel, { transposed: true });
+  await expectInOrder(tensor, { start: [7, 11], size: [2990, 2901] });
+  expect(counted.spills).toBe(1);
+  await expect(expectInOrder({ ...tensor, slices: tensor.slices.slice(1) })).rejects.toThrow('are missing');
+  expect(counted.open).toBe(0);
+});
+
+test('without room for a spill the values are the same', async () => {
+  const spill = async () => {
+    const opened = await openSpill();
+    let tiles = 0;
+    return { ...opened, append: (bytes) => ++tiles < 2 && opened.append(bytes) };
+  };
+  const { tensor, counted } = matrix(SHAPE, [wholeBox(SHAPE)], { transposed: true, spill });
+  await expectInOrder(tensor);
+  expect(counted).toMatchObject({ spills: 1, open: 0 });
+  await expectInOrder({ ...tensor, openSpill: async () => undefined });
+});
+
+test('it can be cancelled while it spills', async () => {
+  const { tensor, counted } = matrix(SHAPE, [wholeBox(SHAPE)], { transposed: true });
+  const job = new Job();
+  job.control('cancelled');
+  await expect(streamRowMajor(tensor, undefined, job).next()).rejects.toMatchObject({ name: 'AbortError' });
+  expect(counted).toMatchObject({ spills: 1, open: 0 });
+  expect(counted.passes).toBeLessThan(0.5);
+});
+
+test.each([[[0, 2, 1]], [[1, 2, 0]], [[2, 0, 1]]])(
+  'weights that are computed transposed can be permuted %j',
+  async (order) => {
+    const shape = [2, 3, 5];
+    const computed = computedTensor('w', {
+      shape,
+      sources: [matrix([1, 1], [wholeBox([1, 1])]).tensor],
+      transposed: true,
+      start: () => async (tile, into) => {
+        into.forEach((_, at) => {
+          const [row, column] = [tile.row + Math.floor(at / tile.columns), tile.column + (at % tile.columns)];
+          into[at] = Math.floor(row / 5) * 15 + column * 5 + (row % 5);
+        });
+      },
+    });
+    const turned = permuted(computed, order);
+    const { elements } = await readBox(turned, wholeBox(turned.shape));
+    const strides = rowMajorStrides(shape);
+    expect([...viewAs(Float32Array, elements as Uint8Array)]).toEqual(
+      indices(30).map((at) => positionOf(at, turned.shape).reduce((sum, i, axis) => sum + i * strides[order[axis]], 0)),
+    );
+  },
+);
