@@ -1,26 +1,30 @@
 // The command's rows of docs/performance.md. Its start-up is always counted.
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { test } from '@playwright/test';
 import { madeCase } from '../../src/testing/corpus';
 import { COMMAND } from '../support/command';
 import { input, python } from './inputs';
 import { peakMegabytes } from './memory';
 import { medians, show } from './rounds';
-import { node, timed } from './timed';
+import { bytesRead, node, timed } from './timed';
 
-/** Makes a program print how many bytes it has read, its own code among them, as it ends. */
-const PRINT_READ = `data:text/javascript,import fs from"fs";process.on("exit",()=>console.error(fs.readFileSync("/proc/self/io","utf8").split(/\\s/)[1]))`;
+const BARE_READ = fileURLToPath(new URL('bare/read.mjs', import.meta.url));
 
-test('command: check 4 GiB of float32', async () => {
-  const [path] = await input('float32-4-gib');
-  const time = await medians({
-    check: timed(COMMAND, 'check', path),
-    NumPy: () => python('scan_safetensors', path, 'numpy'),
+for (const dtype of ['float32', 'bfloat16']) {
+  test(`command: check 4 GiB of ${dtype}`, async () => {
+    const [path] = await input(`${dtype}-4-gib`);
+    const time = await medians({
+      check: timed(COMMAND, 'check', path),
+      'bare read': timed(BARE_READ, path),
+      NumPy: () => python('scan_safetensors', path, 'numpy'),
+    });
+    show('times NumPy', time.NumPy / time.check, { min: 10 });
+    show('of the bare read', time['bare read'] / time.check);
+    show('peak memory, MB', await peakMegabytes('check', path), { max: 250 });
   });
-  show('times NumPy', time.NumPy / time.check, { min: 8 });
-  show('peak memory, MB', await peakMegabytes('check', path), { max: 250 });
-});
+}
 
 for (const scheme of ['gptq', 'nf4', 'fp8-block']) {
   test(`command: check 537 million values of ${scheme}`, async () => {
@@ -55,6 +59,7 @@ test('command: check 4 GiB from saved scans', async () => {
   const scans = test.info().outputPath('scans');
   node(COMMAND, 'scan', path, '--scans', scans);
   await medians({ check: timed(COMMAND, 'check', path, '--scans', scans) });
-  const { stderr } = node('--import', PRINT_READ, COMMAND, 'check', path, '--scans', scans);
-  show('per cent of the file read', (100 * Number(stderr)) / statSync(path).size, { max: 1 });
+  show('per cent of the file read', (100 * bytesRead('check', path, '--scans', scans)) / statSync(path).size, {
+    max: 1,
+  });
 });

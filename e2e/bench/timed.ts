@@ -1,4 +1,8 @@
 import { spawnSync } from 'node:child_process';
+import { COMMAND } from '../support/command';
+
+/** Makes a program print how many bytes it has read, its own code among them, as it ends. */
+const PRINT_READ = `data:text/javascript,import fs from"fs";process.on("exit",()=>console.error(fs.readFileSync("/proc/self/io","utf8").split(/\\s/)[1]))`;
 
 export function node(...args: string[]) {
   const began = performance.now();
@@ -14,3 +18,13 @@ export const timed =
   (...args: string[]) =>
   async () =>
     node(...args).seconds;
+
+/** By one run of the command, from any file: temporary ones, and its own code, count too. */
+export function bytesRead(...args: string[]): number {
+  return Number(
+    node('--import', PRINT_READ, COMMAND, ...args)
+      .stderr.trim()
+      .split('\n')
+      .at(-1),
+  );
+}

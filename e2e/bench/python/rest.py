@@ -163,6 +163,7 @@ RECIPES = {
     "float32-4-gib": safetensors(256),
     "float32-10-gib": safetensors(640),
     "bfloat16": safetensors(128, dtype=ml_dtypes.bfloat16),
+    "bfloat16-4-gib": safetensors(512, dtype=ml_dtypes.bfloat16),
     "float32-vectors": safetensors(shape=(SIDE * SIDE,)),
     "bfloat16-vectors": safetensors(128, (SIDE * SIDE,), ml_dtypes.bfloat16),
     "half-nan": safetensors(change=half_nan),

@@ -46,7 +46,7 @@ function matrix(shape: number[], boxes: Box[], { transposed = false, spill = ope
     const opened = await spill();
     counted.spills++;
     counted.open++;
-    return { ...opened, close: () => opened.close().then(() => void counted.open--) };
+    return { ...opened, close: () => opened.close().then(() => counted.open--) };
   };
   return { counted, tensor: { name: 'w', dtype: 'uint32' as const, shape, slices, openSpill: countedSpill } };
 }

@@ -1,0 +1,36 @@
+// How the command's work grows for tensors that are not stored row-major.
+import { rmSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { test } from '@playwright/test';
+import { COMMAND } from '../support/command';
+import { input } from './inputs';
+import { peakMegabytes } from './memory';
+import { medians, show } from './rounds';
+import { bytesRead, timed } from './timed';
+
+const WORK = {
+  hash: (folder: string) => ['check', folder, '--hash', '--json'],
+  convert(folder: string) {
+    const out = test.info().outputPath('out');
+    rmSync(out, { recursive: true, force: true });
+    return ['convert', folder, '--to', 'safetensors', '--out', out];
+  },
+};
+
+for (const [work, ...names] of [
+  ['hash', 'transposed-67-mb', 'transposed-671-mb'],
+  ['hash', 'fortran-107-mb', 'fortran-1-gb'],
+  ['convert', 'dcp-columns-1000', 'dcp-columns-10000'],
+  ['convert', 'tf-v1-columns-1000', 'tf-v1-columns-10000'],
+] as const) {
+  for (const name of names) {
+    test(`linear: ${work} ${name}`, async () => {
+      const paths = await input(name);
+      const args = () => WORK[work](dirname(paths[0]));
+      await medians({ seconds: () => timed(COMMAND, ...args())() }, 1);
+      const size = paths.reduce((sum, path) => sum + statSync(path).size, 0);
+      show('times its size read', bytesRead(...args()) / size);
+      show('peak memory, MB', await peakMegabytes(...args()));
+    });
+  }
+}
