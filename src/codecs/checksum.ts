@@ -5,8 +5,9 @@ import { sharedKernels, type Kernels } from '../kernels/kernels';
 import type { SliceData } from '../core/model/tensor';
 import type { Decoder } from '../core/tensor/plain-slice';
 import { ProblemError, type Problem } from '../core/model/problem';
+import { CRC32C_POLYNOMIAL, maskCrc } from './crc32c';
 
-const POLYNOMIALS = { crc32: 0xedb88320, crc32c: 0x82f63b78 };
+const POLYNOMIALS = { crc32: 0xedb88320, crc32c: CRC32C_POLYNOMIAL };
 type CrcKind = keyof typeof POLYNOMIALS;
 
 /** Each hasher is a WebAssembly instance, too costly to make for every block. */
@@ -41,9 +42,19 @@ function kernelCrc(kernels: Kernels, kind: CrcKind): Crc {
   };
 }
 
-/** LevelDB and TensorFlow store a CRC32C rotated and shifted, so that a checksum of checksums stays strong. */
-export function maskCrc(crc: number): number {
-  return (((crc >>> 15) | (crc << 17)) + 0xa282ead8) >>> 0;
+/** For a loop over many runs of bytes, which cannot wait for a hasher at each. */
+export async function crcFunction(kind: CrcKind): Promise<(bytes: Uint8Array) => number> {
+  const kernels = sharedKernels;
+  if (!kernels) {
+    const { createCRC32 } = await import('hash-wasm');
+    const hasher = await createCRC32(POLYNOMIALS[kind]);
+    return (bytes) => Number.parseInt(hasher.init().update(bytes).digest('hex'), 16);
+  }
+  return (bytes) => {
+    const crc = kernelCrc(kernels, kind);
+    crc.update(bytes);
+    return crc.finish();
+  };
 }
 
 export async function maskedCrc32c(...parts: Uint8Array[]): Promise<number> {

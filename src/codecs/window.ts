@@ -36,8 +36,12 @@ export class Window {
     this.#buffer.set(kept);
     this.bytes = this.#buffer.subarray(0, kept.length);
     this.start = offset;
-    await fillFrom(this.source.stream(offset + kept.length, wanted - kept.length), this.#buffer.subarray(kept.length));
-    this.bytes = this.#buffer.subarray(0, wanted);
+    // A stream that is still being inflated can end before its source's size.
+    const more = await fillFrom(
+      this.source.stream(offset + kept.length, wanted - kept.length),
+      this.#buffer.subarray(kept.length),
+    );
+    this.bytes = this.#buffer.subarray(0, kept.length + more);
     return 0;
   }
 

@@ -47,6 +47,8 @@ export interface Candidate {
   current?: boolean;
   /** It holds no values and only says which files to add, so beside any other checkpoint it is left out. */
   onlyIfAlone?: boolean;
+  /** It is a log, and is offered only where nothing but such files was given. */
+  incidental?: boolean;
   /** Such a file often lies beside a trainer's own checkpoint, which then opens first. */
   secondary?: boolean;
   /** For a pipeline: the checkpoints that it joins, by name. */

@@ -11,7 +11,8 @@ import { deepspeed } from './pytorch/deepspeed';
 import { pickle } from './pytorch/pickle';
 import { pytorch } from './pytorch/save';
 import { pytorchDcp } from './pytorch/dcp';
-import { recordio } from './recordio';
+import { recordio } from './records/recordio';
+import { tfrecord } from './records/tfrecord';
 import { safetensors } from './safetensors';
 import { tfGraph } from './tensorflow/graph';
 import { tfV1 } from './tensorflow/v1';
@@ -27,6 +28,7 @@ export const FORMATS: readonly Format[] = [
   tfV2,
   tfV1,
   recordio,
+  tfrecord,
   gguf,
   tflite,
   hdf5,
@@ -44,6 +46,6 @@ export const FORMATS: readonly Format[] = [
 ];
 
 /** The formats that have outputs, in the order in which they are offered. */
-export const WRITTEN_FORMATS = [safetensors, pytorch, numpy, tfV1, lamp, recordio] as const;
+export const WRITTEN_FORMATS = [safetensors, pytorch, numpy, tfV1, lamp, recordio, tfrecord] as const;
 
 export const FORMAT_NAMES = FORMATS.map(({ name }) => name).sort(compareNames);

@@ -82,8 +82,13 @@ export type Output = OutputBase &
     | { from: 'tensors'; load(): Promise<Writer> }
     /** Only those that its options name. */
     | { from: 'named tensors'; load(): Promise<Tool> }
-    /** Those of a file of the same format, after the walk. */
-    | { from: 'records'; load(): Promise<Tool<{ records: RecordSet }>> }
+    /** Those of a file of one of the `sources`, or else of the same format, after the walk. */
+    | {
+        from: 'records';
+        sources?: readonly { id: string; name: string }[];
+        needsImages?: boolean;
+        load(): Promise<Tool<{ records: RecordSet }>>;
+      }
     /** It gets every file that was given, so that it can say which it leaves out. */
     | { from: 'images'; load(): Promise<Tool<{ files: readonly ByteSource[] }>> }
   );

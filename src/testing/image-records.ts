@@ -1,6 +1,6 @@
 // Small images, and record files of them.
 import { concatBytes, encodeText } from '../core/io/bytes';
-import { irHeaderBytes } from '../formats/recordio/payloads/ir-header';
+import { irHeaderBytes } from '../formats/records/recordio/payloads/ir-header';
 import { recordPart } from './built-files';
 
 const decoded = (base64: string): Uint8Array => Uint8Array.from(Buffer.from(base64, 'base64'));
@@ -41,7 +41,7 @@ export function imageSet(records: ImageRecord[]): Record<string, Uint8Array | st
   const keyOf = (number: number): number => records.length - number;
   const parts = records.map(({ label, content }, number) =>
     recordPart(
-      concatBytes([irHeaderBytes(label, keyOf(number)), typeof content === 'string' ? encodeText(content) : content]),
+      concatBytes([irHeaderBytes([label], keyOf(number)), typeof content === 'string' ? encodeText(content) : content]),
     ),
   );
   let offset = 0;

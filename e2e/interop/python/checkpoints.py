@@ -1,4 +1,6 @@
-"""Reads checkpoints with TensorFlow, and describes the tensors as expected.json does."""
+"""Reads checkpoints and records with TensorFlow, and describes them as expected.json does."""
+
+import hashlib
 
 import describe
 import numpy as np
@@ -45,4 +47,23 @@ def restore_bundle(prefix, slices):
     return described(prefix, read)
 
 
-serve(restore, load_checkpoint, restore_bundle)
+def load_pictures(path):
+    """As an input pipeline does: every Example must have these features, in these types, and an image that decodes."""
+    kinds = {"image/encoded": tf.string, "image/format": tf.string, "image/class/label": tf.int64}
+    features = {name: tf.io.FixedLenFeature([], kind) for name, kind in kinds.items()}
+    features["image/filename"] = tf.io.FixedLenFeature([], tf.string, "")
+
+    def picture(record):
+        example = {name: value.numpy() for name, value in tf.io.parse_single_example(record, features).items()}
+        tf.io.decode_image(example["image/encoded"])
+        return {"label": int(example["image/class/label"]), "format": example["image/format"].decode().upper(),
+                "sha256": hashlib.sha256(example["image/encoded"]).hexdigest(), "name": example["image/filename"].decode()}
+
+    return [picture(record) for record in tf.data.TFRecordDataset(path)]
+
+
+def hash_records(path):
+    return describe.sha256_of_items([record.numpy() for record in tf.data.TFRecordDataset(path)])
+
+
+serve(restore, load_checkpoint, restore_bundle, load_pictures, hash_records)

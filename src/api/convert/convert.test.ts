@@ -143,7 +143,10 @@ describe('the plan', () => {
     [{ to: 'safetensors', shardSize: '1,5' }, 'Shard size in MB must be a number above 0'],
     [{ to: 'tf-v1', slices: 0 }, 'Slices must be a whole number from 1 up'],
     [{ to: 'tf-v1', axis: '-1' }, 'Axis must be a whole number from 0 up'],
-    [{ to: 'gguf' }, 'The targets are zip, safetensors, huggingface, pytorch, numpy, tf-v1, lamp and recordio'],
+    [
+      { to: 'gguf' },
+      'The targets are zip, safetensors, huggingface, pytorch, numpy, tf-v1, lamp, recordio and tfrecord',
+    ],
     [{ to: 'recordio', content: 'copy' }, 'is written from a RecordIO file'],
   ])('refuses %j', async (change, message) => {
     await expect((await built({ a: [1] })).plan(new Job(), { ...tensorRequest('numpy'), ...change })).rejects.toThrow(

@@ -11,7 +11,8 @@ import type { FileOrigin } from '../open/origin';
 import type { ConvertRequest } from './options';
 import { weightsStem } from './side-files';
 
-const EXTENSIONS = /(\.(safetensors|index|json|npz|npy|rec|pbr|ckpt|pt|pth|bin|tar|gguf|onnx|params|metadata))+$/i;
+const EXTENSIONS =
+  /(\.(safetensors|index|json|npz|npy|rec|pbr|tfrecords?(\.gz)?|ckpt|pt|pth|bin|tar|gguf|onnx|params|metadata))+$/i;
 const NOT_IN_NAMES = /[/\\:*?"<>|\p{Cc}\p{Cf}]/gu;
 
 /** What there is to convert. A folder of images has no checkpoint. */
@@ -51,7 +52,13 @@ function lackFor({ format, output }: Offer, { origin, inspection }: ConversionSo
   if (output.from === 'images') return origin.fileSet.all.some(({ path }) => isImagePath(path)) ? undefined : 'images';
   if (!inspection) return 'a checkpoint';
   const ownRecords = inspection.checkpoint.records !== undefined && inspection.found.format.id === format.id;
-  if (output.from === 'records') return ownRecords ? undefined : `a ${format.name} file`;
+  if (output.from === 'records') {
+    const { sources = [format], needsImages } = output;
+    const summary =
+      sources.some(({ id }) => id === inspection.found.format.id) && inspection.checkpoint.records?.summary();
+    if (summary && (summary.hasImages || !needsImages)) return undefined;
+    return `a ${sources.map(({ name }) => name).join(' or ')} file${needsImages ? ' of images' : ''}`;
+  }
   if (output.withSideFiles && inspection.entries.length === 0) return 'tensors';
   // Records that hold no tensors go into other formats as bytes.
   const hasTensors = inspection.entries.length > 0 || (output.from === 'tensors' && !ownRecords);

@@ -23,7 +23,6 @@ test.each([
   ['0a1b2c.incomplete', /unfinished download/, model],
   ['model.tar.bz2', /bzip2.*tar -xf/, real('model.tar.bz2')],
   ['model.tar.xz', /xz.*tar -xf/, real('model.tar.xz')],
-  ['train-00000-of-00008', /TFRecord/, real('train.tfrecord')],
 ])('%s alone is named for what it is', async (file, words, content) => {
   const { checkpoint, problems } = await overviewOf({ [file]: content });
   expect(checkpoint).toBeUndefined();
@@ -43,7 +42,7 @@ describe('in a folder', () => {
 
   test('unrelated files are quiet', async () => {
     const others = {
-      'events.out.tfevents.1': real('train.tfrecord'),
+      'events.out.tfevents.1': contents('tfrecord-raw-bytes')['lines.tfrecord'],
       'code.zip': real('model.zip'),
     };
     expect(await overviewOf({ 'model.gguf': model, ...unrelated, ...others })).toMatchObject({

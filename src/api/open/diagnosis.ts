@@ -1,7 +1,6 @@
 // Files that people take for checkpoints, each with what to do about it.
-import { maskCrc } from '../../codecs/checksum';
 import { isZip } from '../../containers/zip/probe';
-import { decodeText, hasMagic, uint32At } from '../../core/io/bytes';
+import { decodeText, hasMagic } from '../../core/io/bytes';
 import { baseName, folderOf } from '../../core/io/paths';
 import { byteSize, grouped } from '../../core/text/humanize';
 import { error, type Problem } from '../../core/model/problem';
@@ -112,26 +111,10 @@ function archive({ path, head }: Probe): string | undefined {
   return `is ${what}. Unpack it first (${isTar ? 'tar -xf' : found.tool}), and open what is inside.`;
 }
 
-function otherFormat({ size, head }: Probe): string | undefined {
+function otherFormat({ head }: Probe): string | undefined {
   const unread = (what: string, advice: string): string => `is ${what}, which Tensorglass does not read. ${advice}`;
-  if (isTfRecord(head, size)) {
-    const advice = 'It holds examples or TensorBoard events, not weights: read it with tf.data.TFRecordDataset.';
-    return unread('a TFRecord file', advice);
-  }
   if (['lmgg', 'fmgg', 'tjgg'].some((magic) => hasMagic(head, magic))) {
     return unread('a GGML model from before GGUF', 'Download a GGUF version, or convert it with llama.cpp.');
   }
   return undefined;
-}
-
-/** There is no magic, but the first record's 8-byte length is followed by its checksum. */
-function isTfRecord(head: Uint8Array, size: number): boolean {
-  if (size < 16 || head.length < 12) return false;
-  // Bit by bit, as the hasher that readers use starts asynchronously.
-  let crc = ~0;
-  for (const byte of head.subarray(0, 8)) {
-    crc ^= byte;
-    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0x82f63b78 : 0);
-  }
-  return maskCrc(~crc) === uint32At(head, 8);
 }

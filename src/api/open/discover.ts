@@ -79,7 +79,9 @@ async function search(
     }
   }
   // A blob of raw numbers can begin like anything.
-  const independent = candidates.filter(({ roots }) => !roots.every((root) => parts.has(root)));
+  const own = candidates.filter(({ roots }) => !roots.every((root) => parts.has(root)));
+  const logs = own.filter(({ incidental }) => incidental).length;
+  const independent = own.filter(({ incidental }) => !incidental || logs === sources.length);
   const substantial = independent.filter(({ onlyIfAlone }) => !onlyIfAlone);
   const single = substantial.length > 0 ? substantial : independent;
   const found = [...single, ...(await pipelinesAmong(single, files))].sort((a, b) => compareNames(a.name, b.name));

@@ -88,7 +88,7 @@ async function testOf(condition: Condition, inspection: Inspection, numbers: Uin
       if (condition.field === 'name') await records.visitNames(job, search);
       else
         await visitPayloads(records, numbers, job, (record, payload) =>
-          search(record, decoder.decode(records.contentOf(payload))),
+          search(record, records.textOf?.(payload) ?? decoder.decode(records.contentOf(payload))),
         );
       return (record) => found[record] === 1;
     }

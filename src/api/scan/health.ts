@@ -21,13 +21,14 @@ export function healthVerdict(inspection: Inspection, problems: Problem[]): stri
 }
 
 function coverageOf({ entries, checkpoint, datasetCheck }: Inspection, problems: Problem[]): string {
-  const walked = checkpoint.records?.summary().walked;
-  const contents =
-    datasetCheck?.coverage ?? (entries.length === 0 && 'Their contents were not: the dataset check does that.');
-  const records =
-    walked === undefined
-      ? ''
-      : ` The framing of ${counted(walked, 'record')} was checked.${contents ? ` ${contents}` : ''}`;
+  const summary = checkpoint.records?.summary();
+  const [what, rest] = summary?.hasChecksums
+    ? ['Both checksums', 'Images and duplicates were not: the dataset check does that.']
+    : ['The framing', 'Their contents were not: the dataset check does that.'];
+  const contents = datasetCheck?.coverage ?? (entries.length === 0 && rest);
+  const records = summary
+    ? ` ${what} of ${counted(summary.walked, 'record')} ${summary.hasChecksums ? 'were' : 'was'} checked.${contents ? ` ${contents}` : ''}`
+    : '';
   if (entries.length === 0) return records;
   const scanned = entries.filter((entry) => entry.scanned && isWhole(entry));
   const checked = scanned.filter((entry) => entry.checked).length;

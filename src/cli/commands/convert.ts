@@ -28,6 +28,7 @@ Examples:
   tensorglass convert llama/ --merge adapter/ --to huggingface --out merged/
   tensorglass convert train.rec --to zip --records 0-99 --out out/
   tensorglass convert train.rec --to recordio --content index --out .
+  tensorglass convert train.rec --to tfrecord --out out/
   tensorglass convert photos/ --to recordio --content pack --name train --out out/`;
 
 interface RunOptions {

@@ -2,7 +2,8 @@
 // Nothing is compressed, and every entry is a restart point, so keys are stored whole.
 import { concatBytes } from '../../core/io/bytes';
 import { bytesOfView } from '../../core/tensor/elements';
-import { maskCrc, maskedCrc32c, startCrc, type Crc } from '../checksum';
+import { maskedCrc32c, startCrc, type Crc } from '../checksum';
+import { maskCrc } from '../crc32c';
 import { TABLE_MAGIC } from '../magics';
 import { varints } from '../protobuf/write';
 import { FOOTER_BYTES, TRAILER_BYTES } from './read';

@@ -38,12 +38,14 @@ export function readUpTo(source: ByteSource, offset: number, length: number): Pr
   return readBytes(source, offset, Math.max(0, Math.min(length, source.size - offset)));
 }
 
-export async function fillFrom(chunks: AsyncIterable<Uint8Array>, target: Uint8Array): Promise<void> {
+/** Gives how many bytes there were. */
+export async function fillFrom(chunks: AsyncIterable<Uint8Array>, target: Uint8Array): Promise<number> {
   let filled = 0;
   for await (const chunk of chunks) {
     target.set(chunk, filled);
     filled += chunk.length;
   }
+  return filled;
 }
 
 export function subSource(source: ByteSource, { offset, length }: ByteRange): ByteSource {

@@ -8,6 +8,8 @@ export const LIMITS = {
   headerBytes: { max: 256 * MIB, unit: 'bytes of header or index' },
   itemBytes: { max: 256 * MIB, unit: 'bytes in one string, record or compressed block' },
   sortedBytes: { max: 256 * MIB, unit: 'bytes that are held to put sparse entries in order' },
+  recordBytes: { max: 2 ** 32 - 1, unit: 'bytes in one TFRecord record' },
+  decodedBytes: { max: 64 * MIB, unit: 'bytes in an Example that is decoded' },
   tensors: { max: 2_000_000, unit: 'tensors' },
   slices: { max: 4_000_000, unit: 'slices' },
   rank: { max: 64, unit: 'dimensions' },

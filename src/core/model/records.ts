@@ -1,4 +1,4 @@
-import type { ByteRange, ByteSource } from '../io/byte-source';
+import { subSource, type ByteRange, type ByteSource } from '../io/byte-source';
 import type { Job } from '../io/job';
 import type { Region } from './file-layout';
 import type { Metadata } from './metadata';
@@ -28,6 +28,8 @@ export interface RecordSet {
   keyOf(record: number): string | undefined;
   /** What follows a payload's header. Undefined for a record that is a header by design. */
   contentOf(payload: Uint8Array): Uint8Array | undefined;
+  /** What a filter searches, where that is not the content. */
+  textOf?(payload: Uint8Array): string;
   /** The number of the record that has this key. */
   find(key: string): number | undefined;
   /** The payload, with its parts joined. */
@@ -65,6 +67,10 @@ export interface RecordSummary {
   bytes: number;
   /** What the payloads appear to be, in words. */
   payload: string;
+  /** The walk has held every payload against a checksum. */
+  hasChecksums: boolean;
+  /** The format can store a record in several parts. */
+  hasParts: boolean;
   hasKeys: boolean;
   /** Some keys are no numbers. */
   hasWordKeys: boolean;
@@ -103,8 +109,14 @@ export interface DecodedRecord {
   fields: { name: string; type: string; value: string }[];
   /** Where the content begins, past any header. */
   contentOffset: number;
+  /** Absent if it goes on to the payload's end. */
+  contentLength?: number;
   /** Set when the content is a raster image. */
   image?: ImageType;
+}
+
+export function contentIn(payload: ByteSource, { contentOffset, contentLength }: DecodedRecord): ByteSource {
+  return subSource(payload, { offset: contentOffset, length: contentLength ?? payload.size - contentOffset });
 }
 
 export interface ImageType {

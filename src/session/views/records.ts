@@ -6,7 +6,13 @@ import { readBytes, readUpTo } from '../../core/io/byte-source';
 import { utf8Text } from '../../core/text/element-text';
 import { limit } from '../../core/model/limits';
 import { baseName } from '../../core/io/paths';
-import type { DecodedRecord, RecordFlaw, RecordRow, RecordSet } from '../../core/model/records';
+import {
+  contentIn,
+  type DecodedRecord,
+  type RecordFlaw,
+  type RecordRow,
+  type RecordSet,
+} from '../../core/model/records';
 import { binsFor } from '../../analysis/statistics/bins';
 
 const SHOWN_TEXT_BYTES = 64 * 1024;
@@ -46,9 +52,9 @@ export function datasetView({ report, coverage }: DatasetCheck): DatasetView {
 
 export async function recordDetail(records: RecordSet, record: number): Promise<RecordDetail> {
   const decoded = await records.decode(record);
-  const payload = await records.payload(record);
-  const content = await readUpTo(payload, decoded.contentOffset, SHOWN_TEXT_BYTES);
-  const complete = decoded.contentOffset + content.length === payload.size;
+  const whole = contentIn(await records.payload(record), decoded);
+  const content = await readUpTo(whole, 0, SHOWN_TEXT_BYTES);
+  const complete = content.length === whole.size;
   const start = content.length > 0 ? utf8Text(content, !complete) : undefined;
   const [row] = await records.rows(record, record + 1);
   return { ...decoded, row, text: start === undefined ? undefined : { start, complete } };
@@ -56,12 +62,12 @@ export async function recordDetail(records: RecordSet, record: number): Promise<
 
 /** A record's image under the name that it came from, if it has one. */
 export async function imageOf(records: RecordSet, record: number): Promise<NamedBytes | undefined> {
-  const { image, contentOffset } = await records.decode(record);
-  const payload = await records.payload(record);
-  if (!image || payload.size > limit('shownImageBytes')) return undefined;
+  const decoded = await records.decode(record);
+  const [{ image }, content] = [decoded, contentIn(await records.payload(record), decoded)];
+  if (!image || content.size > limit('shownImageBytes')) return undefined;
   const [row] = await records.rows(record, record + 1);
   const stem = row.name ? baseName(row.name).replace(/\.[^.]*$/, '') : `record-${record}`;
-  const bytes = await readBytes(payload, contentOffset, payload.size - contentOffset);
+  const bytes = await readBytes(content, 0, content.size);
   return { name: `${stem}.${image.extension}`, mime: image.mime, bytes };
 }
 

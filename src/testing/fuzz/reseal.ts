@@ -5,10 +5,11 @@ import { SsTable, TRAILER_BYTES } from '../../codecs/sstable/read';
 import { readZip } from '../../containers/zip/read';
 import { memorySource } from '../../core/io/byte-source';
 import { ProblemError } from '../../core/model/problem';
+import { FOOTER_BYTES, HEADER_BYTES, lengthAt } from '../../formats/records/tfrecord/framing';
 
 /** `harmed` has the layout of `clean`, and is changed in place. */
 export async function reseal(clean: Uint8Array, harmed: Buffer): Promise<void> {
-  for (const seal of [sealTable, sealZip]) {
+  for (const seal of [sealTable, sealZip, sealRecords]) {
     await seal(clean, harmed).catch((thrown: unknown) => {
       // The file is of another kind.
       if (!(thrown instanceof ProblemError)) throw thrown;
@@ -21,6 +22,16 @@ async function sealTable(clean: Uint8Array, harmed: Buffer): Promise<void> {
   for (const { offset, length } of [...index, { ...regions[0], length: regions[0].length - TRAILER_BYTES }]) {
     const end = offset + length + 1;
     harmed.writeUInt32LE(await maskedCrc32c(harmed.subarray(offset, end)), end);
+  }
+}
+
+async function sealRecords(clean: Uint8Array, harmed: Buffer): Promise<void> {
+  for (let at = 0, length = lengthAt(clean, at); length !== undefined; length = lengthAt(clean, at)) {
+    const end = at + HEADER_BYTES + length;
+    if (end + FOOTER_BYTES > clean.length) return;
+    harmed.writeUInt32LE(await maskedCrc32c(harmed.subarray(at, at + 8)), at + 8);
+    harmed.writeUInt32LE(await maskedCrc32c(harmed.subarray(at + HEADER_BYTES, end)), end);
+    at = end + FOOTER_BYTES;
   }
 }
 

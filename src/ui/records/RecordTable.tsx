@@ -40,7 +40,9 @@ export function flawTone({ flaws }: CheckedRow): string {
   return flaws?.[0] === 'duplicate' ? 'warn' : 'bad';
 }
 
-function columnsFor(hasKeys: boolean, hasNames: boolean, hasText: boolean, hasFlaws: boolean): Column<CheckedRow>[] {
+type Shown = Pick<RecordSummary, 'hasKeys' | 'hasNames' | 'hasText' | 'hasParts'> & { hasFlaws: boolean };
+
+function columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFlaws }: Shown): Column<CheckedRow>[] {
   const keys = column<CheckedRow>('key', 'key', { width: 96 }, ({ key }) => (
     <span className="clip">{visible(key ?? '')}</span>
   ));
@@ -49,6 +51,9 @@ function columnsFor(hasKeys: boolean, hasNames: boolean, hasText: boolean, hasFl
       {flawText(row)}
     </span>
   ));
+  const split = column<CheckedRow>('parts', 'parts', { width: 56, unsorted: true }, ({ parts }) => (
+    <span className={parts === 1 ? 'muted' : undefined}>{parts}</span>
+  ));
   return [
     column('number', 'number', { width: 92 }, ({ number }) => <span className="muted">{grouped(number)}</span>),
     ...(hasKeys ? [keys] : []),
@@ -56,9 +61,7 @@ function columnsFor(hasKeys: boolean, hasNames: boolean, hasText: boolean, hasFl
     column('length', 'length', { width: 92 }, ({ length }) =>
       length === undefined ? <span className="bad">no record</span> : grouped(length),
     ),
-    column('parts', 'parts', { width: 56, unsorted: true }, ({ parts }) => (
-      <span className={parts === 1 ? 'muted' : undefined}>{parts}</span>
-    )),
+    ...(hasParts ? [split] : []),
     ...(hasFlaws ? [flaws] : []),
     words('labels', 1, labelText),
     ...(hasNames ? [words('name', 2, ({ name }) => visible(name ?? ''))] : []),
@@ -73,10 +76,10 @@ export function RecordTable({
 }: RecordListProps): ReactNode {
   const [[start, end], setRange] = useState(FIRST_ROWS);
   const sort = useRecords((view) => view.sort);
-  const { hasKeys, hasNames, hasText } = summary;
+  const { hasKeys, hasNames, hasText, hasParts } = summary;
   const columns = useMemo(
-    () => columnsFor(hasKeys, hasNames, hasText, hasFlaws),
-    [hasKeys, hasNames, hasText, hasFlaws],
+    () => columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFlaws }),
+    [hasKeys, hasNames, hasText, hasParts, hasFlaws],
   );
   const answer = useAnswer('recordRows', [start, end, query], { live: true, keep: true });
   const rows = answer.data ?? NO_ROWS;

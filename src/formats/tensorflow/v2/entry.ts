@@ -1,5 +1,6 @@
 import { orderedDecoder } from '../../../codecs/byte-order';
-import { checkedRead, maskCrc, type StoredChecksum } from '../../../codecs/checksum';
+import { checkedRead, type StoredChecksum } from '../../../codecs/checksum';
+import { maskCrc } from '../../../codecs/crc32c';
 import type { Message } from '../../../codecs/protobuf/read';
 import { volume, type Box } from '../../../core/model/box';
 import type { ByteSource } from '../../../core/io/byte-source';

@@ -1,6 +1,7 @@
 // A string tensor is stored as all its lengths (varints), their checksum (4 bytes), and then all its bytes.
 // Both that checksum and the entry's cover the lengths as 32-bit words, and not as they are stored.
-import { maskCrc, startCrc, type Crc, type StoredChecksum } from '../../../codecs/checksum';
+import { startCrc, type Crc, type StoredChecksum } from '../../../codecs/checksum';
+import { maskCrc } from '../../../codecs/crc32c';
 import { Window } from '../../../codecs/window';
 import { readBytes, type ByteSource } from '../../../core/io/byte-source';
 import { checkLimit } from '../../../core/model/limits';

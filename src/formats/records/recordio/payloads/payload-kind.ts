@@ -1,0 +1,45 @@
+import type { ByteSource } from '../../../../core/io/byte-source';
+import type { Metadata } from '../../../../core/model/metadata';
+import type { Tensor } from '../../../../core/model/tensor';
+import type { Problem } from '../../../../core/model/problem';
+import type { DecodedRecord, LabelCounts, RecordSet } from '../../../../core/model/records';
+import type { Column } from '../../column';
+import type { Sample } from '../../samples';
+import type { PayloadVisitor } from '../walk/walk';
+
+/** Nothing in a RecordIO file says what its payloads are. This is one guess, and all that follows from it. */
+export interface PayloadKind {
+  name: string;
+  fits(sample: Sample): boolean;
+  /** A record's labels and its own id, where it has them. */
+  brief?(payload: ByteSource): Promise<{ labels: number[]; labelType: 'single' | 'double'; id?: string } | undefined>;
+  /** The same during a walk, where it can be had from a payload's first bytes. */
+  header?: { maxBytes: number; read(bytes: Uint8Array, at: number, length: number): PayloadHeader | undefined };
+  /** What follows the header, or undefined if nothing is meant to. Without this, a payload is all content. */
+  contentOf?(payload: Uint8Array): Uint8Array | undefined;
+  /** Undefined for a payload that is not of this kind after all. */
+  decode?(payload: ByteSource): Promise<DecodedRecord | undefined>;
+  /** Starts gathering what only all the records together can tell, or takes up an earlier survey's `state`. */
+  survey?(file: string, saved?: unknown): Survey;
+}
+
+interface PayloadHeader {
+  id: number;
+  /** The first of `labelCount`. */
+  labels: number[];
+  labelCount: number;
+  hasContent: boolean;
+}
+
+export interface Survey extends PayloadVisitor {
+  /** All that it has gathered, as plain data. */
+  state?: unknown;
+  labels?(): LabelCounts;
+  /** Of each payload that it has seen itself, or NaN. They are no part of `state`. */
+  firstLabels?: Column<Float32Array | Float64Array>;
+  finish?(records: RecordSet): {
+    tensors: Tensor[];
+    problems?: Problem[];
+    metadata?: Metadata;
+  };
+}
