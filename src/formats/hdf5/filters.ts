@@ -1,6 +1,8 @@
 // What a dataset's chunks went through on their way into the file.
 import { undecodable, wholeCodec, type Codec } from '../../codecs/chunks/codec';
+import { lz4Block } from '../../codecs/chunks/lz';
 import { unshuffle } from '../../codecs/chunks/shuffle';
+import { Cursor } from '../../codecs/cursor';
 import { indices } from '../../core/collections';
 import { roundUp, uint32At } from '../../core/io/bytes';
 import { checkLimit } from '../../core/model/limits';
@@ -19,7 +21,6 @@ const NAMES: Partial<Record<number, string>> = {
   6: 'scale-offset',
   305: 'LZO',
   307: 'bzip2',
-  32004: 'LZ4',
   32008: 'Bitshuffle',
   32013: 'ZFP',
   32026: 'Blosc2',
@@ -31,6 +32,7 @@ const CODECS: Partial<Record<number, (values: number[]) => Promise<Codec> | Code
   [FLETCHER]: () => fletcher32,
   32000: () => lzf,
   32001: async () => (await import('../../codecs/chunks/blosc')).blosc,
+  32004: () => lz4,
   32015: async () => (await import('../../codecs/chunks/zstd')).zstd,
 };
 
@@ -98,4 +100,20 @@ const lzf = wholeCodec((input, decoding) => {
   }
   if (at !== input.length || filled > room) undecodable(decoding, 'its LZF data cannot be inflated');
   return output.subarray(0, filled);
+});
+
+/** Big-endian sizes of the whole and of a block, then each block after its stored size. */
+const lz4 = wholeCodec((input, decoding) => {
+  const frame = new Cursor(input, decoding.subject);
+  const size = (width: number): number => frame.take(width).reduce((sum, byte) => sum * 256 + byte, 0);
+  const [bytes, blockBytes] = [size(8), size(4)];
+  if (bytes > decoding.maxBytes || blockBytes === 0) undecodable(decoding, 'its LZ4 header is wrong');
+  checkLimit('itemBytes', bytes, decoding.subject);
+  const output = new Uint8Array(bytes);
+  for (let at = 0; at < bytes; at += blockBytes) {
+    const [stored, block] = [frame.take(size(4)), output.subarray(at, at + blockBytes)];
+    if (stored.length === block.length) block.set(stored);
+    else lz4Block(stored, block, decoding);
+  }
+  return output;
 });
