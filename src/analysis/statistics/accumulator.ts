@@ -17,6 +17,13 @@ export function noFigures(): Figures {
   return { nan: 0, posInf: 0, negInf: 0, zeros: 0, min: Infinity, max: -Infinity, moments: NO_MOMENTS };
 }
 
+export interface Accumulated {
+  figures: Figures;
+  distribution: Distribution;
+  /** Of 64-bit integers, which a float64 would round. */
+  extremes?: { min: bigint; max: bigint };
+}
+
 /** Sees each element after an accumulator. Where that has copied them to the input of its `kernels`, they are given there. */
 export interface Follower {
   add(elements: Uint8Array, kernels?: Kernels): void;
@@ -26,5 +33,5 @@ export interface Follower {
 export interface Accumulator {
   add(elements: Uint8Array, follower?: Follower): void;
   /** An exact distribution may lie in a shared buffer, so it must be used before anything is awaited. */
-  finish(): { figures: Figures; distribution: Distribution };
+  finish(): Accumulated;
 }

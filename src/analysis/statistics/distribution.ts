@@ -13,12 +13,12 @@ export class Distribution {
   readonly total: number;
   readonly exact: boolean;
   /** Values in groups up to and including each. Absent where each value is a group. */
-  readonly #through: Float64Array | undefined;
+  readonly through: Float64Array | undefined;
 
   constructor(lows: Numbers, highs: Numbers, through?: Float64Array) {
     this.lows = lows;
     this.highs = highs;
-    this.#through = through;
+    this.through = through;
     this.total = through?.at(-1) ?? lows.length;
     this.exact = lows === highs || areEqual(lows, highs);
   }
@@ -38,7 +38,7 @@ export class Distribution {
 
   /** The group that holds the value of this rank, counting from 0. */
   groupAt(rank: number): number {
-    const through = this.#through;
+    const through = this.through;
     return through ? firstIndex(through.length - 1, (group) => through[group] > rank) : rank;
   }
 
@@ -78,7 +78,7 @@ export class Distribution {
   }
 
   #before(group: number): number {
-    return this.#through && group > 0 ? this.#through[group - 1] : group;
+    return this.through && group > 0 ? this.through[group - 1] : group;
   }
 }
 
@@ -118,6 +118,25 @@ export class DistributionBuilder {
       return longer;
     });
   }
+}
+
+/** Of the values of both. Groups that overlap become one. */
+export function joinDistributions(a: Distribution, b: Distribution): Distribution {
+  const joined = new DistributionBuilder();
+  const open = { low: -Infinity, high: -Infinity, count: 0 };
+  for (let i = 0, j = 0; i < a.lows.length || j < b.lows.length;) {
+    const isA = j === b.lows.length || (i < a.lows.length && (a.lows[i] - b.lows[j] || a.highs[i] - b.highs[j]) < 0);
+    const [from, group] = isA ? [a, i++] : [b, j++];
+    if (from.lows[group] >= open.high) {
+      if (open.count > 0) joined.add(open.low, open.high, open.count);
+      open.low = from.lows[group];
+      open.count = 0;
+    }
+    open.high = Math.max(open.high, from.highs[group]);
+    open.count += from.countOf(group);
+  }
+  if (open.count > 0) joined.add(open.low, open.high, open.count);
+  return joined.build();
 }
 
 function areEqual(a: Numbers, b: Numbers): boolean {

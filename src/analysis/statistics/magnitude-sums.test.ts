@@ -63,7 +63,7 @@ test.each([true, false])('sums are right for any slices, order of axes and chunk
         const [bytes, step] = [encoded(dtype, picks), chunk * bytesOf(dtype)];
         for (let at = 0; at < bytes.length; at += step) show(lines, bytes.subarray(at, at + step), useKernels);
       }
-      lines.endSlice();
+      lines.collect();
       const unit = useKernels && dtype === 'float16' ? 2 ** 112 : 1;
       expect(lines.sums.map((sums) => Array.from(sums, (sum) => sum * unit))).toEqual(wanted);
     }),
@@ -75,6 +75,6 @@ test('an axis past the limit has no sums, and the other has', () => {
   const lines = new MagnitudeSums('float32', shape);
   lines.startSlice(wholeBox(shape), [0, 1]);
   show(lines, bytesOfView(new Float32Array(volume(shape)).fill(1, shape[1])), true);
-  lines.endSlice();
+  lines.collect();
   expect(lines.sums).toEqual([Float64Array.of(0, shape[1]), undefined]);
 });

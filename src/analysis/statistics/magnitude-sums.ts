@@ -40,16 +40,16 @@ export class MagnitudeSums implements Follower {
     return kindOf(dtype) === 'float' && shape.length > 1 && shape[0] > 1 && volume(shape) > shape[0];
   }
 
-  /** `order` has the axes from the outermost in storage to the innermost. */
-  startSlice({ start, size }: Box, order: number[]): void {
-    this.endSlice();
+  /** `order` has the axes from the outermost in storage to the innermost. The first `position` values are passed over. */
+  startSlice({ start, size }: Box, order: number[], position = 0): void {
+    this.collect();
     const sumsOf = (axis: number): Float64Array | undefined =>
       this.sums.at(axis)?.subarray(start[axis], start[axis] + size[axis]);
     const place = Math.min(order.indexOf(0), order.length - 2);
     const rowSums = sumsOf(order[place]);
     const columnSums = place === order.length - 2 ? sumsOf(order[place + 1]) : undefined;
     const width = volume(order.slice(place + 1).map((axis) => size[axis]));
-    this.#walk = { rowSums, columnSums, rows: rowSums?.length ?? 1, width, position: 0 };
+    this.#walk = { rowSums, columnSums, rows: rowSums?.length ?? 1, width, position };
   }
 
   add(elements: Uint8Array, kernels?: Kernels): void {
@@ -71,16 +71,22 @@ export class MagnitudeSums implements Follower {
     walk.position += count;
   }
 
-  /** Call it before the kernels go to another tensor. */
-  endSlice(): void {
-    const { kernels, rowSums, columnSums } = this.#walk ?? {};
-    this.#walk = undefined;
-    if (kernels && rowSums) addTo(rowSums, kernels.rowSums);
-    if (kernels && columnSums) addTo(columnSums, kernels.columnSums);
+  /** Takes what is in the kernels into `sums`. Call it before they go to another tensor. */
+  collect(): void {
+    const walk = this.#walk;
+    if (!walk?.kernels) return;
+    if (walk.rowSums) addTo(walk.rowSums, walk.kernels.rowSums);
+    if (walk.columnSums) addTo(walk.columnSums, walk.kernels.columnSums);
+    walk.kernels = undefined;
+  }
+
+  /** Adds the sums of another part of the same tensor. */
+  merge(other: MagnitudeSums['sums']): void {
+    for (const [axis, more] of other.entries()) if (more && this.sums[axis]) addTo(this.sums[axis], more);
   }
 }
 
-function addTo(sums: Float64Array, more: Float32Array): void {
+function addTo(sums: Float64Array, more: Float32Array | Float64Array): void {
   for (let at = 0; at < sums.length; at++) sums[at] += more[at];
 }
 

@@ -5,7 +5,7 @@ import { valueTable } from '../../core/tensor/narrow-types';
 import { CounterPool } from './counters';
 import { DistributionBuilder, type Distribution } from './distribution';
 import type { Moments } from './moments';
-import { noFigures, type Accumulator, type Follower } from './accumulator';
+import { noFigures, type Accumulated, type Accumulator, type Follower } from './accumulator';
 
 const pool = new CounterPool(2 ** 16);
 const ascendingCodes = new Map<DType, Uint16Array>();
@@ -34,7 +34,7 @@ export class PatternAccumulator implements Accumulator {
     });
   }
 
-  finish(): ReturnType<Accumulator['finish']> {
+  finish(): Accumulated {
     const table = valueTable(this.#dtype);
     const counts = this.#counters.totals();
     const figures = noFigures();

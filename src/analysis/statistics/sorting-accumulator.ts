@@ -3,7 +3,7 @@ import { toNumbers, viewAs, type Numbers } from '../../core/tensor/elements';
 import { isNarrow } from '../../core/tensor/narrow-types';
 import { sharedKernels } from '../../kernels/kernels';
 import { accumulate } from './accumulate';
-import { noFigures, type Accumulator, type Follower } from './accumulator';
+import { noFigures, type Accumulated, type Accumulator, type Follower } from './accumulator';
 import { Distribution } from './distribution';
 
 /** Making a typed array costs more than sorting a few hundred values, so one of each kind is kept. */
@@ -31,7 +31,7 @@ export class SortingAccumulator implements Accumulator {
     this.#filled += values.length;
   }
 
-  finish(): ReturnType<Accumulator['finish']> {
+  finish(): Accumulated {
     const values = this.#values.subarray(0, this.#filled);
     const figures = noFigures();
     accumulate(values, figures);

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { bytesOfView, toNumbers } from '../../core/tensor/elements';
 import { HistogramCounter } from './histogram';
 import { QUANTILES } from '../../core/model/quantiles';
+import { DistributionBuilder, joinDistributions } from './distribution';
 import { summarize } from './summary';
 
 function summaryOf(dtype, array) {
@@ -124,4 +125,16 @@ test.each([
       for (let at = 0; at < values.length; at += length) yield bytesOfView(values.subarray(at, at + length));
     });
   expect(await inChunksOf(997)).toEqual(await inChunksOf(50_000));
+});
+
+test('distributions are joined in order, and groups that overlap become one', () => {
+  const of = (...groups: number[][]) => {
+    const builder = new DistributionBuilder();
+    for (const [low, high, count] of groups) builder.add(low, high, count);
+    return builder.build();
+  };
+  const a = of([-1, 0, 1], [0, 0, 2], [1, 2, 3], [2, 2.5, 4]);
+  const b = of([0, 0, 10], [0, 1, 20], [1.5, 1.5, 30], [2, 3, 40], [3, 3, 50]);
+  const joined = of([-1, 0, 1], [0, 0, 12], [0, 1, 20], [1, 2, 33], [2, 3, 44], [3, 3, 50]);
+  expect([joinDistributions(a, b), joinDistributions(b, a), joinDistributions(of(), a)]).toEqual([joined, joined, a]);
 });

@@ -1,20 +1,14 @@
-import { bytesOf, isIntegral, kindOf, type DType } from '../../core/model/dtype';
-import { toNumbers, viewAs } from '../../core/tensor/elements';
-import { isNarrow } from '../../core/tensor/narrow-types';
+import { isIntegral, type DType } from '../../core/model/dtype';
 import { QUANTILES } from '../../core/model/quantiles';
+import { toNumbers } from '../../core/tensor/elements';
+import type { Accumulated, Figures } from './accumulator';
 import type { Distribution, Interval } from './distribution';
 import { HistogramCounter } from './histogram';
-import { binningAccumulator } from './binning-accumulator';
-import type { MagnitudeSums } from './magnitude-sums';
-import { SortingAccumulator } from './sorting-accumulator';
 import { outliersOf, type Outliers } from './outliers';
-import { PatternAccumulator } from './pattern-accumulator';
 import { coarseRange, Refinement } from './refine';
-import type { Figures, Accumulator } from './accumulator';
+import { SectionAccumulator, type AccumulatorOptions } from './sections';
 
 const SKETCH_BINS = 32;
-/** Up to here, sorting the values is quicker than going through a table of counters. */
-const SORTED_IN_SCAN = 2048;
 const MAX_REFINEMENTS = 3;
 
 /** `min`, `max`, `mean` and `std` are of the finite values, and null without any. 64-bit extremes are decimal strings. */
@@ -52,36 +46,26 @@ export interface Spread {
 /** Gives all of a tensor's elements, in any order. It is called again for the rare tensor that needs a second look. */
 export type Pass = (again: boolean) => AsyncIterable<Uint8Array>;
 
-interface Options {
-  /** Up to this many values are sorted, which makes their quantiles exact. */
-  maxSorted?: number;
-  /** Is shown the elements of the first pass. */
-  lines?: MagnitudeSums;
-}
-
 export async function summarize(
   dtype: DType,
   count: number,
   pass: Pass,
-  { maxSorted = SORTED_IN_SCAN, lines }: Options = {},
+  options?: AccumulatorOptions,
 ): Promise<Summary> {
-  const accumulator = startAccumulator(dtype, count, maxSorted);
-  const extremes = kindOf(dtype) === 'int' && bytesOf(dtype) === 8 ? new WideExtremes(dtype) : undefined;
-  for await (const elements of pass(false)) {
-    accumulator.add(elements, lines);
-    extremes?.add(elements);
-  }
-  lines?.endSlice();
-  const { figures, distribution } = accumulator.finish();
+  const accumulator = new SectionAccumulator(dtype, count, options);
+  for await (const elements of pass(false)) accumulator.add(elements);
+  return summaryOf(dtype, accumulator.finish(), pass);
+}
+
+export async function summaryOf(
+  dtype: DType,
+  { figures, distribution, extremes }: Accumulated,
+  pass: Pass,
+): Promise<Summary> {
   const stats = toStats(figures, extremes);
   if (distribution.total === 0) return { stats };
   const fine = distribution.exact ? distribution : await refined(distribution, dtype, pass);
   return { stats, spread: toSpread(fine, figures, isIntegral(dtype)) };
-}
-
-function startAccumulator(dtype: DType, count: number, maxSorted: number): Accumulator {
-  if (isNarrow(dtype) && count > SORTED_IN_SCAN) return new PatternAccumulator(dtype);
-  return count <= maxSorted ? new SortingAccumulator(dtype, count) : binningAccumulator(dtype);
 }
 
 async function refined(distribution: Distribution, dtype: DType, pass: Pass): Promise<Distribution> {
@@ -95,7 +79,7 @@ async function refined(distribution: Distribution, dtype: DType, pass: Pass): Pr
   return distribution;
 }
 
-function toStats({ nan, posInf, negInf, zeros, min, max, moments }: Figures, extremes?: WideExtremes): Stats {
+function toStats({ nan, posInf, negInf, zeros, min, max, moments }: Figures, extremes: Accumulated['extremes']): Stats {
   const count = moments.count + nan + posInf + negInf;
   if (moments.count === 0) return { count, nan, posInf, negInf, zeros, min: null, max: null, mean: null, std: null };
   const [low, high] = extremes ? [String(extremes.min), String(extremes.max)] : [min, max];
@@ -128,23 +112,4 @@ function rangeWorthDrawing(distribution: Distribution, min: number, max: number)
   while (lows[first] < low - reach) first++;
   while (highs[last] > high + reach) last--;
   return [lows[first], highs[last]];
-}
-
-/** The exact extremes of 64-bit integers, which a float64 would round. */
-class WideExtremes {
-  min = 2n ** 64n;
-  max = -(2n ** 64n);
-  readonly #dtype: DType;
-
-  constructor(dtype: DType) {
-    this.#dtype = dtype;
-  }
-
-  add(elements: Uint8Array): void {
-    const values = this.#dtype === 'int64' ? viewAs(BigInt64Array, elements) : viewAs(BigUint64Array, elements);
-    for (const value of values) {
-      if (value < this.min) this.min = value;
-      if (value > this.max) this.max = value;
-    }
-  }
 }

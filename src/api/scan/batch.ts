@@ -7,6 +7,7 @@ import { isStoredRowMajor, streamRowMajor } from '../../core/tensor/read-tensor'
 import type { Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 import { scanTensor, type TensorScan } from './scan-tensor';
+import { scanShareOf, type Share, type ShareScan } from './shared-tensor';
 import { storedBytes } from '../../core/model/tensor';
 
 /** A tensor to scan, and any tensor of another checkpoint to compare it with in the same pass. Both are ids. */
@@ -32,6 +33,20 @@ export async function scanBatch(
     for (const result of results) result.difference = undefined;
   }
   return results;
+}
+
+/** A share of a file that changed meanwhile has failed. */
+export async function scanConfirmedShare(
+  inspection: Inspection,
+  id: number,
+  share: Share,
+  job: Job,
+): Promise<ShareScan> {
+  const result = await scanShareOf(inspection.all[id], share, job);
+  return inspection.origin.confirmUnchanged().then(
+    () => result,
+    () => ({ failed: true }),
+  );
 }
 
 /** If a file changed meanwhile, none of it is trusted. */

@@ -1,13 +1,14 @@
 import type { Job, JobState, Progress } from '../../core/io/job';
 import type { FileRef } from '../../platform/file-ref';
 import type { Platform } from '../../platform/platform';
-import { RpcClient } from '../../platform/rpc/rpc-client';
+import { RpcClient, type CallOptions, type Task } from '../../platform/rpc/rpc-client';
 import type { Transport } from '../../platform/rpc/transport';
 import { Inspection } from '../open/inspection';
 import { open } from '../open/open';
 import { withFiles } from '../open/origin';
-import { scanBatch, type ScanTask } from './batch';
+import { scanBatch, scanConfirmedShare, type ScanTask } from './batch';
 import type { TensorScan } from './scan-tensor';
+import type { Share, ShareScan } from './shared-tensor';
 
 /** Slices are closures and cannot cross threads, so a helper opens the checkpoint for itself from this. */
 interface CheckpointId<Ref> {
@@ -37,6 +38,11 @@ function outlineOf({ checkpoint, all }: Inspection): string {
   return [checkpoint.tensors, all, checkpoint.files, checkpoint.problems].map(({ length }) => length).join();
 }
 
+interface Done<Result> {
+  result: Result;
+  progress: Progress;
+}
+
 /** The service of a helper thread. It serves one scan at a time, and can then be used for the next. */
 export class ScanHelper<Ref extends FileRef = FileRef> {
   readonly #platform: Platform<Ref>;
@@ -52,11 +58,18 @@ export class ScanHelper<Ref extends FileRef = FileRef> {
     await this.#opening;
   }
 
-  async scan(job: Job, tasks: ScanTask[]): Promise<{ scans: TensorScan[]; progress: Progress }> {
+  scan(job: Job, tasks: ScanTask[]): Promise<Done<TensorScan[]>> {
+    return this.#working(job, (inspections) => scanBatch(inspections[0], inspections.at(1), tasks, job));
+  }
+
+  scanShare(job: Job, id: number, share: Share): Promise<Done<ShareScan>> {
+    return this.#working(job, ([inspection]) => scanConfirmedShare(inspection, id, share, job));
+  }
+
+  async #working<Result>(job: Job, work: (inspections: Inspection[]) => Promise<Result>): Promise<Done<Result>> {
     const inspections = await this.#opening;
     const origins = inspections.map(({ origin }) => origin);
-    const scans = await withFiles(origins, () => scanBatch(inspections[0], inspections.at(1), tasks, job));
-    return { scans, progress: job.progress };
+    return { result: await withFiles(origins, () => work(inspections)), progress: job.progress };
   }
 
   async #reopen({ refs, root, format, joins, outline }: CheckpointId<Ref>, job: Job): Promise<Inspection> {
@@ -82,7 +95,15 @@ export class BorrowedHelper {
     this.#client.call('open', [inspections.map(idOf)]).catch(() => {});
   }
 
-  async scan(tasks: ScanTask[]): Promise<TensorScan[]> {
+  scan(tasks: ScanTask[]): Promise<TensorScan[]> {
+    return this.#follow((options) => this.#client.start('scan', [tasks], options));
+  }
+
+  scanShare(id: number, share: Share): Promise<ShareScan> {
+    return this.#follow((options) => this.#client.start('scanShare', [id, share], options));
+  }
+
+  async #follow<Result>(start: (options: CallOptions) => Task<Done<Result>>): Promise<Result> {
     const job = this.#job;
     let counted: Progress = { done: 0, total: 0 };
     const onProgress = (progress: Progress): void => {
@@ -90,12 +111,12 @@ export class BorrowedHelper {
       job.step(progress.done - counted.done).catch(() => {});
       counted = progress;
     };
-    const task = this.#client.start('scan', [tasks], { onProgress });
+    const task = start({ onProgress });
     const follow = (state: JobState): void =>
       state === 'cancelled' ? task.cancel() : task.setPaused(state === 'paused');
-    const { scans, progress } = await job.followedBy(follow, task.result);
+    const { result, progress } = await job.followedBy(follow, task.result);
     onProgress(progress);
-    return scans;
+    return result;
   }
 
   giveBack(): void {

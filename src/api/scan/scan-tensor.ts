@@ -1,7 +1,8 @@
 import type { Difference } from '../../analysis/comparison/difference';
+import type { Accumulated } from '../../analysis/statistics/accumulator';
 import { MagnitudeSums } from '../../analysis/statistics/magnitude-sums';
 import { oddLinesOf, type OddLines } from '../../analysis/statistics/odd-lines';
-import { summarize, type Pass, type Summary } from '../../analysis/statistics/summary';
+import { summarize, summaryOf, type Pass, type Summary } from '../../analysis/statistics/summary';
 import { volume } from '../../core/model/box';
 import { isNumeric } from '../../core/model/dtype';
 import { countElements, numericBytes, type Elements } from '../../core/tensor/elements';
@@ -112,6 +113,13 @@ export async function scanTensor(
     faults: Array.from(passes.faults, ([slice, fault]) => [tensor.slices.indexOf(slice), fault]),
     bytes: dtype === 'string' ? await measureSlices(tensor) : undefined,
   };
+}
+
+/** From what others have accumulated. Undefined if it needed a second look, and that met trouble. */
+export async function concludedScan(tensor: Tensor, all: Accumulated, job: Job): Promise<TensorScan | undefined> {
+  const passes = new Passes(tensor, job);
+  const summary = await summaryOf(tensor.dtype, all, () => passes.stream(true, numericBytes));
+  return passes.faults.size === 0 ? { summary, nulEnded: false, faults: [] } : undefined;
 }
 
 function hasNulEnded(strings: Elements): boolean {

@@ -1,13 +1,16 @@
 import type { Difference } from '../../analysis/comparison/difference';
+import { SECTION_VALUES } from '../../analysis/statistics/sections';
 import { indices, sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
+import { volume } from '../../core/model/box';
 import { toProblem } from '../../core/model/problem';
 import { storedBytes } from '../../core/model/tensor';
 import { entriesInFileOrder, isWhole, type Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
-import { scanBatch, type ScanTask } from './batch';
+import { scanBatch, scanConfirmedShare, scanEntries } from './batch';
 import { BorrowedHelper } from './helper';
 import type { TensorScan } from './scan-tensor';
+import { SharedTensor, type Share } from './shared-tensor';
 import { WorkQueue } from './work-queue';
 
 /** Long enough to read at full speed, and short enough that the table fills steadily. */
@@ -24,6 +27,11 @@ export interface Partners {
   pairs: Map<Entry, { a: Entry; difference?: Difference }>;
 }
 
+/** What one thread does at a time. */
+type Work = { batch: Entry[] } | { shared: SharedTensor; share: Share };
+
+type Scanner = Pick<BorrowedHelper, 'scan' | 'scanShare'>;
+
 /** Shares the tensors out among the threads. `afterBatch` runs whenever some more are done. */
 export async function scanTensors(
   inspection: Inspection,
@@ -38,44 +46,80 @@ export async function scanTensors(
   const hasRecords = sides.some(({ checkpoint }) => checkpoint.records);
   // One thread keeps up with a network, and each that fetches takes some 50 MB.
   const isRemote = sides.some(({ remoteBytes }) => remoteBytes > 0);
-  const wanted = hasRecords || isRemote ? 0 : Math.max(0, batches.length - 1);
+  const sections = sumOf(pending, ({ tensor }) => Math.max(0, Math.ceil(volume(tensor.shape) / SECTION_VALUES) - 1));
+  const wanted = hasRecords || isRemote ? 0 : Math.max(0, batches.length + sections - 1);
   const pool = inspection.origin.platform.threads;
   const helpers = pool.borrow(wanted).map((thread) => new BorrowedHelper(thread, sides, job));
 
-  const here = (tasks: ScanTask[]): Promise<TensorScan[]> => scanBatch(inspection, partners?.inspection, tasks, job);
-  // The work of a helper that fails is done without it.
-  const by = (helper: BorrowedHelper) => (tasks: ScanTask[]) =>
-    helper.scan(tasks).catch(() => job.step().then(() => here(tasks)));
-  const threads = [here, ...helpers.map(by)];
-  const streams = indices(isRemote ? REMOTE_STREAMS : threads.length * pool.streamsEach);
-  const queue = new WorkQueue(batches, streams.length);
-
-  const drain = async (stream: number): Promise<void> => {
-    for (let next = queue.take(stream); next; next = queue.take(stream)) {
-      const batch = next.filter((entry) => !entry.scanned && !inspection.isUnreachable(entry));
-      job.progress.done += sumOf(next, ({ tensor, scanned }) => (scanned ? storedBytes(tensor) : 0));
-      for (const entry of batch) entry.takenBy = job;
-      try {
-        const tasks = batch.map((entry): ScanTask => [entry.id, partners?.pairs.get(entry)?.a.id]);
-        (await threads[stream % threads.length](tasks)).forEach((result, index) => {
-          try {
-            inspection.addScan(batch[index], result);
-          } catch (thrown) {
-            return inspection.addProblem(toProblem(thrown, inspection.found.name));
-          }
-          const pair = partners?.pairs.get(batch[index]);
-          if (pair && isWhole(batch[index])) pair.difference = result.difference;
-        });
-      } finally {
-        for (const entry of batch) entry.takenBy = undefined;
-      }
-      await afterBatch?.();
-    }
+  const here: Scanner = {
+    scan: (tasks) => scanBatch(inspection, partners?.inspection, tasks, job),
+    scanShare: (id, share) => scanConfirmedShare(inspection, id, share, job),
   };
-  // No stream may run on into the next scan.
-  const ends = await Promise.allSettled(streams.map(drain));
-  for (const helper of helpers) helper.giveBack();
-  for (const end of ends) if (end.status === 'rejected') throw end.reason;
+  const threads = [here, ...helpers.map((helper) => withFallback(helper, here, job))];
+  const streams = indices(isRemote ? REMOTE_STREAMS : threads.length * pool.streamsEach);
+
+  const record = (entry: Entry, result: TensorScan): void => {
+    try {
+      inspection.addScan(entry, result);
+    } catch (thrown) {
+      return inspection.addProblem(toProblem(thrown, inspection.found.name));
+    }
+    const pair = partners?.pairs.get(entry);
+    if (pair && isWhole(entry)) pair.difference = result.difference;
+  };
+  const doBatch = async (thread: Scanner, given: Entry[]): Promise<void> => {
+    const batch = given.filter((entry) => !entry.scanned && !inspection.isUnreachable(entry));
+    job.progress.done += sumOf(given, ({ tensor, scanned }) => (scanned ? storedBytes(tensor) : 0));
+    for (const entry of batch) entry.takenBy = job;
+    const results = await thread.scan(batch.map((entry) => [entry.id, partners?.pairs.get(entry)?.a.id]));
+    results.forEach((result, index) => record(batch[index], result));
+    for (const entry of batch) entry.takenBy = undefined;
+  };
+  const doShare = async (thread: Scanner, shared: SharedTensor, share: Share): Promise<void> => {
+    const { entry } = shared;
+    entry.takenBy = job;
+    if (!shared.add(share, await thread.scanShare(entry.id, share))) return;
+    record(entry, (await scanEntries(inspection, [entry], () => shared.conclude(job)))[0]);
+    entry.takenBy = undefined;
+  };
+
+  try {
+    const fairShare = sumOf(pending, ({ tensor }) => storedBytes(tensor)) / threads.length;
+    const isTooLarge = (entry: Entry): boolean => storedBytes(entry.tensor) > fairShare && !partners?.pairs.has(entry);
+    const queue = new WorkQueue(await withShares(batches, isTooLarge, job), streams.length);
+    const drain = async (stream: number): Promise<void> => {
+      const thread = threads[stream % threads.length];
+      for (let work = queue.take(stream); work; work = queue.take(stream)) {
+        await ('batch' in work ? doBatch(thread, work.batch) : doShare(thread, work.shared, work.share));
+        await afterBatch?.();
+      }
+    };
+    // No stream may run on into the next scan.
+    for (const end of await Promise.allSettled(streams.map(drain))) if (end.status === 'rejected') throw end.reason;
+  } finally {
+    for (const entry of pending) entry.takenBy = undefined;
+    for (const helper of helpers) helper.giveBack();
+  }
+}
+
+/** The work of a helper that fails is done without it. */
+function withFallback(helper: Scanner, here: Scanner, job: Job): Scanner {
+  return {
+    scan: (tasks) => helper.scan(tasks).catch(() => job.step().then(() => here.scan(tasks))),
+    scanShare: (id, share) => helper.scanShare(id, share).catch(() => job.step().then(() => here.scanShare(id, share))),
+  };
+}
+
+/** A large tensor is always the last of its batch. */
+async function withShares(batches: Entry[][], isTooLarge: (entry: Entry) => boolean, job: Job): Promise<Work[]> {
+  const all: Work[] = [];
+  for (const batch of batches) {
+    const last = batch[batch.length - 1];
+    const shared = isTooLarge(last) ? await SharedTensor.of(last, job) : undefined;
+    if (!shared || batch.length > 1) all.push({ batch: shared ? batch.slice(0, -1) : batch });
+    if (shared) all.push(...shared.shares.map((share) => ({ shared, share })));
+  }
+  return all;
 }
 
 /** Runs of tensors that follow one another in their files. */

@@ -95,7 +95,7 @@ function isRowMajor(size: Shape, strides: Shape | undefined): boolean {
 }
 
 /** Whether the strides only reorder the axes, so that every stored element is used once. */
-function isDense(size: Shape, strides: Shape | undefined): boolean {
+export function isDense(size: Shape, strides: Shape | undefined): boolean {
   if (!strides) return true;
   const axes = outermostFirst(strides);
   return isRowMajor(

@@ -1,0 +1,66 @@
+import { expect, test, vi } from 'vitest';
+import { SECTION_VALUES } from '../../analysis/statistics/sections';
+import { Job } from '../../core/io/job';
+import { bytesOfView } from '../../core/tensor/elements';
+import { safetensorsFile } from '../../testing/built-files';
+import { memoryDestination, tensorRequest } from '../../testing/conversions';
+import { filesOf, openSession, testPlatform } from '../../testing/sessions';
+import { open } from '../open/open';
+import { ScanHelper } from './helper';
+import { scan } from './scan';
+
+const [WIDTH, DEAD_ROW, LOUD_COLUMN] = [3000, 11_500, 7];
+/** Its first section ends inside a row. */
+const ROWS = Math.ceil((1.1 * SECTION_VALUES) / WIDTH);
+const chunkBytes = 2 ** 20;
+
+const values = new Float32Array(ROWS * WIDTH);
+for (let at = 0; at < values.length; at++) values[at] = ((at * 7919) % 2001) - 1000 + (at < SECTION_VALUES ? 0 : 100);
+for (let row = 0; row < ROWS; row++) values[row * WIDTH + LOUD_COLUMN] = 20_000;
+values.fill(0, DEAD_ROW * WIDTH, (DEAD_ROW + 1) * WIDTH);
+const files = filesOf({
+  'm.safetensors': safetensorsFile({ w: { dtype: 'F32', shape: [ROWS, WIDTH], data: bytesOfView(values) } }),
+});
+
+async function scanned(given, helpers) {
+  const shares = vi.spyOn(ScanHelper.prototype, 'scanShare');
+  const job = new Job();
+  const inspection = await (await open(testPlatform({ chunkBytes, helpers }), given, new Job())).inspectFirst();
+  await scan(inspection, job);
+  const [{ summary, findings, checked }] = inspection.entries;
+  const helped = shares.mock.calls.length > 0;
+  shares.mockRestore();
+  return { result: { summary, findings, checked, problems: inspection.problems }, helped, progress: job.progress };
+}
+
+test('threads share one large tensor, and find exactly what one thread does', async () => {
+  const [alone, together] = [await scanned(files, 0), await scanned(files, 2)];
+  expect([alone.helped, together.helped]).toEqual([false, true]);
+  expect(together.result).toEqual(alone.result);
+  expect(together.progress.done).toBe(together.progress.total);
+
+  let [sum, squares] = [0, 0];
+  for (let at = 0; at < values.length; at++) {
+    sum += values[at];
+    squares += values[at] ** 2;
+  }
+  const { stats, spread } = together.result.summary;
+  expect(stats).toMatchObject({ count: values.length, min: -1000, max: 20_000 });
+  expect(stats.mean).toBeCloseTo(sum / values.length, 10);
+  expect(stats.std).toBeCloseTo(Math.sqrt(squares / values.length - stats.mean ** 2), 9);
+  expect(Math.abs(spread.quantiles[spread.quantiles.length >> 1] - 100 / 11)).toBeLessThan(2);
+  expect(together.result.findings).toMatchObject([
+    { kind: 'zero-rows', indices: [DEAD_ROW] },
+    { kind: 'outlier-channel', axis: 1, indices: [LOUD_COLUMN] },
+  ]);
+});
+
+test('the checksum of a shared slice is still checked', async () => {
+  const { destination, files: written } = memoryDestination();
+  await (await openSession(files, { chunkBytes })).convert(new Job(), tensorRequest('tf-v1'), destination);
+  const sound = await scanned(written, 1);
+  expect(sound).toMatchObject({ helped: true, result: { checked: true, problems: [] } });
+  written[0].content[10 ** 8] ^= 1;
+  const damaged = await scanned(written, 1);
+  expect(damaged.result).toMatchObject({ summary: undefined, problems: [{ code: 'bad-checksum' }] });
+});

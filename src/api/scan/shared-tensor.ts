@@ -1,0 +1,139 @@
+// One tensor that is too large for one thread's share of a scan. Threads take its sections, and the last to end concludes.
+import type { Accumulated } from '../../analysis/statistics/accumulator';
+import { Distribution } from '../../analysis/statistics/distribution';
+import { MagnitudeSums } from '../../analysis/statistics/magnitude-sums';
+import { oddLinesOf } from '../../analysis/statistics/odd-lines';
+import { mergeSections, SECTION_VALUES, SectionAccumulator } from '../../analysis/statistics/sections';
+import { indices, sumOf } from '../../core/collections';
+import type { Job } from '../../core/io/job';
+import { volume } from '../../core/model/box';
+import { bytesOf, isNumeric } from '../../core/model/dtype';
+import { isAbort } from '../../core/model/problem';
+import { storedBytes, type Slice, type Tensor } from '../../core/model/tensor';
+import { numericBytes } from '../../core/tensor/elements';
+import { inFileOrder, isDense, streamedAxes, streamUnordered } from '../../core/tensor/read-tensor';
+import type { Entry } from '../open/entry';
+import { concludedScan, scanTensor, storedBytesOf, type TensorScan } from './scan-tensor';
+
+/** A section by its number, or the stored checksum of a slice that several sections share. */
+export type Share = { section: number } | { checksumOf: number };
+
+/** Plain data. Of a checksum that holds, there is nothing to tell. */
+export interface ShareScan {
+  section?: Omit<Accumulated, 'distribution'> & {
+    groups: Pick<Distribution, 'lows' | 'highs' | 'through'>;
+    lineSums?: MagnitudeSums['sums'];
+    checked: boolean;
+  };
+  failed?: boolean;
+}
+
+/** Each slice, with the place of its first value among all the tensor's as they are streamed. */
+function placed({ slices }: Tensor): { slice: Slice; first: number; count: number }[] {
+  let end = 0;
+  return inFileOrder(slices).map((slice) => {
+    const count = volume(slice.size);
+    return { slice, first: (end += count) - count, count };
+  });
+}
+
+function linesFor({ tensor: { dtype, shape }, partOf }: Entry): MagnitudeSums | undefined {
+  return partOf === undefined && MagnitudeSums.suits(dtype, shape) ? new MagnitudeSums(dtype, shape) : undefined;
+}
+
+export async function scanShareOf(entry: Entry, share: Share, job: Job): Promise<ShareScan> {
+  const { tensor } = entry;
+  try {
+    if ('section' in share) return { section: await scanSection(entry, share.section, job) };
+    const slice = tensor.slices[share.checksumOf];
+    for await (const run of (await slice.open()).read(0, volume(slice.size)))
+      await job.step(storedBytesOf(tensor, slice, run));
+    return {};
+  } catch (thrown) {
+    if (isAbort(thrown)) throw thrown;
+    return { failed: true };
+  }
+}
+
+async function scanSection(entry: Entry, section: number, job: Job): Promise<ShareScan['section']> {
+  const { tensor } = entry;
+  const lines = linesFor(entry);
+  const accumulator = new SectionAccumulator(tensor.dtype, volume(tensor.shape), { lines });
+  let checked = true;
+  for (const { slice, first, count } of placed(tensor)) {
+    const from = Math.max(0, section * SECTION_VALUES - first);
+    const to = Math.min(count, (section + 1) * SECTION_VALUES - first);
+    if (from >= to) continue;
+    const data = await slice.open();
+    checked &&= data.checked === true;
+    lines?.startSlice(slice, streamedAxes(slice, data), from);
+    for await (const run of to - from === count ? streamUnordered(tensor, slice, data) : data.read(from, to)) {
+      accumulator.add(numericBytes(run));
+      await job.step(storedBytesOf(tensor, slice, run));
+    }
+  }
+  const { distribution, ...rest } = accumulator.finish();
+  const { lows, highs, through } = distribution;
+  return { ...rest, groups: { lows, highs, through }, lineSums: lines?.sums, checked };
+}
+
+export class SharedTensor {
+  readonly entry: Entry;
+  readonly shares: Share[];
+  readonly #sections: Accumulated[] = [];
+  readonly #lines: MagnitudeSums | undefined;
+  #waiting: number;
+  #checked = true;
+  #failed = false;
+
+  private constructor(entry: Entry, shares: Share[]) {
+    this.entry = entry;
+    this.shares = shares;
+    this.#waiting = shares.length;
+    this.#lines = linesFor(entry);
+  }
+
+  /** Undefined unless each section can be read without what comes before it, as compressed values and varints cannot. */
+  static async of(entry: Entry, job: Job): Promise<SharedTensor | undefined> {
+    const { tensor } = entry;
+    const slices = placed(tensor);
+    const sections = Math.ceil(sumOf(slices, ({ count }) => count) / SECTION_VALUES);
+    if (sections < 2 || !isNumeric(tensor.dtype) || tensor.slices.some(({ fault }) => fault)) return undefined;
+    const checked: Slice[] = [];
+    for (const { slice, first, count } of slices) {
+      if ((first % SECTION_VALUES) + count <= SECTION_VALUES) continue;
+      const data = await slice.open().catch(() => undefined);
+      const isPlain = data?.length === count * bytesOf(tensor.dtype) && !data.interleaved;
+      if (!isPlain || !isDense(slice.size, data.strides)) return undefined;
+      if (data.checked) checked.push(slice);
+    }
+    job.expect(sumOf(checked, ({ bytes }) => bytes));
+    return new SharedTensor(entry, [
+      ...checked.map((slice) => ({ checksumOf: tensor.slices.indexOf(slice) })),
+      ...indices(sections).map((section) => ({ section })),
+    ]);
+  }
+
+  /** True once all shares are in. */
+  add(share: Share, { section, failed = false }: ShareScan): boolean {
+    this.#failed ||= failed;
+    if (section && 'section' in share) {
+      const { groups, figures, extremes } = section;
+      const distribution = new Distribution(groups.lows, groups.highs, groups.through);
+      this.#sections[share.section] = { figures, extremes, distribution };
+      this.#lines?.merge(section.lineSums ?? []);
+      this.#checked &&= section.checked;
+    }
+    return --this.#waiting === 0;
+  }
+
+  /** Where any share met trouble, the tensor is scanned again in one piece, which finds what can be saved. */
+  async conclude(job: Job): Promise<TensorScan> {
+    const { tensor, partOf } = this.entry;
+    const sound = !this.#failed && (await concludedScan(tensor, this.#sections.reduce(mergeSections), job));
+    if (sound)
+      return { ...sound, checked: this.#checked, oddLines: this.#lines && oddLinesOf(this.#lines.sums, tensor.shape) };
+    job.expect(storedBytes(tensor));
+    return scanTensor(tensor, job, { packed: partOf !== undefined });
+  }
+}
