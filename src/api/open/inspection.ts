@@ -237,8 +237,9 @@ export class Inspection {
     for (const listed of withPlaceholderRoles(tensors)) {
       const tensor = this.#uniquelyNamed(isAffordable(listed, allowance) ? listed : { ...listed, oversized: true });
       const { shape, slices } = tensor;
-      const unsliced = slices.length === 1 && sameShape(slices[0].size, shape);
-      const coverage = unsliced ? WHOLE : coverageOf(shape, slices, `Tensor "${tensor.name}"`);
+      // The slices of a grid always tile it.
+      const isTiled = tensor.chunkShape || (slices.length === 1 && sameShape(slices[0].size, shape));
+      const coverage = isTiled ? WHOLE : coverageOf(shape, slices, `Tensor "${tensor.name}"`);
       const entry = { id: this.all.length, tensor: this.#withSpill(tensor), coverage, scanned: false };
       this.entries.push(entry);
       this.all.push(entry);

@@ -74,10 +74,10 @@ export function chunkedTensor(name: string, grid: ChunkGrid): Tensor {
   const layout = volume(shape) === 0 ? [0] : gridShape(counts, group);
   const reader = new GridReader(grid);
   const slices = Array.from({ length: volume(layout) }, (_, at): Slice => {
-    const box = cellOf(positionOf(at, layout), sliceShape, shape);
-    const bytes = typeof stored === 'number' ? Math.round((stored * volume(box.size)) / volume(shape)) : 0;
-    const chunks = volume(gridShape(box.size, shardShape));
-    const slice: Slice = { ...box, file: grid.file, offset: 0, bytes, chunks, open: () => reader.open(slice) };
+    const { start, size } = cellOf(positionOf(at, layout), sliceShape, shape);
+    const bytes = typeof stored === 'number' ? Math.round((stored * volume(size)) / volume(shape)) : 0;
+    const chunks = volume(gridShape(size, shardShape));
+    const slice: Slice = { start, size, file: grid.file, offset: 0, bytes, chunks, open: () => reader.open(slice) };
     return slice;
   });
   if (typeof stored === 'number' || slices.length === 0) return { name, dtype, shape, chunkShape, slices };
@@ -90,7 +90,7 @@ export function chunkedTensor(name: string, grid: ChunkGrid): Tensor {
     const at = index.reduce((sum, place, axis) => sum + Math.floor(place / group[axis]) * strides[axis], 0);
     if (found[at]++ === 0) Object.assign(slices[at], { file, offset });
     slices[at].bytes += bytes;
-    slices[at].fault ??= fault;
+    if (fault) slices[at].fault ??= fault;
   }
   for (const [at, slice] of slices.entries()) {
     if (found[at] === 0 && !absence) slice.filled = true;

@@ -16,10 +16,6 @@ export class ChunkTable {
     this.#strides = rowMajorStrides(this.#grid);
   }
 
-  get size(): number {
-    return this.#slots.size;
-  }
-
   /** A dataset that was made smaller may have left chunks behind. */
   covers(place: Shape): boolean {
     return place.every((at, axis) => at < this.#grid[axis]);

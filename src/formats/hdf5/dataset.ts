@@ -18,6 +18,9 @@ import type { Strings } from './strings';
 import { NONE, type Hdf5File } from './structures/file';
 import type { ObjectHeader } from './structures/object-header';
 
+/** Once a file has so many slices, its further datasets get only a few each. */
+const SHARED_SLICES = 2 ** 16;
+const MIN_SLICES = 16;
 const NEVER_FILLED = 1;
 const FILL_FLAGS = { undefined: 16, given: 32 };
 
@@ -36,7 +39,8 @@ export class Datasets {
   readonly #file: Hdf5File;
   readonly #path: string;
   readonly #strings: Strings;
-  #pieces = 0;
+  #chunks = 0;
+  #slices = 0;
 
   constructor(file: Hdf5File, strings: Strings) {
     this.#file = file;
@@ -169,6 +173,7 @@ export class Datasets {
       shape: [...shape, ...axes],
       chunkShape: [...chunkShape, ...axes],
       bigEndian: type.bigEndian,
+      maxSlices: this.#slices < SHARED_SLICES ? undefined : MIN_SLICES,
       checked: filters.some(({ isChecksum }) => isChecksum) && !layout.plainEdges,
       file: this.#path,
       stored: table.list(this.#path, axes, faultOf),
@@ -186,7 +191,7 @@ export class Datasets {
         );
       },
     });
-    this.#count(Math.max(0, tensor.slices.length - table.size));
+    this.#slices += tensor.slices.length;
     return tensor;
   }
 
@@ -205,7 +210,7 @@ export class Datasets {
       loss ??= problem;
     };
     await walkChunks(file, layout, maxShape, onLoss, (place, chunk) => {
-      this.#count(1);
+      checkLimit('chunks', ++this.#chunks, this.#path);
       // HDF5 takes the chunks outside a dataset out of a tree, so one there has lost its place.
       if (!table.covers(place))
         return layout.index === 'old tree' ? file.corrupt('a chunk lies outside its dataset') : undefined;
@@ -214,10 +219,6 @@ export class Datasets {
     });
     if (isDoubled) file.corrupt('two chunks claim one place');
     return { table, loss };
-  }
-
-  #count(pieces: number): void {
-    checkLimit('chunks', (this.#pieces += pieces), this.#path);
   }
 }
 
