@@ -53,7 +53,7 @@ test('a helper gives no difference from a partner whose file changed', async () 
     ids.map(async (refs) => (await open(testPlatform(), refs, new Job())).require(0)),
   );
   await helper.open(new Job(), inspections.map(idOf));
-  const scans = async (tasks) => (await helper.scan(new Job(), tasks)).scans;
+  const scans = async (tasks) => (await helper.scan(new Job(), tasks)).result;
   expect(await scans([[3, 3]])).toMatchObject([{ difference: { maxAbsDiff: 3 } }]);
   changed = true;
   expect(await scans([[4, 4]])).toMatchObject([{ summary: { stats: { max: 6 } }, difference: undefined }]);
