@@ -3,7 +3,7 @@
 import { fail } from '../../core/model/problem';
 import { PIECE_BYTES, undecodable, type Codec } from './codec';
 
-/** From src/build/kernels.ts. */
+/** The build defines it: see src/build/zstd.ts. */
 declare const ZSTD_BASE64: string;
 
 interface Library {
