@@ -4,7 +4,7 @@ import type { ByteSource } from '../../../core/io/byte-source';
 import type { FileFinder } from '../../../core/io/file-set';
 import type { CheckpointFile } from '../../../core/model/file-layout';
 import type { Metadata } from '../../../core/model/metadata';
-import { error, ProblemError, toProblem, type Problem } from '../../../core/model/problem';
+import { error, ProblemError, toProblem, warning, type Problem } from '../../../core/model/problem';
 import type { Tensor } from '../../../core/model/tensor';
 import { listed } from '../../../core/text/humanize';
 import { readArrays, readJsonObject } from '../arrays';
@@ -53,8 +53,8 @@ export async function openItem(folder: string, lead: string, finder: FileFinder)
   const absence =
     tree?.store_array_data_equal_to_fill_value === true
       ? lacking('Orbax stores every chunk, so the save or a copy of it did not finish.')
-      : problems.length > 0
-        ? lacking('With its index damaged, they cannot be taken for zeros.')
+      : problems.length > 0 || !tree
+        ? lacking('With _METADATA or the index absent or damaged, they cannot be taken for zeros.')
         : undefined;
   const store = ocdbt ?? folderStore(folder, plain, finder);
   const arrays = await readArrays(store, { nameOf: (path) => lead + (path || 'array'), absence });
@@ -62,6 +62,16 @@ export async function openItem(folder: string, lead: string, finder: FileFinder)
   const lost = expected.filter((path) => !arrays.paths.has(path)).map((path) => `"${lead}${path}"`);
   if (lost.length > 0)
     problems.push(error('gap', `${treePath} lists ${listed(lost)}, of which nothing is here. Open the whole folder.`));
+  const zeroed = arrays.tensors.flatMap(({ name, slices }) => (slices.some(({ filled }) => filled) ? `"${name}"` : []));
+  if (zeroed.length > 0) {
+    const message = `Some chunks of ${listed(zeroed)} are absent, and are read as zeros. The Orbax that wrote ${treePath} left out chunks of zeros, so a lost one cannot be told from those.`;
+    problems.push(warning('gap', message));
+  }
+  const aggregate = finder.under(`${folder}checkpoint`).find(({ path }) => path === `${folder}checkpoint`);
+  if (aggregate) {
+    const message = `Early versions of Orbax kept small arrays in ${aggregate.path}, and those are not listed here. Open that file to see them.`;
+    problems.push(warning('unsupported', message));
+  }
 
   const strings = await optionalJson(finder.find(`${folder}_strings.json`), problems);
   const custom = tree?.custom_metadata;
