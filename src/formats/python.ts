@@ -1,4 +1,5 @@
 // The lines of Python that load a tensor, each with its format's own library.
+import { DESCRS } from '../codecs/numpy/dtypes';
 import { folderOf } from '../core/io/paths';
 import type { Tensor } from '../core/model/tensor';
 import type { Candidate } from './format';
@@ -123,7 +124,9 @@ for start in [${starts.join(', ')}]:
     tensor[tuple(slice(at, at + size) for at, size in zip(start, part.shape))] = part`;
 };
 
-const zarr: Loader = ({ name }, { roots }) => {
+/** The library lacks the types that TensorStore adds. */
+const zarr: Loader = ({ name, dtype }, { roots }) => {
+  if (!DESCRS.has(dtype)) return undefined;
   const headers = roots.map(({ path }) => folderOf(path));
   const own = headers.filter((folder) => `/${folder}`.endsWith(`/${name}/`)).sort((a, b) => a.length - b.length);
   return `import zarr
