@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test';
-import { findChromium, QUIET_FLAGS } from './e2e/support/chromium.mjs';
+import { findTestBrowser, QUIET_FLAGS } from './e2e/support/chromium.mjs';
 
 // With a folder and a port of its own, one run does not disturb another.
 const dist = process.env.TENSORGLASS_DIST ?? 'dist';
@@ -32,7 +32,7 @@ export default defineConfig({
     baseURL,
     viewport: { width: 1440, height: 900 },
     screenshot: 'only-on-failure',
-    launchOptions: { executablePath: findChromium(), args: QUIET_FLAGS },
+    launchOptions: { executablePath: findTestBrowser(), args: QUIET_FLAGS },
   },
   webServer: {
     command: `node e2e/support/static-host.mjs "${dist}" ${port} ${base}`,

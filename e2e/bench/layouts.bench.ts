@@ -29,6 +29,7 @@ for (const [work, ...names] of [
       const args = () => WORK[work](dirname(paths[0]));
       await medians({ seconds: () => timed(COMMAND, ...args())() }, 1);
       const size = paths.reduce((sum, path) => sum + statSync(path).size, 0);
+      // The scan, the work itself and its spill are a pass each.
       show('times its size read', bytesRead(...args()) / size);
       show('peak memory, MB', await peakMegabytes(...args()));
     });

@@ -1,5 +1,6 @@
 import { defineConfig } from '@playwright/test';
 import base from '../../playwright.config';
+import { findChromium } from '../support/chromium.mjs';
 
 // Some machines set these for the sake of old OpenBLAS builds, and they would slow the NumPy baseline.
 delete process.env.OPENBLAS_CORETYPE;
@@ -8,6 +9,8 @@ delete process.env.OPENBLAS_L2_SIZE;
 export default defineConfig({
   ...base,
   projects: undefined,
+  // The browser that people use.
+  use: { ...base.use, launchOptions: { ...base.use?.launchOptions, executablePath: findChromium() } },
   testDir: '.',
   testMatch: '*.bench.ts',
   outputDir: `../../${base.outputDir}-bench`,

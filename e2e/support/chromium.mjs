@@ -16,6 +16,7 @@ export const QUIET_FLAGS = [
 ];
 
 const COMMANDS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome', 'chrome.exe'];
+const SHELL = 'chromium-headless-shell';
 const MAC_APPS = ['Chromium', 'Google Chrome'].map((name) => `Applications/${name}.app/Contents/MacOS/${name}`);
 const WINDOWS_APPS = ['Chromium', 'Google/Chrome'].map((name) => `${name}/Application/chrome.exe`);
 
@@ -39,6 +40,12 @@ export function findChromium() {
   ].find((path) => existsSync(path));
 }
 
+/** Chromium without its windows and menus, where that is installed. It opens a new context in half the time. */
+export function findTestBrowser() {
+  const shells = process.env.CHROMIUM_PATH ? [] : within((process.env.PATH ?? '').split(delimiter), [SHELL]);
+  return shells.find((path) => existsSync(path)) ?? findChromium();
+}
+
 function succeeds(command, ...args) {
   return spawnSync(command, args, { stdio: 'inherit' }).status === 0;
 }
@@ -53,12 +60,13 @@ function installFromPlaywright() {
 function installFromDebian() {
   if (!existsSync('/etc/debian_version')) return;
   const aptGet = process.getuid() === 0 ? ['apt-get'] : ['sudo', 'apt-get'];
-  if (succeeds(...aptGet, 'update')) succeeds(...aptGet, 'install', '--yes', '--no-install-recommends', 'chromium');
+  if (succeeds(...aptGet, 'update'))
+    succeeds(...aptGet, 'install', '--yes', '--no-install-recommends', 'chromium', SHELL);
 }
 
 function ensureChromium() {
   if (!findChromium() && !installFromPlaywright()) installFromDebian();
-  const path = findChromium();
+  const path = findTestBrowser();
   if (!path) throw new Error('No Chromium or Chrome was found or could be installed. Set CHROMIUM_PATH to one.');
   console.log(`Browser: ${path}`);
 }

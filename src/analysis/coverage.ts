@@ -10,7 +10,7 @@ export interface Coverage {
 /** Halves the tensor at slice borders until each part is simple. For a tiling of n slices that takes n log n steps. */
 export function coverageOf(shape: Shape, slices: readonly Box[], subject = 'A tensor'): Coverage {
   const coverage: Coverage = { gaps: [], overlaps: [] };
-  const pending = volume(shape) === 0 ? [] : [{ region: wholeBox(shape), boxes: slices }];
+  const pending = volume(shape) === 0 || tileOneAxis(shape, slices) ? [] : [{ region: wholeBox(shape), boxes: slices }];
   let steps = 0;
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { region } = next;
@@ -25,6 +25,20 @@ export function coverageOf(shape: Shape, slices: readonly Box[], subject = 'A te
     }
   }
   return coverage;
+}
+
+/** The usual case, which is told with no cutting: the slices are whole on all axes but one, and there follow one another. */
+function tileOneAxis(shape: Shape, slices: readonly Box[]): boolean {
+  const cut = shape.findIndex((length, axis) => slices.at(0)?.size[axis] !== length);
+  const isWholeElsewhere = ({ start, size }: Box): boolean =>
+    shape.every((length, axis) => axis === cut || (start[axis] === 0 && size[axis] === length));
+  if (cut < 0 || !slices.every(isWholeElsewhere)) return false;
+  let end = 0;
+  for (const { start, size } of slices.toSorted((a, b) => a.start[cut] - b.start[cut])) {
+    if (start[cut] !== end) return false;
+    end += size[cut];
+  }
+  return end === shape[cut];
 }
 
 /** The middle one of the borders inside a region, on the axis that has most. */

@@ -2,7 +2,7 @@ import { fills, memberOf, openView, readArchive, readPickle } from '../archive';
 import { decodedType } from '../dtypes';
 import { notDecoded, savedTensor, whyNoValues } from '../saved-tensor';
 import { sameShape, volume, type Shape } from '../../../core/model/box';
-import type { ByteSource } from '../../../core/io/byte-source';
+import { memorySource, readBytes, type ByteSource } from '../../../core/io/byte-source';
 import { sumOf } from '../../../core/collections';
 import { bytesOf, type DType } from '../../../core/model/dtype';
 import type { Slice, SliceData, Tensor } from '../../../core/model/tensor';
@@ -13,6 +13,8 @@ import type { Chunk, Place, TensorItem } from './metadata';
 
 /** The pickle of one bare tensor takes about 200. */
 const MAX_PICKLE_BYTES = 16 * 1024;
+/** Opening a zip jumps to its end and back, which in a small one costs more than reading all of it. */
+const MAX_HELD_BYTES = 256 * 1024;
 
 export function toTensor({ name, type, shape, chunks }: TensorItem, data: DataFiles, file: string): Tensor {
   const dtype = decodedType(type);
@@ -41,8 +43,17 @@ function toSlice({ start, size, place }: Chunk, dtype: DType, data: DataFiles): 
     file: source.path,
     offset: place.offset,
     bytes: Math.min(bytes, place.length),
-    open: async () => (opened ??= await openChunk(source, place, dtype, size)),
+    open: async () =>
+      place.length <= MAX_HELD_BYTES
+        ? openChunk(await heldPart(source, place), place, dtype, size)
+        : (opened ??= await openChunk(source, place, dtype, size)),
   };
+}
+
+/** The file, of which only this range can be read, and that from memory. */
+async function heldPart(file: ByteSource, place: Place): Promise<ByteSource> {
+  const held = memorySource(file.path, await readBytes(file, place.offset, place.length));
+  return { path: file.path, size: file.size, stream: (offset, length) => held.stream(offset - place.offset, length) };
 }
 
 async function openChunk(source: ByteSource, place: Place, dtype: DType, size: Shape): Promise<SliceData> {
