@@ -1,5 +1,5 @@
-// npm run fuzz -- [minutes] [part of a fixture's name]   damages the corpus until the time is up
-// npm run fuzz -- <saved folder>                         replays a case
+// npm run fuzz -- [minutes] [parts of fixtures' names…]   damages the corpus until the time is up
+// npm run fuzz -- <saved folder>                          replays a case
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isMainThread, parentPort, Worker } from 'node:worker_threads';
@@ -76,10 +76,10 @@ async function replay(folder: string): Promise<number> {
 }
 
 if (isMainThread) {
-  const [first = '5', part = ''] = process.argv.slice(2);
-  const fixtures = FIXTURES.filter((name) => name.includes(part));
+  const [first = '5', ...parts] = process.argv.slice(2);
+  const fixtures = FIXTURES.filter((name) => parts.length === 0 || parts.some((part) => name.includes(part)));
   if (!existsSync(first) && !(Number(first) > 0 && fixtures.length > 0)) {
-    throw new Error("Give a saved case's folder, or minutes and then any part of a fixture's name.");
+    throw new Error("Give a saved case's folder, or minutes and then any parts of fixtures' names.");
   }
   const found = existsSync(first) ? await replay(first) : await fuzz(Number(first), fixtures);
   process.exitCode = found > 0 ? 1 : 0;

@@ -18,6 +18,7 @@ export interface RecordSet {
   summary(): RecordSummary;
   /** Where a walked record begins, and the length of its payload. */
   place(record: number): ByteRange;
+  /** With `maxLabels`, they are wanted for their labels and not for show, and have no `features`. */
   rows(start: number, end: number, maxLabels?: number): Promise<RecordRow[]>;
   /** The payload lengths of the records walked so far. */
   lengths(): Iterable<Uint32Array>;
@@ -76,6 +77,8 @@ export interface RecordSummary {
   hasWordKeys: boolean;
   hasNames: boolean;
   hasText: boolean;
+  /** The payloads are messages of named values. */
+  hasFeatures: boolean;
   hasImages: boolean;
   /** The payloads are of a kind in which the walk may find tensors. */
   holdsTensors: boolean;
@@ -97,6 +100,8 @@ export interface RecordRow {
   name?: string;
   /** The start of the payload, in a file of text. */
   text?: string;
+  /** The first of its named values, on one line. */
+  features?: string;
   /** Absent, like `parts`, where an index points at something that is no whole record. */
   length?: number;
   parts?: number;

@@ -97,7 +97,7 @@ function Decoded({ detail: { fields, image, row } }: { detail: RecordDetail }): 
             <dt>
               {visible(name)} <span className="muted">{visible(type)}</span>
             </dt>
-            <dd className="mono">{visible(value)}</dd>
+            <dd className="mono">{visibleLines(value)}</dd>
           </div>
         ))}
       </dl>

@@ -22,8 +22,8 @@ export function labelText({ labels }: CheckedRow): string {
   return labels ? labels.first.join(', ') + (labels.count > labels.first.length ? `, … (${labels.count})` : '') : '';
 }
 
-function words(id: string, grow: number, text: (row: CheckedRow) => string): Column<CheckedRow> {
-  return column(id, id, { width: 90, grow, words: true }, (row) => (
+function words(id: string, grow: number, text: (row: CheckedRow) => string, unsorted = false): Column<CheckedRow> {
+  return column(id, id, { width: 90, grow, words: true, unsorted }, (row) => (
     <span className="clip" title={text(row)}>
       {text(row)}
     </span>
@@ -40,9 +40,11 @@ export function flawTone({ flaws }: CheckedRow): string {
   return flaws?.[0] === 'duplicate' ? 'warn' : 'bad';
 }
 
-type Shown = Pick<RecordSummary, 'hasKeys' | 'hasNames' | 'hasText' | 'hasParts'> & { hasFlaws: boolean };
+type Shown = Pick<RecordSummary, 'hasKeys' | 'hasNames' | 'hasText' | 'hasParts' | 'hasFeatures'> & {
+  hasFlaws: boolean;
+};
 
-function columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFlaws }: Shown): Column<CheckedRow>[] {
+function columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFeatures, hasFlaws }: Shown): Column<CheckedRow>[] {
   const keys = column<CheckedRow>('key', 'key', { width: 96 }, ({ key }) => (
     <span className="clip">{visible(key ?? '')}</span>
   ));
@@ -65,6 +67,7 @@ function columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFlaws }: Shown): 
     ...(hasFlaws ? [flaws] : []),
     words('labels', 1, labelText),
     ...(hasNames ? [words('name', 2, ({ name }) => visible(name ?? ''))] : []),
+    ...(hasFeatures ? [words('features', 8, ({ features }) => visible(features ?? ''), true)] : []),
     ...(hasText ? [words('text', 8, ({ text }) => visible(text ?? ''))] : []),
   ];
 }
@@ -76,10 +79,10 @@ export function RecordTable({
 }: RecordListProps): ReactNode {
   const [[start, end], setRange] = useState(FIRST_ROWS);
   const sort = useRecords((view) => view.sort);
-  const { hasKeys, hasNames, hasText, hasParts } = summary;
+  const { hasKeys, hasNames, hasText, hasParts, hasFeatures } = summary;
   const columns = useMemo(
-    () => columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFlaws }),
-    [hasKeys, hasNames, hasText, hasParts, hasFlaws],
+    () => columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFeatures, hasFlaws }),
+    [hasKeys, hasNames, hasText, hasParts, hasFeatures, hasFlaws],
   );
   const answer = useAnswer('recordRows', [start, end, query], { live: true, keep: true });
   const rows = answer.data ?? NO_ROWS;

@@ -141,6 +141,7 @@ export class RecordFile implements WalkedFile {
       payload: this.#guess.kind.name,
       hasChecksums: false,
       hasParts: true,
+      hasFeatures: false,
       hasKeys: this.#companions.idx !== undefined,
       hasWordKeys: this.#keys?.hasWords ?? false,
       hasText: this.#guess.kind === text,

@@ -13,19 +13,34 @@ const MAX_STEPS = 20;
 const MAX_STEP_VALUES = 16;
 /** Bytes that are no text are spelled out up to this length. */
 const MAX_SPELLED_BYTES = 32;
+const LINE = { features: 24, values: 3, characters: 400 };
 
 type Field = DecodedRecord['fields'][number];
 
-/** By name, since writers give them in any order. */
 export function exampleFields({ features, lists }: Example): Field[] {
-  const first = <Value>(map: Map<string, Value>): [string, Value][] =>
-    [...map].sort(([a], [b]) => compareNames(a, b)).slice(0, MAX_FEATURES);
   const fields = [
-    ...first(features).map(([name, feature]) => featureField(name, parseFeature(feature, MAX_VALUES))),
-    ...first(lists ?? new Map<string, Uint8Array[]>()).map(([name, steps]) => listField(name, steps)),
+    ...firstOf(features, MAX_FEATURES).map(([name, feature]) => featureField(name, parseFeature(feature, MAX_VALUES))),
+    ...firstOf(lists, MAX_FEATURES).map(([name, steps]) => listField(name, steps)),
   ];
   const rest = features.size + (lists?.size ?? 0) - fields.length;
   return rest > 0 ? [...fields, { name: '…', type: '', value: `${counted(rest, 'more feature')}, not shown` }] : fields;
+}
+
+/** For a row of the table, which has other columns for the features in `shown`. */
+export function exampleLine({ features, lists }: Example, shown: (string | undefined)[]): string {
+  const values = firstOf(features, LINE.features + shown.length)
+    .filter(([name]) => !shown.includes(name))
+    .map(([name, stored]) => {
+      const feature = parseFeature(stored, LINE.values);
+      return `${name}: ${feature ? valuesText(feature) : 'malformed'}`;
+    });
+  const steps = firstOf(lists, LINE.features).map(([name, { length }]) => `${name}: ${counted(length, 'step')}`);
+  return [...values, ...steps].join(' · ').slice(0, LINE.characters);
+}
+
+/** By name, since writers give them in any order. */
+function firstOf<Value>(map: Map<string, Value> | undefined, count: number): [string, Value][] {
+  return [...(map ?? [])].sort(([a], [b]) => compareNames(a, b)).slice(0, count);
 }
 
 function featureField(name: string, feature: Feature | undefined): Field {
@@ -45,7 +60,7 @@ function listField(name: string, steps: Uint8Array[]): Field {
   return {
     name,
     type: [[...kinds].join(' or '), counted(steps.length, 'step')].filter(Boolean).join(', '),
-    value: [...texts, ...(steps.length > shown.length ? ['…'] : [])].join(', '),
+    value: [...texts, ...(steps.length > shown.length ? ['…'] : [])].join('\n'),
   };
 }
 

@@ -28,23 +28,45 @@ export interface Example {
   lists?: Map<string, Uint8Array[]>;
 }
 
-/** Goes through a message whose fields are all delimited, and numbered up to `highest`. */
-function visitFields(message: Uint8Array, highest: number, visit: (number: number, value: Uint8Array) => void): void {
-  const cursor = new Cursor(message, SUBJECT);
-  for (let count = 1; cursor.remaining > 0; count++) {
-    const { number, wire, length } = readFieldHead(cursor);
-    if (number > highest || wire !== WIRE.delimited) cursor.corrupt(`it has a field ${number}`);
+/** Where a name and its value lie in a payload. */
+interface Entry {
+  nameStart: number;
+  nameEnd: number;
+  start: number;
+  end: number;
+}
+
+/**
+ * Goes through a message whose fields are all delimited, and numbered up to `highest`. It begins at the cursor, and so
+ * does each field's value: slicing them all out would take most of a walk's time.
+ */
+function visitFields(cursor: Cursor, end: number, highest: number, visit: (number: number, end: number) => void): void {
+  for (let count = 1; cursor.position < end; count++) {
+    const tag = cursor.u8();
+    if ((tag & 7) !== WIRE.delimited || tag < 8 || tag >> 3 > highest) cursor.corrupt('it has another field');
+    const next = cursor.size() + cursor.position;
+    if (next > end) cursor.corrupt('a field runs past the end of its message');
     checkLimit('fields', count, SUBJECT);
-    visit(number, cursor.take(length));
+    visit(tag >> 3, next);
+    cursor.position = next;
   }
 }
 
-function visitEntries(map: Uint8Array, visit: (name: Uint8Array, value: Uint8Array) => void): void {
-  visitFields(map, 1, (_, entry) => {
-    const parts: (Uint8Array | undefined)[] = [undefined, undefined];
-    visitFields(entry, 2, (number, value) => (parts[number - 1] = value));
-    visit(parts[0] ?? entry.subarray(0, 0), parts[1] ?? entry.subarray(0, 0));
-  });
+/** Goes through the entries of both maps, the features' (1) and the feature lists' (2). `entry` is reused. */
+function visitEntries(payload: Uint8Array, visit: (map: number, entry: Entry) => void): void {
+  const cursor = new Cursor(payload, SUBJECT);
+  const entry: Entry = { nameStart: 0, nameEnd: 0, start: 0, end: 0 };
+  const notePart = (number: number, end: number): void => {
+    if (number === 1) [entry.nameStart, entry.nameEnd] = [cursor.position, end];
+    else [entry.start, entry.end] = [cursor.position, end];
+  };
+  visitFields(cursor, payload.length, 2, (map, mapEnd) =>
+    visitFields(cursor, mapEnd, 1, (_, entryEnd) => {
+      entry.nameEnd = entry.nameStart = entry.end = entry.start = 0;
+      visitFields(cursor, entryEnd, 2, notePart);
+      visit(map, entry);
+    }),
+  );
 }
 
 function unlessMalformed<Value>(parse: () => Value): Value | undefined {
@@ -65,14 +87,12 @@ function nameOf(bytes: Uint8Array): string {
 export function parseExample(payload: Uint8Array): Example | undefined {
   return unlessMalformed(() => {
     const example: Example = { features: new Map() };
-    visitFields(payload, 2, (number, map) => {
-      if (number === 1) return visitEntries(map, (name, feature) => example.features.set(nameOf(name), feature));
-      const lists = (example.lists ??= new Map());
-      visitEntries(map, (name, list) => {
-        const steps: Uint8Array[] = [];
-        visitFields(list, 1, (_, feature) => steps.push(feature));
-        lists.set(nameOf(name), steps);
-      });
+    visitEntries(payload, (map, { nameStart, nameEnd, start, end }) => {
+      const name = nameOf(payload.subarray(nameStart, nameEnd));
+      if (map === 1) return void example.features.set(name, payload.subarray(start, end));
+      const [list, steps] = [new Cursor(payload, SUBJECT, start), [] as Uint8Array[]];
+      visitFields(list, end, 1, (_, stepEnd) => steps.push(payload.subarray(list.position, stepEnd)));
+      (example.lists ??= new Map()).set(name, steps);
     });
     return example;
   });
@@ -82,11 +102,9 @@ export function parseExample(payload: Uint8Array): Example | undefined {
 export function findFeature(payload: Uint8Array, name: Uint8Array, maxValues: number): Feature | undefined {
   const found = unlessMalformed(() => {
     let last: Uint8Array | undefined;
-    visitFields(payload, 2, (number, map) => {
-      if (number !== 1) return;
-      visitEntries(map, (own, feature) => {
-        if (own.length === name.length && own.every((byte, at) => byte === name[at])) last = feature;
-      });
+    visitEntries(payload, (map, { nameStart, nameEnd, start, end }) => {
+      if (map === 1 && nameEnd - nameStart === name.length && name.every((byte, at) => byte === payload[nameStart + at]))
+        last = payload.subarray(start, end);
     });
     return last;
   });
@@ -96,11 +114,12 @@ export function findFeature(payload: Uint8Array, name: Uint8Array, maxValues: nu
 export function parseFeature(feature: Uint8Array, maxValues: number): Feature | undefined {
   return unlessMalformed(() => {
     let parsed: Feature = { kind: 'none', count: 0, values: [] };
-    visitFields(feature, KINDS.length, (number, list) => {
+    const cursor = new Cursor(feature, SUBJECT);
+    visitFields(cursor, feature.length, KINDS.length, (number, end) => {
       const kind = KINDS[number - 1];
       // As in any protobuf, a second list of one kind adds to the first, and one of another kind replaces it.
       if (parsed.kind !== kind) parsed = { kind, count: 0, values: [] };
-      addValues(parsed, new Cursor(list, SUBJECT), maxValues);
+      addValues(parsed, new Cursor(feature.subarray(cursor.position, end), SUBJECT), maxValues);
     });
     return parsed;
   });

@@ -54,6 +54,7 @@ test('the page gets the image, the labels and the features of an Example', async
   const session = await scannedSession(filesAt(madeCase('tfrecord-gzip').dropped[0]));
   const { fields, row } = await session.record(new Job(), 1);
   expect(row.labels).toEqual({ first: ['1'], count: 1 });
+  expect(row.features).toMatch(/^id: -9007199254740994 · image\/class\/text: "dog" · image\/format: "jpeg"/);
   expect(fields).toContainEqual({ name: 'id', type: 'int64', value: '-9007199254740994' });
   const { sha256 } = madeCase('tfrecord-gzip').expected.records.first.features['image/encoded'].values[0];
   expect(await hexDigest((await session.recordImage(new Job(), 0)).bytes)).toBe(sha256);

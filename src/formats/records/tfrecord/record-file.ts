@@ -13,7 +13,7 @@ import { decodePlain, startOfText } from '../samples';
 import { payloadBatches, PREVIEW_BYTES, SHOWN_LABELS, type Extraction, type WalkedFile } from '../walked-file';
 import type { Contents } from './contents';
 import { findFeature, parseExample, parseFeature, type Feature } from './example';
-import { exampleFields, valueTexts } from './example-fields';
+import { exampleFields, exampleLine, valueTexts } from './example-fields';
 import { HEADER_BYTES } from './framing';
 import { isPicture, type Schema } from './schema';
 import { Walk, type Flaw } from './walk';
@@ -138,6 +138,7 @@ export class TfRecordFile implements WalkedFile {
       hasParts: false,
       hasKeys: false,
       hasWordKeys: false,
+      hasFeatures: this.#holdsExamples,
       hasText: kind === 'text',
       hasNames: name !== undefined,
       hasImages: kind === 'images' || image !== undefined,
@@ -173,15 +174,17 @@ export class TfRecordFile implements WalkedFile {
     return undefined;
   }
 
-  async rows(start: number, end: number, maxLabels = SHOWN_LABELS): Promise<RecordRow[]> {
+  async rows(start: number, end: number, maxLabels?: number): Promise<RecordRow[]> {
     const rows: RecordRow[] = [];
     for (let number = start; number < Math.min(end, this.#walk.offsets.length); number++) {
-      const held = this.#keys.label || this.#keys.name ? await this.held(number) : undefined;
-      const labels = held && this.labelsOf(held, maxLabels);
+      const held = this.#holdsExamples ? await this.held(number) : undefined;
+      const labels = held && this.labelsOf(held, maxLabels ?? SHOWN_LABELS);
+      const example = held && maxLabels === undefined ? parseExample(held) : undefined;
       rows.push({
         number,
         ...this.place(number),
         parts: 1,
+        features: example && exampleLine(example, [this.schema.image, this.schema.label, this.schema.name]),
         name: held && this.nameOf(held),
         text: this.schema.kind === 'text' ? await startOfText(await this.payload(number)) : undefined,
         labels: labels?.count ? { first: valueTexts(labels), count: labels.count } : undefined,
