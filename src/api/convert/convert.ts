@@ -22,6 +22,8 @@ import { canVerify, verifyOutput, type Verdict } from './verify';
 
 /** A finished conversion. */
 export interface Conversion {
+  /** How many records were written. */
+  records?: number;
   files: Saved<unknown>['files'];
   /** What only the writing could tell. */
   notes: Note[];
@@ -68,13 +70,14 @@ export function convert(
     };
     const { files, handles } = await withFiles(origins, () => save(plan.files, destination, confirm, job));
     const notes = plan.afterwards?.() ?? [];
-    if (!handles || !canVerify(plan)) return { files, notes };
+    const records = plan.records && plan.records - (plan.recordsLeftOut?.() ?? 0);
+    if (!handles || !canVerify(plan)) return { files, notes, records };
     const verify = (verifying: Job): Promise<Verdict> =>
       withUnchangedFiles(origins, async () => {
         const output = await open(origin.platform, handles, verifying);
         return verifyOutput(await planConversion(source, request, verifying), output, verifying);
       });
-    return { files, notes, verify };
+    return { files, notes, records, verify };
   });
 }
 

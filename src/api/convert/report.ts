@@ -16,7 +16,7 @@ export function conversionReport(plan: Plan, conversion?: Conversion): Conversio
       conversion?.files ??
       plan.files.map(({ name, size, estimated }) => ({ name, size, ...(estimated && { estimated }) })),
     tensors: plan.written?.length,
-    records: plan.records,
+    records: conversion?.records ?? plan.records,
     renamed: (plan.written ?? []).flatMap(({ source, output }) =>
       source.name === output.name ? [] : { from: source.name, to: output.name },
     ),

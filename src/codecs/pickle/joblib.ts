@@ -1,6 +1,7 @@
 // joblib pickles a wrapper in each array's place, and puts the array itself after the wrapper's BUILD instruction.
 // https://github.com/joblib/joblib/blob/main/joblib/numpy_pickle.py
 import { volume } from '../../core/model/box';
+import { limit } from '../../core/model/limits';
 import { isCount, PyObject, type PyValue } from './values';
 
 /** scikit-learn once had a copy of its own. */
@@ -16,7 +17,7 @@ export function isJoblibWrapper(type: string): boolean {
 export function wrappedData(state: PyValue): { length: number; isPadded: boolean } | 'pickle' | undefined {
   if (!(state instanceof Map)) return undefined;
   const [shape, dtype] = [state.get('shape'), state.get('dtype')];
-  if (!Array.isArray(shape) || !shape.every(isCount)) return undefined;
+  if (!Array.isArray(shape) || shape.length > limit('rank') || !shape.every(isCount)) return undefined;
   if (!(dtype instanceof PyObject) || !Array.isArray(dtype.state)) return undefined;
   const [[code], size, flags] = [dtype.args, dtype.state[DTYPE.itemSize], dtype.state[DTYPE.flags]];
   if (typeof flags === 'number' && flags & DTYPE.hasObjects) return 'pickle';

@@ -39,4 +39,6 @@ export interface OutputPlan {
   notes: Note[];
   /** What only the writing could tell. */
   afterwards?: () => Note[];
+  /** How many of the chosen records the writing has passed over. */
+  recordsLeftOut?: () => number;
 }

@@ -59,6 +59,7 @@ const DAMAGED: Undecoded = {
 };
 /** Parameters and subclasses wrap a tensor two or three deep. A cycle would do so for ever. */
 const MAX_WRAPPERS = 6;
+const MAX_BROADCAST_ENTRIES = 2 ** 20;
 
 /** Undefined if the value is no tensor. */
 export function savedTensor(value: PyValue | undefined, subject: string, depth = 0): SavedTensor | undefined {
@@ -210,8 +211,9 @@ function sparse(
   if (!shape || !values || values.kind === 'sparse' || values.kind === 'damaged') return DAMAGED;
   if (!parts.every((part) => part.kind === 'view')) return DAMAGED;
   if (values.kind !== 'view') return { ...values, storedType: `sparse ${values.storedType}`, shape };
-  // float8_e8m0fnu has no zero to fill the rest with.
-  if (!layout || values.dtype === 'float8_e8m0fnu')
+  // A broadcast part can claim any number of entries, and float8_e8m0fnu has no zero to fill the rest with.
+  const isVast = (part: View): boolean => volume(part.shape) > Math.max(part.length, MAX_BROADCAST_ENTRIES);
+  if (!layout || [values, ...parts].some(isVast) || values.dtype === 'float8_e8m0fnu')
     return undecoded(
       `sparse ${values.dtype}`,
       shape,

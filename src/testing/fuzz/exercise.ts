@@ -52,4 +52,5 @@ async function browseTensor(session: TestSession, id: number, shape: readonly nu
 
 async function browseRecords(session: TestSession): Promise<void> {
   for (const { number } of await session.recordRows(new Job(), 0, MAX_BROWSED)) await session.record(new Job(), number);
+  await session.checkDataset(new Job());
 }

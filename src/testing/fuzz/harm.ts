@@ -2,6 +2,8 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { deflateSync, gzipSync, unzipSync } from 'node:zlib';
+import { wrappingOf } from '../../containers/probe';
 import { varints } from '../built-files';
 import { filesAt } from '../sessions';
 import { reseal } from './reseal';
@@ -66,6 +68,15 @@ function place(length: number, roll: Dice): number {
   return pick([near, near, Math.max(0, length - 1 - near), roll(length)], roll);
 }
 
+/** Some fixtures are damaged by design. */
+function unlessDamaged(packed: Uint8Array): Buffer | undefined {
+  try {
+    return unzipSync(packed);
+  } catch {
+    return undefined;
+  }
+}
+
 /** A fixture's files, with one of them harmed in one to three places. */
 export async function harmedFiles(fixture: string, seed: number): Promise<{ path: string; content: Uint8Array }[]> {
   const roll = dice(`${fixture} ${seed}`);
@@ -73,11 +84,15 @@ export async function harmedFiles(fixture: string, seed: number): Promise<{ path
     .filter(({ path }) => basename(path) !== 'expected.json')
     .map(({ path }) => ({ path, content: new Uint8Array(readFileSync(join(MADE, path))) }));
   const victim = pick(files, roll);
-  let bytes: Buffer = Buffer.from(victim.content);
+  // Harm to compressed bytes seldom gets past the inflater, so mostly what they hold is harmed.
+  const wrapping = wrappingOf(victim.content);
+  const inflated = wrapping && roll(4) > 0 ? unlessDamaged(victim.content) : undefined;
+  const clean = inflated ?? victim.content;
+  let bytes: Buffer = Buffer.from(clean);
   for (let left = pick([1, 1, 2, 3], roll); left > 0; left--) {
     bytes = pick(HARMS, roll)(bytes, place(bytes.length, roll), roll);
   }
-  if (bytes.length === victim.content.length && roll(8) > 0) await reseal(victim.content, bytes);
-  victim.content = new Uint8Array(bytes);
+  if (bytes.length === clean.length && roll(8) > 0) await reseal(clean, bytes);
+  victim.content = new Uint8Array(inflated ? (wrapping === 'gzip' ? gzipSync : deflateSync)(bytes) : bytes);
   return files;
 }

@@ -2,14 +2,16 @@
 import { crc32 } from 'node:zlib';
 import { maskedCrc32c } from '../../codecs/checksum';
 import { SsTable, TRAILER_BYTES } from '../../codecs/sstable/read';
+import { isTar } from '../../containers/probe';
 import { readZip } from '../../containers/zip/read';
+import { sumOf } from '../../core/collections';
 import { memorySource } from '../../core/io/byte-source';
 import { ProblemError } from '../../core/model/problem';
 import { FOOTER_BYTES, HEADER_BYTES, lengthAt } from '../../formats/records/tfrecord/framing';
 
 /** `harmed` has the layout of `clean`, and is changed in place. */
 export async function reseal(clean: Uint8Array, harmed: Buffer): Promise<void> {
-  for (const seal of [sealTable, sealZip, sealRecords]) {
+  for (const seal of [sealTable, sealZip, sealRecords, sealTar]) {
     await seal(clean, harmed).catch((thrown: unknown) => {
       // The file is of another kind.
       if (!(thrown instanceof ProblemError)) throw thrown;
@@ -32,6 +34,19 @@ async function sealRecords(clean: Uint8Array, harmed: Buffer): Promise<void> {
     harmed.writeUInt32LE(await maskedCrc32c(harmed.subarray(at, at + 8)), at + 8);
     harmed.writeUInt32LE(await maskedCrc32c(harmed.subarray(at + HEADER_BYTES, end)), end);
     at = end + FOOTER_BYTES;
+  }
+}
+
+async function sealTar(clean: Uint8Array, harmed: Buffer): Promise<void> {
+  for (let at = 0; at + 512 <= clean.length; at += 512) {
+    if (!isTar(clean.subarray(at))) continue;
+    const header = harmed.subarray(at, at + 512).fill(' ', 148, 156);
+    header.write(
+      `${sumOf(header, (byte) => byte)
+        .toString(8)
+        .padStart(6, '0')}\0`,
+      148,
+    );
   }
 }
 

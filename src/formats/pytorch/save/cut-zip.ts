@@ -24,7 +24,7 @@ export async function salvageArchive(source: ByteSource): Promise<Archive | unde
     members.push(member);
   }
   if (members.length === 0) return undefined;
-  const message = `${path} is incomplete: it ends after ${grouped(size)} bytes, without its zip directory, as when a disk fills up during a save. PyTorch cannot load it. The tensors before the cut can be read here, and converted.`;
+  const message = `${path} is incomplete: it ends after ${grouped(size)} bytes, without its zip directory, as when a disk fills up during a save. PyTorch cannot load it. What lies before the cut can be converted here, and the rest is lost.`;
   const archive = await archiveOf({ members, directory: { offset: size, length: 0 } }, path);
   return { ...archive, cut: error('truncated', message, { file: path, offset: size }) };
 }

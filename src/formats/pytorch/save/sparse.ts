@@ -24,6 +24,8 @@ export function denseSlice(layout: Sparse['layout'], shape: Shape, values: Tenso
   }
   const slice = sparseSlice({
     ...entries,
+    // Entries without values take no bytes, so there can be any number.
+    entries: entries.run === 0 ? 0 : entries.entries,
     dtype: values.dtype,
     shape,
     values: rowMajorSlice(values),

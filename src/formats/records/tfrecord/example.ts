@@ -103,7 +103,11 @@ export function findFeature(payload: Uint8Array, name: Uint8Array, maxValues: nu
   const found = unlessMalformed(() => {
     let last: Uint8Array | undefined;
     visitEntries(payload, (map, { nameStart, nameEnd, start, end }) => {
-      if (map === 1 && nameEnd - nameStart === name.length && name.every((byte, at) => byte === payload[nameStart + at]))
+      if (
+        map === 1 &&
+        nameEnd - nameStart === name.length &&
+        name.every((byte, at) => byte === payload[nameStart + at])
+      )
         last = payload.subarray(start, end);
     });
     return last;

@@ -1,4 +1,7 @@
 import { expect, test } from 'vitest';
+import { convert } from '../../../api/convert/convert';
+import { open } from '../../../api/open/open';
+import { scan } from '../../../api/scan/scan';
 import { readZip } from '../../../containers/zip/read';
 import { memorySource, readBytes } from '../../../core/io/byte-source';
 import { decodeText, hexDigest } from '../../../core/io/bytes';
@@ -6,7 +9,7 @@ import { Job } from '../../../core/io/job';
 import { memoryDestination } from '../../../testing/conversions';
 import { contentsOf, madeCase } from '../../../testing/corpus';
 import { FLAWED_SET, IMAGES } from '../../../testing/image-records';
-import { filesOf, reportFrom, scannedSession } from '../../../testing/sessions';
+import { filesOf, reportFrom, scannedSession, testPlatform } from '../../../testing/sessions';
 import { example, tfRecords } from '../../../testing/tfrecords';
 
 async function converted(contents, request) {
@@ -91,4 +94,11 @@ test('what an image record cannot hold is said, also where only a late record ha
 
 test('only images are converted', async () => {
   await expect(converted(sample('recordio-text'), { to: 'tfrecord' })).rejects.toThrow('a RecordIO file of images');
+});
+
+test('the records that are left out do not count as written', async () => {
+  const inspection = await (await open(testPlatform(), filesOf(FLAWED_SET), new Job())).inspectFirst();
+  await scan(inspection, new Job());
+  const source = { origin: inspection.origin, inspection };
+  expect((await convert(source, { to: 'tfrecord' }, memoryDestination().destination, new Job())).records).toBe(6);
 });

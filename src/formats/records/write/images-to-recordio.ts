@@ -110,7 +110,7 @@ export const plan: RecordTool<TfRecordFile>['plan'] = ({ records, options, stem 
     ...said('change', some(counts.renamed, 'tabs or line breaks in the name, which become spaces in the .lst')),
     writer.exceptNote(),
   ];
-  return { files, notes, afterwards };
+  return { files, notes, afterwards, recordsLeftOut: () => leftOut.count };
 };
 
 function said(kind: Note['kind'], message: string | false): Note[] {

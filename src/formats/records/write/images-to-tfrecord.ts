@@ -6,7 +6,7 @@ import { encodeText } from '../../../core/io/bytes';
 import { checkLimit } from '../../../core/model/limits';
 import type { Note } from '../../../core/model/output';
 import type { Ranges, RecordRow } from '../../../core/model/records';
-import { counted, grouped } from '../../../core/text/humanize';
+import { counted, grouped, listed } from '../../../core/text/humanize';
 import { irHeader, readIrHeader } from '../recordio/payloads/ir-header';
 import type { RecordFile } from '../recordio/record-file';
 import { exampleBytes } from '../tfrecord/example';
@@ -62,7 +62,8 @@ export const plan: RecordTool<RecordFile>['plan'] = ({ records, options, stem })
   }
 
   const parts = [
-    `the image's own bytes in ${FEATURES.image}, its type in ${FEATURES.format}`,
+    `the image's own bytes in ${FEATURES.image}`,
+    `its type in ${FEATURES.format}`,
     labels && `its labels in ${FEATURES.label}`,
     hasNames && `its name in ${FEATURES.name}`,
     hasHeaders && `its id in ${FEATURES.id}`,
@@ -71,7 +72,7 @@ export const plan: RecordTool<RecordFile>['plan'] = ({ records, options, stem })
     ...damageLoss(records),
     {
       kind: 'change',
-      message: `Each record becomes an Example with ${parts.filter(Boolean).join(', ')}. There is no height or width.`,
+      message: `Each record becomes an Example with ${listed(parts.flatMap((part) => part || []))}. There is no height or width.`,
     },
     {
       kind: 'info',
@@ -91,7 +92,12 @@ export const plan: RecordTool<RecordFile>['plan'] = ({ records, options, stem })
     ];
   };
   const size = sumOf(numbersIn(ranges), (number) => records.place(number).length + OVERHEAD_BYTES);
-  return { files: [{ name: `${stem}.tfrecord`, size, estimated: true, bytes }], notes, afterwards };
+  return {
+    files: [{ name: `${stem}.tfrecord`, size, estimated: true, bytes }],
+    notes,
+    afterwards,
+    recordsLeftOut: () => leftOut.count,
+  };
 };
 
 /** As MXNet has them, in float32. A row has the shortest text that gives each. */

@@ -57,22 +57,22 @@ export function damageLoss({ file, damage, compressionProblem }: WalkedFile): No
 
 /** The records that a conversion of images passes over. */
 export class LeftOut {
-  #count = 0;
+  count = 0;
   readonly #first: string[] = [];
 
   add(record: number): void {
-    if (this.#count++ < MAX_NAMED) this.#first.push(String(record));
+    if (this.count++ < MAX_NAMED) this.#first.push(String(record));
   }
 
   refuseIfAll(ranges: Ranges, file: string): void {
-    if (this.#count === countIn(ranges)) fail('unsupported', `None of the chosen records of ${file} holds an image.`);
+    if (this.count === countIn(ranges)) fail('unsupported', `None of the chosen records of ${file} holds an image.`);
   }
 
   notes(): Note[] {
-    const rest = this.#count - this.#first.length;
+    const rest = this.count - this.#first.length;
     const which = listed(rest > 0 ? [...this.#first, `${grouped(rest)} more`] : this.#first, Infinity);
-    return this.#count > 0
-      ? [{ kind: 'loss', message: `${counted(this.#count, 'record')} left out for holding no image: ${which}.` }]
+    return this.count > 0
+      ? [{ kind: 'loss', message: `${counted(this.count, 'record')} left out for holding no image: ${which}.` }]
       : [];
   }
 }
