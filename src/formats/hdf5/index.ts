@@ -15,7 +15,7 @@ function matches(probe: Probe): boolean {
 
 export const hdf5: Format = {
   id: 'hdf5',
-  name: 'HDF5 (Keras)',
+  name: 'HDF5/Keras',
   matches,
   isEvident: (head) => hasMagic(head, MAGIC),
   reader: () => import('./read'),

@@ -75,6 +75,16 @@ describe('Keras', () => {
     expect([hashed(report), said(report)]).toEqual([[], expect.stringContaining('CRC-32')]);
   });
 
+  test.each([100, 9000])('a .keras file without its last %i bytes keeps what it has', async (lost) => {
+    const report = await reportOn({ 'net.keras': bytesOf('keras3-archive').subarray(0, -lost) });
+    const right = madeCase('hdf5-keras3-archive').expected.tensors.filter(({ name }) => hashed(report).includes(name));
+    expect(said(report)).toMatch(/net\.keras is (cut short|incomplete)/);
+    expect(hashed(report)).toContain('layers/dense_1/vars/0');
+    expect(report.tensors).toEqual(
+      expect.arrayContaining(right.map(({ name, sha256 }) => expect.objectContaining({ name, sha256 }))),
+    );
+  });
+
   test('a missing shard costs only its own tensors', async () => {
     const { 'model_00001.weights.h5': _, ...rest } = contentsOf(madeCase('hdf5-keras3-shards'));
     const report = await reportOn(rest);

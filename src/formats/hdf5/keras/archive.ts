@@ -4,34 +4,61 @@ import { readZip, type ZipMember } from '../../../containers/zip/read';
 import { checkedSource, subSource, type ByteSource } from '../../../core/io/byte-source';
 import { volume } from '../../../core/model/box';
 import type { Checkpoint } from '../../../core/model/checkpoint';
-import { fail, ProblemError, warning } from '../../../core/model/problem';
+import { error, ProblemError, warning, type Problem } from '../../../core/model/problem';
 import type { Slice, Tensor } from '../../../core/model/tensor';
+import { byteSize } from '../../../core/text/humanize';
 import { singleFile, type Candidate } from '../../format';
 import { KERAS_WEIGHTS } from '../names';
-import { findSuperblock } from '../structures/file';
+import { findSuperblock, isDamage } from '../structures/file';
 import { readContents } from '../walk';
 import { kerasCheckpoint, SIDE_FILES } from './checkpoint';
 
 /** One checksum covers all the weights. Up to this size, it is worth a pass of its own. */
 const MAX_CHECKED_BYTES = 2 ** 26;
+const ASSETS = 'assets/';
 
-/** Undefined for a zip that is better opened as a folder, as one that was compressed afterwards is. */
-export async function findArchive(zip: ByteSource): Promise<Candidate | undefined> {
-  const { members } = await readZip(zip);
-  const weights = members.findLast(({ name }) => name === KERAS_WEIGHTS);
-  return weights && !weights.compressed ? singleFile(zip, () => openArchive(zip, weights, members)) : undefined;
+interface Listing {
+  members: ZipMember[];
+  /** Why there is no directory. */
+  cut?: Problem;
 }
 
-async function openArchive(zip: ByteSource, weights: ZipMember, members: ZipMember[]): Promise<Checkpoint> {
+/** Undefined for a zip that is better opened as a folder: one with other files, or that was compressed afterwards. */
+export async function findArchive(zip: ByteSource): Promise<Candidate | undefined> {
+  const listing = await list(zip);
+  const weights = listing.members.findLast(({ name }) => name === KERAS_WEIGHTS);
+  const isOwn = ({ name }: ZipMember): boolean =>
+    [KERAS_WEIGHTS, ...SIDE_FILES].includes(name) || name.startsWith(ASSETS);
+  if (!weights || weights.compressed || !listing.members.every(isOwn)) return undefined;
+  return singleFile(zip, () => openArchive(zip, weights, listing));
+}
+
+async function list(zip: ByteSource): Promise<Listing> {
+  try {
+    return await readZip(zip);
+  } catch (thrown) {
+    if (!isDamage(thrown)) throw thrown;
+    const { membersBeforeCut } = await import('../../../containers/zip/salvage');
+    const members: ZipMember[] = [];
+    // The weights say themselves where they end.
+    for await (const member of membersBeforeCut(zip, (name) => (name === KERAS_WEIGHTS ? Infinity : undefined)))
+      members.push(member);
+    return { members, cut: thrown.problem };
+  }
+}
+
+async function openArchive(zip: ByteSource, weights: ZipMember, { members, cut }: Listing): Promise<Checkpoint> {
   const file = zip.path;
   const { source, range, checksum } = await weights.open();
-  const upToEnd = subSource(zip, { offset: 0, length: range.offset + range.length });
-  const base =
-    (await findSuperblock(upToEnd, range.offset)) ??
-    fail('corrupt', `${file} is damaged: its ${KERAS_WEIGHTS} is not an HDF5 file.`, { file });
+  const upToEnd = cut ? zip : subSource(zip, { offset: 0, length: range.offset + range.length });
+  const base = await findSuperblock(upToEnd, range.offset);
+  if (base === undefined)
+    throw new ProblemError(cut ?? error('corrupt', `${file} is damaged: its ${KERAS_WEIGHTS} is not HDF5.`, { file }));
   const contents = await readContents(upToEnd, base);
   contents.files = [{ path: file, size: zip.size, role: 'Keras model', rest: 'header' }];
-  if (range.length <= MAX_CHECKED_BYTES) {
+  if (cut) {
+    if (!contents.problems.some(({ code }) => code === 'truncated')) contents.problems.push(cut);
+  } else if (range.length <= MAX_CHECKED_BYTES) {
     const verify = verifier(source, checksum);
     contents.tensors = contents.tensors.map((tensor) => checkedTensor(tensor, verify));
   } else {
@@ -39,7 +66,13 @@ async function openArchive(zip: ByteSource, weights: ZipMember, members: ZipMemb
     contents.problems.push(warning('unsupported', message, { file }));
   }
   const sides = members.filter(({ name }) => SIDE_FILES.includes(name));
-  return kerasCheckpoint(contents, new Map(sides.map((member) => [member.name, sideFile(file, member)])));
+  const model = await kerasCheckpoint(contents, new Map(sides.map((member) => [member.name, sideFile(file, member)])));
+  const assets = members.filter(({ name, size }) => name.startsWith(ASSETS) && size > 0);
+  if (assets.length > 0)
+    model.metadata['assets that are not read'] = Object.fromEntries(
+      assets.map(({ name, size }) => [name, byteSize(size)]),
+    );
+  return model;
 }
 
 function verifier(source: ByteSource, checksum: StoredChecksum): () => Promise<void> {
