@@ -6,6 +6,7 @@ import { open } from './open';
 import { indices } from '../../core/collections';
 import { Job } from '../../core/io/job';
 import { readBox } from '../../core/tensor/read-tensor';
+import { TEXT_ENCODINGS } from '../../testing/built-files';
 import { madeCase } from '../../testing/corpus';
 import { faultsWith } from '../../testing/fuzz/exercise';
 import { ocdbtFiles } from '../../testing/ocdbt';
@@ -75,6 +76,11 @@ describe('Zarr', () => {
     expect([tensors[0].stats?.mean, said]).toEqual([97.5, '']);
   });
 
+  test.each(Object.entries(TEXT_ENCODINGS))('reads a header in %s', async (_, encode) => {
+    const { tensors, said } = await outcomeOf({ 'w/.zarray': encode(header([2], [1])), 'w/0': '\x01' });
+    expect([tensors[0].stats?.mean, said]).toEqual([5, '']);
+  });
+
   test('keeps the other arrays beside a damaged header', async () => {
     const { sound, said } = await outcomeOf({
       'a/.zarray': '{"zarr',
@@ -129,6 +135,13 @@ describe('Orbax', () => {
     const { sound, said } = await outcomeOf(without(filesIn(name), lost));
     expect(said).toMatch(words);
     expect(sound).toHaveLength(count);
+  });
+
+  test('a slice has the process that wrote it', async () => {
+    const catalog = await open(testPlatform(), filesOf(filesIn('orbax-two-processes')), new Job());
+    const { entries } = await catalog.require(0);
+    const embedding = entries.find(({ tensor }) => tensor.name === 'params.embed.embedding');
+    expect(embedding?.tensor.slices.map(({ rank }) => rank)).toEqual([0, 0, 0, 0, 1, 1, 1, 1]);
   });
 
   test('an absent chunk is zeros only where that Orbax left those out', async () => {

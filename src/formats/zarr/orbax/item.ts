@@ -5,7 +5,7 @@ import type { FileFinder } from '../../../core/io/file-set';
 import type { CheckpointFile } from '../../../core/model/file-layout';
 import type { Metadata } from '../../../core/model/metadata';
 import { error, ProblemError, toProblem, warning, type Problem } from '../../../core/model/problem';
-import type { Tensor } from '../../../core/model/tensor';
+import type { Slice, Tensor } from '../../../core/model/tensor';
 import { listed } from '../../../core/text/humanize';
 import { readArrays, readJsonObject } from '../arrays';
 import { ZARR_JSON } from '../probe';
@@ -14,6 +14,7 @@ import { Ocdbt } from './ocdbt';
 
 /** Optax's state, in a train state that may be wrapped once. */
 const OPTIMIZER_STATE = /^([^.]+\.)?opt_state\./;
+const PROCESS = /ocdbt\.process_(\d+)\/d\/[^/]*$/;
 
 export interface Item {
   tensors: Tensor[];
@@ -73,14 +74,22 @@ export async function openItem(folder: string, lead: string, finder: FileFinder)
     problems.push(warning('unsupported', message));
   }
 
+  // Where a slice is several chunks, their bytes are not told from those that no key refers to.
+  const isMapped = arrays.tensors.every((tensor) => tensor.slices.every((slice) => isOneChunk(slice, tensor)));
   const strings = await optionalJson(finder.find(`${folder}_strings.json`), problems);
   const custom = tree?.custom_metadata;
   return {
-    tensors: arrays.tensors.map((tensor) => withRole(tensor, lead)),
+    tensors: arrays.tensors.map((tensor) => withRole(withRanks(tensor), lead)),
     files: [
       ...[manifest ?? [], treeFile ?? []].flat().map((source) => indexFile(source)),
       ...Array.from(ocdbt?.used ?? [], ([{ path, size }, regions]): CheckpointFile => {
-        return { path, size, role: regions.length > 0 ? 'index' : 'data', rest: 'unused', regions };
+        return {
+          path,
+          size,
+          role: regions.length > 0 ? 'index' : 'data',
+          rest: isMapped ? 'unused' : 'tensor',
+          regions,
+        };
       }),
       ...plain.map((source): CheckpointFile => {
         const { path, size } = source;
@@ -105,6 +114,19 @@ function arraysIn(tree: Metadata | undefined): string[] {
       value.value_type === 'jax.Array' || value.value_type === 'np.ndarray' || value.value_type === 'scalar';
     return isArray ? keys.map((part) => (isJsonObject(part) ? (part.key as string) : '')).join('.') : [];
   });
+}
+
+function isOneChunk({ size }: Slice, { chunkShape }: Tensor): boolean {
+  return size.every((length, axis) => length <= (chunkShape?.[axis] ?? 0));
+}
+
+/** A data file has a random name, which says less than the process that wrote it. */
+function withRanks(tensor: Tensor): Tensor {
+  for (const slice of tensor.slices) {
+    const [, rank] = (slice.chunks === 1 && PROCESS.exec(slice.file)) || [];
+    if (rank) slice.rank = Number(rank);
+  }
+  return tensor;
 }
 
 /** Flax NNX keeps each array in a variable's `value`, which says nothing of what it is. */
