@@ -6,7 +6,8 @@ import { createRequire } from 'node:module';
 const MAX_INLINED_SIZE = 60;
 
 export function packagedZstd(): Buffer {
-  const wrapper = readFileSync(createRequire(import.meta.url).resolve('zstddec/stream'), 'utf8');
+  const require = createRequire(import.meta.url);
+  const wrapper = readFileSync(require.resolve('zstddec/stream'), 'utf8');
   const [code] = /AGFzbQ[\w+/=]+/.exec(wrapper) ?? [];
   if (!code) throw new Error('zstddec no longer has its WebAssembly in base64.');
   return Buffer.from(code, 'base64');
