@@ -1,6 +1,6 @@
 // The command's rows of docs/performance.md. Its start-up is always counted.
-import { statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { mkdirSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { test } from '@playwright/test';
 import { madeCase } from '../../src/testing/corpus';
@@ -25,6 +25,41 @@ for (const dtype of ['float32', 'bfloat16']) {
     show('peak memory, MB', await peakMegabytes('check', path), { max: 250 });
   });
 }
+
+test('command: diff two files of 2 GiB', async () => {
+  const [[a], [b]] = [await input('float32-2-gib'), await input('float32-2-gib-later')];
+  const time = await medians({
+    diff: timed(COMMAND, 'diff', a, b),
+    NumPy: () => python('diff_safetensors', a, b, true),
+    'NumPy, differences only': () => python('diff_safetensors', a, b, false),
+  });
+  show('times NumPy', time.NumPy / time.diff, { min: 5 });
+  show('times its differences only', time['NumPy, differences only'] / time.diff);
+});
+
+test('command: convert 4 GiB of float32 to bfloat16', async () => {
+  const [path] = await input('float32-4-gib');
+  const out = test.info().outputPath('out');
+  const emptied = () => {
+    rmSync(out, { recursive: true, force: true });
+    mkdirSync(out);
+    return out;
+  };
+  const args = () => ['convert', path, '--to', 'safetensors', '--cast', 'bfloat16', '--out', emptied()];
+  let peakOfTorch = 0;
+  const time = await medians({
+    convert: () => timed(COMMAND, ...args())(),
+    async PyTorch() {
+      const [seconds, peak] = await python('convert_with_torch', path, join(emptied(), 'model.safetensors'));
+      peakOfTorch = peak;
+      return seconds;
+    },
+  });
+  const peak = await peakMegabytes(...args());
+  emptied();
+  show('times PyTorch', time.PyTorch / time.convert, { min: 1 });
+  show('peak memory, MB', peak, { max: Math.round(peakOfTorch / 10) });
+});
 
 for (const scheme of ['gptq', 'nf4', 'fp8-block']) {
   test(`command: check 537 million values of ${scheme}`, async () => {

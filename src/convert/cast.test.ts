@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { bytesOf } from '../core/model/dtype';
-import { bytesOfView } from '../core/tensor/elements';
+import { bytesOfView, viewAs } from '../core/tensor/elements';
 import { caster } from './cast';
+import { singleToBrain, singleToHalf } from './float-bits';
 
 const fixture = (name) => new Uint8Array(readFileSync(new URL(`../../e2e/corpus/casts/${name}`, import.meta.url)));
 const { casts } = JSON.parse(new TextDecoder().decode(fixture('expected.json')));
@@ -19,6 +20,16 @@ test.each(casts)('$from to $to is bit for bit what NumPy and ml_dtypes give', ({
       .update(caster(from, to)(inputOf(from)))
       .digest('hex'),
   ).toBe(sha256);
+});
+
+test.each([
+  ['bfloat16', singleToBrain],
+  ['float16', singleToHalf],
+] as const)('the kernel for %s gives what its plain twin does, on either side of every tie', (to, twin) => {
+  const ends = [0, 1, 0xfff];
+  const bits = new Int32Array(ends.length * 2 ** 20 + 3).map((_, at) => ((at / 3) << 12) | ends[at % 3]);
+  const codes = viewAs(Uint16Array, caster('float32', to)(bytesOfView(bits)));
+  expect(bits.findIndex((word, at) => twin(word) !== codes[at])).toBe(-1);
 });
 
 test.each([

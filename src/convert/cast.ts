@@ -1,5 +1,6 @@
 import { bytesOf, kindOf, type DType } from '../core/model/dtype';
 import { bytesOfView, codesOf, toNumbers, viewAs } from '../core/tensor/elements';
+import { isKernelFloat, sharedKernels, type KernelFloat, type Kernels } from '../kernels/kernels';
 import { doubleToHalf, doubleToSingle, halfToSingle, singleToBrain, singleToDouble, singleToHalf } from './float-bits';
 import { FLOAT_TYPES, type FloatType } from './request';
 
@@ -31,7 +32,10 @@ export function caster(from: DType, to: DType): (elements: Uint8Array) => Uint8A
     const length = (elements.length / bytesOf(from)) * bytesOf(to);
     if (buffer.length < length) buffer = new Uint8Array(length);
     const out = buffer.subarray(0, length);
-    if (isFloatType(to)) castFloats(from, to, elements, out);
+    // Not to float16 from bfloat16, where a NaN loses its payload.
+    if (sharedKernels && isKernelFloat(from) && isKernelFloat(to) && !(from === 'bfloat16' && to === 'float16'))
+      castInKernels(sharedKernels, from, to, elements, out);
+    else if (isFloatType(to)) castFloats(from, to, elements, out);
     else widenIntegers(toNumbers(from, elements), out, bytesOf(to));
     return out;
   };
@@ -50,6 +54,23 @@ function widenIntegers(values: ArrayLike<number>, out: Uint8Array, unit: number)
   // Only uint32 comes here, so the upper words are zero.
   const words = viewAs(Uint32Array, out.fill(0));
   for (let i = 0; i < values.length; i++) words[2 * i] = values[i];
+}
+
+function castInKernels(
+  kernels: Kernels,
+  from: KernelFloat,
+  to: KernelFloat,
+  elements: Uint8Array,
+  out: Uint8Array,
+): void {
+  const [unit, outUnit, step] = [bytesOf(from), bytesOf(to), kernels.input.length / 4];
+  for (let at = 0; at * unit < elements.length; at += step) {
+    const piece = elements.subarray(at * unit, (at + step) * unit);
+    const count = piece.length / unit;
+    kernels.loadSingles(from, piece);
+    if (to !== 'float32') kernels.run.narrow(count, to === 'float16');
+    out.set(kernels.input.subarray(0, count * outUnit), at * outUnit);
+  }
 }
 
 function castFloats(from: DType, to: FloatType, elements: Uint8Array, out: Uint8Array): void {

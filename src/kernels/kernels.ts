@@ -1,9 +1,18 @@
 // The WebAssembly SIMD kernels of src/kernels/assembly. Each has a plain twin, for wherever they cannot run.
+import type { DType } from '../core/model/dtype';
 import { TILE_VALUES } from '../core/tensor/computed';
 import { bytesOfView } from '../core/tensor/elements';
 
 /** The build defines it. */
 declare const KERNELS_BASE64: string | undefined;
+
+/** In the order in which the kernels number them. */
+export const KERNEL_FLOATS = ['float32', 'bfloat16', 'float16'] as const;
+export type KernelFloat = (typeof KERNEL_FLOATS)[number];
+
+export function isKernelFloat(dtype: DType): dtype is KernelFloat {
+  return (KERNEL_FLOATS as readonly DType[]).includes(dtype);
+}
 
 interface Functions {
   countBytes(this: void, bytes: number): void;
@@ -12,8 +21,9 @@ interface Functions {
   startSingles(): void;
   accumulateSingles(bytes: number): void;
   sortSingles(bytes: number): void;
-  sumPairs(bytes: number): void;
-  sumFinitePairs(bytes: number): void;
+  sumPairs(bytes: number): 0 | 1;
+  narrow(count: number, half: boolean): void;
+  widen(count: number, half: boolean, second: boolean): void;
   sumLines(
     type: number,
     start: number,
@@ -71,6 +81,12 @@ export class Kernels {
 
   static start(): Kernels | undefined {
     return compiled && new Kernels(new WebAssembly.Instance(compiled));
+  }
+
+  /** Puts as many elements as an input holds of float32, or fewer, into it as float32. */
+  loadSingles(dtype: KernelFloat, elements: Uint8Array, second = false): void {
+    (second ? this.secondInput : this.input).set(elements);
+    if (dtype !== 'float32') this.run.widen(elements.length / 2, dtype === 'float16', second);
   }
 
   /** Copies data into the input a piece at a time, and tells `visit` of each piece's length and offset in bytes. */

@@ -2,6 +2,8 @@
 
 import json
 import struct
+import subprocess
+import sys
 
 from common import BINS, SIDE, made_once, numpy_figures, seconds, serve, weights
 
@@ -160,6 +162,8 @@ RECIPES = {
     "run-200": run(200, 8, (16, 16)),
     "float32": safetensors(),
     "float32-later": safetensors(change=lambda array: array + np.roll(array, 1) / 100),
+    "float32-2-gib": safetensors(128),
+    "float32-2-gib-later": safetensors(128, change=lambda array: array + np.roll(array, 1) / 100),
     "float32-4-gib": safetensors(256),
     "float32-10-gib": safetensors(640),
     "bfloat16": safetensors(128, dtype=ml_dtypes.bfloat16),
@@ -206,6 +210,34 @@ def scan_safetensors(path, framework):
     return seconds(work)
 
 
+def diff_safetensors(first, second, with_figures):
+    """The command's `diff` also has each side's figures, from which it tells what is wrong with either."""
+    def work():
+        with safe_open(first, "numpy") as left, safe_open(second, "numpy") as right:
+            for name in left.keys():
+                a, b = left.get_tensor(name), right.get_tensor(name)
+                if with_figures:
+                    numpy_figures(a), numpy_figures(b)
+                a, b = a.ravel().astype(np.float64), b.ravel().astype(np.float64)
+                change = b - a
+                np.abs(change).max(), change @ change, a @ a, b @ b, a @ b
+    return seconds(work)
+
+
+CONVERT = """
+import resource, sys, time, torch
+from safetensors.torch import load_file, save_file
+start = time.perf_counter()
+save_file({name: value.to(torch.bfloat16) for name, value in load_file(sys.argv[1]).items()}, sys.argv[2])
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6)
+"""
+
+
+def convert_with_torch(source, target):
+    """Its seconds and its peak in MB, in a process of its own."""
+    return [float(word) for word in subprocess.check_output([sys.executable, "-c", CONVERT, source, target]).split()]
+
+
 def scan_quantized(path, scheme):
     def work():
         with safe_open(path, "torch") as file:
@@ -222,4 +254,4 @@ def scan_gguf(path):
 
 
 if __name__ == "__main__":
-    serve(make, scan_safetensors, scan_quantized, scan_gguf)
+    serve(make, scan_safetensors, diff_safetensors, convert_with_torch, scan_quantized, scan_gguf)

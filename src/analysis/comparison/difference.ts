@@ -120,8 +120,11 @@ export class PairWatcher {
 
   #add(left: Elements, right: Elements): void {
     const { dtype } = this.#a;
-    this.#identical &&= sameElements(left, right);
-    if (Array.isArray(left) || Array.isArray(right)) return;
+    const areNumbers = !Array.isArray(left) && !Array.isArray(right);
+    const same = areNumbers ? this.#sums.addFloats(dtype, left, this.#dtypeOfB, right) : undefined;
+    this.#identical &&= same ?? sameElements(left, right);
+    if (same !== undefined) this.#count += countElements(dtype, left);
+    if (same !== undefined || !areNumbers) return;
     const [a, b] = [partsOf(dtype, left), partsOf(this.#dtypeOfB, right)];
     this.#count += a.length;
     this.#sums.add(a, b, this.#beyondDoubles ? wideDifferences(dtype, left, this.#dtypeOfB, right) : undefined);

@@ -1,5 +1,6 @@
+import { bytesOf, type DType } from '../../core/model/dtype';
 import { bytesOfView, type Numbers } from '../../core/tensor/elements';
-import { sharedKernels, type Kernels } from '../../kernels/kernels';
+import { isKernelFloat, sharedKernels } from '../../kernels/kernels';
 
 /** Running sums over the positions where both values are finite. */
 export class PairSums {
@@ -19,26 +20,30 @@ export class PairSums {
     this.#complex = complex;
   }
 
-  /** `differences` stand in for `b - a`, where the values have been rounded. */
-  add(a: Numbers, b: Numbers, differences?: Float64Array): void {
-    const singles = a instanceof Float32Array && b instanceof Float32Array && this.#scale === 1 && !this.#complex;
-    if (!sharedKernels || !singles) return this.#addPlainly(a, b, differences);
-    const fours = a.length - (a.length % 4);
-    this.#addSingles(sharedKernels, a.subarray(0, fours), bytesOfView(b));
-    this.#addPlainly(a.subarray(fours), b.subarray(fours));
+  /** For the usual floats. Tells whether their bits are the same as float32, or undefined if it could not add them. */
+  addFloats(typeOfA: DType, a: Uint8Array, typeOfB: DType, b: Uint8Array): boolean | undefined {
+    if (!sharedKernels || !isKernelFloat(typeOfA) || !isKernelFloat(typeOfB) || this.#scale !== 1) return undefined;
+    const { run, results, input } = sharedKernels;
+    const [unitA, unitB] = [bytesOf(typeOfA), bytesOf(typeOfB)];
+    let same = true;
+    for (let at = 0, count = a.length / unitA; at < count;) {
+      const end = Math.min(count, at + input.length / 4);
+      sharedKernels.loadSingles(typeOfA, a.subarray(at * unitA, end * unitA));
+      sharedKernels.loadSingles(typeOfB, b.subarray(at * unitB, end * unitB), true);
+      if (!run.sumPairs(4 * (end - at))) same = false;
+      this.#addSums(results[0], results[1], results[2], results[3], results[4]);
+      this.nonFinitePairs += results[5];
+      this.nonFiniteChanges += results[6];
+      at = end;
+    }
+    return same;
   }
 
-  #addSingles(kernels: Kernels, a: Numbers, b: Uint8Array): void {
-    const { run, results } = kernels;
-    kernels.feed(a, (bytes, offset) => {
-      kernels.secondInput.set(b.subarray(offset, offset + bytes));
-      run.sumPairs(bytes);
-      if (!Number.isFinite(results[3])) run.sumFinitePairs(bytes);
-      const [aa, bb, ab, dd, max, nonFinitePairs, nonFiniteChanges] = results;
-      this.#addSums(aa, bb, ab, dd, max);
-      this.nonFinitePairs += nonFinitePairs;
-      this.nonFiniteChanges += nonFiniteChanges;
-    });
+  /** `differences` stand in for `b - a`, where the values have been rounded. */
+  add(a: Numbers, b: Numbers, differences?: Float64Array): void {
+    const singles = a instanceof Float32Array && b instanceof Float32Array && !this.#complex;
+    if (!singles || this.addFloats('float32', bytesOfView(a), 'float32', bytesOfView(b)) === undefined)
+      this.#addPlainly(a, b, differences);
   }
 
   #addPlainly(a: Numbers, b: Numbers, differences?: Float64Array): void {

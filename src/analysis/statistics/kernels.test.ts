@@ -120,6 +120,31 @@ test('differences agree', () => {
   );
 });
 
+test.each([
+  ['bfloat16', 'bfloat16'],
+  ['float16', 'float16'],
+  ['float16', 'bfloat16'],
+])('differences of %s and %s agree', (typeOfA, typeOfB) =>
+  fc.assert(
+    fc.asyncProperty(length, fc.integer(), fc.option(fc.nat()), runLength, async (count, seed, changed, step) => {
+      const x = new Uint16Array(randomWords(count, seed));
+      const y = x.map((code, at) => (changed !== null && at === changed % count ? code ^ 0x8000 : code));
+      const [a, b] = await both(({ differenceOf }) =>
+        differenceOf(
+          { dtype: typeOfA, runs: runsOf(x, step) },
+          { dtype: typeOfB, runs: runsOf(y, 777) },
+          1,
+          async () => {},
+        ),
+      );
+      expect({ ...a, relativeL2: 0, cosine: 0 }).toEqual({ ...b, relativeL2: 0, cosine: 0 });
+      expectClose(a.relativeL2, b.relativeL2, b.relativeL2);
+      expectClose(a.cosine, b.cosine, 1);
+    }),
+    { numRuns: 20 },
+  ),
+);
+
 test.each(['crc32', 'crc32c'])('%s agrees', (kind) =>
   fc.assert(
     fc.asyncProperty(fc.array(length, { maxLength: 4 }), fc.integer(), async (lengths, seed) => {

@@ -2,13 +2,11 @@
 import { volume, type Box, type Shape } from '../../core/model/box';
 import { bytesOf, kindOf, type DType } from '../../core/model/dtype';
 import { toNumbers } from '../../core/tensor/elements';
-import type { Kernels } from '../../kernels/kernels';
+import { isKernelFloat, KERNEL_FLOATS, type Kernels } from '../../kernels/kernels';
 import type { Follower } from './accumulator';
 
 /** A longer axis has no sums. The kernel has room for this many. */
 const MAX_LINES = 2 ** 20;
-/** In the order in which the kernel numbers them. */
-const KERNEL_TYPES: DType[] = ['float32', 'bfloat16', 'float16'];
 
 /** A slice's stored values as a matrix, whose row numbers start again after `rows`. */
 interface Walk {
@@ -55,8 +53,8 @@ export class MagnitudeSums implements Follower {
   add(elements: Uint8Array, kernels?: Kernels): void {
     const walk = this.#walk;
     if (!walk) return;
-    const type = KERNEL_TYPES.indexOf(this.#dtype);
-    if (!kernels || type < 0) return addPlainly(walk, toNumbers(this.#dtype, elements));
+    if (!kernels || !isKernelFloat(this.#dtype)) return addPlainly(walk, toNumbers(this.#dtype, elements));
+    const type = KERNEL_FLOATS.indexOf(this.#dtype);
     const { rows, width, columnSums, position } = walk;
     if (!walk.kernels) {
       walk.kernels = kernels;

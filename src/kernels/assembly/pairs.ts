@@ -1,14 +1,27 @@
-import { areFinite, INPUT, SECOND_INPUT, setResult, sumOfCounts, sumOfDoubles, upperHalf } from './memory';
+import { areFinite, INPUT, resultAt, SECOND_INPUT, setResult, sumOfCounts, sumOfDoubles } from './memory';
 
-/** The sums of src/analysis/pair-sums.ts, over a multiple of 4 float32 values in each input. */
-export function sumPairs(bytes: usize): void {
+/** The sums of src/analysis/comparison/pair-sums.ts, over the float32 values of both inputs. True if their bits are the same. */
+export function sumPairs(bytes: usize): bool {
+  for (; bytes % 16 !== 0; bytes += 4) {
+    store<f32>(bytes, 0, INPUT);
+    store<f32>(bytes, 0, SECOND_INPUT);
+  }
+  const same = haveSameBits(bytes);
   sumAll(bytes);
   setResult(5, 0);
   setResult(6, 0);
+  if (!isFinite(resultAt(3))) sumFinitePairs(bytes);
+  return same;
 }
 
-/** The same for inputs that hold NaN or Inf. Such pairs are counted, and made zeros, which add nothing to a sum. */
-export function sumFinitePairs(bytes: usize): void {
+function haveSameBits(bytes: usize): bool {
+  for (let at: usize = 0; at < bytes; at += 16)
+    if (v128.any_true(v128.xor(v128.load(at, INPUT), v128.load(at, SECOND_INPUT)))) return false;
+  return true;
+}
+
+/** For inputs that hold NaN or Inf. Such pairs are counted, and made zeros, which add nothing to a sum. */
+function sumFinitePairs(bytes: usize): void {
   let nonFinite = i32x4.splat(0);
   let changes = nonFinite;
   for (let at: usize = 0; at < bytes; at += 16) {
@@ -33,12 +46,10 @@ function sumAll(bytes: usize): void {
   let dd = aa;
   let max = aa;
   for (let at: usize = 0; at < bytes; at += 16) {
-    const a = v128.load(at, INPUT);
-    const b = v128.load(at, SECOND_INPUT);
-    const a0 = f64x2.promote_low_f32x4(a);
-    const a1 = f64x2.promote_low_f32x4(upperHalf(a));
-    const b0 = f64x2.promote_low_f32x4(b);
-    const b1 = f64x2.promote_low_f32x4(upperHalf(b));
+    const a0 = f64x2.promote_low_f32x4(v128.load64_zero(at, INPUT));
+    const a1 = f64x2.promote_low_f32x4(v128.load64_zero(at, INPUT + 8));
+    const b0 = f64x2.promote_low_f32x4(v128.load64_zero(at, SECOND_INPUT));
+    const b1 = f64x2.promote_low_f32x4(v128.load64_zero(at, SECOND_INPUT + 8));
     const d0 = f64x2.sub(b0, a0);
     const d1 = f64x2.sub(b1, a1);
     aa = f64x2.add(aa, f64x2.add(f64x2.mul(a0, a0), f64x2.mul(a1, a1)));
