@@ -4,7 +4,7 @@ import { hasMagic } from '../../../core/io/bytes';
 import { fail } from '../../../core/model/problem';
 import type { Fields, Hdf5File } from './file';
 
-export const MESSAGES = {
+const MESSAGES = {
   dataspace: 1,
   linkInfo: 2,
   datatype: 3,
