@@ -182,7 +182,8 @@ const LOADERS: Partial<Record<string, Loader>> = {
 
 /** They leave it in `tensor`. Undefined where no call of the library gives it, as for one joined from several ranks. */
 export async function pythonFor(format: string, tensor: Tensor, checkpoint: Candidate): Promise<string | undefined> {
-  if (checkpoint.joins || checkpoint.components || tensor.dtype === 'opaque') return undefined;
+  if (checkpoint.joins || checkpoint.components || tensor.dtype === 'opaque' || tensor.storedAs === 'salvaged')
+    return undefined;
   const lines = await LOADERS[format]?.(tensor, checkpoint);
   return lines && `${lines}\n`;
 }

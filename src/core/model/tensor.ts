@@ -29,8 +29,8 @@ export interface Tensor {
   dtype: DType;
   /** The file's own type, where it differs from `dtype`: a quantized block type, or one that is not decoded. */
   storedType?: string;
-  /** Set where the format's own library needs more than its usual call to give these values. */
-  storedAs?: 'sparse' | 'pickled' | 'lone';
+  /** Set where the format's own library does not give these values by its usual call. */
+  storedAs?: 'sparse' | 'pickled' | 'lone' | 'salvaged';
   shape: Shape;
   /** An unsliced tensor has one. A position that no slice covers is missing. */
   slices: Slice[];

@@ -52,7 +52,7 @@ export async function openZipped(source: ByteSource, archive: Archive): Promise<
         regions: regionsOf(archive),
       },
     ],
-    tensors,
+    tensors: archive.cut ? tensors.map((tensor) => ({ ...tensor, storedAs: 'salvaged' })) : tensors,
     metadata: { ...metadataOf(contents), ...metadata },
     problems: [
       ...(archive.cut && !isTold ? [archive.cut] : []),
