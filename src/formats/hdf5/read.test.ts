@@ -85,6 +85,13 @@ describe('Keras', () => {
     );
   });
 
+  test.each(['', '{"weight_map": {},}'])('the index %j is named, and no shard passes for the model', async (index) => {
+    const shards = madeCase('hdf5-keras3-shards');
+    const report = await reportOn({ ...contentsOf(shards), 'model.weights.json': index });
+    expect(said(report)).toMatch(/model\.weights\.json is damaged.*found by their names/);
+    expect(hashed(report)).toHaveLength(shards.expected.tensors.length);
+  });
+
   test('a missing shard costs only its own tensors', async () => {
     const { 'model_00001.weights.h5': _, ...rest } = contentsOf(madeCase('hdf5-keras3-shards'));
     const report = await reportOn(rest);

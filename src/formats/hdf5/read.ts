@@ -14,15 +14,19 @@ import { readContents } from './walk';
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   const found: Candidate[] = [];
   for (const source of matches) {
-    const candidate = await candidateOf(source, files).catch((thrown: unknown) => brokenFile(source, thrown));
+    const candidate = await candidateOf(source, matches, files).catch((thrown: unknown) => brokenFile(source, thrown));
     if (candidate) found.push({ ...candidate, secondary: true });
   }
   return found;
 }
 
-async function candidateOf(source: ByteSource, files: FileFinder): Promise<Candidate | undefined> {
+async function candidateOf(
+  source: ByteSource,
+  matches: ByteSource[],
+  files: FileFinder,
+): Promise<Candidate | undefined> {
   const sides = sideFilesOf(source, files);
-  if (INDEX_NAME.test(source.path)) return findShards(source, files, sides);
+  if (INDEX_NAME.test(source.path)) return findShards(source, matches, files, sides);
   if (isZip(await readUpTo(source, 0, 4))) return findArchive(source);
   const base = await findSuperblock(source);
   if (base === undefined) return undefined;
