@@ -32,6 +32,11 @@ function publish(draft: string, place: string): Promise<void> {
   });
 }
 
+/** `writeFile` would go in small pieces, each of which waits for this thread while it prepares the next chunk. */
+async function writeAll(handle: FileHandle, chunk: Uint8Array): Promise<void> {
+  for (let at = 0; at < chunk.length;) at += (await handle.write(chunk, at)).bytesWritten;
+}
+
 /**
  * Writes new files into a folder, which it makes if need be. They are hidden drafts until all are complete, so even a
  * killed process leaves nothing that looks like output. It never replaces a file.
@@ -61,7 +66,7 @@ export function diskDestination(given: string): Destination<DiskFile> {
       const handle = await open(draft, 'wx').catch(explain(join(given, name)));
       drafts.push({ name, draft, handle });
       return {
-        write: (chunk) => handle.writeFile(chunk).catch(explain(join(given, name))),
+        write: (chunk) => writeAll(handle, chunk).catch(explain(join(given, name))),
         close: () => handle.close().catch(explain(join(given, name))),
       };
     },
