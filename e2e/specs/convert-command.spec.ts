@@ -62,7 +62,7 @@ test('it writes over nothing, and bad usage ends with 2', async () => {
     ['--to lamp --shard-size 5', 'It is for safetensors'],
     ['--to numpy --rename (=x', 'Invalid regular expression'],
     ['--to numpy --drop-optimiser', 'Did you mean --drop-optimizer'],
-    ['--to zip', 'is written from a RecordIO file'],
+    ['--to zip', 'is written from a RecordIO or TFRecord file'],
     ['--to recordio --content sagemaker', 'Name the tensor that is the matrix'],
   ]) {
     expect(await convert(source, flags)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
