@@ -9,13 +9,26 @@ import {
   zlibInflateReset,
   ZStream,
 } from 'pako';
-import { PIECE_BYTES, undecodable, type Codec } from './codec';
+import { inflateNatively } from '#native-zlib';
+import { joined, PIECE_BYTES, undecodable, type Codec, type Decoding } from './codec';
 
 /** A window of 32 kB, under either header. */
 const ZLIB_OR_GZIP = 15 + 32;
+/** Native zlib takes a chunk whole. */
+const MAX_NATIVE_BYTES = 8 * 2 ** 20;
 
 /** A zlib stream or a gzip file. Its own checksum is checked. */
 export const inflate: Codec = async function* (pieces, decoding) {
+  if (!inflateNatively || decoding.maxBytes > MAX_NATIVE_BYTES) return yield* inflatePieces(pieces, decoding);
+  const whole = await joined(pieces, decoding);
+  const inflated = inflateNatively(whole, decoding.maxBytes);
+  yield* inflated ? [inflated] : inflatePieces([whole], decoding);
+};
+
+async function* inflatePieces(
+  pieces: AsyncIterable<Uint8Array> | Uint8Array[],
+  decoding: Decoding,
+): AsyncGenerator<Uint8Array> {
   const zlib = new ZStream();
   zlibInflateInit2(zlib, ZLIB_OR_GZIP);
   const output = new Uint8Array(Math.min(PIECE_BYTES, decoding.maxBytes + 1));
@@ -33,4 +46,4 @@ export const inflate: Codec = async function* (pieces, decoding) {
     }
   }
   if (!ended) undecodable(decoding, 'its compressed data is cut short');
-};
+}
