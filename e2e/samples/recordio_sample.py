@@ -44,7 +44,7 @@ def picture(rng, outline):
     for shift, fill in (side * (0.015 + 0.025j), colour(hue, 0.14, 0.6)), (0, colour(hue + 0.5, 0.8, 0.95)):
         ImageDraw.Draw(image).polygon([(point.real, point.imag) for point in points + shift], fill)
     encoded = io.BytesIO()
-    image.resize((SIDE, SIDE), Image.LANCZOS).save(encoded, "JPEG", quality=88, optimize=True)
+    image.resize((SIDE, SIDE), Image.LANCZOS).save(encoded, "JPEG", quality=65, optimize=True)
     return encoded.getvalue()
 
 
