@@ -1,6 +1,8 @@
+import { createHash } from 'node:crypto';
 import { cpSync, readFileSync, rmSync, utimesSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import { dirname, join } from 'node:path';
+import { bytesOfView } from '../../src/core/tensor/elements';
 import { lampList } from '../../src/testing/built-files';
 import { convertTo } from '../support/convert';
 import { madeCase, mismatches } from '../../src/testing/corpus';
@@ -48,6 +50,36 @@ test('a scan, the report and a conversion give the stored bytes, and say that th
     expect(dialog).toContainText('Converting downloads'),
   );
   expect(readFileSync(saved).includes(MODEL.bytes.subarray(-1e6))).toBe(true);
+});
+
+test('a transposed tensor is downloaded no more than the page says, and its spill is removed', async ({
+  page,
+  host,
+}) => {
+  const [height, width] = [3000, 5000];
+  const header = `{'descr': '<u4', 'fortran_order': True, 'shape': (${height}, ${width}), }`.padEnd(117) + '\n';
+  const stored = new Uint32Array(height * width).map((_, at) => (at % height) * width + Math.floor(at / height));
+  writeFiles({
+    'w.npy': Buffer.concat([Buffer.from(`\x93NUMPY\x01\0\x76\0${header}`, 'latin1'), bytesOfView(stored)]),
+  });
+  await openUrl(page, `${host.url}w.npy`);
+  await showTab(page, 'Files');
+  await page.getByTestId('start-scan').click();
+  await waitForState(page, 'ready');
+  await expect(page.getByTestId('export-report')).toContainText('downloads 60');
+  host.requests.length = 0;
+  const [{ sha256 }] = (await exportReport(page)).checkpoints[0].tensors;
+  expect(sha256).toBe(
+    createHash('sha256')
+      .update(stored.map((_, at) => at))
+      .digest('hex'),
+  );
+  expect(host.asked()).toBeLessThan(1.1 * stored.byteLength);
+  const spills = async () => {
+    const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle('tensorglass-spills');
+    return Array.fromAsync(folder.keys());
+  };
+  expect(await page.evaluate(spills)).toEqual([]);
 });
 
 test('a shared address asks first, then shows the same view', async ({ page, host }) => {

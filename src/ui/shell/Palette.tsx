@@ -7,6 +7,7 @@ import { choose, closeFiles } from '../session/opening';
 import { turnTo } from '../session/stepping';
 import { useAnswer } from '../session/use-answer';
 import { showTensor, useView, type TabId } from '../session/view';
+import { focusTensorTable } from '../tensors/focus-table';
 import { pick } from './FileInputs';
 
 const MAX_OF_A_KIND = 30;
@@ -54,7 +55,7 @@ const ACTIONS: [label: string, run: () => unknown][] = [
 /** The arrow keys then go on from it. */
 function goToTensor(tensor: number): void {
   showTensor(tensor);
-  requestAnimationFrame(() => document.querySelector<HTMLElement>('[role=grid][aria-label=Tensors]')?.focus());
+  requestAnimationFrame(focusTensorTable);
 }
 
 function itemsOf({ overview: { choices, checkpoint, run }, tabs }: Props): Item[][] {

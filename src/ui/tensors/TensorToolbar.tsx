@@ -8,6 +8,7 @@ import { ask } from '../session/use-answer';
 import { changeQuery, useView } from '../session/view';
 import { Choice } from '../widgets/Choice';
 import { Icon } from '../widgets/Icon';
+import { focusTensorTable } from './focus-table';
 
 /** The selection goes along: from a weight to its first part, and from a part to its weight. */
 async function showStored(stored: boolean): Promise<void> {
@@ -28,7 +29,7 @@ async function selectFirst(): Promise<void> {
   const tensor = rows.at(0)?.id;
   if (tensor === undefined) return;
   useView.setState({ selection: [tensor], wanted: { tensor } });
-  document.querySelector<HTMLElement>('[role=grid][aria-label=Tensors]')?.focus();
+  focusTensorTable();
 }
 
 export function TensorToolbar({

@@ -1,0 +1,3 @@
+export function focusTensorTable(): void {
+  document.querySelector<HTMLElement>('[role=grid][aria-label=Tensors]')?.focus();
+}
