@@ -59,5 +59,6 @@ export default defineConfig({
   // One style sheet, so that the order of its rules does not depend on which view was fetched first.
   build: { cssCodeSplit: false, rolldownOptions: compiledAhead },
   worker: { format: 'es', rolldownOptions: compiledAhead, plugins: () => [licences.collect] },
-  test: { include: ['src/**/*.test.ts'], testTimeout: 60_000 },
+  // Vitest would leave one core idle, which of two is half.
+  test: { include: ['src/**/*.test.ts'], testTimeout: 60_000, maxWorkers: '100%' },
 });

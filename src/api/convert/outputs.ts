@@ -80,7 +80,7 @@ export function chooseOffer(source: ConversionSource, { to, content }: ConvertRe
   const ofTarget = ALL_OFFERS.filter(({ target }) => !to || target.id === to);
   if (ofTarget.length === 0) {
     const targets = new Set(ALL_OFFERS.map(({ target }) => target.id));
-    fail('bad-option', `"${to}" cannot be written. The targets are ${listed([...targets])}.`);
+    fail('bad-option', `"${to}" cannot be written. The targets are ${listed([...targets], Infinity)}.`);
   }
   const asked = ofTarget.filter(({ output }) => !content || output.id === content);
   if (asked.length === 0) {

@@ -232,6 +232,6 @@ test('a helper thread finds the same weights for itself', async () => {
   await helper.open(new Job(), [idOf(inspection)] as never);
   const [{ name, stats }] = found.expected.weights;
   const { id } = inspection.weights.find(({ tensor }) => tensor.name === name);
-  const { scans } = await helper.scan(new Job(), [[id]]);
+  const { result: scans } = await helper.scan(new Job(), [[id]]);
   expect(scans[0].summary.stats).toMatchObject({ count: stats.count, min: stats.min, max: stats.max });
 });
