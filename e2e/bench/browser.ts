@@ -99,4 +99,18 @@ export const scanning = (paths: string[]) => () =>
     return seconds;
   });
 
-export const ceiling = (paths: string[]) => () => inBarePage(paths, (page) => page.evaluate<number>('bare.read()'));
+/** Streams for each worker, and the MiB of each read. The page has two, of 1 MiB. */
+const BARE_READS = [
+  [1, 1],
+  [2, 1],
+  [4, 1],
+  [2, 4],
+];
+
+/** The best of several ways to read. */
+export const ceiling = (paths: string[]) => async () => {
+  const times: number[] = [];
+  for (const [streams, mib] of BARE_READS)
+    times.push(await inBarePage(paths, (page) => page.evaluate<number>(`bare.read(${streams}, ${mib * 2 ** 20})`)));
+  return Math.min(...times);
+};

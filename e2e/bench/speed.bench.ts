@@ -22,17 +22,15 @@ const scanGrowth = (paths: string[]) => () => inApp((page) => memoryGrowth(() =>
 const onLinuxOnly = () => test.skip(process.platform !== 'linux', 'Memory is read from /proc.');
 
 for (const [dtype, min] of Object.entries({ float32: 3, bfloat16: 5 })) {
-  test(`scan: 1 GiB of ${dtype}`, async () => {
-    const paths = await input(dtype);
+  test(`scan: 4 GiB of ${dtype}`, async () => {
+    const paths = await input(`${dtype}-4-gib`);
     const time = await medians({
       page: scanning(paths),
       ceiling: ceiling(paths),
       NumPy: library('numpy', paths),
-      PyTorch: library('torch', paths),
     });
-    show('of the ceiling', time.ceiling / time.page, { min: 0.8 });
+    show('of the ceiling', time.ceiling / time.page, { min: 0.7 });
     show('times NumPy', time.NumPy / time.page, { min });
-    show('times PyTorch', time.PyTorch / time.page);
   });
 }
 

@@ -1,5 +1,5 @@
 // The ceilings: what the browser can do with the same files when nothing looks at the bytes.
-const threads = Math.min(navigator.hardwareConcurrency, 4);
+const threads = Math.min(navigator.hardwareConcurrency, 16);
 const workers = Array.from({ length: threads }, () => new Worker('worker.js'));
 const files = () => [...document.querySelector('input').files];
 
@@ -11,20 +11,28 @@ function ask(worker, request) {
 }
 
 async function seconds(work) {
-  await Promise.all(workers.map((worker) => ask(worker, { blobs: [] })));
+  await Promise.all(workers.map((worker) => ask(worker, { streams: [] })));
   const start = performance.now();
   await work();
   return (performance.now() - start) / 1000;
 }
 
-const share = (file, thread) => file.slice((file.size * thread) / threads, (file.size * (thread + 1)) / threads);
+const share = (file, stream, streams) =>
+  file.slice((file.size * stream) / streams, (file.size * (stream + 1)) / streams);
 
 window.bare = {
-  read: () =>
+  read: (streamsEach, chunkBytes) =>
     seconds(() =>
-      Promise.all(workers.map((worker, thread) => ask(worker, { blobs: files().map((file) => share(file, thread)) }))),
+      Promise.all(
+        workers.map((worker, thread) => {
+          const streams = Array.from({ length: streamsEach }, (_, own) =>
+            files().map((file) => share(file, thread * streamsEach + own, threads * streamsEach)),
+          );
+          return ask(worker, { streams, chunkBytes });
+        }),
+      ),
     ),
-  copyToFolder: () => seconds(() => ask(workers[0], { blobs: files(), save: true })),
+  copyToFolder: () => seconds(() => ask(workers[0], { streams: [files()], save: true })),
   async prepareDownload() {
     await navigator.serviceWorker.register('download.js');
     const { active } = await navigator.serviceWorker.ready;

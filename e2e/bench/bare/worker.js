@@ -20,9 +20,13 @@ async function copy(blob) {
   await stream.close();
 }
 
-self.onmessage = async ({ data: { blobs, save } }) => {
+self.onmessage = async ({ data: { streams, chunkBytes, save } }) => {
   try {
-    for (const blob of blobs) await (save ? copy(blob) : read(blob, 2 ** 20));
+    await Promise.all(
+      streams.map(async (blobs) => {
+        for (const blob of blobs) await (save ? copy(blob) : read(blob, chunkBytes));
+      }),
+    );
     self.postMessage({});
   } catch (thrown) {
     self.postMessage({ error: String(thrown) });
