@@ -35,10 +35,10 @@ for (const [dtype, min] of Object.entries({ float32: 3, bfloat16: 5 })) {
 }
 
 for (const dtype of ['float32', 'bfloat16']) {
-  // The same values as vectors have no rows or columns to sum.
+  // The same values as vectors have no rows or columns to sum. The first stays a matrix, so the inspector draws the same.
   test(`findings: rows and columns of 1 GiB of ${dtype}`, async () => {
     const time = await medians(
-      { matrices: scanning(await input(dtype)), vectors: scanning(await input(`${dtype}-vectors`)) },
+      { matrices: scanning(await input(dtype)), vectors: scanning(await input(`${dtype}-flat`)) },
       5,
     );
     show('cost, %', 100 * (time.matrices / time.vectors - 1), { max: 15 });

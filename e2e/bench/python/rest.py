@@ -21,20 +21,22 @@ from quantized import SCHEMES, dequantized, recipe
 CODES = {"float32": "F32", "bfloat16": "BF16"}
 
 
-def write_header(file, names, shape, dtype):
+def write_header(file, names, shape, dtype, flat=False):
+    """`flat` makes vectors of all but the first."""
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    header = json.dumps({name: {"dtype": CODES[np.dtype(dtype).name], "shape": shape, "data_offsets": [i * size, (i + 1) * size]}
+    header = json.dumps({name: {"dtype": CODES[np.dtype(dtype).name], "shape": [int(np.prod(shape))] if flat and i else shape,
+                                "data_offsets": [i * size, (i + 1) * size]}
                          for i, name in enumerate(names)}).encode()
     header += b" " * (-len(header) % 8)
     file.write(struct.pack("<Q", len(header)) + header)
     return file.tell() + len(names) * size
 
 
-def safetensors(count=64, shape=(SIDE, SIDE), dtype=np.float32, change=lambda array: array):
+def safetensors(count=64, shape=(SIDE, SIDE), dtype=np.float32, change=lambda array: array, flat=False):
     """Streamed, since the library would hold all 10 GiB."""
     def make(folder):
         with open(folder / "model.safetensors", "wb") as file:
-            write_header(file, [f"layers.{number}.weight" for number in range(count)], shape, dtype)
+            write_header(file, [f"layers.{number}.weight" for number in range(count)], shape, dtype, flat)
             for _, array in weights(count, shape):
                 file.write(change(array).astype(dtype, copy=False).tobytes())
     return make
@@ -168,8 +170,8 @@ RECIPES = {
     "float32-10-gib": safetensors(640),
     "bfloat16": safetensors(128, dtype=ml_dtypes.bfloat16),
     "bfloat16-4-gib": safetensors(512, dtype=ml_dtypes.bfloat16),
-    "float32-vectors": safetensors(shape=(SIDE * SIDE,)),
-    "bfloat16-vectors": safetensors(128, (SIDE * SIDE,), ml_dtypes.bfloat16),
+    "float32-flat": safetensors(flat=True),
+    "bfloat16-flat": safetensors(128, dtype=ml_dtypes.bfloat16, flat=True),
     "half-nan": safetensors(change=half_nan),
     "one-tensor": safetensors(1, (8 * SIDE, 8 * SIDE)),
     "tensors-10000": safetensors(10_000, (256,)),
