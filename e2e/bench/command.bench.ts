@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { test } from '@playwright/test';
 import { madeCase } from '../../src/testing/corpus';
 import { COMMAND } from '../support/command';
-import { input, python } from './inputs';
+import { input, python, tensorflow } from './inputs';
 import { peakMegabytes } from './memory';
 import { medians, show } from './rounds';
 import { bytesRead, node, timed } from './timed';
@@ -71,6 +71,36 @@ for (const scheme of ['gptq', 'nf4', 'fp8-block']) {
     show('times PyTorch', time.PyTorch / time.check, { min: 3 });
   });
 }
+
+for (const name of ['tf-v1', 'tf-v2', 'tf-v1-varints']) {
+  test(`command: check ${name}`, async () => {
+    const [path] = await input(name);
+    const time = await medians(
+      {
+        check: timed(COMMAND, 'check', dirname(path)),
+        TensorFlow: () => tensorflow('read', path.replace(/(?<=\.ckpt).*/, '')),
+      },
+      5,
+    );
+    show('times TensorFlow', time.TensorFlow / time.check, { min: 1 });
+  });
+}
+
+test('command: index 10 million records', async () => {
+  const [path] = await input('records-100-bytes');
+  const time = await medians({ check: timed(COMMAND, 'check', path), libdmlc: () => python('read_records', path) }, 5);
+  show('times libdmlc', time.libdmlc / time.check, { min: 1 });
+});
+
+test('command: list 92,000 tensors in 163 shards', async () => {
+  const paths = await input('sparse-163-shards');
+  const shards = paths.filter((path) => path.endsWith('.safetensors'));
+  const time = await medians(
+    { ls: timed(COMMAND, 'ls', dirname(paths[0])), safetensors: () => python('list_shapes', shards) },
+    5,
+  );
+  show('of its speed', time.safetensors / time.ls, { min: 0.5 });
+});
 
 test('command: ls of a small file', async () => {
   const [path] = madeCase('safetensors-step-100').dropped;

@@ -18,7 +18,8 @@ interface Functions {
   countBytes(this: void, bytes: number): void;
   countHalves(this: void, bytes: number): void;
   countIntoBins(bytes: number, bins: number): void;
-  startSingles(): void;
+  startFigures(): void;
+  accumulateIntegers(count: number, wide: boolean, signed: boolean): void;
   accumulateSingles(bytes: number): void;
   sortSingles(bytes: number): void;
   sumPairs(bytes: number): 0 | 1;
@@ -36,6 +37,7 @@ interface Functions {
   ): void;
   scaleFields(count: number, shift: number, mask: number): void;
   scaleBytes(this: void, start: number, end: number, scale: number): void;
+  decodeVarints(bytes: number, room: number, unit: number, isBool: boolean): void;
   crc32(previous: number, bytes: number): number;
   crc32c(previous: number, bytes: number): number;
 }

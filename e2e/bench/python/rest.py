@@ -1,9 +1,12 @@
 """Inputs in every format but TensorFlow's, and the NumPy, PyTorch and gguf baselines."""
 
+import functools
 import json
 import struct
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 from common import BINS, SIDE, made_once, numpy_figures, seconds, serve, weights
 
@@ -18,6 +21,7 @@ from torch.distributed.checkpoint.planner import TensorWriteData, WriteItem, Wri
 
 from quantized import SCHEMES, dequantized, recipe
 
+SCRATCH = tempfile.TemporaryDirectory()
 CODES = {"float32": "F32", "bfloat16": "BF16"}
 
 
@@ -64,6 +68,24 @@ def shards(count):
                 file.write(array.tobytes())
         (folder / "model.safetensors.index.json").write_text(json.dumps({"metadata": {}, "weight_map": places}))
     return make
+
+
+def experts(folder):
+    """As many tensors and shards as DeepSeek-V3, and names like its own. The files are sparse."""
+    names = [f"model.layers.{layer}.mlp.experts.{expert}.{part}_proj.weight"
+             for layer in range(120) for expert in range(256) for part in ("gate", "up", "down")][:92_000]
+    places = {}
+    for number, own in enumerate(np.array_split(names, 163), 1):
+        shard = f"model-{number:05}-of-000163.safetensors"
+        places |= dict.fromkeys(own.tolist(), shard)
+        with open(folder / shard, "wb") as file:
+            file.truncate(write_header(file, own.tolist(), (2048, 2048), ml_dtypes.bfloat16))
+    (folder / "model.safetensors.index.json").write_text(json.dumps({"metadata": {}, "weight_map": places}, indent=2))
+
+
+def too_many(folder):
+    with open(folder / "model.safetensors", "wb") as file:
+        write_header(file, [f"t{number}" for number in range(2_000_001)], (0,), np.float32)
 
 
 def lamp(folder):
@@ -180,6 +202,8 @@ RECIPES = {
     "files-1000": shards(1000),
     "sparse-1-gib": sparse(2**30),
     "sparse-200-gb": sparse(200 * 10**9),
+    "sparse-163-shards": experts,
+    "too-many-tensors": too_many,
     "lamp": lamp,
     "pytorch": lambda folder: torch.save(state_dict(), folder / "model.pt"),
     "transposed": lambda folder: torch.save({name: value.T for name, value in state_dict().items()}, folder / "model.pt"),
@@ -248,6 +272,29 @@ def scan_quantized(path, scheme):
     return seconds(work)
 
 
+def list_shapes(paths):
+    def work():
+        for path in paths:
+            with safe_open(path, "numpy") as file:
+                for name in file.keys():
+                    file.get_slice(name).get_shape()
+    return seconds(work)
+
+
+@functools.cache
+def record_reader():
+    prefix, source = Path(sys.prefix), Path(__file__).parents[1] / "bare/read_records.cc"
+    binary = Path(SCRATCH.name, "read_records")
+    subprocess.run(["c++", "-O2", "-std=c++17", "-I", prefix / "include", source, prefix / "lib/libdmlc.a", "-pthread",
+                    "-o", binary], check=True)
+    return binary
+
+
+def read_records(path):
+    command = [record_reader(), path]
+    return seconds(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
+
+
 def scan_gguf(path):
     def work():
         for tensor in gguf.GGUFReader(path).tensors:
@@ -256,4 +303,4 @@ def scan_gguf(path):
 
 
 if __name__ == "__main__":
-    serve(make, scan_safetensors, diff_safetensors, convert_with_torch, scan_quantized, scan_gguf)
+    serve(make, scan_safetensors, diff_safetensors, convert_with_torch, scan_quantized, list_shapes, read_records, scan_gguf)

@@ -1,6 +1,6 @@
-import { isIntegral, type DType } from '../../core/model/dtype';
+import { bytesOf, isIntegral, isSignedInt, type DType } from '../../core/model/dtype';
 import { bytesOfView, toNumbers, viewAs, type Numbers } from '../../core/tensor/elements';
-import type { Kernels } from '../../kernels/kernels';
+import { sharedKernels, type Kernels } from '../../kernels/kernels';
 import { accumulate, BLOCK } from './accumulate';
 import { noFigures, type Accumulator, type Figures } from './accumulator';
 import { CounterPool, type Counters } from './counters';
@@ -47,20 +47,22 @@ interface Tiny {
  * Values are summed in blocks of one length, so that not even the last bit depends on how they were read.
  */
 export function binningAccumulator(dtype: DType): Accumulator {
-  const binning = dtype === 'float32' ? SINGLE : DOUBLE;
+  const binning = dtype === 'float32' || (sharedKernels && isIntegral(dtype)) ? SINGLE : DOUBLE;
   const counters = binning.pool.borrow();
-  return counters.kernels ? inKernels(counters.kernels, counters) : plainly(dtype, binning, counters);
+  return counters.kernels ? inKernels(dtype, counters.kernels, counters) : plainly(dtype, binning, counters);
 }
 
-function inKernels(kernels: Kernels, counters: Counters): Accumulator {
+function inKernels(dtype: DType, kernels: Kernels, counters: Counters): Accumulator {
   const { input, run } = kernels;
   let filled = 0;
   const takeBlock = (): void => {
-    counters.makeRoom(filled / 4);
-    run.accumulateSingles(filled);
+    const count = filled / bytesOf(dtype);
+    counters.makeRoom(count);
+    if (dtype === 'float32') run.accumulateSingles(filled);
+    else run.accumulateIntegers(count, bytesOf(dtype) === 8, isSignedInt(dtype));
     filled = 0;
   };
-  run.startSingles();
+  run.startFigures();
   return {
     add(elements, follower) {
       for (let at = 0; at < elements.length;) {
@@ -77,7 +79,7 @@ function inKernels(kernels: Kernels, counters: Counters): Accumulator {
       const [count, mean, deviations, min, max, zeros, nan, posInf, negInf, negative, positive] = kernels.results;
       const moments = { count, mean, std: count > 0 ? Math.sqrt(deviations / count) : 0 };
       const figures = { nan, posInf, negInf, zeros, min, max, moments };
-      return { figures, distribution: takeDistribution('float32', SINGLE, counters, figures, { negative, positive }) };
+      return { figures, distribution: takeDistribution(dtype, SINGLE, counters, figures, { negative, positive }) };
     },
   };
 }

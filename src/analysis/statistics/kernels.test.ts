@@ -8,6 +8,8 @@ async function load() {
   return {
     ...(await import('../../kernels/kernels')),
     ...(await import('../../codecs/checksum')),
+    ...(await import('../../codecs/cursor')),
+    ...(await import('../../codecs/protobuf/varints')),
     ...(await import('../comparison/difference')),
     ...(await import('./histogram')),
     ...(await import('./summary')),
@@ -87,6 +89,70 @@ test.each(['bfloat16', 'float16', 'int8', 'float8_e5m2'])('%s summaries agree', 
       expect(signless(a)).toEqual(signless(b));
     }),
     { numRuns: 15 },
+  ),
+);
+
+/** Of up to `bits` bits about a centre, wrapped as the type wraps them. */
+const integersOf = (Type) =>
+  fc
+    .tuple(length, fc.integer(), fc.integer({ min: 0, max: 64 }), fc.constantFrom(0n, -5n, 2n ** 24n, 2n ** 62n))
+    .map(([count, seed, bits, centre]) => {
+      const wide = new BigUint64Array(randomWords(2 * count, seed).buffer).map((n) => centre + BigInt.asUintN(bits, n));
+      return Type.BYTES_PER_ELEMENT === 8 ? new Type(wide) : Type.from(wide, (n) => Number(BigInt.asIntN(32, n)));
+    });
+
+test.each([
+  ['int32', Int32Array],
+  ['uint32', Uint32Array],
+  ['int64', BigInt64Array],
+  ['uint64', BigUint64Array],
+])('%s summaries agree, and have the true extremes', (dtype, Type) =>
+  fc.assert(
+    fc.asyncProperty(integersOf(Type), runLength, async (values, step) => {
+      const [a, b] = await both(({ summarize }) => summarize(dtype, values.length, () => runsOf(values, step)));
+      const exactPart = ({ stats, spread }) => signless({ ...stats, mean: 0, std: 0, spread });
+      expect(exactPart(a)).toEqual(exactPart(b));
+      const sorted = values.toSorted();
+      expect([a.stats.min, a.stats.max].map(String)).toEqual([sorted[0] ?? null, sorted.at(-1) ?? null].map(String));
+      expectClose(a.stats.mean, b.stats.mean, Math.abs(b.stats.mean) + b.stats.std);
+      expectClose(a.stats.std, b.stats.std, 10 * b.stats.std + 1e-5 * Math.abs(b.stats.mean));
+    }),
+    { numRuns: 40 },
+  ),
+);
+
+test.each([
+  ['bool', 1],
+  ['int8', 1],
+  ['float16', 2],
+  ['int32', 4],
+  ['int64', 8],
+])('varints of %s agree, also where they are damaged', (dtype, unit) =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.record({ count: length, room: length, seed: fc.integer(), longest: fc.integer({ min: 1, max: 11 }) }),
+      fc.nat(3),
+      async ({ count, room, seed, longest }, cut) => {
+        const noise = randomWords(count + 11, seed);
+        const encoded = Array.from({ length: count }, (_, at) => {
+          // Too long only now and then, so that some come before it.
+          const bytes = 1 + (noise[at] % Math.min(longest, at % 500 === 499 ? 11 : 10));
+          return Array.from(noise.subarray(at, at + bytes), (word, i) => (word >>> 25) | (i + 1 < bytes ? 0x80 : 0));
+        }).flat();
+        const [a, b] = await both(({ Cursor, decodeVarints }) => {
+          const cursor = new Cursor(Uint8Array.from(encoded.slice(0, encoded.length - cut)), 'It');
+          const out = new Uint8Array(room * unit);
+          try {
+            const filled = decodeVarints(cursor, dtype, out, false);
+            return [filled, cursor.position, Buffer.from(out.subarray(0, filled)).toString('hex')];
+          } catch (thrown) {
+            return thrown.message;
+          }
+        });
+        expect(a).toEqual(b);
+      },
+    ),
+    { numRuns: 40 },
   ),
 );
 

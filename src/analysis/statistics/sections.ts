@@ -67,9 +67,19 @@ function startAccumulator(dtype: DType, count: number, maxSorted: number): Accum
   return count <= maxSorted ? new SortingAccumulator(dtype, count) : binningAccumulator(dtype);
 }
 
+/** Compares 32-bit words, as making a bigint of each value would take longer than all else. */
 function widen(extremes: NonNullable<Accumulated['extremes']>, dtype: DType, elements: Uint8Array): void {
-  const values = dtype === 'int64' ? viewAs(BigInt64Array, elements) : viewAs(BigUint64Array, elements);
-  for (const value of values) {
+  const lows = viewAs(Uint32Array, elements);
+  const highs = dtype === 'int64' ? viewAs(Int32Array, elements) : lows;
+  const isLess = (a: number, b: number): boolean => (highs[a + 1] - highs[b + 1] || lows[a] - lows[b]) < 0;
+  let least = 0;
+  let greatest = 0;
+  for (let at = 2; at < lows.length; at += 2) {
+    if (isLess(at, least)) least = at;
+    else if (isLess(greatest, at)) greatest = at;
+  }
+  for (const at of lows.length > 0 ? [least, greatest] : []) {
+    const value = (BigInt(highs[at + 1]) << 32n) + BigInt(lows[at]);
     if (value < extremes.min) extremes.min = value;
     if (value > extremes.max) extremes.max = value;
   }

@@ -1,12 +1,13 @@
 import type { ByteRange } from '../../core/io/byte-source';
 import { bytesOf, kindOf, type DType } from '../../core/model/dtype';
-import { viewAs, type Elements } from '../../core/tensor/elements';
+import type { Elements } from '../../core/tensor/elements';
 import { checkLimit } from '../../core/model/limits';
 import { grouped } from '../../core/text/humanize';
 import type { Decoder } from '../../core/tensor/plain-slice';
 import { firstIndex } from '../../core/search';
 import { Cursor } from '../cursor';
 import { MAX_FIELD_HEAD, readFieldHead, WIRE } from './read';
+import { decodeVarints } from './varints';
 import { Window } from '../window';
 
 const WINDOW_BYTES = 2 ** 18;
@@ -136,33 +137,4 @@ function unpackedWire(dtype: DType): number {
   if (dtype === 'string') return WIRE.delimited;
   if (!isFixedWidth(dtype)) return WIRE.varint;
   return dtype === 'float32' || dtype === 'complex64' ? WIRE.fixed32 : WIRE.fixed64;
-}
-
-/**
- * Decodes varints into elements until either side runs out, and returns the bytes filled. With `more`, the run goes on
- * past the cursor's bytes, so a varint that might cross their end is left for the next call.
- */
-function decodeVarints(cursor: Cursor, dtype: DType, out: Uint8Array, more: boolean): number {
-  const unit = bytesOf(dtype);
-  const words = unit === 1 ? out : unit === 2 ? viewAs(Uint16Array, out) : viewAs(Uint32Array, out);
-  const { bytes } = cursor;
-  const stop = more ? bytes.length - 10 : bytes.length;
-  const isBool = dtype === 'bool';
-  let at = 0;
-  let filled = 0;
-  while (at < stop && filled < words.length) {
-    let low = 0;
-    let high = 0;
-    for (let shift = 0, byte = 0x80; byte & 0x80; shift += 7) {
-      if (shift === 70 || at === bytes.length) cursor.corrupt('a number has no end');
-      byte = bytes[at++];
-      const bits = byte & 0x7f;
-      if (shift < 32) low |= bits << shift;
-      if (shift >= 28) high |= shift === 28 ? bits >> 4 : bits << (shift - 32);
-    }
-    words[filled++] = isBool ? Number((low | high) !== 0) : low;
-    if (unit === 8) words[filled++] = high;
-  }
-  cursor.position = at;
-  return filled * words.BYTES_PER_ELEMENT;
 }

@@ -3,8 +3,7 @@ import { concatBytes } from '../../core/io/bytes';
 import { bytesOf, isSignedInt, type DType } from '../../core/model/dtype';
 import { viewAs } from '../../core/tensor/elements';
 import { WIRE } from './read';
-
-const MAX_VARINT_BYTES = 10;
+import { MAX_VARINT_BYTES } from './varints';
 
 /** For sizes and other numbers that are not negative. */
 export function varints(...values: number[]): Uint8Array {

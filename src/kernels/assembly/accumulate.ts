@@ -1,4 +1,4 @@
-// The figures of float32 values, which run on in the results from one block to the next. The plain twin is src/analysis/statistics/accumulate.ts.
+// The figures of float32 values or of integers, which run on in the results from one block to the next. The plain twin is src/analysis/statistics/accumulate.ts.
 import { countTops } from './count';
 import { areFinite, COUNTERS, INPUT, resultAt, setResult, sumOfCounts, sumOfDoubles, upperHalf } from './memory';
 
@@ -18,7 +18,7 @@ const TINY_POSITIVE = 10;
 /** Where the squared mean is no more than this many variances, plain sums lose no more than 4 bits of the variance. */
 const MAX_CANCELLATION: f64 = 16;
 
-export function startSingles(): void {
+export function startFigures(): void {
   for (let index = 0; index <= TINY_POSITIVE; index++) setResult(index, 0);
   setResult(MIN, Infinity);
   setResult(MAX, -Infinity);
@@ -91,7 +91,7 @@ function sumPlainly(bytes: usize): bool {
   const count = f64(bytes >> 2);
   const mean = sumOfDoubles(sum) / count;
   if (!(mean * mean <= MAX_CANCELLATION * (sumOfDoubles(squares) / count - mean * mean))) return false;
-  addBlock(count, 0, sum, squares, min, max);
+  addBlock(count, 0, sum, squares, paired(min, false), paired(max, true));
   return true;
 }
 
@@ -124,12 +124,55 @@ function sumCarefully(bytes: usize): void {
   add(POS_INF, sumOfCounts(posInf));
   add(NEG_INF, sumOfCounts(negInf));
   const count = f64(bytes >> 2) - sumOfCounts(nan) - sumOfCounts(posInf) - sumOfCounts(negInf);
-  if (count > 0) addBlock(count, shift, sum, squares, min, max);
+  if (count > 0) addBlock(count, shift, sum, squares, paired(min, false), paired(max, true));
 }
 
 function firstFinite(bytes: usize): f32 {
   for (let at: usize = 0; at < bytes; at += 4) if (isFinite(load<f32>(at, INPUT))) return load<f32>(at, INPUT);
   return 0;
+}
+
+/** Four float32 extremes as two float64. */
+function paired(lanes: v128, greatest: bool): v128 {
+  return f64x2.promote_low_f32x4(greatest ? f32x4.max(lanes, upperHalf(lanes)) : f32x4.min(lanes, upperHalf(lanes)));
+}
+
+/** Takes a block of 32-bit or 64-bit integers. Each is counted as the float32 that it is cut down to. */
+export function accumulateIntegers(count: usize, wide: bool, signed: bool): void {
+  if (count === 0) return;
+  // They go two at a time, and a copy of the first adds to no sum.
+  if (count % 2 !== 0 && wide) store<u64>(count << 3, load<u64>(INPUT), INPUT);
+  else if (count % 2 !== 0) store<u32>(count << 2, load<u32>(INPUT), INPUT);
+  const shift = f64x2.splat(f64x2.extract_lane(twoIntegers(0, wide, signed), 0));
+  let sum = f64x2.splat(0);
+  let squares = sum;
+  let min = shift;
+  let max = shift;
+  for (let at: usize = 0; at < count; at += 2) {
+    const values = inline.always(twoIntegers(at, wide, signed));
+    const offsets = f64x2.sub(values, shift);
+    sum = f64x2.add(sum, offsets);
+    squares = f64x2.add(squares, f64x2.mul(offsets, offsets));
+    min = f64x2.pmin(min, values);
+    max = f64x2.pmax(max, values);
+    v128.store64_lane(at << 2, f32x4.demote_f64x2_zero(v128.and(values, i64x2.splat(-1 << 45))), 0, INPUT);
+  }
+  const nearZero = countNearZero();
+  countTops(count << 2);
+  add(ZEROS, f64(countNearZero() - nearZero));
+  addBlock(f64(count), f64x2.extract_lane(shift, 0), sum, squares, min, max);
+}
+
+function twoIntegers(at: usize, wide: bool, signed: bool): v128 {
+  if (!wide) {
+    const words = v128.load64_zero(at << 2, INPUT);
+    return signed ? f64x2.convert_low_i32x4_s(words) : f64x2.convert_low_i32x4_u(words);
+  }
+  const words = v128.load(at << 3, INPUT);
+  const highs = i32x4.shuffle(words, words, 1, 3, 1, 3);
+  const high = signed ? f64x2.convert_low_i32x4_s(highs) : f64x2.convert_low_i32x4_u(highs);
+  const low = f64x2.convert_low_i32x4_u(i32x4.shuffle(words, words, 0, 2, 0, 2));
+  return f64x2.add(f64x2.mul(high, f64x2.splat(4294967296)), low);
 }
 
 /** By Chan's formula. No square of a float32 overflows a float64. */
@@ -141,8 +184,6 @@ function addBlock(count: f64, shift: f64, sum: v128, squares: v128, min: v128, m
   add(SQUARED_DEVIATIONS, within + step * step * resultAt(COUNT) * share);
   add(MEAN, step * share);
   add(COUNT, count);
-  min = f32x4.min(min, upperHalf(min));
-  max = f32x4.max(max, upperHalf(max));
-  setResult(MIN, Math.min(resultAt(MIN), Math.min(f32x4.extract_lane(min, 0), f32x4.extract_lane(min, 1))));
-  setResult(MAX, Math.max(resultAt(MAX), Math.max(f32x4.extract_lane(max, 0), f32x4.extract_lane(max, 1))));
+  setResult(MIN, Math.min(resultAt(MIN), Math.min(f64x2.extract_lane(min, 0), f64x2.extract_lane(min, 1))));
+  setResult(MAX, Math.max(resultAt(MAX), Math.max(f64x2.extract_lane(max, 0), f64x2.extract_lane(max, 1))));
 }
