@@ -4,13 +4,13 @@ import { readBytes, type ByteSource } from '../core/io/byte-source';
 import { decodeText, encodeText, roundUp, uint32At } from '../core/io/bytes';
 import { bytesOf, type DType } from '../core/model/dtype';
 import { numericBytes, type Elements } from '../core/tensor/elements';
-import { checkLimit } from '../core/model/limits';
+import { checkLimit, limit } from '../core/model/limits';
 import type { Metadata, MetadataValue } from '../core/model/metadata';
 import type { Tensor } from '../core/model/tensor';
 import { grouped } from '../core/text/humanize';
 import { opaqueTensor, plainSlice, unreadableSlice } from '../core/tensor/plain-slice';
 import { error, fail, warning } from '../core/model/problem';
-import { isJsonObject, parseJsonMembers } from './text/json';
+import { isJsonObject, parseJsonObject } from './text/json';
 import { nibbleSlice, packNibbles } from './nibbles';
 
 const METADATA_KEY = '__metadata__';
@@ -91,13 +91,14 @@ export async function readHeader(source: ByteSource): Promise<Header> {
 
 /** `json` is the header without the length before it. */
 export function parseHeader(json: Uint8Array, subject: string): Header {
-  const members = parseJsonMembers(decodeText(json), subject);
-  const tensors = members.filter(([name]) => name !== METADATA_KEY);
-  checkLimit('tensors', tensors.length, subject);
-  const metadata = members.find(([name]) => name === METADATA_KEY)?.[1];
+  const text = decodeText(json);
+  const { object, keys } = parseJsonObject(text, subject, (members) => {
+    if (members > limit('tensors')) checkLimit('tensors', members - Number(text.includes(METADATA_KEY)), subject);
+  });
+  const metadata = object[METADATA_KEY];
   return {
     dataStart: LENGTH_BYTES + json.length,
-    entries: tensors.map(([name, value]) => toEntry(name, value, subject)),
+    entries: keys.filter((name) => name !== METADATA_KEY).map((name) => toEntry(name, object[name], subject)),
     metadata: isJsonObject(metadata) ? metadata : {},
   };
 }

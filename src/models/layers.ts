@@ -1,5 +1,5 @@
 // Finds the repeated layers of a model, from its names and shapes alone.
-import { groupBy, sumOf } from '../core/collections';
+import { groupBy, remembered, sumOf } from '../core/collections';
 import { shapeText, volume } from '../core/model/box';
 import type { Tensor } from '../core/model/tensor';
 import { numberRanges } from './fold-names';
@@ -18,31 +18,34 @@ export interface Kind {
 
 /** As in `layers.3.mlp`. */
 const WHOLE_NUMBER = /(?<=^|[./])\d+(?=[./])/g;
+const FIRST_WHOLE_NUMBER = new RegExp(WHOLE_NUMBER.source);
 /** As in `dense_3/kernel` or `h3/attn`. In the last part, as in `w1`, a number is no layer's. */
 const TRAILING_NUMBER = /(?<=[a-z]_?)\d+(?=[./])/i;
 /** As lamp numbers the tensors of a list. */
 const POSITION = /(?<=^|[./])\d+$/;
 const STACK_WORD = /(^|[./_])(layers?|blk|blocks?|h)[./_]?$/i;
 
-interface Place {
-  stack?: string;
-  layer: number;
-  /** After the layer's number, with `#` for each further number. */
+/** What follows the layer's number. */
+interface Tail {
+  /** With `#` for each further number. */
   rest: string;
   further: number[];
 }
 
-function placeOf(name: string): Place {
-  const match = name.matchAll(WHOLE_NUMBER).next().value ?? TRAILING_NUMBER.exec(name);
+interface Place extends Tail {
+  stack?: string;
+  layer: number;
+}
+
+function tailOf(text: string): Tail {
+  return { rest: text.replace(WHOLE_NUMBER, '#'), further: (text.match(WHOLE_NUMBER) ?? []).map(Number) };
+}
+
+function placeOf(name: string, readTail = tailOf): Place {
+  const match = FIRST_WHOLE_NUMBER.exec(name) ?? TRAILING_NUMBER.exec(name);
   if (!match) return { layer: 0, rest: name, further: [] };
-  const after = name.slice(match.index + match[0].length);
-  const further = (after.match(WHOLE_NUMBER) ?? []).map(Number);
-  return {
-    stack: name.slice(0, match.index),
-    layer: Number(match[0]),
-    rest: after.replace(WHOLE_NUMBER, '#'),
-    further,
-  };
+  const { rest, further } = readTail(name.slice(match.index + match[0].length));
+  return { stack: name.slice(0, match.index), layer: Number(match[0]), rest, further };
 }
 
 /** A label for a tensor's layer: `layers.3` for `model.layers.3.mlp.up.weight`, and `norm` for `model.norm.weight`. */
@@ -55,8 +58,9 @@ export function layerName(name: string): string {
 
 function placesOf(tensors: readonly Named[]): Place[] {
   const seen = new Map<string, number>();
+  const readTail = remembered(tailOf);
   const places = tensors.map(({ name, displayName = name, shape }): Place => {
-    if (!POSITION.test(displayName)) return placeOf(displayName);
+    if (!POSITION.test(displayName)) return placeOf(displayName, readTail);
     // Such tensors have only their shapes to tell what they are.
     const [stack, rest] = [displayName.replace(POSITION, ''), ` ${shapeText(shape)}`];
     const layer = seen.get(stack + rest) ?? 0;
@@ -65,7 +69,7 @@ function placesOf(tensors: readonly Named[]): Place[] {
   });
   // TensorFlow numbers a layer from its second use on: dense, dense_1, dense_2.
   const numbered = new Map(
-    places.flatMap((place) => (place.stack?.endsWith('_') ? [[place.stack.slice(0, -1) + place.rest, place]] : [])),
+    places.filter(({ stack }) => stack?.endsWith('_')).map((place) => [place.stack?.slice(0, -1) + place.rest, place]),
   );
   return places.map((place) => {
     const later = place.stack === undefined ? numbered.get(place.rest) : undefined;
@@ -76,12 +80,12 @@ function placesOf(tensors: readonly Named[]): Place[] {
 /** In the order in which their first members are given. */
 export function kindsOf(tensors: readonly Named[]): Kind[] {
   const places = placesOf(tensors);
-  const keyOf = (index: number): string => {
-    const { stack, rest, further } = places[index];
-    // The steps of a Sequential are numbered like experts, but differ in shape.
-    return JSON.stringify([stack, rest, further.length > 0 && tensors[index].shape]);
-  };
-  return Array.from(groupBy(places.keys(), keyOf).values(), (own) => {
+  // The steps of a Sequential are numbered like experts, but differ in shape.
+  const shapeOf = (index: number): string => (places[index].further.length > 0 ? `[${tensors[index].shape.join()}]` : '');
+  const kinds = [(index: number): unknown => places[index].stack, (index: number): unknown => places[index].rest, shapeOf]
+    .reduce((groups, keyOf) => groups.flatMap((group) => [...groupBy(group, keyOf).values()]), [[...places.keys()]])
+    .sort(([a], [b]) => a - b);
+  return kinds.map((own) => {
     const { stack, rest } = places[own[0]];
     let at = 0;
     const spelled = rest.replace(/(?<=[./])#(?=[./])/g, () => {
@@ -104,10 +108,10 @@ export function layerCount(tensors: readonly Named[], kinds = kindsOf(tensors)):
     const repeats = shapes.some((all) => new Set(all).size < all.length);
     const isNamed = own.every(({ label }) => !label.includes('* ['));
     if (stack === undefined || !isNamed || !(repeats || STACK_WORD.test(stack))) return [];
-    const all = own.flatMap(({ members }) => [...members.values()].flat());
+    const valuesIn = (layer: number[]): number => sumOf(layer, (index) => volume(tensors[index].shape));
     return {
       layers: new Set(own.flatMap(({ members }) => [...members.keys()])).size,
-      values: sumOf(all, (index) => volume(tensors[index].shape)),
+      values: sumOf(own, ({ members }) => sumOf(members.values(), valuesIn)),
     };
   });
   return stacks.sort((a, b) => b.values - a.values).at(0)?.layers;

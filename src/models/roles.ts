@@ -34,6 +34,8 @@ const LAST_PARTS: [Role, RegExp][] = [
 ];
 /** Layers whose weight is zero by design until it is trained. An adapter's name or an index may follow. */
 const ZERO_LAYER = /(^|[./])(lora_(B|up)(\.\w+)?|(zero_convs?|controlnet_(down_blocks|mid_block))(\.\d+)*)[./]weight$/;
+/** Most names end so, and are weights unless one of the rules above finds its word in them. */
+const PLAIN_WEIGHT = { ending: '.weight', unless: /lora_|zero_conv|controlnet_|OPTIMIZER_SLOT|^opt/i };
 const BEST_SCORE = /(^|_)(best|kth|min|max|lowest|highest|worse|worst)(_|$)/;
 const NORM = /norm|(^|_)(ln|bn|gamma)(\d|_|$)/;
 const AVERAGE = /(^|_)(ema|swa|avg|averaged?|shadow)(_|$)/;
@@ -55,6 +57,8 @@ function lastPartOf(tensor: Named): string {
 
 export function roleOf(tensor: Named): Role | undefined {
   if (tensor.role) return tensor.role;
+  const { name, alias = name } = tensor;
+  if (alias.endsWith(PLAIN_WEIGHT.ending) && !PLAIN_WEIGHT.unless.test(alias)) return 'weight';
   const path = pathOf(tensor);
   if (OPTIMIZER_STATE.some((pattern) => pattern.test(path))) return 'optimizer';
   if (ZERO_LAYER.test(path)) return 'offset';

@@ -29,12 +29,14 @@ const WHOLE: Coverage = { gaps: [], overlaps: [] };
 
 /** Only readable slices are ever walked. */
 function isAffordable({ dtype, slices, chunkShape }: Tensor, allowance: ValueAllowance): boolean {
-  const readable = dtype === 'opaque' ? [] : slices.filter(({ fault }) => !fault);
-  return allowance.take(
-    sumOf(readable, ({ size }) => volume(size)),
-    sumOf(readable, ({ bytes }) => bytes),
-    chunkShape !== undefined,
-  );
+  let values = 0;
+  let bytes = 0;
+  for (const slice of slices) {
+    if (slice.fault || dtype === 'opaque') continue;
+    values += volume(slice.size);
+    bytes += slice.bytes;
+  }
+  return allowance.take(values, bytes, chunkShape !== undefined);
 }
 
 function ownFindings(entry: Entry, summary: Summary, { oddLines }: TensorScan): Finding[] {
@@ -279,11 +281,14 @@ export class Inspection {
   }
 
   #uniquelyNamed(tensor: Tensor): Tensor {
+    let uses = this.#names.get(tensor.name);
+    if (uses === undefined) {
+      this.#names.set(tensor.name, 1);
+      return tensor;
+    }
     let name = tensor.name;
-    let uses = this.#names.get(name) ?? 1;
     while (this.#names.has(name)) name = `${tensor.name} (${++uses})`;
     this.#names.set(name, 1).set(tensor.name, uses);
-    if (name === tensor.name) return tensor;
     const message = `${this.found.name} has more than one tensor named "${tensor.name}". A later one is listed as "${name}".`;
     this.#ownProblems.push(warning('duplicate-name', message, { tensor: name }));
     return { ...tensor, name };

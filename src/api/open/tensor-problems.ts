@@ -3,7 +3,7 @@ import { entryOf, sumOf } from '../../core/collections';
 import { limit } from '../../core/model/limits';
 import { counted, grouped, listed } from '../../core/text/humanize';
 import { error, warning, type Problem } from '../../core/model/problem';
-import type { Entry } from './entry';
+import { isWhole, type Entry } from './entry';
 import { storedBytes } from '../../core/model/tensor';
 
 /** The `general` problems and those of the tensors. A fault that strikes many tensors is told once, with their names. */
@@ -25,7 +25,7 @@ export function tensorProblems(entries: readonly Entry[], general: Problem[]): P
       message: `${problem.message} This affects ${names.size > 1 ? 'tensors' : 'tensor'} ${quoted}.`,
     };
   });
-  return [...told, ...entries.flatMap(shapeProblems)];
+  return [...told, ...entries.filter((entry) => entry.tensor.oversized || !isWhole(entry)).flatMap(shapeProblems)];
 }
 
 function shapeProblems(entry: Entry): Problem[] {

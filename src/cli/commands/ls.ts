@@ -3,6 +3,7 @@ import type { Entry } from '../../api/open/entry';
 import type { Inspection } from '../../api/open/inspection';
 import { listTensors, scanSome } from '../../api/scan/scan';
 import { filterEntries, filterNeedsScan, inNaturalOrder, NO_FILTER, type TableFilter } from '../../api/table/filter';
+import { remembered } from '../../core/collections';
 import { dimensions, volume } from '../../core/model/box';
 import { storedBytes, typeName } from '../../core/model/tensor';
 import { byteSize, counted, figure, grouped } from '../../core/text/humanize';
@@ -24,12 +25,15 @@ interface ListOptions extends CommonOptions {
   filter?: string;
 }
 
+// Most of a long listing repeats a few sizes.
+const [bytesText, countText] = [remembered(byteSize), remembered(grouped)];
+
 const COLUMNS: TableColumn<Entry>[] = [
   { heading: 'name', words: true, text: ({ tensor }) => tensor.name },
   { heading: 'dtype', words: true, text: ({ tensor }) => typeName(tensor) },
   { heading: 'shape', text: ({ tensor }) => dimensions(tensor.shape) },
-  { heading: 'bytes', optional: true, text: ({ tensor }) => byteSize(storedBytes(tensor)) },
-  { heading: 'values', optional: true, text: ({ tensor }) => grouped(volume(tensor.shape)) },
+  { heading: 'bytes', optional: true, text: ({ tensor }) => bytesText(storedBytes(tensor)) },
+  { heading: 'values', optional: true, text: ({ tensor }) => countText(volume(tensor.shape)) },
 ];
 const SLICES: TableColumn<Entry> = {
   heading: 'slices',

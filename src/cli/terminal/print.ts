@@ -9,7 +9,7 @@ export function styled(style: Style | undefined, text: string, stream: NodeJS.Wr
 }
 
 export function printLines(lines: string[]): void {
-  process.stdout.write(lines.map((line) => `${line}\n`).join(''));
+  process.stdout.write([...lines, ''].join('\n'));
 }
 
 /** For what is not the answer, and so stays out of a pipe. */

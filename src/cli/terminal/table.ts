@@ -1,4 +1,4 @@
-import { sumOf } from '../../core/collections';
+import { remembered, sumOf } from '../../core/collections';
 import { visible } from '../../core/text/visible';
 import { styled } from './print';
 
@@ -23,15 +23,14 @@ export async function tableLines<Row>(
   rows: Row[],
   width = terminalWidth(),
 ): Promise<string[]> {
-  const cells = columns.map((column) => [column.heading, ...rows.map((row) => visible(column.text(row)))]);
+  const texts = columns.map((column) => [column.heading].concat(rows.map((row) => column.text(row))));
   // Loading the Unicode tables would take as long as the rest of a short listing.
-  const plain = cells[0].every((name) => /^[ -~]*$/.test(name));
+  const plain = texts[0].every((name) => /^[ -~]*$/.test(name));
   const widthOf = plain ? (text: string): number => text.length : (await import('string-width')).default;
-  const laid = columns.map((column, index) => ({
-    ...column,
-    cells: cells[index],
-    width: cells[index].reduce((max, text) => Math.max(max, widthOf(text)), 0),
-  }));
+  const laid = columns.map((column, index) => {
+    const cells = index > 0 ? texts[index].map(remembered(visible)) : plain ? texts[0] : texts[0].map(visible);
+    return { ...column, cells, width: cells.reduce((max, text) => Math.max(max, widthOf(text)), 0) };
+  });
   const excess = (): number => sumOf(laid, (column) => column.width + GAP.length) - GAP.length - width;
   while (excess() > 0 && laid.some(({ optional }) => optional))
     laid.splice(
@@ -40,13 +39,17 @@ export async function tableLines<Row>(
     );
   if (excess() > 0) laid[0].width = Math.max(Math.min(MIN_NAME_WIDTH, laid[0].width), laid[0].width - excess());
 
-  const lines = cells[0].map((_, line) =>
-    laid
-      .map(({ cells, width, words }) => {
-        const text = shortened(cells[line], width, widthOf);
-        const padding = ' '.repeat(width - widthOf(text));
-        return words ? text + padding : padding + text;
-      })
+  const padded = laid.map(({ cells, width, words }, index) => {
+    const pad = (cell: string): string => {
+      const text = shortened(cell, width, widthOf);
+      const padding = ' '.repeat(width - widthOf(text));
+      return words ? text + padding : padding + text;
+    };
+    return cells.map(index > 0 ? remembered(pad) : pad);
+  });
+  const lines = padded[0].map((_, line) =>
+    padded
+      .map((cells) => cells[line])
       .join(GAP)
       .trimEnd(),
   );

@@ -98,7 +98,8 @@ async function readIndex(index: ByteSource, files: FileFinder): Promise<ShardSet
   const json = parseJson(await readTextFile(index), index.path);
   if (!isJsonObject(json) || !isJsonObject(json.weight_map)) return damaged('it has no weight_map');
   const names = new Map<string, string[]>();
-  for (const [name, location] of Object.entries(json.weight_map)) {
+  for (const name in json.weight_map) {
+    const location = json.weight_map[name];
     if (typeof location !== 'string') return damaged(`it gives no file for "${name}"`);
     entryOf(names, location, () => []).push(name);
   }

@@ -33,15 +33,20 @@ export function parsePythonJson(text: string, subject: string): MetadataValue {
   return parseJson(quoted, subject);
 }
 
-/** An object's members in the order of the text. A key that comes twice is refused. */
-export function parseJsonMembers(text: string, subject: string): [key: string, value: MetadataValue][] {
+/** An object, and its keys in the order of the text. A key that comes twice is refused. */
+export function parseJsonObject(
+  text: string,
+  subject: string,
+  checkCount: (members: number) => void,
+): { object: Metadata; keys: string[] } {
   const outline = outlineOf(text, subject);
+  checkCount(outline.members);
   const parsed = parseOutlined(text, outline, subject);
   if (!isJsonObject(parsed)) return fail('corrupt', `${subject} is damaged: it is not a JSON object.`);
   const keys = Object.keys(parsed);
   // `JSON.parse` moves keys that look like numbers to the front, and hides a key that comes twice.
   const faithful = keys.length === outline.members && !/^\d+$/.test(keys.at(0) ?? '');
-  return (faithful ? keys : outerKeys(text, subject)).map((key) => [key, parsed[key]]);
+  return { object: parsed, keys: faithful ? keys : outerKeys(text, subject) };
 }
 
 function parseOutlined(text: string, { hasLongInteger }: Outline, subject: string): MetadataValue {
@@ -94,9 +99,13 @@ function outlineOf(text: string, subject: string): Outline {
   return { members, hasLongInteger };
 }
 
-function endOfString(text: string, at: number): number {
-  while (at < text.length && text.charCodeAt(at) !== QUOTE) at += text.charCodeAt(at) === BACKSLASH ? 2 : 1;
-  return at;
+function endOfString(text: string, start: number): number {
+  for (let end = text.indexOf('"', start); end >= 0; end = text.indexOf('"', end + 1)) {
+    let backslashes = 0;
+    while (text.charCodeAt(end - 1 - backslashes) === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return end;
+  }
+  return text.length;
 }
 
 function outerKeys(text: string, subject: string): string[] {

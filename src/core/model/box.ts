@@ -10,7 +10,13 @@ export interface Box {
 }
 
 export function volume(size: Shape): number {
-  return size.includes(0) ? 0 : size.reduce((product, length) => product * length, 1);
+  let product = 1;
+  for (let axis = 0; axis < size.length; axis++) {
+    // Lengths before a 0 may overflow.
+    if (size[axis] === 0) return 0;
+    product *= size[axis];
+  }
+  return product;
 }
 
 /** Returns a shape that a file declares, once it is known to be one that arithmetic can handle. */

@@ -1,4 +1,4 @@
-import { spanOf, rowMajorStrides, wholeBox, type Box, type Shape } from '../model/box';
+import { spanOf, volume, wholeBox, type Box, type Shape } from '../model/box';
 import type { ByteSource } from '../io/byte-source';
 import { bytesOf, type DType } from '../model/dtype';
 import type { Elements } from './elements';
@@ -43,11 +43,9 @@ export function plainDecoder(dtype: DType, offset: number): Decoder {
 /** An array that lies in a file as it does in memory. If the file ends too soon, the slice has what is there. */
 export function plainSlice(source: ByteSource, offset: number, dtype: DType, box: Box, strides?: Shape): Slice {
   const unit = bytesOf(dtype);
-  const bytes = spanOf(box.size, strides ?? rowMajorStrides(box.size)) * unit;
+  const bytes = (strides ? spanOf(box.size, strides) : volume(box.size)) * unit;
   const length = Math.max(0, Math.min(bytes, source.size - offset));
   const available = length < bytes ? Math.floor(length / unit) : undefined;
-  const read: SliceData['read'] = (start, end) =>
-    plainDecoder(dtype, Math.min(offset, source.size))(source, start, end);
   return {
     start: box.start,
     size: box.size,
@@ -55,7 +53,7 @@ export function plainSlice(source: ByteSource, offset: number, dtype: DType, box
     offset,
     bytes,
     fault: available === undefined ? undefined : cutShort(source),
-    open: async () => ({ offset, length, strides, available, read }),
+    open: async () => ({ offset, length, strides, available, read: plainDecoder(dtype, Math.min(offset, source.size)).bind(null, source) }),
   };
 }
 

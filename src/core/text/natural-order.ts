@@ -21,10 +21,21 @@ function rankAt(text: string, at: number): number {
   return at < text.length ? (RANKS[text.charCodeAt(at)] ?? -1) : -1;
 }
 
+/** How much plain text both begin with, short of a number that may go on. */
+function sharedStart(a: string, b: string): number {
+  let shared = 0;
+  for (let at = 0, end = Math.min(a.length, b.length); at < end; at++) {
+    const code = a.charCodeAt(at);
+    if (code !== b.charCodeAt(at) || code < 32 || code > 126) break;
+    if (code < 48 || code > 57) shared = at + 1;
+  }
+  return shared;
+}
+
 /** 0 where it cannot tell: the names differ only in case or leading zeros, or in other characters. */
 function compareAscii(a: string, b: string): number {
-  let i = 0;
-  let j = 0;
+  let i = sharedStart(a, b);
+  let j = i;
   while (i < a.length && j < b.length) {
     const rank = rankAt(a, i);
     const other = rankAt(b, j);

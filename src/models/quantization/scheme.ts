@@ -12,7 +12,7 @@ export interface Scheme {
   title: string;
   /** The values of `quant_method` that it serves. None if its tensors say all that is needed. */
   methods?: string[];
-  /** The path of the module, if this is the tensor that marks one as being of this scheme. */
+  /** The path of the module, if this is the tensor that marks one as being of this scheme. No plain `.weight` is shown. */
   marks: (tensor: Tensor, tensors: ReadonlyMap<string, Tensor>) => string | undefined;
   /** Throws a ProblemError for what is damaged or unknown. */
   open(module: Module): Recipe | Promise<Recipe>;

@@ -56,9 +56,12 @@ async function settingsOf(folder: ModelFolder): Promise<Metadata | undefined> {
 
 async function search({ prefix, tensors, settings }: Scope, found: Quantization): Promise<void> {
   const method = typeof settings?.quant_method === 'string' ? settings.quant_method.toLowerCase() : undefined;
+  // A weight that is stored in parts is marked by one of its other parts.
+  const candidates = tensors.filter(({ name, quantizer }) => quantizer || !/\.(weight|bias)$/.test(name));
+  if (candidates.length === 0 && !settings) return;
   const byName = new Map(tensors.map((tensor) => [tensor.name, tensor]));
   const marked = new Map<string, Scheme[]>();
-  for (const tensor of tensors) {
+  for (const tensor of candidates) {
     for (const scheme of SCHEMES) {
       const path = scheme.marks(tensor, byName);
       if (path !== undefined) entryOf(marked, path, () => []).push(scheme);
