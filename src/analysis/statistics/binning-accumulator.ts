@@ -1,4 +1,5 @@
 import { bytesOf, isIntegral, isSignedInt, type DType } from '../../core/model/dtype';
+import { firstIndex } from '../../core/search';
 import { bytesOfView, toNumbers, viewAs, type Numbers } from '../../core/tensor/elements';
 import { sharedKernels, type Kernels } from '../../kernels/kernels';
 import { accumulate, BLOCK } from './accumulate';
@@ -6,7 +7,9 @@ import { noFigures, type Accumulator, type Figures } from './accumulator';
 import { CounterPool, type Counters } from './counters';
 import { DistributionBuilder, type Distribution } from './distribution';
 
-/** How a float's sign, exponent and first 7 mantissa bits are cut out of its top 32-bit word. */
+const MANTISSA_BITS = 7;
+
+/** How a float's sign, exponent and first mantissa bits are cut out of its top 32-bit word. */
 interface Binning {
   pool: CounterPool;
   /** 32-bit words a value. */
@@ -31,11 +34,6 @@ function edgeOf({ cell, cellWords, words, shift }: Binning, bin: number): number
   return cell[0];
 }
 
-function binOf({ cell, cellWords, words, shift }: Binning, magnitude: number): number {
-  cell[0] = magnitude;
-  return cellWords[words - 1] >>> shift;
-}
-
 /** The smallest subnormals share the bins of 0 and -0, and are counted apart from them. */
 interface Tiny {
   negative: number;
@@ -54,12 +52,12 @@ export function binningAccumulator(dtype: DType): Accumulator {
 
 function inKernels(dtype: DType, kernels: Kernels, counters: Counters): Accumulator {
   const { input, run } = kernels;
+  const unit = bytesOf(dtype);
+  const isSigned = isSignedInt(dtype);
   let filled = 0;
   const takeBlock = (): void => {
-    const count = filled / bytesOf(dtype);
-    counters.makeRoom(count);
     if (dtype === 'float32') run.accumulateSingles(filled);
-    else run.accumulateIntegers(count, bytesOf(dtype) === 8, isSignedInt(dtype));
+    else run.accumulateIntegers(filled / unit, unit === 8, isSigned);
     filled = 0;
   };
   run.startFigures();
@@ -86,16 +84,16 @@ function inKernels(dtype: DType, kernels: Kernels, counters: Counters): Accumula
 
 function plainly(dtype: DType, binning: Binning, counters: Counters): Accumulator {
   const block = new (dtype === 'float32' ? Float32Array : Float64Array)(BLOCK);
+  const { counts } = counters;
   const figures = noFigures();
   const tiny = { negative: 0, positive: 0 };
   let filled = 0;
   const takeBlock = (): void => {
     const values = block.subarray(0, filled);
     filled = 0;
-    counters.makeRoom(values.length);
     accumulate(values, figures);
-    countTopBits(viewAs(Int32Array, bytesOfView(values)), binning, counters.live);
-    const nearZero = counters.at(0) + counters.at(counters.live.length / 2);
+    countTopBits(viewAs(Int32Array, bytesOfView(values)), binning, counts);
+    const nearZero = counts[0] + counts[counts.length / 2];
     if (nearZero > figures.zeros + tiny.negative + tiny.positive) countTiny(values, edgeOf(binning, 1), tiny);
   };
   return {
@@ -135,25 +133,40 @@ function takeDistribution(
   { min, max, zeros }: Figures,
   tiny: Tiny,
 ): Distribution {
-  const counts = counters.totals();
+  const { counts } = counters;
   const sign = counts.length / 2;
-  const integral = isIntegral(dtype);
-  const groups = new DistributionBuilder();
+  const used = counters.used();
+  const bins = (from: number, to: number): Int32Array =>
+    used.subarray(...[from, to].map((bin) => firstIndex(used.length, (at) => used[at] >= bin)));
+  const groups = new DistributionBuilder(used.length + 3);
   const add = (low: number, high: number, count: number): void => {
     if (count > 0) groups.add(Math.max(low, min), Math.min(high, max), count);
   };
-  const edge = (bin: number): number => edgeOf(binning, bin);
-  // A bin stops short of the next one's edge, so a small integer has a group to itself.
-  const outerEdge = (bin: number): number => (integral ? Math.ceil(edge(bin + 1)) - 1 : edge(bin + 1));
-  for (let bin = min < 0 ? binOf(binning, -min) : 0; bin > 0; bin--) {
-    if (counts[sign + bin] > 0) add(-outerEdge(bin), -edge(bin), counts[sign + bin]);
-  }
-  add(-edge(1), 0, tiny.negative);
+  const infinity = sign - 2 ** MANTISSA_BITS;
+  const integral = isIntegral(dtype);
+  addBins(groups, binning, counts, bins(sign + 1, sign + infinity).toReversed(), integral, min, max);
+  add(-edgeOf(binning, 1), 0, tiny.negative);
   add(0, 0, zeros);
-  add(0, edge(1), tiny.positive);
-  for (let bin = 1, last = max > 0 ? binOf(binning, max) : 0; bin <= last; bin++) {
-    if (counts[bin] > 0) add(edge(bin), outerEdge(bin), counts[bin]);
-  }
+  add(0, edgeOf(binning, 1), tiny.positive);
+  addBins(groups, binning, counts, bins(1, infinity), integral, min, max);
   binning.pool.giveBack(counters);
   return groups.build();
+}
+
+function addBins(
+  groups: DistributionBuilder,
+  binning: Binning,
+  counts: Uint32Array,
+  bins: Int32Array,
+  integral: boolean,
+  min: number,
+  max: number,
+): void {
+  for (let at = 0; at < bins.length; at++) {
+    const inner = edgeOf(binning, bins[at]);
+    const next = edgeOf(binning, bins[at] + 1);
+    // A bin stops short of the next one's edge, so a small integer has a group to itself.
+    const outer = integral ? Math.sign(next) * (Math.ceil(Math.abs(next)) - 1) : next;
+    groups.add(Math.max(Math.min(inner, outer), min), Math.min(Math.max(inner, outer), max), counts[bins[at]]);
+  }
 }

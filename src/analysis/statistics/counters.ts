@@ -1,48 +1,28 @@
 import { Kernels } from '../../kernels/kernels';
 
-const MAX_COUNT = 2 ** 32 - 1;
-
-/** A table of counts. It counts in 32 bits, which is quick, and carries over to float64 before any could overflow. */
+/** A table of counts. They have 32 bits, which a section of a tensor cannot overflow. */
 export class Counters {
-  /** Present if `live` is in their memory. */
+  /** Present if `counts` is in their memory. */
   readonly kernels: Kernels | undefined;
-  readonly live: Uint32Array;
-  #carried: Float64Array | undefined;
-  #sinceCarry = 0;
+  readonly counts: Uint32Array;
+  readonly #used: Int32Array;
 
   constructor(length: number) {
-    const kernels = length === 2 ** 16 ? Kernels.start() : undefined;
-    this.kernels = kernels;
-    this.live = kernels?.counters ?? new Uint32Array(length);
+    this.kernels = length === 2 ** 16 ? Kernels.start() : undefined;
+    this.counts = this.kernels?.counters ?? new Uint32Array(length);
+    this.#used = new Int32Array(length);
   }
 
-  /** Call it before adding that many to `live`. */
-  makeRoom(count: number): void {
-    if (this.#sinceCarry + count > MAX_COUNT) this.#carry();
-    this.#sinceCarry += count;
+  /** The places whose counts are not 0, in ascending order. It is valid until the next call. */
+  used(): Int32Array {
+    return this.#used.subarray(0, listUsed(this.counts, this.#used));
   }
+}
 
-  at(index: number): number {
-    return this.live[index] + (this.#carried?.[index] ?? 0);
-  }
-
-  totals(): Uint32Array | Float64Array {
-    return this.#carried ? this.#carry() : this.live;
-  }
-
-  clear(): void {
-    this.live.fill(0);
-    this.#carried = undefined;
-    this.#sinceCarry = 0;
-  }
-
-  #carry(): Float64Array {
-    const carried = (this.#carried ??= new Float64Array(this.live.length));
-    this.live.forEach((count, index) => (carried[index] += count));
-    this.live.fill(0);
-    this.#sinceCarry = 0;
-    return carried;
-  }
+function listUsed(counts: Uint32Array, used: Int32Array): number {
+  let length = 0;
+  for (let place = 0; place < counts.length; place++) if (counts[place] !== 0) used[length++] = place;
+  return length;
 }
 
 /** Counters are too large to make for each tensor. */
@@ -59,7 +39,7 @@ export class CounterPool {
   }
 
   giveBack(counters: Counters): void {
-    counters.clear();
+    counters.counts.fill(0);
     this.#spare.push(counters);
   }
 }

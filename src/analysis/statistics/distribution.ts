@@ -82,12 +82,19 @@ export class Distribution {
   }
 }
 
-/** Takes groups in ascending order. */
+/** Takes up to `capacity` groups, in ascending order. */
 export class DistributionBuilder {
-  #lows = new Float64Array(64);
-  #highs = new Float64Array(64);
-  #through = new Float64Array(64);
+  readonly #lows: Float64Array;
+  readonly #highs: Float64Array;
+  readonly #through: Float64Array;
   #length = 0;
+
+  constructor(capacity: number) {
+    const all = new Float64Array(3 * capacity);
+    this.#lows = all.subarray(0, capacity);
+    this.#highs = all.subarray(capacity, 2 * capacity);
+    this.#through = all.subarray(2 * capacity);
+  }
 
   add(low: number, high: number, count: number): void {
     const last = this.#length - 1;
@@ -95,7 +102,6 @@ export class DistributionBuilder {
       this.#through[last] += count;
       return;
     }
-    if (this.#length === this.#lows.length) this.#grow();
     this.#lows[last + 1] = low;
     this.#highs[last + 1] = high;
     this.#through[last + 1] = last >= 0 ? this.#through[last] + count : count;
@@ -110,19 +116,11 @@ export class DistributionBuilder {
       this.#through.subarray(0, length),
     );
   }
-
-  #grow(): void {
-    [this.#lows, this.#highs, this.#through] = [this.#lows, this.#highs, this.#through].map((column) => {
-      const longer = new Float64Array(8 * column.length);
-      longer.set(column);
-      return longer;
-    });
-  }
 }
 
 /** Of the values of both. Groups that overlap become one. */
 export function joinDistributions(a: Distribution, b: Distribution): Distribution {
-  const joined = new DistributionBuilder();
+  const joined = new DistributionBuilder(a.lows.length + b.lows.length);
   const open = { low: -Infinity, high: -Infinity, count: 0 };
   for (let i = 0, j = 0; i < a.lows.length || j < b.lows.length;) {
     const isA = j === b.lows.length || (i < a.lows.length && (a.lows[i] - b.lows[j] || a.highs[i] - b.highs[j]) < 0);

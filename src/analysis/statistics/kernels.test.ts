@@ -2,7 +2,6 @@
 import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { bytesOfView } from '../../core/tensor/elements';
-import { Counters } from './counters';
 
 async function load() {
   return {
@@ -223,12 +222,3 @@ test.each(['crc32', 'crc32c'])('%s agrees', (kind) =>
     }),
   ),
 );
-
-test('a count goes past 32 bits', () => {
-  const counters = new Counters(4);
-  for (let round = 0; round < 3; round++) {
-    counters.makeRoom(3e9);
-    counters.live[2] += 3e9;
-  }
-  expect([counters.at(2), ...counters.totals()]).toEqual([9e9, 0, 0, 9e9, 0]);
-});

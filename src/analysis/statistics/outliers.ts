@@ -22,8 +22,9 @@ export function outliersOf(distribution: Distribution): Outliers | undefined {
   const max = Math.max(FEW.min, total * FEW.share);
   let found: Outliers | undefined;
   let nearest = Infinity;
-  for (let [first, last, count] = [0, lows.length - 1, 0]; first < last && count <= max;) {
-    const [below, above] = [median - lows[first], highs[last] - median];
+  for (let first = 0, last = lows.length - 1, count = 0; first < last && count <= max;) {
+    const below = median - lows[first];
+    const above = highs[last] - median;
     const reach = Math.max(below, above);
     if (count > 0 && reach > 0 && nearest >= GAP * reach)
       found = { count, reach, fence: [median - 2 * reach, median + 2 * reach] };

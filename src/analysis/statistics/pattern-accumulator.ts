@@ -1,14 +1,13 @@
-import { entryOf } from '../../core/collections';
-import type { DType } from '../../core/model/dtype';
+import { bytesOf, isSignedInt, kindOf, type DType } from '../../core/model/dtype';
+import { firstIndex } from '../../core/search';
 import { codesOf } from '../../core/tensor/elements';
 import { valueTable } from '../../core/tensor/narrow-types';
 import { CounterPool } from './counters';
 import { DistributionBuilder, type Distribution } from './distribution';
 import type { Moments } from './moments';
-import { noFigures, type Accumulated, type Accumulator, type Follower } from './accumulator';
+import { noFigures, type Accumulated, type Accumulator, type Figures, type Follower } from './accumulator';
 
 const pool = new CounterPool(2 ** 16);
-const ascendingCodes = new Map<DType, Uint16Array>();
 
 /** For types of 8 and 16 bits. It only counts bit patterns, from which every figure follows exactly. */
 export class PatternAccumulator implements Accumulator {
@@ -21,10 +20,9 @@ export class PatternAccumulator implements Accumulator {
 
   add(elements: Uint8Array, follower?: Follower): void {
     const codes = codesOf(this.#dtype, elements);
-    const { kernels, live } = this.#counters;
-    this.#counters.makeRoom(codes.length);
+    const { kernels, counts } = this.#counters;
     if (!kernels) {
-      for (let i = 0; i < codes.length; i++) live[codes[i]]++;
+      for (let i = 0; i < codes.length; i++) counts[codes[i]]++;
       return follower?.add(elements);
     }
     const count = codes instanceof Uint8Array ? kernels.run.countBytes : kernels.run.countHalves;
@@ -36,18 +34,10 @@ export class PatternAccumulator implements Accumulator {
 
   finish(): Accumulated {
     const table = valueTable(this.#dtype);
-    const counts = this.#counters.totals();
     const figures = noFigures();
-    const groups = new DistributionBuilder();
-    const codes = entryOf(ascendingCodes, this.#dtype, () => sortCodes(table));
-    for (let i = 0; i < codes.length; i++) {
-      const count = counts[codes[i]];
-      if (count === 0) continue;
-      const value = table[codes[i]];
-      if (Number.isFinite(value)) groups.add(value, value, count);
-      else figures[Number.isNaN(value) ? 'nan' : value > 0 ? 'posInf' : 'negInf'] += count;
-      if (value === 0) figures.zeros += count;
-    }
+    const codes = inOrderOfValues(this.#dtype, this.#counters.used());
+    const groups = new DistributionBuilder(codes.length);
+    addCodes(codes, table, this.#counters.counts, groups, figures);
     pool.giveBack(this.#counters);
     const distribution = groups.build();
     const { lows } = distribution;
@@ -59,16 +49,32 @@ export class PatternAccumulator implements Accumulator {
   }
 }
 
-/** Each code goes into one number with its value's rank, since a sort that calls back takes ten times as long. */
-function sortCodes(table: Float32Array): Uint16Array {
-  const bits = new Int32Array(table.buffer);
-  const keys = new Float64Array(table.length);
-  for (let code = 0; code < keys.length; code++) {
-    const rank = bits[code] < 0 ? -(bits[code] & 0x7fffffff) : bits[code];
-    keys[code] = rank * 2 ** 16 + code;
+function addCodes(
+  codes: Int32Array,
+  table: Float32Array,
+  counts: Uint32Array,
+  groups: DistributionBuilder,
+  figures: Figures,
+): void {
+  for (let at = 0; at < codes.length; at++) {
+    const count = counts[codes[at]];
+    const value = table[codes[at]];
+    if (Number.isFinite(value)) groups.add(value || 0, value || 0, count);
+    else figures[Number.isNaN(value) ? 'nan' : value > 0 ? 'posInf' : 'negInf'] += count;
+    if (value === 0) figures.zeros += count;
   }
-  // Storing a number keeps its low 16 bits.
-  return new Uint16Array(keys.sort());
+}
+
+/** Reorders ascending codes in place. Those of NaN may end up anywhere. */
+function inOrderOfValues(dtype: DType, codes: Int32Array): Int32Array {
+  const table = valueTable(dtype);
+  if (bytesOf(dtype) === 1) return codes.sort((a, b) => (table[a] || 0) - (table[b] || 0) || 0);
+  if (kindOf(dtype) !== 'float' && !isSignedInt(dtype)) return codes;
+  // Thousands of codes take too long to sort. The negative ones go first, and a float's magnitude rises with its code.
+  const negatives = codes.length - firstIndex(codes.length, (at) => codes[at] >= 0x8000);
+  codes.reverse().subarray(negatives).reverse();
+  if (isSignedInt(dtype)) codes.subarray(0, negatives).reverse();
+  return codes;
 }
 
 function momentsOf(distribution: Distribution): Moments {

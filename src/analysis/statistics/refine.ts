@@ -51,7 +51,7 @@ export class Refinement {
   }
 
   applyTo(coarse: Distribution): Distribution {
-    const fine = new DistributionBuilder();
+    const fine = new DistributionBuilder(coarse.lows.length + FINE_BINS + 1);
     // The groups outside the range are kept by rank, since one on its edge may have lost values to it.
     const keepRanks = (from: number, to: number): void => {
       let rank = 0;

@@ -129,7 +129,7 @@ test.each([
 
 test('distributions are joined in order, and groups that overlap become one', () => {
   const of = (...groups: number[][]) => {
-    const builder = new DistributionBuilder();
+    const builder = new DistributionBuilder(groups.length);
     for (const [low, high, count] of groups) builder.add(low, high, count);
     return builder.build();
   };
@@ -137,4 +137,11 @@ test('distributions are joined in order, and groups that overlap become one', ()
   const b = of([0, 0, 10], [0, 1, 20], [1.5, 1.5, 30], [2, 3, 40], [3, 3, 50]);
   const joined = of([-1, 0, 1], [0, 0, 12], [0, 1, 20], [1, 2, 33], [2, 3, 44], [3, 3, 50]);
   expect([joinDistributions(a, b), joinDistributions(b, a), joinDistributions(of(), a)]).toEqual([joined, joined, a]);
+});
+
+test('the counts of joined sections go past 32 bits', () => {
+  const builder = new DistributionBuilder(1);
+  builder.add(2, 2, 3e9);
+  const section = builder.build();
+  expect(joinDistributions(section, joinDistributions(section, section)).countOf(0)).toBe(9e9);
 });

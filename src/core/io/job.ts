@@ -1,3 +1,5 @@
+import { nextTurn, TURN_MS } from './turn';
+
 export interface Progress {
   done: number;
   total: number;
@@ -11,8 +13,7 @@ export interface JobOptions {
 
 export type JobState = 'running' | 'paused' | 'cancelled';
 
-/** How long work may run before messages get a turn, and so how often progress is reported. */
-const TURN_MS = 40;
+const REPORT_MS = 40;
 
 export function cancellation(): DOMException {
   return new DOMException('The job was cancelled', 'AbortError');
@@ -25,6 +26,7 @@ export class Job {
   #cancelled = false;
   #pause: { over: Promise<void>; end: () => void } | undefined;
   #turnStart = performance.now();
+  #reportedAt = this.#turnStart;
   readonly #followers = new Set<(state: JobState) => void>();
 
   constructor(onProgress: (progress: Progress) => void = () => {}) {
@@ -60,9 +62,13 @@ export class Job {
   /** Counts work done. It waits while paused, and throws an AbortError once cancelled. */
   async step(amount = 0): Promise<void> {
     this.progress.done += amount;
-    if (performance.now() - this.#turnStart > TURN_MS) {
+    const now = performance.now();
+    if (now - this.#reportedAt > REPORT_MS) {
+      this.#reportedAt = now;
       this.#onProgress({ ...this.progress });
-      await new Promise((resume) => setTimeout(resume));
+    }
+    if (now - this.#turnStart > TURN_MS) {
+      await nextTurn();
       this.#turnStart = performance.now();
     }
     if (this.#pause) await this.#pause.over;

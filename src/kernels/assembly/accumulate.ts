@@ -1,5 +1,5 @@
 // The figures of float32 values or of integers, which run on in the results from one block to the next. The plain twin is src/analysis/statistics/accumulate.ts.
-import { countTops } from './count';
+import { countEightTops, countTops } from './count';
 import { areFinite, COUNTERS, INPUT, resultAt, setResult, sumOfCounts, sumOfDoubles, upperHalf } from './memory';
 
 /** The places of the results. */
@@ -27,15 +27,15 @@ export function startFigures(): void {
 /** Takes a block of values, and adds their top 16 bits to the counters. */
 export function accumulateSingles(bytes: usize): void {
   const nearZero = countNearZero();
-  countTops(bytes);
   // The loops take 32 bytes at a time, and NaN adds to no figure but its own.
   let padded = bytes;
   for (; padded % 32 !== 0; padded += 4) {
     store<f32>(padded, NaN, INPUT);
     add(NAN, -1);
   }
+  if (padded > bytes) countTops(bytes);
+  if (padded > bytes || (bytes > 0 && !countAndSum(bytes))) sumCarefully(padded);
   if (countNearZero() !== nearZero) tellZerosApart(padded);
-  if (padded > 0 && !sumPlainly(padded)) sumCarefully(padded);
 }
 
 function add(index: usize, amount: f64): void {
@@ -69,8 +69,11 @@ function widened(at: usize): v128 {
   return f64x2.promote_low_f32x4(v128.load64_zero(at, INPUT));
 }
 
-/** Right for nearly all weights. It adds nothing and returns false if there is a NaN or Inf, or the values lie far off zero. */
-function sumPlainly(bytes: usize): bool {
+/**
+ * In one loop, as counting and summing keep different parts of the processor busy. The sums are right for nearly all
+ * weights. It adds none, and returns false, if there is a NaN or Inf, or the values lie far off zero.
+ */
+function countAndSum(bytes: usize): bool {
   let sum = f64x2.splat(0);
   let squares = sum;
   let min = v128.load(INPUT);
@@ -87,6 +90,7 @@ function sumPlainly(bytes: usize): bool {
     const second = v128.load(at, INPUT + 16);
     min = f32x4.pmin(min, f32x4.pmin(first, second));
     max = f32x4.pmax(max, f32x4.pmax(first, second));
+    inline.always(countEightTops(at));
   }
   const count = f64(bytes >> 2);
   const mean = sumOfDoubles(sum) / count;

@@ -15,6 +15,18 @@ function countWord(word: u64, topsOnly: bool): void {
   inline.always(countAt(word, 48));
 }
 
+/** The top 16 bits of the 8 float32 from `at` on. */
+export function countEightTops(at: usize): void {
+  const first = load<u64>(at, INPUT);
+  const second = load<u64>(at, INPUT + 8);
+  const third = load<u64>(at, INPUT + 16);
+  const fourth = load<u64>(at, INPUT + 24);
+  inline.always(countWord(first, true));
+  inline.always(countWord(second, true));
+  inline.always(countWord(third, true));
+  inline.always(countWord(fourth, true));
+}
+
 function countWords(bytes: usize, topsOnly: bool): void {
   let first = load<u64>(INPUT);
   let second = load<u64>(INPUT + 8);

@@ -4,8 +4,9 @@ import { fail } from '../../core/model/problem';
 import type { FileRef } from '../file-ref';
 import { causeOf } from './system-error';
 
-/** Small enough to stay in the processor's cache between the read and the kernels. */
-const CHUNK_BYTES = 256 * 1024;
+/** Few enough reads that their own cost vanishes, and each stays in the processor's cache for the kernels. */
+const CHUNK_BYTES = 2 ** 20;
+const STAGGER_BYTES = 4096 - 16;
 const MAX_SPARE_BUFFERS = 4;
 
 export interface DiskFile extends FileRef {
@@ -21,6 +22,11 @@ export interface DiskFile extends FileRef {
 }
 
 const spareBuffers: Uint8Array[] = [];
+
+/** A large allocation begins 16 bytes into a page, and AMD's processors copy a file's pages to such a place at a third of their speed. */
+function newBuffer(): Uint8Array {
+  return new Uint8Array(new ArrayBuffer(STAGGER_BYTES + CHUNK_BYTES), STAGGER_BYTES);
+}
 
 export function etagOf({ ino, size, mtimeNs }: BigIntStats): string {
   return `"${[ino, size, mtimeNs].map((part) => part.toString(36)).join('-')}"`;
@@ -54,7 +60,7 @@ export function diskFile({ path, place, size, etag }: DiskFile): InputFile {
     size,
     async *stream(offset, length) {
       const descriptor = attempt(() => openSync(place, 'r'));
-      const buffer = spareBuffers.pop() ?? new Uint8Array(CHUNK_BYTES);
+      const buffer = spareBuffers.pop() ?? newBuffer();
       try {
         for (const end = offset + length; offset < end;) {
           const count = attempt(() => readSync(descriptor, buffer, 0, Math.min(CHUNK_BYTES, end - offset), offset));

@@ -100,7 +100,7 @@ function sizesOf(records: RecordSet): Distribution {
       else large.push(page[i]);
     }
   }
-  const groups = new DistributionBuilder();
+  const groups = new DistributionBuilder(small.length + large.length);
   small.forEach((count, size) => count > 0 && groups.add(size, size, count));
   for (const size of new Uint32Array(large).sort()) groups.add(size, size, 1);
   return groups.build();
