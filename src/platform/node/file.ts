@@ -5,7 +5,7 @@ import type { FileRef } from '../file-ref';
 import { causeOf } from './system-error';
 
 /** Few enough reads that their own cost vanishes, and each stays in the processor's cache for the kernels. */
-const CHUNK_BYTES = 2 ** 20;
+const CHUNK_BYTES = 2 ** 21;
 const STAGGER_BYTES = 4096 - 16;
 const MAX_SPARE_BUFFERS = 4;
 
