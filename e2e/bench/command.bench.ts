@@ -6,7 +6,7 @@ import { test } from '@playwright/test';
 import { madeCase } from '../../src/testing/corpus';
 import { COMMAND } from '../support/command';
 import { input, python, tensorflow } from './inputs';
-import { peakMegabytes } from './memory';
+import { peakMegabytes } from './resources';
 import { medians, show } from './rounds';
 import { bytesRead, node, timed } from './timed';
 

@@ -3,7 +3,7 @@ import { test } from '@playwright/test';
 import { pythonScript } from '../interop/library';
 import { COMMAND } from '../support/command';
 import { input } from './inputs';
-import { peakMegabytes } from './memory';
+import { peakMegabytes } from './resources';
 import { medians, show } from './rounds';
 import { timed } from './timed';
 

@@ -5,7 +5,7 @@ import { launch, tunnelTo } from '../support/launcher';
 import { waitForState } from '../support/page';
 import { drop, inApp, scanning, setUpBrowser } from './browser';
 import { input } from './inputs';
-import { memoryGrowth } from './memory';
+import { memoryGrowth } from './resources';
 import { medians, show } from './rounds';
 
 setUpBrowser();

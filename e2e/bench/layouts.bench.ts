@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { test } from '@playwright/test';
 import { COMMAND } from '../support/command';
 import { input } from './inputs';
-import { peakMegabytes } from './memory';
+import { peakMegabytes } from './resources';
 import { medians, show } from './rounds';
 import { bytesRead, timed } from './timed';
 

@@ -4,7 +4,7 @@ import { buildEnvironment } from '../interop/environments';
 import { pythonScript } from '../interop/library';
 import { COMMAND } from '../support/command';
 import { input } from './inputs';
-import { peakMegabytes } from './memory';
+import { peakMegabytes } from './resources';
 import { medians, show } from './rounds';
 import { timed } from './timed';
 

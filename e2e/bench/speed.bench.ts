@@ -8,7 +8,7 @@ import { waitForState } from '../support/page';
 import { grid } from '../support/views';
 import { ceiling, drop, inApp, inBarePage, scanning, timeTo, setUpBrowser } from './browser';
 import { input, python, tensorflow } from './inputs';
-import { memoryGrowth, peakMegabytes } from './memory';
+import { memoryGrowth, peakMegabytes, processorSeconds } from './resources';
 import { medians, show } from './rounds';
 import { inUninspectedPage } from './uninspected';
 
@@ -93,6 +93,16 @@ test('listing: 1,000 tensors', async () => {
     '200 GB': listing(await input('sparse-200-gb')),
   });
   show('200 GB over 1 GiB', time['200 GB'] / time['1 GiB'], { max: 2 });
+});
+
+test('listing: 1,000 shards', async () => {
+  onLinuxOnly();
+  const folder = dirname((await input('files-1000'))[0]);
+  const time = await medians({
+    seconds: () => inApp((page) => drop(page, [folder], 'listed')),
+    processor: () => inApp((page) => processorSeconds(() => drop(page, [folder], 'listed'))),
+  });
+  show('processor seconds', time.processor, { max: 3 });
 });
 
 for (const name of ['records-1-kb', 'records-100-bytes']) {

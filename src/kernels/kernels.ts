@@ -17,6 +17,7 @@ export function isKernelFloat(dtype: DType): dtype is KernelFloat {
 interface Functions {
   countBytes(this: void, bytes: number): void;
   countHalves(this: void, bytes: number): void;
+  listUsed(): number;
   countIntoBins(bytes: number, bins: number): void;
   startFigures(): void;
   accumulateIntegers(count: number, wide: boolean, signed: boolean): void;

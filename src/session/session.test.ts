@@ -8,7 +8,8 @@ import { Job } from '../core/io/job';
 import { fail } from '../core/model/problem';
 import { createSession } from './session';
 import { open } from '../api/open/open';
-import { idOf, ScanHelper } from '../api/scan/helper';
+import { idOf } from '../api/scan/handover';
+import { ScanHelper } from '../api/scan/helper';
 
 /** Enough tensors for three batches. */
 const many = filesOf(lampList(Object.fromEntries(indices(2500).map((i) => [`t${i}`, [i, i + 2]]))));
@@ -52,11 +53,11 @@ test('a helper gives no difference from a partner whose file changed', async () 
   const inspections = await Promise.all(
     ids.map(async (refs) => (await open(testPlatform(), refs, new Job())).require(0)),
   );
-  await helper.open(new Job(), inspections.map(idOf));
-  const scans = async (tasks) => (await helper.scan(new Job(), tasks)).result;
-  expect(await scans([[3, 3]])).toMatchObject([{ difference: { maxAbsDiff: 3 } }]);
+  helper.open(new Job(), inspections.map(idOf));
+  const scans = async (id) => (await helper.scan(new Job(), [id], [[0, id]])).result;
+  expect(await scans(3)).toMatchObject([{ difference: { maxAbsDiff: 3 } }]);
   changed = true;
-  expect(await scans([[4, 4]])).toMatchObject([{ summary: { stats: { max: 6 } }, difference: undefined }]);
+  expect(await scans(4)).toMatchObject([{ summary: { stats: { max: 6 } }, difference: undefined }]);
 });
 
 test.each([

@@ -1,3 +1,4 @@
+import { viewAs } from '../../core/tensor/elements';
 import { Kernels } from '../../kernels/kernels';
 
 /** A table of counts. They have 32 bits, which a section of a tensor cannot overflow. */
@@ -10,12 +11,12 @@ export class Counters {
   constructor(length: number) {
     this.kernels = length === 2 ** 16 ? Kernels.start() : undefined;
     this.counts = this.kernels?.counters ?? new Uint32Array(length);
-    this.#used = new Int32Array(length);
+    this.#used = this.kernels ? viewAs(Int32Array, this.kernels.tile.codes) : new Int32Array(length);
   }
 
   /** The places whose counts are not 0, in ascending order. It is valid until the next call. */
   used(): Int32Array {
-    return this.#used.subarray(0, listUsed(this.counts, this.#used));
+    return this.#used.subarray(0, this.kernels?.run.listUsed() ?? listUsed(this.counts, this.#used));
   }
 }
 

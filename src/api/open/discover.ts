@@ -61,8 +61,10 @@ async function search(
     return probe(source).catch((thrown: unknown) => toProblem(thrown, source.path));
   });
   for (const [index, outcome] of outcomes.entries()) {
-    if ('head' in outcome) probes.set(sources[index], outcome);
-    else problems.push(outcome);
+    if ('head' in outcome) {
+      probes.set(sources[index], outcome);
+      files.keepHead(sources[index], outcome.head);
+    } else problems.push(outcome);
   }
 
   const diagnoses = diagnoseAll(probes, files);

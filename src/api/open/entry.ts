@@ -33,6 +33,9 @@ export interface Entry {
   inContext?: Finding[];
 }
 
+/** What a scan needs of an entry. */
+export type Subject = Pick<Entry, 'tensor' | 'partOf'>;
+
 function observedIn({ findings = [], duplicate, inContext }: Entry): Finding[] {
   if (!duplicate && !inContext) return findings;
   return [...findings, ...(inContext ?? []), ...(duplicate ? [duplicate] : [])].sort(

@@ -4,30 +4,33 @@ import type { Job } from '../../core/io/job';
 import type { Tensor } from '../../core/model/tensor';
 import { isAbort, toProblem } from '../../core/model/problem';
 import { isStoredRowMajor, streamRowMajor } from '../../core/tensor/read-tensor';
-import type { Entry } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { Subject } from '../open/entry';
+import type { FileOrigin } from '../open/origin';
 import { scanTensor, type TensorScan } from './scan-tensor';
 import { scanShareOf, type Share, type ShareScan } from './shared-tensor';
 import { storedBytes } from '../../core/model/tensor';
 
-/** A tensor to scan, and any tensor of another checkpoint to compare it with in the same pass. Both are ids. */
-export type ScanTask = [tensor: number, partner?: number];
+/** What a scan needs of an inspection. */
+interface Side {
+  found: { name: string };
+  origin: Pick<FileOrigin, 'confirmUnchanged'>;
+}
 
+/** `partners` are of another checkpoint, and are compared in the same pass with the tensors at those places of the batch. */
 export async function scanBatch(
-  inspection: Inspection,
-  other: Inspection | undefined,
-  tasks: ScanTask[],
+  side: Side,
+  batch: Subject[],
   job: Job,
+  partners?: { side: Side; byPlace: Map<number, Subject> },
 ): Promise<TensorScan[]> {
-  const batch = tasks.map(([id]) => inspection.all[id]);
-  const results = await scanEntries(inspection, batch, ({ tensor, partOf }, index) => {
-    const partner = tasks[index][1];
-    return other && partner !== undefined
-      ? scanAgainst(other.all[partner].tensor, tensor, job)
+  const results = await scanEntries(side, batch, ({ tensor, partOf }, place) => {
+    const partner = partners?.byPlace.get(place);
+    return partner
+      ? scanAgainst(partner.tensor, tensor, job)
       : scanTensor(tensor, job, { packed: partOf !== undefined });
   });
   try {
-    await other?.origin.confirmUnchanged();
+    await partners?.side.origin.confirmUnchanged();
   } catch {
     // Comparing them afterwards meets the change again, and reports it.
     for (const result of results) result.difference = undefined;
@@ -36,14 +39,9 @@ export async function scanBatch(
 }
 
 /** A share of a file that changed meanwhile has failed. */
-export async function scanConfirmedShare(
-  inspection: Inspection,
-  id: number,
-  share: Share,
-  job: Job,
-): Promise<ShareScan> {
-  const result = await scanShareOf(inspection.all[id], share, job);
-  return inspection.origin.confirmUnchanged().then(
+export async function scanConfirmedShare(side: Side, subject: Subject, share: Share, job: Job): Promise<ShareScan> {
+  const result = await scanShareOf(subject, share, job);
+  return side.origin.confirmUnchanged().then(
     () => result,
     () => ({ failed: true }),
   );
@@ -51,17 +49,17 @@ export async function scanConfirmedShare(
 
 /** If a file changed meanwhile, none of it is trusted. */
 export async function scanEntries(
-  inspection: Inspection,
-  batch: Entry[],
-  scanOne: (entry: Entry, index: number) => Promise<TensorScan>,
+  side: Side,
+  batch: Subject[],
+  scanOne: (entry: Subject, index: number) => Promise<TensorScan>,
 ): Promise<TensorScan[]> {
   const results: TensorScan[] = [];
   for (const entry of batch) results.push(await scanOne(entry, results.length));
   try {
-    await inspection.origin.confirmUnchanged();
+    await side.origin.confirmUnchanged();
     return results;
   } catch (thrown) {
-    const fault = toProblem(thrown, inspection.found.name);
+    const fault = toProblem(thrown, side.found.name);
     return batch.map(({ tensor }) => ({ faults: tensor.slices.map((_, index) => [index, fault]) }));
   }
 }

@@ -52,8 +52,8 @@ export async function scanTensors(
   const helpers = pool.borrow(wanted).map((thread) => new BorrowedHelper(thread, sides, job));
 
   const here: Scanner = {
-    scan: (tasks) => scanBatch(inspection, partners?.inspection, tasks, job),
-    scanShare: (id, share) => scanConfirmedShare(inspection, id, share, job),
+    scan: (batch, byPlace) => scanBatch(inspection, batch, job, partners && { side: partners.inspection, byPlace }),
+    scanShare: (entry, share) => scanConfirmedShare(inspection, entry, share, job),
   };
   const threads = [here, ...helpers.map((helper) => withFallback(helper, here, job))];
   const streams = indices(isRemote ? REMOTE_STREAMS : threads.length * pool.streamsEach);
@@ -71,14 +71,19 @@ export async function scanTensors(
     const batch = given.filter((entry) => !entry.scanned && !inspection.isUnreachable(entry));
     job.progress.done += sumOf(given, ({ tensor, scanned }) => (scanned ? storedBytes(tensor) : 0));
     for (const entry of batch) entry.takenBy = job;
-    const results = await thread.scan(batch.map((entry) => [entry.id, partners?.pairs.get(entry)?.a.id]));
+    const byPlace = new Map<number, Entry>();
+    for (const [place, entry] of partners ? batch.entries() : []) {
+      const pair = partners?.pairs.get(entry);
+      if (pair) byPlace.set(place, pair.a);
+    }
+    const results = await thread.scan(batch, byPlace);
     results.forEach((result, index) => record(batch[index], result));
     for (const entry of batch) entry.takenBy = undefined;
   };
   const doShare = async (thread: Scanner, shared: SharedTensor, share: Share): Promise<void> => {
     const { entry } = shared;
     entry.takenBy = job;
-    if (!shared.add(share, await thread.scanShare(entry.id, share))) return;
+    if (!shared.add(share, await thread.scanShare(entry, share))) return;
     record(entry, (await scanEntries(inspection, [entry], () => shared.conclude(job)))[0]);
     entry.takenBy = undefined;
   };
@@ -105,8 +110,8 @@ export async function scanTensors(
 /** The work of a helper that fails is done without it. */
 function withFallback(helper: Scanner, here: Scanner, job: Job): Scanner {
   return {
-    scan: (tasks) => helper.scan(tasks).catch(() => job.step().then(() => here.scan(tasks))),
-    scanShare: (id, share) => helper.scanShare(id, share).catch(() => job.step().then(() => here.scanShare(id, share))),
+    scan: (...task) => helper.scan(...task).catch(() => job.step().then(() => here.scan(...task))),
+    scanShare: (...task) => helper.scanShare(...task).catch(() => job.step().then(() => here.scanShare(...task))),
   };
 }
 

@@ -12,7 +12,7 @@ import { isAbort } from '../../core/model/problem';
 import { storedBytes, type Slice, type Tensor } from '../../core/model/tensor';
 import { numericBytes } from '../../core/tensor/elements';
 import { inFileOrder, isDense, streamedAxes, streamUnordered } from '../../core/tensor/read-tensor';
-import type { Entry } from '../open/entry';
+import type { Entry, Subject } from '../open/entry';
 import { concludedScan, scanTensor, storedBytesOf, type TensorScan } from './scan-tensor';
 
 /** A section by its number, or the stored checksum of a slice that several sections share. */
@@ -37,11 +37,11 @@ function placed({ slices }: Tensor): { slice: Slice; first: number; count: numbe
   });
 }
 
-function linesFor({ tensor: { dtype, shape }, partOf }: Entry): MagnitudeSums | undefined {
+function linesFor({ tensor: { dtype, shape }, partOf }: Subject): MagnitudeSums | undefined {
   return partOf === undefined && MagnitudeSums.suits(dtype, shape) ? new MagnitudeSums(dtype, shape) : undefined;
 }
 
-export async function scanShareOf(entry: Entry, share: Share, job: Job): Promise<ShareScan> {
+export async function scanShareOf(entry: Subject, share: Share, job: Job): Promise<ShareScan> {
   const { tensor } = entry;
   try {
     if ('section' in share) return { section: await scanSection(entry, share.section, job) };
@@ -55,7 +55,7 @@ export async function scanShareOf(entry: Entry, share: Share, job: Job): Promise
   }
 }
 
-async function scanSection(entry: Entry, section: number, job: Job): Promise<ShareScan['section']> {
+async function scanSection(entry: Subject, section: number, job: Job): Promise<ShareScan['section']> {
   const { tensor } = entry;
   const lines = linesFor(entry);
   const accumulator = new SectionAccumulator(tensor.dtype, volume(tensor.shape), { lines });

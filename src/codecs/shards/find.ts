@@ -90,7 +90,7 @@ export async function findSharded(matches: ByteSource[], files: FileFinder, form
 /** The length that begins a safetensors file can read as `{"`, but text never has so many zeros after it. */
 async function isJson(source: ByteSource): Promise<boolean> {
   const head = await readUpTo(source, 0, HEAD_BYTES);
-  return looksLikeJson(head) && head.subarray(4, 8).some(Boolean);
+  return head.subarray(4, 8).some(Boolean) && looksLikeJson(head);
 }
 
 async function readIndex(index: ByteSource, files: FileFinder): Promise<ShardSet> {

@@ -1,4 +1,4 @@
-import type { ByteSource } from './byte-source';
+import { memorySource, type ByteSource } from './byte-source';
 import { ChangeWatch } from './change-watch';
 import { groupBy } from '../collections';
 import { baseName, copyMarkOf, folderOf, looseName, withoutCopyMark } from './paths';
@@ -37,6 +37,22 @@ function refuseTwins(file: string): never {
   return fail('ambiguous-file', message, { file });
 }
 
+type HeadedSource = ByteSource & { head?: Uint8Array };
+
+function withKeptHead(source: ByteSource, onRead: () => void): HeadedSource {
+  const headed: HeadedSource = {
+    path: source.path,
+    size: source.size,
+    stream(offset, length) {
+      const { head } = headed;
+      if (!head || offset + length > head.length) return source.stream(offset, length);
+      onRead();
+      return memorySource(source.path, head).stream(offset, length);
+    },
+  };
+  return headed;
+}
+
 /** The files that the user gave. Paths found inside a file resolve among these and nowhere else. */
 export class FileSet {
   all: readonly ByteSource[] = [];
@@ -53,6 +69,7 @@ export class FileSet {
   readonly #reasons = new Map<string, Problem>();
   readonly #readAhead = new ReadAhead();
   readonly #inputs = new Map<string, InputFile>();
+  readonly #given = new Map<string, HeadedSource>();
   readonly #changes = new ChangeWatch();
   #readers = 0;
   /** `all`, by code unit. */
@@ -65,9 +82,22 @@ export class FileSet {
       if (this.#inputs.has(input.path)) refuseTwins(input.path);
       this.#inputs.set(input.path, input);
     }
-    this.#list(
-      [...this.#inputs.values()].map((input) => this.#readAhead.wrap(input, () => this.#changes.touch(input))),
-    );
+    for (const [path, input] of this.#inputs) {
+      const touch = (): void => this.#changes.touch(input);
+      this.#given.set(path, withKeptHead(this.#readAhead.wrap(input, touch), touch));
+    }
+    this.#list([...this.#given.values()]);
+  }
+
+  /** The file that was given under exactly this path, and no member of an archive. */
+  given(path: string): ByteSource | undefined {
+    return this.#given.get(path);
+  }
+
+  /** A file's first bytes are read several times while it is opened, and a browser takes a millisecond for each read. */
+  keepHead(source: ByteSource, head: Uint8Array): void {
+    const file = this.#given.get(source.path);
+    if (file === source) file.head = head;
   }
 
   /** Puts the members of archives in their places. They are read through the archive, and change when it does. */

@@ -1,5 +1,5 @@
 import { sumOf } from '../collections';
-import type { ByteRange } from '../io/byte-source';
+import type { ByteRange, ByteSource } from '../io/byte-source';
 import type { OpenSpill } from '../io/spill';
 import type { Elements } from '../tensor/elements';
 import type { Box, Shape } from './box';
@@ -67,6 +67,8 @@ export interface Slice extends Box {
   filled?: boolean;
   /** Why some or all of the values cannot be read. It is reported with the names of the tensors that it affects. */
   fault?: Problem;
+  /** Set by `plainSlice`. A reader may have changed the slice since, so ask `plainPlaceOf`. */
+  plain?: { source: ByteSource; offset: number; dtype: DType; bytes: number; open: Slice['open'] };
   /** Finds the values, which may take a small read. Throws a ProblemError if there are none to be had. */
   open(): Promise<SliceData>;
 }

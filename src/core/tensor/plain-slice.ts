@@ -1,4 +1,4 @@
-import { spanOf, volume, wholeBox, type Box, type Shape } from '../model/box';
+import { sameShape, spanOf, volume, wholeBox, type Box, type Shape } from '../model/box';
 import type { ByteSource } from '../io/byte-source';
 import { bytesOf, type DType } from '../model/dtype';
 import type { Elements } from './elements';
@@ -46,6 +46,10 @@ export function plainSlice(source: ByteSource, offset: number, dtype: DType, box
   const bytes = (strides ? spanOf(box.size, strides) : volume(box.size)) * unit;
   const length = Math.max(0, Math.min(bytes, source.size - offset));
   const available = length < bytes ? Math.floor(length / unit) : undefined;
+  const open = async (): Promise<SliceData> => {
+    const decode = plainDecoder(dtype, Math.min(offset, source.size));
+    return { offset, length, strides, available, read: (start, end) => decode(source, start, end) };
+  };
   return {
     start: box.start,
     size: box.size,
@@ -53,8 +57,17 @@ export function plainSlice(source: ByteSource, offset: number, dtype: DType, box
     offset,
     bytes,
     fault: available === undefined ? undefined : cutShort(source),
-    open: async () => ({ offset, length, strides, available, read: plainDecoder(dtype, Math.min(offset, source.size)).bind(null, source) }),
+    plain: strides ? undefined : { source, offset, dtype, bytes, open },
+    open,
   };
+}
+
+/** Where a tensor lies, if it is one whole row-major array with no checksum or other encoding. */
+export function plainPlaceOf({ dtype, shape, slices }: Tensor): { source: ByteSource; offset: number } | undefined {
+  if (slices.length !== 1) return undefined;
+  const [{ plain, open, size, fault }] = slices;
+  const isAsMade = plain?.open === open && plain.dtype === dtype && plain.bytes === volume(shape) * bytesOf(dtype);
+  return isAsMade && !fault && sameShape(size, shape) ? plain : undefined;
 }
 
 export function cutShort({ path, size }: ByteSource): Problem {

@@ -1,6 +1,6 @@
 // Counts bit patterns. Each loop loads the next turn's input before it stores, as a load that follows a store to an
 // address that is not yet known has to wait for it. Those loads reach past the input, harmlessly.
-import { COUNTERS, INPUT } from './memory';
+import { COUNTERS, INPUT, TILE_CODES } from './memory';
 
 /** Counts the 16 bits of a word that begin at `bit`. */
 function countAt(word: u64, bit: u64): void {
@@ -61,4 +61,19 @@ export function countHalves(bytes: usize): void {
 /** Of each float32, the top 16 bits. */
 export function countTops(bytes: usize): void {
   inline.always(countWords(bytes, true));
+}
+
+/** Lists the places of the counters that are not 0 in the tile of codes, and returns how many there are. */
+export function listUsed(): usize {
+  let filled: usize = 0;
+  for (let base: usize = 0; base < 1 << 18; base += 64) {
+    const early = v128.or(v128.load(base, COUNTERS), v128.load(base, COUNTERS + 16));
+    const late = v128.or(v128.load(base, COUNTERS + 32), v128.load(base, COUNTERS + 48));
+    if (!v128.any_true(v128.or(early, late))) continue;
+    for (let at = base; at < base + 64; at += 4) {
+      store<u32>(filled, u32(at >> 2), TILE_CODES);
+      filled += usize(load<u32>(at, COUNTERS) !== 0) << 2;
+    }
+  }
+  return filled >> 2;
 }

@@ -5,7 +5,7 @@ export { COLUMN_SUMS, COUNTERS, INPUT, INPUT_BYTES, RESULTS, ROW_SUMS, SECOND_IN
 export { sumPairs } from './pairs';
 export { sortSingles } from './sort';
 export { accumulateIntegers, accumulateSingles, startFigures } from './accumulate';
-export { countBytes, countHalves } from './count';
+export { countBytes, countHalves, listUsed } from './count';
 export { scaleBytes, scaleFields } from './dequantize';
 export { TILE_CODES, TILE_SCALES, TILE_VALUES, TILE_ZEROS } from './memory';
 export { narrow, widen } from './cast';

@@ -6,6 +6,8 @@ import { causeOf } from './system-error';
 
 /** Few enough reads that their own cost vanishes, and each stays in the processor's cache for the kernels. */
 const CHUNK_BYTES = 2 ** 21;
+/** A read of up to this much would keep a large buffer from others for as long as it is left open. */
+const SMALL_BYTES = 64 * 1024;
 const STAGGER_BYTES = 4096 - 16;
 const MAX_SPARE_BUFFERS = 4;
 
@@ -60,7 +62,8 @@ export function diskFile({ path, place, size, etag }: DiskFile): InputFile {
     size,
     async *stream(offset, length) {
       const descriptor = attempt(() => openSync(place, 'r'));
-      const buffer = spareBuffers.pop() ?? newBuffer();
+      const isSmall = length <= SMALL_BYTES;
+      const buffer = isSmall ? new Uint8Array(length) : (spareBuffers.pop() ?? newBuffer());
       try {
         for (const end = offset + length; offset < end;) {
           const count = attempt(() => readSync(descriptor, buffer, 0, Math.min(CHUNK_BYTES, end - offset), offset));
@@ -70,7 +73,7 @@ export function diskFile({ path, place, size, etag }: DiskFile): InputFile {
         }
       } finally {
         closeSync(descriptor);
-        if (spareBuffers.length < MAX_SPARE_BUFFERS) spareBuffers.push(buffer);
+        if (!isSmall && spareBuffers.length < MAX_SPARE_BUFFERS) spareBuffers.push(buffer);
       }
     },
     async confirmUnchanged() {

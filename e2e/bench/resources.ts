@@ -1,4 +1,4 @@
-// Reads /proc, so it works on Linux only.
+// Memory and processor time. It reads /proc, so it works on Linux only.
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
@@ -41,6 +41,17 @@ export async function memoryGrowth(work: () => Promise<unknown>): Promise<number
   const timer = setInterval(() => (peak = Math.max(peak, sample())), SAMPLE_MS);
   await work().finally(() => clearInterval(timer));
   return Math.max(peak, sample()) - before;
+}
+
+/** The seconds of processor time that all of the browser's processes spend meanwhile. */
+export async function processorSeconds(work: () => Promise<unknown>): Promise<number> {
+  const ticks = (pid: string): number => {
+    const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
+    return Number(user) + Number(system);
+  };
+  const before = new Map(browserProcesses().map((pid) => [pid, ticks(pid)]));
+  await work();
+  return browserProcesses().reduce((sum, pid) => sum + ticks(pid) - (before.get(pid) ?? 0), 0) / 100;
 }
 
 /** Of one run of the command, which must succeed. */
