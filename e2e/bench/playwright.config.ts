@@ -5,6 +5,8 @@ import { findChromium } from '../support/chromium.mjs';
 // Some machines set these for the sake of old OpenBLAS builds, and they would slow the NumPy baseline.
 delete process.env.OPENBLAS_CORETYPE;
 delete process.env.OPENBLAS_L2_SIZE;
+// Some set this for a proxy, and Node then takes 50 ms to read certificates at each start.
+delete process.env.NODE_EXTRA_CA_CERTS;
 
 export default defineConfig({
   ...base,

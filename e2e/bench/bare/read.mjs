@@ -10,5 +10,6 @@ for (let other = 1; isMainThread && other < threads; other++)
 
 const file = openSync(path, 'r');
 const share = Math.ceil(fstatSync(file).size / threads);
-const buffer = new Uint8Array(2 ** 18);
+// Far from the start of a page, to which some processors copy slowly.
+const buffer = new Uint8Array(new ArrayBuffer(2032 + 2 ** 18), 2032);
 for (let done = 0; done < share; done += buffer.length) readSync(file, buffer, 0, buffer.length, thread * share + done);

@@ -7,7 +7,7 @@ import type { Inspection } from '../open/inspection';
 import { withFiles, withUnchangedFiles } from '../open/origin';
 import { judgeInContext } from './context';
 import { findDuplicates } from './duplicates';
-import { SavedScans } from './saved-scans';
+import type { SavedScans } from './saved-scans';
 import { scanTensors, type Partners } from './scan-tensors';
 
 /** Reads every value that is not yet scanned, so a cancelled scan can be taken up again. */
@@ -64,7 +64,8 @@ function scanning(
     withFiles(origins, async () => {
       await job.step();
       inspection.forgetOutages();
-      const saved = await SavedScans.of(inspection);
+      const saved =
+        inspection.origin.platform.scans && (await (await import('./saved-scans')).SavedScans.of(inspection));
       await saved?.load(job);
       if (inspection.recordsPending && !saved?.hasWalk) saved?.noteAbsent(`the records of ${inspection.found.name}`);
       await walkRecords(inspection, job);

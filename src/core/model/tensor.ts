@@ -93,5 +93,5 @@ export function typeName(tensor: Tensor): string {
 }
 
 export function storedBytes({ slices }: Tensor): number {
-  return sumOf(slices, ({ bytes }) => bytes);
+  return slices.length === 1 ? slices[0].bytes : sumOf(slices, ({ bytes }) => bytes);
 }

@@ -1,7 +1,6 @@
 import type { InputFile } from '../../core/io/file-set';
 import { fail } from '../../core/model/problem';
-import type { DroppedFile } from '../file-ref';
-import { httpFile } from '../http/file';
+import type { DroppedFile, RemoteFile } from '../file-ref';
 
 const CHUNK_BYTES = 2 ** 20;
 /** Up to here, one `arrayBuffer()` is quicker than setting up a stream. */
@@ -13,7 +12,7 @@ const rootedReaders = new Set<ReadableStreamBYOBReader>();
 const spareBuffers: ArrayBuffer[] = [];
 
 export function browserFile({ path, file, provisional }: DroppedFile): InputFile {
-  if ('url' in file) return httpFile(path, file, provisional);
+  if ('url' in file) return remoteFile(path, file, provisional);
   const changed = (): never =>
     fail(
       'file-changed',
@@ -21,10 +20,14 @@ export function browserFile({ path, file, provisional }: DroppedFile): InputFile
       { file: path },
     );
 
+  // A small read compares the modification time for itself. Most files of a large folder get only one while it is listed.
+  let reads: 'none' | 'one small' | 'more' = 'none';
+
   return {
     path,
     size: file.size,
     async *stream(offset, length) {
+      reads = reads === 'none' && length <= SMALL_BYTES ? 'one small' : 'more';
       let count = 0;
       try {
         for await (const chunk of chunksOf(file.slice(offset, offset + length))) {
@@ -37,9 +40,29 @@ export function browserFile({ path, file, provisional }: DroppedFile): InputFile
       if (count !== length) changed();
     },
     async confirmUnchanged() {
+      const isConfirmed = reads === 'one small';
+      reads = 'more';
       // An open stream goes on through a change. Only a fresh read compares the modification time.
-      await file.slice(0, 1).arrayBuffer().catch(changed);
+      if (!isConfirmed) await file.slice(0, 1).arrayBuffer().catch(changed);
     },
+  };
+}
+
+/** Its code is fetched when it is first needed, which for a drop is never. */
+function remoteFile(path: string, file: RemoteFile, provisional?: boolean): InputFile {
+  let opened: InputFile | undefined;
+  const open = async (): Promise<InputFile> => {
+    const { httpFile } = await import('../http/file');
+    return (opened ??= httpFile(path, file, provisional));
+  };
+  return {
+    path,
+    size: file.size,
+    async *stream(offset, length) {
+      yield* (opened ?? (await open())).stream(offset, length);
+    },
+    confirmUnchanged: async () => (opened ?? (await open())).confirmUnchanged(),
+    forgetOutage: () => opened?.forgetOutage?.(),
   };
 }
 

@@ -7,7 +7,7 @@ import { causeOf } from './system-error';
 /** Few enough reads that their own cost vanishes, and each stays in the processor's cache for the kernels. */
 const CHUNK_BYTES = 2 ** 21;
 /** A read of up to this much would keep a large buffer from others for as long as it is left open. */
-const SMALL_BYTES = 64 * 1024;
+const SMALL_BYTES = 256 * 1024;
 const STAGGER_BYTES = 4096 - 16;
 const MAX_SPARE_BUFFERS = 4;
 

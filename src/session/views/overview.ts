@@ -166,6 +166,7 @@ function describe(inspection: Inspection, choice: number, title: string): Checkp
       ? known
       : { ...listingOf(entries), weights: weights.some(({ recipe }) => recipe) ? listingOf(weights) : undefined };
   listings.set(inspection, listing);
+  const findings = weights.flatMap(findingsOfEntry);
   return {
     ...listing,
     choice,
@@ -177,8 +178,8 @@ function describe(inspection: Inspection, choice: number, title: string): Checkp
     title,
     format: found.format.name,
     files: checkpoint.files.map(({ path, size, role }) => ({ path, size, role })),
-    findings: sumOf(weights, (entry) => findingsOfEntry(entry).length),
-    nonFinite: weights.some((entry) => findingsOfEntry(entry).some(({ kind }) => kind === 'nan' || kind === 'inf')),
+    findings: findings.length,
+    nonFinite: findings.some(({ kind }) => kind === 'nan' || kind === 'inf'),
     bytes: sumOf(entries, ({ tensor }) => (tensor.tiedTo === undefined ? storedBytes(tensor) : 0)),
     hasMetadata: Object.keys(inspection.metadata).length > 0,
     curves: checkpoint.curves ?? [],
