@@ -6,7 +6,7 @@ import { test } from '@playwright/test';
 import { madeCase } from '../../src/testing/corpus';
 import { COMMAND } from '../support/command';
 import { input, python, tensorflow } from './inputs';
-import { peakMegabytes } from './resources';
+import { peakEndingWith, peakMegabytes } from './resources';
 import { medians, show } from './rounds';
 import { bytesRead, node, timed } from './timed';
 
@@ -100,6 +100,11 @@ test('command: list 92,000 tensors in 163 shards', async () => {
     5,
   );
   show('of its speed', time.safetensors / time.ls, { min: 0.5 });
+});
+
+test('command: refuse a header with too many tensors, in MB', async () => {
+  const [path] = await input('too-many-tensors');
+  await medians({ peak: () => peakEndingWith(2, ['ls', path]) });
 });
 
 test('command: ls of a small file', async () => {

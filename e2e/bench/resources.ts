@@ -55,7 +55,15 @@ export async function processorSeconds(work: () => Promise<unknown>): Promise<nu
 }
 
 /** Of one run of the command, which must succeed. */
-export async function peakMegabytes(...args: string[]): Promise<number> {
-  const { stderr } = await promisify(execFile)(process.execPath, ['--import', PRINT_PEAK, COMMAND, ...args]);
+export const peakMegabytes = (...args: string[]) => peakEndingWith(0, args);
+
+export async function peakEndingWith(status: number, args: string[]): Promise<number> {
+  const { code = 0, stderr } = await promisify(execFile)(process.execPath, [
+    '--import',
+    PRINT_PEAK,
+    COMMAND,
+    ...args,
+  ]).catch((failure) => failure);
+  if (code !== status) throw new Error(`${args.join(' ')} ended with ${code}: ${stderr}`);
   return (Number(stderr.trim().split('\n').at(-1)) * 1024) / 1e6;
 }

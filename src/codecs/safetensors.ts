@@ -4,7 +4,7 @@ import { readBytes, type ByteSource } from '../core/io/byte-source';
 import { decodeText, encodeText, roundUp, uint32At } from '../core/io/bytes';
 import { bytesOf, type DType } from '../core/model/dtype';
 import { numericBytes, type Elements } from '../core/tensor/elements';
-import { checkLimit, limit } from '../core/model/limits';
+import { checkLimit } from '../core/model/limits';
 import type { Metadata, MetadataValue } from '../core/model/metadata';
 import type { Tensor } from '../core/model/tensor';
 import { grouped } from '../core/text/humanize';
@@ -86,15 +86,29 @@ export async function readHeader(source: ByteSource): Promise<Header> {
   const prefix = await readBytes(source, 0, LENGTH_BYTES);
   const length = uint32At(prefix, 0) + uint32At(prefix, 4) * 2 ** 32;
   checkLimit('headerBytes', length, subject);
+  if (length > MAX_HEADER_BYTES) await countTensors(source, length, subject);
   return parseHeader(await readBytes(source, LENGTH_BYTES, length), subject);
+}
+
+/** Only a header this long has room for too many, and it is refused without being held. */
+async function countTensors(source: ByteSource, length: number, subject: string): Promise<void> {
+  const key = '"data_offsets"';
+  let count = 0;
+  let carried = '';
+  for await (const chunk of source.stream(LENGTH_BYTES, length)) {
+    const text = carried + decodeText(chunk);
+    for (let at = text.indexOf(key); at >= 0; at = text.indexOf(key, at + 1)) count++;
+    checkLimit('tensors', count, subject);
+    carried = text.slice(1 - key.length);
+  }
 }
 
 /** `json` is the header without the length before it. */
 export function parseHeader(json: Uint8Array, subject: string): Header {
-  const text = decodeText(json);
-  const { object, keys } = parseJsonObject(text, subject, (members) => {
-    if (members > limit('tensors')) checkLimit('tensors', members - Number(text.includes(METADATA_KEY)), subject);
-  });
+  // One member may be the metadata.
+  const { object, keys } = parseJsonObject(decodeText(json), subject, (members) =>
+    checkLimit('tensors', members - 1, subject),
+  );
   const metadata = object[METADATA_KEY];
   return {
     dataStart: LENGTH_BYTES + json.length,

@@ -48,19 +48,24 @@ function placeOf(name: string, readTail = tailOf): Place {
   return { stack: name.slice(0, match.index), layer: Number(match[0]), rest, further };
 }
 
+/** The pattern alone would be tried at every character. */
+function isPosition(name: string): boolean {
+  return /\d/.test(name.slice(-1)) && POSITION.test(name);
+}
+
 /** A label for a tensor's layer: `layers.3` for `model.layers.3.mlp.up.weight`, and `norm` for `model.norm.weight`. */
 export function layerName(name: string): string {
   const { stack, layer } = placeOf(name);
   if (stack !== undefined) return `${/[^./]*[./]?$/.exec(stack.slice(-40))?.[0] ?? ''}${layer}`;
   const parts = name.split(/[./]/);
-  return parts[Math.max(0, parts.length - (POSITION.test(name) ? 1 : 2))];
+  return parts[Math.max(0, parts.length - (isPosition(name) ? 1 : 2))];
 }
 
 function placesOf(tensors: readonly Named[]): Place[] {
   const seen = new Map<string, number>();
   const readTail = remembered(tailOf);
   const places = tensors.map(({ name, displayName = name, shape }): Place => {
-    if (!POSITION.test(displayName)) return placeOf(displayName, readTail);
+    if (!isPosition(displayName)) return placeOf(displayName, readTail);
     // Such tensors have only their shapes to tell what they are.
     const [stack, rest] = [displayName.replace(POSITION, ''), ` ${shapeText(shape)}`];
     const layer = seen.get(stack + rest) ?? 0;
@@ -77,12 +82,29 @@ function placesOf(tensors: readonly Named[]): Place[] {
   });
 }
 
+/** By the first tensor. The header and the findings ask about the same ones. */
+const known = new WeakMap<Named, { tensors: readonly Named[]; kinds: readonly Kind[] }>();
+
 /** In the order in which their first members are given. */
-export function kindsOf(tensors: readonly Named[]): Kind[] {
+export function kindsOf(tensors: readonly Named[]): readonly Kind[] {
+  const last = known.get(tensors[0]);
+  if (last?.tensors.length === tensors.length && last.tensors.every((tensor, at) => tensor === tensors[at]))
+    return last.kinds;
+  const kinds = findKinds(tensors);
+  if (tensors.length > 0) known.set(tensors[0], { tensors, kinds });
+  return kinds;
+}
+
+function findKinds(tensors: readonly Named[]): Kind[] {
   const places = placesOf(tensors);
   // The steps of a Sequential are numbered like experts, but differ in shape.
-  const shapeOf = (index: number): string => (places[index].further.length > 0 ? `[${tensors[index].shape.join()}]` : '');
-  const kinds = [(index: number): unknown => places[index].stack, (index: number): unknown => places[index].rest, shapeOf]
+  const shapeOf = (index: number): string =>
+    places[index].further.length > 0 ? `[${tensors[index].shape.join()}]` : '';
+  const kinds = [
+    (index: number): unknown => places[index].stack,
+    (index: number): unknown => places[index].rest,
+    shapeOf,
+  ]
     .reduce((groups, keyOf) => groups.flatMap((group) => [...groupBy(group, keyOf).values()]), [[...places.keys()]])
     .sort(([a], [b]) => a - b);
   return kinds.map((own) => {
@@ -104,10 +126,15 @@ export function kindsOf(tensors: readonly Named[]): Kind[] {
 /** The layers of the stack that has the most values. Undefined if nothing repeats, or is called a layer. */
 export function layerCount(tensors: readonly Named[], kinds = kindsOf(tensors)): number | undefined {
   const stacks = [...groupBy(kinds, ({ stack }) => stack)].flatMap(([stack, own]) => {
-    const shapes = own.map(({ members }) => [...members.values()].map(([first]) => String(tensors[first].shape)));
-    const repeats = shapes.some((all) => new Set(all).size < all.length);
+    const repeats = (): boolean =>
+      own.some(({ members }) => {
+        const shapes = new Set<string>();
+        for (const [first] of members.values())
+          if (shapes.size === shapes.add(String(tensors[first].shape)).size) return true;
+        return false;
+      });
     const isNamed = own.every(({ label }) => !label.includes('* ['));
-    if (stack === undefined || !isNamed || !(repeats || STACK_WORD.test(stack))) return [];
+    if (stack === undefined || !isNamed || !(STACK_WORD.test(stack) || repeats())) return [];
     const valuesIn = (layer: number[]): number => sumOf(layer, (index) => volume(tensors[index].shape));
     return {
       layers: new Set(own.flatMap(({ members }) => [...members.keys()])).size,

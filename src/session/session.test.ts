@@ -9,6 +9,7 @@ import { fail } from '../core/model/problem';
 import { createSession } from './session';
 import { open } from '../api/open/open';
 import { idOf } from '../api/scan/handover';
+import { unpackScans } from '../api/scan/packed-scans';
 import { ScanHelper } from '../api/scan/helper';
 
 /** Enough tensors for three batches. */
@@ -54,10 +55,11 @@ test('a helper gives no difference from a partner whose file changed', async () 
     ids.map(async (refs) => (await open(testPlatform(), refs, new Job())).require(0)),
   );
   helper.open(new Job(), inspections.map(idOf));
-  const scans = async (id) => (await helper.scan(new Job(), [id], [[0, id]])).result;
+  const scans = async (id) => unpackScans((await helper.scan(new Job(), [id], [[0, id]])).result);
   expect(await scans(3)).toMatchObject([{ difference: { maxAbsDiff: 3 } }]);
   changed = true;
-  expect(await scans(4)).toMatchObject([{ summary: { stats: { max: 6 } }, difference: undefined }]);
+  const [{ summary, difference }] = await scans(4);
+  expect([summary.stats.max, difference]).toEqual([6, undefined]);
 });
 
 test.each([

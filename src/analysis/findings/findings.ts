@@ -77,12 +77,19 @@ export function hasRules({ dtype }: Described): boolean {
 export function findingsOf(tensor: Described, summary: Summary, complete: boolean): Finding[] {
   if (!hasRules(tensor)) return [];
   const { stats } = summary;
+  if (isOrdinary(summary)) return [];
   const observations = [...absentValues(tensor, stats)];
   if (stats.count > 1 && stats.min !== null) {
     const uniform = complete && stats.min === stats.max && observations.length === 0;
     observations.push(...largeValues(tensor, summary), ...(uniform ? oneValue(tensor, stats) : []));
   }
   return observations.map((observation) => toFinding(tensor.name, observation));
+}
+
+/** True of nearly all tensors, and quicker to tell than by going through the rules. */
+function isOrdinary({ stats: { nan, posInf, negInf, min, max }, spread }: Summary): boolean {
+  const isInRange = Math.max(-Number(min), Number(max)) < FLOAT16_OVERFLOW;
+  return nan + posInf + negInf === 0 && min !== max && isInRange && !spread?.outliers;
 }
 
 function* absentValues(tensor: Described, stats: Stats): Generator<Observation> {

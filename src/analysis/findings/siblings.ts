@@ -1,5 +1,6 @@
 // Holds each tensor against those that play its part in the other layers and experts.
 import { groupBy } from '../../core/collections';
+import { sameShape } from '../../core/model/box';
 import { counted, figure } from '../../core/text/humanize';
 import { kindsOf } from '../../models/layers';
 import { roleOf } from '../../models/roles';
@@ -21,35 +22,40 @@ export interface Sibling {
   stats?: Stats;
 }
 
+function sizeOf({ stats }: Sibling): number {
+  return stats && stats.count >= MIN_VALUES ? Math.hypot(stats.mean ?? 0, stats.std ?? 0) : 0;
+}
+
 /** Each finding with its tensor's position. */
 export function siblingFindings(all: readonly Sibling[]): [number, Finding][] {
+  const sizes = Float64Array.from(all.map(sizeOf));
   return kindsOf(all.map(({ tensor }) => tensor)).flatMap(({ members }) => {
-    const layers = [...members.keys()].sort((a, b) => a - b);
-    const sized = [...members].flatMap(([layer, positions]) =>
-      positions.flatMap((at) => {
-        const { stats } = all[at];
-        const size = stats && stats.count >= MIN_VALUES ? Math.hypot(stats.mean ?? 0, stats.std ?? 0) : 0;
-        return stats && size > 0 ? { at, stats, size, isOuter: layer === layers[0] || layer === layers.at(-1) } : [];
-      }),
+    const layers = Float64Array.from(members.keys()).sort();
+    const outer = new Set([layers[0], layers[layers.length - 1]].flatMap((layer) => members.get(layer) ?? []));
+    const sized = [...members.values()].flat().filter((at) => sizes[at] > 0);
+    const isUniform = sized.every((at) => sameShape(all[at].tensor.shape, all[sized[0]].tensor.shape));
+    return (isUniform ? [sized] : [...groupBy(sized, (at) => all[at].tensor.shape.join()).values()]).flatMap(
+      (group) => {
+        const sorted = new Float64Array(group.map((at) => sizes[at])).sort();
+        const [low, median, high] = [0.25, 0.5, 0.75].map((share) => sorted[Math.round(share * (sorted.length - 1))]);
+        if (group.length < MIN_SIBLINGS || high > ALIKE * low) return [];
+        const ratioOf = (at: number): number => Math.max(sizes[at] / median, median / sizes[at]);
+        return group
+          .filter((at) => ratioOf(at) >= NOTE.inner)
+          .flatMap((at): [number, Finding][] => {
+            const [{ tensor, stats }, size, ratio] = [all[at], sizes[at], ratioOf(at)];
+            const place = outer.has(at) || !isMatrix(tensor.shape) ? 'outer' : 'inner';
+            // Biases start at zero, and grow as each layer needs them.
+            if (!stats || ratio < NOTE[place] || roleOf(tensor) === 'offset' || notLearned(tensor, stats)) return [];
+            const times = `${figure(Number(ratio.toPrecision(2)), 6)} times ${size > median ? 'larger' : 'smaller'}`;
+            const finding = toFinding(tensor.name, {
+              kind: 'unlike-siblings',
+              severity: size > median && ratio >= FAULT[place] && isMatrix(tensor.shape) ? 'fault' : 'note',
+              what: `is ${times} than its ${counted(group.length - 1, 'sibling')}: its root mean square is ${figure(size, 3)}, and their median is ${figure(median, 3)}`,
+            });
+            return [[at, finding]];
+          });
+      },
     );
-    return [...groupBy(sized, ({ at }) => all[at].tensor.shape.join()).values()].flatMap((group) => {
-      const sizes = Float64Array.from(group, ({ size }) => size).sort();
-      const [low, median, high] = [0.25, 0.5, 0.75].map((share) => sizes[Math.round(share * (sizes.length - 1))]);
-      if (group.length < MIN_SIBLINGS || high > ALIKE * low) return [];
-      return group.flatMap(({ at, stats, size, isOuter }): [number, Finding][] => {
-        const { tensor } = all[at];
-        const ratio = Math.max(size / median, median / size);
-        const place = isOuter || !isMatrix(tensor.shape) ? 'outer' : 'inner';
-        // Biases start at zero, and grow as each layer needs them.
-        if (ratio < NOTE[place] || roleOf(tensor) === 'offset' || notLearned(tensor, stats)) return [];
-        const times = `${figure(Number(ratio.toPrecision(2)), 6)} times ${size > median ? 'larger' : 'smaller'}`;
-        const finding = toFinding(tensor.name, {
-          kind: 'unlike-siblings',
-          severity: size > median && ratio >= FAULT[place] && isMatrix(tensor.shape) ? 'fault' : 'note',
-          what: `is ${times} than its ${counted(group.length - 1, 'sibling')}: its root mean square is ${figure(size, 3)}, and their median is ${figure(median, 3)}`,
-        });
-        return [[at, finding]];
-      });
-    });
   });
 }

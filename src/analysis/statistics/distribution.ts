@@ -46,14 +46,16 @@ export class Distribution {
   countsBelow(edges: readonly number[], closed: boolean): number[] {
     const { lows, highs } = this;
     let group = 0;
-    return edges.map((edge, index) => {
+    const below = new Array<number>(edges.length);
+    for (let index = 0; index < edges.length; index++) {
+      const edge = edges[index];
       while (group < highs.length && highs[group] < edge) group++;
       if (closed && index === edges.length - 1) while (group < highs.length && highs[group] === edge) group++;
       const straddles = group < lows.length && lows[group] < edge;
-      return (
-        this.#before(group) + (straddles ? this.countOf(group) * fractionOf(edge, [lows[group], highs[group]]) : 0)
-      );
-    });
+      const share = straddles ? this.countOf(group) * fractionOf(edge, [lows[group], highs[group]]) : 0;
+      below[index] = this.#before(group) + share;
+    }
+    return below;
   }
 
   /** The far edge of the group that is nearest to zero without holding it. */

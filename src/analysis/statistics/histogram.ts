@@ -22,7 +22,13 @@ export class HistogramCounter {
   constructor(range: Interval, max: number, integral: boolean) {
     const exactIntegers = integral && range.every((end) => Math.abs(end) < 2 ** 52);
     const edges = exactIntegers ? integerEdges(range, max) : evenEdges(range, max);
-    this.histogram = { edges, counts: edges.slice(1).map(() => 0), below: 0, above: 0, integral: exactIntegers };
+    this.histogram = {
+      edges,
+      counts: new Array<number>(edges.length - 1).fill(0),
+      below: 0,
+      above: 0,
+      integral: exactIntegers,
+    };
     this.#scale = Number.isFinite(range[1] - range[0]) ? 1 : 0.5;
   }
 
@@ -54,8 +60,10 @@ export class HistogramCounter {
   /** Exact if the distribution is. Otherwise a group is shared among the bins that it reaches. */
   addDistribution(distribution: Distribution): void {
     const below = distribution.countsBelow(this.histogram.edges, !this.histogram.integral);
-    below.push(distribution.total);
-    below.forEach((count, edge) => this.#add(edge - 1, count - (edge > 0 ? below[edge - 1] : 0)));
+    const bins = below.length - 1;
+    this.#add(-1, below[0]);
+    for (let bin = 0; bin < bins; bin++) this.#add(bin, below[bin + 1] - below[bin]);
+    this.#add(bins, distribution.total - below[bins]);
   }
 
   #addSingles(kernels: Kernels, values: Float32Array): void {

@@ -13,7 +13,7 @@ import { SortingAccumulator } from './sorting-accumulator';
 
 export const SECTION_VALUES = 2 ** 25;
 /** Up to here, sorting the values is quicker than going through a table of counters. */
-const SORTED_IN_SCAN = 2048;
+export const SORTED_IN_SCAN = 2048;
 
 export interface AccumulatorOptions {
   /** Up to this many values are sorted, which makes their quantiles exact. */

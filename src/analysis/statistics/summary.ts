@@ -1,4 +1,4 @@
-import { isIntegral, type DType } from '../../core/model/dtype';
+import { bytesOf, isIntegral, type DType } from '../../core/model/dtype';
 import { QUANTILES } from '../../core/model/quantiles';
 import { toNumbers } from '../../core/tensor/elements';
 import type { Accumulated, Figures } from './accumulator';
@@ -57,15 +57,22 @@ export async function summarize(
   return summaryOf(dtype, accumulator.finish(), pass);
 }
 
-export async function summaryOf(
-  dtype: DType,
-  { figures, distribution, extremes }: Accumulated,
-  pass: Pass,
-): Promise<Summary> {
+/** Of no more values than a scan sorts, which never need a second look. */
+export function summarizeFew(dtype: DType, elements: Uint8Array, lines?: AccumulatorOptions['lines']): Summary {
+  const accumulator = new SectionAccumulator(dtype, elements.length / bytesOf(dtype), { lines });
+  accumulator.add(elements);
+  const all = accumulator.finish();
+  return summaryWith(dtype, all, all.distribution);
+}
+
+export async function summaryOf(dtype: DType, all: Accumulated, pass: Pass): Promise<Summary> {
+  const { distribution } = all;
+  return summaryWith(dtype, all, distribution.exact ? distribution : await refined(distribution, dtype, pass));
+}
+
+function summaryWith(dtype: DType, { figures, extremes }: Accumulated, distribution: Distribution): Summary {
   const stats = toStats(figures, extremes);
-  if (distribution.total === 0) return { stats };
-  const fine = distribution.exact ? distribution : await refined(distribution, dtype, pass);
-  return { stats, spread: toSpread(fine, figures, isIntegral(dtype)) };
+  return distribution.total === 0 ? { stats } : { stats, spread: toSpread(distribution, figures, isIntegral(dtype)) };
 }
 
 async function refined(distribution: Distribution, dtype: DType, pass: Pass): Promise<Distribution> {
@@ -105,10 +112,12 @@ function rangeWorthDrawing(distribution: Distribution, min: number, max: number)
   const { lows, highs, total } = distribution;
   if (total < 16) return [min, max];
   const tail = Math.ceil(total * 0.005);
-  const [low, high] = [lows[distribution.groupAt(tail)], highs[distribution.groupAt(total - 1 - tail)]];
+  const low = lows[distribution.groupAt(tail)];
+  const high = highs[distribution.groupAt(total - 1 - tail)];
   const reach = 3 * (high - low);
   if (reach === 0) return [min, max];
-  let [first, last] = [0, highs.length - 1];
+  let first = 0;
+  let last = highs.length - 1;
   while (lows[first] < low - reach) first++;
   while (highs[last] > high + reach) last--;
   return [lows[first], highs[last]];

@@ -7,6 +7,7 @@ import { isStoredRowMajor, streamRowMajor } from '../../core/tensor/read-tensor'
 import type { Subject } from '../open/entry';
 import type { FileOrigin } from '../open/origin';
 import { scanTensor, type TensorScan } from './scan-tensor';
+import { scanSmallRun } from './small-tensors';
 import { scanShareOf, type Share, type ShareScan } from './shared-tensor';
 import { storedBytes } from '../../core/model/tensor';
 
@@ -23,11 +24,12 @@ export async function scanBatch(
   job: Job,
   partners?: { side: Side; byPlace: Map<number, Subject> },
 ): Promise<TensorScan[]> {
-  const results = await scanEntries(side, batch, ({ tensor, partOf }, place) => {
+  const results = await confirmed(side, batch, async (place) => {
+    const { tensor, partOf } = batch[place];
     const partner = partners?.byPlace.get(place);
-    return partner
-      ? scanAgainst(partner.tensor, tensor, job)
-      : scanTensor(tensor, job, { packed: partOf !== undefined });
+    if (partner) return [await scanAgainst(partner.tensor, tensor, job)];
+    const small = partners ? [] : await scanSmallRun(batch, place, job);
+    return small.length > 0 ? small : [await scanTensor(tensor, job, { packed: partOf !== undefined })];
   });
   try {
     await partners?.side.origin.confirmUnchanged();
@@ -48,13 +50,22 @@ export async function scanConfirmedShare(side: Side, subject: Subject, share: Sh
 }
 
 /** If a file changed meanwhile, none of it is trusted. */
-export async function scanEntries(
+export function scanEntries(
   side: Side,
   batch: Subject[],
-  scanOne: (entry: Subject, index: number) => Promise<TensorScan>,
+  scanOne: (entry: Subject) => Promise<TensorScan>,
+): Promise<TensorScan[]> {
+  return confirmed(side, batch, async (place) => [await scanOne(batch[place])]);
+}
+
+/** `scanFrom` scans one or more, from a place in the batch on. */
+async function confirmed(
+  side: Side,
+  batch: Subject[],
+  scanFrom: (place: number) => Promise<TensorScan[]>,
 ): Promise<TensorScan[]> {
   const results: TensorScan[] = [];
-  for (const entry of batch) results.push(await scanOne(entry, results.length));
+  while (results.length < batch.length) results.push(...(await scanFrom(results.length)));
   try {
     await side.origin.confirmUnchanged();
     return results;

@@ -53,8 +53,9 @@ export function tensorIdOf({ origin }: Inspection, { id, tensor, partOf }: Entry
 export class HandedCheckpoint<Ref extends FileRef> {
   readonly found: { name: string };
   readonly origin = {
-    confirmUnchanged: async (): Promise<void> =>
-      void (await Promise.all(this.origins.map((one) => one.confirmUnchanged()))),
+    confirmUnchanged: async (): Promise<void> => {
+      for (const origin of this.origins) await origin.confirmUnchanged();
+    },
   };
   /** That of the plain arrays, and that of the checkpoint once it is opened. */
   readonly origins: FileOrigin[];

@@ -8,6 +8,7 @@ import type { Inspection } from '../open/inspection';
 import { withFiles } from '../open/origin';
 import { scanBatch, scanConfirmedShare } from './batch';
 import { HandedCheckpoint, idOf, tensorIdOf, type CheckpointId, type TensorId } from './handover';
+import { packScans, unpackScans, type PackedScans } from './packed-scans';
 import type { TensorScan } from './scan-tensor';
 import type { Share, ShareScan } from './shared-tensor';
 
@@ -34,12 +35,14 @@ export class ScanHelper<Ref extends FileRef = FileRef> {
     job: Job,
     tensors: TensorId[],
     partners: [place: number, partner: TensorId][] = [],
-  ): Promise<Done<TensorScan[]>> {
+  ): Promise<Done<PackedScans>> {
     const [own, other] = [this.#sides[0], this.#sides.at(1)];
     const batch = await own.subjectsOf(tensors);
     const others = (await other?.subjectsOf(partners.map(([, partner]) => partner))) ?? [];
     const byPlace = new Map(partners.map(([place], at) => [place, others[at]]));
-    return this.#working(job, () => scanBatch(own, batch, job, other && { side: other, byPlace }));
+    return this.#working(job, async () =>
+      packScans(await scanBatch(own, batch, job, other && { side: other, byPlace })),
+    );
   }
 
   async scanShare(job: Job, tensor: TensorId, share: Share): Promise<Done<ShareScan>> {
@@ -78,7 +81,7 @@ export class BorrowedHelper {
     const [own, other] = this.#sides;
     const tensors = batch.map((entry) => tensorIdOf(own, entry));
     const others = Array.from(partners, ([place, entry]): [number, TensorId] => [place, tensorIdOf(other, entry)]);
-    return this.#follow((options) => this.#client.start('scan', [tensors, others], options));
+    return this.#follow((options) => this.#client.start('scan', [tensors, others], options)).then(unpackScans);
   }
 
   scanShare(entry: Entry, share: Share): Promise<ShareScan> {

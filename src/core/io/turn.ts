@@ -6,7 +6,7 @@ export const TURN_MS = setImmediate ? 1 : 10;
 
 export function nextTurn(): Promise<void> {
   return new Promise((resume) => {
-    if (setImmediate) return void setImmediate(resume);
+    if (setImmediate) return setImmediate(resume);
     const { port1, port2 } = new MessageChannel();
     port1.addEventListener('message', () => resume(port1.close()));
     port1.start();

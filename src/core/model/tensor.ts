@@ -70,7 +70,7 @@ export interface Slice extends Box {
   /** Set by `plainSlice`. A reader may have changed the slice since, so ask `plainPlaceOf`. */
   plain?: { source: ByteSource; offset: number; dtype: DType; bytes: number; open: Slice['open'] };
   /** Finds the values, which may take a small read. Throws a ProblemError if there are none to be had. */
-  open(): Promise<SliceData>;
+  open: () => Promise<SliceData>;
 }
 
 export interface SliceData extends ByteRange {

@@ -8,13 +8,17 @@ function endsAt(at: usize): u64 {
   return ~(u64(u32(low)) | (u64(u32(high)) << 32));
 }
 
+function twice(half: u32): u64 {
+  return u64(half) | (u64(half) << 32);
+}
+
 /** The low 7 bits of each byte up to the first that ends a varint, side by side. */
 function squeezed(word: u64): u64 {
-  const ends = ~word & 0x8080808080808080;
+  const ends = ~word & twice(0x80808080);
   word &= ends ^ (ends - 1);
-  word = (word & 0x007f007f007f007f) | ((word & 0x7f007f007f007f00) >>> 1);
-  word = (word & 0x00003fff00003fff) | ((word & 0x3fff00003fff0000) >>> 2);
-  return (word & 0x000000000fffffff) | ((word & 0x0fffffff00000000) >>> 4);
+  word = (word & twice(0x007f007f)) | ((word & twice(0x7f007f00)) >>> 1);
+  word = (word & twice(0x00003fff)) | ((word & twice(0x3fff0000)) >>> 2);
+  return (word & 0x0fffffff) | ((word >>> 32) << 28);
 }
 
 /**

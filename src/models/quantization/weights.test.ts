@@ -5,6 +5,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { open } from '../../api/open/open';
 import { idOf } from '../../api/scan/handover';
+import { unpackScans } from '../../api/scan/packed-scans';
 import { ScanHelper } from '../../api/scan/helper';
 import { indices } from '../../core/collections';
 import { Job } from '../../core/io/job';
@@ -233,6 +234,6 @@ test('a helper thread finds the same weights for itself', async () => {
   helper.open(new Job(), [idOf(inspection)] as never);
   const [{ name, stats }] = found.expected.weights;
   const { id } = inspection.weights.find(({ tensor }) => tensor.name === name);
-  const { result: scans } = await helper.scan(new Job(), [id]);
+  const scans = unpackScans((await helper.scan(new Job(), [id])).result);
   expect(scans[0].summary.stats).toMatchObject({ count: stats.count, min: stats.min, max: stats.max });
 });

@@ -50,6 +50,9 @@ export async function startScan(): Promise<void> {
     }
   };
   dispatch({ type: 'scan-changed', epoch, scan: { status: 'running' } });
+  // React draws now, before the scan's threads compete with it.
+  await Promise.resolve();
+  if (!isCurrent()) return;
   task = source.client.start('scan', [], { onProgress: (progress) => (latest = progress) });
   // Whatever stops the session also ends the scan, which reports it.
   follow().catch(() => {});

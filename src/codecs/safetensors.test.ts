@@ -1,0 +1,21 @@
+import { expect, test } from 'vitest';
+import { checkedSource } from '../core/io/byte-source';
+import { limit } from '../core/model/limits';
+import { repeated, u64 } from '../testing/oversized-files';
+import { readHeader } from './safetensors';
+
+const ENTRY = '"t":{"dtype":"F32","shape":[0],"data_offsets":[0,0]},';
+
+test('a header with too many tensors is refused before its end is read', async () => {
+  const length = 2 * limit('tensors') * ENTRY.length;
+  // Chunks end inside the entries.
+  const [entries, step] = [repeated(ENTRY, 2000), 65_521];
+  let read = 0;
+  const source = checkedSource('m.safetensors', 8 + length, async function* (offset, count) {
+    if (offset === 0) return yield u64(length);
+    for (; read < count; read += step)
+      yield entries.subarray(read % ENTRY.length).subarray(0, Math.min(step, count - read));
+  });
+  await expect(readHeader(source)).rejects.toThrow('past the limit of 2,000,000 tensors');
+  expect(Math.abs(read - length / 2)).toBeLessThan(step);
+});
