@@ -39,7 +39,7 @@ for (const dtype of ['float32', 'bfloat16']) {
   test(`findings: rows and columns of 1 GiB of ${dtype}`, async () => {
     const time = await medians(
       { matrices: scanning(await input(dtype)), vectors: scanning(await input(`${dtype}-flat`)) },
-      5,
+      9,
     );
     show('cost, %', 100 * (time.matrices / time.vectors - 1), { max: 15 });
   });
