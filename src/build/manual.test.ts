@@ -1,0 +1,40 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+
+const PAGES = [
+  'README.md',
+  'CONTRIBUTING.md',
+  ...readdirSync('docs')
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
+
+const textOf = (page) => readFileSync(page, 'utf8');
+const proseOf = (page) => textOf(page).replace(/```[^]*?```/g, '');
+
+/** As GitHub makes them. */
+const anchorsOf = (page) =>
+  Array.from(proseOf(page).matchAll(/^#+ (.*)/gm), ([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+test.each(PAGES)('the links of %s lead somewhere', (page) => {
+  const broken = Array.from(proseOf(page).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)).filter(([, path, anchor]) => {
+    const target = path ? join(dirname(page), path) : page;
+    return !existsSync(target) || (anchor !== '' && !anchorsOf(target).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test("the README's examples name files that a newcomer has", () => {
+  const paths = Array.from(
+    textOf('README.md').matchAll(/^tensorglass (?:check |history )?(\S+)/gm),
+    ([, path]) => path,
+  );
+  expect(paths.length).toBeGreaterThan(1);
+  expect(paths.filter((path) => !existsSync(path))).toEqual([]);
+});
