@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { audit } from '../support/axe';
 import { sparseLamp, writeFiles } from '../support/disk-files';
 import { expect, test } from '../support/page';
@@ -13,6 +14,7 @@ import {
   saved,
   section,
   selectTensor,
+  showTab,
 } from '../support/views';
 
 test.use({ viewport: { width: 1280, height: 800 }, permissions: ['clipboard-read', 'clipboard-write'] });
@@ -200,6 +202,36 @@ test('charts are saved as pictures, and quantile labels stay apart', async ({ pa
     button(page.getByRole('dialog'), 'Save as a picture').click(),
   ]);
   expect(picture.suggestedFilename()).toBe('w_heat_map.png');
+});
+
+test('the picture of a map has every row’s name, and the whole figures of its axis', async ({ page }) => {
+  await open(page, 'trainer-blow-up');
+  await showTab(page, 'History');
+  await expect(page.getByText('8 of 8 steps read')).toBeVisible();
+  const map = page.locator('.cell-map');
+  const frame = await boxOf(map);
+  const texts = [
+    ...(await map.getByRole('listitem').filter({ hasText: 'weight' }).all()),
+    map.locator('svg text').getByText('.').first(),
+  ];
+  const boxes = await Promise.all(texts.map(boxOf));
+  const [download] = await Promise.all([page.waitForEvent('download'), button(map, 'Save as a picture').click()]);
+  const bytes = [...(await readFile(await download.path()))];
+  // The left half of each, in a picture that is twice as large and has a margin of 12 px.
+  const places = boxes.map(({ x, y, width, height }) =>
+    [x - frame.x + 12, y - frame.y + 12, width / 2, height].map((at) => 2 * at),
+  );
+  const colours = await page.evaluate(
+    async ([numbers, all]) => {
+      const bitmap = await createImageBitmap(new Blob([Uint8Array.from(numbers)]));
+      const context = new OffscreenCanvas(bitmap.width, bitmap.height).getContext('2d');
+      context.drawImage(bitmap, 0, 0);
+      return all.map((place) => new Set(new Uint32Array(context.getImageData(...place).data.buffer)).size);
+    },
+    [bytes, places],
+  );
+  expect(colours.length).toBeGreaterThan(10);
+  expect(Math.min(...colours)).toBeGreaterThan(5);
 });
 
 test('Copy as Python gives the lines for the tensor’s own library', async ({ page }) => {

@@ -2,6 +2,8 @@
 
 const SCALE = 2;
 const PADDING = 12;
+/** How far labels may reach past the edges of their SVG. */
+const OVERHANG = 96;
 const MAX_SIDE = 16_384;
 const MAX_STEM_LENGTH = 120;
 /** An SVG that is drawn as an image has no style sheet, so it takes these along. */
@@ -24,7 +26,7 @@ export function fileStem(name: string): string {
   return (
     name
       .replace(/[^\p{L}\p{N}._-]+/gu, '_')
-      .replace(/^[._]+|_+$/g, '')
+      .replace(/^[._]+|[._]+$/g, '')
       .slice(-MAX_STEM_LENGTH) || 'tensor'
   );
 }
@@ -36,15 +38,18 @@ async function drawSvg(context: OffscreenCanvasRenderingContext2D, svg: SVGSVGEl
     const style = getComputedStyle(part);
     for (const name of SVG_STYLES) copies[at].setAttribute(name, style.getPropertyValue(name));
   });
-  // Labels may reach past its edges.
   const bounds = svg.getBoundingClientRect();
-  const [width, height] = [bounds.width + 2 * PADDING, bounds.height + 2 * PADDING];
-  const size = { width: width * SCALE, height: height * SCALE, viewBox: `${-PADDING} ${-PADDING} ${width} ${height}` };
+  const [width, height] = [bounds.width + 2 * OVERHANG, bounds.height + 2 * OVERHANG];
+  const size = {
+    width: width * SCALE,
+    height: height * SCALE,
+    viewBox: `${-OVERHANG} ${-OVERHANG} ${width} ${height}`,
+  };
   for (const [name, value] of Object.entries(size)) copy.setAttribute(name, String(value));
   const image = new Image();
   image.src = URL.createObjectURL(new Blob([new XMLSerializer().serializeToString(copy)], { type: 'image/svg+xml' }));
   await image.decode().finally(() => URL.revokeObjectURL(image.src));
-  context.drawImage(image, bounds.left - PADDING, bounds.top - PADDING, width, height);
+  context.drawImage(image, bounds.left - OVERHANG, bounds.top - OVERHANG, width, height);
 }
 
 function drawWords(context: OffscreenCanvasRenderingContext2D, text: Text, style: CSSStyleDeclaration): void {
@@ -73,7 +78,7 @@ function drawBackground(context: OffscreenCanvasRenderingContext2D, bounds: DOMR
 }
 
 async function draw(context: OffscreenCanvasRenderingContext2D, element: Element): Promise<void> {
-  if (element.matches('button:not(.link), label, select, input, .spoken, [data-unpictured]')) return;
+  if (element.matches('button:not(.link, li > *), label, select, input, .spoken, [data-unpictured]')) return;
   if (element instanceof SVGSVGElement) return drawSvg(context, element);
   const [bounds, style] = [element.getBoundingClientRect(), getComputedStyle(element)];
   context.save();
