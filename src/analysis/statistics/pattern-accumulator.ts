@@ -58,8 +58,9 @@ function addCodes(
 ): void {
   for (let at = 0; at < codes.length; at++) {
     const count = counts[codes[at]];
-    const value = table[codes[at]];
-    if (Number.isFinite(value)) groups.add(value || 0, value || 0, count);
+    // Both zeros make one group, which is -0 only where there is no other.
+    const value = table[codes[at]] === 0 && counts[0] > 0 ? 0 : table[codes[at]];
+    if (Number.isFinite(value)) groups.add(value, value, count);
     else figures[Number.isNaN(value) ? 'nan' : value > 0 ? 'posInf' : 'negInf'] += count;
     if (value === 0) figures.zeros += count;
   }

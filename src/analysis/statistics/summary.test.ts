@@ -145,3 +145,14 @@ test('the counts of joined sections go past 32 bits', () => {
   const section = builder.build();
   expect(joinDistributions(section, joinDistributions(section, section)).countOf(0)).toBe(9e9);
 });
+
+test.each([
+  [[0x8000, 0xbc00], -0],
+  [[0x8000, 0, 0xbc00], 0],
+])('the greatest of many float16 %j is the zero that they have', async (codes, max) => {
+  const values = Uint16Array.from({ length: 3000 }, (_, at) => codes[at % codes.length]);
+  const { stats } = await summarize('float16', values.length, () =>
+    ReadableStream.from([new Uint8Array(values.buffer)]),
+  );
+  expect(stats.max).toBe(max);
+});

@@ -106,7 +106,7 @@ export class Inspection {
       const { quantizationOf } = await import('../../models/quantization/weights');
       const folder = await ModelFolder.open(found, origin.fileSet);
       return new Inspection(found, origin, checkpoint, folder, await quantizationOf(checkpoint.tensors, folder));
-    });
+    }).finally(() => origin.fileSet.forgetHeads());
     await inspection.origin.confirmUnchanged();
     return inspection;
   }

@@ -100,6 +100,11 @@ export class FileSet {
     if (file === source) file.head = head;
   }
 
+  /** A checkpoint that is opened later must be read anew, as its files may have changed by then. */
+  forgetHeads(): void {
+    for (const file of this.#given.values()) file.head = undefined;
+  }
+
   /** Puts the members of archives in their places. They are read through the archive, and change when it does. */
   replaceArchives(unpacked: { archive: ByteSource; files: ByteSource[] }[]): void {
     const all = new Map(this.all.map((file) => [file.path, file]));
