@@ -10,7 +10,10 @@ export interface Adapted {
 /** Undefined for a checkpoint that has no adapter's config. */
 export function adapterOf({ folder: { adapterConfig }, entries }: Inspection): Adapter | undefined {
   if (!adapterConfig) return undefined;
-  return readAdapter(adapterConfig, entries.map(({ tensor }) => tensor));
+  return readAdapter(
+    adapterConfig,
+    entries.map(({ tensor }) => tensor),
+  );
 }
 
 /** The config's patterns are someone else's regular expressions, so they run where they can be stopped. */
