@@ -1,4 +1,4 @@
-import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { closeSync, fsyncSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pythonScript } from '../interop/library';
@@ -18,6 +18,8 @@ export async function input(name: string, maker = /^(tf|slices)-/.test(name) ? t
   for (const path of name.startsWith('sparse-') ? [] : paths.flatMap(filesAt)) {
     const file = openSync(path, 'r');
     while (readSync(file, buffer) > 0);
+    // Or a new input would still be written to the disk while it is timed.
+    fsyncSync(file);
     closeSync(file);
   }
   return paths;
