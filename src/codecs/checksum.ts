@@ -2,10 +2,11 @@ import type { IHasher } from 'hash-wasm';
 import type { ByteRange, ByteSource } from '../core/io/byte-source';
 import { entryOf } from '../core/collections';
 import { sharedKernels, type Kernels } from '../kernels/kernels';
-import type { SliceData } from '../core/model/tensor';
+import type { PartialCrc, SliceData } from '../core/model/tensor';
 import type { Decoder } from '../core/tensor/plain-slice';
 import { ProblemError, type Problem } from '../core/model/problem';
 import { CRC32C_POLYNOMIAL, maskCrc } from './crc32c';
+import { joinCrcs } from './join-crcs';
 
 const POLYNOMIALS = { crc32: 0xedb88320, crc32c: CRC32C_POLYNOMIAL };
 type CrcKind = keyof typeof POLYNOMIALS;
@@ -72,32 +73,56 @@ export interface StoredChecksum extends ByteRange {
   sound?: boolean;
 }
 
-/** A slice's `read`, which checks the checksum in the same pass whenever all `count` elements are read. */
-export function checkedRead(
+/** Values whose checksum is checked in the same pass whenever all `count` of them are read. */
+export function checkedValues(
   source: ByteSource,
   decode: Decoder,
   count: number,
   stored: StoredChecksum,
-): SliceData['read'] {
-  return async function* (start, end) {
-    if (stored.sound === undefined && start === 0 && end === count) {
-      const tap = new ChecksumTap(source, stored, await startCrc(stored.kind));
-      try {
+): Pick<SliceData, 'checked' | 'read' | 'confirms'> {
+  const newTap = async (from?: number): Promise<ChecksumTap> =>
+    new ChecksumTap(source, from, stored.offset + stored.length, await startCrc(stored.kind));
+  return {
+    checked: true,
+    async *read(start, end, sums) {
+      if (stored.sound === false) throw new ProblemError(stored.mismatch());
+      if (sums) {
+        // What the checksum covers before and after the values goes with the first and the last of them.
+        const tap = await newTap(start === 0 ? stored.offset : undefined);
         yield* decode(tap, start, end);
-      } catch (thrown) {
-        // Damage can derail the decoder before the end. The checksum then names the cause.
-        if (!(thrown instanceof ProblemError) || stored.matches(await tap.finish())) throw thrown;
-        stored.sound = false;
-      }
-      stored.sound ??= stored.matches(await tap.finish());
-    } else if (stored.sound !== false) yield* decode(source, start, end);
-    if (stored.sound === false) throw new ProblemError(stored.mismatch());
+        sums.push(end === count ? await tap.finish() : tap.stop());
+      } else if (stored.sound === undefined && start === 0 && end === count) {
+        const tap = await newTap(stored.offset);
+        try {
+          yield* decode(tap, start, end);
+        } catch (thrown) {
+          // Damage can derail the decoder before the end. The checksum then names the cause.
+          if (!(thrown instanceof ProblemError) || stored.matches((await tap.finish()).crc)) throw thrown;
+          stored.sound = false;
+        }
+        stored.sound ??= stored.matches((await tap.finish()).crc);
+      } else yield* decode(source, start, end);
+      if (stored.sound === false) throw new ProblemError(stored.mismatch());
+    },
+    confirms: (sums) => matchesJoined(stored, sums),
   };
+}
+
+function matchesJoined(stored: StoredChecksum, sums: PartialCrc[]): boolean {
+  let [joined, end] = [0, stored.offset];
+  for (const { offset, length, crc } of sums.toSorted((a, b) => a.offset - b.offset)) {
+    if (offset !== end) return false;
+    joined = joinCrcs(joined, crc, length, POLYNOMIALS[stored.kind]);
+    end += length;
+  }
+  return end === stored.offset + stored.length && stored.matches(joined);
 }
 
 /** Checks a checksum by itself, with a pass over its range. */
 export async function verifyChecksum(source: ByteSource, stored: StoredChecksum): Promise<void> {
-  stored.sound ??= stored.matches(await new ChecksumTap(source, stored, await startCrc(stored.kind)).finish());
+  if (stored.sound !== undefined) return;
+  const tap = new ChecksumTap(source, stored.offset, stored.offset + stored.length, await startCrc(stored.kind));
+  stored.sound = stored.matches((await tap.finish()).crc);
 }
 
 /** Passes reads through and sums them on the way. It reads for itself whatever the reader jumps over. */
@@ -107,18 +132,21 @@ class ChecksumTap implements ByteSource {
   readonly #source: ByteSource;
   readonly #crc: Crc;
   readonly #end: number;
-  #summed: number;
+  #start: number | undefined;
+  #length = 0;
 
-  constructor(source: ByteSource, range: ByteRange, crc: Crc) {
+  /** Without a `start`, the sum begins where the first read does. */
+  constructor(source: ByteSource, start: number | undefined, end: number, crc: Crc) {
     this.path = source.path;
     this.size = source.size;
     this.#source = source;
     this.#crc = crc;
-    this.#summed = range.offset;
-    this.#end = range.offset + range.length;
+    this.#start = start;
+    this.#end = end;
   }
 
   async *stream(offset: number, length: number): AsyncGenerator<Uint8Array> {
+    this.#start ??= offset;
     await this.#sumUpTo(Math.min(offset, this.#end));
     for await (const chunk of this.#source.stream(offset, length)) {
       if (offset + chunk.length > this.#summed && this.#summed < this.#end) {
@@ -129,14 +157,23 @@ class ChecksumTap implements ByteSource {
     }
   }
 
-  async finish(): Promise<number> {
+  /** Sums what the reader left, too. */
+  async finish(): Promise<PartialCrc> {
     await this.#sumUpTo(this.#end);
-    return this.#crc.finish();
+    return this.stop();
+  }
+
+  stop(): PartialCrc {
+    return { offset: this.#start ?? this.#end, length: this.#length, crc: this.#crc.finish() };
+  }
+
+  get #summed(): number {
+    return (this.#start ?? this.#end) + this.#length;
   }
 
   #sum(bytes: Uint8Array): void {
     this.#crc.update(bytes);
-    this.#summed += bytes.length;
+    this.#length += bytes.length;
   }
 
   async #sumUpTo(offset: number): Promise<void> {

@@ -55,12 +55,17 @@ test('threads share one large tensor, and find exactly what one thread does', as
   ]);
 });
 
-test('the checksum of a shared slice is still checked', async () => {
+test.each(['tf-v1', 'pytorch', 'numpy'])('the checksum of a shared %s slice is checked in one pass', async (format) => {
   const { destination, files: written } = memoryDestination();
-  await (await openSession(files, { chunkBytes })).convert(new Job(), tensorRequest('tf-v1'), destination);
+  await (await openSession(files, { chunkBytes })).convert(new Job(), tensorRequest(format), destination);
   const sound = await scanned(written, 1);
   expect(sound).toMatchObject({ helped: true, result: { checked: true, problems: [] } });
-  written[0].content[10 ** 8] ^= 1;
-  const damaged = await scanned(written, 1);
-  expect(damaged.result).toMatchObject({ summary: undefined, problems: [{ code: 'bad-checksum' }] });
+  expect(sound.progress).toMatchObject({ done: values.byteLength, total: values.byteLength });
+  // In the first section, and in the last.
+  for (const at of [10 ** 8, values.byteLength - 1000]) {
+    written[0].content[at] ^= 1;
+    const damaged = await scanned(written, 1);
+    expect(damaged.result).toMatchObject({ summary: undefined, problems: [{ code: 'bad-checksum' }] });
+    written[0].content[at] ^= 1;
+  }
 });

@@ -9,13 +9,13 @@ import type { Job } from '../../core/io/job';
 import { volume } from '../../core/model/box';
 import { bytesOf, isNumeric } from '../../core/model/dtype';
 import { isAbort } from '../../core/model/problem';
-import { storedBytes, type Slice, type Tensor } from '../../core/model/tensor';
+import { storedBytes, type PartialCrc, type Slice, type SliceData, type Tensor } from '../../core/model/tensor';
 import { numericBytes } from '../../core/tensor/elements';
 import { inFileOrder, isDense, streamedAxes, streamUnordered } from '../../core/tensor/read-tensor';
 import type { Entry, Subject } from '../open/entry';
 import { concludedScan, scanTensor, storedBytesOf, type TensorScan } from './scan-tensor';
 
-/** A section by its number, or the stored checksum of a slice that several sections share. */
+/** A section by its number, or the stored checksum of a slice that several sections share and cannot sum in parts. */
 export type Share = { section: number } | { checksumOf: number };
 
 /** Plain data. Of a checksum that holds, there is nothing to tell. */
@@ -24,6 +24,8 @@ export interface ShareScan {
     groups: Pick<Distribution, 'lows' | 'highs' | 'through'>;
     lineSums?: MagnitudeSums['sums'];
     checked: boolean;
+    /** Of the slices that it shares with other sections, by their positions. */
+    sums: [slice: number, sum: PartialCrc][];
   };
   failed?: boolean;
 }
@@ -60,6 +62,7 @@ async function scanSection(entry: Subject, section: number, job: Job): Promise<S
   const lines = linesFor(entry);
   const accumulator = new SectionAccumulator(tensor.dtype, volume(tensor.shape), { lines });
   let checked = true;
+  const sums: [number, PartialCrc][] = [];
   for (const { slice, first, count } of placed(tensor)) {
     const from = Math.max(0, section * SECTION_VALUES - first);
     const to = Math.min(count, (section + 1) * SECTION_VALUES - first);
@@ -67,14 +70,22 @@ async function scanSection(entry: Subject, section: number, job: Job): Promise<S
     const data = await slice.open();
     checked &&= data.checked === true;
     lines?.startSlice(slice, streamedAxes(slice, data), from);
-    for await (const run of to - from === count ? streamUnordered(tensor, slice, data) : data.read(from, to)) {
+    const own: PartialCrc[] = [];
+    for await (const run of to - from === count ? streamUnordered(tensor, slice, data) : data.read(from, to, own)) {
       accumulator.add(numericBytes(run));
       await job.step(storedBytesOf(tensor, slice, run));
     }
+    for (const sum of own) sums.push([tensor.slices.indexOf(slice), sum]);
   }
   const { distribution, ...rest } = accumulator.finish();
   const { lows, highs, through } = distribution;
-  return { ...rest, groups: { lows, highs, through }, lineSums: lines?.sums, checked };
+  return { ...rest, groups: { lows, highs, through }, lineSums: lines?.sums, checked, sums };
+}
+
+/** A stored checksum, and what the sections have summed towards it. */
+interface SharedChecksum {
+  confirms: NonNullable<SliceData['confirms']>;
+  sums: PartialCrc[];
 }
 
 export class SharedTensor {
@@ -82,13 +93,15 @@ export class SharedTensor {
   readonly shares: Share[];
   readonly #sections: Accumulated[] = [];
   readonly #lines: MagnitudeSums | undefined;
+  readonly #checksums: Map<number, SharedChecksum>;
   #waiting: number;
   #checked = true;
   #failed = false;
 
-  private constructor(entry: Entry, shares: Share[]) {
+  private constructor(entry: Entry, shares: Share[], checksums: Map<number, SharedChecksum>) {
     this.entry = entry;
     this.shares = shares;
+    this.#checksums = checksums;
     this.#waiting = shares.length;
     this.#lines = linesFor(entry);
   }
@@ -99,19 +112,22 @@ export class SharedTensor {
     const slices = placed(tensor);
     const sections = Math.ceil(sumOf(slices, ({ count }) => count) / SECTION_VALUES);
     if (sections < 2 || !isNumeric(tensor.dtype) || tensor.slices.some(({ fault }) => fault)) return undefined;
-    const checked: Slice[] = [];
+    const checksums = new Map<number, SharedChecksum>();
+    const checkedApart: Slice[] = [];
     for (const { slice, first, count } of slices) {
       if ((first % SECTION_VALUES) + count <= SECTION_VALUES) continue;
       const data = await slice.open().catch(() => undefined);
       const isPlain = data?.length === count * bytesOf(tensor.dtype) && !data.interleaved;
       if (!isPlain || !isDense(slice.size, data.strides)) return undefined;
-      if (data.checked) checked.push(slice);
+      if (data.confirms) checksums.set(tensor.slices.indexOf(slice), { confirms: data.confirms, sums: [] });
+      else if (data.checked) checkedApart.push(slice);
     }
-    job.expect(sumOf(checked, ({ bytes }) => bytes));
-    return new SharedTensor(entry, [
-      ...checked.map((slice) => ({ checksumOf: tensor.slices.indexOf(slice) })),
+    job.expect(sumOf(checkedApart, ({ bytes }) => bytes));
+    const shares = [
+      ...checkedApart.map((slice) => ({ checksumOf: tensor.slices.indexOf(slice) })),
       ...indices(sections).map((section) => ({ section })),
-    ]);
+    ];
+    return new SharedTensor(entry, shares, checksums);
   }
 
   /** True once all shares are in. */
@@ -123,6 +139,7 @@ export class SharedTensor {
       this.#sections[share.section] = { figures, extremes, distribution };
       this.#lines?.merge(section.lineSums ?? []);
       this.#checked &&= section.checked;
+      for (const [slice, sum] of section.sums) this.#checksums.get(slice)?.sums.push(sum);
     }
     return --this.#waiting === 0;
   }
@@ -130,7 +147,8 @@ export class SharedTensor {
   /** Where any share met trouble, the tensor is scanned again in one piece, which finds what can be saved. */
   async conclude(job: Job): Promise<TensorScan> {
     const { tensor, partOf } = this.entry;
-    const sound = !this.#failed && (await concludedScan(tensor, this.#sections.reduce(mergeSections), job));
+    const isIntact = !this.#failed && [...this.#checksums.values()].every(({ confirms, sums }) => confirms(sums));
+    const sound = isIntact && (await concludedScan(tensor, this.#sections.reduce(mergeSections), job));
     if (sound)
       return { ...sound, checked: this.#checked, oddLines: this.#lines && oddLinesOf(this.#lines.sums, tensor.shape) };
     job.expect(storedBytes(tensor));

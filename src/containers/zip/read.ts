@@ -43,7 +43,7 @@ export interface ZipContents {
   source: ByteSource;
   /** Where the stored bytes lie. */
   range: ByteRange;
-  /** Covers all of `source`, for `checkedRead` and `verifyChecksum`. */
+  /** Covers all of `source`, for `checkedValues` and `verifyChecksum`. */
   checksum: StoredChecksum;
 }
 

@@ -73,6 +73,11 @@ export interface Slice extends Box {
   open: () => Promise<SliceData>;
 }
 
+/** The CRC of one stretch of the bytes that a stored checksum covers. */
+export interface PartialCrc extends ByteRange {
+  crc: number;
+}
+
 export interface SliceData extends ByteRange {
   /** The values are spread through the file among other data, so the range gives only their total length. */
   interleaved?: boolean;
@@ -82,8 +87,13 @@ export interface SliceData extends ByteRange {
   checked?: boolean;
   /** How many stored elements there are, if the file ends before the slice does. */
   available?: number;
-  /** Stored elements from `start` up to `end`. Reading them all checks the stored checksum, and throws at the end. */
-  read(start: number, end: number): AsyncIterable<Elements>;
+  /**
+   * Stored elements from `start` up to `end`. Reading them all checks the stored checksum, and throws at the end.
+   * Given `sums`, a slice that has `confirms` adds to them the CRC of what it read.
+   */
+  read(start: number, end: number, sums?: PartialCrc[]): AsyncIterable<Elements>;
+  /** Whether reads that left these sums, in any order and on any thread, cover the stored checksum and match it. */
+  confirms?: (sums: PartialCrc[]) => boolean;
   /** Gives a box in pieces. For values that are computed, where reading past unwanted ones would cost too much. */
   readPart?(part: Box): AsyncIterable<Box & { strides: Shape; elements: Elements }>;
 }

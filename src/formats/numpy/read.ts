@@ -1,5 +1,5 @@
 import { decoderFor } from '../../codecs/numpy/decoder';
-import { checkedRead, verifyChecksum } from '../../codecs/checksum';
+import { checkedValues, verifyChecksum } from '../../codecs/checksum';
 import { metadataOf } from '../../codecs/pickle/contents';
 import { globalsReport } from '../../codecs/pickle/globals';
 import { readZip, type ZipContents } from '../../containers/zip/read';
@@ -171,8 +171,7 @@ function memberSlice(
   const data: SliceData = {
     ...(compressed ? range : { offset: range.offset + dataStart, length: bytes }),
     strides: stridesOf(header),
-    checked: true,
-    read: checkedRead(source, decoderFor(type, dataStart), volume(shape), checksum),
+    ...checkedValues(source, decoderFor(type, dataStart), volume(shape), checksum),
   };
   return { ...wholeBox(shape), file, offset: data.offset, bytes: data.length, open: async () => data };
 }

@@ -7,7 +7,7 @@ import { limit } from '../../core/model/limits';
 import type { SliceData } from '../../core/model/tensor';
 import { grouped } from '../../core/text/humanize';
 import { error, fail, ProblemError, type Problem } from '../../core/model/problem';
-import { checkedRead, verifyChecksum } from '../../codecs/checksum';
+import { checkedValues, verifyChecksum } from '../../codecs/checksum';
 import type { PicklePlace } from '../../codecs/pickle/array-tensor';
 import { unpickleFrom } from '../../codecs/pickle/read-pickle';
 import type { Pickle } from '../../codecs/pickle/unpickle';
@@ -111,9 +111,8 @@ export async function openView(archive: Archive, member: ZipMember, view: View, 
   return {
     ...(member.compressed ? range : { offset: range.offset + offset, length }),
     strides,
-    checked,
-    read: checked
-      ? checkedRead(source, decode, volume(view.shape), checksum)
-      : (start, end) => decode(source, start, end),
+    ...(checked
+      ? checkedValues(source, decode, volume(view.shape), checksum)
+      : { checked, read: (start, end) => decode(source, start, end) }),
   };
 }

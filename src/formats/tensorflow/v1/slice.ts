@@ -1,4 +1,4 @@
-import { checkedRead } from '../../../codecs/checksum';
+import { checkedValues } from '../../../codecs/checksum';
 import { walkFields, WIRE, type Field } from '../../../codecs/protobuf/read';
 import { isFixedWidth, repeatedFieldDecoder } from '../../../codecs/protobuf/repeated-field';
 import { findEntry, type SsTable } from '../../../codecs/sstable/read';
@@ -42,7 +42,7 @@ export function tableSlice(record: SliceRecord, box: Box): Slice {
         ? found.stored
         : { offset: found.stored.offset + values.offset, length: values.length };
     }
-    return { ...located, checked: true, read: checkedRead(found.contents, decode, count, found.checksum) };
+    return { ...located, ...checkedValues(found.contents, decode, count, found.checksum) };
   };
   const bytes = dtype === 'string' ? (block?.length ?? 0) : count * bytesOf(dtype);
   return { ...box, file: table.source.path, offset: block?.offset ?? 0, bytes, open };

@@ -1,5 +1,5 @@
 import { orderedDecoder } from '../../../codecs/byte-order';
-import { checkedRead, type StoredChecksum } from '../../../codecs/checksum';
+import { checkedValues, type StoredChecksum } from '../../../codecs/checksum';
 import { maskCrc } from '../../../codecs/crc32c';
 import type { Message } from '../../../codecs/protobuf/read';
 import { volume, type Box } from '../../../core/model/box';
@@ -52,8 +52,13 @@ export function entrySlice(entry: Message, dtype: DType, box: Box, { index, shar
     return { ...box, file: source.path, offset, bytes: length, open };
   }
   const slice = plainSlice(source, offset, dtype, box);
-  const read = checkedRead(source, orderedDecoder(dtype, Math.min(offset, source.size), bigEndian), count, checksum);
-  return { ...slice, open: async () => ({ ...(await slice.open()), checked: true, read }) };
+  const values = checkedValues(
+    source,
+    orderedDecoder(dtype, Math.min(offset, source.size), bigEndian),
+    count,
+    checksum,
+  );
+  return { ...slice, open: async () => ({ ...(await slice.open()), ...values }) };
 }
 
 function checksumOf(entry: Message, file: string, offset: number, length: number): StoredChecksum {
