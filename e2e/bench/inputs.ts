@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pythonScript } from '../interop/library';
 
-/** About 35 GB for all rows. Inputs are made when first needed, and kept for the next run. */
+/** Inputs are made when first needed, and kept for the next run. */
 const ROOT = process.env.TENSORGLASS_BENCH_INPUTS ?? join(tmpdir(), 'tensorglass-bench');
 
 export const python = pythonScript('rest', '../../bench/python/rest.py');
