@@ -80,19 +80,17 @@ export function checkedValues(
   count: number,
   stored: StoredChecksum,
 ): Pick<SliceData, 'checked' | 'read' | 'confirms'> {
-  const newTap = async (from?: number): Promise<ChecksumTap> =>
-    new ChecksumTap(source, from, stored.offset + stored.length, await startCrc(stored.kind));
   return {
     checked: true,
     async *read(start, end, sums) {
       if (stored.sound === false) throw new ProblemError(stored.mismatch());
       if (sums) {
         // What the checksum covers before and after the values goes with the first and the last of them.
-        const tap = await newTap(start === 0 ? stored.offset : undefined);
+        const tap = await openTap(source, stored, start === 0 ? stored.offset : undefined);
         yield* decode(tap, start, end);
         sums.push(end === count ? await tap.finish() : tap.stop());
       } else if (stored.sound === undefined && start === 0 && end === count) {
-        const tap = await newTap(stored.offset);
+        const tap = await openTap(source, stored, stored.offset);
         try {
           yield* decode(tap, start, end);
         } catch (thrown) {
@@ -121,8 +119,12 @@ function matchesJoined(stored: StoredChecksum, sums: PartialCrc[]): boolean {
 /** Checks a checksum by itself, with a pass over its range. */
 export async function verifyChecksum(source: ByteSource, stored: StoredChecksum): Promise<void> {
   if (stored.sound !== undefined) return;
-  const tap = new ChecksumTap(source, stored.offset, stored.offset + stored.length, await startCrc(stored.kind));
+  const tap = await openTap(source, stored, stored.offset);
   stored.sound = stored.matches((await tap.finish()).crc);
+}
+
+async function openTap(source: ByteSource, stored: StoredChecksum, start: number | undefined): Promise<ChecksumTap> {
+  return new ChecksumTap(source, start, stored.offset + stored.length, await startCrc(stored.kind));
 }
 
 /** Passes reads through and sums them on the way. It reads for itself whatever the reader jumps over. */
