@@ -1,19 +1,16 @@
 import { createHash } from 'node:crypto';
-import { mkdir, open, readFile, stat, writeFile } from 'node:fs/promises';
+import { mkdir, open as openFile, readFile, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { convertTo, openDialog, runDialog } from '../support/convert';
 import { madeCase } from '../../src/testing/corpus';
-import { casePaths, chooseFiles, expect, exportReport, test, waitForState } from '../support/page';
-
-async function show(page: Page, paths: string[]) {
-  await page.reload();
-  await chooseFiles(page, paths);
-  await waitForState(page, 'ready');
-}
+import { chooseFiles, expect, exportReport, test, waitForState } from '../support/page';
+import { open } from '../support/views';
 
 async function reopen(page: Page, paths: string[]) {
-  await show(page, paths);
+  await page.goto('./');
+  await chooseFiles(page, paths);
+  await waitForState(page, 'ready');
   return (await exportReport(page)).checkpoints[0];
 }
 
@@ -28,7 +25,7 @@ async function largeVector(folder: string, length: number) {
     join(folder, 'big'),
     JSON.stringify({ tensors, location: 'big.data', byteOffset: 0, byteLength: length }),
   );
-  const blob = await open(join(folder, 'big.data'), 'w');
+  const blob = await openFile(join(folder, 'big.data'), 'w');
   await blob.write(Uint8Array.of(7), 0, 1, length - 1);
   await blob.close();
   return [join(folder, 'big'), join(folder, 'big.data')];
@@ -43,7 +40,7 @@ async function stubPicker(page: Page) {
 
 for (const format of ['lamp', 'tf-v1', 'recordio', 'safetensors', 'numpy']) {
   test(`sliced shards become ${format}, with every hash kept`, async ({ page }, { outputDir }) => {
-    await show(page, casePaths('tf-v1-sharded'));
+    await open(page, 'tf-v1-sharded');
     const reopened = await reopen(page, await convertTo(page, format, outputDir));
     expect(reopened.format).toBe(format);
     expect(hashes(reopened.tensors)).toEqual(hashes(madeCase('tf-v1-sharded').expected.tensors));
@@ -51,7 +48,7 @@ for (const format of ['lamp', 'tf-v1', 'recordio', 'safetensors', 'numpy']) {
 }
 
 test('the plan follows the options, and the output follows the plan', async ({ page }, { outputDir }) => {
-  await show(page, casePaths('tf-v1-trained-adam'));
+  await open(page, 'tf-v1-trained-adam');
   const dialog = await openDialog(page, 'safetensors');
   await dialog.getByLabel(/Drop optimizer state \(saves/).check();
   await dialog.getByLabel('Rename: pattern').fill('/');
@@ -76,7 +73,7 @@ test('the plan follows the options, and the output follows the plan', async ({ p
 });
 
 test('losses are shown before anything is written, and a bad option blocks the run', async ({ page }) => {
-  await show(page, casePaths('tf-v1-dtypes'));
+  await open(page, 'tf-v1-dtypes');
   const dialog = await openDialog(page, 'safetensors');
   await expect(dialog.getByLabel('Losses and changes')).toContainText('safetensors has no complex128');
   await dialog.getByLabel('Rename: pattern').fill('(');
@@ -85,7 +82,7 @@ test('losses are shown before anything is written, and a bad option blocks the r
 });
 
 test('a picked folder gets the files, and none is ever written over', async ({ page }) => {
-  await show(page, casePaths('lamp-no-extension'));
+  await open(page, 'lamp-no-extension');
   const listing = await stubPicker(page);
   const dialog = await openDialog(page, 'lamp');
   await page.getByTestId('convert-start').click();
@@ -97,10 +94,10 @@ test('a picked folder gets the files, and none is ever written over', async ({ p
   expect(await listing()).toEqual(['checkpoint-converted.json', 'checkpoint-converted.json.data']);
 });
 
-test('a full disk ends in a message, and leaves no file', async ({ page, baseURL }, { outputDir }) => {
-  await show(page, await largeVector(outputDir, 20e6));
+test('a full disk ends in a message, and leaves no file', async ({ page }, { outputDir }) => {
+  await open(page, await largeVector(outputDir, 20e6));
   const devtools = await page.context().newCDPSession(page);
-  await devtools.send('Storage.overrideQuotaForOrigin', { origin: new URL(baseURL!).origin, quotaSize: 5e6 });
+  await devtools.send('Storage.overrideQuotaForOrigin', { origin: new URL(page.url()).origin, quotaSize: 5e6 });
   const listing = await stubPicker(page);
   await openDialog(page, 'safetensors');
   await page.getByTestId('convert-start').click();
@@ -111,7 +108,7 @@ test('a full disk ends in a message, and leaves no file', async ({ page, baseURL
 test('a large output is streamed to its download', async ({ page }, { outputDir }) => {
   const length = 80e6;
   const source = await largeVector(outputDir, length);
-  await show(page, source);
+  await open(page, source);
   const [path] = await convertTo(page, 'safetensors', outputDir);
   const digest = (bytes: Buffer) => createHash('sha256').update(bytes).digest('hex');
   expect(basename(path)).toBe('big-converted.safetensors');
@@ -119,7 +116,7 @@ test('a large output is streamed to its download', async ({ page }, { outputDir 
 });
 
 test('cancelling a streamed download makes it fail, not end early', async ({ page }, { outputDir }) => {
-  await show(page, await largeVector(outputDir, 1.5e9));
+  await open(page, await largeVector(outputDir, 600e6));
   const dialog = await openDialog(page, 'safetensors');
   const [download] = await Promise.all([page.waitForEvent('download'), page.getByTestId('convert-start').click()]);
   await dialog.getByRole('button', { name: 'Cancel' }).click();
@@ -129,23 +126,25 @@ test('cancelling a streamed download makes it fail, not end early', async ({ pag
 
 test('a source that changed after the drop is not converted', async ({ page }, { outputDir }) => {
   const source = await largeVector(outputDir, 1e6);
-  await show(page, source);
+  await open(page, source);
   await writeFile(source[1], new Uint8Array(1e6 + 8));
   await openDialog(page, 'numpy');
   await page.getByTestId('convert-start').click();
   await expect(page.getByTestId('convert-status')).toContainText('big.data was changed');
 });
 
-test('some records are extracted, and a damaged file is repaired', async ({ page }, { outputDir }) => {
-  await show(page, casePaths('recordio-images-jpeg'));
+test('some records are extracted', async ({ page }, { outputDir }) => {
+  await open(page, 'recordio-images-jpeg');
   const [zip] = await convertTo(page, 'zip', outputDir, (dialog) =>
     dialog.getByRole('textbox', { name: 'Records' }).fill('0-1'),
   );
   const text = await readFile(zip, 'latin1');
   for (const name of ['disc/image 1.jpg', 'triangle/image 21.jpg', 'labels.csv']) expect(text).toContain(name);
   expect(text).not.toContain('image 7.jpg');
+});
 
-  await show(page, casePaths('recordio-garbage-middle'));
+test('a damaged record file is repaired', async ({ page }, { outputDir }) => {
+  await open(page, 'recordio-garbage-middle');
   const repaired = await reopen(page, await convertTo(page, 'recordio', outputDir));
   expect(repaired).toMatchObject({
     problems: [],
@@ -154,7 +153,7 @@ test('some records are extracted, and a damaged file is repaired', async ({ page
 });
 
 test('a folder of images is packed, with a label for each subfolder', async ({ page }, { outputDir }) => {
-  await show(page, casePaths('recordio-images-jpeg'));
+  await open(page, 'recordio-images-jpeg');
   const [image] = await Promise.all([
     page.waitForEvent('download'),
     page.getByRole('button', { name: 'Save image' }).click(),
@@ -169,7 +168,7 @@ test('a folder of images is packed, with a label for each subfolder', async ({ p
 });
 
 test('a matrix and its labels become SageMaker records', async ({ page }, { outputDir }) => {
-  await show(page, casePaths('recordio-sagemaker-dense'));
+  await open(page, 'recordio-sagemaker-dense');
   const paths = await convertTo(page, 'recordio', outputDir, async (dialog) => {
     await dialog.getByRole('combobox', { name: 'Content' }).selectOption('sagemaker');
     await dialog.getByRole('combobox', { name: 'Matrix' }).fill('features/values');

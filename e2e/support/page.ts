@@ -19,7 +19,12 @@ function holdOfflineWorker() {
     String(url).includes('offline') ? new Promise(() => {}) : register(url, options);
 }
 
-/** Its `page` starts on the empty app, and fails the test on any uncaught error or console error. */
+export const throughLauncher = () => base.info().project.name === 'launcher';
+
+/**
+ * Its `page` starts on the empty app, and fails the test on any uncaught error or console error. In the project "launcher" it
+ * starts blank, so that a test which forgets the launcher fails.
+ */
 export const test = base.extend<{ storesItself: boolean }>({
   storesItself: [false, { option: true }],
   page: async ({ page, storesItself }, runTest) => {
@@ -31,8 +36,10 @@ export const test = base.extend<{ storesItself: boolean }>({
     // No script can operate the native save dialogs, so take the route of browsers that lack them.
     await page.addInitScript('delete window.showSaveFilePicker; delete window.showDirectoryPicker;');
     if (!storesItself) await page.addInitScript(holdOfflineWorker);
-    await page.goto('./');
-    await waitForState(page, 'empty');
+    if (!throughLauncher()) {
+      await page.goto('./');
+      await waitForState(page, 'empty');
+    }
     await runTest(page);
     expect(errors, 'errors in the page').toEqual([]);
   },

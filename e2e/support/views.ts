@@ -2,12 +2,12 @@
 import { readFile } from 'node:fs/promises';
 import type { Locator, Page } from '@playwright/test';
 import { launch } from './launcher';
-import { casePaths, test, dropFiles, expect, waitForState } from './page';
+import { casePaths, dropFiles, expect, throughLauncher, waitForState } from './page';
 
 /** Drops files, or a corpus case by its name, and waits for the scan to end. */
 export async function open(page: Page, what: string | string[]) {
   const paths = typeof what === 'string' ? casePaths(what) : what;
-  if (test.info().project.name === 'launcher') await page.goto((await launch(page, ...paths)).address);
+  if (throughLauncher()) await page.goto((await launch(page, ...paths)).address);
   else await dropFiles(page, paths);
   await waitForState(page, 'ready');
 }
