@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import * as fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { corpusCases } from '../../testing/corpus';
 import { memoryDestination, roundTrip, TARGETS, tensorRequest } from '../../testing/conversions';
 import { filesAt, reportFrom, scannedSession } from '../../testing/sessions';
@@ -18,8 +18,13 @@ const whole = corpusCases().filter(
 );
 
 describe.each(whole)('$name', ({ dropped, expected }) => {
+  let session;
+  beforeAll(async () => {
+    session = await scannedSession(dropped.flatMap((path) => filesAt(path)));
+    return () => (session = undefined);
+  }, 60_000);
+
   test.each(TARGETS)('converts to %s with the same values, or the losses that its plan declared', async (format) => {
-    const session = await scannedSession(dropped.flatMap((path) => filesAt(path)));
     const { plan, files, reopened } = await roundTrip(session, tensorRequest(format));
     const named = (pattern) =>
       new Set(plan.notes.filter(({ message }) => pattern.test(message)).flatMap(({ tensors }) => tensors ?? []));
