@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Locator, Page } from '@playwright/test';
 import { convertTo } from '../support/convert';
-import { casePaths, chooseFiles, exportReport, waitForState } from '../support/page';
+import { casePaths, chooseFiles, waitForState } from '../support/page';
 
 export const RELEASED = fileURLToPath(new URL('../corpus/released', import.meta.url));
 
@@ -55,16 +55,4 @@ export async function convert(page: Page, { source, format, configure }: Convers
   await chooseFiles(page, source ? casePaths(source) : [join(RELEASED, 'images')]);
   await waitForState(page, source ? 'ready' : 'failed');
   return convertTo(page, format, folder, configure);
-}
-
-export async function reportOf(page: Page, paths: string[], compared?: string[]) {
-  await page.goto('./');
-  await chooseFiles(page, paths);
-  await waitForState(page, 'ready');
-  if (compared) {
-    await page.getByTestId('compare-files').setInputFiles(compared);
-    await page.getByRole('tab', { name: 'Compare' }).waitFor();
-    await waitForState(page, 'ready');
-  }
-  return exportReport(page);
 }

@@ -2,8 +2,8 @@
 //   TENSORGLASS_DIST=that/folder/dist npx playwright test --config e2e/released
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { casePaths, test } from '../support/page';
-import { CONVERSIONS, convert, RELEASED, reportOf, REPORTS } from './conversions';
+import { casePaths, reportOf, test } from '../support/page';
+import { CONVERSIONS, convert, RELEASED, REPORTS } from './conversions';
 
 const store = (path: string, report: unknown) => writeFile(join(RELEASED, path), `${JSON.stringify(report)}\n`);
 

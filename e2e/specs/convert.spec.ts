@@ -1,35 +1,19 @@
 import { createHash } from 'node:crypto';
-import { mkdir, open as openFile, readFile, stat, writeFile } from 'node:fs/promises';
+import { readFile, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { convertTo, openDialog, runDialog } from '../support/convert';
+import { sparseLamp } from '../support/disk-files';
 import { madeCase } from '../../src/testing/corpus';
-import { chooseFiles, expect, exportReport, test, waitForState } from '../support/page';
+import { chooseFiles, expect, reportOf, test, waitForState } from '../support/page';
 import { open } from '../support/views';
 
-async function reopen(page: Page, paths: string[]) {
-  await page.goto('./');
-  await chooseFiles(page, paths);
-  await waitForState(page, 'ready');
-  return (await exportReport(page)).checkpoints[0];
-}
+const reopen = async (page: Page, paths: string[]) => (await reportOf(page, paths)).checkpoints[0];
 
 const hashes = (tensors: { name: string; sha256?: string }[]) =>
   Object.fromEntries(tensors.map(({ name, sha256 }) => [name, sha256]));
 
-/** A sparse lamp checkpoint of one uint8 vector, which ends in a 7. */
-async function largeVector(folder: string, length: number) {
-  await mkdir(folder, { recursive: true });
-  const tensors = [{ dims: [length], dataType: 0, byteOffset: 0, byteLength: length }];
-  await writeFile(
-    join(folder, 'big'),
-    JSON.stringify({ tensors, location: 'big.data', byteOffset: 0, byteLength: length }),
-  );
-  const blob = await openFile(join(folder, 'big.data'), 'w');
-  await blob.write(Uint8Array.of(7), 0, 1, length - 1);
-  await blob.close();
-  return [join(folder, 'big'), join(folder, 'big.data')];
-}
+const largeVector = (bytes: number) => sparseLamp({ vector: { dims: [bytes / 4], last: [7] } });
 
 /** No script can operate the native picker, so it is made to answer with a folder in the browser's own storage. */
 async function stubPicker(page: Page) {
@@ -94,8 +78,8 @@ test('a picked folder gets the files, and none is ever written over', async ({ p
   expect(await listing()).toEqual(['checkpoint-converted.json', 'checkpoint-converted.json.data']);
 });
 
-test('a full disk ends in a message, and leaves no file', async ({ page }, { outputDir }) => {
-  await open(page, await largeVector(outputDir, 20e6));
+test('a full disk ends in a message, and leaves no file', async ({ page }) => {
+  await open(page, largeVector(20e6));
   const devtools = await page.context().newCDPSession(page);
   await devtools.send('Storage.overrideQuotaForOrigin', { origin: new URL(page.url()).origin, quotaSize: 5e6 });
   const listing = await stubPicker(page);
@@ -107,16 +91,16 @@ test('a full disk ends in a message, and leaves no file', async ({ page }, { out
 
 test('a large output is streamed to its download', async ({ page }, { outputDir }) => {
   const length = 80e6;
-  const source = await largeVector(outputDir, length);
+  const source = largeVector(length);
   await open(page, source);
   const [path] = await convertTo(page, 'safetensors', outputDir);
   const digest = (bytes: Buffer) => createHash('sha256').update(bytes).digest('hex');
-  expect(basename(path)).toBe('big-converted.safetensors');
+  expect(basename(path)).toBe('sparse-converted.safetensors');
   expect(digest((await readFile(path)).subarray(-length))).toBe(digest(await readFile(source[1])));
 });
 
-test('cancelling a streamed download makes it fail, not end early', async ({ page }, { outputDir }) => {
-  await open(page, await largeVector(outputDir, 600e6));
+test('cancelling a streamed download makes it fail, not end early', async ({ page }) => {
+  await open(page, largeVector(1.5e9));
   const dialog = await openDialog(page, 'safetensors');
   const [download] = await Promise.all([page.waitForEvent('download'), page.getByTestId('convert-start').click()]);
   await dialog.getByRole('button', { name: 'Cancel' }).click();
@@ -124,13 +108,13 @@ test('cancelling a streamed download makes it fail, not end early', async ({ pag
   expect(await download.failure()).not.toBeNull();
 });
 
-test('a source that changed after the drop is not converted', async ({ page }, { outputDir }) => {
-  const source = await largeVector(outputDir, 1e6);
+test('a source that changed after the drop is not converted', async ({ page }) => {
+  const source = largeVector(1e6);
   await open(page, source);
   await writeFile(source[1], new Uint8Array(1e6 + 8));
   await openDialog(page, 'numpy');
   await page.getByTestId('convert-start').click();
-  await expect(page.getByTestId('convert-status')).toContainText('big.data was changed');
+  await expect(page.getByTestId('convert-status')).toContainText('sparse.data was changed');
 });
 
 test('some records are extracted', async ({ page }, { outputDir }) => {

@@ -1,8 +1,8 @@
 // What release 0.1.0 wrote still opens, what it reported still holds, and its conversions give the same files.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { CONVERSIONS, convert, RELEASED, reportOf, REPORTS } from '../released/conversions';
-import { casePaths, expect, test } from '../support/page';
+import { CONVERSIONS, convert, RELEASED, REPORTS } from '../released/conversions';
+import { casePaths, expect, reportOf, test } from '../support/page';
 
 /** Fields may be added, and sentences reworded. The last bits of a sum depend on the order of reading. */
 function stillTrue(value: unknown, key = ''): unknown {

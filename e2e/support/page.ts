@@ -85,3 +85,16 @@ export async function exportReport(page: Page) {
   const [download] = await Promise.all([page.waitForEvent('download'), page.getByTestId('export-report').click()]);
   return JSON.parse(await readFile(await download.path(), 'utf8'));
 }
+
+/** Opens files in a new page, compares them with others if given, and returns the report. */
+export async function reportOf(page: Page, paths: string[], compared?: string[]) {
+  await page.goto('./');
+  await chooseFiles(page, paths);
+  await waitForState(page, 'ready');
+  if (compared) {
+    await page.getByTestId('compare-files').setInputFiles(compared);
+    await page.getByRole('tab', { name: 'Compare' }).waitFor();
+    await waitForState(page, 'ready');
+  }
+  return exportReport(page);
+}
