@@ -131,11 +131,12 @@ test.each([
     fc.asyncProperty(
       fc.record({ count: length, room: length, seed: fc.integer(), longest: fc.integer({ min: 1, max: 11 }) }),
       fc.nat(3),
-      async ({ count, room, seed, longest }, cut) => {
+      fc.constantFrom(1, 7, 60),
+      async ({ count, room, seed, longest }, cut, longOneIn) => {
         const noise = randomWords(count + 11, seed);
         const encoded = Array.from({ length: count }, (_, at) => {
-          // Too long only now and then, so that some come before it.
-          const bytes = 1 + (noise[at] % Math.min(longest, at % 500 === 499 ? 11 : 10));
+          // Too long only now and then, so that some come before it. Stretches of up to 4 bytes take another path.
+          const bytes = 1 + (noise[at] % Math.min(longest, at % 500 === 499 ? 11 : at % longOneIn === 0 ? 10 : 4));
           return Array.from(noise.subarray(at, at + bytes), (word, i) => (word >>> 25) | (i + 1 < bytes ? 0x80 : 0));
         }).flat();
         const [a, b] = await both(({ Cursor, decodeVarints }) => {

@@ -58,6 +58,7 @@ class FieldReader {
   readonly mark: Mark;
   readonly #field: RepeatedField;
   readonly #window: Window;
+  #numbers = new Uint8Array(0);
 
   constructor(field: RepeatedField, window: Window, mark: Mark) {
     this.#field = field;
@@ -65,12 +66,14 @@ class FieldReader {
     this.mark = mark;
   }
 
-  /** Up to `count` elements: fewer only where strings are long. */
+  /** Up to `count` elements: fewer only where strings are long. Numbers are valid until the next call. */
   async read(count: number): Promise<Elements> {
     const { dtype } = this.#field;
     if (dtype === 'string') return this.#readStrings(count);
     const { mark } = this;
-    const out = new Uint8Array(count * bytesOf(dtype));
+    const length = count * bytesOf(dtype);
+    if (this.#numbers.length < length) this.#numbers = new Uint8Array(length);
+    const out = this.#numbers.subarray(0, length);
     for (let filled = 0; filled < out.length;) {
       if (!(await this.nextRun())) this.miscounted('fewer');
       const at = await this.#window.load(mark.position, MAX_FIELD_HEAD);

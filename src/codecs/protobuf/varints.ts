@@ -26,7 +26,7 @@ function inKernels(
   const unit = bytesOf(dtype);
   let filled = 0;
   while (Math.min(cursor.bytes.length - cursor.position, (out.length - filled) / unit) >= KERNEL_STEP) {
-    const room = Math.min(out.length - filled, secondInput.length - 8);
+    const room = Math.min(out.length - filled, secondInput.length - 16);
     const length = Math.min(input.length, (room / unit) * MAX_VARINT_BYTES);
     const piece = cursor.bytes.subarray(cursor.position, cursor.position + length);
     input.set(piece);

@@ -65,10 +65,6 @@ function tellZerosApart(bytes: usize): void {
   add(TINY_POSITIVE, sumOfCounts(positive));
 }
 
-function widened(at: usize): v128 {
-  return f64x2.promote_low_f32x4(v128.load64_zero(at, INPUT));
-}
-
 /**
  * In one loop, as counting and summing keep different parts of the processor busy. The sums are right for nearly all
  * weights. It adds none, and returns false, if there is a NaN or Inf, or the values lie far off zero.
@@ -79,15 +75,15 @@ function countAndSum(bytes: usize): bool {
   let min = v128.load(INPUT);
   let max = min;
   for (let at: usize = 0; at < bytes; at += 32) {
-    const a = inline.always(widened(at));
-    const b = inline.always(widened(at + 8));
-    const c = inline.always(widened(at + 16));
-    const d = inline.always(widened(at + 24));
+    const first = v128.load(at, INPUT);
+    const second = v128.load(at, INPUT + 16);
+    const a = f64x2.promote_low_f32x4(first);
+    const b = f64x2.promote_low_f32x4(v128.load64_zero(at, INPUT + 8));
+    const c = f64x2.promote_low_f32x4(second);
+    const d = f64x2.promote_low_f32x4(v128.load64_zero(at, INPUT + 24));
     sum = f64x2.add(sum, f64x2.add(f64x2.add(a, b), f64x2.add(c, d)));
     const early = f64x2.add(f64x2.mul(a, a), f64x2.mul(b, b));
     squares = f64x2.add(squares, f64x2.add(early, f64x2.add(f64x2.mul(c, c), f64x2.mul(d, d))));
-    const first = v128.load(at, INPUT);
-    const second = v128.load(at, INPUT + 16);
     min = f32x4.pmin(min, f32x4.pmin(first, second));
     max = f32x4.pmax(max, f32x4.pmax(first, second));
     inline.always(countEightTops(at));

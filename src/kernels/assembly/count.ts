@@ -15,16 +15,25 @@ function countWord(word: u64, topsOnly: bool): void {
   inline.always(countAt(word, 48));
 }
 
-/** The top 16 bits of the 8 float32 from `at` on. */
+function countTwo(first: usize, second: usize): void {
+  store<u32>(first << 2, load<u32>(first << 2, COUNTERS) + 1, COUNTERS);
+  store<u32>(second << 2, load<u32>(second << 2, COUNTERS) + 1, COUNTERS);
+}
+
+/** The top 16 bits of the 8 float32 from `at` on. Beside the sums, loading each is quicker than cutting it out of a word. */
 export function countEightTops(at: usize): void {
-  const first = load<u64>(at, INPUT);
-  const second = load<u64>(at, INPUT + 8);
-  const third = load<u64>(at, INPUT + 16);
-  const fourth = load<u64>(at, INPUT + 24);
-  inline.always(countWord(first, true));
-  inline.always(countWord(second, true));
-  inline.always(countWord(third, true));
-  inline.always(countWord(fourth, true));
+  const a = load<u16>(at, INPUT + 2);
+  const b = load<u16>(at, INPUT + 6);
+  const c = load<u16>(at, INPUT + 10);
+  const d = load<u16>(at, INPUT + 14);
+  const e = load<u16>(at, INPUT + 18);
+  const f = load<u16>(at, INPUT + 22);
+  const g = load<u16>(at, INPUT + 26);
+  const h = load<u16>(at, INPUT + 30);
+  inline.always(countTwo(a, b));
+  inline.always(countTwo(c, d));
+  inline.always(countTwo(e, f));
+  inline.always(countTwo(g, h));
 }
 
 function countWords(bytes: usize, topsOnly: bool): void {
