@@ -1,7 +1,9 @@
+import { setTimeout } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { lampList, TEXT_ENCODINGS } from '../testing/built-files';
 import { contentsOf, corpusCases, madeCase } from '../testing/corpus';
+import { memoryDestination, tensorRequest } from '../testing/conversions';
 import { filesOf, testPlatform, openSession, reportFrom, scannedSession } from '../testing/sessions';
 import { indices, sumOf } from '../core/collections';
 import { Job } from '../core/io/job';
@@ -29,6 +31,42 @@ test('helpers share a scan, and its progress adds up', async () => {
   await session.scan(job);
   expect(job.progress).toEqual({ done: 20_000, total: 20_000 });
   expect(await meansOf(session)).toEqual(MEANS);
+});
+
+test.each([
+  ['running', 2],
+  ['paused', 3],
+])('a conversion during a scan that is %s reads a tensor %i times in all', async (state, times) => {
+  const files = filesOf(lampList({ large: indices(50_000) }));
+  const scan = new Job();
+  let read = 0;
+  let begun;
+  const hasBegun = new Promise((resolve) => (begun = resolve));
+  const openFile = (file) => {
+    const input = testPlatform({ chunkBytes: 20_000 }).openFile(file);
+    return {
+      ...input,
+      async *stream(offset, length) {
+        for await (const chunk of input.stream(offset, length)) {
+          read += chunk.length;
+          if (scan.progress.done > 0) begun();
+          await setTimeout(5);
+          yield chunk;
+        }
+      },
+    };
+  };
+  const session = await sessionWith({ openFile }, files);
+  read = 0;
+  const scanned = session.scan(scan);
+  await hasBegun;
+  scan.control(state);
+  const job = new Job();
+  await session.convert(job, tensorRequest('safetensors'), memoryDestination().destination);
+  scan.control('running');
+  await scanned;
+  expect(Math.round(read / 200_000)).toBe(times);
+  expect(job.progress.done).toBe(job.progress.total);
 });
 
 /** Each tensor is `many`'s, with its first value lowered by its number. */

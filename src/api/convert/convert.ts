@@ -1,9 +1,7 @@
 import { save, type Destination, type Saved } from '../../convert/save';
-import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import type { Note } from '../../core/model/output';
 import { fail, ProblemError } from '../../core/model/problem';
-import { storedBytes } from '../../core/model/tensor';
 import type { FileRef } from '../../platform/file-ref';
 import { weightChanges } from '../lora/merge';
 import { entriesInFileOrder, type Entry } from '../open/entry';
@@ -13,6 +11,7 @@ import { withFiles, withUnchangedFiles } from '../open/origin';
 import { scanEntries } from '../scan/batch';
 import { scanSome } from '../scan/scan';
 import { scanTensor } from '../scan/scan-tensor';
+import { leftByScan } from '../scan/taken';
 import { filterNeedsScan } from '../table/filter';
 import { rootOf } from './choice';
 import type { ConvertRequest } from './options';
@@ -85,10 +84,9 @@ export function convert(
 async function checkedPlan(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
   const agreed = await planConversion(source, request, job);
   const { inspection, adapter } = source;
-  const unscanned = entriesInFileOrder(agreed.entries.filter(({ scanned }) => !scanned));
-  if (!inspection || (unscanned.length === 0 && adapter?.isScanned !== false)) return agreed;
+  if (!inspection || (agreed.entries.every(({ scanned }) => scanned) && adapter?.isScanned !== false)) return agreed;
   if (adapter) await scanOrFail(adapter, adapter.entries, job);
-  job.expect(sumOf(unscanned, ({ tensor }) => storedBytes(tensor)));
+  const unscanned = entriesInFileOrder(await leftByScan(agreed.entries, job));
   (await scanEntries(inspection, unscanned, ({ tensor }) => scanTensor(tensor, job))).forEach((scan, index) =>
     inspection.addScan(unscanned[index], scan),
   );

@@ -17,12 +17,12 @@ import { findingsOfEntry, isScannable, isWhole, type Entry } from '../../../api/
 import type { Inspection } from '../../../api/open/inspection';
 import { scanEntries } from '../../../api/scan/batch';
 import { scanTensor, storedBytesOf } from '../../../api/scan/scan-tensor';
+import { leftByScan } from '../../../api/scan/taken';
 import { storedBytes } from '../../../core/model/tensor';
 
 /** A tensor of up to this many values is sorted when it is inspected, which makes its quantiles exact. */
 const MAX_SORTED = 2 ** 20;
 const MAX_CELLS = 2 ** 16;
-const WAIT_MS = 20;
 
 /** A box of a tensor: one that a slice holds, or that none or several do. */
 export type Extent = Box &
@@ -125,13 +125,11 @@ export async function placesOf(entry: Entry, start: number, end: number, job: Jo
 /** Scans the tensor now if the scan has not reached it, so the selected one always comes first. */
 export async function summaryOf(inspection: Inspection, entry: Entry, job: Job): Promise<Summary | undefined> {
   // A large tensor that a running scan is already reading is not read twice.
-  while (entry.takenBy?.running && !entry.scanned && volume(entry.tensor.shape) > MAX_SORTED) {
-    await new Promise((resume) => setTimeout(resume, WAIT_MS));
-    await job.step();
-  }
-  const canBeExact = entry.summary?.spread?.exactQuantiles === false && volume(entry.tensor.shape) <= MAX_SORTED;
+  const isLarge = volume(entry.tensor.shape) > MAX_SORTED;
+  if (isLarge) await leftByScan([entry], job);
+  const canBeExact = entry.summary?.spread?.exactQuantiles === false && !isLarge;
   if (isScannable(entry) && (!entry.scanned || canBeExact)) {
-    job.expect(storedBytes(entry.tensor));
+    if (!isLarge) job.expect(storedBytes(entry.tensor));
     const [result] = await scanEntries(inspection, [entry], ({ tensor }) =>
       scanTensor(tensor, job, { maxSorted: MAX_SORTED }),
     );

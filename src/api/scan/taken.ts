@@ -1,0 +1,25 @@
+import { sumOf } from '../../core/collections';
+import type { Job } from '../../core/io/job';
+import { storedBytes } from '../../core/model/tensor';
+import type { Entry } from '../open/entry';
+
+const WAIT_MS = 20;
+
+/**
+ * Waits for as long as a running scan is reading any of these, so that they are not read twice. The job expects their
+ * bytes, and counts those that get scanned meanwhile. Returns the others: a paused scan may never reach them.
+ */
+export async function leftByScan(entries: Entry[], job: Job): Promise<Entry[]> {
+  const bytesOf = (some: Entry[]): number => sumOf(some, ({ tensor }) => storedBytes(tensor));
+  let left = entries.filter(({ scanned }) => !scanned);
+  let bytes = bytesOf(left);
+  job.expect(bytes);
+  while (left.some(({ takenBy }) => takenBy?.running)) {
+    await new Promise((resume) => setTimeout(resume, WAIT_MS));
+    left = left.filter(({ scanned }) => !scanned);
+    const before = bytes;
+    bytes = bytesOf(left);
+    await job.step(before - bytes);
+  }
+  return left;
+}
