@@ -1,4 +1,4 @@
-// How the command's work grows for tensors that are not stored row-major.
+// How the command's work grows for tensors that are not stored in the order in which they are wanted.
 import { rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { test } from '@playwright/test';
@@ -8,13 +8,18 @@ import { peakMegabytes } from './resources';
 import { medians, show } from './rounds';
 import { bytesRead, timed } from './timed';
 
+function emptied(): string {
+  const out = test.info().outputPath('out');
+  rmSync(out, { recursive: true, force: true });
+  return out;
+}
+
+const COLUMN_SLICES = '--to tf-v1 --slices 8 --axis 1 --files 8'.split(' ');
+
 const WORK = {
   hash: (folder: string) => ['check', folder, '--hash', '--json'],
-  convert(folder: string) {
-    const out = test.info().outputPath('out');
-    rmSync(out, { recursive: true, force: true });
-    return ['convert', folder, '--to', 'safetensors', '--out', out];
-  },
+  convert: (folder: string) => ['convert', folder, '--to', 'safetensors', '--out', emptied()],
+  reshard: (folder: string) => ['convert', folder, ...COLUMN_SLICES, '--out', emptied()],
 };
 
 for (const [work, ...names] of [
@@ -22,6 +27,7 @@ for (const [work, ...names] of [
   ['hash', 'fortran-107-mb', 'fortran-1-gb'],
   ['convert', 'dcp-columns-1000', 'dcp-columns-10000'],
   ['convert', 'tf-v1-columns-1000', 'tf-v1-columns-10000'],
+  ['reshard', 'float32'],
 ] as const) {
   for (const name of names) {
     test(`linear: ${work} ${name}`, async () => {

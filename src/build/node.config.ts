@@ -16,6 +16,8 @@ export default defineConfig({
     reportCompressedSize: false,
     rolldownOptions: {
       input: { tensorglass: 'src/cli/main.ts', library: 'src/api/library/node.ts', helper: 'workers/helper.node.ts' },
+      // The page leaves out of its first download some code that the command always has.
+      checks: { ineffectiveDynamicImport: false },
       // Code finds the helper and the page from its own address, so all of it lies in one folder.
       output: {
         entryFileNames: '[name].js',

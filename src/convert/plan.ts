@@ -1,19 +1,19 @@
 import { isOptimizerState } from '../models/roles';
 import type { Summary } from '../analysis/statistics/summary';
-import { volume, type Box } from '../core/model/box';
 import { sumOf } from '../core/collections';
-import { bytesOf, kindOf, type DType } from '../core/model/dtype';
-import { numericBytes, type Elements } from '../core/tensor/elements';
+import { kindOf, type DType } from '../core/model/dtype';
 import type { Job } from '../core/io/job';
+import { sharingOneFile } from '../core/io/shared-spill';
+import type { OpenSpill } from '../core/io/spill';
 import type { Metadata } from '../core/model/metadata';
 import type { Tensor } from '../core/model/tensor';
 import type { OutputPlan } from '../core/model/output';
 import { byteSize } from '../core/text/humanize';
-import { streamRowMajor } from '../core/tensor/read-tensor';
 import type { Offered, OutputTensor, Writer } from '../formats/writer';
-import { caster, widerType } from './cast';
+import { widerType } from './cast';
 import { noteCast, noteUncast } from './cast-notes';
 import { Notes } from './notes';
+import { plainBytes, toOutput } from './output-tensor';
 import { permuteMatching } from './permute';
 import { newNames } from './rename';
 import type { Changes, FloatType, Replace, TensorConversion } from './request';
@@ -32,6 +32,8 @@ export interface SourceTensor {
 export interface Source {
   tensors: SourceTensor[];
   metadata: Metadata;
+  /** Room for the tensors that a writer cuts across the order in which they are stored. */
+  openSpill: OpenSpill;
 }
 
 export interface TensorPlan extends OutputPlan {
@@ -54,6 +56,7 @@ export async function planTensors(
   const shaped = await permuteMatching(tensors, changes, replace, notes);
   if (changes.cast) noteUncast(tensors, changes.cast, notes);
 
+  const openSpill = sharingOneFile(source.openSpill);
   const written = kept.flatMap(({ tensor, summary, nulEnded, keptAs }, index) => {
     const renamed = { ...shaped[index], name: names[index] };
     const wanted = changes.cast ?? keptAs;
@@ -77,7 +80,7 @@ export async function planTensors(
     if (fit.widening) notes.add('change', fit.widening, tensor.name);
     if (tensor.tiedTo !== undefined)
       notes.add('info', 'Tied to another tensor, and written as a copy of its own.', tensor.name);
-    return [{ source: tensor, output: toOutput(renamed, [...(cast ? [cast] : []), ...fit.steps], job) }];
+    return [{ source: tensor, output: toOutput(renamed, [...(cast ? [cast] : []), ...fit.steps], job, openSpill) }];
   });
   if (written.length === 0) return { files: [], notes: notes.with([]), written };
   const plan = writer.plan({ stem, tensors: written.map(({ output }) => output), metadata: source.metadata, options });
@@ -120,21 +123,4 @@ function fitType(
       return { steps, widening: `${wanted} becomes ${dtype}, with every value exact: ${first}.` };
   }
   return { steps, refusal: first };
-}
-
-function plainBytes(tensor: Tensor, dtype: DType): number {
-  return dtype === 'string' ? sumOf(tensor.slices, ({ bytes }) => bytes) : volume(tensor.shape) * bytesOf(dtype);
-}
-
-/** `types` are those that the elements pass through, ending in the one that is written. */
-export function toOutput(tensor: Tensor, types: DType[], job: Job): OutputTensor {
-  const dtype = types.at(-1) ?? tensor.dtype;
-  async function* read(box?: Box): AsyncGenerator<Elements> {
-    const casts = types.map((to, index) => caster(index === 0 ? tensor.dtype : types[index - 1], to));
-    for await (const run of streamRowMajor(tensor, box, job)) {
-      yield casts.reduce<Elements>((elements, cast) => cast(numericBytes(elements)), run);
-      await job.step();
-    }
-  }
-  return { name: tensor.name, dtype, shape: tensor.shape, bytes: plainBytes(tensor, dtype), read };
 }

@@ -14,8 +14,17 @@ export interface OutputTensor {
   shape: Shape;
   /** Exact for numbers, and about right for strings. */
   bytes: number;
-  /** A box, or else the whole tensor, in row-major order. It can be called again, for a counting pass. */
-  read(box?: Box): AsyncIterable<Elements>;
+  /** In row-major order. It can be called again, for a counting pass. */
+  read(): AsyncIterable<Elements>;
+  /** The boxes tile it. Their parts can be read in any order, at about the cost of reading it whole. */
+  cut(boxes: readonly Box[]): OutputPart[];
+}
+
+export interface OutputPart extends Pick<OutputTensor, 'read'> {
+  tensor: OutputTensor;
+  box: Box;
+  /** Call it once, after the last read. */
+  finish(): Promise<void>;
 }
 
 /** By type of option, what a writer receives. */

@@ -2,20 +2,20 @@
 import { expect } from 'vitest';
 import { wholeBox, type Shape } from '../core/model/box';
 import { concatBytes } from '../core/io/bytes';
-import { bytesOf, type DType } from '../core/model/dtype';
+import { toOutput } from '../convert/output-tensor';
+import { Job } from '../core/io/job';
+import type { DType } from '../core/model/dtype';
 import { bytesOfView } from '../core/tensor/elements';
 import type { OutputPlan } from '../core/model/output';
 import { plainSlice } from '../core/tensor/plain-slice';
-import { streamRowMajor } from '../core/tensor/read-tensor';
 import type { OutputTensor } from '../formats/writer';
-import { inputFile } from './sessions';
+import { inputFile, testPlatform } from './sessions';
 
 /** Without `values` it can be planned for, but not read. */
 export function outputTensor(name: string, dtype: DType, shape: Shape, values?: ArrayBufferView): OutputTensor {
   const source = inputFile({ path: name, content: bytesOfView(values ?? new Uint8Array(0)) });
   const slice = plainSlice(source, 0, dtype, wholeBox(shape));
-  const bytes = shape.reduce((product, length) => product * length, bytesOf(dtype));
-  return { name, dtype, shape, bytes, read: (box) => streamRowMajor({ name, dtype, shape, slices: [slice] }, box) };
+  return toOutput({ name, dtype, shape, slices: [slice] }, [], new Job(), testPlatform().openSpill);
 }
 
 export async function collect(chunks: AsyncIterable<Uint8Array>): Promise<Uint8Array> {

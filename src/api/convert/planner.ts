@@ -1,5 +1,6 @@
 import { inOrder } from '../../convert/notes';
-import { optimizerBytes, planTensors, toOutput, type TensorPlan } from '../../convert/plan';
+import { toOutput } from '../../convert/output-tensor';
+import { optimizerBytes, planTensors, type TensorPlan } from '../../convert/plan';
 import type { TensorConversion } from '../../convert/request';
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
@@ -57,7 +58,7 @@ export async function planConversion(source: ConversionSource, request: ConvertR
     tensor(name) {
       const entry = entryNamed(inspectionOf(source), name);
       entries.push(entry);
-      return wholeOutput(entry, job);
+      return wholeOutput(entry, source.origin, job);
     },
     records: (typed) => (ranges = parseRanges(typed, walkedRecords(inspectionOf(source), 'converted').summary().count)),
   });
@@ -115,7 +116,7 @@ async function tensorPlan(
   const tensors = merging?.tensors ?? (asBytes ? recordsAsTensors(records) : entries.map(sourceTensor));
   // A record file's metadata is our own description of it.
   const plan = await planTensors(
-    { tensors, metadata: records ? {} : inspection.metadata },
+    { tensors, metadata: records ? {} : inspection.metadata, openSpill: inspection.origin.openSpill },
     conversion,
     replacerOf(inspection.origin),
     job,
@@ -174,8 +175,8 @@ function inspectionOf({ inspection }: ConversionSource): Inspection {
   return inspection ?? fail('unsupported', 'No checkpoint is open.');
 }
 
-function wholeOutput(entry: Entry, job: Job): OutputTensor {
+function wholeOutput(entry: Entry, { openSpill }: FileOrigin, job: Job): OutputTensor {
   const { tensor, flaw } = sourceTensor(entry);
   if (flaw) fail('gap', `Tensor "${tensor.name}" cannot be written, because ${flaw}.`);
-  return toOutput(tensor, [], job);
+  return toOutput(tensor, [], job, openSpill);
 }

@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { corpusCases } from '../../testing/corpus';
 import { memoryDestination, roundTrip, TARGETS, tensorRequest } from '../../testing/conversions';
-import { filesAt, reportFrom, scannedSession } from '../../testing/sessions';
+import { filesAt, reportFrom, scannedSession, testPlatform } from '../../testing/sessions';
 import { planTensors } from '../../convert/plan';
 import { save } from '../../convert/save';
 import { offsetOf, rowMajorStrides, splitBox, volume, wholeBox } from '../../core/model/box';
@@ -135,7 +135,7 @@ test.each(TARGETS)('random shapes, types, names and tilings survive %s, permuted
           }
         : undefined;
       const plan = await planTensors(
-        { tensors: made, metadata: {} },
+        { tensors: made, metadata: {}, openSpill: testPlatform().openSpill },
         {
           writer: await FORMATS.find(({ id }) => id === format)
             .outputs.find(({ id }) => id === 'tensors')

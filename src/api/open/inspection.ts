@@ -12,7 +12,7 @@ import type { CheckpointFile } from '../../core/model/file-layout';
 import type { Metadata } from '../../core/model/metadata';
 import type { Tensor } from '../../core/model/tensor';
 import { unreadableSlice } from '../../core/tensor/plain-slice';
-import { BAND_BYTES } from '../../core/tensor/weave';
+import { BAND_BYTES } from '../../core/tensor/tiling';
 import { ProblemError, toProblem, warning, type Problem } from '../../core/model/problem';
 import type { RecordDiscoveries } from '../../core/model/records';
 import { ModelFolder } from '../../models/folder';
@@ -277,7 +277,7 @@ export class Inspection {
 
   #withSpill(tensor: Tensor): Tensor {
     const isLarge = volume(tensor.shape) * bytesOf(tensor.dtype) > BAND_BYTES;
-    return isLarge ? { ...tensor, openSpill: this.origin.platform.openSpill } : tensor;
+    return isLarge ? { ...tensor, openSpill: this.origin.openSpill } : tensor;
   }
 
   #uniquelyNamed(tensor: Tensor): Tensor {

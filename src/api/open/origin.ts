@@ -1,6 +1,7 @@
 import type { Replace } from '../../convert/request';
 import { FileSet } from '../../core/io/file-set';
 import { folderOf } from '../../core/io/paths';
+import type { OpenSpill } from '../../core/io/spill';
 import type { FileRef } from '../../platform/file-ref';
 import type { Platform } from '../../platform/platform';
 
@@ -11,6 +12,8 @@ export interface FileOrigin {
   refs: FileRef[];
   fileSet: FileSet;
   refOf(path: string): FileRef | undefined;
+  /** Its spills last no longer than the work that holds these files. */
+  openSpill: OpenSpill;
   /** Throws if a file changed after it was read. For a checkpoint, only its own files count. */
   confirmUnchanged(): Promise<void>;
 }
@@ -27,6 +30,7 @@ export function originOf<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref
     refs,
     fileSet,
     refOf: (path) => byPath.get(path),
+    openSpill: () => platform.openSpill().then((spill) => spill && fileSet.closingWithStreams(spill)),
     confirmUnchanged: () => fileSet.confirmUnchanged(),
   };
 }

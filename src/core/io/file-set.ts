@@ -7,6 +7,7 @@ import { listed } from '../text/humanize';
 import { error, fail, missingFile, type Problem } from '../model/problem';
 import { firstIndex } from '../search';
 import { ReadAhead } from './read-ahead';
+import type { Spill } from './spill';
 
 /** A file as the platform hands it over. */
 export interface InputFile extends ByteSource {
@@ -71,6 +72,7 @@ export class FileSet {
   readonly #inputs = new Map<string, InputFile>();
   readonly #given = new Map<string, HeadedSource>();
   readonly #changes = new ChangeWatch();
+  readonly #spills = new Set<Spill>();
   #readers = 0;
   /** `all`, by code unit. */
   #sorted: ByteSource[] | undefined;
@@ -184,8 +186,16 @@ export class FileSet {
   hold(): () => Promise<void> {
     this.#readers++;
     return async () => {
-      if (--this.#readers === 0) await this.#readAhead.close();
+      if (--this.#readers > 0) return;
+      await Promise.all([this.#readAhead, ...this.#spills].map((open) => open.close()));
     };
+  }
+
+  /** Work that fails, or stops half way, need not close this spill itself. */
+  closingWithStreams(spill: Spill): Spill {
+    const kept: Spill = { ...spill, close: async () => (this.#spills.delete(kept) ? spill.close() : undefined) };
+    this.#spills.add(kept);
+    return kept;
   }
 
   #under(prefix: string): ByteSource[] {

@@ -6,7 +6,6 @@ import type { Slice, SliceData, Tensor } from '../model/tensor';
 import { toProblem, type Problem } from '../model/problem';
 import { forEachRun } from './strided-copy';
 import { outermostFirst } from './tiling';
-import { Weaver } from './weave';
 
 export interface BoxValues {
   elements: Elements;
@@ -61,12 +60,15 @@ export async function* streamRowMajor(
 ): AsyncGenerator<Elements> {
   const count = volume(box.size);
   const slices = inFileOrder(tensor.slices).filter((slice) => intersect(slice, box));
-  const weaver = new Weaver(tensor, box, slices);
-  if (slices.length === 1 && volume(slices[0].size) === count && fitsWithin(slices[0], box)) {
-    const data = await weaver.open(slices[0]);
+  const opened = new Map<Slice, SliceData>();
+  if (slices.length === 1 && !slices[0].fault && volume(slices[0].size) === count && fitsWithin(slices[0], box)) {
+    const data = await slices[0].open();
     if (isRowMajor(box.size, data.strides)) return yield* data.read(0, count);
+    opened.set(slices[0], data);
   }
-  yield* weaver.stream(job);
+  // Most checkpoints never need it.
+  const { Weaver } = await import('./weave');
+  yield* new Weaver(tensor, box, slices, opened).stream(job);
 }
 
 function fitsWithin(inner: Box, outer: Box): boolean {

@@ -1,13 +1,35 @@
-import { intersect, positionOf, rowMajorStrides, volume, type Box, type Shape } from '../model/box';
+import { intersect, positionOf, rowMajorStrides, volume, wholeBox, type Box, type Shape } from '../model/box';
+import { nextTurn } from '../io/turn';
 import { bytesOf } from '../model/dtype';
 import { fail, ProblemError } from '../model/problem';
 import type { Slice, SliceData, Tensor } from '../model/tensor';
-import type { Tile } from './computed';
+import { TILE_VALUES, type Tile } from './computed';
 import { toNumbers, viewAs, type Numbers } from './elements';
 import { gather } from './gather';
+import { inFileOrder, isStoredRowMajor } from './read-tensor';
+import type { SpilledCopy } from './spilled-copy';
+import { BAND_BYTES } from './tiling';
+import { Weaver } from './weave';
 
 /** Small tiles, such as those of scales, come out of one read of this size. */
 const WINDOW_BYTES = 64 * 1024;
+
+/** How to go through many rows. */
+interface Pass {
+  windowBytes: number;
+  slices: readonly Slice[];
+  copy?: SpilledCopy;
+}
+
+/** Rows that are stored across the file cost a read of all of it for each window, so those are long, or come from a spill. */
+async function startPass(tensor: Tensor): Promise<Pass> {
+  const { shape, slices } = tensor;
+  if (slices.some(({ fault }) => fault) || (await isStoredRowMajor(tensor)))
+    return { windowBytes: WINDOW_BYTES, slices };
+  const box = wholeBox(shape);
+  const copy = await new Weaver(tensor, box, inFileOrder(slices)).copyForBands({ step: nextTurn });
+  return { windowBytes: BAND_BYTES, slices: copy?.slicesOf(box) ?? slices, copy };
+}
 
 /** Reads the tiles of a computation's source. What it gives is valid only until it is asked again. */
 export class TileReader {
@@ -17,6 +39,8 @@ export class TileReader {
   #buffer = new Uint8Array(0);
   #window: Tile | undefined;
   #numbers: Numbers | undefined;
+  /** Set once it is clear that many rows will be read. */
+  #pass: Pass | undefined;
 
   constructor(tensor: Tensor) {
     this.#tensor = tensor;
@@ -53,7 +77,9 @@ export class TileReader {
     if (held?.column === column && held.columns === columns && row >= held.row && row + rows <= held.row + held.rows)
       return (row - held.row) * columns;
     const { dtype, shape } = this.#tensor;
-    const ahead = columns === this.#width ? Math.floor(WINDOW_BYTES / (columns * bytesOf(dtype))) : 0;
+    const hasWholeRows = columns === this.#width;
+    if (hasWholeRows && (held || 2 * rows * columns >= TILE_VALUES)) this.#pass ??= await startPass(this.#tensor);
+    const ahead = hasWholeRows ? Math.floor((this.#pass?.windowBytes ?? WINDOW_BYTES) / (columns * bytesOf(dtype))) : 0;
     const window = { ...tile, rows: Math.max(rows, Math.min(ahead, this.#whole.rows - row)) };
     const length = window.rows * columns * bytesOf(dtype);
     if (this.#buffer.length < length) this.#buffer = new Uint8Array(length);
@@ -63,13 +89,17 @@ export class TileReader {
       await this.#copy(box, this.#buffer.subarray(filled, (filled += volume(box.size) * bytesOf(dtype))));
     }
     this.#window = window;
+    if (this.#pass?.copy && row + window.rows === this.#whole.rows) {
+      await this.#pass.copy.close();
+      this.#pass = undefined;
+    }
     return 0;
   }
 
   async #copy(box: Box, elements: Uint8Array): Promise<void> {
-    const { name, dtype, slices } = this.#tensor;
+    const { name, dtype } = this.#tensor;
     let copied = 0;
-    for (const slice of slices) {
+    for (const slice of (this.#pass ?? this.#tensor).slices) {
       const part = intersect(slice, box);
       if (!part) {
         this.#opened.delete(slice);

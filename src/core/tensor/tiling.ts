@@ -12,6 +12,9 @@ import {
   type Shape,
 } from '../model/box';
 
+/** The most that is held of a tensor that is put in another order. */
+export const BAND_BYTES = 16 * 2 ** 20;
+
 /** A box, and the slices that reach into it, in the order in which they were given. */
 export interface Piece<Stored extends Box> extends Box {
   slices: Stored[];

@@ -1,74 +1,16 @@
 import { expect, test } from 'vitest';
-import { inputFile, testPlatform } from '../../testing/sessions';
+import { expectInOrder, grid, matrix } from '../../testing/counted-matrix';
+import { testPlatform } from '../../testing/sessions';
 import { indices } from '../collections';
-import { FileSet } from '../io/file-set';
 import { Job } from '../io/job';
-import { positionOf, rowMajorStrides, volume, wholeBox, type Box } from '../model/box';
+import { positionOf, rowMajorStrides, wholeBox } from '../model/box';
 import { computedTensor } from './computed';
 import { bytesOfView, viewAs } from './elements';
-import { plainSlice } from './plain-slice';
 import { readBox, streamRowMajor } from './read-tensor';
 import { permuted } from './reorder';
+import { RowReader } from './row-reader';
 
 const { openSpill } = testPlatform();
-
-/** A matrix in which each value is its own row-major position. The bytes that its file gives are counted. */
-function matrix(shape: number[], boxes: Box[], { transposed = false, spill = openSpill } = {}) {
-  const values = new Uint32Array(volume(shape));
-  let filled = 0;
-  const offsets = boxes.map(({ start: [top, left], size: [rows, columns] }) => {
-    const first = filled;
-    const [down, across] = transposed ? [1, rows] : [columns, 1];
-    for (let row = 0; row < rows; row++) {
-      for (let column = 0; column < columns; column++)
-        values[first + row * down + column * across] = (top + row) * shape[1] + left + column;
-    }
-    filled += rows * columns;
-    return 4 * first;
-  });
-  const file = inputFile({ path: 'data', content: bytesOfView(values) }, 2 ** 18);
-  const counted = { passes: 0, spills: 0, open: 0 };
-  const [source] = new FileSet([
-    {
-      ...file,
-      async *stream(offset, length) {
-        for await (const chunk of file.stream(offset, length)) {
-          counted.passes += chunk.length / file.size;
-          yield chunk;
-        }
-      },
-    },
-  ]).all;
-  const slices = boxes.map((box, at) =>
-    plainSlice(source, offsets[at], 'uint32', box, transposed ? [1, box.size[0]] : undefined),
-  );
-  const countedSpill = async () => {
-    const opened = await spill();
-    counted.spills++;
-    counted.open++;
-    return { ...opened, close: () => opened.close().then(() => counted.open--) };
-  };
-  return { counted, tensor: { name: 'w', dtype: 'uint32' as const, shape, slices, openSpill: countedSpill } };
-}
-
-function grid(shape: number[], down: number, across: number): Box[] {
-  const size = [shape[0] / down, shape[1] / across];
-  return indices(down * across).map((at) => ({
-    start: positionOf(at, [down, across]).map((index, axis) => index * size[axis]),
-    size,
-  }));
-}
-
-async function expectInOrder(tensor, box: Box = wholeBox(tensor.shape)) {
-  let [count, wrong] = [0, 0];
-  const [[top, left], width] = [box.start, box.size[1]];
-  for await (const run of streamRowMajor(tensor, box)) {
-    const values = viewAs(Uint32Array, run as Uint8Array);
-    for (let at = 0; at < values.length; at++, count++)
-      if (values[at] !== (top + Math.floor(count / width)) * tensor.shape[1] + left + (count % width)) wrong++;
-  }
-  expect({ count, wrong }).toEqual({ count: volume(box.size), wrong: 0 });
-}
 
 const [SMALL, LARGE] = [
   [1000, 10_000],
@@ -91,6 +33,24 @@ test.each([
   expect(counted.passes).toBeLessThan(1.25);
 });
 
+test.each([
+  ['transposed', SMALL, [1, 1], true, 1],
+  ['transposed, and too small for a spill', [2000, 2000], [1, 1], true, 0],
+  ['in 1,000 column slices', SMALL, [1, 1000], false, 1],
+  ['in 8 column slices', SMALL, [1, 8], false, 0],
+])(
+  'what a merge or a quantized weight is computed from is read about once: %s',
+  async (_, shape, cuts, transposed, spills) => {
+    const { tensor, counted } = matrix(shape, grid(shape, cuts[0], cuts[1]), { transposed });
+    async function* runs() {
+      for await (const { values } of new RowReader(tensor).blocks()) yield bytesOfView(Uint32Array.from(values));
+    }
+    await expectInOrder(tensor, wholeBox(shape), runs());
+    expect(counted).toMatchObject({ spills, open: 0 });
+    expect(counted.passes).toBeLessThan(1.25);
+  },
+);
+
 const SHAPE = [3000, 3000];
 
 test('a box of slices that no straight cut parts', async () => {
@@ -112,7 +72,7 @@ test('without room for a spill the values are the same', async () => {
   const spill = async () => {
     const opened = await openSpill();
     let tiles = 0;
-    return { ...opened, append: (bytes) => ++tiles < 2 && opened.append(bytes) };
+    return { ...opened, append: (bytes) => (++tiles < 2 ? opened.append(bytes) : undefined) };
   };
   const { tensor, counted } = matrix(SHAPE, [wholeBox(SHAPE)], { transposed: true, spill });
   await expectInOrder(tensor);

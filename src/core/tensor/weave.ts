@@ -5,98 +5,108 @@
 // row-major, so what a band takes from each is one stretch.
 import type { Job } from '../io/job';
 import { MAX_SKIP } from '../io/read-ahead';
-import type { Spill } from '../io/spill';
+import type { OpenSpill } from '../io/spill';
 import { intersect, rowMajorStrides, volume, type Box } from '../model/box';
 import { bytesOf } from '../model/dtype';
 import { fail, ProblemError } from '../model/problem';
 import type { Slice, SliceData, Tensor } from '../model/tensor';
 import { allocateElements, numericBytes, type Elements } from './elements';
 import { gather, planningBytes } from './gather';
-import { bandsWith, stridesLike, tilesWith, wastedOn, type Piece } from './tiling';
+import { SpilledCopy } from './spilled-copy';
+import { BAND_BYTES, bandsWith, stridesLike, tilesWith, wastedOn, type Piece, type StridesOf } from './tiling';
 
-/** The most that is held. */
-export const BAND_BYTES = 16 * 2 ** 20;
 /** A spill must save reading this share of the values once more. */
 const WORTH_A_SPILL = 0.25;
+
+type Stepper = Pick<Job, 'step'>;
 
 export class Weaver {
   readonly #tensor: Tensor;
   readonly #box: Box;
-  readonly #slices: Slice[];
+  readonly #slices: readonly Slice[];
   readonly #max: number;
-  #opened = new Map<Slice, SliceData>();
+  #opened: Map<Slice, SliceData>;
   #buffer: Elements | undefined;
 
   /** `slices` are those that reach into the box, in the order in which to read them. */
-  constructor(tensor: Tensor, box: Box, slices: Slice[]) {
+  constructor(tensor: Tensor, box: Box, slices: readonly Slice[], opened = new Map<Slice, SliceData>()) {
     this.#tensor = tensor;
     this.#box = box;
     this.#slices = slices;
+    this.#opened = opened;
     this.#max = Math.min(volume(box.size), Math.floor(BAND_BYTES / planningBytes(tensor.dtype)));
   }
 
-  async open(slice: Slice): Promise<SliceData> {
-    if (slice.fault) throw new ProblemError(slice.fault);
-    const data = this.#opened.get(slice) ?? (await slice.open());
-    this.#opened.set(slice, data);
-    return data;
-  }
-
-  async *stream(job?: Pick<Job, 'step'>): AsyncGenerator<Elements> {
-    const tiles = await this.#tilesToSpill();
-    const spill = tiles && (await this.#tensor.openSpill?.());
+  async *stream(job?: Stepper): AsyncGenerator<Elements> {
+    const copy = await this.copyForBands(job);
     try {
-      // Without room for a spill the values are the same, and only take longer.
-      const slices = (spill && (await this.#copy(tiles, spill, job))) ?? this.#slices;
+      const slices = copy?.slicesOf(this.#box) ?? this.#slices;
       for (const band of bandsWith(this.#box, slices, this.#max)) yield await this.#fill(band);
     } finally {
-      await spill?.close();
+      await copy?.close();
     }
   }
 
-  async #tilesToSpill(): Promise<Piece<Slice>[] | undefined> {
+  /** A copy whose one part is the box, if that saves reading. Without room for it the values only take longer. */
+  async copyForBands(job?: Stepper): Promise<SpilledCopy | undefined> {
     const [box, slices, max] = [this.#box, this.#slices, this.#max];
-    const { dtype, openSpill } = this.#tensor;
-    const first = slices.at(0);
-    if (!openSpill || !first || dtype === 'string' || volume(box.size) <= max) return undefined;
-    const stridesOf = stridesLike(first, (await this.open(first)).strides ?? rowMajorStrides(first.size));
-    const jump = MAX_SKIP / bytesOf(dtype);
+    const { openSpill } = this.#tensor;
+    const storage = openSpill && volume(box.size) > max && (await this.#storage());
+    if (!storage) return undefined;
+    const { stridesOf, jump } = storage;
     const allowed = WORTH_A_SPILL * volume(box.size);
     const bandsWaste = (most: number): boolean => wastedOn(bandsWith(box, slices, max), stridesOf, jump, most) > most;
     if (!bandsWaste(allowed)) return undefined;
     const tiles = [...tilesWith(box, slices, max, stridesOf)];
-    return bandsWaste(allowed + wastedOn(tiles, stridesOf, jump)) ? tiles : undefined;
+    return bandsWaste(allowed + wastedOn(tiles, stridesOf, jump))
+      ? this.#copy(tiles, [box], openSpill, job)
+      : undefined;
   }
 
-  /** The tiles as slices in the spill, if it had room for all. */
-  async #copy(tiles: Piece<Slice>[], spill: Spill, job?: Pick<Job, 'step'>): Promise<Slice[] | undefined> {
-    const unit = bytesOf(this.#tensor.dtype);
-    const copies: Slice[] = [];
-    let scratch = new Uint8Array(0);
-    let end = 0;
-    for (const tile of tiles) {
-      const bytes = numericBytes(await this.#fill(tile));
-      if (!spill.append(bytes)) return undefined;
-      await job?.step();
-      const range = { offset: end, length: bytes.length };
-      end += bytes.length;
-      const read: SliceData['read'] = async function* (from, to) {
-        const length = (to - from) * unit;
-        if (scratch.length < length) scratch = new Uint8Array(length);
-        spill.read(range.offset + from * unit, scratch.subarray(0, length));
-        yield scratch.subarray(0, length);
-      };
-      const { start, size } = tile;
-      copies.push({
-        start,
-        size,
-        file: '',
-        offset: range.offset,
-        bytes: range.length,
-        open: async () => ({ ...range, read }),
-      });
+  /** A copy in these parts, if reading the first by itself takes more than twice its size. */
+  async copyInParts(parts: readonly Box[], openSpill: OpenSpill, job: Stepper): Promise<SpilledCopy | undefined> {
+    const storage = await this.#storage();
+    if (!storage) return undefined;
+    const { stridesOf, jump } = storage;
+    const first = { ...parts[0], slices: this.#slices.filter((slice) => intersect(slice, parts[0])) };
+    // One jump only leads to the part.
+    if (wastedOn([first], stridesOf, jump) <= jump + volume(first.size)) return undefined;
+    return this.#copy([...tilesWith(this.#box, this.#slices, this.#max, stridesOf)], parts, openSpill, job);
+  }
+
+  /** How the slices are stored, and how many elements a jump through one costs. Strings are never spilled. */
+  async #storage(): Promise<{ stridesOf: StridesOf; jump: number } | undefined> {
+    const { dtype } = this.#tensor;
+    const first = this.#slices.at(0);
+    if (!first || dtype === 'string') return undefined;
+    const { strides = rowMajorStrides(first.size) } = await this.#open(first);
+    return { stridesOf: stridesLike(first, strides), jump: MAX_SKIP / bytesOf(dtype) };
+  }
+
+  async #copy(
+    tiles: Piece<Slice>[],
+    parts: readonly Box[],
+    openSpill: OpenSpill,
+    job?: Stepper,
+  ): Promise<SpilledCopy | undefined> {
+    const spill = await openSpill();
+    if (!spill) return undefined;
+    const copy = new SpilledCopy(spill, bytesOf(this.#tensor.dtype), parts);
+    let copied = 0;
+    try {
+      for (; copied < tiles.length && copy.add(tiles[copied], numericBytes(await this.#fill(tiles[copied]))); copied++)
+        await job?.step();
+    } finally {
+      if (copied < tiles.length) await copy.close();
     }
-    return copies;
+    return copied < tiles.length ? undefined : copy;
+  }
+
+  async #open(slice: Slice): Promise<SliceData> {
+    if (slice.fault) throw new ProblemError(slice.fault);
+    const data = this.#opened.get(slice) ?? (await slice.open());
+    this.#opened.set(slice, data);
+    return data;
   }
 
   /** The result is valid until the next call. */
@@ -110,7 +120,7 @@ export class Weaver {
     let copied = 0;
     for (const slice of piece.slices) {
       const part = intersect(slice, piece) ?? piece;
-      const data = await this.open(slice);
+      const data = await this.#open(slice);
       this.#opened.delete(slice);
       if (volume(part.size) < volume(slice.size)) unfinished.set(slice, data);
       await gather(dtype, { ...slice, data }, part, { ...piece, elements }, ({ size }) => (copied += volume(size)));

@@ -50,9 +50,9 @@ export function plan({ stem, tensors, metadata, options }: WriteRequest<Parsed<t
       );
     }
     note('info', 'A .npy file does not store the name of its array.', tensors);
-    return { files: [arrayFile(stem, tensors[0])], notes };
+    return { files: [npyFile(stem, tensors[0])], notes };
   }
-  const members = tensors.map((tensor) => arrayFile(tensor.name, tensor));
+  const members = tensors.map((tensor) => npyFile(tensor.name, tensor));
   const memberNames = new Set(members.map(({ name }) => name));
   const hidden = tensors.filter(({ name }) => memberNames.has(name));
   note(
@@ -63,7 +63,7 @@ export function plan({ stem, tensors, metadata, options }: WriteRequest<Parsed<t
   return { files: [zipFile(`${stem}.npz`, members)], notes };
 }
 
-function arrayFile(stem: string, tensor: OutputTensor): OutputFile {
+export function npyFile(stem: string, tensor: Omit<OutputTensor, 'cut'>): OutputFile {
   const descr = DESCRS.get(tensor.dtype);
   const header = buildNpyHeader(descr ?? '|S1', tensor.shape);
   const file = { name: `${stem}.npy`, size: header.length + tensor.bytes };
@@ -77,7 +77,7 @@ function arrayFile(stem: string, tensor: OutputTensor): OutputFile {
   };
 }
 
-async function* stringArray(tensor: OutputTensor): AsyncGenerator<Uint8Array> {
+async function* stringArray(tensor: Omit<OutputTensor, 'cut'>): AsyncGenerator<Uint8Array> {
   const width = await measureWidth(tensor.name, tensor.read());
   yield buildNpyHeader(`|S${width}`, tensor.shape);
   yield* paddedStrings(tensor.read(), width);

@@ -40,9 +40,9 @@ export async function openStorageSpill(): Promise<Spill | undefined> {
         size += bytes.length;
         try {
           // Chromium can tell of a failure by the count alone.
-          return handle.write(bytes, { at }) === bytes.length;
+          return handle.write(bytes, { at }) === bytes.length ? at : undefined;
         } catch {
-          return false;
+          return undefined;
         }
       },
       read(at, into) {

@@ -1,4 +1,4 @@
-import { readSync, writeFileSync } from 'node:fs';
+import { readSync, writeSync } from 'node:fs';
 import { open, unlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -10,13 +10,15 @@ export async function openDiskSpill(): Promise<Spill | undefined> {
   const handle = await open(place, 'wx+', 0o600).catch(() => undefined);
   if (!handle) return undefined;
   await unlink(place);
+  let size = 0;
   return {
     append(bytes) {
+      const at = size;
+      size += bytes.length;
       try {
-        writeFileSync(handle.fd, bytes);
-        return true;
+        return writeSync(handle.fd, bytes, 0, bytes.length, at) === bytes.length ? at : undefined;
       } catch {
-        return false;
+        return undefined;
       }
     },
     read(offset, into) {

@@ -7,7 +7,8 @@ import { volume } from '../../../core/model/box';
 import { concatBytes, encodeText } from '../../../core/io/bytes';
 import { bytesOf, type DType } from '../../../core/model/dtype';
 import { fail } from '../../../core/model/problem';
-import { MAX_RECORD_BYTES, naturalBytes, type OutputSlice } from './slicing';
+import type { OutputPart } from '../../writer';
+import { MAX_RECORD_BYTES, naturalBytes } from './slicing';
 import { VALUE_FIELDS } from './value-fields';
 
 /** Varints are encoded this many at a time, since they can take ten times the room. */
@@ -21,7 +22,7 @@ export function isPlain(dtype: DType): boolean {
 }
 
 /** All that comes before `length` bytes of encoded values. */
-export function recordHead({ tensor, box }: OutputSlice, length: number): Uint8Array {
+export function recordHead({ tensor, box }: OutputPart, length: number): Uint8Array {
   const isPacked = tensor.dtype !== 'string' && volume(box.size) > 0;
   const run = isPacked ? [fieldHead(VALUE_FIELDS[tensor.dtype] ?? 0, length)] : [];
   const name = bytesField(1, [encodeText(tensor.name)]);
@@ -29,7 +30,7 @@ export function recordHead({ tensor, box }: OutputSlice, length: number): Uint8A
   return fieldStart(2, [name, extents, fieldStart(3, run, length)], length);
 }
 
-export async function sliceRecord(slice: OutputSlice, key: Uint8Array): Promise<TableRecord> {
+export async function sliceRecord(slice: OutputPart, key: Uint8Array): Promise<TableRecord> {
   const { length, held } = isPlain(slice.tensor.dtype) ? { length: naturalBytes(slice) } : await countValues(slice);
   const head = recordHead(slice, length);
   if (head.length + length > MAX_RECORD_BYTES) {
@@ -40,12 +41,13 @@ export async function sliceRecord(slice: OutputSlice, key: Uint8Array): Promise<
   async function* value(): AsyncGenerator<Uint8Array> {
     yield head;
     yield* held ?? encodedValues(slice);
+    await slice.finish();
   }
   return { key, length: head.length + length, value: value() };
 }
 
 /** A length comes before its values, so varints and strings are measured first. */
-async function countValues(slice: OutputSlice): Promise<{ length: number; held?: Uint8Array[] }> {
+async function countValues(slice: OutputPart): Promise<{ length: number; held?: Uint8Array[] }> {
   const held: Uint8Array[] = [];
   let length = 0;
   for await (const encoded of encodedValues(slice)) {
@@ -55,10 +57,10 @@ async function countValues(slice: OutputSlice): Promise<{ length: number; held?:
   return length <= HELD_BYTES ? { length, held } : { length };
 }
 
-async function* encodedValues({ tensor, box }: OutputSlice): AsyncGenerator<Uint8Array> {
-  const { dtype } = tensor;
+async function* encodedValues(slice: OutputPart): AsyncGenerator<Uint8Array> {
+  const { dtype } = slice.tensor;
   const step = BATCH * bytesOf(dtype);
-  for await (const elements of tensor.read(box)) {
+  for await (const elements of slice.read()) {
     if (Array.isArray(elements)) {
       yield concatBytes(elements.flatMap((item) => [fieldHead(VALUE_FIELDS.string ?? 0, item.length), item]));
     } else if (isFixedWidth(dtype)) yield elements;

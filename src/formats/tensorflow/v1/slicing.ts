@@ -4,16 +4,11 @@ import { encodeText } from '../../../core/io/bytes';
 import { indices } from '../../../core/collections';
 import { isFixedWidth } from '../../../codecs/protobuf/repeated-field';
 import { bytesOf, isSignedInt } from '../../../core/model/dtype';
-import type { OutputTensor } from '../../writer';
+import type { OutputPart, OutputTensor } from '../../writer';
 
 export const MAX_RECORD_BYTES = 2 ** 31 - 1;
 /** TensorFlow allows 1 KiB for a record's headers, and adds the slice's extents. */
 const RECORD_OVERHEAD = 1024 + 256;
-
-export interface OutputSlice {
-  tensor: OutputTensor;
-  box: Box;
-}
 
 export interface Reshard {
   slices: number;
@@ -48,8 +43,8 @@ export function partition({ shape }: OutputTensor, { slices, axis }: Reshard): B
 }
 
 /** Each slice goes to the file that has least so far. */
-export function spread(slices: OutputSlice[], count: number): OutputSlice[][] {
-  const files = indices(count).map(() => ({ slices: [] as OutputSlice[], bytes: 0 }));
+export function spread(slices: OutputPart[], count: number): OutputPart[][] {
+  const files = indices(count).map(() => ({ slices: [] as OutputPart[], bytes: 0 }));
   for (const slice of slices) {
     const emptiest = files.reduce((min, file) => (file.bytes < min.bytes ? file : min));
     emptiest.slices.push(slice);
@@ -59,7 +54,7 @@ export function spread(slices: OutputSlice[], count: number): OutputSlice[][] {
 }
 
 /** A slice's share of its tensor's bytes. */
-export function naturalBytes({ tensor, box }: OutputSlice): number {
+export function naturalBytes({ tensor, box }: OutputPart): number {
   const count = volume(box.size);
   if (tensor.dtype !== 'string' || count === 0) return count * bytesOf(tensor.dtype);
   return Math.round((tensor.bytes * count) / volume(tensor.shape));

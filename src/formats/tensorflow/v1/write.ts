@@ -9,12 +9,12 @@ import { checkLimit } from '../../../core/model/limits';
 import type { Note, OutputFile, OutputPlan } from '../../../core/model/output';
 import { counted } from '../../../core/text/humanize';
 import { metadataLoss } from '../../metadata-loss';
-import type { OutputTensor, Parsed, WriteRequest } from '../../writer';
+import type { OutputPart, OutputTensor, Parsed, WriteRequest } from '../../writer';
 import type { OPTIONS } from './options';
 import { readerNotes, reshardNotes } from './notes';
 import { shardName } from './read';
 import { isPlain, recordHead, sliceRecord } from './slice-record';
-import { naturalBytes, partition, spread, withinLimit, type OutputSlice } from './slicing';
+import { naturalBytes, partition, spread, withinLimit } from './slicing';
 import { VALUE_FIELDS } from './value-fields';
 
 /** TensorFlow's `kTensorSliceMaxRank`. Restoring a tensor of more dimensions aborts the process. */
@@ -43,7 +43,7 @@ export function plan({ stem, tensors, metadata, options }: WriteRequest<Parsed<t
     if (asked.length === 1) whole.push(tensor);
     const boxes = asked.flatMap((box) => withinLimit(tensor, box));
     if (boxes.length > asked.length) oversized.push(tensor.name);
-    return boxes.map((box) => ({ tensor, box }));
+    return tensor.cut(boxes);
   });
   const prefix = `${stem}.ckpt`;
   const { versions: _, ...lost } = metadata;
@@ -73,7 +73,7 @@ export function plan({ stem, tensors, metadata, options }: WriteRequest<Parsed<t
   return { files: files.map((own, index) => tableFile(nameOf(index), own)), notes };
 }
 
-function tableFile(name: string, slices: OutputSlice[]): OutputFile {
+function tableFile(name: string, slices: OutputPart[]): OutputFile {
   const list = tensorList(slices);
   const first = { key: new Uint8Array(0), length: list.length, value: [list] };
   const sorted = slices
@@ -96,7 +96,7 @@ function tableFile(name: string, slices: OutputSlice[]): OutputFile {
 }
 
 /** Every tensor that has slices in this file, with its full shape and only those slices. */
-function tensorList(slices: OutputSlice[]): Uint8Array {
+function tensorList(slices: OutputPart[]): Uint8Array {
   const entries = [...groupBy(slices, ({ tensor }) => tensor)].map(([{ name, shape, dtype }, own]) =>
     bytesField(1, [
       bytesField(1, [encodeText(name)]),

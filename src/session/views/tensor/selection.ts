@@ -129,7 +129,7 @@ export async function selectionAsNpy(
   selection: Selection,
   job: Job,
 ): Promise<{ dtype: DType; chunks: Uint8Array[] }> {
-  const { plan } = await import('../../../formats/numpy/write');
+  const { npyFile } = await import('../../../formats/numpy/write');
   const dtype = await numpyType(tensor.dtype);
   const shape = selectedShape(selection);
   const bytes = volume(shape) * bytesOf(dtype);
@@ -139,8 +139,7 @@ export async function selectionAsNpy(
     for await (const band of bandsIn(tensor, selection, job))
       yield dtype === tensor.dtype ? allOf(band) : cast(numericBytes(allOf(band)));
   }
-  const tensors = [{ name: tensor.name, dtype, shape, bytes, read }];
-  const [file] = plan({ stem: 'selection', tensors, metadata: {}, options: { npy: true } }).files;
+  const file = npyFile('selection', { name: tensor.name, dtype, shape, bytes, read });
   const chunks: Uint8Array[] = [];
   let written = 0;
   for await (const chunk of file.bytes()) {

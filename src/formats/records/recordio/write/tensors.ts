@@ -5,7 +5,7 @@ import { encodeText } from '../../../../core/io/bytes';
 import { sumOf } from '../../../../core/collections';
 import type { OutputPlan } from '../../../../core/model/output';
 import { metadataLoss } from '../../../metadata-loss';
-import type { OutputTensor, WriteRequest } from '../../../writer';
+import type { OutputPart, OutputTensor, WriteRequest } from '../../../writer';
 import { LENGTH_MASK } from '../framing';
 import { recordBytes, RecordWriter, type Payload } from './record-writer';
 import { cutMetadata, MAX_HEAD_BYTES } from '../payloads/tensor-records';
@@ -22,11 +22,17 @@ export function refuses(tensor: Pick<OutputTensor, 'name' | 'dtype' | 'shape'>):
 }
 
 export function plan({ stem, tensors, metadata }: WriteRequest): OutputPlan {
-  const byTensor = tensors.map(payloadsOf);
-  const payloads = byTensor.flat();
+  const byTensor = tensors.map((tensor) => tensor.cut(boxesOf(tensor)));
+  const parts = byTensor.flat();
+  const payloads = byTensor.flatMap((own) =>
+    own.map((part) => payloadOf(part.tensor, own.length > 1 ? part : undefined)),
+  );
   const writer = new RecordWriter();
   async function* bytes(): AsyncGenerator<Uint8Array> {
-    for (const payload of payloads) yield* writer.write(payload);
+    for (const [at, payload] of payloads.entries()) {
+      yield* writer.write(payload);
+      await parts[at].finish();
+    }
   }
   const size = sumOf(payloads, ({ length }) => recordBytes(length));
   const notes = metadataLoss(metadata, 'a RecordIO file');
@@ -44,11 +50,6 @@ export function plan({ stem, tensors, metadata }: WriteRequest): OutputPlan {
     notes,
     afterwards: () => [writer.exceptNote()],
   };
-}
-
-function payloadsOf(tensor: OutputTensor): Payload[] {
-  const boxes = boxesOf(tensor);
-  return boxes.map((box) => payloadOf(tensor, boxes.length > 1 ? box : undefined));
 }
 
 /** The whole tensor if it fits in a record, and otherwise boxes that are cut along its first axes. */
@@ -70,8 +71,9 @@ function pairedBands(shape: Shape, max: number): Box[] {
   }));
 }
 
-function payloadOf(tensor: OutputTensor, box?: Box): Payload {
+function payloadOf(tensor: OutputTensor, part?: OutputPart): Payload {
   const { name, dtype } = tensor;
+  const box = part?.box;
   const shape = box?.size ?? tensor.shape;
   const header = buildHeader([{ name, dtype, shape }], box && cutMetadata(tensor.shape, box.start));
   return {
@@ -79,7 +81,7 @@ function payloadOf(tensor: OutputTensor, box?: Box): Payload {
     length: header.length + storedBytes(dtype, shape),
     async *chunks() {
       yield header;
-      yield* dataBytes(dtype, tensor.read(box));
+      yield* dataBytes(dtype, (part ?? tensor).read());
     },
   };
 }
