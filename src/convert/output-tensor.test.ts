@@ -4,8 +4,9 @@ import { wholeBox } from '../core/model/box';
 import { createSession } from '../session/session';
 import { memoryDestination, tensorRequest } from '../testing/conversions';
 import { expectInOrder, grid, matrix } from '../testing/counted-matrix';
-import { filesOf, reportFrom, scannedSession, testPlatform } from '../testing/sessions';
-import { outputTensor, written } from '../testing/writer-output';
+import { countingPlatform } from '../testing/counting-platform';
+import { filesOf, reportFrom, scannedSession } from '../testing/sessions';
+import { outputTensor, written } from '../testing/written-files';
 import { plan } from '../formats/safetensors/write';
 import { toOutput } from './output-tensor';
 
@@ -49,26 +50,8 @@ describe('resharding by columns', async () => {
     (await reportFrom(session)).checkpoints[0].tensors.map(({ name, sha256 }) => [name, sha256]);
 
   async function countedSession() {
-    const platform = testPlatform();
-    const counted = { passes: 0, spills: 0, open: 0 };
-    const session = createSession({
-      ...platform,
-      openFile: (file) => ({
-        ...platform.openFile(file),
-        async *stream(offset, length) {
-          for await (const chunk of platform.openFile(file).stream(offset, length)) {
-            counted.passes += chunk.length / file.content.length;
-            yield chunk;
-          }
-        },
-      }),
-      async openSpill() {
-        const spill = await platform.openSpill();
-        counted.spills++;
-        counted.open++;
-        return { ...spill, close: () => spill.close().then(() => counted.open--) };
-      },
-    });
+    const { platform, counted } = countingPlatform();
+    const session = createSession(platform);
     await session.open(new Job(), files);
     await session.scan(new Job());
     counted.passes = 0;

@@ -1,8 +1,12 @@
 // Drives a writer directly, with tensors in memory.
-import { volume } from '../core/model/box';
+import { zipBytes } from '../containers/zip/write';
+import { toOutput } from '../convert/output-tensor';
+import { memorySource } from '../core/io/byte-source';
+import { volume, wholeBox, type Shape } from '../core/model/box';
 import { concatBytes } from '../core/io/bytes';
 import { bytesOf, type DType } from '../core/model/dtype';
-import type { Elements } from '../core/tensor/elements';
+import { bytesOfView, type Elements } from '../core/tensor/elements';
+import { plainSlice } from '../core/tensor/plain-slice';
 import { FileSet } from '../core/io/file-set';
 import { Job } from '../core/io/job';
 import type { Checkpoint } from '../core/model/checkpoint';
@@ -11,7 +15,7 @@ import type { OutputPlan } from '../core/model/output';
 import { streamRowMajor } from '../core/tensor/read-tensor';
 import { discover } from '../api/open/discover';
 import type { OutputTensor } from '../formats/writer';
-import { filesOf, inputFile } from './sessions';
+import { filesOf, inputFile, testPlatform } from './sessions';
 
 /** Its elements come three at a time. By default each byte is a small number, which is valid for every type. */
 export function memoryTensor(name: string, dtype: DType, shape: number[], given?: Elements): OutputTensor {
@@ -23,10 +27,26 @@ export function memoryTensor(name: string, dtype: DType, shape: number[], given?
   return { name, dtype, shape, bytes: elements.length, read };
 }
 
+/** As a conversion would hand it over. Without `values` it can be planned for, but not read. */
+export function outputTensor(name: string, dtype: DType, shape: Shape, values?: ArrayBufferView): OutputTensor {
+  const source = inputFile({ path: name, content: bytesOfView(values ?? new Uint8Array(0)) });
+  const slice = plainSlice(source, 0, dtype, wholeBox(shape));
+  return toOutput({ name, dtype, shape, slices: [slice] }, [], new Job(), testPlatform().openSpill);
+}
+
 export async function joined(chunks: AsyncIterable<Uint8Array>): Promise<Uint8Array> {
   const copies: Uint8Array[] = [];
   for await (const chunk of chunks) copies.push(chunk.slice());
   return concatBytes(copies);
+}
+
+export function zipOf(files: Record<string, Uint8Array>): Promise<Uint8Array> {
+  const members = Object.entries(files).map(([name, bytes]) => ({
+    name,
+    size: bytes.length,
+    bytes: () => memorySource(name, bytes).stream(0, bytes.length),
+  }));
+  return joined(zipBytes(members));
 }
 
 /** The files by name. It throws if one is not of the size that was planned. */

@@ -11,7 +11,7 @@ import { Job } from '../../core/io/job';
 import { contentsOf, corpusCases, madeCase, mismatches } from '../../testing/corpus';
 import { filesAt, filesOf, reportFrom, scannedSession } from '../../testing/sessions';
 import { Deflated } from '../../containers/deflated';
-import { zipBytes } from '../../containers/zip/write';
+import { zipOf } from '../../testing/written-files';
 
 const model = contentsOf(madeCase('gguf-plain-types'))['model.gguf'];
 const reportOn = async (files) => reportFrom(await scannedSession(filesOf(files)));
@@ -28,17 +28,6 @@ function tarOf(files, flags = [], more = () => {}) {
   }
   more(folder);
   return new Uint8Array(execFileSync('tar', ['-c', ...flags, '-f', '-', '-C', folder, '.'], { maxBuffer: 2 ** 26 }));
-}
-
-async function zipOf(files) {
-  const members = Object.entries(files).map(([name, bytes]) => ({
-    name,
-    size: bytes.length,
-    bytes: () => memorySource(name, bytes).stream(0, bytes.length),
-  }));
-  const chunks = [];
-  for await (const chunk of zipBytes(members)) chunks.push(Buffer.from(chunk));
-  return new Uint8Array(Buffer.concat(chunks));
 }
 
 const sound = corpusCases().filter(({ name, expected }) => expected.outcome === 'ok' && !name.startsWith('archive-'));

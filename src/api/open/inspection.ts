@@ -4,7 +4,6 @@ import { lineFindings } from '../../analysis/findings/lines';
 import type { Summary } from '../../analysis/statistics/summary';
 import { Mutex } from '../../core/io/concurrently';
 import { sameShape, volume } from '../../core/model/box';
-import { bytesOf } from '../../core/model/dtype';
 import { sumOf } from '../../core/collections';
 import { checkLimit, ValueAllowance } from '../../core/model/limits';
 import type { Checkpoint } from '../../core/model/checkpoint';
@@ -12,7 +11,6 @@ import type { CheckpointFile } from '../../core/model/file-layout';
 import type { Metadata } from '../../core/model/metadata';
 import type { Tensor } from '../../core/model/tensor';
 import { unreadableSlice } from '../../core/tensor/plain-slice';
-import { BAND_BYTES } from '../../core/tensor/tiling';
 import { ProblemError, toProblem, warning, type Problem } from '../../core/model/problem';
 import type { RecordDiscoveries } from '../../core/model/records';
 import { ModelFolder } from '../../models/folder';
@@ -22,7 +20,7 @@ import { isScannable, isWhole, type Entry } from './entry';
 import type { Found } from './found';
 import type { DatasetCheck } from '../records/dataset-check';
 import type { TensorScan } from '../scan/scan-tensor';
-import { narrowedTo, withFiles, type FileOrigin } from './origin';
+import { narrowedTo, withFiles, withSpill, type FileOrigin } from './origin';
 import { tensorProblems } from './tensor-problems';
 
 const WHOLE: Coverage = { gaps: [], overlaps: [] };
@@ -101,7 +99,8 @@ export class Inspection {
 
   static async open(found: Found, origin: FileOrigin): Promise<Inspection> {
     const inspection = await withFiles([origin], async () => {
-      const checkpoint = await found.open();
+      const listed = await found.open();
+      const checkpoint = { ...listed, tensors: listed.tensors.map((tensor) => withSpill(tensor, origin)) };
       // Like the readers, the schemes are loaded only when something is opened.
       const { quantizationOf } = await import('../../models/quantization/weights');
       const folder = await ModelFolder.open(found, origin.fileSet);
@@ -194,7 +193,7 @@ export class Inspection {
 
   addDiscoveries(discoveries: RecordDiscoveries): void {
     this.#discoveries = discoveries;
-    this.#addTensors(discoveries.tensors);
+    this.#addTensors(discoveries.tensors.map((tensor) => withSpill(tensor, this.origin)));
   }
 
   /** Throws, and leaves the entry to be scanned again, if a file could not be reached. */
@@ -242,7 +241,7 @@ export class Inspection {
       // The slices of a grid always tile it.
       const isTiled = tensor.chunkShape || (slices.length === 1 && sameShape(slices[0].size, shape));
       const coverage = isTiled ? WHOLE : coverageOf(shape, slices, `Tensor "${tensor.name}"`);
-      const entry = { id: this.all.length, tensor: this.#withSpill(tensor), coverage, scanned: false };
+      const entry = { id: this.all.length, tensor, coverage, scanned: false };
       this.entries.push(entry);
       this.all.push(entry);
     }
@@ -264,7 +263,7 @@ export class Inspection {
       const oversized = parts.some((part) => part.tensor.oversized) || undefined;
       const weight = {
         id: this.all.length,
-        tensor: this.#withSpill({ ...tensor, oversized }),
+        tensor: withSpill({ ...tensor, oversized }, this.origin),
         coverage: WHOLE,
         scanned: false,
         recipe: { scheme, parts },
@@ -273,11 +272,6 @@ export class Inspection {
       this.all.push(weight);
     }
     this.weights = [...new Set(this.entries.map((entry) => (typeof entry.partOf === 'object' ? entry.partOf : entry)))];
-  }
-
-  #withSpill(tensor: Tensor): Tensor {
-    const isLarge = volume(tensor.shape) * bytesOf(tensor.dtype) > BAND_BYTES;
-    return isLarge ? { ...tensor, openSpill: this.origin.openSpill } : tensor;
   }
 
   #uniquelyNamed(tensor: Tensor): Tensor {

@@ -2,6 +2,10 @@ import type { Replace } from '../../convert/request';
 import { FileSet } from '../../core/io/file-set';
 import { folderOf } from '../../core/io/paths';
 import type { OpenSpill } from '../../core/io/spill';
+import { volume } from '../../core/model/box';
+import { bytesOf } from '../../core/model/dtype';
+import type { Tensor } from '../../core/model/tensor';
+import { BAND_BYTES } from '../../core/tensor/tiling';
 import type { FileRef } from '../../platform/file-ref';
 import type { Platform } from '../../platform/platform';
 
@@ -38,6 +42,11 @@ export function originOf<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref
 /** For one checkpoint among the files. A trainer that deletes an old step does no harm to the others. */
 export function narrowedTo(origin: FileOrigin, paths: string[]): FileOrigin {
   return { ...origin, confirmUnchanged: () => origin.fileSet.confirmUnchanged(paths) };
+}
+
+/** Gives room to a tensor that is too large to be put in another order in memory. */
+export function withSpill(tensor: Tensor, { openSpill }: FileOrigin): Tensor {
+  return volume(tensor.shape) * bytesOf(tensor.dtype) > BAND_BYTES ? { ...tensor, openSpill } : tensor;
 }
 
 /** Runs work that reads these files, and sees to changes in them for itself. */

@@ -1,9 +1,8 @@
 import { volume } from '../model/box';
 import type { Tensor } from '../model/tensor';
+import { TILE_VALUES } from './computed';
 import type { Numbers } from './elements';
 import { TileReader } from './tile-reader';
-
-const BLOCK_VALUES = 2 ** 18;
 
 /** Reads a tensor as a matrix: its first axis gives the rows, and all the others together the columns. */
 export class RowReader {
@@ -28,7 +27,7 @@ export class RowReader {
 
   /** All of it, some whole rows at a time. */
   async *blocks(): AsyncGenerator<{ row: number; values: Numbers }> {
-    const step = Math.ceil(BLOCK_VALUES / this.columns);
+    const step = Math.ceil(TILE_VALUES / this.columns);
     for (let row = 0; row < this.rows && this.columns > 0; row += step)
       yield { row, values: await this.read(row, Math.min(step, this.rows - row)) };
   }

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { outputTensor, written } from '../../testing/writer-output';
+import { outputTensor, written } from '../../testing/written-files';
 import { volume } from '../../core/model/box';
 import { decodeText } from '../../core/io/bytes';
 import { holds, plan } from './write';

@@ -2,13 +2,12 @@
 import type { Job } from '../../core/io/job';
 import { sameShape, volume } from '../../core/model/box';
 import { storedBytes, type Tensor } from '../../core/model/tensor';
+import { TILE_VALUES } from '../../core/tensor/computed';
 import { permuted } from '../../core/tensor/reorder';
 import { RowReader } from '../../core/tensor/row-reader';
 import { TileReader } from '../../core/tensor/tile-reader';
 import type { MergedWeight, ScaledUpdate } from './merge';
 import { mergedTensor } from './merged-tensor';
-
-const TILE_VALUES = 2 ** 18;
 
 /** The L2 norm of the difference. Undefined for a tensor that is new, or has another shape. */
 export async function changeNorm(weight: MergedWeight, job: Job): Promise<number | undefined> {

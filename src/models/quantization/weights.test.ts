@@ -10,12 +10,15 @@ import { ScanHelper } from '../../api/scan/helper';
 import { indices } from '../../core/collections';
 import { Job } from '../../core/io/job';
 import { positionOf, rowMajorStrides, offsetOf, volume, wholeBox } from '../../core/model/box';
+import { bytesOfView, viewAs } from '../../core/tensor/elements';
 import { valueTable } from '../../core/tensor/narrow-types';
-import { readBox } from '../../core/tensor/read-tensor';
+import { readBox, streamRowMajor } from '../../core/tensor/read-tensor';
 import { safetensorsFile } from '../../testing/built-files';
 import { PLAIN_QUERY, roundTrip, tensorRequest } from '../../testing/conversions';
 import { corpusCases, madeCase } from '../../testing/corpus';
+import { countingPlatform } from '../../testing/counting-platform';
 import { filesAt, filesOf, reportFrom, scannedSession, testPlatform } from '../../testing/sessions';
+import { zipOf } from '../../testing/written-files';
 import { scaleBytes, scaleFields } from './loops';
 
 const filesIn = ({ dropped }) => dropped.flatMap((path) => filesAt(path));
@@ -236,4 +239,31 @@ test('a helper thread finds the same weights for itself', async () => {
   const { id } = inspection.weights.find(({ tensor }) => tensor.name === name);
   const scans = unpackScans((await helper.scan(new Job(), [id])).result);
   expect(scans[0].summary.stats).toMatchObject({ count: stats.count, min: stats.min, max: stats.max });
+});
+
+test('codes that are stored transposed are read about once', async () => {
+  const side = 6000;
+  const codeAt = (row: number, column: number) => (row + 3 * column) % 127;
+  const codes = new Int8Array(side * side);
+  for (let column = 0, at = 0; column < side; column++)
+    for (let row = 0; row < side; row++) codes[at++] = codeAt(row, column);
+  const npy = (descr: string, shape: number[], values: ArrayBufferView) => {
+    const dict = `{'descr': '${descr}', 'fortran_order': True, 'shape': (${shape.join()},)}`;
+    const header = Buffer.from(`\x93NUMPY\x01\0${String.fromCharCode(dict.length)}\0${dict}`, 'latin1');
+    return new Uint8Array(Buffer.concat([header, bytesOfView(values)]));
+  };
+  const npz = await zipOf({
+    'fc.weight.npy': npy('|i1', [side, side], codes),
+    'fc.SCB.npy': npy('<f4', [side], new Float32Array(side).fill(127)),
+  });
+  const { platform, counted } = countingPlatform();
+  const [{ tensor }] = (await (await open(platform, filesOf({ 'a.npz': npz }), new Job())).require(0)).weights;
+  let [at, wrong] = [0, 0];
+  for await (const run of streamRowMajor(tensor)) {
+    const values = viewAs(Float32Array, run as Uint8Array);
+    for (let i = 0; i < values.length; i++, at++)
+      if (Math.round(values[i]) !== codeAt(Math.floor(at / side), at % side)) wrong++;
+  }
+  expect({ at, wrong, ...counted }).toMatchObject({ at: codes.length, wrong: 0, open: 0 });
+  expect(counted.passes).toBeLessThan(1.25);
 });

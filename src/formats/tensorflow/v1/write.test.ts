@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { varints } from '../../../testing/built-files';
 import { filesOf, reportFrom, scannedSession } from '../../../testing/sessions';
-import { outputTensor, written } from '../../../testing/writer-output';
+import { outputTensor, written } from '../../../testing/written-files';
 import { packedVarints } from '../../../codecs/protobuf/write';
 import { volume, wholeBox } from '../../../core/model/box';
 import { indices, sumOf } from '../../../core/collections';

@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { recordPart } from '../../../../testing/built-files';
 import { filesOf, reportFrom, scannedSession } from '../../../../testing/sessions';
-import { collect, outputTensor, written } from '../../../../testing/writer-output';
+import { joined, outputTensor, written } from '../../../../testing/written-files';
 import { volume } from '../../../../core/model/box';
 import { concatBytes, decodeText, encodeText, uint32At } from '../../../../core/io/bytes';
 import { sumOf } from '../../../../core/collections';
@@ -69,7 +69,7 @@ test.each([
       const chunks = async function* () {
         yield* chunksOf(payload, [zeros, ...sizes]);
       };
-      const bytes = await collect(writer.write({ subject: 'It', length: payload.length, chunks }));
+      const bytes = await joined(writer.write({ subject: 'It', length: payload.length, chunks }));
       expect(Buffer.compare(bytes, framed(payload))).toBe(0);
       expect([writer.offsets.at(number), writer.exceptCounter]).toEqual([position, (magics += magicsIn(tail).length)]);
       position += bytes.length;

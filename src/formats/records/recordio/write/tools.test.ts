@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { field, recordPart, varints } from '../../../../testing/built-files';
 import { contentsOf, corpusCases, madeCase } from '../../../../testing/corpus';
 import { filesOf, inputFile } from '../../../../testing/sessions';
-import { collect, outputTensor, written } from '../../../../testing/writer-output';
+import { joined, outputTensor, written } from '../../../../testing/written-files';
 import { isImagePath } from '../../../../codecs/image-type';
 import { readZip } from '../../../../containers/zip/read';
 import { memorySource } from '../../../../core/io/byte-source';
@@ -94,7 +94,7 @@ describe('extracting', () => {
     const members = {};
     for (const member of zip.members) {
       const { source } = await member.open();
-      members[member.name] = await collect(source.stream(0, source.size));
+      members[member.name] = await joined(source.stream(0, source.size));
     }
     return members;
   }
@@ -174,7 +174,7 @@ describe('packing', () => {
     const rows = await records.rows(0, 9);
     expect(rows.map(({ key }) => key)).toEqual(['0', '2', '3', '4', '5', '6']);
     expect(rows[2]).toMatchObject({ name: 'a/deep/1.jpg', labels: { first: ['2'] }, parts: 2 });
-    expect(await collect((await records.payload(2)).stream(24, jpeg.length))).toEqual(jpeg);
+    expect(await joined((await records.payload(2)).stream(24, jpeg.length))).toEqual(jpeg);
     expect(plan.afterwards()[0]).toEqual({ kind: 'loss', message: expect.stringContaining('set/a/bad.jpg') });
   });
 
