@@ -3,8 +3,8 @@ import { FileSet } from '../../core/io/file-set';
 import { folderOf } from '../../core/io/paths';
 import type { OpenSpill } from '../../core/io/spill';
 import { volume } from '../../core/model/box';
-import { bytesOf } from '../../core/model/dtype';
 import type { Tensor } from '../../core/model/tensor';
+import { heldBytes } from '../../core/tensor/gather';
 import { BAND_BYTES } from '../../core/tensor/tiling';
 import type { FileRef } from '../../platform/file-ref';
 import type { Platform } from '../../platform/platform';
@@ -46,7 +46,8 @@ export function narrowedTo(origin: FileOrigin, paths: string[]): FileOrigin {
 
 /** Gives room to a tensor that is too large to be put in another order in memory. */
 export function withSpill(tensor: Tensor, { openSpill }: FileOrigin): Tensor {
-  return volume(tensor.shape) * bytesOf(tensor.dtype) > BAND_BYTES ? { ...tensor, openSpill } : tensor;
+  const { dtype, shape, slices } = tensor;
+  return volume(shape) * heldBytes(dtype, slices) > BAND_BYTES ? { ...tensor, openSpill } : tensor;
 }
 
 /** Runs work that reads these files, and sees to changes in them for itself. */

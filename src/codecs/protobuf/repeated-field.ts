@@ -11,6 +11,7 @@ import { decodeVarints } from './varints';
 import { Window } from '../window';
 
 const WINDOW_BYTES = 2 ** 18;
+const MIN_WINDOW_BYTES = 2 ** 12;
 const BATCH = 2 ** 14;
 
 /** A tensor's values as a repeated protobuf field: packed or not, in one run or many, among other fields. */
@@ -36,20 +37,28 @@ export function isFixedWidth(dtype: DType): boolean {
   return dtype === 'float32' || dtype === 'float64' || kindOf(dtype) === 'complex';
 }
 
-/** Such values can only be read from their start, so the decoder remembers marks on the way for later reads. */
+/** Such values can only be read from their start, so the decoder remembers marks on the way, and where it stopped. */
 export function repeatedFieldDecoder(field: RepeatedField): Decoder {
   const { offset, length } = field.message;
   const marks: Mark[] = [{ element: 0, position: offset, runEnd: offset }];
+  let [latest] = marks;
   return async function* (source, start, end) {
-    const from = marks[firstIndex(marks.length, (index) => marks[index].element > start) - 1];
-    const reader = new FieldReader(field, new Window(source, WINDOW_BYTES, offset + length), { ...from });
+    const marked = marks[firstIndex(marks.length, (index) => marks[index].element > start) - 1];
+    const from = latest.element <= start && latest.element > marked.element ? latest : marked;
+    // The window passes the end of a short read by only a share of that read.
+    const expected = ((end - from.element) * length) / Math.max(field.count, 1);
+    const step = Math.min(MIN_WINDOW_BYTES + Math.ceil(expected / 8), WINDOW_BYTES);
+    const reader = new FieldReader(field, new Window(source, step, offset + length), { ...from });
     const { mark } = reader;
     while (mark.element < end) {
       const skipping = mark.element < start;
       const elements = await reader.read(Math.min(BATCH, (skipping ? start : end) - mark.element));
-      if (mark.element >= marks[marks.length - 1].element + BATCH) marks.push({ ...mark });
+      const last = marks[marks.length - 1];
+      if (mark.element >= last.element + BATCH || mark.position >= last.position + WINDOW_BYTES)
+        marks.push({ ...mark });
       if (!skipping) yield elements;
     }
+    latest = { ...mark };
     if (end === field.count && (await reader.nextRun())) reader.miscounted('more');
   };
 }

@@ -19,6 +19,10 @@ export function countElements(dtype: DType, elements: Elements): number {
   return Array.isArray(elements) ? elements.length : elements.length / bytesOf(dtype);
 }
 
+export function firstElements(dtype: DType, elements: Elements, count: number): Elements {
+  return Array.isArray(elements) ? elements.slice(0, count) : elements.subarray(0, count * bytesOf(dtype));
+}
+
 export function numericBytes(elements: Elements): Uint8Array {
   if (Array.isArray(elements)) throw new TypeError('Expected numbers, but found strings');
   return elements;

@@ -1,7 +1,8 @@
+import { sumOf } from '../collections';
 import { offsetOf, rowMajorStrides, spanOf, splitBox, volume, type Box } from '../model/box';
 import { bytesOf, type DType } from '../model/dtype';
 import { allocateElements, countElements, type Elements } from './elements';
-import type { SliceData } from '../model/tensor';
+import type { Slice, SliceData } from '../model/tensor';
 import { stridedCopy } from './strided-copy';
 import { outermostFirst } from './tiling';
 
@@ -13,6 +14,18 @@ const STRING_BYTES = 256;
 
 export function planningBytes(dtype: DType): number {
   return bytesOf(dtype) || STRING_BYTES;
+}
+
+/** What an element takes in these slices, which for a string is a mean. */
+export function meanBytes(dtype: DType, slices: readonly Slice[]): number {
+  if (dtype !== 'string') return bytesOf(dtype);
+  const count = sumOf(slices, ({ size }) => volume(size));
+  return Math.max(count && sumOf(slices, ({ bytes }) => bytes) / count, 1);
+}
+
+/** What to allow for it in memory. */
+export function heldBytes(dtype: DType, slices: readonly Slice[]): number {
+  return Math.max(planningBytes(dtype), meanBytes(dtype, slices));
 }
 
 /** Row-major elements of a box of a tensor. */

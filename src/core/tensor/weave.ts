@@ -7,11 +7,10 @@ import type { Job } from '../io/job';
 import { MAX_SKIP } from '../io/read-ahead';
 import type { OpenSpill } from '../io/spill';
 import { intersect, rowMajorStrides, volume, type Box } from '../model/box';
-import { bytesOf } from '../model/dtype';
 import { fail, ProblemError } from '../model/problem';
 import type { Slice, SliceData, Tensor } from '../model/tensor';
-import { allocateElements, numericBytes, type Elements } from './elements';
-import { gather, planningBytes } from './gather';
+import { allocateElements, firstElements, type Elements } from './elements';
+import { gather, heldBytes, meanBytes } from './gather';
 import { SpilledCopy } from './spilled-copy';
 import { BAND_BYTES, bandsWith, stridesLike, tilesWith, wastedOn, type Piece, type StridesOf } from './tiling';
 
@@ -34,7 +33,7 @@ export class Weaver {
     this.#box = box;
     this.#slices = slices;
     this.#opened = opened;
-    this.#max = Math.min(volume(box.size), Math.floor(BAND_BYTES / planningBytes(tensor.dtype)));
+    this.#max = Math.min(volume(box.size), Math.ceil(BAND_BYTES / heldBytes(tensor.dtype, slices)));
   }
 
   async *stream(job?: Stepper): AsyncGenerator<Elements> {
@@ -74,13 +73,12 @@ export class Weaver {
     return this.#copy([...tilesWith(this.#box, this.#slices, this.#max, stridesOf)], parts, openSpill, job);
   }
 
-  /** How the slices are stored, and how many elements a jump through one costs. Strings are never spilled. */
+  /** How the slices are stored, and how many elements a jump through one costs. */
   async #storage(): Promise<{ stridesOf: StridesOf; jump: number } | undefined> {
-    const { dtype } = this.#tensor;
     const first = this.#slices.at(0);
-    if (!first || dtype === 'string') return undefined;
+    if (!first) return undefined;
     const { strides = rowMajorStrides(first.size) } = await this.#open(first);
-    return { stridesOf: stridesLike(first, strides), jump: MAX_SKIP / bytesOf(dtype) };
+    return { stridesOf: stridesLike(first, strides), jump: MAX_SKIP / meanBytes(this.#tensor.dtype, this.#slices) };
   }
 
   async #copy(
@@ -91,10 +89,10 @@ export class Weaver {
   ): Promise<SpilledCopy | undefined> {
     const spill = await openSpill();
     if (!spill) return undefined;
-    const copy = new SpilledCopy(spill, bytesOf(this.#tensor.dtype), parts);
+    const copy = new SpilledCopy(spill, this.#tensor.dtype, parts);
     let copied = 0;
     try {
-      for (; copied < tiles.length && copy.add(tiles[copied], numericBytes(await this.#fill(tiles[copied]))); copied++)
+      for (; copied < tiles.length && copy.add(tiles[copied], await this.#fill(tiles[copied])); copied++)
         await job?.step();
     } finally {
       if (copied < tiles.length) await copy.close();
@@ -113,8 +111,7 @@ export class Weaver {
   async #fill(piece: Piece<Slice>): Promise<Elements> {
     const { dtype, name } = this.#tensor;
     const count = volume(piece.size);
-    const buffer = (this.#buffer ??= allocateElements(dtype, this.#max));
-    const elements = Array.isArray(buffer) ? buffer.slice(0, count) : buffer.subarray(0, count * bytesOf(dtype));
+    const elements = firstElements(dtype, (this.#buffer ??= allocateElements(dtype, this.#max)), count);
     // An open slice may hold its block in memory, so it stays open only if a later piece may need it.
     const unfinished = new Map<Slice, SliceData>();
     let copied = 0;

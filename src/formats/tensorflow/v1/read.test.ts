@@ -38,7 +38,7 @@ describe.each([
     const { tensors, problems } = (await reportFrom(session)).checkpoints[0];
     expect(problems).toEqual([]);
     expect(tensors[0].sha256).toBe(createHash('sha256').update(concatBytes(hashed)).digest('hex'));
-    for (const start of [values.length - 3, 16_383, 0]) {
+    for (const start of [values.length - 3, 16_383, 16_386, 16_400, 16_401, 0]) {
       const { cells } = await session.cells(new Job(), 0, { start: [start], size: [3] });
       expect(cells).toEqual(Array.from(values.slice(start, start + 3), String));
     }
