@@ -16,10 +16,12 @@ export async function leftByScan(entries: Entry[], job: Job): Promise<Entry[]> {
   job.expect(bytes);
   while (left.some(({ takenBy }) => takenBy?.running)) {
     await new Promise((resume) => setTimeout(resume, WAIT_MS));
+    await job.step();
+    // Only now, as the scan can end during any wait.
     left = left.filter(({ scanned }) => !scanned);
     const before = bytes;
     bytes = bytesOf(left);
-    await job.step(before - bytes);
+    job.progress.done += before - bytes;
   }
   return left;
 }
