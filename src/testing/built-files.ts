@@ -68,6 +68,12 @@ export function recordPart(payload: Uint8Array | string, flag = 0): Uint8Array {
   return join(words(0xced7230a, flag * 2 ** 29 + data.length), data, new Uint8Array(-data.length & 3));
 }
 
+/** An .npy file of version 1, with a header of under 256 characters. */
+export function npyFile(dict: string, data: ArrayBufferView): Uint8Array {
+  const start = Buffer.from(`\x93NUMPY\x01\0${String.fromCharCode(dict.length)}\0${dict}`, 'latin1');
+  return join(start, bytesOfView(data));
+}
+
 /** A lamp descriptor named `list`, and its blob. Each tensor is a float32 vector. */
 export function lampList(tensors: Record<string, ArrayLike<number>>): Record<string, Uint8Array | string> {
   const arrays = Object.values(tensors).map((values) => bytesOfView(Float32Array.from(values)));

@@ -6,7 +6,8 @@ import { positionOf, volume, wholeBox, type Box } from '../core/model/box';
 import { bytesOfView, viewAs } from '../core/tensor/elements';
 import { plainSlice } from '../core/tensor/plain-slice';
 import { streamRowMajor } from '../core/tensor/read-tensor';
-import { inputFile, testPlatform } from './sessions';
+import { countingPlatform } from './counting-platform';
+import { testPlatform } from './sessions';
 
 const { openSpill } = testPlatform();
 
@@ -24,29 +25,12 @@ export function matrix(shape: number[], boxes: Box[], { transposed = false, spil
     filled += rows * columns;
     return 4 * first;
   });
-  const file = inputFile({ path: 'data', content: bytesOfView(values) }, 2 ** 18);
-  const counted = { passes: 0, spills: 0, open: 0 };
-  const [source] = new FileSet([
-    {
-      ...file,
-      async *stream(offset, length) {
-        for await (const chunk of file.stream(offset, length)) {
-          counted.passes += chunk.length / file.size;
-          yield chunk;
-        }
-      },
-    },
-  ]).all;
+  const { platform, counted } = countingPlatform({ ...testPlatform({ chunkBytes: 2 ** 18 }), openSpill: spill });
+  const [source] = new FileSet([platform.openFile({ path: 'data', content: bytesOfView(values) })]).all;
   const slices = boxes.map((box, at) =>
     plainSlice(source, offsets[at], 'uint32', box, transposed ? [1, box.size[0]] : undefined),
   );
-  const countedSpill = async () => {
-    const opened = await spill();
-    counted.spills++;
-    counted.open++;
-    return { ...opened, close: () => opened.close().then(() => counted.open--) };
-  };
-  return { counted, tensor: { name: 'w', dtype: 'uint32' as const, shape, slices, openSpill: countedSpill } };
+  return { counted, tensor: { name: 'w', dtype: 'uint32' as const, shape, slices, openSpill: platform.openSpill } };
 }
 
 export function grid(shape: number[], down: number, across: number): Box[] {

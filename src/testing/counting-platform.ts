@@ -1,8 +1,7 @@
 import { testPlatform } from './sessions';
 
 /** A platform for files in memory. It counts how many times over they are read, and the spills. */
-export function countingPlatform() {
-  const plain = testPlatform();
+export function countingPlatform(plain = testPlatform()) {
   const counted = { passes: 0, spills: 0, open: 0 };
   const platform = {
     ...plain,
@@ -15,7 +14,7 @@ export function countingPlatform() {
         }
       },
     }),
-    async openSpill() {
+    openSpill: async () => {
       const spill = await plain.openSpill();
       counted.spills++;
       counted.open++;

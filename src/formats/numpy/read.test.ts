@@ -1,16 +1,10 @@
 import { expect, test } from 'vitest';
+import { npyFile } from '../../testing/built-files';
 import { contentsOf, madeCase } from '../../testing/corpus';
 import { filesOf, reportFrom, scannedSession } from '../../testing/sessions';
 import { checkpointsIn } from '../../testing/written-files';
 
-function npy(dict: string, dataBytes: number): Record<string, Uint8Array> {
-  return {
-    'a.npy': Buffer.from(
-      `\x93NUMPY\x01\0${String.fromCharCode(dict.length)}\0${dict}${'\0'.repeat(dataBytes)}`,
-      'latin1',
-    ),
-  };
-}
+const npy = (dict: string, dataBytes: number) => ({ 'a.npy': npyFile(dict, new Uint8Array(dataBytes)) });
 
 test.each([
   `{'descr': '<i2', 'fortran_order': False, 'shape': (2L, 3L), }\n`,

@@ -10,10 +10,10 @@ import { ScanHelper } from '../../api/scan/helper';
 import { indices } from '../../core/collections';
 import { Job } from '../../core/io/job';
 import { positionOf, rowMajorStrides, offsetOf, volume, wholeBox } from '../../core/model/box';
-import { bytesOfView, viewAs } from '../../core/tensor/elements';
+import { viewAs } from '../../core/tensor/elements';
 import { valueTable } from '../../core/tensor/narrow-types';
 import { readBox, streamRowMajor } from '../../core/tensor/read-tensor';
-import { safetensorsFile } from '../../testing/built-files';
+import { npyFile, safetensorsFile } from '../../testing/built-files';
 import { PLAIN_QUERY, roundTrip, tensorRequest } from '../../testing/conversions';
 import { corpusCases, madeCase } from '../../testing/corpus';
 import { countingPlatform } from '../../testing/counting-platform';
@@ -247,11 +247,8 @@ test('codes that are stored transposed are read about once', async () => {
   const codes = new Int8Array(side * side);
   for (let column = 0, at = 0; column < side; column++)
     for (let row = 0; row < side; row++) codes[at++] = codeAt(row, column);
-  const npy = (descr: string, shape: number[], values: ArrayBufferView) => {
-    const dict = `{'descr': '${descr}', 'fortran_order': True, 'shape': (${shape.join()},)}`;
-    const header = Buffer.from(`\x93NUMPY\x01\0${String.fromCharCode(dict.length)}\0${dict}`, 'latin1');
-    return new Uint8Array(Buffer.concat([header, bytesOfView(values)]));
-  };
+  const npy = (descr: string, shape: number[], values: ArrayBufferView) =>
+    npyFile(`{'descr': '${descr}', 'fortran_order': True, 'shape': (${shape.join()},)}`, values);
   const npz = await zipOf({
     'fc.weight.npy': npy('|i1', [side, side], codes),
     'fc.SCB.npy': npy('<f4', [side], new Float32Array(side).fill(127)),
