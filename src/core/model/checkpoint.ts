@@ -11,8 +11,17 @@ export interface Checkpoint {
   tensors: Tensor[];
   metadata: Metadata;
   problems: Problem[];
+  /** What these files cannot show. It is no problem, but the verdict says it. */
+  unchecked?: Unchecked[];
   curves?: Curve[];
   records?: RecordSet;
+}
+
+export interface Unchecked {
+  /** Its name among the report's `checks`. */
+  name: 'ranks' | 'chunks' | 'checksums';
+  /** A whole sentence. */
+  reason: string;
 }
 
 /** Figures recorded during training. */
