@@ -1,7 +1,6 @@
 import react from '@vitejs/plugin-react';
-import type { Plugin } from 'vite';
+import { defineConfig, type Plugin } from 'vite';
 import { VitePWA } from 'vite-plugin-pwa';
-import { defineConfig } from 'vitest/config';
 import { kernels } from './src/build/kernels.ts';
 import { licenceNotices } from './src/build/licence-notices.ts';
 
@@ -59,6 +58,4 @@ export default defineConfig({
   // One style sheet, so that the order of its rules does not depend on which view was fetched first.
   build: { cssCodeSplit: false, rolldownOptions: compiledAhead },
   worker: { format: 'es', rolldownOptions: compiledAhead, plugins: () => [licences.collect] },
-  // Vitest would leave one core idle, which of two is half.
-  test: { include: ['src/**/*.test.ts'], testTimeout: 60_000, maxWorkers: '100%' },
 });

@@ -1,20 +1,13 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { faultsWith } from '../testing/fuzz/exercise';
-import { FIXTURES, harmedFiles } from '../testing/fuzz/harm';
 import { field, recordPart } from '../testing/built-files';
 import { contentsOf, madeCase } from '../testing/corpus';
 import { filesOf, openSession, reportFrom, scannedSession } from '../testing/sessions';
 import { emptySparseArrays, join, u64, v1Entry, v1Records } from '../testing/oversized-files';
-import { indices } from '../core/collections';
 import { bytesOfView } from '../core/tensor/elements';
 import { Job } from '../core/io/job';
 
 const reportOn = async (contents) => (await reportFrom(await scannedSession(filesOf(contents)))).checkpoints[0];
-
-test.each(FIXTURES)('%s, harmed behind its checksums, is listed or refused', async (fixture) => {
-  for (const seed of indices(6)) expect([seed, await faultsWith(await harmedFiles(fixture, seed))]).toEqual([seed, []]);
-});
 
 test('a TensorFlow data file of zeros is not taken for values', async () => {
   const corpusCase = madeCase('tf-v2-slices');

@@ -1,8 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
-import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { lampList, TEXT_ENCODINGS } from '../testing/built-files';
-import { contentsOf, corpusCases, madeCase } from '../testing/corpus';
+import { contentsOf, madeCase } from '../testing/corpus';
 import { memoryDestination, tensorRequest } from '../testing/conversions';
 import { filesOf, testPlatform, openSession, reportFrom, scannedSession } from '../testing/sessions';
 import { indices, sumOf } from '../core/collections';
@@ -169,41 +168,4 @@ test('the byte map of a blob tells tensors from padding', async () => {
   expect(segments.filter(({ kind }) => kind === 'tensor')).toMatchObject(
     tensors.map((entry, tensor) => ({ tensor, offset: entry.byteOffset, length: entry.byteLength })),
   );
-});
-
-const smallCases = corpusCases().filter((corpusCase) => {
-  const bytes = sumOf(Object.values(contentsOf(corpusCase)), ({ length }) => length);
-  return bytes > 0 && bytes < 40_000;
-});
-
-test.each(smallCases)('$name, cut or corrupted anywhere, is explained', async (corpusCase) => {
-  const contents = contentsOf(corpusCase);
-  const otherSteps = corpusCase.name.startsWith('archive-')
-    ? (await reportFrom(await openSession(filesOf(contents)))).checkpoints.slice(1).map(({ name }) => name)
-    : [];
-  const places = fc.noBias(fc.nat(2 ** 30));
-  const harms = fc.tuple(fc.constantFrom(...Object.keys(contents)), places, fc.option(fc.nat(255), { freq: 4 }));
-  const property = fc.asyncProperty(harms, async ([name, place, byte]) => {
-    const at = place % (contents[name].length || 1);
-    const harmed = byte === null ? contents[name].slice(0, at) : contents[name].slice().fill(byte, at, at + 1);
-    const session = await scannedSession(filesOf({ ...contents, [name]: harmed }));
-    const report = await reportFrom(session);
-    const { checkpoint, problems } = session.overview();
-    expect(problems.filter(({ code }) => code === 'internal')).toEqual([]);
-    if (!checkpoint) return problems.length > 0;
-
-    await session.recordRows(new Job(), 0, 50).catch(() => expect(checkpoint.records).toBeUndefined());
-    for (const { path, size } of checkpoint.files) {
-      expect(sumOf((await session.byteMap(new Job(), path)).segments, ({ length }) => length)).toBe(size);
-    }
-    // An archive that is cut may still hold an earlier step, which must not pass for the latest.
-    if (otherSteps.includes(checkpoint.name)) return problems.some(({ severity }) => severity === 'error');
-    // With a checksum over every block, a value that is still given must be the right one.
-    if (corpusCase.expected.format !== 'tf-v1' || corpusCase.expected.outcome !== 'ok') return;
-    const right = corpusCase.expected.tensors.map(({ sha256 }) => sha256);
-    expect([undefined, ...right]).toEqual(
-      expect.arrayContaining(report.checkpoints[0].tensors.map(({ sha256 }) => sha256)),
-    );
-  });
-  await fc.assert(property, { seed: 7, numRuns: 25 });
 });

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Stats } from '../analysis/statistics/summary';
+import { groupBy } from '../core/collections';
 import type { Box } from '../core/model/box';
 import type { Metadata, MetadataValue } from '../core/model/metadata';
 import type { Report, WeightReport } from '../api/report/schema';
@@ -59,6 +60,12 @@ export function corpusCases(): CorpusCase[] {
   const external = process.env.TENSORGLASS_CORPUS?.split(delimiter).filter(Boolean) ?? [];
   const isRead = ({ expected }: CorpusCase): boolean => FORMATS.some(({ id }) => id === expected.format);
   return [...casesIn(MADE), ...external.flatMap(casesIn).filter(isRead)];
+}
+
+/** The first whole case of each format, for tests of what all of a format's cases share. */
+export function caseOfEachFormat(): CorpusCase[] {
+  const whole = corpusCases().filter(({ name, expected }) => expected.outcome === 'ok' && !name.startsWith('archive-'));
+  return [...groupBy(whole, ({ expected }) => expected.format).values()].map(([first]) => first);
 }
 
 function casesIn(root: string): CorpusCase[] {

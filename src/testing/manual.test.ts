@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { LIMITS } from '../core/model/limits';
+import { grouped } from '../core/text/humanize';
 
 const PAGES = [
   'README.md',
@@ -37,4 +39,9 @@ test("the README's examples name files that a newcomer has", () => {
   );
   expect(paths.length).toBeGreaterThan(1);
   expect(paths.filter((path) => !existsSync(path))).toEqual([]);
+});
+
+test('the manual has every limit', () => {
+  const manual = readFileSync('docs/limits.md', 'utf8').replaceAll(/[ |]+/g, ' ');
+  for (const { max, unit } of Object.values(LIMITS)) expect(manual).toContain(`${grouped(max)} ${unit}`);
 });

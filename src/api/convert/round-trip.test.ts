@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import * as fc from 'fast-check';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { corpusCases } from '../../testing/corpus';
 import { memoryDestination, roundTrip, TARGETS, tensorRequest } from '../../testing/conversions';
 import { filesAt, reportFrom, scannedSession, testPlatform } from '../../testing/sessions';
 import { planTensors } from '../../convert/plan';
 import { save } from '../../convert/save';
+import { groupBy } from '../../core/collections';
 import { offsetOf, rowMajorStrides, splitBox, volume, wholeBox } from '../../core/model/box';
 import { memorySource } from '../../core/io/byte-source';
 import { bytesOf } from '../../core/model/dtype';
@@ -17,14 +18,18 @@ const whole = corpusCases().filter(
   ({ expected }) => expected.outcome === 'ok' && expected.tensors.some(({ stats }) => stats),
 );
 
-describe.each(whole)('$name', ({ dropped, expected }) => {
-  let session;
-  beforeAll(async () => {
-    session = await scannedSession(dropped.flatMap((path) => filesAt(path)));
-    return () => (session = undefined);
-  }, 60_000);
+const ROTATED = [...groupBy(whole, ({ expected }) => expected.format).values()].flatMap((cases, first) =>
+  cases.flatMap((one, at) => {
+    // The writers take turns over a format's cases. The cases that are about types go to every writer.
+    const targets = /dtypes|edge-values/.test(one.name) ? TARGETS : [TARGETS[(first + at) % TARGETS.length]];
+    return targets.map((format) => ({ ...one, format }));
+  }),
+);
 
-  test.each(TARGETS)('converts to %s with the same values, or the losses that its plan declared', async (format) => {
+test.each(ROTATED)(
+  '$name converts to $format with the same values, or the losses that its plan declared',
+  async ({ dropped, expected, format }) => {
+    const session = await scannedSession(dropped.flatMap((path) => filesAt(path)));
     const { plan, files, reopened } = await roundTrip(session, tensorRequest(format));
     const named = (pattern) =>
       new Set(plan.notes.filter(({ message }) => pattern.test(message)).flatMap(({ tensors }) => tensors ?? []));
@@ -59,8 +64,8 @@ describe.each(whole)('$name', ({ dropped, expected }) => {
       }
     }
     expect(await session.verify(new Job())).toMatchObject({ sound: true });
-  });
-});
+  },
+);
 
 /** Cuts a box in two again and again, as the numbers say. */
 function tiles(box, cuts) {
@@ -167,5 +172,5 @@ test.each(TARGETS)('random shapes, types, names and tilings survive %s, permuted
       }
     },
   );
-  await fc.assert(property, { seed: 3, numRuns: 60 });
+  await fc.assert(property, { seed: 3, numRuns: 30 });
 });

@@ -5,10 +5,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
-import { groupBy } from '../../core/collections';
 import { memorySource, readBytes } from '../../core/io/byte-source';
 import { Job } from '../../core/io/job';
-import { contentsOf, corpusCases, madeCase, mismatches } from '../../testing/corpus';
+import { caseOfEachFormat, contentsOf, madeCase, mismatches } from '../../testing/corpus';
 import { filesAt, filesOf, reportFrom, scannedSession } from '../../testing/sessions';
 import { Deflated } from '../../containers/deflated';
 import { zipOf } from '../../testing/written-files';
@@ -30,10 +29,7 @@ function tarOf(files, flags = [], more = () => {}) {
   return new Uint8Array(execFileSync('tar', ['-c', ...flags, '-f', '-', '-C', folder, '.'], { maxBuffer: 2 ** 26 }));
 }
 
-const sound = corpusCases().filter(({ name, expected }) => expected.outcome === 'ok' && !name.startsWith('archive-'));
-const SAMPLES = [...groupBy(sound, ({ expected }) => expected.format).values()].map(([first]) => first);
-
-test.each(SAMPLES)('$name is the same in a .tar.gz and in a zip', async (sample) => {
+test.each(caseOfEachFormat())('$name is the same in a .tar.gz and in a zip', async (sample) => {
   const files = sample.dropped.flatMap((place) => filesAt(place));
   const contents = Object.fromEntries(files.map(({ path, content }) => [path, readFileSync(content)]));
   for (const archive of [gzipSync(tarOf(contents)), await zipOf(contents)]) {

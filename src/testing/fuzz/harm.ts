@@ -77,12 +77,28 @@ function unlessDamaged(packed: Uint8Array): Buffer | undefined {
   }
 }
 
-/** A fixture's files, with one of them harmed in one to three places. */
-export async function harmedFiles(fixture: string, seed: number): Promise<{ path: string; content: Uint8Array }[]> {
-  const roll = dice(`${fixture} ${seed}`);
-  const files = filesAt(join(MADE, fixture))
+type MemoryFile = { path: string; content: Uint8Array };
+
+export function cleanFiles(fixture: string): MemoryFile[] {
+  return filesAt(join(MADE, fixture))
     .filter(({ path }) => basename(path) !== 'expected.json')
     .map(({ path }) => ({ path, content: new Uint8Array(readFileSync(join(MADE, path))) }));
+}
+
+/** A fixture's files as a bad disk or copy leaves them: one is cut or has a wrong byte, and no checksum is repaired. */
+export function corruptedFiles(fixture: string, seed: number): MemoryFile[] {
+  const roll = dice(`${fixture} ${seed} corrupted`);
+  const files = cleanFiles(fixture);
+  const victim = pick(files, roll);
+  const at = roll(victim.content.length);
+  victim.content = roll(4) === 0 ? victim.content.slice(0, at) : victim.content.fill(roll(256), at, at + 1);
+  return files;
+}
+
+/** A fixture's files, with one of them harmed in one to three places. */
+export async function harmedFiles(fixture: string, seed: number): Promise<MemoryFile[]> {
+  const roll = dice(`${fixture} ${seed}`);
+  const files = cleanFiles(fixture);
   const victim = pick(files, roll);
   // Harm to compressed bytes seldom gets past the inflater, so mostly what they hold is harmed.
   const wrapping = wrappingOf(victim.content);

@@ -3,9 +3,9 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isMainThread, parentPort, Worker } from 'node:worker_threads';
-import { filesAt } from '../../src/testing/sessions';
-import { faultsWith } from '../../src/testing/fuzz/exercise';
-import { FIXTURES, harmedFiles } from '../../src/testing/fuzz/harm';
+import { filesAt } from '../sessions';
+import { faultsWith } from './exercise';
+import { FIXTURES, harmedFiles } from './harm';
 
 const SAVED = 'fuzz-cases';
 const MAX_SECONDS = 10;

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'vite';
@@ -28,7 +28,11 @@ mkdirSync('node_modules/.cache', { recursive: true });
 const scratch = mkdtempSync(resolve('node_modules/.cache/limits-'));
 
 beforeAll(
-  () => build({ configFile: 'e2e/fuzz/vite.config.ts', build: { ssr: 'e2e/fuzz/inspect.ts', outDir: scratch } }),
+  () =>
+    build({
+      configFile: 'src/testing/fuzz/vite.config.ts',
+      build: { ssr: 'src/testing/fuzz/inspect.ts', outDir: scratch },
+    }),
   60_000,
 );
 afterAll(() => rmSync(scratch, { recursive: true }));
@@ -107,9 +111,4 @@ test.each([
   ['a million blank lines in a checkpoint file', () => ({ 'a.ckpt': v1Records(v1Entry('a', vector, join())), checkpoint: '\n'.repeat(1e6) }), /lacks/],
 ])('a file with %s is dealt with under the caps', async (_, files, expected) => {
   expect(await problemsUnderCap(files(), 256)).toMatch(expected);
-});
-
-test('the manual has every limit', () => {
-  const manual = readFileSync('docs/limits.md', 'utf8').replaceAll(/[ |]+/g, ' ');
-  for (const { max, unit } of Object.values(LIMITS)) expect(manual).toContain(`${grouped(max)} ${unit}`);
 });

@@ -1,6 +1,6 @@
 // Prints what the session makes of a folder. The tests of the limits run it in a process with little memory.
-import { filesAt, scannedSession } from '../../src/testing/sessions';
-import { faultsWith } from '../../src/testing/fuzz/exercise';
+import { filesAt, scannedSession } from '../sessions';
+import { faultsWith } from './exercise';
 
 const files = filesAt(process.argv[2]);
 const { problems } = (await scannedSession(files)).overview();

@@ -1,0 +1,3 @@
+import { testDamagedFixtures } from './checks';
+
+testDamagedFixtures([0, 1]);
