@@ -117,9 +117,14 @@ function matchesJoined(stored: StoredChecksum, sums: PartialCrc[]): boolean {
 }
 
 /** Checks a checksum by itself, with a pass over its range. */
-export async function verifyChecksum(source: ByteSource, stored: StoredChecksum): Promise<void> {
+export async function verifyChecksum(
+  source: ByteSource,
+  stored: StoredChecksum,
+  onRead?: (bytes: number) => Promise<void>,
+): Promise<void> {
   if (stored.sound !== undefined) return;
   const tap = await openTap(source, stored, stored.offset);
+  for await (const { length } of tap.stream(stored.offset, stored.length)) await onRead?.(length);
   stored.sound = stored.matches((await tap.finish()).crc);
 }
 

@@ -10,10 +10,11 @@ import { listed } from '../core/text/humanize';
 import { Deflated, type DeflateStream } from './deflated';
 import { isGzip, isTar, wrappingOf } from './probe';
 import { readTar } from './tar';
+import { deferredCrc } from './zip/checksums';
 import { readZip, type ZipMember } from './zip/read';
 
 const HEAD_BYTES = 512;
-/** Up to this, the stored members of a zip are read through for their checksums. */
+/** So much of a zip's stored members is read through on opening, for their checksums. The scan checks the rest. */
 const MAX_CHECKED_BYTES = 2 ** 28;
 const MAX_LINK_HOPS = 8;
 
@@ -76,7 +77,7 @@ function leftOut(file: string, names: string[], why: string): Problem[] {
 }
 
 async function untar(source: ByteSource, job: Job): Promise<Unpacked> {
-  const { path } = source;
+  const { path, checksum } = source;
   const { members, problem } = await readTar(source, job);
   // Of two members with one name, the later replaces the earlier.
   const byName = new Map(members.map((member) => [inside(member.name), member]));
@@ -90,7 +91,7 @@ async function untar(source: ByteSource, job: Job): Promise<Unpacked> {
         member.kind === 'hard link' ? inside(member.target) : resolvePath(inside(member.name) ?? '', member.target);
       member = byName.get(target);
     }
-    if (member?.kind === 'file') files.push({ ...subSource(source, member), path: `${path}/${name}` });
+    if (member?.kind === 'file') files.push({ ...subSource(source, member), path: `${path}/${name}`, checksum });
     else (member?.kind === 'sparse' ? sparse : dangling).push(name);
   }
   return {
@@ -113,15 +114,17 @@ async function unzip(archive: ByteSource, unpacking: Unpacking): Promise<Unpacke
   const { path } = archive;
   const members = (await readZip(archive)).members.filter(({ name }) => !/[/\\]$/.test(name));
   checkLimit('archiveMembers', members.length, path);
-  const checksStored = sumOf(members, ({ compressed, size }) => (compressed ? 0 : size)) <= MAX_CHECKED_BYTES;
-  const isRead = ({ compressed }: ZipMember): boolean => compressed || checksStored;
+  let total = 0;
+  const smallestFirst = members.filter(({ compressed }) => !compressed).sort((a, b) => a.size - b.size);
+  const deferred = new Set(smallestFirst.filter(({ size }) => (total += size) > MAX_CHECKED_BYTES));
+  const isRead = (member: ZipMember): boolean => !deferred.has(member);
   unpacking.job.expect(sumOf(members.filter(isRead), ({ storedSize }) => storedSize));
 
   const deflated = new Deflated(archive.size);
   const contentsOf = async (member: ZipMember): Promise<ByteSource> => {
     const { range, checksum } = await member.open();
     let source = subSource(archive, range);
-    if (!isRead(member)) return source;
+    if (!isRead(member)) return { ...source, checksum: deferredCrc(path, [member]) };
     const crc = await startCrc('crc32');
     if (member.compressed) {
       source = await deflated.stream(source, 'raw').readThrough(unpacking.job, (chunk) => {
@@ -152,7 +155,5 @@ async function unzip(archive: ByteSource, unpacking: Unpacking): Promise<Unpacke
       problems.push({ ...problem, message: `${name} is left out. ${problem.message}` });
     }
   }
-  const unchecked = `The CRC-32s that ${path} has for its uncompressed files are not checked, as those are read in place. "unzip -t" checks them.`;
-  if (!checksStored) problems.push(warning('unsupported', unchecked, { file: path }));
   return { files: [...files.values()], problems };
 }

@@ -17,7 +17,7 @@ export function isMatrix(shape: Shape): boolean {
 }
 
 /** One finite value, or two of which one is 0 or 1. Only then does the variance reach the Bhatia-Davis bound. */
-function hasMaskValues({ min, max, mean, std }: Stats): boolean {
+export function hasMaskValues({ min, max, mean, std }: Stats): boolean {
   if (min === max) return true;
   const [low, high] = [Number(min), Number(max)];
   const bound = (high - Number(mean)) * (Number(mean) - low);

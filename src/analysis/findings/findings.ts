@@ -21,6 +21,8 @@ import {
 export const FINDING_KINDS = [
   'nan',
   'inf',
+  'impossible-value',
+  'zero-run',
   'empty',
   'config-mismatch',
   'outlier',

@@ -1,9 +1,11 @@
 import { save, type Destination, type Saved } from '../../convert/save';
+import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import type { Note } from '../../core/model/output';
 import { fail, ProblemError } from '../../core/model/problem';
 import type { FileRef } from '../../platform/file-ref';
 import { weightChanges } from '../lora/merge';
+import { checksOn } from '../open/checks';
 import { entriesInFileOrder, type Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 import { open } from '../open/open';
@@ -84,12 +86,18 @@ export function convert(
 async function checkedPlan(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
   const agreed = await planConversion(source, request, job);
   const { inspection, adapter } = source;
-  if (!inspection || (agreed.entries.every(({ scanned }) => scanned) && adapter?.isScanned !== false)) return agreed;
+  if (!inspection) return agreed;
+  const checks = checksOn(inspection.pendingChecks, agreed.entries);
+  if (checks.length === 0 && agreed.entries.every(({ scanned }) => scanned) && adapter?.isScanned !== false)
+    return agreed;
   if (adapter) await scanOrFail(adapter, adapter.entries, job);
   const unscanned = entriesInFileOrder(await leftByScan(agreed.entries, job));
   (await scanEntries(inspection, unscanned, ({ tensor }) => scanTensor(tensor, job))).forEach((scan, index) =>
     inspection.addScan(unscanned[index], scan),
   );
+  job.expect(sumOf(checks, ({ bytes }) => bytes));
+  await (await import('../scan/run-checks')).runChecks(inspection, checks, job);
+  inspection.throwIfInterrupted();
   const plan = await planConversion(source, request, job);
   if (losses(plan) !== losses(agreed))
     fail(

@@ -1,5 +1,7 @@
 import { coverageOf, type Coverage } from '../../analysis/coverage';
-import { findingsOf, type Finding } from '../../analysis/findings/findings';
+import { FINDING_KINDS, findingsOf, type Finding } from '../../analysis/findings/findings';
+import { holeFindings } from '../../analysis/findings/holes';
+import { impossibleFindings } from '../../analysis/findings/impossible';
 import { lineFindings } from '../../analysis/findings/lines';
 import type { Summary } from '../../analysis/statistics/summary';
 import { Mutex } from '../../core/io/concurrently';
@@ -16,6 +18,7 @@ import type { RecordDiscoveries } from '../../core/model/records';
 import { ModelFolder } from '../../models/folder';
 import type { Quantization } from '../../models/quantization/weights';
 import { withPlaceholderRoles } from '../../models/roles';
+import type { Check } from './checks';
 import { isScannable, isWhole, type Entry } from './entry';
 import type { Found } from './found';
 import type { DatasetCheck } from '../records/dataset-check';
@@ -37,8 +40,12 @@ function isAffordable({ dtype, slices, chunkShape }: Tensor, allowance: ValueAll
   return allowance.take(values, bytes, chunkShape !== undefined);
 }
 
-function ownFindings(entry: Entry, summary: Summary, { oddLines }: TensorScan): Finding[] {
-  const findings = findingsOf(entry.tensor, summary, isWhole(entry));
+function ownFindings(entry: Entry, summary: Summary, { oddLines, holes }: TensorScan): Finding[] {
+  const findings = [
+    ...findingsOf(entry.tensor, summary, isWhole(entry)),
+    ...impossibleFindings(entry.tensor, summary.stats),
+    ...holeFindings(entry.tensor, summary.stats, isWhole(entry) ? holes : []),
+  ].sort((a, b) => FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind));
   // A row that could not be read has no sum, and would pass for zeros.
   return oddLines && isWhole(entry)
     ? [...findings, ...lineFindings(entry.tensor, summary.stats, oddLines, findings)]
@@ -63,6 +70,8 @@ export class Inspection {
   readonly quantizationProblems: Problem[];
   /** Rises with every change, so that what was derived from the entries can tell that it is stale. */
   revision = 0;
+  /** What a scan has yet to check, besides the tensors. */
+  readonly pendingChecks = new Set<Check>();
   duplicatesSought = false;
   /** Absent until it is asked for, as it reads every record. */
   datasetCheck: DatasetCheck | undefined;
@@ -106,6 +115,9 @@ export class Inspection {
       const folder = await ModelFolder.open(found, origin.fileSet);
       return new Inspection(found, origin, checkpoint, folder, await quantizationOf(checkpoint.tensors, folder));
     }).finally(() => origin.fileSet.forgetHeads());
+    const { checksOf } = await import('./list-checks');
+    for (const check of checksOf(inspection.checkpoint, inspection.entries, origin.fileSet.all, inspection.paths))
+      inspection.pendingChecks.add(check);
     await inspection.origin.confirmUnchanged();
     return inspection;
   }
@@ -141,7 +153,11 @@ export class Inspection {
 
   /** Nothing that can be read is left to scan. */
   get isScanned(): boolean {
-    return !this.recordsPending && this.all.every((entry) => entry.scanned || !isScannable(entry));
+    return (
+      !this.recordsPending &&
+      this.pendingChecks.size === 0 &&
+      this.all.every((entry) => entry.scanned || !isScannable(entry))
+    );
   }
 
   /** What a scan downloads. */
@@ -150,9 +166,11 @@ export class Inspection {
     const remote = new Set(refs.filter((ref) => platform.isRemote(ref)).map(({ path }) => path));
     // The parts of a quantized weight are read for their own figures, and again for the weight's.
     const again = this.all.slice(this.entries.length).flatMap(({ tensor }) => tensor.slices);
+    // So is what a checksum covers together with other values.
+    const covered = this.entries.flatMap(({ tensor }) => tensor.slices.filter(({ checksum }) => checksum));
     return (
       sumOf(this.checkpoint.files, ({ path, size }) => (remote.has(path) ? size : 0)) +
-      sumOf(again, ({ file, bytes }) => (remote.has(file) ? bytes : 0))
+      sumOf([...again, ...covered], ({ file, bytes }) => (remote.has(file) ? bytes : 0))
     );
   }
 
@@ -213,7 +231,7 @@ export class Inspection {
       entry.tensor = { ...entry.tensor, slices };
       this.#problems = undefined;
     }
-    Object.assign(entry, { scanned: true, checked, nulEnded });
+    Object.assign(entry, { scanned: true, checked: isWhole(entry) && (entry.checked || checked), nulEnded });
     entry.soundScan = isWhole(entry) ? scan : undefined;
     entry.summary = isWhole(entry) || (summary?.stats.count && !entry.recipe) ? summary : undefined;
     if (entry.partOf) entry.findings = [];
@@ -222,7 +240,6 @@ export class Inspection {
       entry.partOf.findings = undefined;
       this.addScan(entry.partOf, { faults: [[0, faults[0][1]]] });
     }
-    // The inspector scans a tensor again for exact quantiles. Its findings must not depend on having been looked at.
     entry.findings ??= entry.summary && ownFindings(entry, entry.summary, scan);
     this.revision++;
   }

@@ -12,9 +12,10 @@ export interface PackedScans {
 export function packScans(all: TensorScan[]): PackedScans {
   const numbers: number[] = [];
   const scans = all.map((scan) => {
-    const { summary, faults, oddLines, bytes, nulEnded, difference, checked } = scan;
+    const { summary, faults, oddLines, holes, bytes, nulEnded, difference, checked } = scan;
     const spread = summary?.spread;
-    if (!spread || spread.outliers || faults.length > 0 || oddLines || bytes || nulEnded || difference) return scan;
+    if (!spread || spread.outliers || faults.length > 0 || oddLines || holes || bytes || nulEnded || difference)
+      return scan;
     const { count, nan, posInf, negInf, zeros, min, max, mean, std } = summary.stats;
     if (typeof min !== 'number' || typeof max !== 'number' || mean === null || std === null) return scan;
     const { range, sketch, quantiles, exactQuantiles, smallest = NaN } = spread;

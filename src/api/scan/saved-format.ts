@@ -1,4 +1,4 @@
-// The bytes of a saved scan. docs/saved-scans.md describes them: a change here needs a new version, and a migration.
+// The bytes of a saved scan. docs/saved-scans.md describes them: a change to a key needs a new version, and a migration.
 import { decode, encode } from 'cborg/extended';
 import type { Finding } from '../../analysis/findings/findings';
 import { concatBytes, decodeText, encodeText, hexDigest } from '../../core/io/bytes';
@@ -18,6 +18,8 @@ export interface SavedScan {
   weights?: [name: string, scan: TensorScan][];
   /** The walk through a record file. */
   records?: unknown;
+  /** The keys of the checksums and replicas that took a pass of their own, and were good. */
+  checks?: string[];
   /** Present once all tensors were held against each other. */
   duplicates?: Finding[];
 }

@@ -15,15 +15,17 @@ import { afterAll, expect, test } from 'vitest';
 import { indices, sumOf } from '../../core/collections';
 import { Job } from '../../core/io/job';
 import { storedBytes } from '../../core/model/tensor';
+import { bytesOfView } from '../../core/tensor/elements';
 import { nodePlatform } from '../../platform/node/platform';
 import { scanFolder, writableScanFolder } from '../../platform/node/scan-folder';
-import { lampList } from '../../testing/built-files';
+import { lampList, safetensorsFile } from '../../testing/built-files';
 import { corpusCases, madeCase } from '../../testing/corpus';
 import { locate } from '../open/locate';
 import { open } from '../open/open';
 import { selectCheckpoints } from '../open/select';
 import { report } from '../report/report';
 import { shareOf } from './parts';
+import { decodeScan, encodeScan } from './saved-format';
 import { scan, scanShare } from './scan';
 
 const root = mkdtempSync(join(tmpdir(), 'tensorglass-'));
@@ -137,4 +139,30 @@ test('a part that never ran is all that is left to scan', async () => {
   const [folder, scans] = [lampFolder({ a: [1, 2], b: [3, 4], c: [5, 6] }), fresh()];
   await saveParts([folder], scans, 3, [0, 2]);
   expect(await checked([folder], scans)).toMatchObject({ work: 8, said: [expect.stringContaining('"b"')] });
+});
+
+test('replicas that were compared are not read again', async () => {
+  const [{ dropped }, scans] = [madeCase('pytorch-dcp-rank-metadata'), fresh()];
+  await saveParts(dropped, scans, 2);
+  expect(await checked(dropped, scans)).toEqual({ ...(await checked(dropped)), work: 0 });
+});
+
+test('a scan that was saved before holes were looked for does not hide one', async () => {
+  const [folder, scans] = [fresh(), fresh()];
+  const values = Float32Array.from(indices(30_000), (at) => Math.sin(at + 1));
+  const tensor = (data) => ({ dtype: 'F32', shape: [100, 300], data: bytesOfView(data) });
+  const file = safetensorsFile({ dense: tensor(values), holed: tensor(values.slice().fill(0, 3100, 5148)) });
+  writeFileSync(join(folder, 'm.safetensors'), file);
+  await saveParts([folder], scans, 1);
+  const plain = await checked([folder]);
+  expect(plain.result.checkpoints[0].findings).toContainEqual(expect.objectContaining({ kind: 'zero-run' }));
+  expect(await checked([folder], scans)).toEqual({ ...plain, work: 0 });
+
+  for (const name of readdirSync(scans)) {
+    const saved = await decodeScan(readFileSync(join(scans, name)));
+    for (const [, own] of saved.tensors) delete own.holes;
+    delete saved.checks;
+    writeFileSync(join(scans, name), (await encodeScan(saved)).bytes);
+  }
+  expect(await checked([folder], scans)).toMatchObject({ result: plain.result, work: values.byteLength });
 });

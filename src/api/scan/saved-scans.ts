@@ -1,7 +1,10 @@
+import { mayHaveHoles } from '../../analysis/findings/holes';
 import { encodeText, hexDigest } from '../../core/io/bytes';
 import type { Job } from '../../core/io/job';
+import { folderOf } from '../../core/io/paths';
 import { fail } from '../../core/model/problem';
 import type { FileIdentity, ScanStore } from '../../platform/scan-store';
+import type { Check } from '../open/checks';
 import type { Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 import { refsHolding } from '../open/origin';
@@ -13,6 +16,11 @@ const SAVE_EVERY = { shareOfElapsed: 0.1, minMs: 1000, maxMs: 60_000 };
 
 const byInspection = new WeakMap<Inspection, Promise<SavedScans | undefined>>();
 
+/** The first releases did not look for holes, so a tensor that has zeros enough for one is scanned anew. */
+function lacksHoles({ tensor, partOf }: Entry, { summary, holes }: TensorScan): boolean {
+  return !holes && !partOf && summary !== undefined && mayHaveHoles(tensor, summary.stats);
+}
+
 /** A checkpoint's saved scans: it takes up those that still match its files, and adds to them if the store is written. */
 export class SavedScans {
   readonly #inspection: Inspection;
@@ -21,6 +29,8 @@ export class SavedScans {
   readonly #prefix: string;
   readonly #seen = new Set<string>();
   readonly #saved = { entries: new Set<Entry>(), records: false, duplicates: false };
+  /** By key, the checks that have passed, and whether the store has that. */
+  readonly #passed = new Map<string, boolean>();
   /** Read, and not yet taken up: the tensors of a record file are listed only after its walk. */
   #waiting: SavedScan[] = [];
   readonly #began = performance.now();
@@ -84,15 +94,30 @@ export class SavedScans {
       (entries) => new Map(entries.map((entry) => [entry.tensor.name, entry])),
     );
     const take = (entry: Entry | undefined, scan: TensorScan): void => {
-      if (entry && !entry.scanned) inspection.addScan(entry, scan);
-      if (entry) this.#saved.entries.add(entry);
+      if (!entry || lacksHoles(entry, scan)) return;
+      if (!entry.scanned) inspection.addScan(entry, scan);
+      this.#saved.entries.add(entry);
     };
-    for (const { tensors, weights = [], duplicates } of this.#waiting.splice(0)) {
+    for (const { tensors, weights = [], checks = [], duplicates } of this.#waiting.splice(0)) {
+      for (const key of checks) this.#passed.set(key, true);
       for (const [name, scan] of tensors) take(storedByName.get(name), scan);
       for (const [name, scan] of weights) if (byName.get(name)?.recipe) take(byName.get(name), scan);
       for (const duplicate of duplicates ?? []) Object.assign(byName.get(duplicate.tensor) ?? {}, { duplicate });
       if (duplicates) inspection.duplicatesSought = this.#saved.duplicates = true;
     }
+  }
+
+  hasPassed(check: Check): boolean {
+    return this.#passed.has(this.#keyOf(check));
+  }
+
+  addPassed(check: Check): void {
+    if (!this.hasPassed(check)) this.#passed.set(this.#keyOf(check), false);
+  }
+
+  /** Without the folders that lead to the checkpoint, which depend on the path that was given. */
+  #keyOf({ key }: Check): string {
+    return key.replaceAll(`"${folderOf(this.#inspection.paths[0])}`, '"');
   }
 
   get hasWalk(): boolean {
@@ -127,12 +152,14 @@ export class SavedScans {
     const records = recordsPending || saved.records ? undefined : checkpoint.records?.snapshot();
     const sought = duplicatesSought && isScanned && !saved.duplicates;
     const duplicates = sought ? all.flatMap(({ duplicate }) => duplicate ?? []) : undefined;
-    if (unsaved.length === 0 && !records && !duplicates) return;
+    const checks = [...this.#passed].flatMap(([key, isSaved]) => (isSaved ? [] : key));
+    if (unsaved.length + checks.length === 0 && !records && !duplicates) return;
+    for (const key of checks) this.#passed.set(key, true);
     for (const entry of unsaved) saved.entries.add(entry);
     saved.records ||= records !== undefined;
     saved.duplicates ||= sought;
     const { encodeScan } = await import('./saved-format');
-    const { bytes, sha256 } = await encodeScan({ files: this.#files, tensors, weights, records, duplicates });
+    const { bytes, sha256 } = await encodeScan({ files: this.#files, tensors, weights, records, checks, duplicates });
     const name = `${this.#prefix}${sha256.slice(0, 16)}.scan`;
     this.#seen.add(name);
     await write(name, bytes);

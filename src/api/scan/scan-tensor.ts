@@ -1,8 +1,10 @@
 import type { Difference } from '../../analysis/comparison/difference';
+import { holesOf, type Hole } from '../../analysis/findings/holes';
 import type { Accumulated } from '../../analysis/statistics/accumulator';
 import { MagnitudeSums } from '../../analysis/statistics/magnitude-sums';
 import { oddLinesOf, type OddLines } from '../../analysis/statistics/odd-lines';
 import { summarize, summaryOf, type Pass, type Summary } from '../../analysis/statistics/summary';
+import { canHaveZeroRuns, ZeroRunFinder } from '../../analysis/statistics/zero-runs';
 import { volume } from '../../core/model/box';
 import { isNumeric } from '../../core/model/dtype';
 import { countElements, numericBytes, type Elements } from '../../core/tensor/elements';
@@ -17,6 +19,8 @@ export interface TensorScan {
   summary?: Summary;
   /** Rows and columns that stand out. Absent if none does. */
   oddLines?: OddLines;
+  /** Runs of zeros that nothing explains. Absent where the stats rule them out. */
+  holes?: Hole[];
   /** Slices that turned out to be unreadable, by position. */
   faults: [slice: number, fault: Problem][];
   /** For strings, whose size no shape tells: the stored bytes of each slice. */
@@ -43,6 +47,12 @@ export interface ScanOptions {
   watch?: (runs: AsyncIterable<Uint8Array>) => AsyncIterable<Uint8Array>;
 }
 
+/** What follows the first pass, and needs to know where in the tensor it is. */
+interface Followers {
+  lines?: MagnitudeSums;
+  zeros?: ZeroRunFinder;
+}
+
 /** Passes over a tensor, which leave out the slices that were found to be unreadable. */
 class Passes {
   readonly faults = new Map<Slice, Problem>();
@@ -57,9 +67,14 @@ class Passes {
     this.#job = job;
   }
 
-  async *stream<Run>(again: boolean, toRun: (elements: Elements) => Run, lines?: MagnitudeSums): AsyncGenerator<Run> {
+  async *stream<Run>(
+    again: boolean,
+    toRun: (elements: Elements) => Run,
+    { lines, zeros }: Followers = {},
+  ): AsyncGenerator<Run> {
     const tensor = this.#tensor;
     if (again) this.#job.expect(storedBytes(tensor));
+    const positions = zeros && new Map(tensor.slices.map((slice, index) => [slice, index]));
     for (const slice of inFileOrder(tensor.slices)) {
       if (this.faults.has(slice)) continue;
       let began = false;
@@ -67,8 +82,10 @@ class Passes {
         const data = await slice.open();
         this.checked &&= data.checked === true;
         lines?.startSlice(slice, streamedAxes(slice, data));
+        zeros?.startSlice(positions?.get(slice) ?? 0, streamedAxes(slice, data));
         for await (const elements of streamUnordered(tensor, slice, data)) {
           began = true;
+          zeros?.add(numericBytes(elements));
           yield toRun(elements);
           await this.#job.step(storedBytesOf(tensor, slice, elements));
         }
@@ -90,14 +107,16 @@ export async function scanTensor(
   const passes = new Passes(tensor, job);
   let summary: Summary | undefined;
   let lines: MagnitudeSums | undefined;
+  let zeros: ZeroRunFinder | undefined;
   let nulEnded = false;
   if (isNumeric(dtype)) {
     // A checksum fails only after its values were counted, so they are counted anew without them.
     for (let again = false; !summary || passes.tainted; again = true) {
       passes.tainted = false;
       lines = !packed && MagnitudeSums.suits(dtype, shape) ? new MagnitudeSums(dtype, shape) : undefined;
+      zeros = !packed && canHaveZeroRuns(tensor) ? new ZeroRunFinder(tensor) : undefined;
       const pass: Pass = (refining) => {
-        const runs = passes.stream(again || refining, numericBytes, refining ? undefined : lines);
+        const runs = passes.stream(again || refining, numericBytes, refining ? {} : { lines, zeros });
         return again || refining ? runs : watch(runs);
       };
       summary = await summarize(dtype, volume(shape), pass, { maxSorted, lines });
@@ -108,6 +127,7 @@ export async function scanTensor(
   return {
     summary,
     oddLines: lines && oddLinesOf(lines.sums, shape),
+    holes: summary && zeros && holesOf(tensor, summary.stats, zeros.finish()),
     checked: passes.checked,
     nulEnded,
     faults: Array.from(passes.faults, ([slice, fault]) => [tensor.slices.indexOf(slice), fault]),

@@ -1,7 +1,9 @@
+import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import { toProblem } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
-import { isScannable, type Entry } from '../open/entry';
+import { checksOn, type Check } from '../open/checks';
+import { isScannable, isWhole, type Entry } from '../open/entry';
 import { tensorsInWords } from '../open/facts';
 import type { Inspection } from '../open/inspection';
 import { withFiles, withUnchangedFiles } from '../open/origin';
@@ -27,11 +29,15 @@ export function scanSome(inspection: Inspection, entries: Entry[], job: Job, par
 /** One task's share. Whoever finds that theirs were the last, among the saved scans, also looks for duplicates. */
 export function scanShare(inspection: Inspection, share: Entry[], job: Job): Promise<void> {
   return scanning(inspection, undefined, job, async (saved) => {
-    await scanPending(inspection, share, saved, job);
+    // A check can span many shares, and falls to the one that has its first tensor.
+    const own = new Set<Entry | undefined>(share);
+    const checks = [...inspection.pendingChecks].filter(({ slices }) => own.has(slices.at(0)?.entry));
+    await scanPending(inspection, share, saved, job, undefined, checks);
     if (!saved) return;
     await saved.save();
     await saved.load(job);
     saved.apply();
+    await scanPending(inspection, [], saved, job);
     judgeInContext(inspection);
     if (inspection.isScanned) await findDuplicates(inspection, job);
   });
@@ -75,12 +81,13 @@ function scanning(
   );
 }
 
-function scanPending(
+async function scanPending(
   inspection: Inspection,
   entries: Entry[],
   saved: SavedScans | undefined,
   job: Job,
   partners?: Partners,
+  wanted = checksOn(inspection.pendingChecks, entries),
 ): Promise<void> {
   const pending = entries.filter((entry) => !entry.scanned && isScannable(entry));
   if (saved && pending.length > 0) {
@@ -90,7 +97,25 @@ function scanPending(
     );
     saved.noteAbsent(`${tensorsInWords(pending)} of ${inspection.found.name}: ${names}`);
   }
-  return scanTensors(inspection, pending, job, { partners, afterBatch: saved && (() => saved.saveAtTimes()) });
+  const checks = checksFor(inspection, entries, wanted, saved);
+  job.expect(sumOf(checks, (check) => (saved?.hasPassed(check) ? 0 : check.bytes)));
+  await scanTensors(inspection, pending, job, { partners, afterBatch: saved && (() => saved.saveAtTimes()) });
+  if (checks.length === 0) return;
+  await (await import('./run-checks')).runChecks(inspection, checks, job, saved);
+  for (const [entry, pair] of partners?.pairs ?? []) if (!isWhole(entry)) pair.difference = undefined;
+}
+
+/** Those that are saved, and the `wanted` ones. With the last of the tensors come all that are left. */
+function checksFor(
+  { pendingChecks, all }: Inspection,
+  entries: Entry[],
+  wanted: Check[],
+  saved: SavedScans | undefined,
+): Check[] {
+  if (pendingChecks.size === 0) return [];
+  const [own, due] = [new Set(entries), new Set(wanted)];
+  const isLast = all.every((entry) => entry.scanned || own.has(entry) || !isScannable(entry));
+  return [...pendingChecks].filter((check) => isLast || due.has(check) || saved?.hasPassed(check));
 }
 
 async function walkRecords(inspection: Inspection, job: Job): Promise<void> {

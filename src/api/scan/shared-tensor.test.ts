@@ -18,6 +18,8 @@ const values = new Float32Array(ROWS * WIDTH);
 for (let at = 0; at < values.length; at++) values[at] = ((at * 7919) % 2001) - 1000 + (at < SECTION_VALUES ? 0 : 100);
 for (let row = 0; row < ROWS; row++) values[row * WIDTH + LOUD_COLUMN] = 20_000;
 values.fill(0, DEAD_ROW * WIDTH, (DEAD_ROW + 1) * WIDTH);
+// Neither section has enough of it to make a run.
+values.fill(0, SECTION_VALUES - 700, SECTION_VALUES + 400);
 const files = filesOf({
   'm.safetensors': safetensorsFile({ w: { dtype: 'F32', shape: [ROWS, WIDTH], data: bytesOfView(values) } }),
 });
@@ -50,6 +52,7 @@ test('threads share one large tensor, and find exactly what one thread does', as
   expect(stats.std).toBeCloseTo(Math.sqrt(squares / values.length - stats.mean ** 2), 9);
   expect(Math.abs(spread.quantiles[spread.quantiles.length >> 1] - 100 / 11)).toBeLessThan(2);
   expect(together.result.findings).toMatchObject([
+    { kind: 'zero-run', message: expect.stringContaining('1,100 zeros') },
     { kind: 'zero-rows', indices: [DEAD_ROW] },
     { kind: 'outlier-channel', axis: 1, indices: [LOUD_COLUMN] },
   ]);
@@ -60,7 +63,9 @@ test.each(['tf-v1', 'pytorch', 'numpy'])('the checksum of a shared %s slice is c
   await (await openSession(files, { chunkBytes })).convert(new Job(), tensorRequest(format), destination);
   const sound = await scanned(written, 1);
   expect(sound).toMatchObject({ helped: true, result: { checked: true, problems: [] } });
-  expect(sound.progress).toMatchObject({ done: values.byteLength, total: values.byteLength });
+  // The members of a PyTorch zip that hold its version and its byte order are checked too.
+  const bytes = values.byteLength + (format === 'pytorch' ? '3\nlittle'.length : 0);
+  expect(sound.progress).toMatchObject({ done: bytes, total: bytes });
   // In the first section, and in the last.
   for (const at of [10 ** 8, values.byteLength - 1000]) {
     written[0].content[at] ^= 1;

@@ -1,9 +1,11 @@
 // One tensor that is too large for one thread's share of a scan. Threads take its sections, and the last to end concludes.
+import { holesOf } from '../../analysis/findings/holes';
 import type { Accumulated } from '../../analysis/statistics/accumulator';
 import { Distribution } from '../../analysis/statistics/distribution';
 import { MagnitudeSums } from '../../analysis/statistics/magnitude-sums';
 import { oddLinesOf } from '../../analysis/statistics/odd-lines';
 import { mergeSections, SECTION_VALUES, SectionAccumulator } from '../../analysis/statistics/sections';
+import { canHaveZeroRuns, ZeroRunFinder, type StoredRun } from '../../analysis/statistics/zero-runs';
 import { indices, sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import { volume } from '../../core/model/box';
@@ -23,6 +25,7 @@ export interface ShareScan {
   section?: Omit<Accumulated, 'distribution'> & {
     groups: Pick<Distribution, 'lows' | 'highs' | 'through'>;
     lineSums?: MagnitudeSums['sums'];
+    zeroRuns?: StoredRun[];
     checked: boolean;
     /** Of the slices that it shares with other sections, by their positions. */
     sums: [slice: number, sum: PartialCrc][];
@@ -43,6 +46,10 @@ function linesFor({ tensor: { dtype, shape }, partOf }: Subject): MagnitudeSums 
   return partOf === undefined && MagnitudeSums.suits(dtype, shape) ? new MagnitudeSums(dtype, shape) : undefined;
 }
 
+function seeksZeroRuns({ tensor, partOf }: Subject): boolean {
+  return partOf === undefined && canHaveZeroRuns(tensor);
+}
+
 export async function scanShareOf(entry: Subject, share: Share, job: Job): Promise<ShareScan> {
   const { tensor } = entry;
   try {
@@ -61,6 +68,7 @@ async function scanSection(entry: Subject, section: number, job: Job): Promise<S
   const { tensor } = entry;
   const lines = linesFor(entry);
   const accumulator = new SectionAccumulator(tensor.dtype, volume(tensor.shape), { lines });
+  const zeros = seeksZeroRuns(entry) ? new ZeroRunFinder(tensor) : undefined;
   let checked = true;
   const sums: [number, PartialCrc][] = [];
   for (const { slice, first, count } of placed(tensor)) {
@@ -70,16 +78,18 @@ async function scanSection(entry: Subject, section: number, job: Job): Promise<S
     const data = await slice.open();
     checked &&= data.checked === true;
     lines?.startSlice(slice, streamedAxes(slice, data), from);
+    zeros?.startSlice(tensor.slices.indexOf(slice), streamedAxes(slice, data), from);
     const own: PartialCrc[] = [];
     for await (const run of to - from === count ? streamUnordered(tensor, slice, data) : data.read(from, to, own)) {
       accumulator.add(numericBytes(run));
+      zeros?.add(numericBytes(run));
       await job.step(storedBytesOf(tensor, slice, run));
     }
     for (const sum of own) sums.push([tensor.slices.indexOf(slice), sum]);
   }
   const { distribution, ...rest } = accumulator.finish();
   const { lows, highs, through } = distribution;
-  return { ...rest, groups: { lows, highs, through }, lineSums: lines?.sums, checked, sums };
+  return { ...rest, groups: { lows, highs, through }, lineSums: lines?.sums, zeroRuns: zeros?.finish(), checked, sums };
 }
 
 /** A stored checksum, and what the sections have summed towards it. */
@@ -94,6 +104,7 @@ export class SharedTensor {
   readonly #sections: Accumulated[] = [];
   readonly #lines: MagnitudeSums | undefined;
   readonly #checksums: Map<number, SharedChecksum>;
+  readonly #zeroRuns: StoredRun[] = [];
   #waiting: number;
   #checked = true;
   #failed = false;
@@ -138,6 +149,7 @@ export class SharedTensor {
       const distribution = new Distribution(groups.lows, groups.highs, groups.through);
       this.#sections[share.section] = { figures, extremes, distribution };
       this.#lines?.merge(section.lineSums ?? []);
+      this.#zeroRuns.push(...(section.zeroRuns ?? []));
       this.#checked &&= section.checked;
       for (const [slice, sum] of section.sums) this.#checksums.get(slice)?.sums.push(sum);
     }
@@ -149,8 +161,14 @@ export class SharedTensor {
     const { tensor, partOf } = this.entry;
     const isIntact = !this.#failed && [...this.#checksums.values()].every(({ confirms, sums }) => confirms(sums));
     const sound = isIntact && (await concludedScan(tensor, this.#sections.reduce(mergeSections), job));
-    if (sound)
-      return { ...sound, checked: this.#checked, oddLines: this.#lines && oddLinesOf(this.#lines.sums, tensor.shape) };
+    if (sound && sound.summary) {
+      return {
+        ...sound,
+        checked: this.#checked,
+        oddLines: this.#lines && oddLinesOf(this.#lines.sums, tensor.shape),
+        holes: seeksZeroRuns(this.entry) ? holesOf(tensor, sound.summary.stats, this.#zeroRuns) : undefined,
+      };
+    }
     job.expect(storedBytes(tensor));
     return scanTensor(tensor, job, { packed: partOf !== undefined });
   }

@@ -1,6 +1,7 @@
 // A NumPy array in a pickle, as a tensor of the model.
 import { memorySource, type ByteSource } from '../../core/io/byte-source';
 import { checkedShape, volume, wholeBox } from '../../core/model/box';
+import type { DeferredChecksum } from '../../core/model/deferred-checksum';
 import { checkLimit } from '../../core/model/limits';
 import { error, warning } from '../../core/model/problem';
 import type { SliceData, Tensor } from '../../core/model/tensor';
@@ -17,6 +18,8 @@ export interface PicklePlace {
   compressed?: boolean;
   /** A checksum has vouched for all of it. */
   checked?: boolean;
+  /** Of a pickle that is too long to check on opening. */
+  checksum?: DeferredChecksum;
 }
 
 /** Makes one pickle's arrays into tensors. An array that two paths reach is stored once, so the second is tied. */
@@ -31,7 +34,7 @@ export function arrayLister(place: PicklePlace): (name: string, array: NumpyArra
 }
 
 export function arrayTensor(name: string, array: NumpyArray, place: PicklePlace): Tensor {
-  const { file, checked } = place;
+  const { file, checked, checksum } = place;
   const { type, code, strides, data } = array;
   const subject = `Tensor "${name}" of ${file}`;
   const shape = checkedShape(array.shape, subject);
@@ -58,7 +61,7 @@ export function arrayTensor(name: string, array: NumpyArray, place: PicklePlace)
     checked,
     read: (start, end) => decode(source, start, end),
   };
-  const slice = { ...box, file, offset: values.offset, bytes: length, open: async () => values };
+  const slice = { ...box, file, offset: values.offset, bytes: length, checksum, open: async () => values };
   return { name, dtype: type.dtype, shape, slices: [slice] };
 }
 

@@ -56,7 +56,8 @@ export async function mergeShards(
     for (const problem of [...part.problems, ...disagreements(set.name, shard, part.tensors)]) problems.push(problem);
     addMetadata(metadata, part.metadata, baseName('stream' in file ? file.path : shard.path));
   }
-  return { files, tensors, metadata: Object.fromEntries(metadata), problems };
+  const checksums = parts.flatMap((part) => ('tensors' in part && part.checksums) || []);
+  return { files, tensors, metadata: Object.fromEntries(metadata), problems, checksums };
 }
 
 function tensorList(names: string[]): string {

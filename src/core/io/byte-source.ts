@@ -1,4 +1,5 @@
 import { grouped } from '../text/humanize';
+import type { DeferredChecksum } from '../model/deferred-checksum';
 import { fail } from '../model/problem';
 
 /** Bytes that can be read by range: a dropped file, a part of one, or an inflated block. */
@@ -6,6 +7,8 @@ export interface ByteSource {
   /** Relative to what the user dropped, with forward slashes. */
   readonly path: string;
   readonly size: number;
+  /** Of a member of an archive that was too large to check on opening. */
+  readonly checksum?: DeferredChecksum;
   /** Yields exactly the range. A chunk is valid only until the next is asked for. */
   stream(offset: number, length: number): AsyncIterable<Uint8Array>;
 }

@@ -1,3 +1,4 @@
+import type { DeferredChecksum } from './deferred-checksum';
 import type { CheckpointFile } from './file-layout';
 import type { Metadata } from './metadata';
 import type { Problem } from './problem';
@@ -13,6 +14,8 @@ export interface Checkpoint {
   problems: Problem[];
   /** What these files cannot show. It is no problem, but the verdict says it. */
   unchecked?: Unchecked[];
+  /** Those that cover no tensor. The others are with their slices. */
+  checksums?: DeferredChecksum[];
   curves?: Curve[];
   records?: RecordSet;
 }

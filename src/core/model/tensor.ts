@@ -3,6 +3,7 @@ import type { ByteRange, ByteSource } from '../io/byte-source';
 import type { OpenSpill } from '../io/spill';
 import type { Elements } from '../tensor/elements';
 import type { Box, Shape } from './box';
+import type { DeferredChecksum } from './deferred-checksum';
 import type { DType } from './dtype';
 import type { Problem } from './problem';
 
@@ -67,6 +68,10 @@ export interface Slice extends Box {
   filled?: boolean;
   /** Why some or all of the values cannot be read. It is reported with the names of the tensors that it affects. */
   fault?: Problem;
+  /** Covers it and much else, so reading the slice does not check it. */
+  checksum?: DeferredChecksum;
+  /** The same box as other ranks store it. A scan compares them with this one. */
+  replicas?: Slice[];
   /** Set by `plainSlice`. A reader may have changed the slice since, so ask `plainPlaceOf`. */
   plain?: { source: ByteSource; offset: number; dtype: DType; bytes: number; open: Slice['open'] };
   /** Finds the values, which may take a small read. Throws a ProblemError if there are none to be had. */

@@ -2,7 +2,8 @@ import { decoderFor } from '../../codecs/numpy/decoder';
 import { checkedValues, verifyChecksum } from '../../codecs/checksum';
 import { metadataOf } from '../../codecs/pickle/contents';
 import { globalsReport } from '../../codecs/pickle/globals';
-import { readZip, type ZipContents } from '../../containers/zip/read';
+import { deferredCrc, otherCrcs } from '../../containers/zip/checksums';
+import { readZip, type ZipContents, type ZipMember } from '../../containers/zip/read';
 import { rowMajorStrides, volume, wholeBox } from '../../core/model/box';
 import { readUpTo, type ByteSource } from '../../core/io/byte-source';
 import { hasMagic } from '../../core/io/bytes';
@@ -82,12 +83,14 @@ async function openNpz(source: ByteSource): Promise<Checkpoint> {
   const { members, directory } = await readZip(source);
   checkLimit('tensors', members.length, path);
   const arrays: Stored[] = [];
+  const unread: ZipMember[] = [];
   const problems: Problem[] = [];
   const regions: Region[] = [{ kind: 'header', label: 'zip directory', ...directory }];
   for (const member of members) {
     const { name, offset, storedSize } = member;
     if (!EXTENSION.test(name) || baseName(name).startsWith('._')) {
       regions.push({ kind: 'unused', label: name, offset, length: storedSize });
+      unread.push(member);
       continue;
     }
     const subject = `"${name}" in ${path}`;
@@ -98,13 +101,15 @@ async function openNpz(source: ByteSource): Promise<Checkpoint> {
       const tensor = toTensor(name.replace(EXTENSION, ''), contents.source, header, slice);
       if (!holdsObjects(header.descr)) {
         arrays.push({ tensor });
+        if (tensor.dtype === 'opaque') unread.push(member);
         continue;
       }
-      // As in a PyTorch file, a pickle that is longer than a header may be goes unchecked.
+      // As in a PyTorch file, a pickle that is longer than a header may be is left to the scan.
       const checked = member.size <= limit('headerBytes');
       if (checked) await verifyChecksum(contents.source, contents.checksum);
       if (contents.checksum.sound === false) throw new ProblemError(contents.checksum.mismatch());
-      const place = { file: path, offset: contents.range.offset, compressed: member.compressed, checked };
+      const checksum = checked ? undefined : deferredCrc(path, [member]);
+      const place = { file: path, offset: contents.range.offset, compressed: member.compressed, checked, checksum };
       const names = { subject, prefix: tensor.name, name: tensor.name };
       arrays.push({ tensor, objects: await readObjects(contents.source, header.dataStart, place, names) });
     } catch (thrown) {
@@ -120,6 +125,7 @@ async function openNpz(source: ByteSource): Promise<Checkpoint> {
     ...found,
     files: [{ path, size, role: 'archive', rest: 'header', regions }],
     problems: [...problems, ...found.problems],
+    checksums: otherCrcs(path, unread),
   };
 }
 

@@ -3,6 +3,7 @@ import { volume } from '../../core/model/box';
 import { memorySource, readBytes, readUpTo, type ByteRange, type ByteSource } from '../../core/io/byte-source';
 import { decodeText } from '../../core/io/bytes';
 import { bytesOf } from '../../core/model/dtype';
+import type { DeferredChecksum } from '../../core/model/deferred-checksum';
 import { limit } from '../../core/model/limits';
 import type { SliceData } from '../../core/model/tensor';
 import { grouped } from '../../core/text/humanize';
@@ -11,13 +12,15 @@ import { checkedValues, verifyChecksum } from '../../codecs/checksum';
 import type { PicklePlace } from '../../codecs/pickle/array-tensor';
 import { unpickleFrom } from '../../codecs/pickle/read-pickle';
 import type { Pickle } from '../../codecs/pickle/unpickle';
+import { deferredCrc, otherCrcs } from '../../containers/zip/checksums';
 import { readZip, type Zip, type ZipMember } from '../../containers/zip/read';
+import type { Contents } from './contents';
 import type { View } from './saved-tensor';
 import { viewDecoder } from './view-data';
 
 /** The second is what marks a package of torch.export. */
 const OBJECT_MEMBER = /^[^/]+\/(data\.pkl|archive_format)$/;
-/** A part of a larger storage goes unchecked, or one look at it would wait for a pass over the whole. */
+/** The CRC of a larger storage is left to the scan, or one look at a part would wait for a pass over the whole. */
 const MAX_AWAITED_BYTES = 64 * 2 ** 20;
 /** A pickle up to this size is read once, for its checksum and its contents. */
 const MAX_HELD_BYTES = 16 * 2 ** 20;
@@ -63,7 +66,7 @@ function hasChecksum(member: ZipMember): boolean {
   return member.crc !== 0;
 }
 
-/** Only NumPy arrays make a pickle longer than a header may be. It then goes unchecked, or opening would read them all. */
+/** Only NumPy arrays make a pickle longer than a header may be. The scan then checks it, or opening would read them all. */
 export async function readPickle(
   { file, members }: Archive,
   name: string,
@@ -77,7 +80,8 @@ export async function readPickle(
   const checked = hasChecksum(member) && member.size <= limit('headerBytes');
   if (checked) await verifyChecksum(source, checksum);
   if (checksum.sound === false) throw new ProblemError(checksum.mismatch());
-  const place = { file, offset: range.offset, compressed: member.compressed, checked };
+  const deferred = hasChecksum(member) && !checked ? deferredCrc(file, [member]) : undefined;
+  const place = { file, offset: range.offset, compressed: member.compressed, checked, checksum: deferred };
   return { ...(await unpickleFrom(source, subject)), place };
 }
 
@@ -95,19 +99,44 @@ export function memberOf(
 }
 
 /** Whether reading a view is a pass over its whole storage, in which the CRC can be checked. */
-export function fills(view: View, member: ZipMember): boolean {
+function fills(view: View, member: ZipMember): boolean {
   return view.length === member.size && volume(view.shape) * bytesOf(view.dtype) === member.size;
 }
 
-/** `filled` says that some view fills the storage. Its CRC then decides for the parts too, whichever is read first. */
-export async function openView(archive: Archive, member: ZipMember, view: View, filled: boolean): Promise<SliceData> {
+/** The CRC of a large storage, for a view of a part of it. */
+export function deferredCrcOf({ file }: Archive, member: ZipMember, view: View): DeferredChecksum | undefined {
+  const isDeferred = member.size > MAX_AWAITED_BYTES && view.length > 0 && hasChecksum(member) && !fills(view, member);
+  return isDeferred ? deferredCrc(file, [member]) : undefined;
+}
+
+/** Tensors, by the folder that has their storages. */
+export type Storages = [folder: string, tensors: Contents['tensors']][];
+
+/** The CRCs of the members that no view lies in. */
+export function otherCrcsOf({ file, members }: Archive, saved: Storages): DeferredChecksum[] {
+  const read = new Set(
+    saved.flatMap(([folder, tensors]) =>
+      tensors.flatMap(({ saved: own }) =>
+        own.kind === 'view' && own.length > 0 ? `${folder}/${own.storage.key}` : [],
+      ),
+    ),
+  );
+  // Opening checks a pickle, unless it is very long.
+  const isOpened = (name: string, { size }: ZipMember): boolean => name === 'data.pkl' && size <= limit('headerBytes');
+  return otherCrcs(
+    file,
+    [...members].flatMap(([name, member]) => (read.has(name) || isOpened(name, member) ? [] : member)),
+  );
+}
+
+/** A view of part of a storage waits for the CRC of all of it, unless that is `deferred`. */
+export async function openView(archive: Archive, member: ZipMember, view: View, deferred = false): Promise<SliceData> {
   const { source, range, checksum } = await member.open();
   const { length, strides } = view;
   const offset = length === 0 ? 0 : view.offset;
   const decode = viewDecoder(view, offset, archive.bigEndian);
-  const part = !fills(view, member);
-  const checked = filled && length > 0 && hasChecksum(member) && !(part && member.size > MAX_AWAITED_BYTES);
-  if (checked && part) await verifyChecksum(source, checksum);
+  const checked = length > 0 && hasChecksum(member) && !deferred;
+  if (checked && !fills(view, member)) await verifyChecksum(source, checksum);
   return {
     ...(member.compressed ? range : { offset: range.offset + offset, length }),
     strides,

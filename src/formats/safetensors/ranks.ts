@@ -2,6 +2,7 @@
 // https://github.com/pytorch/pytorch/blob/main/torch/distributed/checkpoint/hf_storage.py
 import * as v from 'valibot';
 import { mergeShards, type Shard } from '../../codecs/shards/merge';
+import { withReplicas } from '../../codecs/shards/replicas';
 import { parseJson } from '../../codecs/text/json';
 import { groupBy, indices } from '../../core/collections';
 import type { ByteSource } from '../../core/io/byte-source';
@@ -122,8 +123,7 @@ function joined(pieces: Tensor[], set: string): Tensor {
     filled.reduce((end, { start, size }) => Math.max(end, start[axis] + size[axis]), 0),
   );
   if (filled.length === 0) return first;
-  const distinct = [...groupBy(filled, ({ start, size }) => [start, size].join(' ')).values()].map(([slice]) => slice);
-  return { ...first, shape: checkedShape(reach, `Tensor "${first.name}" of ${set}`), slices: distinct };
+  return { ...first, shape: checkedShape(reach, `Tensor "${first.name}" of ${set}`), slices: withReplicas(filled) };
 }
 
 function rankCountProblem(first: RankFile, ranks: number): Problem {

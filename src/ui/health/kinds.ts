@@ -11,6 +11,8 @@ export const KINDS: Record<FindingKind, { badge: string; title: string; tone: 'e
   constant: { badge: 'constant', title: 'One value throughout', tone: 'warning' },
   'config-mismatch': { badge: 'config', title: 'At odds with config.json', tone: 'error' },
   'unlike-siblings': { badge: 'unlike', title: 'Unlike their siblings', tone: 'warning' },
+  'impossible-value': { badge: 'impossible', title: 'Impossible values', tone: 'error' },
+  'zero-run': { badge: 'zero run', title: 'Runs of zeros', tone: 'error' },
   'zero-rows': { badge: 'zero rows', title: 'Rows of zeros', tone: 'neutral' },
   'outlier-channel': { badge: 'channel', title: 'Outlier rows or columns', tone: 'neutral' },
   duplicate: { badge: 'duplicate', title: 'Duplicates', tone: 'neutral' },

@@ -1,10 +1,11 @@
 // A `.keras` file is a zip of the weights and two JSON files. Keras does not compress them, so they are read in place.
 import { verifyChecksum, type StoredChecksum } from '../../../codecs/checksum';
+import { deferredCrc, otherCrcs } from '../../../containers/zip/checksums';
 import { readZip, type ZipMember } from '../../../containers/zip/read';
 import { checkedSource, subSource, type ByteSource } from '../../../core/io/byte-source';
 import { volume } from '../../../core/model/box';
 import type { Checkpoint } from '../../../core/model/checkpoint';
-import { error, ProblemError, warning, type Problem } from '../../../core/model/problem';
+import { error, ProblemError, type Problem } from '../../../core/model/problem';
 import type { Slice, Tensor } from '../../../core/model/tensor';
 import { byteSize } from '../../../core/text/humanize';
 import { singleFile, type Candidate } from '../../format';
@@ -13,7 +14,7 @@ import { findSuperblock, isDamage } from '../structures/file';
 import { readContents } from '../walk';
 import { kerasCheckpoint, SIDE_FILES } from './checkpoint';
 
-/** One checksum covers all the weights. Up to this size, it is worth a pass of its own. */
+/** One checksum covers all the weights. Up to this size a read waits for it, and otherwise the scan checks it. */
 const MAX_CHECKED_BYTES = 2 ** 26;
 const ASSETS = 'assets/';
 
@@ -62,8 +63,11 @@ async function openArchive(zip: ByteSource, weights: ZipMember, { members, cut }
     const verify = verifier(source, checksum);
     contents.tensors = contents.tensors.map((tensor) => checkedTensor(tensor, verify));
   } else {
-    const message = `The CRC-32 that ${file} has for its weights is not checked, as those are read in place. "unzip -t" checks it.`;
-    contents.problems.push(warning('unsupported', message, { file }));
+    const deferred = deferredCrc(file, [weights]);
+    contents.tensors = contents.tensors.map((tensor) => ({
+      ...tensor,
+      slices: tensor.slices.map((slice) => ({ ...slice, checksum: deferred })),
+    }));
   }
   const sides = members.filter(({ name }) => SIDE_FILES.includes(name));
   const model = await kerasCheckpoint(contents, new Map(sides.map((member) => [member.name, sideFile(file, member)])));
@@ -72,7 +76,7 @@ async function openArchive(zip: ByteSource, weights: ZipMember, { members, cut }
     model.metadata['assets that are not read'] = Object.fromEntries(
       assets.map(({ name, size }) => [name, byteSize(size)]),
     );
-  return model;
+  return { ...model, checksums: cut ? [] : otherCrcs(file, assets) };
 }
 
 function verifier(source: ByteSource, checksum: StoredChecksum): () => Promise<void> {

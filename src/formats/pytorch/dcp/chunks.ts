@@ -1,4 +1,4 @@
-import { fills, memberOf, openView, readArchive, readPickle } from '../archive';
+import { memberOf, openView, readArchive, readPickle } from '../archive';
 import { decodedType } from '../dtypes';
 import { notDecoded, savedTensor, whyNoValues } from '../saved-tensor';
 import { sameShape, volume, type Shape } from '../../../core/model/box';
@@ -32,7 +32,7 @@ export function toTensor({ name, type, shape, chunks }: TensorItem, data: DataFi
   return { name, dtype, shape, slices: filled.map((chunk) => toSlice(chunk, dtype, data)) };
 }
 
-function toSlice({ start, size, place }: Chunk, dtype: DType, data: DataFiles): Slice {
+function toSlice({ start, size, place, replicas }: Chunk, dtype: DType, data: DataFiles): Slice {
   const bytes = volume(size) * bytesOf(dtype);
   const source = data.holding(place);
   if (!('stream' in source)) return unreadableSlice({ start, size }, source.file ?? '', bytes, source);
@@ -43,6 +43,7 @@ function toSlice({ start, size, place }: Chunk, dtype: DType, data: DataFiles): 
     file: source.path,
     offset: place.offset,
     bytes: Math.min(bytes, place.length),
+    replicas: replicas?.map((replica) => toSlice(replica, dtype, data)),
     open: async () =>
       place.length <= MAX_HELD_BYTES
         ? openChunk(await heldPart(source, place), place, dtype, size)
@@ -69,5 +70,5 @@ async function openChunk(source: ByteSource, place: Place, dtype: DType, size: S
   }
   const member = memberOf(archive, 'data', saved);
   if (!('open' in member)) throw new ProblemError(member);
-  return openView(archive, member, saved, fills(saved, member));
+  return openView(archive, member, saved);
 }

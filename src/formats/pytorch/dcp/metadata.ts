@@ -19,6 +19,8 @@ export interface Place extends ByteRange {
 
 export interface Chunk extends Box {
   place: Place;
+  /** The same box, as other ranks saved it. */
+  replicas?: Chunk[];
 }
 
 export interface TensorItem {

@@ -6,7 +6,7 @@ import { baseName, folderOf, withoutCopyMark } from '../../../core/io/paths';
 import { sameShape } from '../../../core/model/box';
 import { checkLimit } from '../../../core/model/limits';
 import { fail, ProblemError, toProblem, type Problem } from '../../../core/model/problem';
-import { readCatalog, type Catalog, type TensorItem } from './metadata';
+import { readCatalog, type Catalog, type Chunk, type TensorItem } from './metadata';
 
 /** A catalog, the files that it was read from, and why any others were not. */
 export interface Listing {
@@ -47,7 +47,7 @@ export async function readRankCatalogs(given: ByteSource[], name: string, files:
 /** What several ranks store is a replica, and the lowest rank's is read. */
 function merged(catalogs: Catalog[], subject: string): Catalog {
   const tensors = new Map<string, TensorItem>();
-  const boxes = new Set<string>();
+  const boxes = new Map<string, Chunk>();
   for (const { chunks, ...item } of catalogs.flatMap((catalog) => catalog.tensors)) {
     const known = tensors.get(item.name) ?? { ...item, chunks: [] };
     if (known.type !== item.type || !sameShape(known.shape, item.shape)) {
@@ -57,8 +57,12 @@ function merged(catalogs: Catalog[], subject: string): Catalog {
     tensors.set(item.name, known);
     for (const chunk of chunks) {
       const box = [item.name, chunk.start, chunk.size].join('\0');
-      if (!boxes.has(box)) known.chunks.push(chunk);
-      boxes.add(box);
+      const first = boxes.get(box);
+      if (first) (first.replicas ??= []).push(chunk);
+      else {
+        known.chunks.push(chunk);
+        boxes.set(box, chunk);
+      }
     }
   }
   const values = catalogs.flatMap((catalog) => catalog.values);

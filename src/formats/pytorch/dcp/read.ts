@@ -1,5 +1,6 @@
 // PyTorch's Distributed Checkpoint: a folder with a `.metadata` file, and data files from each rank.
 import { isJsonObject } from '../../../codecs/text/json';
+import { decodedType } from '../dtypes';
 import { contentsOf } from '../contents';
 import { globalsReport } from '../../../codecs/pickle/globals';
 import { withFlatRoles } from '../roles';
@@ -53,6 +54,8 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
   });
 }
 
+const UNDECODED = 'The checksums of the tensors whose type is not decoded are not checked.';
+
 async function lackMetadata(folder: string, data: ByteSource[], files: FileFinder): Promise<never> {
   const file = folder + METADATA;
   const names = listed(
@@ -81,6 +84,8 @@ async function open({ catalog, indexes, problems: unread }: Listing, files: File
       catalog.tensors.map((item) => toTensor(item, data, path)),
       catalog.values,
     ),
+    checksums: values.checksums,
+    unchecked: catalog.tensors.every(({ type }) => decodedType(type)) ? [] : [{ name: 'checksums', reason: UNDECODED }],
     metadata: { ...(isJsonObject(plain) && plain), ...metadata },
     problems: [
       ...new Set([...unread, ...data.absences, ...values.problems]),

@@ -1,6 +1,10 @@
 // What is no tensor, such as the epoch or a learning rate, is a small torch.save zip in a data file.
 import type { PyDict } from '../../../codecs/pickle/values';
 import { readArchive, readPickle } from '../archive';
+import { otherCrcs } from '../../../containers/zip/checksums';
+import { readZip } from '../../../containers/zip/read';
+import type { ByteRange, ByteSource } from '../../../core/io/byte-source';
+import type { DeferredChecksum } from '../../../core/model/deferred-checksum';
 import { limit } from '../../../core/model/limits';
 import { byteSize, listed } from '../../../core/text/humanize';
 import { toProblem, warning, type Problem } from '../../../core/model/problem';
@@ -16,6 +20,8 @@ export interface Values {
   byName: PyDict;
   globals: Set<string>;
   problems: Problem[];
+  /** Of those that are not read. */
+  checksums: DeferredChecksum[];
 }
 
 export async function readValues(items: ValueItem[], data: DataFiles): Promise<Values> {
@@ -23,6 +29,7 @@ export async function readValues(items: ValueItem[], data: DataFiles): Promise<V
   const globals = new Set<string>();
   const problems = new Map<string, Problem>();
   const unread: string[] = [];
+  const checksums: DeferredChecksum[] = [];
   let [count, bytes, steps] = [0, 0, 0];
   for (const { name, place } of items) {
     byName.set(name, '(cannot be read)');
@@ -37,6 +44,7 @@ export async function readValues(items: ValueItem[], data: DataFiles): Promise<V
     ) {
       byName.set(name, `(${byteSize(place.length)}, not read)`);
       unread.push(`"${name}"`);
+      checksums.push(crcsOfZip(source, place));
     } else {
       count++;
       try {
@@ -55,5 +63,15 @@ export async function readValues(items: ValueItem[], data: DataFiles): Promise<V
   }
   const message = `Of the values that are no tensors, these are too large or too many, and are not read: ${listed(unread)}.`;
   if (unread.length > 0) problems.set(message, warning('limit', message));
-  return { byName, globals, problems: [...problems.values()] };
+  return { byName, globals, problems: [...problems.values()], checksums };
+}
+
+function crcsOfZip(source: ByteSource, range: ByteRange): DeferredChecksum {
+  return {
+    key: `zip at ${range.offset} in "${source.path}"`,
+    bytes: range.length,
+    async verify(job) {
+      for (const crcs of otherCrcs(source.path, (await readZip(source, range)).members)) await crcs.verify(job);
+    },
+  };
 }

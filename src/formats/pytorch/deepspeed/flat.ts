@@ -66,5 +66,5 @@ function sliceIn(run: Run, skipped: number, box: Box): Slice {
   const strides = rowMajorStrides(box.size).map((stride) => stride * step);
   const offset = view.offset + skipped * step * unit;
   const part = { ...view, shape: box.size, strides, offset, length: spanOf(box.size, strides) * unit };
-  return { ...sliceOf(archive, 'data', part, () => true), start: box.start };
+  return { ...sliceOf(archive, 'data', part), start: box.start };
 }

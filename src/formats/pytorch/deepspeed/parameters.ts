@@ -97,7 +97,7 @@ export function frozenTensors(model: ModelState, ranks: (ModelState | Problem)[]
     if (!own) return opaqueTensor(name, 'unknown', shape, 0, lacks(model.archive.file));
     const { dtype } = own;
     if (ranks.length === 1 && own.shape.length !== 1 && volume(own.shape) === volume(shape)) {
-      return { name, dtype, shape: own.shape, slices: [sliceOf(model.archive, 'data', own, () => true)] };
+      return { name, dtype, shape: own.shape, slices: [sliceOf(model.archive, 'data', own)] };
     }
     const length = shareOf(shape, ranks.length);
     const vectors = ranks.map((state) => {

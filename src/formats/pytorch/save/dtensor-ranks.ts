@@ -1,4 +1,5 @@
 // Each rank saved its own DTensors, as verl does in `model_world_size_8_rank_0.pt` and so on.
+import { withReplicas } from '../../../codecs/shards/replicas';
 import { groupBy, indices } from '../../../core/collections';
 import type { ByteSource } from '../../../core/io/byte-source';
 import type { FileFinder } from '../../../core/io/file-set';
@@ -125,16 +126,17 @@ async function open(name: string, ranks: Rank[]): Promise<Checkpoint> {
     shares.flatMap(({ tensors }) => tensors),
     (tensor) => tensor.name,
   );
+  const unlike = unlikeCopies(shares);
   return {
     files: shares.map(({ file }) => file),
-    tensors: [...byName.values()].map((pieces) => joined(pieces, name)),
+    tensors: Array.from(byName, ([own, pieces]) => joined(pieces, name, unlike.has(own))),
     metadata: shares[0].metadata,
-    problems: [...absent, ...shares[0].problems, ...unlikeCopies(shares, name)],
+    problems: [...absent, ...shares[0].problems, ...unlikeProblems([...unlike], name, shares[0].file.path)],
   };
 }
 
-/** What several ranks store is a replica, and the lowest rank's is read. */
-function joined(pieces: Tensor[], set: string): Tensor {
+/** What several ranks store is a replica, unless it is known to be `unlike`. The lowest rank's is read. */
+function joined(pieces: Tensor[], set: string, unlike: boolean): Tensor {
   const [first] = pieces;
   const unread = pieces.find(({ dtype }) => dtype === 'opaque');
   if (unread) return unread;
@@ -144,15 +146,19 @@ function joined(pieces: Tensor[], set: string): Tensor {
     return { ...first, slices: first.slices.map((slice) => unreadableSlice(slice, slice.file, slice.bytes, fault)) };
   }
   const slices = pieces.flatMap((piece) => piece.slices).filter(({ size }) => volume(size) > 0);
-  const distinct = [...groupBy(slices, ({ start, size }) => [start, size].join(' ')).values()].map(([slice]) => slice);
+  const distinct = unlike ? first.slices : withReplicas(slices);
   return distinct.length > 0 ? { ...first, slices: distinct } : first;
 }
 
 /** Nothing says that a plain tensor is the same on every rank, but the zips' checksums show it. */
-function unlikeCopies([first, ...others]: Share[], set: string): Problem[] {
+function unlikeCopies([first, ...others]: Share[]): Set<string> {
   const differs = ([name, mark]: [string, string]): boolean =>
     others.some(({ marks }) => (marks.get(name) ?? mark) !== mark);
-  const names = [...first.marks].filter(differs).map(([name]) => `"${name}"`);
-  const message = `The ranks of ${set} hold different values for ${listed(names)}, and no placement says how to join them. Those of ${first.file.path} are shown.`;
+  return new Set([...first.marks].filter(differs).map(([name]) => name));
+}
+
+function unlikeProblems(unlike: string[], set: string, shown: string): Problem[] {
+  const names = unlike.map((name) => `"${name}"`);
+  const message = `The ranks of ${set} hold different values for ${listed(names)}, and no placement says how to join them. Those of ${shown} are shown.`;
   return names.length > 0 ? [warning('index-mismatch', message)] : [];
 }

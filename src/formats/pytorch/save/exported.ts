@@ -12,7 +12,7 @@ import { bytesOf, type DType } from '../../../core/model/dtype';
 import { checkLimit } from '../../../core/model/limits';
 import { fail, ProblemError } from '../../../core/model/problem';
 import type { Tensor } from '../../../core/model/tensor';
-import type { Archive } from '../archive';
+import { otherCrcsOf, type Archive, type Storages } from '../archive';
 import { notDecoded, type SavedTensor } from '../saved-tensor';
 import { tensorsOf } from './listing';
 import { regionsOf, slicesIn } from './zipped';
@@ -70,17 +70,20 @@ export async function openExported({ path, size }: ByteSource, archive: Archive)
   }
   const hasSeveral = configs.some(({ model }) => model !== configs[0].model);
   let tensors: Tensor[] = [];
+  const stored: Storages = [];
   for (const { folder, model, member } of configs) {
     const listed = (await payloadsIn(member, path)).map(([name, payload]) => ({
       name: hasSeveral ? `${model}.${name}` : name,
       saved: savedOf(payload, path),
     }));
+    stored.push([folder, listed]);
     tensors = tensors.concat(tensorsOf({ tensors: listed }, { file: path, offset: 0 }, slicesIn(archive, folder)));
   }
   const regions = regionsOf(archive, /^data\/(weights|constants)\/[^.]*$/);
   return {
     files: [{ path, size, role: 'torch.export package', rest: 'padding', regions }],
     tensors,
+    checksums: otherCrcsOf(archive, stored),
     metadata: {},
     problems: [],
   };

@@ -1,5 +1,14 @@
 // The zip container, which is the default since PyTorch 1.6 and the only one for TorchScript.
-import { fills, memberOf, openView, readPickle, STORAGE_ALIGNMENT, type Archive } from '../archive';
+import {
+  deferredCrcOf,
+  memberOf,
+  openView,
+  otherCrcsOf,
+  readPickle,
+  STORAGE_ALIGNMENT,
+  type Archive,
+  type Storages,
+} from '../archive';
 import { contentsOf, unlistedProblems } from '../contents';
 import { globalsReport } from '../../../codecs/pickle/globals';
 import type { View } from '../saved-tensor';
@@ -28,6 +37,7 @@ export async function openZipped(source: ByteSource, archive: Archive): Promise<
   const contents = contentsOf(object.value, path);
   let tensors = tensorsOf(contents, object.place, slicesIn(archive, 'data'));
   let globals = object.globals;
+  const stored: Storages = [['data', contents.tensors]];
 
   // Tracing and freezing turn tensors into constants, which the code calls CONSTANTS.c0 and so on.
   const scripted = archive.members.has('constants.pkl');
@@ -36,6 +46,7 @@ export async function openZipped(source: ByteSource, archive: Archive): Promise<
     const items = Array.isArray(constants.value) ? constants.value : [constants.value];
     const named = contentsOf(new Map(items.map((item, index) => [`CONSTANTS.c${index}`, item])), path);
     tensors = tensors.concat(tensorsOf(named, constants.place, slicesIn(archive, 'constants')));
+    stored.push(['constants', named.tensors]);
     globals = globals.concat(constants.globals);
   }
 
@@ -53,6 +64,7 @@ export async function openZipped(source: ByteSource, archive: Archive): Promise<
       },
     ],
     tensors: archive.cut ? tensors.map((tensor) => ({ ...tensor, storedAs: 'salvaged' })) : tensors,
+    checksums: archive.cut ? [] : otherCrcsOf(archive, stored),
     metadata: { ...metadataOf(contents), ...metadata },
     problems: [
       ...(archive.cut && !isTold ? [archive.cut] : []),
@@ -77,20 +89,15 @@ function likelyStart({ offset, name, compressed }: ZipMember): number {
 }
 
 export function slicesIn(archive: Archive, folder: string): (view: View) => Slice {
-  const filled = new Set<ZipMember>();
-  return (view) => {
-    const own = memberOf(archive, folder, view);
-    if ('open' in own && fills(view, own)) filled.add(own);
-    return sliceOf(archive, folder, view, (member) => filled.has(member));
-  };
+  return (view) => sliceOf(archive, folder, view);
 }
 
-/** `isFilled` tells whether the checkpoint uses all of a storage. It is asked only when the slice is opened. */
-export function sliceOf(archive: Archive, folder: string, view: View, isFilled: (member: ZipMember) => boolean): Slice {
+export function sliceOf(archive: Archive, folder: string, view: View): Slice {
   const { file } = archive;
   const box = wholeBox(view.shape);
   const member = memberOf(archive, folder, view);
   if (!('open' in member)) return unreadableSlice(box, file, view.length, member);
+  const checksum = deferredCrcOf(archive, member, view);
   const share = member.compressed && member.size > 0 ? member.storedSize / member.size : 1;
   return {
     start: box.start,
@@ -98,7 +105,8 @@ export function sliceOf(archive: Archive, folder: string, view: View, isFilled: 
     file,
     offset: likelyStart(member) + Math.floor(view.offset * share),
     bytes: Math.ceil(view.length * share),
-    open: () => openView(archive, member, view, isFilled(member)),
+    checksum,
+    open: () => openView(archive, member, view, checksum !== undefined),
   };
 }
 

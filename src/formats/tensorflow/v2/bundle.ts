@@ -5,7 +5,7 @@ import type { ByteSource } from '../../../core/io/byte-source';
 import { indices } from '../../../core/collections';
 import type { FileFinder } from '../../../core/io/file-set';
 import { checkLimit } from '../../../core/model/limits';
-import type { Checkpoint } from '../../../core/model/checkpoint';
+import type { Checkpoint, Unchecked } from '../../../core/model/checkpoint';
 import type { CheckpointFile } from '../../../core/model/file-layout';
 import type { Metadata } from '../../../core/model/metadata';
 import type { Tensor } from '../../../core/model/tensor';
@@ -56,8 +56,14 @@ export async function openBundle(source: ByteSource, prefix: string, files: File
     files: [{ path, size, role: 'index', rest: 'header', regions: index.regions }, ...dataFiles],
     tensors: withDisplayNames(await withGraphRoles(tensors, path)),
     metadata,
+    unchecked: tensors.some(({ dtype }) => dtype === 'opaque') ? [uncheckedIn(path)] : [],
     problems: [...index.problems, ...shards.flatMap((shard) => ('fault' in shard ? [shard.fault] : []))],
   };
+}
+
+function uncheckedIn(index: string): Unchecked {
+  const reason = `The checksums that ${index} has for tensors that only TensorFlow can decode are not checked.`;
+  return { name: 'checksums', reason };
 }
 
 function tensorOf({ key, value }: IndexRecord, index: BundleIndex, data: DataFiles): Tensor {

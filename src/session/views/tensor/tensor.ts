@@ -16,7 +16,7 @@ import { binsFor } from '../../../analysis/statistics/bins';
 import { findingsOfEntry, isScannable, isWhole, type Entry } from '../../../api/open/entry';
 import type { Inspection } from '../../../api/open/inspection';
 import { scanEntries } from '../../../api/scan/batch';
-import { scanTensor, storedBytesOf } from '../../../api/scan/scan-tensor';
+import { scanTensor, storedBytesOf, type ScanOptions, type TensorScan } from '../../../api/scan/scan-tensor';
 import { leftByScan } from '../../../api/scan/taken';
 import { storedBytes } from '../../../core/model/tensor';
 
@@ -127,14 +127,19 @@ export async function summaryOf(inspection: Inspection, entry: Entry, job: Job):
   // A large tensor that a running scan is already reading is not read twice.
   const isLarge = volume(entry.tensor.shape) > MAX_SORTED;
   if (isLarge) await leftByScan([entry], job);
-  const canBeExact = entry.summary?.spread?.exactQuantiles === false && !isLarge;
-  if (isScannable(entry) && (!entry.scanned || canBeExact)) {
+  const read = async (options: ScanOptions): Promise<TensorScan> => {
     if (!isLarge) job.expect(storedBytes(entry.tensor));
-    const [result] = await scanEntries(inspection, [entry], ({ tensor }) =>
-      scanTensor(tensor, job, { maxSorted: MAX_SORTED }),
-    );
-    inspection.addScan(entry, result);
-  }
+    return (await scanEntries(inspection, [entry], ({ tensor }) => scanTensor(tensor, job, options)))[0];
+  };
+  if (isScannable(entry) && !entry.scanned)
+    inspection.addScan(entry, await read({ packed: entry.partOf !== undefined }));
+  const { summary } = entry;
+  if (isLarge || summary?.spread?.exactQuantiles !== false) return summary;
+  // Sorting sums the values in another order, so only its quantiles are shown, and nothing of it is kept.
+  const sorted = await read({ maxSorted: MAX_SORTED, packed: true });
+  if (sorted.faults.every(([slice]) => entry.tensor.slices[slice].fault))
+    return { ...summary, spread: sorted.summary?.spread };
+  inspection.addScan(entry, sorted);
   return entry.summary;
 }
 

@@ -1,0 +1,76 @@
+// Does the checks that reading the tensors leaves undone.
+import { groupBy } from '../../core/collections';
+import type { Job } from '../../core/io/job';
+import { toProblem, type Problem } from '../../core/model/problem';
+import type { Check, ChecksumCheck, SliceOf } from '../open/checks';
+import type { Entry } from '../open/entry';
+import type { Inspection } from '../open/inspection';
+import type { SavedScans } from './saved-scans';
+
+/** The job already expects the bytes of those that are not saved. One whose file cannot be reached stays pending. */
+export async function runChecks(inspection: Inspection, checks: Check[], job: Job, saved?: SavedScans): Promise<void> {
+  const passed: Check[] = [];
+  try {
+    for (const check of checks) {
+      const problems = saved?.hasPassed(check) ? [] : await problemsOf(inspection, check, job);
+      for (const problem of problems) inspection.addProblem(problem);
+      if (problems.some(({ code }) => code === 'unreachable')) continue;
+      if (problems.length === 0) {
+        passed.push(check);
+        saved?.addPassed(check);
+      } else if ('checksum' in check) failSlices(inspection, check, problems[0]);
+      inspection.pendingChecks.delete(check);
+      await saved?.saveAtTimes();
+    }
+  } finally {
+    await markChecked(passed, [...inspection.pendingChecks]);
+    inspection.revision++;
+  }
+}
+
+async function problemsOf({ origin, found }: Inspection, check: Check, job: Job): Promise<Problem[]> {
+  const end = job.progress.done + check.bytes;
+  try {
+    if ('checksum' in check) await check.checksum.verify(job);
+    const problems = 'files' in check ? await (await import('./replicas')).replicaProblems(check, job) : [];
+    await origin.confirmUnchanged();
+    return problems;
+  } catch (thrown) {
+    const problem = toProblem(thrown, found.name);
+    // A file that changed is the cause of a mismatch, and not its damage.
+    return [
+      await origin.confirmUnchanged().then(
+        () => problem,
+        (change: unknown) => toProblem(change, found.name),
+      ),
+    ];
+  } finally {
+    job.progress.done = Math.max(job.progress.done, end);
+  }
+}
+
+/** Nothing tells where in its range the damage is, so no value that it covers is trusted. */
+function failSlices(inspection: Inspection, { slices }: ChecksumCheck, fault: Problem): void {
+  for (const [entry, own] of groupBy(slices, (each) => each.entry)) {
+    entry.findings = undefined;
+    inspection.addScan(entry, { faults: own.map(({ slice }) => [slice, fault]) });
+  }
+}
+
+/** Where several checksums cover a tensor, it takes all of them. */
+async function markChecked(passed: Check[], pending: Check[]): Promise<void> {
+  const covered = (checks: Check[]): SliceOf[] => checks.flatMap((check) => ('checksum' in check ? check.slices : []));
+  const waiting = new Set(covered(pending).map(({ entry }) => entry));
+  for (const [entry, own] of groupBy(covered(passed), (each) => each.entry)) {
+    if (!waiting.has(entry)) entry.checked ||= await isRestChecked(entry, new Set(own.map(({ slice }) => slice)));
+  }
+}
+
+async function isRestChecked({ tensor }: Entry, covered: Set<number>): Promise<boolean> {
+  for (const [index, slice] of tensor.slices.entries()) {
+    if (slice.fault) return false;
+    if (covered.has(index) || slice.checksum) continue;
+    if (!(await slice.open().catch(() => undefined))?.checked) return false;
+  }
+  return true;
+}
