@@ -7,18 +7,19 @@ const port = process.env.TENSORGLASS_PORT ?? '4183';
 // A static host such as GitHub Pages serves the build under a sub-path.
 const base = '/some/sub/path/';
 const baseURL = `http://127.0.0.1:${port}${base}`;
+// The page draws in 2D only, and an emulated GPU costs a tenth of the time.
+const NO_GPU = ['--disable-gpu', '--disable-software-rasterizer'];
 
 export default defineConfig({
   testDir: 'e2e',
   // A suite in another subfolder brings its own configuration.
-  testMatch: '{specs,demos}/*.spec.ts',
+  testMatch: 'specs/*.spec.ts',
   projects: [
-    { name: 'page' },
-    // The main journeys once more, with the session in the launcher's process.
-    {
-      name: 'launcher',
-      testMatch: 'specs/{convert,files-and-metadata,histogram,model,records,slices,value-viewer,values}.spec.ts',
-    },
+    { name: 'page', grepInvert: /@slow/ },
+    // A few journeys once more, with the session in the launcher's process.
+    { name: 'launcher', grep: /@launcher/ },
+    { name: 'slow', grep: /@slow/ },
+    { name: 'demos', testMatch: 'demos/*.spec.ts' },
   ],
   outputDir: `test-results/${port}`,
   fullyParallel: true,
@@ -32,7 +33,7 @@ export default defineConfig({
     baseURL,
     viewport: { width: 1440, height: 900 },
     screenshot: 'only-on-failure',
-    launchOptions: { executablePath: findTestBrowser(), args: QUIET_FLAGS },
+    launchOptions: { executablePath: findTestBrowser(), args: [...QUIET_FLAGS, ...NO_GPU] },
   },
   webServer: {
     command: `node e2e/support/static-host.mjs "${dist}" ${port} ${base}`,

@@ -14,7 +14,7 @@ async function auditTab(page: Page, tab: string) {
 
 test.describe.configure({ timeout: 120_000 });
 
-test('axe: the empty page, the shortcuts, a refusal and damage', async ({ page }) => {
+test('axe: the empty page, the shortcuts, a refusal and damage @slow', async ({ page }) => {
   await expect(page.getByRole('link', { name: /A diverged run/ })).toBeVisible();
   await audit(page, 'empty');
   await page.keyboard.press('?');
@@ -43,7 +43,7 @@ test('axe: findings, the tree, the heat map and a comparison', async ({ page }) 
   await audit(page, 'comparison and its menu');
 });
 
-remoteTest('axe: a remote file whose scan waits to be asked for', async ({ page }) => {
+remoteTest('axe: a remote file whose scan waits to be asked for @slow', async ({ page }) => {
   const [path] = casePaths('safetensors-step-100');
   const host = await hostFiles(dirname(path));
   await openUrl(page, host.url + basename(path));
@@ -52,7 +52,7 @@ remoteTest('axe: a remote file whose scan waits to be asked for', async ({ page 
   await audit(page, 'remote').finally(() => host.close());
 });
 
-test('axe: metadata, records and both kinds of conversion', async ({ page }, { outputDir }) => {
+test('axe: metadata, records and both kinds of conversion @slow', async ({ page }, { outputDir }) => {
   await openDemo(page, 'lamp');
   await auditTab(page, 'Metadata');
   await openDialog(page, 'safetensors');

@@ -132,7 +132,7 @@ test('a full disk ends in a message, and leaves nothing behind', async () => {
   });
 });
 
-test.describe('the copied command writes the same bytes as the dialog', () => {
+test.describe('the copied command writes the same bytes as the dialog @slow', () => {
   test.use({ permissions: ['clipboard-read', 'clipboard-write'] });
 
   /** `cwd` is the folder that was opened, or that has the files. */

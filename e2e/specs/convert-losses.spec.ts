@@ -40,7 +40,7 @@ async function openWithList(page: Page, name: string, edit: (lines: string[][]) 
 const extracted = async (page: Page) =>
   readFileSync((await convertTo(page, 'zip', test.info().outputDir))[0], 'latin1');
 
-test('record numbers are read strictly, and the plan counts them', async ({ page }) => {
+test('record numbers are read strictly, and the plan counts them @slow', async ({ page }) => {
   await open(page, writeFiles({ 'a.rec': Buffer.concat(Array.from({ length: 3000 }, () => recordPart('text'))) }));
   const dialog = await openDialog(page, 'recordio');
   const records = dialog.getByRole('textbox', { name: 'Records' });
@@ -56,7 +56,7 @@ test('record numbers are read strictly, and the plan counts them', async ({ page
   await expect(losses(dialog)).toContainText('they look for a.idx beside a.rec');
 });
 
-test('a change that matches nothing says so, and offers what it could match', async ({ page }, { outputDir }) => {
+test('a change that matches nothing says so, and offers what it could match @slow', async ({ page }, { outputDir }) => {
   await open(page, writeFiles({ 'a.safetensors': safetensors({ w1: [2, 3, 4, 5], b1: [5] }) }));
   const dialog = await openDialog(page, 'tf-v1');
   await dialog.getByLabel('Slices').fill('1,5');
@@ -116,7 +116,7 @@ test('complex128 is aligned for lamp', async ({ page }, { outputDir }) => {
   expect(JSON.parse(readFileSync(paths[1], 'utf8')).tensors).toMatchObject([{ byteOffset: 0 }, { byteOffset: 16 }]);
 });
 
-test('a save that the browser blocks is not called a full disk', async ({ page }) => {
+test('a save that the browser blocks is not called a full disk @slow', async ({ page }) => {
   await open(page, 'lamp-no-extension');
   // Chromium's safety check cannot be made to fail, so the session's worker is given the error that it raises.
   for (const worker of page.workers()) {
@@ -131,7 +131,7 @@ test('a save that the browser blocks is not called a full disk', async ({ page }
   await expect(page.getByTestId('convert-status')).toContainText('the browser blocked it (Blocked by Safe Browsing)');
 });
 
-test('images are offered for packing beside a checkpoint, and what is left out is said', async ({ page }, {
+test('images are offered for packing beside a checkpoint, and what is left out is said @slow', async ({ page }, {
   outputDir,
 }) => {
   const images = ['cat/a.jpg', 'cat/b.jfif', 'dog/c.jpg', 'dog/d.gif', 'cat/.ipynb_checkpoints/a-checkpoint.jpg'];

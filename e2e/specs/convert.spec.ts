@@ -31,7 +31,7 @@ for (const format of ['lamp', 'tf-v1', 'recordio', 'safetensors', 'numpy']) {
   });
 }
 
-test('the plan follows the options, and the output follows the plan', async ({ page }, { outputDir }) => {
+test('the plan follows the options, and the output follows the plan @launcher', async ({ page }, { outputDir }) => {
   await open(page, 'tf-v1-trained-adam');
   const dialog = await openDialog(page, 'safetensors');
   await dialog.getByLabel(/Drop optimizer state \(saves/).check();
@@ -89,7 +89,7 @@ test('a full disk ends in a message, and leaves no file', async ({ page }) => {
   expect(await listing()).toEqual([]);
 });
 
-test('a large output is streamed to its download', async ({ page }, { outputDir }) => {
+test('a large output is streamed to its download @slow', async ({ page }, { outputDir }) => {
   const length = 80e6;
   const source = largeVector(length);
   await open(page, source);
@@ -99,7 +99,7 @@ test('a large output is streamed to its download', async ({ page }, { outputDir 
   expect(digest((await readFile(path)).subarray(-length))).toBe(digest(await readFile(source[1])));
 });
 
-test('cancelling a streamed download makes it fail, not end early', async ({ page }) => {
+test('cancelling a streamed download makes it fail, not end early @slow', async ({ page }) => {
   await open(page, largeVector(1.5e9));
   const dialog = await openDialog(page, 'safetensors');
   const [download] = await Promise.all([page.waitForEvent('download'), page.getByTestId('convert-start').click()]);
@@ -117,7 +117,7 @@ test('a source that changed after the drop is not converted', async ({ page }) =
   await expect(page.getByTestId('convert-status')).toContainText('sparse.data was changed');
 });
 
-test('some records are extracted', async ({ page }, { outputDir }) => {
+test('some records are extracted @launcher', async ({ page }, { outputDir }) => {
   await open(page, 'recordio-images-jpeg');
   const [zip] = await convertTo(page, 'zip', outputDir, (dialog) =>
     dialog.getByRole('textbox', { name: 'Records' }).fill('0-1'),
@@ -151,7 +151,7 @@ test('a folder of images is packed, with a label for each subfolder', async ({ p
   await expect(page.getByRole('row').filter({ hasText: 'dog/c.jpg' }).getByRole('gridcell').nth(-2)).toHaveText('1');
 });
 
-test('a matrix and its labels become SageMaker records', async ({ page }, { outputDir }) => {
+test('a matrix and its labels become SageMaker records @slow', async ({ page }, { outputDir }) => {
   await open(page, 'recordio-sagemaker-dense');
   const paths = await convertTo(page, 'recordio', outputDir, async (dialog) => {
     await dialog.getByRole('combobox', { name: 'Content' }).selectOption('sagemaker');

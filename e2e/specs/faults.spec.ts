@@ -101,7 +101,7 @@ test('a drop does not interrupt a conversion', async ({ page }) => {
   await expect(page.getByTestId('convert-status')).toContainText('Cancelled');
 });
 
-test('fifty opens leave no more workers, nodes or listeners than ten', async ({ page }) => {
+test('fifty opens leave no more workers, nodes or listeners than ten @slow', async ({ page }) => {
   test.slow();
   const devtools = await page.context().newCDPSession(page);
   const held = async () => {

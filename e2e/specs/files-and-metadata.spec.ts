@@ -2,7 +2,7 @@ import { madeCase } from '../../src/testing/corpus';
 import { expect, test } from '../support/page';
 import { button, grid, inspector, open, section, selectTensor, showTab } from '../support/views';
 
-test('a byte map accounts for a file, and leads to its tensors', async ({ page }) => {
+test('a byte map accounts for a file, and leads to its tensors @launcher', async ({ page }) => {
   await open(page, 'lamp-loop-state');
   await showTab(page, 'Files');
   // Tensors of 140, 20, 60 and 12 bytes, each padded to a multiple of 8.

@@ -16,7 +16,7 @@ async function pointAt(page, bar) {
   await page.mouse.move(x + width / 2, y + height / 2);
 }
 
-test('a bar tells its range and count, and a drag zooms in', async ({ page }) => {
+test('a bar tells its range and count, and a drag zooms in @launcher', async ({ page }) => {
   await openValues(page, ramp(0, 80));
   await expect(bars(page)).toHaveCount(80);
   await pointAt(page, bars(page).nth(20));

@@ -49,7 +49,7 @@ test('stepping keeps the tensor, the filter, the tab and the focus', async ({ pa
   await expect(page).toHaveTitle(/checkpoint-175\/optimizer.pt/);
 });
 
-test('the map folds, is coloured by choice, and is read by keyboard', async ({ page }) => {
+test('the map folds, is coloured by choice, and is read by keyboard @slow', async ({ page }) => {
   await open(page, 'trainer-blow-up');
   await showTab(page, 'History');
   await expect(head(page)).toHaveAttribute('data-state', 'done');

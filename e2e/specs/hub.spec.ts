@@ -44,7 +44,7 @@ test('a link names the host before it asks the Hub', async ({ page, hub }) => {
   expect(hub.site.requests).toEqual([]);
 });
 
-test('the launcher opens the page on a repository', async ({ page, hub }) => {
+test('the launcher opens the page on a repository @slow', async ({ page, hub }) => {
   const child = spawn(process.execPath, [COMMAND, '--no-open', 'hf://acme/model'], { env: envFor(hub) });
   try {
     const address = /http:\S+/.exec(String(await once(child.stdout, 'data')))![0];
@@ -56,7 +56,7 @@ test('the launcher opens the page on a repository', async ({ page, hub }) => {
   }
 });
 
-test('the command says that it waits, and fails by name at an outage', async ({ hub }) => {
+test('the command says that it waits, and fails by name at an outage @slow', async ({ hub }) => {
   const run = (...args: string[]) => promisify(execFile)(process.execPath, [COMMAND, ...args], { env: envFor(hub) });
   Object.assign(hub, { access: 'private', limited: 1 });
   const { stdout, stderr } = await run('check', 'hf://acme/model', '--hash');

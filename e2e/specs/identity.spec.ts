@@ -52,7 +52,7 @@ test("another step's file is added only at the user's word", async ({ page }) =>
 });
 
 for (const name of ['safetensors-sharded', 'tf-v2-sharded', 'lamp-loop-state', 'recordio-images-jpeg']) {
-  test(`${name} ends whole when its files come one at a time, with one repeated`, async ({ page }) => {
+  test(`${name} ends whole when its files come one at a time, with one repeated @slow`, async ({ page }) => {
     const { folder, expected } = madeCase(name);
     const paths = filesAt(folder)
       .map(({ content }) => content as string)

@@ -51,7 +51,7 @@ test('a record that is HTML or SVG is only ever text', async ({ page }) => {
   await expect(payload).toContainText('3c 73 76 67');
 });
 
-test('a regular expression that never ends is stopped in the dialog too', async ({ page }) => {
+test('a regular expression that never ends is stopped in the dialog too @slow', async ({ page }) => {
   await open(page, writeFiles(lampList({ [`${'a'.repeat(60)}!`]: [1] })));
   const dialog = await openDialog(page, 'numpy');
   await dialog.getByLabel('Rename: pattern').fill('(a+)+$');

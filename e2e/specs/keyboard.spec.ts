@@ -65,7 +65,7 @@ test('a histogram is read and zoomed', async ({ page }) => {
   await expect(button(page, 'Reset zoom')).toBeHidden();
 });
 
-test('the overview and the byte map lead to a tensor', async ({ page }) => {
+test('the overview and the byte map lead to a tensor @slow', async ({ page }) => {
   await openDemo(page, 'diverged');
   const overview = page.getByRole('img', { name: 'The distribution of every tensor' });
   await expect(overview.locator('.tone-error')).not.toHaveCount(0);
@@ -83,7 +83,7 @@ test('the overview and the byte map lead to a tensor', async ({ page }) => {
   await expect(inspected(page)).toHaveText(name);
 });
 
-test('a learning curve is read epoch by epoch', async ({ page }) => {
+test('a learning curve is read epoch by epoch @slow', async ({ page }) => {
   await openDemo(page, 'lamp');
   await showTab(page, 'Metadata');
   await tabTo(page, page.getByRole('figure').getByRole('img'));

@@ -36,7 +36,7 @@ async function meteredWorker(page) {
   return worker;
 }
 
-test('opening reads only the index, and the scan reads the rest', async ({ page }) => {
+test('opening reads only the index, and the scan reads the rest @slow', async ({ page }) => {
   const proto = field(5, new Uint8Array(2 * MIB));
   const table = await v1Table(numbered(16, (index) => ({ name: `v${index}`, type: 1, length: MIB / 2, proto })));
   const worker = await meteredWorker(page);
@@ -58,14 +58,14 @@ test('a tensor that lies past 4 GiB is read from the right place', async ({ page
   await expect(await column(page, 'Tensors', 'max')).toHaveText(['3', '9']);
 });
 
-test('no digit of a large offset or size spills out of its cell', async ({ page }) => {
+test('no digit of a large offset or size spills out of its cell @slow', async ({ page }) => {
   await dropFiles(page, sparseLamp({ huge: { dims: [50_000, 1_000_000], skip: 10 ** 11 } }));
   await expect(await column(page, 'Slices', 'bytes')).toHaveText(['200,000,000,000']);
   const spilling = (cells) => cells.flatMap((cell) => (cell.scrollWidth > cell.clientWidth ? cell.textContent : []));
   expect(await page.locator('.cell.number[role=gridcell]').evaluateAll(spilling)).toEqual([]);
 });
 
-test('a scan of a terabyte can be paused, resumed and cancelled', async ({ page }) => {
+test('a scan of a terabyte can be paused, resumed and cancelled @slow', async ({ page }) => {
   const worker = await meteredWorker(page);
   const bytesRead = () => worker.evaluate(() => self.meter.bytes);
   const expectReadingToStop = async () => {

@@ -25,7 +25,10 @@ const writeStep = (step: number, files = lampList({ w: [step], x: [1, 2] })) =>
   );
 const steps = (page: Page) => page.getByLabel('Checkpoint', { exact: true });
 
-test('a large file is scanned unasked where it lies, once for all tabs and reloads', async ({ page, context }) => {
+test('a large file is scanned unasked where it lies, once for all tabs and reloads @slow', async ({
+  page,
+  context,
+}) => {
   const { address, pid } = await launch(page, large(1));
   const tunnel = await tunnelTo(address);
   await page.goto(tunnel.address);
@@ -46,7 +49,7 @@ test('a large file is scanned unasked where it lies, once for all tabs and reloa
   expect(bytesRead(pid) - once).toBeLessThan(GIB / 2);
 });
 
-test('a broken tunnel is mended without losing the place, and a closed tab stops its scan', async ({ page }) => {
+test('a broken tunnel is mended without losing the place, and a closed tab stops its scan @slow', async ({ page }) => {
   const { address, pid } = await launch(page, large(200));
   const tunnel = await tunnelTo(address);
   await page.goto(tunnel.address);
@@ -104,7 +107,7 @@ test('a conversion is saved in the folder of --out, never over a file, and is ve
   expect(readdirSync(out)).toEqual(['model-converted.ckpt']);
 });
 
-test('a large conversion streams to the browser, and without --out nothing else is offered', async ({ page }) => {
+test('a large conversion streams to the browser, and without --out nothing else is offered @slow', async ({ page }) => {
   const { bytes, digests } = randomModel({ a: 40e6, b: 40e6 });
   await page.goto((await launch(page, ...writeFiles({ 'model.safetensors': bytes }))).address);
   await waitForState(page, 'ready');
@@ -129,7 +132,7 @@ test("a dropped file is compared with the launcher's, and never leaves the tab",
   await expect(page).toHaveURL(/url=files\//);
 });
 
-test('behind a proxy with no WebSockets the page fetches the files, and says so', async ({ page }) => {
+test('behind a proxy with no WebSockets the page fetches the files, and says so @slow', async ({ page }) => {
   const { dropped, expected } = madeCase('lamp-all-dtypes');
   const tunnel = await tunnelTo((await launch(page, ...dropped)).address);
   tunnel.plainOnly = true;

@@ -72,7 +72,7 @@ for (const name of [
   'pytorch-dcp-2d',
   'recordio-sagemaker-dense',
 ]) {
-  test(`${name} reads as its own library says, whole and in boxes`, async () => {
+  test(`${name} reads as its own library says, whole and in boxes @slow`, async () => {
     const { dropped, expected } = madeCase(name);
     const [checkpoint] = (await (await library()).open(dropped)).checkpoints;
     const tensors = [...expected.tensors, ...(expected.records?.stacked ?? [])];

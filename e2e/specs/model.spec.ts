@@ -1,7 +1,7 @@
 import { expect, exportReport, test } from '../support/page';
 import { inspector, open, section, showTab } from '../support/views';
 
-test('a mixture of experts folds into a few rows, in which the odd layer can be picked', async ({ page }) => {
+test('a mixture of experts folds into a few rows, in which the odd layer can be picked @launcher', async ({ page }) => {
   await open(page, 'moe-faults');
   await expect(page.getByRole('banner')).toContainText('Mixtral · 81,440 parameters · 8 layers · bfloat16');
   await showTab(page, 'Model');

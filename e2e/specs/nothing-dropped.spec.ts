@@ -9,7 +9,7 @@ const hashes = (tensors: { name: string; sha256?: string }[]) =>
   new Map(tensors.map((each) => [each.name, each.sha256]));
 
 for (const name of ['pytorch-numpy-inside', 'safetensors-dcp-shards', 'pytorch-dcp-rank-metadata']) {
-  test(`${name} is converted whole`, async ({ page }, { outputDir }) => {
+  test(`${name} is converted whole @slow`, async ({ page }, { outputDir }) => {
     await open(page, name);
     const paths = await convertTo(page, 'safetensors', outputDir);
     await page.goto('./');

@@ -23,7 +23,7 @@ test.use({ storesItself: true });
 
 const cacheNames = (page: Page) => page.evaluate(() => caches.keys());
 
-test('after one visit, everything works with the host gone', async ({ page, host, baseURL }, { outputDir }) => {
+test('after one visit, everything works with the host gone @slow', async ({ page, host, baseURL }, { outputDir }) => {
   await host.stop();
   // The page of the first visit, whose engine started before anything was stored.
   await open(page, 'gguf-i-quants');
@@ -42,7 +42,7 @@ test('after one visit, everything works with the host gone', async ({ page, host
   expect([bytes.length - 8 - bytes.readUInt32LE(0), bytes.readFloatLE(bytes.length - 4)]).toEqual([68e6, 7]);
 });
 
-test('other addresses, and ranges, are left to the host', async ({ page, host }) => {
+test('other addresses, and ranges, are left to the host @slow', async ({ page, host }) => {
   mkdirSync(join(host.folder, 'files'));
   writeFileSync(join(host.folder, 'files/index.html'), '<link rel="icon" href="../icon.svg">Not the page');
   writeFileSync(join(host.folder, 'samples/index.json'), 'changed');
@@ -54,7 +54,7 @@ test('other addresses, and ranges, are left to the host', async ({ page, host })
   await expect(page.locator('body')).toHaveText('Not the page');
 });
 
-test('a new version waits until the old one is closed', async ({ page, host }, { outputDir }) => {
+test('a new version waits until the old one is closed @slow', async ({ page, host }, { outputDir }) => {
   const [oldCache] = await cacheNames(page);
   const edit = (name: string, from: RegExp, to: string) =>
     writeFileSync(join(host.folder, name), readFileSync(join(host.folder, name), 'utf8').replace(from, to));
@@ -101,7 +101,7 @@ for (const [where, path, registrations] of [
   });
 }
 
-test('the page can be installed', async ({ page }) => {
+test('the page can be installed @slow', async ({ page }) => {
   const devtools = await page.context().newCDPSession(page);
   const { errors, data } = await devtools.send('Page.getAppManifest');
   expect(errors).toEqual([]);

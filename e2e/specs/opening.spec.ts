@@ -21,7 +21,7 @@ test('a drop replaces what was open', async ({ page }) => {
   await expectWhole(page, 'tf-v1-sharded');
 });
 
-test('a dropped folder is read past its first hundred entries, and into its subfolders', async ({ page }) => {
+test('a dropped folder is read past its first hundred entries, and into its subfolders @slow', async ({ page }) => {
   const notes = Array.from({ length: 230 }, (_, index) => [`run/note-${index}.txt`, 'text']);
   const { list, 'list.data': blob } = lampList({ deep: [4, 7] });
   const [first] = writeFiles({ ...Object.fromEntries(notes), 'run/a/b/list': list, 'run/a/b/list.data': blob });
@@ -32,7 +32,7 @@ test('a dropped folder is read past its first hundred entries, and into its subf
   await expect(section(page, 'Other files')).toContainText('and 30 more');
 });
 
-test('every sample opens with one click, and is sound', async ({ page }) => {
+test('every sample opens with one click, and is sound @slow', async ({ page }) => {
   const samples = await (await page.request.get('samples/index.json')).json();
   expect(samples.length).toBeGreaterThanOrEqual(3);
   for (const [index, { id, files }] of samples.entries()) {
@@ -107,7 +107,7 @@ test('a cancelled opening goes back to what was open, as it was left', async ({ 
   await expect(page).toHaveTitle(/^model.ckpt-8 /);
 });
 
-test('a crowded folder opens on its model, says what it did not read, and still finds a descriptor', async ({
+test('a crowded folder opens on its model, says what it did not read, and still finds a descriptor @slow', async ({
   page,
 }) => {
   const crowd = ['json', 'log', 'yaml'].flatMap((kind) => indices(300).map((n) => [`run/${n}.${kind}`, '{"loss": 1}']));
@@ -138,7 +138,7 @@ test('the empty page names the formats, also after a refusal and after closing',
   await expectNames();
 });
 
-test('a long series of logs is passed over until it is asked for, or nothing else opens', async ({ page }) => {
+test('a long series of logs is passed over until it is asked for, or nothing else opens @slow', async ({ page }) => {
   const { list, 'list.data': blob } = lampList({ w: [1] });
   const logs = Object.fromEntries(indices(1100).map((n) => [`run/${n}.json`, n === 7 ? list : '{}']));
   const folder = dirname(writeFiles({ ...logs, 'run/list.data': blob })[0]);

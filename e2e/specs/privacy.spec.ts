@@ -10,7 +10,7 @@ import { button, choose, open, showTab } from '../support/views';
 test.describe(() => {
   test.use({ storesItself: true });
 
-  test("local files cause no request but for the page's own files", async ({ page, baseURL }, { outputDir }) => {
+  test("local files cause no request but for the page's own files @slow", async ({ page, baseURL }, { outputDir }) => {
     const requests: Request[] = [];
     const sockets: string[] = [];
     page.context().on('request', (request) => requests.push(request));

@@ -40,7 +40,9 @@ test('records are filtered and sorted, and stay so behind another tab', async ({
   await expect(filterBox(page)).toHaveValue('');
 });
 
-test("a label's bar filters the gallery, and Extract and Copy take what is shown", async ({ page }, { outputDir }) => {
+test("a label's bar filters the gallery, and Extract and Copy take what is shown @slow", async ({ page }, {
+  outputDir,
+}) => {
   await open(page, writeFiles(FLAWED_SET));
   await choose(page, 'Gallery');
   const tiles = page.getByRole('listbox', { name: 'Gallery' }).getByRole('option');
@@ -102,7 +104,7 @@ test('the command checks a dataset only when asked, and copies what is sound', a
   expect((await tensorglass([...check, '--strict'])).status).toBe(1);
 });
 
-test('ten million records are filtered and sorted, and long work can be cancelled', async ({ page }) => {
+test('ten million records are filtered and sorted, and long work can be cancelled @slow', async ({ page }) => {
   test.slow();
   const same = Buffer.alloc(12 * 9_999_999, recordPart('word'));
   await open(page, writeFiles({ 'many.rec': Buffer.concat([same, recordPart('the last')]) }));

@@ -43,7 +43,7 @@ test('labels and sizes are counted', async ({ page }) => {
   await expect(section(page, 'Record sizes').getByRole('img')).toHaveAccessibleName('Histogram of 24 records');
 });
 
-test('the gallery shows the images, and a record or its image can be saved', async ({ page }) => {
+test('the gallery shows the images, and a record or its image can be saved @launcher', async ({ page }) => {
   const { offset, length, image } = madeCase(IMAGES).expected.records.first[1];
   const payload = readFileSync(casePaths(IMAGES)[0]).subarray(offset + 8, offset + 8 + length);
   await open(page, IMAGES);
@@ -78,7 +78,7 @@ test('SageMaker fields are decoded, and also appear as tensors', async ({ page }
   await expect(await column(page, 'Tensors', 'name')).toHaveText(stacked.map(({ name }) => name).sort());
 });
 
-test('any of ten million records can be reached', async ({ page }) => {
+test('any of ten million records can be reached @slow', async ({ page }) => {
   test.slow();
   const empty = Buffer.alloc(8 * 9_999_999, recordPart(''));
   await open(page, writeFiles({ 'many.rec': Buffer.concat([empty, recordPart('the last')]) }));

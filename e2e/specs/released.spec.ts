@@ -25,12 +25,12 @@ for (const [name, conversion] of Object.entries(CONVERSIONS)) {
   const folder = join(RELEASED, 'files', name);
   const files = () => readdirSync(folder).map((file) => join(folder, file));
 
-  test(`${name}: today's files have the release's names and bytes`, async ({ page }, { outputDir }) => {
+  test(`${name}: today's files have the release's names and bytes @slow`, async ({ page }, { outputDir }) => {
     expect(contents(await convert(page, conversion, outputDir))).toEqual(contents(files(), CORRECTED));
   });
 
   if (!existsSync(`${folder}.json`)) continue;
-  test(`${name}: the release's files open whole, with the same hashes`, async ({ page }) => {
+  test(`${name}: the release's files open whole, with the same hashes @slow`, async ({ page }) => {
     const report = await reportOf(page, files());
     expect(report).toMatchObject(stored(`${folder}.json`));
     expect(report.checkpoints).toMatchObject([{ scanned: true, problems: [] }]);
@@ -38,7 +38,7 @@ for (const [name, conversion] of Object.entries(CONVERSIONS)) {
 }
 
 for (const [name, cases] of Object.entries(REPORTS)) {
-  test(`every field of the release's report of ${name} still holds`, async ({ page }) => {
+  test(`every field of the release's report of ${name} still holds @slow`, async ({ page }) => {
     const [a, b] = cases.map(casePaths);
     expect(await reportOf(page, a, b)).toMatchObject(stored(join(RELEASED, 'reports', `${name}.json`)));
   });

@@ -39,7 +39,7 @@ test('200 GB are listed from a few requests, and nothing is scanned unasked', as
   expect(host.asked()).toBeLessThan(10e6);
 });
 
-test('a scan, the report and a conversion give the stored bytes, and say that they download', async ({
+test('a scan, the report and a conversion give the stored bytes, and say that they download @slow', async ({
   page,
   host,
 }) => {
@@ -52,7 +52,7 @@ test('a scan, the report and a conversion give the stored bytes, and say that th
   expect(readFileSync(saved).includes(MODEL.bytes.subarray(-1e6))).toBe(true);
 });
 
-test('a transposed tensor is downloaded no more than the page says, and its spill is removed', async ({
+test('a transposed tensor is downloaded no more than the page says, and its spill is removed @slow', async ({
   page,
   host,
 }) => {
@@ -101,7 +101,10 @@ test('a shared address asks first, then shows the same view', async ({ page, hos
   await expect(page).toHaveURL(/\/\?other=1$/);
 });
 
-test('a server with no CORS is explained, and one that hides Content-Range still works', async ({ page, host }) => {
+test('a server with no CORS is explained, and one that hides Content-Range still works @slow', async ({
+  page,
+  host,
+}) => {
   host.meddle = (_, response) => response.removeHeader('access-control-allow-origin');
   await openUrl(page, `${host.url}model.safetensors`);
   await waitForState(page, 'failed');
@@ -135,7 +138,7 @@ test('the launcher opens a checkpoint from one of its files, through a forwarded
   expect(await page.evaluate(() => caches.keys()), 'offline copies of a one-off address').toEqual([]);
 });
 
-test("the launcher's address keeps the chosen step over a reload", async ({ page, launch }) => {
+test("the launcher's address keeps the chosen step over a reload @slow", async ({ page, launch }) => {
   await page.goto(await launch(madeCase('tf-v1-training-folder').folder));
   await waitForState(page, 'ready');
   await page.getByLabel('Checkpoint', { exact: true }).selectOption({ label: 'model.ckpt-8' });
@@ -146,7 +149,7 @@ test("the launcher's address keeps the chosen step over a reload", async ({ page
   await expect(page).toHaveURL(/checkpoint=model\.ckpt-8/);
 });
 
-test("one of the launcher's files opens by its own address, and is then fetched only when asked", async ({
+test("one of the launcher's files opens by its own address, and is then fetched only when asked @slow", async ({
   page,
   launch,
 }) => {
@@ -154,7 +157,7 @@ test("one of the launcher's files opens by its own address, and is then fetched 
   await expect(page.getByTestId('start-scan')).toContainText('downloads 20');
 });
 
-test('two addresses that end alike are two checkpoints, each read from its own file', async ({ page, host }) => {
+test('two addresses that end alike are two checkpoints, each read from its own file @slow', async ({ page, host }) => {
   const tuned = randomModel({ first: 1e6, second: 2e6, third: 40e6, last: 1e6 });
   const paths = ['base', 'tuned'].map((name) => `${name}/resolve/main/model.safetensors`);
   writeFiles({ [paths[0]]: MODEL.bytes, [paths[1]]: tuned.bytes });
@@ -166,7 +169,7 @@ test('two addresses that end alike are two checkpoints, each read from its own f
   expect(await scannedDigests(page)).toEqual(MODEL.digests);
 });
 
-test("a launcher's link keeps its step as the folder grows, and says when what it names is gone", async ({
+test("a launcher's link keeps its step as the folder grows, and says when what it names is gone @slow", async ({
   page,
   launch,
 }) => {
@@ -191,7 +194,10 @@ test("a launcher's link keeps its step as the folder grows, and says when what i
   );
 });
 
-test('leave to download holds neither for the next comparison nor for the next checkpoint', async ({ page, host }) => {
+test('leave to download holds neither for the next comparison nor for the next checkpoint @slow', async ({
+  page,
+  host,
+}) => {
   const names = ['a', 'b', 'c'].map((name) => `${name}.safetensors`);
   writeFiles(Object.fromEntries(names.map((name) => [name, randomModel({ w: 1e6 }).bytes])));
   await openUrl(page, names.map((name) => host.url + name).join(' '));
@@ -238,7 +244,7 @@ for (const [what, fail] of Object.entries<(response: ServerResponse) => unknown>
   });
 }
 
-test('an outage stops the scan, which is taken up again with nothing called damaged', async ({ page, host }) => {
+test('an outage stops the scan, which is taken up again with nothing called damaged @slow', async ({ page, host }) => {
   await openUrl(page, `${host.url}model.safetensors`);
   await expect(rows(page, 'Tensors')).toHaveCount(4);
   host.meddle = (_, response) => Boolean(response.writeHead(503).end());
@@ -250,7 +256,7 @@ test('an outage stops the scan, which is taken up again with nothing called dama
   expect(await scannedDigests(page)).toEqual(MODEL.digests);
 });
 
-test('converting an unscanned file fetches what the dialog says', async ({ page, host }) => {
+test('converting an unscanned file fetches what the dialog says @slow', async ({ page, host }) => {
   await openUrl(page, `${host.url}model.safetensors`);
   await convertTo(page, 'safetensors', test.info().outputPath('out'), (dialog) =>
     expect(dialog).toContainText('Converting downloads about 88.0 MB'),

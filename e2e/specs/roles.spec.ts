@@ -42,7 +42,7 @@ test('weights that ZeRO-3 did not gather are faults', async ({ page }) => {
 });
 
 for (const name of ['tf-v2-keras3-optimizer', 'pytorch-opt-submodule']) {
-  test(`${name} loses its optimizer state, and no weight`, async ({ page }, { outputDir }) => {
+  test(`${name} loses its optimizer state, and no weight @slow`, async ({ page }, { outputDir }) => {
     await open(page, name);
     const paths = await convertTo(page, 'safetensors', outputDir, (dialog) =>
       dialog.getByLabel(/Drop optimizer state \(saves/).check(),

@@ -6,7 +6,7 @@ import { boxOf, column, grid, open, rows, section, selectTensor } from '../suppo
 const drawing = (page) => page.getByRole('img', { name: 'Slice extents' });
 const box = (page, title) => drawing(page).locator('rect', { hasText: title });
 
-test('boxes are to scale, and linked both ways to a list in order of extent', async ({ page }) => {
+test('boxes are to scale, and linked both ways to a list in order of extent @launcher', async ({ page }) => {
   await open(page, 'tf-v1-slices');
   await selectTensor(page, 'grid');
   // The file lists these backwards.

@@ -77,7 +77,7 @@ test('filters take words, a dtype and a regular expression', async ({ page }) =>
   await expect(names(page)).toHaveText(['float64']);
 });
 
-test('a bad or endless regular expression is explained, and the table recovers', async ({ page }) => {
+test('a bad or endless regular expression is explained, and the table recovers @slow', async ({ page }) => {
   await open(page, writeFiles(lampList({ [`${'a'.repeat(60)}!`]: [1], b: [2] })));
   await button(page, 'Regular expression').click();
   await filter(page).fill('(');
@@ -100,7 +100,7 @@ test('the tree totals its groups, which fold by click and by key', async ({ page
   await expect(names(page)).toHaveCount(6);
 });
 
-test('keys reach every row, and the place is kept across tabs', async ({ page }) => {
+test('keys reach every row, and the place is kept across tabs @slow', async ({ page }) => {
   await open(page, writeFiles(lampList(Object.fromEntries(Array.from({ length: 500 }, (_, i) => [`t${i}`, [i]])))));
   await grid(page, 'Tensors').press('ArrowDown');
   await expect(title(page)).toHaveText('t1');

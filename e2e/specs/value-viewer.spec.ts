@@ -47,7 +47,9 @@ function looksOf(page, bytes) {
   );
 }
 
-test('F gives the values the page, where a typed selection is summed up, copied and saved', async ({ page }) => {
+test('F gives the values the page, where a typed selection is summed up, copied and saved @launcher', async ({
+  page,
+}) => {
   await open(page, lamp([4, 50, 30]));
   await expect(cell(page, '0')).toBeAttached();
   await page.keyboard.press('f');
@@ -121,7 +123,7 @@ test('missing values are said, and never saved as numbers', async ({ page }) => 
   await expect(figures(page)).toContainText('Some of the selected values are missing');
 });
 
-test('the numbers and the map keep each other’s position, and the map stays still', async ({ page }) => {
+test('the numbers and the map keep each other’s position, and the map stays still @slow', async ({ page }) => {
   await open(page, sparseLamp({ tall: { dims: [5000, 400], last: [7] } }));
   await enter(page, 'Go to index', '3000, 200');
   await expect(values(page).getByRole('gridcell', { selected: true })).toBeInViewport({ ratio: 0.9 });
@@ -153,7 +155,7 @@ test('Find brings its cell into view every time', async ({ page }) => {
   }
 });
 
-test('kernels show as tiles, and images in their colours', async ({ page }) => {
+test('kernels show as tiles, and images in their colours @slow', async ({ page }) => {
   // Each image has one full channel: red, green, blue, and so on.
   await open(
     page,
@@ -181,7 +183,7 @@ test('kernels show as tiles, and images in their colours', async ({ page }) => {
   await expect(marked(page)).toHaveText('[4, 1, 0, 0] = 1');
 });
 
-test('charts are saved as pictures, and quantile labels stay apart', async ({ page }) => {
+test('charts are saved as pictures, and quantile labels stay apart @slow', async ({ page }) => {
   await open(
     page,
     lamp([100, 80], (at) => Math.sin(at) ** 9 + Math.sin(at / 300) / 4),
@@ -204,7 +206,7 @@ test('charts are saved as pictures, and quantile labels stay apart', async ({ pa
   expect(picture.suggestedFilename()).toBe('w_heat_map.png');
 });
 
-test('the picture of a map has every row’s name, and the whole figures of its axis', async ({ page }) => {
+test('the picture of a map has every row’s name, and the whole figures of its axis @slow', async ({ page }) => {
   await open(page, 'trainer-blow-up');
   await showTab(page, 'History');
   await expect(page.getByText('8 of 8 steps read')).toBeVisible();

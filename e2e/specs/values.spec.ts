@@ -33,7 +33,7 @@ test('a tensor of rank 3 is shown plane by plane', async ({ page }) => {
   expect(sha256(Int32Array.from(values))).toBe(rightHash('tf-v1-slices', 'rank3'));
 });
 
-test('int64, complex and string values are exact', async ({ page }) => {
+test('int64, complex and string values are exact @launcher', async ({ page }) => {
   await open(page, 'tf-v1-dtypes');
   await selectTensor(page, 'int64');
   expect(sha256(BigInt64Array.from(await shown(page, 24)))).toBe(rightHash('tf-v1-dtypes', 'int64'));
@@ -67,7 +67,7 @@ test('cells that no slice covers say so', async ({ page }) => {
   }
 });
 
-test('the scroll bars reach the last cell of a million rows', async ({ page }) => {
+test('the scroll bars reach the last cell of a million rows @slow', async ({ page }) => {
   await open(page, sparseLamp({ tall: { dims: [1_000_000, 20], last: [6.5, 7.25] } }));
   await expect(cells(page).first()).toHaveText('0');
   await grid(page, 'Values').evaluate((element) => element.scrollTo(element.scrollWidth, element.scrollHeight));

@@ -34,7 +34,7 @@ test('at 1280 px a Llama name is whole, and so is a long shape', async ({ page }
   await expect(page.getByRole('button', { name: /^Choose the columns \(\d are hidden\)/ })).toBeVisible();
 });
 
-test('columns are resized, hidden and pinned, and stay so', async ({ page }) => {
+test('columns are resized, hidden and pinned, and stay so @slow', async ({ page }) => {
   await openDemo(page, 'sharded');
   const { x, y, width } = await boxOf(heading(page, 'dtype'));
   await page.mouse.move(x + width - 2, y + 12);
@@ -108,7 +108,7 @@ test('change bars are in proportion', async ({ page }) => {
   expect((await boxOf(bars.nth(1))).width / (await boxOf(bars.nth(0))).width).toBeCloseTo(0.1, 1);
 });
 
-test('a file of metadata opens on it, and a token is found among 250,000', async ({ page }) => {
+test('a file of metadata opens on it, and a token is found among 250,000 @slow', async ({ page }) => {
   const tokens = [...indices(250_000).map((at) => `Ġthe${at}`), 'Ġthe', '', ' '];
   const list = { tensors: [], location: 'none', byteOffset: 0, byteLength: 0 };
   await open(
@@ -126,7 +126,7 @@ test('a file of metadata opens on it, and a token is found among 250,000', async
   await expect(matches.getByRole('listitem')).toHaveText(['tokens › 250002" "']);
 });
 
-test('Ctrl-K reaches a step, a tab and an action, and each view keeps its state', async ({ page }) => {
+test('Ctrl-K reaches a step, a tab and an action, and each view keeps its state @slow', async ({ page }) => {
   const goTo = async (text) => {
     await page.keyboard.press('Control+k');
     await page.getByRole('combobox', { name: 'Tensor, step, tab or action' }).fill(text);
@@ -181,7 +181,7 @@ test('a link keeps the record', async ({ page }) => {
   await expect(page.getByRole('heading', { name: 'Record 5' })).toBeVisible();
 });
 
-test("Cancel stops the inspector's scan too, and what the inspector scans fills its row", async ({ page }) => {
+test("Cancel stops the inspector's scan too, and what the inspector scans fills its row @slow", async ({ page }) => {
   await dropFiles(
     page,
     sparseLamp({
@@ -198,7 +198,7 @@ test("Cancel stops the inspector's scan too, and what the inspector scans fills 
   await expect((await column(page, 'Tensors', 'max')).last()).toHaveText('7');
 });
 
-test('nothing lies off screen at 390 px', async ({ page }) => {
+test('nothing lies off screen at 390 px @slow', async ({ page }) => {
   await page.setViewportSize({ width: 390, height: 800 });
   await dropFiles(page, casePaths('trainer-blow-up'));
   await waitForState(page, 'ready');

@@ -7,10 +7,15 @@ import { shellLine } from '../../src/core/text/shell';
 
 export const COMMAND = fileURLToPath(new URL('../../launcher/tensorglass.js', import.meta.url));
 
-const ENVIRONMENT = Object.fromEntries(
+const UNSET = [
   // Playwright forces colour on its children, and Node gives none to a terminal where `CI` is set.
-  Object.entries(process.env).filter(([name]) => !['FORCE_COLOR', 'NO_COLOR', 'CI'].includes(name)),
-);
+  'FORCE_COLOR',
+  'NO_COLOR',
+  'CI',
+  // Node would parse these at every start, and the tests' servers speak plain HTTP.
+  'NODE_EXTRA_CA_CERTS',
+];
+const ENVIRONMENT = Object.fromEntries(Object.entries(process.env).filter(([name]) => !UNSET.includes(name)));
 
 interface Options {
   cwd?: string;
