@@ -16,5 +16,5 @@ test.each(['pickle-protocol-4', 'flax-train-state', 'tf-graph-frozen', 'tflite-f
 test('a second pickle in the file is not passed over in silence', async () => {
   const [bytes] = Object.values(contentsOf(madeCase('pickle-protocol-4')));
   const { problems } = await overviewOf({ 'two.pkl': Buffer.concat([bytes, bytes]) });
-  expect(problems.map(({ message }) => message)).toContainEqual(expect.stringContaining('after its first pickle'));
+  expect(problems.map(({ message }) => message)).toContainEqual(expect.stringContaining('more than one save'));
 });

@@ -5,7 +5,7 @@ import type { ByteSource } from '../core/io/byte-source';
 import type { FileSet } from '../core/io/file-set';
 import { baseName, folderOf } from '../core/io/paths';
 import type { Metadata, MetadataValue } from '../core/model/metadata';
-import { fail, toProblem, warning, type Problem } from '../core/model/problem';
+import { error, fail, toProblem, warning, type Problem } from '../core/model/problem';
 import { byteSize } from '../core/text/humanize';
 import type { Candidate } from '../formats/format';
 import { isAccessory, isModelName, PIPELINE_INDEX } from './file-names';
@@ -68,7 +68,7 @@ export class ModelFolder {
     return name.endsWith('.json') ? parsePythonJson(text, source.path) : text.split(/\r?\n/);
   }
 
-  /** For a JSON file that says what the tensors mean. Undefined if it is absent, or with a warning if it is unreadable. */
+  /** For a JSON file that says what the tensors mean. Undefined if it is absent, or with a problem if it is unreadable. */
   async settings(name: string): Promise<Metadata | undefined> {
     const path = this.files.get(name)?.path;
     if (path === undefined) return undefined;
@@ -78,7 +78,9 @@ export class ModelFolder {
       return isJsonObject(value) ? value : fail('corrupt', `${path} is damaged: it is not a JSON object.`);
     } catch (thrown) {
       const { code, message } = toProblem(thrown, path);
-      this.problems.push(warning(code, `${message} What it says of the model is not used.`, { file: path }));
+      // The file may be valid, but all that depends on it would go unchecked.
+      const report = code === 'limit' ? error : warning;
+      this.problems.push(report(code, `${message} What it says of the model is not used.`, { file: path }));
       return undefined;
     }
   }

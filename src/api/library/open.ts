@@ -3,7 +3,7 @@ import { ProblemError } from '../../core/model/problem';
 import type { DroppedFile, FileRef } from '../../platform/file-ref';
 import type { HubAccess } from '../../core/remote/hub-address';
 import type { Platform } from '../../platform/platform';
-import { locate } from '../open/locate';
+import { locate, locateAndOpen } from '../open/locate';
 import { open } from '../open/open';
 import { selectCheckpoints } from '../open/select';
 import { listTensors } from '../scan/scan';
@@ -25,7 +25,10 @@ export async function refsOf(
 /** Throws the reason if no checkpoint opens. */
 export function openSources(platform: Platform, sources: (string | File)[], options: OpenOptions): Promise<Opened> {
   return Job.run(options, async (job) => {
-    const catalog = await open(platform, await refsOf(platform, sources, job, options.hub), job);
+    const catalog =
+      sources.length > 0 && sources.every((source) => typeof source === 'string')
+        ? await locateAndOpen(platform, sources, job, options.hub)
+        : await open(platform, await refsOf(platform, sources, job, options.hub), job);
     const inspections = await selectCheckpoints(catalog, { name: options.checkpoint, all: true }, job);
     if (inspections.length === 0) throw new ProblemError(catalog.problems[0], catalog.problems.slice(1));
     for (const inspection of inspections) await listTensors(inspection, job);

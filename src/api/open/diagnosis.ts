@@ -1,7 +1,7 @@
 // Files that people take for checkpoints, each with what to do about it.
 import { isZip } from '../../containers/zip/probe';
 import { decodeText, hasMagic } from '../../core/io/bytes';
-import { baseName, folderOf } from '../../core/io/paths';
+import { baseName } from '../../core/io/paths';
 import { byteSize, grouped } from '../../core/text/humanize';
 import { error, type Problem } from '../../core/model/problem';
 import type { Probe } from '../../formats/format';
@@ -14,16 +14,16 @@ export interface Diagnosis {
    * - `foreign`: a sound file that is not read.
    */
   kind: 'stand-in' | 'blank' | 'unfinished' | 'foreign';
+  /** It is what a save left, so it is worth a word whatever its name. */
+  isSave?: boolean;
   problem: Problem;
 }
 
 /** Chrome, Firefox, Hugging Face, Safari, old Edge, Opera and WinSCP, and last TensorFlow's own saves. */
 const UNFINISHED = /(?<=[^/])\.(crdownload|part|incomplete|download|partial|opdownload|filepart|tempstate\d+)$/i;
-export const FAILED_SAVE = /\.tempstate\d+$/i;
+const FAILED_SAVE = /\.tempstate\d+$/i;
 const HTML = /^\s*(<\?xml[^>]*>\s*)?(<!--[^>]*>\s*)?<(!doctype html|html|head|body)[\s>]/i;
 const LFS = /^version https:\/\/(git-lfs|hawser)\.github\.com\/spec\/v1\s/;
-/** Orbax renames a step's folder once all is saved. */
-export const UNFINISHED_STEP = /\.orbax-checkpoint-tmp[^/]*\/_CHECKPOINT_METADATA$/;
 
 const ARCHIVES: { name: string; magic: string; at?: number; tool: string }[] = [
   { name: 'gzip', magic: '\x1f\x8b\x08', tool: 'gunzip' },
@@ -48,11 +48,7 @@ export function diagnose(probe: Probe): Diagnosis | undefined {
     const message = FAILED_SAVE.test(path)
       ? `${path} is what a TensorFlow save leaves if it fails or is still running, so ${baseName(finished)} was not completed by it. It is not read. Once no job is writing, delete it and use an earlier step.`
       : `${path} is an unfinished download, whose values may be absent or still zero. Let it finish or download it again. To see what has arrived, rename a copy to ${baseName(finished)}.`;
-    return { kind: 'unfinished', problem: error('truncated', message, { file: path }) };
-  }
-  if (UNFINISHED_STEP.test(path)) {
-    const message = `${folderOf(path)} is what an Orbax save leaves if it fails or is still running. It is not read. Once no job is writing, delete it and use an earlier step.`;
-    return { kind: 'unfinished', problem: error('truncated', message, { file: path }) };
+    return { kind: 'unfinished', isSave: FAILED_SAVE.test(path), problem: error('truncated', message, { file: path }) };
   }
   for (const [kind, describe] of TESTS) {
     const words = describe(probe);

@@ -13,6 +13,7 @@ import { alikeStepsAmong, deferredAmong } from './deferred-steps';
 import { finishedName, diagnose, type Diagnosis } from './diagnosis';
 import type { Discovery, Found } from './found';
 import { pipelinesAmong } from './pipeline';
+import { unfinishedSaves } from './unfinished-saves';
 
 const PROBE_BYTES = 4096;
 const NOTHING = new Uint8Array(0);
@@ -109,8 +110,9 @@ async function candidatesAmong(matches: ByteSource[], format: Format, files: Fil
 /** Finds the diagnoses, and sees to it that a reader which asks for one's name learns what is there. */
 function diagnoseAll(probes: Map<ByteSource, Probe>, files: FileSet): Map<string, Diagnosis> {
   const diagnoses = new Map<string, Diagnosis>();
+  const unfinished = unfinishedSaves([...probes.values()], files.folder);
   for (const [source, ends] of probes) {
-    const diagnosis = diagnose(ends);
+    const diagnosis = unfinished.get(source.path) ?? diagnose(ends);
     if (!diagnosis) continue;
     diagnoses.set(source.path, diagnosis);
     if (diagnosis.kind === 'stand-in') files.setAside(source, diagnosis.problem);

@@ -91,5 +91,6 @@ async function joined(index: ByteSource, components: [string, Found][], known: P
       opened.flatMap(([key, { metadata }]) => (Object.keys(metadata).length > 0 ? [[key, metadata]] : [])),
     ),
     problems: [...problems, ...opened.flatMap(([, checkpoint]) => checkpoint.problems)],
+    unchecked: opened.flatMap(([, { unchecked = [] }]) => unchecked),
   };
 }

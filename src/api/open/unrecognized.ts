@@ -1,9 +1,10 @@
+import { groupBy } from '../../core/collections';
 import { looseName } from '../../core/io/paths';
 import { counted, listed } from '../../core/text/humanize';
 import { error, type Problem } from '../../core/model/problem';
 import type { Probe } from '../../formats/format';
 import { FORMAT_NAMES } from '../../formats/registry';
-import { finishedName, diagnoseZip, FAILED_SAVE, UNFINISHED_STEP } from './diagnosis';
+import { finishedName, diagnoseZip } from './diagnosis';
 import type { Discovery } from './found';
 
 const CHECKPOINT_NAME =
@@ -23,10 +24,9 @@ export function unrecognizedProblems(
     const diagnosis = diagnoses.get(stray.path) ?? diagnoseZip(stray);
     return diagnosis ? [{ ...diagnosis, name: looseName(finishedName(stray.path) ?? stray.path) }] : [];
   });
-  const expected = suspects.filter(
-    ({ name, problem }) =>
-      CHECKPOINT_NAME.test(name) || [FAILED_SAVE, UNFINISHED_STEP].some((end) => end.test(problem.file ?? '')),
-  );
+  const telltales = suspects.filter(({ name, isSave }) => isSave || CHECKPOINT_NAME.test(name));
+  // All the files of an unfinished save have one message, which names their folder.
+  const expected = [...groupBy(telltales, ({ problem }) => problem.message).values()].map(([first]) => first);
   if (found.length + problems.length > 0) {
     const untold = expected.filter(({ name }) => !told.has(name));
     return abridged(untold.map(({ problem }) => ({ ...problem, severity: 'warning' })));

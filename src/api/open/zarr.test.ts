@@ -148,7 +148,9 @@ describe('Orbax', () => {
     const files = { ...without(filesIn('orbax-no-ocdbt'), /up\.bias\/2\.0$/), _METADATA: '{}' };
     const { tensors, said } = await outcomeOf(files);
     expect(tensors.find(({ name }) => name === 'params.up.bias')?.stats?.zeros).toBe(24);
-    expect(said).toMatch(/^warning: Some chunks of "params\.up\.bias" are absent, and are read as zeros/);
+    expect(said).toBe('');
+    const { checkpoint } = await (await open(testPlatform(), filesOf(files), new Job())).require(0);
+    expect(checkpoint.unchecked).toMatchObject([{ reason: expect.stringContaining('"params.up.bias" are absent') }]);
   });
 
   const leaves: [string, string][][] = [

@@ -4,8 +4,7 @@ import { Command, Option } from 'commander';
 import type { Catalog } from '../../api/open/catalog';
 import type { Inspection } from '../../api/open/inspection';
 import { scanFolder, writableScanFolder } from '../../platform/node/scan-folder';
-import { open } from '../../api/open/open';
-import { locate } from '../../api/open/locate';
+import { locateAndOpen } from '../../api/open/locate';
 import { selectCheckpoints } from '../../api/open/select';
 import { report, reportText, type ReportRequest } from '../../api/report/report';
 import type { Report } from '../../api/report/schema';
@@ -89,7 +88,7 @@ export class Run {
 
   /** The files at these paths, whether or not they make a checkpoint. */
   catalog(paths: string[]): Promise<Catalog> {
-    return this.opening(async (job) => open(this.platform, await locate(this.platform, paths, job), job));
+    return this.opening((job) => locateAndOpen(this.platform, paths, job));
   }
 
   /** The checkpoints that the options choose. Among several, it says which it took. */

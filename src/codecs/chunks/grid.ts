@@ -44,6 +44,8 @@ export interface ChunkGrid {
   fill?: Uint8Array;
   /** For a format in which an absent chunk is damage. It needs `stored` to be a list. */
   absence?: Problem;
+  /** Is told if `stored` is a list that lacks chunks, for which the fill value stands. */
+  onFilled?: () => void;
   /** The file that describes the grid. */
   file: string;
   /** For a checkpoint of so many grids that each must do with fewer slices. */
@@ -92,6 +94,7 @@ export function chunkedTensor(name: string, grid: ChunkGrid): Tensor {
     slices[at].bytes += bytes;
     if (fault) slices[at].fault ??= fault;
   }
+  if (!absence && slices.some(({ chunks }, at) => found[at] !== chunks)) grid.onFilled?.();
   for (const [at, slice] of slices.entries()) {
     if (found[at] === 0 && !absence) slice.filled = true;
     const fault = slice.fault ?? (found[at] === slice.chunks ? undefined : absence);

@@ -14,7 +14,7 @@ import { hasIndexName } from './probe';
 import { indexedName, namesOnlyAbsentShards, successorOf } from './stale-index';
 import { looksLikeJson, mentions, readTextFile } from '../text/text-file';
 
-const NUMBERED = /^(.*-)(\d{5,6})-of-(\d{5,6})(\.[^/]*)?$/i;
+const NUMBERED = /^(.*-)(\d{5,})-of-(\d{5,})(\.[^/]*)?$/i;
 const HEAD_BYTES = 4096;
 
 export interface ShardFormat {
@@ -82,9 +82,16 @@ export async function findSharded(matches: ByteSource[], files: FileFinder, form
     if (grouped.has(source)) continue;
     const set = numberedSet(source, files);
     if (set) add(set);
-    else found.push({ name: source.path, roots: [source], parts: [], open: () => format.open(source) });
+    else found.push({ name: source.path, roots: [source], parts: [], open: () => openAlone(source, format) });
   }
   return found;
+}
+
+/** A shard of a set that is too large to look for must not pass for a whole checkpoint. */
+async function openAlone(source: ByteSource, format: ShardFormat): Promise<Checkpoint> {
+  const [, , own, total] = NUMBERED.exec(withoutCopyMark(source.path)) ?? [];
+  if (Number(own) <= Number(total)) checkLimit('shards', Number(total), `The set that ${source.path} belongs to`);
+  return format.open(source);
 }
 
 /** The length that begins a safetensors file can read as `{"`, but text never has so many zeros after it. */
@@ -140,5 +147,7 @@ function numberedSet(source: ByteSource, files: FileFinder): ShardSet | undefine
     const path = pathOf(first + index);
     return { path, file: files.find(path) ?? files.whyAbsent(path, name) };
   });
-  return shards.length > 1 ? { name, shards, metadata: {} } : undefined;
+  const reason = `The shards of ${name} count from 0 and have no index, so it cannot be told whether there was also a ${pathOf(count)}.`;
+  const unchecked: ShardSet['unchecked'] = last < count ? [{ name: 'ranks', reason }] : [];
+  return shards.length > 1 ? { name, shards, metadata: {}, unchecked } : undefined;
 }

@@ -1,7 +1,7 @@
 import type { ByteSource } from '../../core/io/byte-source';
 import { mapConcurrently } from '../../core/io/concurrently';
 import { checkLimit } from '../../core/model/limits';
-import type { Checkpoint } from '../../core/model/checkpoint';
+import type { Checkpoint, Unchecked } from '../../core/model/checkpoint';
 import type { CheckpointFile } from '../../core/model/file-layout';
 import type { Metadata, MetadataValue } from '../../core/model/metadata';
 import type { Tensor } from '../../core/model/tensor';
@@ -23,6 +23,7 @@ export interface ShardSet {
   shards: Shard[];
   metadata: Metadata;
   problems?: Problem[];
+  unchecked?: Unchecked[];
 }
 
 /** Joins shards that are each a complete checkpoint. One that is absent or damaged costs only its own tensors. */
@@ -57,7 +58,8 @@ export async function mergeShards(
     addMetadata(metadata, part.metadata, baseName('stream' in file ? file.path : shard.path));
   }
   const checksums = parts.flatMap((part) => ('tensors' in part && part.checksums) || []);
-  return { files, tensors, metadata: Object.fromEntries(metadata), problems, checksums };
+  const unchecked = [set, ...parts].flatMap((part) => ('unchecked' in part && part.unchecked) || []);
+  return { files, tensors, metadata: Object.fromEntries(metadata), problems, checksums, unchecked };
 }
 
 function tensorList(names: string[]): string {

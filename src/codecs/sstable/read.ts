@@ -5,7 +5,7 @@ import { memorySource, readBytes, subSource, type ByteRange, type ByteSource } f
 import { compareBytes, concatBytes, hasMagic, uint32At } from '../../core/io/bytes';
 import { checkLimit } from '../../core/model/limits';
 import type { Region } from '../../core/model/file-layout';
-import { grouped } from '../../core/text/humanize';
+import { counted, grouped } from '../../core/text/humanize';
 import { error, fail, ProblemError, type Problem } from '../../core/model/problem';
 import { firstIndex } from '../../core/search';
 import { maskedCrc32c, type StoredChecksum } from '../checksum';
@@ -19,6 +19,9 @@ export const FOOTER_BYTES = 48;
 export const TRAILER_BYTES = 5;
 /** Blocks up to this size are held and checked whole. Larger ones are one huge value, which is streamed. */
 const HELD_BLOCK_BYTES = 2 ** 20;
+
+/** How far from the end a misplaced footer is looked for. */
+const SEARCHED_BYTES = 2 ** 14;
 
 /** `offset` and `length` give the value, within its block's `contents`. */
 export interface TableEntry extends ByteRange {
@@ -40,25 +43,30 @@ export class SsTable {
   /** The data blocks. Each key is at least its block's last, and less than the next block's first. */
   readonly index: readonly TableEntry[];
   readonly regions: Region[];
+  /** All that the footer and the index account for. */
+  readonly claimed: ByteRange[];
   #recent: { number: number; block: Promise<TableBlock> } | undefined;
 
-  private constructor(source: ByteSource, index: TableEntry[], regions: Region[]) {
+  private constructor(source: ByteSource, index: TableEntry[], regions: Region[], metaIndex: ByteRange) {
     this.source = source;
     this.index = index;
     this.regions = regions;
+    const blocks = [...index, metaIndex].map(({ offset, length }) => ({ offset, length: length + TRAILER_BYTES }));
+    this.claimed = [...blocks, ...regions];
   }
 
   static async open(source: ByteSource): Promise<SsTable> {
     const { path, size } = source;
     const footer = size < FOOTER_BYTES ? undefined : await readBytes(source, size - FOOTER_BYTES, FOOTER_BYTES);
     if (!footer || !hasMagic(footer, TABLE_MAGIC, FOOTER_BYTES - TABLE_MAGIC.length)) {
+      await refuseTrailingBytes(source);
       const message =
         `${path} begins like a TensorFlow checkpoint but has no footer, so its index and checksums are lost. ` +
         'It is probably cut short: copy or download it again.';
       fail('truncated', message, { file: path });
     }
     const cursor = new Cursor(footer, `The footer of ${path}`);
-    readHandle(cursor);
+    const metaIndex = readHandle(cursor);
     const handle = readHandle(cursor);
     checkLimit('headerBytes', handle.length, path);
     const block = await readBlock(source, handle, Infinity);
@@ -68,10 +76,15 @@ export class SsTable {
       key,
       ...readHandle(new Cursor(contents, `The index of ${path}`, offset)),
     }));
-    return new SsTable(source, index, [
-      { kind: 'header', label: 'table index', offset: handle.offset, length: handle.length + TRAILER_BYTES },
-      { kind: 'header', label: 'footer', offset: size - FOOTER_BYTES, length: FOOTER_BYTES },
-    ]);
+    return new SsTable(
+      source,
+      index,
+      [
+        { kind: 'header', label: 'table index', offset: handle.offset, length: handle.length + TRAILER_BYTES },
+        { kind: 'header', label: 'footer', offset: size - FOOTER_BYTES, length: FOOTER_BYTES },
+      ],
+      metaIndex,
+    );
   }
 
   /** The number of the only block that can hold a key, or `index.length` if none can. */
@@ -85,6 +98,17 @@ export class SsTable {
     }
     return this.#recent.block;
   }
+}
+
+/** A table is read from its end, so anything that was appended hides it. */
+async function refuseTrailingBytes(source: ByteSource): Promise<void> {
+  const start = Math.max(0, source.size - SEARCHED_BYTES);
+  const tail = await readBytes(source, start, source.size - start);
+  const at = tail.findLastIndex((_, index) => hasMagic(tail, TABLE_MAGIC, index));
+  if (at < 0 || start + at + TABLE_MAGIC.length < FOOTER_BYTES) return;
+  const [file, offset] = [source.path, start + at + TABLE_MAGIC.length];
+  const message = `${file} has ${counted(source.size - offset, 'byte')} after its footer, so TensorFlow cannot read it. Cut a copy to its first ${grouped(offset)} bytes.`;
+  fail('unclaimed-bytes', message, { file, offset });
 }
 
 export function findEntry({ entries }: TableBlock, key: Uint8Array): TableEntry | undefined {

@@ -90,7 +90,7 @@ function outlineOf(text: string, subject: string): Outline {
     else if (code === COLON) members += depth === 1 ? 1 : 0;
     else if (code === CLOSE_LIST || code === CLOSE_OBJECT) depth--;
     else if (code === OPEN_LIST || code === OPEN_OBJECT) {
-      deepest = Math.max(deepest, depth++);
+      deepest = Math.max(deepest, ++depth);
       values++;
     }
   }

@@ -22,6 +22,8 @@ export interface Zip {
   members: ZipMember[];
   /** The directory and the end records. */
   directory: ByteRange;
+  /** From the first member to the last end record. Absent if the zip is cut short. */
+  extent?: ByteRange;
 }
 
 export interface ZipMember {
@@ -56,13 +58,15 @@ export interface Entry extends Omit<ZipMember, 'open' | 'compressed'> {
 export async function readZip(file: ByteSource, range: ByteRange = { offset: 0, length: file.size }): Promise<Zip> {
   const source = subSource(file, range);
   const subject = `The zip directory of ${file.path}`;
-  const { offset, length } = await findDirectory(source, subject);
+  const { offset, length, end } = await findDirectory(source, subject);
   checkLimit('headerBytes', length, subject);
   const cursor = new Cursor(await readBytes(source, offset, length), subject);
   const memberFor = memberMaker(source, range.offset);
   const members: ZipMember[] = [];
   while (cursor.remaining > 0) members.push(memberFor(readEntry(cursor)));
-  return { members, directory: { offset: range.offset + offset, length: source.size - offset } };
+  const directory = { offset: range.offset + offset, length: source.size - offset };
+  const start = members.reduce((first, member) => Math.min(first, member.offset), directory.offset);
+  return { members, directory, extent: { offset: start, length: range.offset + end - start } };
 }
 
 /** `base` is where the zip begins in its file. */
@@ -85,7 +89,8 @@ export function memberMaker(zip: ByteSource, base: number): (entry: Entry) => Zi
   };
 }
 
-async function findDirectory(source: ByteSource, subject: string): Promise<ByteRange> {
+/** `end` is where the end records stop, if they follow the directory as they should. */
+async function findDirectory(source: ByteSource, subject: string): Promise<ByteRange & { end: number }> {
   for (const wanted of TAIL_SIZES) {
     const start = Math.max(0, source.size - wanted);
     const tail = await readBytes(source, start, source.size - start);
@@ -95,7 +100,9 @@ async function findDirectory(source: ByteSource, subject: string): Promise<ByteR
       const directory = wide
         ? await readEnd64(source, u64(new Cursor(tail, subject, at - 12)), subject)
         : { length: uint32At(tail, at + 12), offset: uint32At(tail, at + 16) };
-      if (directory.offset + directory.length <= start + at) return directory;
+      const comment = new Cursor(tail, subject, at + END_BYTES - 2).u16();
+      const end = directory.offset + directory.length + (wide ? END64_BYTES + LOCATOR_BYTES : 0) + END_BYTES + comment;
+      if (directory.offset + directory.length <= start + at) return { ...directory, end };
     }
   }
   const message = `${source.path} is incomplete: it begins as a zip archive, but the directory at its end is missing. Copy or download it again.`;

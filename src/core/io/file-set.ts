@@ -76,9 +76,12 @@ export class FileSet {
   #readers = 0;
   /** `all`, by code unit. */
   #sorted: ByteSource[] | undefined;
+  /** What all paths are relative to, where it is known. */
+  readonly folder: string | undefined;
   readonly #folderName: string | undefined;
 
   constructor(inputs: readonly InputFile[], folder?: string) {
+    this.folder = folder;
     this.#folderName = folder && baseName(folder.replace(/\/$/, ''));
     for (const input of inputs.filter(({ path }) => !SYSTEM_FILE.test(baseName(path)))) {
       if (this.#inputs.has(input.path)) refuseTwins(input.path);

@@ -15,6 +15,7 @@ export type ProblemCode =
   | 'not-saved'
   | 'overlap'
   | 'truncated'
+  | 'unclaimed-bytes'
   | 'unknown-code'
   | 'unreachable'
   | 'unsupported';

@@ -1,5 +1,7 @@
 import { hasMagic } from '../../core/io/bytes';
+import { withoutCopyMark } from '../../core/io/paths';
 import type { Format } from '../format';
+import { BYTE_PART } from './names';
 
 function isGguf(head: Uint8Array): boolean {
   return hasMagic(head, 'GGUF');
@@ -8,7 +10,7 @@ function isGguf(head: Uint8Array): boolean {
 export const gguf: Format = {
   id: 'gguf',
   name: 'GGUF',
-  matches: ({ head }) => isGguf(head),
+  matches: ({ path, head }) => isGguf(head) || BYTE_PART.test(withoutCopyMark(path)),
   isEvident: isGguf,
   reader: () => import('./read'),
 };

@@ -1,3 +1,4 @@
+import { unclaimedBytes } from '../../codecs/unclaimed';
 import type { ByteSource } from '../../core/io/byte-source';
 import { roundUp } from '../../core/io/bytes';
 import type { Region } from '../../core/model/file-layout';
@@ -5,7 +6,7 @@ import type { Metadata } from '../../core/model/metadata';
 import type { Tensor } from '../../core/model/tensor';
 import { grouped } from '../../core/text/humanize';
 import { unreadableSlice } from '../../core/tensor/plain-slice';
-import { error, fail } from '../../core/model/problem';
+import { error, fail, type Problem } from '../../core/model/problem';
 import { firstIndex } from '../../core/search';
 import { readHeader } from './header';
 import { tensorOf } from './tensor';
@@ -17,14 +18,16 @@ export interface Part {
   metadata: Metadata;
   tensors: Tensor[];
   regions: Region[];
+  problems: Problem[];
 }
 
 export async function readPart(source: ByteSource): Promise<Part> {
   const { version, bigEndian, metadata, tensors, length } = await readHeader(source);
-  const dataStart = roundUp(length, alignmentOf(metadata, source.path));
+  const alignment = alignmentOf(metadata, source.path);
+  const dataStart = roundUp(length, alignment);
   const starts = tensors.map(({ offset }) => dataStart + offset).sort((a, b) => a - b);
   const label = `GGUF version ${version} header${bigEndian ? ', big-endian' : ''}`;
-  return {
+  const part: Omit<Part, 'problems'> = {
     metadata,
     regions: [{ kind: 'header', label, offset: 0, length }],
     tensors: tensors.map((info) => {
@@ -35,6 +38,10 @@ export async function readPart(source: ByteSource): Promise<Part> {
       return next !== undefined && offset + tensor.slices[0].bytes > next ? overrunning(tensor, source, next) : tensor;
     }),
   };
+  const slices = part.tensors.flatMap((tensor) => tensor.slices);
+  if (slices.some(({ fault }) => fault)) return { ...part, problems: [] };
+  const claimed = [...part.regions, ...slices.map(({ offset, bytes }) => ({ offset, length: bytes }))];
+  return { ...part, problems: await unclaimedBytes(source, claimed, { alignment }) };
 }
 
 function alignmentOf(metadata: Metadata, file: string): number {

@@ -149,3 +149,17 @@ describe('a split model', () => {
     expect(problems).toContainEqual(expect.objectContaining({ message: expect.stringContaining('part 2 of 3') }));
   });
 });
+
+test.each([
+  [1, 'warning', 'kept split.count = 3'],
+  [2, 'error', 'only part 1 of 3'],
+])('a file with a split.count and 1 of %i tensors gets a %s', async (total, severity, words) => {
+  const keys = Object.entries({ 'split.no': 0, 'split.count': 3, 'split.tensors.count': total });
+  const model = built({
+    keys: keys.map(([key, value]) => [key, 4, u32(value)]),
+    tensors: [['a', 16, 0, 0]],
+    data: floats,
+  });
+  const [{ problems }] = (await reportOn({ model })).checkpoints;
+  expect(problems).toMatchObject([{ severity, message: expect.stringContaining(words) }]);
+});

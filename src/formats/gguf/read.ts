@@ -6,8 +6,9 @@ import type { Checkpoint } from '../../core/model/checkpoint';
 import type { Metadata } from '../../core/model/metadata';
 import { baseName, withoutCopyMark } from '../../core/io/paths';
 import { counted } from '../../core/text/humanize';
-import { error, ProblemError, toProblem, type Problem } from '../../core/model/problem';
+import { error, ProblemError, toProblem, warning } from '../../core/model/problem';
 import { singleFile, type Candidate } from '../format';
+import { bytePartsOf, joinedCandidate } from './byte-parts';
 import { readPart } from './part';
 
 const PART_NAME = /^(.*)-(\d{5})-of-(\d{5})\.gguf$/is;
@@ -30,11 +31,13 @@ function partName({ stem, count }: Split, index: number): string {
 
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   const groups = groupBy(matches, (source) => {
-    const split = splitOf(source);
+    const [split, cut] = [splitOf(source), bytePartsOf(source)];
+    if (cut) return `${files.keyOf(cut.name)} in ${cut.paths.length}`;
     return split ? files.keyOf(partName(split, 0)) : source;
   });
   return [...groups.values()].map((roots): Candidate => {
-    const split = splitOf(roots[0]);
+    const [split, cut] = [splitOf(roots[0]), bytePartsOf(roots[0])];
+    if (cut) return joinedCandidate(cut, roots, files, openWhole);
     if (!split) return singleFile(roots[0], openWhole);
     const parts = indices(split.count).flatMap((index) => files.find(partName(split, index)) ?? []);
     return { name: `${split.stem}.gguf`, roots, parts, open: () => openSplit(split, files) };
@@ -43,10 +46,12 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
 
 async function openWhole(source: ByteSource): Promise<Checkpoint> {
   const { path, size } = source;
-  const { metadata, tensors, regions } = await readPart(source);
-  const problems: Problem[] = [];
+  const { metadata, tensors, regions, problems } = await readPart(source);
   const place = placeOf(metadata);
-  if (place && place.count > 1) {
+  if (place && place.count > 1 && tensors.length > 0 && metadata['split.tensors.count'] === tensors.length) {
+    const message = `${path} is a whole model with all its ${counted(tensors.length, 'tensor')}, but it kept split.count = ${place.count} from the split model that it was made from. llama.cpp will look for other parts until that key is set to 0.`;
+    problems.push(warning('index-mismatch', message, { file: path }));
+  } else if (place && place.count > 1) {
     const example = partName({ stem: 'model', count: place.count }, place.index);
     const message = `${path} is only part ${place.index + 1} of ${place.count} of a split model. Give the parts their original names, such as ${example}, and open them together.`;
     problems.push(error('index-mismatch', message, { file: path }));
@@ -73,7 +78,8 @@ async function openSplit(split: Split, files: FileFinder): Promise<Checkpoint> {
     }
     const file = { path: source.path, size: source.size, role: `part ${index + 1} of ${split.count}` };
     try {
-      const { metadata, tensors, regions } = await readPart(source);
+      const { metadata, tensors, regions, problems: own } = await readPart(source);
+      problems.push(...own);
       const place = placeOf(metadata);
       if (place && (place.index !== index || place.count !== split.count)) {
         const message = `${source.path} says that it is part ${place.index + 1} of ${place.count}, which its name does not. It may be renamed, or from another model.`;

@@ -1,4 +1,5 @@
 // Goes through a file's groups. Damage costs only what lies behind it.
+import { trailingBytes } from '../../codecs/unclaimed';
 import { entryOf } from '../../core/collections';
 import type { ByteSource } from '../../core/io/byte-source';
 import type { Checkpoint } from '../../core/model/checkpoint';
@@ -47,7 +48,7 @@ export async function readContents(source: ByteSource, base: number): Promise<Co
     tensors,
     attributes,
     links,
-    problems: [...untold, ...own],
+    problems: [...untold, ...own, ...(await trailingBytes(source, file.superblock.end))],
   };
 }
 

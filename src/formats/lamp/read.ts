@@ -1,4 +1,5 @@
 // lamp's TensorList: a JSON descriptor that points into one or more blobs. https://github.com/pityka/lamp
+import { unclaimedInDataFiles } from '../../codecs/unclaimed';
 import { parseJson } from '../../codecs/text/json';
 import { LAMP_STREAM_MAGIC } from '../../codecs/magics';
 import { mentions, readTextFile } from '../../codecs/text/text-file';
@@ -44,7 +45,7 @@ async function findInJson(source: ByteSource, files: FileFinder): Promise<Candid
   const locations = new Set(lists.flatMap((list) => [list, ...list.tensors]).flatMap(({ location }) => location ?? []));
   const blobs: Blobs = new Map([...locations].map((location) => [location, findBlob(location, source, files)]));
   const parts = [...new Set(blobs.values())].filter((blob) => 'stream' in blob);
-  return [{ name: source.path, roots: [source], parts, open: async () => open(source, descriptor, blobs, parts) }];
+  return [{ name: source.path, roots: [source], parts, open: () => open(source, descriptor, blobs, parts) }];
 }
 
 /** A location may be a path on another machine, so the blob is also looked for beside the descriptor. */
@@ -60,12 +61,12 @@ function findBlob(location: string, descriptor: ByteSource, files: FileFinder): 
   return files.whyAbsent(given, descriptor.path);
 }
 
-function open(
+async function open(
   source: ByteSource,
   { lists, metadata, problems }: Descriptor,
   blobs: Blobs,
   parts: ByteSource[],
-): Checkpoint {
+): Promise<Checkpoint> {
   const tensors = lists.flatMap((list) =>
     list.tensors.map((entry, index) => ({ ...toTensor(list, entry, index, blobs, source.path), role: roleIn(list) })),
   );
@@ -74,12 +75,20 @@ function open(
     const rest = own.length > 0 ? 'unused' : 'padding';
     return { path: blob.path, size: blob.size, role: 'blob', rest, regions: own.map(paddedRegion) };
   });
+  // lamp pads each tensor to 8 bytes, and its first schema went to the start of the next page.
+  const options = {
+    alignment: 4096,
+    alwaysPads: true,
+    paddingIn: (blob: ByteSource): Region[] => blobFiles[parts.indexOf(blob)].regions ?? [],
+    cause: `${source.path} may be from another save, or share the blob with another descriptor.`,
+  };
+  const unclaimed = problems.length > 0 ? [] : await unclaimedInDataFiles(parts, tensors, options);
   return {
     files: [{ path: source.path, size: source.size, role: 'descriptor', rest: 'header' }, ...blobFiles],
     tensors,
     metadata,
     curves: learningCurves(metadata),
-    problems: [...problems, ...lists.flatMap((list) => missingPadding(list, blobs))],
+    problems: [...problems, ...lists.flatMap((list) => missingPadding(list, blobs)), ...unclaimed],
   };
 }
 

@@ -1,4 +1,5 @@
 // MXNet's NDArray list: a count, the arrays one after another, and then their names. See NDArray::Save in MXNet.
+import { trailingBytes } from '../../codecs/unclaimed';
 import { Window } from '../../codecs/window';
 import { checkRange, type ByteSource } from '../../core/io/byte-source';
 import { checkLimit } from '../../core/model/limits';
@@ -31,7 +32,9 @@ async function open(source: ByteSource): Promise<Checkpoint> {
       arrays.push(array);
       position = array.end;
     }
-    names = await readNames(window, position, count);
+    const list = await readNames(window, position, count);
+    names = list.names;
+    problems.push(...(await trailingBytes(source, list.end)));
   } catch (thrown) {
     const problem = explain(toProblem(thrown, path), arrays.length, count);
     if (arrays.length === 0) throw new ProblemError(problem);
@@ -60,18 +63,19 @@ async function readCount(window: Window, offset: number): Promise<number> {
 }
 
 /** A list that was saved without names has none. */
-async function readNames(window: Window, position: number, arrays: number): Promise<string[]> {
+async function readNames(window: Window, position: number, arrays: number): Promise<{ names: string[]; end: number }> {
   const subject = `The list of names in ${window.source.path}`;
   const count = await readCount(window, position);
   if (count !== 0 && count !== arrays)
     (await window.cursor(position, 0, subject)).corrupt('it does not match the arrays');
   const names: string[] = [];
-  for (let at = position + 8; names.length < count;) {
+  let at = position + 8;
+  while (names.length < count) {
     const length = await readCount(window, at);
     checkRange(window.source, at + 8, length);
     checkLimit('headerBytes', at + length - position, subject);
     names.push((await window.cursor(at + 8, length, subject)).text(length));
     at += 8 + length;
   }
-  return names;
+  return { names, end: at };
 }

@@ -26,7 +26,7 @@ test.each([
 test('too few bytes and too many are both told', async () => {
   const dict = `{'descr': '<i2', 'fortran_order': False, 'shape': (6,)}`;
   expect((await checkpointsIn(npy(dict, 7)))[0].tensors[0].slices[0].fault?.code).toBe('truncated');
-  expect((await checkpointsIn(npy(dict, 20)))[0].problems[0].message).toContain('8 bytes after its array');
+  expect((await checkpointsIn(npy(dict, 20)))[0].problems[0].message).toContain('8 bytes outside every tensor');
 });
 
 test('a changed byte in an .npz fails the CRC of that array alone', async () => {

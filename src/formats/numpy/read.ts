@@ -1,3 +1,4 @@
+import { trailingBytes, unclaimedBytes } from '../../codecs/unclaimed';
 import { decoderFor } from '../../codecs/numpy/decoder';
 import { checkedValues, verifyChecksum } from '../../codecs/checksum';
 import { metadataOf } from '../../codecs/pickle/contents';
@@ -13,9 +14,9 @@ import type { Checkpoint } from '../../core/model/checkpoint';
 import type { Region } from '../../core/model/file-layout';
 import type { Slice, SliceData, Tensor } from '../../core/model/tensor';
 import { baseName } from '../../core/io/paths';
-import { counted, listed } from '../../core/text/humanize';
+import { listed } from '../../core/text/humanize';
 import { cutShort, opaqueTensor, unreadableSlice } from '../../core/tensor/plain-slice';
-import { error, ProblemError, toProblem, warning, type Problem } from '../../core/model/problem';
+import { error, ProblemError, toProblem, warning } from '../../core/model/problem';
 import { singleFile, type Candidate } from '../format';
 import { explainDescr, holdsObjects, parseDescr, type ElementType } from '../../codecs/numpy/dtypes';
 import { readNpyHeader, type NpyHeader } from './header';
@@ -40,10 +41,9 @@ async function openNpy(source: ByteSource): Promise<Checkpoint> {
     ? await readObjects(source, header.dataStart, { file: path, offset: 0 }, { subject: path, prefix: '', name })
     : undefined;
   const regions: Region[] = [{ kind: 'header', label: 'header', offset: 0, length: header.dataStart }];
-  const extra = size - (objects?.end ?? header.dataStart + tensor.slices[0].bytes);
-  const message = `${path} has ${counted(extra, 'byte')} after its array. If several arrays were saved to it, only the first is shown.`;
+  const end = objects?.end ?? header.dataStart + tensor.slices[0].bytes;
   const { tensors, metadata, problems } = listing([{ tensor, objects }], path, objects ? metadataOf(objects) : {});
-  if (extra > 0) problems.push(warning('unsupported', message, { file: path }));
+  problems.push(...(await trailingBytes(source, end)));
   return {
     files: [{ path, size, role: 'array', rest: objects ? 'header' : 'unused', regions }],
     tensors,
@@ -80,11 +80,11 @@ function listing(arrays: Stored[], file: string, plain: Metadata): Omit<Checkpoi
 /** The zip's directory has no types or shapes, so listing takes a small read of each member. */
 async function openNpz(source: ByteSource): Promise<Checkpoint> {
   const { path, size } = source;
-  const { members, directory } = await readZip(source);
+  const { members, directory, extent } = await readZip(source);
   checkLimit('tensors', members.length, path);
   const arrays: Stored[] = [];
   const unread: ZipMember[] = [];
-  const problems: Problem[] = [];
+  const problems = extent ? await unclaimedBytes(source, [extent]) : [];
   const regions: Region[] = [{ kind: 'header', label: 'zip directory', ...directory }];
   for (const member of members) {
     const { name, offset, storedSize } = member;

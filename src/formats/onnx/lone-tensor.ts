@@ -2,6 +2,7 @@
 import type { ProtoFile } from '../../codecs/protobuf/proto-file';
 import { WIRE } from '../../codecs/protobuf/read';
 import { baseName, withoutExtension } from '../../core/io/paths';
+import { limit } from '../../core/model/limits';
 import { ProblemError } from '../../core/model/problem';
 import { volume } from '../../core/model/box';
 import type { Tensor } from '../../core/model/tensor';
@@ -37,18 +38,20 @@ export async function findLoneTensor(file: ProtoFile): Promise<Candidate | undef
   return { ...singleFile(source, async () => checkpoint), secondary: true };
 }
 
-/** It is more than the file's size if that is cut short, and 0 if some field is not a tensor's. */
+/** It is more than the file's size if that is cut short, and 0 if it has no type or some field is not a tensor's. */
 async function messageLength(file: ProtoFile): Promise<number> {
-  let [count, end] = [0, 0];
+  let [count, end, hasType] = [0, 0, false];
   for await (const { number, wire, offset, length } of file.fields()) {
     const isNumber = number === TENSOR.dims || number === TENSOR.dataType || number === TENSOR.dataLocation;
     const fits =
       wire === WIRE.varint ? isNumber : wire === WIRE.delimited && (number === TENSOR.dims || DELIMITED.has(number));
     if (!fits) return 0;
-    if (++count > MAX_CHECKED_FIELDS) return file.source.size;
+    hasType ||= number === TENSOR.dataType;
+    if (++count > MAX_CHECKED_FIELDS && hasType) return file.source.size;
+    if (count > limit('fields')) return 0;
     end = offset + length;
   }
-  return end;
+  return hasType ? end : 0;
 }
 
 /** The reader has checked the size of raw and fixed-width data. A varint takes a byte at least. */

@@ -63,3 +63,32 @@ test('a lone tensor takes its stem for a name, and must agree with its data', as
   expect(await tensorsIn(tensor(299))).toBeUndefined();
   expect(await tensorsIn(concatBytes([tensor(300), field(30, 1)]))).toBeUndefined();
 });
+
+test('fields may come in any order', async () => {
+  const graph = message(7, scalar('w'), message(1, text(4, 'Relu'), text(2, 'y')));
+  const tensor = concatBytes([field(9, Uint8Array.of(1)), text(8, 'lone'), field(2, 2)]);
+  const found = await checkpointsIn({ model: concatBytes([graph, field(1, 8)]), tensor });
+  expect(found.map(({ tensors }) => tensors.map(({ name }) => name))).toEqual([['w'], ['lone']]);
+});
+
+test('a data file has no unclaimed bytes if another model uses them', async () => {
+  const pair = (key: string, value: string) => message(13, text(1, key), text(2, value));
+  const using = (offset: string) =>
+    model(
+      message(1, text(2, 'y'), text(4, 'Relu')),
+      message(
+        5,
+        field(1, 100),
+        field(2, 2),
+        text(8, 'w'),
+        pair('location', 'data'),
+        pair('offset', offset),
+        field(14, 1),
+      ),
+    );
+  const files = { 'b.onnx': using('100'), data: new Uint8Array(200).fill(1) };
+  expect(await checkpointsIn(files)).toMatchObject([
+    { problems: [{ message: expect.stringMatching(/100 bytes.*earlier saves/) }] },
+  ]);
+  expect(await checkpointsIn({ 'a.onnx': using('0'), ...files })).toMatchObject([{ problems: [] }, { problems: [] }]);
+});

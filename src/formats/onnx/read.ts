@@ -1,4 +1,5 @@
 // An ONNX model is one ModelProto, with no index: https://github.com/onnx/onnx/blob/main/onnx/onnx.proto
+import { unclaimedInDataFiles } from '../../codecs/unclaimed';
 import type { ByteSource } from '../../core/io/byte-source';
 import { entryOf } from '../../core/collections';
 import type { FileFinder } from '../../core/io/file-set';
@@ -21,12 +22,20 @@ const TEXT_FIELDS = new Map([
   [6, 'doc_string'],
 ]);
 
+/** Writers align large tensors for memory mapping, which on Windows goes by 64 KiB. */
+const EXTERNAL_DATA = {
+  alignment: 2 ** 16,
+  cause:
+    'onnx.save appends to a data file that exists, so they may be from earlier saves. Unless another model uses them, save the model to an empty folder to drop them.',
+};
+
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   const found: Candidate[] = [];
+  const models: Checkpoint[] = [];
   for (const source of matches) {
     try {
       const file = new ProtoFile(source);
-      const candidate = (await isModel(file)) ? await readModel(file, files) : await findLoneTensor(file);
+      const candidate = (await isModel(file)) ? await readModel(file, files, models) : await findLoneTensor(file);
       if (candidate) found.push(candidate);
     } catch (thrown) {
       found.push(brokenFile(source, thrown));
@@ -35,8 +44,11 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
   return found;
 }
 
-/** Only the tensors tell which other files belong to a model, so finding one is already the whole walk. */
-async function readModel(file: ProtoFile, files: FileFinder): Promise<Candidate> {
+/**
+ * Only the tensors tell which other files belong to a model, so finding one is already the whole walk. It is added to
+ * `models`, which may share data files.
+ */
+async function readModel(file: ProtoFile, files: FileFinder, models: Checkpoint[]): Promise<Candidate> {
   const { source } = file;
   const external = new Map<string, ByteSource | Problem>();
   const walk = new GraphWalk(file, (location) => entryOf(external, location, () => findData(location, source, files)));
@@ -83,7 +95,16 @@ async function readModel(file: ProtoFile, files: FileFinder): Promise<Candidate>
     },
     problems: problem ? [{ ...problem, message: `${problem.message} Any later tensors are not listed.` }] : [],
   };
-  return { name: source.path, roots: [source], parts, open: async () => checkpoint };
+  models.push(checkpoint);
+  const open = async (): Promise<Checkpoint> => {
+    const paths = new Set(parts.map(({ path }) => path));
+    const sharing = models.filter((model) => model.files.some(({ path }) => paths.has(path)));
+    if (sharing.some(({ problems }) => problems.length > 0)) return checkpoint;
+    const tensors = sharing.flatMap((model) => model.tensors);
+    const unclaimed = await unclaimedInDataFiles(parts, tensors, EXTERNAL_DATA);
+    return { ...checkpoint, problems: [...checkpoint.problems, ...unclaimed] };
+  };
+  return { name: source.path, roots: [source], parts, open };
 }
 
 /** A location that leads outside what was dropped is looked for beside the model. */

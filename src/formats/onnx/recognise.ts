@@ -12,7 +12,7 @@ const MAX_FIELD_NUMBER = 40;
 
 /**
  * Any bytes can begin like a protobuf, so this asks for more: outer fields of the right types, and a graph with either
- * a node that names an operator, or an operator set after it.
+ * a node that names an operator, or an operator set beside it.
  */
 export async function isModel(file: ProtoFile): Promise<boolean> {
   const seen = new Set<number>();
@@ -43,11 +43,11 @@ async function* firstFields(file: ProtoFile, message?: Field): AsyncGenerator<Fi
 async function hasOperator(file: ProtoFile, graph: Field): Promise<boolean> {
   for await (const node of firstFields(file, graph)) {
     if (node.number !== GRAPH.node) continue;
-    let hasOutput = false;
+    let [hasOutput, isNamed] = [false, false];
     for await (const field of firstFields(file, node)) {
       hasOutput ||= field.number === NODE.output;
-      if (field.number === NODE.opType)
-        return hasOutput && field.length < 256 && /^[a-z_][\w.:]*$/i.test(await file.text(field));
+      if (field.number === NODE.opType) isNamed = field.length < 256 && /^[a-z_][\w.:]*$/i.test(await file.text(field));
+      if (hasOutput && isNamed) return true;
     }
     return false;
   }

@@ -33,6 +33,7 @@ export interface Archive {
   /** By their names within the folder. */
   members: Map<string, ZipMember>;
   directory: ByteRange;
+  extent?: Zip['extent'];
   bigEndian: boolean;
   /** Set if the file ends before its directory. The members are then those that come before the cut. */
   cut?: Problem;
@@ -58,7 +59,7 @@ export async function archiveOf(zip: Zip, file: string): Promise<Archive> {
   if (order !== 'little' && order !== 'big') {
     fail('corrupt', `${file} is damaged: its byte order is neither little nor big.`, { file });
   }
-  return { file, members, directory: zip.directory, bigEndian: order === 'big' };
+  return { file, members, directory: zip.directory, extent: zip.extent, bigEndian: order === 'big' };
 }
 
 /** torch.save can be told not to compute CRCs, and then stores 0. */

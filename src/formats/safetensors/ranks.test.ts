@@ -16,10 +16,10 @@ async function opened(contents) {
   };
 }
 
-test('joined pieces lose the places of the pieces, and the shapes are said to be worked out', async () => {
+test('joined pieces lose the places of the pieces', async () => {
   const { metadata, problems } = await opened({ [rankFile(1)]: first, [rankFile(2)]: second });
   expect(JSON.stringify(metadata)).not.toContain('saved_offsets');
-  expect(problems).toMatchObject([{ severity: 'warning', message: expect.stringContaining("2 ranks' pieces") }]);
+  expect(problems).toEqual([]);
 });
 
 test.each([

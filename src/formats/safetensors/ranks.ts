@@ -9,8 +9,8 @@ import type { ByteSource } from '../../core/io/byte-source';
 import type { FileFinder } from '../../core/io/file-set';
 import { withoutCopyMark } from '../../core/io/paths';
 import { checkedShape } from '../../core/model/box';
-import type { Checkpoint } from '../../core/model/checkpoint';
-import { error, fail, warning, type Problem } from '../../core/model/problem';
+import type { Checkpoint, Unchecked } from '../../core/model/checkpoint';
+import { error, fail, type Problem } from '../../core/model/problem';
 import type { Tensor } from '../../core/model/tensor';
 import { unreadableSlice } from '../../core/tensor/plain-slice';
 import type { Candidate } from '../format';
@@ -91,8 +91,8 @@ async function openRanks(members: RankFile[], files: FileFinder, open: Open): Pr
     ...indices(ranks).flatMap((index) => (hasRank.has(index + 1) ? [] : first.pathOf(index + 1, first.number))),
     ...indices(first.count).flatMap((index) => (hasNumber.has(index + 1) ? [] : first.pathOf(first.rank, index + 1))),
   ]);
-  // Where files cannot be listed, asking for them is what fetches them.
-  for (const path of [...absent, ...members.map(({ rank, number }) => first.pathOf(rank + 1, number))])
+  // Where files cannot be listed, asking for them is what fetches them. Each round doubles the ranks.
+  for (const path of [...absent, ...members.map(({ rank, number }) => first.pathOf(rank + ranks, number))])
     files.find(path);
   const shards: Shard[] = [
     ...members.map(({ source }) => ({ path: source.path, file: source })),
@@ -103,7 +103,8 @@ async function openRanks(members: RankFile[], files: FileFinder, open: Open): Pr
     ...all,
     tensors: [...groupBy(all.tensors, (piece) => piece.name).values()].map((pieces) => joined(pieces, name)),
     metadata: Object.fromEntries(Object.entries(all.metadata).filter(([key]) => !key.startsWith(INFO_KEY))),
-    problems: [...all.problems, rankCountProblem(first, ranks)],
+    problems: ranks > 1 ? all.problems : [...all.problems, onlyFirstRank(first)],
+    unchecked: [...(all.unchecked ?? []), ...(ranks > 1 ? [rankCountUnknown(first, ranks)] : [])],
   };
 }
 
@@ -126,11 +127,12 @@ function joined(pieces: Tensor[], set: string): Tensor {
   return { ...first, shape: checkedShape(reach, `Tensor "${first.name}" of ${set}`), slices: withReplicas(filled) };
 }
 
-function rankCountProblem(first: RankFile, ranks: number): Problem {
-  if (ranks > 1) {
-    const message = `${first.name} does not record its shapes or its number of ranks. The shapes shown are those of ${ranks} ranks' pieces, and are too small if the job had more.`;
-    return warning('gap', message);
-  }
+function rankCountUnknown({ name }: RankFile, ranks: number): Unchecked {
+  const reason = `${name} does not record its shapes or its number of ranks. The shapes shown are those of ${ranks} ranks' pieces, and are too small if the job had more.`;
+  return { name: 'ranks', reason };
+}
+
+function onlyFirstRank(first: RankFile): Problem {
   const file = first.pathOf(2, first.number);
   const message = `${first.source.path} holds only the first rank's pieces of a distributed checkpoint, so its tensors may be parts of larger ones. Add the other ranks' files, such as ${file}. If one process saved it all, remove "shard-00001-" from the name.`;
   return error('missing-file', message, { file });

@@ -27,6 +27,8 @@ export interface StoredArray {
   absence?: Problem;
   /** Hears of each key below its prefix that is no chunk. */
   onStray(key: string): void;
+  /** Hears if the fill value stands for some chunk. */
+  onFilled: () => void;
 }
 
 export function arrayTensor(array: StoredArray): Tensor {
@@ -55,6 +57,7 @@ export function arrayTensor(array: StoredArray): Tensor {
     checked,
     fill,
     absence,
+    onFilled: array.onFilled,
     file,
     maxSlices: array.maxSlices,
     stored: storedChunks(array),

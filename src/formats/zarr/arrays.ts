@@ -4,11 +4,12 @@ import { readTextFile } from '../../codecs/text/text-file';
 import type { ByteSource } from '../../core/io/byte-source';
 import { mapConcurrently } from '../../core/io/concurrently';
 import { folderOf } from '../../core/io/paths';
+import type { Unchecked } from '../../core/model/checkpoint';
 import { checkLimit } from '../../core/model/limits';
 import type { Metadata } from '../../core/model/metadata';
 import { fail, toProblem, warning, type Problem } from '../../core/model/problem';
 import type { Tensor } from '../../core/model/tensor';
-import { grouped } from '../../core/text/humanize';
+import { grouped, listed } from '../../core/text/humanize';
 import { compareNames } from '../../core/text/natural-order';
 import { arrayTensor } from './array';
 import { parseHeader } from './header';
@@ -27,6 +28,8 @@ export interface Arrays {
   /** Of the arrays whose headers are there, sound or not. */
   paths: Set<string>;
   problems: Problem[];
+  /** The names of the arrays with absent chunks that are read as the fill value. */
+  filled: string[];
 }
 
 interface Options {
@@ -49,7 +52,7 @@ export async function readArrays(store: Store, { nameOf, absence }: Options): Pr
   const prefixes = new Set(described.map(folderOf));
   const maxSlices = Math.max(MIN_SLICES, Math.floor(SHARED_SLICES / prefixes.size));
   const shards = new ShardIndexes();
-  const arrays: Arrays = { tensors: [], attributes: new Map(), paths: new Set(), problems: [] };
+  const arrays: Arrays = { tensors: [], attributes: new Map(), paths: new Set(), problems: [], filled: [] };
   let slices = 0;
 
   const read = async (key: string): Promise<{ tensor?: Tensor; attributes?: Metadata; problem?: Problem }> => {
@@ -63,7 +66,19 @@ export async function readArrays(store: Store, { nameOf, absence }: Options): Pr
     const strays = new Strays(prefix, prefixes);
     const [name, header] = [nameOf(prefix.slice(0, -1)), parseHeader(json, subject)];
     const onStray = (stray: string): void => strays.add(stray);
-    const tensor = arrayTensor({ name, header, file: value.file, store, prefix, shards, maxSlices, absence, onStray });
+    const onFilled = (): void => void arrays.filled.push(name);
+    const tensor = arrayTensor({
+      name,
+      header,
+      file: value.file,
+      store,
+      prefix,
+      shards,
+      maxSlices,
+      absence,
+      onStray,
+      onFilled,
+    });
     return { tensor, attributes, problem: strays.problem(name, store) };
   };
   const results = await mapConcurrently(described, async (key) => {
@@ -81,6 +96,13 @@ export async function readArrays(store: Store, { nameOf, absence }: Options): Pr
     if (Object.keys(attributes).length > 0) arrays.attributes.set(folderOf(described[at]).slice(0, -1), attributes);
   }
   return arrays;
+}
+
+/** `why` says why those chunks may rightly be absent. */
+export function filledChunks({ filled }: Arrays, why: string): Unchecked[] {
+  const names = listed(filled.toSorted(compareNames).map((name) => `"${name}"`));
+  const reason = `Some chunks of ${names} are absent, and are read as the fill value. ${why}, so a lost one cannot be told from those.`;
+  return filled.length > 0 ? [{ name: 'chunks', reason }] : [];
 }
 
 /** What lies among an array's chunks and is none. It may be one under a wrong name, whose place the fill value takes. */

@@ -19,7 +19,7 @@ export interface DiskFile extends FileRef {
   size: number;
   /** Changes when the file does. */
   etag: string;
-  /** Its size and times. Unlike the etag it is the same on every machine of a cluster, and no copy can keep it. */
+  /** Its size and times. Unlike the etag it is the same on every machine of a cluster. */
   version: string;
 }
 
@@ -30,8 +30,9 @@ function newBuffer(): Uint8Array {
   return new Uint8Array(new ArrayBuffer(STAGGER_BYTES + CHUNK_BYTES), STAGGER_BYTES);
 }
 
-export function etagOf({ ino, size, mtimeNs }: BigIntStats): string {
-  return `"${[ino, size, mtimeNs].map((part) => part.toString(36)).join('-')}"`;
+/** A program can put the modification time back, but not the change time. */
+export function etagOf({ ino, size, mtimeNs, ctimeNs }: BigIntStats): string {
+  return `"${[ino, size, mtimeNs, ctimeNs].map((part) => part.toString(36)).join('-')}"`;
 }
 
 export function factsOfStats(stats: BigIntStats): Pick<DiskFile, 'size' | 'etag' | 'version'> {

@@ -29,6 +29,8 @@ export async function readRankCatalogs(given: ByteSource[], name: string, files:
   let count = 1 + given.reduce((last, source) => Math.max(last, rankOf(source)), 0);
   checkLimit('shards', count, name);
   while (files.find(pathOf(count))) count++;
+  // Where files cannot be listed, asking for them is what fetches them.
+  for (const rank of indices(count)) files.find(pathOf(count + rank));
   const [catalogs, indexes, problems]: [Catalog[], ByteSource[], Problem[]] = [[], [], []];
   for (const path of indices(count).map(pathOf)) {
     const index = files.find(path);

@@ -1,4 +1,5 @@
 // PyTorch's Distributed Checkpoint: a folder with a `.metadata` file, and data files from each rank.
+import { unclaimedBytes } from '../../../codecs/unclaimed';
 import { isJsonObject } from '../../../codecs/text/json';
 import { decodedType } from '../dtypes';
 import { contentsOf } from '../contents';
@@ -41,16 +42,13 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
       name: nameOf(index),
       roots: [index, ...data],
       parts: [],
-      open: async () => open({ catalog: await readCatalog(index), indexes: [index], problems: [] }, files),
+      open: () => openWhole(index, files),
     }));
     if (ranks.length === 0) return found;
     const [name, roots] = [nameOf(ranks[0]), [...ranks, ...data]];
     // Data files beside a `.metadata` may be of its save, and so tell nothing of these ranks.
     const given = alone ? roots : ranks;
-    return [
-      ...found,
-      { name, roots, parts: [], open: async () => open(await readRankCatalogs(given, name, files), files) },
-    ];
+    return [...found, { name, roots, parts: [], open: () => openRanks(given, name, files) }];
   });
 }
 
@@ -69,6 +67,25 @@ async function lackMetadata(folder: string, data: ByteSource[], files: FileFinde
     'It is a hidden file, which file pickers and copies often leave out, and it is written last, so an unfinished save ' +
     'has none. Drop it here, or drop the whole folder.';
   return fail('missing-file', message, { file });
+}
+
+async function openWhole(index: ByteSource, files: FileFinder): Promise<Checkpoint> {
+  const catalog = await readCatalog(index);
+  const checkpoint = await open({ catalog, indexes: [index], problems: [] }, files);
+  const data = new DataFiles(index.path, catalog.locations, files);
+  const places = [...catalog.tensors.flatMap(({ chunks }) => chunks), ...catalog.values].map(({ place }) => place);
+  const byFile = [...groupBy(places, (place) => data.holding(place))];
+  if (byFile.some(([file]) => !('stream' in file))) return checkpoint;
+  for (const [file, own] of byFile)
+    if ('stream' in file) checkpoint.problems.push(...(await unclaimedBytes(file, own)));
+  return checkpoint;
+}
+
+async function openRanks(given: ByteSource[], name: string, files: FileFinder): Promise<Checkpoint> {
+  const listing = await readRankCatalogs(given, name, files);
+  const reason = `${name} does not record its number of ranks. Tensors that only a later rank than these ${listing.indexes.length} saved would not be missed.`;
+  const checkpoint = await open(listing, files);
+  return { ...checkpoint, unchecked: [...(checkpoint.unchecked ?? []), { name: 'ranks', reason }] };
 }
 
 async function open({ catalog, indexes, problems: unread }: Listing, files: FileFinder): Promise<Checkpoint> {

@@ -1,10 +1,13 @@
-import { cpSync, mkdtempSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { open, scan } from '../../../api/library/node';
+import { readZip } from '../../../containers/zip/read';
+import { memorySource, readBytes } from '../../../core/io/byte-source';
 import { offsetOf, rowMajorStrides, spanOf, volume } from '../../../core/model/box';
 import { madeCase } from '../../../testing/corpus';
+import { zipOf } from '../../../testing/written-files';
 import { boxesOf } from './flat';
 
 vi.mock('../../../platform/node/threads', () => ({ helperThreads: { streamsEach: 1, borrow: () => [] } }));
@@ -91,4 +94,23 @@ test('the step that `latest` names comes first, and each file still opens by its
   const names = (await open(folder)).checkpoints.map(({ name }) => name);
   expect(names[0]).toBe('global_step3/mp_rank_00');
   expect(names).toContain(optimizer(1));
+});
+
+test('a model-parallel part that is absent is named', async () => {
+  const folder = copyOf('deepspeed-zero2');
+  const path = join(folder, 'global_step3/mp_rank_00_model_states.pt');
+  const members: Record<string, Buffer> = {};
+  for (const member of (await readZip(memorySource(path, readFileSync(path)))).members) {
+    const { source } = await member.open();
+    const bytes = (members[member.name] = Buffer.from(await readBytes(source, 0, source.size)));
+    const key = bytes.indexOf('mp_world_size');
+    // "K" is the pickle's code for an integer of one byte.
+    if (key >= 0) bytes[bytes.indexOf('K\x01', key) + 1] = 2;
+  }
+  writeFileSync(path, await zipOf(members));
+  const [{ problems }] = (await open(folder)).checkpoints;
+  expect(problems).toMatchObject([
+    { severity: 'error', file: optimizer(0).replace('_00_', '_01_') },
+    { severity: 'warning' },
+  ]);
 });

@@ -40,6 +40,8 @@ interface ZeroSet {
   cutsEach: boolean;
   optimizers: Rank[];
   models: Rank[];
+  /** The first optimizer file of a model-parallel part. */
+  firstOfPart: (part: number) => Rank;
 }
 
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
@@ -98,6 +100,10 @@ async function setOf(members: Member[], files: FileFinder): Promise<ZeroSet | un
   return {
     name,
     cutsEach,
+    firstOfPart(number) {
+      const part = String(number).padStart(first.part.length, '0');
+      return findRank(pathOf({ ...first, part, rank: 0 }), 0, `${first.folder}mp_rank_${part}`, files);
+    },
     optimizers: ranks.map((rank) => rankAt('optim', rank)),
     models: cutsEach
       ? ranks.map((rank) => rankAt('model', rank))
@@ -157,7 +163,7 @@ async function open({ name, cutsEach, ...set }: ZeroSet): Promise<Checkpoint> {
       ...absent,
       ...strays.map(({ archive }) => fromAnotherSave(archive.file, name)),
       ...problems,
-      ...partOfModel(main, name),
+      ...partOfModel(main, name, set.firstOfPart).filter(({ file }) => !file || !rankOf.has(file)),
       ...report.problems,
     ],
   };
@@ -189,9 +195,13 @@ function restOfModule(
   };
 }
 
-function partOfModel({ pickle }: RankFile, set: string): Problem[] {
+function partOfModel({ pickle }: RankFile, set: string, firstOfPart: ZeroSet['firstOfPart']): Problem[] {
   const parts = field(pickle.value, 'mp_world_size');
   if (typeof parts !== 'number' || parts <= 1) return [];
   const message = `${set} is one of ${parts} model-parallel parts, which are not joined. Its tensors may be pieces of larger ones.`;
-  return [warning('unsupported', message)];
+  checkLimit('shards', parts, set);
+  const absent = indices(parts)
+    .map((part) => firstOfPart(part).file)
+    .filter(isProblem);
+  return [...absent, warning('unsupported', message)];
 }

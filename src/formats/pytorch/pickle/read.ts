@@ -1,12 +1,12 @@
 // A plain pickle of NumPy arrays, as joblib, Paddle, Detectron and many JAX projects save. It is named and listed as torch.save's is.
+import { trailingBytes } from '../../../codecs/unclaimed';
 import { unpickleFrom } from '../../../codecs/pickle/read-pickle';
 import { readUpTo, type ByteSource } from '../../../core/io/byte-source';
 import { isArchive } from '../../../containers/probe';
 import type { FileFinder } from '../../../core/io/file-set';
 import { limit } from '../../../core/model/limits';
 import type { Checkpoint } from '../../../core/model/checkpoint';
-import { fail, warning } from '../../../core/model/problem';
-import { byteSize } from '../../../core/text/humanize';
+import { fail } from '../../../core/model/problem';
 import { secondaryFiles, type Candidate } from '../../format';
 import { contentsOf, unlistedProblems } from '../contents';
 import { globalsReport } from '../../../codecs/pickle/globals';
@@ -48,15 +48,10 @@ async function open(source: ByteSource): Promise<Checkpoint> {
   if (pickle.globals.some((name) => name.startsWith('torch.storage.'))) refuseTensors();
   const contents = contentsOf(pickle.value, path);
   const { metadata, problems } = globalsReport(pickle.globals, path);
-  const rest = `${path} has ${byteSize(size - pickle.end)} after its first pickle, which are not read.`;
   return {
     files: [{ path, size, role: 'pickle', rest: 'header' }],
     tensors: tensorsOf(contents, { file: path, offset: 0 }, refuseTensors),
     metadata: { ...metadataOf(contents), ...metadata },
-    problems: [
-      ...unlistedProblems(pickle, contents, path),
-      ...problems,
-      ...(pickle.end < size ? [warning('unsupported', rest, { file: path })] : []),
-    ],
+    problems: [...unlistedProblems(pickle, contents, path), ...problems, ...(await trailingBytes(source, pickle.end))],
   };
 }

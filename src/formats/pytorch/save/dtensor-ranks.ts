@@ -7,7 +7,7 @@ import { withoutCopyMark } from '../../../core/io/paths';
 import { sameShape, volume } from '../../../core/model/box';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import type { CheckpointFile } from '../../../core/model/file-layout';
-import { checkLimit } from '../../../core/model/limits';
+import { checkLimit, limit } from '../../../core/model/limits';
 import { error, isAbort, ProblemError, warning, type Problem } from '../../../core/model/problem';
 import type { Tensor } from '../../../core/model/tensor';
 import { unreadableSlice } from '../../../core/tensor/plain-slice';
@@ -52,15 +52,20 @@ export async function findDTensorRanks(sources: ByteSource[], files: FileFinder)
   for (const members of groupBy(named, ({ name }) => files.keyOf(name)).values()) {
     const { stem, extension, name } = members[0];
     const inMesh = await meshSize(members.map(({ source }) => source));
-    if (inMesh === 0) continue;
+    const worldSize = Number(WORLD_SIZE.exec(stem)?.[1] ?? 0);
+    if (inMesh === 0 && (worldSize === 0 || worldSize > limit('shards'))) continue;
     const last = members.reduce((most, { digits }) => Math.max(most, Number(digits)), 0);
-    const count = Math.max(inMesh, last + 1, Number(WORLD_SIZE.exec(stem)?.[1] ?? 0));
+    const count = Math.max(inMesh, last + 1, worldSize);
     const width = members.reduce((least, { digits }) => Math.min(least, digits.length), Infinity);
     const padding = members.some(({ digits }) => /^0\d/.test(digits)) ? width : 0;
     const pathOf = (rank: number): string => stem + String(rank).padStart(padding, '0') + extension;
     const ranks = indices(count).map((rank) => findRank(pathOf(rank), rank, name, files));
     const roots = sourcesOf(ranks);
-    if (roots.length > 0) found.push({ name, roots, parts: [], joins: true, open: () => open(name, ranks) });
+    const absent = ranks.map(({ file }) => file).filter(isProblem);
+    if (roots.length === 0 || (inMesh === 0 && absent.length === 0)) continue;
+    // Files without DTensors are not joined, but their names still show that a rank is missing.
+    const refuse = (): Promise<never> => Promise.reject(new ProblemError(absent[0], absent.slice(1)));
+    found.push({ name, roots, parts: [], joins: true, open: inMesh > 0 ? () => open(name, ranks) : refuse });
   }
   return found;
 }

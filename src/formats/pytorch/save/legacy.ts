@@ -1,4 +1,5 @@
 // The container from before PyTorch 1.6: five pickles, and then each storage as a count of elements and its bytes.
+import { trailingBytes } from '../../../codecs/unclaimed';
 import { Cursor } from '../../../codecs/cursor';
 import { unpickleFrom } from '../../../codecs/pickle/read-pickle';
 import type { Pickle } from '../../../codecs/pickle/unpickle';
@@ -8,51 +9,103 @@ import type { View } from '../saved-tensor';
 import { storageOf, type Storage } from '../storage';
 import { viewDecoder } from '../view-data';
 import { wholeBox } from '../../../core/model/box';
-import { readBytes, type ByteSource } from '../../../core/io/byte-source';
+import { readBytes, readUpTo, type ByteSource } from '../../../core/io/byte-source';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import type { Region } from '../../../core/model/file-layout';
 import type { Slice, SliceData } from '../../../core/model/tensor';
 import { plainSlice, unreadableSlice } from '../../../core/tensor/plain-slice';
-import { error, fail } from '../../../core/model/problem';
+import { checkLimit } from '../../../core/model/limits';
+import { error, fail, toProblem, warning, type Problem } from '../../../core/model/problem';
+import { counted } from '../../../core/text/humanize';
 import { metadataOf } from '../../../codecs/pickle/contents';
 import { tensorsOf } from './listing';
+import { isLegacy } from './probe';
 
 const COUNT_BYTES = 8;
+const MAGIC_BYTES = 32;
 
 /** `offset` is that of its bytes, which follow the count. */
 type Placed = Storage & { offset: number };
 
+/** What one call of torch.save wrote. */
+interface Save extends Pick<Checkpoint, 'tensors' | 'metadata' | 'problems'> {
+  pickles: Region;
+  globals: string[];
+  /** Unknown if some storage cannot be placed. */
+  end: number | undefined;
+}
+
+/** torch.save may be called several times on one open file, and as many calls of torch.load then read it. */
 export async function openLegacy(source: ByteSource): Promise<Checkpoint> {
   const { path, size } = source;
-  const pickles = await readPickles(source);
-  const [object, keys] = pickles.slice(-2);
-  const placed = placeStorages(object, keys);
-  const contents = contentsOf(object.value, path);
-  const { metadata, problems } = globalsReport(
-    pickles.flatMap(({ globals }) => globals),
+  const saves = [await readSave(source, 0)];
+  const problems: Problem[] = [];
+  let { end } = saves[0];
+  try {
+    while (end !== undefined && end < size && isLegacy(await readUpTo(source, end, MAGIC_BYTES))) {
+      checkLimit('shards', saves.length + 1, path);
+      const save = await readSave(source, end);
+      saves.push(underKey(save, `save ${saves.length + 1}`));
+      end = save.end;
+    }
+    problems.push(...(await trailingBytes(source, end ?? size)));
+  } catch (thrown) {
+    const problem = toProblem(thrown, path);
+    problems.push({ ...problem, message: `${problem.message} Save ${saves.length + 1} of this file is not listed.` });
+  }
+  if (saves.length > 1) {
+    const message = `${path} holds ${counted(saves.length, 'save')} in a row, and one call of torch.load reads only the first. The later ones are listed under "save 2" and so on.`;
+    problems.push(warning('unclaimed-bytes', message, { file: path }));
+  }
+  const report = globalsReport(
+    saves.flatMap(({ globals }) => globals),
     path,
   );
-  const regions: Region[] = [{ kind: 'header', label: 'pickles', offset: 0, length: keys.end }];
   return {
-    files: [{ path, size, role: 'legacy checkpoint', rest: 'padding', regions }],
-    tensors: tensorsOf(contents, { file: path, offset: 0 }, (view) =>
-      sliceOf(source, view, placed.get(view.storage.key)),
-    ),
-    metadata: { ...metadataOf(contents), ...metadata },
-    problems: [...unlistedProblems(object, contents, path), ...problems],
+    files: [{ path, size, role: 'legacy checkpoint', rest: 'padding', regions: saves.map(({ pickles }) => pickles) }],
+    tensors: saves.flatMap(({ tensors }) => tensors),
+    metadata: { ...Object.fromEntries(saves.flatMap(({ metadata }) => Object.entries(metadata))), ...report.metadata },
+    problems: [...saves.flatMap((save) => save.problems), ...problems, ...report.problems],
   };
 }
 
+async function readSave(source: ByteSource, offset: number): Promise<Save> {
+  const { path } = source;
+  const pickles = await readPickles(source, offset);
+  const [object, keys] = pickles.slice(-2);
+  const { placed, end } = placeStorages(object, keys);
+  const contents = contentsOf(object.value, path);
+  return {
+    tensors: tensorsOf(contents, { file: path, offset: 0 }, (view) =>
+      sliceOf(source, view, placed.get(view.storage.key)),
+    ),
+    metadata: metadataOf(contents),
+    problems: unlistedProblems(object, contents, path),
+    pickles: { kind: 'header', label: 'pickles', offset, length: keys.end - offset },
+    globals: pickles.flatMap(({ globals }) => globals),
+    end,
+  };
+}
+
+function underKey(save: Save, key: string): Save {
+  const tensors = save.tensors.map((tensor) => ({
+    ...tensor,
+    name: `${key}.${tensor.name}`,
+    tiedTo: tensor.tiedTo && `${key}.${tensor.tiedTo}`,
+  }));
+  return { ...save, tensors, metadata: Object.keys(save.metadata).length > 0 ? { [key]: save.metadata } : {} };
+}
+
 /** The magic number, a version, facts about the machine, the object, and the keys of its storages. */
-async function readPickles(source: ByteSource): Promise<Pickle[]> {
+async function readPickles(source: ByteSource, offset: number): Promise<Pickle[]> {
   const subject = `The pickle in ${source.path}`;
   const pickles: Pickle[] = [];
-  while (pickles.length < 5) pickles.push(await unpickleFrom(source, subject, pickles.at(-1)?.end));
+  while (pickles.length < 5) pickles.push(await unpickleFrom(source, subject, pickles.at(-1)?.end ?? offset));
   return pickles;
 }
 
 /** Past a key that the object does not describe, nothing can be placed. */
-function placeStorages(object: Pickle, keys: Pickle): Map<string, Placed> {
+function placeStorages(object: Pickle, keys: Pickle): { placed: Map<string, Placed>; end?: number } {
   const described = new Map<string, Storage>();
   for (const storage of object.references.map(storageOf)) {
     if (storage && !described.has(storage.key)) described.set(storage.key, storage);
@@ -61,11 +114,11 @@ function placeStorages(object: Pickle, keys: Pickle): Map<string, Placed> {
   let offset = keys.end;
   for (const key of Array.isArray(keys.value) ? keys.value : []) {
     const storage = typeof key === 'string' && described.get(key);
-    if (!storage) break;
+    if (!storage) return { placed };
     placed.set(storage.key, { ...storage, offset: offset + COUNT_BYTES });
     offset += COUNT_BYTES + storage.bytes;
   }
-  return placed;
+  return { placed, end: offset };
 }
 
 function sliceOf(source: ByteSource, view: View, storage: Placed | undefined): Slice {

@@ -1,4 +1,5 @@
 // The files of torch.save and torch.jit.save. https://github.com/pytorch/pytorch/blob/main/torch/serialization.py
+import { unclaimedBytes } from '../../../codecs/unclaimed';
 import { findSharded } from '../../../codecs/shards/find';
 import { isArchive, readArchive } from '../archive';
 import { readZip } from '../../../containers/zip/read';
@@ -10,6 +11,7 @@ import { isAbort, ProblemError } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
 import { salvageArchive } from './cut-zip';
 import { findDTensorRanks } from './dtensor-ranks';
+import { refuseJoinedZips } from './joined-zips';
 import { openLegacy } from './legacy';
 import { isLoosePickle } from './probe';
 import { findUnzipped } from './unzipped';
@@ -48,12 +50,15 @@ async function isOtherZip(source: ByteSource, head: Uint8Array): Promise<boolean
 
 async function open(source: ByteSource): Promise<Checkpoint> {
   if (!isZip(await readUpTo(source, 0, 4))) return openLegacy(source);
+  await refuseJoinedZips(source);
   const archive = await readArchive(source).catch(async (thrown: unknown) => {
     const isCut = thrown instanceof ProblemError && thrown.problem.code === 'truncated';
     const salvaged = isCut && (await salvageArchive(source));
     if (!salvaged) throw thrown;
     return salvaged;
   });
-  if (archive.members.has('data.pkl')) return openZipped(source, archive);
-  return (await import('./exported')).openExported(source, archive);
+  const openArchive = archive.members.has('data.pkl') ? openZipped : (await import('./exported')).openExported;
+  const checkpoint = await openArchive(source, archive);
+  const unclaimed = archive.extent ? await unclaimedBytes(source, [archive.extent]) : [];
+  return { ...checkpoint, problems: [...checkpoint.problems, ...unclaimed] };
 }

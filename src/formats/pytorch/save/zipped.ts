@@ -13,26 +13,21 @@ import { contentsOf, unlistedProblems } from '../contents';
 import { globalsReport } from '../../../codecs/pickle/globals';
 import type { View } from '../saved-tensor';
 import type { ZipMember } from '../../../containers/zip/read';
-import { ZIP_SIGNATURES } from '../../../containers/zip/probe';
 import { wholeBox } from '../../../core/model/box';
-import { readBytes, type ByteSource } from '../../../core/io/byte-source';
-import { roundUp, uint32At } from '../../../core/io/bytes';
+import type { ByteSource } from '../../../core/io/byte-source';
+import { roundUp } from '../../../core/io/bytes';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import type { Region } from '../../../core/model/file-layout';
 import type { Slice } from '../../../core/model/tensor';
 import { unreadableSlice } from '../../../core/tensor/plain-slice';
-import { fail } from '../../../core/model/problem';
 import { metadataOf } from '../../../codecs/pickle/contents';
 import { tensorsOf } from './listing';
 
-const END_BYTES = 22;
-const ZIP64_END_BYTES = 76;
 /** A local header, and the start of the field that pads it. */
 const LOCAL_BYTES = 30 + 4;
 
 export async function openZipped(source: ByteSource, archive: Archive): Promise<Checkpoint> {
   const { path, size } = source;
-  if (!archive.cut) await refuseJoinedZips(source, archive);
   const object = await readPickle(archive, 'data.pkl');
   const contents = contentsOf(object.value, path);
   let tensors = tensorsOf(contents, object.place, slicesIn(archive, 'data'));
@@ -72,15 +67,6 @@ export async function openZipped(source: ByteSource, archive: Archive): Promise<
       ...problems,
     ],
   };
-}
-
-/** A renamed data file of a distributed checkpoint is many zips in a row, and could pass for the first of them. */
-async function refuseJoinedZips(source: ByteSource, { file, directory }: Archive): Promise<void> {
-  const end = await readBytes(source, source.size - END_BYTES, END_BYTES);
-  if (uint32At(end, 0) !== ZIP_SIGNATURES.end) return;
-  if (directory.length <= uint32At(end, 12) + ZIP64_END_BYTES + END_BYTES) return;
-  const message = `${file} is several PyTorch files in a row, as in a distributed checkpoint. Open its whole folder, with .metadata and the original file names.`;
-  fail('not-a-checkpoint', message, { file });
 }
 
 /** Exact for the zips that PyTorch writes. Only a member's own header tells for certain. */

@@ -1,12 +1,11 @@
-import { byteString } from '../../../core/io/bytes';
 import type { Format } from '../../format';
 
-/** There is no magic. After any versions, the first node begins with its name and its op. */
-const FIRST_NODE = /^(".{1,16}?)?\n[\x80-\xff]{0,4}[^\x80-\xff]\n[\x80-\xff]?.[ -~]{1,1000}\cR.[A-Z_]\w+/s;
+/** There is no magic, and fields may come in any order. These are the tags of all that a GraphDef has. */
+const TAGS = [0x0a, 0x12, 0x18, 0x22, 0x2a];
 
 export const tfGraph: Format = {
   id: 'tf-graph',
   name: 'TensorFlow graph',
-  matches: ({ head }) => (head[0] === 0x0a || head[0] === 0x22) && FIRST_NODE.test(byteString(head)),
+  matches: ({ head }) => TAGS.includes(head[0]),
   reader: () => import('./read'),
 };

@@ -2,22 +2,26 @@
 import { ProtoFile } from '../../../codecs/protobuf/proto-file';
 import type { Field } from '../../../codecs/protobuf/read';
 import type { ByteSource } from '../../../core/io/byte-source';
+import type { FileFinder } from '../../../core/io/file-set';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import { checkLimit } from '../../../core/model/limits';
 import { ProblemError, toProblem, warning, type Problem } from '../../../core/model/problem';
 import type { Tensor } from '../../../core/model/tensor';
 import { cutShort } from '../../../core/tensor/plain-slice';
 import { counted } from '../../../core/text/humanize';
-import { secondaryFiles } from '../../format';
+import { secondaryFiles, type Candidate } from '../../format';
 import { constantIn } from './constant';
+import { GRAPH, isGraph, NODE } from './recognise';
 
-const GRAPH = { node: 1, library: 2, versions: 4 };
-const NODE = { name: 1, op: 2, attribute: 5 };
 const FUNCTION = { signature: 1, node: 3 };
 const ATTRIBUTE = { key: 1, value: 2, tensor: 8 };
 const VARIABLE_OPS = ['Variable', 'VariableV2', 'VarHandleOp'];
 
-export const find = secondaryFiles(open);
+export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
+  const graphs: ByteSource[] = [];
+  for (const source of matches) if (await isGraph(new ProtoFile(source))) graphs.push(source);
+  return secondaryFiles(open)(graphs, files);
+}
 
 async function open(source: ByteSource): Promise<Checkpoint> {
   const { path, size } = source;

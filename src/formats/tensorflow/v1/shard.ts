@@ -1,3 +1,4 @@
+import { unclaimedBytes } from '../../../codecs/unclaimed';
 import { verifyChecksum } from '../../../codecs/checksum';
 import { Message } from '../../../codecs/protobuf/read';
 import { findEntry, SsTable } from '../../../codecs/sstable/read';
@@ -56,7 +57,7 @@ export async function readShard(source: ByteSource): Promise<Shard> {
       versions: meta.has(2) ? readVersions(meta.message(2), path) : undefined,
       tensors: items.map((item) => readTensor(item, table)),
       regions: block.compressed ? table.regions : [list, ...table.regions],
-      problems: doubt ? [doubt] : [],
+      problems: [...(doubt ? [doubt] : []), ...(await unclaimedBytes(table.source, table.claimed))],
     };
   } catch (thrown) {
     throw doubt ? new ProblemError(doubt) : thrown;

@@ -1,3 +1,4 @@
+import { unclaimedInDataFiles } from '../../../codecs/unclaimed';
 import { Message } from '../../../codecs/protobuf/read';
 import { boxOf, readExtents, readShape, readVersions, sliceKey, tensorName, TF_DTYPES } from '../protos';
 import { fitsIn, sameShape, wholeBox } from '../../../core/model/box';
@@ -19,6 +20,7 @@ import { dataName } from './names';
 import { withGraphRoles } from './object-graph';
 
 const HEADER = { shards: 1, endianness: 2, versions: 3 };
+const DATA_FILES = { alignment: 4096, cause: 'The file may be from another save than its index.' };
 const OPAQUE_TYPES = new Map([
   [20, 'resource'],
   [21, 'variant'],
@@ -52,12 +54,14 @@ export async function openBundle(source: ByteSource, prefix: string, files: File
     checkLimit('slices', (slices += tensor.slices.length), path);
     return tensor;
   });
+  const present = shards.flatMap((shard) => ('source' in shard ? shard.source : []));
+  const unclaimed = index.problems.length > 0 ? [] : await unclaimedInDataFiles(present, tensors, DATA_FILES);
   return {
     files: [{ path, size, role: 'index', rest: 'header', regions: index.regions }, ...dataFiles],
     tensors: withDisplayNames(await withGraphRoles(tensors, path)),
     metadata,
     unchecked: tensors.some(({ dtype }) => dtype === 'opaque') ? [uncheckedIn(path)] : [],
-    problems: [...index.problems, ...shards.flatMap((shard) => ('fault' in shard ? [shard.fault] : []))],
+    problems: [...index.problems, ...shards.flatMap((shard) => ('fault' in shard ? [shard.fault] : [])), ...unclaimed],
   };
 }
 

@@ -1,5 +1,4 @@
 import type { Format } from '../../format';
-import { UNFINISHED_SAVE } from '../probe';
 
 const OWN_NAME = /(^|\/)(_METADATA|_CHECKPOINT_METADATA|manifest\.ocdbt)$/;
 /** Such a manifest covers only one process's chunks. */
@@ -8,6 +7,6 @@ const OF_ONE_PROCESS = /(^|\/)ocdbt\.process_[^/]*\/[^/]*$/;
 export const orbax: Format = {
   id: 'orbax',
   name: 'Orbax',
-  matches: ({ path }) => OWN_NAME.test(path) && !OF_ONE_PROCESS.test(path) && !UNFINISHED_SAVE.test(path),
+  matches: ({ path }) => OWN_NAME.test(path) && !OF_ONE_PROCESS.test(path),
   reader: () => import('./read'),
 };

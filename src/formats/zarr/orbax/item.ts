@@ -2,12 +2,13 @@
 import { isJsonObject } from '../../../codecs/text/json';
 import type { ByteSource } from '../../../core/io/byte-source';
 import type { FileFinder } from '../../../core/io/file-set';
+import type { Unchecked } from '../../../core/model/checkpoint';
 import type { CheckpointFile } from '../../../core/model/file-layout';
 import type { Metadata } from '../../../core/model/metadata';
 import { error, ProblemError, toProblem, warning, type Problem } from '../../../core/model/problem';
 import type { Slice, Tensor } from '../../../core/model/tensor';
 import { listed } from '../../../core/text/humanize';
-import { readArrays, readJsonObject } from '../arrays';
+import { filledChunks, readArrays, readJsonObject } from '../arrays';
 import { ZARR_JSON } from '../probe';
 import { arrayFiles, folderStore } from '../store';
 import { Ocdbt } from './ocdbt';
@@ -22,6 +23,7 @@ export interface Item {
   /** Its strings, and what the user added. */
   metadata: Metadata;
   problems: Problem[];
+  unchecked: Unchecked[];
 }
 
 /** Undefined if the file is absent, or with a problem if it cannot be read. */
@@ -63,11 +65,6 @@ export async function openItem(folder: string, lead: string, finder: FileFinder)
   const lost = expected.filter((path) => !arrays.paths.has(path)).map((path) => `"${lead}${path}"`);
   if (lost.length > 0)
     problems.push(error('gap', `${treePath} lists ${listed(lost)}, of which nothing is here. Open the whole folder.`));
-  const zeroed = arrays.tensors.flatMap(({ name, slices }) => (slices.some(({ filled }) => filled) ? `"${name}"` : []));
-  if (zeroed.length > 0) {
-    const message = `Some chunks of ${listed(zeroed)} are absent, and are read as zeros. The Orbax that wrote ${treePath} left out chunks of zeros, so a lost one cannot be told from those.`;
-    problems.push(warning('gap', message));
-  }
   const aggregate = finder.under(`${folder}checkpoint`).find(({ path }) => path === `${folder}checkpoint`);
   if (aggregate) {
     const message = `Early versions of Orbax kept small arrays in ${aggregate.path}, and those are not listed here. Open that file to see them.`;
@@ -98,6 +95,7 @@ export async function openItem(folder: string, lead: string, finder: FileFinder)
     ],
     metadata: { ...strings, ...(custom ? { custom_metadata: custom } : {}) },
     problems,
+    unchecked: filledChunks(arrays, `The Orbax that wrote ${treePath} left out chunks of zeros`),
   };
 }
 

@@ -7,7 +7,7 @@ import type { FileFinder } from '../../../core/io/file-set';
 import { baseName, folderOf, staysInside } from '../../../core/io/paths';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import type { Metadata, MetadataValue } from '../../../core/model/metadata';
-import { error, ProblemError, toProblem, warning } from '../../../core/model/problem';
+import { error, ProblemError, toProblem } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
 import { UNFINISHED_SAVE } from '../probe';
 import { arrayFiles, nameOfFolder } from '../store';
@@ -43,10 +43,6 @@ async function open(step: string, items: string[], finder: FileFinder): Promise<
   const about = (await optionalJson(stepFile, problems)) ?? {};
   const values = Object.entries(about).filter(([, value]) => !isEmpty(value));
   if (stepFile) checkpoint.files.push(indexFile(stepFile, 'step'));
-  if (about.commit_timestamp_nsecs === null) {
-    const message = `${step + STEP_FILE} has no commit time, so this save may not have finished.`;
-    problems.push(warning('truncated', message, { file: step + STEP_FILE }));
-  }
   const attempt = (subject: string, work: () => Promise<void>): Promise<void> =>
     work().catch((thrown: unknown) => {
       const problem = toProblem(thrown, subject);
@@ -60,6 +56,7 @@ async function open(step: string, items: string[], finder: FileFinder): Promise<
       const item = await openItem(folder, lead, finder);
       checkpoint.tensors = checkpoint.tensors.concat(item.tensors);
       checkpoint.files = checkpoint.files.concat(item.files);
+      checkpoint.unchecked = [...(checkpoint.unchecked ?? []), ...item.unchecked];
       for (const problem of item.problems) problems.push(problem);
       if (lead === '') for (const entry of Object.entries(item.metadata)) values.push(entry);
       else if (!isEmpty(item.metadata)) values.push([lead.slice(0, -1), item.metadata]);

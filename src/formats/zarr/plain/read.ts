@@ -1,12 +1,13 @@
 // A Zarr store that is a folder.
+import { mentions } from '../../../codecs/text/text-file';
 import { groupBy } from '../../../core/collections';
 import type { ByteSource } from '../../../core/io/byte-source';
 import type { FileFinder } from '../../../core/io/file-set';
 import { baseName, folderOf } from '../../../core/io/paths';
 import type { Checkpoint } from '../../../core/model/checkpoint';
-import { error, fail, ProblemError } from '../../../core/model/problem';
+import { error, fail, ProblemError, type Problem } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
-import { readArrays } from '../arrays';
+import { filledChunks, readArrays } from '../arrays';
 import { foldersAbove, ZARR_JSON } from '../probe';
 import { arrayFiles, folderStore, nameOfFolder } from '../store';
 
@@ -38,11 +39,13 @@ async function open(root: string, own: ByteSource[], files: FileFinder): Promise
   const [{ path: first }] = own;
   // Headers alone look just like arrays that are all fill.
   const message = `${first} came without any chunks. Open the whole folder that it is in. If that has none, nothing was ever written to it.`;
-  const absence = own.every(({ path }) => ZARR_JSON.test(path)) ? error('missing-file', message) : undefined;
-  const { tensors, attributes, problems } = await readArrays(folderStore(root, own, files), {
+  const isBare = own.every(({ path }) => ZARR_JSON.test(path));
+  const absence = isBare ? error('missing-file', message) : await absenceByWriter(root, files);
+  const arrays = await readArrays(folderStore(root, own, files), {
     nameOf: (path) => path || ownName,
     absence,
   });
+  const { tensors, attributes, problems } = arrays;
   if (tensors.length === 0 && problems.length > 0) throw new ProblemError(problems[0], problems.slice(1));
   if (tensors.length === 0)
     fail('missing-file', `${first} belongs to a Zarr store, but none of its arrays is here. Open the whole folder.`);
@@ -55,5 +58,14 @@ async function open(root: string, own: ByteSource[], files: FileFinder): Promise
     tensors,
     metadata: { ...attributes.get(''), ...Object.fromEntries([...attributes].filter(([path]) => path !== '')) },
     problems,
+    unchecked: filledChunks(arrays, 'Zarr may leave out chunks that hold nothing else'),
   };
+}
+
+/** Megatron, and so NeMo, stores every chunk, and marks its stores with a metadata.json. */
+async function absenceByWriter(root: string, files: FileFinder): Promise<Problem | undefined> {
+  const marker = files.find(`${root}metadata.json`);
+  if (!marker || !(await mentions(marker, '"sharded_backend"'))) return undefined;
+  const message = `Some chunks of the arrays beside ${marker.path} are missing. Megatron stores every chunk, so the save or a copy of it did not finish.`;
+  return error('gap', message);
 }

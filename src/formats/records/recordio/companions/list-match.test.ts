@@ -99,3 +99,9 @@ test.each([
     said: expect.stringContaining('a.lst has labels that a.rec lacks, for 2 records'),
   });
 });
+
+test('labels that agree only after rounding to float32 are named', async () => {
+  const records = [image(0, 30411203), image(1, 30411204)];
+  const { said } = await shown(records, '0\t30411203\ta\n1\t30411204\tb\n');
+  expect(said).toMatch(/a\.lst agrees with a\.rec only after rounding.* 1 line: .*30411203 is stored as 30411204/);
+});

@@ -67,7 +67,9 @@ export function matchList(
 
   const counter = labelCounter();
   let [absent, differing, richer, firstBad] = [0, 0, 0, -1];
+  let hasLabels = false;
   for (let record = 0; record < records.ids.length; record++) {
+    hasLabels ||= records.counts.at(record) > 0;
     const id = by === 'key' ? keyOf?.(record) : records.ids.at(record);
     if (id === undefined || id === NO_ID || records.ids.at(record) <= NO_CONTENT) continue;
     const entry = list.find(Number(id));
@@ -90,7 +92,8 @@ export function matchList(
       `${list.file} is not the list that ${file} was packed from: it ${faults.join(' and ')}, first record ${grouped(firstBad)}. Its names and labels are not used. Add the original list to have them.`,
     );
   }
-  if (richer === 0) return { by, addsLabels: false, problems: [] };
+  const rounding = hasLabels ? roundingProblems(list, file) : [];
+  if (richer === 0) return { by, addsLabels: false, problems: rounding };
   const labels = labelCounts(counter);
   return {
     by,
@@ -98,8 +101,15 @@ export function matchList(
     labels: labels.distinct === 0 ? undefined : labels,
     problems: warn(
       `${list.file} has labels that ${file} lacks, for ${counted(richer, 'record')}. They are shown and extracted, but a program that reads only ${file} does not get them.`,
-    ),
+    ).concat(rounding),
   };
+}
+
+/** A record holds its labels as float32, which has no odd numbers above 2^24. */
+function roundingProblems({ file: list, rounded }: NameList, file: string): Problem[] {
+  if (!rounded) return [];
+  const message = `${list} agrees with ${file} only after rounding to float32, on ${counted(rounded.lines, 'line')}: the label ${rounded.first} is stored as ${Math.fround(rounded.first)}. Different classes may now share a label. Number them below 16,777,216 and pack again.`;
+  return [warning('index-mismatch', message, { file: list })];
 }
 
 /** Without --pack-label, im2rec stores only a line's first label. InsightFace stores the label and then the flag. */

@@ -19,6 +19,8 @@ export class NameList {
   kind: ListKind | undefined;
   hasPaths = false;
   badLines = 0;
+  /** The lines with a whole number for a label that float32 cannot hold, and the first such label. */
+  rounded: { lines: number; first: number } | undefined;
   readonly #source: ByteSource;
   readonly #pages: { offset: number; firstEntry: number }[] = [];
   #lookup: ColumnLookup | undefined;
@@ -41,6 +43,8 @@ export class NameList {
         if (entry) list.table.push(entry.id ?? lineNumber - blankLines, entry.labels);
         else if (line.trim() === '') blankLines++;
         else if (list.badLines++ === 0) firstBad = lineNumber;
+        const rounded = entry?.labels.find((label) => Number.isSafeInteger(label) && Math.fround(label) !== label);
+        if (rounded !== undefined) (list.rounded ??= { lines: 0, first: rounded }).lines++;
         list.hasPaths ||= Boolean(entry?.path);
       }
       await job.step(length);

@@ -1,0 +1,65 @@
+import { mkdtempSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Job } from '../../core/io/job';
+import { indices } from '../../core/collections';
+import { nodePlatform } from '../../platform/node/platform';
+import { contentsOf, madeCase } from '../../testing/corpus';
+import { Inspection } from './inspection';
+import { locateAndOpen } from './locate';
+
+const contents = (name) => Object.values(contentsOf(madeCase(name)));
+const [weights] = contents('safetensors-step-100');
+
+function folderOf(files: Record<string, Uint8Array | string>): string {
+  const folder = mkdtempSync(join(tmpdir(), 'tensorglass-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  return folder;
+}
+
+const catalogAt = (path: string) => locateAndOpen(nodePlatform({ confined: false, warn() {} }), [path], new Job());
+
+/** Names the first of the files. */
+const opened = async (files) => (await catalogAt(join(folderOf(files), Object.keys(files)[0]))).require(0);
+
+test('a file that is named is opened once, with its side files', async () => {
+  const opening = vi.spyOn(Inspection, 'open');
+  onTestFinished(() => opening.mockRestore());
+  const { folder } = await opened({ 'model.safetensors': weights, 'config.json': '{}', 'tokenizer.json': '{}' });
+  expect([...folder.files.keys()]).toEqual(['config.json', 'tokenizer.json']);
+  expect(opening).toHaveBeenCalledOnce();
+});
+
+test('any part of a GGUF file leads to the others', async () => {
+  const [model] = contents('gguf-plain-types');
+  const inspection = await opened({ 'a.gguf.part2of2': model.subarray(99), 'a.gguf.part1of2': model.subarray(0, 99) });
+  expect(inspection.entries).toHaveLength(madeCase('gguf-plain-types').expected.tensors.length);
+  expect(inspection.problems).toEqual([]);
+});
+
+test('the first rank leads to any number of others', async () => {
+  const nameOf = (rank) => `shard-${String(rank + 1).padStart(5, '0')}-model-00001-of-00001.safetensors`;
+  const { checkpoint } = await opened(Object.fromEntries(indices(21).map((rank) => [nameOf(rank), weights])));
+  expect(checkpoint.files).toHaveLength(21);
+});
+
+test('a name or a config past a limit is an error that names the limit', async () => {
+  await expect(opened({ 'model-00001-of-100001.safetensors': weights })).rejects.toThrow('limit of 100,000 shards');
+  const config = `${'{"a":'.repeat(201)}1${'}'.repeat(201)}`;
+  const { problems } = await opened({ 'model.safetensors': weights, 'config.json': config });
+  expect(problems).toMatchObject([{ severity: 'error', message: expect.stringContaining('200 levels of nesting') }]);
+});
+
+test('a file that is rewritten is noticed though its modification time is put back', async () => {
+  const path = join(folderOf({ 'model.safetensors': weights }), 'model.safetensors');
+  utimesSync(path, 1000, 1000);
+  const inspection = await (await catalogAt(path)).require(0);
+  const changeTime = () => statSync(path, { bigint: true }).ctimeNs;
+  // The clock of a file system moves in steps.
+  for (const before = changeTime(); changeTime() === before; utimesSync(path, 1000, 1000))
+    writeFileSync(path, weights.with(weights.length - 1, 7));
+  await inspection.lookForChanges();
+  expect(inspection.problems).toMatchObject([{ code: 'file-changed' }]);
+});
