@@ -13,9 +13,10 @@ import { alikeStepsAmong, deferredAmong } from './deferred-steps';
 import { finishedName, diagnose, type Diagnosis } from './diagnosis';
 import type { Discovery, Found } from './found';
 import { pipelinesAmong } from './pipeline';
-import { unfinishedSaves } from './unfinished-saves';
 
 const PROBE_BYTES = 4096;
+/** Only for such paths is the search for unfinished saves loaded. */
+const MAY_BE_UNFINISHED = /_temp|orbax-checkpoint-tmp|_CHECKPOINT_METADATA/;
 const NOTHING = new Uint8Array(0);
 /** The other kinds are still offered to the readers, which may know better. */
 const NEVER_READ = new Set<Diagnosis['kind'] | undefined>(['stand-in', 'unfinished']);
@@ -68,7 +69,7 @@ async function search(
     } else problems.push(outcome);
   }
 
-  const diagnoses = diagnoseAll(probes, files);
+  const diagnoses = await diagnoseAll(probes, files);
   const offered = [...probes].filter(([{ path }]) => !NEVER_READ.has(diagnoses.get(path)?.kind));
   const candidates: Found[] = [];
   const taken = new Set<ByteSource>();
@@ -108,11 +109,13 @@ async function candidatesAmong(matches: ByteSource[], format: Format, files: Fil
 }
 
 /** Finds the diagnoses, and sees to it that a reader which asks for one's name learns what is there. */
-function diagnoseAll(probes: Map<ByteSource, Probe>, files: FileSet): Map<string, Diagnosis> {
+async function diagnoseAll(probes: Map<ByteSource, Probe>, files: FileSet): Promise<Map<string, Diagnosis>> {
   const diagnoses = new Map<string, Diagnosis>();
-  const unfinished = unfinishedSaves([...probes.values()], files.folder);
+  const all = [...probes.values()];
+  const isSuspect = all.some(({ path }) => MAY_BE_UNFINISHED.test(`${files.folder}/${path}`));
+  const unfinished = isSuspect ? (await import('./unfinished-saves')).unfinishedSaves(all, files.folder) : undefined;
   for (const [source, ends] of probes) {
-    const diagnosis = unfinished.get(source.path) ?? diagnose(ends);
+    const diagnosis = unfinished?.get(source.path) ?? diagnose(ends);
     if (!diagnosis) continue;
     diagnoses.set(source.path, diagnosis);
     if (diagnosis.kind === 'stand-in') files.setAside(source, diagnosis.problem);

@@ -91,6 +91,7 @@ async function joined(index: ByteSource, components: [string, Found][], known: P
       opened.flatMap(([key, { metadata }]) => (Object.keys(metadata).length > 0 ? [[key, metadata]] : [])),
     ),
     problems: [...problems, ...opened.flatMap(([, checkpoint]) => checkpoint.problems)],
+    checksums: opened.flatMap(([, { checksums = [] }]) => checksums),
     unchecked: opened.flatMap(([, { unchecked = [] }]) => unchecked),
   };
 }
