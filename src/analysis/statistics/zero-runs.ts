@@ -66,6 +66,7 @@ export class ZeroRunFinder {
       let start = at;
       while (start > 0 && (words[start - 1] & mask) === 0) start--;
       if (start > 0) this.#zerosFrom = base + Math.ceil(start / each);
+      at = pastZeroBytes(elements, at * words.BYTES_PER_ELEMENT) / words.BYTES_PER_ELEMENT;
       while (at <= last && (words[at] & mask) === 0) at++;
       if (at > last) break;
       this.#endRun(base + Math.floor(at / each));
@@ -88,6 +89,21 @@ export class ZeroRunFinder {
     if (isLong) this.#long++;
     if (isLong || mayGoOn || (start === from && from > 0)) this.#runs.push({ slice, axes, start, end });
   }
+}
+
+/** Goes 16 bytes at a time, for the sake of tensors that are all zeros. */
+function pastZeroBytes(bytes: Uint8Array, at: number): number {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  for (const last = bytes.length - 16; at <= last; at += 16) {
+    if (
+      view.getInt32(at, true) |
+      view.getInt32(at + 4, true) |
+      view.getInt32(at + 8, true) |
+      view.getInt32(at + 12, true)
+    )
+      break;
+  }
+  return at;
 }
 
 /** The long runs of a tensor, from those of its sections in any order. */

@@ -8,7 +8,7 @@ import type { Subject } from '../open/entry';
 import type { FileOrigin } from '../open/origin';
 import { scanTensor, type TensorScan } from './scan-tensor';
 import { scanSmallRun } from './small-tensors';
-import { scanShareOf, type Share, type ShareScan } from './shared-tensor';
+import type { Share, ShareScan } from './shared-tensor';
 import { storedBytes } from '../../core/model/tensor';
 
 /** What a scan needs of an inspection. */
@@ -42,6 +42,7 @@ export async function scanBatch(
 
 /** A share of a file that changed meanwhile has failed. */
 export async function scanConfirmedShare(side: Side, subject: Subject, share: Share, job: Job): Promise<ShareScan> {
+  const { scanShareOf } = await import('./shared-tensor');
   const result = await scanShareOf(subject, share, job);
   return side.origin.confirmUnchanged().then(
     () => result,

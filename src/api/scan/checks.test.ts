@@ -44,9 +44,9 @@ async function padded(zip: Uint8Array, ending: string, padding: number) {
   return { bytes, last: range.offset + range.length - 1 };
 }
 
-const zero = () =>
+const zero = (name = 'deepspeed-zero2') =>
   Object.fromEntries(
-    filesAt(`${madeCase('deepspeed-zero2').folder}/checkpoint/global_step3`).map(({ path, content }) => [
+    filesAt(`${madeCase(name).folder}/checkpoint/global_step3`).map(({ path, content }) => [
       path,
       new Uint8Array(readFileSync(content)),
     ]),
@@ -89,10 +89,15 @@ test('the CRC of a large member of a zip is checked', async () => {
   expect((await scanned({ 'm.zip': zip })).errors).toMatchObject([{ code: 'bad-checksum', tensor: 'w' }]);
 });
 
-test('the CRC of a member that holds no tensor is checked, at the cost of none', async () => {
-  const { bytes, last } = await padded(made('pytorch-views')['views.pt'], '/version', 0);
+test.each([
+  ['views.pt', () => made('pytorch-views')],
+  ['model_world_size_2_rank_1.pt', () => made('pytorch-dtensor-ranks')],
+  ['global_step3/zero_pp_rank_1_mp_rank_00_model_states.pt', () => zero('deepspeed-zero3')],
+])('the CRC of a member of %s that holds no tensor is checked, at the cost of none', async (file, contentsOfCase) => {
+  const contents = contentsOfCase();
+  const { bytes, last } = await padded(contents[file], '/version', 0);
   bytes[last] ^= 1;
-  const { errors, inspection } = await scanned({ 'views.pt': bytes });
+  const { errors, inspection } = await scanned({ ...contents, [file]: bytes });
   expect(errors).toMatchObject([{ code: 'bad-checksum', message: expect.stringContaining('/version"') }]);
   expect(inspection.entries.every(isWhole)).toBe(true);
 });

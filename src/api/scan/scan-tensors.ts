@@ -10,7 +10,7 @@ import type { Inspection } from '../open/inspection';
 import { scanBatch, scanConfirmedShare, scanEntries } from './batch';
 import { BorrowedHelper } from './helper';
 import type { TensorScan } from './scan-tensor';
-import { SharedTensor, type Share } from './shared-tensor';
+import type { Share, SharedTensor } from './shared-tensor';
 import { WorkQueue } from './work-queue';
 
 /** Long enough to read at full speed, and short enough that the table fills steadily. */
@@ -120,7 +120,7 @@ async function withShares(batches: Entry[][], isTooLarge: (entry: Entry) => bool
   const all: Work[] = [];
   for (const batch of batches) {
     const last = batch[batch.length - 1];
-    const shared = isTooLarge(last) ? await SharedTensor.of(last, job) : undefined;
+    const shared = isTooLarge(last) ? await (await import('./shared-tensor')).SharedTensor.of(last, job) : undefined;
     if (!shared || batch.length > 1) all.push({ batch: shared ? batch.slice(0, -1) : batch });
     if (shared) all.push(...shared.shares.map((share) => ({ shared, share })));
   }

@@ -7,8 +7,6 @@ import { isScannable, isWhole, type Entry } from '../open/entry';
 import { tensorsInWords } from '../open/facts';
 import type { Inspection } from '../open/inspection';
 import { withFiles, withUnchangedFiles } from '../open/origin';
-import { judgeInContext } from './context';
-import { findDuplicates } from './duplicates';
 import type { SavedScans } from './saved-scans';
 import { scanTensors, type Partners } from './scan-tensors';
 
@@ -16,8 +14,7 @@ import { scanTensors, type Partners } from './scan-tensors';
 export function scan(inspection: Inspection, job: Job, partners?: Partners): Promise<void> {
   return scanning(inspection, partners, job, async (saved) => {
     await scanPending(inspection, inspection.all, saved, job, partners);
-    judgeInContext(inspection);
-    if (!inspection.isInterrupted) await findDuplicates(inspection, job);
+    await (await import('./conclude')).conclude(inspection, !inspection.isInterrupted, job);
   });
 }
 
@@ -38,8 +35,7 @@ export function scanShare(inspection: Inspection, share: Entry[], job: Job): Pro
     await saved.load(job);
     saved.apply();
     await scanPending(inspection, [], saved, job);
-    judgeInContext(inspection);
-    if (inspection.isScanned) await findDuplicates(inspection, job);
+    await (await import('./conclude')).conclude(inspection, inspection.isScanned, job);
   });
 }
 

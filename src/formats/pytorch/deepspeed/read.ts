@@ -6,12 +6,14 @@ import type { FileFinder } from '../../../core/io/file-set';
 import { baseName, folderOf } from '../../../core/io/paths';
 import { volume } from '../../../core/model/box';
 import type { Checkpoint } from '../../../core/model/checkpoint';
+import type { DeferredChecksum } from '../../../core/model/deferred-checksum';
 import type { CheckpointFile } from '../../../core/model/file-layout';
 import { checkLimit } from '../../../core/model/limits';
 import { error, isAbort, ProblemError, warning, type Problem } from '../../../core/model/problem';
 import type { Tensor } from '../../../core/model/tensor';
 import { listed } from '../../../core/text/humanize';
 import type { Candidate } from '../../format';
+import { otherCrcsOf } from '../archive';
 import { contentsOf } from '../contents';
 import { globalsReport } from '../../../codecs/pickle/globals';
 import { metadataOf } from '../../../codecs/pickle/contents';
@@ -158,6 +160,8 @@ async function open({ name, cutsEach, ...set }: ZeroSet): Promise<Checkpoint> {
       ({ path, file }) => listings.get('stream' in file ? file.path : path) ?? [],
     ),
     tensors: [...stored, ...aliases],
+    // The model files of stage 3 are no models by themselves, so nothing else would check the rest of them.
+    checksums: cutsEach ? present.flatMap(crcsBesideFragments) : [],
     metadata: { ...metadataOf(contentsOf(main.pickle.value, main.source.path)), ...report.metadata },
     problems: [
       ...absent,
@@ -167,6 +171,10 @@ async function open({ name, cutsEach, ...set }: ZeroSet): Promise<Checkpoint> {
       ...report.problems,
     ],
   };
+}
+
+function crcsBesideFragments({ archive, fragments }: ModelState): DeferredChecksum[] {
+  return otherCrcsOf(archive, [['data', Array.from(fragments, ([name, saved]) => ({ name, saved }))]]);
 }
 
 function fromAnotherSave(file: string, set: string): Problem {

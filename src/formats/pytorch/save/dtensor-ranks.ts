@@ -8,11 +8,13 @@ import { sameShape, volume } from '../../../core/model/box';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import type { CheckpointFile } from '../../../core/model/file-layout';
 import { checkLimit, limit } from '../../../core/model/limits';
+import type { DeferredChecksum } from '../../../core/model/deferred-checksum';
 import { error, isAbort, ProblemError, warning, type Problem } from '../../../core/model/problem';
 import type { Tensor } from '../../../core/model/tensor';
 import { unreadableSlice } from '../../../core/tensor/plain-slice';
 import { listed } from '../../../core/text/humanize';
 import type { Candidate } from '../../format';
+import { otherCrcsOf } from '../archive';
 import { contentsOf, unlistedProblems } from '../contents';
 import { globalsReport } from '../../../codecs/pickle/globals';
 import { notDecoded } from '../saved-tensor';
@@ -39,6 +41,8 @@ interface Share extends Omit<Checkpoint, 'files'> {
   file: CheckpointFile;
   /** By name, for the tensors that are no DTensors: a sign of their values, which every rank should share. */
   marks: Map<string, string>;
+  /** The CRCs that go unchecked if the tensors of these names are not read. */
+  crcsWithout(unread: Set<string>): DeferredChecksum[];
   /** The most that any of its meshes has. */
   ranks: number;
 }
@@ -111,6 +115,7 @@ function shareOf(file: RankFile): Share {
       return { ...tensor, shape: piece.shape, slices: tensor.slices.map((slice) => ({ ...slice, ...piece.box })) };
     }),
     marks: new Map(marks),
+    crcsWithout: (unread) => otherCrcsOf(archive, [['data', locals.filter((_, at) => !unread.has(tensors[at].name))]]),
     ranks: pieces.reduce((most: number, piece) => Math.max(most, typeof piece === 'object' ? piece.ranks : 1), 1),
     metadata: { ...metadataOf(contents), ...metadata },
     problems: [...unlistedProblems(pickle, contentsOf(pickle.value, path), path), ...problems],
@@ -136,6 +141,7 @@ async function open(name: string, ranks: Rank[]): Promise<Checkpoint> {
     files: shares.map(({ file }) => file),
     tensors: Array.from(byName, ([own, pieces]) => joined(pieces, name, unlike.has(own))),
     metadata: shares[0].metadata,
+    checksums: shares.flatMap((share, at) => share.crcsWithout(at === 0 ? new Set() : unlike)),
     problems: [...absent, ...shares[0].problems, ...unlikeProblems([...unlike], name, shares[0].file.path)],
   };
 }
