@@ -1,6 +1,6 @@
 import { defineConfig } from '@playwright/test';
 import base from '../../playwright.config';
-import { findChromium } from '../support/chromium.mjs';
+import { findChromium, QUIET_FLAGS } from '../support/chromium.mjs';
 
 // Some machines set these for the sake of old OpenBLAS builds, and they would slow the NumPy baseline.
 delete process.env.OPENBLAS_CORETYPE;
@@ -12,7 +12,7 @@ export default defineConfig({
   ...base,
   projects: undefined,
   // The browser that people use.
-  use: { ...base.use, launchOptions: { ...base.use?.launchOptions, executablePath: findChromium() } },
+  use: { ...base.use, launchOptions: { executablePath: findChromium(), args: QUIET_FLAGS } },
   testDir: '.',
   testMatch: '*.bench.ts',
   outputDir: `../../${base.outputDir}-bench`,

@@ -5,6 +5,7 @@ if (!process.env.TENSORGLASS_DIST) throw new Error("Set TENSORGLASS_DIST to the 
 
 export default defineConfig({
   ...suite,
+  projects: undefined,
   testDir: '.',
   testMatch: 'make.spec.ts',
   outputDir: '../../test-results/released',
