@@ -12,7 +12,7 @@ function firstNanRow(page: Page) {
 
 test('a diverged run: from the verdict to the offending cells', async ({ page }) => {
   await openDemo(page, 'diverged');
-  await expect(page.getByRole('heading', { name: /5 findings\. 29 of 29 tensors scanned/ })).toBeVisible();
+  await expect(page.getByRole('heading', { name: /5 faults\. Read all 246 kB/ })).toBeVisible();
   await expect(page.getByRole('list', { name: 'Findings' }).getByRole('button')).toHaveText([
     /48 NaN/,
     /1 Inf/,

@@ -1,6 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { openDialog, runDialog } from '../support/convert';
+import { openDialog, runDialog, salvage } from '../support/convert';
 import { casePaths, chooseFiles, expect, test, waitForState } from '../support/page';
 import { converted, expectedOf, expectTensors } from './cases';
 import { pythonScript } from './library';
@@ -43,7 +43,7 @@ test('tensors that have the magic are split as libdmlc splits them', async ({ pa
 
 for (const name of ['recordio-garbage-middle', 'recordio-truncated']) {
   test(`libdmlc reads every whole record of ${name} from the repaired copy`, async ({ page }) => {
-    const [idx, rec] = await converted(page, name, 'recordio');
+    const [idx, rec] = await converted(page, name, 'recordio', salvage);
     const { sha256, exceptCounter } = expectedOf(name).records;
     expect(await expectAsDmlcWrites(rec, idx)).toMatchObject({ sha256, exceptCounter });
   });

@@ -8,9 +8,19 @@ const tensorflow = pythonScript('tf', 'checkpoints.py');
 const dmlc = pythonScript('rest', 'records.py');
 
 /** Gives the path of the output, without its extension. */
-async function converted(name: string, to: string) {
+async function converted(name: string, to: string, ...flags: string[]) {
   const out = test.info().outputPath(name);
-  const { status } = await tensorglass(['convert', ...casePaths(name), '--to', to, '--name', 'out', '--out', out]);
+  const { status } = await tensorglass([
+    'convert',
+    ...casePaths(name),
+    '--to',
+    to,
+    '--name',
+    'out',
+    '--out',
+    out,
+    ...flags,
+  ]);
   expect(status).toBe(0);
   return `${out}/out`;
 }
@@ -32,6 +42,6 @@ test('image records go from RecordIO to TFRecord and from TFRecord to RecordIO',
 });
 
 test('TensorFlow reads every sound record from a repaired copy', async () => {
-  const copy = `${await converted('tfrecord-flipped-byte', 'tfrecord')}.tfrecord`;
+  const copy = `${await converted('tfrecord-flipped-byte', 'tfrecord', '--salvage')}.tfrecord`;
   expect(await tensorflow('hash_records', copy)).toBe(expectedOf('tfrecord-flipped-byte').records.sha256);
 });

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from '@playwright/test';
 import { indices } from '../../src/core/collections';
@@ -22,8 +22,9 @@ for (const [kind, { dropped, expected }] of SAMPLES) {
   test(`check gives the right report and status: ${kind}`, async () => {
     const { status, report } = await reportOfCommand(['check', '--hash', ...dropped]);
     expect(mismatches(report, expected)).toEqual([]);
-    const nonFinite = report.checkpoints[0]?.findings.some(({ kind }) => kind === 'nan' || kind === 'inf');
-    expect(status).toBe({ ok: nonFinite ? 1 : 0, partial: 1, refused: 2 }[expected.outcome]);
+    const faulty = report.checkpoints.some(({ findings }) => findings.some(({ severity }) => severity === 'fault'));
+    expect(report.ok).toBe(status === 0);
+    expect(status).toBe({ ok: faulty ? 1 : 0, partial: 1, refused: 2 }[expected.outcome]);
   });
 }
 
@@ -48,15 +49,15 @@ test('check fails for NaN, and with --strict for any finding', async () => {
   expect([tensor.stats.mean, tensor.sha256]).toEqual([1.5e6, undefined]);
 });
 
-test('among several checkpoints it says which it takes, and lets one choose', async () => {
+test('among several checkpoints check takes them all, ls says which it takes, and one can choose', async () => {
   const folder = folderOf('tf-v1-training-folder');
-  expect((await tensorglass(['check', folder])).stderr).toContain('Taking model.ckpt-100, and not model.ckpt-8');
+  expect((await tensorglass(['ls', folder])).stderr).toContain('Taking model.ckpt-100, and not model.ckpt-8');
   const scanned = async (...args: string[]) =>
     (await reportOfCommand(['check', folder, ...args])).report.checkpoints
       .filter((one) => one.scanned)
       .map(({ name }) => name);
   expect(await scanned('--checkpoint', 'model.ckpt-90')).toEqual(['model.ckpt-90']);
-  expect(await scanned('--all')).toEqual(['model.ckpt-100', 'model.ckpt-90', 'model.ckpt-8']);
+  expect(await scanned()).toEqual(['model.ckpt-100', 'model.ckpt-90', 'model.ckpt-8']);
   expect(await tensorglass(['ls', folder, '--checkpoint', 'best'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('no checkpoint named "best". There are model.ckpt-8,'),
@@ -81,6 +82,16 @@ test('diff ends by the values, the tolerance and the names', async () => {
   expect(await status(renamed, '--by-position')).toBe(0);
   expect(await status(renamed, '--rename', '(=x')).toBe(2);
   expect((await tensorglass(['diff', a, lamp('b', near)])).stdout).toMatch(/^module\.w +0\.1 +0\.5 /m);
+});
+
+test('diff and convert do not pass over a newer step that does not open', async () => {
+  const run = dirname(dirname(lamp('run/step-1', { w: [1] })));
+  writeFileSync(lamp('run/step-2', { w: [2] }), '{"tensors": [{"byteOffset": 0');
+  const { status, report } = await reportOfCommand(['diff', run, join(run, 'step-1')]);
+  expect([status, report.ok, report.comparison.same]).toEqual([1, false, false]);
+  const convert = async (...flags) =>
+    (await tensorglass(['convert', run, '--to', 'numpy', '--dry-run', ...flags])).status;
+  expect([await convert(), await convert('--checkpoint', 'step-1')]).toEqual([1, 0]);
 });
 
 test('helper threads give the same figures, scan after scan', async () => {
@@ -161,11 +172,12 @@ test('a closed pipe ends it quietly, and a signal ends a scan', async () => {
     stderr: '',
   });
 
-  // The second checkpoint makes it say which it takes, just before the scan.
+  // The absent saved scans make it say so, just before the scan.
   const child = start(process.execPath, [
     COMMAND,
     'check',
-    many,
+    '--scans',
+    dirname(many),
     sparseLamp({ a: { dims: [2 ** 38] }, b: { dims: [2 ** 38] } })[0],
   ]);
   await once(child.stderr, 'readable');

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Page } from '@playwright/test';
-import { convertTo, openDialog, runDialog } from '../support/convert';
+import { convertTo, openDialog, runDialog, salvage } from '../support/convert';
 import { sparseLamp } from '../support/disk-files';
 import { madeCase } from '../../src/testing/corpus';
 import { chooseFiles, expect, reportOf, test, waitForState } from '../support/page';
@@ -129,7 +129,12 @@ test('some records are extracted @launcher', async ({ page }, { outputDir }) => 
 
 test('a damaged record file is repaired', async ({ page }, { outputDir }) => {
   await open(page, 'recordio-garbage-middle');
-  const repaired = await reopen(page, await convertTo(page, 'recordio', outputDir));
+  const agree = async (dialog) => {
+    await expect(page.getByTestId('convert-salvage')).toContainText('The source is damaged');
+    await expect(page.getByTestId('convert-start')).toBeDisabled();
+    await salvage(dialog);
+  };
+  const repaired = await reopen(page, await convertTo(page, 'recordio', outputDir, agree));
   expect(repaired).toMatchObject({
     problems: [],
     records: { sha256: madeCase('recordio-garbage-middle').expected.records!.sha256 },

@@ -1,8 +1,8 @@
 // Files of one name from different steps, files that come one at a time, and files that change.
-import { rmSync, writeFileSync } from 'node:fs';
+import { rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Page } from '@playwright/test';
-import { lampList } from '../../src/testing/built-files';
+import { lampList, safetensorsFile } from '../../src/testing/built-files';
 import { madeCase, mismatches } from '../../src/testing/corpus';
 import { filesAt } from '../../src/testing/sessions';
 import { writeFiles } from '../support/disk-files';
@@ -46,7 +46,7 @@ test("another step's file is added only at the user's word", async ({ page }) =>
   await dropFiles(page, [blob]);
   await expect(question).toBeVisible();
   await button(question, 'Add it').click();
-  await expect(status(page)).toHaveText('Scanned');
+  await expect(status(page)).toHaveText('Scanned, with 1 warning');
   await expect(steps(page).getByRole('option', { selected: true })).toHaveText('step-1500/list');
   await expect(page.getByTestId('notice')).toContainText('Added list.data');
 });
@@ -120,7 +120,7 @@ test('a DCP checkpoint has the title of its folder, and keeps its name', async (
   expect((await exportReport(page)).checkpoints[0].name).toBe('.metadata');
 });
 
-test('a change after the scan takes the green away, from that step alone', async ({ page }) => {
+test('a change after the scan takes the green away, and the other steps say where', async ({ page }) => {
   const [, middle, late] = [1, 2, 3].map((step) => writeStep(`run/step-${step}`, step));
   await open(page, [dirname(late.folder)]);
   await steps(page).selectOption('step-2/list');
@@ -132,21 +132,21 @@ test('a change after the scan takes the green away, from that step alone', async
   await expect(page.getByTestId('notice')).toContainText('The report lacks hashes');
   await steps(page).selectOption('step-1/list');
   await expectValue(page, 1);
-  await expect(status(page)).toHaveText('Scanned');
+  await expect(status(page)).toHaveText('Scanned, with 1 error elsewhere');
   await steps(page).selectOption('step-2/list');
   await button(page, 'Reopen').first().click();
   await expectValue(page, 7);
 });
 
-test('a step that does not open is told of, but is no error of the one that does', async ({ page }) => {
+test('a step that does not open is an error of the run, and not of the step that does', async ({ page }) => {
   const [, late] = [1, 2].map((step) => writeStep(`run/step-${step}`, step));
   writeFileSync(late.list, '{"tensors": [{"byteOffset": 0');
   await open(page, [dirname(late.folder)]);
-  await expect(status(page)).toHaveText('Scanned');
+  await expect(status(page)).toHaveText('Scanned, with 1 error elsewhere');
   await expect(page.getByTestId('notice')).toContainText('step-2/list could not be opened');
   await steps(page).selectOption('step-2/list (does not open)');
-  await expect(page.getByRole('alert')).toContainText('step-2/list');
-  await expect(status(page)).toHaveText('Scanned');
+  await expect(page.getByRole('alert').first()).toContainText('step-2/list');
+  await expect(status(page)).toHaveText('Scanned, with 1 error elsewhere');
 });
 
 test('a file is not lost when the next comes before it has opened', async ({ page }) => {
@@ -157,4 +157,26 @@ test('a file is not lost when the next comes before it has opened', async ({ pag
   await waitForState(page, 'opening');
   await chooseFiles(page, [blob]);
   await expectValue(page, 4);
+});
+
+test('a doubt stays: the shards of two steps never end green', async ({ page }) => {
+  const shardsOf = (step: number, minutesAgo: number) =>
+    [1, 2, 3].map((shard) => {
+      const content = safetensorsFile({ [`w${shard}`]: { dtype: 'F32', shape: [1], data: Float32Array.of(step) } });
+      const [path] = writeFiles({ [`${step}-${minutesAgo}/model-0000${shard}-of-00003.safetensors`]: content });
+      const time = new Date(Date.now() - minutesAgo * 60_000);
+      utimesSync(path, time, time);
+      return path;
+    });
+  const [a, old, b] = [shardsOf(1, 0), shardsOf(2, 180), shardsOf(3, 1)];
+  await open(page, [a[0], old[1], a[2]]);
+  await expect(status(page)).toHaveText('Scanned, with 1 warning');
+
+  await page.reload();
+  await open(page, [a[0]]);
+  await dropFiles(page, [b[0]]);
+  await button(page.getByRole('dialog'), 'Cancel').click();
+  await dropFiles(page, b.slice(1));
+  await page.getByTestId('drop-complete').click();
+  await expect(status(page)).toHaveText(/^Scanned, with \d warnings?$/);
 });

@@ -18,7 +18,7 @@ const inspected = (page: Page) => inspector(page).getByRole('heading', { level: 
 test('from the empty page to a download, by keys alone', async ({ page }) => {
   await tabTo(page, page.getByRole('link', { name: /A diverged run/ }));
   await press(page, 'Enter');
-  await expect(page.getByRole('heading', { name: /29 of 29 tensors scanned/ })).toBeVisible();
+  await expect(page.getByRole('heading', { name: /Read all 246 kB/ })).toBeVisible();
   await press(page, '/');
   await page.keyboard.type('q_proj');
   await expect(rows(page, 'Tensors')).toHaveCount(2);

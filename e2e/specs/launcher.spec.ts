@@ -44,7 +44,7 @@ test('a large file is scanned unasked where it lies, once for all tabs and reloa
   await second.goto(address);
   await waitForState(second, 'ready');
   await showTab(second, 'Health');
-  await expect(second.getByText('16 of 16 tensors scanned')).toBeVisible();
+  await expect(second.getByText(/Read all/)).toBeVisible();
   // Each inspector draws a histogram and a heat map of its tensor.
   expect(bytesRead(pid) - once).toBeLessThan(GIB / 2);
 });
@@ -147,7 +147,7 @@ test('with saved scans it opens from the indexes', async ({ page }) => {
   expect((await tensorglass(['scan', path, '--scans', scans])).status).toBe(0);
   const { address, pid, said } = await launch(page, path, '--scans', scans);
   await page.goto(`${address}&tab=health`);
-  await expect(page.getByText('32 of 32 tensors scanned')).toBeVisible();
+  await expect(page.getByText(/Read all/)).toBeVisible();
   expect(bytesRead(pid)).toBeLessThan(GIB / 4);
   expect(said()).toBe('');
 });

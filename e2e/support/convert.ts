@@ -40,3 +40,7 @@ export async function convertTo(
   await dialog.getByRole('button', { name: 'Close' }).click();
   return paths;
 }
+
+export function salvage(dialog: Locator): Promise<void> {
+  return dialog.getByLabel('Salvage').check();
+}

@@ -8,7 +8,7 @@ export function chosenFiles(files: Iterable<File>): DroppedFile[] {
 }
 
 function droppedFile(path: string, file: File): DroppedFile {
-  return { path, file, modified: file.lastModified };
+  return { path, file, modified: file.lastModified, namedFolder: /^[^/]*\//.exec(path)?.[0] };
 }
 
 /** A browser takes half a millisecond to hand over each file, so those of a crowd are fetched only if they are needed. */
@@ -78,5 +78,5 @@ async function filesOf(entries: FileSystemEntry[]): Promise<DroppedFile[]> {
 function withoutTopFolder(files: DroppedFile[]): DroppedFile[] {
   const folder = /^[^/]*(?=\/)/.exec(files.at(0)?.path ?? '')?.[0];
   if (!folder || !files.every(({ path }) => path.startsWith(`${folder}/`))) return files;
-  return files.map((file) => ({ ...file, folder, path: file.path.slice(folder.length + 1) }));
+  return files.map((file) => ({ ...file, folder, namedFolder: '', path: file.path.slice(folder.length + 1) }));
 }

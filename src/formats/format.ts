@@ -43,6 +43,8 @@ export interface Candidate {
   parts: ByteSource[];
   /** It joins the files of several ranks, each of which stays a checkpoint of its own too. */
   joins?: boolean;
+  /** Those of the joined files that hold more than it shows, such as an optimizer's moments, and the tensors in them that it does show. */
+  showsPartOf?: { files: ByteSource[]; tensors: RegExp };
   /** The folder says that this is the current one. */
   current?: boolean;
   /** It holds no values and only says which files to add, so beside any other checkpoint it is left out. */

@@ -5,7 +5,7 @@ import type { ByteSource } from '../core/io/byte-source';
 import type { FileSet } from '../core/io/file-set';
 import { baseName, folderOf } from '../core/io/paths';
 import type { Metadata, MetadataValue } from '../core/model/metadata';
-import { error, fail, toProblem, warning, type Problem } from '../core/model/problem';
+import { error, fail, toProblem, type Problem } from '../core/model/problem';
 import { byteSize } from '../core/text/humanize';
 import type { Candidate } from '../formats/format';
 import { isAccessory, isModelName, PIPELINE_INDEX } from './file-names';
@@ -78,9 +78,7 @@ export class ModelFolder {
       return isJsonObject(value) ? value : fail('corrupt', `${path} is damaged: it is not a JSON object.`);
     } catch (thrown) {
       const { code, message } = toProblem(thrown, path);
-      // The file may be valid, but all that depends on it would go unchecked.
-      const report = code === 'limit' ? error : warning;
-      this.problems.push(report(code, `${message} What it says of the model is not used.`, { file: path }));
+      this.problems.push(error(code, `${message} What it says of the model is not used.`, { file: path }));
       return undefined;
     }
   }

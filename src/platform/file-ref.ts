@@ -7,7 +7,15 @@ export interface FileRef {
   path: string;
   /** What the path is relative to: a dropped folder's name, or an address. A browser does not tell it of a lone file. */
   folder?: string;
+  /** If it came with a whole folder: that folder's own path, which is '' or ends with a slash. */
+  namedFolder?: string;
   modified?: number;
+  /** Changes whenever the file does. Without it, the size and `modified` must do. */
+  version?: string;
+  /** As its publisher gives it. */
+  sha256?: string;
+  /** Why it may not belong with the files that it was added to. */
+  doubt?: string;
   /** It was looked for and may well exist, but could not be had. It is not opened. */
   failure?: Problem;
   /** It is opened only to learn which files belong with it, so what is read will be read again. */

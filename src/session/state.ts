@@ -1,3 +1,8 @@
+import { keepResult } from '../api/check/check';
+import type { Reference } from '../api/check/check-all';
+import type { Part } from '../api/check/part';
+import { scopeOf, type Scope } from '../api/check/scope';
+import type { Discovery } from '../api/open/found';
 import type { Comparison } from '../api/compare/comparison';
 import type { Pair } from '../api/compare/pair';
 import type { Conversion } from '../api/convert/convert';
@@ -12,7 +17,7 @@ import type { Track } from '../api/open/runs';
 import { entryOf } from '../core/collections';
 import type { Job } from '../core/io/job';
 import type { MetadataValue } from '../core/model/metadata';
-import { ProblemError } from '../core/model/problem';
+import { isError, ProblemError } from '../core/model/problem';
 import type { FileRef } from '../platform/file-ref';
 import type { Platform } from '../platform/platform';
 import { TensorTable } from './views/table/tensor-table';
@@ -34,6 +39,9 @@ export class SessionState {
   lastConversion: Conversion | undefined;
   /** By track. They outlast a turn to another step. */
   readonly histories = new Map<string, History>();
+  /** What the user has asked to be checked, and what came of holding the files against a reference. */
+  checking: { everything?: boolean; against?: Reference; compared?: Part } = {};
+  #scope: { of: Discovery; scope: Scope } | undefined;
   #sideFiles = new Map<string, Promise<MetadataValue>>();
 
   constructor(platform: Platform) {
@@ -52,6 +60,13 @@ export class SessionState {
     return need(this.shown, 'open checkpoint').table;
   }
 
+  /** What the verdict covers. */
+  get scope(): Scope {
+    const { catalog } = this;
+    if (this.#scope?.of !== catalog.discovery) this.#scope = { of: catalog.discovery, scope: scopeOf(catalog) };
+    return this.#scope.scope;
+  }
+
   /** Of the run that is on screen. */
   get track(): Track | undefined {
     const { opened, shown } = this;
@@ -59,6 +74,9 @@ export class SessionState {
   }
 
   show(catalog: Catalog, inspection: Inspection | undefined): void {
+    const left = this.shown?.inspection;
+    if (left && catalog === this.opened && left.problems.some(isError)) keepResult(catalog, left);
+    this.checking = catalog === this.opened ? { compared: this.checking.compared } : {};
     this.opened = catalog;
     this.shown = inspection && { inspection, table: new TensorTable(inspection) };
     this.comparison = undefined;

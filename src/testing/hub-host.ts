@@ -22,6 +22,8 @@ export async function hostHub(folder: string) {
     storage,
     access: 'public' as 'public' | 'gated' | 'private',
     pageSize: 1000,
+    /** The SHA-256 that the listing gives, by path. */
+    digests: {} as Record<string, string>,
     /** Raising it makes every signed address expire. */
     epoch: 0,
     rangeBound: false,
@@ -70,7 +72,9 @@ export async function hostHub(folder: string) {
     const entries = readdirSync(join(folder, path), { recursive, encoding: 'utf8' }).map((name) => {
       const stats = statSync(join(folder, path, name));
       const type = stats.isFile() ? 'file' : 'directory';
-      return { type, path: posix.join(path, ...name.split(sep)), size: stats.isFile() ? stats.size : 0, oid: 'x' };
+      const own = posix.join(path, ...name.split(sep));
+      const lfs = own in hub.digests ? { oid: hub.digests[own] } : undefined;
+      return { type, path: own, size: stats.isFile() ? stats.size : 0, oid: 'x', lfs };
     });
     const start = Number(url.searchParams.get('cursor'));
     url.searchParams.set('cursor', String(start + hub.pageSize));

@@ -2,6 +2,7 @@ import { Mutex } from '../../core/io/concurrently';
 import { sameShape } from '../../core/model/box';
 import { sumOf } from '../../core/collections';
 import { kindOf } from '../../core/model/dtype';
+import type { Problem } from '../../core/model/problem';
 import type { Job } from '../../core/io/job';
 import { comparePlaces } from '../../core/tensor/read-tensor';
 import { isScannable, isWhole, type Entry } from '../open/entry';
@@ -34,6 +35,8 @@ export class Comparison {
   idleRules: string[] = [];
   /** For two record files that do not both hold tensors. */
   records: RecordDifference | undefined;
+  /** Why checkpoints did not open that may have been meant in the place of these two. */
+  unopened: Problem[] = [];
   done = false;
   /** Tells this comparison from earlier ones, whose pairs had other numbers. */
   readonly serial = nextSerial++;

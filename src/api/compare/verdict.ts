@@ -1,5 +1,7 @@
 import type { Difference } from '../../analysis/comparison/difference';
 import { counted, grouped, listed } from '../../core/text/humanize';
+import { checkpointPart } from '../check/part';
+import { assess } from '../check/verdict';
 import type { Inspection } from '../open/inspection';
 import type { RecordDifference } from '../report/schema';
 import { AUTO_RULES } from './alignment';
@@ -24,7 +26,7 @@ export function isWithin(
 }
 
 export function verdictOf(comparison: Comparison, tolerance?: number): ComparisonVerdict {
-  const { a, b, pairs, records, done } = comparison;
+  const { a, b, pairs, records, done, unopened } = comparison;
   if (!done) {
     const compared = pairs.filter(({ difference }) => difference).length;
     return {
@@ -39,8 +41,10 @@ export function verdictOf(comparison: Comparison, tolerance?: number): Compariso
   const renamed = pairs.filter((pair) => pair.renamed && !pair.movedFrom).length;
   const misplaced = pairs.filter(({ wouldMatch }) => wouldMatch).length;
   // A missing shard may have held tensors that neither listing shows.
-  const damaged = [a, b].some(({ problems }) => problems.some(({ severity }) => severity === 'error'));
+  const sides = [a, b].map((side) => assess([checkpointPart(side)]));
+  const damaged = sides.some(({ errors }) => errors > 0) || unopened.length > 0;
   const faults = [...nonFiniteRemarks('B', b), ...nonFiniteRemarks('A', a)];
+  const hasFaults = sides.some((side) => side.faults > 0);
   const same = parts.length > 0 && parts.every((part) => part.same) && !damaged && renamed + reordered === 0;
   const applied = appliedRules(pairs);
   const sentences = [
@@ -50,12 +54,16 @@ export function verdictOf(comparison: Comparison, tolerance?: number): Compariso
     misplaced > 0 && `${grouped(misplaced)} would match with the values in another order.`,
     renamed > 0 && `${grouped(renamed)} renamed.`,
     ...faults,
+    hasFaults &&
+      faults.length === 0 &&
+      `Health finds a fault in ${listed(['A', 'B'].filter((_, at) => sides[at].faults > 0))}.`,
     damaged && 'Not all of the files could be read.',
+    unopened.length > 0 && `${unopened[0].message} Name the checkpoints to compare, if these two are the ones.`,
     applied.length > 0 && `To line them up, ${listed(applied.map(({ rule }) => AUTO_RULES[rule]))}.`,
     comparison.alignment.by === 'position' && 'Paired by position, in the order in which the files list them.',
     ...comparison.idleRules.map((pattern) => `The rule "${pattern}" matches none of A's names.`),
   ];
-  return { same, sound: same && faults.length === 0, verdict: sentences.filter(Boolean).join(' ') };
+  return { same, sound: same && !hasFaults && faults.length === 0, verdict: sentences.filter(Boolean).join(' ') };
 }
 
 interface Part {

@@ -13,7 +13,10 @@ const losses = ({ notes }) => notes.filter(({ kind }) => kind === 'loss');
 
 describe('the plan', () => {
   test('leaves out a tensor with a gap, and says so', async () => {
-    const { plan, reopened } = await roundTrip(await opened('tf-v1-gap'), tensorRequest('safetensors'));
+    const { plan, reopened } = await roundTrip(
+      await opened('tf-v1-gap'),
+      tensorRequest('safetensors', { salvage: true }),
+    );
     expect(losses(plan)).toContainEqual(
       expect.objectContaining({ message: expect.stringContaining('never filled in'), tensors: ['holed'] }),
     );
@@ -159,11 +162,12 @@ describe('a run', () => {
   test('scans first, and stops if that shows a loss which the plan lacked', async () => {
     const session = await openSession(filesOf(contentsOf(madeCase('tf-v1-flipped-byte'))));
     const { destination, closed } = memoryDestination();
-    await expect(session.convert(new Job(), tensorRequest('safetensors'), destination)).rejects.toThrow(
-      'losses that the plan did not have',
-    );
+    const salvage = tensorRequest('safetensors', { salvage: true });
+    await expect(session.convert(new Job(), salvage, destination)).rejects.toThrow('losses that the plan did not have');
+    const unscanned = await openSession(filesOf(contentsOf(madeCase('tf-v1-flipped-byte'))));
+    await expect(unscanned.convert(new Job(), tensorRequest('safetensors'), destination)).rejects.toThrow('--salvage');
     expect(closed).toEqual([]);
-    expect(names((await roundTrip(session, tensorRequest('safetensors'))).reopened)).not.toContain('output');
+    expect(names((await roundTrip(session, salvage)).reopened)).not.toContain('output');
   });
 
   test('that is cancelled, or whose source changed, completes no file', async () => {

@@ -4,6 +4,7 @@ import type { Job } from '../../core/io/job';
 import type { Note } from '../../core/model/output';
 import { fail, ProblemError } from '../../core/model/problem';
 import type { FileRef } from '../../platform/file-ref';
+import { verifyFiles } from '../check/check';
 import { weightChanges } from '../lora/merge';
 import { checksOn } from '../open/checks';
 import { entriesInFileOrder, type Entry } from '../open/entry';
@@ -16,6 +17,7 @@ import { scanTensor } from '../scan/scan-tensor';
 import { leftByScan } from '../scan/taken';
 import { filterNeedsScan } from '../table/filter';
 import { rootOf } from './choice';
+import { refuseDamaged } from './damage';
 import type { ConvertRequest } from './options';
 import { packsImages, type ConversionSource } from './outputs';
 import { planConversion, type Plan } from './planner';
@@ -37,11 +39,20 @@ export async function scannedPlan(source: ConversionSource, request: ConvertRequ
   const { inspection, adapter } = source;
   if (!inspection || packsImages(source, request)) return planConversion(source, request, job);
   await scanOrFail(inspection, [], job);
+  refuseDamaged(source, request);
   const { filter: text = '', regex = false } = request;
   if (filterNeedsScan({ text, regex })) await scanOrFail(inspection, inspection.all, job);
   await scanOrFail(inspection, (await planConversion(source, request, job)).entries, job);
   const merged = adapter && (await weightChanges(inspection, adapter, rootOf(inspection, request), job));
+  await verifySource(source, request, job);
   return { ...(await planConversion(source, request, job)), merged };
+}
+
+/** For a source whose values have been scanned. A remote file of which only a part is wanted is not fetched for its hash. */
+async function verifySource(source: ConversionSource, request: ConvertRequest, job: Job): Promise<void> {
+  for (const side of [source.inspection, source.adapter])
+    if (side && (side.isScanned || side.remoteBytes === 0)) await verifyFiles(side, job);
+  refuseDamaged(source, request);
 }
 
 /** What could not be read for now is no loss to plan for. */
@@ -63,6 +74,7 @@ export function convert(
   const { origin } = source;
   return withFiles([origin], async () => {
     const plan = await checkedPlan(source, request, job);
+    await verifySource(source, request, job);
     if (plan.files.length === 0) fail('unsupported', 'There is nothing to write.');
     const read = ((plan.written ?? plan.copied) && source.inspection?.origin) ?? origin;
     const origins = [read, ...(plan.origins ?? [])];
@@ -85,6 +97,7 @@ export function convert(
 /** Only a scan checks checksums and finds overflow, so what it has not reached is scanned before anything is written. */
 async function checkedPlan(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
   const agreed = await planConversion(source, request, job);
+  refuseDamaged(source, request);
   const { inspection, adapter } = source;
   if (!inspection) return agreed;
   const checks = checksOn(inspection.pendingChecks, agreed.entries);
@@ -98,6 +111,7 @@ async function checkedPlan(source: ConversionSource, request: ConvertRequest, jo
   job.expect(sumOf(checks, ({ bytes }) => bytes));
   await (await import('../scan/run-checks')).runChecks(inspection, checks, job);
   inspection.throwIfInterrupted();
+  refuseDamaged(source, request);
   const plan = await planConversion(source, request, job);
   if (losses(plan) !== losses(agreed))
     fail(

@@ -75,12 +75,19 @@ export const CHANGE_OPTIONS = [
   },
 ] as const satisfies Option[];
 
+export const SALVAGE_OPTION = {
+  name: 'salvage',
+  label: 'Salvage',
+  type: 'switch',
+  help: 'Convert a source that has errors, and leave out what cannot be read.',
+} as const satisfies Option;
+
 const TENSOR_OPTIONS = [...CHOICE_OPTIONS, ...CHANGE_OPTIONS] as const;
 
 type FormatOption = (typeof WRITTEN_FORMATS)[number]['outputs'][number]['options'][number];
 
 /** The same for the page, the command and the library. What is left out takes the dialog's default. */
-export interface ConvertRequest extends Given<(typeof TENSOR_OPTIONS)[number] | FormatOption> {
+export interface ConvertRequest extends Given<(typeof TENSOR_OPTIONS)[number] | FormatOption | typeof SALVAGE_OPTION> {
   /** A format's id, or another target that a format declares. */
   to?: string;
   /** Which of the target's outputs, where it has several. */
@@ -90,7 +97,7 @@ export interface ConvertRequest extends Given<(typeof TENSOR_OPTIONS)[number] | 
 }
 
 export function optionsOf(output: Output): readonly Option[] {
-  return output.from === 'tensors' ? [...TENSOR_OPTIONS, ...output.options] : output.options;
+  return [...(output.from === 'tensors' ? TENSOR_OPTIONS : []), ...output.options, SALVAGE_OPTION];
 }
 
 /** An empty field and a box that is not ticked say nothing. */

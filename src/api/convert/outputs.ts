@@ -1,7 +1,7 @@
 // Which of the formats' outputs a source can become, which is the default, and what its files are called.
 import { isImagePath } from '../../codecs/image-type';
 import { baseName, withoutExtension } from '../../core/io/paths';
-import { fail } from '../../core/model/problem';
+import { fail, type Problem } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
 import type { Format } from '../../formats/format';
 import { WRITTEN_FORMATS } from '../../formats/registry';
@@ -21,6 +21,8 @@ export interface ConversionSource {
   inspection?: Inspection;
   /** To be merged into it. */
   adapter?: Inspection;
+  /** Why checkpoints did not open that may have been meant in its place. */
+  unopened?: Problem[];
 }
 
 export interface Offer {

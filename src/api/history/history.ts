@@ -5,9 +5,11 @@ import { Mutex } from '../../core/io/concurrently';
 import type { Job } from '../../core/io/job';
 import { error, fail, ProblemError, type Problem } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
+import { keepResult, readWhole } from '../check/check';
+import type { Part } from '../check/part';
 import type { Catalog } from '../open/catalog';
 import type { Inspection } from '../open/inspection';
-import { refsHolding } from '../open/origin';
+import { identityOf, refsHolding } from '../open/origin';
 import { unnumberedBeside, type Track, type TrackStep } from '../open/runs';
 import { scanSome } from '../scan/scan';
 import { lossOf, type RecordedLoss } from './loss';
@@ -16,6 +18,8 @@ import { momentsOf } from './read-step';
 export interface HistoryStep extends TrackStep {
   /** Absent until it is read, and for a hole. */
   tensors?: Map<string, Moment>;
+  /** What a check of the step found. Absent until it is read. */
+  part?: Part;
   problems: Problem[];
   loss?: Omit<RecordedLoss, 'log'>;
   /** Nothing is left to do for it. With saved scans, its figures come before its changes. */
@@ -132,17 +136,19 @@ export class History {
     const choice = at < 0 ? undefined : this.steps[at].choice;
     if (choice === undefined) return undefined;
     const inspection = await job.abandoning(this.catalog.borrow(choice));
-    if (!inspection) stopAtOutage([this.catalog.failureOf(choice) ?? []].flat());
+    if (!inspection) stopAtOutage(this.catalog.failuresOf(choice));
     return inspection;
   }
 
   async #record(at: number, now: Inspection | undefined, before: Inspection | undefined, job: Job): Promise<void> {
     const step = this.steps[at];
-    if (!now) return void (step.problems = [this.catalog.failureOf(step.choice ?? -1) ?? this.#whyAbsent(step)]);
+    if (!now) return void (step.problems = [this.catalog.failuresOf(step.choice ?? -1).at(0) ?? this.#whyAbsent(step)]);
     const tensors = await momentsOf(now, before, job);
+    await readWhole(now, job);
     stopAtOutage([...now.problems, ...(before?.problems ?? [])]);
     const loss = await lossOf(now);
     step.tensors = tensors;
+    step.part = keepResult(this.catalog, now);
     step.problems = [...now.problems, ...(loss && 'code' in loss ? [loss] : [])];
     this.#events = undefined;
     if (!loss || 'code' in loss) return;
@@ -174,9 +180,8 @@ export class History {
 
   /** A step's change depends on the step before it too. */
   #identity(at: number): string {
-    return JSON.stringify(
-      [at - 1, at].flatMap((own) => this.#refs(own)).map((ref) => [ref.path, this.#size(ref.path), ref.modified]),
-    );
+    const paths = [at - 1, at].flatMap((own) => this.#refs(own)).map(({ path }) => path);
+    return identityOf(this.catalog.origin, paths);
   }
 
   #size(path: string): number {

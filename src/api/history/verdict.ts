@@ -1,10 +1,13 @@
 import { isFault, type RunEvent } from '../../analysis/history/events';
 import { counted, grouped, listed } from '../../core/text/humanize';
+import { emptyPart } from '../check/part';
+import { assess, type Verdict } from '../check/verdict';
 import { hasError, type History } from './history';
 
 export interface RunVerdict {
+  ok: boolean;
   /** Green only if every step was read whole, and nothing at all was found. */
-  tone: 'good' | 'bad' | 'warn' | 'muted';
+  tone: Verdict['tone'];
   headline: string;
   /** What it rests on, and what it leaves out. */
   basis: string;
@@ -26,6 +29,18 @@ export function runVerdict(history: History): RunVerdict {
   const warned = steps.filter(({ problems }) => problems.length > 0 && !hasError(problems));
   const read = steps.filter(({ tensors }) => tensors);
   const measured = read.some(({ tensors }) => [...(tensors?.values() ?? [])].some(({ stats }) => stats));
+  const { ok, tone } = assess(
+    steps.map(({ name, part, problems, done }) => ({
+      ...(part ?? emptyPart(name, 'checkpoint', 'read')),
+      progress: done ? 'read' : 'waiting',
+      problems,
+    })),
+    { events: events.map((event) => ({ severity: isFault(event) ? 'fault' : 'note' })) },
+  );
+  const faulty = steps.flatMap(({ step, part }) => {
+    const fault = part?.findings.find(({ severity }) => severity === 'fault');
+    return fault ? `At ${history.named(step)}: ${fault.message}` : [];
+  });
   const nothing = !isDone
     ? 'No trouble found so far.'
     : measured
@@ -47,10 +62,10 @@ export function runVerdict(history: History): RunVerdict {
     !history.measuresChanges && 'Changes were not measured, so a frozen tensor would not show.',
     leftOut.length > 0 && `Left out, for want of a number: ${listed(leftOut, 3)}.`,
   ];
-  const isBad = damaged.length > 0 || (first && isFault(first));
   return {
-    tone: isBad ? 'bad' : first ? 'warn' : isDone && measured ? 'good' : 'muted',
-    headline: first ? story(history, first) : nothing,
+    ok,
+    tone: tone === 'bad' ? tone : first ? 'warn' : measured ? tone : 'muted',
+    headline: first && (isFault(first) || faulty.length === 0) ? story(history, first) : (faulty.at(0) ?? nothing),
     basis: basis.filter(Boolean).join(' '),
     first,
   };

@@ -1,9 +1,11 @@
 // The package's export in Node.
 import { fileURLToPath } from 'node:url';
-import { warning, type Problem } from '../../core/model/problem';
+import type { Problem } from '../../core/model/problem';
+import type { DiskPolicy } from '../../platform/node/locate';
 import { nodePlatform } from '../../platform/node/platform';
 import { scanFolder } from '../../platform/node/scan-folder';
 import { helperThreads } from '../../platform/node/threads';
+import { sourceOf } from './checkpoint';
 import { convertTo, isImages } from './convert';
 import { openSources } from './open';
 import type { Checkpoint, ConversionReport, ConvertOptions, Opened, OpenOptions } from './types';
@@ -11,7 +13,7 @@ import type { Checkpoint, ConversionReport, ConvertOptions, Opened, OpenOptions 
 export { ProblemError } from '../../core/model/problem';
 export { onRateLimit } from '../../core/remote/rate-limit';
 export type * from './types';
-export { compare, history, report, scan } from './verbs';
+export { check, compare, history, report, scan } from './verbs';
 
 /** The path of a file or a folder, a URL, or a `File`. */
 export type Source = string | URL | File;
@@ -19,7 +21,8 @@ export type Source = string | URL | File;
 /** Lists the checkpoints there, from their indexes. One file of a checkpoint brings the others. `scans` is a folder of saved scans. */
 export async function open(source: Source | Source[], options: OpenOptions & { scans?: string } = {}): Promise<Opened> {
   const leftOut: Problem[] = [];
-  const warn = (message: string): void => void leftOut.push(warning('unreachable', message));
+  const warn: DiskPolicy['warn'] = (message, severity = 'warning') =>
+    void leftOut.push({ severity, code: 'unreachable', message });
   const sources = [source].flat().map((one) => {
     if (!(one instanceof URL)) return one;
     return one.protocol === 'file:' ? fileURLToPath(one) : one.href;
@@ -33,6 +36,7 @@ export async function open(source: Source | Source[], options: OpenOptions & { s
     sources,
     options,
   );
+  sourceOf(checkpoints[0]).catalog.leftOut.push(...leftOut);
   return { checkpoints, problems: [...problems, ...leftOut] };
 }
 

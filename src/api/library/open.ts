@@ -18,7 +18,11 @@ export async function refsOf(
 ): Promise<FileRef[]> {
   const addresses = sources.filter((source) => typeof source === 'string');
   const files = sources.filter((source) => typeof source !== 'string');
-  const dropped = files.map((file): DroppedFile => ({ path: file.webkitRelativePath || file.name, file }));
+  const dropped = files.map((file): DroppedFile => ({
+    path: file.webkitRelativePath || file.name,
+    namedFolder: file.webkitRelativePath ? '' : undefined,
+    file,
+  }));
   return [...(await locate(platform, addresses, job, hub)), ...dropped];
 }
 

@@ -84,6 +84,19 @@ export interface ScanOptions extends JobOptions {
   hash?: boolean;
 }
 
+export interface CheckOptions extends ScanOptions {
+  /** Checks only the checkpoint of this name, or those in the folder of this name. */
+  only?: string;
+  /** Warnings and notes fail too. */
+  strict?: boolean;
+  /** Reads only indexes and side files. */
+  quick?: boolean;
+  /** Reads every record too, for broken images and duplicates. */
+  dataset?: boolean;
+  /** A SHA256SUMS or a saved report, and what to call it in messages. */
+  against?: { name: string; text: string };
+}
+
 export interface HistoryOptions extends JobOptions {
   /** False leaves out the change from step to step, which takes reading each step twice. */
   changes?: boolean;

@@ -3,11 +3,15 @@ import { Job } from '../../core/io/job';
 import { align, compare as compareInspections } from '../compare/compare';
 import { comparisonReport } from '../report/comparison';
 import { historyReport } from '../report/history';
-import { checkpointReport, report as reportOn } from '../report/report';
-import { scan as scanInspection } from '../scan/scan';
+import { checkpointReport } from '../report/checkpoint';
+import { report as reportOn, reportOfParts } from '../report/report';
+import { check as checkScope, keepResult, narrowed, readWhole } from '../check/check';
+import { checkAll } from '../check/check-all';
+import { partsOf, scopeOf } from '../check/scope';
 import { sourceOf } from './checkpoint';
 import type {
   Checkpoint,
+  CheckOptions,
   CheckpointReport,
   CompareOptions,
   ComparisonReport,
@@ -20,10 +24,31 @@ import type {
 /** Reads every value, and gives the statistics, problems and findings. What an earlier call has read is not read again. */
 export function scan(checkpoint: Checkpoint, options: ScanOptions = {}): Promise<CheckpointReport> {
   return Job.run(options, async (job) => {
-    const { inspection } = sourceOf(checkpoint);
-    await scanInspection(inspection, job);
+    const { inspection, catalog } = sourceOf(checkpoint);
+    await readWhole(inspection, job);
     inspection.throwIfInterrupted();
-    return checkpointReport(inspection, options.hash ? 'hashes' : 'stats', job);
+    const scope = scopeOf(catalog);
+    await checkScope(
+      narrowed(scope, inspection, () => false),
+      job,
+    );
+    const own = await checkpointReport(inspection, options.hash ? 'hashes' : 'stats', job);
+    keepResult(catalog, inspection);
+    return reportOfParts(partsOf(scope, [inspection]), [own], {}).checkpoints[0];
+  });
+}
+
+/** Checks all that was opened with this checkpoint, as `tensorglass check` does. The report's `ok` is the answer. */
+export function check(checkpoint: Checkpoint, options: CheckOptions = {}): Promise<Report> {
+  const { only, strict, hash, quick, dataset, against } = options;
+  return Job.run(options, async (job) => {
+    const scope = scopeOf(sourceOf(checkpoint).catalog, only);
+    const { parts, reports } = await checkAll(
+      scope,
+      { quick, dataset, against, depth: hash ? 'hashes' : 'stats' },
+      job,
+    );
+    return reportOfParts(parts, reports, { strict });
   });
 }
 

@@ -1,5 +1,7 @@
 import { looseName } from '../../core/io/paths';
-import { ProblemError, toProblem, type Problem, type ProblemCode } from '../../core/model/problem';
+import { isError, ProblemError, toProblem, type Problem, type ProblemCode } from '../../core/model/problem';
+import { isAccessory } from '../../models/file-names';
+import type { Part } from '../check/part';
 import type { Discovery, Found } from './found';
 import { Inspection } from './inspection';
 import { inOpeningOrder } from './opening-order';
@@ -24,6 +26,10 @@ function isEmpty({ checkpoint: { tensors, records, metadata }, problems }: Inspe
 export class Catalog {
   readonly origin: FileOrigin;
   discovery: Discovery;
+  /** About what was named and could not even be listed. */
+  readonly leftOut: Problem[] = [];
+  /** What checking has found, by the identity of the files. */
+  checked = new Map<string, Part[]>();
   readonly #opened = new Map<number, Promise<Inspection | undefined>>();
   readonly #failures = new Map<number, Problem[]>();
   /** Loose names of the files that some checkpoint's problems already speak of. */
@@ -39,12 +45,17 @@ export class Catalog {
 
   /** About files that belong to no checkpoint, or to one that did not open. */
   get problems(): Problem[] {
-    const { discovery } = this;
-    return [
-      ...discovery.problems,
-      ...[...this.#failures.values()].flat(),
-      ...unrecognizedProblems(discovery, this.#told),
-    ];
+    return [...[...this.#failures.values()].flat(), ...this.strayProblems];
+  }
+
+  /** About files that belong to no checkpoint. */
+  get strayProblems(): Problem[] {
+    return [...this.leftOut, ...this.discovery.problems, ...unrecognizedProblems(this.discovery, this.#told)];
+  }
+
+  /** Errors about what may be the model that the user came for. The one that did open is then only a substitute. */
+  get unopenedModels(): Problem[] {
+    return this.problems.filter((problem) => isError(problem) && !isAccessory(problem.file ?? ''));
   }
 
   /** Takes in what a deeper search has found. The checkpoints that are known keep their places. */
@@ -76,18 +87,8 @@ export class Catalog {
   }
 
   /** Why a checkpoint did not open, if it was tried. */
-  failureOf(index: number): Problem | undefined {
-    return this.#failures.get(index)?.at(0);
-  }
-
-  /** Those to show beside a checkpoint that is open. Trouble with other files is no error of its own, but a damaged archive may have lost a later step. */
-  get remarks(): Problem[] {
-    const { discovery } = this;
-    const problems = [...discovery.problems, ...unrecognizedProblems(discovery, this.#told)];
-    const untold = problems.filter(({ file }) => file === undefined || !this.#told.has(looseName(file)));
-    return untold.map((problem) =>
-      this.origin.fileSet.unpacked.has(problem.file ?? '') ? problem : { ...problem, severity: 'warning' },
-    );
+  failuresOf(index: number): Problem[] {
+    return this.#failures.get(index) ?? [];
   }
 
   /**

@@ -51,9 +51,9 @@ describe('in a folder', () => {
     });
   });
 
-  test("one with a checkpoint's name gets a warning", async () => {
+  test("one with a checkpoint's name is an error", async () => {
     const { problems } = await overviewOf({ 'model.gguf': model, 'other.gguf': pointer, ...unrelated });
-    expect(problems).toMatchObject([{ severity: 'warning', file: 'other.gguf' }]);
+    expect(problems).toMatchObject([{ severity: 'error', file: 'other.gguf' }]);
   });
 
   test('a clone without Git LFS has its checkpoint named, and nothing else', async () => {

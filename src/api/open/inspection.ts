@@ -19,6 +19,7 @@ import { ModelFolder } from '../../models/folder';
 import type { Quantization } from '../../models/quantization/weights';
 import { withPlaceholderRoles } from '../../models/roles';
 import type { Check } from './checks';
+import { doubtsAbout } from './doubts';
 import { isScannable, isWhole, type Entry } from './entry';
 import type { Found } from './found';
 import type { DatasetCheck } from '../records/dataset-check';
@@ -104,6 +105,7 @@ export class Inspection {
     this.#addTensors(checkpoint.tensors);
     this.#addWeights(quantization);
     this.quantizationProblems = quantization.problems;
+    this.#ownProblems.push(...doubtsAbout(checkpoint, origin));
   }
 
   static async open(found: Found, origin: FileOrigin): Promise<Inspection> {

@@ -8,6 +8,7 @@ import { heldBytes } from '../../core/tensor/gather';
 import { BAND_BYTES } from '../../core/tensor/tiling';
 import type { FileRef } from '../../platform/file-ref';
 import type { Platform } from '../../platform/platform';
+import { FileDigests } from './digests';
 
 /** The files that a checkpoint was found among, and the platform that reads them. */
 export interface FileOrigin {
@@ -15,7 +16,10 @@ export interface FileOrigin {
   /** From these a helper thread opens the same files. */
   refs: FileRef[];
   fileSet: FileSet;
+  digests: FileDigests;
   refOf(path: string): FileRef | undefined;
+  /** Whether a file at this path would have come along, if there were one. */
+  isInNamedFolder(path: string): boolean;
   /** Its spills last no longer than the work that holds these files. */
   openSpill: OpenSpill;
   /** Throws if a file changed after it was read. For a checkpoint, only its own files count. */
@@ -23,8 +27,12 @@ export interface FileOrigin {
 }
 
 export function originOf<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref[]): FileOrigin {
+  const digests = new FileDigests();
+  const namedFolders = [...new Set(refs.flatMap(({ namedFolder }) => namedFolder ?? []))];
   const fileSet = new FileSet(
-    refs.flatMap((ref) => (ref.failure ? [] : platform.openFile(ref))),
+    refs.flatMap((ref) =>
+      ref.failure ? [] : digests.add(platform.openFile(ref), ref.sha256 !== undefined && platform.isRemote(ref)),
+    ),
     refs.at(0)?.folder,
   );
   for (const { path, failure } of refs) if (failure) fileSet.explainAbsence(path, failure);
@@ -33,7 +41,9 @@ export function originOf<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref
     platform,
     refs,
     fileSet,
+    digests,
     refOf: (path) => byPath.get(path),
+    isInNamedFolder: (path) => namedFolders.some((folder) => path.startsWith(folder)),
     openSpill: () => platform.openSpill().then((spill) => spill && fileSet.closingWithStreams(spill)),
     confirmUnchanged: () => fileSet.confirmUnchanged(),
   };
@@ -81,4 +91,11 @@ export function refsHolding(origin: FileOrigin, paths: string[]): FileRef[] {
     return ref ? [ref] : path.includes('/') ? holderOf(folderOf(path).slice(0, -1)) : [];
   };
   return [...new Set(paths.flatMap(holderOf))];
+}
+
+/** Equal for the same files with the same bytes. */
+export function identityOf(origin: FileOrigin, paths: string[]): string {
+  const versionOf = ({ path, version, modified }: FileRef): unknown =>
+    version ?? [origin.fileSet.given(path)?.size, modified];
+  return JSON.stringify(refsHolding(origin, paths).map((ref) => [ref.path, versionOf(ref)]));
 }

@@ -19,22 +19,19 @@ export async function selectCheckpoints(
   const { found } = catalog.discovery;
   if (found.length === 0) return [];
   if (name === undefined && !all) return [(await job.abandoning(catalog.inspectFirst())) ?? []].flat();
-  const chosen = name === undefined ? catalog.order : [positionOfName(catalog, name)];
+  const chosen = name === undefined ? catalog.order : positionsOfName(catalog, name).slice(0, 1);
   const inspections: Inspection[] = [];
   for (const index of chosen) inspections.push(...[(await job.abandoning(catalog.inspect(index))) ?? []].flat());
   return inspections;
 }
 
-/** A folder's name stands for the checkpoint in it that the page would show. */
-function positionOfName({ discovery: { found }, order }: Catalog, name: string): number {
+/** A folder's name stands for the checkpoints in it, with the one that the page would show first. */
+export function positionsOfName({ discovery: { found }, order }: Catalog, name: string): number[] {
   const folder = name.replace(/\/?$/, '/');
-  const position = order.find((at) => found[at].name === name) ?? order.find((at) => found[at].name.startsWith(folder));
+  const exact = order.find((at) => found[at].name === name);
+  const positions = exact === undefined ? order.filter((at) => found[at].name.startsWith(folder)) : [exact];
+  if (positions.length > 0) return positions;
   const names = found.map((candidate) => candidate.name);
-  return (
-    position ??
-    fail(
-      'missing-file',
-      `There is no checkpoint named "${name}". There ${names.length > 1 ? 'are' : 'is'} ${listed(names, 20)}.`,
-    )
-  );
+  const message = `There is no checkpoint named "${name}". There ${names.length > 1 ? 'are' : 'is'} ${listed(names, 20)}.`;
+  return fail('missing-file', message);
 }

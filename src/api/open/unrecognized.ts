@@ -4,17 +4,18 @@ import { counted, listed } from '../../core/text/humanize';
 import { error, type Problem } from '../../core/model/problem';
 import type { Probe } from '../../formats/format';
 import { FORMAT_NAMES } from '../../formats/registry';
+import { isAccessory, isModelName } from '../../models/file-names';
 import { finishedName, diagnoseZip } from './diagnosis';
 import type { Discovery } from './found';
 
 const CHECKPOINT_NAME =
-  /(\.(safetensors(\.index\.json)?|gguf|onnx(_data|\.data)?|pt|pth(\.tar)?|bin|ckpt(-\d+)?|index|distcp|params|np[yz]|h5|hdf5|keras|rec|pbr)|-\d{5}-of-\d{5})$/;
+  /(\.(safetensors(\.index\.json)?|gguf|onnx(_data|\.data)?|pt|pth(\.tar)?|bin|ckpt(-\d+)?|index|distcp|params|np[yz]|h5|hdf5|keras|rec|pbr|tfrecords?|tflite|msgpack)|-\d{5}-of-\d{5})$/;
 /** A dataset can have thousands of files of one kind. */
 const MAX_NAMED = 20;
 
 /**
- * What to say of files that belong to no checkpoint. Beside one they are no error, and only an diagnosis with a
- * checkpoint's name is worth a word. `told` has the loose names of files that other problems speak of.
+ * What to say of files that belong to no checkpoint. Beside one, only those with a checkpoint's name are
+ * worth a word. `told` has the loose names of files that other problems speak of.
  */
 export function unrecognizedProblems(
   { found, unrecognized, diagnoses, problems }: Discovery,
@@ -29,7 +30,24 @@ export function unrecognizedProblems(
   const expected = [...groupBy(telltales, ({ problem }) => problem.message).values()].map(([first]) => first);
   if (found.length + problems.length > 0) {
     const untold = expected.filter(({ name }) => !told.has(name));
-    return abridged(untold.map(({ problem }) => ({ ...problem, severity: 'warning' })));
+    const held = new Set(found.flatMap(({ roots, parts }) => [...roots, ...parts]).map(({ path }) => looseName(path)));
+    const diagnosed = new Set(suspects.map(({ name }) => name));
+    const unknown = unrecognized.filter(({ path }) => {
+      const name = looseName(path);
+      return isSurelyCheckpoint(name) && !told.has(name) && !diagnosed.has(name);
+    });
+    return abridged([
+      ...unknown.map(({ path, size }) => {
+        const message = `${path} has a checkpoint's name, but its ${counted(size, 'byte is', 'bytes are')} in no known format. It may be cut short or damaged, or lack the file that describes it.`;
+        return error('not-a-checkpoint', message, { file: path });
+      }),
+      ...untold.map(({ kind, name, isSave, problem }): Problem => {
+        // What a failed save left does no harm to the good steps, and neither does a second download of a whole file.
+        const isUnfinished = kind === 'unfinished' && !isSave && !held.has(name);
+        const isLost = kind === 'stand-in' || ((kind === 'blank' || isUnfinished) && isSurelyCheckpoint(name));
+        return { ...problem, severity: isLost ? 'error' : 'warning' };
+      }),
+    ]);
   }
   // A web page or an empty file among others does not explain why there is no checkpoint.
   const telling = suspects.filter(
@@ -37,6 +55,12 @@ export function unrecognizedProblems(
   );
   const named = expected.length > 0 ? expected : telling;
   return named.length > 0 ? abridged(named.map(({ problem }) => problem)) : [nothingFound(unrecognized)];
+}
+
+/** Token ids and search indexes have such names too, and a failed save may leave its data without an index. */
+function isSurelyCheckpoint(name: string): boolean {
+  const isVague = /\.(bin|index|params|onnx[._]data|data-\d+-of-\d+)$/.test(name);
+  return CHECKPOINT_NAME.test(name) && (!isVague || isModelName(name) || isAccessory(name));
 }
 
 function abridged(problems: Problem[]): Problem[] {

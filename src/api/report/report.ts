@@ -1,41 +1,24 @@
-import { volume } from '../../core/model/box';
-import { sumOf } from '../../core/collections';
-import { countElements } from '../../core/tensor/elements';
+import { groupBy } from '../../core/collections';
 import type { Job } from '../../core/io/job';
-import { typeName, type Tensor } from '../../core/model/tensor';
-import { toProblem } from '../../core/model/problem';
-import { streamRowMajor } from '../../core/tensor/read-tensor';
-import type { RecordSet } from '../../core/model/records';
+import { folderOf } from '../../core/io/paths';
+import { folderOfCheckpoint } from '../../models/file-names';
+import type { Check } from '../../core/model/check';
+import type { Part } from '../check/part';
+import { partsOf, scopeOf } from '../check/scope';
+import { assess, countsInWords, verdictText, type Grounds } from '../check/verdict';
+import type { Found } from '../open/found';
 import type { Comparison } from '../compare/comparison';
-import { modelOf } from '../open/model';
-import { withFiles, withUnchangedFiles } from '../open/origin';
-import { rankedFindings, rankedPassedOver } from '../scan/findings';
-import { healthVerdict } from '../scan/health';
 import { filterEntries, type TableFilter } from '../table/filter';
 import { comparisonReport } from './comparison';
-import { sha256Of } from './digest';
-import { entriesInFileOrder, isWhole, type Entry } from '../open/entry';
+import { type Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 import type { Catalog } from '../open/catalog';
-import { recordRuns } from './record-runs';
-import { storedBytes } from '../../core/model/tensor';
-import type { CheckpointReport, TensorReport, Report, WeightReport } from './schema';
+import type { CheckpointReport, Report } from './schema';
 
-type Hashes = Pick<TensorReport, 'sha256' | 'dequantizedSha256'>;
-
-async function tensorHashes(tensor: Tensor, job: Job): Promise<Hashes> {
-  const bytesAnElement = storedBytes(tensor) / (volume(tensor.shape) || 1);
-  const values = await sha256Of(
-    streamRowMajor(tensor, undefined, job),
-    job,
-    (run) => countElements(tensor.dtype, run) * bytesAnElement,
-  );
-  if (!tensor.blocks) return { sha256: values };
-  return { sha256: await sha256Of(tensor.blocks(), job), dequantizedSha256: values };
-}
+import { checkpointReport, findingsReport } from './checkpoint';
 
 export interface ReportRequest {
-  /** The checkpoints that the report is about. The catalog's others follow, with nothing that needs a pass over them. */
+  /** The checkpoints that the report is about. The catalogs' others follow, with nothing that needs a pass over them. */
   subjects: Inspection[];
   catalogs: Catalog[];
   comparison?: Comparison;
@@ -45,10 +28,13 @@ export interface ReportRequest {
   filter?: TableFilter;
   /** Reads the subjects once more, for their SHA-256. */
   hash: boolean;
+  events?: Grounds['events'];
+  /** A further part of the verdict, such as the comparison with a SHA256SUMS. */
+  extra?: Part;
 }
 
 export async function report(
-  { subjects, catalogs, comparison, tolerance, filter, hash }: ReportRequest,
+  { subjects, catalogs, comparison, tolerance, filter, hash, events, extra }: ReportRequest,
   job: Job,
 ): Promise<Report> {
   const checkpoints: CheckpointReport[] = [];
@@ -56,19 +42,74 @@ export async function report(
     const whole = await checkpointReport(inspection, hash ? 'hashes' : 'stats', job);
     checkpoints.push(filter ? await filtered(whole, inspection, filter) : whole);
   }
+  const parts = extra ? [extra] : [];
   for (const catalog of catalogs) {
-    for (const [index, found] of catalog.discovery.found.entries()) {
-      const other = subjects.some((subject) => subject.found === found) ? undefined : await catalog.inspect(index);
-      if (other) checkpoints.push(await checkpointReport(other, 'listing', job));
-      await job.step();
-    }
+    const { found } = catalog.discovery;
+    const own = subjects.filter((subject) => found.includes(subject.found));
+    checkpoints.push(...(await otherReports(catalog, (one) => !own.some((subject) => subject.found === one), job)));
+    parts.push(...partsOf(scopeOf(catalog), own));
   }
   return {
-    reportVersion: 1,
-    checkpoints,
-    problems: catalogs.flatMap(({ problems }) => problems),
+    ...reportOfParts(parts, checkpoints, { events }),
     comparison: comparison && comparisonReport(comparison, tolerance),
   };
+}
+
+/** What is known of the catalog's checkpoints that pass `isOther`. No value is read. */
+export async function otherReports(
+  catalog: Catalog,
+  isOther: (found: Found) => boolean,
+  job: Job,
+): Promise<CheckpointReport[]> {
+  const reports: CheckpointReport[] = [];
+  for (const [index, found] of catalog.discovery.found.entries()) {
+    const other = isOther(found) ? await catalog.borrow(index) : undefined;
+    if (other) reports.push(await checkpointReport(other, 'stats', job));
+    await job.step();
+  }
+  return reports;
+}
+
+/** Gives each checkpoint its share of the one verdict. */
+export function reportOfParts(parts: Part[], checkpoints: CheckpointReport[], grounds: Grounds): Report {
+  const verdict = assess(parts, grounds);
+  const byName = groupBy(parts, ({ name }) => name);
+  const beside = groupBy(
+    parts.filter(({ kind }) => kind !== 'checkpoint'),
+    ({ name }) => folderOf(name),
+  );
+  const reported = new Set(checkpoints.flatMap(({ problems }) => problems.map(({ message }) => message)));
+  return {
+    reportVersion: 1,
+    ok: verdict.ok,
+    verdict: verdictText(verdict),
+    checkpoints: checkpoints.map((checkpoint) => {
+      const named = byName.get(checkpoint.name)?.filter(({ kind }) => kind === 'checkpoint') ?? [];
+      if (named.length !== 1 || named[0].progress === 'waiting') return checkpoint;
+      const [own, sideParts] = [named[0], beside.get(folderOfCheckpoint(checkpoint.name)) ?? []];
+      const alone = assess([own], grounds);
+      const elsewhere = countsInWords({ errors: verdict.errors - alone.errors, faults: verdict.faults - alone.faults });
+      const headline = alone.tone === 'bad' ? alone.headline : 'This checkpoint has no error or fault.';
+      return {
+        ...checkpoint,
+        ...findingsReport(own),
+        checks: oneOfEachName([own, ...sideParts].flatMap(({ checks }) => checks)),
+        verdict: elsewhere ? `${headline} Other files have ${elsewhere}. ${alone.basis}`.trim() : verdictText(alone),
+      };
+    }),
+    problems: parts.flatMap(({ problems }) => problems).filter(({ message }) => !reported.has(message)),
+  };
+}
+
+function oneOfEachName(checks: Check[]): Check[] {
+  return Array.from(
+    groupBy(checks, ({ name }) => name),
+    ([name, alike]) => ({
+      name,
+      done: alike.every(({ done }) => done),
+      reason: alike.flatMap(({ reason }) => reason ?? []).join(' ') || undefined,
+    }),
+  );
 }
 
 async function filtered(
@@ -87,93 +128,6 @@ async function filtered(
     tensors: await passing(inspection.entries, whole.tensors),
     weights: whole.weights && (await passing(inspection.weights, whole.weights)),
   };
-}
-
-export async function checkpointReport(
-  inspection: Inspection,
-  depth: 'listing' | 'stats' | 'hashes',
-  job: Job,
-): Promise<CheckpointReport> {
-  const { found, entries, checkpoint, origin } = inspection;
-  const hashes = depth === 'hashes' ? await withFiles([origin], () => hashesOf(inspection, job)) : undefined;
-  const walked = depth === 'listing' || inspection.recordsPending ? undefined : checkpoint.records;
-  const records =
-    walked &&
-    (await withUnchangedFiles([origin], () => recordsReport(walked, depth === 'hashes', job)).catch(
-      (thrown: unknown) => {
-        inspection.addProblem(toProblem(thrown, found.name));
-        return recordsReport(walked, false, job);
-      },
-    ));
-  const isTrusted = (entry: Entry): boolean =>
-    hashes?.has(entry) ?? (depth === 'stats' && entry.scanned && isWhole(entry));
-  const tensors: TensorReport[] = [];
-  for (const entry of entries) {
-    const { tensor, coverage } = entry;
-    const slices = tensor.slices
-      .filter(({ size }) => volume(size) > 0)
-      .map(({ start, size, file }) => ({ start, size, file }));
-    tensors.push({
-      name: tensor.name,
-      dtype: typeName(tensor),
-      shape: tensor.shape,
-      ...(isTrusted(entry) && { ...hashes?.get(entry), stats: entry.summary?.stats }),
-      slices: slices.length > 1 || coverage.gaps.length > 0 ? slices : undefined,
-    });
-  }
-  const weights = inspection.weights.flatMap((entry): WeightReport[] => {
-    const { tensor, recipe, summary } = entry;
-    if (!recipe) return [];
-    const parts = recipe.parts.map((part) => part.tensor.name);
-    const figures = isTrusted(entry) && { ...hashes?.get(entry), stats: summary?.stats };
-    return [{ name: tensor.name, scheme: recipe.scheme, shape: tensor.shape, parts, ...figures }];
-  });
-  return {
-    name: found.name,
-    format: found.format.id,
-    scanned: depth !== 'listing' && inspection.isScanned,
-    files: checkpoint.files.map(({ path, size }) => ({ name: path, size })),
-    model: modelOf(inspection),
-    tensors,
-    weights: weights.length > 0 ? weights : undefined,
-    records,
-    dataset: inspection.datasetCheck?.report,
-    metadata: inspection.metadata,
-    problems: inspection.problems,
-    findings: rankedFindings(inspection).map(({ kind, severity, tensor, axis, indices, message }) => ({
-      kind,
-      severity,
-      tensor,
-      axis,
-      indices,
-      message,
-    })),
-    passedOver: rankedPassedOver(inspection).map(({ kind, tensor, message }) => ({ kind, tensor, message })),
-    verdict: healthVerdict(inspection, inspection.problems),
-  };
-}
-
-/** A tensor that can no longer be read has no hash, and the reason joins the problems. */
-async function hashesOf(inspection: Inspection, job: Job): Promise<Map<Entry, Hashes>> {
-  const entries = inspection.all.filter((entry) => entry.scanned && isWhole(entry));
-  job.expect(sumOf(entries, ({ tensor }) => storedBytes(tensor) * (tensor.blocks ? 2 : 1)));
-  if (inspection.isScanned) inspection.forgetOutages();
-  const hashes = new Map<Entry, Hashes>();
-  const note = (thrown: unknown): void => inspection.addProblem(toProblem(thrown, inspection.found.name));
-  for (const entry of entriesInFileOrder(entries))
-    await tensorHashes(entry.tensor, job).then((found) => hashes.set(entry, found), note);
-  await inspection.origin.confirmUnchanged().catch((thrown: unknown) => {
-    note(thrown);
-    hashes.clear();
-  });
-  return hashes;
-}
-
-async function recordsReport(records: RecordSet, hash: boolean, job: Job): Promise<CheckpointReport['records']> {
-  const { count, multipart, bytes } = records.summary();
-  if (!hash) return { count, multipart, bytes };
-  job.expect(bytes);
-  return { count, multipart, bytes, sha256: await sha256Of(recordRuns(records, 0, count), job) };
 }
 
 /** JSON has no NaN or infinity, and would write null for them. */

@@ -1,4 +1,5 @@
 // The report's fields are a public interface: see docs/automation.md.
+import type { Check } from '../../core/model/check';
 import type { DatasetReport } from '../records/dataset-check';
 import type { Difference } from '../../analysis/comparison/difference';
 import type { Finding } from '../../analysis/findings/findings';
@@ -12,6 +13,10 @@ import type { Problem } from '../../core/model/problem';
 
 export interface Report {
   reportVersion: 1;
+  /** True just when the command ends with 0. */
+  ok: boolean;
+  /** What was found in all that was named, and what that rests on. */
+  verdict: string;
   checkpoints: CheckpointReport[];
   problems: Problem[];
   comparison?: ComparisonReport;
@@ -51,6 +56,7 @@ export interface CheckpointReport {
   dataset?: DatasetReport;
   metadata: Metadata;
   problems: Problem[];
+  checks: Check[];
   findings: Pick<Finding, 'kind' | 'severity' | 'tensor' | 'axis' | 'indices' | 'message'>[];
   /** Where a rule's condition holds, but that is normal for such a tensor. */
   passedOver: Pick<Finding, 'kind' | 'tensor' | 'message'>[];

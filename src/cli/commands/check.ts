@@ -1,94 +1,97 @@
-import type { Command } from 'commander';
-import type { Inspection } from '../../api/open/inspection';
-import { checkDataset } from '../../api/records/check';
-import { checkpointReport } from '../../api/report/report';
-import { rankedFindings, rankedPassedOver } from '../../api/scan/findings';
-import { healthVerdict } from '../../api/scan/health';
-import { scan } from '../../api/scan/scan';
-import { grouped } from '../../core/text/humanize';
+import { Option, type Command } from 'commander';
+import { checkAll, type Reference } from '../../api/check/check-all';
+import { scopeOf } from '../../api/check/scope';
+import { assess } from '../../api/check/verdict';
+import { otherReports, reportOfParts, reportText } from '../../api/report/report';
+import type { CheckpointReport } from '../../api/report/schema';
+import { readTextFile } from '../../codecs/text/text-file';
+import { baseName } from '../../core/io/paths';
+import { fail } from '../../core/model/problem';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
-import { complain, printLines, styled } from '../terminal/print';
-import { headline, isNonFinite, modelLines, troubleLines } from './describe';
+import { complain, printLines } from '../terminal/print';
+import { verdictLines } from './check-lines';
 import { commandOverPaths, hashOption, Run, type CommonOptions } from './run';
 
-const ABOUT = `Reads every value, checks the stored checksums, and prints problems and findings.
+const ABOUT = `Reads every value of every checkpoint under the paths, checks the stored checksums and the side files, and gives one verdict.
 
-It ends with 1 for an error or for NaN or Inf, with 2 if nothing could be opened, and otherwise with 0.`;
+It ends with 1 for any error or fault, with 2 if nothing could be opened, and otherwise with 0.`;
 
 const EXAMPLES = `
 Examples:
   tensorglass check checkpoint-500/ && rm -r checkpoint-400/
-  tensorglass check run/ --all --strict
-  tensorglass check train.rec --dataset
-  tensorglass check model.pt --json --hash > report.json`;
-
-const MAX_PASSED_OVER = 10;
+  tensorglass check run/ --checkpoint checkpoint-500 --strict
+  tensorglass check train-* --dataset
+  tensorglass check model/ --json --hash > report.json
+  tensorglass check copy/ --against report.json`;
 
 interface CheckOptions extends CommonOptions {
   strict?: boolean;
   dataset?: boolean;
+  quick?: boolean;
+  verbose?: boolean;
+  against?: string;
 }
 
 export function checkCommand(finish: Finish): Command {
-  return commandOverPaths('check')
-    .summary('scan every value for damage, NaN and other findings')
+  return commandOverPaths('check', true)
+    .summary('say whether everything there is whole and healthy')
     .description(ABOUT)
     .addOption(hashOption())
-    .option('--dataset', 'read every record too, for images that are cut or are none, and for duplicates')
-    .option('--strict', 'end with 1 for any finding or duplicate record')
+    .addOption(new Option('--quick', 'read only indexes and side files').conflicts(['hash', 'dataset', 'against']))
+    .option('--against <file>', 'hold the files against a SHA256SUMS, or the tensors against a saved report')
+    .option('--dataset', 'read every record too, for broken images and duplicates')
+    .option('--strict', 'end with 1 for warnings and notes too')
+    .option('--verbose', 'list every finding, and what was passed over as normal')
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], options: CheckOptions) =>
       finish(await Run.perform(options, (run) => check(run, paths, options))),
     );
 }
 
-async function check(run: Run, paths: string[], { json, hash, strict, dataset }: CheckOptions): Promise<number> {
-  const { catalog, inspections } = await run.open(paths);
-  // Taken now, as the report opens the other checkpoints too, and their problems are not what was asked about.
-  const general = catalog.problems;
-  const fails = (inspection: Inspection): boolean =>
-    [...inspection.problems, ...general].some(
-      ({ severity, code }) => severity === 'error' || (strict && code === 'duplicate-record'),
-    ) || rankedFindings(inspection).some((finding) => strict || isNonFinite(finding));
+async function check(run: Run, paths: string[], options: CheckOptions): Promise<number> {
+  const { json, hash, strict, dataset, quick, verbose, checkpoint: name } = options;
+  const against = options.against === undefined ? undefined : await readReference(run, options.against);
+  const catalog = await run.catalog(paths);
+  const scope = await run.opening(async () => scopeOf(catalog, name));
+  const { found } = catalog.discovery;
+  const first = name === undefined ? await run.opening((job) => job.abandoning(catalog.inspectFirst())) : undefined;
+  if (name === undefined && !first) run.giveUp(catalog.problems);
 
-  for (const [index, inspection] of inspections.entries()) {
-    await run.step('Scanning', (job) => scan(inspection, job));
-    if (dataset && !inspection.checkpoint.records)
-      complain(`${inspection.found.name} has no records for --dataset to check.`);
-    else if (dataset && !inspection.recordsPending)
-      await run.step('Checking records', (job) => checkDataset(inspection, job));
-    if (json) continue;
-    const hashes = hash ? await hashLines(run, inspection) : [];
-    const problems = [...inspection.problems, ...general];
-    const findings = rankedFindings(inspection);
-    const tone = fails(inspection) ? 'red' : problems.length + findings.length > 0 ? 'yellow' : 'green';
-    printLines([
-      ...(index > 0 ? [''] : []),
-      headline(inspection),
-      ...modelLines(inspection),
-      ...hashes,
-      ...troubleLines(problems, findings),
-      ...passedOverLines(inspection),
-      styled(tone, visible(healthVerdict(inspection, problems))),
-    ]);
+  const depth = hash ? 'hashes' : json ? 'stats' : undefined;
+  const { parts, reports } = await run.step('Checking', (job) =>
+    checkAll(scope, { quick, dataset, against, depth }, job),
+  );
+  if (!parts.some(({ kind }) => kind === 'checkpoint')) run.giveUp(parts.flatMap(({ problems }) => problems));
+  if (dataset && !parts.some(({ checks }) => checks.some((one) => one.name === 'dataset')))
+    complain('There are no records for --dataset to check.');
+
+  if (json) {
+    const checked = new Set(scope.checkpoints.map((at) => found[at]));
+    const others = await run.step('Listing', (job) => otherReports(catalog, (one) => !checked.has(one), job));
+    const isFirst = ({ name, format }: CheckpointReport): number =>
+      Number(name === first?.found.name && format === first.found.format.id);
+    const all = [...reports, ...others].sort((a, b) => isFirst(b) - isFirst(a));
+    process.stdout.write(reportText(reportOfParts(parts, all, { strict })));
+  } else {
+    const title = baseName(catalog.origin.refs[0].folder?.replace(/\/$/, '') ?? '') || paths[0].split('?')[0];
+    printLines([...(hash ? reports.flatMap(hashLines) : []), ...verdictLines(parts, { title, strict, verbose })]);
   }
-  if (json) await run.printReport({ subjects: inspections, catalogs: [catalog] });
-  return inspections.some(fails) ? EXIT.failed : EXIT.ok;
+  return assess(parts, { strict }).ok ? EXIT.ok : EXIT.failed;
 }
 
-function passedOverLines(inspection: Inspection): string[] {
-  const all = rankedPassedOver(inspection);
-  const lines = all.slice(0, MAX_PASSED_OVER).map(({ message }) => `passed over  ${visible(message)}`);
-  if (all.length > lines.length)
-    lines.push(`passed over  ${grouped(all.length - lines.length)} more, which --json lists.`);
-  return lines.map((line) => styled('dim', line));
+function readReference(run: Run, path: string): Promise<Reference> {
+  return run.opening(async (job) => {
+    const [{ files, lookUp }] = await run.platform.locate([path], job);
+    if (!lookUp) fail('bad-option', `${path} is a folder. --against takes a SHA256SUMS or a saved report.`);
+    return { name: files[0].path, text: await readTextFile(run.platform.openFile(files[0])) };
+  });
 }
 
 /** As sha256sum prints them. */
-async function hashLines(run: Run, inspection: Inspection): Promise<string[]> {
-  const { tensors, records } = await run.step('Hashing', (job) => checkpointReport(inspection, 'hashes', job));
-  return [...tensors, ...(records ? [{ ...records, name: '(all records)' }] : [])].map(
+function hashLines({ name, tensors, records }: CheckpointReport, _: number, all: CheckpointReport[]): string[] {
+  const lines = [...tensors, ...(records ? [{ ...records, name: '(all records)' }] : [])].map(
     ({ name, sha256 = 'unreadable'.padEnd(64) }) => `${sha256}  ${visible(name)}`,
   );
+  return lines.length > 0 ? [...(all.length > 1 ? [`${visible(name)}:`] : []), ...lines, ''] : [];
 }

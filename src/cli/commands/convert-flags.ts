@@ -1,7 +1,7 @@
 // The flags of `convert`, from what the engine and the formats declare.
 import { Option as Flag } from 'commander';
 import { flagOf, isRepeated } from '../../api/convert/flags';
-import { CHANGE_OPTIONS, CHOICE_OPTIONS } from '../../api/convert/options';
+import { CHANGE_OPTIONS, CHOICE_OPTIONS, SALVAGE_OPTION } from '../../api/convert/options';
 import { ALL_OFFERS } from '../../api/convert/outputs';
 import { groupBy } from '../../core/collections';
 import { listed } from '../../core/text/humanize';
@@ -44,6 +44,7 @@ export function targetFlags(): Flag[] {
 export function optionFlags(): Flag[] {
   const declared = ALL_OFFERS.flatMap(({ output, title }) => output.options.map((option) => ({ option, title })));
   return [
+    flagFor(SALVAGE_OPTION, 'Options:'),
     ...CHOICE_OPTIONS.map((option) => flagFor(option, 'Which tensors:')),
     ...CHANGE_OPTIONS.map((option) => flagFor(option, 'Changes to them:')),
     ...[...groupBy(declared, ({ option }) => option.name).values()].map((uses) =>

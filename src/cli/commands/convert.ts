@@ -16,7 +16,7 @@ import { noteLines, planLines, totals } from './convert-lines';
 import { headline, troubleLines } from './describe';
 import { Run, scansOption } from './run';
 
-const ABOUT = `Reads the values, prints every loss and change, and writes the output. No file is ever written over, and unless all are complete none is kept.
+const ABOUT = `Reads the values, prints every loss and change, and writes the output. A source with errors is refused, unless --salvage is given. No file is ever written over, and unless all are complete none is kept.
 
 It ends with 1 if it fails, with 2 for bad usage or if nothing could be opened, and otherwise with 0.`;
 
@@ -78,6 +78,7 @@ async function convertPaths(run: Run, paths: string[], request: ConvertRequest, 
   const catalog = await run.catalog(paths);
   const source = await sourceIn(run, catalog, request);
   if (options.merge !== undefined) [source.adapter] = (await run.open([options.merge], {})).inspections;
+  if (options.checkpoint === undefined) source.unopened = catalog.unopenedModels;
   const { inspection } = source;
   // That images are no checkpoint is no problem.
   const problems: Problem[] = inspection ? catalog.problems : [];
@@ -106,10 +107,10 @@ async function convertPaths(run: Run, paths: string[], request: ConvertRequest, 
     status = thrown.problem.code === 'bad-option' ? EXIT.unusable : EXIT.failed;
   }
   if (options.json)
-    await run.printReport(
-      { subjects: inspection ? [inspection] : [], catalogs: inspection ? [catalog] : [] },
-      { problems, conversion },
-    );
+    await run.printReport({ subjects: inspection ? [inspection] : [], catalogs: inspection ? [catalog] : [] }, status, {
+      problems,
+      conversion,
+    });
   return status;
 }
 

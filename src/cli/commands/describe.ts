@@ -39,7 +39,3 @@ export function troubleLines(problems: Problem[], findings: Finding[] = []): str
     ({ label, grave, message }) => `${styled(grave ? 'red' : 'yellow', label.padEnd(width))}  ${visible(message)}`,
   );
 }
-
-export function isNonFinite({ kind }: Finding): boolean {
-  return kind === 'nan' || kind === 'inf';
-}

@@ -6,7 +6,6 @@ import { hasOtherShape, type Pair } from '../../api/compare/pair';
 import { sortedPairs } from '../../api/compare/ranking';
 import { structureOf } from '../../api/compare/structure';
 import { isWithin, verdictOf } from '../../api/compare/verdict';
-import type { Problem } from '../../core/model/problem';
 import { figure, grouped, listed } from '../../core/text/humanize';
 import type { RenameRule } from '../../core/text/typed';
 import { visible } from '../../core/text/visible';
@@ -86,27 +85,26 @@ async function diff(run: Run, pathOfA: string, pathOfB: string, options: DiffOpt
     await run.open([pathOfB], { checkpoint: names.at(-1) }),
   ];
   const [a, b] = sides.map(({ inspections }) => inspections[0]);
-  // A side whose newest step did not open is not the one that was asked for.
-  const problems = (): Problem[] =>
-    sides.flatMap(({ inspections, catalog }) => [...inspections[0].problems, ...catalog.problems]);
-  const skipped = sides.some(({ catalog }) => catalog.problems.some(({ severity }) => severity === 'error'));
   const comparison = await align(a, b, { by: byPosition ? 'position' : 'name', rules, without });
+  if (names.length === 0) comparison.unopened = sides.flatMap(({ catalog }) => catalog.unopenedModels);
   await run.step('Comparing', (job) => compare(comparison, job));
   const { same, sound, verdict } = verdictOf(comparison, tolerance);
+  const status = same ? EXIT.ok : EXIT.failed;
   if (options.json) {
-    await run.printReport({ subjects: [a, b], catalogs: sides.map(({ catalog }) => catalog), comparison, tolerance });
+    const catalogs = sides.map(({ catalog }) => catalog);
+    await run.printReport({ subjects: [a, b], catalogs, comparison, tolerance }, status, { verdict });
   } else {
     printLines([
       `A  ${headline(a, pathOfA)}`,
       `B  ${headline(b, pathOfB)}`,
-      ...troubleLines(problems()),
+      ...troubleLines(sides.flatMap(({ inspections, catalog }) => [...inspections[0].problems, ...catalog.problems])),
       ...structureLines(comparison),
       ...(await pairLines(comparison, tolerance)),
       '',
-      styled(sound && !skipped ? 'green' : 'bold', visible(verdict)),
+      styled(sound ? 'green' : 'bold', visible(verdict)),
     ]);
   }
-  return same && !skipped ? EXIT.ok : EXIT.failed;
+  return status;
 }
 
 function structureLines(comparison: Comparison): string[] {

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { isFault, type RunEvent } from '../../analysis/history/events';
 import { isLearned, type Moment } from '../../analysis/history/series';
-import { hasError, History, type HistoryStep } from '../../api/history/history';
+import { History, type HistoryStep } from '../../api/history/history';
 import { eventMessage, runVerdict } from '../../api/history/verdict';
 import { selectCheckpoints } from '../../api/open/select';
 import { historyReport } from '../../api/report/history';
@@ -10,14 +10,14 @@ import { ProblemError } from '../../core/model/problem';
 import { byteSize, counted, figure, listed } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
-import { complain, printLines, styled } from '../terminal/print';
+import { complain, printLines, styled, TONES } from '../terminal/print';
 import { tableLines, type TableColumn } from '../terminal/table';
 import { troubleLines } from './describe';
 import { Run, scansOption, type CommonOptions } from './run';
 
 const ABOUT = `Follows every tensor through the steps of a run, and names the first trouble.
 
-It ends with 1 for a blow-up, NaN, Inf or a damaged step, with 2 if there is no run, and otherwise with 0.`;
+It ends with 1 for a blow-up, or a step with an error or a fault, with 2 if there is no run, and otherwise with 0.`;
 
 const EXAMPLES = `
 Examples:
@@ -26,7 +26,6 @@ Examples:
   tensorglass history run-7/ --scans scans/ --no-changes --json`;
 
 const MAX_ALIKE = 3;
-const TONES = { good: 'green', bad: 'red', warn: 'yellow', muted: 'dim' } as const;
 
 interface HistoryOptions extends CommonOptions {
   changes: boolean;
@@ -60,11 +59,12 @@ async function follow(run: Run, paths: string[], { checkpoint: name, changes, js
     complain(`Taking ${track.track}, and not ${listed([...new Set(others)], 3)}. Choose with --checkpoint NAME.`);
   if (download > 0) complain(`This downloads up to ${byteSize(download)}.`);
   await run.step('Reading the steps', (job) => history.read(job));
-  if (json) await run.printReport({ subjects: [], catalogs: [catalog] }, { history: historyReport(history) });
-  else await printHistory(history);
-  return history.events.some(isFault) || history.steps.some(({ problems }) => hasError(problems))
-    ? EXIT.failed
-    : EXIT.ok;
+  const status = runVerdict(history).ok ? EXIT.ok : EXIT.failed;
+  if (json) {
+    const report = historyReport(history);
+    await run.printReport({ subjects: [], catalogs: [catalog] }, status, { verdict: report.verdict, history: report });
+  } else await printHistory(history);
+  return status;
 }
 
 async function printHistory(history: History): Promise<void> {

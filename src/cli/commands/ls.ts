@@ -67,7 +67,8 @@ async function list(run: Run, paths: string[], { json, stored, filter: text = ''
     if (scans) await run.step('Scanning', (job) => scanSome(inspection, inspection.all, job));
     if (scans) inspection.throwIfInterrupted();
   }
-  if (json) await run.printReport({ subjects: inspections, catalogs: [catalog], filter: text ? filter : undefined });
+  if (json)
+    await run.printReport({ subjects: inspections, catalogs: [catalog], filter: text ? filter : undefined }, EXIT.ok);
   else {
     for (const [index, inspection] of inspections.entries())
       printLines([...(index > 0 ? [''] : []), ...(await listing(inspection, filter, stored))]);

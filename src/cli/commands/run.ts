@@ -12,9 +12,11 @@ import type { Job } from '../../core/io/job';
 import { ProblemError, type Problem } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
 import { onRateLimit } from '../../core/remote/rate-limit';
+import type { DiskPolicy } from '../../platform/node/locate';
 import { nodePlatform, type NodeFile } from '../../platform/node/platform';
 import { helperThreads } from '../../platform/node/threads';
 import type { Platform } from '../../platform/platform';
+import { isAccessory } from '../../models/file-names';
 import { EXIT } from '../exit';
 import { complain } from '../terminal/print';
 import { withProgress } from '../terminal/progress';
@@ -50,13 +52,17 @@ class NothingOpened extends Error {
 export class Run {
   readonly platform: Platform<NodeFile, string>;
   readonly #options: CommonOptions;
+  /** What could not be listed, until the catalog takes it. */
+  readonly #leftOut: Problem[] = [];
   readonly #stopping = new AbortController();
 
   private constructor(options: CommonOptions) {
     this.#options = options;
     const { scans, savesScans } = options;
     const store = scans === undefined ? undefined : (savesScans ? writableScanFolder : scanFolder)(scans, complain);
-    this.platform = nodePlatform({ confined: false, warn: complain }, helperThreads, store);
+    const warn: DiskPolicy['warn'] = (message, severity = 'warning') =>
+      void this.#leftOut.push({ severity, code: 'unreachable', message });
+    this.platform = nodePlatform({ confined: false, warn }, helperThreads, store);
   }
 
   /** Gives the exit status. A signal cancels the work, which then cleans up; a second one ends the process at once. */
@@ -71,9 +77,11 @@ export class Run {
     } catch (thrown) {
       if (signal.aborted) return 128 + constants.signals[signal.reason as NodeJS.Signals];
       if (!(thrown instanceof NothingOpened)) throw thrown;
-      for (const { message } of thrown.problems) complain(message);
+      const problems = [...run.#leftOut, ...thrown.problems];
+      for (const { message } of problems) complain(message);
+      const verdict = 'Nothing could be opened.';
       if (options.json)
-        process.stdout.write(reportText({ reportVersion: 1, checkpoints: [], problems: thrown.problems }));
+        process.stdout.write(reportText({ reportVersion: 1, ok: false, verdict, checkpoints: [], problems }));
       return EXIT.unusable;
     } finally {
       stopListening();
@@ -87,8 +95,10 @@ export class Run {
   }
 
   /** The files at these paths, whether or not they make a checkpoint. */
-  catalog(paths: string[]): Promise<Catalog> {
-    return this.opening((job) => locateAndOpen(this.platform, paths, job));
+  async catalog(paths: string[]): Promise<Catalog> {
+    const catalog = await this.opening((job) => locateAndOpen(this.platform, paths, job));
+    catalog.leftOut.push(...this.#leftOut.splice(0));
+    return catalog;
   }
 
   /** The checkpoints that the options choose. Among several, it says which it took. */
@@ -98,12 +108,12 @@ export class Run {
 
   async choose(catalog: Catalog, { checkpoint: name, all } = this.#options): Promise<Opened> {
     const inspections = await this.opening((job) => selectCheckpoints(catalog, { name, all }, job));
-    if (inspections.length === 0) throw new NothingOpened(catalog.problems);
+    if (inspections.length === 0) this.giveUp(catalog.problems);
     const taken = inspections[0].found;
-    // The ranks that it joins are no alternatives to it.
+    // The ranks that it joins are no alternatives to it, and neither is its optimizer.
     const joined = new Set(taken.joins ? taken.roots : []);
     const others = catalog.discovery.found
-      .filter((found) => found !== taken && !joined.has(found.roots[0]))
+      .filter((found) => found !== taken && !joined.has(found.roots[0]) && !isAccessory(found.name))
       .map((found) => found.name);
     if (name === undefined && !all && others.length > 0) {
       complain(`Taking ${inspections[0].found.name}, and not ${listed(others, 3)}. Choose with --checkpoint NAME.`);
@@ -111,10 +121,16 @@ export class Run {
     return { catalog, inspections };
   }
 
-  async printReport(request: Omit<ReportRequest, 'hash'>, more: Partial<Report> = {}): Promise<void> {
+  /** Ends the command with 2. */
+  giveUp(problems: Problem[]): never {
+    throw new NothingOpened(problems);
+  }
+
+  /** `status` is what the command is about to end with. */
+  async printReport(request: Omit<ReportRequest, 'hash'>, status: number, more: Partial<Report> = {}): Promise<void> {
     const hash = this.#options.hash ?? false;
     const made = await this.step('Hashing', (job) => report({ ...request, hash }, job));
-    process.stdout.write(reportText({ ...made, ...more }));
+    process.stdout.write(reportText({ ...made, ...more, ok: status === EXIT.ok }));
   }
 
   /** Work whose failure means that there is nothing to work on. */
@@ -126,11 +142,16 @@ export class Run {
 }
 
 /** A command over PATH…, with the options that choose among the checkpoints there. */
-export function commandOverPaths(name: string): Command {
+export function commandOverPaths(name: string, takesAll = false): Command {
   return new Command(name)
     .argument('<paths...>', 'files, folders, URLs or hf://OWNER/REPO; one file of a checkpoint brings the others')
-    .option('--checkpoint <name>', 'take this one, where there are several')
-    .addOption(new Option('--all', 'take them all').conflicts('checkpoint'))
+    .option(
+      '--checkpoint <name>',
+      takesAll ? 'take only this one, or this folder' : 'take this one, where there are several',
+    )
+    .addOption(
+      new Option('--all', takesAll ? 'take them all, which is the default' : 'take them all').conflicts('checkpoint'),
+    )
     .addOption(scansOption())
     .option('--json', 'print the report, and nothing else');
 }

@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { tensorsInWords } from '../../api/open/facts';
 import { shareOf, type Part } from '../../api/scan/parts';
 import { scan, scanShare } from '../../api/scan/scan';
+import { isError } from '../../core/model/problem';
 import { counted } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
@@ -53,12 +54,13 @@ async function scanAndSave(run: Run, paths: string[], { scans, part, json }: Sca
     if (!json) printLines([`${visible(inspection.found.name)}: ${what}`, ...troubleLines(inspection.problems)]);
   }
   const which = part ? `Part ${part.index}/${part.count} is` : 'The results are';
-  if (json) await run.printReport({ subjects: inspections, catalogs: [catalog] });
+  const problems = [...inspections.flatMap((inspection) => inspection.problems), ...catalog.problems];
+  const status = problems.some(isError) ? EXIT.failed : EXIT.ok;
+  if (json) await run.printReport({ subjects: inspections, catalogs: [catalog] }, status);
   else
     printLines([
       ...troubleLines(catalog.problems),
       shares.size > 0 ? `${which} saved in ${visible(scans)}.` : `${which} empty.`,
     ]);
-  const problems = [...inspections.flatMap((inspection) => inspection.problems), ...catalog.problems];
-  return problems.some(({ severity }) => severity === 'error') ? EXIT.failed : EXIT.ok;
+  return status;
 }

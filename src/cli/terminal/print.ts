@@ -3,6 +3,8 @@ import { visible } from '../../core/text/visible';
 
 export type Style = 'bold' | 'dim' | 'red' | 'yellow' | 'green';
 
+export const TONES = { good: 'green', bad: 'red', warn: 'yellow', muted: 'dim' } as const;
+
 /** Plain unless the stream is a terminal that wants colour, which `NO_COLOR` forbids. */
 export function styled(style: Style | undefined, text: string, stream: NodeJS.WriteStream = process.stdout): string {
   return style && stream.isTTY && stream.hasColors() ? styleText(style, text, { validateStream: false }) : text;

@@ -1,6 +1,7 @@
 import { remembered, sumOf } from '../../core/collections';
 import { visible } from '../../core/text/visible';
 import { styled } from './print';
+import { terminalWidth } from './wrap';
 
 const GAP = '  ';
 const MIN_NAME_WIDTH = 16;
@@ -54,10 +55,6 @@ export async function tableLines<Row>(
       .trimEnd(),
   );
   return lines.with(0, styled('dim', lines[0]));
-}
-
-function terminalWidth(): number {
-  return (process.stdout.isTTY && process.stdout.columns) || Infinity;
 }
 
 /** Long names differ most at their ends, so two thirds of what is kept is the end. */

@@ -11,6 +11,7 @@ export type ProblemCode =
   | 'internal'
   | 'limit'
   | 'missing-file'
+  | 'mixed-saves'
   | 'not-a-checkpoint'
   | 'not-saved'
   | 'overlap'
@@ -43,6 +44,10 @@ export function error(code: ProblemCode, message: string, place: Place = {}): Pr
 
 export function warning(code: ProblemCode, message: string, place: Place = {}): Problem {
   return { severity: 'warning', code, message, ...place };
+}
+
+export function isError({ severity }: Problem): boolean {
+  return severity === 'error';
 }
 
 export class ProblemError extends Error {

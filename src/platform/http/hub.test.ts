@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { cpSync, mkdirSync, mkdtempSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
@@ -213,4 +213,16 @@ test.each([
   const host = await hostFiles(folder);
   const { tensors } = await first(`${host.url.slice('http://'.length)}checkpoint`).finally(() => host.close());
   expect(tensors).toHaveLength(expected.tensors.length);
+});
+
+test('a file is held against the SHA-256 in the listing, and is fetched about once for both', async () => {
+  const bytes = 8 * 2 ** 20;
+  writeModel(bytes);
+  hub.digests['model.safetensors'] = createHash('sha256')
+    .update(readFileSync(join(folder, 'model.safetensors')))
+    .digest('hex');
+  expect((await scan(await first('hf://acme/model'))).verdict).toMatch(/^Nothing wrong found.*The checksums match/);
+  expect(hub.storage.asked).toBeLessThan(1.3 * bytes);
+  writeModel(bytes);
+  expect((await scan(await first('hf://acme/model'))).problems).toMatchObject([{ code: 'bad-checksum' }]);
 });

@@ -28,8 +28,11 @@ const Tree = v.array(
     type: v.string(),
     path: v.string(),
     size: v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0)), 0),
+    lfs: v.nullish(v.object({ oid: v.string() })),
   }),
 );
+
+type Listed = Pick<DroppedFile, 'sha256'> & { size: number };
 
 /** What an address on the Hub leads to. Paths are relative to `url`, which is a folder's. */
 export interface HubFiles {
@@ -48,14 +51,15 @@ export async function hubFiles(place: HubPlace, access: HubAccess): Promise<HubF
   const whole = await repository.list(commit, place.path, true);
   const folder = whole ? place.path && `${place.path}/` : folderOf(place.path);
   const url = repository.addressOf(commit, folder);
-  const fileAt = (path: string, size: number): DroppedFile => ({
+  const fileAt = (path: string, { size, sha256 }: Listed): DroppedFile => ({
     path,
+    sha256,
     file: { url: companionAddress(url, path).href, size, version: commit, hub: repository.credentials },
   });
 
   if (whole) {
     const inside = [...whole].filter(([path]) => path.startsWith(folder));
-    const files = inside.map(([path, size]) => fileAt(path.slice(folder.length), size));
+    const files = inside.map(([path, listed]) => ({ ...fileAt(path.slice(folder.length), listed), namedFolder: '' }));
     if (files.length === 0) repository.fail('it has no files.');
     await confirmAccess(files.reduce((largest, next) => (next.file.size > largest.file.size ? next : largest)));
     return { url, files };
@@ -63,8 +67,8 @@ export async function hubFiles(place: HubPlace, access: HubAccess): Promise<HubF
   const listings = new Map<string, ReturnType<Repository['list']>>();
   const lookUp = async (path: string): Promise<DroppedFile | undefined> => {
     const parent = folderOf(folder + path).slice(0, -1);
-    const size = (await entryOf(listings, parent, () => repository.list(commit, parent, false)))?.get(folder + path);
-    return size === undefined ? undefined : fileAt(path, size);
+    const listed = (await entryOf(listings, parent, () => repository.list(commit, parent, false)))?.get(folder + path);
+    return listed && fileAt(path, listed);
   };
   const given = (await lookUp(baseName(place.path))) ?? repository.fail('the repository has no such file or folder.');
   await confirmAccess(given);
@@ -110,22 +114,26 @@ class Repository {
     return 'why' in answer ? this.fail(answer.why) : answer.body.sha;
   }
 
-  /** Sizes by path. Undefined if there is no such folder. */
-  async list(commit: string, folder: string, recursive: boolean): Promise<Map<string, number> | undefined> {
+  /** Files by path. Undefined if there is no such folder. */
+  async list(commit: string, folder: string, recursive: boolean): Promise<Map<string, Listed> | undefined> {
     const root = new URL(`${this.#api}/tree/${commit}/`);
-    const sizes = new Map<string, number>();
+    const files = new Map<string, Listed>();
     const asked = new Set<string>();
     let url: string | undefined = `${companionAddress(root, folder).href.replace(/\/$/, '')}?recursive=${recursive}`;
     while (url && !asked.has(url)) {
       asked.add(url);
       const answer: Refusal | Page<typeof Tree> = await this.#ask(url, Tree);
       if ('why' in answer) return answer.isEntry && folder !== '' ? undefined : this.fail(answer.why);
-      for (const { type, path, size } of answer.body) if (type === 'file' && staysInside(path)) sizes.set(path, size);
-      if (sizes.size > MAX_FILES) this.fail(`it has more than ${grouped(MAX_FILES)} files. Name a folder in it.`);
+      for (const { type, path, size, lfs } of answer.body) {
+        // A gated repository shows asterisks to those who may only list it.
+        const sha256 = lfs && /^[\da-f]{64}$/.test(lfs.oid) ? lfs.oid : undefined;
+        if (type === 'file' && staysInside(path)) files.set(path, { size, sha256 });
+      }
+      if (files.size > MAX_FILES) this.fail(`it has more than ${grouped(MAX_FILES)} files. Name a folder in it.`);
       // A mirror may pass on the Hub's own link, and the token is for the endpoint alone.
       url = answer.next && root.origin + answer.next.pathname + answer.next.search;
     }
-    return sizes.has(folder) ? undefined : sizes;
+    return files.has(folder) ? undefined : files;
   }
 
   fail(why: string): never {

@@ -6,5 +6,9 @@ import { companionAddress } from './address';
 export function listedFiles(folder: URL, files: { path: string; size: number; etag?: string }[]): DroppedFile[] {
   return files
     .filter(({ path }) => staysInside(path))
-    .map(({ path, size, etag }) => ({ path, file: { url: companionAddress(folder, path).href, size, version: etag } }));
+    .map(({ path, size, etag }) => ({
+      path,
+      namedFolder: '',
+      file: { url: companionAddress(folder, path).href, size, version: etag },
+    }));
 }

@@ -1,7 +1,7 @@
-import { readdir, realpath, stat } from 'node:fs/promises';
+import { readdir, readlink, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { mapConcurrently } from '../../core/io/concurrently';
-import { fail } from '../../core/model/problem';
+import { fail, type Problem } from '../../core/model/problem';
 import type { FileLocation } from '../file-ref';
 import { factsOfStats, type DiskFile } from './file';
 import { causeOf } from './system-error';
@@ -13,7 +13,7 @@ export interface DiskPolicy {
   /** Links are followed only within the given paths, as the files are to be served. */
   confined: boolean;
   /** Hears of each thing that is left out, and why. */
-  warn: (message: string) => void;
+  warn: (message: string, severity?: Problem['severity']) => void;
 }
 
 /** All that is in the given folders, and the given files. Paths are below the folder that holds all that was given. */
@@ -34,12 +34,20 @@ export async function locatePaths(paths: string[], { confined, warn }: DiskPolic
     }
     const path = relative(top, name).split(sep).join('/');
     return stats.isFile()
-      ? { path, folder: top.split(sep).join('/'), address: name, place, ...factsOfStats(stats) }
+      ? {
+          path,
+          folder: top.split(sep).join('/'),
+          address: name,
+          place,
+          sha256: await cachedDigest(name, place),
+          modified: Number(stats.mtimeMs),
+          ...factsOfStats(stats),
+        }
       : undefined;
   };
   const walk = async (folder: string): Promise<DiskFile[]> => {
     const entries = await readdir(folder, { withFileTypes: true }).catch((thrown: unknown) => {
-      warn(`${folder} is left out: ${causeOf(thrown)}.`);
+      warn(`${folder} is left out: ${causeOf(thrown)}.`, 'error');
       return [];
     });
     const lists = await mapConcurrently(entries, async (entry) => {
@@ -52,7 +60,12 @@ export async function locatePaths(paths: string[], { confined, warn }: DiskPolic
   };
 
   return mapConcurrently(given, async ({ folder, file }) => {
-    if (!file) return { files: await walk(folder) };
+    if (!file) {
+      const files = await walk(folder);
+      if (files.length === 0 && given.length > 1) warn(`${folder} was named, but is empty.`, 'error');
+      const namedFolder = folder === top ? '' : `${relative(top, folder).split(sep).join('/')}/`;
+      return { files: files.map((one) => ({ ...one, namedFolder })) };
+    }
     const first = await fileAt(file);
     const lookUp = async (path: string): Promise<DiskFile | undefined> => {
       const name = join(top, path);
@@ -103,4 +116,10 @@ function cacheBlobs(name: string): string[] {
   const repository = parts.slice(0, at).join(sep);
   const isCached = /^(models|datasets|spaces)--/.test(basename(repository));
   return [repository, ...(isCached ? [dirname(repository)] : [])].map((folder) => join(folder, 'blobs'));
+}
+
+/** The Hub's cache names a large file's blob by its SHA-256. A blob that this one links on to has another hash. */
+async function cachedDigest(name: string, place: string): Promise<string | undefined> {
+  const blob = name !== place && cacheBlobs(name).length > 0 ? await readlink(name).catch(() => name) : name;
+  return /(?<=(models|datasets|spaces)--[^/\\]+[/\\]blobs[/\\])[\da-f]{64}$/.exec(resolve(dirname(name), blob))?.[0];
 }

@@ -1,10 +1,12 @@
 // The views of the checkpoint as a whole.
+import type { Reference } from '../../api/check/check-all';
 import { historyReport } from '../../api/report/history';
 import { report as reportOf, reportText } from '../../api/report/report';
 import { NO_FILTER } from '../../api/table/filter';
 import type { Job } from '../../core/io/job';
 import type { MetadataValue } from '../../core/model/metadata';
 import { toProblem } from '../../core/model/problem';
+import { knownEvents } from '../checking';
 import { startedHistory } from '../run-history';
 import { need, type SessionState } from '../state';
 import { byteMapOf, type ByteMap } from '../views/byte-map';
@@ -17,12 +19,27 @@ export async function report(state: SessionState, job: Job): Promise<string> {
   const { catalog, shown, comparison } = state;
   const history = startedHistory(state);
   const subjects = [shown?.inspection, comparison?.b].filter((inspection) => inspection !== undefined);
-  const made = await reportOf({ subjects, catalogs: [catalog], comparison, hash: true }, job);
+  const made = await reportOf(
+    {
+      subjects,
+      catalogs: [catalog],
+      comparison,
+      hash: true,
+      events: knownEvents(state),
+      extra: state.checking.compared,
+    },
+    job,
+  );
   return reportText({ ...made, history: history && historyReport(history) });
 }
 
-export function health({ catalog, inspection }: SessionState, _?: Job, shown = 100): Health {
-  return healthOf(inspection, [...inspection.problems, ...catalog.problems], shown);
+export function health(state: SessionState, _?: Job, shown = 100): Health {
+  return healthOf(state, shown);
+}
+
+/** The next scan then covers every checkpoint, and holds them against the reference if there is one. */
+export function checkEverything(state: SessionState, _: Job, against?: Reference): void {
+  state.checking = { everything: true, against };
 }
 
 export async function profile({ table }: SessionState, _: Job, maxColumns: number): Promise<ProfileColumn[]> {

@@ -1,4 +1,5 @@
 import { convert as runConversion } from '../../api/convert/convert';
+import { errorsOfSource } from '../../api/convert/damage';
 import type { ConvertRequest } from '../../api/convert/options';
 import type { ConversionSource } from '../../api/convert/outputs';
 import { planConversion } from '../../api/convert/planner';
@@ -35,7 +36,8 @@ export function convertMenu(state: SessionState): ConvertMenu {
 
 export async function plan(state: SessionState, job: Job, request: PageRequest): Promise<PlanView> {
   const [source, named] = [sourceOf(state), byName(state, request)];
-  return planView(await planConversion(source, named, job), source.origin, convertCommand(source, named));
+  const planned = await planConversion(source, named, job);
+  return planView(planned, source.origin, errorsOfSource(source, named), convertCommand(source, named));
 }
 
 /** `target` is a place to save to, in the platform's own terms. */

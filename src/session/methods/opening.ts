@@ -6,6 +6,7 @@ import type { Job } from '../../core/io/job';
 import { FORMAT_NAMES } from '../../formats/registry';
 import type { FileRef } from '../../platform/file-ref';
 import type { HubAccess } from '../../core/remote/hub-address';
+import { checkOthers } from '../checking';
 import type { SessionState } from '../state';
 import { overviewOf, type Overview } from '../views/overview';
 import { surveyOf, type Survey } from '../views/survey';
@@ -34,6 +35,8 @@ export async function refresh(state: SessionState, job: Job, refs: FileRef[]): P
   const kept = [shown.inspection, comparison?.b].filter((side) => side !== undefined);
   const own = kept.filter(({ found }) => state.catalog.discovery.found.includes(found));
   if (!own.every((side) => catalog.adopt(side))) return undefined;
+  catalog.checked = state.catalog.checked;
+  state.checking = {};
   state.opened = catalog;
   return overview(state);
 }
@@ -79,18 +82,20 @@ export async function turn(
   };
 }
 
-export function overview({ catalog, shown, comparison }: SessionState): Overview {
-  return overviewOf(catalog, shown?.inspection, comparison);
+export function overview(state: SessionState): Overview {
+  return overviewOf(state);
 }
 
 /** Does whatever is not yet done, so a cancelled scan can be taken up again. */
-export async function scan({ catalog, inspection, comparison }: SessionState, job: Job): Promise<void> {
+export async function scan(state: SessionState, job: Job): Promise<void> {
+  const { catalog, inspection, comparison } = state;
   const work = comparison
     ? import('../../api/compare/compare').then(({ compare }) => compare(comparison, job))
     : scanCheckpoint(inspection, job);
   // A read may be waiting out a rate limit, and Cancel must not wait with it.
   await (inspection.remoteBytes > 0 ? job.abandoning(work) : work);
   await searchOn(catalog, job);
+  await job.abandoning(checkOthers(state, job));
 }
 
 /** About how much the next scan would fetch. A comparison reads both sides once more. */

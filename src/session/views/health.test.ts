@@ -63,15 +63,13 @@ test('the report says how grave each finding is, and what the rules passed over'
   expect(report.passedOver).toEqual([
     { kind: 'inf', tensor: 'best_loss', message: expect.stringContaining('best score') },
   ]);
-  expect(report.verdict).toBe(
-    '3 findings. 4 of 4 tensors scanned, no stored checksums to check. Passed over as normal: "best_loss".',
-  );
+  expect(report.verdict).toBe('2 faults and 1 note. Read all 381 B. The files store no checksums.');
 });
 
 test.each([
-  ['tf-v1-flipped-byte', '2 of 3 tensors scanned, bad checksums.'],
-  ['tf-v2-dtypes', '23 of 23 tensors scanned, checksums good.'],
-  ['safetensors-step-100', '29 of 29 tensors scanned, no stored checksums to check.'],
+  ['tf-v1-flipped-byte', '1 error. 1 of 3 tensors could not be read.'],
+  ['tf-v2-dtypes', 'Read all 2.81 kB. The checksums match.'],
+  ['safetensors-step-100', 'Read all 246 kB. The files store no checksums.'],
 ])('the verdict on %s knows its coverage', async (name, coverage) => {
   expect((await opened(madeCase(name))).health().verdict).toContain(coverage);
 });

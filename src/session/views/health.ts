@@ -1,12 +1,16 @@
 import { FINDING_KINDS, type FindingKind } from '../../analysis/findings/findings';
-import { rankedFindings, rankedPassedOver, type RankedFinding } from '../../api/scan/findings';
-import { healthVerdict } from '../../api/scan/health';
-import type { Problem } from '../../core/model/problem';
+import { unjudgedCount, type Part } from '../../api/check/part';
+import { assess, type Verdict } from '../../api/check/verdict';
+import type { RankedFinding } from '../../api/scan/findings';
+import { folderOf } from '../../core/io/paths';
+import { counted } from '../../core/text/humanize';
+import { knownParts } from '../checking';
+import type { SessionState } from '../state';
+import { verdictView } from './verdict';
 import { layerName } from '../../models/layers';
 import { isOptimizerState } from '../../models/roles';
 import { groupBy, sumOf } from '../../core/collections';
 import { findingsOfEntry, isScannable, isWhole, type Entry } from '../../api/open/entry';
-import type { Inspection } from '../../api/open/inspection';
 
 interface FindingGroup {
   kind: FindingKind;
@@ -25,16 +29,63 @@ export interface Health {
   /** Gravest first. */
   groups: FindingGroup[];
   passedOverGroups: FindingGroup[];
+  /** What no rule for values applies to. */
+  unjudged?: string;
+  /** All else that the verdict covers, with what fails first. */
+  others: OtherPart[];
+  moreOthers: number;
 }
 
+interface OtherPart {
+  name: string;
+  /** For a checkpoint, its position among the choices. */
+  choice?: number;
+  contents: string;
+  tone: Verdict['tone'];
+  message: string;
+}
+
+const SHOWN_OTHERS = 200;
+const TONE_ORDER = ['bad', 'warn', 'muted', 'good'];
+
 /** Each group has up to `shown` findings. */
-export function healthOf(inspection: Inspection, problems: Problem[], shown: number): Health {
+export function healthOf(state: SessionState, shown: number): Health {
+  const { inspection, catalog } = state;
+  const parts = knownParts(state);
+  const [own, ...rest] = parts;
+  const choices = new Map(catalog.discovery.found.map(({ name }, choice) => [name, choice]));
+  const others = rest
+    .filter(({ name }) => name !== '')
+    .map((part) => otherPart(part, part.kind === 'checkpoint' ? choices.get(part.name) : undefined))
+    .sort((a, b) => TONE_ORDER.indexOf(a.tone) - TONE_ORDER.indexOf(b.tone));
+  const unjudged = unjudgedCount(inspection);
   return {
     tensors: inspection.entries.length,
     scanned: sumOf(inspection.entries, (entry) => Number(entry.scanned && isWhole(entry))),
-    verdict: healthVerdict(inspection, problems),
-    groups: byKind(rankedFindings(inspection), shown),
-    passedOverGroups: byKind(rankedPassedOver(inspection), shown),
+    verdict: verdictView(state, parts).text,
+    groups: byKind(own.findings, shown),
+    passedOverGroups: byKind(own.passedOver, shown),
+    unjudged:
+      unjudged > 0
+        ? `No rule applies to ${counted(unjudged, 'tensor that does not hold floats', 'tensors that do not hold floats')}.`
+        : undefined,
+    others: others.slice(0, SHOWN_OTHERS),
+    moreOthers: Math.max(0, others.length - SHOWN_OTHERS),
+  };
+}
+
+function otherPart(part: Part, choice: number | undefined): OtherPart {
+  const { name, kind, contents, progress, problems, findings } = part;
+  const { tone, headline } = assess([part]);
+  // The problems of files that are no checkpoints are listed above.
+  const first = choice === undefined ? undefined : (problems.at(0) ?? findings.find((one) => one.severity === 'fault'));
+  const isGroup = kind !== 'checkpoint' && kind !== 'file';
+  return {
+    name: isGroup ? folderOf(name) + kind : name,
+    choice,
+    contents,
+    tone,
+    message: progress === 'waiting' ? 'Not checked yet.' : tone === 'good' ? '' : `${headline} ${first?.message ?? ''}`,
   };
 }
 

@@ -9,13 +9,16 @@ import type { Problem } from '../../core/model/problem';
 import type { RecordSummary } from '../../core/model/records';
 import type { Comparison } from '../../api/compare/comparison';
 import { comparisonOverview, type ComparisonOverview } from './comparison';
-import { findingsOfEntry, type Entry } from '../../api/open/entry';
+import type { Entry } from '../../api/open/entry';
 import type { Inspection } from '../../api/open/inspection';
 import type { Catalog } from '../../api/open/catalog';
 import { storedBytes } from '../../core/model/tensor';
 import { distinctTitles, titledOf } from '../../api/open/titles';
 import { runOverview, type RunOverview } from './run';
 import { missingAmong } from './survey';
+import { verdictView, type VerdictView } from './verdict';
+import { knownParts } from '../checking';
+import type { SessionState } from '../state';
 
 const SHOWN_PROBLEMS = 500;
 const SHOWN_UNRECOGNIZED = 200;
@@ -33,6 +36,7 @@ export interface Overview {
   /** Every checkpoint in the drop, such as a training folder's steps. */
   choices: Choice[];
   run?: RunOverview;
+  verdict: VerdictView;
   problems: Problem[];
   problemCounts: { errors: number; warnings: number };
   /** Paths of the files that a later drop could supply. */
@@ -82,9 +86,6 @@ export interface CheckpointOverview {
   sideFiles: FileEntry[];
   files: (FileEntry & { role: string })[];
   tensors: number;
-  findings: number;
-  /** Whether any is of NaN or Inf. */
-  nonFinite: boolean;
   values: number;
   bytes: number;
   dtypes: { name: string; tensors: number }[];
@@ -98,15 +99,17 @@ export interface CheckpointOverview {
   records?: RecordSummary;
 }
 
-export function overviewOf(
-  catalog: Catalog,
-  inspection: Inspection | undefined,
-  comparison: Comparison | undefined,
-): Overview {
+export function overviewOf(state: SessionState): Overview {
+  const { catalog, comparison } = state;
+  const inspection = state.shown?.inspection;
+  const parts = knownParts(state);
   const { found } = catalog.discovery;
   const sideFiles = new Set(Array.from(inspection?.folder.files.values() ?? [], ({ path }) => path));
   const unrecognized = catalog.discovery.unrecognized.filter(({ path }) => !sideFiles.has(path));
-  const problems = inspection ? [...inspection.problems, ...catalog.remarks] : catalog.problems;
+  // Other checkpoints have their own pages.
+  const others = parts.flatMap(({ kind, problems }) => (kind === 'checkpoint' ? [] : problems));
+  const problems = inspection ? [...parts[0].problems, ...others] : catalog.problems;
+  problems.sort((a, b) => a.severity.localeCompare(b.severity));
   const choice = inspection ? found.indexOf(inspection.found) : -1;
   const sides = comparison && sidesOf(comparison, catalog);
   const errors = problems.filter(({ severity }) => severity === 'error').length;
@@ -118,12 +121,13 @@ export function overviewOf(
       title: catalog.titles[index],
       format: format.name,
       current,
-      failure: catalog.failureOf(index)?.message,
+      failure: catalog.failuresOf(index).at(0)?.message,
     })),
     run: inspection && runOverview(catalog, choice),
+    verdict: verdictView(state, parts),
     problems: problems.slice(0, SHOWN_PROBLEMS),
     problemCounts: { errors, warnings: problems.length - errors },
-    missing: missingAmong(problems, catalog.origin),
+    missing: missingAmong(inspection?.problems ?? problems, catalog.origin),
     unrecognized: unrecognized.slice(0, SHOWN_UNRECOGNIZED).map(({ path, size }) => ({ path, size })),
     unrecognizedCount: unrecognized.length,
     unreadCount: catalog.discovery.unread.size,
@@ -166,7 +170,6 @@ function describe(inspection: Inspection, choice: number, title: string): Checkp
       ? known
       : { ...listingOf(entries), weights: weights.some(({ recipe }) => recipe) ? listingOf(weights) : undefined };
   listings.set(inspection, listing);
-  const findings = weights.flatMap(findingsOfEntry);
   return {
     ...listing,
     choice,
@@ -178,8 +181,6 @@ function describe(inspection: Inspection, choice: number, title: string): Checkp
     title,
     format: found.format.name,
     files: checkpoint.files.map(({ path, size, role }) => ({ path, size, role })),
-    findings: findings.length,
-    nonFinite: findings.some(({ kind }) => kind === 'nan' || kind === 'inf'),
     bytes: sumOf(entries, ({ tensor }) => (tensor.tiedTo === undefined ? storedBytes(tensor) : 0)),
     hasMetadata: Object.keys(inspection.metadata).length > 0,
     curves: checkpoint.curves ?? [],

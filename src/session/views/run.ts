@@ -21,7 +21,9 @@ export function runOverview(catalog: Catalog, choice: number): RunOverview | und
   const { tracks } = catalog;
   const track = catalog.trackFor(choice);
   if (!track) return undefined;
-  const usable = track.steps.filter((step) => step.choice !== undefined && !catalog.failureOf(step.choice));
+  const usable = track.steps.filter(
+    (step) => step.choice !== undefined && catalog.failuresOf(step.choice).length === 0,
+  );
   const at = usable.findIndex((step) => step.choice === choice);
   const parts = tracks.flatMap(({ run, part, steps }) => {
     const same = run === track.run ? steps.find(({ step }) => step === usable[at]?.step)?.choice : undefined;

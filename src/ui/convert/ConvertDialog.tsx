@@ -12,6 +12,7 @@ import { visible } from '../../core/text/visible';
 import { CopyCommand } from '../widgets/CopyButton';
 import { Wait } from '../widgets/Wait';
 import './convert.css';
+import { Check } from './fields';
 import { chosenIn, requestOf, type Form } from './form';
 import { PlanPreview } from './PlanPreview';
 import { RunStatus } from './RunStatus';
@@ -58,7 +59,8 @@ function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): Reac
   const close = (): void => dialog.current?.close();
   const unplanned =
     partner.opening === true || plan.busy || plan.cancelled || plan.error !== undefined || !plan.data?.fileCount;
-  const blocked = busy || unplanned;
+  const errors = plan.data?.errors ?? [];
+  const blocked = busy || unplanned || (errors.length > 0 && form.salvage !== true);
   const out = menu.outputFolder;
   const toFolder = canPickFolder();
 
@@ -91,6 +93,16 @@ function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): Reac
           plan.data && <PlanPreview plan={plan.data} change={busy ? undefined : change} />
         )}
       </div>
+      {errors.length > 0 && (
+        <fieldset className="note error salvage" data-testid="convert-salvage" disabled={busy}>
+          <p className="clip" title={visible(errors.join(' '))}>
+            The source is damaged. {visible(errors[0])}
+          </p>
+          <Check form={form} change={change} field="salvage">
+            Salvage: write what can still be read
+          </Check>
+        </fieldset>
+      )}
       <div className="row convert-actions">
         <CopyCommand command={plan.data?.command ?? ''} disabled={unplanned} />
         {!run && <DownloadNote download={plan.data?.download} />}

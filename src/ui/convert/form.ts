@@ -34,6 +34,7 @@ export function requestOf(form: Form, { target, output }: Chosen, query: TableQu
     to: target.id,
     content: output.id,
     name: String(form.name ?? output.defaultName),
+    salvage: form.salvage === true,
     ...Object.fromEntries(output.options.map(({ name }) => [name, form[name]])),
     ...(output.changesTensors && tensorOptions(form, query, selection)),
   };

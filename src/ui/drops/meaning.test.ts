@@ -12,7 +12,6 @@ import { madeCase } from '../../testing/corpus';
 import { filesAt, testPlatform } from '../../testing/sessions';
 import { inquiriesOf } from './inquiries';
 import { meaningOf } from './meaning';
-import { additionText } from './placing';
 
 type Files = DroppedFile[];
 
@@ -167,11 +166,4 @@ test('files of one name, size and time are told apart by their bytes', async () 
 test("a second descriptor does not take the open one's blob unasked", async () => {
   const contents = lampList({ w: [1] });
   expect((await last(loose(contents, 1), loose({ next: contents.list }, 2))).kind).toBe('unclear');
-});
-
-test('an addition is told, with a caution if the files were saved far apart', () => {
-  const [held] = loose({ list: '' }, 0);
-  const textAt = (time: number, added = loose({ blob: '' }, time)) => additionText(added, [held, ...added]);
-  expect(textAt(60_000)).toBe('Added blob to the files that came before.');
-  expect(textAt(3_600_000)).toContain('different times');
 });

@@ -41,7 +41,10 @@ export async function meaningOf(added: Files, held: Files[], inquiries: Inquirie
     if (!joining) continue;
     const { joined, doubt, isWholeAlone } = joining;
     if (doubt === undefined) return { kind: 'complete', joined };
-    if (!isWholeAlone) return { kind: 'unclear', alone, joined, doubt };
+    if (isWholeAlone) continue;
+    const isAdded = new Set(added.map(({ file }) => file));
+    const files = joined.files.map((one) => (isAdded.has(one.file) ? { ...one, doubt } : one));
+    return { kind: 'unclear', alone, joined: { ...joined, files }, doubt };
   }
   return { kind: 'replace', alone };
 }

@@ -4,9 +4,6 @@ import { groupBy } from '../../core/collections';
 import { baseName, looseName } from '../../core/io/paths';
 import { listed } from '../../core/text/humanize';
 
-/** The files of one save are written within minutes of each other. */
-const MAX_SAVE_MINUTES = 10;
-
 export function nameOf(path: string): string {
   return looseName(baseName(path));
 }
@@ -51,13 +48,6 @@ export function namesOf(files: DroppedFile[]): string {
   return folder ?? listed(files.map(({ path }) => baseName(path)));
 }
 
-/** Says what was joined. Times are too weak a sign to refuse it by, as copying changes them. */
-export function additionText(added: DroppedFile[], joined: DroppedFile[]): string {
-  const own = new Set(added.map(({ file }) => file));
-  const timesOf = (isAdded: boolean): number[] =>
-    joined.flatMap(({ file }) => ('url' in file || own.has(file) !== isAdded ? [] : file.lastModified));
-  const [arrived, held] = [timesOf(true), timesOf(false)];
-  const isApart = (time: number): boolean => held.every((other) => Math.abs(time - other) > MAX_SAVE_MINUTES * 60_000);
-  const caution = ' The files were written at different times, so make sure that they are from one save.';
-  return `Added ${namesOf(added)} to the files that came before.${held.length > 0 && arrived.some(isApart) ? caution : ''}`;
+export function additionText(added: DroppedFile[]): string {
+  return `Added ${namesOf(added)} to the files that came before.`;
 }

@@ -64,8 +64,15 @@ function surveyOnScreen({ checkpoint, missing, problemCounts }: Overview): Surve
   };
 }
 
+/** Drops that raised a question, by the files that were open. Whatever the answer, they show that a second step is about. */
+const questioned = new WeakMap<Files, Files[]>();
+
+function withQuestioned([open = [], ...earlier]: Files[]): Files[] {
+  return [open, ...(questioned.get(open) ?? []), ...earlier].filter(({ length }) => length > 0);
+}
+
 function heldBy(source: Source | undefined): Files[] {
-  return source ? [source.files, ...(source.earlier ?? [])].filter(({ length }) => length > 0) : [];
+  return source ? withQuestioned([source.files, ...(source.earlier ?? [])]) : [];
 }
 
 /** Drops since the last opening that ended, newest first. One that is overtaken by the next must not be lost. */
@@ -86,7 +93,7 @@ export function receiveFirst(arriving: Lister, listAgain?: Lister): Promise<void
     const completing = (joined: Outcome): OpeningPlan => completion(joined, added, source, overview);
     if (meaning.kind === 'replace') return { ...meaning.alone, listAgain };
     if (meaning.kind === 'complete') return completing(meaning.joined);
-    ask(meaning, added, target, {
+    ask(meaning, added, source?.files, target, {
       complete: () => openPlanned(() => completing(meaning.joined)),
       replace: () => openPlanned(() => ({ ...meaning.alone, listAgain })),
     });
@@ -101,7 +108,7 @@ function completion(joined: Outcome, added: Files, source?: Source, overview?: O
     // A checkpoint that gains its index takes the index's name.
     checkpoint: overview && overview.choices.length > 1 ? place.checkpoint : undefined,
     onShown() {
-      showNotice(additionText(added, joined.files));
+      showNotice(additionText(added));
       return place.onShown?.();
     },
   };
@@ -116,7 +123,7 @@ export async function receiveSecond(arriving: Lister): Promise<void> {
   const { comparison } = overview;
   // Another checkpoint of the same drop has its files among the first one's.
   const isSibling = comparison?.choice !== undefined && comparison.missing.length > 0;
-  const held = isSibling ? [source.files] : (source.secondDrops ?? []);
+  const held = withQuestioned(isSibling ? [source.files] : (source.secondDrops ?? []));
   const known: [Files, Survey][] = isSibling
     ? [[source.files, { ...surveyOnScreen(overview), ...lacking(comparison.missing) }]]
     : [];
@@ -126,13 +133,13 @@ export async function receiveSecond(arriving: Lister): Promise<void> {
     const meaning = await meaningOf(added, held, inquiriesOf(client, known));
     const complete = async (joined: Outcome): Promise<void> => {
       if (isSibling) return openPlanned(() => completion(joined, added, source, overview));
-      showNotice(additionText(added, joined.files));
+      showNotice(additionText(added));
       return compareWith(joined);
     };
     const aloneOf = (alone: Outcome): Outcome => (isSibling ? { files: alone.files, earlier: [] } : alone);
     if (meaning.kind === 'replace') return setSecond(client, aloneOf(meaning.alone));
     if (meaning.kind === 'unclear') {
-      return ask(meaning, added, comparison?.titles[1], {
+      return ask(meaning, added, held[0], comparison?.titles[1], {
         complete: () => complete(meaning.joined),
         replace: () => compareWith(aloneOf(meaning.alone)),
       });
@@ -158,8 +165,10 @@ function lacking(missing: string[]): Partial<Survey> {
 function ask(
   { doubt }: Meaning & { kind: 'unclear' },
   added: Files,
+  open: Files | undefined,
   target: string | undefined,
   answers: Pick<Question, 'complete' | 'replace'>,
 ): void {
+  if (open) questioned.set(open, [added.map((file) => ({ ...file, doubt })), ...(questioned.get(open) ?? [])]);
   useQuestion.setState({ question: { added, target, doubt, ...answers } });
 }

@@ -2,35 +2,35 @@ import { useState, type ReactNode } from 'react';
 import type { Health, Overview } from '../../client/types';
 import { counted, grouped } from '../../core/text/humanize';
 import { ProblemList } from '../problems/ProblemList';
-import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
 import { showTensor } from '../session/view';
-import { Icon } from '../widgets/Icon';
 import { Section } from '../widgets/Section';
 import { visible } from '../../core/text/visible';
+import { ToneIcon } from '../widgets/ToneIcon';
 import { Wait } from '../widgets/Wait';
 import { FindingBadge } from './FindingBadge';
 import './health.css';
 import { KINDS } from './kinds';
+import { CheckButtons, OtherParts } from './OtherParts';
 import { ProfileChart } from './ProfileChart';
 
 const PAGE = 100;
 
 export function HealthTab({ overview }: { overview: Overview }): ReactNode {
-  const done = useSession(({ phase }) => phase === 'ready');
   const [shown, setShown] = useState(PAGE);
   const showMore = (): void => setShown(shown * 4);
   const answer = useAnswer('health', [shown], { live: true, keep: true });
   const health = answer.data;
   if (!health) return <Wait on={answer} doing="Reading" />;
   const sides = overview.comparison?.titles;
-  const tone = toneOf(health, overview, done);
+  const { tone, text } = overview.verdict;
   return (
     <div className="scroll health">
       <h2 className={`verdict row ${tone}`}>
-        <Icon name={tone === 'bad' ? 'error' : tone === 'warn' ? 'warning' : 'check'} />
-        <span>{visible(health.verdict)}</span>
+        <ToneIcon tone={tone} />
+        <span>{visible(text)}</span>
       </h2>
+      <CheckButtons verdict={overview.verdict} />
       {sides && (
         <p className="muted health-side">
           This tab covers A, {visible(sides[0])}, and not B, {visible(sides[1])}.
@@ -50,6 +50,7 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
           </ul>
         </Section>
       )}
+      <OtherParts health={health} />
       {health.passedOverGroups.length > 0 && (
         <Section title="Passed over as normal">
           <ul className="findings passed-over" aria-label="Passed over">
@@ -59,14 +60,10 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
           </ul>
         </Section>
       )}
+      {health.unjudged && <p className="muted health-side">{health.unjudged}</p>}
       {health.tensors > 1 && <ProfileChart side={sides && 'A'} />}
     </div>
   );
-}
-
-function toneOf({ groups }: Health, { problemCounts: { errors, warnings } }: Overview, done: boolean): string {
-  if (errors > 0 || groups.some(({ grave }) => grave)) return 'bad';
-  return groups.some(({ kind }) => KINDS[kind].tone === 'warning') || warnings > 0 ? 'warn' : done ? 'good' : 'muted';
 }
 
 function Findings({

@@ -3,9 +3,9 @@ import type { HistoryView, Overview } from '../../client/types';
 import { byteSize } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { useAnswer } from '../session/use-answer';
-import { Icon } from '../widgets/Icon';
 import { Meter } from '../widgets/Meter';
 import { Split } from '../widgets/Split';
+import { ToneIcon } from '../widgets/ToneIcon';
 import { Wait } from '../widgets/Wait';
 import './history.css';
 import { HistoryMap } from './HistoryMap';
@@ -46,7 +46,7 @@ function Verdict({ view: { verdict, steps, track, done, download } }: { view: Hi
   return (
     <div className="history-head" data-testid="history" data-state={done ? 'done' : status}>
       <h2 className={`row ${tone}`}>
-        {tone !== 'muted' && <Icon name={({ good: 'check', bad: 'error', warn: 'warning' } as const)[tone]} />}
+        <ToneIcon tone={tone} />
         {first && choice !== undefined ? (
           <button className="quiet" title="Inspect it there" onClick={() => void inspectAt(choice, first.tensor)}>
             {visible(headline)}

@@ -3,6 +3,7 @@ import { create } from 'zustand';
 import type { SessionClient, Task } from '../../client/session-client';
 import type { HistoryQuery } from '../../client/types';
 import type { Progress } from '../../core/io/job';
+import { refreshViews } from '../session/scanning';
 import { failureOf, useSession } from '../session/session';
 
 const REFRESH_MS = 500;
@@ -59,6 +60,8 @@ export async function readHistory(): Promise<void> {
     (thrown: unknown) => show({ status: 'stopped', failure: failureOf(thrown) }),
   );
   clearInterval(timer);
+  // What the steps showed belongs to the header's verdict too.
+  if (useSession.getState().phase === 'ready') await refreshViews().catch(() => {});
 }
 
 export function cancelHistory(): void {

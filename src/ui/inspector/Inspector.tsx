@@ -25,7 +25,7 @@ export function Inspector({ id, checkpoint }: { id: number; checkpoint: Checkpoi
     if (summary.data) refreshIfIdle();
   }, [summary.data]);
   // Reading the values may have found damage, so the tensor is asked for again afterwards.
-  const detail = useAnswer('tensor', [id], { keep: true, version: [summary.busy, checkpoint.findings > 0 && ready] });
+  const detail = useAnswer('tensor', [id], { keep: true, version: [summary.busy, ready] });
   const tensor = detail.data;
   if (!tensor) return <Wait on={detail} doing="Reading" />;
 

@@ -1,25 +1,20 @@
 import type { ReactNode } from 'react';
-import { byteSize, counted } from '../../core/text/humanize';
+import { byteSize } from '../../core/text/humanize';
 import { runsInLauncher, useLauncher } from '../session/connection';
 import { followFiles } from '../session/following';
-import { scanOf, type Scan, type Session } from '../session/machine';
+import { scanOf, type Scan } from '../session/machine';
 import { cancelOpening } from '../session/opening';
 import { cancelScan, pauseScan, startScan } from '../session/scanning';
 import { useSession } from '../session/session';
 import { confirmFiles } from '../session/watching';
-import { Icon } from '../widgets/Icon';
 import { Meter } from '../widgets/Meter';
-
-function errorsOnScreen({ overview }: Session): number {
-  const ofSecond = overview?.comparison?.problems.filter(({ severity }) => severity === 'error') ?? [];
-  return (overview?.problemCounts.errors ?? 0) + ofSecond.length;
-}
+import { VerdictBadge } from './VerdictBadge';
 
 export function Status(): ReactNode {
   const phase = useSession((session) => session.phase);
   const progress = useSession((session) => (session.phase === 'opening' ? session.progress : undefined));
   const scan = useSession(scanOf);
-  const errors = useSession(errorsOnScreen);
+  const verdict = useSession((session) => (session.phase === 'ready' ? session.overview.verdict : undefined));
   return (
     <div className="status row push" data-testid="status" data-state={phase}>
       {phase === 'opening' && (
@@ -31,14 +26,7 @@ export function Status(): ReactNode {
       )}
       {scan && <ScanControls scan={scan} />}
       <LauncherState scan={scan} />
-      <span role="status" className={errors > 0 ? 'row bad' : 'row good'}>
-        {phase === 'ready' && (
-          <>
-            <Icon name={errors > 0 ? 'error' : 'check'} />
-            {errors > 0 ? `Scanned, with ${counted(errors, 'error')}` : 'Scanned'}
-          </>
-        )}
-      </span>
+      <VerdictBadge verdict={verdict} />
     </div>
   );
 }

@@ -25,8 +25,8 @@ interface TabSpec {
 
 /** A tab appears only where it has content. */
 function tabsOf(overview: Overview, checkpoint: CheckpointOverview, hasPartner: boolean): TabSpec[] {
-  const { records, tensors, files, hasMetadata, sideFiles, curves, findings, nonFinite } = checkpoint;
-  const { errors, warnings } = overview.problemCounts;
+  const { records, tensors, files, hasMetadata, sideFiles, curves } = checkpoint;
+  const { errors, faults, warnings, notes } = overview.verdict;
   const { comparison, run } = overview;
   const tabs: (TabSpec | false | undefined)[] = [
     records && {
@@ -60,11 +60,11 @@ function tabsOf(overview: Overview, checkpoint: CheckpointOverview, hasPartner: 
       title: 'Metadata',
       content: <views.MetadataTab curves={curves} sideFiles={sideFiles} />,
     },
-    (tensors > 0 || errors + warnings > 0) && {
+    (tensors > 0 || errors + faults + warnings > 0 || overview.choices.length > 1) && {
       id: 'health',
       title: 'Health',
-      count: errors + warnings + findings || undefined,
-      alarming: errors > 0 || nonFinite,
+      count: errors + faults + warnings + notes || undefined,
+      alarming: errors + faults > 0,
       content: <views.HealthTab overview={overview} />,
     },
     comparison && { id: 'compare', title: 'Compare', content: <views.CompareTab comparison={comparison} /> },

@@ -34,6 +34,7 @@ import { cutByGroup, cutByParameter, frozenTensors, widened } from './parameters
 import { field, modelState, optimizerState, type ModelState, type OptimizerState } from './states';
 
 const MAX_TAG_BYTES = 256;
+const FLAT_PARAMETERS = /\.(fp32_flat_groups|single_partition_of_fp32_groups)\.\d+$/;
 
 type Member = ZeroName & { source: ByteSource };
 
@@ -71,6 +72,10 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
       roots: sourcesOf([...set.optimizers, ...set.models]),
       parts: latest ? [latest] : [],
       joins: true,
+      showsPartOf: {
+        files: sourcesOf([...set.optimizers, ...(set.cutsEach ? [] : set.models)]),
+        tensors: FLAT_PARAMETERS,
+      },
       current: hasRivals && tag === baseName(folder.slice(0, -1)),
       open: () => open(set),
     });

@@ -38,7 +38,7 @@ test('a copy has the bytes that TensorFlow wrote, uncompressed and without the d
   expect((await converted(sample('tfrecord-gzip'), { to: 'tfrecord' })).files).toEqual({
     'out.tfrecord': new Uint8Array(whole),
   });
-  const { files, losses } = await converted(sample('tfrecord-flipped-byte'), { to: 'tfrecord' });
+  const { files, losses } = await converted(sample('tfrecord-flipped-byte'), { to: 'tfrecord', salvage: true });
   expect(losses).toEqual([expect.stringContaining('1,387 bytes')]);
   expect((await reportFrom(await scannedSession(filesOf(files)))).checkpoints).toMatchObject([
     { problems: [], records: { sha256: madeCase('tfrecord-flipped-byte').expected.records.sha256 } },

@@ -5,6 +5,7 @@ import type { Entry } from '../../../api/open/entry';
 import type { FileOrigin } from '../../../api/open/origin';
 import { sumOf } from '../../../core/collections';
 import type { Note } from '../../../core/model/output';
+import type { Problem } from '../../../core/model/problem';
 
 const SHOWN = 200;
 
@@ -26,6 +27,8 @@ export interface PlanView {
   optimizerBytes?: number;
   /** What it fetches from a server, and the part of that which is for a scan beforehand. Absent unless it reads tensors. */
   download?: { bytes: number; forScan: number };
+  /** The source's first errors. It is converted only if the request says to salvage. */
+  errors: string[];
   /** The same conversion, for a shell. */
   command: string;
 }
@@ -43,6 +46,7 @@ export function shownNotes(notes: Note[]): ShownNote[] {
 export function planView(
   { files, notes, written, records, optimizerBytes, entries }: Plan,
   origin: FileOrigin,
+  errors: Problem[],
   command: string,
 ): PlanView {
   const renames = (written ?? []).filter(({ source, output }) => source.name !== output.name);
@@ -57,6 +61,7 @@ export function planView(
     renameCount: renames.length,
     optimizerBytes,
     download: entries.length > 0 ? downloadOf(entries, origin) : undefined,
+    errors: errors.slice(0, 3).map(({ message }) => message),
     command,
   };
 }

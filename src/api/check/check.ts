@@ -1,0 +1,85 @@
+// Reads all that a verdict covers. One checkpoint is open at a time, and only its part of the verdict is kept.
+import type { Job } from '../../core/io/job';
+import { folderOf } from '../../core/io/paths';
+import { folderOfCheckpoint } from '../../models/file-names';
+import type { Catalog } from '../open/catalog';
+import type { Inspection } from '../open/inspection';
+import { scan } from '../scan/scan';
+import { publishedDigests, verifyDigests } from './file-digests';
+import type { Part } from './part';
+import { keyOfCheckpoint, keyOfFiles, partIn, type Scope } from './scope';
+import { checkSideFiles } from './side-files';
+
+export interface CheckOptions {
+  /** Reads only indexes and side files. */
+  quick?: boolean;
+  /** Reads every record too, for broken images and duplicates. */
+  dataset?: boolean;
+  /** Called for each checkpoint once it is checked, while it is still open. */
+  visit?: (inspection: Inspection) => Promise<void>;
+}
+
+/** What an earlier call has checked is not read again, unless it is to be visited. */
+export async function check(scope: Scope, job: Job, options: CheckOptions = {}): Promise<void> {
+  const { catalog } = scope;
+  const { quick = false, dataset, visit } = options;
+  await checkFilesBeside(scope, job, quick);
+  for (const at of scope.checkpoints) {
+    const known = catalog.checked.get(keyOfCheckpoint(catalog, catalog.discovery.found[at]));
+    if (known?.at(0)?.progress === 'read' && !visit) continue;
+    const inspection = await job.abandoning(catalog.borrow(at));
+    if (!inspection) continue;
+    if (!quick) await readWhole(inspection, job);
+    if (dataset && inspection.checkpoint.records && !inspection.recordsPending)
+      await (await import('../records/check')).checkDataset(inspection, job);
+    await visit?.(inspection);
+    keepResult(catalog, inspection, quick);
+  }
+}
+
+/** Every value, and then the SHA-256 of each file that came with one. */
+export async function readWhole(inspection: Inspection, job: Job): Promise<void> {
+  await scan(inspection, job);
+  if (!inspection.isInterrupted) await verifyFiles(inspection, job);
+}
+
+export async function verifyFiles(inspection: Inspection, job: Job): Promise<void> {
+  const { origin, checkpoint } = inspection;
+  const digests = publishedDigests(
+    origin,
+    checkpoint.files.map(({ path }) => path),
+  );
+  for (const problem of await verifyDigests(origin, digests, job)) inspection.addProblem(problem);
+}
+
+export function keepResult(catalog: Catalog, inspection: Inspection, quick = false): Part {
+  const part = partIn(catalog, inspection, quick);
+  catalog.checked.set(keyOfCheckpoint(catalog, inspection.found), [part]);
+  return part;
+}
+
+async function checkFilesBeside({ catalog, sideFiles, sums }: Scope, job: Job, quick: boolean): Promise<void> {
+  for (const files of sideFiles) {
+    const key = keyOfFiles(catalog, files);
+    const known = catalog.checked.get(key);
+    if (known && !known.some(({ problems }) => problems.some(({ code }) => code === 'unreachable'))) continue;
+    catalog.checked.set(key, await checkSideFiles(catalog, files, quick, job));
+  }
+  for (const file of sums) {
+    const { checkSumsAmong } = await import('./against-sums');
+    catalog.checked.set(keyOfFiles(catalog, [file]), [await checkSumsAmong(catalog.origin, file, quick, job)]);
+  }
+}
+
+/** The scope with only the checkpoints that pass, and the side files in their folders and in that of `shown`. */
+export function narrowed(scope: Scope, shown: Inspection, keeps: (position: number) => boolean): Scope {
+  const { found } = scope.catalog.discovery;
+  const checkpoints = scope.checkpoints.filter(keeps);
+  const isAll = scope.checkpoints.every((at) => checkpoints.includes(at) || found[at] === shown.found);
+  if (isAll) return { ...scope, checkpoints };
+  const folders = new Set(
+    [shown.found, ...checkpoints.map((at) => found[at])].map((one) => folderOfCheckpoint(one.name)),
+  );
+  const sideFiles = scope.sideFiles.filter(([{ path }]) => folders.has(folderOf(path)));
+  return { ...scope, checkpoints, sideFiles, sums: [] };
+}

@@ -1,0 +1,123 @@
+// What is known of one part of what the user named: a checkpoint, a group of side files, or a file that did not open.
+import { hasRules } from '../../analysis/findings/findings';
+import { sumOf } from '../../core/collections';
+import type { Check } from '../../core/model/check';
+import type { Problem } from '../../core/model/problem';
+import { counted, grouped } from '../../core/text/humanize';
+import { isScannable, isWhole } from '../open/entry';
+import type { Inspection } from '../open/inspection';
+import { modelFacts, modelOf } from '../open/model';
+import { rankedFindings, rankedPassedOver, type RankedFinding } from '../scan/findings';
+import { hasCheckedDigest } from './file-digests';
+
+/** Plain data, so that it outlasts the open checkpoint. */
+export interface Part {
+  /** A checkpoint's name, or a file's path. */
+  name: string;
+  kind: 'checkpoint' | 'config' | 'tokenizer' | 'trainer state' | 'file';
+  /** Such as "291 tensors". */
+  contents: string;
+  /** What model it is, in a few phrases. */
+  model?: string[];
+  /** `listed` is all that a quick check does. */
+  progress: 'waiting' | 'begun' | 'listed' | 'read';
+  bytes: number;
+  /** Whether stored checksums cover its values. Absent if no value was read. */
+  checksums?: 'all' | 'some' | 'none';
+  problems: Problem[];
+  findings: RankedFinding[];
+  passedOver: RankedFinding[];
+  checks: Check[];
+}
+
+/** A part with nothing known of it yet. */
+export function emptyPart(name: string, kind: Part['kind'], progress: Part['progress']): Part {
+  return { name, kind, contents: '', progress, bytes: 0, problems: [], findings: [], passedOver: [], checks: [] };
+}
+
+/** `quick` says that its values are not going to be read. */
+export function checkpointPart(inspection: Inspection, quick = false): Part {
+  const { found, entries, weights, checkpoint, problems } = inspection;
+  const records = checkpoint.records?.summary();
+  const model = modelOf(inspection);
+  const isRead = inspection.isScanned && inspection.duplicatesSought;
+  const checksums = checksumCoverage(inspection);
+  return {
+    name: found.name,
+    kind: 'checkpoint',
+    contents:
+      records && entries.length === 0
+        ? records.complete
+          ? counted(records.count, 'record')
+          : 'records'
+        : counted(weights.length, 'tensor'),
+    model: model && modelFacts(model),
+    progress: isRead ? 'read' : quick ? 'listed' : 'begun',
+    bytes: sumOf(checkpoint.files, ({ size }) => size),
+    checksums,
+    problems,
+    findings: rankedFindings(inspection),
+    passedOver: rankedPassedOver(inspection),
+    checks: [
+      valuesCheck(inspection, quick),
+      checksumsCheck(inspection, checksums),
+      ...datasetCheck(inspection),
+      ...(checkpoint.unchecked ?? []).flatMap((one) => (one.name === 'checksums' ? [] : { ...one, done: false })),
+    ],
+  };
+}
+
+function valuesCheck({ entries, weights, recordsPending }: Inspection, quick: boolean): Check {
+  if (quick) return { name: 'values', done: false, reason: 'Values were not read, only indexes and side files.' };
+  const unread = sumOf(entries, (entry) => Number(!(entry.scanned && isWhole(entry))));
+  const isPending = entries.some((entry) => !entry.scanned && isScannable(entry));
+  const undecoded = sumOf(weights, ({ partOf }) => Number(partOf !== undefined));
+  const reasons = [
+    recordsPending && 'Not all records were read.',
+    unread > 0 &&
+      `${grouped(unread)} of ${counted(entries.length, 'tensor')} ${isPending ? 'not read yet' : 'could not be read'}.`,
+    undecoded > 0 && `Not judged: ${counted(undecoded, 'tensor')} of quantized weights that cannot be computed.`,
+  ].filter((reason) => reason !== false);
+  return { name: 'values', done: reasons.length === 0, reason: reasons.join(' ') || undefined };
+}
+
+function checksumCoverage({ entries, checkpoint, origin, recordsPending }: Inspection): Part['checksums'] {
+  const { records, files } = checkpoint;
+  const digested = new Set(files.flatMap(({ path }) => (hasCheckedDigest(origin, path) ? path : [])));
+  if (records) {
+    if (recordsPending) return undefined;
+    return records.summary().hasChecksums || digested.has(records.file) ? 'all' : 'none';
+  }
+  const read = entries.filter((entry) => entry.scanned && isWhole(entry) && !entry.tensor.shape.includes(0));
+  if (read.length === 0) return undefined;
+  const checked = sumOf(read, ({ checked, tensor }) =>
+    Number(checked === true || (digested.size > 0 && tensor.slices.every(({ file }) => digested.has(file)))),
+  );
+  return checked === read.length ? 'all' : checked > 0 ? 'some' : 'none';
+}
+
+function checksumsCheck({ checkpoint }: Inspection, coverage: Part['checksums']): Check {
+  const skipped = checkpoint.unchecked?.filter(({ name }) => name === 'checksums') ?? [];
+  if (skipped.length > 0) return { name: 'checksums', done: false, reason: skipped.map((one) => one.reason).join(' ') };
+  if (coverage === 'all') return { name: 'checksums', done: true };
+  return { name: 'checksums', done: false, reason: CHECKSUM_REASONS[coverage ?? 'unread'] };
+}
+
+/** The verdict words these once for all parts. */
+export const CHECKSUM_REASONS = {
+  none: 'Its files store no checksums.',
+  some: 'Its files store checksums for only some of the values.',
+  unread: 'No value was read.',
+};
+
+function datasetCheck({ checkpoint, entries, datasetCheck: result }: Inspection): Check[] {
+  if (result) return [{ name: 'dataset', done: true, reason: result.coverage }];
+  if (!checkpoint.records || entries.length > 0) return [];
+  const reason = 'Images and duplicates among the records were not checked: the dataset check does that.';
+  return [{ name: 'dataset', done: false, reason }];
+}
+
+/** What the rules for values leave aside by design. */
+export function unjudgedCount({ weights }: Inspection): number {
+  return sumOf(weights, (entry) => Number(entry.scanned && isWhole(entry) && !entry.partOf && !hasRules(entry.tensor)));
+}

@@ -1,0 +1,96 @@
+// The files that a loader needs beside the weights. One that is cut or empty stops it as surely as a cut tensor.
+import { walkFields } from '../../codecs/protobuf/read';
+import { isJsonObject, parsePythonJson } from '../../codecs/text/json';
+import { readTextFile } from '../../codecs/text/text-file';
+import { Window } from '../../codecs/window';
+import { groupBy, sumOf } from '../../core/collections';
+import { readUpTo, type ByteSource } from '../../core/io/byte-source';
+import type { Job } from '../../core/io/job';
+import { baseName } from '../../core/io/paths';
+import type { Metadata } from '../../core/model/metadata';
+import { fail, ProblemError, toProblem } from '../../core/model/problem';
+import { counted } from '../../core/text/humanize';
+import { sideFileKind } from '../../models/file-names';
+import type { Catalog } from '../open/catalog';
+import { narrowedTo, withUnchangedFiles } from '../open/origin';
+import { publishedDigests, verifyDigests } from './file-digests';
+import { emptyPart, type Part } from './part';
+
+/** The tag of a SentencePiece model's first field, its pieces. Llama 3 keeps a text file under the same name. */
+const PIECE_TAG = 0x0a;
+const WINDOW_BYTES = 2 ** 16;
+
+/** A part for each kind among one folder's side files. `quick` leaves out their SHA-256. */
+export async function checkSideFiles(catalog: Catalog, files: ByteSource[], quick: boolean, job: Job): Promise<Part[]> {
+  const { origin, discovery } = catalog;
+  const parts: Part[] = [];
+  for (const [kind = 'file', own] of groupBy(files, ({ path }) => sideFileKind(path))) {
+    const part = { ...emptyPart(own[0].path, kind, 'read'), bytes: sumOf(own, ({ size }) => size) };
+    const skipped: string[] = [];
+    let tokens = 0;
+    job.expect(part.bytes);
+    for (const file of own) {
+      try {
+        const standIn = discovery.diagnoses.get(file.path);
+        if (standIn?.kind === 'stand-in') throw new ProblemError(standIn.problem);
+        const count = await withUnchangedFiles([narrowedTo(origin, [file.path])], () => readSideFile(file));
+        tokens = Math.max(tokens, count);
+      } catch (thrown) {
+        const problem = { ...toProblem(thrown, file.path), file: file.path };
+        // A long run's log outgrows any limit, and is none the worse for it.
+        if (problem.code === 'limit' && kind !== 'config') skipped.push(`${problem.message} It was not checked.`);
+        else part.problems.push(problem);
+      }
+      await job.step(file.size);
+    }
+    const digests = publishedDigests(
+      origin,
+      own.map(({ path }) => path),
+    );
+    if (!quick) part.problems.push(...(await verifyDigests(origin, digests, job)));
+    const name = kind === 'tokenizer' ? kind : 'side-files';
+    parts.push({
+      ...part,
+      contents: tokens > 0 ? counted(tokens, 'token') : counted(own.length, 'file'),
+      checks: [{ name, done: skipped.length === 0, reason: skipped.join(' ') || undefined }],
+    });
+  }
+  return parts;
+}
+
+/** Gives how many tokens it has, or 0 if it is no vocabulary. Throws if it is not whole. */
+async function readSideFile(file: ByteSource): Promise<number> {
+  const { path, size } = file;
+  const name = baseName(path);
+  // A vocabulary of single characters has no merges.
+  if (size === 0 && name !== 'merges.txt')
+    fail('truncated', `${path} is empty (0 bytes). Its save or download may have failed: copy or download it again.`);
+  if (name.endsWith('.model')) return countPieces(file);
+  if (!name.endsWith('.json')) return 0;
+  const value = parsePythonJson(await readTextFile(file), path);
+  if (!isJsonObject(value)) return fail('corrupt', `${path} is damaged: it is not a JSON object.`);
+  return name === 'tokenizer.json' ? countTokens(value) : 0;
+}
+
+function countTokens({ model, added_tokens: added }: Metadata): number {
+  const vocabulary = isJsonObject(model) ? model.vocab : undefined;
+  const ids = new Set(
+    Array.isArray(vocabulary) ? vocabulary.keys() : isJsonObject(vocabulary) ? Object.values(vocabulary) : [],
+  );
+  for (const token of Array.isArray(added) ? added : []) if (isJsonObject(token)) ids.add(token.id);
+  return ids.size;
+}
+
+async function countPieces(file: ByteSource): Promise<number> {
+  if ((await readUpTo(file, 0, 1))[0] !== PIECE_TAG) return 0;
+  const counts = new Map<number, number>();
+  for await (const { number } of walkFields(
+    new Window(file, WINDOW_BYTES),
+    { offset: 0, length: file.size },
+    file.path,
+  ))
+    counts.set(number, (counts.get(number) ?? 0) + 1);
+  // The settings follow the pieces, so a file that was cut between two pieces lacks them.
+  if (counts.size === 1) fail('truncated', `${file.path} is cut short: it has pieces, but none of the settings.`);
+  return counts.get(1) ?? 0;
+}

@@ -1,0 +1,26 @@
+import { fail, isError, type Problem } from '../../core/model/problem';
+import { counted } from '../../core/text/humanize';
+import type { ConvertRequest } from './options';
+import { packsImages, type ConversionSource } from './outputs';
+
+/** The errors that are known so far in what the request reads. */
+export function errorsOfSource(source: ConversionSource, request: ConvertRequest): Problem[] {
+  const { inspection, adapter, unopened = [] } = source;
+  if (!inspection || packsImages(source, request)) return [];
+  // A broken image is carried over as it is, so nothing is lost by it.
+  const ofImages = new Set(
+    inspection.datasetCheck?.problems(inspection.checkpoint.records?.file ?? '').map(({ message }) => message),
+  );
+  const own = inspection.problems.filter(({ message }) => !ofImages.has(message));
+  return [...unopened, ...own, ...(adapter?.problems ?? [])].filter(isError);
+}
+
+export function refuseDamaged(source: ConversionSource, request: ConvertRequest): void {
+  const errors = request.salvage ? [] : errorsOfSource(source, request);
+  if (errors.length === 0) return;
+  const [{ code, message, file }] = errors;
+  const advice = 'To write what can still be read, add --salvage, or tick Salvage in the dialog.';
+  fail(code, `Nothing was converted, as the source has ${counted(errors.length, 'error')}. ${message} ${advice}`, {
+    file,
+  });
+}

@@ -1,0 +1,129 @@
+import { volume } from '../../core/model/box';
+import { sumOf } from '../../core/collections';
+import { countElements } from '../../core/tensor/elements';
+import type { Job } from '../../core/io/job';
+import { typeName, type Tensor } from '../../core/model/tensor';
+import { toProblem } from '../../core/model/problem';
+import { streamRowMajor } from '../../core/tensor/read-tensor';
+import type { RecordSet } from '../../core/model/records';
+import { checkpointPart, type Part } from '../check/part';
+import { assess, verdictText } from '../check/verdict';
+import { modelOf } from '../open/model';
+import { withFiles, withUnchangedFiles } from '../open/origin';
+import { sha256Of } from './digest';
+import { entriesInFileOrder, isWhole, type Entry } from '../open/entry';
+import type { Inspection } from '../open/inspection';
+import { recordRuns } from './record-runs';
+import { storedBytes } from '../../core/model/tensor';
+import type { CheckpointReport, TensorReport, WeightReport } from './schema';
+
+type Hashes = Pick<TensorReport, 'sha256' | 'dequantizedSha256'>;
+
+async function tensorHashes(tensor: Tensor, job: Job): Promise<Hashes> {
+  const bytesAnElement = storedBytes(tensor) / (volume(tensor.shape) || 1);
+  const values = await sha256Of(
+    streamRowMajor(tensor, undefined, job),
+    job,
+    (run) => countElements(tensor.dtype, run) * bytesAnElement,
+  );
+  if (!tensor.blocks) return { sha256: values };
+  return { sha256: await sha256Of(tensor.blocks(), job), dequantizedSha256: values };
+}
+
+/** `stats` gives what a scan has found, and `hashes` reads every value once more. */
+export type ReportDepth = 'stats' | 'hashes';
+
+export async function checkpointReport(
+  inspection: Inspection,
+  depth: ReportDepth,
+  job: Job,
+): Promise<CheckpointReport> {
+  const { found, entries, checkpoint, origin } = inspection;
+  const hashes = depth === 'hashes' ? await withFiles([origin], () => hashesOf(inspection, job)) : undefined;
+  const walked = inspection.recordsPending ? undefined : checkpoint.records;
+  const records =
+    walked &&
+    (await withUnchangedFiles([origin], () => recordsReport(walked, depth === 'hashes', job)).catch(
+      (thrown: unknown) => {
+        inspection.addProblem(toProblem(thrown, found.name));
+        return recordsReport(walked, false, job);
+      },
+    ));
+  const isTrusted = (entry: Entry): boolean =>
+    hashes?.has(entry) ?? (depth === 'stats' && entry.scanned && isWhole(entry));
+  const tensors: TensorReport[] = [];
+  for (const entry of entries) {
+    const { tensor, coverage } = entry;
+    const slices = tensor.slices
+      .filter(({ size }) => volume(size) > 0)
+      .map(({ start, size, file }) => ({ start, size, file }));
+    tensors.push({
+      name: tensor.name,
+      dtype: typeName(tensor),
+      shape: tensor.shape,
+      ...(isTrusted(entry) && { ...hashes?.get(entry), stats: entry.summary?.stats }),
+      slices: slices.length > 1 || coverage.gaps.length > 0 ? slices : undefined,
+    });
+  }
+  const weights = inspection.weights.flatMap((entry): WeightReport[] => {
+    const { tensor, recipe, summary } = entry;
+    if (!recipe) return [];
+    const parts = recipe.parts.map((part) => part.tensor.name);
+    const figures = isTrusted(entry) && { ...hashes?.get(entry), stats: summary?.stats };
+    return [{ name: tensor.name, scheme: recipe.scheme, shape: tensor.shape, parts, ...figures }];
+  });
+  const part = checkpointPart(inspection);
+  return {
+    name: found.name,
+    format: found.format.id,
+    scanned: inspection.isScanned,
+    files: checkpoint.files.map(({ path, size }) => ({ name: path, size })),
+    model: modelOf(inspection),
+    tensors,
+    weights: weights.length > 0 ? weights : undefined,
+    records,
+    dataset: inspection.datasetCheck?.report,
+    metadata: inspection.metadata,
+    problems: inspection.problems,
+    checks: part.checks,
+    ...findingsReport(part),
+    verdict: verdictText(assess([part])),
+  };
+}
+
+/** A tensor that can no longer be read has no hash, and the reason joins the problems. */
+async function hashesOf(inspection: Inspection, job: Job): Promise<Map<Entry, Hashes>> {
+  const entries = inspection.all.filter((entry) => entry.scanned && isWhole(entry));
+  job.expect(sumOf(entries, ({ tensor }) => storedBytes(tensor) * (tensor.blocks ? 2 : 1)));
+  if (inspection.isScanned) inspection.forgetOutages();
+  const hashes = new Map<Entry, Hashes>();
+  const note = (thrown: unknown): void => inspection.addProblem(toProblem(thrown, inspection.found.name));
+  for (const entry of entriesInFileOrder(entries))
+    await tensorHashes(entry.tensor, job).then((found) => hashes.set(entry, found), note);
+  await inspection.origin.confirmUnchanged().catch((thrown: unknown) => {
+    note(thrown);
+    hashes.clear();
+  });
+  return hashes;
+}
+
+async function recordsReport(records: RecordSet, hash: boolean, job: Job): Promise<CheckpointReport['records']> {
+  const { count, multipart, bytes } = records.summary();
+  if (!hash) return { count, multipart, bytes };
+  job.expect(bytes);
+  return { count, multipart, bytes, sha256: await sha256Of(recordRuns(records, 0, count), job) };
+}
+
+export function findingsReport({ findings, passedOver }: Part): Pick<CheckpointReport, 'findings' | 'passedOver'> {
+  return {
+    findings: findings.map(({ kind, severity, tensor, axis, indices, message }) => ({
+      kind,
+      severity,
+      tensor,
+      axis,
+      indices,
+      message,
+    })),
+    passedOver: passedOver.map(({ kind, tensor, message }) => ({ kind, tensor, message })),
+  };
+}

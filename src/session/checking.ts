@@ -1,0 +1,58 @@
+// The page's verdict: what it checks beside the checkpoint on screen, and all that it knows so far.
+import { isFault } from '../analysis/history/events';
+import { check, keepResult, narrowed, verifyFiles } from '../api/check/check';
+import type { Part } from '../api/check/part';
+import { partsOf, type Scope } from '../api/check/scope';
+import type { Grounds } from '../api/check/verdict';
+import type { Found } from '../api/open/found';
+import { sumOf } from '../core/collections';
+import type { Job } from '../core/io/job';
+import { folderOfCheckpoint, isAccessory } from '../models/file-names';
+import type { SessionState } from './state';
+
+/** Other checkpoints than this take long enough that the user is asked. */
+const UNASKED = { checkpoints: 20, bytes: 256 * 2 ** 20 };
+
+export function bytesOf({ roots, parts }: Found): number {
+  return sumOf(new Set([...roots, ...parts]), ({ size }) => size);
+}
+
+/** For the end of a scan. What was saved with the checkpoint on screen is always checked, unless that is a download. */
+export async function checkOthers(state: SessionState, job: Job): Promise<void> {
+  const { catalog, inspection, checking, comparison } = state;
+  if (inspection.isInterrupted) return;
+  for (const side of [inspection, ...(comparison ? [comparison.b] : [])]) await verifyFiles(side, job);
+  keepResult(catalog, inspection);
+  const scope = checking.everything ? state.scope : unasked(state);
+  if (!checking.against) return check(scope, job);
+  const { checkAll } = await import('../api/check/check-all');
+  const { against } = checking;
+  checking.against = undefined;
+  checking.compared = (await checkAll(scope, { against }, job)).parts.at(-1);
+}
+
+function unasked({ scope, catalog, inspection }: SessionState): Scope {
+  const { found } = catalog.discovery;
+  const { refs, platform } = catalog.origin;
+  if (refs.some((ref) => platform.isRemote(ref))) return { ...narrowed(scope, inspection, () => false), sums: [] };
+  const others = scope.checkpoints.map((at) => found[at]).filter((one) => one !== inspection.found);
+  if (others.length <= UNASKED.checkpoints && sumOf(others, bytesOf) <= UNASKED.bytes) return scope;
+  const folder = folderOfCheckpoint(inspection.found.name);
+  return narrowed(
+    scope,
+    inspection,
+    (at) => isAccessory(found[at].name) && folderOfCheckpoint(found[at].name) === folder,
+  );
+}
+
+/** The checkpoint on screen comes first. */
+export function knownParts({ scope, shown, checking }: SessionState): Part[] {
+  return [...partsOf(scope, shown ? [shown.inspection] : []), ...(checking.compared ? [checking.compared] : [])];
+}
+
+/** NaN and Inf are left out, as each step's own findings have them. */
+export function knownEvents({ histories }: SessionState): Grounds['events'] {
+  return [...histories.values()]
+    .flatMap(({ events }) => events)
+    .flatMap((event) => (isFault(event) && event.kind !== 'nan' && event.kind !== 'inf' ? { severity: 'fault' } : []));
+}

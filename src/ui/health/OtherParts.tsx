@@ -1,0 +1,78 @@
+import { useRef, type ReactNode } from 'react';
+import type { Health, Overview } from '../../client/types';
+import { byteSize, counted } from '../../core/text/humanize';
+import { visible } from '../../core/text/visible';
+import { choose } from '../session/opening';
+import { rescan } from '../session/scanning';
+import { useSession } from '../session/session';
+import { Section } from '../widgets/Section';
+import { ToneIcon } from '../widgets/ToneIcon';
+
+/** More than any list of hashes, and less than a tab can hold. */
+const MAX_REFERENCE_BYTES = 2 ** 28;
+
+/** The other checkpoints and the side files, which the verdict covers too. */
+export function OtherParts({ health: { others, moreOthers } }: { health: Health }): ReactNode {
+  if (others.length === 0) return null;
+  return (
+    <Section title="Other files">
+      <ul className="parts" aria-label="Other files">
+        {others.map(({ name, choice, contents, tone, message }) => (
+          <li key={name}>
+            <span className={tone}>
+              <ToneIcon tone={tone} />
+            </span>
+            {choice === undefined ? (
+              <span>{visible(name)}</span>
+            ) : (
+              <button className="link" onClick={() => void choose(choice)}>
+                {visible(name)}
+              </button>
+            )}
+            <span className="muted">{contents}</span>
+            <span>{visible(message)}</span>
+          </li>
+        ))}
+      </ul>
+      {moreOthers > 0 && <p className="muted">The report lists {counted(moreOthers, 'more part')}.</p>}
+    </Section>
+  );
+}
+
+export function CheckButtons({ verdict }: { verdict: Overview['verdict'] }): ReactNode {
+  const isReady = useSession(({ phase }) => phase === 'ready');
+  const input = useRef<HTMLInputElement>(null);
+  const checkAgainst = (file: File | undefined): Promise<void> | undefined =>
+    file &&
+    rescan(async (client) => {
+      if (file.size > MAX_REFERENCE_BYTES) throw new Error(`${file.name} is too large for a SHA256SUMS or a report.`);
+      await client.call('checkEverything', [{ name: file.name, text: await file.text() }]);
+    });
+  return (
+    <div className="row health-actions">
+      {verdict.uncheckedBytes !== undefined && (
+        <button
+          className="primary"
+          data-testid="check-all"
+          disabled={!isReady}
+          onClick={() => void rescan((client) => client.call('checkEverything', []))}
+        >
+          Check the rest ({byteSize(verdict.uncheckedBytes)})
+        </button>
+      )}
+      <button disabled={!isReady} title="A SHA256SUMS, or a saved report" onClick={() => input.current?.click()}>
+        Check against…
+      </button>
+      <input
+        ref={input}
+        type="file"
+        hidden
+        data-testid="check-against"
+        onChange={({ target }) => {
+          void checkAgainst(target.files?.[0]);
+          target.value = '';
+        }}
+      />
+    </div>
+  );
+}
