@@ -222,7 +222,7 @@ test('a file is held against the SHA-256 in the listing, and is fetched about on
     .update(readFileSync(join(folder, 'model.safetensors')))
     .digest('hex');
   expect((await scan(await first('hf://acme/model'))).verdict).toMatch(/^Nothing wrong found.*The checksums match/);
-  expect(hub.storage.asked).toBeLessThan(1.3 * bytes);
+  expect(hub.storage.asked()).toBeLessThan(1.3 * bytes);
   writeModel(bytes);
   expect((await scan(await first('hf://acme/model'))).problems).toMatchObject([{ code: 'bad-checksum' }]);
 });
