@@ -11,6 +11,6 @@ test('quantized against original: the error of every layer', async ({ page }) =>
   await showTab(page, 'Model');
   await scene(page, 'quantized');
   await showTab(page, 'Health');
-  await expect(page.getByText(/This tab covers A, .*original.*, and not B/)).toBeVisible();
+  await expect(page.getByText(/The findings below are of A, .*original/)).toBeVisible();
   await expect(page.getByRole('img', { name: 'The distribution of every tensor' })).toContainText('layers.7');
 });

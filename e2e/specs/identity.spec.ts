@@ -1,6 +1,6 @@
 // Files of one name from different steps, files that come one at a time, and files that change.
 import { rmSync, utimesSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { Page } from '@playwright/test';
 import { lampList, safetensorsFile } from '../../src/testing/built-files';
 import { madeCase, mismatches } from '../../src/testing/corpus';
@@ -173,7 +173,8 @@ test('a doubt stays: the shards of two steps never end green', async ({ page }) 
   await expect(status(page)).toHaveText('Scanned, with 1 warning');
 
   await page.reload();
-  await open(page, [a[0]]);
+  const weight_map = Object.fromEntries(a.map((path, at) => [`w${at + 1}`, basename(path)]));
+  await open(page, [a[0], ...writeFiles({ 'model.safetensors.index.json': JSON.stringify({ weight_map }) })]);
   await dropFiles(page, [b[0]]);
   await button(page.getByRole('dialog'), 'Cancel').click();
   await dropFiles(page, b.slice(1));

@@ -27,7 +27,7 @@ for (const [name, words] of Object.entries({
   test(`${name} opens, and the verdict has a warning that names the cause`, async ({ page }) => {
     await open(page, name);
     await showTab(page, 'Health');
-    await expect(page.getByRole('heading', { name: /^1 warning\./ })).toBeVisible();
+    await expect(page.getByRole('heading', { name: /^1 warning, and no fault\./ })).toBeVisible();
     await expect(page.getByRole('region', { name: 'Problems in reading' })).toContainText(words);
   });
 }

@@ -10,7 +10,7 @@ export interface FileIdentity {
 export interface ScanStore<Ref extends FileRef = FileRef> {
   /** Undefined for a file in which a change could not be noticed. */
   identify(ref: Ref): Promise<FileIdentity | undefined>;
-  list(prefix: string): Promise<string[]>;
+  list(prefix: string, fresh?: boolean): Promise<string[]>;
   read(name: string): Promise<Uint8Array>;
   /** All of it or nothing. Absent for a store that is only read. */
   write?: (name: string, bytes: Uint8Array) => Promise<void>;

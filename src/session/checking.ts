@@ -45,9 +45,10 @@ function unasked({ scope, catalog, inspection }: SessionState): Scope {
   );
 }
 
-/** The checkpoint on screen comes first. */
-export function knownParts({ scope, shown, checking }: SessionState): Part[] {
-  return [...partsOf(scope, shown ? [shown.inspection] : []), ...(checking.compared ? [checking.compared] : [])];
+/** The checkpoint on screen comes first, and then any that it is compared with. */
+export function knownParts({ scope, shown, comparison, checking }: SessionState): Part[] {
+  const open = new Set([shown?.inspection, comparison?.b].filter((side) => side !== undefined));
+  return [...partsOf(scope, [...open]), ...(checking.compared ? [checking.compared] : [])];
 }
 
 /** NaN and Inf are left out, as each step's own findings have them. */

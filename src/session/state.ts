@@ -33,6 +33,8 @@ export class SessionState {
   /** Absent until something is opened. */
   opened: Catalog | undefined;
   shown: { inspection: Inspection; table: TensorTable } | undefined;
+  /** Rises each time the files are listed anew. */
+  listings = 0;
   comparison: Comparison | undefined;
   /** The checkpoint on screen is one of the two. */
   adapted: Adapted | undefined;

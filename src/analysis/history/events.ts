@@ -3,7 +3,8 @@ import { sameShape, shapeText, volume } from '../../core/model/box';
 import { counted, figure, grouped } from '../../core/text/humanize';
 import { compareNames } from '../../core/text/natural-order';
 import { blowUpIn } from './blow-up';
-import { isLearned, rootMeanSquare, type Moment, type Snapshot } from './series';
+import { isLearned, rootMeanSquare, type Moment } from './series';
+import type { StepTable } from './step-table';
 
 /** Among events at one step, a cause comes before its effects. */
 const KINDS = ['blow-up', 'inf', 'nan', 'reshaped', 'vanishes', 'appears', 'frozen'] as const;
@@ -25,6 +26,14 @@ export interface RunEvent {
   weight?: number;
 }
 
+/** A step that has been read. */
+export interface Snapshot {
+  step: number;
+  tensors: StepTable;
+  /** It has errors, so a tensor that it does not list may only be lost. */
+  damaged: boolean;
+}
+
 type Point = Moment & { step: number; at: number };
 type OwnEvent = Omit<RunEvent, 'tensor'>;
 type Namer = (step: number) => string;
@@ -35,16 +44,19 @@ export function isFault({ kind }: { kind: EventKind }): boolean {
 
 /** Earliest first. `named` gives "step 125" or "epoch 3". */
 export function eventsIn(snapshots: Snapshot[], named: Namer): RunEvent[] {
-  const learned = snapshots.map(({ tensors }) => [...tensors.values()].filter(isLearned));
-  const typical = learned.map(
-    (all) => median(all.flatMap((one) => (one.shape.length > 1 && rootMeanSquare(one)) || [])) ?? 0,
-  );
-  const moving = learned.map((all) => all.some(({ change }) => change && !change.identical));
-  const names = new Set(snapshots.flatMap(({ tensors }) => [...tensors.keys()]));
+  const typical: number[] = [];
+  const moving: boolean[] = [];
+  const names = new Set<string>();
+  for (const { tensors } of snapshots) {
+    const learned = tensors.values().filter(isLearned);
+    typical.push(median(learned.flatMap((one) => (one.shape.length > 1 && rootMeanSquare(one)) || [])) ?? 0);
+    moving.push(learned.some(({ change }) => change && !change.identical));
+    for (const name of tensors.keys()) names.add(name);
+  }
   const events = [...names].flatMap((tensor) => {
     const points = snapshots.flatMap(({ step, tensors }, at) => {
       const moment = tensors.get(tensor);
-      return moment ? { ...moment, step, at } : [];
+      return moment ? Object.assign(moment, { step, at }) : [];
     });
     return [
       ...blowUp(points, typical, named),

@@ -19,15 +19,6 @@ export interface Moment {
   change?: { relativeL2: number | null; identical: boolean };
 }
 
-/** A step that has been read. */
-export interface Snapshot {
-  step: number;
-  /** By stored name. */
-  tensors: Map<string, Moment>;
-  /** It has errors, so a tensor that it does not list may only be lost. */
-  damaged: boolean;
-}
-
 export function rootMeanSquare({ stats }: Moment): number | undefined {
   return stats && stats.mean !== null && stats.std !== null ? Math.hypot(stats.mean, stats.std) : undefined;
 }

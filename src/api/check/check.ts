@@ -49,7 +49,7 @@ export async function verifyFiles(inspection: Inspection, job: Job): Promise<voi
     origin,
     checkpoint.files.map(({ path }) => path),
   );
-  for (const problem of await verifyDigests(origin, digests, job)) inspection.addProblem(problem);
+  for (const problem of await verifyDigests(origin, digests, job)) inspection.scans.addProblem(problem);
 }
 
 export function keepResult(catalog: Catalog, inspection: Inspection, quick = false): Part {

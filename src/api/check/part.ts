@@ -7,7 +7,7 @@ import { counted, grouped } from '../../core/text/humanize';
 import { isScannable, isWhole } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 import { modelFacts, modelOf } from '../open/model';
-import { rankedFindings, rankedPassedOver, type RankedFinding } from '../scan/findings';
+import { findingsIn, type RankedFinding } from '../scan/findings';
 import { hasCheckedDigest } from './file-digests';
 
 /** Plain data, so that it outlasts the open checkpoint. */
@@ -40,7 +40,8 @@ export function checkpointPart(inspection: Inspection, quick = false): Part {
   const { found, entries, weights, checkpoint, problems } = inspection;
   const records = checkpoint.records?.summary();
   const model = modelOf(inspection);
-  const isRead = inspection.isScanned && inspection.duplicatesSought;
+  const isRead = inspection.isScanned && inspection.scans.duplicates !== undefined;
+  const { findings, passedOver } = findingsIn(inspection);
   const checksums = checksumCoverage(inspection);
   return {
     name: found.name,
@@ -56,8 +57,8 @@ export function checkpointPart(inspection: Inspection, quick = false): Part {
     bytes: sumOf(checkpoint.files, ({ size }) => size),
     checksums,
     problems,
-    findings: rankedFindings(inspection),
-    passedOver: rankedPassedOver(inspection),
+    findings,
+    passedOver,
     checks: [
       valuesCheck(inspection, quick),
       checksumsCheck(inspection, checksums),
@@ -110,7 +111,8 @@ export const CHECKSUM_REASONS = {
   unread: 'No value was read.',
 };
 
-function datasetCheck({ checkpoint, entries, datasetCheck: result }: Inspection): Check[] {
+function datasetCheck({ checkpoint, entries, scans }: Inspection): Check[] {
+  const result = scans.dataset;
   if (result) return [{ name: 'dataset', done: true, reason: result.coverage }];
   if (!checkpoint.records || entries.length > 0) return [];
   const reason = 'Images and duplicates among the records were not checked: the dataset check does that.';

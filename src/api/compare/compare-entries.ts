@@ -6,12 +6,14 @@ import { streamRowMajor } from '../../core/tensor/read-tensor';
 import type { Entry } from '../open/entry';
 import { storedBytes } from '../../core/model/tensor';
 
-export function pairBytes(a: Entry, b: Entry): number {
+type Side = Pick<Entry, 'tensor' | 'summary'>;
+
+export function pairBytes(a: Side, b: Side): number {
   return storedBytes(a.tensor) + storedBytes(b.tensor);
 }
 
 /** For two whole, scanned tensors of one shape, however each is sliced. */
-export function compareEntries(a: Entry, b: Entry, job: Job): Promise<Difference> {
+export function compareEntries(a: Side, b: Side, job: Job): Promise<Difference> {
   const size = Math.max(...[a, b].map(({ summary }) => (summary && greatestMagnitude(summary.stats)) ?? 0));
   const bytesAnElement = pairBytes(a, b) / (volume(a.tensor.shape) || 1);
   const [left, right] = [a, b].map(({ tensor }) => ({

@@ -35,8 +35,8 @@ export interface Pair {
 }
 
 /** A's side, as it is held against B's. */
-export function alignedA({ a, layout }: Pair): Entry {
-  return layout ? { ...a, tensor: layout.view(a.tensor) } : a;
+export function alignedA({ a, layout }: Pair): Pick<Entry, 'tensor' | 'summary'> {
+  return layout ? { tensor: layout.view(a.tensor), summary: a.summary } : a;
 }
 
 function obstacleTo(pair: Pair): string | undefined {

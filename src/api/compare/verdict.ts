@@ -4,6 +4,7 @@ import { checkpointPart } from '../check/part';
 import { assess } from '../check/verdict';
 import type { Inspection } from '../open/inspection';
 import type { RecordDifference } from '../report/schema';
+import { valueFindings } from '../scan/findings';
 import { AUTO_RULES } from './alignment';
 import type { Comparison } from './comparison';
 import { appliedRules } from './pair';
@@ -109,7 +110,7 @@ function recordVerdict({ a, b, different, first }: RecordDifference): Part {
 /** The figures leave such values out, so they are told here. */
 function nonFiniteRemarks(side: string, { weights }: Inspection): string[] {
   return Object.entries({ nan: 'NaN', inf: 'Inf' }).flatMap(([kind, word]) => {
-    const count = weights.filter(({ findings }) => findings?.some((finding) => finding.kind === kind)).length;
+    const count = weights.filter((entry) => valueFindings(entry).some((finding) => finding.kind === kind)).length;
     return count > 0 ? `${side} has ${word} in ${counted(count, 'tensor')}.` : [];
   });
 }

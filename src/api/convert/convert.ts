@@ -22,6 +22,7 @@ import type { ConvertRequest } from './options';
 import { packsImages, type ConversionSource } from './outputs';
 import { planConversion, type Plan } from './planner';
 import { canVerify, verifyOutput, type Verdict } from './verify';
+import { storeScan, throwIfInterrupted } from '../scan/store-results';
 
 /** A finished conversion. */
 export interface Conversion {
@@ -104,13 +105,13 @@ async function checkedPlan(source: ConversionSource, request: ConvertRequest, jo
   if (checks.length === 0 && agreed.entries.every(({ scanned }) => scanned) && adapter?.isScanned !== false)
     return agreed;
   if (adapter) await scanOrFail(adapter, adapter.entries, job);
-  const unscanned = entriesInFileOrder(await leftByScan(agreed.entries, job));
+  const unscanned = entriesInFileOrder(await leftByScan(inspection.scans, agreed.entries, job));
   (await scanEntries(inspection, unscanned, ({ tensor }) => scanTensor(tensor, job))).forEach((scan, index) =>
-    inspection.addScan(unscanned[index], scan),
+    storeScan(inspection, unscanned[index], scan),
   );
   job.expect(sumOf(checks, ({ bytes }) => bytes));
   await (await import('../scan/run-checks')).runChecks(inspection, checks, job);
-  inspection.throwIfInterrupted();
+  throwIfInterrupted(inspection);
   refuseDamaged(source, request);
   const plan = await planConversion(source, request, job);
   if (losses(plan) !== losses(agreed))

@@ -9,7 +9,7 @@ export function errorsOfSource(source: ConversionSource, request: ConvertRequest
   if (!inspection || packsImages(source, request)) return [];
   // A broken image is carried over as it is, so nothing is lost by it.
   const ofImages = new Set(
-    inspection.datasetCheck?.problems(inspection.checkpoint.records?.file ?? '').map(({ message }) => message),
+    inspection.scans.dataset?.problems(inspection.checkpoint.records?.file ?? '').map(({ message }) => message),
   );
   const own = inspection.problems.filter(({ message }) => !ofImages.has(message));
   return [...unopened, ...own, ...(adapter?.problems ?? [])].filter(isError);

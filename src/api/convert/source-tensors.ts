@@ -18,7 +18,7 @@ function flawOf({ tensor, coverage }: Entry): string | undefined {
 }
 
 export function sourceTensor(entry: Entry): SourceTensor {
-  return { tensor: entry.tensor, flaw: flawOf(entry), summary: entry.summary, nulEnded: entry.nulEnded };
+  return { tensor: entry.tensor, flaw: flawOf(entry), summary: entry.summary, nulEnded: entry.scan?.nulEnded };
 }
 
 /** For a target that has no records: each payload as a vector of bytes. */

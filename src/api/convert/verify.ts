@@ -13,6 +13,7 @@ import type { Inspection } from '../open/inspection';
 import type { Catalog } from '../open/catalog';
 import { recordRuns } from '../report/record-runs';
 import type { Plan } from './planner';
+import { storeWalk } from '../scan/store-results';
 
 export interface Verdict {
   sound: boolean;
@@ -33,7 +34,7 @@ export function verifyOutput(plan: Plan, catalog: Catalog, job: Job): Promise<Ve
   return withFiles([catalog.origin], async () => {
     const inspection = await catalog.inspectFirst();
     const records = inspection?.checkpoint.records;
-    if (records) inspection.addDiscoveries(await records.index(job));
+    if (records) storeWalk(inspection, await records.index(job));
     const error = [...(inspection?.problems ?? []), ...catalog.problems].find(({ severity }) => severity === 'error');
     if (!inspection || error)
       return { sound: false, message: `The output does not open cleanly. ${error?.message ?? ''}` };

@@ -1,5 +1,5 @@
 import { eventsIn, type RunEvent } from '../../analysis/history/events';
-import type { Moment } from '../../analysis/history/series';
+import { StepTable } from '../../analysis/history/step-table';
 import { indices, sumOf } from '../../core/collections';
 import { Mutex } from '../../core/io/concurrently';
 import type { Job } from '../../core/io/job';
@@ -17,7 +17,7 @@ import { momentsOf } from './read-step';
 
 export interface HistoryStep extends TrackStep {
   /** Absent until it is read, and for a hole. */
-  tensors?: Map<string, Moment>;
+  tensors?: StepTable;
   /** What a check of the step found. Absent until it is read. */
   part?: Part;
   problems: Problem[];
@@ -49,6 +49,7 @@ export class History {
   /** Whether the change from each step to the next is measured, which takes reading both. */
   readonly measuresChanges: boolean;
   readonly #running = new Mutex();
+  #lastTable: StepTable | undefined;
   #events: RunEvent[] | undefined;
 
   constructor(catalog: Catalog, track: Track, measuresChanges = true) {
@@ -147,7 +148,7 @@ export class History {
     await readWhole(now, job);
     stopAtOutage([...now.problems, ...(before?.problems ?? [])]);
     const loss = await lossOf(now);
-    step.tensors = tensors;
+    step.tensors = this.#lastTable = new StepTable(tensors, this.#lastTable);
     step.part = keepResult(this.catalog, now);
     step.problems = [...now.problems, ...(loss && 'code' in loss ? [loss] : [])];
     this.#events = undefined;

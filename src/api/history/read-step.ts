@@ -9,9 +9,10 @@ import { roleOf } from '../../models/roles';
 import { pairBytes } from '../compare/compare-entries';
 import { comparesInOnePass } from '../compare/comparison';
 import { measurePair, type Pair } from '../compare/pair';
-import { findingsOfEntry, isScannable, isWhole, type Entry } from '../open/entry';
+import { isScannable, isWhole, type Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 import { withFiles } from '../open/origin';
+import { valueFindings } from '../scan/findings';
 import { listTensors, scanSome } from '../scan/scan';
 import { shownName } from '../table/row';
 
@@ -19,12 +20,12 @@ export async function momentsOf(
   now: Inspection,
   before: Inspection | undefined,
   job: Job,
-): Promise<Map<string, Moment>> {
+): Promise<[name: string, Moment][]> {
   // With no tensor to read, this walks any records and takes up any saved scans.
   await scanSome(now, [], job);
   const changes = before ? await scanAgainst(now, before, job) : undefined;
   await scanSome(now, now.all, job);
-  return new Map(now.weights.map((entry) => [entry.tensor.name, momentOf(entry, changes?.get(entry))]));
+  return now.weights.map((entry) => [entry.tensor.name, momentOf(entry, changes?.get(entry))]);
 }
 
 async function scanAgainst(now: Inspection, before: Inspection, job: Job): Promise<Map<Entry, Difference | undefined>> {
@@ -66,7 +67,7 @@ function momentOf(entry: Entry, difference: Difference | undefined): Moment {
     stats: unreadable ? undefined : summary?.stats,
     spread: spread && { range: spread.range, sketch: spread.sketch, quantiles: spread.quantiles },
     unreadable,
-    nonFinite: findingsOfEntry(entry).flatMap(({ kind }) => (kind === 'nan' || kind === 'inf' ? kind : [])),
+    nonFinite: valueFindings(entry).flatMap(({ kind, normalFor }) => ((kind === 'nan' || kind === 'inf') && !normalFor ? kind : [])),
     change: difference && { relativeL2: difference.relativeL2, identical: difference.likeness === 'identical' },
   };
 }

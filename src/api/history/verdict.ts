@@ -28,7 +28,7 @@ export function runVerdict(history: History): RunVerdict {
   const damaged = steps.filter(({ problems }) => hasError(problems));
   const warned = steps.filter(({ problems }) => problems.length > 0 && !hasError(problems));
   const read = steps.filter(({ tensors }) => tensors);
-  const measured = read.some(({ tensors }) => [...(tensors?.values() ?? [])].some(({ stats }) => stats));
+  const measured = read.some(({ tensors }) => tensors?.values().some(({ stats }) => stats));
   const { ok, tone } = assess(
     steps.map(({ name, part, problems, done }) => ({
       ...(part ?? emptyPart(name, 'checkpoint', 'read')),

@@ -20,13 +20,14 @@ import type {
   Report,
   ScanOptions,
 } from './types';
+import { throwIfInterrupted } from '../scan/store-results';
 
 /** Reads every value, and gives the statistics, problems and findings. What an earlier call has read is not read again. */
 export function scan(checkpoint: Checkpoint, options: ScanOptions = {}): Promise<CheckpointReport> {
   return Job.run(options, async (job) => {
     const { inspection, catalog } = sourceOf(checkpoint);
     await readWhole(inspection, job);
-    inspection.throwIfInterrupted();
+    throwIfInterrupted(inspection);
     const scope = scopeOf(catalog);
     await checkScope(
       narrowed(scope, inspection, () => false),
@@ -58,7 +59,7 @@ export function compare(a: Checkpoint, b: Checkpoint, options: CompareOptions = 
   return Job.run(options, async (job) => {
     const comparison = await align(sourceOf(a).inspection, sourceOf(b).inspection, { by, rules, without });
     await compareInspections(comparison, job);
-    for (const side of [a, b]) sourceOf(side).inspection.throwIfInterrupted();
+    for (const side of [a, b]) throwIfInterrupted(sourceOf(side).inspection);
     return comparisonReport(comparison, tolerance);
   });
 }

@@ -1,20 +1,18 @@
+import { LRUCache } from 'lru-cache';
 import { looseName } from '../../core/io/paths';
-import { isError, ProblemError, toProblem, type Problem, type ProblemCode } from '../../core/model/problem';
+import { isError, ProblemError, toProblem, type Problem } from '../../core/model/problem';
 import { isAccessory } from '../../models/file-names';
 import type { Part } from '../check/part';
-import type { Discovery, Found } from './found';
+import type { Discovery } from './found';
 import { Inspection } from './inspection';
 import { inOpeningOrder } from './opening-order';
-import type { FileOrigin } from './origin';
+import { identityOf, type FileOrigin } from './origin';
 import { trackHolding, tracksOf, type Track } from './runs';
-import { nameSlots } from './slot-names';
 import { distinctTitles, titledOf } from './titles';
-import { unrecognizedProblems } from './unrecognized';
+import { causeOf, unrecognizedProblems } from './unrecognized';
 
-const DAMAGE = new Set<ProblemCode>(['bad-checksum', 'corrupt', 'limit', 'not-a-checkpoint', 'truncated']);
-
-/** Enough to go back and forth between steps without scanning them again. */
-const MAX_KEPT = 8;
+/** Enough to go back and forth between steps without opening them again. */
+const MAX_OPEN = 8;
 
 /** Damage is no emptiness: the latest step is shown even if nothing of it can be read. */
 function isEmpty({ checkpoint: { tensors, records, metadata }, problems }: Inspection): boolean {
@@ -29,8 +27,8 @@ export class Catalog {
   /** About what was named and could not even be listed. */
   readonly leftOut: Problem[] = [];
   /** What checking has found, by the identity of the files. */
-  checked = new Map<string, Part[]>();
-  readonly #opened = new Map<number, Promise<Inspection | undefined>>();
+  readonly checked: Map<string, Part[]>;
+  readonly #opened = new LRUCache<number, Promise<Inspection | undefined>>({ max: MAX_OPEN });
   readonly #failures = new Map<number, Problem[]>();
   /** Loose names of the files that some checkpoint's problems already speak of. */
   readonly #told = new Set<string>();
@@ -38,7 +36,8 @@ export class Catalog {
   #titles: string[] | undefined;
   #tracks: Track[] | undefined;
 
-  constructor(origin: FileOrigin, discovery: Discovery) {
+  constructor(origin: FileOrigin, discovery: Discovery, checked = new Map<string, Part[]>()) {
+    this.checked = checked;
     this.origin = origin;
     this.discovery = discovery;
   }
@@ -91,30 +90,22 @@ export class Catalog {
     return this.#failures.get(index) ?? [];
   }
 
-  /**
-   * Takes over a checkpoint that was opened from an earlier listing of the same files, with all that is known of it. It
-   * stays listed even if its files are gone. False if it has gained files since, and so is better opened anew.
-   */
+  /** Takes over a checkpoint that was opened from an earlier listing. False if its files have changed, come or gone since. */
   adopt(inspection: Inspection): boolean {
     const { found } = this.discovery;
-    const own = inspection.found;
-    const at = found.findIndex(({ name, format }) => name === own.name && format === own.format);
-    const paths = new Set([...own.roots, ...own.parts].map(({ path }) => path));
-    const isComplete = at < 0 || [...found[at].roots, ...found[at].parts].every(({ path }) => paths.has(path));
-    const position = at < 0 ? found.length : at;
-    found[position] = own;
-    this.#titles = this.#tracks = undefined;
-    this.#opened.set(position, Promise.resolve(inspection));
-    return isComplete;
+    const at = found.findIndex(({ name, format }) => name === inspection.found.name && format === inspection.found.format);
+    if (at < 0) return false;
+    const paths = [...inspection.paths, ...[...found[at].roots, ...found[at].parts].map(({ path }) => path)];
+    if (identityOf(this.origin, paths) !== identityOf(inspection.origin, paths)) return false;
+    found[at] = inspection.found;
+    this.#opened.set(at, Promise.resolve(inspection));
+    return true;
   }
 
   /** Undefined if it cannot be opened. The reason is then among the problems. */
   inspect(index: number): Promise<Inspection | undefined> {
     const opening = this.borrow(index);
-    // A map keeps its order, so the first is the one that has gone unused the longest.
-    this.#opened.delete(index);
     this.#opened.set(index, opening);
-    for (const old of [...this.#opened.keys()].slice(0, -MAX_KEPT)) this.#opened.delete(old);
     return opening;
   }
 
@@ -152,33 +143,19 @@ export class Catalog {
   async #open(index: number): Promise<Inspection | undefined> {
     const found = this.discovery.found[index];
     try {
-      const inspection = await Inspection.open(found, this.origin);
-      await nameSlots(inspection, this.discovery.found);
-      const causes = new Set(inspection.problems.flatMap((problem) => this.#diagnosisOf(problem, found) ?? []));
-      for (const cause of causes) inspection.addProblem(cause);
+      const inspection = await Inspection.open(found, this.origin, this.discovery);
       this.#noteTold(inspection.problems);
       this.#failures.delete(index);
       return inspection;
     } catch (thrown) {
       const problems = [toProblem(thrown, found.name), ...(thrown instanceof ProblemError ? thrown.others : [])];
-      const causes = [...new Set(problems.map((problem) => this.#diagnosisOf(problem, found) ?? problem))];
+      const causes = [...new Set(problems.map((problem) => causeOf(problem, found, this.discovery) ?? problem))];
       this.#failures.set(index, causes);
       this.#noteTold(causes);
       // The server may be back when it is next wanted.
       if (causes.some(({ code }) => code === 'unreachable')) this.#opened.delete(index);
       return undefined;
     }
-  }
-
-  /** A reader knows only that a file is not as it should be. What the file is instead says more. */
-  #diagnosisOf({ severity, code, file, message }: Problem, { roots, parts }: Found): Problem | undefined {
-    const { diagnoses } = this.discovery;
-    if (diagnoses.size === 0 || severity !== 'error' || !DAMAGE.has(code)) return undefined;
-    const path =
-      file ?? [...roots, ...parts].find((own) => diagnoses.has(own.path) && message.includes(own.path))?.path;
-    const diagnosis = path === undefined ? undefined : diagnoses.get(path);
-    // A stand-in was never read, so a problem that names it is already its own.
-    return diagnosis?.kind === 'stand-in' ? undefined : diagnosis?.problem;
   }
 
   #noteTold(problems: Problem[]): void {

@@ -10,14 +10,15 @@ const MINUTE_MS = 60_000;
 const MAX_PAUSE_MINUTES = { loose: 10, inFolder: 60 };
 const ADVICE = 'Make sure that all files are from one save.';
 
-export function doubtsAbout({ files, tensors }: Checkpoint, origin: FileOrigin): Problem[] {
+export function doubtsAbout({ files, tensors, records }: Checkpoint, origin: FileOrigin): Problem[] {
   const refs = files.flatMap(({ path }) => origin.refOf(path) ?? []);
   const raised = refs.flatMap(({ path, doubt }) =>
     doubt
       ? warning('mixed-saves', `${baseName(path)} was added despite a doubt. ${doubt} ${ADVICE}`, { file: path })
       : [],
   );
-  if (refs.length < 2) return raised;
+  // A record file's index and list are made apart from it, and are held against its records.
+  if (refs.length < 2 || records) return raised;
   const isLoose = refs.some(({ folder }) => folder === undefined);
   // In a folder, an index may be edited later, and an array of chunks is filled over days.
   const holders = new Set(

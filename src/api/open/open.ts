@@ -8,16 +8,16 @@ import { discover } from './discover';
 import type { Discovery } from './found';
 import { originOf, withFiles } from './origin';
 
-/** Finds the checkpoints among some files, from their first and last bytes. */
-export async function open<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref[], job: Job): Promise<Catalog> {
-  const catalog = await openEarly(platform, refs, job);
+/** Finds the checkpoints among some files, from their first and last bytes. `earlier` is an older listing of the same place. */
+export async function open<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref[], job: Job, earlier?: Catalog): Promise<Catalog> {
+  const catalog = await openEarly(platform, refs, job, earlier);
   await searchOn(catalog, job);
   return catalog;
 }
 
 /** In a crowded folder it stops once there is something to show. `searchOn` finds the rest. */
-export async function openEarly<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref[], job: Job): Promise<Catalog> {
-  const origin = originOf(platform, refs);
+export async function openEarly<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref[], job: Job, earlier?: Catalog): Promise<Catalog> {
+  const origin = originOf(platform, refs, earlier?.origin.scans);
   const search = async (): Promise<Discovery> => {
     let discovery = await discover(origin.fileSet, job, DEPTHS[0]);
     for (const depth of DEPTHS.slice(1)) {
@@ -26,7 +26,7 @@ export async function openEarly<Ref extends FileRef>(platform: Platform<Ref>, re
     }
     return discovery;
   };
-  return new Catalog(origin, await withFiles([origin], () => searchArchives(origin, search, job)));
+  return new Catalog(origin, await withFiles([origin], () => searchArchives(origin, search, job)), earlier?.checked);
 }
 
 export async function searchOn(catalog: Catalog, job: Job): Promise<void> {

@@ -9,6 +9,7 @@ import { BAND_BYTES } from '../../core/tensor/tiling';
 import type { FileRef } from '../../platform/file-ref';
 import type { Platform } from '../../platform/platform';
 import { FileDigests } from './digests';
+import { ScanCache } from './scans';
 
 /** The files that a checkpoint was found among, and the platform that reads them. */
 export interface FileOrigin {
@@ -17,6 +18,7 @@ export interface FileOrigin {
   refs: FileRef[];
   fileSet: FileSet;
   digests: FileDigests;
+  scans: ScanCache;
   refOf(path: string): FileRef | undefined;
   /** Whether a file at this path would have come along, if there were one. */
   isInNamedFolder(path: string): boolean;
@@ -26,7 +28,7 @@ export interface FileOrigin {
   confirmUnchanged(): Promise<void>;
 }
 
-export function originOf<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref[]): FileOrigin {
+export function originOf<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref[], scans = new ScanCache()): FileOrigin {
   const digests = new FileDigests();
   const namedFolders = [...new Set(refs.flatMap(({ namedFolder }) => namedFolder ?? []))];
   const fileSet = new FileSet(
@@ -42,6 +44,7 @@ export function originOf<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref
     refs,
     fileSet,
     digests,
+    scans,
     refOf: (path) => byPath.get(path),
     isInNamedFolder: (path) => namedFolders.some((folder) => path.startsWith(folder)),
     openSpill: () => platform.openSpill().then((spill) => spill && fileSet.closingWithStreams(spill)),

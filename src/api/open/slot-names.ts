@@ -1,24 +1,28 @@
 import { folderOf } from '../../core/io/paths';
+import type { Checkpoint } from '../../core/model/checkpoint';
 import { isAccessory, isModelName } from '../../models/file-names';
+import { ModelFolder } from '../../models/folder';
 import { hasNumberedSlots, inModuleOrder, parametersAmong, slotNames } from '../../models/slots';
 import type { Found } from './found';
-import { Inspection } from './inspection';
+import type { FileOrigin } from './origin';
 
-/** The parameters are in the same file, or else in the model that lies beside an optimizer's. */
-export async function nameSlots(inspection: Inspection, others: Found[]): Promise<void> {
-  const { checkpoint, found, origin, entries } = inspection;
-  if (!hasNumberedSlots(checkpoint.tensors)) return;
-  const beside = others.filter(({ name }) => folderOf(name) === folderOf(found.name) && isModelName(name));
+/** Names an optimizer's numbered slots after their parameters, which are in the same file or in the model beside it. */
+export async function withSlotNames(own: Checkpoint, found: Found, others: Found[], origin: FileOrigin): Promise<Checkpoint> {
+  if (!hasNumberedSlots(own.tensors)) return own;
+  const beside = isAccessory(found.name)
+    ? others.find(({ name }) => folderOf(name) === folderOf(found.name) && isModelName(name))
+    : undefined;
   // A model that does not open says so when it is chosen.
-  const model =
-    isAccessory(found.name) && beside.length > 0
-      ? await Inspection.open(beside[0], origin).catch(() => inspection)
-      : inspection;
-  const listed = parametersAmong(model.checkpoint.tensors);
-  const ordered = model.found.format === found.format ? listed : inModuleOrder(listed, model.folder.config);
-  const names = slotNames(checkpoint.tensors, checkpoint.metadata, ordered ?? listed, ordered !== undefined);
-  for (const entry of entries) {
-    const displayName = names.get(entry.tensor.name);
-    if (displayName) entry.tensor = { ...entry.tensor, displayName };
-  }
+  const model = await beside?.open().catch(() => undefined);
+  const listed = parametersAmong((model ?? own).tensors);
+  const ordered =
+    beside && model && beside.format !== found.format
+      ? inModuleOrder(listed, (await ModelFolder.open(beside, origin.fileSet)).config)
+      : listed;
+  const names = slotNames(own.tensors, own.metadata, ordered ?? listed, ordered !== undefined);
+  const tensors = own.tensors.map((tensor) => {
+    const displayName = names.get(tensor.name);
+    return displayName ? { ...tensor, displayName } : tensor;
+  });
+  return { ...own, tensors };
 }

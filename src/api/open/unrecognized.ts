@@ -1,15 +1,16 @@
 import { groupBy } from '../../core/collections';
 import { looseName } from '../../core/io/paths';
 import { counted, listed } from '../../core/text/humanize';
-import { error, type Problem } from '../../core/model/problem';
+import { error, type Problem, type ProblemCode } from '../../core/model/problem';
 import type { Probe } from '../../formats/format';
 import { FORMAT_NAMES } from '../../formats/registry';
 import { isAccessory, isModelName } from '../../models/file-names';
 import { finishedName, diagnoseZip } from './diagnosis';
-import type { Discovery } from './found';
+import type { Discovery, Found } from './found';
 
 const CHECKPOINT_NAME =
   /(\.(safetensors(\.index\.json)?|gguf|onnx(_data|\.data)?|pt|pth(\.tar)?|bin|ckpt(-\d+)?|index|distcp|params|np[yz]|h5|hdf5|keras|rec|pbr|tfrecords?|tflite|msgpack)|-\d{5}-of-\d{5})$/;
+const DAMAGE = new Set<ProblemCode>(['bad-checksum', 'corrupt', 'limit', 'not-a-checkpoint', 'truncated']);
 /** A dataset can have thousands of files of one kind. */
 const MAX_NAMED = 20;
 
@@ -81,4 +82,12 @@ function nothingFound(unrecognized: Probe[]): Problem {
   }
   const message = `${paths[0]} is not in a known format. If it is a data blob, add the file that describes it. ${supported}`;
   return error('not-a-checkpoint', message, { file: paths[0] });
+}
+
+/** A reader knows only that a file is not as it should be. What the file is instead, such as an archive, says more. */
+export function causeOf({ severity, code, file }: Problem, { roots }: Found, { diagnoses }: Discovery): Problem | undefined {
+  if (diagnoses.size === 0 || severity !== 'error' || !DAMAGE.has(code)) return undefined;
+  const diagnosis = diagnoses.get(file ?? (roots.length === 1 ? roots[0].path : ''));
+  // A stand-in was never read, so a problem that names it is already its own.
+  return diagnosis?.kind === 'stand-in' ? undefined : diagnosis?.problem;
 }

@@ -16,10 +16,10 @@ const DIGEST_WORDS = 4;
 /** Reads every record, unless that has been done. What it finds joins the inspection's problems. */
 export async function checkDataset(inspection: Inspection, job: Job): Promise<DatasetCheck> {
   const records = walkedRecords(inspection);
-  if (inspection.datasetCheck) return inspection.datasetCheck;
+  if (inspection.scans.dataset) return inspection.scans.dataset;
   const check = await withUnchangedFiles([inspection.origin], () => readAll(records, job));
-  for (const problem of check.problems(records.file)) inspection.addProblem(problem);
-  return (inspection.datasetCheck = check);
+  for (const problem of check.problems(records.file)) inspection.scans.addProblem(problem);
+  return (inspection.scans.dataset = check);
 }
 
 async function readAll(records: RecordSet, job: Job): Promise<DatasetCheck> {

@@ -3,7 +3,6 @@ import { sumOf } from '../../core/collections';
 import { countElements } from '../../core/tensor/elements';
 import type { Job } from '../../core/io/job';
 import { typeName, type Tensor } from '../../core/model/tensor';
-import { toProblem } from '../../core/model/problem';
 import { streamRowMajor } from '../../core/tensor/read-tensor';
 import type { RecordSet } from '../../core/model/records';
 import { checkpointPart, type Part } from '../check/part';
@@ -16,6 +15,7 @@ import type { Inspection } from '../open/inspection';
 import { recordRuns } from './record-runs';
 import { storedBytes } from '../../core/model/tensor';
 import type { CheckpointReport, TensorReport, WeightReport } from './schema';
+import { retryUnreachable, storeFailure } from '../scan/store-results';
 
 type Hashes = Pick<TensorReport, 'sha256' | 'dequantizedSha256'>;
 
@@ -45,7 +45,7 @@ export async function checkpointReport(
     walked &&
     (await withUnchangedFiles([origin], () => recordsReport(walked, depth === 'hashes', job)).catch(
       (thrown: unknown) => {
-        inspection.addProblem(toProblem(thrown, found.name));
+        storeFailure(inspection, thrown);
         return recordsReport(walked, false, job);
       },
     ));
@@ -82,7 +82,7 @@ export async function checkpointReport(
     tensors,
     weights: weights.length > 0 ? weights : undefined,
     records,
-    dataset: inspection.datasetCheck?.report,
+    dataset: inspection.scans.dataset?.report,
     metadata: inspection.metadata,
     problems: inspection.problems,
     checks: part.checks,
@@ -95,9 +95,9 @@ export async function checkpointReport(
 async function hashesOf(inspection: Inspection, job: Job): Promise<Map<Entry, Hashes>> {
   const entries = inspection.all.filter((entry) => entry.scanned && isWhole(entry));
   job.expect(sumOf(entries, ({ tensor }) => storedBytes(tensor) * (tensor.blocks ? 2 : 1)));
-  if (inspection.isScanned) inspection.forgetOutages();
+  if (inspection.isScanned) retryUnreachable(inspection);
   const hashes = new Map<Entry, Hashes>();
-  const note = (thrown: unknown): void => inspection.addProblem(toProblem(thrown, inspection.found.name));
+  const note = (thrown: unknown): void => storeFailure(inspection, thrown);
   for (const entry of entriesInFileOrder(entries))
     await tensorHashes(entry.tensor, job).then((found) => hashes.set(entry, found), note);
   await inspection.origin.confirmUnchanged().catch((thrown: unknown) => {

@@ -8,11 +8,11 @@ export function historyReport(history: History): HistoryReport {
     verdict: `${headline} ${basis}`,
     unit: history.track.unit,
     complete: history.isDone,
-    steps: history.steps.map(({ step, name, loss, tensors = [], problems }) => ({
+    steps: history.steps.map(({ step, name, loss, tensors, problems }) => ({
       step,
       name,
       loss: loss?.value ?? null,
-      tensors: Array.from(tensors, ([tensor, { stats, change }]) => ({
+      tensors: (tensors?.entries() ?? []).map(([tensor, { stats, change }]) => ({
         name: tensor,
         stats,
         relativeL2: change?.relativeL2 ?? null,

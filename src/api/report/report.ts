@@ -3,7 +3,7 @@ import type { Job } from '../../core/io/job';
 import { folderOf } from '../../core/io/paths';
 import { folderOfCheckpoint } from '../../models/file-names';
 import type { Check } from '../../core/model/check';
-import type { Part } from '../check/part';
+import { checkpointPart, type Part } from '../check/part';
 import { partsOf, scopeOf } from '../check/scope';
 import { assess, countsInWords, verdictText, type Grounds } from '../check/verdict';
 import type { Found } from '../open/found';
@@ -43,6 +43,8 @@ export async function report(
     checkpoints.push(filter ? await filtered(whole, inspection, filter) : whole);
   }
   const parts = extra ? [extra] : [];
+  for (const subject of subjects)
+    if (!catalogs.some(({ discovery }) => discovery.found.includes(subject.found))) parts.push(checkpointPart(subject));
   for (const catalog of catalogs) {
     const { found } = catalog.discovery;
     const own = subjects.filter((subject) => found.includes(subject.found));

@@ -1,18 +1,20 @@
-import { duplicateFinding, duplicateMatters, haveAlikeMoments, likenessKey } from '../../analysis/findings/findings';
+import { duplicateFinding, duplicateMatters, haveAlikeMoments, likenessKey, type Finding } from '../../analysis/findings/findings';
 import { groupBy } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import { compareNames } from '../../core/text/natural-order';
-import { toProblem } from '../../core/model/problem';
 import { compareEntries, pairBytes } from '../compare/compare-entries';
 import { isWhole } from '../open/entry';
 import type { Inspection } from '../open/inspection';
+import { storeFailure } from './store-results';
 
 /** Tensors with the same figures but different values would otherwise each be held against all the others. */
 const MAX_TRIES = 16;
 
 /** The scan's figures single out the candidates, so only those are read again, to be sure. */
 export async function findDuplicates(inspection: Inspection, job: Job): Promise<void> {
-  if (inspection.duplicatesSought) return;
+  const { scans } = inspection;
+  if (scans.duplicates) return;
+  const duplicates = new Map<number, Finding>();
   // Most tensors have a minimum of their own, which rules them out at the least cost.
   const byMinimum = groupBy(inspection.weights, ({ summary }) => summary?.stats.min);
   const candidates = [...byMinimum.values()]
@@ -31,16 +33,17 @@ export async function findDuplicates(inspection: Inspection, job: Job): Promise<
       for (const original of originals.slice(-MAX_TRIES).filter((other) => haveAlikeMoments(other.stats, stats))) {
         const finding = duplicateFinding(entry.tensor, original.entry.tensor, stats);
         // A match that is normal gives way only to one that is not.
-        if (entry.duplicate && (!entry.duplicate.normalFor || finding.normalFor)) continue;
+        const earlier = duplicates.get(entry.id);
+        if (earlier && (!earlier.normalFor || finding.normalFor)) continue;
         job.expect(pairBytes(original.entry, entry));
         const difference = await compareEntries(original.entry, entry, job).catch((thrown: unknown) =>
-          inspection.addProblem(toProblem(thrown, entry.tensor.name)),
+          storeFailure(inspection, thrown, entry.tensor.name),
         );
-        if (difference && difference.likeness !== 'different') entry.duplicate = finding;
+        if (difference && difference.likeness !== 'different') duplicates.set(entry.id, finding);
       }
-      if (!entry.duplicate || entry.duplicate.normalFor) originals.push(candidate);
+      if (!duplicates.has(entry.id) || duplicates.get(entry.id)?.normalFor) originals.push(candidate);
     }
   }
-  inspection.duplicatesSought = !inspection.isInterrupted;
-  inspection.revision++;
+  if (!inspection.isInterrupted) scans.duplicates = duplicates;
+  scans.changed();
 }

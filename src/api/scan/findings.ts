@@ -1,21 +1,104 @@
-import { FINDING_KINDS, type Finding } from '../../analysis/findings/findings';
+// A checkpoint's findings, as a pure function of its listing and its scans. Nothing is read here.
+import { configFindings } from '../../analysis/findings/config';
+import { FINDING_KINDS, findingsOf, hasRules, type Finding, type FindingKind } from '../../analysis/findings/findings';
+import { holeFindings } from '../../analysis/findings/holes';
+import { impossibleFindings } from '../../analysis/findings/impossible';
+import { lineFindings } from '../../analysis/findings/lines';
+import { siblingFindings } from '../../analysis/findings/siblings';
+import { groupBy } from '../../core/collections';
+import { isError } from '../../core/model/problem';
 import { compareNames } from '../../core/text/natural-order';
-import { findingsOfEntry, passedOverIn, type Entry } from '../open/entry';
+import { isWhole, type Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
+import type { TensorScan } from './scan-tensor';
 
+const EXPLAINS_SIZE = new Set<Finding['kind']>(['nan', 'inf', 'outlier', 'float16-overflow']);
+const NONE: Finding[] = [];
+
+/** With the id of its tensor's entry. */
 export type RankedFinding = Finding & { id: number };
 
-/** Ranked by kind, and then in the order of the layers. */
-function ranked(entries: Entry[], pick: (entry: Entry) => Finding[]): RankedFinding[] {
-  return entries
-    .flatMap((entry) => pick(entry).map((finding) => ({ ...finding, id: entry.id })))
-    .sort((a, b) => FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind) || compareNames(a.tensor, b.tensor));
+/** Each list is ranked by kind, and then in the order of the layers. */
+export interface Findings {
+  findings: RankedFinding[];
+  /** What would be a finding in another tensor, but is normal for this one. */
+  passedOver: RankedFinding[];
+  /** The `findings` of each entry that has any. */
+  byId: Map<number, RankedFinding[]>;
 }
 
-export function rankedFindings({ weights }: Inspection): RankedFinding[] {
-  return ranked(weights, findingsOfEntry);
+const ofCheckpoints = new WeakMap<Inspection, Findings & { revision: number }>();
+const ofScans = new WeakMap<TensorScan, Finding[]>();
+
+export function findingsIn(inspection: Inspection): Findings {
+  const { revision, duplicates = [] } = inspection.scans;
+  const known = ofCheckpoints.get(inspection);
+  if (known?.revision === revision) return known;
+  const judged = inspection.weights.filter(({ partOf, tensor }) => !partOf && hasRules(tensor));
+  const all = [
+    ...judged.flatMap((entry) => valueFindings(entry).map((finding) => ({ ...finding, id: entry.id }))),
+    ...againstConfig(inspection, judged),
+    ...(inspection.isScanned ? againstSiblings(judged) : []),
+    ...Array.from(duplicates, ([id, finding]) => ({ ...finding, id })),
+  ].sort((a, b) => FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind) || compareNames(a.tensor, b.tensor));
+  const findings = all.filter(({ normalFor }) => !normalFor);
+  const passedOver = all.filter(({ normalFor }) => normalFor);
+  const result = { findings, passedOver, byId: groupBy(findings, ({ id }) => id), revision };
+  ofCheckpoints.set(inspection, result);
+  return result;
 }
 
-export function rankedPassedOver({ weights }: Inspection): RankedFinding[] {
-  return ranked(weights, passedOverIn);
+/** Gravest first. */
+export function findingsOfEntry(inspection: Inspection, { id }: Entry): Finding[] {
+  return findingsIn(inspection).byId.get(id) ?? NONE;
+}
+
+export function gravestFinding(inspection: Inspection, entries: readonly Entry[]): FindingKind | undefined {
+  const { byId } = findingsIn(inspection);
+  const kinds = new Set(entries.map(({ id }) => byId.get(id)?.[0].kind));
+  return FINDING_KINDS.find((kind) => kinds.has(kind));
+}
+
+/** From a tensor's own values, with those that were passed over. */
+export function valueFindings(entry: Entry): Finding[] {
+  const { scan, tensor, partOf } = entry;
+  if (!scan?.summary || partOf) return NONE;
+  const known = ofScans.get(scan);
+  if (known) return known;
+  const { summary, holes, oddLines } = scan;
+  const isComplete = isWhole(entry);
+  const findings = [
+    ...findingsOf(tensor, summary, isComplete),
+    ...impossibleFindings(tensor, summary.stats),
+    ...holeFindings(tensor, summary.stats, isComplete ? holes : []),
+  ];
+  // A row that could not be read has no sum, and would pass for zeros.
+  if (oddLines && isComplete) findings.push(...lineFindings(tensor, summary.stats, oddLines, findings));
+  ofScans.set(scan, findings.length > 0 ? findings : NONE);
+  return findings;
+}
+
+function withIds(entries: Entry[], findings: [position: number, Finding][]): RankedFinding[] {
+  return findings.map(([at, finding]) => ({ ...finding, id: entries[at].id }));
+}
+
+function againstConfig({ weights, folder, problems }: Inspection, judged: Entry[]): RankedFinding[] {
+  const isComplete = !problems.some(isError) && !weights.some(({ partOf }) => partOf);
+  const models = folder.components.size > 0 ? [...folder.components] : [['', folder] as const];
+  return models.flatMap(([prefix, { config }]) => {
+    if (!config) return [];
+    const own = judged.filter(({ tensor }) => tensor.name.startsWith(prefix && `${prefix}/`));
+    const tensors = own.map(({ tensor }) => tensor);
+    return withIds(own, configFindings(tensors, config, isComplete));
+  });
+}
+
+function againstSiblings(judged: Entry[]): RankedFinding[] {
+  const isComparable = (entry: Entry): boolean =>
+    isWhole(entry) && !valueFindings(entry).some(({ kind }) => EXPLAINS_SIZE.has(kind));
+  const members = judged.map((entry) => ({
+    tensor: entry.tensor,
+    stats: isComparable(entry) ? entry.summary?.stats : undefined,
+  }));
+  return withIds(judged, siblingFindings(members));
 }

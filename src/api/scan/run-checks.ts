@@ -6,6 +6,7 @@ import type { Check, ChecksumCheck, SliceOf } from '../open/checks';
 import type { Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 import type { SavedScans } from './saved-scans';
+import { storeScan } from './store-results';
 
 /** The job already expects the bytes of those that are not saved. One whose file cannot be reached stays pending. */
 export async function runChecks(inspection: Inspection, checks: Check[], job: Job, saved?: SavedScans): Promise<void> {
@@ -13,18 +14,18 @@ export async function runChecks(inspection: Inspection, checks: Check[], job: Jo
   try {
     for (const check of checks) {
       const problems = saved?.hasPassed(check) ? [] : await problemsOf(inspection, check, job);
-      for (const problem of problems) inspection.addProblem(problem);
+      for (const problem of problems) inspection.scans.addProblem(problem);
       if (problems.some(({ code }) => code === 'unreachable')) continue;
       if (problems.length === 0) {
         passed.push(check);
         saved?.addPassed(check);
       } else if ('checksum' in check) failSlices(inspection, check, problems[0]);
-      inspection.pendingChecks.delete(check);
+      inspection.scans.verified.keys.add(check.key);
       await saved?.saveAtTimes();
     }
   } finally {
-    await markChecked(passed, [...inspection.pendingChecks]);
-    inspection.revision++;
+    await markChecked(inspection, passed);
+    inspection.scans.changed();
   }
 }
 
@@ -52,17 +53,17 @@ async function problemsOf({ origin, found }: Inspection, check: Check, job: Job)
 /** Nothing tells where in its range the damage is, so no value that it covers is trusted. */
 function failSlices(inspection: Inspection, { slices }: ChecksumCheck, fault: Problem): void {
   for (const [entry, own] of groupBy(slices, (each) => each.entry)) {
-    entry.findings = undefined;
-    inspection.addScan(entry, { faults: own.map(({ slice }) => [slice, fault]) });
+    storeScan(inspection, entry, { faults: own.map(({ slice }) => [slice, fault]) });
   }
 }
 
 /** Where several checksums cover a tensor, it takes all of them. */
-async function markChecked(passed: Check[], pending: Check[]): Promise<void> {
+async function markChecked({ scans, pendingChecks }: Inspection, passed: Check[]): Promise<void> {
   const covered = (checks: Check[]): SliceOf[] => checks.flatMap((check) => ('checksum' in check ? check.slices : []));
-  const waiting = new Set(covered(pending).map(({ entry }) => entry));
+  const waiting = new Set(covered(pendingChecks).map(({ entry }) => entry));
   for (const [entry, own] of groupBy(covered(passed), (each) => each.entry)) {
-    if (!waiting.has(entry)) entry.checked ||= await isRestChecked(entry, new Set(own.map(({ slice }) => slice)));
+    if (!waiting.has(entry) && (await isRestChecked(entry, new Set(own.map(({ slice }) => slice)))))
+      scans.verified.tensors.add(entry.id);
   }
 }
 

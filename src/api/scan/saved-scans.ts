@@ -5,11 +5,12 @@ import { folderOf } from '../../core/io/paths';
 import { fail } from '../../core/model/problem';
 import type { FileIdentity, ScanStore } from '../../platform/scan-store';
 import type { Check } from '../open/checks';
-import type { Entry } from '../open/entry';
+import { isWhole, type Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
 import { refsHolding } from '../open/origin';
 import type { SavedScan } from './saved-format';
 import type { TensorScan } from './scan-tensor';
+import { storeScan } from './store-results';
 
 /** A killed task loses the work since it last saved, and every save is another file. */
 const SAVE_EVERY = { shareOfElapsed: 0.1, minMs: 1000, maxMs: 60_000 };
@@ -69,9 +70,9 @@ export class SavedScans {
   }
 
   /** Reads what the store has gained since the last call. A walk through records is taken up at once. */
-  async load(job: Job): Promise<void> {
+  async load(job: Job, fresh = false): Promise<void> {
     const { decodeScan } = await import('./saved-format');
-    for (const name of await this.#store.list(this.#prefix)) {
+    for (const name of await this.#store.list(this.#prefix, fresh)) {
       if (this.#seen.has(name)) continue;
       await job.step();
       this.#seen.add(name);
@@ -95,15 +96,17 @@ export class SavedScans {
     );
     const take = (entry: Entry | undefined, scan: TensorScan): void => {
       if (!entry || lacksHoles(entry, scan)) return;
-      if (!entry.scanned) inspection.addScan(entry, scan);
+      if (!entry.scanned) storeScan(inspection, entry, scan);
       this.#saved.entries.add(entry);
     };
     for (const { tensors, weights = [], checks = [], duplicates } of this.#waiting.splice(0)) {
       for (const key of checks) this.#passed.set(key, true);
       for (const [name, scan] of tensors) take(storedByName.get(name), scan);
       for (const [name, scan] of weights) if (byName.get(name)?.recipe) take(byName.get(name), scan);
-      for (const duplicate of duplicates ?? []) Object.assign(byName.get(duplicate.tensor) ?? {}, { duplicate });
-      if (duplicates) inspection.duplicatesSought = this.#saved.duplicates = true;
+      if (!duplicates) continue;
+      inspection.scans.duplicates = new Map(duplicates.map((one) => [byName.get(one.tensor)?.id ?? -1, one]));
+      inspection.scans.changed();
+      this.#saved.duplicates = true;
     }
   }
 
@@ -141,23 +144,22 @@ export class SavedScans {
     const { write } = this.#store;
     if (!write) return;
     this.#savedAt = performance.now();
-    const { all, checkpoint, recordsPending, duplicatesSought, isScanned } = this.#inspection;
+    const { all, checkpoint, recordsPending, scans, isScanned } = this.#inspection;
     const saved = this.#saved;
-    const unsaved = all.filter((entry) => entry.soundScan && !saved.entries.has(entry));
+    const unsaved = all.filter((entry) => entry.scanned && isWhole(entry) && !saved.entries.has(entry));
     const [tensors, weights] = [false, true].map((computed) =>
-      unsaved.flatMap(({ tensor, soundScan, recipe }): SavedScan['tensors'] =>
-        soundScan && Boolean(recipe) === computed ? [[tensor.name, { ...soundScan, difference: undefined }]] : [],
+      unsaved.flatMap(({ tensor, scan, recipe }): SavedScan['tensors'] =>
+        scan && Boolean(recipe) === computed ? [[tensor.name, scan]] : [],
       ),
     );
     const records = recordsPending || saved.records ? undefined : checkpoint.records?.snapshot();
-    const sought = duplicatesSought && isScanned && !saved.duplicates;
-    const duplicates = sought ? all.flatMap(({ duplicate }) => duplicate ?? []) : undefined;
+    const duplicates = scans.duplicates && isScanned && !saved.duplicates ? [...scans.duplicates.values()] : undefined;
     const checks = [...this.#passed].flatMap(([key, isSaved]) => (isSaved ? [] : key));
     if (unsaved.length + checks.length === 0 && !records && !duplicates) return;
     for (const key of checks) this.#passed.set(key, true);
     for (const entry of unsaved) saved.entries.add(entry);
     saved.records ||= records !== undefined;
-    saved.duplicates ||= sought;
+    saved.duplicates ||= duplicates !== undefined;
     const { encodeScan } = await import('./saved-format');
     const { bytes, sha256 } = await encodeScan({ files: this.#files, tensors, weights, records, checks, duplicates });
     const name = `${this.#prefix}${sha256.slice(0, 16)}.scan`;

@@ -3,7 +3,6 @@ import { SECTION_VALUES } from '../../analysis/statistics/sections';
 import { indices, sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import { volume } from '../../core/model/box';
-import { toProblem } from '../../core/model/problem';
 import { storedBytes } from '../../core/model/tensor';
 import { entriesInFileOrder, isWhole, type Entry } from '../open/entry';
 import type { Inspection } from '../open/inspection';
@@ -12,6 +11,7 @@ import { BorrowedHelper } from './helper';
 import type { TensorScan } from './scan-tensor';
 import type { Share, SharedTensor } from './shared-tensor';
 import { WorkQueue } from './work-queue';
+import { storeFailure, storeScan } from './store-results';
 
 /** Long enough to read at full speed, and short enough that the table fills steadily. */
 const BATCH_BYTES = 32 * 2 ** 20;
@@ -58,19 +58,22 @@ export async function scanTensors(
   const threads = [here, ...helpers.map((helper) => withFallback(helper, here, job))];
   const streams = indices(isRemote ? REMOTE_STREAMS : threads.length * pool.streamsEach);
 
+  const { readers, unreachable } = inspection.scans;
+  const isUnreachable = ({ tensor }: Entry): boolean =>
+    unreachable.size > 0 && tensor.slices.some(({ file }) => unreachable.has(file));
   const record = (entry: Entry, result: TensorScan): void => {
     try {
-      inspection.addScan(entry, result);
+      storeScan(inspection, entry, result);
     } catch (thrown) {
-      return inspection.addProblem(toProblem(thrown, inspection.found.name));
+      return storeFailure(inspection, thrown);
     }
     const pair = partners?.pairs.get(entry);
     if (pair && isWhole(entry)) pair.difference = result.difference;
   };
   const doBatch = async (thread: Scanner, given: Entry[]): Promise<void> => {
-    const batch = given.filter((entry) => !entry.scanned && !inspection.isUnreachable(entry));
+    const batch = given.filter((entry) => !entry.scanned && !isUnreachable(entry));
     job.progress.done += sumOf(given, ({ tensor, scanned }) => (scanned ? storedBytes(tensor) : 0));
-    for (const entry of batch) entry.takenBy = job;
+    for (const entry of batch) readers.set(entry.id, job);
     const byPlace = new Map<number, Entry>();
     for (const [place, entry] of partners ? batch.entries() : []) {
       const pair = partners?.pairs.get(entry);
@@ -78,14 +81,14 @@ export async function scanTensors(
     }
     const results = await thread.scan(batch, byPlace);
     results.forEach((result, index) => record(batch[index], result));
-    for (const entry of batch) entry.takenBy = undefined;
+    for (const entry of batch) readers.delete(entry.id);
   };
   const doShare = async (thread: Scanner, shared: SharedTensor, share: Share): Promise<void> => {
     const { entry } = shared;
-    entry.takenBy = job;
+    readers.set(entry.id, job);
     if (!shared.add(share, await thread.scanShare(entry, share))) return;
     record(entry, (await scanEntries(inspection, [entry], () => shared.conclude(job)))[0]);
-    entry.takenBy = undefined;
+    readers.delete(entry.id);
   };
 
   try {
@@ -102,7 +105,7 @@ export async function scanTensors(
     // No stream may run on into the next scan.
     for (const end of await Promise.allSettled(streams.map(drain))) if (end.status === 'rejected') throw end.reason;
   } finally {
-    for (const entry of pending) entry.takenBy = undefined;
+    readers.clear();
     for (const helper of helpers) helper.giveBack();
   }
 }

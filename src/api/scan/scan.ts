@@ -1,6 +1,5 @@
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
-import { toProblem } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
 import { checksOn, type Check } from '../open/checks';
 import { isScannable, isWhole, type Entry } from '../open/entry';
@@ -9,12 +8,13 @@ import type { Inspection } from '../open/inspection';
 import { withFiles, withUnchangedFiles } from '../open/origin';
 import type { SavedScans } from './saved-scans';
 import { scanTensors, type Partners } from './scan-tensors';
+import { retryUnreachable, storeFailure, storeWalk } from './store-results';
 
 /** Reads every value that is not yet scanned, so a cancelled scan can be taken up again. */
 export function scan(inspection: Inspection, job: Job, partners?: Partners): Promise<void> {
   return scanning(inspection, partners, job, async (saved) => {
     await scanPending(inspection, inspection.all, saved, job, partners);
-    await (await import('./conclude')).conclude(inspection, !inspection.isInterrupted, job);
+    if (!inspection.isInterrupted) await (await import('./duplicates')).findDuplicates(inspection, job);
   });
 }
 
@@ -28,14 +28,14 @@ export function scanShare(inspection: Inspection, share: Entry[], job: Job): Pro
   return scanning(inspection, undefined, job, async (saved) => {
     // A check can span many shares, and falls to the one that has its first tensor.
     const own = new Set<Entry | undefined>(share);
-    const checks = [...inspection.pendingChecks].filter(({ slices }) => own.has(slices.at(0)?.entry));
+    const checks = inspection.pendingChecks.filter(({ slices }) => own.has(slices.at(0)?.entry));
     await scanPending(inspection, share, saved, job, undefined, checks);
     if (!saved) return;
     await saved.save();
-    await saved.load(job);
+    await saved.load(job, true);
     saved.apply();
     await scanPending(inspection, [], saved, job);
-    await (await import('./conclude')).conclude(inspection, inspection.isScanned, job);
+    if (inspection.isScanned) await (await import('./duplicates')).findDuplicates(inspection, job);
   });
 }
 
@@ -48,9 +48,9 @@ export async function listTensors(inspection: Inspection, job: Job): Promise<voi
 export async function previewed(inspection: Inspection, job: Job): Promise<Inspection> {
   const { records } = inspection.checkpoint;
   if (!records || inspection.remoteBytes === 0) return inspection;
-  await inspection.scanning
+  await inspection.scans.turn
     .run(() => withFiles([inspection.origin], () => records.preview(job)))
-    .catch((thrown: unknown) => inspection.addProblem(toProblem(thrown, records.file)));
+    .catch((thrown: unknown) => storeFailure(inspection, thrown, records.file));
   return inspection;
 }
 
@@ -62,10 +62,10 @@ function scanning(
   work: (saved: SavedScans | undefined) => Promise<void>,
 ): Promise<void> {
   const origins = [inspection.origin, ...(partners ? [partners.inspection.origin] : [])];
-  return inspection.scanning.run(() =>
+  return inspection.scans.turn.run(() =>
     withFiles(origins, async () => {
       await job.step();
-      inspection.forgetOutages();
+      retryUnreachable(inspection);
       const saved =
         inspection.origin.platform.scans && (await (await import('./saved-scans')).SavedScans.of(inspection));
       await saved?.load(job);
@@ -108,18 +108,18 @@ function checksFor(
   wanted: Check[],
   saved: SavedScans | undefined,
 ): Check[] {
-  if (pendingChecks.size === 0) return [];
+  if (pendingChecks.length === 0) return [];
   const [own, due] = [new Set(entries), new Set(wanted)];
   const isLast = all.every((entry) => entry.scanned || own.has(entry) || !isScannable(entry));
-  return [...pendingChecks].filter((check) => isLast || due.has(check) || saved?.hasPassed(check));
+  return pendingChecks.filter((check) => isLast || due.has(check) || saved?.hasPassed(check));
 }
 
 async function walkRecords(inspection: Inspection, job: Job): Promise<void> {
   const { records } = inspection.checkpoint;
   if (!records || !inspection.recordsPending) return;
   try {
-    inspection.addDiscoveries(await withUnchangedFiles([inspection.origin], () => records.index(job)));
+    storeWalk(inspection, await withUnchangedFiles([inspection.origin], () => records.index(job)));
   } catch (thrown) {
-    inspection.addProblem(toProblem(thrown, records.file));
+    storeFailure(inspection, thrown, records.file);
   }
 }

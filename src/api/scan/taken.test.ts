@@ -3,10 +3,11 @@ import { Job } from '../../core/io/job';
 import { leftByScan } from './taken';
 
 test('a tensor whose scan ends while the waiting job takes a step is not left to be read again', async () => {
-  const entry = { tensor: { slices: [{ bytes: 100 }] }, scanned: false, takenBy: new Job() };
+  const entry = { tensor: { slices: [{ bytes: 100 }] }, scanned: false, id: 0 };
+  const readers = new Map([[0, new Job()]]);
   const job = new Job();
   const step = job.step.bind(job);
-  job.step = (bytes) => step(bytes).then(() => void Object.assign(entry, { scanned: true, takenBy: undefined }));
-  expect(await leftByScan([entry] as never, job)).toEqual([]);
+  job.step = (bytes) => step(bytes).then(() => void (readers.clear(), (entry.scanned = true)));
+  expect(await leftByScan({ readers }, [entry] as never, job)).toEqual([]);
   expect(job.progress).toEqual({ done: 100, total: 100 });
 });

@@ -4,7 +4,7 @@ import type { Stats } from '../../analysis/statistics/summary';
 import { volume, type Shape } from '../../core/model/box';
 import { sumOf } from '../../core/collections';
 import { typeName } from '../../core/model/tensor';
-import { findingsOfEntry, isScannable, isWhole, type Entry } from '../open/entry';
+import { isScannable, isWhole, type Entry } from '../open/entry';
 import { storedBytes } from '../../core/model/tensor';
 
 /** The figures of a tensor, or the totals of a group of them. */
@@ -21,8 +21,6 @@ export interface RowFigures {
   pending: boolean;
   /** Some values are missing or damaged, and the statistics cover only the others. */
   partial: boolean;
-  /** The gravest. */
-  finding?: FindingKind;
 }
 
 /** The name that the table shows, sorts and folds by. */
@@ -42,7 +40,6 @@ export function tensorFigures(entry: Entry): RowFigures {
     sketch: summary?.spread?.sketch,
     pending: !entry.scanned && isScannable(entry),
     partial: !isWhole(entry),
-    finding: findingsOfEntry(entry).at(0)?.kind,
   };
 }
 
@@ -71,7 +68,6 @@ export function groupFigures(entries: readonly Entry[]): RowFigures {
     stats: pending || stats.length === 0 ? undefined : stats.reduce(mergeStats),
     pending,
     partial: members.some((member) => member.partial),
-    finding: FINDING_KINDS.find((kind) => members.some(({ finding }) => finding === kind)),
   };
 }
 

@@ -56,13 +56,15 @@ async function check(run: Run, paths: string[], options: CheckOptions): Promise<
   const scope = await run.opening(async () => scopeOf(catalog, name));
   const { found } = catalog.discovery;
   const first = name === undefined ? await run.opening((job) => job.abandoning(catalog.inspectFirst())) : undefined;
-  if (name === undefined && !first) run.giveUp(catalog.problems);
+  // A save that never finished is a checkpoint that fails, although nothing of it opens.
+  const isFailedSave = [...catalog.discovery.diagnoses.values()].some(({ isSave }) => isSave);
+  if (name === undefined && !first && !isFailedSave) run.giveUp(catalog.problems);
 
   const depth = hash ? 'hashes' : json ? 'stats' : undefined;
   const { parts, reports } = await run.step('Checking', (job) =>
     checkAll(scope, { quick, dataset, against, depth }, job),
   );
-  if (!parts.some(({ kind }) => kind === 'checkpoint')) run.giveUp(parts.flatMap(({ problems }) => problems));
+  if (!isFailedSave && !parts.some(({ kind }) => kind === 'checkpoint')) run.giveUp(parts.flatMap(({ problems }) => problems));
   if (dataset && !parts.some(({ checks }) => checks.some((one) => one.name === 'dataset')))
     complain('There are no records for --dataset to check.');
 

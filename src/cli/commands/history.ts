@@ -87,7 +87,7 @@ async function printHistory(history: History): Promise<void> {
 }
 
 function columnsOf({ track, steps, measuresChanges }: History): TableColumn<HistoryStep>[] {
-  const momentsAt = ({ tensors }: HistoryStep): Moment[] => [...(tensors?.values() ?? [])];
+  const momentsAt = ({ tensors }: HistoryStep): Moment[] => tensors?.values() ?? [];
   const change = ({ change }: Moment): number => change?.relativeL2 ?? 0;
   const mostChanged = (step: HistoryStep): Moment | undefined =>
     momentsAt(step)

@@ -12,6 +12,7 @@ import { complain, printLines } from '../terminal/print';
 import { tableLines, type TableColumn } from '../terminal/table';
 import { headline, modelLines } from './describe';
 import { commandOverPaths, Run, type CommonOptions } from './run';
+import { throwIfInterrupted } from '../../api/scan/store-results';
 
 const EXAMPLES = `
 Examples:
@@ -65,7 +66,7 @@ async function list(run: Run, paths: string[], { json, stored, filter: text = ''
   for (const inspection of inspections) {
     await run.step('Listing', (job) => listTensors(inspection, job));
     if (scans) await run.step('Scanning', (job) => scanSome(inspection, inspection.all, job));
-    if (scans) inspection.throwIfInterrupted();
+    if (scans) throwIfInterrupted(inspection);
   }
   if (json)
     await run.printReport({ subjects: inspections, catalogs: [catalog], filter: text ? filter : undefined }, EXIT.ok);

@@ -1,5 +1,5 @@
+import { LRUCache } from 'lru-cache';
 import { identify } from '../../platform/node/scan-folder';
-import { sumOf } from '../../core/collections';
 import { fail } from '../../core/model/problem';
 import type { NodeFile } from '../../platform/node/platform';
 import type { ScanStore } from '../../platform/scan-store';
@@ -9,22 +9,14 @@ const MAX_KEPT_BYTES = 512 * 2 ** 20;
 
 /** The scans that the launcher's tabs have finished, above any that `--scans` has. It writes nothing to disk. */
 export function memoryScans(folder: ScanStore<NodeFile> | undefined): ScanStore<NodeFile> {
-  const kept = new Map<string, Uint8Array>();
+  const kept = new LRUCache<string, Uint8Array>({ maxSize: MAX_KEPT_BYTES, sizeCalculation: ({ length }) => length });
   return {
     identify,
     async list(prefix) {
       return [...[...kept.keys()].filter((name) => name.startsWith(prefix)), ...((await folder?.list(prefix)) ?? [])];
     },
     read: async (name) => kept.get(name) ?? (await folder?.read(name)) ?? fail('missing-file', `${name} is gone.`),
-    async write(name, bytes) {
-      kept.set(name, bytes);
-      let total = sumOf(kept.values(), ({ length }) => length);
-      for (const [oldest, { length }] of kept) {
-        if (total <= MAX_KEPT_BYTES) break;
-        kept.delete(oldest);
-        total -= length;
-      }
-    },
+    write: async (name, bytes) => void kept.set(name, bytes),
     async reject(name, why, keep) {
       if (!kept.delete(name)) await folder?.reject(name, why, keep);
     },

@@ -1,11 +1,15 @@
 import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { groupBy } from '../../core/collections';
 import { hexDigest } from '../../core/io/bytes';
 import { fail } from '../../core/model/problem';
 import { urlOf } from '../file-ref';
 import type { FileIdentity, ScanStore } from '../scan-store';
 import type { NodeFile } from './platform';
 import { causeOf } from './system-error';
+
+/** A long run asks once for each step. A listing is used again for so long that listing takes this share of the time. */
+const MAX_LISTING_SHARE = 0.02;
 
 export async function identify(ref: NodeFile): Promise<FileIdentity | undefined> {
   if ('place' in ref) return { address: ref.place, version: ref.version };
@@ -19,14 +23,20 @@ export async function identify(ref: NodeFile): Promise<FileIdentity | undefined>
 
 /** Reads the saved scans in a folder, and says which it cannot use. */
 export function scanFolder(folder: string, warn: (message: string) => void): ScanStore<NodeFile> {
+  let listing: { byPrefix: Map<string, string[]>; until: number } | undefined;
   return {
     identify,
-    async list(prefix) {
-      const names = await readdir(folder).catch((thrown: NodeJS.ErrnoException) => {
-        if (thrown.code !== 'ENOENT') warn(`The saved scans in ${folder} cannot be read: ${causeOf(thrown)}.`);
-        return [];
-      });
-      return names.filter((name) => name.startsWith(prefix));
+    async list(prefix, fresh) {
+      const began = performance.now();
+      if (fresh || !listing || began > listing.until) {
+        const names = await readdir(folder).catch((thrown: NodeJS.ErrnoException) => {
+          if (thrown.code !== 'ENOENT') warn(`The saved scans in ${folder} cannot be read: ${causeOf(thrown)}.`);
+          return [];
+        });
+        const byPrefix = groupBy(names, (name) => name.slice(0, prefix.length));
+        listing = { byPrefix, until: began + (performance.now() - began) / MAX_LISTING_SHARE };
+      }
+      return listing.byPrefix.get(prefix) ?? [];
     },
     read: (name) => readFile(join(folder, name)),
     reject: async (name, why) => warn(`The saved scan ${join(folder, name)} ${why}. It is not used.`),

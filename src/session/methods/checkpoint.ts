@@ -42,8 +42,8 @@ export function checkEverything(state: SessionState, _: Job, against?: Reference
   state.checking = { everything: true, against };
 }
 
-export async function profile({ table }: SessionState, _: Job, maxColumns: number): Promise<ProfileColumn[]> {
-  return profileOf(await table.matching(NO_FILTER), maxColumns);
+export async function profile({ inspection, table }: SessionState, _: Job, maxColumns: number): Promise<ProfileColumn[]> {
+  return profileOf(inspection, await table.matching(NO_FILTER), maxColumns);
 }
 
 export function byteMap(state: SessionState, job: Job, path: string): Promise<ByteMap> {

@@ -24,5 +24,5 @@ export function historyEvents(
 
 /** For each step. Null where it has no such tensor, or is not yet read. */
 export function tensorHistory(state: SessionState, _: Job, name: string): (Moment | null)[] {
-  return historyOf(state).steps.map(({ tensors }) => tensors?.get(name) ?? null);
+  return historyOf(state).steps.map(({ tensors }) => tensors?.get(name, true) ?? null);
 }

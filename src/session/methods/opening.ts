@@ -1,6 +1,7 @@
 import { locate as locateFiles } from '../../api/open/locate';
 import { open as openCatalog, openEarly, searchOn } from '../../api/open/open';
 import { listTensors, previewed, scan as scanCheckpoint } from '../../api/scan/scan';
+import { lookForChanges } from '../../api/scan/store-results';
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import { FORMAT_NAMES } from '../../formats/registry';
@@ -29,13 +30,13 @@ export async function open(state: SessionState, job: Job, refs: FileRef[]): Prom
 
 /** Takes in the files as they are now, and keeps what is on screen. Undefined if that should be opened anew. */
 export async function refresh(state: SessionState, job: Job, refs: FileRef[]): Promise<Overview | undefined> {
-  const catalog = await openCatalog(state.platform, refs, job);
+  const catalog = await openCatalog(state.platform, refs, job, state.opened);
   const { shown, comparison } = state;
   if (!shown) return catalog.discovery.found.length > 0 ? undefined : overview(state);
   const kept = [shown.inspection, comparison?.b].filter((side) => side !== undefined);
   const own = kept.filter(({ found }) => state.catalog.discovery.found.includes(found));
   if (!own.every((side) => catalog.adopt(side))) return undefined;
-  catalog.checked = state.catalog.checked;
+  state.listings++;
   state.checking = {};
   state.opened = catalog;
   return overview(state);
@@ -49,7 +50,7 @@ export async function survey({ platform }: SessionState, job: Job, refs: FileRef
 
 /** Finds out whether the files on screen are still those that were opened. */
 export async function confirmFiles(state: SessionState): Promise<Overview> {
-  await Promise.all([state.inspection.lookForChanges(), state.comparison?.b.lookForChanges()]);
+  await Promise.all([state.inspection, ...(state.comparison ? [state.comparison.b] : [])].map(lookForChanges));
   return overview(state);
 }
 

@@ -45,7 +45,7 @@ export async function recordRows(
   return state.reading(async () => {
     const rows = numbers ? [] : await records.rows(start, end);
     for (const number of numbers ?? []) rows.push(...(await records.rows(number, number + 1)));
-    return rows.map((row, at) => checkedRow(row, start + at, inspection.datasetCheck));
+    return rows.map((row, at) => checkedRow(row, start + at, inspection.scans.dataset));
   });
 }
 
@@ -73,8 +73,8 @@ export async function checkDataset({ inspection }: SessionState, job: Job): Prom
 }
 
 /** Undefined until the dataset has been checked. */
-export function dataset({ inspection: { datasetCheck } }: SessionState): DatasetView | undefined {
-  return datasetCheck && datasetView(datasetCheck);
+export function dataset({ inspection: { scans } }: SessionState): DatasetView | undefined {
+  return scans.dataset && datasetView(scans.dataset);
 }
 
 export function findRecord(state: SessionState, _: Job, key: string): number | undefined {

@@ -6,6 +6,7 @@ import type { HeatPicture, HeatRequest } from '../../analysis/statistics/heat';
 import type { Histogram } from '../../analysis/statistics/histogram';
 import type { Summary } from '../../analysis/statistics/summary';
 import { withFiles } from '../../api/open/origin';
+import { valueFindings } from '../../api/scan/findings';
 import type { Job } from '../../core/io/job';
 import type { Box, Shape } from '../../core/model/box';
 import type { Notation } from '../../core/text/notation';
@@ -37,7 +38,7 @@ import {
 export type HeatSource = TensorView | { pair: number; serial: number };
 
 export function tensor(state: SessionState, _: Job, id: number): TensorDetail {
-  return detailOf(state.entry(id));
+  return detailOf(state.inspection, state.entry(id));
 }
 
 export async function python(state: SessionState, _: Job, id: number): Promise<string | undefined> {
@@ -86,7 +87,7 @@ export function findCell(
   if (typeof test === 'object' && 'linesOf' in test) {
     const entry = state.entry(id);
     const finding = need(
-      entry.findings?.find(({ kind }) => kind === test.linesOf),
+      valueFindings(entry).find(({ kind }) => kind === test.linesOf),
       'such finding',
     );
     return Promise.resolve(findLine(entry.tensor, finding, from, step));

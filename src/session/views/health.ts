@@ -1,7 +1,8 @@
 import { FINDING_KINDS, type FindingKind } from '../../analysis/findings/findings';
 import { unjudgedCount, type Part } from '../../api/check/part';
 import { assess, type Verdict } from '../../api/check/verdict';
-import type { RankedFinding } from '../../api/scan/findings';
+import type { Inspection } from '../../api/open/inspection';
+import { gravestFinding, type RankedFinding } from '../../api/scan/findings';
 import { folderOf } from '../../core/io/paths';
 import { counted } from '../../core/text/humanize';
 import { knownParts } from '../checking';
@@ -10,7 +11,7 @@ import { verdictView } from './verdict';
 import { layerName } from '../../models/layers';
 import { isOptimizerState } from '../../models/roles';
 import { groupBy, sumOf } from '../../core/collections';
-import { findingsOfEntry, isScannable, isWhole, type Entry } from '../../api/open/entry';
+import { isScannable, isWhole, type Entry } from '../../api/open/entry';
 
 interface FindingGroup {
   kind: FindingKind;
@@ -118,11 +119,11 @@ export interface ProfileColumn {
 }
 
 /** `entries` are in layer order. */
-export function profileOf(entries: Entry[], maxColumns: number): ProfileColumn[] {
+export function profileOf(inspection: Inspection, entries: Entry[], maxColumns: number): ProfileColumn[] {
   const drawn = entries.filter((entry) => !entry.partOf && (isUnreadable(entry) || entry.summary?.stats.count));
   const each = Math.ceil(drawn.length / maxColumns);
   return [...groupBy(drawn.entries(), ([index]) => Math.floor(index / each)).values()].map((members) => {
-    const columns = members.map(([, entry]) => columnOf(entry));
+    const columns = members.map(([, entry]) => columnOf(inspection, entry));
     const gravity = ({ finding, unreadable }: ProfileColumn): number =>
       unreadable ? -1 : finding ? FINDING_KINDS.indexOf(finding) : FINDING_KINDS.length;
     const width = ({ levels }: ProfileColumn): number => (levels ? levels[5] - levels[0] : 0);
@@ -134,7 +135,7 @@ function isUnreadable(entry: Entry): boolean {
   return !isWhole(entry) || !isScannable(entry);
 }
 
-function columnOf(entry: Entry): ProfileColumn {
+function columnOf(inspection: Inspection, entry: Entry): ProfileColumn {
   const { id, tensor, summary } = entry;
   const [low, quarter, , threeQuarters, high] = summary?.spread?.quantiles ?? [];
   return {
@@ -151,7 +152,7 @@ function columnOf(entry: Entry): ProfileColumn {
       high,
       Number(summary.stats.max),
     ],
-    finding: findingsOfEntry(entry).at(0)?.kind,
+    finding: gravestFinding(inspection, [entry]),
     optimizer: isOptimizerState(tensor),
   };
 }

@@ -114,8 +114,11 @@ function mapOf(
   { statistic, filter, unfolded }: HistoryQuery,
 ): Pick<HistoryView, 'names' | 'rows' | 'moreRows' | 'scale'> {
   const words = filter.toLowerCase().split(/\s+/);
-  const tensors = [...new Map(steps.flatMap(({ tensors: own = [] }) => [...own]))]
-    .map(([name, { label, shape }]) => ({ name, displayName: label, shape }))
+  const latest = new Map<string, Moment | undefined>();
+  for (const { tensors: own } of steps.toReversed())
+    for (const name of own?.keys() ?? []) if (!latest.has(name)) latest.set(name, own?.get(name));
+  const tensors = [...latest]
+    .flatMap(([name, one]) => (one ? { name, displayName: one.label, shape: one.shape } : []))
     .filter(({ name, displayName }) => words.every((word) => `${name} ${displayName}`.toLowerCase().includes(word)))
     .sort((a, b) => compareNames(a.displayName, b.displayName));
   const isRatio = statistic === 'std' || statistic === 'greatest magnitude';

@@ -1,7 +1,8 @@
 // The Model tab: repeated layers folded into rows, and a figure for each kind in each layer.
 import type { Stats } from '../../analysis/statistics/summary';
 import type { Comparison } from '../../api/compare/comparison';
-import { findingsOfEntry, isWhole, type Entry } from '../../api/open/entry';
+import { isWhole, type Entry } from '../../api/open/entry';
+import { valueFindings } from '../../api/scan/findings';
 import type { Inspection } from '../../api/open/inspection';
 import { modelOf } from '../../api/open/model';
 import { inNaturalOrder } from '../../api/table/filter';
@@ -148,7 +149,7 @@ export function modelView(
 }
 
 function readingOf(entry: Entry, value: number | null | undefined): Reading {
-  const kinds = findingsOfEntry(entry).map(({ kind }) => kind);
+  const kinds = valueFindings(entry).flatMap(({ kind, normalFor }) => (normalFor ? [] : kind));
   const mark = kinds.includes('nan') ? 'nan' : kinds.includes('inf') ? 'inf' : isWhole(entry) ? undefined : 'missing';
   return { tensor: entry.id, name: shownName(entry), value: value ?? undefined, mark };
 }

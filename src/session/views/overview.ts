@@ -123,7 +123,7 @@ export function overviewOf(state: SessionState): Overview {
       current,
       failure: catalog.failuresOf(index).at(0)?.message,
     })),
-    run: inspection && runOverview(catalog, choice),
+    run: inspection && runOverview(catalog, choice, state.listings),
     verdict: verdictView(state, parts),
     problems: problems.slice(0, SHOWN_PROBLEMS),
     problemCounts: { errors, warnings: problems.length - errors },

@@ -5,6 +5,8 @@ import type { Catalog } from '../../api/open/catalog';
 export interface RunOverview {
   /** Tells this history from another's. */
   track: string;
+  /** Changes whenever the steps' files may have. */
+  version: number;
   part: string;
   unit: string;
   /** The track's steps. */
@@ -17,7 +19,7 @@ export interface RunOverview {
   folded: number[];
 }
 
-export function runOverview(catalog: Catalog, choice: number): RunOverview | undefined {
+export function runOverview(catalog: Catalog, choice: number, version: number): RunOverview | undefined {
   const { tracks } = catalog;
   const track = catalog.trackFor(choice);
   if (!track) return undefined;
@@ -41,6 +43,7 @@ export function runOverview(catalog: Catalog, choice: number): RunOverview | und
   });
   return {
     track: track.track,
+    version,
     unit: track.unit,
     part: track.part,
     own: track.steps.flatMap((step) => step.choice ?? []),

@@ -16,20 +16,17 @@ export interface VerdictView extends Verdict {
 /** The first of the parts is on screen. */
 export function verdictView(state: SessionState, parts: Part[]): VerdictView {
   const verdict = assess(parts, { events: knownEvents(state) });
-  const own = assess(parts.slice(0, 1));
+  const own = assess(parts.slice(0, state.comparison ? 2 : 1));
   const waiting = new Set(parts.flatMap(({ name, progress }) => (progress === 'waiting' ? name : [])));
   const checkpoints = parts.filter(({ kind }) => kind === 'checkpoint');
   const checked = checkpoints.filter(({ name }) => !waiting.has(name));
-  const ofB = state.comparison?.b.problems.filter(({ severity }) => severity === 'error').length ?? 0;
-  const [errors, faults] = [verdict.errors + ofB, verdict.faults];
-  const grave = countsInWords({ errors, faults });
-  const where = grave && own.tone !== 'bad' && ofB === 0 ? ' elsewhere' : '';
+  const grave = countsInWords({ errors: verdict.errors, faults: verdict.faults });
+  const where = grave && own.tone !== 'bad' ? ' elsewhere' : '';
   const found = grave || countsInWords({ warnings: verdict.warnings });
   const share =
     checked.length < checkpoints.length ? ` ${grouped(checked.length)} of ${grouped(checkpoints.length)}` : '';
   return {
     ...verdict,
-    tone: ofB > 0 ? 'bad' : verdict.tone,
     text: verdictText(verdict),
     brief: `Scanned${share}${found && `, with ${found}${where}`}`,
     uncheckedBytes:

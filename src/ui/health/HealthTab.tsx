@@ -33,7 +33,7 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
       <CheckButtons verdict={overview.verdict} />
       {sides && (
         <p className="muted health-side">
-          This tab covers A, {visible(sides[0])}, and not B, {visible(sides[1])}.
+          The findings below are of A, {visible(sides[0])}. B, {visible(sides[1])}, is among the other files.
         </p>
       )}
       {overview.problems.length > 0 && (

@@ -16,7 +16,7 @@ import { TensorHistory } from './TensorHistory';
 export function HistoryTab({ run, shown }: { run: NonNullable<Overview['run']>; shown: number }): ReactNode {
   const { status, version, query, picked } = useHistory();
   useEffect(() => followTrack(run.track), [run.track]);
-  const answer = useAnswer('historyMap', [query], { keep: true, version: [version, String(run.own)] });
+  const answer = useAnswer('historyMap', [query], { keep: true, version: [version, run.version] });
   const view = answer.data;
   const mayStart = view && !answer.busy && !view.done && view.download === 0 && status === 'waiting';
   useEffect(() => {

@@ -3,6 +3,8 @@ import { csvLine } from '../../../codecs/text/csv';
 import { sumOf } from '../../../core/collections';
 import { shapeText } from '../../../core/model/box';
 import { isScannable, type Entry } from '../../../api/open/entry';
+import type { FindingKind } from '../../../analysis/findings/findings';
+import { gravestFinding } from '../../../api/scan/findings';
 import type { Inspection } from '../../../api/open/inspection';
 import { groupFigures, shownName, tensorFigures, type RowFigures } from '../../../api/table/row';
 import { dependsOnScan, sortItems, type Sort } from '../../../api/table/sorting';
@@ -22,6 +24,8 @@ export interface TableQuery {
 }
 
 export interface TableRow extends RowFigures {
+  /** The gravest. */
+  finding?: FindingKind;
   path: string;
   label: string;
   depth: number;
@@ -85,6 +89,7 @@ export class TensorTable {
     const lines = this.#linesOf(query, entries);
     const rows = lines.slice(start, end).map(({ node, depth, open }) => ({
       ...figuresOf(node),
+      finding: gravestFinding(this.#inspection, node.entries),
       path: node.path,
       label: node.label,
       depth,
@@ -137,12 +142,12 @@ export class TensorTable {
   }
 
   #revisionFor(filter: TableFilter): number {
-    return filterNeedsScan(filter) ? this.#inspection.revision : 0;
+    return filterNeedsScan(filter) ? this.#inspection.scans.revision : 0;
   }
 
   #linesOf(query: TableQuery, entries: Entry[]): Line[] {
     const { filter, sort, tree, stored } = query;
-    const revision = dependsOnScan(sort) ? this.#inspection.revision : this.#revisionFor(filter);
+    const revision = dependsOnScan(sort) ? this.#inspection.scans.revision : this.#revisionFor(filter);
     return this.#lines.get([entries.length, revision, query], () => {
       const roots = this.#nodes.get([entries.length, filter, tree, stored, this.#revisionFor(filter)], () =>
         tree ? buildTree(entries) : entries.map((entry) => leafOf(entry)),

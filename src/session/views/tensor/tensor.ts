@@ -13,12 +13,14 @@ import { typeName, type Slice, type Tensor } from '../../../core/model/tensor';
 import { toProblem } from '../../../core/model/problem';
 import { inFileOrder, readBox, streamUnordered } from '../../../core/tensor/read-tensor';
 import { binsFor } from '../../../analysis/statistics/bins';
-import { findingsOfEntry, isScannable, isWhole, type Entry } from '../../../api/open/entry';
+import { isScannable, isWhole, type Entry } from '../../../api/open/entry';
+import { findingsOfEntry } from '../../../api/scan/findings';
 import type { Inspection } from '../../../api/open/inspection';
 import { scanEntries } from '../../../api/scan/batch';
 import { scanTensor, storedBytesOf, type ScanOptions, type TensorScan } from '../../../api/scan/scan-tensor';
 import { leftByScan } from '../../../api/scan/taken';
 import { storedBytes } from '../../../core/model/tensor';
+import { storeScan } from '../../../api/scan/store-results';
 
 /** A tensor of up to this many values is sorted when it is inspected, which makes its quantiles exact. */
 const MAX_SORTED = 2 ** 20;
@@ -88,7 +90,7 @@ function linkTo({ id, tensor }: Entry): Link {
   return { id, name: tensor.name };
 }
 
-export function detailOf(entry: Entry): TensorDetail {
+export function detailOf(inspection: Inspection, entry: Entry): TensorDetail {
   const { tensor } = entry;
   const { name, displayName, tiedTo, dtype, shape, chunkShape } = tensor;
   return {
@@ -102,7 +104,7 @@ export function detailOf(entry: Entry): TensorDetail {
     bytes: storedBytes(tensor),
     extents: extentsOf(entry).map(({ extent }) => extent),
     whole: isWhole(entry),
-    findings: findingsOfEntry(entry),
+    findings: findingsOfEntry(inspection, entry),
     parts: entry.recipe?.parts.map(linkTo),
     partOf: typeof entry.partOf === 'object' ? linkTo(entry.partOf) : undefined,
   };
@@ -126,20 +128,20 @@ export async function placesOf(entry: Entry, start: number, end: number, job: Jo
 export async function summaryOf(inspection: Inspection, entry: Entry, job: Job): Promise<Summary | undefined> {
   // A large tensor that a running scan is already reading is not read twice.
   const isLarge = volume(entry.tensor.shape) > MAX_SORTED;
-  if (isLarge) await leftByScan([entry], job);
+  if (isLarge) await leftByScan(inspection.scans, [entry], job);
   const read = async (options: ScanOptions): Promise<TensorScan> => {
     if (!isLarge) job.expect(storedBytes(entry.tensor));
     return (await scanEntries(inspection, [entry], ({ tensor }) => scanTensor(tensor, job, options)))[0];
   };
   if (isScannable(entry) && !entry.scanned)
-    inspection.addScan(entry, await read({ packed: entry.partOf !== undefined }));
+    storeScan(inspection, entry, await read({ packed: entry.partOf !== undefined }));
   const { summary } = entry;
   if (isLarge || summary?.spread?.exactQuantiles !== false) return summary;
   // Sorting sums the values in another order, so only its quantiles are shown, and nothing of it is kept.
   const sorted = await read({ maxSorted: MAX_SORTED, packed: true });
   if (sorted.faults.every(([slice]) => entry.tensor.slices[slice].fault))
     return { ...summary, spread: sorted.summary?.spread };
-  inspection.addScan(entry, sorted);
+  storeScan(inspection, entry, sorted);
   return entry.summary;
 }
 

@@ -1,0 +1,68 @@
+// Puts what was read into a checkpoint's scans.
+import { ProblemError, toProblem } from '../../core/model/problem';
+import type { RecordDiscoveries } from '../../core/model/records';
+import { isWhole, type Entry } from '../open/entry';
+import type { Inspection } from '../open/inspection';
+import type { TensorScan } from './scan-tensor';
+
+/** Damage that was found before stays. Throws, and leaves the entry to be scanned again, if a file could not be reached. */
+export function storeScan(inspection: Inspection, entry: Entry, scan: TensorScan): void {
+  const { scans } = inspection;
+  const { tensor, scan: earlier, recipe, partOf } = entry;
+  const found = scan.faults.filter(([index]) => !tensor.slices[index].fault);
+  const unreachable = found.find(([, { code }]) => code === 'unreachable');
+  if (unreachable) throw new ProblemError(unreachable[1]);
+  const isIntact = found.length === 0 && isWhole(entry);
+  if (isIntact && !scan.difference) scans.tensors.set(entry.id, scan);
+  else {
+    scans.tensors.set(entry.id, {
+      ...scan,
+      summary: isIntact || (scan.summary?.stats.count && !recipe) ? scan.summary : undefined,
+      faults: [...(earlier?.faults ?? []), ...found],
+      bytes: scan.bytes ?? earlier?.bytes,
+      difference: undefined,
+    });
+  }
+  scans.changed(found.length > 0);
+  // A checksum is checked only as the part itself is read.
+  if (typeof partOf === 'object' && found.length > 0) storeScan(inspection, partOf, { faults: [[0, found[0][1]]] });
+}
+
+/** Throws if the records' tensors are past a limit. */
+export function storeWalk(inspection: Inspection, discoveries: RecordDiscoveries): void {
+  const { scans } = inspection;
+  scans.records = discoveries;
+  try {
+    void inspection.all;
+  } catch (thrown) {
+    scans.records = { ...discoveries, tensors: [] };
+    throw thrown;
+  } finally {
+    scans.changed(true);
+  }
+}
+
+export function storeFailure({ scans, found }: Inspection, thrown: unknown, subject = found.name): void {
+  scans.addProblem(toProblem(thrown, subject));
+}
+
+/** Gives the files that could not be reached another try. */
+export function retryUnreachable({ origin, paths, scans }: Inspection): void {
+  origin.fileSet.refresh(paths);
+  if (scans.unreachable.size === 0) return;
+  scans.unreachable.clear();
+  scans.changed(true);
+}
+
+/** Throws what stopped the last scan, if a file could not be reached. */
+export function throwIfInterrupted({ scans }: Inspection): void {
+  const [cause, ...others] = scans.unreachable.values();
+  if (cause) throw new ProblemError(cause, others);
+}
+
+/** Adds a problem if one of its files is no longer the one that was opened. */
+export async function lookForChanges(inspection: Inspection): Promise<void> {
+  const { origin, paths } = inspection;
+  origin.fileSet.refresh(paths);
+  await origin.confirmUnchanged().catch((thrown: unknown) => storeFailure(inspection, thrown));
+}
