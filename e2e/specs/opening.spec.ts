@@ -110,11 +110,11 @@ test('a cancelled opening goes back to what was open, as it was left', async ({ 
 test('a crowded folder opens on its model, says what it did not read, and still finds a descriptor @slow', async ({
   page,
 }) => {
-  const crowd = ['json', 'log', 'yaml'].flatMap((kind) => indices(300).map((n) => [`run/${n}.${kind}`, '{"loss": 1}']));
+  const bulk = ['json', 'log', 'yaml'].flatMap((kind) => indices(300).map((n) => [`run/${n}.${kind}`, '{"loss": 1}']));
   const { list, 'list.data': blob } = lampList({ w: [1] });
   const model = readFileSync(casePaths('safetensors-step-100')[0]);
   const [first] = writeFiles({
-    ...Object.fromEntries(crowd),
+    ...Object.fromEntries(bulk),
     'run/x': model,
     'run/7.json': list,
     'run/list.data': blob,

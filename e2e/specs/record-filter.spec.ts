@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { recordPart } from '../../src/testing/built-files';
-import { FLAWED_SET } from '../../src/testing/image-records';
+import { DEFECTIVE_SET } from '../../src/testing/image-records';
 import { audit } from '../support/axe';
 import { reportOfCommand, tensorglass } from '../support/command';
 import { convertTo } from '../support/convert';
@@ -14,7 +14,7 @@ const expectShown = async (page, ...numbers) =>
   expect(await column(page, 'Records', 'number')).toHaveText(numbers.map(String));
 
 test('records are filtered and sorted, and stay so behind another tab', async ({ page }) => {
-  await open(page, writeFiles(FLAWED_SET));
+  await open(page, writeFiles(DEFECTIVE_SET));
   await page.keyboard.press('/');
   await page.keyboard.type('img label<1');
   await expectShown(page, 0, 2, 5, 6);
@@ -43,7 +43,7 @@ test('records are filtered and sorted, and stay so behind another tab', async ({
 test("a label's bar filters the gallery, and Extract and Copy take what is shown @slow", async ({ page }, {
   outputDir,
 }) => {
-  await open(page, writeFiles(FLAWED_SET));
+  await open(page, writeFiles(DEFECTIVE_SET));
   await choose(page, 'Gallery');
   const tiles = page.getByRole('listbox', { name: 'Gallery' }).getByRole('option');
   await button(page, 'Label 0: 3 records').click();
@@ -66,7 +66,7 @@ test("a label's bar filters the gallery, and Extract and Copy take what is shown
 });
 
 test('the dataset check finds broken images and duplicates, and each finding is a filter', async ({ page }) => {
-  await open(page, writeFiles(FLAWED_SET));
+  await open(page, writeFiles(DEFECTIVE_SET));
   await button(page, 'Check dataset').click();
   const found = section(page, 'Dataset check');
   await expect(found.getByRole('button')).toHaveText(['1 cut image', '2 that are no images', '2 duplicates']);
@@ -80,7 +80,7 @@ test('the dataset check finds broken images and duplicates, and each finding is 
 
 test('the command checks a dataset only when asked, and copies what is sound', async () => {
   const { outputDir } = test.info();
-  const [file] = writeFiles(FLAWED_SET);
+  const [file] = writeFiles(DEFECTIVE_SET);
   expect(await tensorglass(['check', file])).toMatchObject({
     status: 0,
     stdout: expect.stringContaining('contents were not'),

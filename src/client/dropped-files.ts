@@ -34,9 +34,9 @@ export function droppedFiles(transfer: DataTransfer): () => Promise<Listing> {
       return found.length > 0 || !file ? found : [droppedFile(file.name, file)];
     });
     const entries = await entriesUnder(folders);
-    const crowd = numberedText(entries.map(({ fullPath }) => fullPath));
-    const likely = [...lone.flat(), ...(await filesOf(entries.filter(({ fullPath }) => !crowd.has(fullPath))))];
-    const rest = entries.filter(({ fullPath }) => crowd.has(fullPath));
+    const bulk = numberedText(entries.map(({ fullPath }) => fullPath));
+    const likely = [...lone.flat(), ...(await filesOf(entries.filter(({ fullPath }) => !bulk.has(fullPath))))];
+    const rest = entries.filter(({ fullPath }) => bulk.has(fullPath));
     return {
       likely: withoutTopFolder(likely),
       unlisted: rest.length,

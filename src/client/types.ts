@@ -31,11 +31,11 @@ export type { MapCell, MapRow, MapScale } from '../session/views/cell-map';
 export type { ModelRow, ModelSection, ModelStatistic, ModelView } from '../session/views/model';
 export type { AdapterRow, AdapterView } from '../session/views/adapter';
 export type { WeightChange } from '../api/report/schema';
-export type { LineStatistic, Margin } from '../analysis/matrix/line-sums';
+export type { AxisStatistic, Margin } from '../analysis/matrix/axis-sums';
 export type { Spectrum } from '../analysis/matrix/singular-values';
 export type { Extreme } from '../session/views/tensor/cell-search';
-export type { PlaneBox, RankedLine } from '../session/views/tensor/matrix';
-export type { Moment } from '../analysis/history/series';
+export type { PlaneBox, RankedChannel } from '../session/views/tensor/matrix';
+export type { TensorAtStep } from '../analysis/history/series';
 export type {
   EventGroup,
   HistoryQuery,

@@ -12,7 +12,7 @@ const POLYNOMIALS = { crc32: 0xedb88320, crc32c: CRC32C_POLYNOMIAL };
 type CrcKind = keyof typeof POLYNOMIALS;
 
 /** Each hasher is a WebAssembly instance, too costly to make for every block. */
-const spareHashers = new Map<CrcKind, IHasher[]>();
+const hasherPool = new Map<CrcKind, IHasher[]>();
 
 export interface Crc {
   update(bytes: Uint8Array): void;
@@ -22,7 +22,7 @@ export interface Crc {
 
 export async function startCrc(kind: CrcKind): Promise<Crc> {
   if (sharedKernels) return kernelCrc(sharedKernels, kind);
-  const spare = entryOf(spareHashers, kind, () => []);
+  const spare = entryOf(hasherPool, kind, () => []);
   const { createCRC32 } = await import('hash-wasm');
   const hasher = (spare.pop() ?? (await createCRC32(POLYNOMIALS[kind]))).init();
   return {

@@ -126,19 +126,19 @@ export class DeflateStream {
   async *chunks(offset: number, end: number): AsyncGenerator<Uint8Array> {
     const { idle } = this.#archive;
     const pass = this.#passTo(offset);
-    let isSound = true;
+    let isValid = true;
     try {
       while (offset < end) {
-        isSound = false;
+        isValid = false;
         while (offset >= pass.written && !pass.ended) await this.#advance(pass);
-        isSound = true;
+        isValid = true;
         if (offset >= pass.written) return;
         const bytes = pass.chunk.subarray(offset - pass.start, end - pass.start);
         offset += bytes.length;
         yield bytes;
       }
     } finally {
-      if (isSound && idle.push(pass) > MAX_IDLE_PASSES) idle.shift();
+      if (isValid && idle.push(pass) > MAX_IDLE_PASSES) idle.shift();
     }
   }
 

@@ -35,7 +35,7 @@ function numberOf(bytes: Uint8Array): number {
   return Number(`0o0${textOf(bytes).trim()}`);
 }
 
-function isSound(header: Uint8Array): boolean {
+function isValid(header: Uint8Array): boolean {
   const sum = header.reduce((total, byte, at) => total + (at >= CHECKSUM.start && at < CHECKSUM.end ? 0x20 : byte), 0);
   return sum === numberOf(header.subarray(CHECKSUM.start, CHECKSUM.end));
 }
@@ -76,7 +76,7 @@ export async function readTar(source: ByteSource, job: Job): Promise<{ members: 
     const isAboutNext = 'xLK'.includes(type);
     const stated = isAboutNext ? undefined : extended.get('size');
     const length = stated === undefined ? numberOf(header.subarray(124, 136)) : Number(stated);
-    if (!isSound(header) || !Number.isSafeInteger(length) || length < 0) return damage;
+    if (!isValid(header) || !Number.isSafeInteger(length) || length < 0) return damage;
     const offset = position + BLOCK;
     position = offset + roundUp(length, BLOCK);
 

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { bytesOf } from '../core/model/dtype';
 import { bytesOfView, viewAs } from '../core/tensor/elements';
 import { caster } from './cast';
-import { singleToBrain, singleToHalf } from './float-bits';
+import { float32ToBfloat16, float32ToFloat16 } from './float-bits';
 
 const fixture = (name) => new Uint8Array(readFileSync(new URL(`../../e2e/corpus/casts/${name}`, import.meta.url)));
 const { casts } = JSON.parse(new TextDecoder().decode(fixture('expected.json')));
@@ -23,8 +23,8 @@ test.each(casts)('$from to $to is bit for bit what NumPy and ml_dtypes give', ({
 });
 
 test.each([
-  ['bfloat16', singleToBrain],
-  ['float16', singleToHalf],
+  ['bfloat16', float32ToBfloat16],
+  ['float16', float32ToFloat16],
 ] as const)('the kernel for %s gives what its plain twin does, on either side of every tie', (to, twin) => {
   const ends = [0, 1, 0xfff];
   const bits = new Int32Array(ends.length * 2 ** 20 + 3).map((_, at) => ((at / 3) << 12) | ends[at % 3]);

@@ -1,7 +1,14 @@
 import { bytesOf, kindOf, type DType } from '../core/model/dtype';
 import { bytesOfView, codesOf, toNumbers, viewAs } from '../core/tensor/elements';
 import { isKernelFloat, sharedKernels, type KernelFloat, type Kernels } from '../kernels/kernels';
-import { doubleToHalf, doubleToSingle, halfToSingle, singleToBrain, singleToDouble, singleToHalf } from './float-bits';
+import {
+  doubleToHalf,
+  float64ToFloat32,
+  float16ToFloat32,
+  float32ToBfloat16,
+  float32ToFloat64,
+  float32ToFloat16,
+} from './float-bits';
 import { FLOAT_TYPES, type FloatType } from './request';
 
 /** The type that holds every value of one that a target lacks. All the small floats fit in float32. */
@@ -67,7 +74,7 @@ function castInKernels(
   for (let at = 0; at * unit < elements.length; at += step) {
     const piece = elements.subarray(at * unit, (at + step) * unit);
     const count = piece.length / unit;
-    kernels.loadSingles(from, piece);
+    kernels.loadFloat32(from, piece);
     if (to !== 'float32') kernels.run.narrow(count, to === 'float16');
     out.set(kernels.input.subarray(0, count * outUnit), at * outUnit);
   }
@@ -81,33 +88,33 @@ function castFloats(from: DType, to: FloatType, elements: Uint8Array, out: Uint8
     return;
   }
   // Every other pair goes by way of float32, as it does in ml_dtypes.
-  const singles = singleBits(from, elements, to === 'float32' ? viewAs(Int32Array, out) : undefined);
+  const float32s = float32Bits(from, elements, to === 'float32' ? viewAs(Int32Array, out) : undefined);
   if (to === 'float64') {
     const words = viewAs(Int32Array, out);
-    for (let i = 0; i < singles.length; i++) singleToDouble(singles[i], words, 2 * i, from !== 'float16');
+    for (let i = 0; i < float32s.length; i++) float32ToFloat64(float32s[i], words, 2 * i, from !== 'float16');
   } else if (to === 'bfloat16') {
     const codes = viewAs(Uint16Array, out);
-    for (let i = 0; i < singles.length; i++) codes[i] = singleToBrain(singles[i]);
+    for (let i = 0; i < float32s.length; i++) codes[i] = float32ToBfloat16(float32s[i]);
   } else if (to === 'float16') {
     const codes = viewAs(Uint16Array, out);
-    for (let i = 0; i < singles.length; i++) codes[i] = singleToHalf(singles[i]);
+    for (let i = 0; i < float32s.length; i++) codes[i] = float32ToFloat16(float32s[i]);
     // ml_dtypes, unlike NumPy, drops a NaN's payload.
     if (from === 'bfloat16')
       for (let i = 0; i < codes.length; i++) if ((codes[i] & 0x7fff) > 0x7c00) codes[i] = (codes[i] & 0x8000) | 0x7e00;
   }
 }
 
-function singleBits(from: DType, elements: Uint8Array, into?: Int32Array): Int32Array {
+function float32Bits(from: DType, elements: Uint8Array, into?: Int32Array): Int32Array {
   if (from === 'float32') return viewAs(Int32Array, elements);
   const bits = into ?? new Int32Array(elements.length / bytesOf(from));
   if (from === 'float64') {
     const words = viewAs(Int32Array, elements);
-    for (let i = 0; i < bits.length; i++) bits[i] = doubleToSingle(words[2 * i], words[2 * i + 1]);
+    for (let i = 0; i < bits.length; i++) bits[i] = float64ToFloat32(words[2 * i], words[2 * i + 1]);
     return bits;
   }
   const codes = codesOf(from, elements);
   if (from === 'bfloat16') for (let i = 0; i < bits.length; i++) bits[i] = codes[i] << 16;
-  else if (from === 'float16') for (let i = 0; i < bits.length; i++) bits[i] = halfToSingle(codes[i]);
+  else if (from === 'float16') for (let i = 0; i < bits.length; i++) bits[i] = float16ToFloat32(codes[i]);
   else {
     const values = viewAs(Int32Array, bytesOfView(toNumbers(from, elements)));
     // A float8 NaN becomes the plain quiet one, with the sign bit of its code.

@@ -1,7 +1,7 @@
 // Conversions between float types, on bit patterns, so that every result is NumPy's and ml_dtypes' own, NaNs included.
 
 const SINGLE = new Float32Array(1);
-const SINGLE_BITS = new Uint32Array(SINGLE.buffer);
+const FLOAT32_BITS = new Uint32Array(SINGLE.buffer);
 const DOUBLE = new Float64Array(1);
 const DOUBLE_BITS = new Uint32Array(DOUBLE.buffer);
 
@@ -27,7 +27,7 @@ function halfNaN(sign: number, payload: number): number {
   return sign | 0x7c00 | (payload || 1);
 }
 
-export function singleToHalf(bits: number): number {
+export function float32ToFloat16(bits: number): number {
   const sign = (bits >>> 16) & 0x8000;
   const mantissa = bits & 0x7fffff;
   if ((bits & 0x7fffffff) > 0x7f800000) return halfNaN(sign, mantissa >>> 13);
@@ -42,36 +42,36 @@ export function doubleToHalf(low: number, high: number): number {
   return halfOf(sign, ((high >>> 20) & 0x7ff) - 1023, mantissa, 20, low !== 0);
 }
 
-export function singleToBrain(bits: number): number {
+export function float32ToBfloat16(bits: number): number {
   if ((bits & 0x7fffffff) > 0x7f800000) return ((bits >>> 16) & 0x8000) | 0x7fc0;
   return (bits + 0x7fff + ((bits >>> 16) & 1)) >>> 16;
 }
 
-export function halfToSingle(bits: number): number {
+export function float16ToFloat32(bits: number): number {
   const sign = (bits & 0x8000) << 16;
   const exponent = (bits >>> 10) & 0x1f;
   const mantissa = bits & 0x3ff;
   if (exponent > 0) return sign | ((exponent === 0x1f ? 0xff : exponent + 112) << 23) | (mantissa << 13);
   SINGLE[0] = mantissa * 2 ** -24;
-  return sign | SINGLE_BITS[0];
+  return sign | FLOAT32_BITS[0];
 }
 
-export function doubleToSingle(low: number, high: number): number {
+export function float64ToFloat32(low: number, high: number): number {
   if (isDoubleNaN(low, high)) return (high & 0x80000000) | 0x7fc00000 | ((high & 0xfffff) << 3) | (low >>> 29);
   DOUBLE_BITS[0] = low;
   DOUBLE_BITS[1] = high;
   SINGLE[0] = DOUBLE[0];
-  return SINGLE_BITS[0];
+  return FLOAT32_BITS[0];
 }
 
 /** Writes two words. `quiet` is what the processor does to a signalling NaN; NumPy's own float16 code leaves it. */
-export function singleToDouble(bits: number, words: Int32Array, at: number, quiet: boolean): void {
+export function float32ToFloat64(bits: number, words: Int32Array, at: number, quiet: boolean): void {
   if ((bits & 0x7fffffff) > 0x7f800000) {
     words[at] = bits << 29;
     words[at + 1] = (bits & 0x80000000) | (quiet ? 0x7ff80000 : 0x7ff00000) | ((bits & 0x7fffff) >>> 3);
     return;
   }
-  SINGLE_BITS[0] = bits;
+  FLOAT32_BITS[0] = bits;
   DOUBLE[0] = SINGLE[0];
   words[at] = DOUBLE_BITS[0];
   words[at + 1] = DOUBLE_BITS[1];

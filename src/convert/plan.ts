@@ -22,7 +22,7 @@ import { nameWithin } from './root';
 export interface SourceTensor {
   tensor: Tensor;
   /** Why its values cannot all be written, as the end of a sentence that begins "Left out, because". */
-  flaw?: string;
+  defect?: string;
   summary?: Summary;
   nulEnded?: boolean;
   /** The type to write it in, unless a cast names another. */
@@ -95,11 +95,11 @@ function keep(tensors: SourceTensor[], { root, dropOptimizer }: Changes, notes: 
   const dropped = `Optimizer state is left out, which saves ${byteSize(optimizerBytes(tensors.map(({ tensor }) => tensor)))}.`;
   if (dropOptimizer && !tensors.some(({ tensor }) => isOptimizerState(tensor)))
     notes.add('warning', 'Nothing is dropped: no tensor was recognised as optimizer state.');
-  return tensors.filter(({ tensor, flaw }) => {
+  return tensors.filter(({ tensor, defect }) => {
     const { name } = tensor;
     if (nameWithin(name, root) === undefined) notes.add('change', `Left out, as not in "${root}".`, name);
     else if (dropOptimizer && isOptimizerState(tensor)) notes.add('change', dropped, name);
-    else if (flaw) notes.add('loss', `Left out, because ${flaw}.`, name);
+    else if (defect) notes.add('loss', `Left out, because ${defect}.`, name);
     else return true;
     return false;
   });

@@ -19,14 +19,14 @@ interface Functions {
   countHalves(this: void, bytes: number): void;
   listUsed(): number;
   countIntoBins(bytes: number, bins: number): void;
-  startFigures(): void;
+  startStats(): void;
   accumulateIntegers(count: number, wide: boolean, signed: boolean): void;
-  accumulateSingles(bytes: number): void;
-  sortSingles(bytes: number): void;
+  accumulateFloat32(bytes: number): void;
+  sortFloat32(bytes: number): void;
   sumPairs(bytes: number): 0 | 1;
   narrow(count: number, half: boolean): void;
   widen(count: number, half: boolean, second: boolean): void;
-  sumLines(
+  sumRowsAndColumns(
     type: number,
     start: number,
     end: number,
@@ -87,7 +87,7 @@ export class Kernels {
   }
 
   /** Puts as many elements as an input holds of float32, or fewer, into it as float32. */
-  loadSingles(dtype: KernelFloat, elements: Uint8Array, second = false): void {
+  loadFloat32(dtype: KernelFloat, elements: Uint8Array, second = false): void {
     (second ? this.secondInput : this.input).set(elements);
     if (dtype !== 'float32') this.run.widen(elements.length / 2, dtype === 'float16', second);
   }

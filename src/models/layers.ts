@@ -32,7 +32,7 @@ interface Tail {
   further: number[];
 }
 
-interface Place extends Tail {
+interface LayerPosition extends Tail {
   stack?: string;
   layer: number;
 }
@@ -41,7 +41,7 @@ function tailOf(text: string): Tail {
   return { rest: text.replace(WHOLE_NUMBER, '#'), further: (text.match(WHOLE_NUMBER) ?? []).map(Number) };
 }
 
-function placeOf(name: string, readTail = tailOf): Place {
+function placeOf(name: string, readTail = tailOf): LayerPosition {
   const match = FIRST_WHOLE_NUMBER.exec(name) ?? TRAILING_NUMBER.exec(name);
   if (!match) return { layer: 0, rest: name, further: [] };
   const { rest, further } = readTail(name.slice(match.index + match[0].length));
@@ -61,10 +61,10 @@ export function layerName(name: string): string {
   return parts[Math.max(0, parts.length - (isPosition(name) ? 1 : 2))];
 }
 
-function placesOf(tensors: readonly Named[]): Place[] {
+function placesOf(tensors: readonly Named[]): LayerPosition[] {
   const seen = new Map<string, number>();
   const readTail = remembered(tailOf);
-  const places = tensors.map(({ name, displayName = name, shape }): Place => {
+  const places = tensors.map(({ name, displayName = name, shape }): LayerPosition => {
     if (!isPosition(displayName)) return placeOf(displayName, readTail);
     // Such tensors have only their shapes to tell what they are.
     const [stack, rest] = [displayName.replace(POSITION, ''), ` ${shapeText(shape)}`];

@@ -4,7 +4,7 @@ import { check, keepResult, narrowed, verifyFiles } from '../api/check/check';
 import type { Part } from '../api/check/part';
 import { partsOf, type Scope } from '../api/check/scope';
 import type { Grounds } from '../api/check/verdict';
-import type { Found } from '../api/open/found';
+import type { Detected } from '../api/open/discovery';
 import { sumOf } from '../core/collections';
 import type { Job } from '../core/io/job';
 import { folderOfCheckpoint, isAccessory } from '../models/file-names';
@@ -13,16 +13,16 @@ import type { SessionState } from './state';
 /** Other checkpoints than this take long enough that the user is asked. */
 const UNASKED = { checkpoints: 20, bytes: 256 * 2 ** 20 };
 
-export function bytesOf({ roots, parts }: Found): number {
+export function bytesOf({ roots, parts }: Detected): number {
   return sumOf(new Set([...roots, ...parts]), ({ size }) => size);
 }
 
 /** For the end of a scan. What was saved with the checkpoint on screen is always checked, unless that is a download. */
 export async function checkOthers(state: SessionState, job: Job): Promise<void> {
-  const { catalog, inspection, checking, comparison } = state;
-  if (inspection.isInterrupted) return;
-  for (const side of [inspection, ...(comparison ? [comparison.b] : [])]) await verifyFiles(side, job);
-  keepResult(catalog, inspection);
+  const { catalog, checkpoint, checking, comparison } = state;
+  if (checkpoint.isInterrupted) return;
+  for (const side of [checkpoint, ...(comparison ? [comparison.b] : [])]) await verifyFiles(side, job);
+  keepResult(catalog, checkpoint);
   const scope = checking.everything ? state.scope : unasked(state);
   if (!checking.against) return check(scope, job);
   const { checkAll } = await import('../api/check/check-all');
@@ -31,23 +31,23 @@ export async function checkOthers(state: SessionState, job: Job): Promise<void> 
   checking.compared = (await checkAll(scope, { against }, job)).parts.at(-1);
 }
 
-function unasked({ scope, catalog, inspection }: SessionState): Scope {
+function unasked({ scope, catalog, checkpoint }: SessionState): Scope {
   const { found } = catalog.discovery;
   const { refs, platform } = catalog.origin;
-  if (refs.some((ref) => platform.isRemote(ref))) return { ...narrowed(scope, inspection, () => false), sums: [] };
-  const others = scope.checkpoints.map((at) => found[at]).filter((one) => one !== inspection.found);
+  if (refs.some((ref) => platform.isRemote(ref))) return { ...narrowed(scope, checkpoint, () => false), sums: [] };
+  const others = scope.checkpoints.map((at) => found[at]).filter((one) => one !== checkpoint.found);
   if (others.length <= UNASKED.checkpoints && sumOf(others, bytesOf) <= UNASKED.bytes) return scope;
-  const folder = folderOfCheckpoint(inspection.found.name);
+  const folder = folderOfCheckpoint(checkpoint.found.name);
   return narrowed(
     scope,
-    inspection,
+    checkpoint,
     (at) => isAccessory(found[at].name) && folderOfCheckpoint(found[at].name) === folder,
   );
 }
 
 /** The checkpoint on screen comes first, and then any that it is compared with. */
 export function knownParts({ scope, shown, comparison, checking }: SessionState): Part[] {
-  const open = new Set([shown?.inspection, comparison?.b].filter((side) => side !== undefined));
+  const open = new Set([shown?.checkpoint, comparison?.b].filter((side) => side !== undefined));
   return [...partsOf(scope, [...open]), ...(checking.compared ? [checking.compared] : [])];
 }
 

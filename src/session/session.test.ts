@@ -88,10 +88,10 @@ test('a helper gives no difference from a partner whose file changed', async () 
   let changed = false;
   const ids = [lowered, many.map((file) => ({ ...file, changes: () => changed }))];
   const helper = new ScanHelper({ ...testPlatform(), openFile });
-  const inspections = await Promise.all(
+  const checkpoints = await Promise.all(
     ids.map(async (refs) => (await open(testPlatform(), refs, new Job())).require(0)),
   );
-  helper.open(new Job(), inspections.map(idOf));
+  helper.open(new Job(), checkpoints.map(idOf));
   const scans = async (id) => unpackScans((await helper.scan(new Job(), [id], [[0, id]])).result);
   expect(await scans(3)).toMatchObject([{ difference: { maxAbsDiff: 3 } }]);
   changed = true;

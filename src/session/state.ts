@@ -2,14 +2,14 @@ import { keepResult } from '../api/check/check';
 import type { Reference } from '../api/check/check-all';
 import type { Part } from '../api/check/part';
 import { scopeOf, type Scope } from '../api/check/scope';
-import type { Discovery } from '../api/open/found';
+import type { Discovery } from '../api/open/discovery';
 import type { Comparison } from '../api/compare/comparison';
 import type { Pair } from '../api/compare/pair';
 import type { Conversion } from '../api/convert/convert';
 import type { Adapted } from '../api/lora/adapter';
 import type { Catalog } from '../api/open/catalog';
 import type { Entry } from '../api/open/entry';
-import type { Inspection } from '../api/open/inspection';
+import type { OpenCheckpoint } from '../api/open/open-checkpoint';
 import { open } from '../api/open/open';
 import { withFiles, withUnchangedFiles } from '../api/open/origin';
 import type { History } from '../api/history/history';
@@ -32,7 +32,7 @@ export class SessionState {
   readonly platform: Platform;
   /** Absent until something is opened. */
   opened: Catalog | undefined;
-  shown: { inspection: Inspection; table: TensorTable } | undefined;
+  shown: { checkpoint: OpenCheckpoint; table: TensorTable } | undefined;
   /** Rises each time the files are listed anew. */
   listings = 0;
   comparison: Comparison | undefined;
@@ -54,8 +54,8 @@ export class SessionState {
     return need(this.opened, 'open file');
   }
 
-  get inspection(): Inspection {
-    return need(this.shown, 'open checkpoint').inspection;
+  get checkpoint(): OpenCheckpoint {
+    return need(this.shown, 'open checkpoint').checkpoint;
   }
 
   get table(): TensorTable {
@@ -72,37 +72,37 @@ export class SessionState {
   /** Of the run that is on screen. */
   get track(): Track | undefined {
     const { opened, shown } = this;
-    return shown && opened?.trackFor(opened.discovery.found.indexOf(shown.inspection.found));
+    return shown && opened?.trackFor(opened.discovery.found.indexOf(shown.checkpoint.found));
   }
 
-  show(catalog: Catalog, inspection: Inspection | undefined): void {
-    const left = this.shown?.inspection;
+  show(catalog: Catalog, checkpoint: OpenCheckpoint | undefined): void {
+    const left = this.shown?.checkpoint;
     if (left && catalog === this.opened && left.problems.some(isError)) keepResult(catalog, left);
     this.checking = catalog === this.opened ? { compared: this.checking.compared } : {};
     this.opened = catalog;
-    this.shown = inspection && { inspection, table: new TensorTable(inspection) };
+    this.shown = checkpoint && { checkpoint, table: new TensorTable(checkpoint) };
     this.comparison = undefined;
     this.adapted = undefined;
     this.#sideFiles = new Map();
   }
 
   /** Another of this drop's checkpoints, or the first among other files. */
-  async openSecond(second: FileRef[] | number, job: Job): Promise<Inspection> {
+  async openSecond(second: FileRef[] | number, job: Job): Promise<OpenCheckpoint> {
     if (typeof second === 'number') return this.catalog.require(second);
     const catalog = await open(this.platform, second, job);
-    const inspection = await catalog.inspectFirst();
-    if (!inspection) throw new ProblemError(catalog.problems[0]);
-    return inspection;
+    const checkpoint = await catalog.openFirst();
+    if (!checkpoint) throw new ProblemError(catalog.problems[0]);
+    return checkpoint;
   }
 
   /** Kept while the checkpoint is on screen, as a vocabulary takes long to parse. */
   sideFile(name: string): Promise<MetadataValue> {
-    const { folder, origin } = this.inspection;
+    const { folder, origin } = this.checkpoint;
     return entryOf(this.#sideFiles, name, () => withFiles([origin], () => folder.read(name)));
   }
 
   entry(tensor: number): Entry {
-    return need(this.inspection.all.at(tensor), 'such tensor');
+    return need(this.checkpoint.all.at(tensor), 'such tensor');
   }
 
   pair(pair: number): Pair {
@@ -111,6 +111,6 @@ export class SessionState {
 
   /** Runs a view's reads, and withholds its result if a file changed meanwhile. */
   reading<Result>(work: () => Promise<Result>): Promise<Result> {
-    return withUnchangedFiles([this.inspection.origin, ...(this.comparison ? [this.comparison.b.origin] : [])], work);
+    return withUnchangedFiles([this.checkpoint.origin, ...(this.comparison ? [this.comparison.b.origin] : [])], work);
   }
 }

@@ -56,7 +56,7 @@ export function imageSet(records: ImageRecord[]): Record<string, Uint8Array | st
 }
 
 /** Record 2 is cut, 4 and 7 are no images, and 5 and 6 repeat 0 and 1, the latter under another label. */
-export const FLAWED_SET = imageSet([
+export const DEFECTIVE_SET = imageSet([
   { label: 0, name: 'cat/img10.jpg', content: IMAGES.jpeg },
   { label: 1, name: 'dog/img2.png', content: IMAGES.png },
   { label: 0, name: 'cat/IMG9.jpg', content: IMAGES.jpeg.subarray(0, -9) },

@@ -28,8 +28,8 @@ export class PairSums {
     let same = true;
     for (let at = 0, count = a.length / unitA; at < count;) {
       const end = Math.min(count, at + input.length / 4);
-      sharedKernels.loadSingles(typeOfA, a.subarray(at * unitA, end * unitA));
-      sharedKernels.loadSingles(typeOfB, b.subarray(at * unitB, end * unitB), true);
+      sharedKernels.loadFloat32(typeOfA, a.subarray(at * unitA, end * unitA));
+      sharedKernels.loadFloat32(typeOfB, b.subarray(at * unitB, end * unitB), true);
       if (!run.sumPairs(4 * (end - at))) same = false;
       this.#addSums(results[0], results[1], results[2], results[3], results[4]);
       this.nonFinitePairs += results[5];
@@ -41,8 +41,8 @@ export class PairSums {
 
   /** `differences` stand in for `b - a`, where the values have been rounded. */
   add(a: Numbers, b: Numbers, differences?: Float64Array): void {
-    const singles = a instanceof Float32Array && b instanceof Float32Array && !this.#complex;
-    if (!singles || this.addFloats('float32', bytesOfView(a), 'float32', bytesOfView(b)) === undefined)
+    const float32s = a instanceof Float32Array && b instanceof Float32Array && !this.#complex;
+    if (!float32s || this.addFloats('float32', bytesOfView(a), 'float32', bytesOfView(b)) === undefined)
       this.#addPlainly(a, b, differences);
   }
 

@@ -3,7 +3,7 @@ import { sameShape, shapeText, volume } from '../../core/model/box';
 import { counted, figure, grouped } from '../../core/text/humanize';
 import { compareNames } from '../../core/text/natural-order';
 import { blowUpIn } from './blow-up';
-import { isLearned, rootMeanSquare, type Moment } from './series';
+import { isLearned, rootMeanSquare, type TensorAtStep } from './series';
 import type { StepTable } from './step-table';
 
 /** Among events at one step, a cause comes before its effects. */
@@ -34,7 +34,7 @@ export interface Snapshot {
   damaged: boolean;
 }
 
-type Point = Moment & { step: number; at: number };
+type Point = TensorAtStep & { step: number; at: number };
 type OwnEvent = Omit<RunEvent, 'tensor'>;
 type Namer = (step: number) => string;
 
@@ -55,8 +55,8 @@ export function eventsIn(snapshots: Snapshot[], named: Namer): RunEvent[] {
   }
   const events = [...names].flatMap((tensor) => {
     const points = snapshots.flatMap(({ step, tensors }, at) => {
-      const moment = tensors.get(tensor);
-      return moment ? Object.assign(moment, { step, at }) : [];
+      const atStep = tensors.get(tensor);
+      return atStep ? Object.assign(atStep, { step, at }) : [];
     });
     return [
       ...blowUp(points, typical, named),

@@ -3,7 +3,7 @@ import type { Role } from '../../core/model/tensor';
 import type { Spread, Stats } from '../statistics/summary';
 
 /** All that is kept of one tensor at one step. */
-export interface Moment {
+export interface TensorAtStep {
   /** As it is shown. */
   label: string;
   shape: Shape;
@@ -19,11 +19,11 @@ export interface Moment {
   change?: { relativeL2: number | null; identical: boolean };
 }
 
-export function rootMeanSquare({ stats }: Moment): number | undefined {
+export function rootMeanSquare({ stats }: TensorAtStep): number | undefined {
   return stats && stats.mean !== null && stats.std !== null ? Math.hypot(stats.mean, stats.std) : undefined;
 }
 
 /** Running statistics and an optimizer's moments rise and fall by orders of magnitude in a healthy run. */
-export function isLearned({ isFloat, role }: Moment): boolean {
+export function isLearned({ isFloat, role }: TensorAtStep): boolean {
   return isFloat && (role === undefined || role === 'weight' || role === 'offset');
 }

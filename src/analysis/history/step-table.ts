@@ -1,6 +1,6 @@
 import { QUANTILES } from '../../core/model/quantiles';
 import type { Stats } from '../statistics/summary';
-import type { Moment } from './series';
+import type { TensorAtStep } from './series';
 
 const STATS = ['count', 'nan', 'posInf', 'negInf', 'zeros', 'min', 'max', 'mean', 'std'] as const;
 const ROW_NUMBERS = STATS.length + 1;
@@ -8,7 +8,7 @@ const ROW_LEVELS = 2 + QUANTILES.length;
 const SKETCH_BINS = 32;
 const FLAGS = { stats: 1, spread: 2, unreadable: 4, nan: 8, inf: 16, change: 32, identical: 64 };
 
-type Description = Pick<Moment, 'label' | 'shape' | 'role' | 'isFloat'>;
+type Description = Pick<TensorAtStep, 'label' | 'shape' | 'role' | 'isFloat'>;
 
 /** What does not change from step to step. */
 interface Columns {
@@ -31,7 +31,7 @@ export class StepTable {
   readonly #extremes = new Map<number, Pick<Stats, 'min' | 'max'>>();
 
   /** It shares the names and shapes of `like`, if they are the same. */
-  constructor(tensors: [name: string, Moment][], like?: StepTable) {
+  constructor(tensors: [name: string, TensorAtStep][], like?: StepTable) {
     const descriptions = tensors.map(([, { label, shape, role, isFloat }]) => ({ label, shape, role, isFloat }));
     const key = JSON.stringify([tensors.map(([name]) => name), descriptions]);
     this.#columns =
@@ -44,7 +44,7 @@ export class StepTable {
     this.#sketches = new Uint8Array(length * SKETCH_BINS);
     this.#bins = new Uint8Array(length);
     this.#flags = new Uint8Array(length);
-    for (const [row, [, moment]] of tensors.entries()) this.#set(row, moment);
+    for (const [row, [, atStep]] of tensors.entries()) this.#set(row, atStep);
   }
 
   get size(): number {
@@ -60,20 +60,20 @@ export class StepTable {
   }
 
   /** `withSpread` adds what only a drawing of the distribution needs. */
-  get(name: string, withSpread = false): Moment | undefined {
+  get(name: string, withSpread = false): TensorAtStep | undefined {
     const row = this.#columns.rows.get(name);
     return row === undefined ? undefined : this.#at(row, withSpread);
   }
 
-  values(): Moment[] {
+  values(): TensorAtStep[] {
     return Array.from(this.#flags, (_, row) => this.#at(row, false));
   }
 
-  entries(): [name: string, Moment][] {
+  entries(): [name: string, TensorAtStep][] {
     return Array.from(this.#columns.rows, ([name, row]) => [name, this.#at(row, false)]);
   }
 
-  #set(row: number, { stats, spread, unreadable, nonFinite, change }: Moment): void {
+  #set(row: number, { stats, spread, unreadable, nonFinite, change }: TensorAtStep): void {
     const numbers = [...STATS.map((key) => stats?.[key]), change?.relativeL2].map((value) => Number(value ?? NaN));
     this.#numbers.set(numbers, row * ROW_NUMBERS);
     if (typeof stats?.min === 'string') this.#extremes.set(row, { min: stats.min, max: stats.max });
@@ -89,7 +89,7 @@ export class StepTable {
     for (const key of Object.keys(FLAGS) as (keyof typeof FLAGS)[]) if (present[key]) this.#flags[row] |= FLAGS[key];
   }
 
-  #at(row: number, withSpread: boolean): Moment {
+  #at(row: number, withSpread: boolean): TensorAtStep {
     const has = (flag: keyof typeof FLAGS): boolean => (this.#flags[row] & FLAGS[flag]) !== 0;
     const number = (column: number): number => this.#numbers[row * ROW_NUMBERS + column];
     const orNull = (column: number): number | null => (Number.isNaN(number(column)) ? null : number(column));
@@ -101,7 +101,9 @@ export class StepTable {
       shape,
       role,
       isFloat,
-      stats: has('stats') ? { count, nan, posInf, negInf, zeros, min, max, mean: orNull(7), std: orNull(8) } : undefined,
+      stats: has('stats')
+        ? { count, nan, posInf, negInf, zeros, min, max, mean: orNull(7), std: orNull(8) }
+        : undefined,
       spread: withSpread && has('spread') ? this.#spreadAt(row) : undefined,
       unreadable: has('unreadable'),
       nonFinite: (['nan', 'inf'] as const).filter(has),
@@ -109,7 +111,7 @@ export class StepTable {
     };
   }
 
-  #spreadAt(row: number): Moment['spread'] {
+  #spreadAt(row: number): TensorAtStep['spread'] {
     const [low, high, ...quantiles] = this.#levels.subarray(row * ROW_LEVELS, (row + 1) * ROW_LEVELS);
     const sketch = [...this.#sketches.subarray(row * SKETCH_BINS, row * SKETCH_BINS + this.#bins[row])];
     return { range: [low, high], quantiles, sketch };

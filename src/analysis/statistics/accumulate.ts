@@ -1,17 +1,17 @@
 import type { Numbers } from '../../core/tensor/elements';
 import { mergeMoments, momentsOfSums, type Moments } from './moments';
-import type { Figures } from './accumulator';
+import type { RunningStats } from './accumulator';
 
 /** Sums are taken over blocks of this many values and then merged, which bounds their rounding error. */
 export const BLOCK = 2 ** 14;
 
 /** Adds values to the running figures. */
-export function accumulate(values: Numbers, figures: Figures): void {
+export function accumulate(values: Numbers, figures: RunningStats): void {
   for (let start = 0; start < values.length; start += BLOCK)
     accumulateBlock(values.subarray(start, start + BLOCK), figures);
 }
 
-function accumulateBlock(values: Numbers, figures: Figures): void {
+function accumulateBlock(values: Numbers, figures: RunningStats): void {
   const shift = firstFinite(values);
   // Declared one by one: numbers that come out of an array pattern stay boxed, which slows the loop severalfold.
   let sum = 0;
@@ -48,7 +48,7 @@ function firstFinite(values: Numbers): number {
   return 0;
 }
 
-function addBlock(figures: Figures, moments: Moments, zeros: number, min: number, max: number): void {
+function addBlock(figures: RunningStats, moments: Moments, zeros: number, min: number, max: number): void {
   figures.moments = mergeMoments(figures.moments, moments);
   figures.zeros += zeros;
   figures.min = Math.min(figures.min, min);

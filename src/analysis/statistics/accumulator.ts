@@ -3,7 +3,7 @@ import type { Distribution } from './distribution';
 import { NO_MOMENTS, type Moments } from './moments';
 
 /** The exact figures of a tensor. `min`, `max` and the moments are of its finite values. */
-export interface Figures {
+export interface RunningStats {
   nan: number;
   posInf: number;
   negInf: number;
@@ -13,12 +13,12 @@ export interface Figures {
   moments: Moments;
 }
 
-export function noFigures(): Figures {
+export function emptyStats(): RunningStats {
   return { nan: 0, posInf: 0, negInf: 0, zeros: 0, min: Infinity, max: -Infinity, moments: NO_MOMENTS };
 }
 
 export interface Accumulated {
-  figures: Figures;
+  figures: RunningStats;
   distribution: Distribution;
   /** Of 64-bit integers, which a float64 would round. */
   extremes?: { min: bigint; max: bigint };

@@ -3,7 +3,7 @@ import { firstIndex } from '../../core/search';
 import { bytesOfView, toNumbers, viewAs, type Numbers } from '../../core/tensor/elements';
 import { sharedKernels, type Kernels } from '../../kernels/kernels';
 import { accumulate, BLOCK } from './accumulate';
-import { noFigures, type Accumulator, type Figures } from './accumulator';
+import { emptyStats, type Accumulator, type RunningStats } from './accumulator';
 import { CounterPool, type Counters } from './counters';
 import { DistributionBuilder, type Distribution } from './distribution';
 
@@ -56,11 +56,11 @@ function inKernels(dtype: DType, kernels: Kernels, counters: Counters): Accumula
   const isSigned = isSignedInt(dtype);
   let filled = 0;
   const takeBlock = (): void => {
-    if (dtype === 'float32') run.accumulateSingles(filled);
+    if (dtype === 'float32') run.accumulateFloat32(filled);
     else run.accumulateIntegers(filled / unit, unit === 8, isSigned);
     filled = 0;
   };
-  run.startFigures();
+  run.startStats();
   return {
     add(elements, follower) {
       for (let at = 0; at < elements.length;) {
@@ -85,7 +85,7 @@ function inKernels(dtype: DType, kernels: Kernels, counters: Counters): Accumula
 function plainly(dtype: DType, binning: Binning, counters: Counters): Accumulator {
   const block = new (dtype === 'float32' ? Float32Array : Float64Array)(BLOCK);
   const { counts } = counters;
-  const figures = noFigures();
+  const figures = emptyStats();
   const tiny = { negative: 0, positive: 0 };
   let filled = 0;
   const takeBlock = (): void => {
@@ -130,7 +130,7 @@ function takeDistribution(
   dtype: DType,
   binning: Binning,
   counters: Counters,
-  { min, max, zeros }: Figures,
+  { min, max, zeros }: RunningStats,
   tiny: Tiny,
 ): Distribution {
   const { counts } = counters;

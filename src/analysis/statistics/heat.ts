@@ -1,7 +1,7 @@
 import { rowMajorStrides, type Box } from '../../core/model/box';
 import type { Numbers } from '../../core/tensor/elements';
 import { HEAT_MARKS } from '../../core/model/heat-marks';
-import type { Margin } from '../matrix/line-sums';
+import type { Margin } from '../matrix/axis-sums';
 
 /** A part of a plane to draw. `box` is one position deep on every other axis. A vector has no `rowAxis`. */
 export interface HeatRequest {

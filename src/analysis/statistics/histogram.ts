@@ -53,7 +53,7 @@ export class HistogramCounter {
     const { edges, integral } = this.histogram;
     const width = edges[edges.length - 1] - edges[0];
     if (sharedKernels && values instanceof Float32Array && !integral && width > 1e-100 && width < Infinity)
-      return this.#addSingles(sharedKernels, values);
+      return this.#addFloat32(sharedKernels, values);
     for (let i = 0; i < values.length; i++) if (Number.isFinite(values[i])) this.#add(this.binOf(values[i]), 1);
   }
 
@@ -66,7 +66,7 @@ export class HistogramCounter {
     this.#add(bins, distribution.total - below[bins]);
   }
 
-  #addSingles(kernels: Kernels, values: Float32Array): void {
+  #addFloat32(kernels: Kernels, values: Float32Array): void {
     const bins = this.histogram.counts.length;
     const counters = kernels.counters.subarray(0, bins + 2).fill(0);
     viewAs(Float64Array, kernels.secondInput).set(this.histogram.edges);

@@ -34,7 +34,7 @@ function randomWords(count, seed) {
 }
 
 /** Arbitrary bits or noise about some centre, with special values strewn in, at an odd place in its buffer. */
-const singlesOf = (count) =>
+const float32sOf = (count) =>
   fc
     .record({
       seed: fc.integer(),
@@ -52,7 +52,7 @@ const singlesOf = (count) =>
       });
       return values;
     });
-const singles = length.chain(singlesOf);
+const float32s = length.chain(float32sOf);
 const runLength = fc.constantFrom(1001, 16_387, 2 ** 18);
 
 async function* runsOf(array, step) {
@@ -70,7 +70,7 @@ test('one copy has the kernels, and the other has not', () => {
 
 test('float32 summaries agree', () =>
   fc.assert(
-    fc.asyncProperty(singles, runLength, async (values, step) => {
+    fc.asyncProperty(float32s, runLength, async (values, step) => {
       const [a, b] = await both(({ summarize }) => summarize('float32', values.length, () => runsOf(values, step)));
       const exactPart = ({ stats, spread }) => signless({ ...stats, mean: 0, std: 0, spread });
       expect(exactPart(a)).toEqual(exactPart(b));
@@ -159,7 +159,7 @@ test.each([
 test('histograms agree', () => {
   const end = fc.oneof(fc.constantFrom(-1, 0, 0.5, 1, 1e-45, -1e6), fc.float({ noNaN: true, noDefaultInfinity: true }));
   return fc.assert(
-    fc.asyncProperty(singles, end, end, fc.integer({ min: 1, max: 200 }), async (values, x, y, bins) => {
+    fc.asyncProperty(float32s, end, end, fc.integer({ min: 1, max: 200 }), async (values, x, y, bins) => {
       const [a, b] = await both(({ HistogramCounter }) => {
         const counter = new HistogramCounter([Math.min(x, y), Math.max(x, y)], bins, false);
         counter.addAll(values);
@@ -172,7 +172,7 @@ test('histograms agree', () => {
 });
 
 test('differences agree', () => {
-  const pair = length.chain((count) => fc.tuple(singlesOf(count), singlesOf(count)));
+  const pair = length.chain((count) => fc.tuple(float32sOf(count), float32sOf(count)));
   return fc.assert(
     fc.asyncProperty(pair, fc.boolean(), runLength, runLength, async ([x, y], same, stepOfX, stepOfY) => {
       const side = (values, step) => ({ dtype: 'float32', runs: runsOf(values, step) });

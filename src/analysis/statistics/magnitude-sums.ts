@@ -65,7 +65,16 @@ export class MagnitudeSums implements Follower {
     const start = (elements.byteOffset - kernels.input.byteOffset) / unit;
     const count = elements.length / unit;
     const row = Math.floor(position / width) % rows;
-    kernels.run.sumLines(type, start, start + count, row, rows, position % width, width, columnSums !== undefined);
+    kernels.run.sumRowsAndColumns(
+      type,
+      start,
+      start + count,
+      row,
+      rows,
+      position % width,
+      width,
+      columnSums !== undefined,
+    );
     walk.position += count;
   }
 

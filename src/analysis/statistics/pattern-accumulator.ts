@@ -5,7 +5,7 @@ import { valueTable } from '../../core/tensor/narrow-types';
 import { CounterPool } from './counters';
 import { DistributionBuilder, type Distribution } from './distribution';
 import type { Moments } from './moments';
-import { noFigures, type Accumulated, type Accumulator, type Figures, type Follower } from './accumulator';
+import { emptyStats, type Accumulated, type Accumulator, type RunningStats, type Follower } from './accumulator';
 
 const pool = new CounterPool(2 ** 16);
 
@@ -34,7 +34,7 @@ export class PatternAccumulator implements Accumulator {
 
   finish(): Accumulated {
     const table = valueTable(this.#dtype);
-    const figures = noFigures();
+    const figures = emptyStats();
     const codes = inOrderOfValues(this.#dtype, this.#counters.used());
     const groups = new DistributionBuilder(codes.length);
     addCodes(codes, table, this.#counters.counts, groups, figures);
@@ -54,7 +54,7 @@ function addCodes(
   table: Float32Array,
   counts: Uint32Array,
   groups: DistributionBuilder,
-  figures: Figures,
+  figures: RunningStats,
 ): void {
   for (let at = 0; at < codes.length; at++) {
     const count = counts[codes[at]];

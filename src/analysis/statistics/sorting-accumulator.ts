@@ -3,11 +3,11 @@ import { toNumbers, viewAs, type Numbers } from '../../core/tensor/elements';
 import { isNarrow } from '../../core/tensor/narrow-types';
 import { sharedKernels } from '../../kernels/kernels';
 import { accumulate } from './accumulate';
-import { noFigures, type Accumulated, type Accumulator, type Follower } from './accumulator';
+import { emptyStats, type Accumulated, type Accumulator, type Follower } from './accumulator';
 import { Distribution } from './distribution';
 
 /** Making a typed array costs more than sorting a few hundred values, so one of each kind is kept. */
-const spareArrays = new Map<typeof Float32Array | typeof Float64Array, Numbers>();
+const arrayPool = new Map<typeof Float32Array | typeof Float64Array, Numbers>();
 const SPARE_LENGTH = 4096;
 
 /** For tensors that are small enough to hold and sort, which makes their distribution exact. */
@@ -20,8 +20,8 @@ export class SortingAccumulator implements Accumulator {
   constructor(dtype: DType, count: number) {
     this.#dtype = dtype;
     const Type = (this.#Type = dtype === 'float32' || isNarrow(dtype) ? Float32Array : Float64Array);
-    this.#values = count > SPARE_LENGTH ? new Type(count) : (spareArrays.get(Type) ?? new Type(SPARE_LENGTH));
-    spareArrays.delete(Type);
+    this.#values = count > SPARE_LENGTH ? new Type(count) : (arrayPool.get(Type) ?? new Type(SPARE_LENGTH));
+    arrayPool.delete(Type);
   }
 
   add(elements: Uint8Array, follower?: Follower): void {
@@ -33,10 +33,10 @@ export class SortingAccumulator implements Accumulator {
 
   finish(): Accumulated {
     const values = this.#values.subarray(0, this.#filled);
-    const figures = noFigures();
+    const figures = emptyStats();
     accumulate(values, figures);
     const distribution = Distribution.ofSorted(sorted(values));
-    if (this.#values.length === SPARE_LENGTH) spareArrays.set(this.#Type, this.#values);
+    if (this.#values.length === SPARE_LENGTH) arrayPool.set(this.#Type, this.#values);
     return { figures, distribution };
   }
 }
@@ -45,8 +45,8 @@ export class SortingAccumulator implements Accumulator {
 function sorted(values: Numbers): Numbers {
   if (!sharedKernels || values instanceof Float64Array || values.byteLength > sharedKernels.input.length)
     return values.sort();
-  const singles = viewAs(Float32Array, sharedKernels.input.subarray(0, values.byteLength));
-  singles.set(values);
-  sharedKernels.run.sortSingles(values.byteLength);
-  return singles;
+  const float32s = viewAs(Float32Array, sharedKernels.input.subarray(0, values.byteLength));
+  float32s.set(values);
+  sharedKernels.run.sortFloat32(values.byteLength);
+  return float32s;
 }

@@ -1,7 +1,7 @@
 import { bytesOf, isIntegral, type DType } from '../../core/model/dtype';
 import { QUANTILES } from '../../core/model/quantiles';
 import { toNumbers } from '../../core/tensor/elements';
-import type { Accumulated, Figures } from './accumulator';
+import type { Accumulated, RunningStats } from './accumulator';
 import type { Distribution, Interval } from './distribution';
 import { HistogramCounter } from './histogram';
 import { outliersOf, type Outliers } from './outliers';
@@ -86,14 +86,17 @@ async function refined(distribution: Distribution, dtype: DType, pass: Pass): Pr
   return distribution;
 }
 
-function toStats({ nan, posInf, negInf, zeros, min, max, moments }: Figures, extremes: Accumulated['extremes']): Stats {
+function toStats(
+  { nan, posInf, negInf, zeros, min, max, moments }: RunningStats,
+  extremes: Accumulated['extremes'],
+): Stats {
   const count = moments.count + nan + posInf + negInf;
   if (moments.count === 0) return { count, nan, posInf, negInf, zeros, min: null, max: null, mean: null, std: null };
   const [low, high] = extremes ? [String(extremes.min), String(extremes.max)] : [min, max];
   return { count, nan, posInf, negInf, zeros, min: low, max: high, mean: moments.mean, std: moments.std };
 }
 
-function toSpread(distribution: Distribution, { min, max }: Figures, integral: boolean): Spread {
+function toSpread(distribution: Distribution, { min, max }: RunningStats, integral: boolean): Spread {
   const range = rangeWorthDrawing(distribution, min, max);
   const counter = new HistogramCounter(range, SKETCH_BINS, integral);
   counter.addDistribution(distribution);

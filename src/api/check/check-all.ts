@@ -1,7 +1,7 @@
 // `tensorglass check`, for the command, the library and the page alike.
 import type { Job } from '../../core/io/job';
 import { fail } from '../../core/model/problem';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { checkpointReport, type ReportDepth } from '../report/checkpoint';
 import type { CheckpointReport } from '../report/schema';
 import { check, type CheckOptions } from './check';
@@ -38,9 +38,9 @@ export async function checkAll(scope: Scope, request: CheckRequest, job: Job): P
   const depth = before ? 'hashes' : request.depth;
   const reports: CheckpointReport[] = [];
   const paths: string[] = [];
-  const visit = async (inspection: Inspection): Promise<void> => {
-    for (const { path } of inspection.checkpoint.files) paths.push(path);
-    if (depth) reports.push(await checkpointReport(inspection, depth, job));
+  const visit = async (checkpoint: OpenCheckpoint): Promise<void> => {
+    for (const { path } of checkpoint.contents.files) paths.push(path);
+    if (depth) reports.push(await checkpointReport(checkpoint, depth, job));
   };
   await check(scope, job, { ...request, visit });
 

@@ -3,7 +3,7 @@ import type { Job } from '../../core/io/job';
 import { folderOf } from '../../core/io/paths';
 import { folderOfCheckpoint } from '../../models/file-names';
 import type { Catalog } from '../open/catalog';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { scan } from '../scan/scan';
 import { publishedDigests, verifyDigests } from './file-digests';
 import type { Part } from './part';
@@ -16,7 +16,7 @@ export interface CheckOptions {
   /** Reads every record too, for broken images and duplicates. */
   dataset?: boolean;
   /** Called for each checkpoint once it is checked, while it is still open. */
-  visit?: (inspection: Inspection) => Promise<void>;
+  visit?: (checkpoint: OpenCheckpoint) => Promise<void>;
 }
 
 /** What an earlier call has checked is not read again, unless it is to be visited. */
@@ -27,34 +27,34 @@ export async function check(scope: Scope, job: Job, options: CheckOptions = {}):
   for (const at of scope.checkpoints) {
     const known = catalog.checked.get(keyOfCheckpoint(catalog, catalog.discovery.found[at]));
     if (known?.at(0)?.progress === 'read' && !visit) continue;
-    const inspection = await job.abandoning(catalog.borrow(at));
-    if (!inspection) continue;
-    if (!quick) await readWhole(inspection, job);
-    if (dataset && inspection.checkpoint.records && !inspection.recordsPending)
-      await (await import('../records/check')).checkDataset(inspection, job);
-    await visit?.(inspection);
-    keepResult(catalog, inspection, quick);
+    const checkpoint = await job.abandoning(catalog.borrow(at));
+    if (!checkpoint) continue;
+    if (!quick) await readWhole(checkpoint, job);
+    if (dataset && checkpoint.contents.records && !checkpoint.recordsPending)
+      await (await import('../records/check')).checkDataset(checkpoint, job);
+    await visit?.(checkpoint);
+    keepResult(catalog, checkpoint, quick);
   }
 }
 
 /** Every value, and then the SHA-256 of each file that came with one. */
-export async function readWhole(inspection: Inspection, job: Job): Promise<void> {
-  await scan(inspection, job);
-  if (!inspection.isInterrupted) await verifyFiles(inspection, job);
+export async function readWhole(checkpoint: OpenCheckpoint, job: Job): Promise<void> {
+  await scan(checkpoint, job);
+  if (!checkpoint.isInterrupted) await verifyFiles(checkpoint, job);
 }
 
-export async function verifyFiles(inspection: Inspection, job: Job): Promise<void> {
-  const { origin, checkpoint } = inspection;
+export async function verifyFiles(checkpoint: OpenCheckpoint, job: Job): Promise<void> {
+  const { origin, contents } = checkpoint;
   const digests = publishedDigests(
     origin,
-    checkpoint.files.map(({ path }) => path),
+    contents.files.map(({ path }) => path),
   );
-  for (const problem of await verifyDigests(origin, digests, job)) inspection.scans.addProblem(problem);
+  for (const problem of await verifyDigests(origin, digests, job)) checkpoint.scans.addProblem(problem);
 }
 
-export function keepResult(catalog: Catalog, inspection: Inspection, quick = false): Part {
-  const part = partIn(catalog, inspection, quick);
-  catalog.checked.set(keyOfCheckpoint(catalog, inspection.found), [part]);
+export function keepResult(catalog: Catalog, checkpoint: OpenCheckpoint, quick = false): Part {
+  const part = partIn(catalog, checkpoint, quick);
+  catalog.checked.set(keyOfCheckpoint(catalog, checkpoint.found), [part]);
   return part;
 }
 
@@ -72,7 +72,7 @@ async function checkFilesBeside({ catalog, sideFiles, sums }: Scope, job: Job, q
 }
 
 /** The scope with only the checkpoints that pass, and the side files in their folders and in that of `shown`. */
-export function narrowed(scope: Scope, shown: Inspection, keeps: (position: number) => boolean): Scope {
+export function narrowed(scope: Scope, shown: OpenCheckpoint, keeps: (position: number) => boolean): Scope {
   const { found } = scope.catalog.discovery;
   const checkpoints = scope.checkpoints.filter(keeps);
   const isAll = scope.checkpoints.every((at) => checkpoints.includes(at) || found[at] === shown.found);

@@ -5,7 +5,7 @@ import type { Check } from '../../core/model/check';
 import type { Problem } from '../../core/model/problem';
 import { counted, grouped } from '../../core/text/humanize';
 import { isScannable, isWhole } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { modelFacts, modelOf } from '../open/model';
 import { findingsIn, type RankedFinding } from '../scan/findings';
 import { hasCheckedDigest } from './file-digests';
@@ -36,13 +36,13 @@ export function emptyPart(name: string, kind: Part['kind'], progress: Part['prog
 }
 
 /** `quick` says that its values are not going to be read. */
-export function checkpointPart(inspection: Inspection, quick = false): Part {
-  const { found, entries, weights, checkpoint, problems } = inspection;
-  const records = checkpoint.records?.summary();
-  const model = modelOf(inspection);
-  const isRead = inspection.isScanned && inspection.scans.duplicates !== undefined;
-  const { findings, passedOver } = findingsIn(inspection);
-  const checksums = checksumCoverage(inspection);
+export function checkpointPart(checkpoint: OpenCheckpoint, quick = false): Part {
+  const { found, entries, weights, contents, problems } = checkpoint;
+  const records = contents.records?.summary();
+  const model = modelOf(checkpoint);
+  const isRead = checkpoint.isScanned && checkpoint.scans.duplicates !== undefined;
+  const { findings, passedOver } = findingsIn(checkpoint);
+  const checksums = checksumCoverage(checkpoint);
   return {
     name: found.name,
     kind: 'checkpoint',
@@ -54,21 +54,21 @@ export function checkpointPart(inspection: Inspection, quick = false): Part {
         : counted(weights.length, 'tensor'),
     model: model && modelFacts(model),
     progress: isRead ? 'read' : quick ? 'listed' : 'begun',
-    bytes: sumOf(checkpoint.files, ({ size }) => size),
+    bytes: sumOf(contents.files, ({ size }) => size),
     checksums,
     problems,
     findings,
     passedOver,
     checks: [
-      valuesCheck(inspection, quick),
-      checksumsCheck(inspection, checksums),
-      ...datasetCheck(inspection),
-      ...(checkpoint.unchecked ?? []).flatMap((one) => (one.name === 'checksums' ? [] : { ...one, done: false })),
+      valuesCheck(checkpoint, quick),
+      checksumsCheck(checkpoint, checksums),
+      ...datasetCheck(checkpoint),
+      ...(contents.unchecked ?? []).flatMap((one) => (one.name === 'checksums' ? [] : { ...one, done: false })),
     ],
   };
 }
 
-function valuesCheck({ entries, weights, recordsPending }: Inspection, quick: boolean): Check {
+function valuesCheck({ entries, weights, recordsPending }: OpenCheckpoint, quick: boolean): Check {
   if (quick) return { name: 'values', done: false, reason: 'Values were not read, only indexes and side files.' };
   const unread = sumOf(entries, (entry) => Number(!(entry.scanned && isWhole(entry))));
   const isPending = entries.some((entry) => !entry.scanned && isScannable(entry));
@@ -82,8 +82,8 @@ function valuesCheck({ entries, weights, recordsPending }: Inspection, quick: bo
   return { name: 'values', done: reasons.length === 0, reason: reasons.join(' ') || undefined };
 }
 
-function checksumCoverage({ entries, checkpoint, origin, recordsPending }: Inspection): Part['checksums'] {
-  const { records, files } = checkpoint;
+function checksumCoverage({ entries, contents, origin, recordsPending }: OpenCheckpoint): Part['checksums'] {
+  const { records, files } = contents;
   const digested = new Set(files.flatMap(({ path }) => (hasCheckedDigest(origin, path) ? path : [])));
   if (records) {
     if (recordsPending) return undefined;
@@ -97,8 +97,8 @@ function checksumCoverage({ entries, checkpoint, origin, recordsPending }: Inspe
   return checked === read.length ? 'all' : checked > 0 ? 'some' : 'none';
 }
 
-function checksumsCheck({ checkpoint }: Inspection, coverage: Part['checksums']): Check {
-  const skipped = checkpoint.unchecked?.filter(({ name }) => name === 'checksums') ?? [];
+function checksumsCheck({ contents }: OpenCheckpoint, coverage: Part['checksums']): Check {
+  const skipped = contents.unchecked?.filter(({ name }) => name === 'checksums') ?? [];
   if (skipped.length > 0) return { name: 'checksums', done: false, reason: skipped.map((one) => one.reason).join(' ') };
   if (coverage === 'all') return { name: 'checksums', done: true };
   return { name: 'checksums', done: false, reason: CHECKSUM_REASONS[coverage ?? 'unread'] };
@@ -111,15 +111,15 @@ export const CHECKSUM_REASONS = {
   unread: 'No value was read.',
 };
 
-function datasetCheck({ checkpoint, entries, scans }: Inspection): Check[] {
+function datasetCheck({ contents, entries, scans }: OpenCheckpoint): Check[] {
   const result = scans.dataset;
   if (result) return [{ name: 'dataset', done: true, reason: result.coverage }];
-  if (!checkpoint.records || entries.length > 0) return [];
+  if (!contents.records || entries.length > 0) return [];
   const reason = 'Images and duplicates among the records were not checked: the dataset check does that.';
   return [{ name: 'dataset', done: false, reason }];
 }
 
 /** What the rules for values leave aside by design. */
-export function unjudgedCount({ weights }: Inspection): number {
+export function unjudgedCount({ weights }: OpenCheckpoint): number {
   return sumOf(weights, (entry) => Number(entry.scanned && isWhole(entry) && !entry.partOf && !hasRules(entry.tensor)));
 }

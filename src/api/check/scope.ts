@@ -7,8 +7,8 @@ import type { Problem } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
 import { folderOfCheckpoint, sideFileKind } from '../../models/file-names';
 import type { Catalog } from '../open/catalog';
-import type { Found } from '../open/found';
-import type { Inspection } from '../open/inspection';
+import type { Detected } from '../open/discovery';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { identityOf } from '../open/origin';
 import { positionsOfName } from '../open/select';
 import { absentModels } from './absent-models';
@@ -57,15 +57,15 @@ export function scopeOf(catalog: Catalog, name?: string): Scope {
 }
 
 /** The files whose values are all read when this checkpoint is, although each opens alone too. */
-function filesJoinedBy({ joins, roots, components, showsPartOf }: Found): ByteSource[] {
+function filesJoinedBy({ joins, roots, components, showsPartOf }: Detected): ByteSource[] {
   if (components) return components.flatMap(([, component]) => component.roots);
   return joins ? roots.filter((root) => !showsPartOf?.files.includes(root)) : [];
 }
 
 /** A rank's flat vectors have padding that was never written, so their values are judged in the model that joins them. */
-export function partIn({ discovery }: Catalog, inspection: Inspection, quick = false): Part {
-  const part = checkpointPart(inspection, quick);
-  const { joins, roots } = inspection.found;
+export function partIn({ discovery }: Catalog, checkpoint: OpenCheckpoint, quick = false): Part {
+  const part = checkpointPart(checkpoint, quick);
+  const { joins, roots } = checkpoint.found;
   const join = joins ? undefined : discovery.found.find(({ showsPartOf }) => showsPartOf?.files.includes(roots[0]));
   return join
     ? { ...part, findings: part.findings.filter(({ tensor }) => !join.showsPartOf?.tensors.test(tensor)) }
@@ -80,15 +80,15 @@ export function keyOfFiles({ origin }: Catalog, files: readonly { path: string }
   );
 }
 
-export function keyOfCheckpoint(catalog: Catalog, { name, format, roots, parts }: Found): string {
+export function keyOfCheckpoint(catalog: Catalog, { name, format, roots, parts }: Detected): string {
   return `${format.id} ${name} ${keyOfFiles(catalog, [...roots, ...parts])}`;
 }
 
 /** Each part as it was last checked, or as it is now if it is among those that are `open`. */
-export function partsOf(scope: Scope, open: readonly Inspection[] = []): Part[] {
+export function partsOf(scope: Scope, open: readonly OpenCheckpoint[] = []): Part[] {
   const { catalog, sideFiles, sums } = scope;
   const { found } = catalog.discovery;
-  const isOpen = new Set(open.map((inspection) => inspection.found));
+  const isOpen = new Set(open.map((checkpoint) => checkpoint.found));
   const checkpoints = scope.checkpoints.flatMap((at): Part[] => {
     if (isOpen.has(found[at])) return [];
     const problems = catalog.failuresOf(at);
@@ -100,7 +100,7 @@ export function partsOf(scope: Scope, open: readonly Inspection[] = []): Part[] 
   const others = [...sideFiles, ...sums.map((file) => [file])].flatMap(
     (files) => catalog.checked.get(keyOfFiles(catalog, files)) ?? emptyPart(files[0].path, 'file', 'waiting'),
   );
-  const known = [...open.map((inspection) => partIn(catalog, inspection)), ...checkpoints, ...others];
+  const known = [...open.map((checkpoint) => partIn(catalog, checkpoint)), ...checkpoints, ...others];
   return withEachCauseOnce([...known, ...strayParts(scope)]);
 }
 

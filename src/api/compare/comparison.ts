@@ -6,9 +6,9 @@ import type { Problem } from '../../core/model/problem';
 import type { Job } from '../../core/io/job';
 import { comparePlaces } from '../../core/tensor/read-tensor';
 import { isScannable, isWhole, type Entry } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { RecordDifference } from '../report/schema';
-import type { Partners } from '../scan/scan-tensors';
+import type { Baseline } from '../scan/scan-tensors';
 import { pairBytes } from './compare-entries';
 import { findOtherLayouts } from './layouts';
 import { hasOtherShape, measurePair, type Pair } from './pair';
@@ -26,8 +26,8 @@ export function comparesInOnePass({ tensor: a }: Entry, { tensor: b }: Entry): b
 
 /** Two checkpoints, held against each other once both are scanned. A was opened first. */
 export class Comparison {
-  readonly a: Inspection;
-  readonly b: Inspection;
+  readonly a: OpenCheckpoint;
+  readonly b: OpenCheckpoint;
   readonly alignment: Alignment;
   pairs: Pair[] = [];
   onlyInA: Entry[] = [];
@@ -43,7 +43,7 @@ export class Comparison {
   readonly running = new Mutex();
   #pairedAmong = -1;
 
-  constructor(a: Inspection, b: Inspection, alignment: Alignment) {
+  constructor(a: OpenCheckpoint, b: OpenCheckpoint, alignment: Alignment) {
     this.a = a;
     this.b = b;
     this.alignment = alignment;
@@ -62,12 +62,12 @@ export class Comparison {
   }
 
   /** The pairs that can be compared while B is scanned, so that it is read only once. */
-  get partners(): Partners | undefined {
+  get baseline(): Baseline | undefined {
     const fit = this.#pending.filter(
       ({ a, b, layout }) =>
         !layout && !b.scanned && isScannable(b) && isWhole(b) && a.scanned && isWhole(a) && comparesInOnePass(a, b),
     );
-    return fit.length > 0 ? { inspection: this.a, pairs: new Map(fit.map((pair) => [pair.b, pair])) } : undefined;
+    return fit.length > 0 ? { checkpoint: this.a, pairs: new Map(fit.map((pair) => [pair.b, pair])) } : undefined;
   }
 
   /** Goes on from where a cancelled call stopped. The job already expects `pendingBytes`. */

@@ -9,7 +9,7 @@ import { reordersRows, rotaryOrder } from '../../models/names/gguf';
 import { isTensorFlowKernel, KERNEL_AXES } from '../../models/names/tensorflow';
 import type { AutoRule } from './alignment';
 import { pairBytes } from './compare-entries';
-import { measurePair, OTHER_SHAPE, type Layout, type Pair } from './pair';
+import { measurePair, OTHER_SHAPE, type ValueOrder, type Pair } from './pair';
 
 /** As quantization may leave it, and far from the 1.4 of two unrelated tensors. */
 const MAX_MATCHING_L2 = 0.25;
@@ -20,7 +20,7 @@ function inverse(order: number[]): number[] {
   return order.map((_, index) => order.indexOf(index));
 }
 
-function transposition(order: number[]): Layout {
+function transposition(order: number[]): ValueOrder {
   return {
     words: order.length === 2 ? 'transposed' : `with its axes in the order ${order.join(', ')}`,
     view: (tensor) => permuted(tensor, order),
@@ -31,18 +31,18 @@ function rowOrders(
   { a, b }: Pair,
   ofA: Metadata,
   ofB: Metadata,
-): { forward: Layout; backward: Layout; usual: Layout | undefined } | undefined {
+): { forward: ValueOrder; backward: ValueOrder; usual: ValueOrder | undefined } | undefined {
   const [intoB, outOfA] = [
     rotaryOrder(b.tensor.name, b.tensor.shape[0], ofB),
     rotaryOrder(a.tensor.name, a.tensor.shape[0], ofA),
   ];
   const order = intoB ?? outOfA;
   if (!order || !sameShape(a.tensor.shape, b.tensor.shape) || !isNumeric(a.tensor.dtype)) return undefined;
-  const forward: Layout = {
+  const forward: ValueOrder = {
     words: "with its rows in llama.cpp's order",
     view: (tensor) => withRowsReordered(tensor, order),
   };
-  const backward: Layout = {
+  const backward: ValueOrder = {
     words: "with llama.cpp's row order undone",
     view: (tensor) => withRowsReordered(tensor, inverse(order)),
   };
@@ -51,7 +51,11 @@ function rowOrders(
 }
 
 /** What a right conversion from A to B does to this pair's values. */
-export function expectedLayout(pair: Pair, ofA: Metadata, ofB: Metadata): (Layout & { rule: AutoRule }) | undefined {
+export function expectedLayout(
+  pair: Pair,
+  ofA: Metadata,
+  ofB: Metadata,
+): (ValueOrder & { rule: AutoRule }) | undefined {
   const rows = rowOrders(pair, ofA, ofB)?.usual;
   if (rows) return { ...rows, rule: 'gguf-rows' };
   const [a, b] = [pair.a.tensor, pair.b.tensor];
@@ -63,7 +67,7 @@ export function expectedLayout(pair: Pair, ofA: Metadata, ofB: Metadata): (Layou
   return sameShape(layout.view(a).shape, b.shape) ? { ...layout, rule: 'kernels' } : undefined;
 }
 
-function candidates(pair: Pair, ofA: Metadata, ofB: Metadata): Layout[] {
+function candidates(pair: Pair, ofA: Metadata, ofB: Metadata): ValueOrder[] {
   const { tensor } = pair.a;
   const rows = rowOrders(pair, ofA, ofB);
   const axes = KERNEL_AXES.filter(({ length }) => length === tensor.shape.length).flatMap((order) =>

@@ -9,7 +9,7 @@ import { AUTO_RULES, type AutoRule } from './alignment';
 import { compareEntries } from './compare-entries';
 
 /** Another order of a tensor's values. `words` ends the sentence "It matches A's tensor …". */
-export interface Layout {
+export interface ValueOrder {
   words: string;
   view: (tensor: Tensor) => Tensor;
 }
@@ -26,7 +26,7 @@ export interface Pair {
   /** The automatic rules that lined it up. */
   rules?: AutoRule[];
   /** What is done to A's values before they are compared. */
-  layout?: Layout;
+  layout?: ValueOrder;
   /** The words of another layout, in which alone the two match. */
   wouldMatch?: string;
   difference?: Difference;

@@ -3,7 +3,7 @@ import { ggufNamer } from '../../models/names/gguf';
 import { neutralSpelling } from '../../models/names/tensorflow';
 import { withoutWrappers } from '../../models/names/wrappers';
 import type { Entry } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { replacerOf } from '../open/origin';
 import type { Alignment, AutoRule } from './alignment';
 import { expectedLayout } from './layouts';
@@ -31,7 +31,7 @@ const NAME_RULES: [AutoRule, (names: string[]) => (name: string) => string][] = 
   ['spellings', () => neutralSpelling],
 ];
 
-export async function pairUp(a: Inspection, b: Inspection, alignment: Alignment): Promise<Pairing> {
+export async function pairUp(a: OpenCheckpoint, b: OpenCheckpoint, alignment: Alignment): Promise<Pairing> {
   const [inA, inB] = [a.weights, b.weights];
   if (alignment.by === 'position') {
     const shared = Math.min(inA.length, inB.length);
@@ -87,7 +87,7 @@ function rulesBehind(claim: Unpaired, offer: Unpaired): AutoRule[] {
 
 /** A's names after the user's rules. */
 export async function ruledNames(
-  a: Inspection,
+  a: OpenCheckpoint,
   { rules = [] }: Alignment,
 ): Promise<{ names: string[]; idleRules: string[] }> {
   let names = a.weights.map(({ tensor }) => tensor.name);

@@ -2,7 +2,7 @@ import { sumOf } from '../../core/collections';
 import { compareBytes } from '../../core/io/bytes';
 import type { Job } from '../../core/io/job';
 import type { RecordSet } from '../../core/model/records';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { sha256Of } from '../report/digest';
 import { recordRuns } from '../report/record-runs';
 import type { RecordDifference } from '../report/schema';
@@ -12,8 +12,12 @@ const BATCH_BYTES = 4 * 2 ** 20;
 const MIN_RECORD_COST = 128;
 
 /** Records are paired by their numbers. */
-export async function compareRecords(a: Inspection, b: Inspection, job: Job): Promise<RecordDifference | undefined> {
-  const [left, right] = [a, b].map((side) => (side.recordsPending ? undefined : side.checkpoint.records));
+export async function compareRecords(
+  a: OpenCheckpoint,
+  b: OpenCheckpoint,
+  job: Job,
+): Promise<RecordDifference | undefined> {
+  const [left, right] = [a, b].map((side) => (side.recordsPending ? undefined : side.contents.records));
   if (!left || !right || (a.entries.length > 0 && b.entries.length > 0)) return undefined;
   const found: RecordDifference = { a: left.summary().count, b: right.summary().count, different: 0 };
   const shared = Math.min(found.a, found.b);

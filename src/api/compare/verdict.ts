@@ -2,7 +2,7 @@ import type { Difference } from '../../analysis/comparison/difference';
 import { counted, grouped, listed } from '../../core/text/humanize';
 import { checkpointPart } from '../check/part';
 import { assess } from '../check/verdict';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { RecordDifference } from '../report/schema';
 import { valueFindings } from '../scan/findings';
 import { AUTO_RULES } from './alignment';
@@ -108,7 +108,7 @@ function recordVerdict({ a, b, different, first }: RecordDifference): Part {
 }
 
 /** The figures leave such values out, so they are told here. */
-function nonFiniteRemarks(side: string, { weights }: Inspection): string[] {
+function nonFiniteRemarks(side: string, { weights }: OpenCheckpoint): string[] {
   return Object.entries({ nan: 'NaN', inf: 'Inf' }).flatMap(([kind, word]) => {
     const count = weights.filter((entry) => valueFindings(entry).some((finding) => finding.kind === kind)).length;
     return count > 0 ? `${side} has ${word} in ${counted(count, 'tensor')}.` : [];

@@ -8,7 +8,7 @@ import { verifyFiles } from '../check/check';
 import { weightChanges } from '../lora/merge';
 import { checksOn } from '../open/checks';
 import { entriesInFileOrder, type Entry } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { open } from '../open/open';
 import { withFiles, withUnchangedFiles } from '../open/origin';
 import { scanEntries } from '../scan/batch';
@@ -37,30 +37,30 @@ export interface Conversion {
 
 /** The plan with all its losses, for a caller that cannot show it first. It reads what a scan has not yet reached. */
 export async function scannedPlan(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
-  const { inspection, adapter } = source;
-  if (!inspection || packsImages(source, request)) return planConversion(source, request, job);
-  await scanOrFail(inspection, [], job);
+  const { checkpoint, adapter } = source;
+  if (!checkpoint || packsImages(source, request)) return planConversion(source, request, job);
+  await scanOrFail(checkpoint, [], job);
   refuseDamaged(source, request);
   const { filter: text = '', regex = false } = request;
-  if (filterNeedsScan({ text, regex })) await scanOrFail(inspection, inspection.all, job);
-  await scanOrFail(inspection, (await planConversion(source, request, job)).entries, job);
-  const merged = adapter && (await weightChanges(inspection, adapter, rootOf(inspection, request), job));
+  if (filterNeedsScan({ text, regex })) await scanOrFail(checkpoint, checkpoint.all, job);
+  await scanOrFail(checkpoint, (await planConversion(source, request, job)).entries, job);
+  const merged = adapter && (await weightChanges(checkpoint, adapter, rootOf(checkpoint, request), job));
   await verifySource(source, request, job);
   return { ...(await planConversion(source, request, job)), merged };
 }
 
 /** For a source whose values have been scanned. A remote file of which only a part is wanted is not fetched for its hash. */
 async function verifySource(source: ConversionSource, request: ConvertRequest, job: Job): Promise<void> {
-  for (const side of [source.inspection, source.adapter])
+  for (const side of [source.checkpoint, source.adapter])
     if (side && (side.isScanned || side.remoteBytes === 0)) await verifyFiles(side, job);
   refuseDamaged(source, request);
 }
 
 /** What could not be read for now is no loss to plan for. */
-async function scanOrFail(inspection: Inspection, entries: Entry[], job: Job): Promise<void> {
-  await scanSome(inspection, entries, job);
-  if (inspection.isInterrupted || inspection.recordsPending) {
-    const [problem, ...others] = inspection.problems;
+async function scanOrFail(checkpoint: OpenCheckpoint, entries: Entry[], job: Job): Promise<void> {
+  await scanSome(checkpoint, entries, job);
+  if (checkpoint.isInterrupted || checkpoint.recordsPending) {
+    const [problem, ...others] = checkpoint.problems;
     throw new ProblemError(problem, others);
   }
 }
@@ -77,7 +77,7 @@ export function convert(
     const plan = await checkedPlan(source, request, job);
     await verifySource(source, request, job);
     if (plan.files.length === 0) fail('unsupported', 'There is nothing to write.');
-    const read = ((plan.written ?? plan.copied) && source.inspection?.origin) ?? origin;
+    const read = ((plan.written ?? plan.copied) && source.checkpoint?.origin) ?? origin;
     const origins = [read, ...(plan.origins ?? [])];
     const confirm = async (): Promise<void> => {
       await Promise.all(origins.map((one) => one.confirmUnchanged()));
@@ -99,19 +99,19 @@ export function convert(
 async function checkedPlan(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
   const agreed = await planConversion(source, request, job);
   refuseDamaged(source, request);
-  const { inspection, adapter } = source;
-  if (!inspection) return agreed;
-  const checks = checksOn(inspection.pendingChecks, agreed.entries);
+  const { checkpoint, adapter } = source;
+  if (!checkpoint) return agreed;
+  const checks = checksOn(checkpoint.pendingChecks, agreed.entries);
   if (checks.length === 0 && agreed.entries.every(({ scanned }) => scanned) && adapter?.isScanned !== false)
     return agreed;
   if (adapter) await scanOrFail(adapter, adapter.entries, job);
-  const unscanned = entriesInFileOrder(await leftByScan(inspection.scans, agreed.entries, job));
-  (await scanEntries(inspection, unscanned, ({ tensor }) => scanTensor(tensor, job))).forEach((scan, index) =>
-    storeScan(inspection, unscanned[index], scan),
+  const unscanned = entriesInFileOrder(await leftByScan(checkpoint.scans, agreed.entries, job));
+  (await scanEntries(checkpoint, unscanned, ({ tensor }) => scanTensor(tensor, job))).forEach((scan, index) =>
+    storeScan(checkpoint, unscanned[index], scan),
   );
   job.expect(sumOf(checks, ({ bytes }) => bytes));
-  await (await import('../scan/run-checks')).runChecks(inspection, checks, job);
-  throwIfInterrupted(inspection);
+  await (await import('../scan/run-checks')).runChecks(checkpoint, checks, job);
+  throwIfInterrupted(checkpoint);
   refuseDamaged(source, request);
   const plan = await planConversion(source, request, job);
   if (losses(plan) !== losses(agreed))

@@ -5,13 +5,13 @@ import { packsImages, type ConversionSource } from './outputs';
 
 /** The errors that are known so far in what the request reads. */
 export function errorsOfSource(source: ConversionSource, request: ConvertRequest): Problem[] {
-  const { inspection, adapter, unopened = [] } = source;
-  if (!inspection || packsImages(source, request)) return [];
+  const { checkpoint, adapter, unopened = [] } = source;
+  if (!checkpoint || packsImages(source, request)) return [];
   // A broken image is carried over as it is, so nothing is lost by it.
   const ofImages = new Set(
-    inspection.scans.dataset?.problems(inspection.checkpoint.records?.file ?? '').map(({ message }) => message),
+    checkpoint.scans.dataset?.problems(checkpoint.contents.records?.file ?? '').map(({ message }) => message),
   );
-  const own = inspection.problems.filter(({ message }) => !ofImages.has(message));
+  const own = checkpoint.problems.filter(({ message }) => !ofImages.has(message));
   return [...unopened, ...own, ...(adapter?.problems ?? [])].filter(isError);
 }
 

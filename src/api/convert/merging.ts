@@ -9,7 +9,7 @@ import type { MergedWeight } from '../../models/lora/merge';
 import { mergedTensor } from '../../models/lora/merged-tensor';
 import { mergeOf } from '../lora/merge';
 import type { Entry } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { CHOICE_OPTIONS, isGiven, type ConvertRequest } from './options';
 import { sourceTensor } from './source-tensors';
 
@@ -24,9 +24,9 @@ export interface Merging {
 }
 
 export async function mergeInto(
-  base: Inspection,
+  base: OpenCheckpoint,
   chosen: readonly Entry[],
-  adapter: Inspection,
+  adapter: OpenCheckpoint,
   request: ConvertRequest,
   root: string | undefined,
 ): Promise<Merging> {
@@ -39,7 +39,7 @@ export async function mergeInto(
       `${base.found.name} is quantized. Dequantize it, so that the adapter can be added to its values.`,
     );
   const summaries = new Map([...base.weights, ...adapter.entries].map(({ tensor, summary }) => [tensor, summary]));
-  const merged = (name: string, weight: MergedWeight, flaw?: string): SourceTensor => {
+  const merged = (name: string, weight: MergedWeight, defect?: string): SourceTensor => {
     const { before, start } = weight;
     notes.add(before ? 'change' : 'warning', whatHappens(weight), name);
     const like = before?.dtype ?? start.dtype;
@@ -47,12 +47,12 @@ export async function mergeInto(
     const known = summaries.get(start);
     const summary =
       known?.spread && weight.update ? { ...known, spread: { ...known.spread, smallest: undefined } } : known;
-    return { tensor: mergedTensor(name, weight), flaw, summary, keptAs: FLOAT_TYPES.find((type) => type === like) };
+    return { tensor: mergedTensor(name, weight), defect, summary, keptAs: FLOAT_TYPES.find((type) => type === like) };
   };
 
   const tensors = chosen.map((entry) => {
     const [source, weight] = [sourceTensor(entry), byEntry.get(entry)];
-    return weight ? merged(entry.tensor.name, weight, source.flaw) : source;
+    return weight ? merged(entry.tensor.name, weight, source.defect) : source;
   });
   const takesAll = !CHOICE_OPTIONS.some(({ name }) => !ORDER_OPTIONS.includes(name) && isGiven(request[name]));
   for (const [name, weight] of takesAll ? weights : [])

@@ -6,7 +6,7 @@ import { listed } from '../../core/text/humanize';
 import type { Format } from '../../formats/format';
 import { WRITTEN_FORMATS } from '../../formats/registry';
 import type { Output } from '../../formats/writer';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { FileOrigin } from '../open/origin';
 import type { ConvertRequest } from './options';
 import { weightsStem } from './side-files';
@@ -18,9 +18,9 @@ const NOT_IN_NAMES = /[/\\:*?"<>|\p{Cc}\p{Cf}]/gu;
 /** What there is to convert. A folder of images has no checkpoint. */
 export interface ConversionSource {
   origin: FileOrigin;
-  inspection?: Inspection;
+  checkpoint?: OpenCheckpoint;
   /** To be merged into it. */
-  adapter?: Inspection;
+  adapter?: OpenCheckpoint;
   /** Why checkpoints did not open that may have been meant in its place. */
   unopened?: Problem[];
 }
@@ -50,20 +50,20 @@ function extractsRecords({ output }: Offer): boolean {
 }
 
 /** What the source lacks for this output, if anything. */
-function lackFor({ format, output }: Offer, { origin, inspection }: ConversionSource): string | undefined {
+function lackFor({ format, output }: Offer, { origin, checkpoint }: ConversionSource): string | undefined {
   if (output.from === 'images') return origin.fileSet.all.some(({ path }) => isImagePath(path)) ? undefined : 'images';
-  if (!inspection) return 'a checkpoint';
-  const ownRecords = inspection.checkpoint.records !== undefined && inspection.found.format.id === format.id;
+  if (!checkpoint) return 'a checkpoint';
+  const ownRecords = checkpoint.contents.records !== undefined && checkpoint.found.format.id === format.id;
   if (output.from === 'records') {
     const { sources = [format], needsImages } = output;
     const summary =
-      sources.some(({ id }) => id === inspection.found.format.id) && inspection.checkpoint.records?.summary();
+      sources.some(({ id }) => id === checkpoint.found.format.id) && checkpoint.contents.records?.summary();
     if (summary && (summary.hasImages || !needsImages)) return undefined;
     return `a ${sources.map(({ name }) => name).join(' or ')} file${needsImages ? ' of images' : ''}`;
   }
-  if (output.withSideFiles && inspection.entries.length === 0) return 'tensors';
+  if (output.withSideFiles && checkpoint.entries.length === 0) return 'tensors';
   // Records that hold no tensors go into other formats as bytes.
-  const hasTensors = inspection.entries.length > 0 || (output.from === 'tensors' && !ownRecords);
+  const hasTensors = checkpoint.entries.length > 0 || (output.from === 'tensors' && !ownRecords);
   return hasTensors ? undefined : 'tensors';
 }
 
@@ -72,9 +72,9 @@ export function offersFor(source: ConversionSource): Offer[] {
 }
 
 /** Whether the request is for the images among the files, whatever checkpoint may lie beside them. */
-export function packsImages({ origin, inspection }: ConversionSource, { to, content }: ConvertRequest): boolean {
+export function packsImages({ origin, checkpoint }: ConversionSource, { to, content }: ConvertRequest): boolean {
   return offersFor({ origin }).some(
-    ({ target, output }) => (!to || target.id === to) && (content ? output.id === content : !inspection),
+    ({ target, output }) => (!to || target.id === to) && (content ? output.id === content : !checkpoint),
   );
 }
 
@@ -91,8 +91,8 @@ export function chooseOffer(source: ConversionSource, { to, content }: ConvertRe
   }
   const possible = asked.filter((offer) => lackFor(offer, source) === undefined);
   const keepsTensors =
-    !to && source.inspection?.entries.length ? possible.find(({ output }) => output.from === 'tensors') : undefined;
-  const name = source.inspection?.found.name ?? 'what was given';
+    !to && source.checkpoint?.entries.length ? possible.find(({ output }) => output.from === 'tensors') : undefined;
+  const name = source.checkpoint?.found.name ?? 'what was given';
   return (
     keepsTensors ??
     possible.at(0) ??
@@ -104,10 +104,10 @@ export function chooseOffer(source: ConversionSource, { to, content }: ConvertRe
 }
 
 /** Apart from the source's name, whatever the target, unless the output goes with the source. */
-export function defaultName({ inspection }: ConversionSource, { output }: Offer): string {
-  if (!inspection || output.from === 'images') return 'images';
-  if (output.withSideFiles) return weightsStem(inspection);
-  const source = baseName(inspection.found.name.replace(/\/$/, ''));
+export function defaultName({ checkpoint }: ConversionSource, { output }: Offer): string {
+  if (!checkpoint || output.from === 'images') return 'images';
+  if (output.withSideFiles) return weightsStem(checkpoint);
+  const source = baseName(checkpoint.found.name.replace(/\/$/, ''));
   const stem = output.companion ? withoutExtension(source) : source.replace(EXTENSIONS, '');
   const safe = stem.replace(NOT_IN_NAMES, '_').replace(/^\.+/, '') || 'checkpoint';
   return output.companion ? safe : `${safe}-converted`;

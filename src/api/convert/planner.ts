@@ -12,7 +12,7 @@ import { typeName } from '../../core/model/tensor';
 import { parseRanges } from '../../core/text/typed';
 import type { OutputTensor } from '../../formats/writer';
 import type { Entry } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { replacerOf, type FileOrigin } from '../open/origin';
 import { rangesWhere } from '../records/query';
 import { walkedRecords } from '../records/walked';
@@ -56,11 +56,11 @@ export async function planConversion(source: ConversionSource, request: ConvertR
   let ranges: Ranges | undefined;
   const options = parseOptions(optionsOf(output), request, {
     tensor(name) {
-      const entry = entryNamed(inspectionOf(source), name);
+      const entry = entryNamed(checkpointOf(source), name);
       entries.push(entry);
       return wholeOutput(entry, source.origin, job);
     },
-    records: (typed) => (ranges = parseRanges(typed, walkedRecords(inspectionOf(source), 'converted').summary().count)),
+    records: (typed) => (ranges = parseRanges(typed, walkedRecords(checkpointOf(source), 'converted').summary().count)),
   });
 
   switch (output.from) {
@@ -69,7 +69,7 @@ export async function planConversion(source: ConversionSource, request: ConvertR
         writer: await output.load(),
         format: format.name,
         stem,
-        changes: { ...changesOf(request), root: rootOf(inspectionOf(source), request) },
+        changes: { ...changesOf(request), root: rootOf(checkpointOf(source), request) },
         options,
       };
       const plan = await tensorPlan(source, request, conversion, job);
@@ -84,10 +84,10 @@ export async function planConversion(source: ConversionSource, request: ConvertR
         entries,
       };
     case 'records': {
-      const records = walkedRecords(inspectionOf(source), 'converted');
+      const records = walkedRecords(checkpointOf(source), 'converted');
       const filter = request.where?.trim();
       ranges ??= [[0, records.summary().count]];
-      if (filter) ranges = await rangesWhere(inspectionOf(source), filter, ranges, job);
+      if (filter) ranges = await rangesWhere(checkpointOf(source), filter, ranges, job);
       const count = sumOf(ranges, ([start, end]) => end - start);
       if (filter && count === 0) fail('bad-option', `No record is chosen: none passes the filter ${filter}.`);
       const { copies, ...plan } = (await output.load()).plan({
@@ -106,23 +106,23 @@ async function tensorPlan(
   conversion: TensorConversion,
   job: Job,
 ): Promise<Plan> {
-  const [inspection, { adapter }] = [inspectionOf(source), source];
-  const records = inspection.checkpoint.records && walkedRecords(inspection, 'converted');
-  const asBytes = records && inspection.entries.length === 0;
+  const [checkpoint, { adapter }] = [checkpointOf(source), source];
+  const records = checkpoint.contents.records && walkedRecords(checkpoint, 'converted');
+  const asBytes = records && checkpoint.entries.length === 0;
   if (asBytes && CHOICE_OPTIONS.some(({ name }) => isGiven(request[name])))
     fail('bad-option', `${records.file} has no tensors to choose or sort. Each of its records is written, as bytes.`);
-  const entries = await chosenEntries(inspection, request);
-  const merging = adapter && (await mergeInto(inspection, entries, adapter, request, conversion.changes.root));
+  const entries = await chosenEntries(checkpoint, request);
+  const merging = adapter && (await mergeInto(checkpoint, entries, adapter, request, conversion.changes.root));
   const tensors = merging?.tensors ?? (asBytes ? recordsAsTensors(records) : entries.map(sourceTensor));
   // A record file's metadata is our own description of it.
   const plan = await planTensors(
-    { tensors, metadata: records ? {} : inspection.metadata, openSpill: inspection.origin.openSpill },
+    { tensors, metadata: records ? {} : checkpoint.metadata, openSpill: checkpoint.origin.openSpill },
     conversion,
-    replacerOf(inspection.origin),
+    replacerOf(checkpoint.origin),
     job,
   );
 
-  const notes: Note[] = inspection.problems
+  const notes: Note[] = checkpoint.problems
     .filter(({ severity, tensor }) => severity === 'error' && tensor === undefined)
     .slice(0, 5)
     .map(({ message }) => ({
@@ -139,9 +139,9 @@ async function tensorPlan(
       kind: 'info',
       message: 'Only the tensors are written. Whatever else the records hold is not carried over.',
     });
-  if (tensors.length === 0 && inspection.entries.length > 0)
+  if (tensors.length === 0 && checkpoint.entries.length > 0)
     notes.push({ kind: 'warning', message: 'No tensor is chosen: none passes the filter.' });
-  notes.push(...quantizationNotes(inspection, entries, request), ...(merging?.notes ?? []));
+  notes.push(...quantizationNotes(checkpoint, entries, request), ...(merging?.notes ?? []));
   const sources = new Set(plan.written.map((one) => one.source));
   return {
     ...plan,
@@ -158,7 +158,7 @@ async function tensorPlan(
 async function asFolder(plan: Plan, source: ConversionSource, stem: string): Promise<Plan> {
   const { written = [], settings = {}, origins: others = [] } = plan;
   const isRetyped = written.some((one) => typeName(one.source) !== one.output.dtype);
-  const { files, notes, origins } = await planSideFiles(inspectionOf(source), source.adapter, stem, {
+  const { files, notes, origins } = await planSideFiles(checkpointOf(source), source.adapter, stem, {
     retyped: isRetyped ? written.map(({ output }) => output) : undefined,
     dequantized: plan.entries.some(({ recipe }) => recipe),
     settings,
@@ -171,12 +171,12 @@ async function asFolder(plan: Plan, source: ConversionSource, stem: string): Pro
   };
 }
 
-function inspectionOf({ inspection }: ConversionSource): Inspection {
-  return inspection ?? fail('unsupported', 'No checkpoint is open.');
+function checkpointOf({ checkpoint }: ConversionSource): OpenCheckpoint {
+  return checkpoint ?? fail('unsupported', 'No checkpoint is open.');
 }
 
 function wholeOutput(entry: Entry, { openSpill }: FileOrigin, job: Job): OutputTensor {
-  const { tensor, flaw } = sourceTensor(entry);
-  if (flaw) fail('gap', `Tensor "${tensor.name}" cannot be written, because ${flaw}.`);
+  const { tensor, defect } = sourceTensor(entry);
+  if (defect) fail('gap', `Tensor "${tensor.name}" cannot be written, because ${defect}.`);
   return toOutput(tensor, [], job, openSpill);
 }

@@ -4,11 +4,15 @@ import { fail } from '../../core/model/problem';
 import { kindOf } from '../../core/model/dtype';
 import { listed } from '../../core/text/humanize';
 import type { Entry } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { ConvertRequest } from './options';
 
 /** Throws rather than write packed parts as if they were weights. */
-export function quantizationNotes(inspection: Inspection, chosen: readonly Entry[], request: ConvertRequest): Note[] {
+export function quantizationNotes(
+  checkpoint: OpenCheckpoint,
+  chosen: readonly Entry[],
+  request: ConvertRequest,
+): Note[] {
   const namesOf = (entries: readonly Entry[]): string[] => entries.map(({ tensor }) => tensor.name);
   const parts = chosen.filter(({ partOf }) => partOf);
   if (request.dequantize && parts.length > 0) {
@@ -16,7 +20,7 @@ export function quantizationNotes(inspection: Inspection, chosen: readonly Entry
       namesOf(parts).map((name) => `"${name}"`),
       3,
     );
-    const why = inspection.quantizationProblems.at(0)?.message ?? '';
+    const why = checkpoint.quantizationProblems.at(0)?.message ?? '';
     fail('unsupported', `${names} cannot be dequantized. ${why}`);
   }
   if (request.dequantize && !chosen.some(({ recipe, tensor }) => recipe ?? tensor.blocks))

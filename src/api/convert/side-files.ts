@@ -8,7 +8,7 @@ import { baseName, folderOf } from '../../core/io/paths';
 import { memoryFile, type OutputFile, type OutputPlan } from '../../core/model/output';
 import { fail } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { narrowedTo, withFiles, type FileOrigin } from '../open/origin';
 
 const CONFIG = 'config.json';
@@ -21,28 +21,28 @@ export interface SideFilePlan extends OutputPlan {
 }
 
 /** What the library that loads this kind of folder calls the weights. */
-export function weightsStem({ folder }: Inspection): string {
+export function weightsStem({ folder }: OpenCheckpoint): string {
   if (folder.files.has('adapter_config.json')) return 'adapter_model';
   return folder.config?.['_diffusers_version'] === undefined ? 'model' : 'diffusion_pytorch_model';
 }
 
 /** An adapter that is merged brings its tokenizer, to which training may have added tokens. */
 export async function planSideFiles(
-  inspection: Inspection,
-  adapter: Inspection | undefined,
+  checkpoint: OpenCheckpoint,
+  adapter: OpenCheckpoint | undefined,
   stem: string,
   changes: ConfigChanges,
 ): Promise<SideFilePlan> {
-  const { folder, found, origin } = inspection;
+  const { folder, found, origin } = checkpoint;
   if (folder.components.size > 0) {
     const components = listed([...folder.components.keys()]);
     fail('unsupported', `A pipeline is written one component at a time. Choose the checkpoint of ${components}.`);
   }
   const notes = new Notes();
-  const wanted = weightsStem(inspection);
+  const wanted = weightsStem(checkpoint);
   if (stem !== wanted) notes.add('warning', `from_pretrained looks for weights named "${wanted}", and not "${stem}".`);
 
-  const copied = ownFiles(inspection, changes, notes);
+  const copied = ownFiles(checkpoint, changes, notes);
   const brought = [...(adapter?.folder.files ?? [])].filter(([name]) => TOKENIZER.test(name));
   for (const [name, source] of brought) copied.set(name, source);
   if (brought.length > 0) notes.add('change', `Taken from the adapter: ${listed(brought.map(([name]) => name))}.`);
@@ -66,13 +66,13 @@ export async function planSideFiles(
   return { files, notes: notes.with([]), origins };
 }
 
-function ownFiles(inspection: Inspection, { dequantized }: ConfigChanges, notes: Notes): Map<string, ByteSource> {
-  const { folder, found, origin } = inspection;
+function ownFiles(checkpoint: OpenCheckpoint, { dequantized }: ConfigChanges, notes: Notes): Map<string, ByteSource> {
+  const { folder, found, origin } = checkpoint;
   const copied = new Map(folder.files);
   if (copied.size === 0) return copied;
   copied.delete('trainer_state.json');
   if (dequantized) for (const name of ['quantize_config.json', 'quant_config.json']) copied.delete(name);
-  const own = new Set([...inspection.files, ...found.roots].map(({ path }) => path));
+  const own = new Set([...checkpoint.files, ...found.roots].map(({ path }) => path));
   const left: string[] = [];
   for (const source of origin.fileSet.all) {
     const name = baseName(source.path);

@@ -5,7 +5,7 @@ import type { SliceData } from '../../core/model/tensor';
 import type { RecordSet } from '../../core/model/records';
 import type { Entry } from '../open/entry';
 
-function flawOf({ tensor, coverage }: Entry): string | undefined {
+function defectOf({ tensor, coverage }: Entry): string | undefined {
   if (tensor.dtype === 'opaque') return `${tensor.storedType} values are not decoded`;
   if (coverage.gaps.length > 0) return 'no slice holds some of the values, and gaps are never filled in';
   if (coverage.overlaps.length > 0) return 'slices overlap, and may disagree';
@@ -18,7 +18,7 @@ function flawOf({ tensor, coverage }: Entry): string | undefined {
 }
 
 export function sourceTensor(entry: Entry): SourceTensor {
-  return { tensor: entry.tensor, flaw: flawOf(entry), summary: entry.summary, nulEnded: entry.scan?.nulEnded };
+  return { tensor: entry.tensor, defect: defectOf(entry), summary: entry.summary, nulEnded: entry.scan?.nulEnded };
 }
 
 /** For a target that has no records: each payload as a vector of bytes. */

@@ -9,7 +9,7 @@ import type { RecordSet } from '../../core/model/records';
 import { withFiles } from '../open/origin';
 import { sha256Of } from '../report/digest';
 import { isWhole } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { Catalog } from '../open/catalog';
 import { recordRuns } from '../report/record-runs';
 import type { Plan } from './planner';
@@ -32,21 +32,21 @@ export function checkVerifiable(plan: Plan): void {
 /** Opens the output as any other checkpoint, and holds it against what the plan makes of the source. */
 export function verifyOutput(plan: Plan, catalog: Catalog, job: Job): Promise<Verdict> {
   return withFiles([catalog.origin], async () => {
-    const inspection = await catalog.inspectFirst();
-    const records = inspection?.checkpoint.records;
-    if (records) storeWalk(inspection, await records.index(job));
-    const error = [...(inspection?.problems ?? []), ...catalog.problems].find(({ severity }) => severity === 'error');
-    if (!inspection || error)
+    const checkpoint = await catalog.openFirst();
+    const records = checkpoint?.contents.records;
+    if (records) storeWalk(checkpoint, await records.index(job));
+    const error = [...(checkpoint?.problems ?? []), ...catalog.problems].find(({ severity }) => severity === 'error');
+    if (!checkpoint || error)
       return { sound: false, message: `The output does not open cleanly. ${error?.message ?? ''}` };
     return plan.copied && records
       ? await verifyRecords(plan.copied, records, job)
-      : await verifyTensors(plan.written ?? [], inspection, job);
+      : await verifyTensors(plan.written ?? [], checkpoint, job);
   });
 }
 
 async function verifyTensors(
   written: NonNullable<Plan['written']>,
-  { entries }: Inspection,
+  { entries }: OpenCheckpoint,
   job: Job,
 ): Promise<Verdict> {
   const byName = new Map(entries.map((entry) => [entry.tensor.name, entry]));

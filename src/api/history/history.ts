@@ -8,12 +8,12 @@ import { listed } from '../../core/text/humanize';
 import { keepResult, readWhole } from '../check/check';
 import type { Part } from '../check/part';
 import type { Catalog } from '../open/catalog';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { identityOf, refsHolding } from '../open/origin';
 import { unnumberedBeside, type Track, type TrackStep } from '../open/runs';
 import { scanSome } from '../scan/scan';
 import { lossOf, type RecordedLoss } from './loss';
-import { momentsOf } from './read-step';
+import { readStep } from './read-step';
 
 export interface HistoryStep extends TrackStep {
   /** Absent until it is read, and for a hole. */
@@ -133,20 +133,25 @@ export class History {
     if (now?.isScanned) await this.#record(at, now, undefined, job);
   }
 
-  async #open(at: number, job: Job): Promise<Inspection | undefined> {
+  async #open(at: number, job: Job): Promise<OpenCheckpoint | undefined> {
     const choice = at < 0 ? undefined : this.steps[at].choice;
     if (choice === undefined) return undefined;
-    const inspection = await job.abandoning(this.catalog.borrow(choice));
-    if (!inspection) stopAtOutage(this.catalog.failuresOf(choice));
-    return inspection;
+    const checkpoint = await job.abandoning(this.catalog.borrow(choice));
+    if (!checkpoint) stopIfUnreachable(this.catalog.failuresOf(choice));
+    return checkpoint;
   }
 
-  async #record(at: number, now: Inspection | undefined, before: Inspection | undefined, job: Job): Promise<void> {
+  async #record(
+    at: number,
+    now: OpenCheckpoint | undefined,
+    before: OpenCheckpoint | undefined,
+    job: Job,
+  ): Promise<void> {
     const step = this.steps[at];
     if (!now) return void (step.problems = [this.catalog.failuresOf(step.choice ?? -1).at(0) ?? this.#whyAbsent(step)]);
-    const tensors = await momentsOf(now, before, job);
+    const tensors = await readStep(now, before, job);
     await readWhole(now, job);
-    stopAtOutage([...now.problems, ...(before?.problems ?? [])]);
+    stopIfUnreachable([...now.problems, ...(before?.problems ?? [])]);
     const loss = await lossOf(now);
     step.tensors = this.#lastTable = new StepTable(tensors, this.#lastTable);
     step.part = keepResult(this.catalog, now);
@@ -200,7 +205,7 @@ export function hasError(problems: Problem[]): boolean {
 }
 
 /** A server that is away makes no hole: the step waits for it. */
-function stopAtOutage(problems: Problem[]): void {
-  const outage = problems.find(({ code }) => code === 'unreachable');
-  if (outage) throw new ProblemError(outage);
+function stopIfUnreachable(problems: Problem[]): void {
+  const unreachable = problems.find(({ code }) => code === 'unreachable');
+  if (unreachable) throw new ProblemError(unreachable);
 }

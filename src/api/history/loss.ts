@@ -3,7 +3,7 @@ import { isJsonObject, parsePythonJson } from '../../codecs/text/json';
 import { readTextFile } from '../../codecs/text/text-file';
 import { folderOf } from '../../core/io/paths';
 import { toProblem, warning, type Problem } from '../../core/model/problem';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { withFiles } from '../open/origin';
 
 const LOSS_KEYS = ['loss', 'train_loss', 'training_loss', 'val_loss', 'validation_loss'];
@@ -19,17 +19,17 @@ export interface RecordedLoss {
 }
 
 /** A file that should have had it, and cannot be read, gives a warning. */
-export async function lossOf(inspection: Inspection): Promise<RecordedLoss | Problem | undefined> {
-  const { found, origin, checkpoint, metadata, entries } = inspection;
+export async function lossOf(checkpoint: OpenCheckpoint): Promise<RecordedLoss | Problem | undefined> {
+  const { found, origin, contents, metadata, entries } = checkpoint;
   const path = `${folderOf(found.name)}trainer_state.json`;
   try {
-    const log = await withFiles([origin], () => trainerLog(inspection, path));
+    const log = await withFiles([origin], () => trainerLog(checkpoint, path));
     if (log.length > 0) return { name: 'loss', value: log[log.length - 1][1], log };
   } catch (thrown) {
     const { code, message } = toProblem(thrown, path);
     return warning(code, `${message} Its loss is not shown.`, { file: path });
   }
-  const series = checkpoint.curves?.at(0)?.series.at(0);
+  const series = contents.curves?.at(0)?.series.at(0);
   if (series) return { name: `${series.name} loss`, value: series.points[series.points.length - 1][1] };
   const metrics = isJsonObject(metadata.metrics) ? metadata.metrics : {};
   for (const name of LOSS_KEYS) {
@@ -43,7 +43,7 @@ export async function lossOf(inspection: Inspection): Promise<RecordedLoss | Pro
   return written ? { name: written[1], value: Number(written[2]) } : undefined;
 }
 
-async function trainerLog({ origin }: Inspection, path: string): Promise<[number, number][]> {
+async function trainerLog({ origin }: OpenCheckpoint, path: string): Promise<[number, number][]> {
   const source = origin.fileSet.finder().find(path);
   const state = source ? parsePythonJson(await readTextFile(source), path) : null;
   const rows = isJsonObject(state) && Array.isArray(state.log_history) ? state.log_history.filter(isJsonObject) : [];

@@ -1,6 +1,6 @@
 // One step's figures, and its change from the step before. Only two steps are ever open.
 import { areComparable, type Difference } from '../../analysis/comparison/difference';
-import type { Moment } from '../../analysis/history/series';
+import type { TensorAtStep } from '../../analysis/history/series';
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import { sameShape } from '../../core/model/box';
@@ -10,25 +10,29 @@ import { pairBytes } from '../compare/compare-entries';
 import { comparesInOnePass } from '../compare/comparison';
 import { measurePair, type Pair } from '../compare/pair';
 import { isScannable, isWhole, type Entry } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { withFiles } from '../open/origin';
 import { valueFindings } from '../scan/findings';
 import { listTensors, scanSome } from '../scan/scan';
 import { shownName } from '../table/row';
 
-export async function momentsOf(
-  now: Inspection,
-  before: Inspection | undefined,
+export async function readStep(
+  now: OpenCheckpoint,
+  before: OpenCheckpoint | undefined,
   job: Job,
-): Promise<[name: string, Moment][]> {
+): Promise<[name: string, TensorAtStep][]> {
   // With no tensor to read, this walks any records and takes up any saved scans.
   await scanSome(now, [], job);
   const changes = before ? await scanAgainst(now, before, job) : undefined;
   await scanSome(now, now.all, job);
-  return now.weights.map((entry) => [entry.tensor.name, momentOf(entry, changes?.get(entry))]);
+  return now.weights.map((entry) => [entry.tensor.name, tensorAtStep(entry, changes?.get(entry))]);
 }
 
-async function scanAgainst(now: Inspection, before: Inspection, job: Job): Promise<Map<Entry, Difference | undefined>> {
+async function scanAgainst(
+  now: OpenCheckpoint,
+  before: OpenCheckpoint,
+  job: Job,
+): Promise<Map<Entry, Difference | undefined>> {
   await listTensors(before, job);
   const earlier = new Map(before.weights.map((entry) => [entry.tensor.name, entry]));
   const pairs = now.weights.flatMap((b): Pair[] => {
@@ -39,7 +43,7 @@ async function scanAgainst(now: Inspection, before: Inspection, job: Job): Promi
   job.expect(sumOf(pairs, ({ a, b }) => pairBytes(a, b)));
   const inOnePass = pairs.filter(({ a, b }) => !b.scanned && comparesInOnePass(a, b));
   await scanSome(now, now.all, job, {
-    inspection: before,
+    checkpoint: before,
     pairs: new Map(inOnePass.map((pair) => [pair.b, pair])),
   });
   const left = pairs.filter(({ difference }) => !difference);
@@ -55,7 +59,7 @@ async function scanAgainst(now: Inspection, before: Inspection, job: Job): Promi
   return new Map(pairs.map(({ b, difference }) => [b, difference]));
 }
 
-function momentOf(entry: Entry, difference: Difference | undefined): Moment {
+function tensorAtStep(entry: Entry, difference: Difference | undefined): TensorAtStep {
   const { tensor, summary } = entry;
   const unreadable = !isWhole(entry) || !entry.scanned;
   const spread = unreadable ? undefined : summary?.spread;
@@ -67,7 +71,9 @@ function momentOf(entry: Entry, difference: Difference | undefined): Moment {
     stats: unreadable ? undefined : summary?.stats,
     spread: spread && { range: spread.range, sketch: spread.sketch, quantiles: spread.quantiles },
     unreadable,
-    nonFinite: valueFindings(entry).flatMap(({ kind, normalFor }) => ((kind === 'nan' || kind === 'inf') && !normalFor ? kind : [])),
+    nonFinite: valueFindings(entry).flatMap(({ kind, normalFor }) =>
+      (kind === 'nan' || kind === 'inf') && !normalFor ? kind : [],
+    ),
     change: difference && { relativeL2: difference.relativeL2, identical: difference.likeness === 'identical' },
   };
 }

@@ -5,26 +5,26 @@ import { fail } from '../../core/model/problem';
 import { typeName } from '../../core/model/tensor';
 import type { Catalog } from '../open/catalog';
 import type { Entry } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { FileOrigin } from '../open/origin';
 import type { Checkpoint, Tensor } from './types';
 import { readValues, streamValues } from './values';
 
-const sources = new WeakMap<Checkpoint, { inspection: Inspection; catalog: Catalog }>();
+const sources = new WeakMap<Checkpoint, { opened: OpenCheckpoint; catalog: Catalog }>();
 
-export function sourceOf(checkpoint: Checkpoint): { inspection: Inspection; catalog: Catalog } {
+export function sourceOf(checkpoint: Checkpoint): { opened: OpenCheckpoint; catalog: Catalog } {
   const source = sources.get(checkpoint);
   if (!source) throw new TypeError('Expected one of the checkpoints that open() gave.');
   return source;
 }
 
-export function publicCheckpoint(inspection: Inspection, catalog: Catalog): Checkpoint {
-  const { found } = inspection;
-  const [stored, weights] = [listOf(inspection, 'entries'), listOf(inspection, 'weights')];
+export function publicCheckpoint(opened: OpenCheckpoint, catalog: Catalog): Checkpoint {
+  const { found } = opened;
+  const [stored, weights] = [listOf(opened, 'entries'), listOf(opened, 'weights')];
   const checkpoint: Checkpoint = {
     name: found.name,
     format: found.format.id,
-    files: inspection.files.map(({ path, size }) => ({ name: path, size })),
+    files: opened.files.map(({ path, size }) => ({ name: path, size })),
     get tensors() {
       return stored().tensors;
     },
@@ -32,27 +32,27 @@ export function publicCheckpoint(inspection: Inspection, catalog: Catalog): Chec
       return weights().tensors;
     },
     get metadata() {
-      return inspection.metadata;
+      return opened.metadata;
     },
     get problems() {
-      return inspection.problems;
+      return opened.problems;
     },
     tensor: (name) => stored().byName.get(name) ?? fail('unsupported', `${found.name} has no tensor named "${name}".`),
     weight: (name) => weights().byName.get(name) ?? fail('unsupported', `${found.name} has no weight named "${name}".`),
   };
-  sources.set(checkpoint, { inspection, catalog });
+  sources.set(checkpoint, { opened, catalog });
   return checkpoint;
 }
 
 /** A walk through records can add tensors. */
 function listOf(
-  inspection: Inspection,
+  opened: OpenCheckpoint,
   which: 'entries' | 'weights',
 ): () => { tensors: Tensor[]; byName: Map<string, Tensor> } {
   let list = { tensors: [] as Tensor[], byName: new Map<string, Tensor>() };
   return () => {
-    if (list.tensors.length === inspection[which].length) return list;
-    const tensors = inspection[which].map((entry) => publicTensor(entry, inspection.origin));
+    if (list.tensors.length === opened[which].length) return list;
+    const tensors = opened[which].map((entry) => publicTensor(entry, opened.origin));
     return (list = { tensors, byName: new Map(tensors.map((tensor) => [tensor.name, tensor])) });
   };
 }

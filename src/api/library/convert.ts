@@ -23,8 +23,8 @@ export function isImages<Given>(source: Checkpoint | { images: Given }): source 
 async function conversionSource(given: Checkpoint | Images, job: Job): Promise<ConversionSource> {
   if (typeof given === 'object' && 'sources' in given)
     return { origin: originOf(given.platform, await refsOf(given.platform, given.sources, job)) };
-  const { inspection } = sourceOf(given);
-  return { origin: inspection.origin, inspection };
+  const { opened } = sourceOf(given);
+  return { origin: opened.origin, checkpoint: opened };
 }
 
 /** `target` is where to write, in the platform's own terms. */
@@ -36,7 +36,7 @@ export function convertTo(
   const { signal, onProgress, dryRun, verify, merge, ...request } = options;
   return Job.run({ signal, onProgress }, async (job) => {
     if (!target && !dryRun) fail('bad-option', 'Say where to write with "out", or set "dryRun".');
-    const source = { ...(await conversionSource(given, job)), adapter: merge && sourceOf(merge).inspection };
+    const source = { ...(await conversionSource(given, job)), adapter: merge && sourceOf(merge).opened };
     const plan = await scannedPlan(source, request, job);
     if (verify) checkVerifiable(plan);
     if (dryRun) return conversionReport(plan);

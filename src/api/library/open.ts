@@ -33,11 +33,11 @@ export function openSources(platform: Platform, sources: (string | File)[], opti
       sources.length > 0 && sources.every((source) => typeof source === 'string')
         ? await locateAndOpen(platform, sources, job, options.hub)
         : await open(platform, await refsOf(platform, sources, job, options.hub), job);
-    const inspections = await selectCheckpoints(catalog, { name: options.checkpoint, all: true }, job);
-    if (inspections.length === 0) throw new ProblemError(catalog.problems[0], catalog.problems.slice(1));
-    for (const inspection of inspections) await listTensors(inspection, job);
+    const checkpoints = await selectCheckpoints(catalog, { name: options.checkpoint, all: true }, job);
+    if (checkpoints.length === 0) throw new ProblemError(catalog.problems[0], catalog.problems.slice(1));
+    for (const opened of checkpoints) await listTensors(opened, job);
     return {
-      checkpoints: inspections.map((inspection) => publicCheckpoint(inspection, catalog)),
+      checkpoints: checkpoints.map((opened) => publicCheckpoint(opened, catalog)),
       problems: catalog.problems,
     };
   });

@@ -1,6 +1,6 @@
 import { History } from '../history/history';
 import { Job } from '../../core/io/job';
-import { align, compare as compareInspections } from '../compare/compare';
+import { align, compare as compareCheckpoints } from '../compare/compare';
 import { comparisonReport } from '../report/comparison';
 import { historyReport } from '../report/history';
 import { checkpointReport } from '../report/checkpoint';
@@ -25,17 +25,17 @@ import { throwIfInterrupted } from '../scan/store-results';
 /** Reads every value, and gives the statistics, problems and findings. What an earlier call has read is not read again. */
 export function scan(checkpoint: Checkpoint, options: ScanOptions = {}): Promise<CheckpointReport> {
   return Job.run(options, async (job) => {
-    const { inspection, catalog } = sourceOf(checkpoint);
-    await readWhole(inspection, job);
-    throwIfInterrupted(inspection);
+    const { opened, catalog } = sourceOf(checkpoint);
+    await readWhole(opened, job);
+    throwIfInterrupted(opened);
     const scope = scopeOf(catalog);
     await checkScope(
-      narrowed(scope, inspection, () => false),
+      narrowed(scope, opened, () => false),
       job,
     );
-    const own = await checkpointReport(inspection, options.hash ? 'hashes' : 'stats', job);
-    keepResult(catalog, inspection);
-    return reportOfParts(partsOf(scope, [inspection]), [own], {}).checkpoints[0];
+    const own = await checkpointReport(opened, options.hash ? 'hashes' : 'stats', job);
+    keepResult(catalog, opened);
+    return reportOfParts(partsOf(scope, [opened]), [own], {}).checkpoints[0];
   });
 }
 
@@ -57,9 +57,9 @@ export function check(checkpoint: Checkpoint, options: CheckOptions = {}): Promi
 export function compare(a: Checkpoint, b: Checkpoint, options: CompareOptions = {}): Promise<ComparisonReport> {
   const { by = 'name', rename: rules, without, tolerance } = options;
   return Job.run(options, async (job) => {
-    const comparison = await align(sourceOf(a).inspection, sourceOf(b).inspection, { by, rules, without });
-    await compareInspections(comparison, job);
-    for (const side of [a, b]) throwIfInterrupted(sourceOf(side).inspection);
+    const comparison = await align(sourceOf(a).opened, sourceOf(b).opened, { by, rules, without });
+    await compareCheckpoints(comparison, job);
+    for (const side of [a, b]) throwIfInterrupted(sourceOf(side).opened);
     return comparisonReport(comparison, tolerance);
   });
 }
@@ -67,8 +67,8 @@ export function compare(a: Checkpoint, b: Checkpoint, options: CompareOptions = 
 /** Follows every tensor through the run that this checkpoint is a step of, or that was opened with it. */
 export function history(checkpoint: Checkpoint, options: HistoryOptions = {}): Promise<HistoryReport> {
   return Job.run(options, async (job) => {
-    const { inspection, catalog } = sourceOf(checkpoint);
-    const run = History.of(catalog, catalog.discovery.found.indexOf(inspection.found), options.changes);
+    const { opened, catalog } = sourceOf(checkpoint);
+    const run = History.of(catalog, catalog.discovery.found.indexOf(opened.found), options.changes);
     await run.read(job);
     return historyReport(run);
   });
@@ -77,7 +77,7 @@ export function history(checkpoint: Checkpoint, options: HistoryOptions = {}): P
 /** The report that the page and the command give, of what is known so far. Scan first, for statistics and hashes. */
 export function report(checkpoint: Checkpoint, options: ScanOptions = {}): Promise<Report> {
   return Job.run(options, (job) => {
-    const { inspection, catalog } = sourceOf(checkpoint);
-    return reportOn({ subjects: [inspection], catalogs: [catalog], hash: options.hash ?? false }, job);
+    const { opened, catalog } = sourceOf(checkpoint);
+    return reportOn({ subjects: [opened], catalogs: [catalog], hash: options.hash ?? false }, job);
   });
 }

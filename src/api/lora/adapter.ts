@@ -1,14 +1,14 @@
 import { alphasOf, readAdapter, type Adapter } from '../../models/lora/adapter';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { replacerOf } from '../open/origin';
 
 export interface Adapted {
-  base: Inspection;
-  adapter: Inspection;
+  base: OpenCheckpoint;
+  adapter: OpenCheckpoint;
 }
 
 /** Undefined for a checkpoint that has no adapter's config. */
-export function adapterOf({ folder: { adapterConfig }, entries }: Inspection): Adapter | undefined {
+export function adapterOf({ folder: { adapterConfig }, entries }: OpenCheckpoint): Adapter | undefined {
   if (!adapterConfig) return undefined;
   return readAdapter(
     adapterConfig,
@@ -17,7 +17,7 @@ export function adapterOf({ folder: { adapterConfig }, entries }: Inspection): A
 }
 
 /** The config's patterns are someone else's regular expressions, so they run where they can be stopped. */
-export function alphasIn(adapter: Adapter, { origin }: Inspection): Promise<Map<string, number>> {
+export function alphasIn(adapter: Adapter, { origin }: OpenCheckpoint): Promise<Map<string, number>> {
   const replace = replacerOf(origin);
   return alphasOf(adapter, async (names, pattern) => (await replace(names, pattern, '')).map((name) => name !== null));
 }

@@ -7,7 +7,7 @@ import { storedBytes } from '../../core/model/tensor';
 import { changeNorm } from '../../models/lora/change';
 import { planMerge, type Merge } from '../../models/lora/merge';
 import { isWhole, type Entry } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { withUnchangedFiles } from '../open/origin';
 import type { WeightChange } from '../report/schema';
 import { scanSome } from '../scan/scan';
@@ -19,22 +19,22 @@ export interface OpenMerge extends Merge {
 }
 
 /** Throws if the two do not fit. */
-export async function mergeOf(base: Inspection, inspection: Inspection, root?: string): Promise<OpenMerge> {
+export async function mergeOf(base: OpenCheckpoint, checkpoint: OpenCheckpoint, root?: string): Promise<OpenMerge> {
   const refuse = (why: string): never =>
     fail(
       'unsupported',
-      `${inspection.found.name} cannot be merged into ${base.found.name}: ${why}${/[.?]$/.test(why) ? '' : '.'}`,
+      `${checkpoint.found.name} cannot be merged into ${base.found.name}: ${why}${/[.?]$/.test(why) ? '' : '.'}`,
     );
   if (base.folder.adapterConfig)
     refuse('that is an adapter, and no base. Give the base first, and merge the adapter into it');
   const adapter =
-    adapterOf(inspection) ??
+    adapterOf(checkpoint) ??
     refuse(
-      inspection.folder.problems.at(0)?.message ??
+      checkpoint.folder.problems.at(0)?.message ??
         'it is no PEFT adapter. Give the folder that has adapter_model.safetensors and adapter_config.json, which has its alpha',
     );
-  const damage = inspection.problems.find(({ severity }) => severity === 'error');
-  if (damage ?? !inspection.entries.every(isWhole)) refuse(`it is not whole. ${damage?.message ?? ''}`.trim());
+  const damage = checkpoint.problems.find(({ severity }) => severity === 'error');
+  if (damage ?? !checkpoint.entries.every(isWhole)) refuse(`it is not whole. ${damage?.message ?? ''}`.trim());
 
   const entries = new Map<string, Entry>();
   for (const entry of base.weights) {
@@ -46,7 +46,7 @@ export async function mergeOf(base: Inspection, inspection: Inspection, root?: s
   const tensors = new Map([...entries].map(([name, { tensor }]) => [name, tensor]));
   const merge = planMerge(
     adapter,
-    await alphasIn(adapter, inspection),
+    await alphasIn(adapter, checkpoint),
     { tensors, config: base.folder.config },
     refuse,
   );
@@ -55,8 +55,8 @@ export async function mergeOf(base: Inspection, inspection: Inspection, root?: s
 
 /** How much each weight changes. It scans the adapter and those weights, if that is not yet done. */
 export async function weightChanges(
-  base: Inspection,
-  adapter: Inspection,
+  base: OpenCheckpoint,
+  adapter: OpenCheckpoint,
   root: string | undefined,
   job: Job,
 ): Promise<WeightChange[]> {

@@ -5,7 +5,7 @@ import { checkLimit } from '../../core/model/limits';
 import { toProblem, type Problem } from '../../core/model/problem';
 import type { Probe } from '../../formats/format';
 import { finishedName } from './diagnosis';
-import type { Discovery } from './found';
+import type { Discovery } from './discovery';
 import { refsHolding, type FileOrigin } from './origin';
 
 /**

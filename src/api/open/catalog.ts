@@ -3,8 +3,8 @@ import { looseName } from '../../core/io/paths';
 import { isError, ProblemError, toProblem, type Problem } from '../../core/model/problem';
 import { isAccessory } from '../../models/file-names';
 import type { Part } from '../check/part';
-import type { Discovery } from './found';
-import { Inspection } from './inspection';
+import type { Discovery } from './discovery';
+import { OpenCheckpoint } from './open-checkpoint';
 import { inOpeningOrder } from './opening-order';
 import { identityOf, type FileOrigin } from './origin';
 import { trackHolding, tracksOf, type Track } from './runs';
@@ -15,7 +15,7 @@ import { causeOf, unrecognizedProblems } from './unrecognized';
 const MAX_OPEN = 8;
 
 /** Damage is no emptiness: the latest step is shown even if nothing of it can be read. */
-function isEmpty({ checkpoint: { tensors, records, metadata }, problems }: Inspection): boolean {
+function isEmpty({ contents: { tensors, records, metadata }, problems }: OpenCheckpoint): boolean {
   const saysNothing = Object.values(metadata).every((value) => Array.isArray(value) && value.length === 0);
   return !records && tensors.length + problems.length === 0 && saysNothing;
 }
@@ -28,7 +28,7 @@ export class Catalog {
   readonly leftOut: Problem[] = [];
   /** What checking has found, by the identity of the files. */
   readonly checked: Map<string, Part[]>;
-  readonly #opened = new LRUCache<number, Promise<Inspection | undefined>>({ max: MAX_OPEN });
+  readonly #opened = new LRUCache<number, Promise<OpenCheckpoint | undefined>>({ max: MAX_OPEN });
   readonly #failures = new Map<number, Problem[]>();
   /** Loose names of the files that some checkpoint's problems already speak of. */
   readonly #told = new Set<string>();
@@ -91,33 +91,35 @@ export class Catalog {
   }
 
   /** Takes over a checkpoint that was opened from an earlier listing. False if its files have changed, come or gone since. */
-  adopt(inspection: Inspection): boolean {
+  adopt(checkpoint: OpenCheckpoint): boolean {
     const { found } = this.discovery;
-    const at = found.findIndex(({ name, format }) => name === inspection.found.name && format === inspection.found.format);
+    const at = found.findIndex(
+      ({ name, format }) => name === checkpoint.found.name && format === checkpoint.found.format,
+    );
     if (at < 0) return false;
-    const paths = [...inspection.paths, ...[...found[at].roots, ...found[at].parts].map(({ path }) => path)];
-    if (identityOf(this.origin, paths) !== identityOf(inspection.origin, paths)) return false;
-    found[at] = inspection.found;
-    this.#opened.set(at, Promise.resolve(inspection));
+    const paths = [...checkpoint.paths, ...[...found[at].roots, ...found[at].parts].map(({ path }) => path)];
+    if (identityOf(this.origin, paths) !== identityOf(checkpoint.origin, paths)) return false;
+    found[at] = checkpoint.found;
+    this.#opened.set(at, Promise.resolve(checkpoint));
     return true;
   }
 
   /** Undefined if it cannot be opened. The reason is then among the problems. */
-  inspect(index: number): Promise<Inspection | undefined> {
+  inspect(index: number): Promise<OpenCheckpoint | undefined> {
     const opening = this.borrow(index);
     this.#opened.set(index, opening);
     return opening;
   }
 
   /** As `inspect`, but one that was not yet open is not kept. */
-  borrow(index: number): Promise<Inspection | undefined> {
+  borrow(index: number): Promise<OpenCheckpoint | undefined> {
     return this.#opened.get(index) ?? this.#open(index);
   }
 
   /** Throws the reason if it cannot be opened. */
-  async require(index: number): Promise<Inspection> {
-    const inspection = await this.inspect(index);
-    if (inspection) return inspection;
+  async require(index: number): Promise<OpenCheckpoint> {
+    const checkpoint = await this.inspect(index);
+    if (checkpoint) return checkpoint;
     const [problem, ...others] = this.#failures.get(index) ?? [];
     throw new ProblemError(problem, others);
   }
@@ -128,25 +130,25 @@ export class Catalog {
   }
 
   /** The checkpoint that the user most likely came for, among those that open. One that is empty gives way to the next. */
-  async inspectFirst(): Promise<Inspection | undefined> {
-    let empty: Inspection | undefined;
+  async openFirst(): Promise<OpenCheckpoint | undefined> {
+    let empty: OpenCheckpoint | undefined;
     for (const index of this.order) {
-      const inspection = await this.inspect(index);
-      if (!inspection) continue;
-      if (!isEmpty(inspection)) return inspection;
+      const checkpoint = await this.inspect(index);
+      if (!checkpoint) continue;
+      if (!isEmpty(checkpoint)) return checkpoint;
       if (empty) break;
-      empty = inspection;
+      empty = checkpoint;
     }
     return empty;
   }
 
-  async #open(index: number): Promise<Inspection | undefined> {
+  async #open(index: number): Promise<OpenCheckpoint | undefined> {
     const found = this.discovery.found[index];
     try {
-      const inspection = await Inspection.open(found, this.origin, this.discovery);
-      this.#noteTold(inspection.problems);
+      const checkpoint = await OpenCheckpoint.open(found, this.origin, this.discovery);
+      this.#noteTold(checkpoint.problems);
       this.#failures.delete(index);
-      return inspection;
+      return checkpoint;
     } catch (thrown) {
       const problems = [toProblem(thrown, found.name), ...(thrown instanceof ProblemError ? thrown.others : [])];
       const causes = [...new Set(problems.map((problem) => causeOf(problem, found, this.discovery) ?? problem))];

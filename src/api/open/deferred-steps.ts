@@ -3,7 +3,7 @@ import { groupBy } from '../../core/collections';
 import type { ByteSource } from '../../core/io/byte-source';
 import { ProblemError, fail } from '../../core/model/problem';
 import { numberedAmong } from '../../models/steps';
-import type { Discovery, Found } from './found';
+import type { Discovery, Detected } from './discovery';
 
 /** Fewer steps than this are all read, which takes no time to speak of. */
 const MIN_ALIKE = 12;
@@ -36,22 +36,22 @@ export function deferredAmong(
   { read, deferred }: AlikeSteps,
   discovery: Discovery,
   search: (sources: ByteSource[]) => Promise<Discovery>,
-): Found[] | undefined {
+): Detected[] | undefined {
   const [first, last] = read.map((step) =>
     discovery.found.filter(({ roots }) => roots.some((root) => step.includes(root))),
   );
-  const outline = (found: Found[]): string => String(found.map(({ format, roots }) => [format.id, roots.length]));
-  const isPlain = ({ name, roots, components }: Found): boolean =>
+  const outline = (found: Detected[]): string => String(found.map(({ format, roots }) => [format.id, roots.length]));
+  const isPlain = ({ name, roots, components }: Detected): boolean =>
     !components && roots.every((root) => read[1].includes(root)) && roots[0].path.startsWith(name);
   const hidesCurrent = last.some(({ current }) => current === false) && !discovery.found.some(({ current }) => current);
   if (last.length === 0 || outline(first) !== outline(last) || !last.every(isPlain) || hidesCurrent) return undefined;
   return deferred.flatMap((step) =>
-    last.map((pattern): Found => {
+    last.map((pattern): Detected => {
       const own = (source: ByteSource): ByteSource => step[read[1].indexOf(source)] ?? source;
       const [{ path }] = pattern.roots.map(own);
       const name = path.slice(0, path.length - (pattern.roots[0].path.length - pattern.name.length));
       const { format } = pattern;
-      const open: Found['open'] = async () => {
+      const open: Detected['open'] = async () => {
         const { found, diagnoses, problems } = await search(step);
         for (const [file, diagnosis] of diagnoses) discovery.diagnoses.set(file, diagnosis);
         const actual = found.find((one) => one.name === name && one.format === format);

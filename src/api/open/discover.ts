@@ -8,10 +8,10 @@ import { compareNames } from '../../core/text/natural-order';
 import { toProblem, type Problem } from '../../core/model/problem';
 import type { Candidate, Format, Probe } from '../../formats/format';
 import { FORMATS } from '../../formats/registry';
-import { passedOver, type Depth } from './crowds';
+import { passedOver, type Depth } from './large-folders';
 import { alikeStepsAmong, deferredAmong } from './deferred-steps';
 import { finishedName, diagnose, type Diagnosis } from './diagnosis';
-import type { Discovery, Found } from './found';
+import type { Discovery, Detected } from './discovery';
 import { pipelinesAmong } from './pipeline';
 
 const PROBE_BYTES = 4096;
@@ -65,13 +65,13 @@ async function search(
   for (const [index, outcome] of outcomes.entries()) {
     if ('head' in outcome) {
       probes.set(sources[index], outcome);
-      files.keepHead(sources[index], outcome.head);
+      files.cacheHead(sources[index], outcome.head);
     } else problems.push(outcome);
   }
 
   const diagnoses = await diagnoseAll(probes, files);
   const offered = [...probes].filter(([{ path }]) => !NEVER_READ.has(diagnoses.get(path)?.kind));
-  const candidates: Found[] = [];
+  const candidates: Detected[] = [];
   const taken = new Set<ByteSource>();
   const parts = new Set<ByteSource>();
   for (const format of FORMATS) {

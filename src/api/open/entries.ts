@@ -30,7 +30,11 @@ interface Holder {
   scans: Scans;
 }
 
-export function entriesOf(tensors: Tensor[], { name, fileBytes, origin, scans }: Holder, quantization?: Quantization): Entries {
+export function entriesOf(
+  tensors: Tensor[],
+  { name, fileBytes, origin, scans }: Holder,
+  quantization?: Quantization,
+): Entries {
   checkLimit('tensors', tensors.length, name);
   checkLimit(
     'slices',

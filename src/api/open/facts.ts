@@ -3,7 +3,7 @@ import { volume } from '../../core/model/box';
 import { storedBytes } from '../../core/model/tensor';
 import { byteSize, counted, roughCount } from '../../core/text/humanize';
 import type { Entry } from './entry';
-import type { Inspection } from './inspection';
+import type { OpenCheckpoint } from './open-checkpoint';
 
 /** Tied tensors count once. */
 export function valueCount(entries: readonly Entry[]): number {
@@ -11,16 +11,16 @@ export function valueCount(entries: readonly Entry[]): number {
 }
 
 /** What a checkpoint is, in a few phrases. `values` spares a caller that has counted them another pass. */
-export function factsOf({ found, checkpoint, entries }: Inspection, values = valueCount(entries)): string[] {
-  const records = checkpoint.records?.summary();
+export function factsOf({ found, contents, entries }: OpenCheckpoint, values = valueCount(entries)): string[] {
+  const records = contents.records?.summary();
   return [
     found.format.name,
-    counted(checkpoint.files.length, 'file'),
+    counted(contents.files.length, 'file'),
     records?.complete && counted(records.count, 'record'),
     records?.complete === false && records.count > 0 && `${counted(records.count, 'record')} so far`,
     (entries.length > 0 || !records) && counted(entries.length, 'tensor'),
     entries.length > 0 && `${roughCount(values)} ${values === 1 ? 'value' : 'values'}`,
-    byteSize(sumOf(checkpoint.files, ({ size }) => size)),
+    byteSize(sumOf(contents.files, ({ size }) => size)),
   ].filter((fact) => typeof fact === 'string');
 }
 

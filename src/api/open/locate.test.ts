@@ -6,7 +6,7 @@ import { Job } from '../../core/io/job';
 import { indices } from '../../core/collections';
 import { nodePlatform } from '../../platform/node/platform';
 import { contentsOf, madeCase } from '../../testing/corpus';
-import { Inspection } from './inspection';
+import { OpenCheckpoint } from './open-checkpoint';
 import { locateAndOpen } from './locate';
 
 const contents = (name) => Object.values(contentsOf(madeCase(name)));
@@ -25,7 +25,7 @@ const catalogAt = (path: string) => locateAndOpen(nodePlatform({ confined: false
 const opened = async (files) => (await catalogAt(join(folderOf(files), Object.keys(files)[0]))).require(0);
 
 test('a file that is named is opened once, with its side files', async () => {
-  const opening = vi.spyOn(Inspection, 'open');
+  const opening = vi.spyOn(OpenCheckpoint, 'open');
   onTestFinished(() => opening.mockRestore());
   const { folder } = await opened({ 'model.safetensors': weights, 'config.json': '{}', 'tokenizer.json': '{}' });
   expect([...folder.files.keys()]).toEqual(['config.json', 'tokenizer.json']);
@@ -34,15 +34,15 @@ test('a file that is named is opened once, with its side files', async () => {
 
 test('any part of a GGUF file leads to the others', async () => {
   const [model] = contents('gguf-plain-types');
-  const inspection = await opened({ 'a.gguf.part2of2': model.subarray(99), 'a.gguf.part1of2': model.subarray(0, 99) });
-  expect(inspection.entries).toHaveLength(madeCase('gguf-plain-types').expected.tensors.length);
-  expect(inspection.problems).toEqual([]);
+  const checkpoint = await opened({ 'a.gguf.part2of2': model.subarray(99), 'a.gguf.part1of2': model.subarray(0, 99) });
+  expect(checkpoint.entries).toHaveLength(madeCase('gguf-plain-types').expected.tensors.length);
+  expect(checkpoint.problems).toEqual([]);
 });
 
 test('the first rank leads to any number of others', async () => {
   const nameOf = (rank) => `shard-${String(rank + 1).padStart(5, '0')}-model-00001-of-00001.safetensors`;
-  const { checkpoint } = await opened(Object.fromEntries(indices(21).map((rank) => [nameOf(rank), weights])));
-  expect(checkpoint.files).toHaveLength(21);
+  const { contents } = await opened(Object.fromEntries(indices(21).map((rank) => [nameOf(rank), weights])));
+  expect(contents.files).toHaveLength(21);
 });
 
 test('a name or a config past a limit is an error that names the limit', async () => {
@@ -55,11 +55,11 @@ test('a name or a config past a limit is an error that names the limit', async (
 test('a file that is rewritten is noticed though its modification time is put back', async () => {
   const path = join(folderOf({ 'model.safetensors': weights }), 'model.safetensors');
   utimesSync(path, 1000, 1000);
-  const inspection = await (await catalogAt(path)).require(0);
+  const checkpoint = await (await catalogAt(path)).require(0);
   const changeTime = () => statSync(path, { bigint: true }).ctimeNs;
   // The clock of a file system moves in steps.
   for (const before = changeTime(); changeTime() === before; utimesSync(path, 1000, 1000))
     writeFileSync(path, weights.with(weights.length - 1, 7));
-  await inspection.lookForChanges();
-  expect(inspection.problems).toMatchObject([{ code: 'file-changed' }]);
+  await checkpoint.lookForChanges();
+  expect(checkpoint.problems).toMatchObject([{ code: 'file-changed' }]);
 });

@@ -3,25 +3,25 @@ import { counted, roughCount } from '../../core/text/humanize';
 import { describeModel } from '../../models/describe';
 import { describeAdapter } from '../../models/lora/adapter';
 import { adapterOf } from '../lora/adapter';
-import type { Inspection } from './inspection';
+import type { OpenCheckpoint } from './open-checkpoint';
 
 /** A walk through records can add tensors. A scan changes none of this. */
-const described = new WeakMap<Inspection, { tensors: number; model?: ModelDescription }>();
+const described = new WeakMap<OpenCheckpoint, { tensors: number; model?: ModelDescription }>();
 
-export function modelOf(inspection: Inspection): ModelDescription | undefined {
-  const { entries, folder, metadata } = inspection;
-  const known = described.get(inspection);
+export function modelOf(checkpoint: OpenCheckpoint): ModelDescription | undefined {
+  const { entries, folder, metadata } = checkpoint;
+  const known = described.get(checkpoint);
   if (known?.tensors === entries.length) return known.model;
   const seen = describeModel(
-    inspection.weights.map(({ tensor }) => tensor),
+    checkpoint.weights.map(({ tensor }) => tensor),
     folder,
     metadata,
   );
-  const isCounted = !inspection.weights.some(({ partOf }) => partOf === 'undecoded');
+  const isCounted = !checkpoint.weights.some(({ partOf }) => partOf === 'undecoded');
   const model = seen && (isCounted ? seen : uncounted(seen));
-  const adapter = adapterOf(inspection);
+  const adapter = adapterOf(checkpoint);
   if (model && adapter) model.adapter = describeAdapter(adapter);
-  described.set(inspection, { tensors: entries.length, model });
+  described.set(checkpoint, { tensors: entries.length, model });
   return model;
 }
 

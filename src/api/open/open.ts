@@ -3,20 +3,30 @@ import type { FileRef } from '../../platform/file-ref';
 import type { Platform } from '../../platform/platform';
 import { searchArchives } from './archives';
 import { Catalog } from './catalog';
-import { DEPTHS, mayHideDescriptor } from './crowds';
+import { DEPTHS, mayHideDescriptor } from './large-folders';
 import { discover } from './discover';
-import type { Discovery } from './found';
+import type { Discovery } from './discovery';
 import { originOf, withFiles } from './origin';
 
 /** Finds the checkpoints among some files, from their first and last bytes. `earlier` is an older listing of the same place. */
-export async function open<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref[], job: Job, earlier?: Catalog): Promise<Catalog> {
+export async function open<Ref extends FileRef>(
+  platform: Platform<Ref>,
+  refs: Ref[],
+  job: Job,
+  earlier?: Catalog,
+): Promise<Catalog> {
   const catalog = await openEarly(platform, refs, job, earlier);
   await searchOn(catalog, job);
   return catalog;
 }
 
 /** In a crowded folder it stops once there is something to show. `searchOn` finds the rest. */
-export async function openEarly<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref[], job: Job, earlier?: Catalog): Promise<Catalog> {
+export async function openEarly<Ref extends FileRef>(
+  platform: Platform<Ref>,
+  refs: Ref[],
+  job: Job,
+  earlier?: Catalog,
+): Promise<Catalog> {
   const origin = originOf(platform, refs, earlier?.origin.scans);
   const search = async (): Promise<Discovery> => {
     let discovery = await discover(origin.fileSet, job, DEPTHS[0]);

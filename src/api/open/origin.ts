@@ -28,7 +28,11 @@ export interface FileOrigin {
   confirmUnchanged(): Promise<void>;
 }
 
-export function originOf<Ref extends FileRef>(platform: Platform<Ref>, refs: Ref[], scans = new ScanCache()): FileOrigin {
+export function originOf<Ref extends FileRef>(
+  platform: Platform<Ref>,
+  refs: Ref[],
+  scans = new ScanCache(),
+): FileOrigin {
   const digests = new FileDigests();
   const namedFolders = [...new Set(refs.flatMap(({ namedFolder }) => namedFolder ?? []))];
   const fileSet = new FileSet(

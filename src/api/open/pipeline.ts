@@ -9,7 +9,7 @@ import { error, toProblem, warning, type Problem } from '../../core/model/proble
 import { listed } from '../../core/text/humanize';
 import { PIPELINE_INDEX } from '../../models/file-names';
 import type { Checkpoint } from '../../core/model/checkpoint';
-import type { Found } from './found';
+import type { Detected } from './discovery';
 
 const WEIGHT_FILES = ['diffusion_pytorch_model', 'model'].flatMap((stem) => [
   `${stem}.safetensors`,
@@ -17,7 +17,7 @@ const WEIGHT_FILES = ['diffusion_pytorch_model', 'model'].flatMap((stem) => [
 ]);
 
 /** One checkpoint for each pipeline among the files. Its components stay checkpoints of their own too. */
-export async function pipelinesAmong(found: Found[], files: FileSet): Promise<Found[]> {
+export async function pipelinesAmong(found: Detected[], files: FileSet): Promise<Detected[]> {
   const indexes = files.all.filter(({ path }) => baseName(path) === PIPELINE_INDEX);
   return (await mapConcurrently(indexes, (index) => pipelineOf(index, found, files))).flat();
 }
@@ -28,9 +28,9 @@ async function componentNames(index: ByteSource): Promise<string[]> {
   return entries.flatMap(([key, value]) => (Array.isArray(value) && typeof value[1] === 'string' ? key : []));
 }
 
-async function pipelineOf(index: ByteSource, found: Found[], files: FileSet): Promise<Found[]> {
+async function pipelineOf(index: ByteSource, found: Detected[], files: FileSet): Promise<Detected[]> {
   const problems: Problem[] = [];
-  const components: [string, Found][] = [];
+  const components: [string, Detected][] = [];
   const finder = files.finder();
   // With an unreadable index, each component still opens by itself.
   for (const key of await componentNames(index).catch(() => [])) {
@@ -58,14 +58,14 @@ async function pipelineOf(index: ByteSource, found: Found[], files: FileSet): Pr
 }
 
 /** As diffusers chooses: safetensors before a pickle, and no variant such as `.fp16`. */
-function byPlainness(a: Found, b: Found): number {
-  const rank = ({ name }: Found): number =>
+function byPlainness(a: Detected, b: Detected): number {
+  const rank = ({ name }: Detected): number =>
     2 * Number(!/^\w+\.(safetensors|bin)(\.index\.json)?$/.test(baseName(name))) +
     Number(!name.includes('.safetensors'));
   return rank(a) - rank(b);
 }
 
-async function joined(index: ByteSource, components: [string, Found][], known: Problem[]): Promise<Checkpoint> {
+async function joined(index: ByteSource, components: [string, Detected][], known: Problem[]): Promise<Checkpoint> {
   const problems = [...known];
   const opened: [string, Checkpoint][] = [];
   for (const [key, component] of components) {

@@ -2,7 +2,7 @@
 import { entryOf, groupBy } from '../../core/collections';
 import { baseName, folderOf } from '../../core/io/paths';
 import { numberedAmong, readingsOf, type Numbered } from '../../models/steps';
-import type { Discovery } from './found';
+import type { Discovery } from './discovery';
 
 /** One part of a run, such as its model or its optimizer, through all the steps. */
 export interface Track extends Omit<Numbered, 'step'> {

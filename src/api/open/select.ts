@@ -2,7 +2,7 @@ import type { Job } from '../../core/io/job';
 import { fail } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
 import type { Catalog } from './catalog';
-import type { Inspection } from './inspection';
+import type { OpenCheckpoint } from './open-checkpoint';
 
 /** Which of a catalog's checkpoints are wanted. With neither, the one that the page would show. */
 export interface CheckpointChoice {
@@ -15,14 +15,14 @@ export async function selectCheckpoints(
   catalog: Catalog,
   { name, all }: CheckpointChoice,
   job: Job,
-): Promise<Inspection[]> {
+): Promise<OpenCheckpoint[]> {
   const { found } = catalog.discovery;
   if (found.length === 0) return [];
-  if (name === undefined && !all) return [(await job.abandoning(catalog.inspectFirst())) ?? []].flat();
+  if (name === undefined && !all) return [(await job.abandoning(catalog.openFirst())) ?? []].flat();
   const chosen = name === undefined ? catalog.order : positionsOfName(catalog, name).slice(0, 1);
-  const inspections: Inspection[] = [];
-  for (const index of chosen) inspections.push(...[(await job.abandoning(catalog.inspect(index))) ?? []].flat());
-  return inspections;
+  const checkpoints: OpenCheckpoint[] = [];
+  for (const index of chosen) checkpoints.push(...[(await job.abandoning(catalog.inspect(index))) ?? []].flat());
+  return checkpoints;
 }
 
 /** A folder's name stands for the checkpoints in it, with the one that the page would show first. */

@@ -3,11 +3,16 @@ import type { Checkpoint } from '../../core/model/checkpoint';
 import { isAccessory, isModelName } from '../../models/file-names';
 import { ModelFolder } from '../../models/folder';
 import { hasNumberedSlots, inModuleOrder, parametersAmong, slotNames } from '../../models/slots';
-import type { Found } from './found';
+import type { Detected } from './discovery';
 import type { FileOrigin } from './origin';
 
 /** Names an optimizer's numbered slots after their parameters, which are in the same file or in the model beside it. */
-export async function withSlotNames(own: Checkpoint, found: Found, others: Found[], origin: FileOrigin): Promise<Checkpoint> {
+export async function withSlotNames(
+  own: Checkpoint,
+  found: Detected,
+  others: Detected[],
+  origin: FileOrigin,
+): Promise<Checkpoint> {
   if (!hasNumberedSlots(own.tensors)) return own;
   const beside = isAccessory(found.name)
     ? others.find(({ name }) => folderOf(name) === folderOf(found.name) && isModelName(name))

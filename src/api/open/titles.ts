@@ -1,7 +1,7 @@
 // A checkpoint's name is its path in what was opened, and may be all too common. Its title tells it from the others.
 import { groupBy } from '../../core/collections';
 import { baseName } from '../../core/io/paths';
-import type { Found } from './found';
+import type { Detected } from './discovery';
 import type { FileOrigin } from './origin';
 
 export interface Titled {
@@ -12,7 +12,7 @@ export interface Titled {
   marks: (string | undefined)[];
 }
 
-export function titledOf({ name, format, roots }: Found, origin: FileOrigin): Titled {
+export function titledOf({ name, format, roots }: Detected, origin: FileOrigin): Titled {
   const path = roots.at(0)?.path ?? name;
   const { folder, modified } = origin.refOf(path) ?? {};
   const time = modified === undefined ? undefined : `saved ${new Date(modified).toLocaleString('sv')}`;

@@ -6,7 +6,7 @@ import type { Probe } from '../../formats/format';
 import { FORMAT_NAMES } from '../../formats/registry';
 import { isAccessory, isModelName } from '../../models/file-names';
 import { finishedName, diagnoseZip } from './diagnosis';
-import type { Discovery, Found } from './found';
+import type { Discovery, Detected } from './discovery';
 
 const CHECKPOINT_NAME =
   /(\.(safetensors(\.index\.json)?|gguf|onnx(_data|\.data)?|pt|pth(\.tar)?|bin|ckpt(-\d+)?|index|distcp|params|np[yz]|h5|hdf5|keras|rec|pbr|tfrecords?|tflite|msgpack)|-\d{5}-of-\d{5})$/;
@@ -85,7 +85,11 @@ function nothingFound(unrecognized: Probe[]): Problem {
 }
 
 /** A reader knows only that a file is not as it should be. What the file is instead, such as an archive, says more. */
-export function causeOf({ severity, code, file }: Problem, { roots }: Found, { diagnoses }: Discovery): Problem | undefined {
+export function causeOf(
+  { severity, code, file }: Problem,
+  { roots }: Detected,
+  { diagnoses }: Discovery,
+): Problem | undefined {
   if (diagnoses.size === 0 || severity !== 'error' || !DAMAGE.has(code)) return undefined;
   const diagnosis = diagnoses.get(file ?? (roots.length === 1 ? roots[0].path : ''));
   // A stand-in was never read, so a problem that names it is already its own.

@@ -149,8 +149,8 @@ describe('Orbax', () => {
     const { tensors, said } = await outcomeOf(files);
     expect(tensors.find(({ name }) => name === 'params.up.bias')?.stats?.zeros).toBe(24);
     expect(said).toBe('');
-    const { checkpoint } = await (await open(testPlatform(), filesOf(files), new Job())).require(0);
-    expect(checkpoint.unchecked).toMatchObject([{ reason: expect.stringContaining('"params.up.bias" are absent') }]);
+    const { contents } = await (await open(testPlatform(), filesOf(files), new Job())).require(0);
+    expect(contents.unchecked).toMatchObject([{ reason: expect.stringContaining('"params.up.bias" are absent') }]);
   });
 
   const leaves: [string, string][][] = [
@@ -206,9 +206,9 @@ describe('Orbax', () => {
     const catalog = await open(testPlatform(), filesOf(Object.fromEntries(steps)), new Job());
     expect(catalog.tracks.map((track) => track.steps.map(({ step }) => step))).toEqual([indices(15)]);
     for (const { step, choice = -1 } of catalog.tracks[0].steps) {
-      const inspection = await catalog.require(choice);
-      const { elements } = await readBox(inspection.entries[0].tensor, { start: [19], size: [1] });
-      expect([elements[0], await lossOf(inspection)]).toEqual([
+      const checkpoint = await catalog.require(choice);
+      const { elements } = await readBox(checkpoint.entries[0].tensor, { start: [19], size: [1] });
+      expect([elements[0], await lossOf(checkpoint)]).toEqual([
         step,
         { name: 'loss', value: step === 14 ? NaN : step },
       ]);

@@ -1,11 +1,11 @@
 // The dataset check: one pass that finds what would stop a loader, and exact duplicates.
 import { createXXHash128 } from 'hash-wasm';
-import { imageState } from '../../codecs/image-flaw';
+import { imageState } from '../../codecs/image-defect';
 import { isTiff } from '../../codecs/image-type';
 import type { Job } from '../../core/io/job';
 import { limit } from '../../core/model/limits';
 import type { RecordSet } from '../../core/model/records';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { withUnchangedFiles } from '../open/origin';
 import { allNumbers, visitPayloads } from './contents';
 import { CONTENT, DatasetCheck } from './dataset-check';
@@ -14,12 +14,12 @@ import { walkedRecords } from './walked';
 const DIGEST_WORDS = 4;
 
 /** Reads every record, unless that has been done. What it finds joins the inspection's problems. */
-export async function checkDataset(inspection: Inspection, job: Job): Promise<DatasetCheck> {
-  const records = walkedRecords(inspection);
-  if (inspection.scans.dataset) return inspection.scans.dataset;
-  const check = await withUnchangedFiles([inspection.origin], () => readAll(records, job));
-  for (const problem of check.problems(records.file)) inspection.scans.addProblem(problem);
-  return (inspection.scans.dataset = check);
+export async function checkDataset(checkpoint: OpenCheckpoint, job: Job): Promise<DatasetCheck> {
+  const records = walkedRecords(checkpoint);
+  if (checkpoint.scans.dataset) return checkpoint.scans.dataset;
+  const check = await withUnchangedFiles([checkpoint.origin], () => readAll(records, job));
+  for (const problem of check.problems(records.file)) checkpoint.scans.addProblem(problem);
+  return (checkpoint.scans.dataset = check);
 }
 
 async function readAll(records: RecordSet, job: Job): Promise<DatasetCheck> {

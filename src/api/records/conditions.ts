@@ -1,6 +1,6 @@
 // A filter of records as it is typed: conditions with spaces between them, all of which must hold.
 import { fail } from '../../core/model/problem';
-import { RECORD_FLAWS, type RecordFlaw } from '../../core/model/records';
+import { RECORD_DEFECTS, type RecordDefect } from '../../core/model/records';
 import { listed } from '../../core/text/humanize';
 import { wholeNumberIn } from '../../core/text/typed';
 
@@ -11,7 +11,7 @@ export type Condition = { negated: boolean } & (
   | { field: 'label' | 'size' | 'number' | 'same'; operator: Operator; values: number[] }
   | { field: 'key'; operator: Operator; values: string[] }
   | { field: 'name' | 'text'; values: string[] }
-  | { field: 'is'; values: RecordFlaw[] }
+  | { field: 'is'; values: RecordDefect[] }
 );
 
 const FIELDS = ['label', 'size', 'key', 'number', 'name', 'text', 'is', 'same'] as const;
@@ -64,7 +64,7 @@ function conditionOf(name: string, sign: string, values: string[], negated: bool
   if (operator !== '=') refuse(`"${field}" cannot be compared with ${sign}. Write ${field}:${values[0]}.`);
   if (field === 'same') return { field, operator, negated, values: values.map(numberIn) };
   return field === 'is'
-    ? { field, negated, values: values.map(flawIn) }
+    ? { field, negated, values: values.map(defectIn) }
     : { field, negated, values: values.map(folded) };
 }
 
@@ -87,9 +87,9 @@ function numberIn(typed: string): number {
   return wholeNumberIn(typed) ?? refuse(`"${typed}" is no whole number. Write several as 3|4.`);
 }
 
-function flawIn(typed: string): RecordFlaw {
+function defectIn(typed: string): RecordDefect {
   return (
-    RECORD_FLAWS.find((flaw) => flaw === typed.toLowerCase()) ??
-    refuse(`"${typed}" is none of ${listed([...RECORD_FLAWS], Infinity)}.`)
+    RECORD_DEFECTS.find((defect) => defect === typed.toLowerCase()) ??
+    refuse(`"${typed}" is none of ${listed([...RECORD_DEFECTS], Infinity)}.`)
   );
 }

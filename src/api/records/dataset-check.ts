@@ -1,5 +1,5 @@
 import { error, warning, type Problem } from '../../core/model/problem';
-import { RECORD_FLAWS, type RecordFlaw } from '../../core/model/records';
+import { RECORD_DEFECTS, type RecordDefect } from '../../core/model/records';
 import { counted, grouped, listed } from '../../core/text/humanize';
 
 /** What a record's content turned out to be. */
@@ -18,7 +18,7 @@ export interface DatasetReport {
   /** Records that are a header by design. */
   headers: number;
   /** How many records have each flaw, and the first thousand of them. */
-  flaws: Record<RecordFlaw, { count: number; records: number[] }>;
+  flaws: Record<RecordDefect, { count: number; records: number[] }>;
   /** Duplicates whose first label is not their original's. */
   relabelled: number;
 }
@@ -40,7 +40,7 @@ export class DatasetCheck {
     const images = counts[CONTENT.whole] + counts[CONTENT.cut] + counts[CONTENT.damaged] + counts[CONTENT.tiff];
     // Among millions of other payloads, a few begin like an image by chance.
     const ofImages = beginsWithImages || images > counts[CONTENT['no-image']];
-    const flaws = Object.fromEntries(RECORD_FLAWS.map((flaw) => [flaw, { count: 0, records: [] as number[] }]));
+    const flaws = Object.fromEntries(RECORD_DEFECTS.map((defect) => [defect, { count: 0, records: [] as number[] }]));
     this.report = {
       ofImages,
       whole: ofImages ? counts[CONTENT.whole] : 0,
@@ -51,18 +51,19 @@ export class DatasetCheck {
     };
     for (let record = 0; record < contents.length; record++) {
       if (originals[record] === record && (!ofImages || contents[record] === CONTENT.whole)) continue;
-      for (const flaw of this.flawsOf(record)) if (flaws[flaw].count++ < MAX_LISTED) flaws[flaw].records.push(record);
+      for (const defect of this.defectsOf(record))
+        if (flaws[defect].count++ < MAX_LISTED) flaws[defect].records.push(record);
     }
   }
 
   /** The first of equal records is no duplicate, so that leaving the duplicates out keeps one. */
-  has(record: number, flaw: RecordFlaw): boolean {
-    if (flaw === 'duplicate') return this.originals[record] !== record;
-    return this.report.ofImages && this.#contents[record] === CONTENT[flaw];
+  has(record: number, defect: RecordDefect): boolean {
+    if (defect === 'duplicate') return this.originals[record] !== record;
+    return this.report.ofImages && this.#contents[record] === CONTENT[defect];
   }
 
-  flawsOf(record: number): RecordFlaw[] {
-    return RECORD_FLAWS.filter((flaw) => this.has(record, flaw));
+  defectsOf(record: number): RecordDefect[] {
+    return RECORD_DEFECTS.filter((defect) => this.has(record, defect));
   }
 
   /** What was checked, and what was not. */
@@ -84,14 +85,14 @@ export class DatasetCheck {
 
   problems(file: string): Problem[] {
     const { flaws, relabelled, unchecked } = this.report;
-    const telling = (flaw: RecordFlaw, one: string, many: string, more = ''): string[] => {
-      const { count, records } = flaws[flaw];
+    const telling = (defect: RecordDefect, one: string, many: string, more = ''): string[] => {
+      const { count, records } = flaws[defect];
       const named = records.slice(0, MAX_NAMED).map(String);
       const which = listed(
         count > named.length ? [...named, `${grouped(count - named.length)} more`] : named,
         Infinity,
       );
-      const message = `${file} has ${counted(count, one, many)}: ${count > 1 ? 'records' : 'record'} ${which}.${more} Copy it with the filter -is:${flaw} to leave ${count > 1 ? 'them' : 'that'} out.`;
+      const message = `${file} has ${counted(count, one, many)}: ${count > 1 ? 'records' : 'record'} ${which}.${more} Copy it with the filter -is:${defect} to leave ${count > 1 ? 'them' : 'that'} out.`;
       return count > 0 ? [message] : [];
     };
     const labels = relabelled > 0 ? ` ${counted(relabelled, 'has', 'have')} another label than the original.` : '';

@@ -3,7 +3,7 @@ import { fail } from '../../core/model/problem';
 import type { RecordSet } from '../../core/model/records';
 import { floatText } from '../../core/text/element-text';
 import { grouped } from '../../core/text/humanize';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { checkDataset } from './check';
 import { folded, parseConditions, type Condition, type Operator } from './conditions';
 import { allNumbers, inSteps, visitPayloads } from './contents';
@@ -20,15 +20,15 @@ const COMPARISONS: Record<Operator, (a: number, b: number) => boolean> = {
 };
 
 /** The numbers of the records that pass a filter, ascending. */
-export async function filterRecords(inspection: Inspection, typed: string, job: Job): Promise<Uint32Array> {
-  const records = walkedRecords(inspection);
+export async function filterRecords(checkpoint: OpenCheckpoint, typed: string, job: Job): Promise<Uint32Array> {
+  const records = walkedRecords(checkpoint);
   const conditions = parseConditions(typed, records.summary().hasNames ? 'name' : 'text');
   for (const { field } of conditions) requireField(records, field);
   // Text comes last, so that only the payloads of records that are still in question are read.
   conditions.sort((a, b) => Number(a.field === 'text') - Number(b.field === 'text'));
   let numbers = allNumbers(records);
   for (const condition of conditions) {
-    const [left, test] = [numbers, await testOf(condition, inspection, numbers, job)];
+    const [left, test] = [numbers, await testOf(condition, checkpoint, numbers, job)];
     let kept = 0;
     job.expect(left.length);
     await inSteps(left.length, job, (start, end) => {
@@ -59,8 +59,8 @@ function labelTest(labelOf: (record: number) => number, operator: Operator, type
   return (record) => holds(labelOf(record) === single ? typed : labelOf(record), typed);
 }
 
-async function testOf(condition: Condition, inspection: Inspection, numbers: Uint32Array, job: Job): Promise<Test> {
-  const records = walkedRecords(inspection);
+async function testOf(condition: Condition, checkpoint: OpenCheckpoint, numbers: Uint32Array, job: Job): Promise<Test> {
+  const records = walkedRecords(checkpoint);
   const { walked } = records.summary();
   switch (condition.field) {
     case 'number':
@@ -93,13 +93,13 @@ async function testOf(condition: Condition, inspection: Inspection, numbers: Uin
       return (record) => found[record] === 1;
     }
     case 'is': {
-      const check = await checkDataset(inspection, job);
-      return (record) => condition.values.some((flaw) => check.has(record, flaw));
+      const check = await checkDataset(checkpoint, job);
+      return (record) => condition.values.some((defect) => check.has(record, defect));
     }
     case 'same': {
       const absent = condition.values.find((record) => record >= walked);
       if (absent !== undefined) fail('bad-option', `${records.file} has no record ${grouped(absent)}.`);
-      const { originals } = await checkDataset(inspection, job);
+      const { originals } = await checkDataset(checkpoint, job);
       const wanted = condition.values.map((record) => originals[record]);
       return (record) => wanted.includes(originals[record]);
     }

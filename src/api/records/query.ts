@@ -1,7 +1,7 @@
 import type { Job } from '../../core/io/job';
 import type { Ranges } from '../../core/model/records';
 import { firstIndex } from '../../core/search';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { withUnchangedFiles } from '../open/origin';
 import { filterRecords } from './filter';
 import { sortRecords, type RecordSort } from './sort';
@@ -13,37 +13,46 @@ export interface RecordQuery {
 }
 
 /** Enough for a filter, its sorted form, and the order that stays on screen until that is ready. */
-const KEPT_ORDERS = 3;
+const CACHED_ORDERS = 3;
 const FILE_ORDER: RecordSort = { column: 'number', descending: false };
 
-const recentOrders = new WeakMap<Inspection, Map<string, Uint32Array>>();
+const recentOrders = new WeakMap<OpenCheckpoint, Map<string, Uint32Array>>();
 
 /** The numbers of the records that pass the filter, as sorted. They must not be changed. */
-export async function orderOf(inspection: Inspection, { filter, sort }: RecordQuery, job: Job): Promise<Uint32Array> {
-  const recent = recentOrders.get(inspection) ?? new Map<string, Uint32Array>();
-  recentOrders.set(inspection, recent);
+export async function orderOf(
+  checkpoint: OpenCheckpoint,
+  { filter, sort }: RecordQuery,
+  job: Job,
+): Promise<Uint32Array> {
+  const recent = recentOrders.get(checkpoint) ?? new Map<string, Uint32Array>();
+  recentOrders.set(checkpoint, recent);
   const key = JSON.stringify([filter.trim(), sort.column, sort.descending]);
   const order =
     recent.get(key) ??
-    (await withUnchangedFiles([inspection.origin], async () =>
+    (await withUnchangedFiles([checkpoint.origin], async () =>
       sort.column === 'number' && !sort.descending
-        ? filterRecords(inspection, filter, job)
+        ? filterRecords(checkpoint, filter, job)
         : sortRecords(
-            walkedRecords(inspection),
-            await orderOf(inspection, { filter, sort: FILE_ORDER }, job),
+            walkedRecords(checkpoint),
+            await orderOf(checkpoint, { filter, sort: FILE_ORDER }, job),
             sort,
             job,
           ),
     ));
   recent.delete(key);
   recent.set(key, order);
-  for (const old of [...recent.keys()].slice(0, -KEPT_ORDERS)) recent.delete(old);
+  for (const old of [...recent.keys()].slice(0, -CACHED_ORDERS)) recent.delete(old);
   return order;
 }
 
 /** Those of `among` that pass a filter. Each range is made when it is asked for, as there can be millions. */
-export async function rangesWhere(inspection: Inspection, filter: string, among: Ranges, job: Job): Promise<Ranges> {
-  const numbers = await orderOf(inspection, { filter, sort: FILE_ORDER }, job);
+export async function rangesWhere(
+  checkpoint: OpenCheckpoint,
+  filter: string,
+  among: Ranges,
+  job: Job,
+): Promise<Ranges> {
+  const numbers = await orderOf(checkpoint, { filter, sort: FILE_ORDER }, job);
   return {
     *[Symbol.iterator]() {
       for (const [from, to] of among) {

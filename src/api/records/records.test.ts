@@ -6,7 +6,7 @@ import { Job } from '../../core/io/job';
 import { recordPart } from '../../testing/built-files';
 import { roundTrip } from '../../testing/conversions';
 import { madeCase } from '../../testing/corpus';
-import { FLAWED_SET, IMAGES, imageSet } from '../../testing/image-records';
+import { DEFECTIVE_SET, IMAGES, imageSet } from '../../testing/image-records';
 import { filesAt, filesOf, openSession, reportFrom, scannedSession, testPlatform } from '../../testing/sessions';
 import { open } from '../open/open';
 import { scan } from '../scan/scan';
@@ -16,7 +16,7 @@ import { sortRecords } from './sort';
 const queryOf = (filter, column = 'number', descending = false) => ({ filter, sort: { column, descending } });
 const shown = async (session, ...query) =>
   (await session.recordRows(new Job(), 0, 1e6, queryOf(...query))).map(({ number }) => number);
-const flawed = () => scannedSession(filesOf(FLAWED_SET));
+const defective = () => scannedSession(filesOf(DEFECTIVE_SET));
 const plainFile = (payloads) => filesOf({ 'a.rec': concatBytes(payloads.map((payload) => recordPart(payload))) });
 async function checked(files) {
   const session = await scannedSession(files);
@@ -44,7 +44,7 @@ test.each([
   ['-is:duplicate -is:cut', [0, 1, 3, 4, 7]],
   ['same:6', [1, 6]],
 ])('the filter %j', async (filter, numbers) => {
-  expect(await shown(await flawed(), filter)).toEqual(numbers);
+  expect(await shown(await defective(), filter)).toEqual(numbers);
 });
 
 test.each([
@@ -55,7 +55,7 @@ test.each([
   ['is:odd', 'is none of cut'],
   ['same:8', 'has no record 8'],
 ])('the filter %j is refused', async (filter, message) => {
-  await expect(shown(await flawed(), filter)).rejects.toThrow(message);
+  await expect(shown(await defective(), filter)).rejects.toThrow(message);
 });
 
 test('a filter on what the file lacks is refused, and so is one before the scan', async () => {
@@ -74,7 +74,7 @@ test.each([
   ['label:0', 'length', false, [2, 0, 5]],
   ['label:1', 'number', true, [7, 4, 1]],
 ])('%j is sorted by %s, descending: %s', async (filter, column, descending, numbers) => {
-  expect(await shown(await flawed(), filter, column, descending)).toEqual(numbers);
+  expect(await shown(await defective(), filter, column, descending)).toEqual(numbers);
 });
 
 test('numbers and words are sorted as an array would be, with those that have none last', async () => {
@@ -111,10 +111,10 @@ test('text is searched and sorted across steps, and a cancelled query can be ask
 });
 
 test('labels and names are found again after a saved walk is restored', async () => {
-  const inspect = async () => (await open(testPlatform(), filesOf(FLAWED_SET), new Job())).inspectFirst();
+  const inspect = async () => (await open(testPlatform(), filesOf(DEFECTIVE_SET), new Job())).openFirst();
   const [first, second] = [await inspect(), await inspect()];
   await scan(first, new Job());
-  second.checkpoint.records.restore(structuredClone(first.checkpoint.records.snapshot()));
+  second.contents.records.restore(structuredClone(first.contents.records.snapshot()));
   await scan(second, new Job());
   expect([...(await orderOf(second, queryOf('label:1 img'), new Job()))]).toEqual([1, 4]);
 });
@@ -130,14 +130,14 @@ test.each(['recordio-sagemaker-dense', 'recordio-images-multilabel-crlf', 'recor
 
 test('a copy takes the records that are among the numbers and pass the filter', async () => {
   const request = { to: 'recordio', content: 'copy', records: '1-3, 5-', where: '-is:duplicate|cut' };
-  const { files } = await roundTrip(await flawed(), request);
+  const { files } = await roundTrip(await defective(), request);
   const rows = await (await scannedSession(files)).recordRows(new Job(), 0, 9);
   expect(rows.map(({ key }) => key)).toEqual(['7', '5', '1']);
-  await expect(roundTrip(await flawed(), { ...request, where: 'label:9' })).rejects.toThrow('none passes');
+  await expect(roundTrip(await defective(), { ...request, where: 'label:9' })).rejects.toThrow('none passes');
 });
 
 test('the check names each flaw, and the report has none until it is run', async () => {
-  const session = await flawed();
+  const session = await defective();
   expect((await reportFrom(session)).checkpoints[0].dataset).toBeUndefined();
   await Promise.all([session.checkDataset(new Job()), session.checkDataset(new Job())]);
   const [{ dataset, problems }] = (await reportFrom(session)).checkpoints;

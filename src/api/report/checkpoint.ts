@@ -11,7 +11,7 @@ import { modelOf } from '../open/model';
 import { withFiles, withUnchangedFiles } from '../open/origin';
 import { sha256Of } from './digest';
 import { entriesInFileOrder, isWhole, type Entry } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { recordRuns } from './record-runs';
 import { storedBytes } from '../../core/model/tensor';
 import type { CheckpointReport, TensorReport, WeightReport } from './schema';
@@ -34,18 +34,18 @@ async function tensorHashes(tensor: Tensor, job: Job): Promise<Hashes> {
 export type ReportDepth = 'stats' | 'hashes';
 
 export async function checkpointReport(
-  inspection: Inspection,
+  checkpoint: OpenCheckpoint,
   depth: ReportDepth,
   job: Job,
 ): Promise<CheckpointReport> {
-  const { found, entries, checkpoint, origin } = inspection;
-  const hashes = depth === 'hashes' ? await withFiles([origin], () => hashesOf(inspection, job)) : undefined;
-  const walked = inspection.recordsPending ? undefined : checkpoint.records;
+  const { found, entries, contents, origin } = checkpoint;
+  const hashes = depth === 'hashes' ? await withFiles([origin], () => hashesOf(checkpoint, job)) : undefined;
+  const walked = checkpoint.recordsPending ? undefined : contents.records;
   const records =
     walked &&
     (await withUnchangedFiles([origin], () => recordsReport(walked, depth === 'hashes', job)).catch(
       (thrown: unknown) => {
-        storeFailure(inspection, thrown);
+        storeFailure(checkpoint, thrown);
         return recordsReport(walked, false, job);
       },
     ));
@@ -65,26 +65,26 @@ export async function checkpointReport(
       slices: slices.length > 1 || coverage.gaps.length > 0 ? slices : undefined,
     });
   }
-  const weights = inspection.weights.flatMap((entry): WeightReport[] => {
+  const weights = checkpoint.weights.flatMap((entry): WeightReport[] => {
     const { tensor, recipe, summary } = entry;
     if (!recipe) return [];
     const parts = recipe.parts.map((part) => part.tensor.name);
     const figures = isTrusted(entry) && { ...hashes?.get(entry), stats: summary?.stats };
     return [{ name: tensor.name, scheme: recipe.scheme, shape: tensor.shape, parts, ...figures }];
   });
-  const part = checkpointPart(inspection);
+  const part = checkpointPart(checkpoint);
   return {
     name: found.name,
     format: found.format.id,
-    scanned: inspection.isScanned,
-    files: checkpoint.files.map(({ path, size }) => ({ name: path, size })),
-    model: modelOf(inspection),
+    scanned: checkpoint.isScanned,
+    files: contents.files.map(({ path, size }) => ({ name: path, size })),
+    model: modelOf(checkpoint),
     tensors,
     weights: weights.length > 0 ? weights : undefined,
     records,
-    dataset: inspection.scans.dataset?.report,
-    metadata: inspection.metadata,
-    problems: inspection.problems,
+    dataset: checkpoint.scans.dataset?.report,
+    metadata: checkpoint.metadata,
+    problems: checkpoint.problems,
     checks: part.checks,
     ...findingsReport(part),
     verdict: verdictText(assess([part])),
@@ -92,15 +92,15 @@ export async function checkpointReport(
 }
 
 /** A tensor that can no longer be read has no hash, and the reason joins the problems. */
-async function hashesOf(inspection: Inspection, job: Job): Promise<Map<Entry, Hashes>> {
-  const entries = inspection.all.filter((entry) => entry.scanned && isWhole(entry));
+async function hashesOf(checkpoint: OpenCheckpoint, job: Job): Promise<Map<Entry, Hashes>> {
+  const entries = checkpoint.all.filter((entry) => entry.scanned && isWhole(entry));
   job.expect(sumOf(entries, ({ tensor }) => storedBytes(tensor) * (tensor.blocks ? 2 : 1)));
-  if (inspection.isScanned) retryUnreachable(inspection);
+  if (checkpoint.isScanned) retryUnreachable(checkpoint);
   const hashes = new Map<Entry, Hashes>();
-  const note = (thrown: unknown): void => storeFailure(inspection, thrown);
+  const note = (thrown: unknown): void => storeFailure(checkpoint, thrown);
   for (const entry of entriesInFileOrder(entries))
     await tensorHashes(entry.tensor, job).then((found) => hashes.set(entry, found), note);
-  await inspection.origin.confirmUnchanged().catch((thrown: unknown) => {
+  await checkpoint.origin.confirmUnchanged().catch((thrown: unknown) => {
     note(thrown);
     hashes.clear();
   });

@@ -6,12 +6,12 @@ import type { Check } from '../../core/model/check';
 import { checkpointPart, type Part } from '../check/part';
 import { partsOf, scopeOf } from '../check/scope';
 import { assess, countsInWords, verdictText, type Grounds } from '../check/verdict';
-import type { Found } from '../open/found';
+import type { Detected } from '../open/discovery';
 import type { Comparison } from '../compare/comparison';
 import { filterEntries, type TableFilter } from '../table/filter';
 import { comparisonReport } from './comparison';
 import { type Entry } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { Catalog } from '../open/catalog';
 import type { CheckpointReport, Report } from './schema';
 
@@ -19,7 +19,7 @@ import { checkpointReport, findingsReport } from './checkpoint';
 
 export interface ReportRequest {
   /** The checkpoints that the report is about. The catalogs' others follow, with nothing that needs a pass over them. */
-  subjects: Inspection[];
+  subjects: OpenCheckpoint[];
   catalogs: Catalog[];
   comparison?: Comparison;
   /** The relative L2 up to which a pair counts as the same. */
@@ -38,9 +38,9 @@ export async function report(
   job: Job,
 ): Promise<Report> {
   const checkpoints: CheckpointReport[] = [];
-  for (const inspection of subjects) {
-    const whole = await checkpointReport(inspection, hash ? 'hashes' : 'stats', job);
-    checkpoints.push(filter ? await filtered(whole, inspection, filter) : whole);
+  for (const checkpoint of subjects) {
+    const whole = await checkpointReport(checkpoint, hash ? 'hashes' : 'stats', job);
+    checkpoints.push(filter ? await filtered(whole, checkpoint, filter) : whole);
   }
   const parts = extra ? [extra] : [];
   for (const subject of subjects)
@@ -60,7 +60,7 @@ export async function report(
 /** What is known of the catalog's checkpoints that pass `isOther`. No value is read. */
 export async function otherReports(
   catalog: Catalog,
-  isOther: (found: Found) => boolean,
+  isOther: (found: Detected) => boolean,
   job: Job,
 ): Promise<CheckpointReport[]> {
   const reports: CheckpointReport[] = [];
@@ -85,15 +85,15 @@ export function reportOfParts(parts: Part[], checkpoints: CheckpointReport[], gr
     reportVersion: 1,
     ok: verdict.ok,
     verdict: verdictText(verdict),
-    checkpoints: checkpoints.map((checkpoint) => {
-      const named = byName.get(checkpoint.name)?.filter(({ kind }) => kind === 'checkpoint') ?? [];
-      if (named.length !== 1 || named[0].progress === 'waiting') return checkpoint;
-      const [own, sideParts] = [named[0], beside.get(folderOfCheckpoint(checkpoint.name)) ?? []];
+    checkpoints: checkpoints.map((one) => {
+      const named = byName.get(one.name)?.filter(({ kind }) => kind === 'checkpoint') ?? [];
+      if (named.length !== 1 || named[0].progress === 'waiting') return one;
+      const [own, sideParts] = [named[0], beside.get(folderOfCheckpoint(one.name)) ?? []];
       const alone = assess([own], grounds);
       const elsewhere = countsInWords({ errors: verdict.errors - alone.errors, faults: verdict.faults - alone.faults });
       const headline = alone.tone === 'bad' ? alone.headline : 'This checkpoint has no error or fault.';
       return {
-        ...checkpoint,
+        ...one,
         ...findingsReport(own),
         checks: oneOfEachName([own, ...sideParts].flatMap(({ checks }) => checks)),
         verdict: elsewhere ? `${headline} Other files have ${elsewhere}. ${alone.basis}`.trim() : verdictText(alone),
@@ -116,19 +116,19 @@ function oneOfEachName(checks: Check[]): Check[] {
 
 async function filtered(
   whole: CheckpointReport,
-  inspection: Inspection,
+  checkpoint: OpenCheckpoint,
   filter: TableFilter,
 ): Promise<CheckpointReport> {
   const passing = async <Named extends { name: string }>(entries: Entry[], listed: Named[]): Promise<Named[]> => {
     const names = new Set(
-      (await filterEntries(entries, filter, inspection.origin.platform)).map(({ tensor }) => tensor.name),
+      (await filterEntries(entries, filter, checkpoint.origin.platform)).map(({ tensor }) => tensor.name),
     );
     return listed.filter(({ name }) => names.has(name));
   };
   return {
     ...whole,
-    tensors: await passing(inspection.entries, whole.tensors),
-    weights: whole.weights && (await passing(inspection.weights, whole.weights)),
+    tensors: await passing(checkpoint.entries, whole.tensors),
+    weights: whole.weights && (await passing(checkpoint.weights, whole.weights)),
   };
 }
 

@@ -22,17 +22,17 @@ export async function scanBatch(
   side: Side,
   batch: Subject[],
   job: Job,
-  partners?: { side: Side; byPlace: Map<number, Subject> },
+  baseline?: { side: Side; byPlace: Map<number, Subject> },
 ): Promise<TensorScan[]> {
   const results = await confirmed(side, batch, async (place) => {
     const { tensor, partOf } = batch[place];
-    const partner = partners?.byPlace.get(place);
+    const partner = baseline?.byPlace.get(place);
     if (partner) return [await scanAgainst(partner.tensor, tensor, job)];
-    const small = partners ? [] : await scanSmallRun(batch, place, job);
+    const small = baseline ? [] : await scanSmallRun(batch, place, job);
     return small.length > 0 ? small : [await scanTensor(tensor, job, { packed: partOf !== undefined })];
   });
   try {
-    await partners?.side.origin.confirmUnchanged();
+    await baseline?.side.origin.confirmUnchanged();
   } catch {
     // Comparing them afterwards meets the change again, and reports it.
     for (const result of results) result.difference = undefined;

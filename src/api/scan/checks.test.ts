@@ -19,13 +19,13 @@ const MIB = 2 ** 20;
 const chunkBytes = 4 * MIB;
 
 async function scanned(contents, platform = testPlatform({ chunkBytes })) {
-  const inspection = await (await open(platform, filesOf(contents), new Job())).inspectFirst();
+  const checkpoint = await (await open(platform, filesOf(contents), new Job())).openFirst();
   const job = new Job();
-  await scan(inspection, job);
-  const errors = inspection.problems.filter(({ severity }) => severity === 'error');
-  const allChecked = inspection.entries.every(({ checked, tensor }) => checked || tensor.shape.includes(0));
-  expect(inspection.isScanned).toBe(true);
-  return { inspection, errors, allChecked, progress: job.progress };
+  await scan(checkpoint, job);
+  const errors = checkpoint.problems.filter(({ severity }) => severity === 'error');
+  const allChecked = checkpoint.entries.every(({ checked, tensor }) => checked || tensor.shape.includes(0));
+  expect(checkpoint.isScanned).toBe(true);
+  return { checkpoint, errors, allChecked, progress: job.progress };
 }
 
 async function membersOf(zip: Uint8Array): Promise<Record<string, Uint8Array>> {
@@ -54,8 +54,8 @@ const zero = (name = 'deepspeed-zero2') =>
 const RANK_1 = 'global_step3/bf16_zero_pp_rank_1_mp_rank_00_optim_states.pt';
 
 async function storageOf(contents, file: string, name: RegExp) {
-  const { inspection } = await scanned({ 'alone.pt': contents[file] });
-  const { offset } = await inspection.entries.find(({ tensor }) => name.test(tensor.name)).tensor.slices[0].open();
+  const { checkpoint } = await scanned({ 'alone.pt': contents[file] });
+  const { offset } = await checkpoint.entries.find(({ tensor }) => name.test(tensor.name)).tensor.slices[0].open();
   const { members } = await readZip(memorySource(file, contents[file]));
   return members.findLast((member) => member.offset < offset).name;
 }
@@ -77,14 +77,14 @@ test.each([
   bytes[last] ^= 1;
   const bad = await scanned({ ...contents, [file]: bytes }, testPlatform({ chunkBytes, helpers: 1 }));
   expect(bad.errors).toMatchObject([{ code: 'bad-checksum', file, message: expect.stringContaining('This affects') }]);
-  expect(bad.inspection.entries.some((entry) => !isWhole(entry) && !entry.checked)).toBe(true);
+  expect(bad.checkpoint.entries.some((entry) => !isWhole(entry) && !entry.checked)).toBe(true);
 });
 
 test('the CRC of a large member of a zip is checked', async () => {
   const data = new Uint8Array(256 * MIB);
   const zip = await zipOf({ 'm.safetensors': safetensorsFile({ w: { dtype: 'U8', shape: [data.length], data } }) });
   const good = await scanned({ 'm.zip': zip });
-  expect([good.inspection.problems, good.allChecked]).toEqual([[], true]);
+  expect([good.checkpoint.problems, good.allChecked]).toEqual([[], true]);
   zip[MIB] ^= 1;
   expect((await scanned({ 'm.zip': zip })).errors).toMatchObject([{ code: 'bad-checksum', tensor: 'w' }]);
 });
@@ -97,9 +97,9 @@ test.each([
   const contents = contentsOfCase();
   const { bytes, last } = await padded(contents[file], '/version', 0);
   bytes[last] ^= 1;
-  const { errors, inspection } = await scanned({ ...contents, [file]: bytes });
+  const { errors, checkpoint } = await scanned({ ...contents, [file]: bytes });
   expect(errors).toMatchObject([{ code: 'bad-checksum', message: expect.stringContaining('/version"') }]);
-  expect(inspection.entries.every(isWhole)).toBe(true);
+  expect(checkpoint.entries.every(isWhole)).toBe(true);
 });
 
 test('a conversion without a scan does not pass on what a large CRC condemns', async () => {
@@ -115,8 +115,8 @@ test("a NaN in the moments of a ZeRO rank's file is a fault", async () => {
   const contents = zero();
   const members = await membersOf(contents[RANK_1]);
   members[await storageOf(contents, RANK_1, /exp_avg_sq/)].set(bytesOfView(Float32Array.of(NaN, -1)));
-  const { inspection } = await scanned({ 'rank.pt': await zipOf(members) });
-  expect(rankedFindings(inspection)).toMatchObject([
+  const { checkpoint } = await scanned({ 'rank.pt': await zipOf(members) });
+  expect(rankedFindings(checkpoint)).toMatchObject([
     { kind: 'nan', severity: 'fault', tensor: expect.stringContaining('exp_avg_sq') },
     { kind: 'impossible-value', severity: 'fault' },
   ]);
@@ -126,7 +126,7 @@ test.each(['pytorch-dtensor-ranks', 'pytorch-dcp-rank-metadata'])('a damaged rep
   const contents = made(name);
   const good = await scanned(contents);
   expect(good.errors).toEqual([]);
-  const [replica] = good.inspection.entries.flatMap(({ tensor }) => tensor.slices.flatMap((own) => own.replicas ?? []));
+  const [replica] = good.checkpoint.entries.flatMap(({ tensor }) => tensor.slices.flatMap((own) => own.replicas ?? []));
   contents[replica.file][(await replica.open()).offset] ^= 1;
   expect((await scanned(contents)).errors).toMatchObject([{ code: 'bad-checksum', file: replica.file }]);
 });
@@ -139,9 +139,9 @@ test.each([
   const paths = [1, 2, 3].map((rank) => `shard-0000${rank}-model-00001-of-00001.safetensors`);
   const fileOf = (last: number) =>
     safetensorsFile({ [name]: { dtype: 'F32', shape: [2], data: bytesOfView(Float32Array.of(1, last)) } });
-  const { inspection } = await scanned({ [paths[0]]: fileOf(2), [paths[1]]: fileOf(2), [paths[2]]: fileOf(value) });
+  const { checkpoint } = await scanned({ [paths[0]]: fileOf(2), [paths[1]]: fileOf(2), [paths[2]]: fileOf(value) });
   const message = expect.stringContaining(`${paths[0]} and ${paths[2]} hold different values for "${name}"`);
-  expect(inspection.problems.filter(({ code }) => code === 'index-mismatch')).toMatchObject(
+  expect(checkpoint.problems.filter(({ code }) => code === 'index-mismatch')).toMatchObject(
     severities.map((severity) => ({ severity, message })),
   );
 });

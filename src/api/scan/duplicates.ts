@@ -1,22 +1,28 @@
-import { duplicateFinding, duplicateMatters, haveAlikeMoments, likenessKey, type Finding } from '../../analysis/findings/findings';
+import {
+  duplicateFinding,
+  duplicateMatters,
+  haveAlikeMoments,
+  likenessKey,
+  type Finding,
+} from '../../analysis/findings/findings';
 import { groupBy } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import { compareNames } from '../../core/text/natural-order';
 import { compareEntries, pairBytes } from '../compare/compare-entries';
 import { isWhole } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { storeFailure } from './store-results';
 
 /** Tensors with the same figures but different values would otherwise each be held against all the others. */
 const MAX_TRIES = 16;
 
 /** The scan's figures single out the candidates, so only those are read again, to be sure. */
-export async function findDuplicates(inspection: Inspection, job: Job): Promise<void> {
-  const { scans } = inspection;
+export async function findDuplicates(checkpoint: OpenCheckpoint, job: Job): Promise<void> {
+  const { scans } = checkpoint;
   if (scans.duplicates) return;
   const duplicates = new Map<number, Finding>();
   // Most tensors have a minimum of their own, which rules them out at the least cost.
-  const byMinimum = groupBy(inspection.weights, ({ summary }) => summary?.stats.min);
+  const byMinimum = groupBy(checkpoint.weights, ({ summary }) => summary?.stats.min);
   const candidates = [...byMinimum.values()]
     .filter((entries) => entries.length > 1)
     .flat()
@@ -37,13 +43,13 @@ export async function findDuplicates(inspection: Inspection, job: Job): Promise<
         if (earlier && (!earlier.normalFor || finding.normalFor)) continue;
         job.expect(pairBytes(original.entry, entry));
         const difference = await compareEntries(original.entry, entry, job).catch((thrown: unknown) =>
-          storeFailure(inspection, thrown, entry.tensor.name),
+          storeFailure(checkpoint, thrown, entry.tensor.name),
         );
         if (difference && difference.likeness !== 'different') duplicates.set(entry.id, finding);
       }
       if (!duplicates.has(entry.id) || duplicates.get(entry.id)?.normalFor) originals.push(candidate);
     }
   }
-  if (!inspection.isInterrupted) scans.duplicates = duplicates;
+  if (!checkpoint.isInterrupted) scans.duplicates = duplicates;
   scans.changed();
 }

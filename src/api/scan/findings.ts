@@ -3,13 +3,13 @@ import { configFindings } from '../../analysis/findings/config';
 import { FINDING_KINDS, findingsOf, hasRules, type Finding, type FindingKind } from '../../analysis/findings/findings';
 import { holeFindings } from '../../analysis/findings/holes';
 import { impossibleFindings } from '../../analysis/findings/impossible';
-import { lineFindings } from '../../analysis/findings/lines';
+import { channelFindings } from '../../analysis/findings/channels';
 import { siblingFindings } from '../../analysis/findings/siblings';
 import { groupBy } from '../../core/collections';
 import { isError } from '../../core/model/problem';
 import { compareNames } from '../../core/text/natural-order';
 import { isWhole, type Entry } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { TensorScan } from './scan-tensor';
 
 const EXPLAINS_SIZE = new Set<Finding['kind']>(['nan', 'inf', 'outlier', 'float16-overflow']);
@@ -27,34 +27,34 @@ export interface Findings {
   byId: Map<number, RankedFinding[]>;
 }
 
-const ofCheckpoints = new WeakMap<Inspection, Findings & { revision: number }>();
+const ofCheckpoints = new WeakMap<OpenCheckpoint, Findings & { revision: number }>();
 const ofScans = new WeakMap<TensorScan, Finding[]>();
 
-export function findingsIn(inspection: Inspection): Findings {
-  const { revision, duplicates = [] } = inspection.scans;
-  const known = ofCheckpoints.get(inspection);
+export function findingsIn(checkpoint: OpenCheckpoint): Findings {
+  const { revision, duplicates = [] } = checkpoint.scans;
+  const known = ofCheckpoints.get(checkpoint);
   if (known?.revision === revision) return known;
-  const judged = inspection.weights.filter(({ partOf, tensor }) => !partOf && hasRules(tensor));
+  const judged = checkpoint.weights.filter(({ partOf, tensor }) => !partOf && hasRules(tensor));
   const all = [
     ...judged.flatMap((entry) => valueFindings(entry).map((finding) => ({ ...finding, id: entry.id }))),
-    ...againstConfig(inspection, judged),
-    ...(inspection.isScanned ? againstSiblings(judged) : []),
+    ...againstConfig(checkpoint, judged),
+    ...(checkpoint.isScanned ? againstSiblings(judged) : []),
     ...Array.from(duplicates, ([id, finding]) => ({ ...finding, id })),
   ].sort((a, b) => FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind) || compareNames(a.tensor, b.tensor));
   const findings = all.filter(({ normalFor }) => !normalFor);
   const passedOver = all.filter(({ normalFor }) => normalFor);
   const result = { findings, passedOver, byId: groupBy(findings, ({ id }) => id), revision };
-  ofCheckpoints.set(inspection, result);
+  ofCheckpoints.set(checkpoint, result);
   return result;
 }
 
 /** Gravest first. */
-export function findingsOfEntry(inspection: Inspection, { id }: Entry): Finding[] {
-  return findingsIn(inspection).byId.get(id) ?? NONE;
+export function findingsOfEntry(checkpoint: OpenCheckpoint, { id }: Entry): Finding[] {
+  return findingsIn(checkpoint).byId.get(id) ?? NONE;
 }
 
-export function gravestFinding(inspection: Inspection, entries: readonly Entry[]): FindingKind | undefined {
-  const { byId } = findingsIn(inspection);
+export function gravestFinding(checkpoint: OpenCheckpoint, entries: readonly Entry[]): FindingKind | undefined {
+  const { byId } = findingsIn(checkpoint);
   const kinds = new Set(entries.map(({ id }) => byId.get(id)?.[0].kind));
   return FINDING_KINDS.find((kind) => kinds.has(kind));
 }
@@ -73,7 +73,7 @@ export function valueFindings(entry: Entry): Finding[] {
     ...holeFindings(tensor, summary.stats, isComplete ? holes : []),
   ];
   // A row that could not be read has no sum, and would pass for zeros.
-  if (oddLines && isComplete) findings.push(...lineFindings(tensor, summary.stats, oddLines, findings));
+  if (oddLines && isComplete) findings.push(...channelFindings(tensor, summary.stats, oddLines, findings));
   ofScans.set(scan, findings.length > 0 ? findings : NONE);
   return findings;
 }
@@ -82,7 +82,7 @@ function withIds(entries: Entry[], findings: [position: number, Finding][]): Ran
   return findings.map(([at, finding]) => ({ ...finding, id: entries[at].id }));
 }
 
-function againstConfig({ weights, folder, problems }: Inspection, judged: Entry[]): RankedFinding[] {
+function againstConfig({ weights, folder, problems }: OpenCheckpoint, judged: Entry[]): RankedFinding[] {
   const isComplete = !problems.some(isError) && !weights.some(({ partOf }) => partOf);
   const models = folder.components.size > 0 ? [...folder.components] : [['', folder] as const];
   return models.flatMap(([prefix, { config }]) => {

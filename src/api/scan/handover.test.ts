@@ -14,12 +14,12 @@ import { ScanHelper } from './helper';
 import { unpackScans } from './packed-scans';
 import { scanTensor } from './scan-tensor';
 
-const inspect = async (files, platform = testPlatform()) => (await open(platform, files, new Job())).inspectFirst();
+const inspect = async (files, platform = testPlatform()) => (await open(platform, files, new Job())).openFirst();
 
-async function scannedByHelper(inspection, entries, platform = testPlatform()) {
+async function scannedByHelper(checkpoint, entries, platform = testPlatform()) {
   const helper = new ScanHelper(platform);
-  helper.open(new Job(), [idOf(inspection)] as never);
-  const ids = structuredClone(entries.map((entry) => tensorIdOf(inspection, entry)));
+  helper.open(new Job(), [idOf(checkpoint)] as never);
+  const ids = structuredClone(entries.map((entry) => tensorIdOf(checkpoint, entry)));
   return unpackScans(structuredClone((await helper.scan(new Job(), ids)).result));
 }
 
@@ -29,24 +29,24 @@ const cases = corpusCases().filter(
 );
 
 test.each(cases.map((one) => [one.name, one]))('a helper gives for %s what each tensor gives alone', async (_, one) => {
-  const inspection = await inspect(one.dropped.flatMap((path) => filesAt(path)));
-  const entries = inspection.all.filter(isScannable);
+  const checkpoint = await inspect(one.dropped.flatMap((path) => filesAt(path)));
+  const entries = checkpoint.all.filter(isScannable);
   const alone = [];
   for (const { tensor, partOf } of entries)
     alone.push(await scanTensor(tensor, new Job(), { packed: Boolean(partOf) }));
-  expect(await scannedByHelper(inspection, entries)).toEqual(alone);
+  expect(await scannedByHelper(checkpoint, entries)).toEqual(alone);
 });
 
 test('a helper reads no index for plain arrays, and small neighbours share a read', async () => {
-  const inspection = await inspect(filesOf(lampList({ a: [1, 2], b: [3, 5], c: [8, 13] })));
+  const checkpoint = await inspect(filesOf(lampList({ a: [1, 2], b: [3, 5], c: [8, 13] })));
   const reads = [];
   const openFile = (file) => {
     const input = testPlatform().openFile(file);
     return { ...input, stream: (...range) => (reads.push(file.path), input.stream(...range)) };
   };
-  const scans = await scannedByHelper(inspection, inspection.all, { ...testPlatform(), openFile });
+  const scans = await scannedByHelper(checkpoint, checkpoint.all, { ...testPlatform(), openFile });
   expect(scans.map(({ summary }) => summary.stats.mean)).toEqual([1.5, 4, 10.5]);
-  expect(reads).toEqual([inspection.all[0].tensor.slices[0].file]);
+  expect(reads).toEqual([checkpoint.all[0].tensor.slices[0].file]);
 });
 
 test.each([

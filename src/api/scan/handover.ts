@@ -8,7 +8,7 @@ import { plainPlaceOf, plainSlice } from '../../core/tensor/plain-slice';
 import type { FileRef } from '../../platform/file-ref';
 import type { Platform } from '../../platform/platform';
 import type { Entry, Subject } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { open } from '../open/open';
 import { originOf, type FileOrigin } from '../open/origin';
 
@@ -26,24 +26,24 @@ export interface CheckpointId<Ref> {
 export type TensorId = number | [name: string, dtype: DType, shape: Shape, file: string, offset: number];
 
 /** Only its own files are named, so that a helper need not search the whole drop again. */
-export function idOf(inspection: Inspection): CheckpointId<FileRef> {
-  const { paths, origin, found } = inspection;
+export function idOf(checkpoint: OpenCheckpoint): CheckpointId<FileRef> {
+  const { paths, origin, found } = checkpoint;
   return {
     name: found.name,
     refs: paths.flatMap((path) => origin.refOf(path) ?? []),
     format: found.format.id,
     root: found.roots.at(0)?.path,
     joins: found.joins,
-    outline: outlineOf(inspection),
+    outline: outlineOf(checkpoint),
   };
 }
 
 /** Tensors are asked for by position, so a helper that sees another listing must not take part. */
-function outlineOf({ checkpoint, all }: Inspection): string {
-  return [checkpoint.tensors, all, checkpoint.files, checkpoint.problems].map(({ length }) => length).join();
+function outlineOf({ contents, all }: OpenCheckpoint): string {
+  return [contents.tensors, all, contents.files, contents.problems].map(({ length }) => length).join();
 }
 
-export function tensorIdOf({ origin }: Inspection, { id, tensor, partOf }: Entry): TensorId {
+export function tensorIdOf({ origin }: OpenCheckpoint, { id, tensor, partOf }: Entry): TensorId {
   const place = partOf ? undefined : plainPlaceOf(tensor);
   if (!place || origin.fileSet.given(place.source.path) !== place.source) return id;
   return [tensor.name, tensor.dtype, tensor.shape, place.source.path, place.offset];
@@ -61,7 +61,7 @@ export class HandedCheckpoint<Ref extends FileRef> {
   readonly origins: FileOrigin[];
   readonly #platform: Platform<Ref>;
   readonly #id: CheckpointId<Ref>;
-  #opening: Promise<Inspection> | undefined;
+  #opening: Promise<OpenCheckpoint> | undefined;
 
   constructor(platform: Platform<Ref>, id: CheckpointId<Ref>) {
     this.found = { name: id.name };
@@ -86,15 +86,15 @@ export class HandedCheckpoint<Ref extends FileRef> {
     return file;
   }
 
-  async #open(): Promise<Inspection> {
+  async #open(): Promise<OpenCheckpoint> {
     const { refs, root, format, joins, outline } = this.#id;
     const catalog = await open(this.#platform, refs, new Job());
     const index = catalog.discovery.found.findIndex(
       (found) => found.roots.at(0)?.path === root && found.format.id === format && found.joins === joins,
     );
-    const inspection = index < 0 ? undefined : await catalog.require(index);
-    if (!inspection || outlineOf(inspection) !== outline) throw new Error(`${root} was not found again`);
-    this.origins.push(inspection.origin);
-    return inspection;
+    const checkpoint = index < 0 ? undefined : await catalog.require(index);
+    if (!checkpoint || outlineOf(checkpoint) !== outline) throw new Error(`${root} was not found again`);
+    this.origins.push(checkpoint.origin);
+    return checkpoint;
   }
 }

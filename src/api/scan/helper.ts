@@ -4,7 +4,7 @@ import type { Platform } from '../../platform/platform';
 import { RpcClient, type CallOptions, type Task } from '../../platform/rpc/rpc-client';
 import type { Transport } from '../../platform/rpc/transport';
 import type { Entry } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { withFiles } from '../open/origin';
 import { scanBatch, scanConfirmedShare } from './batch';
 import { HandedCheckpoint, idOf, tensorIdOf, type CheckpointId, type TensorId } from './handover';
@@ -34,12 +34,12 @@ export class ScanHelper<Ref extends FileRef = FileRef> {
   async scan(
     job: Job,
     tensors: TensorId[],
-    partners: [place: number, partner: TensorId][] = [],
+    baseline: [place: number, partner: TensorId][] = [],
   ): Promise<Done<PackedScans>> {
     const [own, other] = [this.#sides[0], this.#sides.at(1)];
     const batch = await own.subjectsOf(tensors);
-    const others = (await other?.subjectsOf(partners.map(([, partner]) => partner))) ?? [];
-    const byPlace = new Map(partners.map(([place], at) => [place, others[at]]));
+    const others = (await other?.subjectsOf(baseline.map(([, partner]) => partner))) ?? [];
+    const byPlace = new Map(baseline.map(([place], at) => [place, others[at]]));
     return this.#working(job, async () =>
       packScans(await scanBatch(own, batch, job, other && { side: other, byPlace })),
     );
@@ -65,22 +65,22 @@ export class ScanHelper<Ref extends FileRef = FileRef> {
 /** The near end of a `ScanHelper`. Its work counts as the job's, and follows the job's pauses. */
 export class BorrowedHelper {
   readonly #client: RpcClient<ScanHelper>;
-  readonly #sides: Inspection[];
+  readonly #sides: OpenCheckpoint[];
   readonly #job: Job;
 
-  constructor(thread: Transport, inspections: Inspection[], job: Job) {
+  constructor(thread: Transport, checkpoints: OpenCheckpoint[], job: Job) {
     this.#client = new RpcClient(thread);
-    this.#sides = inspections;
+    this.#sides = checkpoints;
     this.#job = job;
     // Each batch meets its failure again.
-    this.#client.call('open', [inspections.map(idOf)]).catch(() => {});
+    this.#client.call('open', [checkpoints.map(idOf)]).catch(() => {});
   }
 
   /** `partners` are by their tensors' places in the batch. */
-  scan(batch: Entry[], partners: Map<number, Entry>): Promise<TensorScan[]> {
+  scan(batch: Entry[], baseline: Map<number, Entry>): Promise<TensorScan[]> {
     const [own, other] = this.#sides;
     const tensors = batch.map((entry) => tensorIdOf(own, entry));
-    const others = Array.from(partners, ([place, entry]): [number, TensorId] => [place, tensorIdOf(other, entry)]);
+    const others = Array.from(baseline, ([place, entry]): [number, TensorId] => [place, tensorIdOf(other, entry)]);
     return this.#follow((options) => this.#client.start('scan', [tensors, others], options)).then(unpackScans);
   }
 

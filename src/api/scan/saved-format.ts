@@ -32,16 +32,16 @@ export async function encodeScan(scan: SavedScan): Promise<{ bytes: Uint8Array; 
 }
 
 /** The scan, or why it is none, as the end of a sentence. A `later` one is sound, and not ours to remove. */
-export async function decodeScan(bytes: Uint8Array): Promise<SavedScan | { flaw: string; later?: boolean }> {
+export async function decodeScan(bytes: Uint8Array): Promise<SavedScan | { defect: string; later?: boolean }> {
   const start = bytes.indexOf(NEWLINE) + 1;
-  if (start === 0) return { flaw: 'is cut short' };
+  if (start === 0) return { defect: 'is cut short' };
   const head = parseHead(bytes.subarray(0, start));
-  if (head?.format !== FORMAT) return { flaw: 'is damaged' };
+  if (head?.format !== FORMAT) return { defect: 'is damaged' };
   if (head.version !== VERSION)
-    return { flaw: `is of version ${String(head.version)}, which this Tensorglass does not read`, later: true };
+    return { defect: `is of version ${String(head.version)}, which this Tensorglass does not read`, later: true };
   const body = bytes.subarray(start);
-  if (body.length < Number(head.length)) return { flaw: 'is cut short' };
-  return (await hexDigest(body)) === head.sha256 ? (decode(body) as SavedScan) : { flaw: 'is damaged' };
+  if (body.length < Number(head.length)) return { defect: 'is cut short' };
+  return (await hexDigest(body)) === head.sha256 ? (decode(body) as SavedScan) : { defect: 'is damaged' };
 }
 
 function parseHead(line: Uint8Array): Record<string, unknown> | undefined {

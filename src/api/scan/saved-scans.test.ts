@@ -40,24 +40,24 @@ async function opened(paths, scans?, store = scanFolder) {
     scans && store(scans, (text) => said.push(text)),
   );
   const catalog = await open(plain, await locate(plain, paths, new Job()), new Job());
-  return { catalog, said, inspections: await selectCheckpoints(catalog, { all: true }, new Job()) };
+  return { catalog, said, checkpoints: await selectCheckpoints(catalog, { all: true }, new Job()) };
 }
 
 async function saveParts(paths, scans, count, parts = indices(count)) {
   for (const index of parts) {
-    const { inspections } = await opened(paths, scans, writableScanFolder);
-    for (const [inspection, share] of shareOf(inspections, { index, count }))
-      await (share === 'all' ? scan(inspection, new Job()) : scanShare(inspection, share, new Job()));
+    const { checkpoints } = await opened(paths, scans, writableScanFolder);
+    for (const [checkpoint, share] of shareOf(checkpoints, { index, count }))
+      await (share === 'all' ? scan(checkpoint, new Job()) : scanShare(checkpoint, share, new Job()));
   }
 }
 
 /** `work` is the bytes that the scan went through. */
 async function checked(paths, scans?) {
-  const { catalog, inspections, said } = await opened(paths, scans);
+  const { catalog, checkpoints, said } = await opened(paths, scans);
   const job = new Job();
-  for (const inspection of inspections) await scan(inspection, job);
-  const result = await report({ subjects: inspections, catalogs: [catalog], hash: false }, new Job());
-  const records = inspections.map(({ checkpoint }) => checkpoint.records?.summary());
+  for (const checkpoint of checkpoints) await scan(checkpoint, job);
+  const result = await report({ subjects: checkpoints, catalogs: [catalog], hash: false }, new Job());
+  const records = checkpoints.map(({ contents }) => contents.records?.summary());
   return { said, work: job.progress.done, result: { ...result, records } };
 }
 
@@ -85,9 +85,9 @@ test('shares are balanced by bytes, and duplicates across them are found and sav
   const ramp = (length, from) => indices(length).map((at) => from + at);
   const small = Object.fromEntries(indices(9).map((at) => [`small${at}`, ramp(100, at)]));
   const folder = lampFolder({ first: ramp(900, 0.5), ...small, twin: ramp(900, 0.5) });
-  const { inspections } = await opened([folder]);
+  const { checkpoints } = await opened([folder]);
   const bytesOf = (index) =>
-    sumOf(shareOf(inspections, { index, count: 3 }).get(inspections[0]), ({ tensor }) => storedBytes(tensor));
+    sumOf(shareOf(checkpoints, { index, count: 3 }).get(checkpoints[0]), ({ tensor }) => storedBytes(tensor));
   expect(indices(3).map(bytesOf)).toEqual([3600, 3600, 3600]);
   const scans = fresh();
   await saveParts([folder], scans, 3);
@@ -127,8 +127,8 @@ test.each([
 ])('a saved scan that is not to be trusted is named, and scanned anew: %s', async (words, harm) => {
   const [folder, scans] = [lampFolder({ w: [1, 2] }), fresh()];
   utimesSync(join(folder, 'list.data'), 1000, 1000);
-  const { inspections } = await opened([folder], scans, writableScanFolder);
-  await scan(inspections[0], new Job());
+  const { checkpoints } = await opened([folder], scans, writableScanFolder);
+  await scan(checkpoints[0], new Job());
   harm(folder, scans);
   const { said, work, result } = await checked([folder], scans);
   expect(said[0]).toContain(words);

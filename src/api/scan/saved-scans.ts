@@ -6,7 +6,7 @@ import { fail } from '../../core/model/problem';
 import type { FileIdentity, ScanStore } from '../../platform/scan-store';
 import type { Check } from '../open/checks';
 import { isWhole, type Entry } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { refsHolding } from '../open/origin';
 import type { SavedScan } from './saved-format';
 import type { TensorScan } from './scan-tensor';
@@ -15,7 +15,7 @@ import { storeScan } from './store-results';
 /** A killed task loses the work since it last saved, and every save is another file. */
 const SAVE_EVERY = { shareOfElapsed: 0.1, minMs: 1000, maxMs: 60_000 };
 
-const byInspection = new WeakMap<Inspection, Promise<SavedScans | undefined>>();
+const byCheckpoint = new WeakMap<OpenCheckpoint, Promise<SavedScans | undefined>>();
 
 /** The first releases did not look for holes, so a tensor that has zeros enough for one is scanned anew. */
 function lacksHoles({ tensor, partOf }: Entry, { summary, holes }: TensorScan): boolean {
@@ -24,7 +24,7 @@ function lacksHoles({ tensor, partOf }: Entry, { summary, holes }: TensorScan): 
 
 /** A checkpoint's saved scans: it takes up those that still match its files, and adds to them if the store is written. */
 export class SavedScans {
-  readonly #inspection: Inspection;
+  readonly #checkpoint: OpenCheckpoint;
   readonly #store: ScanStore;
   readonly #files: FileIdentity[];
   readonly #prefix: string;
@@ -37,22 +37,22 @@ export class SavedScans {
   readonly #began = performance.now();
   #savedAt = this.#began;
 
-  private constructor(inspection: Inspection, store: ScanStore, files: FileIdentity[], prefix: string) {
-    this.#inspection = inspection;
+  private constructor(checkpoint: OpenCheckpoint, store: ScanStore, files: FileIdentity[], prefix: string) {
+    this.#checkpoint = checkpoint;
     this.#store = store;
     this.#files = files;
     this.#prefix = prefix;
   }
 
   /** Undefined where there is no store. */
-  static of(inspection: Inspection): Promise<SavedScans | undefined> {
-    const saved = byInspection.get(inspection) ?? SavedScans.#identify(inspection);
-    byInspection.set(inspection, saved);
+  static of(checkpoint: OpenCheckpoint): Promise<SavedScans | undefined> {
+    const saved = byCheckpoint.get(checkpoint) ?? SavedScans.#identify(checkpoint);
+    byCheckpoint.set(checkpoint, saved);
     return saved;
   }
 
-  static async #identify(inspection: Inspection): Promise<SavedScans | undefined> {
-    const { origin, found, paths } = inspection;
+  static async #identify(checkpoint: OpenCheckpoint): Promise<SavedScans | undefined> {
+    const { origin, found, paths } = checkpoint;
     const store = origin.platform.scans;
     if (!store) return undefined;
     const refs = refsHolding(origin, paths);
@@ -66,7 +66,7 @@ export class SavedScans {
     }
     // Whichever path led to the checkpoint, and so whatever it is called here, it has one key.
     const key = JSON.stringify([found.format.id, files[0].address, paths[0].slice(refs[0].path.length)]);
-    return new SavedScans(inspection, store, files, `${(await hexDigest(encodeText(key))).slice(0, 16)}-`);
+    return new SavedScans(checkpoint, store, files, `${(await hexDigest(encodeText(key))).slice(0, 16)}-`);
   }
 
   /** Reads what the store has gained since the last call. A walk through records is taken up at once. */
@@ -76,27 +76,27 @@ export class SavedScans {
       if (this.#seen.has(name)) continue;
       await job.step();
       this.#seen.add(name);
-      const scan = await this.#store.read(name).then(decodeScan, () => ({ flaw: 'cannot be read', later: true }));
+      const scan = await this.#store.read(name).then(decodeScan, () => ({ defect: 'cannot be read', later: true }));
       const change = 'files' in scan ? this.#changeSince(scan.files) : undefined;
-      if ('flaw' in scan) await this.#store.reject(name, scan.flaw, scan.later ?? false);
+      if ('defect' in scan) await this.#store.reject(name, scan.defect, scan.later ?? false);
       else if (change) await this.#store.reject(name, `is stale, as ${change}`, false);
       else this.#waiting.push(scan);
     }
     const walk = this.#waiting.find(({ records }) => records)?.records;
-    if (walk && this.#inspection.recordsPending) this.#inspection.checkpoint.records?.restore(walk);
+    if (walk && this.#checkpoint.recordsPending) this.#checkpoint.contents.records?.restore(walk);
     this.#saved.records ||= walk !== undefined;
   }
 
   /** Gives the tensors what `load` has read. */
   apply(): void {
-    const inspection = this.#inspection;
+    const checkpoint = this.#checkpoint;
     if (this.#waiting.length === 0) return;
-    const [storedByName, byName] = [inspection.entries, inspection.weights].map(
+    const [storedByName, byName] = [checkpoint.entries, checkpoint.weights].map(
       (entries) => new Map(entries.map((entry) => [entry.tensor.name, entry])),
     );
     const take = (entry: Entry | undefined, scan: TensorScan): void => {
       if (!entry || lacksHoles(entry, scan)) return;
-      if (!entry.scanned) storeScan(inspection, entry, scan);
+      if (!entry.scanned) storeScan(checkpoint, entry, scan);
       this.#saved.entries.add(entry);
     };
     for (const { tensors, weights = [], checks = [], duplicates } of this.#waiting.splice(0)) {
@@ -104,8 +104,8 @@ export class SavedScans {
       for (const [name, scan] of tensors) take(storedByName.get(name), scan);
       for (const [name, scan] of weights) if (byName.get(name)?.recipe) take(byName.get(name), scan);
       if (!duplicates) continue;
-      inspection.scans.duplicates = new Map(duplicates.map((one) => [byName.get(one.tensor)?.id ?? -1, one]));
-      inspection.scans.changed();
+      checkpoint.scans.duplicates = new Map(duplicates.map((one) => [byName.get(one.tensor)?.id ?? -1, one]));
+      checkpoint.scans.changed();
       this.#saved.duplicates = true;
     }
   }
@@ -120,7 +120,7 @@ export class SavedScans {
 
   /** Without the folders that lead to the checkpoint, which depend on the path that was given. */
   #keyOf({ key }: Check): string {
-    return key.replaceAll(`"${folderOf(this.#inspection.paths[0])}`, '"');
+    return key.replaceAll(`"${folderOf(this.#checkpoint.paths[0])}`, '"');
   }
 
   get hasWalk(): boolean {
@@ -144,7 +144,7 @@ export class SavedScans {
     const { write } = this.#store;
     if (!write) return;
     this.#savedAt = performance.now();
-    const { all, checkpoint, recordsPending, scans, isScanned } = this.#inspection;
+    const { all, contents, recordsPending, scans, isScanned } = this.#checkpoint;
     const saved = this.#saved;
     const unsaved = all.filter((entry) => entry.scanned && isWhole(entry) && !saved.entries.has(entry));
     const [tensors, weights] = [false, true].map((computed) =>
@@ -152,7 +152,7 @@ export class SavedScans {
         scan && Boolean(recipe) === computed ? [[tensor.name, scan]] : [],
       ),
     );
-    const records = recordsPending || saved.records ? undefined : checkpoint.records?.snapshot();
+    const records = recordsPending || saved.records ? undefined : contents.records?.snapshot();
     const duplicates = scans.duplicates && isScanned && !saved.duplicates ? [...scans.duplicates.values()] : undefined;
     const checks = [...this.#passed].flatMap(([key, isSaved]) => (isSaved ? [] : key));
     if (unsaved.length + checks.length === 0 && !records && !duplicates) return;

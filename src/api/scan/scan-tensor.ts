@@ -2,7 +2,7 @@ import type { Difference } from '../../analysis/comparison/difference';
 import { holesOf, type Hole } from '../../analysis/findings/holes';
 import type { Accumulated } from '../../analysis/statistics/accumulator';
 import { MagnitudeSums } from '../../analysis/statistics/magnitude-sums';
-import { oddLinesOf, type OddLines } from '../../analysis/statistics/odd-lines';
+import { oddChannelsOf, type OddChannels } from '../../analysis/statistics/odd-channels';
 import { summarize, summaryOf, type Pass, type Summary } from '../../analysis/statistics/summary';
 import { canHaveZeroRuns, ZeroRunFinder } from '../../analysis/statistics/zero-runs';
 import { volume } from '../../core/model/box';
@@ -18,7 +18,7 @@ export interface TensorScan {
   /** Of the values that could be read. Absent for strings. */
   summary?: Summary;
   /** Rows and columns that stand out. Absent if none does. */
-  oddLines?: OddLines;
+  oddLines?: OddChannels;
   /** Runs of zeros that nothing explains. Absent where the stats rule them out. */
   holes?: Hole[];
   /** Slices that turned out to be unreadable, by position. */
@@ -126,7 +126,7 @@ export async function scanTensor(
   }
   return {
     summary,
-    oddLines: lines && oddLinesOf(lines.sums, shape),
+    oddLines: lines && oddChannelsOf(lines.sums, shape),
     holes: summary && zeros && holesOf(tensor, summary.stats, zeros.finish()),
     checked: passes.checked,
     nulEnded,

@@ -5,7 +5,7 @@ import type { Job } from '../../core/io/job';
 import { volume } from '../../core/model/box';
 import { storedBytes } from '../../core/model/tensor';
 import { entriesInFileOrder, isWhole, type Entry } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { scanBatch, scanConfirmedShare, scanEntries } from './batch';
 import { BorrowedHelper } from './helper';
 import type { TensorScan } from './scan-tensor';
@@ -21,8 +21,8 @@ const TENSOR_BYTES = 32 * 1024;
 const REMOTE_STREAMS = 2;
 
 /** Another checkpoint, some of whose tensors are compared with the scanned ones in the same pass. */
-export interface Partners {
-  inspection: Inspection;
+export interface Baseline {
+  checkpoint: OpenCheckpoint;
   /** By the entry to scan. The job already expects the bytes of both. */
   pairs: Map<Entry, { a: Entry; difference?: Difference }>;
 }
@@ -34,40 +34,40 @@ type Scanner = Pick<BorrowedHelper, 'scan' | 'scanShare'>;
 
 /** Shares the tensors out among the threads. `afterBatch` runs whenever some more are done. */
 export async function scanTensors(
-  inspection: Inspection,
+  checkpoint: OpenCheckpoint,
   pending: Entry[],
   job: Job,
-  { partners, afterBatch }: { partners?: Partners; afterBatch?: () => Promise<void> },
+  { baseline, afterBatch }: { baseline?: Baseline; afterBatch?: () => Promise<void> },
 ): Promise<void> {
-  job.expect(sumOf(pending, (entry) => (partners?.pairs.has(entry) ? 0 : storedBytes(entry.tensor))));
+  job.expect(sumOf(pending, (entry) => (baseline?.pairs.has(entry) ? 0 : storedBytes(entry.tensor))));
   const batches = batchesOf(pending);
-  const sides = [inspection, ...(partners ? [partners.inspection] : [])];
+  const sides = [checkpoint, ...(baseline ? [baseline.checkpoint] : [])];
   // A helper would have to walk all the records again before it could find their tensors.
-  const hasRecords = sides.some(({ checkpoint }) => checkpoint.records);
+  const hasRecords = sides.some(({ contents }) => contents.records);
   // One thread keeps up with a network, and each that fetches takes some 50 MB.
   const isRemote = sides.some(({ remoteBytes }) => remoteBytes > 0);
   const sections = sumOf(pending, ({ tensor }) => Math.max(0, Math.ceil(volume(tensor.shape) / SECTION_VALUES) - 1));
   const wanted = hasRecords || isRemote ? 0 : Math.max(0, batches.length + sections - 1);
-  const pool = inspection.origin.platform.threads;
+  const pool = checkpoint.origin.platform.threads;
   const helpers = pool.borrow(wanted).map((thread) => new BorrowedHelper(thread, sides, job));
 
   const here: Scanner = {
-    scan: (batch, byPlace) => scanBatch(inspection, batch, job, partners && { side: partners.inspection, byPlace }),
-    scanShare: (entry, share) => scanConfirmedShare(inspection, entry, share, job),
+    scan: (batch, byPlace) => scanBatch(checkpoint, batch, job, baseline && { side: baseline.checkpoint, byPlace }),
+    scanShare: (entry, share) => scanConfirmedShare(checkpoint, entry, share, job),
   };
   const threads = [here, ...helpers.map((helper) => withFallback(helper, here, job))];
   const streams = indices(isRemote ? REMOTE_STREAMS : threads.length * pool.streamsEach);
 
-  const { readers, unreachable } = inspection.scans;
+  const { readers, unreachable } = checkpoint.scans;
   const isUnreachable = ({ tensor }: Entry): boolean =>
     unreachable.size > 0 && tensor.slices.some(({ file }) => unreachable.has(file));
   const record = (entry: Entry, result: TensorScan): void => {
     try {
-      storeScan(inspection, entry, result);
+      storeScan(checkpoint, entry, result);
     } catch (thrown) {
-      return storeFailure(inspection, thrown);
+      return storeFailure(checkpoint, thrown);
     }
-    const pair = partners?.pairs.get(entry);
+    const pair = baseline?.pairs.get(entry);
     if (pair && isWhole(entry)) pair.difference = result.difference;
   };
   const doBatch = async (thread: Scanner, given: Entry[]): Promise<void> => {
@@ -75,8 +75,8 @@ export async function scanTensors(
     job.progress.done += sumOf(given, ({ tensor, scanned }) => (scanned ? storedBytes(tensor) : 0));
     for (const entry of batch) readers.set(entry.id, job);
     const byPlace = new Map<number, Entry>();
-    for (const [place, entry] of partners ? batch.entries() : []) {
-      const pair = partners?.pairs.get(entry);
+    for (const [place, entry] of baseline ? batch.entries() : []) {
+      const pair = baseline?.pairs.get(entry);
       if (pair) byPlace.set(place, pair.a);
     }
     const results = await thread.scan(batch, byPlace);
@@ -87,13 +87,13 @@ export async function scanTensors(
     const { entry } = shared;
     readers.set(entry.id, job);
     if (!shared.add(share, await thread.scanShare(entry, share))) return;
-    record(entry, (await scanEntries(inspection, [entry], () => shared.conclude(job)))[0]);
+    record(entry, (await scanEntries(checkpoint, [entry], () => shared.conclude(job)))[0]);
     readers.delete(entry.id);
   };
 
   try {
     const fairShare = sumOf(pending, ({ tensor }) => storedBytes(tensor)) / threads.length;
-    const isTooLarge = (entry: Entry): boolean => storedBytes(entry.tensor) > fairShare && !partners?.pairs.has(entry);
+    const isTooLarge = (entry: Entry): boolean => storedBytes(entry.tensor) > fairShare && !baseline?.pairs.has(entry);
     const queue = new WorkQueue(await withShares(batches, isTooLarge, job), streams.length);
     const drain = async (stream: number): Promise<void> => {
       const thread = threads[stream % threads.length];

@@ -27,12 +27,12 @@ const files = filesOf({
 async function scanned(given, helpers) {
   const shares = vi.spyOn(ScanHelper.prototype, 'scanShare');
   const job = new Job();
-  const inspection = await (await open(testPlatform({ chunkBytes, helpers }), given, new Job())).inspectFirst();
-  await scan(inspection, job);
-  const [{ summary, findings, checked }] = inspection.entries;
+  const checkpoint = await (await open(testPlatform({ chunkBytes, helpers }), given, new Job())).openFirst();
+  await scan(checkpoint, job);
+  const [{ summary, findings, checked }] = checkpoint.entries;
   const helped = shares.mock.calls.length > 0;
   shares.mockRestore();
-  return { result: { summary, findings, checked, problems: inspection.problems }, helped, progress: job.progress };
+  return { result: { summary, findings, checked, problems: checkpoint.problems }, helped, progress: job.progress };
 }
 
 test('threads share one large tensor, and find exactly what one thread does', async () => {

@@ -3,7 +3,7 @@ import { holesOf } from '../../analysis/findings/holes';
 import type { Accumulated } from '../../analysis/statistics/accumulator';
 import { Distribution } from '../../analysis/statistics/distribution';
 import { MagnitudeSums } from '../../analysis/statistics/magnitude-sums';
-import { oddLinesOf } from '../../analysis/statistics/odd-lines';
+import { oddChannelsOf } from '../../analysis/statistics/odd-channels';
 import { mergeSections, SECTION_VALUES, SectionAccumulator } from '../../analysis/statistics/sections';
 import { canHaveZeroRuns, ZeroRunFinder, type StoredRun } from '../../analysis/statistics/zero-runs';
 import { indices, sumOf } from '../../core/collections';
@@ -24,7 +24,7 @@ export type Share = { section: number } | { checksumOf: number };
 export interface ShareScan {
   section?: Omit<Accumulated, 'distribution'> & {
     groups: Pick<Distribution, 'lows' | 'highs' | 'through'>;
-    lineSums?: MagnitudeSums['sums'];
+    axisSums?: MagnitudeSums['sums'];
     zeroRuns?: StoredRun[];
     checked: boolean;
     /** Of the slices that it shares with other sections, by their positions. */
@@ -89,7 +89,7 @@ async function scanSection(entry: Subject, section: number, job: Job): Promise<S
   }
   const { distribution, ...rest } = accumulator.finish();
   const { lows, highs, through } = distribution;
-  return { ...rest, groups: { lows, highs, through }, lineSums: lines?.sums, zeroRuns: zeros?.finish(), checked, sums };
+  return { ...rest, groups: { lows, highs, through }, axisSums: lines?.sums, zeroRuns: zeros?.finish(), checked, sums };
 }
 
 /** A stored checksum, and what the sections have summed towards it. */
@@ -148,7 +148,7 @@ export class SharedTensor {
       const { groups, figures, extremes } = section;
       const distribution = new Distribution(groups.lows, groups.highs, groups.through);
       this.#sections[share.section] = { figures, extremes, distribution };
-      this.#lines?.merge(section.lineSums ?? []);
+      this.#lines?.merge(section.axisSums ?? []);
       this.#zeroRuns.push(...(section.zeroRuns ?? []));
       this.#checked &&= section.checked;
       for (const [slice, sum] of section.sums) this.#checksums.get(slice)?.sums.push(sum);
@@ -165,7 +165,7 @@ export class SharedTensor {
       return {
         ...sound,
         checked: this.#checked,
-        oddLines: this.#lines && oddLinesOf(this.#lines.sums, tensor.shape),
+        oddLines: this.#lines && oddChannelsOf(this.#lines.sums, tensor.shape),
         holes: seeksZeroRuns(this.entry) ? holesOf(tensor, sound.summary.stats, this.#zeroRuns) : undefined,
       };
     }

@@ -1,6 +1,6 @@
 // For a tensor of a few hundred values, a stream of its own costs more than its figures. So neighbours share one read.
 import { MagnitudeSums } from '../../analysis/statistics/magnitude-sums';
-import { oddLinesOf } from '../../analysis/statistics/odd-lines';
+import { oddChannelsOf } from '../../analysis/statistics/odd-channels';
 import { SORTED_IN_SCAN } from '../../analysis/statistics/sections';
 import { summarizeFew } from '../../analysis/statistics/summary';
 import { readBytes, type ByteSource } from '../../core/io/byte-source';
@@ -68,5 +68,5 @@ function scanHeld({ tensor: { dtype, shape, slices }, partOf }: Subject, element
   const lines = !partOf && MagnitudeSums.suits(dtype, shape) ? new MagnitudeSums(dtype, shape) : undefined;
   lines?.startSlice(slices[0], [...shape.keys()]);
   const summary = summarizeFew(dtype, elements, lines);
-  return { summary, oddLines: lines && oddLinesOf(lines.sums, shape), checked: false, nulEnded: false, faults: [] };
+  return { summary, oddLines: lines && oddChannelsOf(lines.sums, shape), checked: false, nulEnded: false, faults: [] };
 }

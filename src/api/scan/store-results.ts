@@ -2,12 +2,12 @@
 import { ProblemError, toProblem } from '../../core/model/problem';
 import type { RecordDiscoveries } from '../../core/model/records';
 import { isWhole, type Entry } from '../open/entry';
-import type { Inspection } from '../open/inspection';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { TensorScan } from './scan-tensor';
 
 /** Damage that was found before stays. Throws, and leaves the entry to be scanned again, if a file could not be reached. */
-export function storeScan(inspection: Inspection, entry: Entry, scan: TensorScan): void {
-  const { scans } = inspection;
+export function storeScan(checkpoint: OpenCheckpoint, entry: Entry, scan: TensorScan): void {
+  const { scans } = checkpoint;
   const { tensor, scan: earlier, recipe, partOf } = entry;
   const found = scan.faults.filter(([index]) => !tensor.slices[index].fault);
   const unreachable = found.find(([, { code }]) => code === 'unreachable');
@@ -25,15 +25,15 @@ export function storeScan(inspection: Inspection, entry: Entry, scan: TensorScan
   }
   scans.changed(found.length > 0);
   // A checksum is checked only as the part itself is read.
-  if (typeof partOf === 'object' && found.length > 0) storeScan(inspection, partOf, { faults: [[0, found[0][1]]] });
+  if (typeof partOf === 'object' && found.length > 0) storeScan(checkpoint, partOf, { faults: [[0, found[0][1]]] });
 }
 
 /** Throws if the records' tensors are past a limit. */
-export function storeWalk(inspection: Inspection, discoveries: RecordDiscoveries): void {
-  const { scans } = inspection;
+export function storeWalk(checkpoint: OpenCheckpoint, discoveries: RecordDiscoveries): void {
+  const { scans } = checkpoint;
   scans.records = discoveries;
   try {
-    void inspection.all;
+    void checkpoint.all;
   } catch (thrown) {
     scans.records = { ...discoveries, tensors: [] };
     throw thrown;
@@ -42,12 +42,12 @@ export function storeWalk(inspection: Inspection, discoveries: RecordDiscoveries
   }
 }
 
-export function storeFailure({ scans, found }: Inspection, thrown: unknown, subject = found.name): void {
+export function storeFailure({ scans, found }: OpenCheckpoint, thrown: unknown, subject = found.name): void {
   scans.addProblem(toProblem(thrown, subject));
 }
 
 /** Gives the files that could not be reached another try. */
-export function retryUnreachable({ origin, paths, scans }: Inspection): void {
+export function retryUnreachable({ origin, paths, scans }: OpenCheckpoint): void {
   origin.fileSet.refresh(paths);
   if (scans.unreachable.size === 0) return;
   scans.unreachable.clear();
@@ -55,14 +55,14 @@ export function retryUnreachable({ origin, paths, scans }: Inspection): void {
 }
 
 /** Throws what stopped the last scan, if a file could not be reached. */
-export function throwIfInterrupted({ scans }: Inspection): void {
+export function throwIfInterrupted({ scans }: OpenCheckpoint): void {
   const [cause, ...others] = scans.unreachable.values();
   if (cause) throw new ProblemError(cause, others);
 }
 
 /** Adds a problem if one of its files is no longer the one that was opened. */
-export async function lookForChanges(inspection: Inspection): Promise<void> {
-  const { origin, paths } = inspection;
+export async function lookForChanges(checkpoint: OpenCheckpoint): Promise<void> {
+  const { origin, paths } = checkpoint;
   origin.fileSet.refresh(paths);
-  await origin.confirmUnchanged().catch((thrown: unknown) => storeFailure(inspection, thrown));
+  await origin.confirmUnchanged().catch((thrown: unknown) => storeFailure(checkpoint, thrown));
 }

@@ -3,11 +3,11 @@ import type { Stats } from '../../analysis/statistics/summary';
 import { greatestMagnitude } from '../../core/model/magnitude';
 import { fail } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
-import type { RowFigures } from './row';
+import type { RowStats } from './row';
 
 const extreme = (value: Stats['min']): number => (value === null ? NaN : Number(value));
 
-const LISTED: Record<string, (figures: RowFigures) => number> = {
+const LISTED: Record<string, (figures: RowStats) => number> = {
   values: ({ values }) => values,
   bytes: ({ bytes }) => bytes,
   slices: ({ slices }) => slices,
@@ -65,7 +65,7 @@ export interface Term {
   negated: boolean;
   /** Part of a name, in lower case. */
   word?: string;
-  holds?: (figures: RowFigures) => boolean;
+  holds?: (figures: RowStats) => boolean;
   /** It is about the values, so a tensor that is not yet scanned does not pass. */
   needsScan?: boolean;
 }

@@ -3,7 +3,7 @@ import { typeName } from '../../core/model/tensor';
 import type { Platform } from '../../platform/platform';
 import type { Entry } from '../open/entry';
 import { parseTerms } from './conditions';
-import { shownName, tensorFigures } from './row';
+import { shownName, tensorRowStats } from './row';
 
 export interface TableFilter {
   text: string;
@@ -41,7 +41,7 @@ export async function filterEntries(
     terms.every(({ negated, word, holds, needsScan }) => {
       if (needsScan && !entry.scanned) return false;
       const isIn = (name: string): boolean => name.toLowerCase().includes(word ?? '');
-      return negated !== (holds ? holds(tensorFigures(entry)) : namesOf(entry).some(isIn));
+      return negated !== (holds ? holds(tensorRowStats(entry)) : namesOf(entry).some(isIn));
     }),
   );
 }

@@ -1,4 +1,3 @@
-import { FINDING_KINDS, type FindingKind } from '../../analysis/findings/findings';
 import { mergeMoments, NO_MOMENTS, type Moments } from '../../analysis/statistics/moments';
 import type { Stats } from '../../analysis/statistics/summary';
 import { volume, type Shape } from '../../core/model/box';
@@ -8,7 +7,7 @@ import { isScannable, isWhole, type Entry } from '../open/entry';
 import { storedBytes } from '../../core/model/tensor';
 
 /** The figures of a tensor, or the totals of a group of them. */
-export interface RowFigures {
+export interface RowStats {
   /** Empty for a group of mixed types. */
   dtype: string;
   shape?: Shape;
@@ -28,7 +27,7 @@ export function shownName({ tensor }: Entry): string {
   return tensor.displayName ?? tensor.name;
 }
 
-export function tensorFigures(entry: Entry): RowFigures {
+export function tensorRowStats(entry: Entry): RowStats {
   const { tensor, summary } = entry;
   return {
     dtype: typeName(tensor),
@@ -56,8 +55,8 @@ function withoutTwins(entries: readonly Entry[]): Entry[] {
   });
 }
 
-export function groupFigures(entries: readonly Entry[]): RowFigures {
-  const members = withoutTwins(entries).map(tensorFigures);
+export function groupRowStats(entries: readonly Entry[]): RowStats {
+  const members = withoutTwins(entries).map(tensorRowStats);
   const pending = members.some((member) => member.pending);
   const stats = members.flatMap((member) => member.stats ?? []);
   return {

@@ -1,4 +1,4 @@
-import type { RowFigures } from './row';
+import type { RowStats } from './row';
 
 type SortKey = number | bigint | string | null | undefined;
 
@@ -21,7 +21,7 @@ const SORT_KEYS = {
   inf: ({ stats }) => stats && stats.posInf + stats.negInf,
   // By how wide a range the histogram stands for.
   histogram: ({ stats }) => (stats && stats.min !== null ? Number(stats.max) - Number(stats.min) : undefined),
-} satisfies Record<string, (figures: RowFigures) => SortKey>;
+} satisfies Record<string, (figures: RowStats) => SortKey>;
 
 export type ColumnId = 'name' | keyof typeof SORT_KEYS;
 
@@ -40,13 +40,13 @@ export function dependsOnScan({ column }: Sort): boolean {
 export function sortItems<Item>(
   items: readonly Item[],
   sort: Sort,
-  figuresOf: (item: Item) => RowFigures,
+  statsOf: (item: Item) => RowStats,
 ): readonly Item[] {
   if (sort.column === 'name') return sort.descending ? items.toReversed() : items;
   const keyOf = SORT_KEYS[sort.column];
   const direction = sort.descending ? -1 : 1;
   return items
-    .map((item) => ({ item, key: keyOf(figuresOf(item)) ?? null }))
+    .map((item) => ({ item, key: keyOf(statsOf(item)) ?? null }))
     .sort(({ key: a }, { key: b }) => {
       if (a === null || b === null) return Number(a === null) - Number(b === null);
       return a < b ? -direction : a > b ? direction : 0;

@@ -55,7 +55,7 @@ async function check(run: Run, paths: string[], options: CheckOptions): Promise<
   const catalog = await run.catalog(paths);
   const scope = await run.opening(async () => scopeOf(catalog, name));
   const { found } = catalog.discovery;
-  const first = name === undefined ? await run.opening((job) => job.abandoning(catalog.inspectFirst())) : undefined;
+  const first = name === undefined ? await run.opening((job) => job.abandoning(catalog.openFirst())) : undefined;
   // A save that never finished is a checkpoint that fails, although nothing of it opens.
   const isFailedSave = [...catalog.discovery.diagnoses.values()].some(({ isSave }) => isSave);
   if (name === undefined && !first && !isFailedSave) run.giveUp(catalog.problems);
@@ -64,7 +64,8 @@ async function check(run: Run, paths: string[], options: CheckOptions): Promise<
   const { parts, reports } = await run.step('Checking', (job) =>
     checkAll(scope, { quick, dataset, against, depth }, job),
   );
-  if (!isFailedSave && !parts.some(({ kind }) => kind === 'checkpoint')) run.giveUp(parts.flatMap(({ problems }) => problems));
+  if (!isFailedSave && !parts.some(({ kind }) => kind === 'checkpoint'))
+    run.giveUp(parts.flatMap(({ problems }) => problems));
   if (dataset && !parts.some(({ checks }) => checks.some((one) => one.name === 'dataset')))
     complain('There are no records for --dataset to check.');
 

@@ -68,20 +68,20 @@ async function sourceIn(run: Run, catalog: Catalog, request: ConvertRequest): Pr
   const files = { origin: catalog.origin };
   const imagesOnly = request.content !== undefined || catalog.discovery.found.length === 0;
   if (imagesOnly && packsImages(files, request)) return files;
-  const [inspection] = (await run.choose(catalog)).inspections;
+  const [checkpoint] = (await run.choose(catalog)).checkpoints;
   if (!request.content && packsImages(files, request))
-    complain(`Taking ${inspection.found.name}, and not the images beside it. Choose those with --content.`);
-  return { ...files, inspection };
+    complain(`Taking ${checkpoint.found.name}, and not the images beside it. Choose those with --content.`);
+  return { ...files, checkpoint };
 }
 
 async function convertPaths(run: Run, paths: string[], request: ConvertRequest, options: RunOptions): Promise<number> {
   const catalog = await run.catalog(paths);
   const source = await sourceIn(run, catalog, request);
-  if (options.merge !== undefined) [source.adapter] = (await run.open([options.merge], {})).inspections;
+  if (options.merge !== undefined) [source.adapter] = (await run.open([options.merge], {})).checkpoints;
   if (options.checkpoint === undefined) source.unopened = catalog.unopenedModels;
-  const { inspection } = source;
+  const { checkpoint } = source;
   // That images are no checkpoint is no problem.
-  const problems: Problem[] = inspection ? catalog.problems : [];
+  const problems: Problem[] = checkpoint ? catalog.problems : [];
   const print = options.json ? (): void => {} : printLines;
   let conversion: ConversionReport | undefined;
   let status: number = EXIT.ok;
@@ -89,9 +89,9 @@ async function convertPaths(run: Run, paths: string[], request: ConvertRequest, 
     const plan = await run.step('Scanning', (job) => scannedPlan(source, request, job));
     if (options.verify) checkVerifiable(plan);
     conversion = conversionReport(plan);
-    const warnings = inspection?.problems.filter(({ severity }) => severity === 'warning') ?? [];
+    const warnings = checkpoint?.problems.filter(({ severity }) => severity === 'warning') ?? [];
     print([
-      ...(inspection ? [headline(inspection)] : []),
+      ...(checkpoint ? [headline(checkpoint)] : []),
       ...troubleLines([...warnings, ...problems]),
       ...planLines(conversion),
     ]);
@@ -107,7 +107,7 @@ async function convertPaths(run: Run, paths: string[], request: ConvertRequest, 
     status = thrown.problem.code === 'bad-option' ? EXIT.unusable : EXIT.failed;
   }
   if (options.json)
-    await run.printReport({ subjects: inspection ? [inspection] : [], catalogs: inspection ? [catalog] : [] }, status, {
+    await run.printReport({ subjects: checkpoint ? [checkpoint] : [], catalogs: checkpoint ? [catalog] : [] }, status, {
       problems,
       conversion,
     });

@@ -1,7 +1,7 @@
 // The lines that several commands print.
 import type { Finding } from '../../analysis/findings/findings';
 import { factsOf } from '../../api/open/facts';
-import type { Inspection } from '../../api/open/inspection';
+import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 import { modelFacts, modelOf } from '../../api/open/model';
 import type { Problem } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
@@ -9,16 +9,16 @@ import { visible } from '../../core/text/visible';
 import { styled } from '../terminal/print';
 
 /** The name, and what the page's header says of it. `given` is the PATH that led to it, where two must be told apart. */
-export function headline(inspection: Inspection, given?: string): string {
-  const { name } = inspection.found;
+export function headline(checkpoint: OpenCheckpoint, given?: string): string {
+  const { name } = checkpoint.found;
   const path = given?.split('?')[0];
   const title = path === undefined ? name : path.endsWith(name) ? path : `${path} (${name})`;
-  return `${styled('bold', visible(title))}  ${styled('dim', factsOf(inspection).join(' · '))}`;
+  return `${styled('bold', visible(title))}  ${styled('dim', factsOf(checkpoint).join(' · '))}`;
 }
 
 /** What model it is, if it is one. */
-export function modelLines(inspection: Inspection): string[] {
-  const model = modelOf(inspection);
+export function modelLines(checkpoint: OpenCheckpoint): string[] {
+  const model = modelOf(checkpoint);
   if (!model) return [];
   const { targets = [], refusal } = model.adapter ?? {};
   return [

@@ -84,7 +84,7 @@ async function diff(run: Run, pathOfA: string, pathOfB: string, options: DiffOpt
     await run.open([pathOfA], { checkpoint: names.at(0) }),
     await run.open([pathOfB], { checkpoint: names.at(-1) }),
   ];
-  const [a, b] = sides.map(({ inspections }) => inspections[0]);
+  const [a, b] = sides.map(({ checkpoints }) => checkpoints[0]);
   const comparison = await align(a, b, { by: byPosition ? 'position' : 'name', rules, without });
   if (names.length === 0) comparison.unopened = sides.flatMap(({ catalog }) => catalog.unopenedModels);
   await run.step('Comparing', (job) => compare(comparison, job));
@@ -97,7 +97,7 @@ async function diff(run: Run, pathOfA: string, pathOfB: string, options: DiffOpt
     printLines([
       `A  ${headline(a, pathOfA)}`,
       `B  ${headline(b, pathOfB)}`,
-      ...troubleLines(sides.flatMap(({ inspections, catalog }) => [...inspections[0].problems, ...catalog.problems])),
+      ...troubleLines(sides.flatMap(({ checkpoints, catalog }) => [...checkpoints[0].problems, ...catalog.problems])),
       ...structureLines(comparison),
       ...(await pairLines(comparison, tolerance)),
       '',

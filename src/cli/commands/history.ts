@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { isFault, type RunEvent } from '../../analysis/history/events';
-import { isLearned, type Moment } from '../../analysis/history/series';
+import { isLearned, type TensorAtStep } from '../../analysis/history/series';
 import { History, type HistoryStep } from '../../api/history/history';
 import { eventMessage, runVerdict } from '../../api/history/verdict';
 import { selectCheckpoints } from '../../api/open/select';
@@ -87,11 +87,11 @@ async function printHistory(history: History): Promise<void> {
 }
 
 function columnsOf({ track, steps, measuresChanges }: History): TableColumn<HistoryStep>[] {
-  const momentsAt = ({ tensors }: HistoryStep): Moment[] => tensors?.values() ?? [];
-  const change = ({ change }: Moment): number => change?.relativeL2 ?? 0;
-  const mostChanged = (step: HistoryStep): Moment | undefined =>
-    momentsAt(step)
-      .filter((moment) => isLearned(moment) && change(moment) > 0)
+  const tensorsAt = ({ tensors }: HistoryStep): TensorAtStep[] => tensors?.values() ?? [];
+  const change = ({ change }: TensorAtStep): number => change?.relativeL2 ?? 0;
+  const mostChanged = (step: HistoryStep): TensorAtStep | undefined =>
+    tensorsAt(step)
+      .filter((atStep) => isLearned(atStep) && change(atStep) > 0)
       .sort((a, b) => change(b) - change(a))[0];
   const text = (value: number | null | undefined): string => (typeof value === 'number' ? figure(value, 3) : '–');
   const lossName = steps.find(({ loss }) => loss)?.loss?.name;
@@ -102,7 +102,7 @@ function columnsOf({ track, steps, measuresChanges }: History): TableColumn<Hist
     {
       heading: 'NaN or Inf in',
       text: (step) =>
-        step.tensors ? String(sumOf(momentsAt(step), ({ nonFinite }) => Number(nonFinite.length > 0))) : '–',
+        step.tensors ? String(sumOf(tensorsAt(step), ({ nonFinite }) => Number(nonFinite.length > 0))) : '–',
     },
     measuresChanges && { heading: 'greatest change', text: (step) => text(mostChanged(step)?.change?.relativeL2) },
     measuresChanges && { heading: 'in', text: (step) => mostChanged(step)?.label ?? '', words: true, optional: true },

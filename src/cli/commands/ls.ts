@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Entry } from '../../api/open/entry';
-import type { Inspection } from '../../api/open/inspection';
+import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 import { listTensors, scanSome } from '../../api/scan/scan';
 import { filterEntries, filterNeedsScan, inNaturalOrder, NO_FILTER, type TableFilter } from '../../api/table/filter';
 import { remembered } from '../../core/collections';
@@ -62,31 +62,31 @@ export function lsCommand(finish: Finish): Command {
 async function list(run: Run, paths: string[], { json, stored, filter: text = '' }: ListOptions): Promise<number> {
   const filter = { ...NO_FILTER, text };
   const scans = filterNeedsScan(filter);
-  const { catalog, inspections } = await run.open(paths);
-  for (const inspection of inspections) {
-    await run.step('Listing', (job) => listTensors(inspection, job));
-    if (scans) await run.step('Scanning', (job) => scanSome(inspection, inspection.all, job));
-    if (scans) throwIfInterrupted(inspection);
+  const { catalog, checkpoints } = await run.open(paths);
+  for (const checkpoint of checkpoints) {
+    await run.step('Listing', (job) => listTensors(checkpoint, job));
+    if (scans) await run.step('Scanning', (job) => scanSome(checkpoint, checkpoint.all, job));
+    if (scans) throwIfInterrupted(checkpoint);
   }
   if (json)
-    await run.printReport({ subjects: inspections, catalogs: [catalog], filter: text ? filter : undefined }, EXIT.ok);
+    await run.printReport({ subjects: checkpoints, catalogs: [catalog], filter: text ? filter : undefined }, EXIT.ok);
   else {
-    for (const [index, inspection] of inspections.entries())
-      printLines([...(index > 0 ? [''] : []), ...(await listing(inspection, filter, stored))]);
-    for (const { message } of [...inspections.flatMap(({ problems }) => problems), ...catalog.problems])
+    for (const [index, checkpoint] of checkpoints.entries())
+      printLines([...(index > 0 ? [''] : []), ...(await listing(checkpoint, filter, stored))]);
+    for (const { message } of [...checkpoints.flatMap(({ problems }) => problems), ...catalog.problems])
       complain(message);
   }
   return EXIT.ok;
 }
 
-async function listing(inspection: Inspection, filter: TableFilter, stored = false): Promise<string[]> {
-  const { checkpoint, recordsPending } = inspection;
-  const all = stored ? inspection.entries : inspection.weights;
-  const entries = await filterEntries(all, filter, inspection.origin.platform);
-  const lines = [headline(inspection), ...modelLines(inspection)];
-  if (checkpoint.records) {
+async function listing(checkpoint: OpenCheckpoint, filter: TableFilter, stored = false): Promise<string[]> {
+  const { contents, recordsPending } = checkpoint;
+  const all = stored ? checkpoint.entries : checkpoint.weights;
+  const entries = await filterEntries(all, filter, checkpoint.origin.platform);
+  const lines = [headline(checkpoint), ...modelLines(checkpoint)];
+  if (contents.records) {
     const uncounted = recordsPending ? ' `tensorglass check` counts the records.' : '';
-    lines.push(`Payloads: ${checkpoint.records.summary().payload}.${uncounted}`);
+    lines.push(`Payloads: ${contents.records.summary().payload}.${uncounted}`);
   }
   const quantized = entries.filter(({ recipe }) => recipe).length;
   if (quantized > 0) lines.push(`${counted(quantized, 'quantized weight')}. --stored lists the packed parts instead.`);

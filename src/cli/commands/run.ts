@@ -2,7 +2,7 @@
 import { constants } from 'node:os';
 import { Command, Option } from 'commander';
 import type { Catalog } from '../../api/open/catalog';
-import type { Inspection } from '../../api/open/inspection';
+import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 import { scanFolder, writableScanFolder } from '../../platform/node/scan-folder';
 import { locateAndOpen } from '../../api/open/locate';
 import { selectCheckpoints } from '../../api/open/select';
@@ -35,7 +35,7 @@ export interface CommonOptions {
 export interface Opened {
   catalog: Catalog;
   /** At least one. */
-  inspections: Inspection[];
+  checkpoints: OpenCheckpoint[];
 }
 
 /** Ends a command that has nothing to work on. */
@@ -107,18 +107,18 @@ export class Run {
   }
 
   async choose(catalog: Catalog, { checkpoint: name, all } = this.#options): Promise<Opened> {
-    const inspections = await this.opening((job) => selectCheckpoints(catalog, { name, all }, job));
-    if (inspections.length === 0) this.giveUp(catalog.problems);
-    const taken = inspections[0].found;
+    const checkpoints = await this.opening((job) => selectCheckpoints(catalog, { name, all }, job));
+    if (checkpoints.length === 0) this.giveUp(catalog.problems);
+    const taken = checkpoints[0].found;
     // The ranks that it joins are no alternatives to it, and neither is its optimizer.
     const joined = new Set(taken.joins ? taken.roots : []);
     const others = catalog.discovery.found
       .filter((found) => found !== taken && !joined.has(found.roots[0]) && !isAccessory(found.name))
       .map((found) => found.name);
     if (name === undefined && !all && others.length > 0) {
-      complain(`Taking ${inspections[0].found.name}, and not ${listed(others, 3)}. Choose with --checkpoint NAME.`);
+      complain(`Taking ${checkpoints[0].found.name}, and not ${listed(others, 3)}. Choose with --checkpoint NAME.`);
     }
-    return { catalog, inspections };
+    return { catalog, checkpoints };
   }
 
   /** Ends the command with 2. */

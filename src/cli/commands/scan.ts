@@ -44,19 +44,19 @@ export function scanCommand(finish: Finish): Command {
 }
 
 async function scanAndSave(run: Run, paths: string[], { scans, part, json }: ScanOptions): Promise<number> {
-  const { catalog, inspections } = await run.open(paths);
-  const shares = part ? shareOf(inspections, part) : new Map(inspections.map((one) => [one, 'all' as const]));
-  for (const [inspection, share] of shares) {
-    await run.step('Scanning', (job) => (share === 'all' ? scan(inspection, job) : scanShare(inspection, share, job)));
-    const entries = share === 'all' ? inspection.all : share;
-    const records = inspection.checkpoint.records?.summary();
+  const { catalog, checkpoints } = await run.open(paths);
+  const shares = part ? shareOf(checkpoints, part) : new Map(checkpoints.map((one) => [one, 'all' as const]));
+  for (const [checkpoint, share] of shares) {
+    await run.step('Scanning', (job) => (share === 'all' ? scan(checkpoint, job) : scanShare(checkpoint, share, job)));
+    const entries = share === 'all' ? checkpoint.all : share;
+    const records = checkpoint.contents.records?.summary();
     const what = records ? counted(records.count, 'record') : tensorsInWords(entries);
-    if (!json) printLines([`${visible(inspection.found.name)}: ${what}`, ...troubleLines(inspection.problems)]);
+    if (!json) printLines([`${visible(checkpoint.found.name)}: ${what}`, ...troubleLines(checkpoint.problems)]);
   }
   const which = part ? `Part ${part.index}/${part.count} is` : 'The results are';
-  const problems = [...inspections.flatMap((inspection) => inspection.problems), ...catalog.problems];
+  const problems = [...checkpoints.flatMap((checkpoint) => checkpoint.problems), ...catalog.problems];
   const status = problems.some(isError) ? EXIT.failed : EXIT.ok;
-  if (json) await run.printReport({ subjects: inspections, catalogs: [catalog] }, status);
+  if (json) await run.printReport({ subjects: checkpoints, catalogs: [catalog] }, status);
   else
     printLines([
       ...troubleLines(catalog.problems),

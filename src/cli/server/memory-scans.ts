@@ -5,11 +5,11 @@ import type { NodeFile } from '../../platform/node/platform';
 import type { ScanStore } from '../../platform/scan-store';
 
 /** About 100,000 tensors take a tenth of this. The oldest go first. */
-const MAX_KEPT_BYTES = 512 * 2 ** 20;
+const MAX_CACHED_BYTES = 512 * 2 ** 20;
 
 /** The scans that the launcher's tabs have finished, above any that `--scans` has. It writes nothing to disk. */
 export function memoryScans(folder: ScanStore<NodeFile> | undefined): ScanStore<NodeFile> {
-  const kept = new LRUCache<string, Uint8Array>({ maxSize: MAX_KEPT_BYTES, sizeCalculation: ({ length }) => length });
+  const kept = new LRUCache<string, Uint8Array>({ maxSize: MAX_CACHED_BYTES, sizeCalculation: ({ length }) => length });
   return {
     identify,
     async list(prefix) {

@@ -13,7 +13,7 @@ import { tabSession, type Engine, type Page } from './tab-session';
 const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
 const HEARTBEAT_MS = 20_000;
 /** How long a session waits for a tab whose connection broke. */
-const KEPT_MS = 30 * 60_000;
+const CACHE_MS = 30 * 60_000;
 
 interface Tab {
   session: Session;
@@ -73,7 +73,7 @@ export class SessionSockets {
       stopBeating();
       peer.end({ cancelled: true });
       if (this.#tabs.get(id) !== tab) return;
-      if (code === CLOSE_CODES.broken) tab.expiry = setTimeout(() => this.#tabs.delete(id), KEPT_MS).unref();
+      if (code === CLOSE_CODES.broken) tab.expiry = setTimeout(() => this.#tabs.delete(id), CACHE_MS).unref();
       else this.#tabs.delete(id);
     });
   }

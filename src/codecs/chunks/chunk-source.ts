@@ -20,7 +20,7 @@ export interface EncodedChunk {
   codecs: readonly Codec[];
 }
 
-interface Layout {
+interface ChunkSpec {
   /** Tells this chunk from all others. */
   id: string;
   bytes: number;
@@ -113,7 +113,7 @@ async function* exactly(
 }
 
 /** What a chunk decodes to. Reads that go forward decode it once, however they alternate with those of other chunks. */
-export function chunkSource(chunk: EncodedChunk, { id, bytes, usedBytes, isTransposed }: Layout): ByteSource {
+export function chunkSource(chunk: EncodedChunk, { id, bytes, usedBytes, isTransposed }: ChunkSpec): ByteSource {
   const { subject, source, codecs } = chunk;
   const decoding = { subject, file: source.path, maxBytes: bytes + Math.ceil(bytes / 64) + SLACK_BYTES };
   if (codecs.length === 0) return source.size === bytes ? source : wrongSize(decoding, source.size, bytes);

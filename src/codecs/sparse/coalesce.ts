@@ -18,13 +18,13 @@ const adding =
     view(term).forEach((value, at) => (sums[at] += value));
   };
 
-const addSingles = adding((bytes) => viewAs(Float32Array, bytes));
+const addFloat32 = adding((bytes) => viewAs(Float32Array, bytes));
 const addDoubles = adding((bytes) => viewAs(Float64Array, bytes));
 
 /** Signed integers wrap as unsigned ones do. */
 const ADDS: Partial<Record<DType, Add>> = {
-  float32: addSingles,
-  complex64: addSingles,
+  float32: addFloat32,
+  complex64: addFloat32,
   float64: addDoubles,
   complex128: addDoubles,
   int8: adding((bytes) => bytes),

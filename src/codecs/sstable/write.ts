@@ -48,7 +48,7 @@ class Block {
 }
 
 /** Where everything goes. It needs only lengths, so planning and writing share it. */
-class Layout {
+class TableLayout {
   block = new Block();
   size = 0;
   readonly #index = new Block();
@@ -88,7 +88,7 @@ class Layout {
 }
 
 export function tableSize(records: Iterable<RecordSize>): number {
-  const layout = new Layout();
+  const layout = new TableLayout();
   for (const record of records) {
     if (layout.isFull(record)) layout.endBlock();
     layout.block.add(record);
@@ -100,7 +100,7 @@ export function tableSize(records: Iterable<RecordSize>): number {
 
 /** The records' keys must ascend strictly, as unsigned bytes. */
 export async function* tableBytes(records: AsyncIterable<TableRecord>): AsyncGenerator<Uint8Array> {
-  const layout = new Layout();
+  const layout = new TableLayout();
   let crc: Crc = await startCrc('crc32c');
   const summed = (bytes: Uint8Array): Uint8Array => {
     crc.update(bytes);

@@ -14,7 +14,7 @@ export interface InputFile extends ByteSource {
   /** Throws if the file is no longer the one that was given. An open stream does not notice that. */
   confirmUnchanged(): Promise<void>;
   /** After a server has failed, reads fail at once for a while. This ends that. */
-  forgetOutage?(): void;
+  allowRetry?(): void;
 }
 
 /** How a reader gets at the files that belong with one that it has. */
@@ -40,7 +40,7 @@ function refuseTwins(file: string): never {
 
 type HeadedSource = ByteSource & { head?: Uint8Array };
 
-function withKeptHead(source: ByteSource, onRead: () => void): HeadedSource {
+function withCachedHead(source: ByteSource, onRead: () => void): HeadedSource {
   const headed: HeadedSource = {
     path: source.path,
     size: source.size,
@@ -89,7 +89,7 @@ export class FileSet {
     }
     for (const [path, input] of this.#inputs) {
       const touch = (): void => this.#changes.touch(input);
-      this.#given.set(path, withKeptHead(this.#readAhead.wrap(input, touch), touch));
+      this.#given.set(path, withCachedHead(this.#readAhead.wrap(input, touch), touch));
     }
     this.#list([...this.#given.values()]);
   }
@@ -100,7 +100,7 @@ export class FileSet {
   }
 
   /** A file's first bytes are read several times while it is opened, and a browser takes a millisecond for each read. */
-  keepHead(source: ByteSource, head: Uint8Array): void {
+  cacheHead(source: ByteSource, head: Uint8Array): void {
     const file = this.#given.get(source.path);
     if (file === source) file.head = head;
   }
@@ -177,7 +177,7 @@ export class FileSet {
   /** Has these files looked at anew, even if they were not read since or their server had failed. */
   refresh(paths: readonly string[]): void {
     for (const input of paths.flatMap((path) => this.#inputs.get(this.holderOf(path)) ?? [])) {
-      input.forgetOutage?.();
+      input.allowRetry?.();
       this.#changes.touch(input);
     }
   }

@@ -36,13 +36,13 @@ export interface Problem {
   tensor?: string;
 }
 
-type Place = Pick<Problem, 'file' | 'offset' | 'length' | 'tensor'>;
+type ProblemLocation = Pick<Problem, 'file' | 'offset' | 'length' | 'tensor'>;
 
-export function error(code: ProblemCode, message: string, place: Place = {}): Problem {
+export function error(code: ProblemCode, message: string, place: ProblemLocation = {}): Problem {
   return { severity: 'error', code, message, ...place };
 }
 
-export function warning(code: ProblemCode, message: string, place: Place = {}): Problem {
+export function warning(code: ProblemCode, message: string, place: ProblemLocation = {}): Problem {
   return { severity: 'warning', code, message, ...place };
 }
 
@@ -63,7 +63,7 @@ export class ProblemError extends Error {
   }
 }
 
-export function fail(code: ProblemCode, message: string, place: Place = {}): never {
+export function fail(code: ProblemCode, message: string, place: ProblemLocation = {}): never {
   throw new ProblemError(error(code, message, place));
 }
 

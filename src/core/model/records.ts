@@ -44,9 +44,9 @@ export interface RecordSet {
 export type Ranges = Iterable<[start: number, end: number]>;
 
 /** What the dataset check can find in a record. */
-export const RECORD_FLAWS = ['cut', 'damaged', 'no-image', 'duplicate'] as const;
+export const RECORD_DEFECTS = ['cut', 'damaged', 'no-image', 'duplicate'] as const;
 
-export type RecordFlaw = (typeof RECORD_FLAWS)[number];
+export type RecordDefect = (typeof RECORD_DEFECTS)[number];
 
 /** How much of a text record a row has, and is sorted by. */
 export const SHOWN_TEXT_BYTES = 256;

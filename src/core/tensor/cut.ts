@@ -6,7 +6,7 @@ import { wholeBox, type Box } from '../model/box';
 import type { Tensor } from '../model/tensor';
 import { inFileOrder } from './read-tensor';
 import type { SpilledCopy } from './spilled-copy';
-import { Weaver } from './weave';
+import { RowMajorBands } from './row-major-bands';
 
 export class Cut {
   readonly #tensor: Tensor;
@@ -27,7 +27,7 @@ export class Cut {
   async sourceOf(part: Box, job: Job): Promise<Tensor> {
     const [tensor, parts] = [this.#tensor, this.#parts];
     if (parts.length < 2) return tensor;
-    this.#copy ??= new Weaver(tensor, wholeBox(tensor.shape), inFileOrder(tensor.slices)).copyInParts(
+    this.#copy ??= new RowMajorBands(tensor, wholeBox(tensor.shape), inFileOrder(tensor.slices)).copyInParts(
       parts,
       this.#openSpill,
       job,

@@ -15,9 +15,9 @@ export interface BoxValues {
   faults: Problem[];
 }
 
-type Place = Pick<Slice, 'file' | 'offset'>;
+type FilePosition = Pick<Slice, 'file' | 'offset'>;
 
-export function comparePlaces(a: Place, b: Place): number {
+export function comparePlaces(a: FilePosition, b: FilePosition): number {
   return a.file === b.file ? a.offset - b.offset : a.file < b.file ? -1 : 1;
 }
 
@@ -67,8 +67,8 @@ export async function* streamRowMajor(
     opened.set(slices[0], data);
   }
   // Most checkpoints never need it.
-  const { Weaver } = await import('./weave');
-  yield* new Weaver(tensor, box, slices, opened).stream(job);
+  const { RowMajorBands } = await import('./row-major-bands');
+  yield* new RowMajorBands(tensor, box, slices, opened).stream(job);
 }
 
 function fitsWithin(inner: Box, outer: Box): boolean {

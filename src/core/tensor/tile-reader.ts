@@ -9,7 +9,7 @@ import { gather } from './gather';
 import { inFileOrder, isStoredRowMajor } from './read-tensor';
 import type { SpilledCopy } from './spilled-copy';
 import { BAND_BYTES } from './tiling';
-import { Weaver } from './weave';
+import { RowMajorBands } from './row-major-bands';
 
 /** Small tiles, such as those of scales, come out of one read of this size. */
 const WINDOW_BYTES = 64 * 1024;
@@ -27,7 +27,7 @@ async function startPass(tensor: Tensor): Promise<Pass> {
   if (slices.some(({ fault }) => fault) || (await isStoredRowMajor(tensor)))
     return { windowBytes: WINDOW_BYTES, slices };
   const box = wholeBox(shape);
-  const copy = await new Weaver(tensor, box, inFileOrder(slices)).copyForBands({ step: nextTurn });
+  const copy = await new RowMajorBands(tensor, box, inFileOrder(slices)).copyForBands({ step: nextTurn });
   return { windowBytes: BAND_BYTES, slices: copy?.slicesOf(box) ?? slices, copy };
 }
 

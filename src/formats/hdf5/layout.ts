@@ -30,14 +30,14 @@ export interface ChunkedLayout {
   single?: Chunk;
 }
 
-export type Layout = ChunkedLayout | { kind: 'virtual' } | { kind: 'contiguous'; offset: number; bytes?: number };
+export type DataLayout = ChunkedLayout | { kind: 'virtual' } | { kind: 'contiguous'; offset: number; bytes?: number };
 
-export function parseLayout(fields: Fields): Layout {
+export function parseLayout(fields: Fields): DataLayout {
   const version = fields.version(1, 5, 'a layout');
   const oldRank = version < 3 ? fields.u8() : 0;
   const kind = CLASSES.at(fields.u8()) ?? fields.corrupt('a dataset has no known layout');
   const sizesOf = (rank: number, width = 4): Shape => indices(rank).map(() => fields.uint(width));
-  const compact = (bytes: number): Layout => ({ kind: 'contiguous', offset: fields.part(bytes).offset, bytes });
+  const compact = (bytes: number): DataLayout => ({ kind: 'contiguous', offset: fields.part(bytes).offset, bytes });
   if (kind === 'virtual') return { kind };
   if (version < 3) {
     fields.skip(5);

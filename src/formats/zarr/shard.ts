@@ -8,7 +8,7 @@ import type { Sharding } from './header';
 
 const ENTRY_BYTES = 16;
 const MAX_KEPT = 1024;
-const MAX_KEPT_BYTES = 32 * 2 ** 20;
+const MAX_CACHED_BYTES = 32 * 2 ** 20;
 
 export interface Shard extends Sharding {
   /** Tells it from the store's other shards. */
@@ -40,7 +40,7 @@ export class ShardIndexes {
     if (length > source.size) undecodable(decoding, 'it is cut short');
     const stored = subSource(source, { offset: indexAtStart ? 0 : source.size - length, length });
     const index = await joined(decoded(stored, indexChecked ? [crc32c] : [], decoding), decoding);
-    if (this.#kept.size >= MAX_KEPT || this.#bytes > MAX_KEPT_BYTES) {
+    if (this.#kept.size >= MAX_KEPT || this.#bytes > MAX_CACHED_BYTES) {
       this.#kept.clear();
       this.#bytes = 0;
     }

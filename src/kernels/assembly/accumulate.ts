@@ -18,14 +18,14 @@ const TINY_POSITIVE = 10;
 /** Where the squared mean is no more than this many variances, plain sums lose no more than 4 bits of the variance. */
 const MAX_CANCELLATION: f64 = 16;
 
-export function startFigures(): void {
+export function startStats(): void {
   for (let index = 0; index <= TINY_POSITIVE; index++) setResult(index, 0);
   setResult(MIN, Infinity);
   setResult(MAX, -Infinity);
 }
 
 /** Takes a block of values, and adds their top 16 bits to the counters. */
-export function accumulateSingles(bytes: usize): void {
+export function accumulateFloat32(bytes: usize): void {
   const nearZero = countNearZero();
   // The loops take 32 bytes at a time, and NaN adds to no figure but its own.
   let padded = bytes;

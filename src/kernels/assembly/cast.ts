@@ -2,7 +2,7 @@
 // and so past the end of any others. `half` is true for float16, and false for bfloat16.
 import { INPUT, SECOND_INPUT } from './memory';
 
-function toBrain(bits: v128): v128 {
+function toBfloat16(bits: v128): v128 {
   const top = i32x4.shr_u(bits, 16);
   const rounded = i32x4.add(i32x4.add(bits, i32x4.splat(0x7fff)), v128.and(top, i32x4.splat(1)));
   const nan = v128.or(v128.and(top, i32x4.splat(0x8000)), i32x4.splat(0x7fc0));
@@ -39,7 +39,7 @@ function narrowAs(count: usize, half: bool): void {
     const second = v128.load(at << 2, INPUT + 16);
     const codes = half
       ? i16x8.narrow_i32x4_u(inline.always(toHalf(first)), inline.always(toHalf(second)))
-      : i16x8.narrow_i32x4_u(inline.always(toBrain(first)), inline.always(toBrain(second)));
+      : i16x8.narrow_i32x4_u(inline.always(toBfloat16(first)), inline.always(toBfloat16(second)));
     v128.store(at << 1, codes, INPUT);
   }
 }

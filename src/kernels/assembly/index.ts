@@ -1,10 +1,10 @@
 export { countIntoBins } from './bins';
 export { crc32, crc32c } from './crc';
-export { sumLines } from './lines';
+export { sumRowsAndColumns } from './lines';
 export { COLUMN_SUMS, COUNTERS, INPUT, INPUT_BYTES, RESULTS, ROW_SUMS, SECOND_INPUT } from './memory';
 export { sumPairs } from './pairs';
-export { sortSingles } from './sort';
-export { accumulateIntegers, accumulateSingles, startFigures } from './accumulate';
+export { sortFloat32 } from './sort';
+export { accumulateIntegers, accumulateFloat32, startStats } from './accumulate';
 export { countBytes, countHalves, listUsed } from './count';
 export { scaleBytes, scaleFields } from './dequantize';
 export { TILE_CODES, TILE_SCALES, TILE_VALUES, TILE_ZEROS } from './memory';

@@ -51,7 +51,7 @@ function sumAs(type: i32, at: usize, last: usize, row: usize, rows: usize, colum
  * Adds the magnitudes of the input's values from `start` up to `end` to the sums of their rows and columns. The first is at `row` and `column`, and row
  * numbers start again after `rows`. Without `keepColumns` the columns' sums are scrap, and `width` can be any.
  */
-export function sumLines(
+export function sumRowsAndColumns(
   type: i32,
   start: usize,
   end: usize,

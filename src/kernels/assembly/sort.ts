@@ -6,7 +6,7 @@ const PLACES: usize = TABLES + (1 << 14);
 const MAX_NETWORK_BYTES: usize = 8192;
 
 /** Sorts float32 values. NaNs end up at either end, by their sign. */
-export function sortSingles(bytes: usize): void {
+export function sortFloat32(bytes: usize): void {
   flipNegatives(bytes);
   if (bytes <= MAX_NETWORK_BYTES) sortByNetwork(bytes);
   else sortByRadix(bytes);

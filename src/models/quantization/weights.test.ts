@@ -232,11 +232,11 @@ test("writing PyTorch's integers without their scales is a loss", async () => {
 
 test('a helper thread finds the same weights for itself', async () => {
   const found = madeCase('gptq-4bit-desc-act');
-  const inspection = await (await open(testPlatform(), filesIn(found), new Job())).require(0);
+  const checkpoint = await (await open(testPlatform(), filesIn(found), new Job())).require(0);
   const helper = new ScanHelper(testPlatform());
-  helper.open(new Job(), [idOf(inspection)] as never);
+  helper.open(new Job(), [idOf(checkpoint)] as never);
   const [{ name, stats }] = found.expected.weights;
-  const { id } = inspection.weights.find(({ tensor }) => tensor.name === name);
+  const { id } = checkpoint.weights.find(({ tensor }) => tensor.name === name);
   const scans = unpackScans((await helper.scan(new Job(), [id])).result);
   expect(scans[0].summary.stats).toMatchObject({ count: stats.count, min: stats.min, max: stats.max });
 });

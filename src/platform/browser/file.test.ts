@@ -18,7 +18,7 @@ test('a step that is overwritten after the drop is not listed as it was', async 
     files.push({ path, file: await openAsBlob(join(folder, path)) });
   }
   const catalog = await open(browserPlatform(), files, new Job());
-  expect((await catalog.inspectFirst()).found.name).toBe('step-2.safetensors');
+  expect((await catalog.openFirst()).found.name).toBe('step-2.safetensors');
   writeFileSync(join(folder, files[0].path), stepWith('a newer tensor'));
   utimesSync(join(folder, files[0].path), 1, 1);
   await expect(catalog.require(0)).rejects.toThrow('step-1.safetensors was changed');

@@ -5,11 +5,11 @@ import type { DroppedFile, RemoteFile } from '../file-ref';
 const CHUNK_BYTES = 2 ** 20;
 /** Up to here, one `arrayBuffer()` is quicker than setting up a stream. */
 const SMALL_BYTES = 128 * 1024;
-const MAX_SPARE_BUFFERS = 4;
+const MAX_POOLED_BUFFERS = 4;
 
 /** In Chromium a pending read never ends if its reader is garbage collected, so readers are kept reachable. */
 const rootedReaders = new Set<ReadableStreamBYOBReader>();
-const spareBuffers: ArrayBuffer[] = [];
+const bufferPool: ArrayBuffer[] = [];
 
 export function browserFile({ path, file, provisional }: DroppedFile): InputFile {
   if ('url' in file) return remoteFile(path, file, provisional);
@@ -62,7 +62,7 @@ function remoteFile(path: string, file: RemoteFile, provisional?: boolean): Inpu
       yield* (opened ?? (await open())).stream(offset, length);
     },
     confirmUnchanged: async () => (opened ?? (await open())).confirmUnchanged(),
-    forgetOutage: () => opened?.forgetOutage?.(),
+    allowRetry: () => opened?.allowRetry?.(),
   };
 }
 
@@ -75,7 +75,7 @@ async function* chunksOf(blob: Blob): AsyncGenerator<Uint8Array> {
     return;
   }
   rootedReaders.add(reader);
-  let buffer = spareBuffers.pop() ?? new ArrayBuffer(CHUNK_BYTES);
+  let buffer = bufferPool.pop() ?? new ArrayBuffer(CHUNK_BYTES);
   try {
     for (let left = blob.size; left > 0;) {
       const view = new Uint8Array(buffer, 0, Math.min(left, CHUNK_BYTES));
@@ -89,7 +89,7 @@ async function* chunksOf(blob: Blob): AsyncGenerator<Uint8Array> {
     }
   } finally {
     rootedReaders.delete(reader);
-    if (buffer.byteLength > 0 && spareBuffers.length < MAX_SPARE_BUFFERS) spareBuffers.push(buffer);
+    if (buffer.byteLength > 0 && bufferPool.length < MAX_POOLED_BUFFERS) bufferPool.push(buffer);
     reader.cancel().catch(() => {});
   }
 }

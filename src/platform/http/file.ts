@@ -1,6 +1,6 @@
 import type { InputFile } from '../../core/io/file-set';
 import type { RemoteFile } from '../file-ref';
-import { keptHeaders, keptValues, type Piece } from './kept';
+import { cachedHeaders, keptValues, type Piece } from './cache';
 import { HttpRanges } from './ranges';
 import { isUnreachable } from './request';
 
@@ -9,10 +9,10 @@ export const MIN_REQUEST = 64 * 1024;
 const PIECE_BYTES = 4 * 2 ** 20;
 /** Enough to hide the round trip between one piece and the next. */
 const PIECES_AT_ONCE = 2;
-const MAX_SPARE_BUFFERS = 4;
+const MAX_POOLED_BUFFERS = 4;
 
 /** A long read that left each piece to the garbage collector would take hundreds of MB. */
-const spareBuffers: ArrayBuffer[] = [];
+const bufferPool: ArrayBuffer[] = [];
 
 /**
  * A file on a server. It is fetched in whole pieces and not as one long response: a paused or read-ahead stream would
@@ -29,9 +29,10 @@ export function httpFile(path: string, file: RemoteFile, provisional = false): I
     async *stream(offset, length) {
       const end = offset + length;
       const closing = new AbortController();
-      const cache = provisional || length <= MIN_REQUEST ? keptHeaders : length <= PIECE_BYTES ? keptValues : undefined;
+      const cache =
+        provisional || length <= MIN_REQUEST ? cachedHeaders : length <= PIECE_BYTES ? keptValues : undefined;
       const fetchPiece = async (start: number, stop: number): Promise<Piece & { isLent: boolean }> => {
-        const buffer = cache ? new ArrayBuffer(stop - start) : (spareBuffers.pop() ?? new ArrayBuffer(PIECE_BYTES));
+        const buffer = cache ? new ArrayBuffer(stop - start) : (bufferPool.pop() ?? new ArrayBuffer(PIECE_BYTES));
         const piece = { start, bytes: new Uint8Array(buffer, 0, stop - start) };
         await ranges.fill(piece.bytes, start, closing.signal);
         // A commit on the Hub never changes.
@@ -43,7 +44,7 @@ export function httpFile(path: string, file: RemoteFile, provisional = false): I
       try {
         for (let asked = offset; offset < end;) {
           while (asked < end && coming.length < PIECES_AT_ONCE) {
-            const held = keptHeaders.at(file, asked) ?? keptValues.at(file, asked);
+            const held = cachedHeaders.at(file, asked) ?? keptValues.at(file, asked);
             const stop = held
               ? held.start + held.bytes.length
               : Math.min(Math.max(end, asked + MIN_REQUEST), asked + PIECE_BYTES, file.size);
@@ -61,7 +62,7 @@ export function httpFile(path: string, file: RemoteFile, provisional = false): I
             // What is kept is copied, since a reader may alter its chunks.
             yield isLent ? part : part.slice();
           } finally {
-            if (isLent && spareBuffers.length < MAX_SPARE_BUFFERS) spareBuffers.push(bytes.buffer);
+            if (isLent && bufferPool.length < MAX_POOLED_BUFFERS) bufferPool.push(bytes.buffer);
           }
         }
       } finally {
@@ -77,6 +78,6 @@ export function httpFile(path: string, file: RemoteFile, provisional = false): I
         throw thrown;
       });
     },
-    forgetOutage: () => ranges.forgetOutage(),
+    allowRetry: () => ranges.allowRetry(),
   };
 }

@@ -24,9 +24,9 @@ export async function locateUrls(addresses: string[], hub: HubAccess = {}): Prom
   );
   const bases = sources.map((source, index): Base => ({ ...source, prefix: prefixes[index] }));
   const listedIn = (base: Base): DroppedFile[] => base.files?.map((file) => prefixed(base, file)) ?? [];
-  const singles = bases.filter((base) => !base.files || base.lookUp);
+  const loneFiles = bases.filter((base) => !base.files || base.lookUp);
   const given = await Promise.all(
-    singles.map(async (base) => {
+    loneFiles.map(async (base) => {
       if (base.files) return listedIn(base);
       const path = base.prefix + pathOf(base.url);
       const found = await probe(path, base.url.href);
@@ -34,8 +34,8 @@ export async function locateUrls(addresses: string[], hub: HubAccess = {}): Prom
     }),
   );
   return [
-    { files: bases.filter((base) => !singles.includes(base)).flatMap(listedIn) },
-    { files: given.flat(), lookUp: (path) => lookUp(path, singles) },
+    { files: bases.filter((base) => !loneFiles.includes(base)).flatMap(listedIn) },
+    { files: given.flat(), lookUp: (path) => lookUp(path, loneFiles) },
   ];
 }
 

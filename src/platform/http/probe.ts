@@ -1,6 +1,6 @@
 import type { DroppedFile } from '../file-ref';
 import { MIN_REQUEST } from './file';
-import { keptHeaders } from './kept';
+import { cachedHeaders } from './cache';
 import { contentRange, get, refusal, retrying, TransientError, unreachable, versionOf, type Answer } from './request';
 
 /** From a server with no Range, a file up to this size is downloaded whole. */
@@ -72,7 +72,7 @@ export function probe(path: string, url: string): Promise<DroppedFile | Absence>
     }
     if (size === bytes.length) return whole(bytes);
     const file = { url, direct: response.url, size, version: versionOf(response) };
-    keptHeaders.add(file, { start: 0, bytes });
+    cachedHeaders.add(file, { start: 0, bytes });
     return { path, file };
   };
   return firstContact(path, url, () => get(url, [0, MIN_REQUEST], receive));

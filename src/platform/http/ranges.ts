@@ -50,7 +50,7 @@ export class HttpRanges {
     }
   }
 
-  forgetOutage(): void {
+  allowRetry(): void {
     this.#givenUp = undefined;
   }
 

@@ -15,7 +15,7 @@ const PASSING = new Set([408, 429, 500, 502, 503, 504]);
 
 /** In Chromium a pending read never ends if its reader is garbage collected, so bodies are kept reachable. */
 const rootedBodies = new Set<Body>();
-const spareBuffers: ArrayBuffer[] = [];
+const bufferPool: ArrayBuffer[] = [];
 
 /** A failure that another try may get past. */
 export class TransientError extends Error {
@@ -60,7 +60,7 @@ function bodyReader(stream: ReadableStream<Uint8Array>): Body {
     const plain = stream.getReader();
     return { next: async () => (await plain.read()).value, release() {} };
   }
-  let buffer = spareBuffers.pop() ?? new ArrayBuffer(CHUNK_BYTES);
+  let buffer = bufferPool.pop() ?? new ArrayBuffer(CHUNK_BYTES);
   return {
     async next() {
       const { value, done } = await reader.read(new Uint8Array(buffer));
@@ -68,7 +68,7 @@ function bodyReader(stream: ReadableStream<Uint8Array>): Body {
       return done ? undefined : value;
     },
     release() {
-      if (buffer.byteLength > 0) spareBuffers.push(buffer);
+      if (buffer.byteLength > 0) bufferPool.push(buffer);
     },
   };
 }

@@ -9,7 +9,7 @@ const CHUNK_BYTES = 2 ** 21;
 /** A read of up to this much would keep a large buffer from others for as long as it is left open. */
 const SMALL_BYTES = 256 * 1024;
 const STAGGER_BYTES = 4096 - 16;
-const MAX_SPARE_BUFFERS = 4;
+const MAX_POOLED_BUFFERS = 4;
 
 export interface DiskFile extends FileRef {
   /** Its absolute path, which may be that of a link. */
@@ -23,7 +23,7 @@ export interface DiskFile extends FileRef {
   version: string;
 }
 
-const spareBuffers: Uint8Array[] = [];
+const bufferPool: Uint8Array[] = [];
 
 /** A large allocation begins 16 bytes into a page, and AMD's processors copy a file's pages to such a place at a third of their speed. */
 function newBuffer(): Uint8Array {
@@ -64,7 +64,7 @@ export function diskFile({ path, place, size, etag }: DiskFile): InputFile {
     async *stream(offset, length) {
       const descriptor = attempt(() => openSync(place, 'r'));
       const isSmall = length <= SMALL_BYTES;
-      const buffer = isSmall ? new Uint8Array(length) : (spareBuffers.pop() ?? newBuffer());
+      const buffer = isSmall ? new Uint8Array(length) : (bufferPool.pop() ?? newBuffer());
       try {
         for (const end = offset + length; offset < end;) {
           const count = attempt(() => readSync(descriptor, buffer, 0, Math.min(CHUNK_BYTES, end - offset), offset));
@@ -74,7 +74,7 @@ export function diskFile({ path, place, size, etag }: DiskFile): InputFile {
         }
       } finally {
         closeSync(descriptor);
-        if (!isSmall && spareBuffers.length < MAX_SPARE_BUFFERS) spareBuffers.push(buffer);
+        if (!isSmall && bufferPool.length < MAX_POOLED_BUFFERS) bufferPool.push(buffer);
       }
     },
     async confirmUnchanged() {

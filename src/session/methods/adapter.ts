@@ -7,17 +7,17 @@ import { adapterViewOf, partnerMenuOf, type AdapterView, type PartnerMenu } from
 
 /** The base of the adapter on screen, or an adapter for the model on screen. Null forgets it. */
 export async function choosePartner(state: SessionState, job: Job, second: FileRef[] | number | null): Promise<void> {
-  const own = state.inspection;
+  const own = state.checkpoint;
   const other = second === null ? undefined : await state.openSecond(second, job);
   state.adapted = other && (own.folder.adapterConfig ? { base: other, adapter: own } : { base: own, adapter: other });
 }
 
-export function partnerMenu({ catalog, inspection, adapted }: SessionState): PartnerMenu {
-  return partnerMenuOf(catalog, inspection, adapted);
+export function partnerMenu({ catalog, checkpoint, adapted }: SessionState): PartnerMenu {
+  return partnerMenuOf(catalog, checkpoint, adapted);
 }
 
-export function adapterView({ inspection, adapted }: SessionState): Promise<AdapterView | undefined> {
-  return adapterViewOf(adapted?.adapter ?? inspection, adapted?.base);
+export function adapterView({ checkpoint, adapted }: SessionState): Promise<AdapterView | undefined> {
+  return adapterViewOf(adapted?.adapter ?? checkpoint, adapted?.base);
 }
 
 export function adapterChanges({ adapted }: SessionState, job: Job): Promise<WeightChange[]> {

@@ -18,7 +18,7 @@ import { modelView, type ModelStatistic, type ModelView } from '../views/model';
 export async function report(state: SessionState, job: Job): Promise<string> {
   const { catalog, shown, comparison } = state;
   const history = startedHistory(state);
-  const subjects = [shown?.inspection, comparison?.b].filter((inspection) => inspection !== undefined);
+  const subjects = [shown?.checkpoint, comparison?.b].filter((checkpoint) => checkpoint !== undefined);
   const made = await reportOf(
     {
       subjects,
@@ -42,28 +42,32 @@ export function checkEverything(state: SessionState, _: Job, against?: Reference
   state.checking = { everything: true, against };
 }
 
-export async function profile({ inspection, table }: SessionState, _: Job, maxColumns: number): Promise<ProfileColumn[]> {
-  return profileOf(inspection, await table.matching(NO_FILTER), maxColumns);
+export async function profile(
+  { checkpoint, table }: SessionState,
+  _: Job,
+  maxColumns: number,
+): Promise<ProfileColumn[]> {
+  return profileOf(checkpoint, await table.matching(NO_FILTER), maxColumns);
 }
 
 export function byteMap(state: SessionState, job: Job, path: string): Promise<ByteMap> {
-  const { inspection } = state;
-  const file = inspection.files.find((candidate) => candidate.path === path);
-  return state.reading(() => byteMapOf(inspection, need(file, 'such file'), job));
+  const { checkpoint } = state;
+  const file = checkpoint.files.find((candidate) => candidate.path === path);
+  return state.reading(() => byteMapOf(checkpoint, need(file, 'such file'), job));
 }
 
 export function metadata(
-  { inspection }: SessionState,
+  { checkpoint }: SessionState,
   _: Job,
   path: string[],
   start: number,
   end: number,
 ): ReturnType<typeof metadataRows> {
-  return metadataRows(inspection.metadata, path, start, end);
+  return metadataRows(checkpoint.metadata, path, start, end);
 }
 
-export function model({ inspection, comparison }: SessionState, _: Job, statistic: ModelStatistic): ModelView {
-  return modelView(inspection, comparison, statistic);
+export function model({ checkpoint, comparison }: SessionState, _: Job, statistic: ModelStatistic): ModelView {
+  return modelView(checkpoint, comparison, statistic);
 }
 
 /** As `metadata`, of a file that lies beside the checkpoint. */
@@ -84,7 +88,7 @@ export async function findMetadata(
   text: string,
   count: number,
 ): Promise<MetadataMatches & { unsearched: string[] }> {
-  const { metadata: own, folder } = state.inspection;
+  const { metadata: own, folder } = state.checkpoint;
   const roots: [string[], MetadataValue][] = [[[], own]];
   const unsearched: string[] = [];
   for (const name of folder.files.keys()) {

@@ -11,7 +11,7 @@ import { histogramsOfPair } from '../views/pair';
 /** The next scan compares the values. `second` is other files, or another of this drop's checkpoints. */
 export async function compareWith(state: SessionState, job: Job, second: FileRef[] | number): Promise<void> {
   const b = await state.openSecond(second, job);
-  state.comparison = await alignTensors(state.inspection, b, { by: 'name' });
+  state.comparison = await alignTensors(state.checkpoint, b, { by: 'name' });
 }
 
 export async function align(state: SessionState, _: Job, alignment: Alignment): Promise<void> {

@@ -15,8 +15,8 @@ import { planView, shownNotes, type Converted, type PlanView } from '../views/co
 export type PageRequest = ConvertRequest & { selection?: number[] };
 
 function sourceOf({ catalog, shown, adapted }: SessionState): ConversionSource {
-  if (adapted) return { origin: adapted.base.origin, inspection: adapted.base, adapter: adapted.adapter };
-  return { origin: catalog.origin, inspection: shown?.inspection };
+  if (adapted) return { origin: adapted.base.origin, checkpoint: adapted.base, adapter: adapted.adapter };
+  return { origin: catalog.origin, checkpoint: shown?.checkpoint };
 }
 
 function byName(state: SessionState, { selection, ...request }: PageRequest): ConvertRequest {

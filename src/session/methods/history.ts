@@ -1,4 +1,4 @@
-import type { Moment } from '../../analysis/history/series';
+import type { TensorAtStep } from '../../analysis/history/series';
 import type { Job } from '../../core/io/job';
 import { historyOf } from '../run-history';
 import type { SessionState } from '../state';
@@ -23,6 +23,6 @@ export function historyEvents(
 }
 
 /** For each step. Null where it has no such tensor, or is not yet read. */
-export function tensorHistory(state: SessionState, _: Job, name: string): (Moment | null)[] {
+export function tensorHistory(state: SessionState, _: Job, name: string): (TensorAtStep | null)[] {
   return historyOf(state).steps.map(({ tensors }) => tensors?.get(name, true) ?? null);
 }

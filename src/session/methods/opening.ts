@@ -24,7 +24,7 @@ export function locate({ platform }: SessionState, job: Job, addresses: string[]
 /** If it is cancelled, what was open stays open. */
 export async function open(state: SessionState, job: Job, refs: FileRef[]): Promise<Overview> {
   const catalog = await openEarly(state.platform, refs, job);
-  state.show(catalog, await job.abandoning(catalog.inspectFirst().then((first) => first && previewed(first, job))));
+  state.show(catalog, await job.abandoning(catalog.openFirst().then((first) => first && previewed(first, job))));
   return overview(state);
 }
 
@@ -33,7 +33,7 @@ export async function refresh(state: SessionState, job: Job, refs: FileRef[]): P
   const catalog = await openCatalog(state.platform, refs, job, state.opened);
   const { shown, comparison } = state;
   if (!shown) return catalog.discovery.found.length > 0 ? undefined : overview(state);
-  const kept = [shown.inspection, comparison?.b].filter((side) => side !== undefined);
+  const kept = [shown.checkpoint, comparison?.b].filter((side) => side !== undefined);
   const own = kept.filter(({ found }) => state.catalog.discovery.found.includes(found));
   if (!own.every((side) => catalog.adopt(side))) return undefined;
   state.listings++;
@@ -45,12 +45,12 @@ export async function refresh(state: SessionState, job: Job, refs: FileRef[]): P
 /** Leaves what is open as it is. */
 export async function survey({ platform }: SessionState, job: Job, refs: FileRef[]): Promise<Survey> {
   const catalog = await openEarly(platform, refs, job);
-  return surveyOf(catalog, await job.abandoning(catalog.inspectFirst()));
+  return surveyOf(catalog, await job.abandoning(catalog.openFirst()));
 }
 
 /** Finds out whether the files on screen are still those that were opened. */
 export async function confirmFiles(state: SessionState): Promise<Overview> {
-  await Promise.all([state.inspection, ...(state.comparison ? [state.comparison.b] : [])].map(lookForChanges));
+  await Promise.all([state.checkpoint, ...(state.comparison ? [state.comparison.b] : [])].map(lookForChanges));
   return overview(state);
 }
 
@@ -71,11 +71,11 @@ export async function turn(
   tensors: (number | string)[],
 ): Promise<{ overview: Overview; tensors: number[]; absent: string[] }> {
   const names = tensors.map((one) => (typeof one === 'string' ? one : state.entry(one).tensor.name));
-  const inspection = await job.abandoning(state.catalog.require(choice));
+  const checkpoint = await job.abandoning(state.catalog.require(choice));
   // Listing a remote record file's tensors is a download, which waits to be asked for.
-  if (inspection.remoteBytes === 0) await listTensors(inspection, job);
-  state.show(state.catalog, inspection);
-  const ids = new Map([...inspection.entries, ...inspection.weights].map(({ id, tensor }) => [tensor.name, id]));
+  if (checkpoint.remoteBytes === 0) await listTensors(checkpoint, job);
+  state.show(state.catalog, checkpoint);
+  const ids = new Map([...checkpoint.entries, ...checkpoint.weights].map(({ id, tensor }) => [tensor.name, id]));
   return {
     overview: overview(state),
     tensors: names.flatMap((name) => ids.get(name) ?? []),
@@ -89,19 +89,19 @@ export function overview(state: SessionState): Overview {
 
 /** Does whatever is not yet done, so a cancelled scan can be taken up again. */
 export async function scan(state: SessionState, job: Job): Promise<void> {
-  const { catalog, inspection, comparison } = state;
+  const { catalog, checkpoint, comparison } = state;
   const work = comparison
     ? import('../../api/compare/compare').then(({ compare }) => compare(comparison, job))
-    : scanCheckpoint(inspection, job);
+    : scanCheckpoint(checkpoint, job);
   // A read may be waiting out a rate limit, and Cancel must not wait with it.
-  await (inspection.remoteBytes > 0 ? job.abandoning(work) : work);
+  await (checkpoint.remoteBytes > 0 ? job.abandoning(work) : work);
   await searchOn(catalog, job);
   await job.abandoning(checkOthers(state, job));
 }
 
 /** About how much the next scan would fetch. A comparison reads both sides once more. */
-export function scanDownload({ inspection, comparison }: SessionState): number {
+export function scanDownload({ checkpoint, comparison }: SessionState): number {
   const comparing = (comparison?.pendingBytes ?? 0) > 0;
-  const sides = comparison ? [inspection, comparison.b] : [inspection];
+  const sides = comparison ? [checkpoint, comparison.b] : [checkpoint];
   return sumOf(sides, (side) => (Number(!side.isScanned) + Number(comparing)) * side.remoteBytes);
 }

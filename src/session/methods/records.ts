@@ -19,8 +19,8 @@ import {
   type RecordDetail,
 } from '../views/records';
 
-function recordsOf({ inspection }: SessionState): RecordSet {
-  return need(inspection.checkpoint.records, 'record file');
+function recordsOf({ checkpoint }: SessionState): RecordSet {
+  return need(checkpoint.contents.records, 'record file');
 }
 
 /** Filters and sorts. The page names this query again when it asks for rows. */
@@ -29,7 +29,7 @@ export async function recordOrder(
   job: Job,
   query: RecordQuery,
 ): Promise<{ query: RecordQuery; count: number }> {
-  return { query, count: (await orderOf(state.inspection, query, job)).length };
+  return { query, count: (await orderOf(state.checkpoint, query, job)).length };
 }
 
 /** The rows at these positions of a query's order, or else of the file. */
@@ -40,12 +40,12 @@ export async function recordRows(
   end: number,
   query?: RecordQuery,
 ): Promise<CheckedRow[]> {
-  const [records, { inspection }] = [recordsOf(state), state];
-  const numbers = query && (await orderOf(inspection, query, job)).subarray(start, end);
+  const [records, { checkpoint }] = [recordsOf(state), state];
+  const numbers = query && (await orderOf(checkpoint, query, job)).subarray(start, end);
   return state.reading(async () => {
     const rows = numbers ? [] : await records.rows(start, end);
     for (const number of numbers ?? []) rows.push(...(await records.rows(number, number + 1)));
-    return rows.map((row, at) => checkedRow(row, start + at, inspection.scans.dataset));
+    return rows.map((row, at) => checkedRow(row, start + at, checkpoint.scans.dataset));
   });
 }
 
@@ -55,7 +55,7 @@ export async function recordAt(
   query: RecordQuery,
   position: number,
 ): Promise<number | undefined> {
-  return (await orderOf(state.inspection, query, job)).at(position);
+  return (await orderOf(state.checkpoint, query, job)).at(position);
 }
 
 /** -1 for a record that does not pass the filter. */
@@ -65,15 +65,15 @@ export async function recordPosition(
   query: RecordQuery,
   number: number,
 ): Promise<number> {
-  return (await orderOf(state.inspection, query, job)).indexOf(number);
+  return (await orderOf(state.checkpoint, query, job)).indexOf(number);
 }
 
-export async function checkDataset({ inspection }: SessionState, job: Job): Promise<void> {
-  await check(inspection, job);
+export async function checkDataset({ checkpoint }: SessionState, job: Job): Promise<void> {
+  await check(checkpoint, job);
 }
 
 /** Undefined until the dataset has been checked. */
-export function dataset({ inspection: { scans } }: SessionState): DatasetView | undefined {
+export function dataset({ checkpoint: { scans } }: SessionState): DatasetView | undefined {
   return scans.dataset && datasetView(scans.dataset);
 }
 

@@ -24,9 +24,9 @@ export function tableCsv({ table }: SessionState, _: Job, query: TableQuery): Pr
   return table.csv(query);
 }
 
-export function findTensor({ inspection }: SessionState, _: Job, name: string): number | undefined {
+export function findTensor({ checkpoint }: SessionState, _: Job, name: string): number | undefined {
   const isNamed = ({ tensor }: Entry): boolean => tensor.name === name;
-  return (inspection.weights.find(isNamed) ?? inspection.entries.find(isNamed))?.id;
+  return (checkpoint.weights.find(isNamed) ?? checkpoint.entries.find(isNamed))?.id;
 }
 
 export function tensorNames(state: SessionState, _: Job, tensors: number[]): string[] {

@@ -16,12 +16,12 @@ import {
   exactValuesOf,
   findCell as findCellIn,
   findExtreme as findExtremeIn,
-  findLine,
+  findChannel,
   type Extreme,
   heatOf,
   numbersOf,
 } from '../views/tensor/cell-search';
-import { lineRankings, spectrumOf, type PlaneBox } from '../views/tensor/matrix';
+import { channelRankings, spectrumOf, type PlaneBox } from '../views/tensor/matrix';
 import {
   cellsOf,
   detailOf,
@@ -38,11 +38,11 @@ import {
 export type HeatSource = TensorView | { pair: number; serial: number };
 
 export function tensor(state: SessionState, _: Job, id: number): TensorDetail {
-  return detailOf(state.inspection, state.entry(id));
+  return detailOf(state.checkpoint, state.entry(id));
 }
 
 export async function python(state: SessionState, _: Job, id: number): Promise<string | undefined> {
-  const [entry, { found }] = [state.entry(id), state.inspection];
+  const [entry, { found }] = [state.entry(id), state.checkpoint];
   const { pythonFor } = await import('../../formats/python');
   return entry.recipe ? undefined : pythonFor(found.format.id, entry.tensor, found);
 }
@@ -58,8 +58,8 @@ export function slicePlaces(
 }
 
 export function summary(state: SessionState, job: Job, id: number): Promise<Summary | undefined> {
-  const { inspection } = state;
-  return withFiles([inspection.origin], () => summaryOf(inspection, state.entry(id), job));
+  const { checkpoint } = state;
+  return withFiles([checkpoint.origin], () => summaryOf(checkpoint, state.entry(id), job));
 }
 
 export function histogram(state: SessionState, job: Job, id: number, range: Interval): Promise<Histogram> {
@@ -90,7 +90,7 @@ export function findCell(
       valueFindings(entry).find(({ kind }) => kind === test.linesOf),
       'such finding',
     );
-    return Promise.resolve(findLine(entry.tensor, finding, from, step));
+    return Promise.resolve(findChannel(entry.tensor, finding, from, step));
   }
   return state.reading(() => findCellIn(state.entry(id).tensor, test, from, step, job));
 }
@@ -111,14 +111,14 @@ export function findExtreme(
   return state.reading(() => findExtremeIn(read, searched.shape, extreme, job));
 }
 
-export function lines(state: SessionState, job: Job, id: number, plane: PlaneBox): ReturnType<typeof lineRankings> {
-  return state.reading(() => lineRankings(state.inspection, state.entry(id), plane, job));
+export function lines(state: SessionState, job: Job, id: number, plane: PlaneBox): ReturnType<typeof channelRankings> {
+  return state.reading(() => channelRankings(state.checkpoint, state.entry(id), plane, job));
 }
 
 export function spectrum(state: SessionState, job: Job, id: number, plane: PlaneBox): Promise<Spectrum> {
   const entry = state.entry(id);
   return state.reading(async () => {
-    if (!entry.scanned) await summaryOf(state.inspection, entry, job);
+    if (!entry.scanned) await summaryOf(state.checkpoint, entry, job);
     return spectrumOf(entry, plane, job);
   });
 }

@@ -1,6 +1,6 @@
 import { adapterOf, alphasIn, type Adapted } from '../../api/lora/adapter';
 import type { Catalog } from '../../api/open/catalog';
-import type { Inspection } from '../../api/open/inspection';
+import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 import { baseName } from '../../core/io/paths';
 import type { AdapterDescription } from '../../core/model/description';
 import { describeAdapter, scaleOf } from '../../models/lora/adapter';
@@ -15,7 +15,7 @@ export interface PartnerMenu {
   chosen?: { choice?: number; title: string };
 }
 
-export function partnerMenuOf(catalog: Catalog, own: Inspection, adapted: Adapted | undefined): PartnerMenu {
+export function partnerMenuOf(catalog: Catalog, own: OpenCheckpoint, adapted: Adapted | undefined): PartnerMenu {
   const role = own.folder.adapterConfig ? 'base' : 'adapter';
   const { found } = catalog.discovery;
   const choices = found.flatMap(({ name }, choice) => {
@@ -42,15 +42,18 @@ export interface AdapterView extends AdapterDescription {
   download: number;
 }
 
-export async function adapterViewOf(inspection: Inspection, base?: Inspection): Promise<AdapterView | undefined> {
-  const adapter = adapterOf(inspection);
+export async function adapterViewOf(
+  checkpoint: OpenCheckpoint,
+  base?: OpenCheckpoint,
+): Promise<AdapterView | undefined> {
+  const adapter = adapterOf(checkpoint);
   if (!adapter) return undefined;
-  const alphas = await alphasIn(adapter, inspection);
+  const alphas = await alphasIn(adapter, checkpoint);
   const rows = new Map<string, AdapterRow>([...adapter.replacements.keys()].map((name) => [name, { name }]));
   for (const update of adapter.updates) {
     const [name, alpha] = [`${update.module}.weight`, alphas.get(update.module)];
     rows.set(name, { name, rank: update.rank, alpha, scale: alpha && scaleOf(adapter, update, alpha) });
   }
-  const download = inspection.remoteBytes + (base?.remoteBytes ?? 0);
+  const download = checkpoint.remoteBytes + (base?.remoteBytes ?? 0);
   return { ...describeAdapter(adapter), rows: [...rows.values()], download };
 }

@@ -1,6 +1,6 @@
 import type { Job } from '../../core/io/job';
 import type { CheckpointFile, Region, RegionKind } from '../../core/model/file-layout';
-import type { Inspection } from '../../api/open/inspection';
+import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 
 /** Where regions overlap, the later kind shows. */
 const LAYERS: RegionKind[] = ['unused', 'padding', 'records', 'header', 'tensor', 'damage'];
@@ -21,9 +21,9 @@ export interface ByteMap {
 
 type Piece = Omit<Segment, 'joined'>;
 
-export async function byteMapOf(inspection: Inspection, file: CheckpointFile, job: Job): Promise<ByteMap> {
+export async function byteMapOf(checkpoint: OpenCheckpoint, file: CheckpointFile, job: Job): Promise<ByteMap> {
   const pieces: Piece[] = [{ kind: file.rest, label: '', offset: 0, length: file.size }, ...(file.regions ?? [])];
-  const slices = inspection.entries.flatMap(({ id, tensor }) =>
+  const slices = checkpoint.entries.flatMap(({ id, tensor }) =>
     tensor.slices
       .filter((slice) => slice.file === file.path)
       .map((slice) => ({ slice, label: tensor.name, tensor: id })),

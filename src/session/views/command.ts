@@ -1,19 +1,19 @@
 // What the page shows, as a command to run beside the files.
 import type { Comparison } from '../../api/compare/comparison';
-import type { Inspection } from '../../api/open/inspection';
+import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 import { shellLine } from '../../core/text/shell';
 import { renameText } from '../../core/text/typed';
 
 /** The PATH by which the command finds a checkpoint: its URL, or one of its files from the folder that was opened. */
-export function commandPath({ found, origin }: Inspection): string {
+export function commandPath({ found, origin }: OpenCheckpoint): string {
   const path = origin.fileSet.holderOf(found.roots[0].path);
   const ref = origin.refs.find((candidate) => candidate.path === path);
   return unlikeFlag((ref && origin.platform.addressOf(ref)) ?? path);
 }
 
 /** An archive's path does not say which of its checkpoints is meant. With two sides, both are named. */
-export function choices(...sides: Inspection[]): string[] {
-  const isPacked = ({ found: { roots }, origin }: Inspection): boolean =>
+export function choices(...sides: OpenCheckpoint[]): string[] {
+  const isPacked = ({ found: { roots }, origin }: OpenCheckpoint): boolean =>
     origin.fileSet.holderOf(roots[0].path) !== roots[0].path;
   return sides.some(isPacked) ? sides.flatMap(({ found }) => ['--checkpoint', found.name]) : [];
 }

@@ -1,7 +1,7 @@
 import { FINDING_KINDS, type FindingKind } from '../../analysis/findings/findings';
 import { unjudgedCount, type Part } from '../../api/check/part';
 import { assess, type Verdict } from '../../api/check/verdict';
-import type { Inspection } from '../../api/open/inspection';
+import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 import { gravestFinding, type RankedFinding } from '../../api/scan/findings';
 import { folderOf } from '../../core/io/paths';
 import { counted } from '../../core/text/humanize';
@@ -51,7 +51,7 @@ const TONE_ORDER = ['bad', 'warn', 'muted', 'good'];
 
 /** Each group has up to `shown` findings. */
 export function healthOf(state: SessionState, shown: number): Health {
-  const { inspection, catalog } = state;
+  const { checkpoint, catalog } = state;
   const parts = knownParts(state);
   const [own, ...rest] = parts;
   const choices = new Map(catalog.discovery.found.map(({ name }, choice) => [name, choice]));
@@ -59,10 +59,10 @@ export function healthOf(state: SessionState, shown: number): Health {
     .filter(({ name }) => name !== '')
     .map((part) => otherPart(part, part.kind === 'checkpoint' ? choices.get(part.name) : undefined))
     .sort((a, b) => TONE_ORDER.indexOf(a.tone) - TONE_ORDER.indexOf(b.tone));
-  const unjudged = unjudgedCount(inspection);
+  const unjudged = unjudgedCount(checkpoint);
   return {
-    tensors: inspection.entries.length,
-    scanned: sumOf(inspection.entries, (entry) => Number(entry.scanned && isWhole(entry))),
+    tensors: checkpoint.entries.length,
+    scanned: sumOf(checkpoint.entries, (entry) => Number(entry.scanned && isWhole(entry))),
     verdict: verdictView(state, parts).text,
     groups: byKind(own.findings, shown),
     passedOverGroups: byKind(own.passedOver, shown),
@@ -119,11 +119,11 @@ export interface ProfileColumn {
 }
 
 /** `entries` are in layer order. */
-export function profileOf(inspection: Inspection, entries: Entry[], maxColumns: number): ProfileColumn[] {
+export function profileOf(checkpoint: OpenCheckpoint, entries: Entry[], maxColumns: number): ProfileColumn[] {
   const drawn = entries.filter((entry) => !entry.partOf && (isUnreadable(entry) || entry.summary?.stats.count));
   const each = Math.ceil(drawn.length / maxColumns);
   return [...groupBy(drawn.entries(), ([index]) => Math.floor(index / each)).values()].map((members) => {
-    const columns = members.map(([, entry]) => columnOf(inspection, entry));
+    const columns = members.map(([, entry]) => columnOf(checkpoint, entry));
     const gravity = ({ finding, unreadable }: ProfileColumn): number =>
       unreadable ? -1 : finding ? FINDING_KINDS.indexOf(finding) : FINDING_KINDS.length;
     const width = ({ levels }: ProfileColumn): number => (levels ? levels[5] - levels[0] : 0);
@@ -135,7 +135,7 @@ function isUnreadable(entry: Entry): boolean {
   return !isWhole(entry) || !isScannable(entry);
 }
 
-function columnOf(inspection: Inspection, entry: Entry): ProfileColumn {
+function columnOf(checkpoint: OpenCheckpoint, entry: Entry): ProfileColumn {
   const { id, tensor, summary } = entry;
   const [low, quarter, , threeQuarters, high] = summary?.spread?.quantiles ?? [];
   return {
@@ -152,7 +152,7 @@ function columnOf(inspection: Inspection, entry: Entry): ProfileColumn {
       high,
       Number(summary.stats.max),
     ],
-    finding: gravestFinding(inspection, [entry]),
+    finding: gravestFinding(checkpoint, [entry]),
     optimizer: isOptimizerState(tensor),
   };
 }

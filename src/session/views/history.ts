@@ -1,6 +1,6 @@
 // The History tab: a figure for each kind of tensor at each step.
 import { isFault, type EventKind } from '../../analysis/history/events';
-import type { Moment } from '../../analysis/history/series';
+import type { TensorAtStep } from '../../analysis/history/series';
 import { hasError, type History, type HistoryStep } from '../../api/history/history';
 import { eventMessage, runVerdict, type RunVerdict } from '../../api/history/verdict';
 import { groupBy, sumOf } from '../../core/collections';
@@ -14,10 +14,10 @@ const MAX_ROWS = 400;
 const MAX_LOG_POINTS = 600;
 
 const STATISTICS = {
-  std: ({ stats }: Moment) => stats?.std,
-  'greatest magnitude': ({ stats }: Moment) => (stats ? greatestMagnitude(stats) : null),
-  change: ({ change }: Moment) => change?.relativeL2,
-  NaN: ({ stats }: Moment) => stats && stats.nan / (stats.count || 1),
+  std: ({ stats }: TensorAtStep) => stats?.std,
+  'greatest magnitude': ({ stats }: TensorAtStep) => (stats ? greatestMagnitude(stats) : null),
+  change: ({ change }: TensorAtStep) => change?.relativeL2,
+  NaN: ({ stats }: TensorAtStep) => stats && stats.nan / (stats.count || 1),
 };
 
 export type HistoryStatistic = keyof typeof STATISTICS;
@@ -114,7 +114,7 @@ function mapOf(
   { statistic, filter, unfolded }: HistoryQuery,
 ): Pick<HistoryView, 'names' | 'rows' | 'moreRows' | 'scale'> {
   const words = filter.toLowerCase().split(/\s+/);
-  const latest = new Map<string, Moment | undefined>();
+  const latest = new Map<string, TensorAtStep | undefined>();
   for (const { tensors: own } of steps.toReversed())
     for (const name of own?.keys() ?? []) if (!latest.has(name)) latest.set(name, own?.get(name));
   const tensors = [...latest]
@@ -123,14 +123,14 @@ function mapOf(
     .sort((a, b) => compareNames(a.displayName, b.displayName));
   const isRatio = statistic === 'std' || statistic === 'greatest magnitude';
   const readings = tensors.map(({ name, displayName }, tensor) => {
-    const moments = steps.map((step) => step.tensors?.get(name));
-    const values = moments.map((moment) => (moment && STATISTICS[statistic](moment)) ?? undefined);
+    const atSteps = steps.map((step) => step.tensors?.get(name));
+    const values = atSteps.map((atStep) => (atStep && STATISTICS[statistic](atStep)) ?? undefined);
     const reference = isRatio ? values.find(Boolean) : undefined;
     return steps.map((step, at): Reading | undefined => {
-      const [moment, isDamaged] = [moments[at], hasError(step.problems)];
-      if (!moment && step.tensors && !isDamaged) return undefined;
-      const mark = moment
-        ? (moment.nonFinite.at(0) ?? (moment.unreadable ? 'missing' : undefined))
+      const [atStep, isDamaged] = [atSteps[at], hasError(step.problems)];
+      if (!atStep && step.tensors && !isDamaged) return undefined;
+      const mark = atStep
+        ? (atStep.nonFinite.at(0) ?? (atStep.unreadable ? 'missing' : undefined))
         : isDamaged
           ? 'missing'
           : undefined;

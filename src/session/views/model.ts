@@ -3,7 +3,7 @@ import type { Stats } from '../../analysis/statistics/summary';
 import type { Comparison } from '../../api/compare/comparison';
 import { isWhole, type Entry } from '../../api/open/entry';
 import { valueFindings } from '../../api/scan/findings';
-import type { Inspection } from '../../api/open/inspection';
+import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 import { modelOf } from '../../api/open/model';
 import { inNaturalOrder } from '../../api/table/filter';
 import { shownName } from '../../api/table/row';
@@ -58,18 +58,18 @@ export interface ModelView {
   moreRows: number;
 }
 
-interface Layout {
+interface ModelOutline {
   entries: Entry[];
   kinds: (Kind & Pick<ModelRow, 'shape' | 'tensors' | 'parameters' | 'bytes'>)[];
 }
 
-const layouts = new WeakMap<Inspection, Layout>();
+const layouts = new WeakMap<OpenCheckpoint, ModelOutline>();
 
-function layoutOf(inspection: Inspection): Layout {
-  const known = layouts.get(inspection);
-  if (known?.entries.length === inspection.weights.length) return known;
-  const entries = inNaturalOrder(inspection.weights);
-  const isParameter = parameterTest(inspection.folder.config);
+function layoutOf(checkpoint: OpenCheckpoint): ModelOutline {
+  const known = layouts.get(checkpoint);
+  if (known?.entries.length === checkpoint.weights.length) return known;
+  const entries = inNaturalOrder(checkpoint.weights);
+  const isParameter = parameterTest(checkpoint.folder.config);
   const kinds = kindsOf(entries.map(({ tensor }) => tensor)).map((kind) => {
     const tensors = [...kind.members.values()].flat().map((index) => entries[index].tensor);
     return {
@@ -80,7 +80,7 @@ function layoutOf(inspection: Inspection): Layout {
       bytes: sumOf(tensors, (tensor) => (tensor.tiedTo === undefined ? storedBytes(tensor) : 0)),
     };
   });
-  layouts.set(inspection, { entries, kinds });
+  layouts.set(checkpoint, { entries, kinds });
   return { entries, kinds };
 }
 
@@ -94,11 +94,11 @@ function figureReader(
 }
 
 export function modelView(
-  inspection: Inspection,
+  checkpoint: OpenCheckpoint,
   comparison: Comparison | undefined,
   statistic: ModelStatistic,
 ): ModelView {
-  const { entries, kinds } = layoutOf(inspection);
+  const { entries, kinds } = layoutOf(checkpoint);
   const figureOf = figureReader(statistic, comparison);
   const largest = new Set(kinds.toSorted((a, b) => b.bytes - a.bytes).slice(0, MAX_ROWS));
   const stacks = groupBy(
@@ -136,7 +136,7 @@ export function modelView(
     sections.flatMap(({ rows }) => rows.flatMap(({ readings }) => readings.flat())),
   );
   return {
-    description: modelOf(inspection),
+    description: modelOf(checkpoint),
     sections: sections.map(({ rows, ...section }) => ({
       ...section,
       rows: rows.map(({ readings, ...row }) => ({ ...row, cells: cellsOfRow(readings, scale) })),

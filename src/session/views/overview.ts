@@ -10,7 +10,7 @@ import type { RecordSummary } from '../../core/model/records';
 import type { Comparison } from '../../api/compare/comparison';
 import { comparisonOverview, type ComparisonOverview } from './comparison';
 import type { Entry } from '../../api/open/entry';
-import type { Inspection } from '../../api/open/inspection';
+import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 import type { Catalog } from '../../api/open/catalog';
 import { storedBytes } from '../../core/model/tensor';
 import { distinctTitles, titledOf } from '../../api/open/titles';
@@ -101,20 +101,20 @@ export interface CheckpointOverview {
 
 export function overviewOf(state: SessionState): Overview {
   const { catalog, comparison } = state;
-  const inspection = state.shown?.inspection;
+  const checkpoint = state.shown?.checkpoint;
   const parts = knownParts(state);
   const { found } = catalog.discovery;
-  const sideFiles = new Set(Array.from(inspection?.folder.files.values() ?? [], ({ path }) => path));
+  const sideFiles = new Set(Array.from(checkpoint?.folder.files.values() ?? [], ({ path }) => path));
   const unrecognized = catalog.discovery.unrecognized.filter(({ path }) => !sideFiles.has(path));
   // Other checkpoints have their own pages.
   const others = parts.flatMap(({ kind, problems }) => (kind === 'checkpoint' ? [] : problems));
-  const problems = inspection ? [...parts[0].problems, ...others] : catalog.problems;
+  const problems = checkpoint ? [...parts[0].problems, ...others] : catalog.problems;
   problems.sort((a, b) => a.severity.localeCompare(b.severity));
-  const choice = inspection ? found.indexOf(inspection.found) : -1;
+  const choice = checkpoint ? found.indexOf(checkpoint.found) : -1;
   const sides = comparison && sidesOf(comparison, catalog);
   const errors = problems.filter(({ severity }) => severity === 'error').length;
   return {
-    checkpoint: inspection && describe(inspection, choice, sides?.titles[0] ?? catalog.titles[choice]),
+    checkpoint: checkpoint && describe(checkpoint, choice, sides?.titles[0] ?? catalog.titles[choice]),
     comparison: comparison && sides && { ...comparisonOverview(comparison), ...sides },
     choices: found.map(({ name, format, current = false }, index) => ({
       name,
@@ -123,17 +123,17 @@ export function overviewOf(state: SessionState): Overview {
       current,
       failure: catalog.failuresOf(index).at(0)?.message,
     })),
-    run: inspection && runOverview(catalog, choice, state.listings),
+    run: checkpoint && runOverview(catalog, choice, state.listings),
     verdict: verdictView(state, parts),
     problems: problems.slice(0, SHOWN_PROBLEMS),
     problemCounts: { errors, warnings: problems.length - errors },
-    missing: missingAmong(inspection?.problems ?? problems, catalog.origin),
+    missing: missingAmong(checkpoint?.problems ?? problems, catalog.origin),
     unrecognized: unrecognized.slice(0, SHOWN_UNRECOGNIZED).map(({ path, size }) => ({ path, size })),
     unrecognizedCount: unrecognized.length,
     unreadCount: catalog.discovery.unread.size,
     images: sumOf(catalog.origin.fileSet.all, ({ path }) => Number(isImagePath(path))),
-    remoteBytes: inspection?.remoteBytes ?? 0,
-    interrupted: [inspection, comparison?.b].some((side) => side?.isInterrupted),
+    remoteBytes: checkpoint?.remoteBytes ?? 0,
+    interrupted: [checkpoint, comparison?.b].some((side) => side?.isInterrupted),
   };
 }
 
@@ -147,7 +147,7 @@ function sidesOf({ a, b }: Comparison, catalog: Catalog): Sides {
 type Listing = Pick<CheckpointOverview, 'tensors' | 'values' | 'dtypes' | 'longestShape' | 'longestName'>;
 
 /** A scan does not change these, and the page asks for them several times a second. */
-const listings = new WeakMap<Inspection, Listing & Pick<CheckpointOverview, 'weights'>>();
+const listings = new WeakMap<OpenCheckpoint, Listing & Pick<CheckpointOverview, 'weights'>>();
 
 function listingOf(entries: Entry[]): Listing {
   return {
@@ -161,29 +161,29 @@ function listingOf(entries: Entry[]): Listing {
   };
 }
 
-function describe(inspection: Inspection, choice: number, title: string): CheckpointOverview {
-  const { found, checkpoint, entries, weights } = inspection;
-  const model = modelOf(inspection);
-  const known = listings.get(inspection);
+function describe(checkpoint: OpenCheckpoint, choice: number, title: string): CheckpointOverview {
+  const { found, contents, entries, weights } = checkpoint;
+  const model = modelOf(checkpoint);
+  const known = listings.get(checkpoint);
   const listing =
     known?.tensors === entries.length
       ? known
       : { ...listingOf(entries), weights: weights.some(({ recipe }) => recipe) ? listingOf(weights) : undefined };
-  listings.set(inspection, listing);
+  listings.set(checkpoint, listing);
   return {
     ...listing,
     choice,
-    facts: factsOf(inspection, listing.values),
+    facts: factsOf(checkpoint, listing.values),
     model: model && modelFacts(model),
-    isAdapter: inspection.folder.adapterConfig !== undefined,
-    sideFiles: Array.from(inspection.folder.files, ([path, { size }]) => ({ path, size })),
+    isAdapter: checkpoint.folder.adapterConfig !== undefined,
+    sideFiles: Array.from(checkpoint.folder.files, ([path, { size }]) => ({ path, size })),
     name: found.name,
     title,
     format: found.format.name,
-    files: checkpoint.files.map(({ path, size, role }) => ({ path, size, role })),
+    files: contents.files.map(({ path, size, role }) => ({ path, size, role })),
     bytes: sumOf(entries, ({ tensor }) => (tensor.tiedTo === undefined ? storedBytes(tensor) : 0)),
-    hasMetadata: Object.keys(inspection.metadata).length > 0,
-    curves: checkpoint.curves ?? [],
-    records: checkpoint.records?.summary(),
+    hasMetadata: Object.keys(checkpoint.metadata).length > 0,
+    curves: contents.curves ?? [],
+    records: contents.records?.summary(),
   };
 }

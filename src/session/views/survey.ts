@@ -1,5 +1,5 @@
 import type { Catalog } from '../../api/open/catalog';
-import type { Inspection } from '../../api/open/inspection';
+import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 import type { FileOrigin } from '../../api/open/origin';
 import { folderOf } from '../../core/io/paths';
 import type { Problem } from '../../core/model/problem';
@@ -23,18 +23,18 @@ export function missingAmong(problems: Problem[], origin: FileOrigin): string[] 
   return [...new Set(problems.flatMap(({ code, file }) => (file && isAbsent(code, file) ? [file] : [])))];
 }
 
-export function surveyOf(catalog: Catalog, inspection: Inspection | undefined): Survey {
-  const problems = inspection?.problems ?? catalog.problems;
+export function surveyOf(catalog: Catalog, checkpoint: OpenCheckpoint | undefined): Survey {
+  const problems = checkpoint?.problems ?? catalog.problems;
   const missing = missingAmong(problems, catalog.origin);
   return {
     groups: catalog.discovery.found.map((found) =>
-      found === inspection?.found
-        ? inspection.paths
+      found === checkpoint?.found
+        ? checkpoint.paths
         : [...new Set([...found.roots, ...found.parts])].map(({ path }) => path),
     ),
-    opens: inspection !== undefined,
-    sound: inspection !== undefined && problems.every(({ severity }) => severity !== 'error'),
+    opens: checkpoint !== undefined,
+    sound: checkpoint !== undefined && problems.every(({ severity }) => severity !== 'error'),
     missing,
-    home: folderOf(inspection?.paths.at(0) ?? missing.at(0) ?? ''),
+    home: folderOf(checkpoint?.paths.at(0) ?? missing.at(0) ?? ''),
   };
 }

@@ -1,6 +1,6 @@
 import { scaleLinear } from 'd3-scale';
 import { useEffect, useMemo, useState, type ReactNode } from 'react';
-import type { HeatPicture, HeatSource, LineStatistic } from '../../client/types';
+import type { HeatPicture, HeatSource, AxisStatistic } from '../../client/types';
 import { intersect, sameShape, type Box, type Shape } from '../../core/model/box';
 import { counted, figure } from '../../core/text/humanize';
 import { Axes, ticksOf } from '../charts/Axes';
@@ -12,7 +12,7 @@ import { useMedia } from '../widgets/use-media';
 import { useSize } from '../widgets/use-size';
 import { Wait } from '../widgets/Wait';
 import './heat.css';
-import { MARGIN_PIXELS, MarginBars, marginText, STATISTIC_NAMES, StatisticSelect, useLineStatistic } from './Margins';
+import { MARGIN_PIXELS, MarginBars, marginText, STATISTIC_NAMES, StatisticSelect, useAxisStatistic } from './Margins';
 import { farOffPixels, MARKS, paint, pixelText, RAMPS } from './paint';
 import { useHeatGestures, type Point } from './use-heat-gestures';
 import {
@@ -61,7 +61,7 @@ export function HeatMap({ source, shape, plane, centre, borders = [], focus, fil
     () => ({ rows: { start: rows.start, size: rows.size }, columns: { start: columns.start, size: columns.size } }),
     [rows.start, rows.size, columns.start, columns.size],
   );
-  const { statistic } = useLineStatistic();
+  const { statistic } = useAxisStatistic();
   const margin = sheet.rows > 1 && sheet.columns > 1 ? MARGIN_PIXELS : 0;
   const [showBorders, setShowBorders] = useState(true);
   const [element, setElement] = useState<HTMLElement | null>(null);
@@ -245,7 +245,7 @@ function describePixel(picture: HeatPicture, sheet: Sheet, view: Viewport, point
   return `[${place}] ${place.includes(':') ? 'at its most extreme: ' : ': '}${pixelText(picture, row * picture.width + column, 7)}`;
 }
 
-function describeLines({ margins, width, height }: HeatPicture, statistic: LineStatistic, pointer: Point): string {
+function describeLines({ margins, width, height }: HeatPicture, statistic: AxisStatistic, pointer: Point): string {
   const row = margins?.rows && marginText(margins.rows[statistic], Math.floor(pointer.rows * height));
   const column = margins?.columns && marginText(margins.columns[statistic], Math.floor(pointer.columns * width));
   return `· ${STATISTIC_NAMES[statistic]} of the row ${row ?? '–'}, column ${column ?? '–'}`;

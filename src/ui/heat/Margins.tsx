@@ -1,24 +1,24 @@
 import { scaleLinear } from 'd3-scale';
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
-import type { LineStatistic, Margin } from '../../client/types';
+import type { AxisStatistic, Margin } from '../../client/types';
 import { figure } from '../../core/text/humanize';
 
 export const MARGIN_PIXELS = 44;
 const GAP = 4;
 
-export const STATISTIC_NAMES: Record<LineStatistic, string> = { norm: 'norm', mean: 'mean', peak: 'max |x|' };
+export const STATISTIC_NAMES: Record<AxisStatistic, string> = { norm: 'norm', mean: 'mean', peak: 'max |x|' };
 
 /** Shared by the heat map and the lists of rows, and kept from one tensor to the next. */
-export const useLineStatistic = create<{ statistic: LineStatistic }>(() => ({ statistic: 'norm' }));
+export const useAxisStatistic = create<{ statistic: AxisStatistic }>(() => ({ statistic: 'norm' }));
 
 export function StatisticSelect({ label }: { label: string }): ReactNode {
-  const { statistic } = useLineStatistic();
+  const { statistic } = useAxisStatistic();
   return (
     <select
       aria-label={label}
       value={statistic}
-      onChange={(event) => useLineStatistic.setState({ statistic: event.target.value as LineStatistic })}
+      onChange={(event) => useAxisStatistic.setState({ statistic: event.target.value as AxisStatistic })}
     >
       {Object.entries(STATISTIC_NAMES).map(([id, name]) => (
         <option key={id} value={id}>
@@ -30,7 +30,7 @@ export function StatisticSelect({ label }: { label: string }): ReactNode {
 }
 
 interface Props {
-  figures: Margin[LineStatistic];
+  figures: Margin[AxisStatistic];
   frame: { left: number; right: number; top: number; bottom: number };
   /** The rows' figures lie to the right of the frame, and the columns' above it. */
   of: 'rows' | 'columns';
@@ -73,7 +73,7 @@ export function MarginBars({ figures: { low, high }, frame, of }: Props): ReactN
 }
 
 /** Such as "0.5", or "0.4 to 0.7" for several lines. */
-export function marginText({ low, high }: Margin[LineStatistic], pixel: number): string {
+export function marginText({ low, high }: Margin[AxisStatistic], pixel: number): string {
   if (Number.isNaN(low[pixel])) return '–';
   return [...new Set([low[pixel], high[pixel]].map((value) => figure(value, 4)))].join(' to ');
 }

@@ -8,12 +8,12 @@ import { Icon } from '../widgets/Icon';
 import { percent } from '../widgets/text';
 import { Events } from './Events';
 import { LossStrip } from './LossStrip';
-import { changeHistoryQuery, useHistory, type Place } from './reading';
+import { changeHistoryQuery, useHistory, type HistoryCell } from './reading';
 
 const STATISTICS: HistoryStatistic[] = ['std', 'greatest magnitude', 'change', 'NaN'];
 const AGAINST = 'its first';
 
-export function HistoryMap({ view, place }: { view: HistoryView; place: Place | undefined }): ReactNode {
+export function HistoryMap({ view, place }: { view: HistoryView; place: HistoryCell | undefined }): ReactNode {
   const { statistic, filter, unfolded } = useHistory((state) => state.query);
   const [pointed, setPointed] = useState<Cursor>();
   const { rows, steps, names, unit, lossName } = view;

@@ -9,7 +9,7 @@ import { ToneIcon } from '../widgets/ToneIcon';
 import { Wait } from '../widgets/Wait';
 import './history.css';
 import { HistoryMap } from './HistoryMap';
-import { cancelHistory, followTrack, readHistory, useHistory, type Place } from './reading';
+import { cancelHistory, followTrack, readHistory, useHistory, type HistoryCell } from './reading';
 import { inspectAt } from './StepActions';
 import { TensorHistory } from './TensorHistory';
 
@@ -25,7 +25,7 @@ export function HistoryTab({ run, shown }: { run: NonNullable<Overview['run']>; 
   if (!view) return <Wait on={answer} doing="Folding" />;
 
   const { step } = view.steps.find(({ choice }) => choice === shown) ?? view.steps[0];
-  const place: Place | undefined =
+  const place: HistoryCell | undefined =
     picked ?? view.verdict.first ?? (view.names.length > 0 ? { tensor: view.names[0], step } : undefined);
   return (
     <>

@@ -1,6 +1,6 @@
 import { scaleLinear, scaleSymlog } from 'd3-scale';
 import { useState, type ReactNode } from 'react';
-import type { Moment, StepView } from '../../client/types';
+import type { TensorAtStep, StepView } from '../../client/types';
 import { groupBy } from '../../core/collections';
 import { figure } from '../../core/text/humanize';
 import { Axes, ticksOf } from '../charts/Axes';
@@ -21,21 +21,21 @@ const BANDS = [
 
 interface Props {
   steps: StepView[];
-  moments: (Moment | null)[];
+  atSteps: (TensorAtStep | null)[];
   unit: string;
   marked: number;
 }
 
-export function QuantileChart({ steps, moments, unit, marked }: Props): ReactNode {
+export function QuantileChart({ steps, atSteps, unit, marked }: Props): ReactNode {
   const [element, setElement] = useState<HTMLElement | null>(null);
   const [picked, setPicked] = useState<'Linear' | 'Log'>();
   const { width } = useSize(element);
-  const points = moments.flatMap((moment, at) =>
-    moment?.spread
+  const points = atSteps.flatMap((atStep, at) =>
+    atStep?.spread
       ? {
           at,
           step: steps[at].step,
-          levels: [Number(moment.stats?.min), ...moment.spread.quantiles, Number(moment.stats?.max)],
+          levels: [Number(atStep.stats?.min), ...atStep.spread.quantiles, Number(atStep.stats?.max)],
         }
       : [],
   );

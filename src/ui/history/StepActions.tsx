@@ -4,7 +4,7 @@ import { compareWith } from '../session/comparing';
 import { useSession } from '../session/session';
 import { turnTo } from '../session/stepping';
 import { showTensor, useView } from '../session/view';
-import type { Place } from './reading';
+import type { HistoryCell } from './reading';
 
 export async function inspectAt(choice: number, tensor: string): Promise<void> {
   await turnTo(choice, tensor);
@@ -23,7 +23,7 @@ export function StepActions({
   place: { tensor, step },
 }: {
   view: HistoryView;
-  place: Place;
+  place: HistoryCell;
 }): ReactNode {
   const at = steps.findIndex((one) => one.step === step);
   const choice = steps[at]?.choice;

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { HistoryView, Moment, StepView } from '../../client/types';
+import type { HistoryView, TensorAtStep, StepView } from '../../client/types';
 import { dimensions } from '../../core/model/box';
 import { figure, grouped } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
@@ -7,19 +7,19 @@ import { Sparkline } from '../charts/Sparkline';
 import { useAnswer } from '../session/use-answer';
 import { Section } from '../widgets/Section';
 import { QuantileChart } from './QuantileChart';
-import { useHistory, type Place } from './reading';
+import { useHistory, type HistoryCell } from './reading';
 import { StepActions } from './StepActions';
 
 /** One tensor through the run. */
-export function TensorHistory({ view, place }: { view: HistoryView; place: Place }): ReactNode {
+export function TensorHistory({ view, place }: { view: HistoryView; place: HistoryCell }): ReactNode {
   const version = useHistory((state) => state.version);
-  const moments = useAnswer('tensorHistory', [place.tensor], {
+  const atSteps = useAnswer('tensorHistory', [place.tensor], {
     keep: true,
     version: [version, view.steps.length],
   }).data;
   const { steps, unit } = view;
-  if (moments?.length !== steps.length) return null;
-  const { label = place.tensor, shape } = moments.findLast(Boolean) ?? {};
+  if (atSteps?.length !== steps.length) return null;
+  const { label = place.tensor, shape } = atSteps.findLast(Boolean) ?? {};
   return (
     <aside className="scroll tensor-history" aria-label="Tensor history">
       <div className="section">
@@ -30,7 +30,7 @@ export function TensorHistory({ view, place }: { view: HistoryView; place: Place
           <StepActions view={view} place={place} />
         </div>
       </div>
-      <QuantileChart steps={steps} moments={moments} unit={unit} marked={place.step} />
+      <QuantileChart steps={steps} atSteps={atSteps} unit={unit} marked={place.step} />
       <Section title="Histograms">
         <table>
           <thead className="muted">
@@ -52,7 +52,7 @@ export function TensorHistory({ view, place }: { view: HistoryView; place: Place
                 onClick={() => useHistory.setState({ picked: { ...place, step: step.step } })}
               >
                 <th>{step.step}</th>
-                <Figures step={step} moment={moments[at]} />
+                <RunningStats step={step} atStep={atSteps[at]} />
               </tr>
             ))}
           </tbody>
@@ -62,12 +62,18 @@ export function TensorHistory({ view, place }: { view: HistoryView; place: Place
   );
 }
 
-function Figures({ step: { status, problem }, moment }: { step: StepView; moment: Moment | null }): ReactNode {
+function RunningStats({
+  step: { status, problem },
+  atStep,
+}: {
+  step: StepView;
+  atStep: TensorAtStep | null;
+}): ReactNode {
   const text = (value: number | null | undefined): string => (typeof value === 'number' ? figure(value, 3) : '–');
-  if (!moment?.stats) {
+  if (!atStep?.stats) {
     const absent = status === 'pending' ? 'not yet read' : 'absent';
-    const words = moment
-      ? moment.unreadable
+    const words = atStep
+      ? atStep.unreadable
         ? 'cannot all be read'
         : 'no numbers'
       : status === 'damaged'
@@ -79,7 +85,7 @@ function Figures({ step: { status, problem }, moment }: { step: StepView; moment
       </td>
     );
   }
-  const { stats, spread, change } = moment;
+  const { stats, spread, change } = atStep;
   return (
     <>
       <td>{text(spread?.range[0])}</td>

@@ -8,7 +8,7 @@ import { failureOf, useSession } from '../session/session';
 
 const REFRESH_MS = 500;
 
-export interface Place {
+export interface HistoryCell {
   tensor: string;
   step: number;
 }
@@ -22,7 +22,7 @@ interface HistoryState {
   /** Rises whenever there may be more to show. */
   version: number;
   query: HistoryQuery;
-  picked?: Place;
+  picked?: HistoryCell;
 }
 
 const INITIAL: HistoryState = { status: 'waiting', version: 0, query: { statistic: 'std', filter: '', unfolded: [] } };

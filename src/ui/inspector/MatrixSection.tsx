@@ -1,10 +1,10 @@
 import { useState, type ReactNode } from 'react';
 import { create } from 'zustand';
-import type { PlaneBox, RankedLine, Spectrum } from '../../client/types';
+import type { PlaneBox, RankedChannel, Spectrum } from '../../client/types';
 import type { Shape } from '../../core/model/box';
 import { counted, figure, grouped } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
-import { StatisticSelect, useLineStatistic } from '../heat/Margins';
+import { StatisticSelect, useAxisStatistic } from '../heat/Margins';
 import { sheetOf, viewportBox, wholeViewport } from '../heat/viewport';
 import { useAnswer } from '../session/use-answer';
 import { Choice } from '../widgets/Choice';
@@ -75,14 +75,14 @@ function Ranking({
   onPick: (line: number) => void;
 }): ReactNode {
   const { direction } = useRanking();
-  const { statistic } = useLineStatistic();
+  const { statistic } = useAxisStatistic();
   const answer = useAnswer('lines', [id, request]);
   const ranking = answer.data?.[DIRECTIONS.indexOf(direction)];
   if (typeof ranking !== 'object')
     return ranking ? <p className="note">{ranking}</p> : <Wait on={answer} doing="Ranking" />;
-  const { ranked, flawed, tokenNote } = ranking;
+  const { ranked, defective, tokenNote } = ranking;
   const noun = direction === 'Rows' ? 'row' : 'column';
-  const list = (end: string, lines: RankedLine[]): ReactNode => (
+  const list = (end: string, lines: RankedChannel[]): ReactNode => (
     <table className="ranked" aria-label={`${end} ${noun}s`}>
       <thead>
         <tr>
@@ -118,8 +118,8 @@ function Ranking({
         {list('Bottom', ranked[statistic].bottom)}
       </div>
       {tokenNote && <p className="muted">{visible(tokenNote)}</p>}
-      {flawed > 0 && (
-        <p className="note">NaN, Inf and missing values are left out of the figures of {counted(flawed, noun)}.</p>
+      {defective > 0 && (
+        <p className="note">NaN, Inf and missing values are left out of the figures of {counted(defective, noun)}.</p>
       )}
     </>
   );

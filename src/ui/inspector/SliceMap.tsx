@@ -15,7 +15,7 @@ const MIN_SIDE = 56;
 const STRIP_HEIGHT = 28;
 /** Borders of chunks that would be closer than this are not drawn. */
 const MIN_CHUNK_PIXELS = 4;
-const FLAWS = {
+const DEFECTS = {
   gap: { hatching: 'M3 0v6', title: 'is in no slice' },
   overlap: { hatching: 'M3 0v6M0 3h6', title: 'is in more than one slice' },
 };
@@ -68,7 +68,7 @@ export function SliceMap({ tensor, plane, colourOf, selected, onSelect }: Props)
   return (
     <figure ref={setElement} className="chart slice-map">
       <svg height={frame.bottom + 34} role="img" aria-label="Slice extents">
-        {Object.entries(FLAWS).map(([kind, { hatching }]) => (
+        {Object.entries(DEFECTS).map(([kind, { hatching }]) => (
           <pattern
             key={kind}
             id={`${hatch}-${kind}`}
@@ -107,17 +107,17 @@ export function SliceMap({ tensor, plane, colourOf, selected, onSelect }: Props)
         {chunkLines.length > 0 && <path className="chunks" d={chunkLines.join('')} />}
         {/* Drawn last, so that no slice hides an overlap. */}
         {extents.map(
-          (flaw, index) =>
-            flaw.kind !== 'slice' &&
-            inPlane(flaw) && (
+          (defect, index) =>
+            defect.kind !== 'slice' &&
+            inPlane(defect) && (
               <rect
                 key={index}
-                className={flaw.kind}
-                {...rectangle(flaw)}
-                fill={`url(#${hatch}-${flaw.kind})`}
+                className={defect.kind}
+                {...rectangle(defect)}
+                fill={`url(#${hatch}-${defect.kind})`}
                 onClick={() => onSelect(index)}
               >
-                <title>{`${boxText(flaw, shape)} ${FLAWS[flaw.kind].title}`}</title>
+                <title>{`${boxText(defect, shape)} ${DEFECTS[defect.kind].title}`}</title>
               </rect>
             ),
         )}

@@ -69,12 +69,12 @@ function Tree({ curves, sideFiles }: Props): ReactNode {
 }
 
 /** A side file's path begins with its name. */
-interface Place {
+interface MetadataPath {
   source: 'metadata' | 'sideFile';
   path: string[];
 }
 
-function Branch({ source, path }: Place): ReactNode {
+function Branch({ source, path }: MetadataPath): ReactNode {
   const [start, setStart] = useKept(`start ${JSON.stringify([source, path])}`, 0);
   const answer = useAnswer(source, [path, start, start + PAGE_ROWS], { keep: true });
   if (!answer.data) return <Wait on={answer} doing="Reading" />;
@@ -109,7 +109,7 @@ function Branch({ source, path }: Place): ReactNode {
   );
 }
 
-function Field({ row: { key, text, expandable, size }, source, path }: Place & { row: MetadataRow }): ReactNode {
+function Field({ row: { key, text, expandable, size }, source, path }: MetadataPath & { row: MetadataRow }): ReactNode {
   const [open, setOpen] = useKept(`open ${JSON.stringify([source, path])}`, path.length === 1 && size <= MAX_UNFOLDED);
   return (
     <li>

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import type { DatasetView } from '../../client/types';
-import { RECORD_FLAWS, type RecordFlaw } from '../../core/model/records';
+import { RECORD_DEFECTS, type RecordDefect } from '../../core/model/records';
 import { counted } from '../../core/text/humanize';
 import { Meter } from '../widgets/Meter';
 import { startCheck, useRecords } from './store';
 
-const NOUNS: Record<RecordFlaw, [one: string, many?: string]> = {
+const NOUNS: Record<RecordDefect, [one: string, many?: string]> = {
   cut: ['cut image'],
   damaged: ['damaged image'],
   'no-image': ['that is no image', 'that are no images'],
@@ -41,7 +41,7 @@ export function DatasetCheck({ dataset }: { dataset: DatasetView | undefined }):
       )
     );
   }
-  const found = RECORD_FLAWS.filter((flaw) => dataset.flaws[flaw].count > 0);
+  const found = RECORD_DEFECTS.filter((defect) => dataset.flaws[defect].count > 0);
   return (
     <section className="toolbar row wrap" aria-label="Dataset check" aria-live="polite">
       {found.length === 0 && (
@@ -49,14 +49,14 @@ export function DatasetCheck({ dataset }: { dataset: DatasetView | undefined }):
           {dataset.ofImages ? 'No broken image and no duplicate found.' : 'No duplicate found.'}
         </span>
       )}
-      {found.map((flaw) => (
+      {found.map((defect) => (
         <button
-          key={flaw}
-          className={filter === `is:${flaw}` ? undefined : flaw === 'duplicate' ? 'warn' : 'bad'}
-          aria-pressed={filter === `is:${flaw}`}
-          onClick={() => useRecords.setState({ filter: filter === `is:${flaw}` ? '' : `is:${flaw}` })}
+          key={defect}
+          className={filter === `is:${defect}` ? undefined : defect === 'duplicate' ? 'warn' : 'bad'}
+          aria-pressed={filter === `is:${defect}`}
+          onClick={() => useRecords.setState({ filter: filter === `is:${defect}` ? '' : `is:${defect}` })}
         >
-          {counted(dataset.flaws[flaw].count, ...NOUNS[flaw])}
+          {counted(dataset.flaws[defect].count, ...NOUNS[defect])}
         </button>
       ))}
       <span className="muted">

@@ -5,7 +5,7 @@ import { visible } from '../../core/text/visible';
 import { useScrollAxis } from '../widgets/use-scroll-axis';
 import { useSize } from '../widgets/use-size';
 import { RecordImage } from './RecordImage';
-import { flawText, flawTone, labelText, type RecordListProps } from './RecordTable';
+import { defectText, defectTone, labelText, type RecordListProps } from './RecordTable';
 
 const [TILE_WIDTH, TILE_HEIGHT] = [124, 140];
 
@@ -75,7 +75,7 @@ export function Gallery({ list: { query, count, selected, onSelect } }: RecordLi
                   <span className="row">
                     <span className="muted">{record}</span>
                     {row?.flaws?.length ? (
-                      <span className={`clip push ${flawTone(row)}`}>{flawText(row)}</span>
+                      <span className={`clip push ${defectTone(row)}`}>{defectText(row)}</span>
                     ) : (
                       <span className="clip push">{row?.labels && `label ${labelText(row)}`}</span>
                     )}

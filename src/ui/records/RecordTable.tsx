@@ -14,7 +14,7 @@ const NO_ROWS: CheckedRow[] = [];
 export interface RecordListProps {
   summary: RecordSummary;
   /** The dataset check has found something. */
-  hasFlaws: boolean;
+  hasDefects: boolean;
   list: RecordList;
 }
 
@@ -30,27 +30,27 @@ function words(id: string, grow: number, text: (row: CheckedRow) => string, unso
   ));
 }
 
-export function flawText({ flaws = [], original = 0 }: CheckedRow): string {
+export function defectText({ flaws = [], original = 0 }: CheckedRow): string {
   return flaws
-    .map((flaw) => (flaw === 'duplicate' ? `same as ${grouped(original)}` : flaw.replace('-', ' ')))
+    .map((defect) => (defect === 'duplicate' ? `same as ${grouped(original)}` : defect.replace('-', ' ')))
     .join(', ');
 }
 
-export function flawTone({ flaws }: CheckedRow): string {
+export function defectTone({ flaws }: CheckedRow): string {
   return flaws?.[0] === 'duplicate' ? 'warn' : 'bad';
 }
 
 type Shown = Pick<RecordSummary, 'hasKeys' | 'hasNames' | 'hasText' | 'hasParts' | 'hasFeatures'> & {
-  hasFlaws: boolean;
+  hasDefects: boolean;
 };
 
-function columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFeatures, hasFlaws }: Shown): Column<CheckedRow>[] {
+function columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFeatures, hasDefects }: Shown): Column<CheckedRow>[] {
   const keys = column<CheckedRow>('key', 'key', { width: 96 }, ({ key }) => (
     <span className="clip">{visible(key ?? '')}</span>
   ));
   const flaws = column<CheckedRow>('check', 'check', { width: 130, words: true, unsorted: true }, (row) => (
-    <span className={`clip ${flawTone(row)}`} title={flawText(row)}>
-      {flawText(row)}
+    <span className={`clip ${defectTone(row)}`} title={defectText(row)}>
+      {defectText(row)}
     </span>
   ));
   const split = column<CheckedRow>('parts', 'parts', { width: 56, unsorted: true }, ({ parts }) => (
@@ -64,7 +64,7 @@ function columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFeatures, hasFlaw
       length === undefined ? <span className="bad">no record</span> : grouped(length),
     ),
     ...(hasParts ? [split] : []),
-    ...(hasFlaws ? [flaws] : []),
+    ...(hasDefects ? [flaws] : []),
     words('labels', 1, labelText),
     ...(hasNames ? [words('name', 2, ({ name }) => visible(name ?? ''))] : []),
     ...(hasFeatures ? [words('features', 8, ({ features }) => visible(features ?? ''), true)] : []),
@@ -74,15 +74,15 @@ function columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFeatures, hasFlaw
 
 export function RecordTable({
   summary,
-  hasFlaws,
+  hasDefects,
   list: { query, count, selected, onSelect },
 }: RecordListProps): ReactNode {
   const [[start, end], setRange] = useState(FIRST_ROWS);
   const sort = useRecords((view) => view.sort);
   const { hasKeys, hasNames, hasText, hasParts, hasFeatures } = summary;
   const columns = useMemo(
-    () => columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFeatures, hasFlaws }),
-    [hasKeys, hasNames, hasText, hasParts, hasFeatures, hasFlaws],
+    () => columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFeatures, hasDefects }),
+    [hasKeys, hasNames, hasText, hasParts, hasFeatures, hasDefects],
   );
   const answer = useAnswer('recordRows', [start, end, query], { live: true, keep: true });
   const rows = answer.data ?? NO_ROWS;

@@ -29,7 +29,7 @@ export function RecordsTab({ summary }: { summary: RecordSummary }): ReactNode {
   ];
   const { list, order, isDeferred } = useRecordList(summary);
   const dataset = useAnswer('dataset', [], { live: true }).data;
-  const hasFlaws = Object.values(dataset?.flaws ?? {}).some(({ count }) => count > 0);
+  const hasDefects = Object.values(dataset?.flaws ?? {}).some(({ count }) => count > 0);
   const isFiltered = Boolean(list?.query?.filter);
   const listing = (
     <>
@@ -52,7 +52,7 @@ export function RecordsTab({ summary }: { summary: RecordSummary }): ReactNode {
         {isDeferred && <p className="muted">Filtering and sorting wait until the scan has been through all records.</p>}
         <Wait on={order} doing="Filtering and sorting" />
       </div>
-      {list && <List summary={summary} hasFlaws={hasFlaws} list={list} />}
+      {list && <List summary={summary} hasDefects={hasDefects} list={list} />}
       <p className="record-facts row muted" aria-busy={order.busy}>
         <span role="status">
           {list && isFiltered && `${grouped(list.count)} of ${counted(summary.count, 'record')}`}

@@ -24,7 +24,7 @@ export function connectAhead(onCrash: OnCrash): void {
 }
 
 /** For a question that needs no files. */
-export function spareClient(): SessionClient | undefined {
+export function idleClient(): SessionClient | undefined {
   return spare;
 }
 

@@ -12,7 +12,7 @@ export function useKept<Value>(key: string, initial: Value): [Value, (value: Val
   return [kept ?? initial, (value) => useStore.setState({ [key]: value })];
 }
 
-export function forgetKept(): void {
+export function clearCache(): void {
   useStore.setState({}, true);
   scrollPositions.clear();
 }

@@ -15,14 +15,14 @@ const { getState } = useSession;
 type OnShown = () => Promise<void> | undefined;
 
 /** What to show of the files. */
-interface Place {
+interface ViewToRestore {
   /** As `keyOf` gives it. */
   checkpoint?: string;
   /** Called as the listing appears. */
   onShown?: OnShown;
 }
 
-export type OpeningPlan = Place & Pick<Source, 'files' | 'earlier' | 'listAgain'>;
+export type OpeningPlan = ViewToRestore & Pick<Source, 'files' | 'earlier' | 'listAgain'>;
 
 /** Ends the calls of the opening that is under way. */
 let opening = new AbortController();
@@ -77,12 +77,15 @@ export async function openPlanned(
 }
 
 /** Opens all that `list` gives, in place of what is open. */
-export function openListed(list: Lister, { inPage, ...place }: Place & { inPage?: true } = {}): Promise<void> {
+export function openListed(list: Lister, { inPage, ...place }: ViewToRestore & { inPage?: true } = {}): Promise<void> {
   return openPlanned(async (client) => ({ files: await list(client), ...place }), list, inPage);
 }
 
 /** What leads back to the checkpoint on screen, and to its comparison, once the files are opened anew. */
-export function samePlace(source: Source | undefined, overview: Overview | undefined): Place & { inPage?: true } {
+export function samePlace(
+  source: Source | undefined,
+  overview: Overview | undefined,
+): ViewToRestore & { inPage?: true } {
   const { checkpoint, comparison } = overview ?? {};
   if (!overview || !checkpoint) return {};
   const sibling = comparison?.choice === undefined ? undefined : keyOf(overview, comparison.choice);

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { FindingKind, TableQuery } from '../../client/types';
-import { forgetKept } from './kept';
+import { clearCache } from './kept';
 
 export type TabId =
   'tensors' | 'model' | 'adapter' | 'history' | 'records' | 'files' | 'metadata' | 'health' | 'compare';
@@ -36,7 +36,7 @@ const INITIAL: View = {
 export const useView = create<View>(() => INITIAL);
 
 export function resetView(): void {
-  forgetKept();
+  clearCache();
   useView.setState({ ...INITIAL, query: { ...INITIAL.query, tree: useView.getState().query.tree } }, true);
 }
 

@@ -14,7 +14,7 @@ import type { ReactNode } from 'react';
 
 export const MIN_COLUMN_PIXELS = 28;
 
-export interface Layout {
+export interface ColumnSizing {
   /** What its content needs. */
   width: number;
   /** Its share of the spare width. */
@@ -34,16 +34,16 @@ export const features = tableFeatures({
   columnResizingFeature,
   columnVisibilityFeature,
   columnPinningFeature,
-  columnMeta: metaHelper<Layout>(),
+  columnMeta: metaHelper<ColumnSizing>(),
 });
 
 export type Features = typeof features;
-export type Column<Row extends RowData> = ColumnDef<Features, Row> & { id: string; header: string; meta: Layout };
+export type Column<Row extends RowData> = ColumnDef<Features, Row> & { id: string; header: string; meta: ColumnSizing };
 
 export function column<Row extends RowData>(
   id: string,
   header: string,
-  layout: Layout,
+  layout: ColumnSizing,
   cell: (row: Row) => ReactNode,
 ): Column<Row> {
   const definition = createColumnHelper<Features, Row>().accessor((): unknown => null, {

@@ -10,7 +10,7 @@ import { Icon } from '../widgets/Icon';
 import { useMedia } from '../widgets/use-media';
 import { useSize } from '../widgets/use-size';
 import { Wait } from '../widgets/Wait';
-import { channelFinder, finiteRange, flawAt, paintTiles, reachOf, type Shading } from './paint-tiles';
+import { channelFinder, finiteRange, defectAt, paintTiles, reachOf, type Shading } from './paint-tiles';
 import { tilePage, type TileLayout } from './tile-layout';
 import type { Position } from './use-position';
 
@@ -55,7 +55,7 @@ export function TileSheet({ view, dtype, kind, layouts, position }: Props): Reac
   }, [data, kind, dtype, ramp]);
   const flaws = useMemo(() => {
     const found = new Set<unknown>();
-    data?.values.forEach((_, at) => found.add(flawAt(data, at)));
+    data?.values.forEach((_, at) => found.add(defectAt(data, at)));
     return MARKS.filter((mark) => found.has(mark));
   }, [data]);
 
@@ -79,7 +79,7 @@ export function TileSheet({ view, dtype, kind, layouts, position }: Props): Reac
     const texts = channelFinder(
       layout,
       page,
-    )(place).map((at) => data && (flawAt(data, at)?.name ?? figure(data.values[at], 7)));
+    )(place).map((at) => data && (defectAt(data, at)?.name ?? figure(data.values[at], 7)));
     return `[${index.join(', ')}] : ${texts.join(', ')}`;
   };
   const turn = (axis: number, to: number): void => setPlane({ ...plane, at: plane.at.with(axis, to) });

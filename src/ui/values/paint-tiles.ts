@@ -32,10 +32,10 @@ export function reachOf({ values }: TileValues): number {
   return away.at(Math.ceil(0.99 * (away.length - 1))) ?? 0;
 }
 
-export function flawAt({ values, sources }: TileValues, at: number): (typeof MARKS)[number] | undefined {
+export function defectAt({ values, sources }: TileValues, at: number): (typeof MARKS)[number] | undefined {
   if (sources[at] === 1 && Number.isFinite(values[at])) return undefined;
-  const flaw = sources[at] !== 1 ? 'missing' : Number.isNaN(values[at]) ? 'NaN' : 'Inf';
-  return MARKS.find(({ name }) => name === flaw);
+  const defect = sources[at] !== 1 ? 'missing' : Number.isNaN(values[at]) ? 'NaN' : 'Inf';
+  return MARKS.find(({ name }) => name === defect);
 }
 
 /** Where a cell's channels are among the page's values. */
@@ -66,9 +66,9 @@ export function paintTiles(
     const place = page.placeOf(Math.floor(y / height), Math.floor(x / width), y % height, x % width);
     if (!place) continue;
     const channels = channelsAt(place);
-    const flaw = channels.map((at) => flawAt(data, at)).find(Boolean);
+    const defect = channels.map((at) => defectAt(data, at)).find(Boolean);
     image.data[4 * pixel + 3] = 255;
-    if (flaw) image.data.set(flaw.colour.match(/\w\w/g)?.map((hex) => parseInt(hex, 16)) ?? [], 4 * pixel);
+    if (defect) image.data.set(defect.colour.match(/\w\w/g)?.map((hex) => parseInt(hex, 16)) ?? [], 4 * pixel);
     else if (ramp) colourAt(ramp, 2 * share(channels[0]) - 1, image.data, 4 * pixel);
     else if (channels.length === 1) image.data.fill(255 * share(channels[0]), 4 * pixel, 4 * pixel + 3);
     else

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { spareClient } from '../session/connection';
+import { idleClient } from '../session/connection';
 import { currentClient, useSession } from '../session/session';
 
 /** The formats that the engine reads. With no files open, the session that waits for the next drop is asked. */
@@ -8,7 +8,7 @@ export function FormatList(): ReactNode {
   const epoch = useSession((session) => session.epoch);
   const { data: names } = useQuery({
     queryKey: ['formatNames', epoch],
-    queryFn: () => (spareClient() ?? currentClient()).call('formatNames', []),
+    queryFn: () => (idleClient() ?? currentClient()).call('formatNames', []),
     placeholderData: keepPreviousData,
   });
   return (

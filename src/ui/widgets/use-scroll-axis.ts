@@ -4,7 +4,7 @@ import { useEffect, useEffectEvent, useRef, useState } from 'react';
 const MAX_PIXELS = 8_000_000;
 const WHEEL_LINE_PIXELS = 16;
 
-interface Layout {
+interface ScrollGeometry {
   count: number;
   itemPixels: number;
   viewPixels: number;
@@ -28,7 +28,7 @@ export interface ScrollAxis {
 export function useScrollAxis(
   element: HTMLElement | null,
   axis: 'x' | 'y',
-  { count, itemPixels, viewPixels }: Layout,
+  { count, itemPixels, viewPixels }: ScrollGeometry,
 ): ScrollAxis {
   const property = axis === 'x' ? 'scrollLeft' : 'scrollTop';
   const inView = Math.max(0, viewPixels) / itemPixels;

@@ -2,13 +2,13 @@
 import { roundUp } from '../../../core/io/bytes';
 import type { Fields, Hdf5File } from './file';
 
-const MAX_KEPT_BYTES = 2 ** 24;
+const MAX_CACHED_BYTES = 2 ** 24;
 
 export class GlobalHeap {
   readonly #file: Hdf5File;
   /** By address, each collection's objects by their index. */
   readonly #collections = new Map<number, Map<number, Uint8Array>>();
-  #keptBytes = 0;
+  #cachedBytes = 0;
 
   constructor(file: Hdf5File) {
     this.#file = file;
@@ -41,11 +41,11 @@ export class GlobalHeap {
       objects.set(index, collection.take(length));
       collection.skip(Math.min(roundUp(length, 8) - length, collection.remaining));
     }
-    if (this.#keptBytes > MAX_KEPT_BYTES) {
+    if (this.#cachedBytes > MAX_CACHED_BYTES) {
       this.#collections.clear();
-      this.#keptBytes = 0;
+      this.#cachedBytes = 0;
     }
-    this.#keptBytes += collection.bytes.length;
+    this.#cachedBytes += collection.bytes.length;
     this.#collections.set(address, objects);
     return objects;
   }

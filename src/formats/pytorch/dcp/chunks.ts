@@ -9,7 +9,7 @@ import type { Slice, SliceData, Tensor } from '../../../core/model/tensor';
 import { opaqueTensor, unreadableSlice } from '../../../core/tensor/plain-slice';
 import { fail, ProblemError, warning } from '../../../core/model/problem';
 import type { DataFiles } from './data-files';
-import type { Chunk, Place, TensorItem } from './metadata';
+import type { Chunk, StorageInfo, TensorItem } from './metadata';
 
 /** The pickle of one bare tensor takes about 200. */
 const MAX_PICKLE_BYTES = 16 * 1024;
@@ -52,12 +52,12 @@ function toSlice({ start, size, place, replicas }: Chunk, dtype: DType, data: Da
 }
 
 /** The file, of which only this range can be read, and that from memory. */
-async function heldPart(file: ByteSource, place: Place): Promise<ByteSource> {
+async function heldPart(file: ByteSource, place: StorageInfo): Promise<ByteSource> {
   const held = memorySource(file.path, await readBytes(file, place.offset, place.length));
   return { path: file.path, size: file.size, stream: (offset, length) => held.stream(offset - place.offset, length) };
 }
 
-async function openChunk(source: ByteSource, place: Place, dtype: DType, size: Shape): Promise<SliceData> {
+async function openChunk(source: ByteSource, place: StorageInfo, dtype: DType, size: Shape): Promise<SliceData> {
   const file = source.path;
   const archive = await readArchive(source, place);
   const saved = savedTensor((await readPickle(archive, 'data.pkl', MAX_PICKLE_BYTES)).value, file);

@@ -3,7 +3,7 @@ import type { FileFinder } from '../../../core/io/file-set';
 import { baseName, folderOf, resolvePath } from '../../../core/io/paths';
 import { cutShort } from '../../../core/tensor/plain-slice';
 import { error, warning, type Problem } from '../../../core/model/problem';
-import type { Place } from './metadata';
+import type { StorageInfo } from './metadata';
 
 /** The files that a `.metadata` names, among those that were given. */
 export class DataFiles {
@@ -27,7 +27,7 @@ export class DataFiles {
   }
 
   /** The file in which a place can be read, or why it cannot. */
-  holding(place: Place): ByteSource | Problem {
+  holding(place: StorageInfo): ByteSource | Problem {
     const file = this.#index;
     const source = this.#byLocation.get(place.location);
     if (!source) return error('corrupt', `${file} is damaged: it does not say where a chunk lies.`, { file });

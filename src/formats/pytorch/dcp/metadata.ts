@@ -10,7 +10,7 @@ import { checkLimit } from '../../../core/model/limits';
 import { fail } from '../../../core/model/problem';
 
 /** Where a chunk or a value lies. The range is a complete torch.save zip. */
-export interface Place extends ByteRange {
+export interface StorageInfo extends ByteRange {
   /** Relative to the folder. */
   location: string;
   /** The bytes went through an extension, such as compression. */
@@ -18,7 +18,7 @@ export interface Place extends ByteRange {
 }
 
 export interface Chunk extends Box {
-  place: Place;
+  place: StorageInfo;
   /** The same box, as other ranks saved it. */
   replicas?: Chunk[];
 }
@@ -32,7 +32,7 @@ export interface TensorItem {
 
 export interface ValueItem {
   name: string;
-  place: Place;
+  place: StorageInfo;
 }
 
 export interface Catalog {
@@ -46,7 +46,7 @@ export interface Catalog {
 }
 
 /** For a chunk that the file lists but does not place. */
-const NOWHERE: Place = { location: '', offset: 0, length: 0, transformed: false };
+const NOWHERE: StorageInfo = { location: '', offset: 0, length: 0, transformed: false };
 const MAX_LOCATION_LENGTH = 4096;
 
 export async function readCatalog(source: ByteSource): Promise<Catalog> {
@@ -59,7 +59,7 @@ export async function readCatalog(source: ByteSource): Promise<Catalog> {
   checkLimit('tensors', items.size, file);
 
   /** By name, and then by the chunk's position. */
-  const places = new Map<PyValue | undefined, Map<string, Place>>();
+  const places = new Map<PyValue | undefined, Map<string, StorageInfo>>();
   const locations = new Set<string>();
   for (const [index, info] of storage) {
     const place = placeOf(info) ?? damaged('the place of a chunk makes no sense');
@@ -96,7 +96,7 @@ export async function readCatalog(source: ByteSource): Promise<Catalog> {
   return catalog;
 }
 
-function placeOf(info: PyValue): Place | undefined {
+function placeOf(info: PyValue): StorageInfo | undefined {
   const [location, offset, length] = ['relative_path', 'offset', 'length'].map((name) => attribute(info, name));
   if (typeof location !== 'string' || location === '' || location.length > MAX_LOCATION_LENGTH) return undefined;
   if (!isCount(offset) || !isCount(length)) return undefined;

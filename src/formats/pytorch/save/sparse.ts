@@ -135,11 +135,11 @@ async function lineStarts(starts: Tensor, lines: number, stored: number): Promis
   const [[{ file }], count] = [starts.slices, volume(starts.shape)];
   checkLimit('sortedBytes', 8 * count, `A sparse tensor in ${file}`);
   const all = await readIndexes(starts.dtype, rowMajorSlice(starts), 0, count);
-  const isSound = all.every((start, at) => {
+  const isValid = all.every((start, at) => {
     const line = at % (lines + 1);
     return (line === 0 ? start === 0 : start >= all[at - 1]) && (line < lines || start === stored);
   });
-  return isSound ? all : badIndexes(file);
+  return isValid ? all : badIndexes(file);
 }
 
 function within(index: number, length: number): number {

@@ -20,9 +20,9 @@ export interface Frame {
 }
 
 /** Why no record begins at some offset. */
-export type Flaw = 'no-magic' | 'bad-flag' | 'cut';
+export type Defect = 'no-magic' | 'bad-flag' | 'cut';
 
-export async function readFrame(source: ByteSource, offset: number): Promise<Frame | Flaw> {
+export async function readFrame(source: ByteSource, offset: number): Promise<Frame | Defect> {
   const parts: ByteRange[] = [];
   for (let position = offset; ;) {
     const header = await readUpTo(source, position, HEADER_BYTES);

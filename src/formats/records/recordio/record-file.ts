@@ -10,7 +10,7 @@ import { firstIndex } from '../../../core/search';
 import type { IndexSnapshot } from '../record-index';
 import { startOfText } from '../samples';
 import { payloadBatches, PREVIEW_BYTES, SHOWN_LABELS, type Extraction, type WalkedFile } from '../walked-file';
-import { HEADER_BYTES, payloadOf, readFrame, type Dialect, type Flaw } from './framing';
+import { HEADER_BYTES, payloadOf, readFrame, type Dialect, type Defect } from './framing';
 import { decodeAs, text, type Guess } from './payloads/guess-payload';
 import { KeyIndex } from './companions/key-index';
 import { LabelTable } from './companions/label-table';
@@ -42,7 +42,7 @@ interface RecordStorage {
 
 interface Snapshot {
   dialect: Dialect;
-  walk: IndexSnapshot<Flaw>;
+  walk: IndexSnapshot<Defect>;
   survey: unknown;
   match?: ListMatch;
 }

@@ -16,16 +16,16 @@ import { findFeature, parseExample, parseFeature, type Feature } from './example
 import { exampleFields, exampleLine, valueTexts } from './example-fields';
 import { HEADER_BYTES } from './framing';
 import { isPicture, type Schema } from './schema';
-import { Walk, type Flaw } from './walk';
+import { Walk, type Defect } from './walk';
 
-const CAUSES: Record<Flaw, string> = {
+const CAUSES: Record<Defect, string> = {
   'bad-length': "a record's length fails its checksum",
   'bad-checksum': "a record's payload fails its checksum",
   cut: 'a record runs past the end of the file',
 };
 
 interface Snapshot {
-  walk: IndexSnapshot<Flaw>;
+  walk: IndexSnapshot<Defect>;
   labels: LabelCounter;
   compressionProblem?: Problem;
 }
@@ -79,8 +79,8 @@ export class TfRecordFile implements WalkedFile {
     const where = isPlain ? '' : ' of the inflated data';
     const problems = walk.damageProblems(
       this.file,
-      ({ flaw }, skipped) =>
-        `${CAUSES[flaw]}. ${skipped}${where} are left out. TensorFlow stops there, but can read a copy of the sound records.`,
+      ({ flaw: defect }, skipped) =>
+        `${CAUSES[defect]}. ${skipped}${where} are left out. TensorFlow stops there, but can read a copy of the valid records.`,
     );
     const told = Object.entries({
       features: features.features,

@@ -12,13 +12,13 @@ import { findHeader, FOOTER_BYTES, FRAME_BYTES, HEADER_BYTES, lengthAt } from '.
 const WINDOW_BYTES = 2 ** 20;
 
 /** A `bad-checksum` is a payload's. */
-export type Flaw = 'bad-length' | 'bad-checksum' | 'cut';
+export type Defect = 'bad-length' | 'bad-checksum' | 'cut';
 
 /** Sees each sound payload, which is valid only during the call. Undefined stands for one that is too large to hold. */
 type Visit = (payload: Uint8Array | undefined) => void;
 
 /** One pass through a file, which checks both checksums of every record and goes on past damage. */
-export class Walk extends RecordIndex<Flaw> {
+export class Walk extends RecordIndex<Defect> {
   isDone = false;
   readonly #contents: Contents;
   readonly #visit: Visit;
@@ -66,17 +66,17 @@ export class Walk extends RecordIndex<Flaw> {
     const header = await this.#bytesAt(window, position, HEADER_BYTES);
     if (header.length === 0) return void (this.isDone = true);
     const length = lengthAt(header, 0);
-    let flaw: Flaw | undefined = header.length < HEADER_BYTES ? 'cut' : 'bad-length';
-    if (length !== undefined) flaw = await this.#takeRecord(window, length, job);
-    if (!flaw) return;
+    let defect: Defect | undefined = header.length < HEADER_BYTES ? 'cut' : 'bad-length';
+    if (length !== undefined) defect = await this.#takeRecord(window, length, job);
+    if (!defect) return;
     // A record that has lost bytes ends sooner than it says, so its length is believed only if it leads somewhere.
     const end = position + FRAME_BYTES + (length ?? 0);
-    const next = flaw === 'bad-checksum' ? await this.#bytesAt(window, end, HEADER_BYTES) : undefined;
+    const next = defect === 'bad-checksum' ? await this.#bytesAt(window, end, HEADER_BYTES) : undefined;
     const leadsOn = next && (next.length === 0 || lengthAt(next, 0) !== undefined);
-    this.#skipTo(leadsOn ? end : await this.#nextHeader(window, job, searchEnd), flaw);
+    this.#skipTo(leadsOn ? end : await this.#nextHeader(window, job, searchEnd), defect);
   }
 
-  async #takeRecord(window: Window, length: number, job: Job): Promise<Flaw | undefined> {
+  async #takeRecord(window: Window, length: number, job: Job): Promise<Defect | undefined> {
     const { source } = this.#contents;
     const start = this.position + HEADER_BYTES;
     const end = start + length;
@@ -134,10 +134,10 @@ export class Walk extends RecordIndex<Flaw> {
     this.#visit(payload);
   }
 
-  #skipTo(offset: number, flaw: Flaw): void {
+  #skipTo(offset: number, defect: Defect): void {
     const last = this.damage.at(-1);
-    if (last?.flaw === flaw && last.offset + last.length === this.position) last.length = offset - last.offset;
-    else this.damage.push({ offset: this.position, length: offset - this.position, flaw });
+    if (last?.flaw === defect && last.offset + last.length === this.position) last.length = offset - last.offset;
+    else this.damage.push({ offset: this.position, length: offset - this.position, flaw: defect });
     this.position = offset;
   }
 }

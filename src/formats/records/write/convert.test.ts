@@ -8,7 +8,7 @@ import { decodeText, hexDigest } from '../../../core/io/bytes';
 import { Job } from '../../../core/io/job';
 import { memoryDestination } from '../../../testing/conversions';
 import { contentsOf, madeCase } from '../../../testing/corpus';
-import { FLAWED_SET, IMAGES } from '../../../testing/image-records';
+import { DEFECTIVE_SET, IMAGES } from '../../../testing/image-records';
 import { filesOf, reportFrom, scannedSession, testPlatform } from '../../../testing/sessions';
 import { example, tfRecords } from '../../../testing/tfrecords';
 
@@ -72,11 +72,11 @@ test.each(['recordio-images-jpeg', 'recordio-images-multilabel-crlf'])('%s comes
 });
 
 test('one label that is no whole number makes all floats, and what is no image is left out', async () => {
-  const { files, losses } = await converted(FLAWED_SET, { to: 'tfrecord' });
+  const { files, losses } = await converted(DEFECTIVE_SET, { to: 'tfrecord' });
   expect(losses).toEqual(['2 records left out for holding no image: 4 and 7.']);
   const { fields } = await (await scannedSession(filesOf(files))).record(new Job(), 0);
   expect(fields).toContainEqual({ name: 'image/class/label', type: 'float', value: '0' });
-  await expect(converted(FLAWED_SET, { to: 'tfrecord', records: '4' })).rejects.toThrow('None of the chosen');
+  await expect(converted(DEFECTIVE_SET, { to: 'tfrecord', records: '4' })).rejects.toThrow('None of the chosen');
 });
 
 test('what an image record cannot hold is said, also where only a late record has it', async () => {
@@ -97,8 +97,8 @@ test('only images are converted', async () => {
 });
 
 test('the records that are left out do not count as written', async () => {
-  const inspection = await (await open(testPlatform(), filesOf(FLAWED_SET), new Job())).inspectFirst();
-  await scan(inspection, new Job());
-  const source = { origin: inspection.origin, inspection };
+  const checkpoint = await (await open(testPlatform(), filesOf(DEFECTIVE_SET), new Job())).openFirst();
+  await scan(checkpoint, new Job());
+  const source = { origin: checkpoint.origin, checkpoint };
   expect((await convert(source, { to: 'tfrecord' }, memoryDestination().destination, new Job())).records).toBe(6);
 });

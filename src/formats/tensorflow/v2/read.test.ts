@@ -12,7 +12,7 @@ const overviewOf = async (files) => (await openSession(filesOf(files))).overview
 
 async function tensorsOf(name) {
   const catalog = await open(testPlatform(), filesOf(contents(name)), new Job());
-  return (await catalog.inspectFirst()).checkpoint.tensors;
+  return (await catalog.openFirst()).contents.tensors;
 }
 
 describe('one file alone says which to add', () => {

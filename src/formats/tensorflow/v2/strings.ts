@@ -17,7 +17,7 @@ interface Page {
   textBefore: number;
 }
 
-interface Layout {
+interface StringIndex {
   pages: Page[];
   textAt: number;
 }
@@ -27,7 +27,7 @@ export class StoredStrings {
   readonly #checksum: StoredChecksum;
   readonly #count: number;
   readonly #bigEndian: boolean;
-  #layout: Layout | undefined;
+  #layout: StringIndex | undefined;
 
   /** The checksum's range is that of the stored strings. */
   constructor(source: ByteSource, checksum: StoredChecksum, count: number, bigEndian: boolean) {
@@ -55,7 +55,7 @@ export class StoredStrings {
   }
 
   /** Goes through the lengths and checks them, adding them to the entry's checksum if that is being worked out. */
-  async #survey(entryCrc: Crc | undefined): Promise<Layout> {
+  async #survey(entryCrc: Crc | undefined): Promise<StringIndex> {
     const { offset, length } = this.#checksum;
     const window = this.#window();
     const crc = await startCrc('crc32c');

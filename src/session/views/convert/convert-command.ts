@@ -1,7 +1,7 @@
 import { flagsOf } from '../../../api/convert/flags';
 import type { ConvertRequest } from '../../../api/convert/options';
 import { chooseOffer, type ConversionSource } from '../../../api/convert/outputs';
-import type { Inspection } from '../../../api/open/inspection';
+import type { OpenCheckpoint } from '../../../api/open/open-checkpoint';
 import type { FileOrigin } from '../../../api/open/origin';
 import { shellLine } from '../../../core/text/shell';
 import { choices, commandPath, unlikeFlag } from '../command';
@@ -13,16 +13,16 @@ function allPaths({ refs }: FileOrigin): string[] {
 }
 
 /** The command runs among the base's files, and a page is not told where other dropped files lie. */
-function adapterPath(adapter: Inspection, base: FileOrigin): string {
+function adapterPath(adapter: OpenCheckpoint, base: FileOrigin): string {
   const path = commandPath(adapter);
   return adapter.origin.fileSet === base.fileSet || path.includes('://') ? path : `ADAPTER_FOLDER/${path}`;
 }
 
 export function convertCommand(source: ConversionSource, request: ConvertRequest): string {
-  const { origin, inspection, adapter } = source;
+  const { origin, checkpoint, adapter } = source;
   const offer = chooseOffer(source, request);
   const paths =
-    inspection && offer.output.from !== 'images' ? [commandPath(inspection), ...choices(inspection)] : allPaths(origin);
+    checkpoint && offer.output.from !== 'images' ? [commandPath(checkpoint), ...choices(checkpoint)] : allPaths(origin);
   const merge = adapter ? ['--merge', adapterPath(adapter, origin)] : [];
   // The source's folder has a config.json already.
   const out = offer.output.withSideFiles ? 'converted' : '.';

@@ -54,18 +54,18 @@ export function menuOf(source: ConversionSource): ConvertMenu {
         label: offer.output.label,
         defaultName: defaultName(source, offer),
         options: offer.output.options,
-        changesTensors: offer.output.from === 'tensors' && Boolean(source.inspection?.entries.length),
+        changesTensors: offer.output.from === 'tensors' && Boolean(source.checkpoint?.entries.length),
         packsImages: offer.output.from === 'images',
       })),
     })),
     defaultTarget:
-      source.adapter && source.inspection?.folder.config ? 'huggingface' : chooseOffer(source, {}).target.id,
+      source.adapter && source.checkpoint?.folder.config ? 'huggingface' : chooseOffer(source, {}).target.id,
     packing: packer && { to: packer.target.id, content: packer.output.id },
     outputFolder: source.origin.platform.outputFolder,
-    quantized: source.inspection?.weights.filter(({ recipe }) => recipe).length ?? 0,
-    mergesInto: source.adapter && source.inspection?.found.name,
-    parts: partsAmong(source.inspection?.entries.map(({ tensor }) => tensor.name) ?? []),
-    metadata: Object.entries(source.inspection?.metadata ?? {})
+    quantized: source.checkpoint?.weights.filter(({ recipe }) => recipe).length ?? 0,
+    mergesInto: source.adapter && source.checkpoint?.found.name,
+    parts: partsAmong(source.checkpoint?.entries.map(({ tensor }) => tensor.name) ?? []),
+    metadata: Object.entries(source.checkpoint?.metadata ?? {})
       .slice(0, MAX_KEYS)
       .map(([key, value]) => ({ key, preview: typeof value === 'object' ? '…' : String(value).slice(0, 100) })),
     casts: FLOAT_TYPES,

@@ -3,7 +3,7 @@ import { lampList } from '../../../testing/built-files';
 import { filesOf, openSession, scannedSession, testPlatform } from '../../../testing/sessions';
 import { originOf } from '../../../api/open/origin';
 import { Job } from '../../../core/io/job';
-import { Inspection } from '../../../api/open/inspection';
+import { OpenCheckpoint } from '../../../api/open/open-checkpoint';
 import { TensorTable } from './tensor-table';
 
 const files = filesOf(
@@ -96,11 +96,11 @@ test('the CSV quotes names, and keeps a spreadsheet from running them', async ()
 const tableOf = async (named) => {
   const slices = [{ start: [0], size: [5], bytes: 20 }];
   const tensors = named.map((names) => ({ dtype: 'float32', shape: [5], slices, ...names }));
-  const inspection = await Inspection.open(
+  const checkpoint = await OpenCheckpoint.open(
     { name: 'model', roots: [], parts: [], open: async () => ({ tensors, files: [] }) },
     originOf(testPlatform(), []),
   );
-  const table = new TensorTable(inspection);
+  const table = new TensorTable(checkpoint);
   return { tablePage: (_, ...rest) => table.page(...rest) };
 };
 

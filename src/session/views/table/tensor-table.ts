@@ -5,8 +5,8 @@ import { shapeText } from '../../../core/model/box';
 import { isScannable, type Entry } from '../../../api/open/entry';
 import type { FindingKind } from '../../../analysis/findings/findings';
 import { gravestFinding } from '../../../api/scan/findings';
-import type { Inspection } from '../../../api/open/inspection';
-import { groupFigures, shownName, tensorFigures, type RowFigures } from '../../../api/table/row';
+import type { OpenCheckpoint } from '../../../api/open/open-checkpoint';
+import { groupRowStats, shownName, tensorRowStats, type RowStats } from '../../../api/table/row';
 import { dependsOnScan, sortItems, type Sort } from '../../../api/table/sorting';
 import { buildTree, leafOf, type TreeNode } from './tree';
 
@@ -23,7 +23,7 @@ export interface TableQuery {
   expanded: [path: string, open: boolean][];
 }
 
-export interface TableRow extends RowFigures {
+export interface TableRow extends RowStats {
   /** The gravest. */
   finding?: FindingKind;
   path: string;
@@ -64,8 +64,8 @@ class Latest<Value> {
   }
 }
 
-function figuresOf({ entries, children }: TreeNode): RowFigures {
-  return children ? groupFigures(entries) : tensorFigures(entries[0]);
+function statsOf({ entries, children }: TreeNode): RowStats {
+  return children ? groupRowStats(entries) : tensorRowStats(entries[0]);
 }
 
 function identityOf({ id, tensor: { name, tiedTo } }: Entry): Pick<TableRow, 'id' | 'name' | 'tiedTo'> {
@@ -74,28 +74,28 @@ function identityOf({ id, tensor: { name, tiedTo } }: Entry): Pick<TableRow, 'id
 
 /** Filters, sorts and folds the tensors here in the worker, so that the page only ever holds the rows on screen. */
 export class TensorTable {
-  readonly #inspection: Inspection;
+  readonly #checkpoint: OpenCheckpoint;
   readonly #named = new Latest<Entry[]>();
   readonly #filtered = new Latest<Promise<Entry[]>>();
   readonly #nodes = new Latest<TreeNode[]>();
   readonly #lines = new Latest<Line[]>();
 
-  constructor(inspection: Inspection) {
-    this.#inspection = inspection;
+  constructor(checkpoint: OpenCheckpoint) {
+    this.#checkpoint = checkpoint;
   }
 
   async page(query: TableQuery, start: number, end: number): Promise<TablePage> {
     const entries = await this.matching(query.filter, query.stored);
     const lines = this.#linesOf(query, entries);
     const rows = lines.slice(start, end).map(({ node, depth, open }) => ({
-      ...figuresOf(node),
-      finding: gravestFinding(this.#inspection, node.entries),
+      ...statsOf(node),
+      finding: gravestFinding(this.#checkpoint, node.entries),
       path: node.path,
       label: node.label,
       depth,
       ...(node.children ? { group: { tensors: node.entries.length, open } } : identityOf(node.entries[0])),
     }));
-    const all = query.stored ? this.#inspection.entries : this.#inspection.weights;
+    const all = query.stored ? this.#checkpoint.entries : this.#checkpoint.weights;
     const undecided = filterNeedsScan(query.filter)
       ? sumOf(all, (entry) => Number(!entry.scanned && isScannable(entry)))
       : 0;
@@ -110,8 +110,8 @@ export class TensorTable {
 
   /** The tensors that pass a filter, in natural order. */
   matching(filter: TableFilter, stored = false): Promise<Entry[]> {
-    const { origin } = this.#inspection;
-    const entries = stored ? this.#inspection.entries : this.#inspection.weights;
+    const { origin } = this.#checkpoint;
+    const entries = stored ? this.#checkpoint.entries : this.#checkpoint.weights;
     return this.#filtered.get([entries.length, filter, stored, this.#revisionFor(filter)], () => {
       const named = this.#named.get([entries.length, stored], () => inNaturalOrder(entries));
       return filterEntries(named, filter, origin.platform);
@@ -122,8 +122,8 @@ export class TensorTable {
     const head = 'name,dtype,shape,values,bytes,slices,min,max,mean,std,zeros,nan,inf,values_in_stats,shown_name'.split(
       ',',
     );
-    const lines = sortItems(await this.matching(filter, stored), sort, tensorFigures).map((entry) => {
-      const { dtype, values, bytes, slices, stats } = tensorFigures(entry);
+    const lines = sortItems(await this.matching(filter, stored), sort, tensorRowStats).map((entry) => {
+      const { dtype, values, bytes, slices, stats } = tensorRowStats(entry);
       const figures = [stats?.min, stats?.max, stats?.mean, stats?.std, stats?.zeros, stats?.nan];
       const counts = [stats && stats.posInf + stats.negInf, stats?.count];
       return csvLine([
@@ -142,12 +142,12 @@ export class TensorTable {
   }
 
   #revisionFor(filter: TableFilter): number {
-    return filterNeedsScan(filter) ? this.#inspection.scans.revision : 0;
+    return filterNeedsScan(filter) ? this.#checkpoint.scans.revision : 0;
   }
 
   #linesOf(query: TableQuery, entries: Entry[]): Line[] {
     const { filter, sort, tree, stored } = query;
-    const revision = dependsOnScan(sort) ? this.#inspection.scans.revision : this.#revisionFor(filter);
+    const revision = dependsOnScan(sort) ? this.#checkpoint.scans.revision : this.#revisionFor(filter);
     return this.#lines.get([entries.length, revision, query], () => {
       const roots = this.#nodes.get([entries.length, filter, tree, stored, this.#revisionFor(filter)], () =>
         tree ? buildTree(entries) : entries.map((entry) => leafOf(entry)),
@@ -155,7 +155,7 @@ export class TensorTable {
       const expanded = new Map(query.expanded);
       const lines: Line[] = [];
       const add = (nodes: TreeNode[], depth: number): void => {
-        for (const node of sortItems(nodes, sort, figuresOf)) {
+        for (const node of sortItems(nodes, sort, statsOf)) {
           const open =
             expanded.get(node.path) ?? (entries.length <= MAX_UNFOLDED || (depth === 0 && nodes.length <= 8));
           lines.push({ node, depth, open });

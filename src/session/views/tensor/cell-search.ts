@@ -1,7 +1,7 @@
 // Work that goes through a tensor's cells by position, a band at a time.
 import { wideDifferences } from '../../../analysis/comparison/wide-differences';
 import { passes, type CellTest, type Finding } from '../../../analysis/findings/findings';
-import { LineSums, marginOf, MAX_LINES } from '../../../analysis/matrix/line-sums';
+import { AxisSums, marginOf, MAX_LINES } from '../../../analysis/matrix/axis-sums';
 import { HeatCounter, type HeatPicture, type HeatRequest } from '../../../analysis/statistics/heat';
 import {
   bandAround,
@@ -56,7 +56,7 @@ export async function heatOf(read: NumberReader, request: HeatRequest, job: Job)
   const counter = new HeatCounter(request);
   const { box, rowAxis, columnAxis } = request;
   const [rows, columns] = (rowAxis === undefined ? [] : [rowAxis, columnAxis]).map((axis) =>
-    box.size[axis] <= MAX_LINES ? new LineSums(box, axis) : undefined,
+    box.size[axis] <= MAX_LINES ? new AxisSums(box, axis) : undefined,
   );
   job.expect(volume(box.size));
   for (const band of bandsOf(box, BAND_CELLS)) {
@@ -138,7 +138,7 @@ export async function findCell(
 }
 
 /** As `findCell`, for the first cell of each of a finding's rows or columns. */
-export function findLine(
+export function findChannel(
   { shape }: Tensor,
   { axis = 0, indices = [] }: Partial<Finding>,
   from: Shape | undefined,

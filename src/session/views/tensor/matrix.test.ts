@@ -69,7 +69,7 @@ test('figures leave out what is not finite, and say so', async () => {
   const session = await opened(fileOf([3, 2], (at) => [3, 4, NaN, -1, NaN, Infinity][at]));
   const [rows] = await session.lines(new Job(), 0, whole([3, 2]));
   expect(rows).toMatchObject({
-    flawed: 2,
+    defective: 2,
     ranked: {
       norm: {
         top: [

@@ -1,8 +1,8 @@
 // What the inspector shows of a plane as a matrix: its rows, its columns and its singular values.
-import { leadingLines, LineSums, MAX_LINES, type LineStatistic } from '../../../analysis/matrix/line-sums';
+import { leadingLines, AxisSums, MAX_LINES, type AxisStatistic } from '../../../analysis/matrix/axis-sums';
 import { MAX_PASSES, MAX_WIDTH, singularValues, type Spectrum } from '../../../analysis/matrix/singular-values';
 import type { Entry } from '../../../api/open/entry';
-import type { Inspection } from '../../../api/open/inspection';
+import type { OpenCheckpoint } from '../../../api/open/open-checkpoint';
 import { indices } from '../../../core/collections';
 import type { ByteSource } from '../../../core/io/byte-source';
 import type { Job } from '../../../core/io/job';
@@ -35,34 +35,34 @@ export interface PlaneBox {
   columnAxis: number;
 }
 
-export interface RankedLine {
+export interface RankedChannel {
   index: number;
   value: number;
   /** Null for a position of an axis of tokens that has none, such as padding. */
   token?: string | null;
 }
 
-export interface LineRanking {
-  ranked: Record<LineStatistic, { top: RankedLine[]; bottom: RankedLine[] }>;
+export interface ChannelRanking {
+  ranked: Record<AxisStatistic, { top: RankedChannel[]; bottom: RankedChannel[] }>;
   /** How many lines have a NaN, an Inf or a missing value, which their figures leave out. */
-  flawed: number;
+  defective: number;
   /** Where the tokens come from, or why there are none. */
   tokenNote?: string;
 }
 
-const vocabularies = new WeakMap<Inspection, Vocabulary | undefined>();
+const vocabularies = new WeakMap<OpenCheckpoint, Vocabulary | undefined>();
 
-async function vocabularyOf(inspection: Inspection): Promise<Vocabulary | undefined> {
-  const { folder, found, origin, metadata } = inspection;
+async function vocabularyOf(checkpoint: OpenCheckpoint): Promise<Vocabulary | undefined> {
+  const { folder, found, origin, metadata } = checkpoint;
   const beside = (name: string): ByteSource | undefined =>
     folder.files.get(name) ?? origin.fileSet.all.find(({ path }) => path === folderOf(found.name) + name);
-  if (!vocabularies.has(inspection)) vocabularies.set(inspection, await readVocabulary(metadata, beside));
-  return vocabularies.get(inspection);
+  if (!vocabularies.has(checkpoint)) vocabularies.set(checkpoint, await readVocabulary(metadata, beside));
+  return vocabularies.get(checkpoint);
 }
 
 /** For the rows, and for the columns. */
 async function tokensAlong(
-  inspection: Inspection,
+  checkpoint: OpenCheckpoint,
   name: string,
   lengths: number[],
 ): Promise<({ note: string; tokens?: Vocabulary['tokens'] } | undefined)[]> {
@@ -70,7 +70,7 @@ async function tokensAlong(
   const excused = (why: string): { note: string }[] =>
     isNamedForTokens(name) ? lengths.map(() => ({ note: `No tokens are shown. ${why}` })) : [];
   try {
-    const vocabulary = await vocabularyOf(inspection);
+    const vocabulary = await vocabularyOf(checkpoint);
     if (!vocabulary) return [];
     const { source, tokens, size } = vocabulary;
     const axis = tokenAxis(name, lengths, vocabulary);
@@ -82,26 +82,26 @@ async function tokensAlong(
 }
 
 /** Of the rows, and of the columns. Either is a sentence instead if it has too many. */
-export async function lineRankings(
-  inspection: Inspection,
+export async function channelRankings(
+  checkpoint: OpenCheckpoint,
   { tensor }: Entry,
   { box, rowAxis, columnAxis }: PlaneBox,
   job: Job,
-): Promise<(LineRanking | string)[]> {
+): Promise<(ChannelRanking | string)[]> {
   const lengths = [box.size[rowAxis], box.size[columnAxis]];
-  const sums = [rowAxis, columnAxis].map((axis) => (box.size[axis] <= MAX_LINES ? new LineSums(box, axis) : undefined));
+  const sums = [rowAxis, columnAxis].map((axis) => (box.size[axis] <= MAX_LINES ? new AxisSums(box, axis) : undefined));
   job.expect(volume(box.size));
   for (const band of bandsOf(box, BAND_CELLS)) {
     const { values, sources } = await numbersOf(tensor)(band);
     for (const one of sums) one?.add(band, values, sources);
     await job.step(values.length);
   }
-  const labels = await tokensAlong(inspection, tensor.name, lengths);
+  const labels = await tokensAlong(checkpoint, tensor.name, lengths);
   return sums.map((one, at) => {
     if (!one) return `There are ${grouped(lengths[at])}, and up to ${grouped(MAX_LINES)} can be ranked.`;
     const { norm, mean, peak, counts } = one.finish();
     const { note, tokens } = labels.at(at) ?? {};
-    const ends = (figures: Float64Array): LineRanking['ranked'][LineStatistic] => {
+    const ends = (figures: Float64Array): ChannelRanking['ranked'][AxisStatistic] => {
       const [top, bottom] = ([1, -1] as const).map((sign) =>
         leadingLines(figures, RANKED_LINES, sign).map((index) => ({
           index,
@@ -111,8 +111,8 @@ export async function lineRankings(
       );
       return { top, bottom };
     };
-    const flawed = counts.reduce((sum, count) => sum + Number(count < lengths[1 - at]), 0);
-    return { ranked: { norm: ends(norm), mean: ends(mean), peak: ends(peak) }, flawed, tokenNote: note };
+    const defective = counts.reduce((sum, count) => sum + Number(count < lengths[1 - at]), 0);
+    return { ranked: { norm: ends(norm), mean: ends(mean), peak: ends(peak) }, defective, tokenNote: note };
   });
 }
 

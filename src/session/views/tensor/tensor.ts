@@ -15,7 +15,7 @@ import { inFileOrder, readBox, streamUnordered } from '../../../core/tensor/read
 import { binsFor } from '../../../analysis/statistics/bins';
 import { isScannable, isWhole, type Entry } from '../../../api/open/entry';
 import { findingsOfEntry } from '../../../api/scan/findings';
-import type { Inspection } from '../../../api/open/inspection';
+import type { OpenCheckpoint } from '../../../api/open/open-checkpoint';
 import { scanEntries } from '../../../api/scan/batch';
 import { scanTensor, storedBytesOf, type ScanOptions, type TensorScan } from '../../../api/scan/scan-tensor';
 import { leftByScan } from '../../../api/scan/taken';
@@ -90,7 +90,7 @@ function linkTo({ id, tensor }: Entry): Link {
   return { id, name: tensor.name };
 }
 
-export function detailOf(inspection: Inspection, entry: Entry): TensorDetail {
+export function detailOf(checkpoint: OpenCheckpoint, entry: Entry): TensorDetail {
   const { tensor } = entry;
   const { name, displayName, tiedTo, dtype, shape, chunkShape } = tensor;
   return {
@@ -104,7 +104,7 @@ export function detailOf(inspection: Inspection, entry: Entry): TensorDetail {
     bytes: storedBytes(tensor),
     extents: extentsOf(entry).map(({ extent }) => extent),
     whole: isWhole(entry),
-    findings: findingsOfEntry(inspection, entry),
+    findings: findingsOfEntry(checkpoint, entry),
     parts: entry.recipe?.parts.map(linkTo),
     partOf: typeof entry.partOf === 'object' ? linkTo(entry.partOf) : undefined,
   };
@@ -125,23 +125,23 @@ export async function placesOf(entry: Entry, start: number, end: number, job: Jo
 }
 
 /** Scans the tensor now if the scan has not reached it, so the selected one always comes first. */
-export async function summaryOf(inspection: Inspection, entry: Entry, job: Job): Promise<Summary | undefined> {
+export async function summaryOf(checkpoint: OpenCheckpoint, entry: Entry, job: Job): Promise<Summary | undefined> {
   // A large tensor that a running scan is already reading is not read twice.
   const isLarge = volume(entry.tensor.shape) > MAX_SORTED;
-  if (isLarge) await leftByScan(inspection.scans, [entry], job);
+  if (isLarge) await leftByScan(checkpoint.scans, [entry], job);
   const read = async (options: ScanOptions): Promise<TensorScan> => {
     if (!isLarge) job.expect(storedBytes(entry.tensor));
-    return (await scanEntries(inspection, [entry], ({ tensor }) => scanTensor(tensor, job, options)))[0];
+    return (await scanEntries(checkpoint, [entry], ({ tensor }) => scanTensor(tensor, job, options)))[0];
   };
   if (isScannable(entry) && !entry.scanned)
-    storeScan(inspection, entry, await read({ packed: entry.partOf !== undefined }));
+    storeScan(checkpoint, entry, await read({ packed: entry.partOf !== undefined }));
   const { summary } = entry;
   if (isLarge || summary?.spread?.exactQuantiles !== false) return summary;
   // Sorting sums the values in another order, so only its quantiles are shown, and nothing of it is kept.
   const sorted = await read({ maxSorted: MAX_SORTED, packed: true });
   if (sorted.faults.every(([slice]) => entry.tensor.slices[slice].fault))
     return { ...summary, spread: sorted.summary?.spread };
-  storeScan(inspection, entry, sorted);
+  storeScan(checkpoint, entry, sorted);
   return entry.summary;
 }
 

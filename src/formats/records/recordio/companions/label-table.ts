@@ -4,12 +4,12 @@ import { Column } from '../../column';
 export const MAX_COMPARED_LABELS = 64;
 
 const single = new Float32Array(1);
-const singleBits = new Uint32Array(single.buffer);
+const float32Bits = new Uint32Array(single.buffer);
 
 /** As float32, which is how a record stores it, and alike for both zeros and for all NaNs. */
 function bitsOf(label: number): number {
   single[0] = Number.isNaN(label) ? NaN : label + 0;
-  return singleBits[0];
+  return float32Bits[0];
 }
 
 /** Rows of an id and some labels, kept in 20 bytes each: enough to tell whether two rows have the same labels. */
@@ -32,7 +32,7 @@ export class LabelTable {
   }
 
   firstLabel(row: number): number {
-    singleBits[0] = this.#firsts.at(row);
+    float32Bits[0] = this.#firsts.at(row);
     return single[0];
   }
 

@@ -1,19 +1,19 @@
 import { counted } from '../../../../core/text/humanize';
 import { error, warning, type Problem } from '../../../../core/model/problem';
-import type { Flaw } from '../framing';
+import type { Defect } from '../framing';
 import type { KeyIndex } from '../companions/key-index';
 import type { Walk } from './walk';
 
-const CAUSES: Record<Flaw, string> = {
+const CAUSES: Record<Defect, string> = {
   'no-magic': 'a record does not begin, or does not end, where it should',
   'bad-flag': "a record's parts are out of order",
   cut: 'a record runs past the end of the file',
 };
 
 export function damageProblems(walk: Walk, file: string): Problem[] {
-  return walk.damageProblems(file, ({ offset, flaw }, skipped) => {
+  return walk.damageProblems(file, ({ offset, flaw: defect }, skipped) => {
     const before = offset > 0 ? ' The record before them may be damaged too.' : '';
-    return `${CAUSES[flaw]}. ${skipped} are left out, with the records in them.${before}`;
+    return `${CAUSES[defect]}. ${skipped} are left out, with the records in them.${before}`;
   });
 }
 

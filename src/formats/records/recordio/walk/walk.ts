@@ -2,7 +2,16 @@ import { Window } from '../../../../codecs/window';
 import { readUpTo, type ByteSource } from '../../../../core/io/byte-source';
 import type { Job } from '../../../../core/io/job';
 import { RecordIndex } from '../../record-index';
-import { HEADER_BYTES, LENGTH_MASK, MAGIC, payloadOf, readFrame, showsMlIo, type Dialect, type Flaw } from '../framing';
+import {
+  HEADER_BYTES,
+  LENGTH_MASK,
+  MAGIC,
+  payloadOf,
+  readFrame,
+  showsMlIo,
+  type Dialect,
+  type Defect,
+} from '../framing';
 import { resync } from './resync';
 
 const WINDOW_BYTES = 2 ** 20;
@@ -18,7 +27,7 @@ export interface PayloadVisitor {
 }
 
 /** One pass through a file's framing. */
-export class Walk extends RecordIndex<Flaw> {
+export class Walk extends RecordIndex<Defect> {
   readonly #source: ByteSource;
   readonly #dialect: Dialect;
   readonly #visitor: PayloadVisitor;
@@ -98,8 +107,8 @@ export class Walk extends RecordIndex<Flaw> {
     return true;
   }
 
-  #skipTo(offset: number, flaw: Flaw): void {
-    this.damage.push({ offset: this.position, length: offset - this.position, flaw });
+  #skipTo(offset: number, defect: Defect): void {
+    this.damage.push({ offset: this.position, length: offset - this.position, flaw: defect });
     this.position = offset;
   }
 }

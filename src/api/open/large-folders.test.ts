@@ -11,7 +11,7 @@ import { open, openEarly, searchOn } from './open';
 
 const MODEL = readFileSync(madeCase('safetensors-step-100').dropped[0]);
 const { list, 'list.data': blob } = lampList({ w: [1] });
-const CROWD = Object.fromEntries(
+const BULK = Object.fromEntries(
   ['json', 'log', 'yaml', 'png'].flatMap((kind) => indices(300).map((n) => [`${n}.${kind}`, '{"step": 1}'])),
 );
 const namesIn = ({ discovery }: Catalog) => discovery.found.map(({ name }) => name);
@@ -35,7 +35,7 @@ test.each(['model.safetensors', 'blob', 'weights.txt', 'a.gif'])(
   '%s is found with no read of the crowd',
   async (name) => {
     const { seen, platform } = watchedPlatform();
-    const catalog = await open(platform, filesOf({ ...CROWD, [name]: MODEL }), new Job());
+    const catalog = await open(platform, filesOf({ ...BULK, [name]: MODEL }), new Job());
     expect([namesIn(catalog), [...seen.read]]).toEqual([[name], [name]]);
   },
 );
@@ -45,7 +45,7 @@ test.each([
   ['7.json', { '7.json': list, 'list.data': blob }],
 ])('%s is found though it looks like one of the crowd, and few files are open at once', async (name, files) => {
   const { seen, platform } = watchedPlatform();
-  const catalog = await open(platform, filesOf({ ...CROWD, ...files }), new Job());
+  const catalog = await open(platform, filesOf({ ...BULK, ...files }), new Job());
   expect(namesIn(catalog)).toEqual([name]);
   await catalog.origin.confirmUnchanged();
   expect(seen.peak).toBeLessThanOrEqual(8);
@@ -54,7 +54,7 @@ test.each([
 test('a descriptor in the crowd is found after what is plain to see, which keeps its place', async () => {
   const catalog = await openEarly(
     testPlatform(),
-    filesOf({ ...CROWD, model: MODEL, '7.json': list, 'list.data': blob }),
+    filesOf({ ...BULK, model: MODEL, '7.json': list, 'list.data': blob }),
     new Job(),
   );
   const shown = await catalog.require(0);

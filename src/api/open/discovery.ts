@@ -4,13 +4,13 @@ import type { Candidate, Format, Probe } from '../../formats/format';
 import type { Diagnosis } from './diagnosis';
 
 /** A candidate, with the format that found it. */
-export interface Found extends Candidate {
+export interface Detected extends Candidate {
   format: Format;
 }
 
 export interface Discovery {
   /** In natural order. */
-  found: Found[];
+  found: Detected[];
   /** Files that belong to no checkpoint. */
   unrecognized: Probe[];
   /** By path. Some are unrecognized, and some are where a checkpoint expects a file of its own. */

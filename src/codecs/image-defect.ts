@@ -2,9 +2,9 @@
 import { imageTypeOf } from './image-type';
 
 /** `cut`: the bytes end before the image does. `damaged`: its structure makes no sense. */
-type ImageFlaw = 'cut' | 'damaged';
+type ImageDefect = 'cut' | 'damaged';
 
-type Follower = (bytes: Uint8Array, view: DataView) => ImageFlaw | 'whole';
+type Follower = (bytes: Uint8Array, view: DataView) => ImageDefect | 'whole';
 
 const JPEG = { startOfScan: 0xda, end: 0xd9 };
 const PNG = { IHDR: 0x49484452, IDAT: 0x49444154, IEND: 0x49454e44 };
@@ -73,7 +73,7 @@ const bmp: Follower = ({ length }, view) => {
 const FOLLOWERS: Record<string, Follower> = { jpg: jpeg, png, gif, webp, bmp };
 
 /** Undefined for what is no image of a type that `imageTypeOf` knows. */
-export function imageState(bytes: Uint8Array): ImageFlaw | 'whole' | undefined {
+export function imageState(bytes: Uint8Array): ImageDefect | 'whole' | undefined {
   const type = imageTypeOf(bytes);
   return type && FOLLOWERS[type.extension](bytes, new DataView(bytes.buffer, bytes.byteOffset, bytes.length));
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { concatBytes } from '../core/io/bytes';
 import { IMAGES } from '../testing/image-records';
-import { imageState } from './image-flaw';
+import { imageState } from './image-defect';
 
 test.each(['jpeg', 'progressive', 'png', 'gif', 'webp', 'bmp'])(
   'a %s is whole, and cut wherever it ends early',

@@ -19,7 +19,7 @@ const WORTH_A_SPILL = 0.25;
 
 type Stepper = Pick<Job, 'step'>;
 
-export class Weaver {
+export class RowMajorBands {
   readonly #tensor: Tensor;
   readonly #box: Box;
   readonly #slices: readonly Slice[];

@@ -8,14 +8,14 @@ const FEW = { share: 0.02, min: 2 };
 const MIN_LENGTH = 16;
 
 /** All that is kept of a tensor's line sums. */
-export interface OddLines {
+export interface OddChannels {
   /** The indices along axis 0 that hold only zeros, unless all do. */
   zeroRows?: number[];
   /** `ratio` is the greatest one's mean magnitude over the median's. */
   outliers?: { axis: number; indices: number[]; ratio: number };
 }
 
-export function oddLinesOf(sums: (Float64Array | undefined)[], shape: Shape): OddLines | undefined {
+export function oddChannelsOf(sums: (Float64Array | undefined)[], shape: Shape): OddChannels | undefined {
   const zeros = sums[0] ? indicesWhere(sums[0], (sum) => sum === 0) : [];
   const zeroRows = zeros.length > 0 && zeros.length < shape[0] ? zeros : undefined;
   const isJudged = shape.length === 2 && Math.min(...shape) >= MIN_LENGTH;
@@ -26,7 +26,7 @@ export function oddLinesOf(sums: (Float64Array | undefined)[], shape: Shape): Od
   return zeroRows || outliers ? { ...(zeroRows && { zeroRows }), ...(outliers && { outliers }) } : undefined;
 }
 
-function outliersAmong(sums: Float64Array, axis: number): OddLines['outliers'] {
+function outliersAmong(sums: Float64Array, axis: number): OddChannels['outliers'] {
   let least = Infinity;
   let greatest = 0;
   for (let at = 0; at < sums.length; at++) {

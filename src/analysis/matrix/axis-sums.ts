@@ -7,12 +7,12 @@ export const MAX_LINES = 2 ** 21;
 /** Between these a square neither overflows nor vanishes. */
 const [MIN_SQUARED, MAX_SQUARED] = [1e-140, 1e140];
 
-export type LineStatistic = 'norm' | 'mean' | 'peak';
+export type AxisStatistic = 'norm' | 'mean' | 'peak';
 
 /** By line, of its finite values. NaN for a line that has none. */
-export type LineFigures = Record<LineStatistic, Float64Array>;
+export type AxisStats = Record<AxisStatistic, Float64Array>;
 
-export class LineSums {
+export class AxisSums {
   readonly #axis: number;
   readonly #start: number;
   readonly #counts: Float64Array;
@@ -52,7 +52,7 @@ export class LineSums {
   }
 
   /** `counts` says how many values each line's figures are of. */
-  finish(): LineFigures & { counts: Float64Array } {
+  finish(): AxisStats & { counts: Float64Array } {
     const counts = this.#counts;
     const figures = (of: (line: number) => number): Float64Array =>
       counts.map((count, line) => (count ? of(line) : NaN));
@@ -71,10 +71,10 @@ export class LineSums {
 }
 
 /** For each pixel along a margin, the least and the greatest figure among its lines. NaN where it has none. */
-export type Margin = Record<LineStatistic, { low: Float64Array; high: Float64Array }>;
+export type Margin = Record<AxisStatistic, { low: Float64Array; high: Float64Array }>;
 
-export function marginOf({ norm, mean, peak }: LineFigures, pixels: number): Margin {
-  const pooled = (figures: Float64Array): Margin[LineStatistic] => {
+export function marginOf({ norm, mean, peak }: AxisStats, pixels: number): Margin {
+  const pooled = (figures: Float64Array): Margin[AxisStatistic] => {
     const [low, high] = [0, 0].map(() => new Float64Array(pixels).fill(NaN));
     figures.forEach((value, line) => {
       if (Number.isNaN(value)) return;

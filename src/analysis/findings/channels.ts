@@ -3,7 +3,7 @@ import { volume } from '../../core/model/box';
 import { counted, grouped } from '../../core/text/humanize';
 import { numberRanges } from '../../models/fold-names';
 import { roleOf } from '../../models/roles';
-import type { OddLines } from '../statistics/odd-lines';
+import type { OddChannels } from '../statistics/odd-channels';
 import type { Stats } from '../statistics/summary';
 import { notLearned, type Described } from './exemptions';
 import { toFinding, type Finding } from './findings';
@@ -17,10 +17,10 @@ const EXPERTS = /expert|_exps\b/i;
 const EMBEDDING = /embed|(^|[._/])(emb|embd|wte|wpe)([._/]|$)/i;
 
 /** `own` are the tensor's other findings. A line is no outlier for the sake of a value that one of them names. */
-export function lineFindings(
+export function channelFindings(
   tensor: Described,
   stats: Stats,
-  { zeroRows, outliers }: OddLines,
+  { zeroRows, outliers }: OddChannels,
   own: Finding[],
 ): Finding[] {
   const isExplained = own.some(({ kind }) => kind === 'nan' || kind === 'inf' || kind === 'outlier');
@@ -54,7 +54,7 @@ function zeroRowsFinding(tensor: Described, stats: Stats, indices: number[]): Fi
 function outlierFinding(
   tensor: Described,
   stats: Stats,
-  { axis, indices, ratio }: NonNullable<OddLines['outliers']>,
+  { axis, indices, ratio }: NonNullable<OddChannels['outliers']>,
 ): Finding {
   const line = axis === 0 ? 'row' : 'column';
   const which = indices.length === 1 ? `${line} ${indices[0]} is` : `${line}s ${numberRanges(indices)} are up to`;

@@ -10,7 +10,7 @@ import type { Check } from './checks';
 import { doubtsAbout } from './doubts';
 import { entriesOf, type Entries } from './entries';
 import { isScannable, type Entry } from './entry';
-import type { Discovery, Found } from './found';
+import type { Discovery, Detected } from './discovery';
 import { identityOf, narrowedTo, withFiles, withSpill, type FileOrigin } from './origin';
 import { Scans } from './scans';
 import { withSlotNames } from './slot-names';
@@ -20,11 +20,11 @@ import { causeOf } from './unrecognized';
 type ListChecks = typeof import('./list-checks').checksOf;
 
 /** A checkpoint whose indexes have been read. It never changes: all that depends on its values is derived from `scans`. */
-export class Inspection {
-  readonly found: Found;
+export class OpenCheckpoint {
+  readonly found: Detected;
   readonly origin: FileOrigin;
   /** As its reader gave it. */
-  readonly checkpoint: Checkpoint;
+  readonly contents: Checkpoint;
   readonly folder: ModelFolder;
   /** Of all the files that it is read from. */
   readonly paths: string[];
@@ -39,44 +39,44 @@ export class Inspection {
   #problems: { revision: number; list: Problem[] } | undefined;
 
   private constructor(
-    found: Found,
+    found: Detected,
     origin: FileOrigin,
-    checkpoint: Checkpoint,
+    contents: Checkpoint,
     folder: ModelFolder,
     quantization: Quantization,
     checksOf: ListChecks,
   ) {
     this.found = found;
     this.folder = folder;
-    this.checkpoint = checkpoint;
+    this.contents = contents;
     this.paths = [
       ...new Set([
-        ...[...found.roots, ...checkpoint.files, ...found.parts].map(({ path }) => path),
+        ...[...found.roots, ...contents.files, ...found.parts].map(({ path }) => path),
         ...folder.settingPaths,
       ]),
     ];
     this.origin = narrowedTo(origin, this.paths);
     // A walk through records is tied to the reader that made it, so it cannot be handed on.
-    this.scans = checkpoint.records
+    this.scans = contents.records
       ? new Scans()
-      : origin.scans.of(`${found.format.id} ${found.name} ${identityOf(origin, this.paths)}`, checkpoint.tensors.length);
-    this.#listed = this.#entriesOf(checkpoint.tensors, quantization);
-    this.checks = checksOf(checkpoint, this.#listed.entries, origin.fileSet.all, this.paths);
+      : origin.scans.of(`${found.format.id} ${found.name} ${identityOf(origin, this.paths)}`, contents.tensors.length);
+    this.#listed = this.#entriesOf(contents.tensors, quantization);
+    this.checks = checksOf(contents, this.#listed.entries, origin.fileSet.all, this.paths);
     this.quantizationProblems = quantization.problems;
     this.#listedProblems = [
-      ...checkpoint.problems,
+      ...contents.problems,
       ...folder.problems,
       ...quantization.problems,
-      ...doubtsAbout(checkpoint, origin),
+      ...doubtsAbout(contents, origin),
     ];
   }
 
-  static async open(found: Found, origin: FileOrigin, discovery: Discovery): Promise<Inspection> {
-    const inspection = await withFiles([origin], async () => {
+  static async open(found: Detected, origin: FileOrigin, discovery: Discovery): Promise<OpenCheckpoint> {
+    const checkpoint = await withFiles([origin], async () => {
       const listed = await withSlotNames(await found.open(), found, discovery.found, origin);
       const faults = listed.tensors.flatMap(({ slices }) => slices.flatMap(({ fault }) => fault ?? []));
       const causes = new Set([...listed.problems, ...faults].flatMap((one) => causeOf(one, found, discovery) ?? []));
-      const checkpoint = {
+      const contents = {
         ...listed,
         tensors: listed.tensors.map((tensor) => withSpill(tensor, origin)),
         problems: [...listed.problems, ...causes],
@@ -85,11 +85,11 @@ export class Inspection {
       const { quantizationOf } = await import('../../models/quantization/weights');
       const { checksOf } = await import('./list-checks');
       const folder = await ModelFolder.open(found, origin.fileSet);
-      const quantization = await quantizationOf(checkpoint.tensors, folder);
-      return new Inspection(found, origin, checkpoint, folder, quantization, checksOf);
+      const quantization = await quantizationOf(contents.tensors, folder);
+      return new OpenCheckpoint(found, origin, contents, folder, quantization, checksOf);
     }).finally(() => origin.fileSet.forgetHeads());
-    await inspection.origin.confirmUnchanged();
-    return inspection;
+    await checkpoint.origin.confirmUnchanged();
+    return checkpoint;
   }
 
   get entries(): Entry[] {
@@ -105,11 +105,11 @@ export class Inspection {
   }
 
   get metadata(): Metadata {
-    return { ...this.checkpoint.metadata, ...this.scans.records?.metadata };
+    return { ...this.contents.metadata, ...this.scans.records?.metadata };
   }
 
   get files(): CheckpointFile[] {
-    const { files, records } = this.checkpoint;
+    const { files, records } = this.contents;
     return files.map((file) => (file.path === records?.file ? { ...file, regions: this.scans.records?.damage } : file));
   }
 
@@ -136,7 +136,7 @@ export class Inspection {
   }
 
   get recordsPending(): boolean {
-    return this.checkpoint.records !== undefined && !this.scans.records;
+    return this.contents.records !== undefined && !this.scans.records;
   }
 
   get pendingChecks(): Check[] {
@@ -162,7 +162,7 @@ export class Inspection {
     // So is what a checksum covers together with other values.
     const covered = this.entries.flatMap(({ tensor }) => tensor.slices.filter(({ checksum }) => checksum));
     return (
-      sumOf(this.checkpoint.files, ({ path, size }) => (remote.has(path) ? size : 0)) +
+      sumOf(this.contents.files, ({ path, size }) => (remote.has(path) ? size : 0)) +
       sumOf([...again, ...covered], ({ file, bytes }) => (remote.has(file) ? bytes : 0))
     );
   }
@@ -175,8 +175,8 @@ export class Inspection {
   }
 
   #entriesOf(tensors: Tensor[], quantization?: Quantization): Entries {
-    const { found, origin, scans, checkpoint } = this;
-    const fileBytes = sumOf(checkpoint.files, ({ size }) => size);
+    const { found, origin, scans, contents } = this;
+    const fileBytes = sumOf(contents.files, ({ size }) => size);
     return entriesOf(tensors, { name: found.name, fileBytes, origin, scans }, quantization);
   }
 }

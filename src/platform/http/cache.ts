@@ -35,6 +35,6 @@ function keyOf({ url, size, version }: RemoteFile): string {
 }
 
 /** What opening reads, and reads again in each round of looking for a checkpoint's files. */
-export const keptHeaders = new PieceCache(64 * 2 ** 20);
+export const cachedHeaders = new PieceCache(64 * 2 ** 20);
 /** The views of a small tensor each read it. */
 export const keptValues = new PieceCache(8 * 2 ** 20);

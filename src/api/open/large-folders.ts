@@ -22,11 +22,11 @@ export function passedOver(files: readonly ByteSource[], depth: Depth): Set<Byte
     return depth === 'likely' || (depth === 'descriptors' && !DESCRIPTOR.test(path));
   };
   const kinds = groupBy(files, ({ path }) => path.slice(path.lastIndexOf('.')).toLowerCase());
-  const crowds = [...kinds.values()].flatMap((kind) => (kind.length > MAX_FEW ? kind.filter(isPassed) : []));
-  return new Set([...crowds, ...crowdOfData(files)]);
+  const bulk = [...kinds.values()].flatMap((kind) => (kind.length > MAX_FEW ? kind.filter(isPassed) : []));
+  return new Set([...bulk, ...bulkDataFiles(files)]);
 }
 
-function crowdOfData(files: readonly ByteSource[]): ByteSource[] {
+function bulkDataFiles(files: readonly ByteSource[]): ByteSource[] {
   if (files.length <= MAX_FEW) return [];
   const paths = files.map(({ path }) => path);
   const tests = FORMATS.flatMap(({ dataAmong }) => dataAmong?.(paths) ?? []);
