@@ -8,6 +8,7 @@ import { nodePlatform } from '../../platform/node/platform';
 import { contentsOf, madeCase } from '../../testing/corpus';
 import { OpenCheckpoint } from './open-checkpoint';
 import { locateAndOpen } from './locate';
+import { lookForChanges } from '../scan/store-results';
 
 const contents = (name) => Object.values(contentsOf(madeCase(name)));
 const [weights] = contents('safetensors-step-100');
@@ -60,6 +61,6 @@ test('a file that is rewritten is noticed though its modification time is put ba
   // The clock of a file system moves in steps.
   for (const before = changeTime(); changeTime() === before; utimesSync(path, 1000, 1000))
     writeFileSync(path, weights.with(weights.length - 1, 7));
-  await checkpoint.lookForChanges();
+  await lookForChanges(checkpoint);
   expect(checkpoint.problems).toMatchObject([{ code: 'file-changed' }]);
 });

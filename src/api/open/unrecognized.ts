@@ -91,7 +91,7 @@ export function causeOf(
   { diagnoses }: Discovery,
 ): Problem | undefined {
   if (diagnoses.size === 0 || severity !== 'error' || !DAMAGE.has(code)) return undefined;
-  const diagnosis = diagnoses.get(file ?? (roots.length === 1 ? roots[0].path : ''));
+  const diagnosis = diagnoses.get(file ?? roots[0].path);
   // A stand-in was never read, so a problem that names it is already its own.
   return diagnosis?.kind === 'stand-in' ? undefined : diagnosis?.problem;
 }

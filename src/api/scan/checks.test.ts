@@ -12,7 +12,7 @@ import { filesAt, filesOf, openSession, testPlatform } from '../../testing/sessi
 import { zipOf } from '../../testing/written-files';
 import { isWhole } from '../open/entry';
 import { open } from '../open/open';
-import { rankedFindings } from './findings';
+import { findingsIn } from './findings';
 import { scan } from './scan';
 
 const MIB = 2 ** 20;
@@ -116,7 +116,7 @@ test("a NaN in the moments of a ZeRO rank's file is a fault", async () => {
   const members = await membersOf(contents[RANK_1]);
   members[await storageOf(contents, RANK_1, /exp_avg_sq/)].set(bytesOfView(Float32Array.of(NaN, -1)));
   const { checkpoint } = await scanned({ 'rank.pt': await zipOf(members) });
-  expect(rankedFindings(checkpoint)).toMatchObject([
+  expect(findingsIn(checkpoint).findings).toMatchObject([
     { kind: 'nan', severity: 'fault', tensor: expect.stringContaining('exp_avg_sq') },
     { kind: 'impossible-value', severity: 'fault' },
   ]);

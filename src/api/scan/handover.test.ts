@@ -71,10 +71,10 @@ test('the first bytes of each shard are read once while they are listed', async 
       stream: (offset, length) => (offset < 16 && starts.push(file.path), input.stream(offset, length)),
     };
   };
-  const { checkpoint } = await inspect(
+  const { contents } = await inspect(
     shards.dropped.flatMap((path) => filesAt(path)),
     { ...testPlatform(), openFile },
   );
-  expect(checkpoint.files.length).toBeGreaterThan(2);
-  for (const { path } of checkpoint.files) expect(starts.filter((one) => one === path)).toEqual([path]);
+  expect(contents.files.length).toBeGreaterThan(2);
+  for (const { path } of contents.files) expect(starts.filter((one) => one === path)).toEqual([path]);
 });

@@ -6,6 +6,7 @@ import { safetensorsFile } from '../../testing/built-files';
 import { memoryDestination, tensorRequest } from '../../testing/conversions';
 import { filesOf, openSession, testPlatform } from '../../testing/sessions';
 import { open } from '../open/open';
+import { findingsIn } from './findings';
 import { ScanHelper } from './helper';
 import { scan } from './scan';
 
@@ -29,7 +30,8 @@ async function scanned(given, helpers) {
   const job = new Job();
   const checkpoint = await (await open(testPlatform({ chunkBytes, helpers }), given, new Job())).openFirst();
   await scan(checkpoint, job);
-  const [{ summary, findings, checked }] = checkpoint.entries;
+  const [{ summary, checked }] = checkpoint.entries;
+  const { findings } = findingsIn(checkpoint);
   const helped = shares.mock.calls.length > 0;
   shares.mockRestore();
   return { result: { summary, findings, checked, problems: checkpoint.problems }, helped, progress: job.progress };

@@ -97,8 +97,9 @@ const tableOf = async (named) => {
   const slices = [{ start: [0], size: [5], bytes: 20 }];
   const tensors = named.map((names) => ({ dtype: 'float32', shape: [5], slices, ...names }));
   const checkpoint = await OpenCheckpoint.open(
-    { name: 'model', roots: [], parts: [], open: async () => ({ tensors, files: [] }) },
+    { name: 'model', format: {}, roots: [], parts: [], open: async () => ({ tensors, files: [], problems: [] }) },
     originOf(testPlatform(), []),
+    { found: [], diagnoses: new Map() },
   );
   const table = new TensorTable(checkpoint);
   return { tablePage: (_, ...rest) => table.page(...rest) };
