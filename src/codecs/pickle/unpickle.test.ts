@@ -83,3 +83,7 @@ describe('the pickle interpreter', () => {
     expect(problem.message).toContain('steps to interpret a pickle');
   });
 });
+
+test('a pickle of nothing but marks is refused', () => {
+  expect(() => unpickle(new Uint8Array(100_001).fill(0x28), 'It')).toThrow('100,000 containers');
+});

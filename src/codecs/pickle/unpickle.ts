@@ -89,7 +89,7 @@ export class Machine {
       case 0x80 /* PROTO */: return this.#checkProtocol(input.u8());
       case 0x2e /* STOP */: return this.#leaveInner();
       case 0x95 /* FRAME */: return void input.skip(8);
-      case 0x28 /* MARK */: return void this.#marks.push(this.#stack.length);
+      case 0x28 /* MARK */: return this.#mark();
       case 0x30 /* POP */: return this.#discard();
       case 0x31 /* POP_MARK */: return void this.#popMarked();
       case 0x32 /* DUP */: return this.#top();
@@ -227,6 +227,10 @@ export class Machine {
     const value = this.#top();
     this.#stack.pop();
     return value;
+  }
+
+  #mark(): undefined {
+    checkLimit('pickleMarks', this.#marks.push(this.#stack.length), this.#input.subject);
   }
 
   /** A mark counts as a value here. */

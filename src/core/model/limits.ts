@@ -23,6 +23,7 @@ export const LIMITS = {
   coverageSteps: { max: 50_000_000, unit: 'steps to work out how slices fit together' },
   framingReads: { max: 2, unit: 'reads for each byte, to find where records begin' },
   pickleSteps: { max: 50_000_000, unit: 'steps to interpret a pickle' },
+  pickleMarks: { max: 100_000, unit: 'containers that a pickle has open at once' },
   pickleSharing: { max: 2_000_000, unit: 'values that a pickle repeats by reference' },
   structureReads: { max: 16, unit: 'reads for each byte, to list an HDF5 file' },
   repeatedLinks: { max: 100_000, unit: 'further names that links give to what is already listed' },
