@@ -19,6 +19,7 @@ const library = () => import(pathToFileURL(join(CHECKOUT, 'launcher/library.js')
 /** The folders that the manual's examples open. */
 const FOLDERS = {
   diverged: 'safetensors-diverged',
+  images: 'recordio-images-jpeg',
   'step-100': 'safetensors-step-100',
   'step-200': 'safetensors-step-200',
   'tf-v1': 'tf-v1-sharded',

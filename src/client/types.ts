@@ -34,7 +34,8 @@ export type { WeightChange } from '../api/report/schema';
 export type { AxisStatistic, Margin } from '../analysis/matrix/axis-sums';
 export type { Spectrum } from '../analysis/matrix/singular-values';
 export type { Extreme } from '../session/views/tensor/cell-search';
-export type { PlaneBox, RankedChannel } from '../session/views/tensor/matrix';
+export type { PlaneBox } from '../api/values/spectrum';
+export type { RankedChannel } from '../session/views/tensor/matrix';
 export type { TensorAtStep } from '../analysis/history/series';
 export type {
   EventGroup,

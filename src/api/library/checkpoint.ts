@@ -7,6 +7,8 @@ import type { Catalog } from '../open/catalog';
 import type { Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { FileOrigin } from '../open/origin';
+import { histogram, singularValues } from './analysis';
+import { publicRecords } from './records';
 import type { Checkpoint, Tensor } from './types';
 import { readValues, streamValues } from './values';
 
@@ -25,6 +27,7 @@ export function publicCheckpoint(opened: OpenCheckpoint, catalog: Catalog): Chec
     name: found.name,
     format: found.format.id,
     files: opened.files.map(({ path, size }) => ({ name: path, size })),
+    records: (options = {}) => Job.run(options, (job) => publicRecords(opened, options, job)),
     get tensors() {
       return stored().tensors;
     },
@@ -65,5 +68,8 @@ function publicTensor(entry: Entry, origin: FileOrigin): Tensor {
     shape,
     read: (box = wholeBox(shape), options = {}) => Job.run(options, (job) => readValues(entry, origin, box, job)),
     stream: (box = wholeBox(shape), options = {}) => streamValues(entry, origin, box, options.signal),
+    histogram: (options = {}) => Job.run(options, (job) => histogram(entry, origin, options, job)),
+    singularValues: (box = wholeBox(shape), options = {}) =>
+      Job.run(options, (job) => singularValues(entry, origin, box, job)),
   };
 }

@@ -1,4 +1,7 @@
 // What the package exports. Once released, these names and shapes stay: see docs/library.md.
+import type { Spectrum } from '../../analysis/matrix/singular-values';
+import type { Histogram as Bins } from '../../analysis/statistics/histogram';
+import type { DatasetReport } from '../records/dataset-check';
 import type { JobOptions } from '../../core/io/job';
 import type { AutoRule } from '../compare/alignment';
 import type { Box } from '../../core/model/box';
@@ -7,6 +10,7 @@ import type { Problem } from '../../core/model/problem';
 import type { ConvertRequest } from '../convert/options';
 
 export type { JobOptions, Progress } from '../../core/io/job';
+export type { Spectrum };
 export type { Box } from '../../core/model/box';
 export type { Metadata } from '../../core/model/metadata';
 export type { Problem } from '../../core/model/problem';
@@ -49,6 +53,8 @@ export interface Checkpoint {
   tensor(name: string): Tensor;
   /** The same among the `weights`. */
   weight(name: string): Tensor;
+  /** Walks a RecordIO or TFRecord file to number its records. Throws for any other format. */
+  records(options?: RecordsOptions): Promise<Records>;
 }
 
 export interface Tensor {
@@ -60,6 +66,65 @@ export interface Tensor {
   read(box?: Box, options?: JobOptions): Promise<Values>;
   /** The same values in pieces, for a box of any size. */
   stream(box?: Box, options?: Pick<JobOptions, 'signal'>): AsyncIterable<Values>;
+  /** Exact counts of all values. Throws if any is missing or damaged. */
+  histogram(options?: HistogramOptions): Promise<Histogram>;
+  /** The greatest singular values of a matrix, or of a box that spans two axes. */
+  singularValues(box?: Box, options?: JobOptions): Promise<Spectrum>;
+}
+
+export interface HistogramOptions extends JobOptions {
+  /** By default, from the least finite value to the greatest. */
+  range?: [low: number, high: number];
+  /** At most this many, up to 4,096. By default 10 to 80, as in the page. */
+  bins?: number;
+}
+
+export interface Histogram extends Bins {
+  nan: number;
+  posInf: number;
+  negInf: number;
+}
+
+export interface RecordsOptions extends JobOptions {
+  /** Gives the valid records of a damaged file, instead of throwing. The damage is in the checkpoint's `problems`. */
+  skipDamaged?: boolean;
+}
+
+/** Numbered from 0, in file order. */
+export interface Records {
+  readonly count: number;
+  /** The number of the record that has this key in the file's index. */
+  find(key: string): number | undefined;
+  read(number: number): Promise<DataRecord>;
+  stream(options?: Pick<JobOptions, 'signal'>): AsyncIterable<DataRecord>;
+  /** Reads every record, for broken images and duplicates. What it finds joins the checkpoint's `problems`. */
+  check(options?: JobOptions): Promise<DatasetResult>;
+}
+
+export interface DataRecord {
+  number: number;
+  /** Where it begins in the file. */
+  offset: number;
+  key?: string;
+  /** The name of the file that it was made from. */
+  name?: string;
+  /** As text, which keeps 64-bit integers exact. */
+  labels: string[];
+  /** All of its bytes, without the file's framing. */
+  payload: Uint8Array;
+  /** The part of the payload that is the image or other content. */
+  content: Uint8Array;
+  /** Set if the content is an image. */
+  mime?: string;
+  /** A header's fields or a message's features, as the page shows them. Long values are shortened. */
+  fields: { name: string; type: string; value: string }[];
+}
+
+export interface DatasetResult extends Omit<DatasetReport, 'flaws'> {
+  /** How many records have each defect, and the first thousand of them. */
+  defects: DatasetReport['flaws'];
+  /** What was checked and what was not, in words. */
+  coverage: string;
 }
 
 /**

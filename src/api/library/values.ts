@@ -29,7 +29,7 @@ function toValues(dtype: DType, bytes: Elements): Values {
 }
 
 /** The tensor, once it is known to have one value, and no more, at each position of the box. */
-function readable({ tensor, coverage }: Entry, box: Box): Tensor {
+export function readable({ tensor, coverage }: Entry, box: Box): Tensor {
   const { name, shape, slices } = tensor;
   if (![...box.start, ...box.size].every(Number.isInteger) || !fitsIn(box, shape)) {
     throw new RangeError(

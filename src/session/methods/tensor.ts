@@ -7,6 +7,9 @@ import type { Histogram } from '../../analysis/statistics/histogram';
 import type { Summary } from '../../analysis/statistics/summary';
 import { withFiles } from '../../api/open/origin';
 import { valueFindings } from '../../api/scan/findings';
+import { histogramOf } from '../../api/values/histogram';
+import { numbersOf } from '../../api/values/numbers';
+import { spectrumOf, type PlaneBox } from '../../api/values/spectrum';
 import type { Job } from '../../core/io/job';
 import type { Box, Shape } from '../../core/model/box';
 import type { Notation } from '../../core/text/notation';
@@ -19,13 +22,11 @@ import {
   findChannel,
   type Extreme,
   heatOf,
-  numbersOf,
 } from '../views/tensor/cell-search';
-import { channelRankings, spectrumOf, type PlaneBox } from '../views/tensor/matrix';
+import { channelRankings } from '../views/tensor/matrix';
 import {
   cellsOf,
   detailOf,
-  histogramOf,
   placesOf,
   summaryOf,
   type SlicePlace,

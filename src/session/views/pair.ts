@@ -3,7 +3,7 @@ import type { Histogram } from '../../analysis/statistics/histogram';
 import { volume } from '../../core/model/box';
 import { isIntegral } from '../../core/model/dtype';
 import type { Job } from '../../core/io/job';
-import { histogramOf } from './tensor/tensor';
+import { histogramOf } from '../../api/values/histogram';
 import type { Pair } from '../../api/compare/pair';
 
 /** Both sides' histograms over the same bins. Without a range, over all that is worth drawing of either. */

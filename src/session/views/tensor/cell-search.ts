@@ -14,24 +14,13 @@ import {
   type Box,
   type Shape,
 } from '../../../core/model/box';
-import { numericBytes, toNumbers, viewAs, type Numbers } from '../../../core/tensor/elements';
+import { numericBytes, toNumbers, viewAs } from '../../../core/tensor/elements';
 import type { Job } from '../../../core/io/job';
 import { checkLimit } from '../../../core/model/limits';
 import type { Tensor } from '../../../core/model/tensor';
 import { readBox } from '../../../core/tensor/read-tensor';
+import { BAND_CELLS, type NumberReader, numbersOf } from '../../../api/values/numbers';
 import { alignedA, type Pair } from '../../../api/compare/pair';
-
-export const BAND_CELLS = 2 ** 20;
-
-/** Gives a box's values. `sources` is 1 for each cell that has one. */
-export type NumberReader = (box: Box) => Promise<{ values: Numbers; sources: Uint8Array }>;
-
-export function numbersOf(tensor: Tensor): NumberReader {
-  return async (box) => {
-    const { elements, sources } = await readBox(tensor, box);
-    return { values: toNumbers(tensor.dtype, numericBytes(elements)), sources };
-  };
-}
 
 /** B less A. */
 export function differenceReader(pair: Pair): NumberReader {

@@ -10,7 +10,7 @@ import { parseReshape, parseSelection } from '../../../core/text/typed-selection
 import { contentsOf, madeCase } from '../../../testing/corpus';
 import { filesOf, scannedSession } from '../../../testing/sessions';
 import { checkpointsIn } from '../../../testing/written-files';
-import { numbersOf } from './cell-search';
+import { numbersOf } from '../../../api/values/numbers';
 import { selectionAsNpy, selectionAsText, selectionNumbers } from './selection';
 
 const tensorsOf = async (name) => (await checkpointsIn(contentsOf(madeCase(name))))[0].tensors;

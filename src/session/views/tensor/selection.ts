@@ -13,7 +13,7 @@ import { numericBytes, toNumbers, type Elements } from '../../../core/tensor/ele
 import { readBox, type BoxValues } from '../../../core/tensor/read-tensor';
 import { selectedPart } from '../../../core/tensor/strided-view';
 import { bytesLiteral, elementTexts } from '../../../core/text/element-text';
-import { BAND_CELLS } from './cell-search';
+import { BAND_CELLS } from '../../../api/values/numbers';
 
 export type TextForm = 'tsv' | 'numpy';
 

@@ -1,23 +1,19 @@
 // What the inspector shows of one tensor.
-import type { Interval } from '../../../analysis/statistics/distribution';
 import type { Finding } from '../../../analysis/findings/findings';
-import { HistogramCounter, type Histogram } from '../../../analysis/statistics/histogram';
 import type { Summary } from '../../../analysis/statistics/summary';
 import { fitsIn, volume, type Box, type Shape } from '../../../core/model/box';
-import { isIntegral, type DType } from '../../../core/model/dtype';
+import { type DType } from '../../../core/model/dtype';
 import { textsIn, type Notation } from '../../../core/text/notation';
 import { reshapedTensor } from '../../../core/tensor/strided-view';
-import { numericBytes, toNumbers } from '../../../core/tensor/elements';
 import type { Job } from '../../../core/io/job';
 import { typeName, type Slice, type Tensor } from '../../../core/model/tensor';
 import { toProblem } from '../../../core/model/problem';
-import { inFileOrder, readBox, streamUnordered } from '../../../core/tensor/read-tensor';
-import { binsFor } from '../../../analysis/statistics/bins';
+import { readBox } from '../../../core/tensor/read-tensor';
 import { isScannable, isWhole, type Entry } from '../../../api/open/entry';
 import { findingsOfEntry } from '../../../api/scan/findings';
 import type { OpenCheckpoint } from '../../../api/open/open-checkpoint';
 import { scanEntries } from '../../../api/scan/batch';
-import { scanTensor, storedBytesOf, type ScanOptions, type TensorScan } from '../../../api/scan/scan-tensor';
+import { scanTensor, type ScanOptions, type TensorScan } from '../../../api/scan/scan-tensor';
 import { leftByScan } from '../../../api/scan/taken';
 import { storedBytes } from '../../../core/model/tensor';
 import { storeScan } from '../../../api/scan/store-results';
@@ -143,26 +139,6 @@ export async function summaryOf(checkpoint: OpenCheckpoint, entry: Entry, job: J
     return { ...summary, spread: sorted.summary?.spread };
   storeScan(checkpoint, entry, sorted);
   return entry.summary;
-}
-
-/** Counts every readable value anew, so the counts are exact at any zoom. */
-export async function histogramOf(
-  { tensor }: Entry,
-  range: Interval,
-  job: Job,
-  { count, integral } = { count: volume(tensor.shape), integral: isIntegral(tensor.dtype) },
-): Promise<Histogram> {
-  const counter = new HistogramCounter(range, binsFor(count, range, integral), integral);
-  job.expect(storedBytes(tensor));
-  for (const slice of inFileOrder(tensor.slices)) {
-    const data = await (slice.fault ? slice.open().catch(() => undefined) : slice.open());
-    if (!data) continue;
-    for await (const elements of streamUnordered(tensor, slice, data)) {
-      counter.addAll(toNumbers(tensor.dtype, numericBytes(elements)));
-      await job.step(storedBytesOf(tensor, slice, elements));
-    }
-  }
-  return counter.histogram;
 }
 
 /** The cells of a box in row-major order, and why any are missing. */
