@@ -3,9 +3,8 @@ import type { Summary } from '../analysis/statistics/summary';
 import { greatestMagnitude } from '../core/model/magnitude';
 import { bytesOf, kindOf, type DType } from '../core/model/dtype';
 import type { Tensor } from '../core/model/tensor';
-import { castValue } from './cast';
+import { castValue, type FloatType } from '../models/recipes/cast';
 import type { Notes } from './notes';
-import type { FloatType } from './request';
 
 function isExact(from: DType, to: FloatType): boolean {
   // Its powers of two go far beyond float16's.

@@ -5,7 +5,7 @@ import { volume } from '../core/model/box';
 import type { Metadata } from '../core/model/metadata';
 import type { OutputTensor } from '../formats/writer';
 import type { Notes } from './notes';
-import { FLOAT_TYPES } from './request';
+import { FLOAT_TYPES } from '../models/recipes/cast';
 
 /** Of Transformers, of MLX, and of early compressed-tensors. */
 const QUANTIZATION_KEYS = ['quantization_config', 'quantization', 'compression_config'];

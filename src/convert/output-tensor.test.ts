@@ -26,7 +26,7 @@ test.each([
   ['8 column slices in the same 8', [1, 8], false, [1, 8], 0],
 ])('cutting reads about once: %s', async (_, stored, transposed, cuts, spills) => {
   const { tensor, counted } = matrix(SHAPE, grid(SHAPE, stored[0], stored[1]), { transposed });
-  for (const part of toOutput(tensor, [], new Job(), tensor.openSpill).cut(grid(SHAPE, cuts[0], cuts[1]))) {
+  for (const part of toOutput(tensor, new Job(), tensor.openSpill).cut(grid(SHAPE, cuts[0], cuts[1]))) {
     await expectInOrder(tensor, part.box, part.read());
     await part.finish();
   }
@@ -36,7 +36,7 @@ test.each([
 
 test('without a spill the parts are the same', async () => {
   const { tensor } = matrix([600, 600], [wholeBox([600, 600])]);
-  for (const part of toOutput(tensor, [], new Job(), async () => undefined).cut(grid([600, 600], 1, 8)))
+  for (const part of toOutput(tensor, new Job(), async () => undefined).cut(grid([600, 600], 1, 8)))
     await expectInOrder(tensor, part.box, part.read());
 });
 

@@ -3,41 +3,44 @@ import { sumOf } from '../core/collections';
 import type { Job } from '../core/io/job';
 import type { OpenSpill } from '../core/io/spill';
 import { volume, type Box } from '../core/model/box';
-import { bytesOf, type DType } from '../core/model/dtype';
+import { bytesOf } from '../core/model/dtype';
 import type { Tensor } from '../core/model/tensor';
 import { Cut } from '../core/tensor/cut';
-import { numericBytes, type Elements } from '../core/tensor/elements';
+import { type Elements } from '../core/tensor/elements';
 import { streamRowMajor } from '../core/tensor/read-tensor';
 import type { OutputTensor } from '../formats/writer';
-import { caster } from './cast';
 
-export function plainBytes(tensor: Tensor, dtype: DType): number {
-  return dtype === 'string' ? sumOf(tensor.slices, ({ bytes }) => bytes) : volume(tensor.shape) * bytesOf(dtype);
+export function plainBytes({ dtype, shape, slices }: Tensor): number {
+  return dtype === 'string' ? sumOf(slices, ({ bytes }) => bytes) : volume(shape) * bytesOf(dtype);
 }
 
-/** `types` are those that the elements pass through, ending in the one that is written. */
-export function toOutput(tensor: Tensor, types: DType[], job: Job, openSpill: OpenSpill): OutputTensor {
-  const dtype = types.at(-1) ?? tensor.dtype;
+/** `stream` gives all of the tensor in row-major order, and may use other threads for it. */
+export function toOutput(
+  tensor: Tensor,
+  job: Job,
+  openSpill: OpenSpill,
+  stream = (): AsyncIterable<Elements> => streamRowMajor(tensor, undefined, job),
+): OutputTensor {
   async function* read(part?: { cut: Cut; box: Box }): AsyncGenerator<Elements> {
-    const casts = types.map((to, index) => caster(index === 0 ? tensor.dtype : types[index - 1], to));
-    const source = part ? await part.cut.sourceOf(part.box, job) : tensor;
-    for await (const run of streamRowMajor(source, part?.box, job)) {
-      yield casts.reduce<Elements>((elements, cast) => cast(numericBytes(elements)), run);
+    for await (const run of part ? streamRowMajor(await part.cut.sourceOf(part.box, job), part.box, job) : stream()) {
+      yield run;
       await job.step();
     }
   }
   const output: OutputTensor = {
     name: tensor.name,
-    dtype,
+    dtype: tensor.dtype,
     shape: tensor.shape,
-    bytes: plainBytes(tensor, dtype),
+    bytes: plainBytes(tensor),
     read: () => read(),
     cut(boxes) {
+      // Most writers that can cut a tensor ask for it in one piece.
+      const isWhole = boxes.length === 1 && volume(boxes[0].size) === volume(tensor.shape);
       const cut = new Cut(tensor, boxes, openSpill);
       return boxes.map((box) => ({
         tensor: output,
         box,
-        read: () => read({ cut, box }),
+        read: () => read(isWhole ? undefined : { cut, box }),
         finish: () => cut.finishPart(),
       }));
     },

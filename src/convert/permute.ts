@@ -1,5 +1,4 @@
 import type { Tensor } from '../core/model/tensor';
-import { permuted } from '../core/tensor/reorder';
 import { listed } from '../core/text/humanize';
 import { KERNEL_AXES } from '../models/names/tensorflow';
 import type { Notes } from './notes';
@@ -30,14 +29,14 @@ export const PERMUTE_PRESETS: readonly PermutePreset[] = [
 
 const EVERY_NAME = { label: 'Permute these', options: { permuteNames: '' } };
 
-/** Permutes the tensors whose name matches and whose rank has an order, and says which are passed over. */
-export async function permuteMatching(
+/** The order of axes for each tensor whose name matches and whose rank has one. It notes those that it passes over. */
+export async function axisOrders(
   tensors: Tensor[],
   { permute }: Changes,
   replace: Replace,
   notes: Notes,
-): Promise<Tensor[]> {
-  if (!permute) return tensors;
+): Promise<(number[] | undefined)[]> {
+  if (!permute) return [];
   const { pattern, orders } = permute;
   const matches = await replace(
     tensors.map(({ name }) => name),
@@ -47,16 +46,16 @@ export async function permuteMatching(
   const passedOver: string[] = [];
   const result = tensors.map((tensor, index) => {
     const order = orders.find(({ length }) => length === tensor.shape.length);
-    if (!order) return tensor;
+    if (!order) return undefined;
     if (matches[index] === null) {
       passedOver.push(tensor.name);
-      return tensor;
+      return undefined;
     }
     notes.add('change', `Axes are put in the order ${order.join(', ')}.`, tensor.name);
-    return permuted(tensor, order);
+    return order;
   });
 
-  if (result.some((tensor, index) => tensor !== tensors[index])) {
+  if (result.some(Boolean)) {
     for (const name of passedOver)
       notes.add('info', 'Not permuted, because the pattern does not match the name.', name);
   } else if (passedOver.length > 0) {

@@ -1,5 +1,4 @@
 import { isOptimizerState } from '../models/roles';
-import type { Summary } from '../analysis/statistics/summary';
 import { sumOf } from '../core/collections';
 import { kindOf, type DType } from '../core/model/dtype';
 import type { Job } from '../core/io/job';
@@ -10,35 +9,33 @@ import type { Tensor } from '../core/model/tensor';
 import type { OutputPlan } from '../core/model/output';
 import { byteSize } from '../core/text/humanize';
 import type { Offered, OutputTensor, Writer } from '../formats/writer';
-import { widerType } from './cast';
+import type { Elements } from '../core/tensor/elements';
+import { widerType } from '../models/recipes/cast';
+import type { Recipe } from '../models/recipes/recipe';
 import { noteCast, noteUncast } from './cast-notes';
 import { Notes } from './notes';
 import { plainBytes, toOutput } from './output-tensor';
-import { permuteMatching } from './permute';
+import { axisOrders } from './permute';
 import { newNames } from './rename';
-import type { Changes, FloatType, Replace, TensorConversion } from './request';
+import type { Changes, Replace, TensorConversion } from './request';
 import { nameWithin } from './root';
-
-export interface SourceTensor {
-  tensor: Tensor;
-  /** Why its values cannot all be written, as the end of a sentence that begins "Left out, because". */
-  defect?: string;
-  summary?: Summary;
-  nulEnded?: boolean;
-  /** The type to write it in, unless a cast names another. */
-  keptAs?: FloatType;
-}
+import { named, type Weight } from './weight';
 
 export interface Source {
-  tensors: SourceTensor[];
+  weights: Weight[];
   metadata: Metadata;
+  build(recipe: Recipe): Tensor;
+  /** A recipe's values in row-major order. */
+  stream(recipe: Recipe): AsyncIterable<Elements>;
   /** Room for the tensors that a writer cuts across the order in which they are stored. */
   openSpill: OpenSpill;
 }
 
+type BuiltWeight = Weight & { tensor: Tensor };
+
 export interface TensorPlan extends OutputPlan {
   /** What is written, each with the tensor that it comes from. */
-  written: { source: Tensor; output: OutputTensor }[];
+  written: { source: Tensor; recipe: Recipe; output: OutputTensor }[];
 }
 
 /** Works out the output files and every loss, without reading a value. `job` is for the reading that comes later. */
@@ -50,22 +47,23 @@ export async function planTensors(
 ): Promise<TensorPlan> {
   const { writer, format, stem, changes, options } = request;
   const notes = new Notes();
-  const kept = keep(source.tensors, changes, notes);
-  const tensors = kept.map(({ tensor }) => tensor);
+  const built = source.weights.map((weight) => ({
+    ...weight,
+    tensor: named(source.build(weight.recipe), weight.name),
+  }));
+  const included = withoutDropped(built, changes, notes);
+  const tensors = included.map(({ tensor }) => tensor);
   const names = await newNames(tensors, changes, replace, writer, notes);
-  const shaped = await permuteMatching(tensors, changes, replace, notes);
+  const orders = await axisOrders(tensors, changes, replace, notes);
   if (changes.cast) noteUncast(tensors, changes.cast, notes);
 
   const openSpill = sharingOneFile(source.openSpill);
-  const written = kept.flatMap(({ tensor, summary, nulEnded, keptAs }, index) => {
-    const renamed = { ...shaped[index], name: names[index] };
-    const wanted = changes.cast ?? keptAs;
+  const written = included.flatMap(({ tensor, recipe, summary, nulEnded, writeAs }, index) => {
+    const [name, order] = [names[index], orders.at(index)];
+    const shape = order?.map((axis) => tensor.shape[axis]) ?? tensor.shape;
+    const wanted = changes.cast ?? writeAs;
     const cast = kindOf(tensor.dtype) === 'float' && wanted !== tensor.dtype ? wanted : undefined;
-    const fit = fitType(
-      { name: renamed.name, shape: renamed.shape, dtype: cast ?? tensor.dtype, nulEnded },
-      writer,
-      format,
-    );
+    const fit = fitType({ name, shape, dtype: cast ?? tensor.dtype, nulEnded }, writer, format);
     if (fit.refusal !== undefined) {
       notes.add('loss', `Left out: ${fit.refusal}.`, tensor.name);
       return [];
@@ -80,7 +78,10 @@ export async function planTensors(
     if (fit.widening) notes.add('change', fit.widening, tensor.name);
     if (tensor.tiedTo !== undefined)
       notes.add('info', 'Tied to another tensor, and written as a copy of its own.', tensor.name);
-    return [{ source: tensor, output: toOutput(renamed, [...(cast ? [cast] : []), ...fit.steps], job, openSpill) }];
+    if (order) recipe = { kind: 'permute', order, inputs: [recipe] };
+    for (const to of [...(cast ? [cast] : []), ...fit.steps]) recipe = { kind: 'cast', to, inputs: [recipe] };
+    const output = toOutput(named(source.build(recipe), name), job, openSpill, () => source.stream(recipe));
+    return [{ source: tensor, recipe, output }];
   });
   if (written.length === 0) return { files: [], notes: notes.with([]), written };
   const plan = writer.plan({ stem, tensors: written.map(({ output }) => output), metadata: source.metadata, options });
@@ -88,10 +89,10 @@ export async function planTensors(
 }
 
 export function optimizerBytes(tensors: Tensor[]): number {
-  return sumOf(tensors, (tensor) => (isOptimizerState(tensor) ? plainBytes(tensor, tensor.dtype) : 0));
+  return sumOf(tensors, (tensor) => (isOptimizerState(tensor) ? plainBytes(tensor) : 0));
 }
 
-function keep(tensors: SourceTensor[], { root, dropOptimizer }: Changes, notes: Notes): SourceTensor[] {
+function withoutDropped(tensors: BuiltWeight[], { root, dropOptimizer }: Changes, notes: Notes): BuiltWeight[] {
   const dropped = `Optimizer state is left out, which saves ${byteSize(optimizerBytes(tensors.map(({ tensor }) => tensor)))}.`;
   if (dropOptimizer && !tensors.some(({ tensor }) => isOptimizerState(tensor)))
     notes.add('warning', 'Nothing is dropped: no tensor was recognised as optimizer state.');

@@ -1,8 +1,5 @@
 import type { Writer } from '../formats/writer';
-
-export const FLOAT_TYPES = ['float64', 'float32', 'float16', 'bfloat16'] as const;
-
-export type FloatType = (typeof FLOAT_TYPES)[number];
+import type { FloatType } from '../models/recipes/cast';
 
 /** What is done to the tensors on their way out. */
 export interface Changes {

@@ -31,7 +31,7 @@ export function memoryTensor(name: string, dtype: DType, shape: number[], given?
 export function outputTensor(name: string, dtype: DType, shape: Shape, values?: ArrayBufferView): OutputTensor {
   const source = inputFile({ path: name, content: bytesOfView(values ?? new Uint8Array(0)) });
   const slice = plainSlice(source, 0, dtype, wholeBox(shape));
-  return toOutput({ name, dtype, shape, slices: [slice] }, [], new Job(), testPlatform().openSpill);
+  return toOutput({ name, dtype, shape, slices: [slice] }, new Job(), testPlatform().openSpill);
 }
 
 export async function joined(chunks: AsyncIterable<Uint8Array>): Promise<Uint8Array> {

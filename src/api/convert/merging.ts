@@ -1,69 +1,68 @@
-// What merging an adapter does to the tensors that are written.
-import { Notes } from '../../convert/notes';
-import type { SourceTensor } from '../../convert/plan';
-import { FLOAT_TYPES } from '../../convert/request';
+// The step that merges an adapter into the weights.
+import type { Step, Weight } from '../../convert/weight';
 import type { Metadata } from '../../core/model/metadata';
 import type { Note } from '../../core/model/output';
 import { fail } from '../../core/model/problem';
-import type { MergedWeight } from '../../models/lora/merge';
-import { mergedTensor } from '../../models/lora/merged-tensor';
+import type { Tensor } from '../../core/model/tensor';
+import { inputsOf, type MergedWeight } from '../../models/lora/merge';
+import { FLOAT_TYPES } from '../../models/recipes/cast';
+import type { Recipe } from '../../models/recipes/recipe';
+import type { Adapted } from '../lora/adapter';
 import { mergeOf } from '../lora/merge';
 import type { Entry } from '../open/entry';
-import type { OpenCheckpoint } from '../open/open-checkpoint';
+import type { Sources } from '../scheduler/sources';
 import { CHOICE_OPTIONS, isGiven, type ConvertRequest } from './options';
-import { sourceTensor } from './source-tensors';
 
 const ORDER_OPTIONS: string[] = ['sort', 'descending'];
 
-export interface Merging {
-  /** One for each entry, and then those that the base lacks. */
-  tensors: SourceTensor[];
-  notes: Note[];
-  /** What the config must say afterwards. */
-  settings: Metadata;
-}
-
-export async function mergeInto(
-  base: OpenCheckpoint,
-  chosen: readonly Entry[],
-  adapter: OpenCheckpoint,
+/** `settings` are what the config must say afterwards. Throws if the adapter does not fit the base. */
+export async function adapterStep(
+  { base, adapter }: Adapted,
+  sources: Sources,
   request: ConvertRequest,
   root: string | undefined,
-): Promise<Merging> {
-  const { weights, entries, settings } = await mergeOf(base, adapter, root);
-  const notes = new Notes();
-  const byEntry = new Map([...weights].map(([name, weight]) => [entries.get(name), weight]));
-  if (!request.dequantize && [...byEntry.keys()].some((entry) => entry?.recipe))
+): Promise<{ step: Step; settings: Metadata }> {
+  const { weights: changed, entries, settings } = await mergeOf(base, adapter, root);
+  if (!request.dequantize && [...changed.keys()].some((name) => entries.get(name)?.recipe))
     fail(
       'bad-option',
       `${base.found.name} is quantized. Dequantize it, so that the adapter can be added to its values.`,
     );
-  const summaries = new Map([...base.weights, ...adapter.entries].map(({ tensor, summary }) => [tensor, summary]));
-  const merged = (name: string, weight: MergedWeight, defect?: string): SourceTensor => {
-    const { before, start } = weight;
-    notes.add(before ? 'change' : 'warning', whatHappens(weight), name);
-    const like = before?.dtype ?? start.dtype;
-    // An update moves the largest values little, so the start's figures still tell of an overflow. Not so the smallest.
-    const known = summaries.get(start);
-    const summary =
-      known?.spread && weight.update ? { ...known, spread: { ...known.spread, smallest: undefined } } : known;
-    return { tensor: mergedTensor(name, weight), defect, summary, keptAs: FLOAT_TYPES.find((type) => type === like) };
-  };
-
-  const tensors = chosen.map((entry) => {
-    const [source, weight] = [sourceTensor(entry), byEntry.get(entry)];
-    return weight ? merged(entry.tensor.name, weight, source.defect) : source;
-  });
+  const byTensor = new Map([...base.weights, ...adapter.entries].map((entry) => [entry.tensor, entry]));
+  const recipeOf = (tensor: Tensor): Recipe => sources.recipeOf(byTensor.get(tensor) as Entry);
+  const fullName = (name: string): string =>
+    entries.get(name)?.tensor.name ?? (root === undefined ? name : `${root}.${name}`);
+  const byName = new Map([...changed].map(([name, change]) => [fullName(name), change]));
   const takesAll = !CHOICE_OPTIONS.some(({ name }) => !ORDER_OPTIONS.includes(name) && isGiven(request[name]));
-  for (const [name, weight] of takesAll ? weights : [])
-    if (!entries.has(name)) tensors.push(merged(root === undefined ? name : `${root}.${name}`, weight));
 
-  for (const { tensor, summary } of adapter.entries) {
-    const { nan = 0, posInf = 0, negInf = 0 } = summary?.stats ?? {};
-    if (nan + posInf + negInf > 0)
-      notes.add('loss', 'The adapter has NaN or Inf, which spreads into the merged weights.', tensor.name);
-  }
-  return { tensors, notes: notes.with([]), settings };
+  const step: Step = (weights, notes) => {
+    const merged = (name: string, change: MergedWeight, defect?: string): Weight => {
+      const { before, start, update } = change;
+      notes.add(before ? 'change' : 'warning', whatHappens(change), name);
+      const writeAs = FLOAT_TYPES.find((type) => type === (before ?? start).dtype);
+      const known = byTensor.get(start)?.summary;
+      if (!update) return { name, recipe: recipeOf(start), defect, summary: known, writeAs };
+      const { scale, transposed } = update;
+      const recipe: Recipe = { kind: 'add-adapter', scale, transposed, inputs: inputsOf(start, update).map(recipeOf) };
+      // An update barely moves the largest values, so they still predict an overflow. The smallest predict nothing.
+      const summary = known?.spread ? { ...known, spread: { ...known.spread, smallest: undefined } } : known;
+      return { name, recipe, defect, summary, writeAs };
+    };
+    const result = weights.map((weight) => {
+      const change = byName.get(weight.name);
+      return change ? merged(weight.name, change, weight.defect) : weight;
+    });
+    for (const [name, change] of takesAll ? changed : [])
+      if (!entries.has(name)) result.push(merged(fullName(name), change));
+
+    for (const { tensor, summary } of adapter.entries) {
+      const { nan = 0, posInf = 0, negInf = 0 } = summary?.stats ?? {};
+      if (nan + posInf + negInf > 0)
+        notes.add('loss', 'The adapter has NaN or Inf, which spreads into the merged weights.', tensor.name);
+    }
+    return result;
+  };
+  return { step, settings };
 }
 
 function whatHappens({ before, start, update }: MergedWeight): string {

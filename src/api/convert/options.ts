@@ -1,6 +1,6 @@
 // What a conversion can be asked: the options that every format shares, beside those that each declares.
 import { PERMUTE_PRESETS } from '../../convert/permute';
-import { FLOAT_TYPES } from '../../convert/request';
+import { FLOAT_TYPES } from '../../models/recipes/cast';
 import type { Given, Option } from '../../formats/option';
 import type { WRITTEN_FORMATS } from '../../formats/registry';
 import type { Output } from '../../formats/writer';

@@ -1,5 +1,6 @@
 import { PERMUTE_PRESETS } from '../../convert/permute';
-import type { Changes, FloatType } from '../../convert/request';
+import type { Changes } from '../../convert/request';
+import type { FloatType } from '../../models/recipes/cast';
 import { fail } from '../../core/model/problem';
 import type { Ranges } from '../../core/model/records';
 import { listed } from '../../core/text/humanize';

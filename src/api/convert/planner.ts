@@ -1,7 +1,8 @@
-import { inOrder } from '../../convert/notes';
+import { inOrder, Notes } from '../../convert/notes';
 import { toOutput } from '../../convert/output-tensor';
 import { optimizerBytes, planTensors, type TensorPlan } from '../../convert/plan';
 import type { TensorConversion } from '../../convert/request';
+import type { Step } from '../../convert/weight';
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import type { Metadata } from '../../core/model/metadata';
@@ -9,6 +10,7 @@ import type { Note, OutputPlan } from '../../core/model/output';
 import { fail } from '../../core/model/problem';
 import type { Ranges, RecordSet } from '../../core/model/records';
 import { typeName } from '../../core/model/tensor';
+import { streamRowMajor } from '../../core/tensor/read-tensor';
 import { parseRanges } from '../../core/text/typed';
 import type { OutputTensor } from '../../formats/writer';
 import type { Entry } from '../open/entry';
@@ -17,14 +19,15 @@ import { replacerOf, type FileOrigin } from '../open/origin';
 import { rangesWhere } from '../records/query';
 import { walkedRecords } from '../records/walked';
 import type { WeightChange } from '../report/schema';
+import { Sources } from '../scheduler/sources';
 import { chosenEntries, entryNamed, rootOf } from './choice';
-import { mergeInto, settingNotes } from './merging';
+import { adapterStep, settingNotes } from './merging';
 import { CHOICE_OPTIONS, isGiven, optionsOf, type ConvertRequest } from './options';
 import { checkedName, chooseOffer, defaultName, type ConversionSource } from './outputs';
 import { changesOf, checkApplicable, parseOptions } from './parse-options';
 import { quantizationNotes } from './quantization';
 import { planSideFiles } from './side-files';
-import { recordsAsTensors, sourceTensor } from './source-tensors';
+import { defectOf, recordsAsWeights, weightOf } from './source-tensors';
 
 export interface Plan extends OutputPlan {
   /** The tensors that are read, which must have been scanned first. */
@@ -112,11 +115,25 @@ async function tensorPlan(
   if (asBytes && CHOICE_OPTIONS.some(({ name }) => isGiven(request[name])))
     fail('bad-option', `${records.file} has no tensors to choose or sort. Each of its records is written, as bytes.`);
   const entries = await chosenEntries(checkpoint, request);
-  const merging = adapter && (await mergeInto(checkpoint, entries, adapter, request, conversion.changes.root));
-  const tensors = merging?.tensors ?? (asBytes ? recordsAsTensors(records) : entries.map(sourceTensor));
-  // A record file's metadata is our own description of it.
+  const sources = new Sources([checkpoint, ...(adapter ? [adapter] : [])]);
+  const merging =
+    adapter && (await adapterStep({ base: checkpoint, adapter }, sources, request, conversion.changes.root));
+
+  // Merges, repairs and changes of layout go here. They run in order, before the renames, permutes and casts.
+  const steps: Step[] = merging ? [merging.step] : [];
+  const stepNotes = new Notes();
+  let weights = asBytes ? recordsAsWeights(records, sources) : entries.map((entry) => weightOf(entry, sources));
+  for (const step of steps) weights = await step(weights, stepNotes);
+
   const plan = await planTensors(
-    { tensors, metadata: records ? {} : checkpoint.metadata, openSpill: checkpoint.origin.openSpill },
+    {
+      weights,
+      // A record file's metadata is our own description of it.
+      metadata: records ? {} : checkpoint.metadata,
+      build: (recipe) => sources.build(recipe),
+      stream: (recipe) => streamRowMajor(sources.build(recipe), undefined, job),
+      openSpill: checkpoint.origin.openSpill,
+    },
     conversion,
     replacerOf(checkpoint.origin),
     job,
@@ -139,16 +156,16 @@ async function tensorPlan(
       kind: 'info',
       message: 'Only the tensors are written. Whatever else the records hold is not carried over.',
     });
-  if (tensors.length === 0 && checkpoint.entries.length > 0)
+  if (weights.length === 0 && checkpoint.entries.length > 0)
     notes.push({ kind: 'warning', message: 'No tensor is chosen: none passes the filter.' });
-  notes.push(...quantizationNotes(checkpoint, entries, request), ...(merging?.notes ?? []));
-  const sources = new Set(plan.written.map((one) => one.source));
+  notes.push(...quantizationNotes(checkpoint, entries, request), ...stepNotes.with([]));
   return {
     ...plan,
     notes: [...notes, ...plan.notes],
-    entries: entries
-      .filter((_, index) => sources.has(tensors[index].tensor))
-      .flatMap((entry) => [...(entry.recipe?.parts ?? []), entry]),
+    entries: sources.entriesIn(
+      plan.written.map(({ recipe }) => recipe),
+      checkpoint,
+    ),
     origins: adapter && [adapter.origin],
     settings: merging?.settings,
     optimizerBytes: optimizerBytes(entries.map(({ tensor }) => tensor)),
@@ -176,7 +193,7 @@ function checkpointOf({ checkpoint }: ConversionSource): OpenCheckpoint {
 }
 
 function wholeOutput(entry: Entry, { openSpill }: FileOrigin, job: Job): OutputTensor {
-  const { tensor, defect } = sourceTensor(entry);
+  const [{ tensor }, defect] = [entry, defectOf(entry)];
   if (defect) fail('gap', `Tensor "${tensor.name}" cannot be written, because ${defect}.`);
-  return toOutput(tensor, [], job, openSpill);
+  return toOutput(tensor, job, openSpill);
 }

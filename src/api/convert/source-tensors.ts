@@ -1,11 +1,12 @@
-import type { SourceTensor } from '../../convert/plan';
+import type { Weight } from '../../convert/weight';
 import { wholeBox } from '../../core/model/box';
 import { checkLimit } from '../../core/model/limits';
 import type { SliceData } from '../../core/model/tensor';
 import type { RecordSet } from '../../core/model/records';
 import type { Entry } from '../open/entry';
+import type { Sources } from '../scheduler/sources';
 
-function defectOf({ tensor, coverage }: Entry): string | undefined {
+export function defectOf({ tensor, coverage }: Entry): string | undefined {
   if (tensor.dtype === 'opaque') return `${tensor.storedType} values are not decoded`;
   if (coverage.gaps.length > 0) return 'no slice holds some of the values, and gaps are never filled in';
   if (coverage.overlaps.length > 0) return 'slices overlap, and may disagree';
@@ -17,12 +18,19 @@ function defectOf({ tensor, coverage }: Entry): string | undefined {
   return `some values are ${fault.code === 'missing-file' ? 'in the missing file' : 'damaged or cut off in'} ${file}`;
 }
 
-export function sourceTensor(entry: Entry): SourceTensor {
-  return { tensor: entry.tensor, defect: defectOf(entry), summary: entry.summary, nulEnded: entry.scan?.nulEnded };
+export function weightOf(entry: Entry, sources: Sources): Weight {
+  const { tensor, summary, scan } = entry;
+  return {
+    name: tensor.name,
+    recipe: sources.recipeOf(entry),
+    defect: defectOf(entry),
+    summary,
+    nulEnded: scan?.nulEnded,
+  };
 }
 
 /** For a target that has no records: each payload as a vector of bytes. */
-export function recordsAsTensors(records: RecordSet): SourceTensor[] {
+export function recordsAsWeights(records: RecordSet, sources: Sources): Weight[] {
   checkLimit('tensors', records.summary().count, `With a tensor for each record, ${records.file}`);
   return [...records.lengths()]
     .flatMap((page) => [...page])
@@ -32,6 +40,7 @@ export function recordsAsTensors(records: RecordSet): SourceTensor[] {
         return { offset: 0, length, interleaved: true, read: (start, end) => payload.stream(start, end - start) };
       };
       const slice = { ...wholeBox([length]), file: records.file, offset: 0, bytes: length, open };
-      return { tensor: { name: `records/${record}`, dtype: 'uint8', shape: [length], slices: [slice] } };
+      const name = `records/${record}`;
+      return { name, recipe: sources.recipeOfUnlisted({ name, dtype: 'uint8', shape: [length], slices: [slice] }) };
     });
 }

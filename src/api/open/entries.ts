@@ -64,11 +64,11 @@ export function entriesOf(
   const byTensor = new Map(tensors.map((tensor, id) => [tensor, entries[id]]));
   const entriesFor = (own: Iterable<Tensor>): Entry[] => [...own].flatMap((tensor) => byTensor.get(tensor) ?? []);
   for (const entry of entriesFor(quantization.undecoded)) entry.partOf = 'undecoded';
-  const computed = quantization.weights.map(({ tensor, scheme, parts: stored }, at) => {
+  const computed = quantization.weights.map(({ tensor, scheme, parts: stored, dequantization }, at) => {
     const parts = entriesFor(stored);
     const oversized = parts.some((part) => part.tensor.oversized) || undefined;
     const weight = new Entry(entries.length + at, withSpill({ ...tensor, oversized }, origin), WHOLE, scans);
-    weight.recipe = { scheme, parts };
+    weight.recipe = { scheme, parts, dequantization };
     for (const part of parts) part.partOf = weight;
     return weight;
   });

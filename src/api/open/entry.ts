@@ -3,6 +3,7 @@ import type { Summary } from '../../analysis/statistics/summary';
 import type { Tensor } from '../../core/model/tensor';
 import { unreadableSlice } from '../../core/tensor/plain-slice';
 import { comparePlaces } from '../../core/tensor/read-tensor';
+import type { Dequantization } from '../../models/quantization/dequantized';
 import type { TensorScan } from '../scan/scan-tensor';
 import type { Scans } from './scans';
 
@@ -12,7 +13,7 @@ export class Entry {
   readonly id: number;
   readonly coverage: Coverage;
   /** For a weight that is computed from stored tensors. Like `partOf`, it is set as the checkpoint opens. */
-  recipe?: { scheme: string; parts: Entry[] };
+  recipe?: { scheme: string; parts: Entry[]; dequantization: Dequantization };
   /** For a part of a quantized weight, whose own values mean nothing: that weight, if it can be computed. */
   partOf?: Entry | 'undecoded';
   readonly #listed: Tensor;

@@ -62,12 +62,26 @@ export function plainSlice(source: ByteSource, offset: number, dtype: DType, box
   };
 }
 
-/** Where a tensor lies, if it is one whole row-major array with no checksum or other encoding. */
-export function plainPlaceOf({ dtype, shape, slices }: Tensor): { source: ByteSource; offset: number } | undefined {
-  if (slices.length !== 1) return undefined;
-  const [{ plain, open, size, fault }] = slices;
-  const isAsMade = plain?.open === open && plain.dtype === dtype && plain.bytes === volume(shape) * bytesOf(dtype);
-  return isAsMade && !fault && sameShape(size, shape) ? plain : undefined;
+interface PlainArray {
+  source: ByteSource;
+  offset: number;
+}
+
+/** Where each slice lies, if all are row-major arrays with no checksum or other encoding. */
+export function plainArraysOf({ dtype, slices }: Tensor): PlainArray[] | undefined {
+  const arrays: PlainArray[] = [];
+  for (const { plain, open, size, fault } of slices) {
+    const isUnchanged = plain?.open === open && plain.dtype === dtype && plain.bytes === volume(size) * bytesOf(dtype);
+    if (!isUnchanged || fault) return undefined;
+    arrays.push(plain);
+  }
+  return arrays;
+}
+
+/** Where a tensor lies, if it is one such array. */
+export function plainPlaceOf(tensor: Tensor): PlainArray | undefined {
+  const { shape, slices } = tensor;
+  return slices.length === 1 && sameShape(slices[0].size, shape) ? plainArraysOf(tensor)?.[0] : undefined;
 }
 
 export function cutShort({ path, size }: ByteSource): Problem {

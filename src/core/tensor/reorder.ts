@@ -9,7 +9,7 @@ import { streamRowMajor } from './read-tensor';
 const MAX_BLOCK_BYTES = 256 * 2 ** 20;
 
 /** As `numpy.transpose`. Nothing moves: the slices only get other strides, and reading does the rest. */
-export function permuted(tensor: Tensor, order: number[]): Tensor {
+export function permuted(tensor: Tensor, order: Shape): Tensor {
   const reorder = (values: Shape): Shape => order.map((axis) => values[axis]);
   const restore = (values: Shape): Shape => order.map((_, axis) => values[order.indexOf(axis)]);
   const slices = tensor.slices.map((slice) => ({
@@ -31,7 +31,7 @@ export function permuted(tensor: Tensor, order: number[]): Tensor {
 }
 
 /** The rows of each block of `order.length` rows in another order: row `r` of a block is row `order[r]` of the tensor's. */
-export function withRowsReordered(tensor: Tensor, order: number[]): Tensor {
+export function withRowsReordered(tensor: Tensor, order: Shape): Tensor {
   const { shape, dtype, name } = tensor;
   const [unit, width] = [bytesOf(dtype), volume(shape.slice(1))];
   const [rowBytes, blockLength] = [unit * width, order.length * width];

@@ -1,5 +1,16 @@
 // Other views of a tensor's slices. Only their strides change, so what is missing stays missing.
-import { offsetOf, rowMajorStrides, shapeText, volume, wholeBox, type Box, type Shape } from '../model/box';
+import { fail } from '../model/problem';
+import {
+  fitsIn,
+  offsetOf,
+  rowMajorStrides,
+  sameShape,
+  shapeText,
+  volume,
+  wholeBox,
+  type Box,
+  type Shape,
+} from '../model/box';
 import { checkLimit } from '../model/limits';
 import { boundsOf, type Selection } from '../model/selection';
 import type { Slice, Tensor } from '../model/tensor';
@@ -67,6 +78,11 @@ export function reshapedTensor(tensor: Tensor, shape: Shape): Tensor {
 /** A tensor, and a box of it that has just the selected values. */
 export function selectedPart(tensor: Tensor, selection: Selection): { tensor: Tensor; box: Box } {
   if (selection.every(({ step }) => step === 1)) return { tensor, box: boundsOf(selection) };
+  const view = selected(tensor, selection);
+  return { tensor: view, box: wholeBox(view.shape) };
+}
+
+function selected(tensor: Tensor, selection: Selection): Tensor {
   const shape = selection.map(({ count }) => count);
   const placeOf = (corner: Shape): Shape =>
     selection.map(({ start, step, count }, axis) =>
@@ -79,5 +95,44 @@ export function selectedPart(tensor: Tensor, selection: Selection): { tensor: Te
     const stepped = (strides: Shape): Shape => strides.map((stride, axis) => stride * selection[axis].step);
     return volume(size) > 0 ? [restrided(slice, first, { start, size }, stepped)] : [];
   });
-  return { tensor: { ...tensor, shape, slices }, box: wholeBox(shape) };
+  return { ...tensor, shape, slices };
+}
+
+/** A box of a tensor, as a tensor of its own. */
+export function cropped(tensor: Tensor, box: Box): Tensor {
+  const { name, role, dtype, shape } = tensor;
+  if (!fitsIn(box, shape)) throw new RangeError(`The box lies outside "${name}", which is ${shapeText(shape)}`);
+  const selection = box.start.map((start, axis) => ({ start, step: 1, count: box.size[axis] }));
+  return { name, role, dtype, shape: box.size, slices: selected(tensor, selection).slices };
+}
+
+/** As `numpy.concatenate`. */
+export function joined(tensors: Tensor[], axis: number): Tensor {
+  const [{ name, role, dtype, shape }] = tensors;
+  let length = 0;
+  const slices = tensors.flatMap((tensor) => {
+    if (tensor.dtype !== dtype || !sameShape(tensor.shape.toSpliced(axis, 1, 0), shape.with(axis, 0))) {
+      const [first, other] = [tensors[0], tensor].map((one) => `"${one.name}" (${one.dtype} ${shapeText(one.shape)})`);
+      fail('index-mismatch', `${first} and ${other} cannot be joined along axis ${axis}.`);
+    }
+    const offset = length;
+    length += tensor.shape[axis];
+    return tensor.slices.map((slice) => {
+      const box = { start: slice.start.with(axis, offset + slice.start[axis]), size: slice.size };
+      return restrided(slice, slice.start, box, (strides) => strides);
+    });
+  });
+  return { name, role, dtype, shape: shape.with(axis, length), slices };
+}
+
+/** As `numpy.stack`. */
+export function stacked(tensors: Tensor[], axis: number): Tensor {
+  const withAxis = (tensor: Tensor): Tensor => {
+    const slices = tensor.slices.map((slice) => {
+      const box = { start: slice.start.toSpliced(axis, 0, 0), size: slice.size.toSpliced(axis, 0, 1) };
+      return restrided(slice, slice.start, box, (strides) => strides.toSpliced(axis, 0, 1));
+    });
+    return { ...tensor, shape: tensor.shape.toSpliced(axis, 0, 1), slices };
+  };
+  return joined(tensors.map(withAxis), axis);
 }

@@ -27,6 +27,11 @@ export interface MergedWeight {
   update?: ScaledUpdate;
 }
 
+/** The tensors that an updated weight is computed from, in the order that `withAdapter` takes. */
+export function inputsOf(start: Tensor, { a, b, magnitude }: Update): Tensor[] {
+  return [start, a, b, ...(magnitude ? [magnitude] : [])];
+}
+
 export interface Merge {
   /** By the names that `Base` has, or would have. */
   weights: Map<string, MergedWeight>;

@@ -4,19 +4,22 @@ import type { Numbers } from '../../core/tensor/elements';
 import { permuted } from '../../core/tensor/reorder';
 import { RowReader } from '../../core/tensor/row-reader';
 import { TileReader } from '../../core/tensor/tile-reader';
-import type { MergedWeight, ScaledUpdate } from './merge';
 
-/** Only the right factor, of rank × columns, is held whole. The rest is read some rows at a time. */
-export function mergedTensor(name: string, { start, update }: MergedWeight): Tensor {
-  if (!update) return { ...start, name, displayName: undefined, tiedTo: undefined };
-  const sources = [start, update.a, update.b, ...(update.magnitude ? [update.magnitude] : [])];
-  return {
-    ...computedTensor(name, { shape: start.shape, sources, start: () => adder(start, update) }),
-    role: start.role,
-  };
+export interface AdapterScaling {
+  scale: number;
+  /** The weight is [in, out]. */
+  transposed: boolean;
 }
 
-function adder(start: Tensor, { a, b, rank, scale, transposed, magnitude }: ScaledUpdate): Compute {
+/** From a weight, A, B and for DoRA the magnitude. Only the right factor is held whole: the rest is read by rows. */
+export function withAdapter(sources: Tensor[], scaling: AdapterScaling): Tensor {
+  const [{ name, shape, role }] = sources;
+  return { ...computedTensor(name, { shape, sources, start: () => adder(sources, scaling) }), role };
+}
+
+function adder(sources: Tensor[], { scale, transposed }: AdapterScaling): Compute {
+  const [[start, a, b], magnitude] = [sources, sources.at(3)];
+  const [rank] = a.shape;
   const base = new RowReader(start);
   const [left, right] = (transposed ? [permuted(a, [1, 0]), permuted(b, [1, 0])] : [b, a]).map(
     (one) => new RowReader(one),

@@ -15,11 +15,11 @@ export interface Scheme {
   /** The path of the module, if this is the tensor that marks one as being of this scheme. No plain `.weight` is shown. */
   marks: (tensor: Tensor, tensors: ReadonlyMap<string, Tensor>) => string | undefined;
   /** Throws a ProblemError for what is damaged or unknown. */
-  open(module: Module): Recipe | Promise<Recipe>;
+  open(module: Module): Decoding | Promise<Decoding>;
 }
 
 /** How one weight is computed from the parts that the scheme took. */
-export interface Recipe extends Omit<Computation, 'sources'> {
+export interface Decoding extends Omit<Computation, 'sources'> {
   /** For the report, such as `gptq`. */
   scheme: string;
   /** For people, such as "GPTQ 4-bit". */
@@ -51,6 +51,7 @@ export class Module {
   readonly path: string;
   /** The path as the config knows it: without a pipeline's component. */
   readonly ownPath: string;
+  readonly prefix: string;
   readonly settings: Metadata;
   /** The tensors that were taken so far. */
   readonly parts: Tensor[] = [];
@@ -59,6 +60,7 @@ export class Module {
 
   constructor(path: string, prefix: string, settings: Metadata, tensors: ReadonlyMap<string, Tensor>, title: string) {
     this.path = path;
+    this.prefix = prefix;
     this.ownPath = path.slice(prefix.length);
     this.settings = settings;
     this.#tensors = tensors;

@@ -7,9 +7,9 @@ import { bytesOf, kindOf } from '../../core/model/dtype';
 import type { Metadata } from '../../core/model/metadata';
 import { ProblemError, toProblem, warning, type Problem } from '../../core/model/problem';
 import type { Tensor } from '../../core/model/tensor';
-import { computedTensor } from '../../core/tensor/computed';
 import { listed } from '../../core/text/humanize';
 import type { ModelFolder } from '../folder';
+import { dequantized, type Dequantization } from './dequantized';
 import { Module, type Scheme } from './scheme';
 import { SCHEMES } from './schemes';
 
@@ -17,6 +17,7 @@ export interface QuantizedWeight {
   tensor: Tensor;
   scheme: string;
   parts: Tensor[];
+  dequantization: Dequantization;
 }
 
 export interface Quantization {
@@ -108,13 +109,22 @@ async function search({ prefix, tensors, settings }: Scope, found: Quantization)
 
 async function weightOf(scheme: Scheme, module: Module): Promise<{ weight: QuantizedWeight } | { problem: Problem }> {
   try {
-    const { name = `${module.path}.weight`, scheme: id, precision, ...computation } = await scheme.open(module);
-    checkedShape(computation.shape, `Weight "${name}"`);
-    const tiedTo = module.parts.find((part) => part.name === name)?.tiedTo;
-    const tensor = computedTensor(name, { ...computation, sources: module.parts });
-    return {
-      weight: { tensor: { ...tensor, storedType: precision, role: 'weight', tiedTo }, scheme: id, parts: module.parts },
+    const decoding = await scheme.open(module);
+    const { path, prefix, settings, parts } = module;
+    const { name = `${path}.weight`, precision, shape, transposed } = decoding;
+    const dequantization: Dequantization = {
+      scheme: SCHEMES.indexOf(scheme),
+      path,
+      prefix,
+      settings,
+      parts: parts.map((part) => part.name),
+      name,
+      precision,
+      shape: checkedShape(shape, `Weight "${name}"`),
+      transposed,
     };
+    const tensor = dequantized(parts, dequantization, decoding);
+    return { weight: { tensor, scheme: decoding.scheme, parts, dequantization } };
   } catch (thrown) {
     const problem = toProblem(thrown, `The weight of "${module.path}"`);
     // That is no fault of the checkpoint, and opening it can be tried again.

@@ -1,7 +1,7 @@
 // What the dialog can offer for the open files.
 import { chooseOffer, defaultName, offersFor, type ConversionSource } from '../../../api/convert/outputs';
 import { PERMUTE_PRESETS, type PermutePreset } from '../../../convert/permute';
-import { FLOAT_TYPES } from '../../../convert/request';
+import { FLOAT_TYPES } from '../../../models/recipes/cast';
 import { partsAmong } from '../../../convert/root';
 import { groupBy } from '../../../core/collections';
 import type { Option } from '../../../formats/option';

@@ -1,6 +1,6 @@
 // A selected part of a tensor: its figures, and its values as text, as a file or as numbers to draw.
 import { summarize, type Stats } from '../../../analysis/statistics/summary';
-import { caster, widerType } from '../../../convert/cast';
+import { caster, widerType } from '../../../models/recipes/cast';
 import { indices } from '../../../core/collections';
 import type { Job } from '../../../core/io/job';
 import { bandsOf, fitsIn, volume, type Box, type Shape } from '../../../core/model/box';

@@ -1,6 +1,7 @@
-import { bytesOf, kindOf, type DType } from '../core/model/dtype';
-import { bytesOfView, codesOf, toNumbers, viewAs } from '../core/tensor/elements';
-import { isKernelFloat, sharedKernels, type KernelFloat, type Kernels } from '../kernels/kernels';
+import { bytesOf, kindOf, type DType } from '../../core/model/dtype';
+import type { Slice, Tensor } from '../../core/model/tensor';
+import { bytesOfView, codesOf, numericBytes, toNumbers, viewAs } from '../../core/tensor/elements';
+import { isKernelFloat, sharedKernels, type KernelFloat, type Kernels } from '../../kernels/kernels';
 import {
   doubleToHalf,
   float64ToFloat32,
@@ -9,7 +10,10 @@ import {
   float32ToFloat64,
   float32ToFloat16,
 } from './float-bits';
-import { FLOAT_TYPES, type FloatType } from './request';
+
+export const FLOAT_TYPES = ['float64', 'float32', 'float16', 'bfloat16'] as const;
+
+export type FloatType = (typeof FLOAT_TYPES)[number];
 
 /** The type that holds every value of one that a target lacks. All the small floats fit in float32. */
 const WIDER: Partial<Record<DType, DType>> = {
@@ -46,6 +50,30 @@ export function caster(from: DType, to: DType): (elements: Uint8Array) => Uint8A
     else widenIntegers(toNumbers(from, elements), out, bytesOf(to));
     return out;
   };
+}
+
+/** The tensor as `caster` converts it, a run at a time while it is read. */
+export function withType({ name, role, dtype: from, shape, slices }: Tensor, to: DType): Tensor {
+  const castSlice = (slice: Slice): Slice => ({
+    ...slice,
+    async open() {
+      const data = await slice.open();
+      const cast = caster(from, to);
+      return {
+        ...data,
+        async *read(start, end) {
+          for await (const run of data.read(start, end)) yield cast(numericBytes(run));
+        },
+        readPart:
+          data.readPart &&
+          async function* (part) {
+            for await (const piece of data.readPart?.(part) ?? [])
+              yield { ...piece, elements: cast(numericBytes(piece.elements)) };
+          },
+      };
+    },
+  });
+  return { name, role, dtype: to, shape, slices: from === to ? slices : slices.map(castSlice) };
 }
 
 /** What a finite number becomes as `to`. */

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { bytesOf } from '../core/model/dtype';
-import { bytesOfView, viewAs } from '../core/tensor/elements';
+import { bytesOf } from '../../core/model/dtype';
+import { bytesOfView, viewAs } from '../../core/tensor/elements';
 import { caster } from './cast';
 import { float32ToBfloat16, float32ToFloat16 } from './float-bits';
 
-const fixture = (name) => new Uint8Array(readFileSync(new URL(`../../e2e/corpus/casts/${name}`, import.meta.url)));
+const fixture = (name) => new Uint8Array(readFileSync(new URL(`../../../e2e/corpus/casts/${name}`, import.meta.url)));
 const { casts } = JSON.parse(new TextDecoder().decode(fixture('expected.json')));
 
 function inputOf(dtype) {

@@ -1,0 +1,81 @@
+// A recipe says how a tensor's values are obtained. It is plain data, so any thread can build the tensor from it.
+import type { Box, Shape } from '../../core/model/box';
+import type { DType } from '../../core/model/dtype';
+import type { Tensor } from '../../core/model/tensor';
+import { withType } from './cast';
+import { permuted, withRowsReordered } from '../../core/tensor/reorder';
+import { cropped, joined, stacked } from '../../core/tensor/strided-view';
+import { withAdapter, type AdapterScaling } from '../lora/merged-tensor';
+import { dequantized, type Dequantization } from '../quantization/dequantized';
+
+/** A box of a tensor that lies in a file as a plain row-major array. */
+export interface ArrayPlace extends Box {
+  file: string;
+  offset: number;
+}
+
+export interface StoredRecipe {
+  kind: 'stored';
+  /** The checkpoint's position among those that the work reads. */
+  source: number;
+  /** The tensor's position in that checkpoint. */
+  id: number;
+  /** Present if it is all plain arrays. A worker can then read it without the checkpoint's index. */
+  plain?: Omit<Tensor, 'slices' | 'openSpill' | 'blocks' | 'quantizer'> & { places: ArrayPlace[] };
+}
+
+/** To add a kind, add a member here and a case to `applyOperation`. */
+export type Operation =
+  | { kind: 'slice'; box: Box }
+  /** As `numpy.concatenate`. */
+  | { kind: 'join'; axis: number }
+  /** As `numpy.stack`. */
+  | { kind: 'stack'; axis: number }
+  /** As `numpy.transpose`. */
+  | { kind: 'permute'; order: Shape }
+  /** In each block of `order.length` rows, row `r` becomes the input's row `order[r]`. */
+  | { kind: 'reorder-rows'; order: Shape }
+  | { kind: 'cast'; to: DType }
+  /** The inputs are the weight's stored parts. */
+  | ({ kind: 'dequantize' } & Dequantization)
+  /** The inputs are the weight, LoRA's A and B, and for DoRA the magnitude. */
+  | ({ kind: 'add-adapter' } & AdapterScaling);
+
+export type Recipe = StoredRecipe | (Operation & { inputs: Recipe[] });
+
+/** Reads nothing. Throws if the inputs do not suit the operation. */
+export function applyOperation(operation: Operation, inputs: Tensor[]): Tensor {
+  const [input] = inputs;
+  switch (operation.kind) {
+    case 'slice':
+      return cropped(input, operation.box);
+    case 'join':
+      return joined(inputs, operation.axis);
+    case 'stack':
+      return stacked(inputs, operation.axis);
+    case 'permute':
+      return permuted(input, operation.order);
+    case 'reorder-rows':
+      return withRowsReordered(input, operation.order);
+    case 'cast':
+      return withType(input, operation.to);
+    case 'dequantize':
+      return dequantized(inputs, operation);
+    case 'add-adapter':
+      return withAdapter(inputs, operation);
+  }
+}
+
+/** `find` gives the tensor of every stored recipe, and may give any other that it already has. */
+export function buildTensor(recipe: Recipe, find: (recipe: Recipe) => Tensor | undefined): Tensor {
+  const found = find(recipe);
+  if (found) return found;
+  if (recipe.kind === 'stored') throw new RangeError(`Source ${recipe.source} has no tensor ${recipe.id}`);
+  const inputs = recipe.inputs.map((input) => buildTensor(input, find));
+  return { ...applyOperation(recipe, inputs), openSpill: inputs.find(({ openSpill }) => openSpill)?.openSpill };
+}
+
+/** A recipe and all that it is made from, inputs first. */
+export function recipesIn(recipe: Recipe): Recipe[] {
+  return recipe.kind === 'stored' ? [recipe] : [...recipe.inputs.flatMap(recipesIn), recipe];
+}
