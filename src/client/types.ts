@@ -1,5 +1,5 @@
 // What the session sends, for the views to draw. They import it from here, and never from the session.
-import type { ArgumentsOf, ResultOf } from '../platform/rpc/rpc-client';
+import type { ArgumentsOf, ResultOf } from '../platform/rpc/service';
 import type { Session } from '../session/session';
 
 export type { Interval } from '../analysis/statistics/distribution';

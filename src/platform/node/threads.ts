@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
-import { Worker, type MessagePort, type TransferListItem } from 'node:worker_threads';
-import type { Endpoint } from 'comlink';
+import { Worker } from 'node:worker_threads';
+import nodeEndpoint from 'comlink/dist/esm/node-adapter';
 import { error, ProblemError } from '../../core/model/problem';
 import type { Threads } from '../platform';
 import { comlinkCalls, type Transport } from '../rpc/transport';
@@ -9,20 +9,6 @@ import { comlinkCalls, type Transport } from '../rpc/transport';
 const MAX_THREADS = 32;
 /** A scan keeps little, so a small young generation saves memory at no cost in time. */
 const LIMITS = { maxYoungGenerationSizeMb: 8 };
-
-/** Comlink speaks the browser's dialect of ports. */
-export function endpointOf(port: Worker | MessagePort): Endpoint {
-  const listeners = new WeakMap<object, (data: unknown) => void>();
-  return {
-    postMessage: (message, transfer) => port.postMessage(message, transfer as TransferListItem[]),
-    addEventListener(_, listener) {
-      const wrapped = (data: unknown): void => (listener as EventListener)({ data } as MessageEvent);
-      listeners.set(listener, wrapped);
-      port.on('message', wrapped);
-    },
-    removeEventListener: (_, listener) => void port.off('message', listeners.get(listener) ?? (() => {})),
-  };
-}
 
 interface Thread extends Omit<Transport, 'close'> {
   worker: Worker;
@@ -65,7 +51,7 @@ class ThreadPool implements Threads {
       });
     });
     lost.catch(() => {});
-    const thread = { ...comlinkCalls(endpointOf(worker)), lost, worker };
+    const thread = { ...comlinkCalls(nodeEndpoint(worker)), lost, worker };
     this.#alive.add(thread);
     this.#idle.add(thread);
   }

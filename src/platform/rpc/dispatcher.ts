@@ -1,10 +1,8 @@
 import { Job, type JobState, type Progress } from '../../core/io/job';
 import { fail } from '../../core/model/problem';
 import { resultOf, type CallResult } from './call-result';
+import type { Service } from './service';
 import type { Calls } from './transport';
-
-/** Every method takes a job first, and then and in return only data that can cross between threads. */
-export type Service<Self> = { [Name in keyof Self]: (job: Job, ...args: never[]) => unknown };
 
 /** Runs a service's methods as numbered jobs. */
 export class Dispatcher<Methods extends Service<Methods>> implements Calls {
@@ -13,7 +11,7 @@ export class Dispatcher<Methods extends Service<Methods>> implements Calls {
   readonly #jobs = new Map<number, Job>();
   #onProgress: (id: number, progress: Progress) => void = () => {};
 
-  /** `loadMore` gives further methods, when one is called that the service lacks. */
+  /** `loadMore` loads the remaining methods, the first time that one of them is called. */
   constructor(service: Methods, loadMore?: () => Promise<object>) {
     this.#service = service;
     this.#loadMore = loadMore;

@@ -1,11 +1,8 @@
-import type { Job, JobOptions, JobState, Progress } from '../../core/io/job';
+import type { JobOptions, JobState, Progress } from '../../core/io/job';
 import type { ProblemError } from '../../core/model/problem';
 import { valueOf, type CallResult } from './call-result';
-import type { Service } from './dispatcher';
+import { methodsBy, type ArgumentsOf, type Remote, type ResultOf, type Service } from './service';
 import type { Transport } from './transport';
-
-export type ArgumentsOf<Method> = Method extends (job: Job, ...args: infer Rest) => unknown ? Rest : never;
-export type ResultOf<Method> = Method extends (...args: never[]) => infer Value ? Awaited<Value> : never;
 
 export type CallOptions = JobOptions;
 
@@ -26,11 +23,13 @@ let nextId = 0;
 
 /** Typed calls to a service, with progress, cancellation, and errors that keep their code. */
 export class RpcClient<Methods extends Service<Methods>> {
+  /** The service as a typed object. */
+  readonly remote = this.with({});
   readonly #transport: Transport;
   readonly #pending = new Map<number, Pending>();
   #closed = false;
 
-  /** `onLost` hears of a far end that is gone. Its calls, then and later, end as cancelled. */
+  /** `onLost` is called if the other end dies. Pending and later calls then end as cancelled. */
   constructor(transport: Transport, onLost?: (reason: ProblemError) => void) {
     this.#transport = transport;
     transport.listen((id, progress) => this.#pending.get(id)?.onProgress?.(progress));
@@ -39,6 +38,15 @@ export class RpcClient<Methods extends Service<Methods>> {
       this.close();
       onLost?.(reason);
     });
+  }
+
+  /** As `remote`, for calls that report progress or can be cancelled. */
+  with(options: CallOptions): Remote<Methods> {
+    return methodsBy(
+      (name) =>
+        (...args: unknown[]) =>
+          this.call(name as never, args as never, options),
+    ) as Remote<Methods>;
   }
 
   start<Name extends keyof Methods & string>(
