@@ -196,6 +196,6 @@ test('a terminal gets colour, a table that fits and a progress bar, and a pipe g
   const [large] = sparseLamp({ zeros: { dims: [2 ** 30], last: [1] } });
   const shown = (await onTerminal(['check', large], 80)).stdout;
   expect(shown).toMatch(/Checking {2}[█░]+ +\d+% +[\d.]+ [MG]B\/s +\d+ s left/);
-  expect(shown).toContain('\x1b[1msparse');
+  expect(shown).toContain('\x1b[32m✓');
   expect((await tensorglass(['check', path])).stderr).toBe('');
 });

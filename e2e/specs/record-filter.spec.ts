@@ -83,7 +83,7 @@ test('the command checks a dataset only when asked, and copies what is sound', a
   const [file] = writeFiles(DEFECTIVE_SET);
   expect(await tensorglass(['check', file])).toMatchObject({
     status: 0,
-    stdout: expect.stringContaining('contents were not'),
+    stdout: expect.stringContaining('the records were not checked'),
   });
   const { status, report } = await reportOfCommand(['check', '--dataset', file]);
   expect([status, report.checkpoints[0].dataset?.flaws.cut.records]).toEqual([1, [2]]);

@@ -11,7 +11,8 @@ async function verdictOn(page: Page, name: string) {
 }
 
 test('faults under misleading names are found, and the one real mask is named as passed over', async ({ page }) => {
-  await expect(await verdictOn(page, 'safetensors-hidden-faults')).toHaveText(/^\d faults? and \d notes?\. Read all/);
+  await expect(await verdictOn(page, 'safetensors-hidden-faults')).toHaveText(/^6 faults\. Read all/);
+  await expect(page.getByRole('list', { name: 'Passed over' })).toContainText('attention.causal_mask');
   for (const { tensor } of madeCase('safetensors-hidden-faults').expected.findings!) {
     await expect(page.getByRole('list', { name: 'Findings' })).toContainText(tensor);
   }

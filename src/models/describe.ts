@@ -11,6 +11,8 @@ import { roleOf } from './roles';
 /** The metadata in which a file names its architecture. */
 const ARCHITECTURE_KEYS = ['general.architecture', 'modelspec.architecture'];
 
+const TOWER = /(^|\.)((vision|audio|image)_(tower|model|encoder|backbone|embed\w*)|visual|vpm)\./;
+
 /** `config` is the model's own, if it has one. */
 export function parameterTest(config: Metadata | undefined): (tensor: Tensor) => boolean {
   return (tensor) => {
@@ -19,6 +21,12 @@ export function parameterTest(config: Metadata | undefined): (tensor: Tensor) =>
     const role = roleOf(tensor);
     return role === undefined || role === 'weight' || role === 'offset';
   };
+}
+
+/** A tower for images or sound can have more layers than the language model, and more values. */
+function languageModelOf(tensors: Tensor[]): Tensor[] {
+  const rest = tensors.filter(({ name }) => !TOWER.test(name));
+  return rest.length < tensors.length && layerCount(rest) !== undefined ? rest : tensors;
 }
 
 /** Undefined for a checkpoint that has no parameters. `weights` are what the model computes with. */
@@ -50,7 +58,7 @@ export function describeModel(
   return {
     architecture: named.find((value) => typeof value === 'string'),
     parameters: sizeOf(counted),
-    layers: parts.length > 0 ? undefined : layerCount(counted),
+    layers: parts.length > 0 ? undefined : layerCount(languageModelOf(counted)),
     precision,
     components: parts.length > 0 ? parts : undefined,
   };

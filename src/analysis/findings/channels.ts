@@ -13,6 +13,8 @@ const MIN_ROW_VALUES = 8;
 /** Where this share of the other values are zeros too, the tensor is sparse, and an empty row is no news. */
 const SPARSE = 0.5;
 const FAULTY_SHARE = 0.9;
+/** Times the median expert, as for a matrix among its siblings. */
+const FAULTY_EXPERT = 10;
 const EXPERTS = /expert|_exps\b/i;
 const EMBEDDING = /embed|(^|[._/])(emb|embd|wte|wpe)([._/]|$)/i;
 
@@ -26,7 +28,7 @@ export function channelFindings(
   const isExplained = own.some(({ kind }) => kind === 'nan' || kind === 'inf' || kind === 'outlier');
   return [
     zeroRows && zeroRowsFinding(tensor, stats, zeroRows),
-    outliers && !isExplained && outlierFinding(tensor, stats, outliers),
+    outliers && !isExplained && (tensor.shape.length === 2 ? outlierFinding : expertFinding)(tensor, stats, outliers),
   ].flatMap((finding) => finding || []);
 }
 
@@ -48,6 +50,24 @@ function zeroRowsFinding(tensor: Described, stats: Stats, indices: number[]): Fi
     indices,
     cells: { linesOf: 'zero-rows' },
     normalFor,
+  });
+}
+
+function expertFinding(
+  tensor: Described,
+  stats: Stats,
+  { indices, ratio }: NonNullable<OddChannels['outliers']>,
+): Finding | undefined {
+  if (!EXPERTS.test(tensor.name)) return undefined;
+  const which = indices.length === 1 ? `expert ${indices[0]} is` : `experts ${numberRanges(indices)} are up to`;
+  return toFinding(tensor.name, {
+    kind: 'unlike-siblings',
+    severity: ratio >= FAULTY_EXPERT ? 'fault' : 'note',
+    what: `holds ${counted(tensor.shape[0], 'expert')}, of which ${which} ${grouped(ratio)} times as large as the median one`,
+    axis: 0,
+    indices,
+    cells: { linesOf: 'unlike-siblings' },
+    normalFor: notLearned(tensor, stats),
   });
 }
 

@@ -1,4 +1,4 @@
-// Holds the shapes of the weights against the sizes in Hugging Face's config.json.
+// Holds the main shapes against config.json, for common families that are not described in full.
 import { shapeText } from '../../core/model/box';
 import type { Metadata } from '../../core/model/metadata';
 import { counted, grouped } from '../../core/text/humanize';
@@ -6,9 +6,8 @@ import type { Described } from './exemptions';
 import { toFinding, type Finding } from './findings';
 
 /** Families in which the keys below mean just what they say. Others pad their vocabulary, or vary from layer to layer. */
-const LLAMA_LIKE =
-  /^(llama|mistral|mixtral|qwen[23](_moe)?|gemma2?|gemma3_text|phi3?|olmo2?|granite|cohere|stablelm|gpt_oss|deepseek_v[23])$/;
-const OTHER_FAMILIES = /^(gpt2|gptj|gpt_neox|bert|roberta|xlm-roberta)$/;
+const PLAIN_FAMILIES =
+  /^(qwen2_moe|gemma2?|phi|olmo2?|granite|cohere|stablelm|deepseek_v2|gptj|gpt_neox|bert|roberta|xlm-roberta)$/;
 const EMBEDDING = /(^|\.)(embed_tokens|embed_in|wte|word_embeddings|lm_head)\.weight$/;
 const LAYER = /^(?:model\.|transformer\.|gpt_neox\.|(?:\w+\.)?encoder\.)?(?:layers?|h)\.(\d+)\./;
 
@@ -25,19 +24,13 @@ const SIZES: Size[] = [
   { names: EMBEDDING, axis: 0, keys: ['vocab_size'] },
   { names: EMBEDDING, axis: 1, keys: ['hidden_size', 'n_embd'] },
   { names: /\.mlp\.down_proj\.weight$/, axis: 1, keys: ['intermediate_size'] },
-  { names: /\.block_sparse_moe\.experts\.\d+\.w2\.weight$/, axis: 1, keys: ['intermediate_size'] },
-  { names: /\.block_sparse_moe\.gate\.weight$/, axis: 0, keys: ['num_local_experts'] },
   { names: /\.self_attn\.k_proj\.weight$/, axis: 0, keys: ['num_key_value_heads'], heads: true },
 ];
 
-/** Each finding with its tensor's position. Layers are counted only if `complete` says that no file is missing. */
-export function configFindings(
-  tensors: readonly Described[],
-  config: Metadata,
-  complete: boolean,
-): [number, Finding][] {
+/** Layers are counted only if `complete` says that no file is missing. */
+export function configFindings(tensors: readonly Described[], config: Metadata, complete: boolean): Finding[] {
   const family = typeof config.model_type === 'string' ? config.model_type : '';
-  if (!LLAMA_LIKE.test(family) && !OTHER_FAMILIES.test(family)) return [];
+  if (!PLAIN_FAMILIES.test(family)) return [];
   const found = new Map<number, Finding>();
   const add = (at: number, what: string, axis?: number): void => {
     const advice = '. The config may be of another model, or from before this one was resized';
@@ -49,7 +42,7 @@ export function configFindings(
   };
   for (const { names, axis, keys, heads } of SIZES) {
     const stated = statedIn(config, keys);
-    const unit = heads ? headSize(config, family) : 1;
+    const unit = heads ? statedIn(config, ['head_dim'])?.value : 1;
     if (!stated || unit === undefined) continue;
     const wanted = stated.value * unit;
     for (const [at, { name, shape }] of tensors.entries()) {
@@ -66,18 +59,10 @@ export function configFindings(
   const extra = statedIn(config, ['num_nextn_predict_layers'])?.value ?? 0;
   if (stated && count > 0 && (count > stated.value + extra || (complete && count < stated.value)))
     add(layers.indexOf(count - 1), `is in the last of ${grouped(count)} layers, but config.json has ${stated.text}`);
-  return [...found];
+  return [...found.values()];
 }
 
 function statedIn(config: Metadata, keys: string[]): { value: number; text: string } | undefined {
   const key = keys.find((each) => typeof config[each] === 'number');
   return key === undefined ? undefined : { value: Number(config[key]), text: `"${key}": ${Number(config[key])}` };
-}
-
-/** Some families have a default of their own. */
-function headSize(config: Metadata, family: string): number | undefined {
-  const [own, hidden, heads] = ['head_dim', 'hidden_size', 'num_attention_heads'].map(
-    (key) => statedIn(config, [key])?.value,
-  );
-  return own ?? (hidden && heads && /^(llama|mi[sx]tral|qwen2)$/.test(family) ? Math.floor(hidden / heads) : undefined);
 }

@@ -24,7 +24,12 @@ export const FINDING_KINDS = [
   'impossible-value',
   'zero-run',
   'empty',
+  'wrapped-names',
+  'missing-tensor',
   'config-mismatch',
+  'untied-head',
+  'tokenizer-mismatch',
+  'dead-adapter',
   'outlier',
   'float16-overflow',
   'all-zero',
@@ -33,6 +38,8 @@ export const FINDING_KINDS = [
   'zero-rows',
   'outlier-channel',
   'duplicate',
+  'unexpected-tensor',
+  'stop-token',
 ] as const;
 export type FindingKind = (typeof FINDING_KINDS)[number];
 
@@ -45,13 +52,16 @@ const MIN_DUPLICATE_VALUES = 16;
 /** Picks out the cells that a finding is about. */
 export type CellTest = 'nan' | 'inf' | { outside: Interval };
 
-/** Something suspect about sound data. */
+/** Something suspect about data that is stored correctly. */
 export interface Finding {
   kind: FindingKind;
   /** A fault means that the model is very likely broken. A note is worth a look. */
   severity: 'fault' | 'note';
+  /** Empty where it is about no one tensor. */
   tensor: string;
   message: string;
+  /** The flags of `convert` that mend it. */
+  fix?: string;
   /** `linesOf` stands for the first cell of each of the `indices` of the tensor's finding of that kind. */
   cells?: CellTest | { linesOf: FindingKind };
   /** The rows or columns that it is about. */

@@ -6,6 +6,8 @@ const OUTLIER_RATIO = 10;
 const FEW = { share: 0.02, min: 2 };
 /** With fewer lines, or fewer values in each, one stands out by chance. */
 const MIN_LENGTH = 16;
+/** A stack of matrices, such as a layer's experts, is judged as siblings are. */
+const STACK = { minMatrices: 4, ratio: 5 };
 
 /** All that is kept of a tensor's line sums. */
 export interface OddChannels {
@@ -19,14 +21,15 @@ export function oddChannelsOf(sums: (Float64Array | undefined)[], shape: Shape):
   const zeros = sums[0] ? indicesWhere(sums[0], (sum) => sum === 0) : [];
   const zeroRows = zeros.length > 0 && zeros.length < shape[0] ? zeros : undefined;
   const isJudged = shape.length === 2 && Math.min(...shape) >= MIN_LENGTH;
-  const outliers = (isJudged ? sums : [])
-    .flatMap((along, axis) => (along && outliersAmong(along, axis)) ?? [])
+  const isStack = shape.length === 3 && shape[0] >= STACK.minMatrices && shape[1] * shape[2] >= MIN_LENGTH ** 2;
+  const outliers = (isJudged || isStack ? sums : [])
+    .flatMap((along, axis) => (along && outliersAmong(along, axis, isStack ? STACK.ratio : OUTLIER_RATIO)) ?? [])
     .sort((a, b) => b.ratio - a.ratio)
     .at(0);
   return zeroRows || outliers ? { ...(zeroRows && { zeroRows }), ...(outliers && { outliers }) } : undefined;
 }
 
-function outliersAmong(sums: Float64Array, axis: number): OddChannels['outliers'] {
+function outliersAmong(sums: Float64Array, axis: number, minRatio: number): OddChannels['outliers'] {
   let least = Infinity;
   let greatest = 0;
   for (let at = 0; at < sums.length; at++) {
@@ -34,10 +37,10 @@ function outliersAmong(sums: Float64Array, axis: number): OddChannels['outliers'
     greatest = Math.max(greatest, sums[at]);
   }
   // This spares most tensors the sorting.
-  if (!Number.isFinite(greatest) || greatest < OUTLIER_RATIO * least) return undefined;
+  if (!Number.isFinite(greatest) || greatest < minRatio * least) return undefined;
   const live = sums.filter((sum) => sum > 0).sort();
-  const median = live[live.length >> 1];
-  const indices = indicesWhere(sums, (sum) => sum >= OUTLIER_RATIO * median);
+  const median = live[(live.length - Number(live.length < MIN_LENGTH)) >> 1];
+  const indices = indicesWhere(sums, (sum) => sum >= minRatio * median);
   if (indices.length === 0 || indices.length > Math.max(FEW.min, FEW.share * live.length)) return undefined;
   return { axis, indices, ratio: Number((greatest / median).toPrecision(2)) };
 }

@@ -55,7 +55,7 @@ const checked = (files, options?) => checkedAt([written(files)], options);
 test('a whole step passes, with a line for each part and one total', async () => {
   const { ok, parts, checkpoints } = await checked(STEP);
   expect(ok).toBe(true);
-  expect(verdictLines(parts, { title: 'step' }, 80)).toEqual([
+  expect(verdictLines(parts, { title: 'step' }, Infinity)).toEqual([
     'step   4 parameters, float32',
     '',
     '  ✓ model           1 tensor',
@@ -64,14 +64,16 @@ test('a whole step passes, with a line for each part and one total', async () =>
     '  ✓ tokenizer       3 tokens',
     '  ✓ trainer state   1 file',
     '',
-    expect.stringMatching(/^Nothing wrong found\. Read all \d+ B\. The files store no checksums\.$/),
+    expect.stringMatching(
+      /^Nothing wrong found\. Read all \d+ B\. The files store no checksums\. .* mine is not known/,
+    ),
   ]);
   expect(checkpoints[0].checks).toEqual(
     expect.arrayContaining([
       { name: 'values', done: true },
       { name: 'checksums', done: false, reason: 'Its files store no checksums.' },
       { name: 'side-files', done: true },
-      { name: 'tokenizer', done: true },
+      { name: 'architecture', done: false, reason: expect.stringContaining('mine') },
     ]),
   );
 });

@@ -8,6 +8,10 @@ import { isScannable, isWhole } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { modelFacts, modelOf } from '../open/model';
 import { findingsIn, type RankedFinding } from '../scan/findings';
+import { embeddingOf, loadingOf } from '../scan/loading';
+import type { Embedding } from '../../analysis/loading/tokenizer';
+import { factsOfGguf, type TokenizerFacts } from '../../models/tokenizer-facts';
+import type { Checkpoint } from '../../core/model/checkpoint';
 import { hasCheckedDigest } from './file-digests';
 
 /** Plain data, so that it outlasts the open checkpoint. */
@@ -24,6 +28,9 @@ export interface Part {
   bytes: number;
   /** Whether stored checksums cover its values. Absent if no value was read. */
   checksums?: 'all' | 'some' | 'none';
+  /** For a model, and for a tokenizer or a file that holds one. The verdict holds the two against each other. */
+  embedding?: Embedding & { id: number };
+  tokenizer?: TokenizerFacts;
   problems: Problem[];
   findings: RankedFinding[];
   passedOver: RankedFinding[];
@@ -56,16 +63,27 @@ export function checkpointPart(checkpoint: OpenCheckpoint, quick = false): Part 
     progress: isRead ? 'read' : quick ? 'listed' : 'begun',
     bytes: sumOf(contents.files, ({ size }) => size),
     checksums,
+    embedding: model && embeddingOf(checkpoint),
+    tokenizer: ownTokenizer(contents),
     problems,
     findings,
     passedOver,
     checks: [
       valuesCheck(checkpoint, quick),
       checksumsCheck(checkpoint, checksums),
+      ...(model ? loadingOf(checkpoint).flatMap(({ check }) => check ?? []) : []),
       ...datasetCheck(checkpoint),
       ...(contents.unchecked ?? []).flatMap((one) => (one.name === 'checksums' ? [] : { ...one, done: false })),
     ],
   };
+}
+
+/** A vocabulary is long, and the page asks several times a second. */
+const tokenizers = new WeakMap<Checkpoint, TokenizerFacts | undefined>();
+
+function ownTokenizer(contents: Checkpoint): TokenizerFacts | undefined {
+  if (!tokenizers.has(contents)) tokenizers.set(contents, factsOfGguf(contents.metadata));
+  return tokenizers.get(contents);
 }
 
 function valuesCheck({ entries, weights, recordsPending }: OpenCheckpoint, quick: boolean): Check {

@@ -13,6 +13,7 @@ import { identityOf } from '../open/origin';
 import { positionsOfName } from '../open/select';
 import { absentModels } from './absent-models';
 import { checkpointPart, emptyPart, type Part } from './part';
+import { withTokenizerFindings } from './tokenizers';
 
 const SUMS_NAME = /^sha256sums?(\.txt)?$/i;
 /** Files that lie beside checkpoints everywhere, and that nobody takes for one. */
@@ -101,7 +102,7 @@ export function partsOf(scope: Scope, open: readonly OpenCheckpoint[] = []): Par
     (files) => catalog.checked.get(keyOfFiles(catalog, files)) ?? emptyPart(files[0].path, 'file', 'waiting'),
   );
   const known = [...open.map((checkpoint) => partIn(catalog, checkpoint)), ...checkpoints, ...others];
-  return withEachCauseOnce([...known, ...strayParts(scope)]);
+  return withTokenizerFindings(withEachCauseOnce([...known, ...strayParts(scope)]));
 }
 
 function strayParts({ catalog, covers, absent }: Scope): Part[] {

@@ -7,10 +7,11 @@ import { groupBy, sumOf } from '../../core/collections';
 import { readUpTo, type ByteSource } from '../../core/io/byte-source';
 import type { Job } from '../../core/io/job';
 import { baseName } from '../../core/io/paths';
-import type { Metadata } from '../../core/model/metadata';
+import type { MetadataValue } from '../../core/model/metadata';
 import { fail, ProblemError, toProblem } from '../../core/model/problem';
 import { counted } from '../../core/text/humanize';
 import { sideFileKind } from '../../models/file-names';
+import { factsOfFiles, tokenCount, type SideFileContents } from '../../models/tokenizer-facts';
 import type { Catalog } from '../open/catalog';
 import { narrowedTo, withUnchangedFiles } from '../open/origin';
 import { publishedDigests, verifyDigests } from './file-digests';
@@ -24,17 +25,17 @@ const WINDOW_BYTES = 2 ** 16;
 export async function checkSideFiles(catalog: Catalog, files: ByteSource[], quick: boolean, job: Job): Promise<Part[]> {
   const { origin, discovery } = catalog;
   const parts: Part[] = [];
+  const contents: SideFileContents = new Map();
   for (const [kind = 'file', own] of groupBy(files, ({ path }) => sideFileKind(path))) {
     const part = { ...emptyPart(own[0].path, kind, 'read'), bytes: sumOf(own, ({ size }) => size) };
     const skipped: string[] = [];
-    let tokens = 0;
     job.expect(part.bytes);
     for (const file of own) {
       try {
         const standIn = discovery.diagnoses.get(file.path);
         if (standIn?.kind === 'stand-in') throw new ProblemError(standIn.problem);
-        const count = await withUnchangedFiles([narrowedTo(origin, [file.path])], () => readSideFile(file));
-        tokens = Math.max(tokens, count);
+        const value = await withUnchangedFiles([narrowedTo(origin, [file.path])], () => readSideFile(file));
+        contents.set(baseName(file.path), value);
       } catch (thrown) {
         const problem = { ...toProblem(thrown, file.path), file: file.path };
         // A long run's log outgrows any limit, and is none the worse for it.
@@ -51,34 +52,28 @@ export async function checkSideFiles(catalog: Catalog, files: ByteSource[], quic
     const name = kind === 'tokenizer' ? kind : 'side-files';
     parts.push({
       ...part,
-      contents: tokens > 0 ? counted(tokens, 'token') : counted(own.length, 'file'),
+      contents: counted(own.length, 'file'),
       checks: [{ name, done: skipped.length === 0, reason: skipped.join(' ') || undefined }],
     });
   }
-  return parts;
+  const tokenizer = factsOfFiles(contents);
+  const tokens = tokenizer && counted(tokenCount(tokenizer), 'token');
+  return parts.map((part) => (part.kind === 'tokenizer' && tokens ? { ...part, tokenizer, contents: tokens } : part));
 }
 
-/** Gives how many tokens it has, or 0 if it is no vocabulary. Throws if it is not whole. */
-async function readSideFile(file: ByteSource): Promise<number> {
+/** A list of tokens gives only how many there are. Throws if the file is not whole. */
+export async function readSideFile(file: ByteSource): Promise<MetadataValue> {
   const { path, size } = file;
   const name = baseName(path);
   // A vocabulary of single characters has no merges.
   if (size === 0 && name !== 'merges.txt')
     fail('truncated', `${path} is empty (0 bytes). Its save or download may have failed: copy or download it again.`);
   if (name.endsWith('.model')) return countPieces(file);
-  if (!name.endsWith('.json')) return 0;
-  const value = parsePythonJson(await readTextFile(file), path);
-  if (!isJsonObject(value)) return fail('corrupt', `${path} is damaged: it is not a JSON object.`);
-  return name === 'tokenizer.json' ? countTokens(value) : 0;
-}
-
-function countTokens({ model, added_tokens: added }: Metadata): number {
-  const vocabulary = isJsonObject(model) ? model.vocab : undefined;
-  const ids = new Set(
-    Array.isArray(vocabulary) ? vocabulary.keys() : isJsonObject(vocabulary) ? Object.values(vocabulary) : [],
-  );
-  for (const token of Array.isArray(added) ? added : []) if (isJsonObject(token)) ids.add(token.id);
-  return ids.size;
+  const text = await readTextFile(file);
+  if (name === 'vocab.txt') return text.replace(/\r?\n$/, '').split('\n').length;
+  if (!name.endsWith('.json')) return text;
+  const value = parsePythonJson(text, path);
+  return isJsonObject(value) ? value : fail('corrupt', `${path} is damaged: it is not a JSON object.`);
 }
 
 async function countPieces(file: ByteSource): Promise<number> {

@@ -11,6 +11,7 @@ import { doubtsAbout } from './doubts';
 import { entriesOf, type Entries } from './entries';
 import { isScannable, type Entry } from './entry';
 import type { Discovery, Detected } from './discovery';
+import { componentsOf, type Component } from './models';
 import { identityOf, narrowedTo, withFiles, withSpill, type FileOrigin } from './origin';
 import { Scans } from './scans';
 import { withSlotNames } from './slot-names';
@@ -26,6 +27,8 @@ export class OpenCheckpoint {
   /** As its reader gave it. */
   readonly contents: Checkpoint;
   readonly folder: ModelFolder;
+  /** What its config or its metadata says that it should be. */
+  readonly components: Component[];
   /** Of all the files that it is read from. */
   readonly paths: string[];
   readonly scans: Scans;
@@ -43,11 +46,13 @@ export class OpenCheckpoint {
     origin: FileOrigin,
     contents: Checkpoint,
     folder: ModelFolder,
+    components: Component[],
     quantization: Quantization,
     checksOf: ListChecks,
   ) {
     this.found = found;
     this.folder = folder;
+    this.components = components;
     this.contents = contents;
     this.paths = [
       ...new Set([
@@ -86,7 +91,15 @@ export class OpenCheckpoint {
       const { checksOf } = await import('./list-checks');
       const folder = await ModelFolder.open(found, origin.fileSet);
       const quantization = await quantizationOf(contents.tensors, folder);
-      return new OpenCheckpoint(found, origin, contents, folder, quantization, checksOf);
+      return new OpenCheckpoint(
+        found,
+        origin,
+        contents,
+        folder,
+        await componentsOf(contents, folder),
+        quantization,
+        checksOf,
+      );
     }).finally(() => origin.fileSet.forgetHeads());
     await checkpoint.origin.confirmUnchanged();
     return checkpoint;

@@ -116,13 +116,14 @@ async function recordsReport(records: RecordSet, hash: boolean, job: Job): Promi
 
 export function findingsReport({ findings, passedOver }: Part): Pick<CheckpointReport, 'findings' | 'passedOver'> {
   return {
-    findings: findings.map(({ kind, severity, tensor, axis, indices, message }) => ({
+    findings: findings.map(({ kind, severity, tensor, axis, indices, message, fix }) => ({
       kind,
       severity,
-      tensor,
+      tensor: tensor || undefined,
       axis,
       indices,
       message,
+      fix,
     })),
     passedOver: passedOver.map(({ kind, tensor, message }) => ({ kind, tensor, message })),
   };

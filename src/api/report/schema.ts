@@ -57,7 +57,7 @@ export interface CheckpointReport {
   metadata: Metadata;
   problems: Problem[];
   checks: Check[];
-  findings: Pick<Finding, 'kind' | 'severity' | 'tensor' | 'axis' | 'indices' | 'message'>[];
+  findings: (Pick<Finding, 'kind' | 'severity' | 'axis' | 'indices' | 'message' | 'fix'> & { tensor?: string })[];
   /** Where a rule's condition holds, but that is normal for such a tensor. */
   passedOver: Pick<Finding, 'kind' | 'tensor' | 'message'>[];
   /** As on top of the Health tab. */

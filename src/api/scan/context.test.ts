@@ -127,16 +127,23 @@ test.each([
   );
 });
 
+test('an odd expert inside a stacked tensor is found by its number', async () => {
+  const stacked = (name: string) => found({ [name]: noise([8, 16, 16], (expert) => (expert === 5 ? 12 : 1)) });
+  expect(await stacked('ffn_up_exps.weight')).toEqual([['unlike-siblings', 'fault', 'ffn_up_exps.weight', 0, [5]]]);
+  expect(await stacked('conv.weight')).toEqual([]);
+});
+
 test.each([
   [{}, []],
   [{ num_hidden_layers: 3 }, ['model.layers.1.mlp.down_proj.weight']],
   [{ num_hidden_layers: 1 }, ['model.layers.1.mlp.down_proj.weight']],
   [{ num_key_value_heads: 4 }, ['model.layers.0.self_attn.k_proj.weight']],
-  [{ hidden_size: 32, head_dim: 4 }, ['model.embed_tokens.weight']],
+  [{ hidden_size: 32 }, ['model.embed_tokens.weight']],
   [{ vocab_size: 7, model_type: 'one-that-pads' }, []],
 ])('a config with %j is at odds with %j', async (change, names) => {
   const config = {
-    model_type: 'llama',
+    model_type: 'gemma',
+    head_dim: 4,
     vocab_size: 20,
     hidden_size: 16,
     intermediate_size: 24,

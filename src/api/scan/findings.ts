@@ -1,21 +1,20 @@
 // A checkpoint's findings, as a pure function of its listing and its scans. Nothing is read here.
-import { configFindings } from '../../analysis/findings/config';
 import { FINDING_KINDS, findingsOf, hasRules, type Finding, type FindingKind } from '../../analysis/findings/findings';
 import { holeFindings } from '../../analysis/findings/holes';
 import { impossibleFindings } from '../../analysis/findings/impossible';
 import { channelFindings } from '../../analysis/findings/channels';
 import { siblingFindings } from '../../analysis/findings/siblings';
 import { groupBy } from '../../core/collections';
-import { isError } from '../../core/model/problem';
 import { compareNames } from '../../core/text/natural-order';
 import { isWhole, type Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
+import { loadingFindings } from './loading';
 import type { TensorScan } from './scan-tensor';
 
 const EXPLAINS_SIZE = new Set<Finding['kind']>(['nan', 'inf', 'outlier', 'float16-overflow']);
 const NONE: Finding[] = [];
 
-/** With the id of its tensor's entry. */
+/** With the id of its tensor's entry, or -1 if there is none. */
 export type RankedFinding = Finding & { id: number };
 
 /** Each list is ranked by kind, and then in the order of the layers. */
@@ -37,7 +36,7 @@ export function findingsIn(checkpoint: OpenCheckpoint): Findings {
   const judged = checkpoint.weights.filter(({ partOf, tensor }) => !partOf && hasRules(tensor));
   const all = [
     ...judged.flatMap((entry) => valueFindings(entry).map((finding) => ({ ...finding, id: entry.id }))),
-    ...againstConfig(checkpoint, judged),
+    ...ofLoading(checkpoint),
     ...(checkpoint.isScanned ? againstSiblings(judged) : []),
     ...Array.from(duplicates, ([id, finding]) => ({ ...finding, id })),
   ].sort((a, b) => FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind) || compareNames(a.tensor, b.tensor));
@@ -82,15 +81,10 @@ function withIds(entries: Entry[], findings: [position: number, Finding][]): Ran
   return findings.map(([at, finding]) => ({ ...finding, id: entries[at].id }));
 }
 
-function againstConfig({ weights, folder, problems }: OpenCheckpoint, judged: Entry[]): RankedFinding[] {
-  const isComplete = !problems.some(isError) && !weights.some(({ partOf }) => partOf);
-  const models = folder.components.size > 0 ? [...folder.components] : [['', folder] as const];
-  return models.flatMap(([prefix, { config }]) => {
-    if (!config) return [];
-    const own = judged.filter(({ tensor }) => tensor.name.startsWith(prefix && `${prefix}/`));
-    const tensors = own.map(({ tensor }) => tensor);
-    return withIds(own, configFindings(tensors, config, isComplete));
-  });
+function ofLoading(checkpoint: OpenCheckpoint): RankedFinding[] {
+  const findings = loadingFindings(checkpoint);
+  const ids = new Map(findings.length > 0 ? checkpoint.weights.map(({ id, tensor }) => [tensor.name, id]) : []);
+  return findings.map((finding) => ({ ...finding, id: ids.get(finding.tensor) ?? -1 }));
 }
 
 function againstSiblings(judged: Entry[]): RankedFinding[] {

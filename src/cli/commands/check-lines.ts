@@ -5,6 +5,7 @@ import { groupBy } from '../../core/collections';
 import { baseName } from '../../core/io/paths';
 import { counted } from '../../core/text/humanize';
 import { compareNames } from '../../core/text/natural-order';
+import { shellLine } from '../../core/text/shell';
 import { visible } from '../../core/text/visible';
 import { folderOfCheckpoint, isAccessory, isModelName } from '../../models/file-names';
 import { styled, TONES, type Style } from '../terminal/print';
@@ -21,6 +22,8 @@ export interface LineOptions extends Grounds {
   /** Of the folder that the parts' names are relative to. */
   title: string;
   verbose?: boolean;
+  /** The PATH of a part, for a command that mends it. */
+  pathOf?: (name: string) => string;
 }
 
 export function verdictLines(parts: Part[], options: LineOptions, width = terminalWidth()): string[] {
@@ -41,8 +44,9 @@ export function verdictLines(parts: Part[], options: LineOptions, width = termin
     const start = `  ${styled(TONES[tone], MARKS[tone])} ${columns}`;
     const isBeside = width - columns.length - 4 >= MIN_MESSAGE_WIDTH;
     const indent = isBeside ? columns.length + 4 : 6;
-    const messages = messagesOf(part, options.verbose).flatMap(([style, text]) =>
-      wrapped(visible(text), width - indent).map((line) => styled(style, line)),
+    const messages = [...messagesOf(part, options.verbose), ...fixLines(part, options)].flatMap(([style, text]) =>
+      // A command stays on one line, so that it can be copied.
+      wrapped(visible(text), text.startsWith('Fix: ') ? Infinity : width - indent).map((line) => styled(style, line)),
     );
     const first = isBeside ? start + (messages.shift() ?? '') : start;
     return [first.trimEnd(), ...messages.map((line) => ' '.repeat(indent) + line)];
@@ -89,6 +93,13 @@ function labelsOf(parts: Part[]): Map<Part, string> {
       alike.map((part): [Part, string] => [part, alike.length > 1 ? own(part) : label]),
     ),
   );
+}
+
+function fixLines({ name, findings }: Part, { pathOf = (own) => own }: LineOptions): [undefined, string][] {
+  const flags = [...new Set(findings.flatMap(({ severity, fix }) => (severity === 'fault' && fix) || []))];
+  const target = isModelName(name) ? 'huggingface' : 'safetensors';
+  const words = ['tensorglass', 'convert', pathOf(name), ...flags.flatMap((flag) => flag.split(' ')), '--to', target];
+  return flags.length > 0 ? [[undefined, `Fix: ${shellLine([...words, '--out', 'fixed/'])}`]] : [];
 }
 
 function messagesOf({ problems, findings, passedOver }: Part, verbose = false): [Style | undefined, string][] {

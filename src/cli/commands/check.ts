@@ -1,3 +1,4 @@
+import { dirname, relative } from 'node:path';
 import { Option, type Command } from 'commander';
 import { checkAll, type Reference } from '../../api/check/check-all';
 import { scopeOf } from '../../api/check/scope';
@@ -8,6 +9,7 @@ import { readTextFile } from '../../codecs/text/text-file';
 import { baseName } from '../../core/io/paths';
 import { fail } from '../../core/model/problem';
 import { visible } from '../../core/text/visible';
+import { isModelName } from '../../models/file-names';
 import { EXIT, type Finish } from '../exit';
 import { complain, printLines } from '../terminal/print';
 import { verdictLines } from './check-lines';
@@ -78,7 +80,18 @@ async function check(run: Run, paths: string[], options: CheckOptions): Promise<
     process.stdout.write(reportText(reportOfParts(parts, all, { strict })));
   } else {
     const title = baseName(catalog.origin.refs[0].folder?.replace(/\/$/, '') ?? '') || paths[0].split('?')[0];
-    printLines([...(hash ? reports.flatMap(hashLines) : []), ...verdictLines(parts, { title, strict, verbose })]);
+    const pathOf = (part: string): string => {
+      const ref = catalog.origin.refOf(part);
+      const address = (ref && catalog.origin.platform.addressOf(ref)) ?? part;
+      const path = isModelName(part) ? dirname(address) : address;
+      return path.includes('://') || (paths.length === 1 && isModelName(part) && !part.includes('/'))
+        ? paths[0].split('?')[0]
+        : relative('.', path) || '.';
+    };
+    printLines([
+      ...(hash ? reports.flatMap(hashLines) : []),
+      ...verdictLines(parts, { title, strict, verbose, pathOf }),
+    ]);
   }
   return assess(parts, { strict }).ok ? EXIT.ok : EXIT.failed;
 }

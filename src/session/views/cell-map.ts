@@ -43,6 +43,7 @@ export function scaleOver(kind: MapScale['kind'], readings: Iterable<Reading>): 
 
 export function cellsOfRow(columns: Reading[][], { kind, reach }: MapScale): MapRow['cells'] {
   const typical = kind === 'ratio' ? median(columns.flat().flatMap(({ value }) => value ?? [])) : undefined;
+  /** Not yet held to the colours' range, so that the odder of two extreme cells still wins. */
   const levelOf = ({ value, reference = typical }: Reading): number | undefined => {
     if (value === undefined) return undefined;
     // The root keeps a small amount apart from none.
@@ -52,13 +53,16 @@ export function cellsOfRow(columns: Reading[][], { kind, reach }: MapScale): Map
         : kind === 'amount'
           ? Math.sqrt(value / reach)
           : value / reach;
-    return Math.max(-1, Math.min(1, level || 0));
+    return level || 0;
   };
   const oddness = (reading: Reading): number =>
-    reading.mark ? 2 : Math.abs(levelOf(reading) ?? 0) - Number(reading.value === undefined);
+    reading.mark
+      ? Infinity
+      : Math.min(Number.MAX_VALUE, Math.abs(levelOf(reading) ?? 0)) - Number(reading.value === undefined);
   return columns.map((readings) => {
     if (readings.length === 0) return null;
     const oddest = readings.reduce((best, reading) => (oddness(reading) > oddness(best) ? reading : best));
-    return { reference: typical, ...oddest, level: levelOf(oddest), count: readings.length };
+    const level = levelOf(oddest);
+    return { reference: typical, ...oddest, level: level && Math.max(-1, Math.min(1, level)), count: readings.length };
   });
 }

@@ -63,7 +63,7 @@ test('the report says how grave each finding is, and what the rules passed over'
   expect(report.passedOver).toEqual([
     { kind: 'inf', tensor: 'best_loss', message: expect.stringContaining('best score') },
   ]);
-  expect(report.verdict).toBe('2 faults and 1 note. Read all 381 B. The files store no checksums.');
+  expect(report.verdict).toContain('2 faults and 1 note. Read all 381 B. The files store no checksums.');
 });
 
 test.each([

@@ -100,6 +100,7 @@ export function modelView(
 ): ModelView {
   const { entries, kinds } = layoutOf(checkpoint);
   const figureOf = figureReader(statistic, comparison);
+  const inB = new Map(statistic === 'relative L2' ? comparison?.pairs.map(({ a, b }) => [a, b]) : []);
   const largest = new Set(kinds.toSorted((a, b) => b.bytes - a.bytes).slice(0, MAX_ROWS));
   const stacks = groupBy(
     kinds.filter((kind) => largest.has(kind)),
@@ -120,7 +121,7 @@ export function modelView(
       readings: columns.map((layers) =>
         layers
           .flatMap((layer) => members.get(layer) ?? [])
-          .map((index) => readingOf(entries[index], figureOf(entries[index]))),
+          .map((index) => readingOf(entries[index], figureOf(entries[index]), inB.get(entries[index]))),
       ),
     }));
     return {
@@ -148,8 +149,16 @@ export function modelView(
   };
 }
 
-function readingOf(entry: Entry, value: number | null | undefined): Reading {
-  const kinds = valueFindings(entry).flatMap(({ kind, normalFor }) => (normalFor ? [] : kind));
-  const mark = kinds.includes('nan') ? 'nan' : kinds.includes('inf') ? 'inf' : isWhole(entry) ? undefined : 'missing';
+/** `other` is what the figure compares it with. */
+function readingOf(entry: Entry, value: number | null | undefined, other?: Entry): Reading {
+  const sides = other ? [entry, other] : [entry];
+  const kinds = sides.flatMap(valueFindings).flatMap(({ kind, normalFor }) => (normalFor ? [] : kind));
+  const mark = kinds.includes('nan')
+    ? 'nan'
+    : kinds.includes('inf')
+      ? 'inf'
+      : sides.every(isWhole)
+        ? undefined
+        : 'missing';
   return { tensor: entry.id, name: shownName(entry), value: value ?? undefined, mark };
 }

@@ -97,7 +97,13 @@ const tableOf = async (named) => {
   const slices = [{ start: [0], size: [5], bytes: 20 }];
   const tensors = named.map((names) => ({ dtype: 'float32', shape: [5], slices, ...names }));
   const checkpoint = await OpenCheckpoint.open(
-    { name: 'model', format: {}, roots: [], parts: [], open: async () => ({ tensors, files: [], problems: [] }) },
+    {
+      name: 'model',
+      format: {},
+      roots: [],
+      parts: [],
+      open: async () => ({ tensors, files: [], metadata: {}, problems: [] }),
+    },
     originOf(testPlatform(), []),
     { found: [], diagnoses: new Map() },
   );

@@ -1,0 +1,57 @@
+// What a model should be, as data. Checking, repairing, merging and comparing all ask this one description.
+import type { Shape } from '../../core/model/box';
+
+export interface ExpectedTensor {
+  /** As its loader's own library stores it. */
+  name: string;
+  /** Absent where only the name is known. An axis that the config does not give is NaN. */
+  shape?: Shape;
+  /** It is used if it is there. */
+  optional?: boolean;
+}
+
+/** A tensor of a Hugging Face model, with its form in GGUF. */
+export interface DescribedTensor extends ExpectedTensor {
+  shape: Shape;
+  /** Absent for one that GGUF leaves out, and several where it is split. */
+  gguf?: GgufTensor[];
+}
+
+export interface GgufTensor extends ExpectedTensor {
+  /** It is at this index of the first axis of the GGUF tensor, which has all the experts. */
+  expert?: number;
+  /** How GGUF's values follow from the others, where they are not the same. `other` is a change that is not described. */
+  change?: 'plus-one' | 'transposed' | 'other';
+}
+
+export interface Architecture {
+  /** For messages, such as "Llama". */
+  title: string;
+  /** `full` has every name and shape. `names` has only the names that are always needed. */
+  depth: 'full' | 'names';
+  loader: 'Transformers' | 'llama.cpp' | 'MLX';
+  /** Of the language model. */
+  layers?: number;
+  /** Made on demand, as a large mixture of experts has tens of thousands. */
+  tensors(): ExpectedTensor[];
+  /** The name in `tensors` of one that is spelled as older releases or the loaded model spell it. */
+  storedName(name: string): string;
+  /** Whether the loader passes over such a tensor by design. */
+  ignores(name: string): boolean;
+  /** The name of the tokens' embedding. */
+  embedding?: string;
+  /** Each tensor that the loader takes from another, and that other. They need not both be stored. */
+  tied: [tensor: string, source: string][];
+  /** The config says so in a way that every loader obeys. */
+  isTieStated: boolean;
+  /** A sentence that says what this description had to leave open. */
+  doubt?: string;
+}
+
+/** Why there is no description. It is a sentence for the verdict. */
+export interface UnknownArchitecture {
+  depth: 'none';
+  reason: string;
+  /** Where the names are known, although not which are needed. */
+  storedName?: Architecture['storedName'];
+}

@@ -1,0 +1,19 @@
+import type { Metadata } from '../../core/model/metadata';
+import type { Architecture, UnknownArchitecture } from './architecture';
+import { describeGguf } from './gguf';
+import { describeFamily, familyOf } from './hugging-face';
+
+/** What a model should be, by its config or else by a GGUF's metadata. `names` are those that it stores. */
+export async function describeArchitecture(
+  config: Metadata | undefined,
+  metadata: Metadata,
+  names: readonly string[],
+): Promise<Architecture | UnknownArchitecture> {
+  if (!config) return describeGguf(metadata);
+  const family = familyOf(config);
+  if (family) return describeFamily(family, config, names, metadata.format === 'mlx' ? 'MLX' : 'Transformers');
+  const type = config.model_type ?? config['_class_name'];
+  const listed = config.model_type ? (await import('./table')).describeFromTable(config, names) : undefined;
+  const why = typeof type === 'string' ? `the architecture ${type} is not known` : 'that names no model_type';
+  return listed ?? { depth: 'none', reason: `The model was not held against its config, as ${why}.` };
+}

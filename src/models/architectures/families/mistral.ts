@@ -1,0 +1,39 @@
+import { attention, gatedMlp, mixtureOfExperts, preNorms } from '../blocks';
+import type { Family } from '../family';
+
+export const mistral: Family = {
+  title: 'Mistral',
+  type: 'mistral',
+  className: 'Mistral',
+  gguf: 'llama',
+  defaults: {
+    vocab_size: 32000,
+    hidden_size: 4096,
+    intermediate_size: 14336,
+    num_hidden_layers: 32,
+    num_attention_heads: 32,
+    num_key_value_heads: 8,
+  },
+  layer: ({ settings }) => [...preNorms(settings), ...attention(settings, {}), ...gatedMlp(settings)],
+};
+
+const EXPERT_NAMES = { gate: 'w1', down: 'w2', up: 'w3' };
+
+export const mixtral: Family = {
+  title: 'Mixtral',
+  type: 'mixtral',
+  className: 'Mixtral',
+  gguf: 'llama',
+  defaults: { ...mistral.defaults, num_local_experts: 8 },
+  layer: (layer) => [
+    ...preNorms(layer.settings),
+    ...attention(layer.settings, {}),
+    ...mixtureOfExperts(
+      layer,
+      'block_sparse_moe',
+      layer.settings.size('intermediate_size'),
+      (one) => EXPERT_NAMES[one],
+    ),
+  ],
+  spellings: [[/\.mlp\./, '.block_sparse_moe.']],
+};

@@ -1,0 +1,65 @@
+import { attention, gatedMlp, mixtureOfExperts, preNorms } from '../blocks';
+import type { Family } from '../family';
+
+export const qwen2: Family = {
+  title: 'Qwen 2',
+  type: 'qwen2',
+  className: 'Qwen2',
+  gguf: 'qwen2',
+  defaults: {
+    vocab_size: 151936,
+    hidden_size: 4096,
+    intermediate_size: 22016,
+    num_hidden_layers: 32,
+    num_attention_heads: 32,
+    num_key_value_heads: 32,
+  },
+  layer: ({ settings }) => [
+    ...preNorms(settings),
+    ...attention(settings, { bias: true, outputBias: false }),
+    ...gatedMlp(settings),
+  ],
+};
+
+export const qwen3: Family = {
+  title: 'Qwen 3',
+  type: 'qwen3',
+  className: 'Qwen3',
+  gguf: 'qwen3',
+  defaults: { ...qwen2.defaults, head_dim: 128 },
+  layer: ({ settings }) => [
+    ...preNorms(settings),
+    ...attention(settings, { bias: settings.isOn('attention_bias'), headNorms: true }),
+    ...gatedMlp(settings),
+  ],
+};
+
+export const qwen3Moe: Family = {
+  title: 'Qwen 3 MoE',
+  type: 'qwen3_moe',
+  className: 'Qwen3Moe',
+  gguf: 'qwen3moe',
+  defaults: {
+    vocab_size: 151936,
+    hidden_size: 2048,
+    intermediate_size: 6144,
+    num_hidden_layers: 24,
+    num_attention_heads: 32,
+    num_key_value_heads: 4,
+    moe_intermediate_size: 768,
+    num_local_experts: 128,
+    decoder_sparse_step: 1,
+  },
+  layer(layer) {
+    const { settings, index } = layer;
+    const isDense =
+      settings.list('mlp_only_layers')?.includes(index) ||
+      settings.size('num_local_experts') === 0 ||
+      (index + 1) % settings.size('decoder_sparse_step', 1) > 0;
+    return [
+      ...preNorms(settings),
+      ...attention(settings, { bias: settings.isOn('attention_bias'), headNorms: true }),
+      ...(isDense ? gatedMlp(settings) : mixtureOfExperts(layer, 'mlp', settings.size('moe_intermediate_size'))),
+    ];
+  },
+};
