@@ -45,7 +45,8 @@ export function againstArchitecture(
     : [];
   const others = architecture.depth === 'names' ? [] : [...present].filter(([name]) => !expected.has(name));
   const strays = others.filter(
-    ([name]) => !architecture.ignores(name) && !modules.has(moduleOf(name)) && !(isQuantized && /_scale$/.test(name)),
+    ([name]) =>
+      !architecture.ignores(name) && !modules.has(moduleOf(name)) && !(isQuantized && name.endsWith('_scale')),
   );
 
   const depth = layerMismatch(architecture, present, isComplete);

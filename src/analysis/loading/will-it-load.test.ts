@@ -42,7 +42,7 @@ describe.each(Object.entries(LISTINGS))('%s', (_, listing) => {
       if (/rope_freqs|^output\.weight/.test(name)) continue;
       const { [name]: __, ...tensors } = listing.tensors;
       expect((await judged({ ...listing, tensors })).found).toEqual([`missing-tensor fault ${name}`]);
-      const wider = { ...tensors, [name]: shape.with(-1, shape.at(-1) + 1) };
+      const wider = { ...tensors, [name]: shape.with(shape.length - 1, shape.at(-1) + 1) };
       expect((await judged({ ...listing, tensors: wider })).found).toEqual([`config-mismatch fault ${name}`]);
     }
   });

@@ -110,7 +110,7 @@ function checksumCoverage({ entries, contents, origin, recordsPending }: OpenChe
   const read = entries.filter((entry) => entry.scanned && isWhole(entry) && !entry.tensor.shape.includes(0));
   if (read.length === 0) return undefined;
   const checked = sumOf(read, ({ checked, tensor }) =>
-    Number(checked === true || (digested.size > 0 && tensor.slices.every(({ file }) => digested.has(file)))),
+    Number(checked || (digested.size > 0 && tensor.slices.every(({ file }) => digested.has(file)))),
   );
   return checked === read.length ? 'all' : checked > 0 ? 'some' : 'none';
 }

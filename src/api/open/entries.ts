@@ -35,12 +35,7 @@ export function entriesOf(
   { name, fileBytes, origin, scans }: Holder,
   quantization?: Quantization,
 ): Entries {
-  checkLimit('tensors', tensors.length, name);
-  checkLimit(
-    'slices',
-    sumOf(tensors, ({ slices }) => slices.length),
-    name,
-  );
+  checkCounts(tensors, name);
   const allowance = new ValueAllowance(fileBytes);
   const problems: Problem[] = [];
   const uses = new Map<string, number>();
@@ -74,6 +69,15 @@ export function entriesOf(
   });
   const weights = new Set(entries.map((entry) => (typeof entry.partOf === 'object' ? entry.partOf : entry)));
   return { entries, weights: [...weights], all: [...entries, ...computed], problems };
+}
+
+export function checkCounts(tensors: Tensor[], name: string): void {
+  checkLimit('tensors', tensors.length, name);
+  checkLimit(
+    'slices',
+    sumOf(tensors, ({ slices }) => slices.length),
+    name,
+  );
 }
 
 /** Only readable slices are ever walked. */

@@ -1,6 +1,7 @@
 // Puts what was read into a checkpoint's scans.
 import { ProblemError, toProblem } from '../../core/model/problem';
 import type { RecordDiscoveries } from '../../core/model/records';
+import { checkCounts } from '../open/entries';
 import { isWhole, type Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { TensorScan } from './scan-tensor';
@@ -29,17 +30,11 @@ export function storeScan(checkpoint: OpenCheckpoint, entry: Entry, scan: Tensor
 }
 
 /** Throws if the records' tensors are past a limit. */
-export function storeWalk(checkpoint: OpenCheckpoint, discoveries: RecordDiscoveries): void {
-  const { scans } = checkpoint;
+export function storeWalk({ scans, found }: OpenCheckpoint, discoveries: RecordDiscoveries): void {
+  scans.records = { ...discoveries, tensors: [] };
+  scans.changed(true);
+  checkCounts(discoveries.tensors, found.name);
   scans.records = discoveries;
-  try {
-    void checkpoint.all;
-  } catch (thrown) {
-    scans.records = { ...discoveries, tensors: [] };
-    throw thrown;
-  } finally {
-    scans.changed(true);
-  }
 }
 
 export function storeFailure({ scans, found }: OpenCheckpoint, thrown: unknown, subject = found.name): void {

@@ -25,7 +25,7 @@ export interface Family {
   /** Names are relative to the layer, and GGUF's to its block. */
   layer(layer: Layer): DescribedTensor[];
   /** Where it differs from Llama's: the prefix of the decoder, that of its layers, and what lies outside them. */
-  frame?: { base: string; layers: string; embedding: string; outer(settings: Settings): DescribedTensor[] };
+  frame?: { base: string; layers: string; embedding: string; outer: (settings: Settings) => DescribedTensor[] };
   /** Its norms multiply by one plus their weight, and GGUF stores that sum. */
   zeroCentredNorms?: boolean;
   /** Other spellings of its names, which load too. */

@@ -30,7 +30,7 @@ const KEYS = {
 const EXTRAS = /^rope_(freqs|factors_(long|short))\.weight$|\.bias$|\.nextn\./;
 
 export function describeGguf(metadata: Metadata): Architecture | UnknownArchitecture {
-  const name = String(metadata['general.architecture']);
+  const name = new Settings(metadata).text('general.architecture');
   const config = configOf(metadata, name);
   const family = familyFor(name, config);
   if (!family)

@@ -37,7 +37,7 @@ export function describeFamily(
   const multimodal = config.model_type === family.multimodal?.type ? family.multimodal : undefined;
   const whole = new Settings(config);
   const settings = multimodal ? whole.part('text_config', family.defaults) : new Settings(config, family.defaults);
-  const className = String(whole.list('architectures')?.at(0) ?? '');
+  const className = whole.text('architectures');
   const task = taskOf(className, family);
   if (!task) {
     const reason = `The model was not held against its config, as the class ${className} is not known.`;

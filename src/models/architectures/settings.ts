@@ -30,6 +30,12 @@ export class Settings {
     return typeof value === 'number' && Number.isSafeInteger(value) && value >= 0 ? value : NaN;
   }
 
+  /** Empty unless it is text, or a list that begins with some. */
+  text(key: string): string {
+    const [first] = [this.value(key)].flat();
+    return typeof first === 'string' ? first : '';
+  }
+
   isOn(key: string): boolean {
     return this.value(key) === true;
   }

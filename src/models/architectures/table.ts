@@ -4,6 +4,7 @@ import { indices, remembered } from '../../core/collections';
 import type { Metadata, MetadataValue } from '../../core/model/metadata';
 import type { Architecture, ExpectedTensor, UnknownArchitecture } from './architecture';
 import { BUFFERS } from './hugging-face';
+import { Settings } from './settings';
 import TABLE from './table.json?raw';
 
 const NUMBER = /(?<![^.])\d+(?![^.])/g;
@@ -41,9 +42,7 @@ export function describeFromTable(
   config: Metadata,
   names: readonly string[],
 ): Architecture | UnknownArchitecture | undefined {
-  const type = String(config.model_type);
-  const stated = Array.isArray(config.architectures) ? config.architectures[0] : undefined;
-  const className = typeof stated === 'string' ? stated : '';
+  const [type, className] = ['model_type', 'architectures'].map((key) => new Settings(config).text(key));
   const keys = Object.keys(rows).filter((key) => key.startsWith(`${type} `));
   const exact = keys.find((key) => key === `${type} ${className}`);
   const key = exact ?? keys.at(0);
