@@ -199,3 +199,12 @@ test('a terminal gets colour, a table that fits and a progress bar, and a pipe g
   expect(shown).toContain('\x1b[32m✓');
   expect((await tensorglass(['check', path])).stderr).toBe('');
 });
+
+test('a signal ends a command that waits for a server', async () => {
+  const host = await hostFiles(folderOf('safetensors-step-100'));
+  const asked = new Promise((resolve) => (host.meddle = () => (resolve(0), true)));
+  const child = start(process.execPath, [COMMAND, 'check', `${host.url}model.safetensors`]);
+  await asked;
+  child.kill('SIGTERM');
+  expect(await ended(child).finally(() => host.close())).toMatchObject({ status: 143 });
+});

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { parsePart } from './part';
 
-const slurm = (variables) =>
+const slurm = ({ step, ...variables }) =>
   parsePart(
     'slurm',
     Object.fromEntries(Object.entries(variables).map(([name, value]) => [`SLURM_${name}`, String(value)])),
+    () => step,
   );
 const ARRAY = {
   JOB_ID: 7,
@@ -19,7 +20,10 @@ test.each([
   [{ PROCID: 2, NTASKS: 16 }, 2, 16],
   [{ ARRAY_TASK_ID: 3, ARRAY_TASK_MIN: 1, ARRAY_TASK_COUNT: 4 }, 2, 4],
   [{ ...ARRAY, PROCID: 0, NTASKS: 8 }, 2, 4],
-  [{ ...ARRAY, STEP_ID: 0, PROCID: 1, NTASKS: 8, STEP_NUM_TASKS: 2 }, 5, 8],
+  [{ ...ARRAY, STEP_ID: 0, PROCID: 1, NTASKS: 8, STEP_NUM_TASKS: 2, step: '0' }, 5, 8],
+  // The array was submitted from inside srun.
+  [{ ...ARRAY, STEP_ID: 0, PROCID: 0, STEP_NUM_TASKS: 2, step: 'batch' }, 2, 4],
+  [{ ...ARRAY, STEP_ID: 0, PROCID: 0, STEP_NUM_TASKS: 2 }, 2, 4],
 ])('%j is share %i of %i', (variables, index, count) => expect(slurm(variables)).toEqual({ index, count }));
 
 test.each([

@@ -23,6 +23,9 @@ import { withProgress } from '../terminal/progress';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
+/** How long cancelled work has to clean up. It may be waiting for a server that never answers. */
+const GRACE_MS = 1500;
+
 export interface CommonOptions {
   json?: boolean;
   hash?: boolean;
@@ -69,7 +72,10 @@ export class Run {
   static async perform(options: CommonOptions, work: (run: Run) => Promise<number>): Promise<number> {
     const run = new Run(options);
     const { signal } = run.#stopping;
-    const stop = (name: NodeJS.Signals): void => run.#stopping.abort(name);
+    const stop = (name: NodeJS.Signals): void => {
+      run.#stopping.abort(name);
+      setTimeout(() => process.exit(128 + constants.signals[name]), GRACE_MS).unref();
+    };
     for (const name of SIGNALS) process.once(name, stop);
     const stopListening = onRateLimit(({ message }) => complain(message));
     try {

@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { open, realpath, stat } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { etagOf } from '../../platform/node/file';
@@ -9,7 +9,7 @@ const CHUNK_BYTES = 2 ** 20;
 /** A link or a pipe that has taken the file's place since it was listed is neither followed nor waited for. */
 const READ_PLAIN_FILE = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
-/** False if there is no such file, and nothing has been sent. */
+/** `place` has no link in it. False if there is no such file, and nothing has been sent. */
 export async function sendFile(
   request: IncomingMessage,
   response: ServerResponse,
@@ -20,7 +20,10 @@ export async function sendFile(
   if (!handle) return false;
   try {
     const stats = await handle.stat({ bigint: true });
-    if (!stats.isFile()) return false;
+    // A folder on the way to it may have become a link too.
+    const listed = await stat(place, { bigint: true }).catch(() => undefined);
+    const isInPlace = (await realpath(place).catch(() => undefined)) === place && listed?.ino === stats.ino;
+    if (!stats.isFile() || !isInPlace) return false;
     const [size, etag] = [Number(stats.size), etagOf(stats)];
     const applies = request.method === 'GET' && (request.headers['if-range'] ?? etag) === etag;
     const range = applies ? parseRange(request.headers.range, size) : undefined;

@@ -31,12 +31,13 @@ write('page/index.html', 'the page');
 write('run/digits', '0123456789');
 write('run/sub/é #1.html', '<script></script>');
 write('run/.git/config', 'secret');
+write('run/.env', 'secret');
 write('run/out', { link: '../secret' });
 write('run/up', { link: '..' });
 write('run/latest', { link: 'digits' });
 
 describe('what is shared', () => {
-  test('a folder, but no link out of it and no hidden folder', async () => {
+  test('a folder, but no link out of it and nothing hidden', async () => {
     const { paths, warnings } = await shared('run');
     expect(paths).toEqual(['digits', 'latest', 'sub/é #1.html']);
     expect(warnings.join()).toContain('run/out is left out');
@@ -147,6 +148,17 @@ describe('the server', () => {
     const { status, headers } = await send(`${base}files/sub/${encodeURIComponent('é #1.html')}`);
     expect([status, headers['content-type']]).toEqual([200, 'application/octet-stream']);
     expect(headers).not.toHaveProperty('access-control-allow-origin');
+  });
+
+  test('does not follow a link that takes the place of a listed folder', async () => {
+    write('run/inner/key', 'public');
+    write('elsewhere/key', 'secret');
+    await send(`${base}files/`);
+    expect((await send(`${base}files/inner/key`)).body).toBe('public');
+    rmSync(at('run/inner'), { recursive: true });
+    write('run/inner', { link: '../elsewhere' });
+    expect((await send(`${base}files/inner/key`)).status).toBe(404);
+    rmSync(at('run/inner'));
   });
 
   test('lists a new file, and does not follow a link that takes its place', async () => {

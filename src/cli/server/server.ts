@@ -1,3 +1,4 @@
+import { realpath } from 'node:fs/promises';
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
@@ -76,7 +77,9 @@ export async function serve({ page, engine, urls = [], hub }: Site, port: number
       return;
     }
     const isShared = path.startsWith(FILES);
-    const place = isShared ? listing?.fileAt(path.slice(FILES.length))?.place : staysInside(path) && join(page, path);
+    const place = isShared
+      ? listing?.fileAt(path.slice(FILES.length))?.place
+      : staysInside(path) && (await realpath(join(page, path)).catch(() => undefined));
     // A shared file is never given a type that a browser would run.
     const type = (!isShared && PAGE_TYPES.get(extname(path))) || BYTES;
     if (!place || !(await sendFile(request, response, place, type))) refuse(404, 'There is no such file.');

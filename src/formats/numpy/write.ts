@@ -19,7 +19,7 @@ export function holdableName(name: string): string {
   return name
     .replace(/^([/\\]|[a-z]:(?=[/\\]|\.\.))+/i, '')
     .replace(/(?<=^|[/\\])\.\.(?=[/\\])/g, '__')
-    .replaceAll('\0', '_');
+    .replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, '_');
 }
 
 export function refuses({ name, nulEnded }: Offered): string | undefined {

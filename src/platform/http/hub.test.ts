@@ -226,3 +226,20 @@ test('a file is held against the SHA-256 in the listing, and is fetched about on
   writeModel(bytes);
   expect((await scan(await first('hf://acme/model'))).problems).toMatchObject([{ code: 'bad-checksum' }]);
 });
+
+test("the Hub client's switches are obeyed: no token unasked, and offline the cache", async () => {
+  const digest = writeModel(100);
+  hub.access = 'private';
+  vi.stubEnv('HF_TOKEN', TOKEN).stubEnv('HF_HUB_DISABLE_IMPLICIT_TOKEN', 'true');
+  await expect(first('hf://acme/model')).rejects.toThrow('token');
+  expect((await open('hf://acme/model', { hub: { token: TOKEN } })).checkpoints).toHaveLength(1);
+
+  hub.close();
+  vi.stubEnv('HF_HUB_OFFLINE', '1');
+  await expect(first('hf://acme/model')).rejects.toThrow('HF_HUB_OFFLINE is set');
+  const cached = join(folder, 'home/hub/models--acme--model');
+  cpSync(join(folder, 'model.safetensors'), join(cached, 'snapshots', COMMIT, 'model.safetensors'));
+  mkdirSync(join(cached, 'refs'));
+  writeFileSync(join(cached, 'refs/main'), COMMIT);
+  expect(await digestOf(await first('hf://acme/model'))).toBe(digest);
+});

@@ -7,7 +7,7 @@ import { contentRange, get, refusal, retrying, TransientError, unreachable, vers
 const MAX_WHOLE_BYTES = 16 * 2 ** 20;
 const NO_RANGE =
   'the server ignores Range requests, so the file cannot be read in parts. ' +
-  'Serve it with one that answers them, such as nginx or the tensorglass command, or download it and drop it here.';
+  'Serve it with one that answers them, such as nginx or the tensorglass command, or download it and open that.';
 const NO_ANSWER =
   'no answer could be read. Either the connection failed, or the server does not allow this page to read it (CORS): it must ' +
   'send Access-Control-Allow-Origin. An https page cannot read from plain http either.';

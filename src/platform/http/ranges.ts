@@ -5,6 +5,7 @@ import {
   contentRange,
   get,
   isUnreachable,
+  PATIENCE_MS,
   refusal,
   retrying,
   TransientError,
@@ -18,6 +19,11 @@ const GIVEN_UP_MS = 5000;
 /** An address that is refused this soon after it was given has not expired. */
 const FRESH_MS = 60_000;
 
+/** A server that sends less than this while our patience lasts has stalled, although bytes still come. */
+const MIN_PROGRESS_BYTES = 32 * 1024;
+
+/** By origin, until when it counts as stalled. Its other files would each take as long to fail. */
+const stalledUntil = new Map<string, number>();
 /** Origins whose signed addresses are good only for the Range that they were made for, so that none is worth keeping. */
 const rangeBound = new Set<string>();
 
@@ -42,6 +48,7 @@ export class HttpRanges {
 
   async fill(bytes: Uint8Array, start: number, signal?: AbortSignal): Promise<void> {
     if (this.#givenUp && Date.now() < this.#givenUp.until) throw this.#givenUp.reason;
+    if (Date.now() < (stalledUntil.get(this.#origin) ?? 0)) this.#stalled();
     try {
       await this.#fetch(bytes, start, signal);
     } catch (thrown) {
@@ -52,14 +59,25 @@ export class HttpRanges {
 
   allowRetry(): void {
     this.#givenUp = undefined;
+    stalledUntil.delete(this.#origin);
   }
 
   /** The bytes that came before a cut are kept, and a try that brought some is not held against the server. */
   async #fetch(bytes: Uint8Array, start: number, signal?: AbortSignal): Promise<void> {
     const end = start + bytes.length;
     let filled = 0;
+    let mark: { time: number; filled: number } | undefined;
+    const demandProgress = (): void => {
+      const time = Date.now();
+      if (!mark || filled - mark.filled >= MIN_PROGRESS_BYTES) mark = { time, filled };
+      else if (time - mark.time > PATIENCE_MS && filled < bytes.length) {
+        stalledUntil.set(this.#origin, time + GIVEN_UP_MS);
+        this.#stalled();
+      }
+    };
     const attempt = async (url = this.#address): Promise<void> => {
       const before = filled;
+      demandProgress();
       const hub = new URL(url).origin === new URL(this.#file.url).origin ? this.#file.hub : undefined;
       const receive = async (answer: Answer): Promise<void> => {
         this.#check(answer.response, url, start + filled, end);
@@ -67,6 +85,7 @@ export class HttpRanges {
           if (filled + chunk.length > bytes.length) this.#wrongBytes();
           bytes.set(chunk, filled);
           filled += chunk.length;
+          demandProgress();
         }
         if (filled < bytes.length) throw new TransientError();
       };
@@ -76,6 +95,8 @@ export class HttpRanges {
         if (thrown instanceof StaleAddress) return attempt((this.#direct = this.#file.url));
         if (!(thrown instanceof TransientError)) throw thrown;
         this.#direct = this.#file.url;
+        if (thrown.status === 429 || thrown.waitMs > 0) mark = undefined;
+        else demandProgress();
         if (filled === before) throw thrown;
       }
     };
@@ -85,6 +106,14 @@ export class HttpRanges {
       if (!(thrown instanceof TransientError)) throw thrown;
       return this.#fail(`${thrown.message}. Try again when the server is back.`);
     }
+  }
+
+  get #origin(): string {
+    return new URL(this.#file.url).origin;
+  }
+
+  #stalled(): never {
+    return this.#fail('the server has all but stopped sending. Try again later, or download the file and open that.');
   }
 
   get #address(): string {
@@ -120,7 +149,7 @@ export class HttpRanges {
   }
 
   #wrongBytes(): never {
-    return this.#fail('the server sent other bytes than the Range asked for. Download the file, and drop it here.');
+    return this.#fail('the server sent other bytes than the Range asked for. Download the file, and open that.');
   }
 
   #fail(why: string): never {

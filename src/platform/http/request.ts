@@ -10,7 +10,9 @@ const HUB_BACKOFF_MS = [1000, 4000, 15_000, 30_000, 60_000, 60_000, 60_000, 90_0
 const MAX_HUB_WAIT_MS = 310_000;
 const CHUNK_BYTES = 256 * 1024;
 /** A connection that has been silent for this long counts as cut. */
-const SILENCE_MS = 60_000;
+const SILENCE_MS = 20_000;
+/** After this long without real progress, a transfer is given up. Waiting out a rate limit does not count. */
+export const PATIENCE_MS = 45_000;
 const PASSING = new Set([408, 429, 500, 502, 503, 504]);
 
 /** In Chromium a pending read never ends if its reader is garbage collected, so bodies are kept reachable. */
@@ -127,16 +129,19 @@ export async function retrying<Result>(
   attempt: () => Promise<Result>,
   persist: (failure: TransientError, count: number) => boolean = () => true,
 ): Promise<Result> {
-  for (let count = 1; ; count++) {
+  for (let count = 1, since = Date.now(); ; count++) {
     try {
       return await attempt();
     } catch (thrown) {
       if (!(thrown instanceof TransientError)) throw thrown;
       const [backoff, max] = thrown.limited ? [HUB_BACKOFF_MS, MAX_HUB_WAIT_MS] : [BACKOFF_MS, MAX_WAIT_MS];
-      if (count > backoff.length || !persist(thrown, count)) throw thrown;
+      const isTold = thrown.status === 429 || thrown.waitMs > 0;
+      if (count > backoff.length || (!isTold && Date.now() - since > PATIENCE_MS) || !persist(thrown, count))
+        throw thrown;
       const wait = Math.min(Math.max(thrown.waitMs, backoff[count - 1]), max);
       if (thrown.status === 429 && wait >= 1000) sayWaiting(thrown, Math.ceil(wait / 1000));
       await new Promise((resume) => setTimeout(resume, wait));
+      if (isTold) since = Date.now();
     }
   }
 }

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { link, lstat, mkdir, open, realpath, rename, rm, rmdir, stat, type FileHandle } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Destination } from '../../convert/save';
@@ -32,6 +33,13 @@ function publish(draft: string, place: string): Promise<void> {
   });
 }
 
+/** Windows and some network file systems cannot sync a folder. */
+async function syncFolder(folder: string): Promise<void> {
+  const handle = await open(folder, 'r').catch(() => undefined);
+  await handle?.sync().catch(() => {});
+  await handle?.close();
+}
+
 /** `writeFile` would go in small pieces, each of which waits for this thread while it prepares the next chunk. */
 async function writeAll(handle: FileHandle, chunk: Uint8Array): Promise<void> {
   for (let at = 0; at < chunk.length;) at += (await handle.write(chunk, at)).bytesWritten;
@@ -48,6 +56,10 @@ export function diskDestination(given: string): Destination<DiskFile> {
   /** The outermost folder that was made for the output. */
   let made: string | undefined;
   const remove = (places: string[]): Promise<unknown> => Promise.allSettled(places.map((place) => rm(place)));
+  // For a command that is told to end, and cannot wait for its work to unwind.
+  const removeDrafts = (): void => {
+    for (const place of [...drafts.map(({ draft }) => draft), ...published]) rmSync(place, { force: true });
+  };
 
   return {
     async prepare(files) {
@@ -64,10 +76,16 @@ export function diskDestination(given: string): Destination<DiskFile> {
       made ??= await mkdir(folder, { recursive: true }).catch(explain(given));
       const draft = join(folder, `.tensorglass-${crypto.randomUUID()}.partial`);
       const handle = await open(draft, 'wx').catch(explain(join(given, name)));
+      if (drafts.length === 0) process.once('exit', removeDrafts);
       drafts.push({ name, draft, handle });
       return {
         write: (chunk) => writeAll(handle, chunk).catch(explain(join(given, name))),
-        close: () => handle.close().catch(explain(join(given, name))),
+        // After a power cut, a file that has its final name must have its bytes too.
+        close: () =>
+          handle
+            .sync()
+            .then(() => handle.close())
+            .catch(explain(join(given, name))),
       };
     },
     async commit() {
@@ -76,6 +94,8 @@ export function diskDestination(given: string): Destination<DiskFile> {
         published.push(join(folder, name));
       }
       await remove(drafts.map(({ draft }) => draft));
+      await syncFolder(folder);
+      process.off('exit', removeDrafts);
       return mapConcurrently(drafts, async ({ name }) => {
         const place = await realpath(join(folder, name));
         const stats = await stat(place, { bigint: true });
@@ -83,6 +103,7 @@ export function diskDestination(given: string): Destination<DiskFile> {
       });
     },
     async discard() {
+      process.off('exit', removeDrafts);
       await Promise.allSettled(drafts.map(({ handle }) => handle.close()));
       await remove([...drafts.map(({ draft }) => draft), ...published]);
       for (let inner = folder; made !== undefined && inner.length >= made.length; inner = dirname(inner)) {

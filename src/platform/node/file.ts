@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync, statSync, type BigIntStats } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync, statSync, type BigIntStats } from 'node:fs';
 import type { InputFile } from '../../core/io/file-set';
 import { fail } from '../../core/model/problem';
 import type { FileRef } from '../file-ref';
@@ -66,6 +66,8 @@ export function diskFile({ path, place, size, etag }: DiskFile): InputFile {
       const isSmall = length <= SMALL_BYTES;
       const buffer = isSmall ? new Uint8Array(length) : (bufferPool.pop() ?? newBuffer());
       try {
+        // Another file may be reached by the same path now, through a link.
+        if (!etag.startsWith(`"${fstatSync(descriptor, { bigint: true }).ino.toString(36)}-`)) changed();
         for (const end = offset + length; offset < end;) {
           const count = attempt(() => readSync(descriptor, buffer, 0, Math.min(CHUNK_BYTES, end - offset), offset));
           if (count === 0) changed();

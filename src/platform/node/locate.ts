@@ -27,6 +27,7 @@ export async function locatePaths(paths: string[], { confined, warn }: DiskPolic
     const place = await realpath(name).catch(() => undefined);
     const stats = place === undefined ? undefined : await stat(place, { bigint: true }).catch(() => undefined);
     if (place === undefined || !stats) return undefined;
+    if (confined && bounds && isPrivate(name)) return undefined;
     const outside = bounds && ![...bounds, ...cacheBlobs(name)].some((folder) => contains(folder, place));
     if (outside && (confined || stats.isDirectory())) {
       warn(`${name} is left out: it is a link that leads outside the given paths. Name it too, to include it.`);
@@ -92,6 +93,11 @@ async function fileWithPrefix(path: string): Promise<string | undefined> {
   const entries = await readdir(dirname(path), { withFileTypes: true }).catch(() => []);
   const first = entries.find(({ name }) => name.startsWith(prefix) && AFTER_PREFIX.test(name.slice(prefix.length)));
   return first && join(dirname(path), first.name);
+}
+
+/** A hidden file, such as `.env`, unless a checkpoint format has one of that name. */
+function isPrivate(name: string): boolean {
+  return basename(name).startsWith('.') && !/^\.(metadata|z(array|attrs|group|metadata))$/.test(basename(name));
 }
 
 function contains(folder: string, place: string): boolean {

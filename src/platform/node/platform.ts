@@ -35,7 +35,11 @@ export function nodePlatform(
   scans?: ScanStore<NodeFile>,
 ): Platform<NodeFile, string> {
   return {
-    async locate(addresses, _, hub) {
+    async locate(given, _, hub = {}) {
+      const meant = given.map((address) => urlMeantBy(address) ?? address);
+      const addresses = given.some(urlMeantBy)
+        ? await (await import('./hub-access')).withHubCache(meant, hub, process.env)
+        : given;
       const urls = addresses.flatMap((address) => urlMeantBy(address) ?? []);
       const paths = addresses.filter((address) => !urlMeantBy(address));
       const remote = urls.length > 0 ? await locateRemote(urls, hub) : [];

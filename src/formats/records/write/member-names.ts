@@ -38,6 +38,6 @@ export class MemberNames {
 
 function safePart(part: string): string {
   return decodeText(encodeText(part).subarray(0, MAX_PART_BYTES))
-    .replace(/[\p{Cc}<>:"|?*]|[. ]$/gu, '_')
+    .replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}<>:"|?*]|[. ]$/gu, '_')
     .replace(WINDOWS_DEVICE, '$&_');
 }
