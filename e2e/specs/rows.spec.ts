@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildHeader } from '../../src/codecs/safetensors';
+import { buildHeader } from '../../src/formats/safetensors-header';
 import { chooseFiles, expect, test, waitForState } from '../support/page';
 
 /** Ones, but for a row of zeros and one large value. */

@@ -11,7 +11,7 @@ const SOURCES = 'src/kernels/assembly';
 const CACHE = 'node_modules/.cache/kernels';
 const FLAGS = '-O3 --enable simd --runtime stub --noAssert --initialMemory 201 --maximumMemory 201'.split(' ');
 
-/** The tools take seconds to load, so their output is kept for as long as the sources stay the same. */
+/** The tools take seconds to load, so their output is cached for as long as the sources stay the same. */
 async function cached(sources: Hash, write: (path: string) => Promise<void>): Promise<Buffer> {
   const output = join(ROOT, CACHE, `${sources.digest('hex').slice(0, 16)}.wasm`);
   if (!existsSync(output)) {

@@ -15,7 +15,8 @@ export function packagedZstd(): Buffer {
 
 /** The package is compiled for size, and Node 20 inlines no WebAssembly by itself. This makes it 1.4 times as fast. */
 export async function inlined(code: Uint8Array): Promise<Uint8Array> {
-  const { default: binaryen } = await import('binaryen');
+  // AssemblyScript brings it, and pins a nightly build of it. We depend on no other.
+  const { default: binaryen } = await import('assemblyscript/binaryen');
   const { BulkMemory, BulkMemoryOpt, MutableGlobals, NontrappingFPToInt, SignExt } = binaryen.Features;
   const module = binaryen.readBinary(code);
   module.setFeatures(BulkMemory | BulkMemoryOpt | MutableGlobals | NontrappingFPToInt | SignExt);

@@ -22,14 +22,14 @@ export interface Crc {
 
 export async function startCrc(kind: CrcKind): Promise<Crc> {
   if (sharedKernels) return kernelCrc(sharedKernels, kind);
-  const spare = entryOf(hasherPool, kind, () => []);
+  const pool = entryOf(hasherPool, kind, () => []);
   const { createCRC32 } = await import('hash-wasm');
-  const hasher = (spare.pop() ?? (await createCRC32(POLYNOMIALS[kind]))).init();
+  const hasher = (pool.pop() ?? (await createCRC32(POLYNOMIALS[kind]))).init();
   return {
     update: (bytes) => void hasher.update(bytes),
     finish() {
       const crc = Number.parseInt(hasher.digest('hex'), 16);
-      spare.push(hasher);
+      pool.push(hasher);
       return crc;
     },
   };
@@ -70,7 +70,7 @@ export interface StoredChecksum extends ByteRange {
   matches(crc: number): boolean;
   mismatch(): Problem;
   /** Set once it has been checked, so that the slices which share it do not each read the range. */
-  sound?: boolean;
+  valid?: boolean;
 }
 
 /** Values whose checksum is checked in the same pass whenever all `count` of them are read. */
@@ -83,24 +83,24 @@ export function checkedValues(
   return {
     checked: true,
     async *read(start, end, sums) {
-      if (stored.sound === false) throw new ProblemError(stored.mismatch());
+      if (stored.valid === false) throw new ProblemError(stored.mismatch());
       if (sums) {
         // What the checksum covers before and after the values goes with the first and the last of them.
         const tap = await openTap(source, stored, start === 0 ? stored.offset : undefined);
         yield* decode(tap, start, end);
         sums.push(end === count ? await tap.finish() : tap.stop());
-      } else if (stored.sound === undefined && start === 0 && end === count) {
+      } else if (stored.valid === undefined && start === 0 && end === count) {
         const tap = await openTap(source, stored, stored.offset);
         try {
           yield* decode(tap, start, end);
         } catch (thrown) {
           // Damage can derail the decoder before the end. The checksum then names the cause.
           if (!(thrown instanceof ProblemError) || stored.matches((await tap.finish()).crc)) throw thrown;
-          stored.sound = false;
+          stored.valid = false;
         }
-        stored.sound ??= stored.matches((await tap.finish()).crc);
+        stored.valid ??= stored.matches((await tap.finish()).crc);
       } else yield* decode(source, start, end);
-      if (stored.sound === false) throw new ProblemError(stored.mismatch());
+      if (stored.valid === false) throw new ProblemError(stored.mismatch());
     },
     confirms: (sums) => matchesJoined(stored, sums),
   };
@@ -122,10 +122,10 @@ export async function verifyChecksum(
   stored: StoredChecksum,
   onRead?: (bytes: number) => Promise<void>,
 ): Promise<void> {
-  if (stored.sound !== undefined) return;
+  if (stored.valid !== undefined) return;
   const tap = await openTap(source, stored, stored.offset);
   for await (const { length } of tap.stream(stored.offset, stored.length)) await onRead?.(length);
-  stored.sound = stored.matches((await tap.finish()).crc);
+  stored.valid = stored.matches((await tap.finish()).crc);
 }
 
 async function openTap(source: ByteSource, stored: StoredChecksum, start: number | undefined): Promise<ChecksumTap> {

@@ -1,7 +1,7 @@
 // Bytes of a file that its index does not account for.
 import { sumOf } from '../core/collections';
 import { readUpTo, type ByteRange, type ByteSource } from '../core/io/byte-source';
-import { byteString, roundUp } from '../core/io/bytes';
+import { latin1Text, roundUp } from '../core/io/bytes';
 import { error, warning, type Problem } from '../core/model/problem';
 import type { Tensor } from '../core/model/tensor';
 import { counted, grouped } from '../core/text/humanize';
@@ -90,7 +90,7 @@ function isPadding({ offset, length }: ByteRange, alignment: number, alwaysPads 
 
 async function beginsSave(source: ByteSource, ...offsets: number[]): Promise<boolean> {
   for (const offset of new Set(offsets)) {
-    const start = offset < source.size ? byteString(await readUpTo(source, offset, 8)) : '';
+    const start = offset < source.size ? latin1Text(await readUpTo(source, offset, 8)) : '';
     if (SAVE_STARTS.some((magic) => start.startsWith(magic))) return true;
   }
   return false;

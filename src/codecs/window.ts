@@ -31,17 +31,17 @@ export class Window {
     if (this.holds(offset, length)) return offset - this.start;
     checkRange(this.source, offset, this.#limit - offset);
     const wanted = Math.min(Math.max(length, step), this.#limit - offset);
-    const kept = offset >= this.start ? this.bytes.subarray(offset - this.start) : new Uint8Array(0);
+    const overlap = offset >= this.start ? this.bytes.subarray(offset - this.start) : new Uint8Array(0);
     if (this.#buffer.length < wanted) this.#buffer = new Uint8Array(wanted);
-    this.#buffer.set(kept);
-    this.bytes = this.#buffer.subarray(0, kept.length);
+    this.#buffer.set(overlap);
+    this.bytes = this.#buffer.subarray(0, overlap.length);
     this.start = offset;
     // A stream that is still being inflated can end before its source's size.
     const more = await fillFrom(
-      this.source.stream(offset + kept.length, wanted - kept.length),
-      this.#buffer.subarray(kept.length),
+      this.source.stream(offset + overlap.length, wanted - overlap.length),
+      this.#buffer.subarray(overlap.length),
     );
-    this.bytes = this.#buffer.subarray(0, kept.length + more);
+    this.bytes = this.#buffer.subarray(0, overlap.length + more);
     return 0;
   }
 

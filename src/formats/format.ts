@@ -1,6 +1,7 @@
 import type { ByteSource } from '../core/io/byte-source';
 import type { FileFinder } from '../core/io/file-set';
 import type { Checkpoint } from '../core/model/checkpoint';
+import type { Tensor } from '../core/model/tensor';
 import type { Output } from './writer';
 
 /** The two ends of a file, from which formats are told apart. */
@@ -21,7 +22,7 @@ export interface Format {
   isEvident?: (head: Uint8Array) => boolean;
   /** For a file that only accompanies a checkpoint, such as a list of keys: the paths at which that may be. */
   leadsFrom?: (probe: Probe) => string[];
-  /** Tells, by names alone, the files that hold nothing but values. A crowd of those is not probed. */
+  /** Tells, by names alone, the files that hold nothing but values. Where there are many, they are not probed. */
   dataAmong?: (paths: string[]) => (path: string) => boolean;
   reader(): Promise<Reader>;
   /** What it can write. The first that suits a source is the default. */
@@ -31,6 +32,8 @@ export interface Format {
 export interface Reader {
   /** Groups the files that matched into checkpoints, and leaves out those that turn out to be something else. */
   find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]>;
+  /** Python that loads a tensor with the format's own library. Undefined for a tensor that it would not give. */
+  python?: (tensor: Tensor, checkpoint: Candidate) => Promise<string | undefined> | string | undefined;
 }
 
 /** A checkpoint that has been found but not yet opened. A folder can hold many. */

@@ -88,7 +88,7 @@ export class ModelFolder {
     const [folder, own] = [folderOf(checkpoint), baseName(checkpoint)];
     const main = own === PIPELINE_INDEX ? own : own.startsWith('adapter_') ? 'adapter_config.json' : 'config.json';
     if (main !== own && (!HUB_WEIGHTS.test(own) || isAccessory(own))) return undefined;
-    const beside = files.all.filter(({ path }) => folderOf(path) === folder);
+    const beside = files.inFolder(folder);
     // A config describes the weights of the usual name, and others only if there are none.
     if (!isModelName(own) && beside.some(({ path }) => isModelName(path))) return undefined;
     const finder = files.finder();

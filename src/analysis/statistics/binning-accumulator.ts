@@ -25,8 +25,8 @@ function binningOf(cell: Numbers, shift: number): Binning {
   return { pool: new CounterPool(2 ** (32 - shift)), words: cellWords.length, shift, cell, cellWords };
 }
 
-const SINGLE = binningOf(new Float32Array(1), 16);
-const DOUBLE = binningOf(new Float64Array(1), 13);
+const FLOAT32 = binningOf(new Float32Array(1), 16);
+const FLOAT64 = binningOf(new Float64Array(1), 13);
 
 function edgeOf({ cell, cellWords, words, shift }: Binning, bin: number): number {
   cellWords[0] = 0;
@@ -45,7 +45,7 @@ interface Tiny {
  * Values are summed in blocks of one length, so that not even the last bit depends on how they were read.
  */
 export function binningAccumulator(dtype: DType): Accumulator {
-  const binning = dtype === 'float32' || (sharedKernels && isIntegral(dtype)) ? SINGLE : DOUBLE;
+  const binning = dtype === 'float32' || (sharedKernels && isIntegral(dtype)) ? FLOAT32 : FLOAT64;
   const counters = binning.pool.borrow();
   return counters.kernels ? inKernels(dtype, counters.kernels, counters) : plainly(dtype, binning, counters);
 }
@@ -77,7 +77,7 @@ function inKernels(dtype: DType, kernels: Kernels, counters: Counters): Accumula
       const [count, mean, deviations, min, max, zeros, nan, posInf, negInf, negative, positive] = kernels.results;
       const moments = { count, mean, std: count > 0 ? Math.sqrt(deviations / count) : 0 };
       const figures = { nan, posInf, negInf, zeros, min, max, moments };
-      return { figures, distribution: takeDistribution(dtype, SINGLE, counters, figures, { negative, positive }) };
+      return { figures, distribution: takeDistribution(dtype, FLOAT32, counters, figures, { negative, positive }) };
     },
   };
 }

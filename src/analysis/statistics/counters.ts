@@ -28,7 +28,7 @@ function listUsed(counts: Uint32Array, used: Int32Array): number {
 
 /** Counters are too large to make for each tensor. */
 export class CounterPool {
-  readonly #spare: Counters[] = [];
+  readonly #pool: Counters[] = [];
   readonly #length: number;
 
   constructor(length: number) {
@@ -36,11 +36,11 @@ export class CounterPool {
   }
 
   borrow(): Counters {
-    return this.#spare.pop() ?? new Counters(this.#length);
+    return this.#pool.pop() ?? new Counters(this.#length);
   }
 
   giveBack(counters: Counters): void {
     counters.counts.fill(0);
-    this.#spare.push(counters);
+    this.#pool.push(counters);
   }
 }

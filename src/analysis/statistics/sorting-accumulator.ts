@@ -6,7 +6,7 @@ import { accumulate } from './accumulate';
 import { emptyStats, type Accumulated, type Accumulator, type Follower } from './accumulator';
 import { Distribution } from './distribution';
 
-/** Making a typed array costs more than sorting a few hundred values, so one of each kind is kept. */
+/** Making a typed array costs more than sorting a few hundred values, so one of each kind is reused. */
 const arrayPool = new Map<typeof Float32Array | typeof Float64Array, Numbers>();
 const SPARE_LENGTH = 4096;
 

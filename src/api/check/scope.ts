@@ -67,7 +67,9 @@ function filesJoinedBy({ joins, roots, components, showsPartOf }: Detected): Byt
 export function partIn({ discovery }: Catalog, checkpoint: OpenCheckpoint, quick = false): Part {
   const part = checkpointPart(checkpoint, quick);
   const { joins, roots } = checkpoint.found;
-  const join = joins ? undefined : discovery.found.find(({ showsPartOf }) => showsPartOf?.files.includes(roots[0]));
+  const join = joins
+    ? undefined
+    : discovery.partialJoins.find(({ showsPartOf }) => showsPartOf?.files.includes(roots[0]));
   return join
     ? { ...part, findings: part.findings.filter(({ tensor }) => !join.showsPartOf?.tensors.test(tensor)) }
     : part;

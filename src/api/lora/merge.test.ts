@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { buildHeader, inDataOrder } from '../../codecs/safetensors';
+import { buildHeader, inDataOrder } from '../../formats/safetensors-header';
 import { concatBytes } from '../../core/io/bytes';
 import { Job } from '../../core/io/job';
 import { volume } from '../../core/model/box';

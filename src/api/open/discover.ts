@@ -88,12 +88,15 @@ async function search(
   const independent = own.filter(({ incidental }) => !incidental || logs === sources.length);
   const substantial = independent.filter(({ onlyIfAlone }) => !onlyIfAlone);
   const single = substantial.length > 0 ? substantial : independent;
-  const found = [...single, ...(await pipelinesAmong(single, files))].sort((a, b) => compareNames(a.name, b.name));
+  const found = [...single, ...(await pipelinesAmong(sources, single, files))].sort((a, b) =>
+    compareNames(a.name, b.name),
+  );
   const roots = new Set(found.flatMap((candidate) => candidate.roots));
   const unrecognized = [...probes]
     .filter(([source]) => !roots.has(source) && !parts.has(source))
     .map(([, ends]) => ends);
-  return { found, unrecognized, diagnoses, problems, unread, probes };
+  const partialJoins = found.filter(({ showsPartOf }) => showsPartOf);
+  return { found, partialJoins, unrecognized, diagnoses, problems, unread, probes };
 }
 
 /** A reader is shown one run at a time, so that it cannot mix the files of two. */

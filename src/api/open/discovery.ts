@@ -11,6 +11,8 @@ export interface Detected extends Candidate {
 export interface Discovery {
   /** In natural order. */
   found: Detected[];
+  /** Those of them that show only a part of the files that they join. */
+  partialJoins: Detected[];
   /** Files that belong to no checkpoint. */
   unrecognized: Probe[];
   /** By path. Some are unrecognized, and some are where a checkpoint expects a file of its own. */

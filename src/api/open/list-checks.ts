@@ -1,15 +1,14 @@
 import { entryOf } from '../../core/collections';
-import type { ByteSource } from '../../core/io/byte-source';
 import type { Checkpoint } from '../../core/model/checkpoint';
 import type { DeferredChecksum } from '../../core/model/deferred-checksum';
 import type { Check, ChecksumCheck, ReplicaCheck } from './checks';
 import type { Entry } from './entry';
 
-/** `sources` are the files that were given, with the members of archives among them. `paths` are the checkpoint's own. */
+/** `ofMembers` are the checksums of archives' members, by path. `paths` are the checkpoint's own. */
 export function checksOf(
   { checksums = [] }: Checkpoint,
   entries: Entry[],
-  sources: readonly ByteSource[],
+  ofMembers: ReadonlyMap<string, DeferredChecksum>,
   paths: string[],
 ): Check[] {
   const [ofChecksums, ofReplicas] = [new Map<string, ChecksumCheck>(), new Map<string, ReplicaCheck>()];
@@ -17,7 +16,6 @@ export function checksOf(
     const { key, bytes } = checksum;
     return entryOf(ofChecksums, key, () => ({ key, bytes, checksum, slices: [] }));
   };
-  const ofMembers = new Map(sources.flatMap(({ path, checksum }) => (checksum ? [[path, checksum]] : [])));
   for (const entry of entries) {
     for (const [slice, { file, bytes, fault, checksum, replicas = [] }] of entry.tensor.slices.entries()) {
       if (fault) continue;

@@ -66,7 +66,7 @@ export class OpenCheckpoint {
       ? new Scans()
       : origin.scans.of(`${found.format.id} ${found.name} ${identityOf(origin, this.paths)}`, contents.tensors.length);
     this.#listed = this.#entriesOf(contents.tensors, quantization);
-    this.checks = checksOf(contents, this.#listed.entries, origin.fileSet.all, this.paths);
+    this.checks = checksOf(contents, this.#listed.entries, origin.fileSet.checksums, this.paths);
     this.quantizationProblems = quantization.problems;
     this.#listedProblems = [
       ...contents.problems,
@@ -167,7 +167,8 @@ export class OpenCheckpoint {
 
   /** What a scan downloads. */
   get remoteBytes(): number {
-    const { platform, refs } = this.origin;
+    const { platform } = this.origin;
+    const refs = this.paths.flatMap((path) => this.origin.refOf(path) ?? []);
     const remote = new Set(refs.filter((ref) => platform.isRemote(ref)).map(({ path }) => path));
     if (remote.size === 0) return 0;
     // The parts of a quantized weight are read for their own figures, and again for the weight's.

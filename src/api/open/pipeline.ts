@@ -17,8 +17,12 @@ const WEIGHT_FILES = ['diffusion_pytorch_model', 'model'].flatMap((stem) => [
 ]);
 
 /** One checkpoint for each pipeline among the files. Its components stay checkpoints of their own too. */
-export async function pipelinesAmong(found: Detected[], files: FileSet): Promise<Detected[]> {
-  const indexes = files.all.filter(({ path }) => baseName(path) === PIPELINE_INDEX);
+export async function pipelinesAmong(
+  sources: readonly ByteSource[],
+  found: Detected[],
+  files: FileSet,
+): Promise<Detected[]> {
+  const indexes = sources.filter(({ path }) => baseName(path) === PIPELINE_INDEX);
   return (await mapConcurrently(indexes, (index) => pipelineOf(index, found, files))).flat();
 }
 

@@ -55,7 +55,7 @@ function comparing(valueOf: (record: number) => number, operator: Operator, valu
 /** A float32 label is shown in its shortest form, so 0.1 stands for the float32 that is nearest to it too. */
 function labelTest(labelOf: (record: number) => number, operator: Operator, typed: number): Test {
   const holds = COMPARISONS[operator];
-  const single = Number(floatText(Math.fround(typed), 'single')) === typed ? Math.fround(typed) : typed;
+  const single = Number(floatText(Math.fround(typed), 'float32')) === typed ? Math.fround(typed) : typed;
   return (record) => holds(labelOf(record) === single ? typed : labelOf(record), typed);
 }
 

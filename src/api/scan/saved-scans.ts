@@ -1,5 +1,6 @@
 import { mayHaveHoles } from '../../analysis/findings/holes';
-import { encodeText, hexDigest } from '../../core/io/bytes';
+import { hexDigest } from '../../codecs/hex-digest';
+import { encodeText } from '../../core/io/bytes';
 import type { Job } from '../../core/io/job';
 import { folderOf } from '../../core/io/paths';
 import { fail } from '../../core/model/problem';

@@ -1,10 +1,11 @@
-// An encoded chunk cannot seek. So a reader's place in it is kept for the next read, or else all that it decodes to.
+// An encoded chunk cannot seek. So a reader's place in it is cached for the next read, or else all that it decodes to.
+import { LRUCache } from 'lru-cache';
 import { checkedSource, fillFrom, type ByteSource } from '../../core/io/byte-source';
 import { limit } from '../../core/model/limits';
 import { grouped } from '../../core/text/humanize';
 import { decoded, undecodable, type Codec, type Decoding } from './codec';
 
-/** About what a paused decoder holds. A chunk that is no larger is kept whole. */
+/** About what a paused decoder holds. A chunk that is no larger is cached whole. */
 const PASS_BYTES = 2 ** 20;
 /** What it takes to keep track of a chunk. */
 const ENTRY_BYTES = 512;
@@ -71,32 +72,16 @@ class Pass {
   }
 }
 
-/** Chunks whose last value has not been read yet, least recently used first. A reader takes its own out meanwhile. */
-class Unfinished {
-  readonly #entries = new Map<string, { held: Pass | Uint8Array; bytes: number }>();
-  #bytes = 0;
-
-  take(id: string): Pass | Uint8Array | undefined {
-    const entry = this.#entries.get(id);
-    this.#entries.delete(id);
-    this.#bytes -= entry?.bytes ?? 0;
-    return entry?.held;
-  }
-
-  async keep(id: string, held: Pass | Uint8Array): Promise<void> {
-    const dropped = [this.take(id)];
-    const bytes = ENTRY_BYTES + (held instanceof Pass ? held.heldBytes : held.length);
-    while (this.#entries.size > 0 && this.#bytes + bytes > limit('heldChunkBytes')) {
-      const [oldest] = this.#entries.keys();
-      dropped.push(this.take(oldest));
-    }
-    this.#entries.set(id, { held, bytes });
-    this.#bytes += bytes;
-    for (const other of dropped) if (other instanceof Pass) await other.close();
-  }
-}
-
-const unfinished = new Unfinished();
+/** Chunks whose last value has not been read yet. A reader takes its own out meanwhile. */
+const unfinished = new LRUCache<string, Pass | Uint8Array>({
+  maxSize: limit('heldChunkBytes'),
+  sizeCalculation: (held) =>
+    Math.min(limit('heldChunkBytes'), ENTRY_BYTES + (held instanceof Pass ? held.heldBytes : held.length)),
+  dispose(held, _, reason) {
+    // Closing only frees the decoder, and nobody is left to tell if that fails.
+    if (held instanceof Pass && reason !== 'delete') held.close().catch(() => {});
+  },
+});
 
 function wrongSize(decoding: Decoding, found: number, bytes: number): never {
   return undecodable(decoding, `it holds ${grouped(found)} bytes, where its shape needs ${grouped(bytes)}`);
@@ -121,7 +106,8 @@ export function chunkSource(chunk: EncodedChunk, { id, bytes, usedBytes, isTrans
     undecodable(decoding, `its ${grouped(source.size)} bytes cannot hold the ${grouped(bytes)} that its shape needs`);
 
   async function resume(offset: number, length: number): Promise<Pass | Uint8Array> {
-    const held = unfinished.take(id);
+    const held = unfinished.get(id);
+    unfinished.delete(id);
     if (held instanceof Pass && held.start > offset) await held.close();
     else if (held) return held;
     const goesBack = held !== undefined || (isTransposed && length < usedBytes);
@@ -145,7 +131,7 @@ export function chunkSource(chunk: EncodedChunk, { id, bytes, usedBytes, isTrans
       isWanted = false;
       throw thrown;
     } finally {
-      if (isWanted) await unfinished.keep(id, held);
+      if (isWanted) unfinished.set(id, held);
       else if (held instanceof Pass) await held.close();
     }
   });

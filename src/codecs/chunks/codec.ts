@@ -10,7 +10,7 @@ export interface Decoding {
   /** As the start of a sentence: "Chunk w/0.1". */
   subject: string;
   file: string;
-  /** No step of a sound decoding gives more. */
+  /** No step of a valid decoding gives more. */
   maxBytes: number;
 }
 

@@ -1,6 +1,6 @@
 import { unzipSync, type Zlib } from 'node:zlib';
 
-/** Three times as fast as pako. Undefined unless all of `bytes` is sound, so that pako names every fault in the same words. */
+/** Three times as fast as pako. Undefined unless all of `bytes` is valid, so that pako names every fault in the same words. */
 export function inflateNatively(bytes: Uint8Array, maxBytes: number): Uint8Array | undefined {
   try {
     const options = { info: true, maxOutputLength: maxBytes, chunkSize: Math.max(64, Math.min(maxBytes, 2 ** 20)) };

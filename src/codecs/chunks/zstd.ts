@@ -1,5 +1,6 @@
-// Zstandard's own streaming decoder, as the zstddec package compiles it. That package's wrapper is not used: it fetches
-// a data: address, which the page's policy forbids, and it takes error codes for sizes.
+// Zstandard's own streaming decoder, as the zstddec package compiles it. No package's own interface will do: zstddec's
+// fetches a data: address, which the page's policy forbids, and takes error codes for sizes; @hpcc-js/wasm-zstd has one
+// stream at a time and ignores its errors; fzstd checks no checksum, and is half as fast.
 import { fail } from '../../core/model/problem';
 import { PIECE_BYTES, undecodable, type Codec } from './codec';
 

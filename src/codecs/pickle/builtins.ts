@@ -1,4 +1,4 @@
-import { latin1Bytes } from './literals';
+import { latin1Bytes } from '../../core/io/bytes';
 import { LongBytes } from './long-bytes';
 import { PyGlobal, PyObject, type PyDict, type PyValue } from './values';
 

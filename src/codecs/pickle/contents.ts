@@ -89,8 +89,8 @@ class Walk<Saved> {
 
   visit(value: PyValue, name: string): MetadataValue | undefined {
     this.#count(1);
-    if (typeof value === 'string') return this.#kept(value);
-    if (isScalar(value)) return typeof value === 'bigint' ? this.#kept(String(value)) : value;
+    if (typeof value === 'string') return this.#counted(value);
+    if (isScalar(value)) return typeof value === 'bigint' ? this.#counted(String(value)) : value;
     if (
       value instanceof Uint8Array ||
       value instanceof LongBytes ||
@@ -100,7 +100,7 @@ class Walk<Saved> {
       return this.#text(value);
 
     const earlier = this.#met.get(value);
-    if (earlier !== undefined) return this.#kept(`the same as ${earlier || 'the whole'}`);
+    if (earlier !== undefined) return this.#counted(`the same as ${earlier || 'the whole'}`);
     const tensor = this.#framework.tensorOf(value);
     if (tensor) {
       this.#add(name, tensor.saved);
@@ -142,7 +142,7 @@ class Walk<Saved> {
 
   #add(name: string, saved: Saved | SavedArray): void {
     this.#count(VALUES_A_TENSOR);
-    checkLimit('tensors', this.tensors.push({ name: this.#kept(name), saved, role: this.#role }), this.#subject);
+    checkLimit('tensors', this.tensors.push({ name: this.#counted(name), saved, role: this.#role }), this.#subject);
   }
 
   /** The parts of a tensor, such as a sparse one's indices or a quantized one's scales, are told of with it. */
@@ -166,7 +166,7 @@ class Walk<Saved> {
   }
 
   #entries(dict: Map<PyValue, PyValue>): Child[] {
-    return Array.from(dict, ([key, value]) => [typeof key === 'string' ? this.#kept(key) : this.#text(key), value]);
+    return Array.from(dict, ([key, value]) => [typeof key === 'string' ? this.#counted(key) : this.#text(key), value]);
   }
 
   /** Leaves out the empty private ones, of which every module has a dozen. */
@@ -203,14 +203,14 @@ class Walk<Saved> {
         ? '…'
         : items.map((item) => this.#text(item, depth + 1)).join(', ');
     this.#count(1);
-    if (typeof value === 'string') return this.#kept(`'${value}'`);
+    if (typeof value === 'string') return this.#counted(`'${value}'`);
     if (value === null) return 'None';
     if (typeof value === 'boolean') return value ? 'True' : 'False';
-    if (isScalar(value)) return this.#kept(String(value));
+    if (isScalar(value)) return this.#counted(String(value));
     if (value instanceof Uint8Array) return counted(value.length, 'byte');
     if (value instanceof LongBytes) return `${counted(value.range.length, 'byte')}${value.spelled ? ' as stored' : ''}`;
-    if (value instanceof PyGlobal) return this.#kept(value.name);
-    if (value instanceof PyObject) return `${this.#kept(value.type)}(${within(value.args)})`;
+    if (value instanceof PyGlobal) return this.#counted(value.name);
+    if (value instanceof PyObject) return `${this.#counted(value.type)}(${within(value.args)})`;
     if (value instanceof Map) return '{…}';
     if (Array.isArray(value)) return `(${within(value)})`;
     const storage = this.#framework.storageOf(value);
@@ -224,7 +224,7 @@ class Walk<Saved> {
   }
 
   /** One long string can be used any number of times. */
-  #kept(text: string): string {
+  #counted(text: string): string {
     checkLimit('headerBytes', (this.#characters += text.length), this.#subject);
     return text;
   }

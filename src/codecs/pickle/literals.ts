@@ -1,5 +1,5 @@
 // How a pickle spells numbers and text.
-import { decodeText } from '../../core/io/bytes';
+import { decodeText, latin1Bytes, latin1Text } from '../../core/io/bytes';
 import { utf8Text } from '../../core/text/element-text';
 import { fail } from '../../core/model/problem';
 import { Cursor } from '../cursor';
@@ -14,18 +14,8 @@ function narrowed(value: bigint): number | bigint {
   return Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }
 
-function latin1Text(bytes: Uint8Array): string {
-  return new TextDecoder('utf-16le').decode(new Uint16Array(bytes));
-}
-
 function fromHex(digits: string): string {
   return String.fromCodePoint(Math.min(Number.parseInt(digits, 16), 0x10ffff));
-}
-
-export function latin1Bytes(text: string): Uint8Array {
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return bytes;
 }
 
 /** Python 2 had one type for text and for bytes. */

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { ProblemError } from '../../core/model/problem';
-import { latin1Bytes } from './literals';
+import { latin1Bytes } from '../../core/io/bytes';
 import { unpickle } from './unpickle';
 import { attribute, PyGlobal, PyObject } from './values';
 

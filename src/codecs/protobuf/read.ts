@@ -95,10 +95,15 @@ export class Message {
     return this.#fields.get(number)?.length ?? 0;
   }
 
-  /** `max` is checked first, since an empty message takes two bytes in a file and hundreds here. */
   messages(number: number, max: LimitName = 'tensors'): Message[] {
+    return [...this.eachMessage(number, max)];
+  }
+
+  /** Parses one at a time. `max` is checked first, since an empty message takes two bytes in a file and hundreds here. */
+  *eachMessage(number: number, max: LimitName = 'tensors'): Generator<Message> {
     checkLimit(max, this.count(number), this.#cursor.subject);
-    return this.#delimited(number).map((bytes) => new Message(bytes, this.#cursor.subject));
+    for (const field of this.#all(number, WIRE.delimited))
+      yield new Message(this.#bytesOf(field), this.#cursor.subject);
   }
 
   /** The value bytes of each occurrence. Joined, they are the packed form of a repeated number. */

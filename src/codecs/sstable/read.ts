@@ -70,7 +70,7 @@ export class SsTable {
     const handle = readHandle(cursor);
     checkLimit('headerBytes', handle.length, path);
     const block = await readBlock(source, handle, Infinity);
-    if (!block.checksum.sound) throw new ProblemError(badChecksum(path, 'index', handle));
+    if (!block.checksum.valid) throw new ProblemError(badChecksum(path, 'index', handle));
     const contents = await readBytes(block.contents, 0, block.contents.size);
     const index = block.entries.map(({ key, offset }) => ({
       key,
@@ -144,7 +144,7 @@ async function readBlock(source: ByteSource, stored: ByteRange, maxHeld: number)
     length: length + 1,
     matches: (crc) => maskCrc(crc) === expected,
     mismatch: () => badChecksum(path, 'block', stored),
-    sound: held && (await maskedCrc32c(held.subarray(0, length + 1))) === expected,
+    valid: held && (await maskedCrc32c(held.subarray(0, length + 1))) === expected,
   };
   try {
     if (trailer[0] > 1) fail('unsupported', `${subject} uses the unknown compression ${trailer[0]}.`, { file: path });
@@ -153,7 +153,7 @@ async function readBlock(source: ByteSource, stored: ByteRange, maxHeld: number)
     return { stored, compressed, contents: whole, checksum, entries };
   } catch (thrown) {
     // Whatever else looks wrong in such a block, the checksum names the cause.
-    throw checksum.sound === false ? new ProblemError(checksum.mismatch()) : thrown;
+    throw checksum.valid === false ? new ProblemError(checksum.mismatch()) : thrown;
   }
 }
 

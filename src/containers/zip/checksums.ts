@@ -14,7 +14,7 @@ export function deferredCrc(file: string, members: ZipMember[]): DeferredChecksu
         const { source, checksum } = await member.open();
         const share = member.storedSize / (member.size || 1);
         await verifyChecksum(source, checksum, (bytes) => job.step(Math.floor(bytes * share)));
-        if (!checksum.sound) throw new ProblemError(checksum.mismatch());
+        if (!checksum.valid) throw new ProblemError(checksum.mismatch());
       }
     },
   };

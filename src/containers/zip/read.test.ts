@@ -24,7 +24,7 @@ test('a zip inside a larger file gives its contents, their place and their CRC',
   expect(decodeText(file.subarray(range.offset, range.offset + range.length))).toBe('longer');
   file[range.offset]++;
   await verifyChecksum(source, checksum);
-  expect(checksum.sound).toBe(false);
+  expect(checksum.valid).toBe(false);
 });
 
 test('more members than a 16-bit count holds make the size that was planned', async () => {

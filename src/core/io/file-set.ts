@@ -1,3 +1,4 @@
+import type { DeferredChecksum } from '../model/deferred-checksum';
 import { memorySource, type ByteSource } from './byte-source';
 import { ChangeWatch } from './change-watch';
 import { groupBy } from '../collections';
@@ -38,20 +39,17 @@ function refuseTwins(file: string): never {
   return fail('ambiguous-file', message, { file });
 }
 
-type HeadedSource = ByteSource & { head?: Uint8Array };
-
-function withCachedHead(source: ByteSource, onRead: () => void): HeadedSource {
-  const headed: HeadedSource = {
+function withCachedHead(source: ByteSource, heads: Map<string, Uint8Array>, onRead: () => void): ByteSource {
+  return {
     path: source.path,
     size: source.size,
     stream(offset, length) {
-      const { head } = headed;
+      const head = heads.get(source.path);
       if (!head || offset + length > head.length) return source.stream(offset, length);
       onRead();
       return memorySource(source.path, head).stream(offset, length);
     },
   };
-  return headed;
 }
 
 /** The files that the user gave. Paths found inside a file resolve among these and nowhere else. */
@@ -61,6 +59,9 @@ export class FileSet {
   readonly sought = new Set<string>();
   /** The paths of the archives that have given way to their members. */
   readonly unpacked = new Set<string>();
+  /** By path, the checksums that archives store for their members. */
+  readonly checksums = new Map<string, DeferredChecksum>();
+  #byFolder = new Map<string, ByteSource[]>();
   #byLooseName = new Map<string, ByteSource[]>();
   /** The folders, by loose name, that have two files whose names are variants of each other. */
   #contested = new Set<string>();
@@ -70,7 +71,8 @@ export class FileSet {
   readonly #reasons = new Map<string, Problem>();
   readonly #readAhead = new ReadAhead();
   readonly #inputs = new Map<string, InputFile>();
-  readonly #given = new Map<string, HeadedSource>();
+  readonly #given = new Map<string, ByteSource>();
+  readonly #heads = new Map<string, Uint8Array>();
   readonly #changes = new ChangeWatch();
   readonly #spills = new Set<Spill>();
   #readers = 0;
@@ -89,7 +91,7 @@ export class FileSet {
     }
     for (const [path, input] of this.#inputs) {
       const touch = (): void => this.#changes.touch(input);
-      this.#given.set(path, withCachedHead(this.#readAhead.wrap(input, touch), touch));
+      this.#given.set(path, withCachedHead(this.#readAhead.wrap(input, touch), this.#heads, touch));
     }
     this.#list([...this.#given.values()]);
   }
@@ -101,13 +103,12 @@ export class FileSet {
 
   /** A file's first bytes are read several times while it is opened, and a browser takes a millisecond for each read. */
   cacheHead(source: ByteSource, head: Uint8Array): void {
-    const file = this.#given.get(source.path);
-    if (file === source) file.head = head;
+    if (this.#given.get(source.path) === source) this.#heads.set(source.path, head);
   }
 
   /** A checkpoint that is opened later must be read anew, as its files may have changed by then. */
   forgetHeads(): void {
-    for (const file of this.#given.values()) file.head = undefined;
+    this.#heads.clear();
   }
 
   /** Puts the members of archives in their places. They are read through the archive, and change when it does. */
@@ -115,10 +116,12 @@ export class FileSet {
     const all = new Map(this.all.map((file) => [file.path, file]));
     for (const { archive, files } of unpacked) {
       all.delete(archive.path);
+      this.checksums.delete(archive.path);
       this.unpacked.add(archive.path);
       for (const file of files.filter(({ path }) => !SYSTEM_FILE.test(baseName(path)))) {
         if (all.has(file.path)) refuseTwins(file.path);
         all.set(file.path, file);
+        if (file.checksum) this.checksums.set(file.path, file.checksum);
         this.#holders.set(file.path, this.holderOf(archive.path));
       }
     }
@@ -130,9 +133,15 @@ export class FileSet {
     return this.#holders.get(path) ?? path;
   }
 
+  /** The files directly in a folder, which is spelled as `folderOf` gives it. */
+  inFolder(folder: string): readonly ByteSource[] {
+    return this.#byFolder.get(folder) ?? [];
+  }
+
   #list(files: ByteSource[]): void {
     this.all = files.sort((a, b) => compareNames(a.path, b.path));
     this.#sorted = undefined;
+    this.#byFolder = groupBy(this.all, ({ path }) => folderOf(path));
     this.#byLooseName = groupBy(this.all, ({ path }) => looseName(path));
     this.#contested = new Set(
       [...this.#byLooseName].flatMap(([name, { length }]) => (length > 1 ? folderOf(name) : [])),
@@ -196,9 +205,9 @@ export class FileSet {
 
   /** Work that fails, or stops half way, need not close this spill itself. */
   closingWithStreams(spill: Spill): Spill {
-    const kept: Spill = { ...spill, close: async () => (this.#spills.delete(kept) ? spill.close() : undefined) };
-    this.#spills.add(kept);
-    return kept;
+    const tracked: Spill = { ...spill, close: async () => (this.#spills.delete(tracked) ? spill.close() : undefined) };
+    this.#spills.add(tracked);
+    return tracked;
   }
 
   #under(prefix: string): ByteSource[] {

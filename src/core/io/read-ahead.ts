@@ -61,7 +61,7 @@ class Lane {
  * time, and still get the speed of a sequential read.
  */
 export class ReadAhead {
-  /** Least recently used first. */
+  /** Least recently used first. No LRU cache fits: a lane has no key, and closing one must be awaited. */
   readonly #idle: Lane[] = [];
 
   /** `onRead` is called whenever bytes are handed out. */
@@ -79,7 +79,7 @@ export class ReadAhead {
     if (length === 0) return;
     const found = this.#idle.findLastIndex((lane) => lane.source === source && lane.reaches(offset));
     const lane = found < 0 ? new Lane(source, offset) : this.#idle.splice(found, 1)[0];
-    let sound = true;
+    let valid = true;
     try {
       for (const end = offset + length; offset < end;) {
         const bytes = await lane.take(offset, end);
@@ -88,10 +88,10 @@ export class ReadAhead {
         yield bytes;
       }
     } catch (thrown) {
-      sound = false;
+      valid = false;
       throw thrown;
     } finally {
-      if (sound) this.#idle.push(lane);
+      if (valid) this.#idle.push(lane);
       if (this.#idle.length > MAX_IDLE_LANES) await this.#idle.shift()?.close();
     }
   }

@@ -49,9 +49,14 @@ export interface Tensor {
   quantizer?: Quantizer;
 }
 
-/** One scale and zero point for the tensor, or one for each index along an axis. TFLite rounds only the product. */
-export type Quantizer =
-  { scale: number; zeroPoint: number } | { axis: number; scales: Tensor; zeroPoints: Tensor; tflite?: true };
+/** One scale and zero point for the tensor, or one for each index along an axis. */
+export type Quantizer = {
+  /** Its name in the report. */
+  scheme: string;
+  per: 'tensor' | 'channel';
+  /** Only the product is rounded to float32, and not the difference before it. */
+  roundsOnce?: boolean;
+} & ({ scale: number; zeroPoint: number } | { axis: number; scales: Tensor; zeroPoints: Tensor });
 
 /** A box of a tensor and the place that holds it. */
 export interface Slice extends Box {

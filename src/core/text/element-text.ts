@@ -6,17 +6,17 @@ const SHOWN_STRING_BYTES = 4096;
 const STRICT_UTF8 = { fatal: true, ignoreBOM: true };
 
 /** The shortest decimal that reads back as the same number at that precision. */
-export function floatText(value: number, precision: 'single' | 'double'): string {
+export function floatText(value: number, precision: 'float32' | 'float64'): string {
   if (Number.isNaN(value)) return 'NaN';
   if (!Number.isFinite(value)) return value > 0 ? 'Inf' : '-Inf';
   if (value === 0) return Object.is(value, -0) ? '-0' : '0';
   let shortest = value;
-  for (let digits = 1; precision === 'single' && digits <= 9; digits++) {
+  for (let digits = 1; precision === 'float32' && digits <= 9; digits++) {
     shortest = Number(value.toPrecision(digits));
     if (Math.fround(shortest) === value) break;
   }
   const size = Math.abs(shortest);
-  return size < 1e-4 || size >= (precision === 'single' ? 2 ** 24 : 2 ** 53)
+  return size < 1e-4 || size >= (precision === 'float32' ? 2 ** 24 : 2 ** 53)
     ? shortest.toExponential()
     : String(shortest);
 }
@@ -68,7 +68,7 @@ export function elementTexts(dtype: DType, elements: Elements): string[] {
     }
     default:
       return Array.from(toNumbers(dtype, elements), (value) =>
-        floatText(value, dtype === 'float64' ? 'double' : 'single'),
+        floatText(value, dtype === 'float64' ? 'float64' : 'float32'),
       );
   }
 }

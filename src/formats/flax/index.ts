@@ -1,4 +1,4 @@
-import { byteString } from '../../core/io/bytes';
+import { latin1Text } from '../../core/io/bytes';
 import type { Format, Probe } from '../format';
 
 /** A map whose first key is text. */
@@ -8,7 +8,7 @@ const ARRAY = /\x93[\x90-\x9f].{0,64}?[\xa4-\xb2](b?float|u?int|complex|bool)\w*
 
 function matches({ path, head }: Probe): boolean {
   return (
-    START.test(byteString(head.subarray(0, 6))) && (/\.(msgpack|mpack)$/i.test(path) || ARRAY.test(byteString(head)))
+    START.test(latin1Text(head.subarray(0, 6))) && (/\.(msgpack|mpack)$/i.test(path) || ARRAY.test(latin1Text(head)))
   );
 }
 

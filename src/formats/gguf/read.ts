@@ -11,6 +11,8 @@ import { singleFile, type Candidate } from '../format';
 import { bytePartsOf, joinedCandidate } from './byte-parts';
 import { readPart } from './part';
 
+export { python } from './python';
+
 const PART_NAME = /^(.*)-(\d{5})-of-(\d{5})\.gguf$/is;
 
 interface Split {

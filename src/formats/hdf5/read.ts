@@ -11,6 +11,8 @@ import { INDEX_NAME } from './names';
 import { findSuperblock } from './structures/file';
 import { readContents } from './walk';
 
+export { python } from './python';
+
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   const found: Candidate[] = [];
   for (const source of matches) {

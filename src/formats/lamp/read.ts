@@ -21,6 +21,8 @@ import { LAMP_DTYPES } from './dtypes';
 import { learningCurves } from './learning-curve';
 import { openStream } from './stream';
 
+export { python } from './python';
+
 /** By `location`: the blob, or why it is not there. */
 type Blobs = Map<string, ByteSource | Problem>;
 

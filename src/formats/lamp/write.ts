@@ -26,12 +26,14 @@ export function plan({ stem, tensors, metadata }: WriteRequest): OutputPlan {
     return { name, dims, dataType: DATA_TYPES.get(dtype), byteOffset, byteLength: bytes };
   });
   // lamp wants every offset to be below the list's length, even that of an empty tensor at the end.
-  const spare = tensors.at(-1)?.bytes === 0 ? ALIGNMENT : 0;
-  const descriptor = encodeText(JSON.stringify({ tensors: entries, location, byteOffset: 0, byteLength: end + spare }));
+  const padding = tensors.at(-1)?.bytes === 0 ? ALIGNMENT : 0;
+  const descriptor = encodeText(
+    JSON.stringify({ tensors: entries, location, byteOffset: 0, byteLength: end + padding }),
+  );
   return {
     // The descriptor comes last, so that a save that stops early leaves none.
     files: [
-      { name: location, size: end + spare, bytes: () => blobBytes(tensors, entries, end + spare) },
+      { name: location, size: end + padding, bytes: () => blobBytes(tensors, entries, end + padding) },
       {
         name,
         size: descriptor.length,

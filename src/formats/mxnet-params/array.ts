@@ -65,7 +65,7 @@ export async function readArray(window: Window, offset: number): Promise<StoredA
   try {
     head = readHead(cursor);
   } catch (thrown) {
-    // A sound file has at least the count of its names after any head.
+    // A valid file has at least the count of its names after any head.
     throw offset + cursor.position + 8 > source.size ? new ProblemError(cutShort(source)) : thrown;
   }
   let end = offset + cursor.position;

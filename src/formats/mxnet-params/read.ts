@@ -10,6 +10,8 @@ import { error, ProblemError, toProblem, type Problem } from '../../core/model/p
 import { singleFile, type Candidate } from '../format';
 import { MAX_HEAD_BYTES, readArray, type StoredArray } from './array';
 
+export { python } from './python';
+
 const COUNT_OFFSET = 16;
 
 export async function find(matches: ByteSource[]): Promise<Candidate[]> {

@@ -22,6 +22,8 @@ import { explainDescr, holdsObjects, parseDescr, type ElementType } from '../../
 import { readNpyHeader, type NpyHeader } from './header';
 import { readObjects, type Objects } from './objects';
 
+export { python } from './python';
+
 const EXTENSION = /\.npy$/i;
 /** NumPy has no code for it. Bytes that really have no type are `|V2`, without a byte order. */
 const BFLOAT16: ElementType = { dtype: 'bfloat16', width: 2, bigEndian: false, unicode: false };
@@ -107,7 +109,7 @@ async function openNpz(source: ByteSource): Promise<Checkpoint> {
       // As in a PyTorch file, a pickle that is longer than a header may be is left to the scan.
       const checked = member.size <= limit('headerBytes');
       if (checked) await verifyChecksum(contents.source, contents.checksum);
-      if (contents.checksum.sound === false) throw new ProblemError(contents.checksum.mismatch());
+      if (contents.checksum.valid === false) throw new ProblemError(contents.checksum.mismatch());
       const checksum = checked ? undefined : deferredCrc(path, [member]);
       const place = { file: path, offset: contents.range.offset, compressed: member.compressed, checked, checksum };
       const names = { subject, prefix: tensor.name, name: tensor.name };

@@ -15,6 +15,8 @@ import { ProtoFile } from '../../codecs/protobuf/proto-file';
 import { findLoneTensor } from './lone-tensor';
 import { isModel, MODEL } from './recognise';
 
+export { python } from './python';
+
 const TEXT_FIELDS = new Map([
   [2, 'producer_name'],
   [3, 'producer_version'],

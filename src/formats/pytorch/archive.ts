@@ -80,7 +80,7 @@ export async function readPickle(
   const source = member.size > MAX_HELD_BYTES ? stored : memorySource(file, await readBytes(stored, 0, stored.size));
   const checked = hasChecksum(member) && member.size <= limit('headerBytes');
   if (checked) await verifyChecksum(source, checksum);
-  if (checksum.sound === false) throw new ProblemError(checksum.mismatch());
+  if (checksum.valid === false) throw new ProblemError(checksum.mismatch());
   const deferred = hasChecksum(member) && !checked ? deferredCrc(file, [member]) : undefined;
   const place = { file, offset: range.offset, compressed: member.compressed, checked, checksum: deferred };
   return { ...(await unpickleFrom(source, subject)), place };

@@ -1,4 +1,4 @@
-import { entryTensor, readHeader, type Header } from '../../codecs/safetensors';
+import { entryTensor, readHeader, type Header } from '../safetensors-header';
 import { findSharded } from '../../codecs/shards/find';
 import type { ByteSource } from '../../core/io/byte-source';
 import type { FileFinder } from '../../core/io/file-set';
@@ -7,6 +7,8 @@ import { counted } from '../../core/text/humanize';
 import { error, warning, type Problem } from '../../core/model/problem';
 import type { Candidate } from '../format';
 import { findRankSets, isRankFile, withPiecesPlaced } from './ranks';
+
+export { python } from './python';
 
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   const format = { ownsName: (name: string): boolean => /\.safetensors$/i.test(name), open };

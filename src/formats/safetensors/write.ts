@@ -1,4 +1,4 @@
-import { buildHeader, dataBytes, holds, inDataOrder, refuses, storedBytes } from '../../codecs/safetensors';
+import { buildHeader, dataBytes, holds, inDataOrder, refuses, storedBytes } from '../safetensors-header';
 import { encodeText } from '../../core/io/bytes';
 import { sumOf } from '../../core/collections';
 import { memoryFile, type OutputFile, type OutputPlan } from '../../core/model/output';

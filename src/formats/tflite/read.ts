@@ -124,7 +124,9 @@ async function quantizerOf(
   });
   return {
     axis,
-    tflite: true,
+    scheme: 'tflite',
+    per: scales.length > 1 ? 'channel' : 'tensor',
+    roundsOnce: true,
     scales: vector(source, scales.offset, 'float32'),
     zeroPoints:
       zeros.length > 0

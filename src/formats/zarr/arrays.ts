@@ -25,7 +25,7 @@ export interface Arrays {
   tensors: Tensor[];
   /** By the path of each array or group that has any. The root's is ''. */
   attributes: Map<string, Metadata>;
-  /** Of the arrays whose headers are there, sound or not. */
+  /** Of the arrays whose headers are there, valid or not. */
   paths: Set<string>;
   problems: Problem[];
   /** The names of the arrays with absent chunks that are read as the fill value. */

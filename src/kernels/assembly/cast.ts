@@ -11,12 +11,12 @@ function toBfloat16(bits: v128): v128 {
 
 function toHalf(bits: v128): v128 {
   const magnitude = v128.and(bits, i32x4.splat(0x7fffffff));
-  const kept = i32x4.shr_u(magnitude, 13);
+  const high = i32x4.shr_u(magnitude, 13);
   const rebiased = i32x4.add(magnitude, i32x4.splat(0xfff - (112 << 23)));
-  const normal = i32x4.min_u(i32x4.shr_u(i32x4.add(rebiased, v128.and(kept, i32x4.splat(1))), 13), i32x4.splat(0x7c00));
+  const normal = i32x4.min_u(i32x4.shr_u(i32x4.add(rebiased, v128.and(high, i32x4.splat(1))), 13), i32x4.splat(0x7c00));
   // The last place of 0.5 is float16's least step, so the processor does the rounding.
   const subnormal = i32x4.sub(f32x4.add(magnitude, f32x4.splat(0.5)), f32x4.splat(0.5));
-  const nan = v128.or(i32x4.splat(0x7c00), i32x4.max_u(v128.and(kept, i32x4.splat(0x3ff)), i32x4.splat(1)));
+  const nan = v128.or(i32x4.splat(0x7c00), i32x4.max_u(v128.and(high, i32x4.splat(0x3ff)), i32x4.splat(1)));
   const number = v128.bitselect(subnormal, normal, i32x4.lt_s(magnitude, i32x4.splat(113 << 23)));
   const sign = v128.and(i32x4.shr_u(bits, 16), i32x4.splat(0x8000));
   return v128.or(sign, v128.bitselect(nan, number, f32x4.ne(bits, bits)));

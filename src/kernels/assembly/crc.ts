@@ -10,37 +10,37 @@ const CRC32C_TABLES: usize = TABLES + 8 * TABLE_BYTES;
 
 /** x^300 + x^155 + x^117 + x^89 + 1 is a multiple of CRC-32's polynomial. */
 export function crc32(previous: u32, bytes: usize): u32 {
-  const kept = begin(CRC32_TABLES, 0xedb88320, previous, bytes, 300);
-  if (kept === INPUT) return ~byTable(CRC32_TABLES, ~previous, INPUT, INPUT + bytes);
-  for (let at = INPUT - 300 * WORD; at < kept - 300 * WORD; at += WORD) {
+  const tail = begin(CRC32_TABLES, 0xedb88320, previous, bytes, 300);
+  if (tail === INPUT) return ~byTable(CRC32_TABLES, ~previous, INPUT, INPUT + bytes);
+  for (let at = INPUT - 300 * WORD; at < tail - 300 * WORD; at += WORD) {
     const terms = v128.xor(v128.xor(v128.load(at), v128.load(at, 89 * WORD)), v128.load(at, 117 * WORD));
     v128.store(at, v128.xor(terms, v128.xor(v128.load(at, 155 * WORD), v128.load(at, 300 * WORD))), 300 * WORD);
   }
-  addCleared(kept, 300);
-  addCleared(kept, 300 - 89);
-  addCleared(kept, 300 - 117);
-  addCleared(kept, 300 - 155);
-  return ~byTable(CRC32_TABLES, 0, kept, INPUT + bytes);
+  addCleared(tail, 300);
+  addCleared(tail, 300 - 89);
+  addCleared(tail, 300 - 117);
+  addCleared(tail, 300 - 155);
+  return ~byTable(CRC32_TABLES, 0, tail, INPUT + bytes);
 }
 
 /** x^209 + x^144 + x^54 + x^39 + x^14 + 1 is a multiple of CRC-32C's. */
 export function crc32c(previous: u32, bytes: usize): u32 {
-  const kept = begin(CRC32C_TABLES, 0x82f63b78, previous, bytes, 209);
-  if (kept === INPUT) return ~byTable(CRC32C_TABLES, ~previous, INPUT, INPUT + bytes);
-  for (let at = INPUT - 209 * WORD; at < kept - 209 * WORD; at += WORD) {
+  const tail = begin(CRC32C_TABLES, 0x82f63b78, previous, bytes, 209);
+  if (tail === INPUT) return ~byTable(CRC32C_TABLES, ~previous, INPUT, INPUT + bytes);
+  for (let at = INPUT - 209 * WORD; at < tail - 209 * WORD; at += WORD) {
     const early = v128.xor(v128.xor(v128.load(at), v128.load(at, 14 * WORD)), v128.load(at, 39 * WORD));
     const late = v128.xor(v128.xor(v128.load(at, 54 * WORD), v128.load(at, 144 * WORD)), v128.load(at, 209 * WORD));
     v128.store(at, v128.xor(early, late), 209 * WORD);
   }
-  addCleared(kept, 209);
-  addCleared(kept, 209 - 14);
-  addCleared(kept, 209 - 39);
-  addCleared(kept, 209 - 54);
-  addCleared(kept, 209 - 144);
-  return ~byTable(CRC32C_TABLES, 0, kept, INPUT + bytes);
+  addCleared(tail, 209);
+  addCleared(tail, 209 - 14);
+  addCleared(tail, 209 - 39);
+  addCleared(tail, 209 - 54);
+  addCleared(tail, 209 - 144);
+  return ~byTable(CRC32C_TABLES, 0, tail, INPUT + bytes);
 }
 
-/** Returns where the words that are kept begin. If any are to be cleared, the CRC so far goes into the first. */
+/** Returns where the remaining words begin. If any are to be cleared, the CRC so far goes into the first. */
 function begin(tables: usize, polynomial: u32, previous: u32, bytes: usize, degree: usize): usize {
   if (load<u32>(tables + 4) === 0) fillTables(tables, polynomial);
   if (bytes / WORD <= degree) return INPUT;
@@ -48,9 +48,9 @@ function begin(tables: usize, polynomial: u32, previous: u32, bytes: usize, degr
   return INPUT + (bytes / WORD - degree) * WORD;
 }
 
-/** The words that are kept take their share of those cleared just before them, and pass nothing on. */
-function addCleared(kept: usize, distance: usize): void {
-  for (let at = kept; at < kept + distance * WORD; at += WORD)
+/** The remaining words take their share of those cleared just before them, and pass nothing on. */
+function addCleared(tail: usize, distance: usize): void {
+  for (let at = tail; at < tail + distance * WORD; at += WORD)
     v128.store(at, v128.xor(v128.load(at), v128.load(at - distance * WORD)));
 }
 

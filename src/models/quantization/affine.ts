@@ -12,9 +12,8 @@ export const affine: Scheme = {
   open(module) {
     const codes = module.part('', 'any');
     const { name, shape, dtype, quantizer = module.damaged('it has no scale') } = codes;
-    const per = 'axis' in quantizer && (!quantizer.tflite || quantizer.scales.shape[0] > 1) ? 'channel' : 'tensor';
+    const { scheme, per } = quantizer;
     const precision = `INT${dtype === 'int4' ? 4 : 8 * bytesOf(dtype)} ${per}`;
-    const scheme = 'tflite' in quantizer ? 'tflite' : `torch-per-${per}`;
     return { name, scheme, precision, shape, start: () => tiles(codes, quantizer) };
   },
 };
@@ -32,7 +31,7 @@ function tiles(codes: Tensor, quantizer: Quantizer): Compute {
   }
   const [scaleReader, zeroReader] = [new TileReader(quantizer.scales), new TileReader(quantizer.zeroPoints)];
   const [channels, run] = [volume(quantizer.scales.shape), volume(shape.slice(quantizer.axis + 1))];
-  const { tflite = false } = quantizer;
+  const { roundsOnce = false } = quantizer;
   return async (tile, into) => {
     const [values, scales, zeros] = [
       await reader.numbers(tile),
@@ -44,7 +43,7 @@ function tiles(codes: Tensor, quantizer: Quantizer): Compute {
       const scale = scales[index % channels];
       const zero = zeros[index % channels];
       for (const end = Math.min(into.length, (index + 1) * run - start); at < end; at++)
-        into[at] = (tflite ? values[at] - zero : Math.fround(values[at] - zero)) * scale;
+        into[at] = (roundsOnce ? values[at] - zero : Math.fround(values[at] - zero)) * scale;
     }
   };
 }

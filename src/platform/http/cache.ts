@@ -1,4 +1,5 @@
 // Pieces of remote files that may well be read again.
+import { LRUCache } from 'lru-cache';
 import type { RemoteFile } from '../file-ref';
 
 export interface Piece {
@@ -6,26 +7,21 @@ export interface Piece {
   bytes: Uint8Array<ArrayBuffer>;
 }
 
-/** Lets the oldest go first. */
 class PieceCache {
-  readonly #maxBytes: number;
-  readonly #pieces: (Piece & { key: string })[] = [];
-  #bytes = 0;
+  readonly #pieces: LRUCache<Piece, Piece & { file: string }>;
 
-  constructor(maxBytes: number) {
-    this.#maxBytes = maxBytes;
+  constructor(maxSize: number) {
+    this.#pieces = new LRUCache({ maxSize, sizeCalculation: ({ bytes }) => Math.max(1, bytes.length) });
   }
 
   add(file: RemoteFile, piece: Piece): void {
-    this.#pieces.push({ ...piece, key: keyOf(file) });
-    this.#bytes += piece.bytes.length;
-    while (this.#bytes > this.#maxBytes) this.#bytes -= this.#pieces.shift()?.bytes.length ?? 0;
+    this.#pieces.set(piece, { ...piece, file: keyOf(file) });
   }
 
-  at(file: RemoteFile, offset: number): Piece | undefined {
-    const wanted = keyOf(file);
-    return this.#pieces.findLast(
-      ({ start, bytes, key }) => start <= offset && offset < start + bytes.length && key === wanted,
+  at(remote: RemoteFile, offset: number): Piece | undefined {
+    const wanted = keyOf(remote);
+    return this.#pieces.find(
+      ({ start, bytes, file }) => start <= offset && offset < start + bytes.length && file === wanted,
     );
   }
 }
@@ -37,4 +33,4 @@ function keyOf({ url, size, version }: RemoteFile): string {
 /** What opening reads, and reads again in each round of looking for a checkpoint's files. */
 export const cachedHeaders = new PieceCache(64 * 2 ** 20);
 /** The views of a small tensor each read it. */
-export const keptValues = new PieceCache(8 * 2 ** 20);
+export const cachedValues = new PieceCache(8 * 2 ** 20);

@@ -1,6 +1,6 @@
 import type { InputFile } from '../../core/io/file-set';
 import type { RemoteFile } from '../file-ref';
-import { cachedHeaders, keptValues, type Piece } from './cache';
+import { cachedHeaders, cachedValues, type Piece } from './cache';
 import { HttpRanges } from './ranges';
 import { isUnreachable } from './request';
 
@@ -30,7 +30,7 @@ export function httpFile(path: string, file: RemoteFile, provisional = false): I
       const end = offset + length;
       const closing = new AbortController();
       const cache =
-        provisional || length <= MIN_REQUEST ? cachedHeaders : length <= PIECE_BYTES ? keptValues : undefined;
+        provisional || length <= MIN_REQUEST ? cachedHeaders : length <= PIECE_BYTES ? cachedValues : undefined;
       const fetchPiece = async (start: number, stop: number): Promise<Piece & { isLent: boolean }> => {
         const buffer = cache ? new ArrayBuffer(stop - start) : (bufferPool.pop() ?? new ArrayBuffer(PIECE_BYTES));
         const piece = { start, bytes: new Uint8Array(buffer, 0, stop - start) };
@@ -44,7 +44,7 @@ export function httpFile(path: string, file: RemoteFile, provisional = false): I
       try {
         for (let asked = offset; offset < end;) {
           while (asked < end && coming.length < PIECES_AT_ONCE) {
-            const held = cachedHeaders.at(file, asked) ?? keptValues.at(file, asked);
+            const held = cachedHeaders.at(file, asked) ?? cachedValues.at(file, asked);
             const stop = held
               ? held.start + held.bytes.length
               : Math.min(Math.max(end, asked + MIN_REQUEST), asked + PIECE_BYTES, file.size);
@@ -59,7 +59,7 @@ export function httpFile(path: string, file: RemoteFile, provisional = false): I
           const part = bytes.subarray(offset - start, end - start);
           offset += part.length;
           try {
-            // What is kept is copied, since a reader may alter its chunks.
+            // A cached piece is copied, since a reader may alter its chunks.
             yield isLent ? part : part.slice();
           } finally {
             if (isLent && bufferPool.length < MAX_POOLED_BUFFERS) bufferPool.push(bytes.buffer);

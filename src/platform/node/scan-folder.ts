@@ -1,7 +1,7 @@
 import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { groupBy } from '../../core/collections';
-import { hexDigest } from '../../core/io/bytes';
+import { hexDigest } from '../../codecs/hex-digest';
 import { fail } from '../../core/model/problem';
 import { urlOf } from '../file-ref';
 import type { FileIdentity, ScanStore } from '../scan-store';

@@ -44,8 +44,8 @@ export function tensor(state: SessionState, _: Job, id: number): TensorDetail {
 
 export async function python(state: SessionState, _: Job, id: number): Promise<string | undefined> {
   const [entry, { found }] = [state.entry(id), state.checkpoint];
-  const { pythonFor } = await import('../../formats/python');
-  return entry.recipe ? undefined : pythonFor(found.format.id, entry.tensor, found);
+  const { pythonFor } = await import('../../formats/python-loader');
+  return entry.recipe ? undefined : pythonFor(found.format, entry.tensor, found);
 }
 
 export function slicePlaces(

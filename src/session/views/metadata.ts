@@ -23,7 +23,7 @@ export function isBranch(value: MetadataValue): value is Exclude<MetadataValue, 
 /** A float32 that was widened has some 17 digits, of which at most 9 mean anything. */
 function numberText(value: number): string {
   const isWidened = !Number.isInteger(value) && Math.fround(value) === value && value.toExponential().indexOf('e') > 15;
-  return isWidened ? floatText(value, 'single') : String(value);
+  return isWidened ? floatText(value, 'float32') : String(value);
 }
 
 function leafText(value: MetadataValue): string {

@@ -49,7 +49,7 @@ function Labels({
     <Section title={title} controls={<span className="muted">{about}</span>}>
       <ul className="label-counts">
         {(all ? top : top.slice(0, FIRST_LABELS)).map(([value, count]) => {
-          const label = floatText(value, Math.fround(value) === value ? 'single' : 'double');
+          const label = floatText(value, Math.fround(value) === value ? 'float32' : 'float64');
           return (
             <li key={label}>
               <button

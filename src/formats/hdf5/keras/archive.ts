@@ -83,7 +83,7 @@ function verifier(source: ByteSource, checksum: StoredChecksum): () => Promise<v
   let pass: Promise<void> | undefined;
   return async () => {
     await (pass ??= verifyChecksum(source, checksum).finally(() => (pass = undefined)));
-    if (!checksum.sound) throw new ProblemError(checksum.mismatch());
+    if (!checksum.valid) throw new ProblemError(checksum.mismatch());
   };
 }
 

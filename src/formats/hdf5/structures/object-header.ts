@@ -44,13 +44,13 @@ export class ObjectHeader {
     const prefix = await file.readUpTo(address, MAX_PREFIX_BYTES);
     const isNew = hasMagic(prefix.bytes, 'OHDR');
     const blocks = [await (isNew ? firstNewBlock : firstOldBlock)(file, prefix)];
-    // After a message's flags: three spare bytes, or its order of creation.
-    const spare = isNew ? (prefix.bytes[5] & 4) / 2 : 3;
+    // After a message's flags: three reserved bytes, or its order of creation.
+    const skipped = isNew ? (prefix.bytes[5] & 4) / 2 : 3;
     const seen = new Set([address]);
     for (const block of blocks) {
-      while (block.remaining >= (isNew ? 4 : 5) + spare) {
+      while (block.remaining >= (isNew ? 4 : 5) + skipped) {
         const [type, size, flags] = [block.uint(isNew ? 1 : 2), block.u16(), block.u8()];
-        block.skip(spare);
+        block.skip(skipped);
         const body = block.part(size);
         if (type > LAST_KNOWN_TYPE && flags & FLAGS.mustBeKnown)
           fail('unsupported', `${block.subject} is damaged, or too new: it has a message of type ${type}.`);

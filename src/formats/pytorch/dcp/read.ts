@@ -22,6 +22,8 @@ import { DATA_FILE } from './probe';
 import { isRankMetadata, readRankCatalogs, type Listing } from './ranks';
 import { readValues } from './values';
 
+export { python } from './python';
+
 const METADATA = '.metadata';
 
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {

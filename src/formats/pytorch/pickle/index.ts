@@ -1,4 +1,4 @@
-import { byteString } from '../../../core/io/bytes';
+import { latin1Text } from '../../../core/io/bytes';
 import type { Format, Probe } from '../../format';
 
 const NAME = /\.(pkl|pickle|joblib|pdparams|pdopt)$/i;
@@ -7,7 +7,7 @@ const OLD_START = /^(\([dl]p[01]\n|[}\]]q)/;
 
 function matches({ path, head }: Probe): boolean {
   const hasProtocol = head[0] === 0x80 && head[1] >= 2 && head[1] <= 5;
-  return hasProtocol || NAME.test(path) || OLD_START.test(byteString(head.subarray(0, 5)));
+  return hasProtocol || NAME.test(path) || OLD_START.test(latin1Text(head.subarray(0, 5)));
 }
 
 export const pickle: Format = { id: 'pickle', name: 'NumPy pickle', matches, reader: () => import('./read') };

@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { contentsOf, madeCase } from '../../../testing/corpus';
 import { filesOf, reportFrom, scannedSession } from '../../../testing/sessions';
 import { checkpointsIn } from '../../../testing/written-files';
-import { pythonFor } from '../../python';
+import { pythonFor } from '../../python-loader';
+import { pytorch } from '.';
 
 const checked = async (bytes: Uint8Array) =>
   (await reportFrom(await scannedSession(filesOf({ 'a.pt': bytes })))).checkpoints.at(0);
@@ -36,7 +37,7 @@ test('zeros in place of the end are not taken for values', async () => {
 
 test('no lines of Python are offered, as PyTorch cannot load the file', async () => {
   const [{ tensors }] = await checkpointsIn(contentsOf(madeCase('pytorch-cut-zip')));
-  expect(await pythonFor('pytorch', tensors[0], { name: 'checkpoint.pt', roots: [], parts: [] })).toBeUndefined();
+  expect(await pythonFor(pytorch, tensors[0], { name: 'checkpoint.pt', roots: [], parts: [] })).toBeUndefined();
 });
 
 test('the storages before the cut are held against their CRCs', async () => {

@@ -94,7 +94,7 @@ async function payloadsIn(member: ZipMember, file: string): Promise<[string, v.I
   const { source, checksum } = await member.open();
   const text = await readTextFile(source);
   if (member.crc !== 0) await verifyChecksum(source, checksum);
-  if (checksum.sound === false) throw new ProblemError(checksum.mismatch());
+  if (checksum.valid === false) throw new ProblemError(checksum.mismatch());
   const damaged = (): never => fail('corrupt', `${subject} is damaged: it is no list of tensors.`, { file });
   const config = parseJson(text, subject);
   const entries = isJsonObject(config) && isJsonObject(config.config) ? Object.entries(config.config) : damaged();

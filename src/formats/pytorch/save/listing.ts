@@ -47,11 +47,13 @@ export function tensorsOf(
       quantizer:
         quantizer && 'axis' in quantizer
           ? {
+              scheme: 'torch-per-channel',
+              per: 'channel',
               axis: quantizer.axis,
               scales: part(quantizer.scales, 'scales'),
               zeroPoints: part(quantizer.zeroPoints, 'zero points'),
             }
-          : quantizer,
+          : quantizer && { scheme: 'torch-per-tensor', per: 'tensor', ...quantizer },
       tiedTo: tie === undefined ? tie : nameAt(tie),
     };
   });

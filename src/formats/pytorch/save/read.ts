@@ -17,6 +17,8 @@ import { isLoosePickle } from './probe';
 import { findUnzipped } from './unzipped';
 import { openZipped } from './zipped';
 
+export { python } from './python';
+
 const HEAD_BYTES = 512;
 const EXTENSION = /\.(bin|pt|pth|ckpt)$/i;
 /** What PyTorch's own zips begin with. */

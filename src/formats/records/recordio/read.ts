@@ -9,6 +9,8 @@ import type { Candidate } from '../../format';
 import { guessPayload } from './payloads/guess-payload';
 import { RecordFile, type Companions } from './record-file';
 
+export { python } from './python';
+
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   return matches.map((source) => {
     const doubts: Problem[] = [];

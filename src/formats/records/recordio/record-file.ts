@@ -318,7 +318,7 @@ export class RecordFile implements WalkedFile {
     const brief = await this.#guess.kind.brief?.(payload);
     const line = await this.#listLine(key, brief);
     const labelled =
-      line && line.labels.length > (brief?.labels.length ?? 0) ? { ...line, labelType: 'double' as const } : brief;
+      line && line.labels.length > (brief?.labels.length ?? 0) ? { ...line, labelType: 'float64' as const } : brief;
     return {
       number,
       offset,

@@ -29,6 +29,6 @@ export const tfrecord = {
       options: RECORD_OPTIONS,
       load: () => import('../write/images-to-tfrecord'),
     },
-    { id: 'copy', label: 'The sound records', from: 'records', options: RECORD_OPTIONS, load: () => import('./write') },
+    { id: 'copy', label: 'The valid records', from: 'records', options: RECORD_OPTIONS, load: () => import('./write') },
   ],
 } as const satisfies Format;

@@ -14,7 +14,7 @@ const WINDOW_BYTES = 2 ** 20;
 /** A `bad-checksum` is a payload's. */
 export type Defect = 'bad-length' | 'bad-checksum' | 'cut';
 
-/** Sees each sound payload, which is valid only during the call. Undefined stands for one that is too large to hold. */
+/** Sees each valid payload, which is valid only during the call. Undefined stands for one that is too large to hold. */
 type Visit = (payload: Uint8Array | undefined) => void;
 
 /** One pass through a file, which checks both checksums of every record and goes on past damage. */
@@ -50,7 +50,7 @@ export class Walk extends RecordIndex<Defect> {
     }
   }
 
-  /** The fast path: sound records that lie whole in the window. */
+  /** The fast path: valid records that lie whole in the window. */
   #takeHeld({ bytes, start }: Window, crcOf: (bytes: Uint8Array) => number): void {
     for (let at = this.position - start; ; at = this.position - start) {
       const length = lengthAt(bytes, at);

@@ -64,7 +64,7 @@ export const plan: RecordTool<TfRecordFile>['plan'] = ({ records, options, stem 
       const name = records.nameOf(payload) ?? '';
       if (name.search(LINE_BREAKERS) >= 0) counts.renamed++;
       lines.push(
-        `${[id, ...labels.map((label) => floatText(label, 'single')), name.replace(LINE_BREAKERS, ' ')].join('\t')}\n`,
+        `${[id, ...labels.map((label) => floatText(label, 'float32')), name.replace(LINE_BREAKERS, ' ')].join('\t')}\n`,
       );
     }
     leftOut.refuseIfAll(ranges, records.file);

@@ -14,6 +14,8 @@ import { error, ProblemError, toProblem, type Problem } from '../../../core/mode
 import type { Candidate } from '../../format';
 import { readShard } from './shard';
 
+export { python } from './python';
+
 /** Only the file names say how many shards there are. */
 const SHARD_NAME = /^(.*)-(\d{5,})-of-(\d{5,})$/is;
 

@@ -3,9 +3,9 @@ import { verifyChecksum } from '../../../codecs/checksum';
 import { Message } from '../../../codecs/protobuf/read';
 import { findEntry, SsTable } from '../../../codecs/sstable/read';
 import { boxOf, readExtents, readShape, readVersions, sliceKey, tensorName, TF_DTYPES } from '../protos';
-import { fitsIn } from '../../../core/model/box';
+import { fitsIn, type Shape } from '../../../core/model/box';
 import { readBytes, type ByteSource } from '../../../core/io/byte-source';
-import { sumOf } from '../../../core/collections';
+import { entryOf } from '../../../core/collections';
 import { checkLimit } from '../../../core/model/limits';
 import type { Region } from '../../../core/model/file-layout';
 import type { Metadata } from '../../../core/model/metadata';
@@ -34,19 +34,16 @@ export async function readShard(source: ByteSource): Promise<Shard> {
   if (block.entries.length === 1) await verifyChecksum(block.contents, block.checksum);
   // The list often shares its block with values. Tensors in other blocks are still worth showing if that block is bad:
   // each is found by its name and extents, and must have as many values as its shape says.
-  const doubt = block.checksum.sound === false ? block.checksum.mismatch() : undefined;
+  const doubt = block.checksum.valid === false ? block.checksum.mismatch() : undefined;
   try {
     const record = new Message(
       await readBytes(block.contents, entry.offset, entry.length),
       `The tensor list of ${path}`,
     );
     const meta = record.message(1);
-    const items = meta.messages(1);
-    checkLimit(
-      'slices',
-      sumOf(items, (item) => item.count(4)),
-      path,
-    );
+    let slices = 0;
+    for (const item of meta.eachMessage(1)) checkLimit('slices', (slices += item.count(4)), path);
+    const shared = sharedShapes();
     const list: Region = {
       kind: 'header',
       label: 'tensor list',
@@ -55,7 +52,7 @@ export async function readShard(source: ByteSource): Promise<Shard> {
     };
     return {
       versions: meta.has(2) ? readVersions(meta.message(2), path) : undefined,
-      tensors: items.map((item) => readTensor(item, table)),
+      tensors: Array.from(meta.eachMessage(1), (item) => readTensor(item, table, shared)),
       regions: block.compressed ? table.regions : [list, ...table.regions],
       problems: [...(doubt ? [doubt] : []), ...(await unclaimedBytes(table.source, table.claimed))],
     };
@@ -64,14 +61,19 @@ export async function readShard(source: ByteSource): Promise<Shard> {
   }
 }
 
-function readTensor(item: Message, table: SsTable): Tensor {
+/** Gives one array for all equal shapes, as a long list has few different ones. */
+function sharedShapes(): (shape: Shape) => Shape {
+  const shapes = new Map<string, Shape>();
+  return (shape) => entryOf(shapes, shape.join(), () => shape);
+}
+
+function readTensor(item: Message, table: SsTable, shared: (shape: Shape) => Shape): Tensor {
   const file = table.source.path;
   const name = tensorName(item.bytes(1));
   const subject = `Tensor "${name}" of ${file}`;
-  const shape = readShape(item.message(2), subject);
+  const shape = shared(readShape(item.message(2), subject));
   const dtype = TF_DTYPES.get(item.int(3));
-  const valueField = dtype && VALUE_FIELDS[dtype];
-  if (!valueField) {
+  if (!dtype || !VALUE_FIELDS[dtype]) {
     const type = dtype ?? `DataType ${item.int(3)}`;
     return opaqueTensor(
       name,
@@ -85,7 +87,10 @@ function readTensor(item: Message, table: SsTable): Tensor {
     const extents = readExtents(slice);
     const box = boxOf(extents, shape);
     if (!fitsIn(box, shape)) fail('corrupt', `${subject} has a slice that lies outside its shape.`, { file });
-    return tableSlice({ table, key: sliceKey(item.bytes(1), extents), dtype, valueField }, box);
+    return tableSlice(table, sliceKey(item.bytes(1), extents), dtype, {
+      start: shared(box.start),
+      size: shared(box.size),
+    });
   });
   return { name, dtype, shape, slices };
 }

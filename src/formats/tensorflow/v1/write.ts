@@ -36,6 +36,7 @@ export function plan({ stem, tensors, metadata, options }: WriteRequest<Parsed<t
   const reshard = { slices: options.slices ?? 1, axis: options.axis ?? 0 };
   const count = options.files ?? 1;
   checkLimit('shards', Math.max(reshard.slices, count), 'Resharding');
+  checkLimit('writtenV1Tensors', tensors.length, 'This conversion');
   const oversized: string[] = [];
   const whole: OutputTensor[] = [];
   const slices = tensors.flatMap((tensor) => {

@@ -34,7 +34,7 @@ export async function readIndex(source: ByteSource): Promise<BundleIndex> {
     try {
       const block = await table.block(number);
       await verifyChecksum(block.contents, block.checksum);
-      if (!block.checksum.sound) throw new ProblemError(block.checksum.mismatch());
+      if (!block.checksum.valid) throw new ProblemError(block.checksum.mismatch());
       const contents = await readBytes(block.contents, 0, block.contents.size);
       held += contents.length;
       for (const entry of block.entries) {

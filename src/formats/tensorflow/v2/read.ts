@@ -12,6 +12,8 @@ import { openBundle } from './bundle';
 import { lackedByData, lackedByGraph } from './companions';
 import { DATA_NAME, INDEX_NAME, META_NAME, prefixOf, SAVED_MODEL_NAME } from './names';
 
+export { python } from './python';
+
 const VARIABLES = /(?<=^|\/)variables\/variables$/i;
 
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
@@ -39,7 +41,7 @@ async function isIndex(source: ByteSource): Promise<boolean> {
     const table = await SsTable.open(source);
     const block = table.index.length > 0 ? await table.block(0) : undefined;
     const header = block && findEntry(block, new Uint8Array(0));
-    if (header && block.checksum.sound !== false) {
+    if (header && block.checksum.valid !== false) {
       return (await readUpTo(block.contents, header.offset, 1))[0] === FIRST_TAGS.v2;
     }
   } catch (thrown) {

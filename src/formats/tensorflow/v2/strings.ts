@@ -39,8 +39,8 @@ export class StoredStrings {
 
   async *read(start: number, end: number): AsyncGenerator<Uint8Array[]> {
     const checksum = this.#checksum;
-    if (checksum.sound === false) this.#damaged();
-    const checking = checksum.sound === undefined && start === 0 && end === this.#count;
+    if (checksum.valid === false) this.#damaged();
+    const checking = checksum.valid === undefined && start === 0 && end === this.#count;
     const crc = checking ? await startCrc('crc32c') : undefined;
     if (crc || !this.#layout) this.#layout = await this.#survey(crc);
     const { pages, textAt } = this.#layout;
@@ -51,7 +51,7 @@ export class StoredStrings {
       const skipped = lengths.splice(0, Math.max(0, start - first)).reduce((sum, length) => sum + length, 0);
       yield* this.#texts(textAt + page.textBefore + skipped, lengths, crc);
     }
-    if (crc && !(checksum.sound = checksum.matches(crc.finish()))) this.#damaged();
+    if (crc && !(checksum.valid = checksum.matches(crc.finish()))) this.#damaged();
   }
 
   /** Goes through the lengths and checks them, adding them to the entry's checksum if that is being worked out. */

@@ -13,6 +13,8 @@ import { UNFINISHED_SAVE } from '../probe';
 import { arrayFiles, nameOfFolder } from '../store';
 import { indexFile, openItem, optionalJson } from './item';
 
+export { python } from './python';
+
 const STEP_FILE = '_CHECKPOINT_METADATA';
 /** Below a step's folder. */
 const OWN_FILE =

@@ -11,6 +11,8 @@ import { filledChunks, readArrays } from '../arrays';
 import { foldersAbove, ZARR_JSON } from '../probe';
 import { arrayFiles, folderStore, nameOfFolder } from '../store';
 
+export { python } from './python';
+
 const STORE_NAME = /\.zarr\/$/i;
 
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { buildHeader } from '../../../codecs/safetensors';
+import { buildHeader } from '../../../formats/safetensors-header';
 import { concatBytes } from '../../../core/io/bytes';
 import { Job } from '../../../core/io/job';
 import { volume, wholeBox } from '../../../core/model/box';

@@ -3,12 +3,12 @@ import { Column } from '../../column';
 /** A record's head is read for no more labels than this. */
 export const MAX_COMPARED_LABELS = 64;
 
-const single = new Float32Array(1);
-const float32Bits = new Uint32Array(single.buffer);
+const float32 = new Float32Array(1);
+const float32Bits = new Uint32Array(float32.buffer);
 
 /** As float32, which is how a record stores it, and alike for both zeros and for all NaNs. */
 function bitsOf(label: number): number {
-  single[0] = Number.isNaN(label) ? NaN : label + 0;
+  float32[0] = Number.isNaN(label) ? NaN : label + 0;
   return float32Bits[0];
 }
 
@@ -33,7 +33,7 @@ export class LabelTable {
 
   firstLabel(row: number): number {
     float32Bits[0] = this.#firsts.at(row);
-    return single[0];
+    return float32[0];
   }
 
   sameFirst(row: number, other: LabelTable, otherRow: number): boolean {

@@ -70,7 +70,7 @@ export const irHeader: PayloadKind = {
 
   async brief(payload) {
     const header = await readIrHeader(payload);
-    return header && { labels: header.labels, labelType: 'single', id: String(header.id) };
+    return header && { labels: header.labels, labelType: 'float32', id: String(header.id) };
   },
 
   header: {
@@ -105,7 +105,7 @@ export const irHeader: PayloadKind = {
         {
           name: flag > 1 ? 'labels' : 'label',
           type: flag > 1 ? `float32 [${flag}]` : 'float32',
-          value: labels.map((label) => floatText(label, 'single')).join(', '),
+          value: labels.map((label) => floatText(label, 'float32')).join(', '),
         },
         { name: 'id', type: 'uint64', value: String(id) },
         { name: 'id2', type: 'uint64', value: String(id2) },

@@ -12,7 +12,7 @@ export interface PayloadKind {
   name: string;
   fits(sample: Sample): boolean;
   /** A record's labels and its own id, where it has them. */
-  brief?(payload: ByteSource): Promise<{ labels: number[]; labelType: 'single' | 'double'; id?: string } | undefined>;
+  brief?(payload: ByteSource): Promise<{ labels: number[]; labelType: 'float32' | 'float64'; id?: string } | undefined>;
   /** The same during a walk, where it can be had from a payload's first bytes. */
   header?: { maxBytes: number; read(bytes: Uint8Array, at: number, length: number): PayloadHeader | undefined };
   /** What follows the header, or undefined if nothing is meant to. Without this, a payload is all content. */

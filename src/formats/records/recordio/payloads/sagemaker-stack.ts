@@ -21,8 +21,8 @@ export function rowShapeOf({ count, keys, shape }: TensorFeature): Shape | undef
   const size = volume(shape);
   if (!shape.every((length) => length >= 0) || !Number.isSafeInteger(size)) return undefined;
   if (keys.length === 0) return count === 0 || count === size ? shape : undefined;
-  const sound = keys.length === count && keys.every((key) => key >= 0 && key < size) && new Set(keys).size === count;
-  return sound ? shape : undefined;
+  const valid = keys.length === count && keys.every((key) => key >= 0 && key < size) && new Set(keys).size === count;
+  return valid ? shape : undefined;
 }
 
 export function belongsTo(stack: Stack, feature: TensorFeature): boolean {

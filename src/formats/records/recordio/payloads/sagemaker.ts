@@ -90,7 +90,7 @@ export const sageMaker: PayloadKind = {
     return (
       label && {
         labels: [...toNumbers(label.dtype, label.values)],
-        labelType: label.dtype === 'float32' ? 'single' : 'double',
+        labelType: label.dtype === 'float32' ? 'float32' : 'float64',
       }
     );
   },

@@ -1,7 +1,7 @@
 // Payloads that are each a one-tensor safetensors file. A tensor that is too large for a record is cut into boxes, and
 // each box's `__metadata__` says where it belongs: {"full_shape": "[600000,512]", "start": "[262112,0]"}.
 import * as v from 'valibot';
-import { entryTensor, parseHeader, type Header } from '../../../../codecs/safetensors';
+import { entryTensor, parseHeader, type Header } from '../../../safetensors-header';
 import { checkedShape, fitsIn, sameShape, shapeText, type Shape } from '../../../../core/model/box';
 import { readUpTo, type ByteSource } from '../../../../core/io/byte-source';
 import { hasMagic, uint32At } from '../../../../core/io/bytes';
@@ -39,7 +39,7 @@ function jsonIn(head: Uint8Array): Uint8Array | undefined {
   return hasMagic(head, HEADER_START, 4) && end <= head.length ? head.subarray(LENGTH_BYTES, end) : undefined;
 }
 
-/** Undefined if the payload does not begin with a sound header. */
+/** Undefined if the payload does not begin with a valid header. */
 function readRecord(head: Uint8Array, number: number): TensorRecord | undefined {
   const json = jsonIn(head);
   try {
@@ -119,7 +119,7 @@ function survey(file: string, saved?: unknown): Survey {
     finish(records) {
       const problems: Problem[] = [];
       if (unread.count > 0) {
-        const message = `${file} has ${counted(unread.count, 'record')} without a sound safetensors header, first record ${grouped(unread.first)}. Any tensors in them are left out. Restore the file from a copy.`;
+        const message = `${file} has ${counted(unread.count, 'record')} without a valid safetensors header, first record ${grouped(unread.first)}. Any tensors in them are left out. Restore the file from a copy.`;
         problems.push(error('corrupt', message, { file }));
       }
       if (state.unlisted > 0) {

@@ -1,5 +1,5 @@
 // Each tensor becomes a record that is a complete one-tensor safetensors file. `tensor-records.ts` reads them back.
-import { buildHeader, dataBytes, refuses as safetensorsRefuses, storedBytes } from '../../../../codecs/safetensors';
+import { buildHeader, dataBytes, refuses as safetensorsRefuses, storedBytes } from '../../../safetensors-header';
 import { bandsOf, wholeBox, type Box, type Shape } from '../../../../core/model/box';
 import { encodeText } from '../../../../core/io/bytes';
 import { sumOf } from '../../../../core/collections';
@@ -11,7 +11,7 @@ import { recordBytes, RecordWriter, type Payload } from './record-writer';
 import { cutMetadata, MAX_HEAD_BYTES } from '../payloads/tensor-records';
 import { indexFile } from '../../write/text-output';
 
-export { holds } from '../../../../codecs/safetensors';
+export { holds } from '../../../safetensors-header';
 
 /** Leaves ample room in a record's head for its shapes. */
 const MAX_NAME_BYTES = MAX_HEAD_BYTES / 2;

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { checkedSource } from '../core/io/byte-source';
 import { limit } from '../core/model/limits';
 import { repeated, u64 } from '../testing/oversized-files';
-import { readHeader } from './safetensors';
+import { readHeader } from './safetensors-header';
 
 const ENTRY = '"t":{"dtype":"F32","shape":[0],"data_offsets":[0,0]},';
 

@@ -1,4 +1,5 @@
 // A 64-bit length, a JSON header of that length, then the tensors' bytes. https://github.com/huggingface/safetensors
+// Two formats share this, as a RecordIO record of tensors is a safetensors file.
 import { checkedShape, shapeText, volume, wholeBox, type Shape } from '../core/model/box';
 import { readBytes, type ByteSource } from '../core/io/byte-source';
 import { decodeText, encodeText, roundUp, uint32At } from '../core/io/bytes';
@@ -10,8 +11,8 @@ import type { Tensor } from '../core/model/tensor';
 import { grouped } from '../core/text/humanize';
 import { opaqueTensor, plainSlice, unreadableSlice } from '../core/tensor/plain-slice';
 import { error, fail, warning } from '../core/model/problem';
-import { isJsonObject, parseJsonObject } from './text/json';
-import { nibbleSlice, packNibbles } from './nibbles';
+import { isJsonObject, parseJsonObject } from '../codecs/text/json';
+import { nibbleSlice, packNibbles } from '../codecs/nibbles';
 
 const METADATA_KEY = '__metadata__';
 const LENGTH_BYTES = 8;
