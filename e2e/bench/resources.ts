@@ -5,8 +5,9 @@ import { promisify } from 'node:util';
 import { COMMAND } from '../support/command';
 
 const SAMPLE_MS = 50;
-/** Makes a program print its peak memory, in kB, as it ends. */
-const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(String(process.resourceUsage().maxRSS)))';
+/** Makes a program print its peak memory, in kB, and its processor time, in µs, as it ends. */
+const PRINT_USAGE =
+  'data:text/javascript,process.on("exit",()=>{const u=process.resourceUsage();console.error("%d %d",u.maxRSS,u.userCPUTime+u.systemCPUTime)})';
 
 function status(pid: string): string {
   try {
@@ -57,13 +58,17 @@ export async function processorSeconds(work: () => Promise<unknown>): Promise<nu
 /** Of one run of the command, which must succeed. */
 export const peakMegabytes = (...args: string[]) => peakEndingWith(0, args);
 
-export async function peakEndingWith(status: number, args: string[]): Promise<number> {
+export const peakEndingWith = async (status: number, args: string[]) => (await usageOf(status, args)).megabytes;
+
+/** The peak memory and processor time of one run of the command, which must end with this status. */
+export async function usageOf(status: number, args: string[]): Promise<{ megabytes: number; seconds: number }> {
   const { code = 0, stderr } = await promisify(execFile)(process.execPath, [
     '--import',
-    PRINT_PEAK,
+    PRINT_USAGE,
     COMMAND,
     ...args,
   ]).catch((failure) => failure);
   if (code !== status) throw new Error(`${args.join(' ')} ended with ${code}: ${stderr}`);
-  return (Number(stderr.trim().split('\n').at(-1)) * 1024) / 1e6;
+  const [kilobytes, microseconds] = stderr.trim().split('\n').at(-1).split(' ').map(Number);
+  return { megabytes: (kilobytes * 1024) / 1e6, seconds: microseconds / 1e6 };
 }

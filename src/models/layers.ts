@@ -82,20 +82,8 @@ function placesOf(tensors: readonly Named[]): LayerPosition[] {
   });
 }
 
-/** By the first tensor. The header and the findings ask about the same ones. */
-const known = new WeakMap<Named, { tensors: readonly Named[]; kinds: readonly Kind[] }>();
-
 /** In the order in which their first members are given. */
 export function kindsOf(tensors: readonly Named[]): readonly Kind[] {
-  const last = known.get(tensors[0]);
-  if (last?.tensors.length === tensors.length && last.tensors.every((tensor, at) => tensor === tensors[at]))
-    return last.kinds;
-  const kinds = findKinds(tensors);
-  if (tensors.length > 0) known.set(tensors[0], { tensors, kinds });
-  return kinds;
-}
-
-function findKinds(tensors: readonly Named[]): Kind[] {
   const places = placesOf(tensors);
   // The steps of a Sequential are numbered like experts, but differ in shape.
   const shapeOf = (index: number): string =>

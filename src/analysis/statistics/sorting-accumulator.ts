@@ -6,22 +6,15 @@ import { accumulate } from './accumulate';
 import { emptyStats, type Accumulated, type Accumulator, type Follower } from './accumulator';
 import { Distribution } from './distribution';
 
-/** Making a typed array costs more than sorting a few hundred values, so one of each kind is reused. */
-const arrayPool = new Map<typeof Float32Array | typeof Float64Array, Numbers>();
-const SPARE_LENGTH = 4096;
-
 /** For tensors that are small enough to hold and sort, which makes their distribution exact. */
 export class SortingAccumulator implements Accumulator {
   readonly #dtype: DType;
-  readonly #Type: typeof Float32Array | typeof Float64Array;
   readonly #values: Numbers;
   #filled = 0;
 
   constructor(dtype: DType, count: number) {
     this.#dtype = dtype;
-    const Type = (this.#Type = dtype === 'float32' || isNarrow(dtype) ? Float32Array : Float64Array);
-    this.#values = count > SPARE_LENGTH ? new Type(count) : (arrayPool.get(Type) ?? new Type(SPARE_LENGTH));
-    arrayPool.delete(Type);
+    this.#values = dtype === 'float32' || isNarrow(dtype) ? new Float32Array(count) : new Float64Array(count);
   }
 
   add(elements: Uint8Array, follower?: Follower): void {
@@ -36,7 +29,6 @@ export class SortingAccumulator implements Accumulator {
     const figures = emptyStats();
     accumulate(values, figures);
     const distribution = Distribution.ofSorted(sorted(values));
-    if (this.#values.length === SPARE_LENGTH) arrayPool.set(this.#Type, this.#values);
     return { figures, distribution };
   }
 }

@@ -10,6 +10,7 @@ import { ProblemError } from '../../core/model/problem';
 import { byteSize, counted, figure, listed } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
+import { collectGarbageSooner } from '../heap';
 import { complain, printLines, styled, TONES } from '../terminal/print';
 import { tableLines, type TableColumn } from '../terminal/table';
 import { troubleLines } from './describe';
@@ -47,6 +48,7 @@ export function historyCommand(finish: Finish): Command {
 }
 
 async function follow(run: Run, paths: string[], { checkpoint: name, changes, json }: HistoryOptions): Promise<number> {
+  collectGarbageSooner();
   const catalog = await run.catalog(paths);
   const history = await run.opening(async (job) => {
     if (catalog.discovery.found.length === 0) throw new ProblemError(catalog.problems[0], catalog.problems.slice(1));
