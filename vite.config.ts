@@ -7,8 +7,7 @@ import { licenceNotices } from './src/build/licence-notices.ts';
 const POLICY = [
   "default-src 'none'",
   "script-src 'self' 'wasm-unsafe-eval'",
-  // The hash is of the one rule that React Aria adds to the page.
-  "style-src 'self' 'sha256-38RhXrc7EdReTKsOm23ZPOCUgniTUUcjky8QOOrQx6o='",
+  "style-src 'self'",
   "img-src 'self' blob:",
   "font-src 'self'",
   "worker-src 'self'",

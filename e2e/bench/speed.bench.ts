@@ -1,10 +1,10 @@
 // The rows of docs/performance.md. `npm run bench -- -g gguf` runs those whose title matches.
 import { basename, dirname } from 'node:path';
-import { gzipSync } from 'node:zlib';
 import { test, type Page } from '@playwright/test';
 import { hostFiles } from '../../src/testing/file-host';
 import { openDialog } from '../support/convert';
 import { waitForState } from '../support/page';
+import { emptyPageScripts } from '../support/script-size';
 import { grid } from '../support/views';
 import { ceiling, drop, inApp, inBarePage, scanning, timeTo, setUpBrowser } from './browser';
 import { input, python, tensorflow } from './inputs';
@@ -235,14 +235,9 @@ test('responsiveness: 100,000 rows during a scan, in ms', async () => {
 });
 
 test('size: JavaScript that the empty page loads', async ({ page }) => {
-  const scripts: Promise<Buffer>[] = [];
-  page.on('request', (request) => {
-    if (request.url().endsWith('.js')) scripts.push(page.request.get(request.url()).then((answer) => answer.body()));
-  });
-  await page.goto('./', { waitUntil: 'networkidle' });
-  const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
+  const { urls, bytes } = await emptyPageScripts(page);
   console.log(`\n${test.info().title}`);
-  show(`kB gzipped, in ${scripts.length} files`, bytes / 1000, { max: 250 });
+  show(`kB gzipped, in ${urls.length} files`, bytes / 1000, { max: 250 });
 });
 
 for (const [what, small, large] of [

@@ -89,6 +89,50 @@ test('new steps appear without a reload, and a step that is completed is opened 
   expect((await exportReport(page)).checkpoints[0].tensors[0].stats.max).toBe(7);
 });
 
+test('History follows a step that is overwritten, half written or deleted, on screen or not', async ({ page }) => {
+  const healthy = (step: number) => lampList({ w: [1 + step / 8], x: [1, 2 + step / 8] });
+  const run = dirname([0, 1, 2, 3].map((step) => writeStep(step, healthy(step)))[0]);
+  await page.goto((await launch(page, run)).address);
+  await selectTensor(page, 'x');
+  await showTab(page, 'History');
+  const history = page.getByTestId('history');
+  const headline = history.getByRole('heading');
+  const verdict = page.locator('.header [role=status][title]');
+  const expectHealthy = async (count: number) => {
+    await expect(steps(page).getByRole('option')).toHaveCount(count);
+    await expect(history).toContainText(`${count} steps`);
+    await expect(history).toHaveAttribute('data-state', 'done');
+    await expect(headline).toHaveClass(/good/);
+    await expect(verdict).toHaveClass(/good/);
+    await expect(page.getByRole('alert')).toHaveCount(0);
+  };
+  await expectHealthy(4);
+
+  for (const [step, left] of [
+    [2, 3],
+    [3, 2],
+  ]) {
+    // Step 3 is the one on screen.
+    await expect(page).toHaveTitle(/^3\/list /);
+    writeStep(step, lampList({ w: [NaN], x: [NaN, NaN] }));
+    await expect(headline).toContainText(new RegExp(`NaN.*step ${step}|step ${step}.*NaN`, 'i'));
+    await expect(verdict).toHaveClass(/bad/);
+
+    const whole = healthy(step);
+    writeStep(step, { ...whole, 'list.data': whole['list.data'].subarray(0, 6) });
+    await expect(history).toContainText('Damaged or missing');
+    await expect(page.getByRole('alert')).toHaveCount(step === 3 ? 1 : 0);
+    writeStep(step, whole);
+    await expectHealthy(left + 1);
+
+    rmSync(join(run, String(step)), { recursive: true });
+    await expectHealthy(left);
+  }
+  await expect(page.getByTestId('notice')).toContainText('There is no checkpoint named 3/list here any more.');
+  await showTab(page, 'Tensors');
+  await expect(inspector(page).getByRole('heading').first()).toHaveText('x');
+});
+
 test('a conversion is saved in the folder of --out, never over a file, and is verified', async ({ page }) => {
   const { dropped, expected } = madeCase('tf-v1-sharded');
   const out = test.info().outputPath('out');

@@ -2,6 +2,8 @@ import { numberedText } from '../core/io/file-kinds';
 import { mapConcurrently } from '../core/io/concurrently';
 import type { DroppedFile } from './types';
 
+export { isLoose, zoneOfFiles } from '../api/drops/placing';
+
 /** Files from an `<input>`, with or without `webkitdirectory`. */
 export function chosenFiles(files: Iterable<File>): DroppedFile[] {
   return withoutTopFolder(Array.from(files, (file) => droppedFile(file.webkitRelativePath || file.name, file)));
@@ -11,7 +13,7 @@ function droppedFile(path: string, file: File): DroppedFile {
   return { path, file, modified: file.lastModified, namedFolder: /^[^/]*\//.exec(path)?.[0] };
 }
 
-/** A browser takes half a millisecond to hand over each file, so those of a crowd are fetched only if they are needed. */
+/** A browser takes half a millisecond to hand over each file, so the numbered text files of a large folder are listed only if needed. */
 export interface Listing {
   likely: DroppedFile[];
   /** How many `likely` leaves out. */

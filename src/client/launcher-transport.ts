@@ -35,7 +35,7 @@ class LauncherTransport implements Transport {
   readonly lost: Promise<never>;
   readonly #events: LauncherEvents;
   readonly #tab = crypto.randomUUID();
-  /** Those that have no answer yet. They are made again over the next connection. */
+  /** Unanswered calls. They are sent again after a reconnection. */
   readonly #calls = new Map<number, Call>();
   readonly #output = new PageOutput();
   #link: { socket: WebSocket; peer: Peer } | undefined;

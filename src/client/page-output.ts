@@ -37,7 +37,7 @@ export class PageOutput {
     },
   };
 
-  /** Makes ready for a conversion, and gives the target as the launcher knows it. */
+  /** Prepares for a conversion, and returns the launcher's name for the target. */
   aim(target: SaveTarget): LauncherTarget {
     this.#destination = target === 'out' ? undefined : browserDestination(target);
     return target === 'out' ? 'out' : 'page';

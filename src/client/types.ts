@@ -1,4 +1,6 @@
 // What the session sends, for the views to draw. They import it from here, and never from the session.
+import type { DropDecision as EngineDecision, Drops as EngineDrops } from '../api/drops/decide';
+import type { DroppedFile } from '../platform/file-ref';
 import type { ArgumentsOf, ResultOf } from '../platform/rpc/service';
 import type { Session } from '../session/session';
 
@@ -9,7 +11,7 @@ export type { Segment } from '../session/views/byte-map';
 export type { DroppedFile } from '../platform/file-ref';
 export type { MetadataRow } from '../session/views/metadata';
 export type { CheckpointOverview, Overview } from '../session/views/overview';
-export type { Survey } from '../session/views/survey';
+export type { Zone } from '../api/drops/placing';
 export type { CheckedRow, DatasetView, NamedBytes, RecordDetail } from '../session/views/records';
 export type { RecordQuery } from '../api/records/query';
 export type { ColumnId } from '../api/table/sorting';
@@ -24,6 +26,8 @@ export type { ComparisonOverview, PairRow } from '../session/views/comparison';
 export type { HeatSource } from '../session/methods/tensor';
 export type { Health, ProfileColumn } from '../session/views/health';
 
+export type Drops = EngineDrops<DroppedFile>;
+export type DropDecision = EngineDecision<DroppedFile>;
 export type Method = keyof Session;
 export type Arguments<Name extends Method> = ArgumentsOf<Session[Name]>;
 export type Result<Name extends Method> = ResultOf<Session[Name]>;

@@ -10,14 +10,14 @@ import type { Job } from '../core/io/job';
 import { folderOfCheckpoint, isAccessory } from '../models/file-names';
 import type { SessionState } from './state';
 
-/** Other checkpoints than this take long enough that the user is asked. */
+/** If the other checkpoints are larger than this, the user is asked before they are checked. */
 const UNASKED = { checkpoints: 20, bytes: 256 * 2 ** 20 };
 
 export function bytesOf({ roots, parts }: Detected): number {
   return sumOf(new Set([...roots, ...parts]), ({ size }) => size);
 }
 
-/** For the end of a scan. What was saved with the checkpoint on screen is always checked, unless that is a download. */
+/** Runs after a scan. It always checks the other parts of the same save, unless they must be downloaded. */
 export async function checkOthers(state: SessionState, job: Job): Promise<void> {
   const { catalog, checkpoint, checking, comparison } = state;
   if (checkpoint.isInterrupted) return;

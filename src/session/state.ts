@@ -39,9 +39,9 @@ export class SessionState {
   /** The checkpoint on screen is one of the two. */
   adapted: Adapted | undefined;
   lastConversion: Conversion | undefined;
-  /** By track. They outlast a turn to another step. */
+  /** By track. They survive a move to another step. */
   readonly histories = new Map<string, History>();
-  /** What the user has asked to be checked, and what came of holding the files against a reference. */
+  /** What the user has asked to be checked, and the result of comparing the files with a reference. */
   checking: { everything?: boolean; against?: Reference; compared?: Part } = {};
   #scope: { of: Discovery; scope: Scope } | undefined;
   #sideFiles = new Map<string, Promise<MetadataValue>>();

@@ -21,7 +21,7 @@ const PAGE = join(fileURLToPath(import.meta.url), '../../dist');
 
 const warned = new Set<string>();
 
-/** The files are listed anew for each visit, which should not repeat what was said. */
+/** The files are listed again for each visit, but each warning is printed only once. */
 function warnOnce(message: string): void {
   if (!warned.has(message)) complain(message);
   warned.add(message);
@@ -62,7 +62,7 @@ export async function launch(given: string[], options: LaunchOptions): Promise<v
   const urls = given.flatMap((path) => urlMeantBy(path) ?? []);
   const hub = process.env.HF_ENDPOINT;
   const plain = urls.filter((url) => !hubPlaceOf(url, { endpoint: hub }));
-  // What the page would refuse is refused here.
+  // Fails now on an address that the page would refuse.
   for (const url of plain) fileAddress(url);
   if (!existsSync(join(PAGE, 'index.html'))) throw new Error(`${PAGE} has no page. Run \`npm run build\` first.`);
 

@@ -42,7 +42,7 @@ export async function sendFile(
     }
     const body = handle.createReadStream({ start, end, highWaterMark: CHUNK_BYTES, autoClose: false });
     await pipeline(body, response, { end: false });
-    // The file shrank meanwhile. Only a cut tells the client not to wait for the rest.
+    // The file shrank meanwhile. Closing the connection is the only way to tell the client.
     if (body.bytesRead < length) response.destroy();
     else response.end();
     return true;

@@ -9,7 +9,7 @@ import type { Transport } from '../../platform/rpc/transport';
 import type { Session } from '../../session/session';
 import { tabSession, type Engine, type Page } from './tab-session';
 
-/** The list of a crowded folder's files is the largest that a page sends. */
+/** The list of a large folder's files is the largest message that a page sends. */
 const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
 const HEARTBEAT_MS = 20_000;
 /** How long a session waits for a tab whose connection broke. */
@@ -79,7 +79,7 @@ export class SessionSockets {
   }
 }
 
-/** Its calls end with the peer. */
+/** Pending calls end when the peer's connection does. */
 function transportOver(peer: Peer): Transport {
   return {
     call: (id, method, args) => peer.call(id, method, args),
@@ -90,7 +90,7 @@ function transportOver(peer: Peer): Transport {
   };
 }
 
-/** A tunnel can die without a word, and its tab's jobs would then run on. */
+/** A tunnel can die silently, and its tab's jobs would then keep running. */
 function keepAlive(socket: WebSocket): () => void {
   let heard = true;
   for (const event of ['pong', 'message']) socket.on(event, () => (heard = true));

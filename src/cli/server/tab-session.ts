@@ -61,13 +61,13 @@ export function tabSession({ listing, threads, scans, out }: Engine, page: () =>
     destination: (target) => destinations[checked(v.picklist(['page', 'out']), target)](),
     outputFolder: out,
   });
-  /** One that is gone by now is left out, and a checkpoint that needs it names it. */
+  /** A file that has been deleted is left out. A checkpoint that needs it reports it as missing. */
   const shared = (refs: unknown): DiskFile[] =>
     admit(checked(Paths, refs).flatMap(({ path }) => listing.fileAt(path) ?? []));
 
   return {
     ...session,
-    // The address is only repeated, so that the page can also fetch the files for itself.
+    // The address is never fetched here. It is returned with the files, so that the page can also fetch the files for itself.
     locate: async (_, addresses) => listedFiles(new URL(checked(Addresses, addresses)[0]), await listing.refresh()),
     open: (job, refs) => session.open(job, shared(refs)),
     refresh: (job, refs) => session.refresh(job, shared(refs)),

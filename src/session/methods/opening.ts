@@ -1,3 +1,5 @@
+import type { DropDecision } from '../../api/drops/decide';
+import { survey, type Survey } from '../../api/drops/survey';
 import { locate as locateFiles } from '../../api/open/locate';
 import { open as openCatalog, openEarly, searchOn } from '../../api/open/open';
 import { listTensors, previewed, scan as scanCheckpoint } from '../../api/scan/scan';
@@ -10,7 +12,6 @@ import type { HubAccess } from '../../core/remote/hub-address';
 import { checkOthers } from '../checking';
 import type { SessionState } from '../state';
 import { overviewOf, type Overview } from '../views/overview';
-import { surveyOf, type Survey } from '../views/survey';
 
 export function formatNames(): string[] {
   return FORMAT_NAMES;
@@ -28,13 +29,13 @@ export async function open(state: SessionState, job: Job, refs: FileRef[]): Prom
   return overview(state);
 }
 
-/** Takes in the files as they are now, and keeps what is on screen. Undefined if that should be opened anew. */
+/** Updates the list of files, and keeps the checkpoint on screen. Undefined if that has changed and must be reopened. */
 export async function refresh(state: SessionState, job: Job, refs: FileRef[]): Promise<Overview | undefined> {
   const catalog = await openCatalog(state.platform, refs, job, state.opened);
   const { shown, comparison } = state;
   if (!shown) return catalog.discovery.found.length > 0 ? undefined : overview(state);
-  const kept = [shown.checkpoint, comparison?.b].filter((side) => side !== undefined);
-  const own = kept.filter(({ found }) => state.catalog.discovery.found.includes(found));
+  const sides = [shown.checkpoint, comparison?.b].filter((side) => side !== undefined);
+  const own = sides.filter(({ found }) => state.catalog.discovery.found.includes(found));
   if (!own.every((side) => catalog.adopt(side))) return undefined;
   state.listings++;
   state.checking = {};
@@ -42,10 +43,22 @@ export async function refresh(state: SessionState, job: Job, refs: FileRef[]): P
   return overview(state);
 }
 
-/** Leaves what is open as it is. */
-export async function survey({ platform }: SessionState, job: Job, refs: FileRef[]): Promise<Survey> {
-  const catalog = await openEarly(platform, refs, job);
-  return surveyOf(catalog, await job.abandoning(catalog.openFirst()));
+/** Whether these files fall short of a whole checkpoint. What is open stays open. */
+export async function needsMoreFiles({ platform }: SessionState, job: Job, refs: FileRef[]): Promise<boolean> {
+  const { opens, missing } = await survey(platform, refs, job);
+  return !opens || missing.length > 0;
+}
+
+/** `held` has the open files and then earlier drops. `known` has the surveys of those that need not be read again. */
+export async function decideDrop(
+  { platform }: SessionState,
+  job: Job,
+  added: FileRef[],
+  held: FileRef[][],
+  known: [FileRef[], Survey][],
+): Promise<DropDecision> {
+  const [drops, { probeOf }] = await Promise.all([import('../../api/drops/decide'), import('../../api/drops/probe')]);
+  return drops.decideDrop(added, held, probeOf(platform, job, known));
 }
 
 /** Finds out whether the files on screen are still those that were opened. */
@@ -63,7 +76,7 @@ export async function choose(state: SessionState, job: Job, choice: number): Pro
   return overview(state);
 }
 
-/** As `choose`, and finds the tensors of the checkpoint that is left in the new one, by name. */
+/** As `choose`, and also looks up the given tensors in the new checkpoint, by name. */
 export async function turn(
   state: SessionState,
   job: Job,

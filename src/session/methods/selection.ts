@@ -1,4 +1,4 @@
-// What can be had of a selected part of a tensor.
+// Statistics and exports of a selected part of a tensor.
 import type { Stats } from '../../analysis/statistics/summary';
 import type { Job } from '../../core/io/job';
 import type { Selection } from '../../core/model/selection';

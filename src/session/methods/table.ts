@@ -33,7 +33,7 @@ export function tensorNames(state: SessionState, _: Job, tensors: number[]): str
   return tensors.map((id) => state.entry(id).tensor.name);
 }
 
-/** The first that pass a filter, with one of exactly that name ahead of the others. */
+/** The first tensors that match a filter. An exact match comes first. */
 export async function searchTensors(
   { table }: SessionState,
   _: Job,

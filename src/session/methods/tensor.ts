@@ -112,7 +112,12 @@ export function findExtreme(
   return state.reading(() => findExtremeIn(read, searched.shape, extreme, job));
 }
 
-export function lines(state: SessionState, job: Job, id: number, plane: PlaneBox): ReturnType<typeof channelRankings> {
+export function channels(
+  state: SessionState,
+  job: Job,
+  id: number,
+  plane: PlaneBox,
+): ReturnType<typeof channelRankings> {
   return state.reading(() => channelRankings(state.checkpoint, state.entry(id), plane, job));
 }
 

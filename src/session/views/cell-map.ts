@@ -1,4 +1,4 @@
-// A map of coloured cells, with a row for each kind of tensor. Where a cell stands for several, it shows the oddest.
+// A map of coloured cells, with a row for each kind of tensor. Where a cell stands for several, it shows the most unusual.
 import { median } from '../../core/collections';
 import { HEAT_MARKS } from '../../core/model/heat-marks';
 
@@ -46,7 +46,7 @@ export function cellsOfRow(columns: Reading[][], { kind, reach }: MapScale): Map
   /** Not yet held to the colours' range, so that the odder of two extreme cells still wins. */
   const levelOf = ({ value, reference = typical }: Reading): number | undefined => {
     if (value === undefined) return undefined;
-    // The root keeps a small amount apart from none.
+    // The square root makes a small amount look different from zero.
     const level =
       kind === 'ratio'
         ? Math.log(value / (reference ?? value)) / Math.log(reach)

@@ -30,9 +30,9 @@ export interface Health {
   /** Gravest first. */
   groups: FindingGroup[];
   passedOverGroups: FindingGroup[];
-  /** What no rule for values applies to. */
+  /** Tensors to which no rule for values applies. */
   unjudged?: string;
-  /** All else that the verdict covers, with what fails first. */
+  /** The other parts that the verdict covers, failed ones first. */
   others: OtherPart[];
   moreOthers: number;
 }

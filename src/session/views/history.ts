@@ -34,7 +34,7 @@ export interface HistoryRow extends MapRow {
   members: number[];
   /** Present for a kind that has several tensors. */
   unfolded?: boolean;
-  /** It stands under its kind. */
+  /** It is listed under its kind's row. */
   inner: boolean;
 }
 

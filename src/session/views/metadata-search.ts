@@ -23,7 +23,7 @@ export function searchMetadata(
 ): MetadataMatches {
   const plain = (text: string): string => text.replace(SPACE_MARKS, ' ').toLowerCase();
   const wanted = plain(typed);
-  // The very text, then that but for case and spaces, and then any that holds it.
+  // Exact matches first, then those that differ in case or spaces, then partial ones.
   const ranks: MetadataMatch[][] = [[], [], []];
   let total = 0;
   const rankOf = (text: string): number => {

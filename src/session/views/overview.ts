@@ -1,8 +1,10 @@
+import { missingAmong, surveyOf, type Survey } from '../../api/drops/survey';
 import { factsOf, valueCount } from '../../api/open/facts';
 import { modelFacts, modelOf } from '../../api/open/model';
 import { shownName } from '../../api/table/row';
 import { isImagePath } from '../../codecs/image-type';
 import { groupBy, sumOf } from '../../core/collections';
+import { folderOf } from '../../core/io/paths';
 import type { Curve } from '../../core/model/checkpoint';
 import { typeName } from '../../core/model/tensor';
 import type { Problem } from '../../core/model/problem';
@@ -15,7 +17,6 @@ import type { Catalog } from '../../api/open/catalog';
 import { storedBytes } from '../../core/model/tensor';
 import { distinctTitles, titledOf } from '../../api/open/titles';
 import { runOverview, type RunOverview } from './run';
-import { missingAmong } from './survey';
 import { verdictView, type VerdictView } from './verdict';
 import { knownParts } from '../checking';
 import type { SessionState } from '../state';
@@ -39,11 +40,11 @@ export interface Overview {
   verdict: VerdictView;
   problems: Problem[];
   problemCounts: { errors: number; warnings: number };
-  /** Paths of the files that a later drop could supply. */
-  missing: string[];
+  /** Among other things, the files that a later drop could supply. */
+  survey: Survey;
   unrecognized: FileEntry[];
   unrecognizedCount: number;
-  /** Files of a crowded folder that were judged by their names alone. */
+  /** Files of a large folder that were judged by their names alone. */
   unreadCount: number;
   /** Pictures among the files, which could be packed into records. */
   images: number;
@@ -69,6 +70,8 @@ interface Sides {
   choice?: number;
   /** The files that B lacks. */
   missing: string[];
+  /** Present if B is from the same drop and lacks files. */
+  siblingSurvey?: Survey;
 }
 
 export interface CheckpointOverview {
@@ -127,7 +130,7 @@ export function overviewOf(state: SessionState): Overview {
     verdict: verdictView(state, parts),
     problems: problems.slice(0, SHOWN_PROBLEMS),
     problemCounts: { errors, warnings: problems.length - errors },
-    missing: missingAmong(checkpoint?.problems ?? problems, catalog.origin),
+    survey: surveyOf(checkpoint, checkpoint?.problems ?? problems, catalog.origin),
     unrecognized: unrecognized.slice(0, SHOWN_UNRECOGNIZED).map(({ path, size }) => ({ path, size })),
     unrecognizedCount: unrecognized.length,
     unreadCount: catalog.discovery.unread.size,
@@ -140,7 +143,13 @@ export function overviewOf(state: SessionState): Overview {
 function sidesOf({ a, b }: Comparison, catalog: Catalog): Sides {
   const [first, second] = [a, b].map(({ found }) => catalog.discovery.found.indexOf(found));
   const missing = missingAmong(b.problems, b.origin);
-  if (second >= 0) return { titles: [catalog.titles[first], catalog.titles[second]], choice: second, missing };
+  if (second >= 0) {
+    const siblingSurvey =
+      missing.length > 0
+        ? { ...surveyOf(b, b.problems, b.origin), home: folderOf(missing[0]), valid: false }
+        : undefined;
+    return { titles: [catalog.titles[first], catalog.titles[second]], choice: second, missing, siblingSurvey };
+  }
   return { titles: distinctTitles([a, b].map(({ found, origin }) => titledOf(found, origin))), missing };
 }
 

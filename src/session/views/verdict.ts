@@ -9,7 +9,7 @@ export interface VerdictView extends Verdict {
   text: string;
   /** For the header. */
   brief: string;
-  /** The size of the checkpoints that wait to be asked for. Absent if nothing does. */
+  /** The size of the checkpoints that are checked only on request. Absent if there are none. */
   uncheckedBytes?: number;
 }
 

@@ -4,18 +4,17 @@ import { figure, listed } from '../../core/text/humanize';
 import { compareNames } from '../../core/text/natural-order';
 import { visible } from '../../core/text/visible';
 import { ConvertButton } from '../convert/ConvertButton';
-import { useKept } from '../session/kept';
 import { useAnswer } from '../session/use-answer';
+import { useView, usePaneState } from '../session/view';
 import { column, DataTable, FIRST_ROWS, type Column } from '../widgets/DataTable';
 import { Wait } from '../widgets/Wait';
-import { usePartner } from './partner';
 import { PartnerPicker } from './PartnerPicker';
 
 type Row = AdapterRow & Partial<WeightChange>;
 type Figure = 'rank' | 'alpha' | 'scale' | 'relativeL2';
 
 export function AdapterTab(): ReactNode {
-  const { serial } = usePartner();
+  const { serial } = useView((view) => view.partner);
   const menu = useAnswer('partnerMenu', [], { keep: true, version: serial });
   const chosen = menu.data?.chosen !== undefined;
   const view = useAnswer('adapterView', [], { version: serial, keep: true });
@@ -100,7 +99,7 @@ function columnsFor(greatest: number | undefined): Column<Row>[] {
 
 function Changes({ rows, changes }: { rows: AdapterRow[]; changes: WeightChange[] | undefined }): ReactNode {
   const [[start, end], setRange] = useState(FIRST_ROWS);
-  const [{ id, desc }, setSort] = useKept('adapter sort', { id: 'name', desc: false });
+  const [{ id, desc }, setSort] = usePaneState('adapter sort', { id: 'name', desc: false });
   const sorted = useMemo(() => {
     const valueOf = (row: Row): number => row[id as Figure] ?? -1;
     const order = (a: Row, b: Row): number =>

@@ -1,9 +1,11 @@
 import { useRef, type ChangeEvent, type ReactNode } from 'react';
 import { chosenFiles } from '../../client/dropped-files';
 import { visible } from '../../core/text/visible';
+import { useJob } from '../session/jobs';
 import { useAnswer } from '../session/use-answer';
+import { useView } from '../session/view';
 import './adapter.css';
-import { choosePartner, usePartner } from './partner';
+import { choosePartner } from './partner';
 
 function onFiles({ currentTarget: input }: ChangeEvent<HTMLInputElement>): void {
   const files = chosenFiles(input.files ?? []);
@@ -13,7 +15,8 @@ function onFiles({ currentTarget: input }: ChangeEvent<HTMLInputElement>): void 
 
 /** Chooses among the drop's checkpoints, or takes another folder. */
 export function PartnerPicker(): ReactNode {
-  const { serial, opening, failure } = usePartner();
+  const { serial, failure } = useView((view) => view.partner);
+  const opening = useJob('partner') !== undefined;
   const menu = useAnswer('partnerMenu', [], { keep: true, version: serial }).data;
   const input = useRef<HTMLInputElement>(null);
   if (!menu) return null;

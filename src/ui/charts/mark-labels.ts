@@ -10,8 +10,8 @@ export function labelsApart(marks: Tick[]): Tick[] {
   const rank = (mark: Tick): number => Math.abs(marks.indexOf(mark) - middle) || Infinity;
   const touch = (a: Tick, b: Tick): boolean =>
     Math.abs(a.at - b.at) < ((a.label.length + b.label.length) * CHARACTER_PIXELS) / 2 + GAP;
-  const kept: Tick[] = [];
+  const shown: Tick[] = [];
   for (const mark of marks.toSorted((a, b) => rank(b) - rank(a)))
-    if (!kept.some((other) => touch(mark, other))) kept.push(mark);
-  return marks.filter((mark) => kept.includes(mark));
+    if (!shown.some((other) => touch(mark, other))) shown.push(mark);
+  return marks.filter((mark) => shown.includes(mark));
 }

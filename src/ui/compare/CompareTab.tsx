@@ -2,8 +2,8 @@ import { useState, type ReactNode } from 'react';
 import type { ComparisonOverview, Overview, PairRow, PairSort } from '../../client/types';
 import { counted, grouped } from '../../core/text/humanize';
 import { stopComparing } from '../session/comparing';
-import { useKept } from '../session/kept';
 import { useAnswer } from '../session/use-answer';
+import { usePaneState } from '../session/view';
 import { pick } from '../shell/FileInputs';
 import { CopyCommand } from '../widgets/CopyButton';
 import { DataTable, FIRST_ROWS } from '../widgets/DataTable';
@@ -53,9 +53,9 @@ export function CompareTab({ comparison }: { comparison: NonNullable<Overview['c
 }
 
 function Pairs({ comparison: { serial, structure, done } }: { comparison: ComparisonOverview }): ReactNode {
-  const [sort, setSort] = useKept<PairSort>('pair sort', { column: 'relativeL2', descending: true });
+  const [sort, setSort] = usePaneState<PairSort>('pair sort', { column: 'relativeL2', descending: true });
   const [range, setRange] = useState(FIRST_ROWS);
-  const [picked, setPicked] = useKept<PairRow | undefined>(`pair ${serial}`, undefined);
+  const [picked, setPicked] = usePaneState<PairRow | undefined>(`pair ${serial}`, undefined);
   const page = useAnswer('pairPage', [sort, ...range], { live: true, keep: true, version: serial }).data;
   const selected =
     page?.rows.find(({ pair }) => pair === picked?.pair) ??

@@ -61,10 +61,10 @@ export const PAIR_COLUMNS: Column<PairRow>[] = [
       )}
     </>
   )),
-  column('dtype', 'dtype', { width: 120, spare: 1, words: true, unsorted: true }, ({ dtypes: [a, b] }) => (
+  column('dtype', 'dtype', { width: 120, hideOrder: 1, words: true, unsorted: true }, ({ dtypes: [a, b] }) => (
     <span className={a === b ? 'muted clip' : 'clip'}>{a === b ? a : `${a} → ${b}`}</span>
   )),
-  column('shape', 'shape', { width: 112, spare: 2, unsorted: true }, ({ shape }) => (
+  column('shape', 'shape', { width: 112, hideOrder: 2, unsorted: true }, ({ shape }) => (
     <span className="clip">{dimensions(shape)}</span>
   )),
   metric('maxAbsDiff', 'max |B − A|', 92, 'The greatest difference at any position', (value) => figure(value, 3)),

@@ -1,13 +1,12 @@
 import { useEffect, useRef, type ReactNode } from 'react';
 import { canPickFolder, type ConvertMenu } from '../../client/saving';
 import { baseName } from '../../core/io/paths';
-import { usePartner } from '../adapter/partner';
-import { useRecords } from '../records/store';
+import { changeRecordQuery } from '../records/actions';
 import { DownloadNote } from '../remote/DownloadNote';
-import { useKept } from '../session/kept';
+import { useJob } from '../session/jobs';
 import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
-import { useView } from '../session/view';
+import { usePaneState, useView } from '../session/view';
 import { visible } from '../../core/text/visible';
 import { CopyCommand } from '../widgets/CopyButton';
 import { Wait } from '../widgets/Wait';
@@ -29,7 +28,7 @@ interface Props {
 export function ConvertDialog(props: Props): ReactNode {
   // A record file's tensors appear with the scan.
   const phase = useSession((session) => session.phase);
-  const { serial } = usePartner();
+  const { serial } = useView((view) => view.partner);
   const menu = useAnswer('convertMenu', [], { keep: true, version: [phase, serial] });
   if (menu.error) throw menu.error;
   return menu.data && <Dialog {...props} menu={menu.data} />;
@@ -38,19 +37,21 @@ export function ConvertDialog(props: Props): ReactNode {
 function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): ReactNode {
   const checkpoint = useSession((session) => session.overview?.checkpoint);
   const phase = useSession((session) => session.phase);
-  const { query, selection } = useView();
-  const [form, setForm] = useKept<Form>(packing ? 'pack' : 'convert', (packing && menu.packing) || {});
-  const partner = usePartner();
+  const query = useView((view) => view.query);
+  const selection = useView((view) => view.selection);
+  const [form, setForm] = usePaneState<Form>(packing ? 'pack' : 'convert', (packing && menu.packing) || {});
+  const partner = useView((view) => view.partner);
+  const isChoosingPartner = useJob('partner') !== undefined;
   const chosen = chosenIn(menu, { to: menu.defaultTarget, ...form });
   const { run, busy, start, verify, cancel, reset } = useConversion();
   // The filter of records is the Records tab's own.
-  const where = useRecords((view) => view.filter);
+  const where = useView((view) => view.recordQuery.filter);
   const request = requestOf({ ...form, where }, chosen, query, selection);
   // A scan can add losses to the plan, and so can a conversion that stopped because it found some.
   const plan = useAnswer('plan', [request], { keep: true, version: [phase, partner.serial, run?.state === 'failed'] });
   const change = (change: Form): void => {
     setForm({ ...form, ...change });
-    if (typeof change.where === 'string') useRecords.setState({ filter: change.where });
+    if (typeof change.where === 'string') changeRecordQuery({ filter: change.where });
     reset();
   };
   const dialog = useRef<HTMLDialogElement>(null);
@@ -58,7 +59,7 @@ function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): Reac
   // Closed by the browser, which then gives the focus back.
   const close = (): void => dialog.current?.close();
   const unplanned =
-    partner.opening === true || plan.busy || plan.cancelled || plan.error !== undefined || !plan.data?.fileCount;
+    isChoosingPartner || plan.busy || plan.cancelled || plan.error !== undefined || !plan.data?.fileCount;
   const errors = plan.data?.errors ?? [];
   const blocked = busy || unplanned || (errors.length > 0 && form.salvage !== true);
   const out = menu.outputFolder;

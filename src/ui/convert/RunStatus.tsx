@@ -1,12 +1,14 @@
 import type { ReactNode } from 'react';
 import { sumOf } from '../../core/collections';
 import { byteSize, counted } from '../../core/text/humanize';
+import { useProgress } from '../session/jobs';
 import { Icon } from '../widgets/Icon';
 import { Meter } from '../widgets/Meter';
 import { visible } from '../../core/text/visible';
 import type { Run } from './use-conversion';
 
 export function RunStatus({ run, onVerify }: { run: Run; onVerify: () => void }): ReactNode {
+  const progress = useProgress('convert');
   return (
     <div
       className="run-status"
@@ -18,7 +20,7 @@ export function RunStatus({ run, onVerify }: { run: Run; onVerify: () => void })
       {run.state === 'running' && (
         <p className="row">
           Converting
-          <Meter label="Converting" progress={run.progress} />
+          <Meter label="Converting" progress={progress} />
         </p>
       )}
       {run.state === 'failed' && <p className="bad">{visible(run.message)}</p>}
@@ -34,6 +36,7 @@ function Done({
   run: Run & { state: 'done' };
   onVerify: () => void;
 }): ReactNode {
+  const progress = useProgress('verify');
   const written = `${counted(result.files.length, 'file')}, ${byteSize(sumOf(result.files, ({ size }) => size))}`;
   return (
     <>
@@ -42,7 +45,7 @@ function Done({
           <Icon name="check" />
           {folder === undefined ? `Downloaded ${written}.` : `Saved ${written}, in ${visible(folder) || 'the folder'}.`}
         </span>
-        {verifying && <Meter label="Verifying" progress={verifying} />}
+        {verifying && <Meter label="Verifying" progress={progress} />}
         {result.canVerify && !verifying && !verdict && (
           <button title="Open the output again, and compare every hash with the source's" onClick={onVerify}>
             Verify

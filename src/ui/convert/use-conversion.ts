@@ -1,14 +1,13 @@
-import { useEffect, useRef, useState } from 'react';
-import type { Task } from '../../client/session-client';
+import { useEffect, useState } from 'react';
 import { pickFolder, startConversion, type Converted, type PageRequest, type Verdict } from '../../client/saving';
-import type { Progress } from '../../core/io/job';
-import { isAbort } from '../../core/model/problem';
+import { cancelJob, runJob } from '../session/jobs';
+import { outcomeOf } from '../session/outcome';
 import { currentClient } from '../session/session';
 
 export type Run =
-  | { state: 'running'; progress?: Progress }
+  | { state: 'running' }
   | { state: 'failed'; message: string }
-  | { state: 'done'; result: Converted; folder?: string; verifying?: Progress; verdict?: Verdict };
+  | { state: 'done'; result: Converted; folder?: string; verifying?: true; verdict?: Verdict };
 
 /** `out` is the launcher's folder. */
 type Where = 'downloads' | 'picked folder' | { out: string };
@@ -22,13 +21,8 @@ export interface Conversion {
   reset: () => void;
 }
 
-function messageOf(thrown: unknown): string {
-  return thrown instanceof Error ? thrown.message : String(thrown);
-}
-
 export function useConversion(): Conversion {
   const [run, setRun] = useState<Run>();
-  const task = useRef<Task<unknown>>(undefined);
   const busy = run?.state === 'running' || (run?.state === 'done' && run.verifying !== undefined);
 
   useEffect(() => {
@@ -47,38 +41,34 @@ export function useConversion(): Conversion {
   }, [busy]);
 
   const start = async (request: PageRequest, where: Where): Promise<void> => {
-    try {
-      const picked = where === 'picked folder' ? await pickFolder() : undefined;
-      const out = typeof where === 'object' ? where.out : undefined;
-      setRun({ state: 'running' });
-      const started = startConversion(currentClient(), request, out === undefined ? picked : 'out', {
-        onProgress: (progress) => setRun({ state: 'running', progress }),
-      });
-      task.current = started;
-      setRun({ state: 'done', result: await started.result, folder: out ?? picked?.name });
-    } catch (thrown) {
-      // Without a task, it is the folder picker that was dismissed.
-      if (isAbort(thrown) && !task.current) return;
-      setRun({
-        state: 'failed',
-        message: isAbort(thrown) ? 'Cancelled. No unfinished file was kept.' : messageOf(thrown),
-      });
-    } finally {
-      task.current = undefined;
-    }
+    const picked = where === 'picked folder' ? await outcomeOf(pickFolder) : undefined;
+    if (picked?.status === 'cancelled') return;
+    if (picked?.status === 'failed') return setRun({ state: 'failed', message: picked.failure });
+    const out = typeof where === 'object' ? where.out : undefined;
+    setRun({ state: 'running' });
+    const outcome = await runJob('convert', (options) =>
+      startConversion(currentClient(), request, out === undefined ? picked?.value : 'out', options),
+    );
+    setRun(
+      outcome.status === 'done'
+        ? { state: 'done', result: outcome.value, folder: out ?? picked?.value?.name }
+        : { state: 'failed', message: outcome.failure ?? 'Cancelled. No unfinished file was kept.' },
+    );
   };
 
   const verify = async (): Promise<void> => {
     if (run?.state !== 'done') return;
-    setRun({ ...run, verifying: { done: 0, total: 0 } });
-    const started = currentClient().start('verify', [], { onProgress: (verifying) => setRun({ ...run, verifying }) });
-    task.current = started;
-    const verdict = await started.result.catch((thrown: unknown) =>
-      isAbort(thrown) ? undefined : { sound: false, message: messageOf(thrown) },
-    );
-    task.current = undefined;
-    setRun({ ...run, verdict });
+    setRun({ ...run, verifying: true });
+    const { value, failure } = await runJob('verify', (options) => currentClient().with(options).verify());
+    setRun({ ...run, verdict: failure === undefined ? value : { sound: false, message: failure } });
   };
 
-  return { run, busy, start, verify, cancel: () => task.current?.cancel(), reset: () => setRun(undefined) };
+  return {
+    run,
+    busy,
+    start,
+    verify,
+    cancel: () => cancelJob(run?.state === 'running' ? 'convert' : 'verify'),
+    reset: () => setRun(undefined),
+  };
 }

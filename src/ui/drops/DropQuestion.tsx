@@ -1,17 +1,17 @@
 import type { ReactNode } from 'react';
 import { visible } from '../../core/text/visible';
+import { usePage } from '../session/page';
 import './drops.css';
-import { namesOf } from './placing';
-import { dismissQuestion, useQuestion } from './receiving';
+import { dismissQuestion } from './receiving';
 
 function showModal(dialog: HTMLDialogElement | null): void {
   dialog?.showModal();
 }
 
 export function DropQuestion(): ReactNode {
-  const question = useQuestion((state) => state.question);
+  const question = usePage((state) => state.question);
   if (!question) return null;
-  const { added, target = 'the files that came before', doubt, complete, replace } = question;
+  const { names, target = 'the files that came before', doubt, complete, replace } = question;
   const answer = (act: () => Promise<void>) => (): void => {
     dismissQuestion();
     void act();
@@ -20,8 +20,8 @@ export function DropQuestion(): ReactNode {
     <dialog ref={showModal} className="drop-question" aria-labelledby="drop-question" onClose={dismissQuestion}>
       <h2 id="drop-question">Is this part of {visible(target)}?</h2>
       <p>
-        You dropped <b>{visible(namesOf(added))}</b>. {visible(doubt)} The steps of a run have the same file names, and
-        a mix of two would look sound.
+        You dropped <b>{visible(names)}</b>. {visible(doubt)} The steps of a run have the same file names, and a mix of
+        two would look valid.
       </p>
       <div className="row">
         <button className="primary push" data-testid="drop-replace" onClick={answer(replace)}>

@@ -2,7 +2,7 @@ import { type ReactNode } from 'react';
 import type { CheckpointOverview, Overview } from '../../client/types';
 import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { UnlistedNote } from '../drops/UnlistedNote';
-import { useKept } from '../session/kept';
+import { usePaneState } from '../session/view';
 import { pick } from '../shell/FileInputs';
 import { Section } from '../widgets/Section';
 import { visible } from '../../core/text/visible';
@@ -12,13 +12,18 @@ import './files.css';
 const FILES_AT_A_TIME = 32;
 
 export function FilesTab({
-  overview: { missing, unrecognized, unrecognizedCount, unreadCount },
+  overview: {
+    survey: { missing },
+    unrecognized,
+    unrecognizedCount,
+    unreadCount,
+  },
   checkpoint,
 }: {
   overview: Overview;
   checkpoint: CheckpointOverview;
 }): ReactNode {
-  const [shown, setShown] = useKept('files shown', FILES_AT_A_TIME);
+  const [shown, setShown] = usePaneState('files shown', FILES_AT_A_TIME);
   const { files } = checkpoint;
   return (
     <div className="scroll files">

@@ -46,7 +46,7 @@ export function CheckButtons({ verdict }: { verdict: Overview['verdict'] }): Rea
     file &&
     rescan(async (client) => {
       if (file.size > MAX_REFERENCE_BYTES) throw new Error(`${file.name} is too large for a SHA256SUMS or a report.`);
-      await client.call('checkEverything', [{ name: file.name, text: await file.text() }]);
+      await client.remote.checkEverything({ name: file.name, text: await file.text() });
     });
   return (
     <div className="row health-actions">
@@ -55,7 +55,7 @@ export function CheckButtons({ verdict }: { verdict: Overview['verdict'] }): Rea
           className="primary"
           data-testid="check-all"
           disabled={!isReady}
-          onClick={() => void rescan((client) => client.call('checkEverything', []))}
+          onClick={() => void rescan((client) => client.remote.checkEverything())}
         >
           Check the rest ({byteSize(verdict.uncheckedBytes)})
         </button>

@@ -6,13 +6,14 @@ import { counted, figure } from '../../core/text/humanize';
 import { Axes, ticksOf } from '../charts/Axes';
 import { SavePicture } from '../charts/SavePicture';
 import type { Plane } from '../inspector/PlanePicker';
+import { usePreferences } from '../session/preferences';
 import { useAnswer } from '../session/use-answer';
 import { digitsFor } from '../widgets/text';
 import { useMedia } from '../widgets/use-media';
 import { useSize } from '../widgets/use-size';
 import { Wait } from '../widgets/Wait';
 import './heat.css';
-import { MARGIN_PIXELS, MarginBars, marginText, STATISTIC_NAMES, StatisticSelect, useAxisStatistic } from './Margins';
+import { MARGIN_PIXELS, MarginBars, marginText, STATISTIC_NAMES, StatisticSelect } from './Margins';
 import { farOffPixels, MARKS, paint, pixelText, RAMPS } from './paint';
 import { useHeatGestures, type Point } from './use-heat-gestures';
 import {
@@ -43,7 +44,7 @@ interface Props {
   borders?: Box[];
   /** A cell to outline. A new object zooms in on it. */
   focus?: Shape;
-  /** It takes what height there is. */
+  /** Fills the available height. */
   fills?: boolean;
   /** A position that other views have too, in place of its own. Without a view it shows the whole plane. */
   shared?: { view?: Viewport; onMove: (view: Viewport) => void; marked?: Box; onPick: (index: Shape) => void };
@@ -61,7 +62,7 @@ export function HeatMap({ source, shape, plane, centre, borders = [], focus, fil
     () => ({ rows: { start: rows.start, size: rows.size }, columns: { start: columns.start, size: columns.size } }),
     [rows.start, rows.size, columns.start, columns.size],
   );
-  const { statistic } = useAxisStatistic();
+  const statistic = usePreferences(({ axisStatistic }) => axisStatistic);
   const margin = sheet.rows > 1 && sheet.columns > 1 ? MARGIN_PIXELS : 0;
   const [showBorders, setShowBorders] = useState(true);
   const [element, setElement] = useState<HTMLElement | null>(null);

@@ -1,24 +1,21 @@
 import { scaleLinear } from 'd3-scale';
 import type { ReactNode } from 'react';
-import { create } from 'zustand';
 import type { AxisStatistic, Margin } from '../../client/types';
 import { figure } from '../../core/text/humanize';
+import { usePreferences } from '../session/preferences';
 
 export const MARGIN_PIXELS = 44;
 const GAP = 4;
 
 export const STATISTIC_NAMES: Record<AxisStatistic, string> = { norm: 'norm', mean: 'mean', peak: 'max |x|' };
 
-/** Shared by the heat map and the lists of rows, and kept from one tensor to the next. */
-export const useAxisStatistic = create<{ statistic: AxisStatistic }>(() => ({ statistic: 'norm' }));
-
 export function StatisticSelect({ label }: { label: string }): ReactNode {
-  const { statistic } = useAxisStatistic();
+  const statistic = usePreferences(({ axisStatistic }) => axisStatistic);
   return (
     <select
       aria-label={label}
       value={statistic}
-      onChange={(event) => useAxisStatistic.setState({ statistic: event.target.value as AxisStatistic })}
+      onChange={(event) => usePreferences.setState({ axisStatistic: event.target.value as AxisStatistic })}
     >
       {Object.entries(STATISTIC_NAMES).map(([id, name]) => (
         <option key={id} value={id}>
@@ -36,7 +33,7 @@ interface Props {
   of: 'rows' | 'columns';
 }
 
-/** Bars from zero. Where a pixel has several lines, the pale part reaches the furthest and the solid part the nearest. */
+/** Bars from zero. Where a pixel covers several channels, the pale bar is the longest and the solid bar the shortest. */
 export function MarginBars({ figures: { low, high }, frame, of }: Props): ReactNode {
   const [min, max] = [Math.min(0, ...low.filter(Number.isFinite)), Math.max(0, ...high.filter(Number.isFinite))];
   const [from, to] = of === 'rows' ? [frame.top, frame.bottom] : [frame.left, frame.right];
@@ -72,7 +69,7 @@ export function MarginBars({ figures: { low, high }, frame, of }: Props): ReactN
   );
 }
 
-/** Such as "0.5", or "0.4 to 0.7" for several lines. */
+/** Such as "0.5", or "0.4 to 0.7" for several channels. */
 export function marginText({ low, high }: Margin[AxisStatistic], pixel: number): string {
   if (Number.isNaN(low[pixel])) return '–';
   return [...new Set([low[pixel], high[pixel]].map((value) => figure(value, 4)))].join(' to ');

@@ -32,7 +32,7 @@ export const MARKS = [
 
 /** A NaN or Inf is drawn at least this large, however small its cell. */
 const MIN_MARK = 5;
-/** A value this many times as far from the centre as the scale reaches is ringed. */
+/** A value this many times beyond the scale's range gets a ring. */
 const FAR_OFF = 4;
 const NUMBER_CELL = { width: 52, height: 15 };
 
@@ -44,7 +44,7 @@ export function colourAt(ramp: Rgb[], share: number, into: Uint8ClampedArray, at
     into[at + channel] = ramp[stop][channel] + (ramp[stop + 1][channel] - ramp[stop][channel]) * (position - stop);
 }
 
-/** The pixels whose colour would say far too little. */
+/** The pixels whose values lie far beyond the colour scale. */
 export function farOffPixels({ values, reach }: HeatPicture, centre: number): number[] {
   const pixels: number[] = [];
   values.forEach((value, pixel) => Math.abs(value - centre) > FAR_OFF * reach && pixels.push(pixel));

@@ -4,7 +4,7 @@ import { grouped } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { useAnswer } from '../session/use-answer';
 import { Section } from '../widgets/Section';
-import { useHistory } from './reading';
+import { changeHistory, useHistoryVersion } from './reading';
 
 const FIRST_GROUPS = 20;
 const FIRST_ALIKE = 2;
@@ -53,13 +53,13 @@ function More({ left, onClick }: { left: number; onClick: () => void }): ReactNo
 
 function Alike({ group: { kind, step, fault, count: total } }: { group: EventGroup }): ReactNode {
   const [count, setCount] = useState(FIRST_ALIKE);
-  const version = useHistory((state) => state.version);
+  const version = useHistoryVersion();
   const events = useAnswer('historyEvents', [{ kind, step }, count], { keep: true, version }).data ?? [];
   return (
     <>
       {events.map(({ tensor, message }) => (
         <li key={tensor}>
-          <button className="quiet event" onClick={() => useHistory.setState({ picked: { tensor, step } })}>
+          <button className="quiet event" onClick={() => changeHistory({ picked: { tensor, step } })}>
             <span className={fault ? 'bad' : 'warn'}>{kind}</span>
             {visible(message)}
           </button>

@@ -4,17 +4,18 @@ import { counted, figure } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { CellMap, type Cursor } from '../maps/CellMap';
 import { cellText, MapLegend } from '../maps/MapLegend';
+import { useView } from '../session/view';
 import { Icon } from '../widgets/Icon';
 import { percent } from '../widgets/text';
 import { Events } from './Events';
 import { LossStrip } from './LossStrip';
-import { changeHistoryQuery, useHistory, type HistoryCell } from './reading';
+import { changeHistory, changeHistoryQuery, type HistoryCell } from './reading';
 
 const STATISTICS: HistoryStatistic[] = ['std', 'greatest magnitude', 'change', 'NaN'];
 const AGAINST = 'its first';
 
 export function HistoryMap({ view, place }: { view: HistoryView; place: HistoryCell | undefined }): ReactNode {
-  const { statistic, filter, unfolded } = useHistory((state) => state.query);
+  const { statistic, filter, unfolded } = useView(({ history }) => history.query);
   const [pointed, setPointed] = useState<Cursor>();
   const { rows, steps, names, unit, lossName } = view;
   const text = (value: number): string => (statistic === 'NaN' ? percent(value, 1) : figure(value, 3));
@@ -92,7 +93,7 @@ export function HistoryMap({ view, place }: { view: HistoryView; place: HistoryC
             onPoint={setPointed}
             onPick={({ row, column }) => {
               const tensor = names[rows[row].cells[column]?.tensor ?? rows[row].members[0]];
-              useHistory.setState({ picked: { tensor, step: steps[column].step } });
+              changeHistory({ picked: { tensor, step: steps[column].step } });
             }}
           />
         ) : (

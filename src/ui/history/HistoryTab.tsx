@@ -2,21 +2,24 @@ import { useEffect, type ReactNode } from 'react';
 import type { HistoryView, Overview } from '../../client/types';
 import { byteSize } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
+import { cancelJob, useProgress } from '../session/jobs';
 import { useAnswer } from '../session/use-answer';
+import { useView } from '../session/view';
 import { Meter } from '../widgets/Meter';
 import { Split } from '../widgets/Split';
 import { ToneIcon } from '../widgets/ToneIcon';
 import { Wait } from '../widgets/Wait';
 import './history.css';
 import { HistoryMap } from './HistoryMap';
-import { cancelHistory, followTrack, readHistory, useHistory, type HistoryCell } from './reading';
+import { useHistoryVersion, followTrack, readHistory, type HistoryCell } from './reading';
 import { inspectAt } from './StepActions';
 import { TensorHistory } from './TensorHistory';
 
 export function HistoryTab({ run, shown }: { run: NonNullable<Overview['run']>; shown: number }): ReactNode {
-  const { status, version, query, picked } = useHistory();
+  const { status, query, picked } = useView(({ history }) => history);
+  const version = useHistoryVersion();
   useEffect(() => followTrack(run.track), [run.track]);
-  const answer = useAnswer('historyMap', [query], { keep: true, version: [version, run.version] });
+  const answer = useAnswer('historyMap', [query], { keep: true, version });
   const view = answer.data;
   const mayStart = view && !answer.busy && !view.done && view.download === 0 && status === 'waiting';
   useEffect(() => {
@@ -39,7 +42,8 @@ export function HistoryTab({ run, shown }: { run: NonNullable<Overview['run']>; 
 }
 
 function Verdict({ view: { verdict, steps, track, done, download } }: { view: HistoryView }): ReactNode {
-  const { status, progress, failure } = useHistory();
+  const { status, failure } = useView(({ history }) => history);
+  const progress = useProgress('history');
   const { tone, headline, basis, first } = verdict;
   const choice = steps.find(({ step }) => step === first?.step)?.choice;
   const isBegun = done || steps.some((step) => step.status === 'read');
@@ -64,7 +68,7 @@ function Verdict({ view: { verdict, steps, track, done, download } }: { view: Hi
         {status === 'running' && !done && (
           <>
             <Meter label="Reading the steps" progress={progress} />
-            <button onClick={cancelHistory}>Stop</button>
+            <button onClick={() => cancelJob('history')}>Stop</button>
           </>
         )}
         {status !== 'running' && !done && (

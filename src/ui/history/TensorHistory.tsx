@@ -7,12 +7,12 @@ import { Sparkline } from '../charts/Sparkline';
 import { useAnswer } from '../session/use-answer';
 import { Section } from '../widgets/Section';
 import { QuantileChart } from './QuantileChart';
-import { useHistory, type HistoryCell } from './reading';
+import { changeHistory, useHistoryVersion, type HistoryCell } from './reading';
 import { StepActions } from './StepActions';
 
 /** One tensor through the run. */
 export function TensorHistory({ view, place }: { view: HistoryView; place: HistoryCell }): ReactNode {
-  const version = useHistory((state) => state.version);
+  const version = useHistoryVersion();
   const atSteps = useAnswer('tensorHistory', [place.tensor], {
     keep: true,
     version: [version, view.steps.length],
@@ -49,7 +49,7 @@ export function TensorHistory({ view, place }: { view: HistoryView; place: Histo
               <tr
                 key={step.step}
                 aria-current={step.step === place.step}
-                onClick={() => useHistory.setState({ picked: { ...place, step: step.step } })}
+                onClick={() => changeHistory({ picked: { ...place, step: step.step } })}
               >
                 <th>{step.step}</th>
                 <RunningStats step={step} atStep={atSteps[at]} />

@@ -1,69 +1,46 @@
-// A history is read apart from the scan, and goes on while the user turns from step to step.
-import { create } from 'zustand';
-import type { SessionClient, Task } from '../../client/session-client';
+// A history is read apart from the scan, and goes on while the user moves from step to step.
 import type { HistoryQuery } from '../../client/types';
-import type { Progress } from '../../core/io/job';
+import { cancelJob, runJob } from '../session/jobs';
 import { refreshViews } from '../session/scanning';
-import { failureOf, useSession } from '../session/session';
+import { useSession } from '../session/session';
+import { INITIAL_HISTORY, useView, type HistoryState } from '../session/view';
 
-const REFRESH_MS = 500;
+export type HistoryCell = NonNullable<HistoryState['picked']>;
 
-export interface HistoryCell {
-  tensor: string;
-  step: number;
+export function changeHistory(change: Partial<HistoryState>): void {
+  useView.setState(({ history }) => ({ history: { ...history, ...change } }));
 }
-
-interface HistoryState {
-  /** What all the rest is about. */
-  subject?: { client: SessionClient; track: string };
-  status: 'waiting' | 'running' | 'stopped';
-  progress?: Progress;
-  failure?: string;
-  /** Rises whenever there may be more to show. */
-  version: number;
-  query: HistoryQuery;
-  picked?: HistoryCell;
-}
-
-const INITIAL: HistoryState = { status: 'waiting', version: 0, query: { statistic: 'std', filter: '', unfolded: [] } };
-
-export const useHistory = create<HistoryState>(() => INITIAL);
-
-let task: Task<void> | undefined;
 
 export function changeHistoryQuery(change: Partial<HistoryQuery>): void {
-  useHistory.setState(({ query }) => ({ query: { ...query, ...change } }));
+  changeHistory({ query: { ...useView.getState().history.query, ...change } });
 }
 
-/** Lets go of any other run's. */
+/** Changes when more steps were read, and when the run's files have changed. */
+export function useHistoryVersion(): string {
+  return `${useView(({ history }) => history.version)} ${useSession(({ overview }) => overview?.run?.version)}`;
+}
+
+/** Stops reading any other run. */
 export function followTrack(track: string): void {
   const client = useSession.getState().source?.client;
-  const { subject } = useHistory.getState();
+  const { subject } = useView.getState().history;
   if (!client || (subject?.client === client && subject.track === track)) return;
-  task?.cancel();
-  task = undefined;
-  useHistory.setState({ ...INITIAL, subject: { client, track } }, true);
+  cancelJob('history');
+  useView.setState({ history: { ...INITIAL_HISTORY, subject: { client, track } } });
 }
 
 export async function readHistory(): Promise<void> {
-  const { subject, status } = useHistory.getState();
+  const { subject, status } = useView.getState().history;
   if (!subject || status === 'running') return;
-  let progress: Progress | undefined;
-  const own = (task = subject.client.start('readHistory', [], { onProgress: (latest) => (progress = latest) }));
-  const show = (change: Partial<HistoryState>): void => {
-    if (task === own) useHistory.setState(({ version }) => ({ ...change, version: version + 1 }));
+  const show = (change?: Partial<HistoryState>): void => {
+    const { history } = useView.getState();
+    if (history.subject === subject) changeHistory({ ...change, version: history.version + 1 });
   };
-  show({ status: 'running', failure: undefined, progress });
-  const timer = setInterval(() => show({ progress }), REFRESH_MS);
-  await own.result.then(
-    () => show({ status: 'waiting' }),
-    (thrown: unknown) => show({ status: 'stopped', failure: failureOf(thrown) }),
-  );
-  clearInterval(timer);
-  // What the steps showed belongs to the header's verdict too.
+  show({ status: 'running', failure: undefined });
+  const outcome = await runJob('history', (options) => subject.client.with(options).readHistory(), {
+    onTick: () => show(),
+  });
+  show({ status: outcome.status === 'done' ? 'waiting' : 'stopped', failure: outcome.failure });
+  // The header's verdict covers the history too.
   if (useSession.getState().phase === 'ready') await refreshViews().catch(() => {});
-}
-
-export function cancelHistory(): void {
-  task?.cancel();
 }

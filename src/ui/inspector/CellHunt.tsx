@@ -7,7 +7,7 @@ import { Wait } from '../widgets/Wait';
 
 interface Props {
   id: number;
-  /** A new object begins again. */
+  /** A new object restarts the search. */
   hunt: { kind: FindingKind };
   cells: NonNullable<TensorDetail['findings'][number]['cells']>;
   /** The marked cell, from which the search goes on. */

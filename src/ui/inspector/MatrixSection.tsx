@@ -1,11 +1,11 @@
 import { useState, type ReactNode } from 'react';
-import { create } from 'zustand';
 import type { PlaneBox, RankedChannel, Spectrum } from '../../client/types';
 import type { Shape } from '../../core/model/box';
 import { counted, figure, grouped } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
-import { StatisticSelect, useAxisStatistic } from '../heat/Margins';
+import { StatisticSelect } from '../heat/Margins';
 import { sheetOf, viewportBox, wholeViewport } from '../heat/viewport';
+import { usePreferences } from '../session/preferences';
 import { useAnswer } from '../session/use-answer';
 import { Choice } from '../widgets/Choice';
 import { Section } from '../widgets/Section';
@@ -17,12 +17,6 @@ const MAX_TOKEN_LENGTH = 60;
 /** Past this, the error shows in the digits that are printed. */
 const NOTABLE_ERROR = 2e-4;
 
-/** Ranking reads the whole plane, so it waits to be asked for. It then stays on from one tensor to the next. */
-const useRanking = create<{ shown: boolean; direction: (typeof DIRECTIONS)[number] }>(() => ({
-  shown: false,
-  direction: 'Rows',
-}));
-
 interface Props {
   id: number;
   shape: Shape;
@@ -31,7 +25,7 @@ interface Props {
 }
 
 export function MatrixSection({ id, shape, plane, onPick }: Props): ReactNode {
-  const { shown, direction } = useRanking();
+  const { showsRanking: shown, rankedAxis: direction } = usePreferences();
   const sheet = sheetOf(shape, plane);
   const request = {
     box: viewportBox(sheet, wholeViewport(sheet)),
@@ -48,10 +42,10 @@ export function MatrixSection({ id, shape, plane, onPick }: Props): ReactNode {
           label="Rank the"
           options={DIRECTIONS}
           value={direction}
-          onChange={(one) => useRanking.setState({ direction: one })}
+          onChange={(one) => usePreferences.setState({ rankedAxis: one })}
         />
       )}
-      <button className="link" onClick={() => useRanking.setState({ shown: !shown })}>
+      <button className="link" onClick={() => usePreferences.setState({ showsRanking: !shown })}>
         {shown ? 'Hide' : 'Show the top and bottom'}
       </button>
     </>
@@ -74,25 +68,25 @@ function Ranking({
   request: PlaneBox;
   onPick: (line: number) => void;
 }): ReactNode {
-  const { direction } = useRanking();
-  const { statistic } = useAxisStatistic();
-  const answer = useAnswer('lines', [id, request]);
+  const direction = usePreferences(({ rankedAxis }) => rankedAxis);
+  const statistic = usePreferences(({ axisStatistic }) => axisStatistic);
+  const answer = useAnswer('channels', [id, request]);
   const ranking = answer.data?.[DIRECTIONS.indexOf(direction)];
   if (typeof ranking !== 'object')
     return ranking ? <p className="note">{ranking}</p> : <Wait on={answer} doing="Ranking" />;
   const { ranked, defective, tokenNote } = ranking;
   const noun = direction === 'Rows' ? 'row' : 'column';
-  const list = (end: string, lines: RankedChannel[]): ReactNode => (
+  const list = (end: string, channels: RankedChannel[]): ReactNode => (
     <table className="ranked" aria-label={`${end} ${noun}s`}>
       <thead>
         <tr>
           <th>{noun}</th>
-          {lines.some(({ token }) => token !== undefined) && <th className="token">token</th>}
+          {channels.some(({ token }) => token !== undefined) && <th className="token">token</th>}
           <th>{end.toLowerCase()}</th>
         </tr>
       </thead>
       <tbody>
-        {lines.map(({ index, value, token }) => (
+        {channels.map(({ index, value, token }) => (
           <tr key={index}>
             <td>
               <button className="link" onClick={() => onPick(index)}>

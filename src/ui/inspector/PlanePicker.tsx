@@ -5,11 +5,11 @@ import type { Shape } from '../../core/model/box';
 export interface Plane {
   rowAxis: number;
   columnAxis: number;
-  /** An index for every axis, of which those of the other axes count. */
+  /** An index for every axis. Those of the plane's own two axes are ignored. */
   at: Shape;
 }
 
-/** The last two axes for which `interesting` holds, made up with the last long ones. */
+/** The last two axes for which `interesting` holds. If there are fewer, the last long axes fill in. */
 export function firstPlane(shape: Shape, interesting: (axis: number) => boolean = () => false): Plane {
   const rank = (axis: number): number => 2 * Number(interesting(axis)) + Number(shape[axis] > 1);
   const best = shape.map((_, axis) => axis).sort((a, b) => rank(b) - rank(a) || b - a);

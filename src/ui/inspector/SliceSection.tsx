@@ -46,7 +46,7 @@ function columnsFor(ofExtent: number, ofOffset: number, ofBytes: number): Column
   ];
 }
 
-function Place({ extent, colourOf }: { extent: Extent; colourOf: (file: string) => string }): ReactNode {
+function ExtentLocation({ extent, colourOf }: { extent: Extent; colourOf: (file: string) => string }): ReactNode {
   if (extent.kind !== 'slice') return <span className="bad">{extent.kind === 'gap' ? 'missing' : 'overlap'}</span>;
   const { file, rank, fault, filled } = extent;
   if (filled) return <span className="muted">not stored: fill value</span>;
@@ -84,7 +84,7 @@ export function SliceSection({ id, tensor, files }: { id: number; tensor: Tensor
   const rows = extents.slice(...range).map((extent, line) => ({
     number: range[0] + line,
     extent: boxText(extent, shape),
-    place: <Place extent={extent} colourOf={colourOf} />,
+    place: <ExtentLocation extent={extent} colourOf={colourOf} />,
     ...places?.at(line),
   }));
   const longest = (text: (row: Row) => string): number => Math.max(0, ...rows.map((row) => text(row).length));

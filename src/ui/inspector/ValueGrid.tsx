@@ -34,7 +34,7 @@ interface Props {
   view: TensorView;
   tensor: TensorDetail;
   position: Position;
-  /** It takes what height there is. */
+  /** Fills the available height. */
   fills: boolean;
   onCopy: () => void;
 }

@@ -1,11 +1,11 @@
 import { useState, type ReactNode } from 'react';
-import { create } from 'zustand';
 import type { Spread, TensorDetail } from '../../client/types';
 import { sameShape, shapeText, volume, type Shape } from '../../core/model/box';
 import { isNumeric } from '../../core/model/dtype';
 import { boundsOf, selectionBetween } from '../../core/model/selection';
 import { visible } from '../../core/text/visible';
 import { HeatMap } from '../heat/HeatMap';
+import { usePreferences, type ValueMode } from '../session/preferences';
 import { useView } from '../session/view';
 import { SelectionBar, useExports } from '../values/SelectionBar';
 import { imageLayouts, kernelLayouts } from '../values/tile-layout';
@@ -17,7 +17,7 @@ import { NotationSelect, ValueFields } from '../values/ValueTools';
 import { Choice } from '../widgets/Choice';
 import { Icon } from '../widgets/Icon';
 import { Section } from '../widgets/Section';
-import { useKeptInView } from '../widgets/use-kept-in-view';
+import { useStayInView } from '../widgets/use-stay-in-view';
 import { CellHunt } from './CellHunt';
 import { ExtremeButtons } from './ExtremeButtons';
 import { MatrixSection } from './MatrixSection';
@@ -31,11 +31,6 @@ function centreOf(spread: Spread | undefined): number {
 }
 
 const EXTREMES = { least: 'the least value', greatest: 'the greatest value' };
-
-type Mode = 'Numbers' | 'Heat map' | 'Kernels' | 'Images';
-
-/** It is kept from one tensor to the next. */
-const useMode = create<{ mode: Mode }>(() => ({ mode: 'Numbers' }));
 
 interface Props {
   id: number;
@@ -55,16 +50,16 @@ export function ValueSection({ id, tensor, spread }: Props): ReactNode {
   const sought = tensor.findings.find(({ kind }) => kind === hunt?.kind);
   const [stage, setStage] = useState<HTMLElement | null>(null);
   const [found, setFound] = useState<object>();
-  useKeptInView(stage, found);
+  useStayInView(stage, found);
 
   const canMap = isNumeric(tensor.dtype) && volume(shape) > 1;
   const layouts = { Kernels: kernelLayouts(shape), Images: imageLayouts(shape) };
   const tiled = (['Kernels', 'Images'] as const).filter((kind) => layouts[kind].length > 0);
-  const modes: Mode[] = canMap ? ['Numbers', 'Heat map', ...tiled] : ['Numbers'];
-  const mode = useMode((chosen) => (modes.includes(chosen.mode) ? chosen.mode : 'Numbers'));
+  const modes: ValueMode[] = canMap ? ['Numbers', 'Heat map', ...tiled] : ['Numbers'];
+  const mode = usePreferences((chosen) => (modes.includes(chosen.valueMode) ? chosen.valueMode : 'Numbers'));
 
   const showNumber = (index: Shape): void => {
-    useMode.setState({ mode: 'Numbers' });
+    usePreferences.setState({ valueMode: 'Numbers' });
     position.goTo(index);
     setFound({});
   };
@@ -91,7 +86,7 @@ export function ValueSection({ id, tensor, spread }: Props): ReactNode {
           label="Show the values as"
           options={modes}
           value={mode}
-          onChange={(one) => useMode.setState({ mode: one })}
+          onChange={(one) => usePreferences.setState({ valueMode: one })}
         />
       )}
       <button

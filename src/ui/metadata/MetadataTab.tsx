@@ -3,8 +3,8 @@ import type { CheckpointOverview, MetadataRow } from '../../client/types';
 import type { Curve } from '../../core/model/checkpoint';
 import { byteSize, grouped } from '../../core/text/humanize';
 import { CurveChart } from '../charts/CurveChart';
-import { useKept } from '../session/kept';
 import { useAnswer } from '../session/use-answer';
+import { usePaneState } from '../session/view';
 import { Icon } from '../widgets/Icon';
 import { spacesShown, visible, visibleLines } from '../../core/text/visible';
 import { Wait } from '../widgets/Wait';
@@ -21,7 +21,7 @@ interface Props {
 }
 
 export function MetadataTab(props: Props): ReactNode {
-  const [text, setText] = useKept('metadata search', '');
+  const [text, setText] = usePaneState('metadata search', '');
   return (
     <>
       <div className="toolbar row">
@@ -75,7 +75,7 @@ interface MetadataPath {
 }
 
 function Branch({ source, path }: MetadataPath): ReactNode {
-  const [start, setStart] = useKept(`start ${JSON.stringify([source, path])}`, 0);
+  const [start, setStart] = usePaneState(`start ${JSON.stringify([source, path])}`, 0);
   const answer = useAnswer(source, [path, start, start + PAGE_ROWS], { keep: true });
   if (!answer.data) return <Wait on={answer} doing="Reading" />;
   const { rows, total } = answer.data;
@@ -110,7 +110,10 @@ function Branch({ source, path }: MetadataPath): ReactNode {
 }
 
 function Field({ row: { key, text, expandable, size }, source, path }: MetadataPath & { row: MetadataRow }): ReactNode {
-  const [open, setOpen] = useKept(`open ${JSON.stringify([source, path])}`, path.length === 1 && size <= MAX_UNFOLDED);
+  const [open, setOpen] = usePaneState(
+    `open ${JSON.stringify([source, path])}`,
+    path.length === 1 && size <= MAX_UNFOLDED,
+  );
   return (
     <li>
       <div className="field" style={{ '--depth': path.length - 1 } as CSSProperties}>

@@ -1,5 +1,4 @@
 import { useState, type ReactNode } from 'react';
-import { create } from 'zustand';
 import type { MapCell, ModelRow, ModelSection, ModelStatistic, ModelView } from '../../client/types';
 import { sumOf } from '../../core/collections';
 import { dimensions } from '../../core/model/box';
@@ -7,6 +6,7 @@ import { byteSize, counted, figure, roughCount } from '../../core/text/humanize'
 import { visible } from '../../core/text/visible';
 import { CellMap } from '../maps/CellMap';
 import { cellText, MapLegend } from '../maps/MapLegend';
+import { usePreferences } from '../session/preferences';
 import { useAnswer } from '../session/use-answer';
 import { showTensor } from '../session/view';
 import { percent } from '../widgets/text';
@@ -16,11 +16,9 @@ import './model.css';
 const STATISTICS: ModelStatistic[] = ['std', 'greatest magnitude', 'mean', 'zeros', 'NaN and Inf'];
 const AGAINST = "its kind's median";
 
-const useStatistic = create<{ picked?: ModelStatistic }>(() => ({}));
-
 export function ModelTab({ comparing }: { comparing: boolean }): ReactNode {
   const offered: ModelStatistic[] = comparing ? ['relative L2', ...STATISTICS] : STATISTICS;
-  const picked = useStatistic((state) => state.picked);
+  const picked = usePreferences(({ modelStatistic }) => modelStatistic);
   const statistic = picked && offered.includes(picked) ? picked : offered[0];
   const [pointed, setPointed] = useState<MapCell | null>();
   const answer = useAnswer('model', [statistic], { live: true, keep: true });
@@ -35,7 +33,7 @@ export function ModelTab({ comparing }: { comparing: boolean }): ReactNode {
           Colour by
           <select
             value={statistic}
-            onChange={(event) => useStatistic.setState({ picked: event.target.value as ModelStatistic })}
+            onChange={(event) => usePreferences.setState({ modelStatistic: event.target.value as ModelStatistic })}
           >
             {offered.map((name) => (
               <option key={name}>{name}</option>
@@ -87,7 +85,7 @@ function Components({
   );
 }
 
-function Share({ part, whole, text }: { part: number; whole: number; text: string }): ReactNode {
+function ShareBar({ part, whole, text }: { part: number; whole: number; text: string }): ReactNode {
   return (
     <span className="share" title={percent(part, whole)}>
       <span className="share-bar" style={{ width: `${(100 * part) / (whole || 1)}%` }} />
@@ -113,8 +111,8 @@ function Stack({ section: { title, layers, rows }, totals, onPoint }: StackProps
   );
   const shares = ({ parameters, bytes }: ModelRow): ReactNode => (
     <>
-      <Share part={parameters} whole={totals.parameters} text={roughCount(parameters)} />
-      <Share part={bytes} whole={totals.bytes} text={byteSize(bytes)} />
+      <ShareBar part={parameters} whole={totals.parameters} text={roughCount(parameters)} />
+      <ShareBar part={bytes} whole={totals.bytes} text={byteSize(bytes)} />
     </>
   );
   const share = percent(

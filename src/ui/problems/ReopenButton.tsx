@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { openListed, samePlace } from '../session/opening';
+import { openListed, viewToRestore } from '../session/opening';
 import { useSession } from '../session/session';
 import { pick } from '../shell/FileInputs';
 
@@ -8,7 +8,7 @@ export function ReopenButton(): ReactNode {
   const listAgain = useSession((session) => session.source?.listAgain);
   const reopen = (): void => {
     const { source, overview } = useSession.getState();
-    if (listAgain) void openListed(listAgain, samePlace(source, overview));
+    if (listAgain) void openListed(listAgain, viewToRestore(source, overview));
     else pick('open-files');
   };
   return (

@@ -2,8 +2,10 @@ import type { ReactNode } from 'react';
 import type { DatasetView } from '../../client/types';
 import { RECORD_DEFECTS, type RecordDefect } from '../../core/model/records';
 import { counted } from '../../core/text/humanize';
+import { cancelJob, useJob } from '../session/jobs';
+import { useView } from '../session/view';
 import { Meter } from '../widgets/Meter';
-import { startCheck, useRecords } from './store';
+import { changeRecordQuery, startCheck } from './actions';
 
 const NOUNS: Record<RecordDefect, [one: string, many?: string]> = {
   cut: ['cut image'],
@@ -13,7 +15,7 @@ const NOUNS: Record<RecordDefect, [one: string, many?: string]> = {
 };
 
 export function CheckButton({ disabled }: { disabled: boolean }): ReactNode {
-  const isRunning = useRecords(({ checking }) => checking !== undefined);
+  const isRunning = useJob('dataset') !== undefined;
   return (
     <button
       disabled={disabled || isRunning}
@@ -27,14 +29,15 @@ export function CheckButton({ disabled }: { disabled: boolean }): ReactNode {
 
 /** The check's progress, and then what it found. Each finding is a filter. */
 export function DatasetCheck({ dataset }: { dataset: DatasetView | undefined }): ReactNode {
-  const { checking, filter } = useRecords();
+  const checking = useJob('dataset');
+  const filter = useView((view) => view.recordQuery.filter);
   if (!dataset) {
     return (
       checking && (
         <p className="toolbar row muted">
           Checking the dataset
           <Meter label="Checking the dataset" progress={checking.progress} />
-          <button className="link" onClick={checking.cancel}>
+          <button className="link" onClick={() => cancelJob('dataset')}>
             Cancel
           </button>
         </p>
@@ -54,7 +57,7 @@ export function DatasetCheck({ dataset }: { dataset: DatasetView | undefined }):
           key={defect}
           className={filter === `is:${defect}` ? undefined : defect === 'duplicate' ? 'warn' : 'bad'}
           aria-pressed={filter === `is:${defect}`}
-          onClick={() => useRecords.setState({ filter: filter === `is:${defect}` ? '' : `is:${defect}` })}
+          onClick={() => changeRecordQuery({ filter: filter === `is:${defect}` ? '' : `is:${defect}` })}
         >
           {counted(dataset.flaws[defect].count, ...NOUNS[defect])}
         </button>

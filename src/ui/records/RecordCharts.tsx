@@ -5,9 +5,10 @@ import type { LabelCounts, RecordSummary } from '../../core/model/records';
 import { HistogramChart } from '../charts/HistogramChart';
 import { useHistogramView } from '../charts/use-histogram-view';
 import { useAnswer } from '../session/use-answer';
+import { useView } from '../session/view';
 import { Section } from '../widgets/Section';
 import { percent } from '../widgets/text';
-import { labelsIn, toggleLabel, useRecords } from './store';
+import { labelsIn, toggleLabel } from './actions';
 
 const FIRST_LABELS = 12;
 
@@ -40,7 +41,7 @@ function Labels({
   total: number;
 }): ReactNode {
   const [all, setAll] = useState(false);
-  const chosen = labelsIn(useRecords((view) => view.filter));
+  const chosen = labelsIn(useView((view) => view.recordQuery.filter));
   const about =
     distinct === undefined
       ? 'too many different values to count'

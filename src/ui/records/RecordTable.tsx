@@ -3,10 +3,11 @@ import type { CheckedRow } from '../../client/types';
 import { grouped } from '../../core/text/humanize';
 import type { RecordSummary } from '../../core/model/records';
 import { useAnswer } from '../session/use-answer';
+import { useView } from '../session/view';
 import { column, DataTable, FIRST_ROWS, type Column } from '../widgets/DataTable';
 import { visible } from '../../core/text/visible';
 import { Wait } from '../widgets/Wait';
-import { useRecords } from './store';
+import { changeRecordQuery } from './actions';
 import type { RecordList } from './use-record-list';
 
 const NO_ROWS: CheckedRow[] = [];
@@ -78,7 +79,7 @@ export function RecordTable({
   list: { query, count, selected, onSelect },
 }: RecordListProps): ReactNode {
   const [[start, end], setRange] = useState(FIRST_ROWS);
-  const sort = useRecords((view) => view.sort);
+  const sort = useView((view) => view.recordQuery.sort);
   const { hasKeys, hasNames, hasText, hasParts, hasFeatures } = summary;
   const columns = useMemo(
     () => columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFeatures, hasDefects }),
@@ -98,7 +99,7 @@ export function RecordTable({
         sorting={{
           id: sort.column,
           desc: sort.descending,
-          onChange: (id, descending) => useRecords.setState({ sort: { column: id as typeof sort.column, descending } }),
+          onChange: (id, descending) => changeRecordQuery({ sort: { column: id as typeof sort.column, descending } }),
         }}
         isSelected={({ position }) => position === selected?.index}
         onPick={onSelect}

@@ -12,9 +12,9 @@ import { CheckButton, DatasetCheck } from './DatasetCheck';
 import { Gallery } from './Gallery';
 import { RecordCharts } from './RecordCharts';
 import { RecordInspector } from './RecordInspector';
+import { changeRecordQuery } from './actions';
 import './records.css';
 import { RecordTable } from './RecordTable';
-import { useRecords } from './store';
 import { useRecordList } from './use-record-list';
 
 export function RecordsTab({ summary }: { summary: RecordSummary }): ReactNode {
@@ -80,7 +80,7 @@ name:cat   text:"two words"
 is:cut   is:damaged   is:no-image   -is:duplicate   same:17`;
 
 function FilterBox({ summary: { labels, hasNames } }: { summary: RecordSummary }): ReactNode {
-  const filter = useRecords((view) => view.filter);
+  const filter = useView((view) => view.recordQuery.filter);
   return (
     <input
       className="record-filter"
@@ -91,7 +91,7 @@ function FilterBox({ summary: { labels, hasNames } }: { summary: RecordSummary }
       title={FILTER_HELP}
       spellCheck={false}
       value={filter}
-      onChange={(event) => useRecords.setState({ filter: event.target.value })}
+      onChange={(event) => changeRecordQuery({ filter: event.target.value })}
     />
   );
 }

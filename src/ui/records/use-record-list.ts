@@ -5,7 +5,6 @@ import { refreshViews } from '../session/scanning';
 import { showFailure, useSession } from '../session/session';
 import { ask, useAnswer, type Waiting } from '../session/use-answer';
 import { useView } from '../session/view';
-import { useRecords } from './store';
 
 /** A pause in typing that is long enough to start on the filter. */
 const TYPING_MS = 150;
@@ -29,7 +28,7 @@ interface Listing {
 }
 
 function useSettledFilter(): string {
-  const typed = useRecords((view) => view.filter.trim());
+  const typed = useView((view) => view.recordQuery.filter.trim());
   const [settled, setSettled] = useState(typed);
   useEffect(() => {
     const timer = setTimeout(() => setSettled(typed), TYPING_MS);
@@ -39,7 +38,7 @@ function useSettledFilter(): string {
 }
 
 export function useRecordList(summary: RecordSummary): Listing {
-  const [filter, sort] = [useSettledFilter(), useRecords((view) => view.sort)];
+  const [filter, sort] = [useSettledFilter(), useView((view) => view.recordQuery.sort)];
   const isPlain = filter === '' && sort.column === 'number' && !sort.descending;
   const enabled = !isPlain && summary.complete;
   const phase = useSession((session) => session.phase);
@@ -60,7 +59,7 @@ export function useRecordList(summary: RecordSummary): Listing {
     }, showFailure);
   };
 
-  // A new query starts at its first record. The one that the tab was left with goes on where it was.
+  // A new query starts at its first record. On a return to the tab, the old query keeps its position.
   const begun = useRef(JSON.stringify({ filter, sort }));
   const selectFirst = useEffectEvent(() => onSelect(0));
   useEffect(() => {

@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import { listed } from '../../core/text/humanize';
-import { answerLink, useLink } from './address';
+import { usePage } from '../session/page';
+import { answerLink } from './address';
 import './remote.css';
 
 /** Following a link should not make the browser contact a third party unasked. */
 export function LinkQuestion(): ReactNode {
-  const waiting = useLink((link) => link.waiting);
+  const waiting = usePage(({ link }) => link);
   if (!waiting) return null;
   return (
     <section className="offer row link-question" aria-label="Open a link">

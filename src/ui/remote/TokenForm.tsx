@@ -1,9 +1,9 @@
 import { useState, type ReactNode, type SubmitEvent } from 'react';
 import { endpointOf } from '../../core/remote/hub-address';
 import { TOKEN_ADVICE } from '../../core/remote/hub-refusal';
+import { usePage } from '../session/page';
 import { showFailure, useSession } from '../session/session';
 import { openAgain } from './address';
-import { useHub } from './hub';
 import './remote.css';
 
 /** Appears once the Hub has refused for want of a token. */
@@ -13,7 +13,7 @@ export function TokenForm(): ReactNode {
   if (!isWanted) return null;
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
-    useHub.setState({ token });
+    usePage.setState(({ hub }) => ({ hub: { ...hub, token } }));
     openAgain().catch(showFailure);
   };
   return (
@@ -33,8 +33,8 @@ export function TokenForm(): ReactNode {
         </button>
       </div>
       <p className="muted">
-        It is sent to <b>{new URL(endpointOf(useHub.getState())).host}</b> alone, and forgotten when this page is closed
-        or reloaded.
+        It is sent to <b>{new URL(endpointOf(usePage.getState().hub)).host}</b> alone, and forgotten when this page is
+        closed or reloaded.
       </p>
     </form>
   );

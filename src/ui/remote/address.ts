@@ -1,5 +1,4 @@
 // The page's own address names what is open and what is shown, so that it can be shared.
-import { create } from 'zustand';
 import type { DroppedFile } from '../../client/types';
 import { readableQuery } from '../../core/remote/url-text';
 import { endpointOf, hubPlaceOf } from '../../core/remote/hub-address';
@@ -7,17 +6,14 @@ import { grouped } from '../../core/text/humanize';
 import { isLauncherPage } from '../session/connection';
 import type { Lister } from '../session/machine';
 import { keyOf } from '../session/choices';
-import { showNotice } from '../session/notice';
+import { showNotice } from '../session/page';
 import { openListed } from '../session/opening';
+import { usePage } from '../session/page';
 import { showFailure, useSession } from '../session/session';
 import { ask } from '../session/use-answer';
 import { showTensor, useView, type TabId } from '../session/view';
-import { useHub } from './hub';
 
 const OWN_PARAMETERS = ['url', 'checkpoint', 'tensor', 'record', 'tab'];
-
-/** A link to files on another origin, which waits for the user's word. */
-export const useLink = create<{ waiting?: { hosts: string[]; parameters: URLSearchParams } }>(() => ({}));
 
 /** The URLs as they were given, by the function that lists their files. */
 const urlsOf = new WeakMap<Lister, string[]>();
@@ -26,7 +22,7 @@ let writes = 0;
 
 /** For a place on the Hub, the Hub itself. */
 function resolved(url: string): URL {
-  if (hubPlaceOf(url, useHub.getState())) return new URL(`${endpointOf(useHub.getState())}/`);
+  if (hubPlaceOf(url, usePage.getState().hub)) return new URL(`${endpointOf(usePage.getState().hub)}/`);
   const whole = URL.canParse(url, location.href) ? new URL(url, location.href) : undefined;
   if (whole && /^https?:$/.test(whole.protocol)) return whole;
   throw new Error(`${url.split('?')[0]} is not an http or https address. For a bucket, use its https or signed URL.`);
@@ -34,9 +30,9 @@ function resolved(url: string): URL {
 
 /** `view` holds the parameters that say what to show. */
 export async function openUrls(urls: string[], view = new URLSearchParams()): Promise<void> {
-  const whole = urls.map((url) => (hubPlaceOf(url, useHub.getState()) ? url : resolved(url).href));
+  const whole = urls.map((url) => (hubPlaceOf(url, usePage.getState().hub) ? url : resolved(url).href));
   const list: Lister = (client) =>
-    client.call('locate', list.launcher ? [whole] : [whole, useHub.getState()]) as Promise<DroppedFile[]>;
+    client.call('locate', list.launcher ? [whole] : [whole, usePage.getState().hub]) as Promise<DroppedFile[]>;
   list.launcher = isLauncherPage() && whole.join() === new URL('files/', location.href).href;
   urlsOf.set(list, urls);
   lastAsked = [urls, view];
@@ -76,13 +72,13 @@ export function showLinkedRecord(index: number): void {
 }
 
 export function answerLink(open: boolean): void {
-  const { waiting } = useLink.getState();
-  useLink.setState({ waiting: undefined });
-  if (open && waiting) openUrls(waiting.parameters.getAll('url'), waiting.parameters).catch(showFailure);
+  const { link } = usePage.getState();
+  usePage.setState({ link: undefined });
+  if (open && link) openUrls(link.parameters.getAll('url'), link.parameters).catch(showFailure);
   else replaceParameters([]);
 }
 
-/** Only whoever started the launcher knows the address of its page, so a link there is theirs. */
+/** Only whoever started the launcher knows the address of its page, so a link there needs no confirmation. */
 function isOwnLaunch(): boolean {
   return isLauncherPage() && /^(127\.0\.0\.1|localhost|\[::1\])$/.test(location.hostname);
 }
@@ -100,7 +96,7 @@ export function followAddress(): void {
   if (urls.length === 0) return;
   try {
     const foreign = urls.map(resolved).filter(({ origin }) => origin !== location.origin);
-    useLink.setState({ waiting: { hosts: [...new Set(foreign.map(({ host }) => host))], parameters } });
+    usePage.setState({ link: { hosts: [...new Set(foreign.map(({ host }) => host))], parameters } });
     if (foreign.length === 0 || isOwnLaunch()) answerLink(true);
   } catch (thrown) {
     showFailure(thrown);
@@ -111,8 +107,8 @@ async function writeAddress(): Promise<void> {
   const write = ++writes;
   const { phase, overview, source } = useSession.getState();
   if (phase === 'opening') return;
-  if (phase !== 'empty') useLink.setState({ waiting: undefined });
-  if (useLink.getState().waiting) return;
+  if (phase !== 'empty') usePage.setState({ link: undefined });
+  if (usePage.getState().link) return;
   const urls = source?.listAgain && urlsOf.get(source.listAgain);
   const { tab, selection, record } = useView.getState();
   const recordEntry = record.index > 0 ? [['record', String(record.index)]] : [];

@@ -1,6 +1,6 @@
 import type { Overview } from '../../client/types';
 
-/** What finds a checkpoint again when its folder has gained or lost others: its name, unless two share that. */
+/** Identifies a checkpoint while others come and go: its name, or its title if two share the name. */
 export function keyOf({ choices }: Overview, choice: number): string {
   const { name, title } = choices[choice];
   return choices.filter((other) => other.name === name).length > 1 ? title : name;

@@ -6,7 +6,7 @@ import { useView } from './view';
 
 type Second = { choice: number } | { files: DroppedFile[] | Promise<DroppedFile[]>; earlier?: DroppedFile[][] };
 
-/** Holds the open checkpoint against other files, or against another of those that were dropped with it. */
+/** Compares the open checkpoint with other files, or with another of those that were dropped with it. */
 export function compareWith(second: Second): Promise<void> {
   return rescan((client) => setSecond(client, second));
 }
@@ -17,16 +17,16 @@ export async function setSecond(client: SessionClient, second: Second): Promise<
   const [given, earlier] = 'files' in second ? [await second.files, second.earlier ?? []] : [second.choice, []];
   const drops = typeof given === 'number' ? [] : [given, ...earlier];
   dispatch({ type: 'second-dropped', epoch, drops });
-  await client.call('compareWith', [given]);
+  await client.remote.compareWith(given);
   dispatch({ type: 'second-opened', epoch, files: drops.at(0) });
   useView.setState({ tab: 'compare' });
 }
 
 export function align(alignment: Alignment): Promise<void> {
-  return rescan((client) => client.call('align', [alignment]));
+  return rescan((client) => client.remote.align(alignment));
 }
 
 export function stopComparing(): Promise<void> {
   dispatch({ type: 'second-dropped', epoch: useSession.getState().epoch, drops: [] });
-  return rescan((client) => client.call('stopComparing', []));
+  return rescan((client) => client.remote.stopComparing());
 }

@@ -1,35 +1,32 @@
 // The one place that knows how a session is reached.
-import { create } from 'zustand';
 import { launcherSession, SessionClient } from '../../client/session-client';
+import { usePage } from './page';
 
 type OnCrash = (client: SessionClient, reason: Error) => void;
 
-let spare: SessionClient | undefined;
+let idle: SessionClient | undefined;
 
-/** A session of its own, for one drop. */
+/** A new session, for one drop. */
 export function connect(onCrash: OnCrash): SessionClient {
-  const taken = spare;
-  spare = undefined;
+  const taken = idle;
+  idle = undefined;
   if (taken) return taken;
   const client: SessionClient = new SessionClient((reason) => {
-    if (spare === client) spare = undefined;
+    if (idle === client) idle = undefined;
     onCrash(client, reason);
   });
   return client;
 }
 
-/** Starts the next drop's session ahead of it. */
+/** Starts a worker now, so that the next drop need not wait for one. */
 export function connectAhead(onCrash: OnCrash): void {
-  spare = connect(onCrash);
+  idle = connect(onCrash);
 }
 
 /** For a question that needs no files. */
 export function idleClient(): SessionClient | undefined {
-  return spare;
+  return idle;
 }
-
-/** `changes` rises when the launcher's files do change. `fetching` says that its sessions cannot be reached. */
-export const useLauncher = create(() => ({ connected: true, fetching: false, changes: 0 }));
 
 const inLauncher = new WeakSet<SessionClient>();
 
@@ -45,11 +42,11 @@ export function runsInLauncher(client: SessionClient | undefined): boolean {
 /** A session beside the launcher's files. */
 export function connectToLauncher(onCrash: OnCrash): SessionClient {
   const transport = launcherSession({
-    onConnection: (connected) => useLauncher.setState({ connected }),
-    onFilesChanged: () => useLauncher.setState(({ changes }) => ({ changes: changes + 1 })),
+    onConnection: (connected) => usePage.setState({ launcher: connected ? 'connected' : 'reconnecting' }),
+    onFilesChanged: () => usePage.setState(({ fileChanges }) => ({ fileChanges: fileChanges + 1 })),
     onUnreachable() {
       inLauncher.delete(client);
-      useLauncher.setState({ fetching: true });
+      usePage.setState({ launcher: 'fetching' });
     },
   });
   const client: SessionClient = new SessionClient((reason) => onCrash(client, reason), transport);

@@ -1,13 +1,17 @@
 // New steps of a running job appear, and what is on screen stays.
 import { replaceEqualDeep } from '@tanstack/react-query';
-import { runsInLauncher, useLauncher } from './connection';
-import { openListed, samePlace } from './opening';
-import { dispatch, useSession } from './session';
+import type { Overview } from '../../client/types';
+import { runsInLauncher } from './connection';
+import type { Lister, Source } from './machine';
+import { openListed, viewToRestore } from './opening';
+import { usePage } from './page';
+import { currentClient, dispatch, useSession } from './session';
+import { useView } from './view';
 
 let wanted = false;
 let running = false;
 
-/** One look at a time, and another after it if the files changed meanwhile. */
+/** Refreshes run one at a time. A change during one causes another. */
 export async function followFiles(): Promise<void> {
   wanted = true;
   if (running) return;
@@ -15,23 +19,41 @@ export async function followFiles(): Promise<void> {
   while (wanted && useSession.getState().phase !== 'opening') {
     wanted = false;
     // The next change brings another try.
-    await takeInFiles().catch(() => {});
+    await refreshFiles().catch(() => {});
   }
   running = false;
 }
 
-async function takeInFiles(): Promise<void> {
+async function refreshFiles(): Promise<void> {
   const { source, overview: before, epoch } = useSession.getState();
   if (!source?.listAgain || !runsInLauncher(source.client)) return;
   const files = await source.listAgain(source.client);
-  const overview = await source.client.call('refresh', [files]);
+  const overview = await source.client.remote.refresh(files);
   if (useSession.getState().epoch !== epoch) return void (wanted = true);
   if (overview) dispatch({ type: 'files-changed', epoch, files, overview: replaceEqualDeep(before, overview) });
-  else await openListed(source.listAgain, samePlace(source, before));
+  else await reopen(source, source.listAgain, before);
+}
+
+/** The checkpoint on screen has changed. It is opened again, on the same tab and with the same filter and tensor. */
+async function reopen(source: Source, list: Lister, overview: Overview | undefined): Promise<void> {
+  const { epoch } = useSession.getState();
+  const { tab, query, selection } = useView.getState();
+  const name = selection.length > 0 ? (await source.client.remote.tensorNames(selection)).at(-1) : undefined;
+  if (useSession.getState().epoch !== epoch) return void (wanted = true);
+  const view = viewToRestore(source, overview);
+  await openListed(list, {
+    ...view,
+    async onShown() {
+      useView.setState({ tab, query });
+      const tensor = name === undefined ? undefined : await currentClient().remote.findTensor(name);
+      if (tensor !== undefined) useView.setState({ selection: [tensor], wanted: { tensor } });
+      await view.onShown?.();
+    },
+  });
 }
 
 export function followLauncher(): void {
-  useLauncher.subscribe((now, before) => now.changes !== before.changes && void followFiles());
+  usePage.subscribe((now, before) => now.fileChanges !== before.fileChanges && void followFiles());
   useSession.subscribe(
     (now, before) => wanted && before.phase === 'opening' && now.phase !== 'opening' && void followFiles(),
   );

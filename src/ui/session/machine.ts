@@ -53,7 +53,7 @@ interface Opening {
 export type Session = (Settled | Opening) & {
   /** Rises whenever something else is to be shown, so that no answer about an earlier checkpoint can appear. */
   epoch: number;
-  /** Why an action came to nothing. */
+  /** Why an action failed. */
   failure?: string;
 };
 

@@ -1,7 +1,7 @@
 // Back and Forward go through what was opened, and through its tabs.
 import type { SessionClient } from '../../client/session-client';
 import { settledOf, type Session } from './machine';
-import { closeFiles, openPlanned, samePlace } from './opening';
+import { closeFiles, openPlanned, viewToRestore } from './opening';
 import { useSession } from './session';
 import { useView, type TabId } from './view';
 
@@ -22,7 +22,7 @@ function wayBackTo(session: Session): (tab: TabId | undefined) => void {
   const { source, overview } = settledOf(session);
   if (!source) return closeFiles;
   const { files, earlier, listAgain } = source;
-  const { checkpoint, onShown, inPage } = samePlace(source, overview);
+  const { checkpoint, onShown, inPage } = viewToRestore(source, overview);
   return (tab) => {
     const show = async (): Promise<void> => {
       quietly(() => useView.setState({ tab }));

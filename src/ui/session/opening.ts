@@ -4,10 +4,12 @@ import { listed } from '../../core/text/humanize';
 import { choiceOf, keyOf } from './choices';
 import { compareWith } from './comparing';
 import { connect, connectAhead, connectToLauncher } from './connection';
+import { cancelJob, runJob } from './jobs';
 import { clientsOf, scanOf, type Lister, type Scan, type Source } from './machine';
-import { showNotice } from './notice';
+import { showNotice } from './page';
+import { failureOf, outcomeOf, type Outcome } from './outcome';
 import { nextScan, pauseScan, startScan, supersedeScan } from './scanning';
-import { dispatch, failureOf, useSession } from './session';
+import { dispatch, useSession } from './session';
 import { resetView } from './view';
 
 const { getState } = useSession;
@@ -24,24 +26,33 @@ interface ViewToRestore {
 
 export type OpeningPlan = ViewToRestore & Pick<Source, 'files' | 'earlier' | 'listAgain'>;
 
-/** Ends the calls of the opening that is under way. */
-let opening = new AbortController();
 const crashedOn = new WeakSet<DroppedFile[]>();
 
 connectAhead(replaceCrashed);
 
 function stopWork(): void {
-  opening.abort();
-  opening = new AbortController();
+  cancelJob('open');
   supersedeScan();
 }
 
-function begin(client: SessionClient): { epoch: number; options: CallOptions } {
+/** Undefined if the user cancelled it, or another opening took over. */
+async function runOpening<Value>(
+  client: SessionClient,
+  work: (options: CallOptions) => Promise<Value>,
+): Promise<Outcome<Value> | undefined> {
   stopWork();
   dispatch({ type: 'opening-started', client });
   const { epoch } = getState();
-  const onProgress: CallOptions['onProgress'] = (progress) => dispatch({ type: 'opening-progressed', epoch, progress });
-  return { epoch, options: { signal: opening.signal, onProgress } };
+  let signal: AbortSignal | undefined;
+  const outcome = await runJob(
+    'open',
+    (options) => {
+      signal = options.signal;
+      return work(options);
+    },
+    { onTick: (progress) => progress && dispatch({ type: 'opening-progressed', epoch, progress }) },
+  );
+  return signal?.aborted ? undefined : outcome;
 }
 
 export function closeFiles(): void {
@@ -51,29 +62,25 @@ export function closeFiles(): void {
   connectAhead(replaceCrashed);
 }
 
-/** Opens what `prepare` says, in a new session. If that says nothing, all stays as it was. */
+/** Opens the plan that `prepare` returns, in a new session. Without a plan, nothing changes. */
 export async function openPlanned(
   prepare: (client: SessionClient, options: CallOptions) => Promise<OpeningPlan | undefined> | OpeningPlan,
   listAgain?: Lister,
   inPage = !listAgain?.launcher,
 ): Promise<void> {
   const client = (inPage ? connect : connectToLauncher)(replaceCrashed);
-  const { epoch, options } = begin(client);
-  try {
+  const outcome = await runOpening(client, async (options) => {
     const plan = await prepare(client, options);
-    if (options.signal?.aborted) return;
-    if (!plan) return await cancelOpening();
+    if (!plan) return undefined;
     const { checkpoint, onShown, ...held } = plan;
-    const first = await client.call('open', [held.files], options);
-    const { overview, notice } = await turnTo(checkpoint, first, client, options);
-    await show(epoch, { client, listAgain, ...held }, overview, () => {
-      if (notice) showNotice(notice);
-      return onShown?.();
-    });
-  } catch (thrown) {
-    if (options.signal?.aborted) return;
-    dispatch({ type: 'opening-failed', epoch, source: { client, files: [], listAgain }, failure: failureOf(thrown) });
-  }
+    const first = await client.with(options).open(held.files);
+    const { overview, notice } = await chooseWanted(checkpoint, first, client, options);
+    return { ...(await openedState({ client, listAgain, ...held }, overview)), notice, onShown };
+  });
+  if (!outcome) return;
+  if (outcome.status === 'done') return outcome.value ? show(outcome.value) : cancelOpening();
+  const source = { client, files: [], listAgain };
+  dispatch({ type: 'opening-failed', epoch: getState().epoch, source, failure: outcome.failure });
 }
 
 /** Opens all that `list` gives, in place of what is open. */
@@ -81,8 +88,17 @@ export function openListed(list: Lister, { inPage, ...place }: ViewToRestore & {
   return openPlanned(async (client) => ({ files: await list(client), ...place }), list, inPage);
 }
 
-/** What leads back to the checkpoint on screen, and to its comparison, once the files are opened anew. */
-export function samePlace(
+/** Dropped files never leave this tab, so a launcher's files must be opened here to be used with them. */
+export async function reopenInPage(onShown: () => Promise<void>): Promise<void> {
+  const { source, overview } = getState();
+  if (!source) return;
+  const { files, listAgain } = source;
+  const { checkpoint } = viewToRestore(source, overview);
+  return openPlanned(() => ({ files, listAgain, checkpoint, onShown }));
+}
+
+/** The checkpoint on screen and its comparison, to show again after the files are reopened. */
+export function viewToRestore(
   source: Source | undefined,
   overview: Overview | undefined,
 ): ViewToRestore & { inPage?: true } {
@@ -101,8 +117,8 @@ export function samePlace(
   };
 }
 
-/** The wanted checkpoint, or else the first with a word on why. */
-async function turnTo(
+/** The wanted checkpoint, or else the first one, with a notice that says why. */
+async function chooseWanted(
   wanted: string | undefined,
   first: Overview,
   client: SessionClient,
@@ -127,32 +143,45 @@ async function turnTo(
   const choice = choiceOf(first, wanted);
   if (choice < 0) return instead(`There is no checkpoint named ${wanted} here any more.`);
   if (choice === shown.choice) return { overview: first };
-  return client.call('choose', [choice], options).then(
-    (overview) => ({ overview }),
-    (thrown: unknown) => instead(`${wanted} could not be opened. ${failureOf(thrown)}`),
-  );
+  return client
+    .with(options)
+    .choose(choice)
+    .then(
+      (overview) => ({ overview }),
+      (thrown: unknown) => instead(`${wanted} could not be opened. ${failureOf(thrown)}`),
+    );
 }
 
 /** Shows another checkpoint of the same drop. */
 export async function choose(choice: number): Promise<void> {
   const { source } = getState();
   if (!source) return;
-  const { epoch, options } = begin(source.client);
-  try {
-    await show(epoch, source, await source.client.call('choose', [choice], options));
-  } catch (thrown) {
-    if (!options.signal?.aborted) await cancelOpening(failureOf(thrown));
-  }
+  const outcome = await runOpening(source.client, async (options) =>
+    openedState(source, await source.client.with(options).choose(choice)),
+  );
+  if (outcome) await (outcome.status === 'done' ? show(outcome.value) : cancelOpening(outcome.failure));
 }
 
-async function show(epoch: number, source: Source, overview: Overview, onShown?: OnShown): Promise<void> {
-  const { signal } = opening;
-  // Known before the listing appears, or the inspector would start on a tensor by itself.
-  const scan: Scan = overview.remoteBytes > 0 ? await nextScan(source) : { status: 'running' };
-  if (signal.aborted || getState().epoch !== epoch) return;
+interface Opened {
+  source: Source;
+  overview: Overview;
+  scan: Scan;
+  notice?: string;
+  onShown?: OnShown;
+}
+
+/** Whether to scan is settled before the table appears, or the inspector would start a download by itself. */
+async function openedState(source: Source, overview: Overview): Promise<Opened> {
+  return { source, overview, scan: overview.remoteBytes > 0 ? await nextScan(source) : { status: 'running' } };
+}
+
+async function show({ source, overview, scan, notice, onShown }: Opened): Promise<void> {
   resetView();
-  dispatch({ type: 'opened', epoch, source, overview, scan });
-  if (overview.checkpoint) await Promise.all([scan.status === 'running' ? startScan() : undefined, onShown?.()]);
+  dispatch({ type: 'opened', epoch: getState().epoch, source, overview, scan });
+  if (!overview.checkpoint) return;
+  if (notice) showNotice(notice);
+  // Restoring the view fails if the files are closed meanwhile, which is no error.
+  await Promise.all([scan.status === 'running' && startScan(), outcomeOf(async () => onShown?.())]);
 }
 
 /** Goes back to what was open before, as it was left. */
@@ -169,10 +198,10 @@ export async function cancelOpening(failure?: string): Promise<void> {
   if (status === 'paused') pauseScan(true);
 }
 
-/** The session may have turned to another checkpoint just before it heard of the cancellation. */
+/** The session may have turned to another checkpoint just before the cancellation reached it. */
 async function turnBack(client: SessionClient, choice: number): Promise<Overview | undefined> {
-  const overview = await client.call('overview', []).catch(() => undefined);
-  return !overview || overview.checkpoint?.choice === choice ? overview : client.call('choose', [choice]);
+  const overview = await client.remote.overview().catch(() => undefined);
+  return !overview || overview.checkpoint?.choice === choice ? overview : client.remote.choose(choice);
 }
 
 /** The same files are opened in a new session, once: a second crash would only lead to a third. */
@@ -185,7 +214,7 @@ function replaceCrashed(client: SessionClient, reason: Error): void {
   dispatch({ type: 'crashed', failure });
   if (!source || crashedOn.has(source.files)) return;
   crashedOn.add(source.files);
-  const { checkpoint } = samePlace(source, overview);
+  const { checkpoint } = viewToRestore(source, overview);
   void openPlanned(() => ({ files: source.files, checkpoint }), source.listAgain);
   dispatch({ type: 'failure-changed', failure: `${reason.message} A new one has opened the files again.` });
 }

@@ -9,6 +9,3 @@ export const queries = new QueryClient({
 
 /** The first part of the key of every query whose answer changes as a scan goes on. */
 export const LIVE = 'live';
-
-/** The views' own passes over a tensor, which Pause and Cancel reach too. */
-export const viewScans = new Set<{ setPaused(paused: boolean): void; cancel(): void }>();

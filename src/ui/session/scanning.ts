@@ -1,30 +1,28 @@
 import { replaceEqualDeep } from '@tanstack/react-query';
-import type { SessionClient, Task } from '../../client/session-client';
+import type { SessionClient } from '../../client/session-client';
 import type { Progress } from '../../core/io/job';
+import { cancelJob, runJob, scanJobs } from './jobs';
 import { scanOf, type Scan, type Source } from './machine';
-import { LIVE, queries, viewScans } from './queries';
+import { LIVE, queries } from './queries';
 import { dismissFailure, dispatch, showFailure, useSession } from './session';
 
-/** How often the views catch up with a running scan. */
-const REFRESH_MS = 300;
 /** A scan that fetches no more than this, and only from the page's own server, starts by itself. */
 const MAX_UNASKED_BYTES = 64 * 2 ** 20;
 
 const { getState } = useSession;
-let task: Task<void> | undefined;
 let turns = 0;
 
-/** Cancels the scan under way, and returns a way to tell whether the caller's turn is over too. */
+/** Cancels the running scan. The function that it returns is true until the next such call. */
 export function supersedeScan(): () => boolean {
   const turn = ++turns;
-  for (const own of viewScans) own.setPaused(false);
-  task?.cancel();
+  cancelJob('scan');
+  for (const job of scanJobs()) job.setPaused?.(false);
   return () => turns === turn;
 }
 
-/** Whether the next scan may run, or is a download to ask about. */
+/** The next scan starts by itself, unless it is a download that the user must agree to. */
 export async function nextScan({ client, files }: Source): Promise<Scan> {
-  const bytes = await client.call('scanDownload', []);
+  const bytes = await client.remote.scanDownload();
   const foreign = files.some(({ file }) => 'url' in file && new URL(file.url).origin !== location.origin);
   return bytes > (foreign ? 0 : MAX_UNASKED_BYTES) ? { status: 'offered', bytes } : { status: 'running' };
 }
@@ -33,47 +31,31 @@ export async function startScan(): Promise<void> {
   const { source, epoch } = getState();
   if (!source) return;
   const isCurrent = supersedeScan();
-  let latest: Progress | undefined;
-  let ended = false;
-  // By the clock and not on progress, or what was learned just before a pause or a slow read would not show.
-  const follow = async (): Promise<void> => {
-    for (let last = { time: performance.now(), done: 0, paused: false }; ;) {
-      await new Promise((resume) => setTimeout(resume, REFRESH_MS));
-      if (ended || !isCurrent()) return;
-      const now = { time: performance.now(), done: latest?.done ?? 0, paused: scanOf(getState())?.status === 'paused' };
-      const bytesASecond = ((now.done - last.done) / (now.time - last.time)) * 1000;
-      if (!now.paused || !last.paused) {
-        dispatch({ type: 'scan-progressed', epoch, progress: latest && { ...latest, bytesASecond } });
-        await refresh(isCurrent, false);
-      }
-      last = now;
-    }
+  let last = { time: performance.now(), done: 0, paused: false };
+  const onTick = async (progress: Progress | undefined): Promise<void> => {
+    const before = last;
+    last = { time: performance.now(), done: progress?.done ?? 0, paused: scanOf(getState())?.status === 'paused' };
+    if (!isCurrent() || (before.paused && last.paused)) return;
+    const bytesASecond = ((last.done - before.done) / (last.time - before.time)) * 1000;
+    dispatch({ type: 'scan-progressed', epoch, progress: progress && { ...progress, bytesASecond } });
+    await refresh(isCurrent, false);
   };
   dispatch({ type: 'scan-changed', epoch, scan: { status: 'running' } });
   // React draws now, before the scan's threads compete with it.
   await Promise.resolve();
   if (!isCurrent()) return;
-  task = source.client.start('scan', [], { onProgress: (progress) => (latest = progress) });
-  // Whatever stops the session also ends the scan, which reports it.
-  follow().catch(() => {});
-  const finished = await task.result.then(
-    () => true,
-    (thrown: unknown) => {
-      if (isCurrent()) showFailure(thrown);
-      return false;
-    },
-  );
-  ended = true;
+  const outcome = await runJob('scan', (options) => source.client.start('scan', [], options), { isScan: true, onTick });
+  if (outcome.status === 'failed' && isCurrent()) showFailure(outcome.error);
   if (isCurrent()) await refresh(isCurrent, true).catch(() => {});
   if (!isCurrent()) return;
-  const isDone = finished && !getState().overview?.interrupted;
+  const isDone = outcome.status === 'done' && !getState().overview?.interrupted;
   dispatch(isDone ? { type: 'scan-finished', epoch } : { type: 'scan-changed', epoch, scan: { status: 'stopped' } });
 }
 
 /** Brings the overview and the live views up to date. */
 async function refresh(isCurrent: () => boolean, final: boolean): Promise<void> {
   const { source, epoch } = getState();
-  const overview = await source?.client.call('overview', []);
+  const overview = await source?.client.remote.overview();
   if (!overview || !isCurrent()) return;
   // What has not changed keeps its identity, and so is not drawn again.
   dispatch({ type: 'overview-changed', epoch, overview: replaceEqualDeep(getState().overview, overview) });
@@ -95,7 +77,7 @@ export async function rescan(change: (client: SessionClient) => Promise<void>): 
   dispatch({ type: 'scan-changed', epoch, scan: { status: 'preparing' } });
   try {
     await change(source.client);
-    const changed = await source.client.call('overview', []);
+    const changed = await source.client.remote.overview();
     if (isCurrent()) dispatch({ type: 'overview-changed', epoch, overview: changed });
   } catch (thrown) {
     if (isCurrent()) showFailure(thrown);
@@ -110,15 +92,15 @@ export function pauseScan(paused: boolean): void {
   const session = getState();
   const scan = scanOf(session);
   if (scan?.status !== 'running' && scan?.status !== 'paused') return;
-  for (const own of [task, ...viewScans]) own?.setPaused(paused);
+  for (const job of scanJobs()) job.setPaused?.(paused);
   dispatch({ type: 'scan-changed', epoch: session.epoch, scan: { ...scan, status: paused ? 'paused' : 'running' } });
 }
 
 export function cancelScan(): void {
-  for (const own of [task, ...viewScans]) own?.cancel();
+  for (const job of scanJobs()) job.cancel();
 }
 
-/** For what a view has learned while no scan was running to tell of it. */
+/** Shows what a view has read by itself. A running scan does that at each tick. */
 export function refreshIfIdle(): void {
   const status = scanOf(getState())?.status;
   const turn = turns;

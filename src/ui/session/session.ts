@@ -1,15 +1,23 @@
 import { create } from 'zustand';
 import type { SessionClient } from '../../client/session-client';
-import { isAbort } from '../../core/model/problem';
+import { cancelJob } from './jobs';
 import { clientsOf, INITIAL_SESSION, reduce, type Session, type SessionEvent } from './machine';
+import { failureOf } from './outcome';
+import { dismissNotice } from './page';
 import { queries } from './queries';
+import { PER_EPOCH, useView } from './view';
 
 export const useSession = create<Session>(() => INITIAL_SESSION);
 
-/** The only way in which the state changes. It lets go of all that the new state has no use for. */
+/** The only way in which the state changes. It releases whatever the new state does not need. */
 export function dispatch(event: SessionEvent): void {
   const before = useSession.getState();
   const after = reduce(before, event);
+  if (after.epoch !== before.epoch) {
+    cancelJob('dataset');
+    dismissNotice();
+    useView.setState(PER_EPOCH);
+  }
   useSession.setState(after, true);
   if (after.epoch !== before.epoch) queries.clear();
   for (const client of clientsOf(before)) if (!clientsOf(after).includes(client)) client.close();
@@ -22,14 +30,9 @@ export function currentClient(): SessionClient {
   return source.client;
 }
 
-/** Undefined for a cancellation, which is no failure. */
-export function failureOf(thrown: unknown): string | undefined {
-  if (isAbort(thrown)) return undefined;
-  return thrown instanceof Error ? thrown.message : String(thrown);
-}
-
 export function showFailure(thrown: unknown): void {
-  if (!isAbort(thrown)) dispatch({ type: 'failure-changed', failure: failureOf(thrown) });
+  const failure = failureOf(thrown);
+  if (failure !== undefined) dispatch({ type: 'failure-changed', failure });
 }
 
 export function dismissFailure(): void {

@@ -1,7 +1,7 @@
 // From one step of a run to another, without losing the place.
 import { flushSync } from 'react-dom';
 import { counted } from '../../core/text/humanize';
-import { showNotice } from './notice';
+import { showNotice } from './page';
 import { rescan, supersedeScan } from './scanning';
 import { dispatch, showFailure, useSession } from './session';
 import { useView } from './view';
@@ -15,7 +15,7 @@ let turning = Promise.resolve();
 function focusSelector(): string | undefined {
   const focused = document.activeElement?.closest('main [aria-label], main [role=tab]');
   if (!focused) return undefined;
-  const attribute = focused.role === 'tab' ? 'data-key' : 'aria-label';
+  const attribute = focused.role === 'tab' ? 'id' : 'aria-label';
   return `main ${focused.localName}[${attribute}="${CSS.escape(focused.getAttribute(attribute) ?? '')}"]`;
 }
 
@@ -45,7 +45,7 @@ async function turn(choice: number | undefined, tensor: string | undefined): Pro
   dispatch({ type: 'scan-changed', epoch, scan: { status: 'preparing' } });
   try {
     const wanted = tensor === undefined ? useView.getState().selection : [tensor];
-    const { overview, tensors, absent } = await source.client.call('turn', [choice, wanted]);
+    const { overview, tensors, absent } = await source.client.remote.turn(choice, wanted);
     if (useSession.getState().epoch !== epoch) return;
     const focused = focusSelector();
     flushSync(() => {

@@ -1,13 +1,10 @@
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { useState } from 'react';
+import { hashKey, keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { Arguments, Method, Result } from '../../client/types';
 import type { Progress } from '../../core/io/job';
 import { useConsent } from './downloads';
-import { LIVE, queries, viewScans } from './queries';
+import { runJob, useProgress } from './jobs';
+import { LIVE, queries } from './queries';
 import { currentClient, useSession } from './session';
-
-/** Each showing draws the asking component anew, and takes that time from the work itself. */
-const PROGRESS_MS = 250;
 
 /** These read a whole tensor without being asked to. */
 const SCANS = new Set<Method>(['summary', 'heat', 'pairHistograms']);
@@ -28,7 +25,7 @@ export interface Waiting {
   busy: boolean;
   cancelled: boolean;
   progress?: Progress;
-  /** Present while the answer waits for leave to download, and gives it. */
+  /** Present while the answer waits for consent to download, and gives it. */
   allow?: () => void;
   cancel: () => void;
   retry: () => void;
@@ -48,24 +45,21 @@ export function useAnswer<Name extends Method>(
   const allow = useConsent(method, args);
   const enabled = (options.enabled ?? true) && !allow;
   const epoch = useSession((session) => session.epoch);
-  const [progress, setProgress] = useState<Progress>();
   const queryKey = [live ? LIVE : 'fixed', epoch, method, args, version];
+  const job = `answer ${hashKey(queryKey)}` as const;
+  const progress = useProgress(job);
   const cancel = (): void => void queries.cancelQueries({ queryKey });
   const query = useQuery({
     queryKey,
     // Boxed, since a query may not answer with undefined.
     queryFn: async ({ signal }) => {
-      setProgress(undefined);
-      let shownAt = performance.now();
-      const onProgress = (latest: Progress): void => {
-        if (performance.now() - shownAt < PROGRESS_MS) return;
-        shownAt = performance.now();
-        setProgress(latest);
-      };
-      const task = currentClient().start(method, args, { signal, onProgress });
-      const scan = { setPaused: (paused: boolean) => task.setPaused(paused), cancel };
-      if (SCANS.has(method)) viewScans.add(scan);
-      return { value: await task.result.finally(() => viewScans.delete(scan)) };
+      const outcome = await runJob(
+        job,
+        ({ onProgress }) => ({ ...currentClient().start(method, args, { signal, onProgress }), cancel }),
+        { isScan: SCANS.has(method) },
+      );
+      if (outcome.status !== 'done') throw outcome.error;
+      return outcome;
     },
     placeholderData: keep && !allow ? keepPreviousData : undefined,
     structuralSharing: live,

@@ -1,9 +1,20 @@
 import { create } from 'zustand';
-import type { FindingKind, TableQuery } from '../../client/types';
-import { clearCache } from './kept';
+import type { SessionClient } from '../../client/session-client';
+import type { FindingKind, HistoryQuery, RecordQuery, TableQuery } from '../../client/types';
 
 export type TabId =
   'tensors' | 'model' | 'adapter' | 'history' | 'records' | 'files' | 'metadata' | 'health' | 'compare';
+
+export interface HistoryState {
+  /** The run that the other fields are about. */
+  subject?: { client: SessionClient; track: string };
+  status: 'waiting' | 'running' | 'stopped';
+  failure?: string;
+  /** Rises whenever there may be more to show. */
+  version: number;
+  query: HistoryQuery;
+  picked?: { tensor: string; step: number };
+}
 
 /** What the user has chosen to look at in the open checkpoint. */
 interface View {
@@ -19,7 +30,28 @@ interface View {
   /** The record in the inspector. A new object scrolls to it. */
   record: { index: number };
   recordLayout: 'Table' | 'Gallery';
+  recordQuery: RecordQuery;
+  /** The other half of a merge. `serial` rises with each choice. */
+  partner: { serial: number; chosen: boolean; failure?: string };
+  /** The remote tensors and pairs that the user has agreed to download. */
+  allowedDownloads: string[];
+  history: HistoryState;
+  /** The values of `usePaneState`. */
+  panes: Partial<Record<string, unknown>>;
 }
+
+export const INITIAL_HISTORY: HistoryState = {
+  status: 'waiting',
+  version: 0,
+  query: { statistic: 'std', filter: '', unfolded: [] },
+};
+
+/** The fields that are reset with each epoch, even on a move to another step of the same run. */
+export const PER_EPOCH: Pick<View, 'recordQuery' | 'partner' | 'allowedDownloads'> = {
+  recordQuery: { filter: '', sort: { column: 'number', descending: false } },
+  partner: { serial: 0, chosen: false },
+  allowedDownloads: [],
+};
 
 const INITIAL: View = {
   query: {
@@ -31,13 +63,28 @@ const INITIAL: View = {
   selection: [],
   record: { index: 0 },
   recordLayout: 'Table',
+  history: INITIAL_HISTORY,
+  panes: {},
+  ...PER_EPOCH,
 };
 
 export const useView = create<View>(() => INITIAL);
 
+/** By pane. They are outside the store, as they change at every scroll and nothing is drawn from them. */
+export const scrollPositions = new Map<string, number>();
+
 export function resetView(): void {
-  clearCache();
-  useView.setState({ ...INITIAL, query: { ...INITIAL.query, tree: useView.getState().query.tree } }, true);
+  scrollPositions.clear();
+  useView.setState(
+    ({ query, history }) => ({ ...INITIAL, history, query: { ...INITIAL.query, tree: query.tree } }),
+    true,
+  );
+}
+
+/** As `useState`, but the value survives while another tab is shown. The key must be unique. */
+export function usePaneState<Value>(key: string, initial: Value): [Value, (value: Value) => void] {
+  const stored = useView(({ panes }) => panes[key]) as Value | undefined;
+  return [stored ?? initial, (value) => useView.setState(({ panes }) => ({ panes: { ...panes, [key]: value } }))];
 }
 
 export function changeQuery(change: Partial<TableQuery>): void {

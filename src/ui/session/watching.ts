@@ -1,4 +1,4 @@
-// No browser tells of a change to a file, so the page looks for one: what it says of a file must not outlive the file.
+// Browsers do not report changes to a file, so the page polls for them. Otherwise it would show stale results.
 import { replaceEqualDeep } from '@tanstack/react-query';
 import { ProblemError } from '../../core/model/problem';
 import { queries } from './queries';
@@ -12,8 +12,8 @@ const MAX_TIME_SHARE = 0.02;
 export async function confirmFiles(): Promise<void> {
   const { source, overview: before, epoch } = useSession.getState();
   if (!source || !before?.checkpoint) return;
-  const overview = await source.client.call('confirmFiles', []).catch(() => undefined);
-  // Whatever else has changed the overview meanwhile knows better.
+  const overview = await source.client.remote.confirmFiles().catch(() => undefined);
+  // An overview that arrived meanwhile is newer.
   if (!overview || useSession.getState().overview !== before) return;
   const merged = replaceEqualDeep(before, overview);
   if (merged !== before) dispatch({ type: 'overview-changed', epoch, overview: merged });

@@ -2,7 +2,8 @@ import type { ReactNode } from 'react';
 import { DropQuestion } from '../drops/DropQuestion';
 import { followAddress } from '../remote/address';
 import { WaitNote } from '../remote/WaitNote';
-import { dismissNotice, useNotice } from '../session/notice';
+import { dismissNotice } from '../session/page';
+import { usePage } from '../session/page';
 import { dismissFailure, useSession } from '../session/session';
 import { Welcome } from '../welcome/Welcome';
 import { Boundary } from '../widgets/Boundary';
@@ -31,7 +32,7 @@ export function App(): ReactNode {
   const overview = useSession((session) => session.overview);
   const epoch = useSession((session) => session.epoch);
   const failure = useSession((session) => session.failure);
-  const notice = useNotice((state) => state.notice);
+  const notice = usePage((state) => state.notice);
   return (
     <div className="app">
       <Header />
@@ -43,9 +44,9 @@ export function App(): ReactNode {
           </button>
         </p>
       )}
-      {notice?.epoch === epoch && (
+      {notice && (
         <p className="note row banner" role="status" data-testid="notice">
-          {visible(notice.text)}
+          {visible(notice)}
           <button className="quiet push" aria-label="Dismiss the notice" onClick={dismissNotice}>
             <Icon name="close" />
           </button>

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useState, type ReactNode } from 'react';
 import { droppedFiles } from '../../client/dropped-files';
-import { receiveDrop, type Zone } from '../drops/receiving';
+import type { Zone } from '../../client/types';
+import { receiveDrop } from '../drops/receiving';
 import { useSession } from '../session/session';
 
 /** While a checkpoint is open, the right quarter of the window takes a second one. */
@@ -12,7 +13,7 @@ function zoneOf({ clientX }: DragEvent): Zone {
 export function DropTarget(): ReactNode {
   const [over, setOver] = useState<Zone>();
   const lacking = useSession((session) =>
-    Boolean(session.overview?.missing.length || session.overview?.comparison?.missing.length),
+    Boolean(session.overview?.survey.missing.length || session.overview?.comparison?.missing.length),
   );
   const canCompare = useSession((session) => session.overview?.checkpoint !== undefined);
   // Before the page is painted, or a drop in its first moment would make the browser open the file itself.

@@ -52,7 +52,7 @@ const ACTIONS: [label: string, run: () => unknown][] = [
   ['Close the files', closeFiles],
 ];
 
-/** The arrow keys then go on from it. */
+/** Focuses the table, so that the arrow keys move on from this tensor. */
 function goToTensor(tensor: number): void {
   showTensor(tensor);
   requestAnimationFrame(focusTensorTable);
@@ -105,7 +105,7 @@ function Dialog({ onClose, ...props }: Props & { onClose: () => void }): ReactNo
     dialog.current?.close();
     item.run();
   };
-  // Enter right after typing means what that typing finds.
+  // Enter waits for the results of what was just typed.
   const isDue = entered && !answer.busy;
   const takeActive = useEffectEvent(() => take(items.at(at)));
   useEffect(() => {

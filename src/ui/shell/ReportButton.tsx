@@ -1,16 +1,15 @@
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { download } from '../../client/download';
-import type { Task } from '../../client/session-client';
-import type { Progress } from '../../core/io/job';
 import { baseName } from '../../core/io/paths';
 import { byteSize } from '../../core/text/humanize';
+import { cancelJob, runJob, useJob } from '../session/jobs';
 import { currentClient, showFailure, useSession } from '../session/session';
-import { showNotice } from '../session/notice';
+import { showNotice } from '../session/page';
 import { confirmFiles } from '../session/watching';
 import { Icon } from '../widgets/Icon';
 import { Meter } from '../widgets/Meter';
 
-/** Reading the files for their hashes can be the first to meet a change or an outage. */
+/** Hashing may be the first read to find that a file has changed or cannot be reached. */
 async function tellOfGaps(): Promise<void> {
   await confirmFiles();
   const { overview } = useSession.getState();
@@ -20,35 +19,25 @@ async function tellOfGaps(): Promise<void> {
     showNotice(`The report lacks hashes and figures, since ${cause.file ?? 'a file'} could not be read again.`);
 }
 
+async function exportReport(): Promise<void> {
+  const name = baseName(useSession.getState().overview?.checkpoint?.name ?? 'tensorglass');
+  const outcome = await runJob('report', async (options) => {
+    download(`${name}.report.json`, 'application/json', await currentClient().with(options).report());
+    await tellOfGaps();
+  });
+  if (outcome.status === 'failed') showFailure(outcome.error);
+}
+
 export function ReportButton(): ReactNode {
   const phase = useSession((session) => session.phase);
   const remoteBytes = useSession((session) => session.overview?.remoteBytes ?? 0);
-  const [task, setTask] = useState<Task<string>>();
-  const [progress, setProgress] = useState<Progress>();
+  const job = useJob('report');
 
-  const exportReport = async (): Promise<void> => {
-    const { overview } = useSession.getState();
-    const started = currentClient().start('report', [], { onProgress: setProgress });
-    setTask(started);
-    try {
-      download(
-        `${baseName(overview?.checkpoint?.name ?? 'tensorglass')}.report.json`,
-        'application/json',
-        await started.result,
-      );
-      await tellOfGaps();
-    } catch (thrown) {
-      showFailure(thrown);
-    }
-    setTask(undefined);
-    setProgress(undefined);
-  };
-
-  if (task && progress) {
+  if (job?.progress) {
     return (
       <span className="row">
-        <Meter label="Computing checksums for the report" progress={progress} />
-        <button onClick={() => task.cancel()}>Cancel report</button>
+        <Meter label="Computing checksums for the report" progress={job.progress} />
+        <button onClick={() => cancelJob('report')}>Cancel report</button>
       </span>
     );
   }
@@ -56,7 +45,7 @@ export function ReportButton(): ReactNode {
     <button
       data-testid="export-report"
       title="Save all figures, problems and each tensor's SHA-256 as JSON"
-      disabled={task !== undefined || (phase !== 'ready' && phase !== 'failed')}
+      disabled={job !== undefined || (phase !== 'ready' && phase !== 'failed')}
       onClick={() => void exportReport()}
     >
       <Icon name="download" />

@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
 import { byteSize } from '../../core/text/humanize';
-import { runsInLauncher, useLauncher } from '../session/connection';
+import { runsInLauncher } from '../session/connection';
 import { followFiles } from '../session/following';
 import { scanOf, type Scan } from '../session/machine';
 import { cancelOpening } from '../session/opening';
+import { usePage } from '../session/page';
 import { cancelScan, pauseScan, startScan } from '../session/scanning';
 import { useSession } from '../session/session';
 import { confirmFiles } from '../session/watching';
@@ -33,7 +34,8 @@ export function Status(): ReactNode {
 
 function LauncherState({ scan }: { scan: Scan | undefined }): ReactNode {
   const inLauncher = useSession(({ source }) => runsInLauncher(source?.client));
-  const { connected, fetching } = useLauncher();
+  const connected = usePage(({ launcher }) => launcher !== 'reconnecting');
+  const fetching = usePage(({ launcher }) => launcher === 'fetching');
   if (fetching) {
     return (
       <span

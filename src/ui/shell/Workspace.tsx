@@ -1,8 +1,6 @@
 import type { ReactNode } from 'react';
-import { Tab, TabList, TabPanel, Tabs } from 'react-aria-components';
 import type { CheckpointOverview, Overview } from '../../client/types';
 import { counted, roughCount } from '../../core/text/humanize';
-import { usePartner } from '../adapter/partner';
 import '../charts/charts.css';
 import { PackOffer } from '../convert/PackOffer';
 import { ReopenButton } from '../problems/ReopenButton';
@@ -11,9 +9,10 @@ import { TensorsTab } from '../tensors/TensorsTab';
 import { Boundary } from '../widgets/Boundary';
 import { Icon } from '../widgets/Icon';
 import { visible } from '../../core/text/visible';
+import { moveFocus } from '../widgets/arrow-keys';
 import { views } from './on-demand-views';
 import { Palette } from './Palette';
-import { useKeptScroll } from './use-kept-scroll';
+import { useRestoredScroll } from './use-restored-scroll';
 
 interface TabSpec {
   id: TabId;
@@ -73,32 +72,37 @@ function tabsOf(overview: Overview, checkpoint: CheckpointOverview, hasPartner: 
 }
 
 export function Workspace({ overview, checkpoint }: { overview: Overview; checkpoint: CheckpointOverview }): ReactNode {
-  const partner = usePartner();
+  const partner = useView((view) => view.partner);
   const tabs = tabsOf(overview, checkpoint, partner.chosen || partner.failure !== undefined);
   const picked = useView((view) => view.tab);
   const isEmpty = checkpoint.tensors === 0 && !checkpoint.records;
   const first = tabs.find(({ id }) => isEmpty && id === 'metadata') ?? tabs[0];
   const shown = tabs.find(({ id }) => id === picked) ?? first;
-  // These two go to their selection.
-  useKeptScroll(shown.id === 'tensors' || shown.id === 'records' ? undefined : shown.id);
+  // These two tabs scroll to their selection instead.
+  useRestoredScroll(shown.id === 'tensors' || shown.id === 'records' ? undefined : shown.id);
   const { errors } = overview.problemCounts;
   return (
     <>
-      <Tabs
-        className="workspace"
-        selectedKey={shown.id}
-        onSelectionChange={(tab) => useView.setState({ tab: tab as TabId })}
-      >
-        <TabList className="tabs" aria-label="Views">
+      <div className="workspace">
+        <div className="tabs" role="tablist" aria-label="Views" onKeyDown={(event) => moveFocus(event)?.click()}>
           {tabs.map(({ id, title, count, alarming }) => (
-            <Tab key={id} id={id} className="tab">
+            <div
+              key={id}
+              id={`tab-${id}`}
+              className="tab"
+              role="tab"
+              aria-selected={id === shown.id}
+              aria-controls={id === shown.id ? 'tab-panel' : undefined}
+              tabIndex={id === shown.id ? 0 : -1}
+              onClick={() => useView.setState({ tab: id })}
+            >
               {title}
               {count !== undefined && (
                 <span className={alarming ? 'count alarming' : 'count'}>{roughCount(count)}</span>
               )}
-            </Tab>
+            </div>
           ))}
-        </TabList>
+        </div>
         {errors > 0 && shown.id !== 'health' && (
           <p className="note error row banner" role="alert">
             <Icon name="error" />
@@ -110,12 +114,10 @@ export function Workspace({ overview, checkpoint }: { overview: Overview; checkp
           </p>
         )}
         <PackOffer overview={overview} />
-        {tabs.map(({ id, content }) => (
-          <TabPanel key={id} id={id} className="tab-panel">
-            <Boundary>{content}</Boundary>
-          </TabPanel>
-        ))}
-      </Tabs>
+        <div key={shown.id} id="tab-panel" className="tab-panel" role="tabpanel" aria-labelledby={`tab-${shown.id}`}>
+          <Boundary>{shown.content}</Boundary>
+        </div>
+      </div>
       <Palette overview={overview} tabs={tabs} />
     </>
   );

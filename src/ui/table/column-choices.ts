@@ -39,9 +39,9 @@ export function columnState<Row extends RowData>(
 ): ColumnState {
   const widthOf = ({ id, meta }: Column<Row>): number => Number(choices[id]?.width) || meta.width;
   const shown = new Set(columns.filter(({ id }) => choices[id]?.shown !== false));
-  const spares = columns.filter(({ id, meta }) => meta.spare && !choices[id]?.shown && id !== needed);
-  for (const spare of spares.sort((a, b) => (b.meta.spare ?? 0) - (a.meta.spare ?? 0)))
-    if (sumOf(shown, widthOf) > room) shown.delete(spare);
+  const optional = columns.filter(({ id, meta }) => meta.hideOrder && !choices[id]?.shown && id !== needed);
+  for (const column of optional.sort((a, b) => (b.meta.hideOrder ?? 0) - (a.meta.hideOrder ?? 0)))
+    if (sumOf(shown, widthOf) > room) shown.delete(column);
   const growing = [...shown].filter(({ id, meta }) => meta.grow && !choices[id]?.width);
   const share = (room - sumOf(shown, widthOf)) / sumOf(growing, ({ meta }) => meta.grow ?? 0);
   const fitted = (one: Column<Row>): number =>

@@ -17,10 +17,10 @@ export const MIN_COLUMN_PIXELS = 28;
 export interface ColumnSizing {
   /** What its content needs. */
   width: number;
-  /** Its share of the spare width. */
+  /** Its share of the leftover width. */
   grow?: number;
   /** In a narrow table it is hidden, unless the user shows it. A higher number goes first. */
-  spare?: number;
+  hideOrder?: number;
   /** Words go to the left, and numbers to the right. */
   words?: boolean;
   hint?: string;

@@ -55,7 +55,9 @@ async function copyNames(what: string | number[]): Promise<void> {
 }
 
 export function TensorList({ checkpoint }: { checkpoint: CheckpointOverview }): ReactNode {
-  const { query, selection, wanted } = useView();
+  const query = useView((view) => view.query);
+  const selection = useView((view) => view.selection);
+  const wanted = useView((view) => view.wanted);
   const [range, setRange] = useState(FIRST_ROWS);
   const [reveal, setReveal] = useState<{ index: number }>();
   const page = useAnswer('tablePage', [query, ...range], { live: true, keep: true });

@@ -69,7 +69,7 @@ function statistic(
   hint: string,
   cell: (stats: Stats) => ReactNode,
 ): Column<TableRow> {
-  return column(id, header, { width, hint, spare: SPARE[id] }, ({ stats, pending }) =>
+  return column(id, header, { width, hint, hideOrder: SPARE[id] }, ({ stats, pending }) =>
     stats ? cell(stats) : <span className="muted">{pending ? '…' : '–'}</span>,
   );
 }
@@ -125,13 +125,13 @@ export function tensorColumns(
       { width: Math.max(48, numberWidth(longest.shape)) },
       ({ shape }) => shape && clipped(dimensions(shape)),
     ),
-    column('values', 'values', { width: 52, spare: SPARE.values }, ({ values }) => (
+    column('values', 'values', { width: 52, hideOrder: SPARE.values }, ({ values }) => (
       <span title={grouped(values)}>{roughCount(values)}</span>
     )),
-    column('bytes', 'bytes', { width: 58, spare: SPARE.bytes }, ({ bytes }) => (
+    column('bytes', 'bytes', { width: 58, hideOrder: SPARE.bytes }, ({ bytes }) => (
       <span title={counted(bytes, 'byte')}>{byteSize(bytes)}</span>
     )),
-    column('slices', 'slices', { width: 42, spare: SPARE.slices }, ({ slices, group }) => (
+    column('slices', 'slices', { width: 42, hideOrder: SPARE.slices }, ({ slices, group }) => (
       <span className={group || slices === 1 ? 'muted' : undefined}>{grouped(slices)}</span>
     )),
     measure('min', 'The least finite value'),
@@ -148,7 +148,7 @@ export function tensorColumns(
     column(
       'histogram',
       'histogram',
-      { width: 72, spare: SPARE.histogram, hint: 'Sorts by the distance from min to max' },
+      { width: 72, hideOrder: SPARE.histogram, hint: 'Sorts by the distance from min to max' },
       ({ sketch }) => sketch && <Sparkline counts={sketch} />,
     ),
   ];

@@ -7,6 +7,7 @@ import { selectedShape, type Selection } from '../../core/model/selection';
 import { counted, grouped } from '../../core/text/humanize';
 import { fileStem } from '../charts/picture';
 import { StatsGrid } from '../inspector/StatsGrid';
+import { failureOf } from '../session/outcome';
 import { ask, useAnswer } from '../session/use-answer';
 import { Icon } from '../widgets/Icon';
 import { Wait } from '../widgets/Wait';
@@ -18,7 +19,7 @@ interface Outcome {
 }
 
 export interface Exports {
-  /** Of the last one. */
+  /** Of the last export. */
   outcome?: Outcome;
   copy: (selection: Selection, form: 'tsv' | 'numpy') => void;
   save: (selection: Selection) => void;
@@ -30,7 +31,7 @@ export function useExports(view: TensorView, { name, dtype }: TensorDetail): Exp
     setOutcome({ of, text: 'Reading…' });
     work().then(
       (text) => setOutcome({ of, text }),
-      (thrown: Error) => setOutcome({ of, text: thrown.message, failed: true }),
+      (thrown: unknown) => setOutcome({ of, text: failureOf(thrown) ?? 'Cancelled.', failed: true }),
     );
   };
   return {

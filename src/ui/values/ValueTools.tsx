@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import { create } from 'zustand';
 import type { TensorDetail } from '../../client/types';
 import { sameShape, shapeText } from '../../core/model/box';
 import type { DType } from '../../core/model/dtype';
@@ -7,14 +6,12 @@ import { selectionText } from '../../core/model/selection';
 import { notationsFor, type Notation } from '../../core/text/notation';
 import { parseIndex } from '../../core/text/typed';
 import { parseReshape, parseSelection } from '../../core/text/typed-selection';
+import { usePreferences } from '../session/preferences';
 import { TypedField } from './TypedField';
 import type { Position } from './use-position';
 
-/** It is kept from one tensor to the next. */
-const useChosen = create<{ notation: Notation }>(() => ({ notation: 'exact' }));
-
 export function useNotation(dtype: DType): Notation {
-  const { notation } = useChosen();
+  const notation = usePreferences((chosen) => chosen.notation);
   return notationsFor(dtype).includes(notation) ? notation : 'exact';
 }
 
@@ -61,7 +58,7 @@ export function NotationSelect({ dtype }: { dtype: DType }): ReactNode {
     <select
       aria-label="Digits"
       value={notation}
-      onChange={(event) => useChosen.setState({ notation: options[event.target.selectedIndex] })}
+      onChange={(event) => usePreferences.setState({ notation: options[event.target.selectedIndex] })}
     >
       {options.map((option) => (
         <option key={option} value={option}>

@@ -17,7 +17,7 @@ export function useGridGestures(
   { down, across }: GridScroll,
   onCopy: () => void,
 ): Gestures {
-  /** The corner that stays put, for as long as the marked cell is the `end` that was taken from it. */
+  /** The selection's fixed corner. It applies while `end` is still the marked cell. */
   const range = useRef<{ anchor: Shape; end: Shape }>(undefined);
   const kept = shape.length < 2 ? [0] : [plane.rowAxis, plane.columnAxis];
   const marked = focus && layout.indexAt(...layout.cellOf(focus));

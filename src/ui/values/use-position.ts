@@ -39,7 +39,7 @@ export function reindexed(index: Shape, from: Shape, to: Shape): Shape {
   return positionOf(offsetOf(index, wholeBox(from).start, rowMajorStrides(from)), to);
 }
 
-/** One that shows as much of a selection as a plane can. The present axes stay if they do. */
+/** The plane that shows the most of a selection. The current axes are preferred. */
 function planeFor(shape: Shape, plane: Plane, selection: Selection): Plane {
   const spans = (axis: number): boolean => selection[axis]?.count > 1;
   const shown = ({ rowAxis, columnAxis }: Plane): number => [rowAxis, columnAxis].filter(spans).length;

@@ -8,7 +8,7 @@ export function FormatList(): ReactNode {
   const epoch = useSession((session) => session.epoch);
   const { data: names } = useQuery({
     queryKey: ['formatNames', epoch],
-    queryFn: () => (idleClient() ?? currentClient()).call('formatNames', []),
+    queryFn: () => (idleClient() ?? currentClient()).remote.formatNames(),
     placeholderData: keepPreviousData,
   });
   return (

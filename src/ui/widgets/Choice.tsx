@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { ToggleButton, ToggleButtonGroup } from 'react-aria-components';
+import { moveFocus } from './arrow-keys';
 
 interface Props<Option extends string> {
   label: string;
@@ -11,18 +11,19 @@ interface Props<Option extends string> {
 /** A few exclusive options, side by side. */
 export function Choice<Option extends string>({ label, options, value, onChange }: Props<Option>): ReactNode {
   return (
-    <ToggleButtonGroup
-      className="choice"
-      aria-label={label}
-      disallowEmptySelection
-      selectedKeys={[value]}
-      onSelectionChange={(keys) => onChange(options.find((option) => keys.has(option)) ?? value)}
-    >
+    <div className="choice" role="radiogroup" aria-label={label} onKeyDown={(event) => moveFocus(event)?.click()}>
       {options.map((option) => (
-        <ToggleButton key={option} id={option}>
+        <button
+          key={option}
+          type="button"
+          role="radio"
+          aria-checked={option === value}
+          tabIndex={option === value ? 0 : -1}
+          onClick={() => option !== value && onChange(option)}
+        >
           {option}
-        </ToggleButton>
+        </button>
       ))}
-    </ToggleButtonGroup>
+    </div>
   );
 }

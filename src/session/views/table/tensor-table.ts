@@ -43,7 +43,7 @@ export interface TablePage {
   total: number;
   /** Tensors that pass the filter. */
   matching: number;
-  /** Those of which that is not yet known, as the filter asks about their values. */
+  /** Tensors that must be scanned before the filter can be applied to them. */
   undecided: number;
 }
 
@@ -55,12 +55,12 @@ interface Line {
 
 /** Remembers the latest value of something costly, for as long as its key stays the same. */
 class Latest<Value> {
-  #kept: { key: string; value: Value } | undefined;
+  #cached: { key: string; value: Value } | undefined;
 
   get(key: unknown, compute: () => Value): Value {
     const text = JSON.stringify(key);
-    if (this.#kept?.key !== text) this.#kept = { key: text, value: compute() };
-    return this.#kept.value;
+    if (this.#cached?.key !== text) this.#cached = { key: text, value: compute() };
+    return this.#cached.value;
   }
 }
 

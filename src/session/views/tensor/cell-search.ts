@@ -22,7 +22,7 @@ import { readBox } from '../../../core/tensor/read-tensor';
 import { BAND_CELLS, type NumberReader, numbersOf } from '../../../api/values/numbers';
 import { alignedA, type Pair } from '../../../api/compare/pair';
 
-/** B less A. */
+/** B minus A. */
 export function differenceReader(pair: Pair): NumberReader {
   const [a, b] = [alignedA(pair), pair.b];
   return async (box) => {

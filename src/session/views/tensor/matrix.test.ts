@@ -48,7 +48,7 @@ describe.each([
       expect(Math.abs(spectrum.values[at] - value)).toBeLessThan(1e-6 * value + 1e-11 * values[0]);
     expect(spectrum.stableRank / stableRank).toBeCloseTo(1, 6);
 
-    for (const [axis, { ranked }] of (await session.lines(new Job(), 0, plane)).entries()) {
+    for (const [axis, { ranked }] of (await session.channels(new Job(), 0, plane)).entries()) {
       for (const [statistic, [max, min, argmax]] of Object.entries(ends[axis])) {
         const { top, bottom } = ranked[statistic];
         expect([top[0].value / max, bottom[0].value / min]).toEqual([expect.closeTo(1, 10), expect.closeTo(1, 10)]);
@@ -67,7 +67,7 @@ test('zeros have no stable rank, and NaN no singular values', async () => {
 
 test('figures leave out what is not finite, and say so', async () => {
   const session = await opened(fileOf([3, 2], (at) => [3, 4, NaN, -1, NaN, Infinity][at]));
-  const [rows] = await session.lines(new Job(), 0, whole([3, 2]));
+  const [rows] = await session.channels(new Job(), 0, whole([3, 2]));
   expect(rows).toMatchObject({
     defective: 2,
     ranked: {
@@ -110,7 +110,7 @@ describe('tokens', () => {
         fileOf(shape, (at) => at, { name }),
         side,
       )
-    ).lines(new Job(), 0, whole(shape));
+    ).channels(new Job(), 0, whole(shape));
   const tokensOf = ({ ranked }) => ranked.norm.bottom.map(({ token }) => token);
   const json = JSON.stringify;
 

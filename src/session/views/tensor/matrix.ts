@@ -28,7 +28,7 @@ export interface RankedChannel {
 
 export interface ChannelRanking {
   ranked: Record<AxisStatistic, { top: RankedChannel[]; bottom: RankedChannel[] }>;
-  /** How many lines have a NaN, an Inf or a missing value, which their figures leave out. */
+  /** How many channels have a NaN, an Inf or a missing value, which their figures leave out. */
   defective: number;
   /** Where the tokens come from, or why there are none. */
   tokenNote?: string;
@@ -65,7 +65,7 @@ async function tokensAlong(
   }
 }
 
-/** Of the rows, and of the columns. Either is a sentence instead if it has too many. */
+/** For the rows and for the columns. An axis with too many channels gets a message instead. */
 export async function channelRankings(
   checkpoint: OpenCheckpoint,
   { tensor }: Entry,

@@ -75,9 +75,9 @@ function extentsOf({ tensor, coverage }: Entry): { extent: Extent; slice?: Slice
     const { start, size, file, rank, fault, filled } = slice;
     return { extent: { kind: 'slice', start, size, file, rank, fault: fault?.message, filled } as const, slice };
   });
-  const flaws = (kind: 'gap' | 'overlap', boxes: Box[]): { extent: Extent }[] =>
+  const defects = (kind: 'gap' | 'overlap', boxes: Box[]): { extent: Extent }[] =>
     boxes.map(({ start, size }) => ({ extent: { kind, start, size } }));
-  return [...slices, ...flaws('gap', coverage.gaps), ...flaws('overlap', coverage.overlaps)].sort(
+  return [...slices, ...defects('gap', coverage.gaps), ...defects('overlap', coverage.overlaps)].sort(
     ({ extent: a }, { extent: b }) => a.start.reduce((order, at, axis) => order || at - b.start[axis], 0),
   );
 }

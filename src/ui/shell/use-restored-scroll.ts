@@ -1,12 +1,12 @@
 import { useEffect } from 'react';
-import { scrollPositions } from '../session/kept';
+import { scrollPositions } from '../session/view';
 
 const PANES = '.scroll, .data-table';
 /** A pane is long enough to scroll only once the session has answered. */
 const RESTORE_MS = 1000;
 
 /** Brings a tab's panes back to where they were scrolled. */
-export function useKeptScroll(tab: string | undefined): void {
+export function useRestoredScroll(tab: string | undefined): void {
   useEffect(() => {
     if (tab === undefined) return undefined;
     const keyOf = (pane: Element): string => `${tab} ${pane.className} ${pane.ariaLabel}`;

@@ -1,7 +1,7 @@
 import { useEffect } from 'react';
 
 /** Scrolls to an element for each new `reason`, and follows it as its pane fills, until the user takes over. */
-export function useKeptInView(element: HTMLElement | null, reason: object | undefined): void {
+export function useStayInView(element: HTMLElement | null, reason: object | undefined): void {
   useEffect(() => {
     const pane = element?.closest('.scroll');
     if (!element || !pane || !reason) return undefined;

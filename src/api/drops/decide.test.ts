@@ -2,26 +2,24 @@ import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import type { SessionClient } from '../../client/session-client';
-import type { DroppedFile } from '../../client/types';
+import type { DroppedFile } from '../../platform/file-ref';
 import { Job } from '../../core/io/job';
 import { browserFile } from '../../platform/browser/file';
-import { createSession } from '../../session/session';
 import { lampList } from '../../testing/built-files';
 import { madeCase } from '../../testing/corpus';
 import { filesAt, testPlatform } from '../../testing/sessions';
-import { inquiriesOf } from './inquiries';
-import { meaningOf } from './meaning';
+import { decideDrop } from './decide';
+import { probeOf } from './probe';
 
 type Files = DroppedFile[];
 
-const session = createSession({ ...testPlatform(), openFile: browserFile });
-const survey = (files: Files) => session.survey(new Job(), files);
-const client = { call: (_: string, [files]: [Files]) => survey(files) } as unknown as SessionClient;
+const platform = { ...testPlatform(), openFile: browserFile };
+const survey = (files: Files) => probeOf(platform, new Job()).survey(files);
 
 function loose(contents: Record<string, Uint8Array | string>, lastModified: number): Files {
   return Object.entries(contents).map(([path, content]) => ({
     path,
+    modified: lastModified,
     file: new File([content as BlobPart], path, { lastModified }),
   }));
 }
@@ -42,10 +40,10 @@ const pathsOf = (files: Files) => files.map(({ path }) => path).sort();
 function newPage() {
   let held: Files[] = [];
   return async (added: Files) => {
-    const meaning = await meaningOf(added, held, inquiriesOf(client, []));
-    const { files, earlier } = meaning.kind === 'complete' ? meaning.joined : meaning.alone;
+    const decision = await decideDrop(added, held, probeOf(platform, new Job()));
+    const { files, earlier } = decision.kind === 'complete' ? decision.joined : { ...decision, files: added };
     held = [files, ...earlier];
-    return { kind: meaning.kind, files };
+    return { kind: decision.kind, files };
   };
 }
 
@@ -92,10 +90,10 @@ describe.each(CASES)('%s', (name) => {
       let files: Files = [];
       for (const added of drops) {
         const result = await drop(added);
-        expect(result.kind).not.toBe('unclear');
+        expect(result.kind).not.toBe('needs-choice');
         files = result.files;
       }
-      expect(await survey(files)).toMatchObject({ sound: true, groups });
+      expect(await survey(files)).toMatchObject({ valid: true, groups });
     });
     await fc.assert(property, { seed: 1, numRuns: 30 });
   });
@@ -120,7 +118,7 @@ describe.each(CASES)('%s', (name) => {
           expect(new Set(seen.map(({ file }) => file)).size).toBe(new Set(pathsOf(seen)).size);
           return;
         }
-        if ((await survey(files)).sound) seen = [...files];
+        if ((await survey(files)).valid) seen = [...files];
       }
     });
     await fc.assert(property, { seed: 2, numRuns: 80 });
@@ -143,8 +141,8 @@ describe('a run whose last step lacks a file', () => {
   test.each([
     ['a whole step in its folder', inFolder('500', early), 'replace'],
     ['a whole step, as lone files', early, 'replace'],
-    ["the other step's file", [early[1]], 'unclear'],
-    ['a folder with a file of that name', inFolder('1000', [late[1]]), 'unclear'],
+    ["the other step's file", [early[1]], 'needs-choice'],
+    ['a folder with a file of that name', inFolder('1000', [late[1]]), 'needs-choice'],
     ['the same folder, which has grown', inFolder('run', [...run, ...under('1500', [late[1]])]), 'replace'],
   ])('%s is not spliced in', async (_, added, kind) => {
     expect(await last(run, added)).toEqual({ kind, files: added });
@@ -160,10 +158,10 @@ test('files of one name, size and time are told apart by their bytes', async () 
   const bytes = new Uint8Array(await (b[1].file as File).arrayBuffer());
   bytes[40] ^= 1;
   expect((await last([a[0], a[1]], [b[1], b[2]])).kind).toBe('complete');
-  expect((await last([a[0], a[1]], [...loose({ [b[1].path]: bytes }, 1), b[2]])).kind).toBe('unclear');
+  expect((await last([a[0], a[1]], [...loose({ [b[1].path]: bytes }, 1), b[2]])).kind).toBe('needs-choice');
 });
 
 test("a second descriptor does not take the open one's blob unasked", async () => {
   const contents = lampList({ w: [1] });
-  expect((await last(loose(contents, 1), loose({ next: contents.list }, 2))).kind).toBe('unclear');
+  expect((await last(loose(contents, 1), loose({ next: contents.list }, 2))).kind).toBe('needs-choice');
 });
