@@ -94,7 +94,7 @@ test('diff and convert do not pass over a newer step that does not open', async 
   expect([await convert(), await convert('--checkpoint', 'step-1')]).toEqual([1, 0]);
 });
 
-test('helper threads give the same figures, scan after scan', async () => {
+test('worker threads give the same figures, scan after scan', async () => {
   const tensors = (last: number) =>
     Object.fromEntries(indices(6).map((at) => [at, { dims: [2 ** 23], last: [at + last] }]));
   const [path] = sparseLamp(tensors(1));

@@ -86,10 +86,10 @@ test('a scan of a terabyte can be paused, resumed and cancelled @slow', async ({
   await expect(page.getByTestId('export-report')).toBeDisabled();
 });
 
-test('a helper thread shares the scan, and a cancelled scan can be finished', async ({ page }) => {
-  test.skip((await page.evaluate(() => navigator.hardwareConcurrency)) < 2, 'One core gets no helper');
+test('a worker thread shares the scan, and a cancelled scan can be finished', async ({ page }) => {
+  test.skip((await page.evaluate(() => navigator.hardwareConcurrency)) < 2, 'One core gets no worker');
   const worker = await meteredWorker(page);
-  // With the engine's own two streams held up, any figure that appears came from a helper.
+  // With the engine's own two streams held up, any figure that appears came from a worker.
   await worker.evaluate(() => void (self.meter.gate = new Promise((release) => (self.meter.release = release))));
   const tensors = numbered(4, (index) => [`t${index}`, { dims: [8 * MIB], last: [index + 1] }]);
   await dropFiles(page, sparseLamp(Object.fromEntries(tensors)));

@@ -1,4 +1,4 @@
-// The command, the library for Node, and the helper thread of both.
+// The command, the library for Node, and the worker thread of both.
 import { defineConfig } from 'vite';
 import { kernels } from './kernels.ts';
 import { licenceNotices } from './licence-notices.ts';
@@ -15,10 +15,10 @@ export default defineConfig({
     minify: true,
     reportCompressedSize: false,
     rolldownOptions: {
-      input: { tensorglass: 'src/cli/main.ts', library: 'src/api/library/node.ts', helper: 'workers/helper.node.ts' },
+      input: { tensorglass: 'src/cli/main.ts', library: 'src/api/library/node.ts', worker: 'workers/worker.node.ts' },
       // The page leaves out of its first download some code that the command always has.
       checks: { ineffectiveDynamicImport: false },
-      // Code finds the helper and the page from its own address, so all of it lies in one folder.
+      // Code finds the worker and the page from its own address, so all of it lies in one folder.
       output: {
         entryFileNames: '[name].js',
         chunkFileNames: '[name]-[hash].js',

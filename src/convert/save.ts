@@ -44,7 +44,7 @@ export async function save<Handle>(
     const saved: Saved<Handle>['files'] = [];
     for (const file of files) {
       const sink = await destination.create(file);
-      const size = await pour(file, sink, confirm, job);
+      const size = await writeFile(file, sink, confirm, job);
       if (!file.estimated && size !== file.size) {
         fail(
           'internal',
@@ -62,9 +62,9 @@ export async function save<Handle>(
 }
 
 /** Two buffers take turns, so that one is filled while the other is written. */
-async function pour(file: OutputFile, sink: ByteSink, confirm: () => Promise<void>, job: Job): Promise<number> {
+async function writeFile(file: OutputFile, sink: ByteSink, confirm: () => Promise<void>, job: Job): Promise<number> {
   const room = Math.min(WRITE_BYTES, Math.max(file.size, 2 ** 16));
-  let [filling, spare] = [new Uint8Array(room), new Uint8Array(room)];
+  let [filling, other] = [new Uint8Array(room), new Uint8Array(room)];
   let [filled, total] = [0, 0];
   let writing = Promise.resolve();
   const flush = async (): Promise<void> => {
@@ -73,7 +73,7 @@ async function pour(file: OutputFile, sink: ByteSink, confirm: () => Promise<voi
     // Its failure is met at the next flush.
     writing.catch(() => {});
     await job.step(filled);
-    [filling, spare, total, filled] = [spare, filling, total + filled, 0];
+    [filling, other, total, filled] = [other, filling, total + filled, 0];
   };
   for await (const chunk of file.bytes()) {
     for (let at = 0; at < chunk.length;) {

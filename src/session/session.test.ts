@@ -9,9 +9,7 @@ import { Job } from '../core/io/job';
 import { fail } from '../core/model/problem';
 import { createSession } from './session';
 import { open } from '../api/open/open';
-import { idOf } from '../api/scan/handover';
-import { unpackScans } from '../api/scan/packed-scans';
-import { ScanHelper } from '../api/scan/helper';
+import { scannedByWorker } from '../testing/workers';
 
 /** Enough tensors for three batches. */
 const many = filesOf(lampList(Object.fromEntries(indices(2500).map((i) => [`t${i}`, [i, i + 2]]))));
@@ -24,8 +22,8 @@ async function sessionWith(changes, files = many) {
   return session;
 }
 
-test('helpers share a scan, and its progress adds up', async () => {
-  const session = await openSession(many, { helpers: 2 });
+test('workers share a scan, and its progress adds up', async () => {
+  const session = await openSession(many, { workers: 2 });
   const job = new Job();
   await session.scan(job);
   expect(job.progress).toEqual({ done: 20_000, total: 20_000 });
@@ -71,8 +69,8 @@ test.each([
 /** Each tensor is `many`'s, with its first value lowered by its number. */
 const lowered = filesOf(lampList(Object.fromEntries(indices(2500).map((i) => [`t${i}`, [0, i + 2]]))));
 
-test('helpers share a comparison, and read each side once', async () => {
-  const session = await scannedSession(many, { helpers: 2 });
+test('workers share a comparison, and read each side once', async () => {
+  const session = await scannedSession(many, { workers: 2 });
   await session.compareWith(new Job(), lowered);
   const job = new Job();
   await session.scan(job);
@@ -80,19 +78,17 @@ test('helpers share a comparison, and read each side once', async () => {
   expect((await reportFrom(session)).comparison.tensors.map(({ maxAbsDiff }) => maxAbsDiff)).toEqual(indices(2500));
 });
 
-test('a helper gives no difference from a partner whose file changed', async () => {
+test('a worker gives no difference from a partner whose file changed', async () => {
   const openFile = (file) => ({
     ...testPlatform().openFile(file),
     confirmUnchanged: async () => file.changes?.() && fail('file-changed', 'The blob was changed.'),
   });
   let changed = false;
   const ids = [lowered, many.map((file) => ({ ...file, changes: () => changed }))];
-  const helper = new ScanHelper({ ...testPlatform(), openFile });
-  const checkpoints = await Promise.all(
+  const [own, other] = await Promise.all(
     ids.map(async (refs) => (await open(testPlatform(), refs, new Job())).require(0)),
   );
-  helper.open(new Job(), checkpoints.map(idOf));
-  const scans = async (id) => unpackScans((await helper.scan(new Job(), [id], [[0, id]])).result);
+  const scans = (id) => scannedByWorker(own, [own.all[id]], { ...testPlatform(), openFile }, other);
   expect(await scans(3)).toMatchObject([{ difference: { maxAbsDiff: 3 } }]);
   changed = true;
   const [{ summary, difference }] = await scans(4);
@@ -110,11 +106,14 @@ test.each([
       },
     },
   ],
-])('the work of a helper that %s is done without it', async (_, broken) => {
+])('the work of a worker that %s is done without it, and that is reported', async (_, broken) => {
   const borrow = () => [{ ...broken, listen() {}, control() {}, close() {} }];
   const session = await sessionWith({ threads: { streamsEach: 2, borrow } });
   await session.scan(new Job());
   expect(await meansOf(session)).toEqual(MEANS);
+  expect((await reportFrom(session)).checkpoints[0].problems).toMatchObject([
+    { severity: 'warning', message: expect.stringMatching(/^A worker thread failed.*out of memory/) },
+  ]);
 });
 
 test('a cancelled scan goes on from where it stopped', async () => {

@@ -3,7 +3,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import type { Report } from '../api/report/schema';
-import { ScanHelper } from '../api/scan/helper';
+import { TaskWorker } from '../api/scheduler/worker';
 import type { Destination } from '../convert/save';
 import { indices } from '../core/collections';
 import type { InputFile } from '../core/io/file-set';
@@ -29,7 +29,7 @@ export type TestSession = Session;
 
 export interface NodeOptions {
   chunkBytes?: number;
-  helpers?: number;
+  workers?: number;
 }
 
 export function inputFile({ path, content }: TestFile, chunkBytes = ODD_CHUNK_BYTES): InputFile {
@@ -67,9 +67,9 @@ async function readInto(chunk: Uint8Array, place: string, offset: number): Promi
   }
 }
 
-export function testPlatform({ chunkBytes, helpers = 0 }: NodeOptions = {}): Platform<TestFile, Destination<TestFile>> {
-  const helper = (): Transport => {
-    const dispatcher = new Dispatcher(new ScanHelper(testPlatform({ chunkBytes })));
+export function testPlatform({ chunkBytes, workers = 0 }: NodeOptions = {}): Platform<TestFile, Destination<TestFile>> {
+  const worker = (): Transport => {
+    const dispatcher = new Dispatcher(new TaskWorker(testPlatform({ chunkBytes })));
     return {
       call: async (...call) => structuredClone(await dispatcher.call(...structuredClone(call))),
       control: (id, state) => dispatcher.control(id, state),
@@ -86,7 +86,7 @@ export function testPlatform({ chunkBytes, helpers = 0 }: NodeOptions = {}): Pla
     destination: (target) => target,
     applyPattern: async (request) => applyPattern(request),
     openSpill: openDiskSpill,
-    threads: { streamsEach: 2, borrow: (max) => indices(Math.min(max, helpers)).map(helper) },
+    threads: { streamsEach: 2, borrow: (max) => indices(Math.min(max, workers)).map(worker) },
   };
 }
 

@@ -26,13 +26,13 @@ function encoded(dtype: keyof typeof CODES, picks: number[]) {
 }
 
 /** As an accumulator does, which has them anywhere in its kernels' input. */
-function show(lines: MagnitudeSums, bytes: Uint8Array, useKernels: boolean) {
-  if (!useKernels) return lines.add(bytes);
+function show(channels: MagnitudeSums, bytes: Uint8Array, useKernels: boolean) {
+  if (!useKernels) return channels.add(bytes);
   const [start, step] = [24, 2 ** 15];
   for (let at = 0; at < bytes.length; at += step) {
     const piece = bytes.subarray(at, at + step);
     sharedKernels.input.set(piece, start);
-    lines.add(sharedKernels.input.subarray(start, start + piece.length), sharedKernels);
+    channels.add(sharedKernels.input.subarray(start, start + piece.length), sharedKernels);
   }
 }
 
@@ -45,7 +45,7 @@ test.each([true, false])('sums are right for any slices, order of axes and chunk
   const dtypes = fc.constantFrom(...(Object.keys(CODES) as (keyof typeof CODES)[]));
   fc.assert(
     fc.property(layouts, dtypes, fc.nat(), fc.integer({ min: 1, max: 300 }), ([shape, order], dtype, seed, chunk) => {
-      const lines = new MagnitudeSums(dtype, shape);
+      const channels = new MagnitudeSums(dtype, shape);
       const wanted = shape.slice(0, shape.length === 2 ? 2 : 1).map((length) => new Array(length).fill(0));
       const axis = seed % shape.length;
       for (const box of splitBox(wholeBox(shape), axis, 1 + (seed % (shape[axis] - 1)))) {
@@ -59,22 +59,22 @@ test.each([true, false])('sums are right for any slices, order of axes and chunk
             (sums, each) => (sums[box.start[each] + stored[order.indexOf(each)]] += Math.abs(VALUES[pick])),
           );
         }
-        lines.startSlice(box, order);
+        channels.startSlice(box, order);
         const [bytes, step] = [encoded(dtype, picks), chunk * bytesOf(dtype)];
-        for (let at = 0; at < bytes.length; at += step) show(lines, bytes.subarray(at, at + step), useKernels);
+        for (let at = 0; at < bytes.length; at += step) show(channels, bytes.subarray(at, at + step), useKernels);
       }
-      lines.collect();
+      channels.collect();
       const unit = useKernels && dtype === 'float16' ? 2 ** 112 : 1;
-      expect(lines.sums.map((sums) => Array.from(sums, (sum) => sum * unit))).toEqual(wanted);
+      expect(channels.sums.map((sums) => Array.from(sums, (sum) => sum * unit))).toEqual(wanted);
     }),
   );
 });
 
 test('an axis past the limit has no sums, and the other has', () => {
   const shape = [2, 2 ** 20 + 3];
-  const lines = new MagnitudeSums('float32', shape);
-  lines.startSlice(wholeBox(shape), [0, 1]);
-  show(lines, bytesOfView(new Float32Array(volume(shape)).fill(1, shape[1])), true);
-  lines.collect();
-  expect(lines.sums).toEqual([Float64Array.of(0, shape[1]), undefined]);
+  const channels = new MagnitudeSums('float32', shape);
+  channels.startSlice(wholeBox(shape), [0, 1]);
+  show(channels, bytesOfView(new Float32Array(volume(shape)).fill(1, shape[1])), true);
+  channels.collect();
+  expect(channels.sums).toEqual([Float64Array.of(0, shape[1]), undefined]);
 });

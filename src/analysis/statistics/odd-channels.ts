@@ -2,9 +2,9 @@ import type { Shape } from '../../core/model/box';
 
 /** How many times the median line's mean magnitude an outlier has. Trained layers commonly reach 3 or 4. */
 const OUTLIER_RATIO = 10;
-/** More than this share of the lines are a second population, and no outliers. */
+/** More than this share of the channels are a second population, and no outliers. */
 const FEW = { share: 0.02, min: 2 };
-/** With fewer lines, or fewer values in each, one stands out by chance. */
+/** With fewer channels, or fewer values in each, one stands out by chance. */
 const MIN_LENGTH = 16;
 /** A stack of matrices, such as a layer's experts, is judged as siblings are. */
 const STACK = { minMatrices: 4, ratio: 5 };

@@ -19,22 +19,22 @@ export interface AccumulatorOptions {
   /** Up to this many values are sorted, which makes their quantiles exact. */
   maxSorted?: number;
   /** Is shown the elements too. */
-  lines?: MagnitudeSums;
+  channels?: MagnitudeSums;
 }
 
 /** Takes the elements of a tensor of `count` values, or of some of its sections. */
 export class SectionAccumulator implements Accumulator {
   readonly #dtype: DType;
-  readonly #lines: MagnitudeSums | undefined;
+  readonly #channels: MagnitudeSums | undefined;
   readonly #start: () => Accumulator;
   #current: Accumulator;
   #room: number;
   #earlier: Accumulated | undefined;
   readonly #extremes: Accumulated['extremes'];
 
-  constructor(dtype: DType, count: number, { maxSorted = SORTED_IN_SCAN, lines }: AccumulatorOptions = {}) {
+  constructor(dtype: DType, count: number, { maxSorted = SORTED_IN_SCAN, channels }: AccumulatorOptions = {}) {
     this.#dtype = dtype;
-    this.#lines = lines;
+    this.#channels = channels;
     this.#start = () => startAccumulator(dtype, count, maxSorted);
     this.#current = this.#start();
     this.#room = SECTION_VALUES * bytesOf(dtype);
@@ -44,18 +44,18 @@ export class SectionAccumulator implements Accumulator {
   add(elements: Uint8Array): void {
     if (this.#extremes) widen(this.#extremes, this.#dtype, elements);
     while (elements.length > this.#room) {
-      this.#current.add(elements.subarray(0, this.#room), this.#lines);
+      this.#current.add(elements.subarray(0, this.#room), this.#channels);
       elements = elements.subarray(this.#room);
       this.#earlier = this.finish();
       this.#current = this.#start();
       this.#room = SECTION_VALUES * bytesOf(this.#dtype);
     }
-    this.#current.add(elements, this.#lines);
+    this.#current.add(elements, this.#channels);
     this.#room -= elements.length;
   }
 
   finish(): Accumulated {
-    this.#lines?.collect();
+    this.#channels?.collect();
     const last = this.#current.finish();
     last.extremes = this.#extremes;
     return this.#earlier ? mergeSections(this.#earlier, last) : last;

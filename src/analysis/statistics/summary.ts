@@ -58,8 +58,8 @@ export async function summarize(
 }
 
 /** Of no more values than a scan sorts, which never need a second look. */
-export function summarizeFew(dtype: DType, elements: Uint8Array, lines?: AccumulatorOptions['lines']): Summary {
-  const accumulator = new SectionAccumulator(dtype, elements.length / bytesOf(dtype), { lines });
+export function summarizeFew(dtype: DType, elements: Uint8Array, channels?: AccumulatorOptions['channels']): Summary {
+  const accumulator = new SectionAccumulator(dtype, elements.length / bytesOf(dtype), { channels });
   accumulator.add(elements);
   const all = accumulator.finish();
   return summaryWith(dtype, all, all.distribution);

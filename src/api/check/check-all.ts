@@ -14,7 +14,7 @@ export interface Reference {
   text: string;
 }
 
-export interface CheckRequest extends Omit<CheckOptions, 'visit'> {
+export interface CheckRequest extends Omit<CheckOptions, 'visit' | 'hash'> {
   against?: Reference;
   /** How much of each checkpoint's report to make, if any. */
   depth?: ReportDepth;
@@ -42,7 +42,7 @@ export async function checkAll(scope: Scope, request: CheckRequest, job: Job): P
     for (const { path } of checkpoint.contents.files) paths.push(path);
     if (depth) reports.push(await checkpointReport(checkpoint, depth, job));
   };
-  await check(scope, job, { ...request, visit });
+  await check(scope, job, { ...request, hash: depth === 'hashes', visit });
 
   const { origin } = scope.catalog;
   const isWanted = (name: string): boolean => scope.covers(name) && origin.isInNamedFolder(name);

@@ -15,6 +15,8 @@ export interface CheckOptions {
   quick?: boolean;
   /** Reads every record too, for broken images and duplicates. */
   dataset?: boolean;
+  /** Hashes the tensors in the same pass, for a report that will ask for that. */
+  hash?: boolean;
   /** Called for each checkpoint once it is checked, while it is still open. */
   visit?: (checkpoint: OpenCheckpoint) => Promise<void>;
 }
@@ -22,14 +24,14 @@ export interface CheckOptions {
 /** What an earlier call has checked is not read again, unless it is to be visited. */
 export async function check(scope: Scope, job: Job, options: CheckOptions = {}): Promise<void> {
   const { catalog } = scope;
-  const { quick = false, dataset, visit } = options;
+  const { quick = false, dataset, hash, visit } = options;
   await checkFilesBeside(scope, job, quick);
   for (const at of scope.checkpoints) {
     const known = catalog.checked.get(keyOfCheckpoint(catalog, catalog.discovery.found[at]));
     if (known?.at(0)?.progress === 'read' && !visit) continue;
     const checkpoint = await job.abandoning(catalog.borrow(at));
     if (!checkpoint) continue;
-    if (!quick) await readWhole(checkpoint, job);
+    if (!quick) await readWhole(checkpoint, job, hash);
     if (dataset && checkpoint.contents.records && !checkpoint.recordsPending)
       await (await import('../records/check')).checkDataset(checkpoint, job);
     await visit?.(checkpoint);
@@ -38,8 +40,8 @@ export async function check(scope: Scope, job: Job, options: CheckOptions = {}):
 }
 
 /** Every value, and then the SHA-256 of each file that came with one. */
-export async function readWhole(checkpoint: OpenCheckpoint, job: Job): Promise<void> {
-  await scan(checkpoint, job);
+export async function readWhole(checkpoint: OpenCheckpoint, job: Job, hash = false): Promise<void> {
+  await scan(checkpoint, job, { hash });
   if (!checkpoint.isInterrupted) await verifyFiles(checkpoint, job);
 }
 

@@ -18,7 +18,7 @@ export function compare(comparison: Comparison, job: Job): Promise<void> {
   return comparison.running.run(async () => {
     job.expect(comparison.pendingBytes);
     await scan(a, job);
-    await scan(b, job, comparison.baseline);
+    await scan(b, job, { baseline: comparison.baseline });
     if (a.isInterrupted || b.isInterrupted) return;
     await withFiles([a.origin, b.origin], () => comparison.measure(job));
   });

@@ -11,7 +11,7 @@ import type { RecordDifference } from '../report/schema';
 import type { Baseline } from '../scan/scan-tensors';
 import { pairBytes } from './compare-entries';
 import { findOtherLayouts } from './layouts';
-import { hasOtherShape, measurePair, type Pair } from './pair';
+import { hasOtherShape, measurePairs, type Pair } from './pair';
 import type { Alignment } from './alignment';
 import { pairUp } from './pairing';
 import { compareRecords } from './records';
@@ -75,7 +75,8 @@ export class Comparison {
     if (this.done) return;
     await this.pair();
     const place = ({ b }: Pair): { file: string; offset: number } => b.tensor.slices.at(0) ?? { file: '', offset: 0 };
-    for (const pair of this.#pending.sort((x, y) => comparePlaces(place(x), place(y)))) await measurePair(pair, job);
+    const pending = this.#pending.sort((x, y) => comparePlaces(place(x), place(y)));
+    await measurePairs(pending, [this.a, this.b], job);
     await findRenamed(this, job);
     await findReordered(this.pairs, job);
     await findOtherLayouts(this.pairs, this.a.metadata, this.b.metadata, job);

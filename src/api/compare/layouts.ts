@@ -3,13 +3,11 @@ import type { Job } from '../../core/io/job';
 import { sameShape } from '../../core/model/box';
 import { isNumeric } from '../../core/model/dtype';
 import type { Metadata } from '../../core/model/metadata';
-import type { Tensor } from '../../core/model/tensor';
-import { permuted, withRowsReordered } from '../../core/tensor/reorder';
 import { reordersRows, rotaryOrder } from '../../models/names/gguf';
 import { isTensorFlowKernel, KERNEL_AXES } from '../../models/names/tensorflow';
 import type { AutoRule } from './alignment';
 import { pairBytes } from './compare-entries';
-import { measurePair, OTHER_SHAPE, type ValueOrder, type Pair } from './pair';
+import { measurePair, OTHER_SHAPE, reordered, type ValueOrder, type Pair } from './pair';
 
 /** As quantization may leave it, and far from the 1.4 of two unrelated tensors. */
 const MAX_MATCHING_L2 = 0.25;
@@ -23,7 +21,7 @@ function inverse(order: number[]): number[] {
 function transposition(order: number[]): ValueOrder {
   return {
     words: order.length === 2 ? 'transposed' : `with its axes in the order ${order.join(', ')}`,
-    view: (tensor) => permuted(tensor, order),
+    operation: { kind: 'permute', order },
   };
 }
 
@@ -40,11 +38,11 @@ function rowOrders(
   if (!order || !sameShape(a.tensor.shape, b.tensor.shape) || !isNumeric(a.tensor.dtype)) return undefined;
   const forward: ValueOrder = {
     words: "with its rows in llama.cpp's order",
-    view: (tensor) => withRowsReordered(tensor, order),
+    operation: { kind: 'reorder-rows', order },
   };
   const backward: ValueOrder = {
     words: "with llama.cpp's row order undone",
-    view: (tensor) => withRowsReordered(tensor, inverse(order)),
+    operation: { kind: 'reorder-rows', order: inverse(order) },
   };
   const [inB, inA] = [Boolean(intoB) && reordersRows(ofB), Boolean(outOfA) && reordersRows(ofA)];
   return { forward, backward, usual: inA === inB ? undefined : inB ? forward : backward };
@@ -64,7 +62,7 @@ export function expectedLayout(
   const [kernel, other] = isTensorFlowKernel(a.name) ? [a, b] : [b, a];
   if (!other.name.endsWith('weight')) return undefined;
   const layout = transposition(kernel === a ? axes : inverse(axes));
-  return sameShape(layout.view(a).shape, b.shape) ? { ...layout, rule: 'kernels' } : undefined;
+  return sameShape(reordered(a, layout).shape, b.shape) ? { ...layout, rule: 'kernels' } : undefined;
 }
 
 function candidates(pair: Pair, ofA: Metadata, ofB: Metadata): ValueOrder[] {
@@ -74,12 +72,13 @@ function candidates(pair: Pair, ofA: Metadata, ofB: Metadata): ValueOrder[] {
     order.length > 3 ? [order, inverse(order)] : [order],
   );
   return [
-    { words: 'as it is stored', view: (stored: Tensor) => stored },
+    { words: 'as it is stored' },
     ...(rows ? [rows.forward, rows.backward] : []),
     ...axes.map(transposition),
   ].filter(
-    ({ words, view }) =>
-      words !== (pair.layout?.words ?? 'as it is stored') && sameShape(view(tensor).shape, pair.b.tensor.shape),
+    (layout) =>
+      layout.words !== (pair.layout?.words ?? 'as it is stored') &&
+      sameShape(reordered(tensor, layout).shape, pair.b.tensor.shape),
   );
 }
 

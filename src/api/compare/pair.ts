@@ -2,16 +2,24 @@ import { areComparable, type Difference } from '../../analysis/comparison/differ
 import { groupBy } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import { sameShape } from '../../core/model/box';
-import { toProblem } from '../../core/model/problem';
+import { ProblemError, type Problem } from '../../core/model/problem';
 import { typeName, type Tensor } from '../../core/model/tensor';
+import { applyOperation, type Operation, type Recipe } from '../../models/recipes/recipe';
 import { isWhole, type Entry } from '../open/entry';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
+import { batchesOf, Scheduler } from '../scheduler/scheduler';
 import { AUTO_RULES, type AutoRule } from './alignment';
-import { compareEntries } from './compare-entries';
+import { compareBatch, pairBytes, pairMagnitude } from './compare-entries';
 
 /** Another order of a tensor's values. `words` ends the sentence "It matches A's tensor …". */
 export interface ValueOrder {
   words: string;
-  view: (tensor: Tensor) => Tensor;
+  /** Absent for the stored order. */
+  operation?: Operation;
+}
+
+export function reordered(tensor: Tensor, { operation }: ValueOrder): Tensor {
+  return operation ? { ...applyOperation(operation, [tensor]), openSpill: tensor.openSpill } : tensor;
 }
 
 export const OTHER_SHAPE = 'other shape';
@@ -36,7 +44,7 @@ export interface Pair {
 
 /** A's side, as it is held against B's. */
 export function alignedA({ a, layout }: Pair): Pick<Entry, 'tensor' | 'summary'> {
-  return layout ? { tensor: layout.view(a.tensor), summary: a.summary } : a;
+  return layout ? { tensor: reordered(a.tensor, layout), summary: a.summary } : a;
 }
 
 function obstacleTo(pair: Pair): string | undefined {
@@ -46,17 +54,36 @@ function obstacleTo(pair: Pair): string | undefined {
   return areComparable(a.tensor.dtype, b.tensor.dtype) ? undefined : 'other kind of value';
 }
 
+/** Measures one pair in this thread. */
 export async function measurePair(pair: Pair, job: Job): Promise<void> {
   pair.obstacle = obstacleTo(pair);
   if (pair.obstacle) return;
-  try {
-    pair.difference = await compareEntries(alignedA(pair), pair.b, job);
-  } catch (thrown) {
-    const problem = toProblem(thrown, `Tensor "${pair.b.tensor.name}"`);
-    // The pair waits for the server to be back.
-    if (problem.code === 'unreachable') throw thrown;
-    pair.obstacle = problem.message;
-  }
+  const [result] = await compareBatch([alignedA(pair).tensor, pair.b.tensor], [pairMagnitude(pair.a, pair.b)], job);
+  storeResult(pair, result);
+}
+
+/** Measures pairs from these checkpoints, on every core. */
+export async function measurePairs(pairs: Pair[], checkpoints: OpenCheckpoint[], job: Job): Promise<void> {
+  for (const pair of pairs) pair.obstacle = obstacleTo(pair);
+  const scheduler = new Scheduler(checkpoints, job);
+  const recipesOf = ({ a, b, layout }: Pair): Recipe[] => {
+    const [left, right] = [a, b].map((entry) => scheduler.sources.recipeOf(entry));
+    return [layout?.operation ? { ...layout.operation, inputs: [left] } : left, right];
+  };
+  const comparable = pairs.filter(({ obstacle }) => !obstacle);
+  const batches = batchesOf(comparable, ({ a, b }) => pairBytes(a, b));
+  await scheduler.forEach(batches, async (batch, thread) => {
+    const magnitudes = batch.map(({ a, b }) => pairMagnitude(a, b));
+    const results = await thread('compare', batch.flatMap(recipesOf), magnitudes);
+    results.forEach((result, index) => storeResult(batch[index], result));
+  });
+}
+
+function storeResult(pair: Pair, result: Difference | Problem): void {
+  if (!('code' in result)) pair.difference = result;
+  // The pair stays pending until the server is back.
+  else if (result.code === 'unreachable') throw new ProblemError(result);
+  else pair.obstacle = result.message;
 }
 
 export function hasOtherShape({ a, b, layout }: Pair): boolean {

@@ -7,13 +7,12 @@ import type { FileRef } from '../../platform/file-ref';
 import { verifyFiles } from '../check/check';
 import { weightChanges } from '../lora/merge';
 import { checksOn } from '../open/checks';
-import { entriesInFileOrder, type Entry } from '../open/entry';
+import { type Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { open } from '../open/open';
 import { withFiles, withUnchangedFiles } from '../open/origin';
-import { scanEntries } from '../scan/batch';
 import { scanSome } from '../scan/scan';
-import { scanTensor } from '../scan/scan-tensor';
+import { scanTensors } from '../scan/scan-tensors';
 import { leftByScan } from '../scan/taken';
 import { filterNeedsScan } from '../table/filter';
 import { rootOf } from './choice';
@@ -22,7 +21,7 @@ import type { ConvertRequest } from './options';
 import { packsImages, type ConversionSource } from './outputs';
 import { planConversion, type Plan } from './planner';
 import { canVerify, verifyOutput, type Verdict } from './verify';
-import { storeScan, throwIfInterrupted } from '../scan/store-results';
+import { throwIfInterrupted } from '../scan/store-results';
 
 /** A finished conversion. */
 export interface Conversion {
@@ -56,7 +55,7 @@ async function verifySource(source: ConversionSource, request: ConvertRequest, j
   refuseDamaged(source, request);
 }
 
-/** What could not be read for now is no loss to plan for. */
+/** Throws if a file could not be reached: that may pass, so it must not be planned as a loss. */
 async function scanOrFail(checkpoint: OpenCheckpoint, entries: Entry[], job: Job): Promise<void> {
   await scanSome(checkpoint, entries, job);
   if (checkpoint.isInterrupted || checkpoint.recordsPending) {
@@ -82,17 +81,25 @@ export function convert(
     const confirm = async (): Promise<void> => {
       await Promise.all(origins.map((one) => one.confirmUnchanged()));
     };
-    const { files, handles } = await withFiles(origins, () => save(plan.files, destination, confirm, job));
-    const notes = plan.afterwards?.() ?? [];
+    const { files, handles } = await withFiles(origins, () =>
+      withWorkers(plan, () => save(plan.files, destination, confirm, job)),
+    );
+    const failures = plan.scheduler?.failures.map(({ message }): Note => ({ kind: 'warning', message })) ?? [];
+    const notes = [...(plan.afterwards?.() ?? []), ...failures];
     const records = plan.records && plan.records - (plan.recordsLeftOut?.() ?? 0);
     if (!handles || !canVerify(plan)) return { files, notes, records };
     const verify = (verifying: Job): Promise<Verdict> =>
       withUnchangedFiles(origins, async () => {
         const output = await open(origin.platform, handles, verifying);
-        return verifyOutput(await planConversion(source, request, verifying), output, verifying);
+        const expected = await planConversion(source, request, verifying);
+        return withWorkers(expected, () => verifyOutput(expected, output, verifying));
       });
     return { files, notes, records, verify };
   });
+}
+
+function withWorkers<Result>({ scheduler }: Plan, work: () => Promise<Result>): Promise<Result> {
+  return scheduler ? scheduler.withWorkers(work) : work();
 }
 
 /** Only a scan checks checksums and finds overflow, so what it has not reached is scanned before anything is written. */
@@ -105,10 +112,7 @@ async function checkedPlan(source: ConversionSource, request: ConvertRequest, jo
   if (checks.length === 0 && agreed.entries.every(({ scanned }) => scanned) && adapter?.isScanned !== false)
     return agreed;
   if (adapter) await scanOrFail(adapter, adapter.entries, job);
-  const unscanned = entriesInFileOrder(await leftByScan(checkpoint.scans, agreed.entries, job));
-  (await scanEntries(checkpoint, unscanned, ({ tensor }) => scanTensor(tensor, job))).forEach((scan, index) =>
-    storeScan(checkpoint, unscanned[index], scan),
-  );
+  await scanTensors(checkpoint, await leftByScan(checkpoint.scans, agreed.entries, job), job);
   job.expect(sumOf(checks, ({ bytes }) => bytes));
   await (await import('../scan/run-checks')).runChecks(checkpoint, checks, job);
   throwIfInterrupted(checkpoint);

@@ -10,7 +10,6 @@ import type { Note, OutputPlan } from '../../core/model/output';
 import { fail } from '../../core/model/problem';
 import type { Ranges, RecordSet } from '../../core/model/records';
 import { typeName } from '../../core/model/tensor';
-import { streamRowMajor } from '../../core/tensor/read-tensor';
 import { parseRanges } from '../../core/text/typed';
 import type { OutputTensor } from '../../formats/writer';
 import type { Entry } from '../open/entry';
@@ -19,7 +18,8 @@ import { replacerOf, type FileOrigin } from '../open/origin';
 import { rangesWhere } from '../records/query';
 import { walkedRecords } from '../records/walked';
 import type { WeightChange } from '../report/schema';
-import { Sources } from '../scheduler/sources';
+import { Scheduler } from '../scheduler/scheduler';
+import { streamRecipe } from '../scheduler/stream-recipe';
 import { chosenEntries, entryNamed, rootOf } from './choice';
 import { adapterStep, settingNotes } from './merging';
 import { CHOICE_OPTIONS, isGiven, optionsOf, type ConvertRequest } from './options';
@@ -33,6 +33,8 @@ export interface Plan extends OutputPlan {
   /** The tensors that are read, which must have been scanned first. */
   entries: Entry[];
   written?: TensorPlan['written'];
+  /** Computes the tensors. Within its `withWorkers` it uses every core. */
+  scheduler?: Scheduler;
   /** What leaving out the optimizer's state would save. */
   optimizerBytes?: number;
   /** What is read besides the checkpoint's own files. */
@@ -115,7 +117,8 @@ async function tensorPlan(
   if (asBytes && CHOICE_OPTIONS.some(({ name }) => isGiven(request[name])))
     fail('bad-option', `${records.file} has no tensors to choose or sort. Each of its records is written, as bytes.`);
   const entries = await chosenEntries(checkpoint, request);
-  const sources = new Sources([checkpoint, ...(adapter ? [adapter] : [])]);
+  const scheduler = new Scheduler([checkpoint, ...(adapter ? [adapter] : [])], job);
+  const { sources } = scheduler;
   const merging =
     adapter && (await adapterStep({ base: checkpoint, adapter }, sources, request, conversion.changes.root));
 
@@ -131,7 +134,7 @@ async function tensorPlan(
       // A record file's metadata is our own description of it.
       metadata: records ? {} : checkpoint.metadata,
       build: (recipe) => sources.build(recipe),
-      stream: (recipe) => streamRowMajor(sources.build(recipe), undefined, job),
+      stream: (recipe) => streamRecipe(scheduler, recipe),
       openSpill: checkpoint.origin.openSpill,
     },
     conversion,
@@ -166,6 +169,7 @@ async function tensorPlan(
       plan.written.map(({ recipe }) => recipe),
       checkpoint,
     ),
+    scheduler,
     origins: adapter && [adapter.origin],
     settings: merging?.settings,
     optimizerBytes: optimizerBytes(entries.map(({ tensor }) => tensor)),

@@ -8,7 +8,7 @@ import { kindOf } from '../../core/model/dtype';
 import { roleOf } from '../../models/roles';
 import { pairBytes } from '../compare/compare-entries';
 import { comparesInOnePass } from '../compare/comparison';
-import { measurePair, type Pair } from '../compare/pair';
+import { measurePairs, type Pair } from '../compare/pair';
 import { isScannable, isWhole, type Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { withFiles } from '../open/origin';
@@ -43,8 +43,7 @@ async function scanAgainst(
   job.expect(sumOf(pairs, ({ a, b }) => pairBytes(a, b)));
   const inOnePass = pairs.filter(({ a, b }) => !b.scanned && comparesInOnePass(a, b));
   await scanSome(now, now.all, job, {
-    checkpoint: before,
-    pairs: new Map(inOnePass.map((pair) => [pair.b, pair])),
+    baseline: { checkpoint: before, pairs: new Map(inOnePass.map((pair) => [pair.b, pair])) },
   });
   const left = pairs.filter(({ difference }) => !difference);
   if (left.length > 0)
@@ -53,9 +52,7 @@ async function scanAgainst(
       left.map(({ a }) => a),
       job,
     );
-  await withFiles([now.origin, before.origin], async () => {
-    for (const pair of left) await measurePair(pair, job);
-  });
+  await withFiles([now.origin, before.origin], () => measurePairs(left, [now, before], job));
   return new Map(pairs.map(({ b, difference }) => [b, difference]));
 }
 

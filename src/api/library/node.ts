@@ -4,7 +4,7 @@ import type { Problem } from '../../core/model/problem';
 import type { DiskPolicy } from '../../platform/node/locate';
 import { nodePlatform } from '../../platform/node/platform';
 import { scanFolder } from '../../platform/node/scan-folder';
-import { helperThreads } from '../../platform/node/threads';
+import { workerThreads } from '../../platform/node/threads';
 import { sourceOf } from './checkpoint';
 import { convertTo, isImages } from './convert';
 import { openSources } from './open';
@@ -30,7 +30,7 @@ export async function open(source: Source | Source[], options: OpenOptions & { s
   const { checkpoints, problems } = await openSources(
     nodePlatform(
       { confined: false, warn },
-      helperThreads,
+      workerThreads,
       options.scans === undefined ? undefined : scanFolder(options.scans, () => {}),
     ),
     sources,

@@ -26,7 +26,7 @@ import { throwIfInterrupted } from '../scan/store-results';
 export function scan(checkpoint: Checkpoint, options: ScanOptions = {}): Promise<CheckpointReport> {
   return Job.run(options, async (job) => {
     const { opened, catalog } = sourceOf(checkpoint);
-    await readWhole(opened, job);
+    await readWhole(opened, job, options.hash);
     throwIfInterrupted(opened);
     const scope = scopeOf(catalog);
     await checkScope(

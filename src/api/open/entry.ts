@@ -67,9 +67,6 @@ function asScanned(listed: Tensor, scan: TensorScan): Tensor {
   return tensor;
 }
 
-/** What a scan needs of an entry. */
-export type Subject = Pick<Entry, 'tensor' | 'partOf'>;
-
 /** Whether every value can be read and trusted, as far as is known. */
 export function isWhole({ tensor, coverage }: Entry): boolean {
   return coverage.gaps.length + coverage.overlaps.length === 0 && tensor.slices.every(({ fault }) => !fault);

@@ -11,7 +11,7 @@ const marked = (name) => name.replace(/(?<=.)\.[^.]*$|$/, ' (1)$&');
 
 /** What must not depend on the files' names, for each checkpoint. */
 async function outcomes(contents) {
-  const session = await openSession(filesOf(contents), { helpers: 1 });
+  const session = await openSession(filesOf(contents), { workers: 1 });
   const { checkpoints } = await reportFrom(session);
   const found = [];
   for (const choice of checkpoints.keys()) {

@@ -14,7 +14,7 @@ import { ScanCache } from './scans';
 /** The files that a checkpoint was found among, and the platform that reads them. */
 export interface FileOrigin {
   platform: Platform;
-  /** From these a helper thread opens the same files. */
+  /** From these a worker thread opens the same files. */
   refs: FileRef[];
   fileSet: FileSet;
   digests: FileDigests;

@@ -19,6 +19,8 @@ export class Scans {
   /** Rises whenever a problem may have come or gone, which is far more seldom. */
   problemRevision = 0;
   readonly tensors = new Map<number, TensorScan>();
+  /** The SHA-256 of the tensors that were hashed while they were scanned. These are never saved. */
+  readonly hashes = new Map<number, string>();
   /** The keys of the checksums and replicas that took a pass of their own, and the tensors that those vouch for. */
   readonly verified = { keys: new Set<string>(), tensors: new Set<number>() };
   /** Absent until they have been sought. */

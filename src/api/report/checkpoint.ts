@@ -1,15 +1,14 @@
 import { volume } from '../../core/model/box';
 import { sumOf } from '../../core/collections';
-import { countElements } from '../../core/tensor/elements';
 import type { Job } from '../../core/io/job';
-import { typeName, type Tensor } from '../../core/model/tensor';
-import { streamRowMajor } from '../../core/tensor/read-tensor';
+import { typeName } from '../../core/model/tensor';
 import type { RecordSet } from '../../core/model/records';
 import { checkpointPart, type Part } from '../check/part';
 import { assess, verdictText } from '../check/verdict';
 import { modelOf } from '../open/model';
 import { withFiles, withUnchangedFiles } from '../open/origin';
-import { sha256Of } from './digest';
+import { batchesOf, Scheduler } from '../scheduler/scheduler';
+import { sha256Of, type Hashes } from './digest';
 import { entriesInFileOrder, isWhole, type Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { recordRuns } from './record-runs';
@@ -17,20 +16,7 @@ import { storedBytes } from '../../core/model/tensor';
 import type { CheckpointReport, TensorReport, WeightReport } from './schema';
 import { retryUnreachable, storeFailure } from '../scan/store-results';
 
-type Hashes = Pick<TensorReport, 'sha256' | 'dequantizedSha256'>;
-
-async function tensorHashes(tensor: Tensor, job: Job): Promise<Hashes> {
-  const bytesAnElement = storedBytes(tensor) / (volume(tensor.shape) || 1);
-  const values = await sha256Of(
-    streamRowMajor(tensor, undefined, job),
-    job,
-    (run) => countElements(tensor.dtype, run) * bytesAnElement,
-  );
-  if (!tensor.blocks) return { sha256: values };
-  return { sha256: await sha256Of(tensor.blocks(), job), dequantizedSha256: values };
-}
-
-/** `stats` gives what a scan has found, and `hashes` reads every value once more. */
+/** `stats` gives what a scan has found, and `hashes` also reads each tensor that the scan did not hash. */
 export type ReportDepth = 'stats' | 'hashes';
 
 export async function checkpointReport(
@@ -94,14 +80,25 @@ export async function checkpointReport(
 /** A tensor that can no longer be read has no hash, and the reason joins the problems. */
 async function hashesOf(checkpoint: OpenCheckpoint, job: Job): Promise<Map<Entry, Hashes>> {
   const entries = checkpoint.all.filter((entry) => entry.scanned && isWhole(entry));
-  job.expect(sumOf(entries, ({ tensor }) => storedBytes(tensor) * (tensor.blocks ? 2 : 1)));
-  if (checkpoint.isScanned) retryUnreachable(checkpoint);
   const hashes = new Map<Entry, Hashes>();
-  const note = (thrown: unknown): void => storeFailure(checkpoint, thrown);
-  for (const entry of entriesInFileOrder(entries))
-    await tensorHashes(entry.tensor, job).then((found) => hashes.set(entry, found), note);
+  for (const entry of entries) {
+    const sha256 = checkpoint.scans.hashes.get(entry.id);
+    if (sha256) hashes.set(entry, { sha256 });
+  }
+  const left = entriesInFileOrder(entries.filter((entry) => !hashes.has(entry)));
+  const bytesOf = ({ tensor }: Entry): number => storedBytes(tensor) * (tensor.blocks ? 2 : 1);
+  job.expect(sumOf(left, bytesOf));
+  if (checkpoint.isScanned) retryUnreachable(checkpoint);
+  const scheduler = new Scheduler([checkpoint], job);
+  await scheduler.forEach(batchesOf(left, bytesOf), async (batch, thread) => {
+    const recipes = batch.map((entry) => scheduler.sources.recipeOf(entry));
+    for (const [index, result] of (await thread('hash', recipes, undefined)).entries()) {
+      if ('code' in result) checkpoint.scans.addProblem(result);
+      else hashes.set(batch[index], result);
+    }
+  });
   await checkpoint.origin.confirmUnchanged().catch((thrown: unknown) => {
-    note(thrown);
+    storeFailure(checkpoint, thrown);
     hashes.clear();
   });
   return hashes;

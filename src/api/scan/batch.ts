@@ -1,82 +1,91 @@
-// What one thread does with its part of a scan.
+// Scans a batch of neighbouring tensors, in any thread.
 import { PairWatcher } from '../../analysis/comparison/difference';
 import type { Job } from '../../core/io/job';
-import type { Tensor } from '../../core/model/tensor';
 import { isAbort, toProblem } from '../../core/model/problem';
+import { storedBytes, type Tensor } from '../../core/model/tensor';
 import { isStoredRowMajor, streamRowMajor } from '../../core/tensor/read-tensor';
-import type { Subject } from '../open/entry';
-import type { FileOrigin } from '../open/origin';
-import { scanTensor, type TensorScan } from './scan-tensor';
+import type { Entry } from '../open/entry';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
+import { scanTensor, type ScanSubject, type TensorScan } from './scan-tensor';
 import { scanSmallRun } from './small-tensors';
-import type { Share, ShareScan } from './shared-tensor';
-import { storedBytes } from '../../core/model/tensor';
 
-/** What a scan needs of an inspection. */
-interface Side {
-  found: { name: string };
-  origin: Pick<FileOrigin, 'confirmUnchanged'>;
+/** The files of a checkpoint that is being read. */
+export interface SourceFiles {
+  name: string;
+  confirmUnchanged(): Promise<void>;
 }
 
-/** `partners` are of another checkpoint, and are compared in the same pass with the tensors at those places of the batch. */
+export interface BatchOptions {
+  /** One for each tensor to scan. Any further tensors are partners. */
+  packed: boolean[];
+  /** By a tensor's index, the index of the tensor to compare it with. Those are of the second source. */
+  partners: Map<number, number>;
+  hash?: boolean;
+}
+
+export function filesOf({ found, origin }: OpenCheckpoint): SourceFiles {
+  return { name: found.name, confirmUnchanged: () => origin.confirmUnchanged() };
+}
+
 export async function scanBatch(
-  side: Side,
-  batch: Subject[],
+  tensors: Tensor[],
+  { packed, partners, hash }: BatchOptions,
+  sources: SourceFiles[],
   job: Job,
-  baseline?: { side: Side; byPlace: Map<number, Subject> },
 ): Promise<TensorScan[]> {
-  const results = await confirmed(side, batch, async (place) => {
-    const { tensor, partOf } = batch[place];
-    const partner = baseline?.byPlace.get(place);
-    if (partner) return [await scanAgainst(partner.tensor, tensor, job)];
-    const small = baseline ? [] : await scanSmallRun(batch, place, job);
-    return small.length > 0 ? small : [await scanTensor(tensor, job, { packed: partOf !== undefined })];
-  });
+  const batch = packed.map((isPacked, index) => ({ tensor: tensors[index], packed: isPacked }));
+  const results: TensorScan[] = [];
+  while (results.length < batch.length) {
+    const [subject, partner] = [batch[results.length], partners.get(results.length)];
+    const small = partners.size > 0 ? [] : await scanSmallRun(batch, results.length, job);
+    if (small.length > 0) results.push(...small);
+    else if (partner !== undefined) results.push(await scanAgainst(tensors[partner], subject.tensor, job));
+    else results.push(await (hash ? scanAndHash(subject, job) : scanTensor(subject.tensor, job, subject)));
+  }
   try {
-    await baseline?.side.origin.confirmUnchanged();
+    await sources.at(1)?.confirmUnchanged();
   } catch {
-    // Comparing them afterwards meets the change again, and reports it.
+    // The pairs are compared again afterwards, which reports the change.
     for (const result of results) result.difference = undefined;
   }
-  return results;
+  return unlessChanged(sources[0], tensors, results);
 }
 
-/** A share of a file that changed meanwhile has failed. */
-export async function scanConfirmedShare(side: Side, subject: Subject, share: Share, job: Job): Promise<ShareScan> {
-  const { scanShareOf } = await import('./shared-tensor');
-  const result = await scanShareOf(subject, share, job);
-  return side.origin.confirmUnchanged().then(
-    () => result,
-    () => ({ failed: true }),
-  );
+export async function scanIfUnchanged(
+  checkpoint: OpenCheckpoint,
+  { tensor }: Entry,
+  scan: (tensor: Tensor) => Promise<TensorScan>,
+): Promise<TensorScan> {
+  return (await unlessChanged(filesOf(checkpoint), [tensor], [await scan(tensor)]))[0];
 }
 
-/** If a file changed meanwhile, none of it is trusted. */
-export function scanEntries(
-  side: Side,
-  batch: Subject[],
-  scanOne: (entry: Subject) => Promise<TensorScan>,
-): Promise<TensorScan[]> {
-  return confirmed(side, batch, async (place) => [await scanOne(batch[place])]);
-}
-
-/** `scanFrom` scans one or more, from a place in the batch on. */
-async function confirmed(
-  side: Side,
-  batch: Subject[],
-  scanFrom: (place: number) => Promise<TensorScan[]>,
-): Promise<TensorScan[]> {
-  const results: TensorScan[] = [];
-  while (results.length < batch.length) results.push(...(await scanFrom(results.length)));
+/** If a file changed while it was read, every result becomes that fault. */
+async function unlessChanged(files: SourceFiles, tensors: Tensor[], results: TensorScan[]): Promise<TensorScan[]> {
   try {
-    await side.origin.confirmUnchanged();
+    await files.confirmUnchanged();
     return results;
   } catch (thrown) {
-    const fault = toProblem(thrown, side.found.name);
-    return batch.map(({ tensor }) => ({ faults: tensor.slices.map((_, index) => [index, fault]) }));
+    const fault = toProblem(thrown, files.name);
+    return results.map((_, at) => ({ faults: tensors[at].slices.map((_, index) => [index, fault]) }));
   }
 }
 
-/** The job already expects the bytes of both. A pair that meets trouble is left to be compared afterwards. */
+/** A tensor that is not streamed in row-major order gets no hash here, and is read again for it. */
+async function scanAndHash({ tensor, packed }: ScanSubject, job: Job): Promise<TensorScan> {
+  if (tensor.blocks || !(await isStoredRowMajor(tensor).catch(() => false))) return scanTensor(tensor, job, { packed });
+  let sha256: string | undefined;
+  async function* watch(runs: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+    const hasher = await (await import('#sha256')).createHasher();
+    for await (const run of runs) {
+      hasher.update(run);
+      yield run;
+    }
+    sha256 = hasher.digest();
+  }
+  return { ...(await scanTensor(tensor, job, { packed, watch })), sha256 };
+}
+
+/** The job already expects the bytes of both. A pair that cannot be compared in this pass is compared afterwards. */
 async function scanAgainst(a: Tensor, b: Tensor, job: Job): Promise<TensorScan> {
   try {
     if (await isStoredRowMajor(b)) {

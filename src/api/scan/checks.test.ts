@@ -75,7 +75,7 @@ test.each([
   expect(good).toMatchObject({ errors: [], allChecked: true, progress: { done: good.progress.total } });
 
   bytes[last] ^= 1;
-  const bad = await scanned({ ...contents, [file]: bytes }, testPlatform({ chunkBytes, helpers: 1 }));
+  const bad = await scanned({ ...contents, [file]: bytes }, testPlatform({ chunkBytes, workers: 1 }));
   expect(bad.errors).toMatchObject([{ code: 'bad-checksum', file, message: expect.stringContaining('This affects') }]);
   expect(bad.checkpoint.entries.some((entry) => !isWhole(entry) && !entry.checked)).toBe(true);
 });

@@ -164,7 +164,7 @@ test.each([
 test.each([
   ['transposed', [1, 20]],
   ['transposed with gaps', [2, 40]],
-])('lines are found along the right axes in storage that is %s', async (_, strides) => {
+])('channels are found along the right axes in storage that is %s', async (_, strides) => {
   const shape = [20, 16];
   const stored = new Float32Array(640);
   for (const [at, value] of noise(shape, (row, column) => (row === 5 ? 0 : column === 2 ? 40 : 1)).data.entries())

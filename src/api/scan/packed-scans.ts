@@ -3,19 +3,19 @@ import type { Stats } from '../../analysis/statistics/summary';
 import type { TensorScan } from './scan-tensor';
 
 export interface PackedScans {
-  /** The ordinary ones, one after another. */
-  numbers: Float64Array;
-  /** Null stands for the next of those. */
+  /** The scans that have only statistics, one after another. */
+  numbers?: Float64Array;
+  /** A null stands for the next scan in `numbers`. */
   scans: (TensorScan | null)[];
 }
 
 export function packScans(all: TensorScan[]): PackedScans {
   const numbers: number[] = [];
   const scans = all.map((scan) => {
-    const { summary, faults, oddLines, holes, bytes, nulEnded, difference, checked } = scan;
+    const { summary, faults, oddLines, holes, bytes, nulEnded, difference, sha256, checked } = scan;
     const spread = summary?.spread;
-    if (!spread || spread.outliers || faults.length > 0 || oddLines || holes || bytes || nulEnded || difference)
-      return scan;
+    const hasMore = faults.length > 0 || oddLines || holes || bytes || nulEnded || difference || sha256;
+    if (!spread || spread.outliers || hasMore) return scan;
     const { count, nan, posInf, negInf, zeros, min, max, mean, std } = summary.stats;
     if (typeof min !== 'number' || typeof max !== 'number' || mean === null || std === null) return scan;
     const { range, sketch, quantiles, exactQuantiles, smallest = NaN } = spread;
@@ -27,7 +27,7 @@ export function packScans(all: TensorScan[]): PackedScans {
   return { numbers: new Float64Array(numbers), scans };
 }
 
-export function unpackScans({ numbers, scans }: PackedScans): TensorScan[] {
+export function unpackScans({ numbers = new Float64Array(), scans }: PackedScans): TensorScan[] {
   let at = 0;
   const next = (): number => numbers[at++];
   const nextList = (): number[] => {

@@ -31,9 +31,17 @@ export interface TensorScan {
   nulEnded?: boolean;
   /** From its partner in another checkpoint, where the two were read in one pass. */
   difference?: Difference;
+  /** Of its values, if that was asked for and they were streamed in row-major order. */
+  sha256?: string;
 }
 
-/** The share of a slice's stored bytes that a run of its elements stands for. Progress is counted in these. */
+export interface ScanSubject {
+  tensor: Tensor;
+  /** It is a packed part of a quantized weight, so its rows and columns mean nothing. */
+  packed: boolean;
+}
+
+/** How many of a slice's stored bytes a run of its elements stands for. Progress is counted in stored bytes. */
 export function storedBytesOf({ dtype }: Tensor, slice: Slice, elements: Elements): number {
   return countElements(dtype, elements) * (slice.bytes / (volume(slice.size) || 1));
 }
@@ -43,13 +51,13 @@ export interface ScanOptions {
   maxSorted?: number;
   /** Its rows and columns mean nothing, as in the packed part of a weight. */
   packed?: boolean;
-  /** Stands in the way of the first pass over the numbers. */
+  /** Sees the runs of the first pass, and must yield each on. */
   watch?: (runs: AsyncIterable<Uint8Array>) => AsyncIterable<Uint8Array>;
 }
 
-/** What follows the first pass, and needs to know where in the tensor it is. */
-interface Followers {
-  lines?: MagnitudeSums;
+/** Observers of the first pass that need to know which slice is being read. */
+interface Observers {
+  channels?: MagnitudeSums;
   zeros?: ZeroRunFinder;
 }
 
@@ -70,7 +78,7 @@ class Passes {
   async *stream<Run>(
     again: boolean,
     toRun: (elements: Elements) => Run,
-    { lines, zeros }: Followers = {},
+    { channels, zeros }: Observers = {},
   ): AsyncGenerator<Run> {
     const tensor = this.#tensor;
     if (again) this.#job.expect(storedBytes(tensor));
@@ -81,7 +89,7 @@ class Passes {
       try {
         const data = await slice.open();
         this.checked &&= data.checked === true;
-        lines?.startSlice(slice, streamedAxes(slice, data));
+        channels?.startSlice(slice, streamedAxes(slice, data));
         zeros?.startSlice(positions?.get(slice) ?? 0, streamedAxes(slice, data));
         for await (const elements of streamUnordered(tensor, slice, data)) {
           began = true;
@@ -106,27 +114,27 @@ export async function scanTensor(
   const { dtype, shape } = tensor;
   const passes = new Passes(tensor, job);
   let summary: Summary | undefined;
-  let lines: MagnitudeSums | undefined;
+  let channels: MagnitudeSums | undefined;
   let zeros: ZeroRunFinder | undefined;
   let nulEnded = false;
   if (isNumeric(dtype)) {
     // A checksum fails only after its values were counted, so they are counted anew without them.
     for (let again = false; !summary || passes.tainted; again = true) {
       passes.tainted = false;
-      lines = !packed && MagnitudeSums.suits(dtype, shape) ? new MagnitudeSums(dtype, shape) : undefined;
+      channels = !packed && MagnitudeSums.suits(dtype, shape) ? new MagnitudeSums(dtype, shape) : undefined;
       zeros = !packed && canHaveZeroRuns(tensor) ? new ZeroRunFinder(tensor) : undefined;
       const pass: Pass = (refining) => {
-        const runs = passes.stream(again || refining, numericBytes, refining ? {} : { lines, zeros });
+        const runs = passes.stream(again || refining, numericBytes, refining ? {} : { channels, zeros });
         return again || refining ? runs : watch(runs);
       };
-      summary = await summarize(dtype, volume(shape), pass, { maxSorted, lines });
+      summary = await summarize(dtype, volume(shape), pass, { maxSorted, channels });
     }
   } else {
     for await (const found of passes.stream(false, hasNulEnded)) nulEnded ||= found;
   }
   return {
     summary,
-    oddLines: lines && oddChannelsOf(lines.sums, shape),
+    oddLines: channels && oddChannelsOf(channels.sums, shape),
     holes: summary && zeros && holesOf(tensor, summary.stats, zeros.finish()),
     checked: passes.checked,
     nulEnded,
@@ -135,7 +143,7 @@ export async function scanTensor(
   };
 }
 
-/** From what others have accumulated. Undefined if it needed a second look, and that met trouble. */
+/** Finishes a scan from merged sections. Undefined if it needed a second pass, and that failed. */
 export async function concludedScan(tensor: Tensor, all: Accumulated, job: Job): Promise<TensorScan | undefined> {
   const passes = new Passes(tensor, job);
   const summary = await summaryOf(tensor.dtype, all, () => passes.stream(true, numericBytes));

@@ -1,5 +1,6 @@
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
+import { storedBytes } from '../../core/model/tensor';
 import { listed } from '../../core/text/humanize';
 import { checksOn, type Check } from '../open/checks';
 import { isScannable, isWhole, type Entry } from '../open/entry';
@@ -7,29 +8,34 @@ import { tensorsInWords } from '../open/facts';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { withFiles, withUnchangedFiles } from '../open/origin';
 import type { SavedScans } from './saved-scans';
-import { scanTensors, type Baseline } from './scan-tensors';
+import type { Baseline, ScanExtras } from './scan-tensors';
 import { retryUnreachable, storeFailure, storeWalk } from './store-results';
 
 /** Reads every value that is not yet scanned, so a cancelled scan can be taken up again. */
-export function scan(checkpoint: OpenCheckpoint, job: Job, baseline?: Baseline): Promise<void> {
-  return scanning(checkpoint, baseline, job, async (saved) => {
-    await scanPending(checkpoint, checkpoint.all, saved, job, baseline);
+export function scan(checkpoint: OpenCheckpoint, job: Job, extras: ScanExtras = {}): Promise<void> {
+  return scanning(checkpoint, extras.baseline, job, async (saved) => {
+    await scanPending(checkpoint, checkpoint.all, saved, job, extras);
     if (!checkpoint.isInterrupted) await (await import('./duplicates')).findDuplicates(checkpoint, job);
   });
 }
 
 /** Walks the records, and reads only these tensors. */
-export function scanSome(checkpoint: OpenCheckpoint, entries: Entry[], job: Job, baseline?: Baseline): Promise<void> {
-  return scanning(checkpoint, baseline, job, (saved) => scanPending(checkpoint, entries, saved, job, baseline));
+export function scanSome(
+  checkpoint: OpenCheckpoint,
+  entries: Entry[],
+  job: Job,
+  extras: ScanExtras = {},
+): Promise<void> {
+  return scanning(checkpoint, extras.baseline, job, (saved) => scanPending(checkpoint, entries, saved, job, extras));
 }
 
-/** One task's share. Whoever finds that theirs were the last, among the saved scans, also looks for duplicates. */
-export function scanShare(checkpoint: OpenCheckpoint, share: Entry[], job: Job): Promise<void> {
+/** Scans one `--part`. If the saved scans show that it was the last to end, it also looks for duplicates. */
+export function scanPart(checkpoint: OpenCheckpoint, entries: Entry[], job: Job): Promise<void> {
   return scanning(checkpoint, undefined, job, async (saved) => {
-    // A check can span many shares, and falls to the one that has its first tensor.
-    const own = new Set<Entry | undefined>(share);
+    // A check can span many parts, and belongs to the one that has its first tensor.
+    const own = new Set<Entry | undefined>(entries);
     const checks = checkpoint.pendingChecks.filter(({ slices }) => own.has(slices.at(0)?.entry));
-    await scanPending(checkpoint, share, saved, job, undefined, checks);
+    await scanPending(checkpoint, entries, saved, job, {}, checks);
     if (!saved) return;
     await saved.save();
     await saved.load(job, true);
@@ -82,7 +88,7 @@ async function scanPending(
   entries: Entry[],
   saved: SavedScans | undefined,
   job: Job,
-  baseline?: Baseline,
+  { baseline, hash }: ScanExtras = {},
   wanted = checksOn(checkpoint.pendingChecks, entries),
 ): Promise<void> {
   const pending = entries.filter((entry) => !entry.scanned && isScannable(entry));
@@ -95,13 +101,15 @@ async function scanPending(
   }
   const checks = checksFor(checkpoint, entries, wanted, saved);
   job.expect(sumOf(checks, (check) => (saved?.hasPassed(check) ? 0 : check.bytes)));
-  await scanTensors(checkpoint, pending, job, { baseline, afterBatch: saved && (() => saved.saveAtTimes()) });
+  job.expect(sumOf(pending, (entry) => (baseline?.pairs.has(entry) ? 0 : storedBytes(entry.tensor))));
+  const { scanTensors } = await import('./scan-tensors');
+  await scanTensors(checkpoint, pending, job, { baseline, hash, afterBatch: saved && (() => saved.saveAtTimes()) });
   if (checks.length === 0) return;
   await (await import('./run-checks')).runChecks(checkpoint, checks, job, saved);
   for (const [entry, pair] of baseline?.pairs ?? []) if (!isWhole(entry)) pair.difference = undefined;
 }
 
-/** Those that are saved, and the `wanted` ones. With the last of the tensors come all that are left. */
+/** The `wanted` checks and those that a saved scan has passed. Once no tensor is left to scan, all that are pending. */
 function checksFor(
   { pendingChecks, all }: OpenCheckpoint,
   entries: Entry[],

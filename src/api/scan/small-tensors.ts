@@ -1,4 +1,4 @@
-// For a tensor of a few hundred values, a stream of its own costs more than its figures. So neighbours share one read.
+// For a tensor of a few hundred values, a stream of its own costs more than its statistics, so neighbours share one read.
 import { MagnitudeSums } from '../../analysis/statistics/magnitude-sums';
 import { oddChannelsOf } from '../../analysis/statistics/odd-channels';
 import { SORTED_IN_SCAN } from '../../analysis/statistics/sections';
@@ -10,8 +10,7 @@ import { bytesOf } from '../../core/model/dtype';
 import { isAbort } from '../../core/model/problem';
 import { storedBytes } from '../../core/model/tensor';
 import { plainPlaceOf } from '../../core/tensor/plain-slice';
-import type { Subject } from '../open/entry';
-import type { TensorScan } from './scan-tensor';
+import type { ScanSubject, TensorScan } from './scan-tensor';
 
 const MAX_RUN_BYTES = 2 ** 17;
 /** As much as a format puts between tensors to align them. */
@@ -25,7 +24,7 @@ interface Run {
   offsets: number[];
 }
 
-function runFrom(batch: Subject[], first: number): Run | undefined {
+function runFrom(batch: ScanSubject[], first: number): Run | undefined {
   let run: Run | undefined;
   for (let at = first; at < batch.length; at++) {
     const { tensor } = batch[at];
@@ -42,7 +41,7 @@ function runFrom(batch: Subject[], first: number): Run | undefined {
 }
 
 /** Scans as many as it can from `first` on. It leaves a read that fails to `scanTensor`, which names the cause. */
-export async function scanSmallRun(batch: Subject[], first: number, job: Job): Promise<TensorScan[]> {
+export async function scanSmallRun(batch: ScanSubject[], first: number, job: Job): Promise<TensorScan[]> {
   const run = runFrom(batch, first);
   if (!run) return [];
   const bytes = await readBytes(run.source, run.start, run.end - run.start).catch((thrown: unknown) => {
@@ -64,9 +63,15 @@ export async function scanSmallRun(batch: Subject[], first: number, job: Job): P
   return scans;
 }
 
-function scanHeld({ tensor: { dtype, shape, slices }, partOf }: Subject, elements: Uint8Array): TensorScan {
-  const lines = !partOf && MagnitudeSums.suits(dtype, shape) ? new MagnitudeSums(dtype, shape) : undefined;
-  lines?.startSlice(slices[0], [...shape.keys()]);
-  const summary = summarizeFew(dtype, elements, lines);
-  return { summary, oddLines: lines && oddChannelsOf(lines.sums, shape), checked: false, nulEnded: false, faults: [] };
+function scanHeld({ tensor: { dtype, shape, slices }, packed }: ScanSubject, elements: Uint8Array): TensorScan {
+  const channels = !packed && MagnitudeSums.suits(dtype, shape) ? new MagnitudeSums(dtype, shape) : undefined;
+  channels?.startSlice(slices[0], [...shape.keys()]);
+  const summary = summarizeFew(dtype, elements, channels);
+  return {
+    summary,
+    oddLines: channels && oddChannelsOf(channels.sums, shape),
+    checked: false,
+    nulEnded: false,
+    faults: [],
+  };
 }

@@ -26,12 +26,18 @@ export class Sources {
     }
     const source = this.checkpoints.findIndex(({ all }) => all[entry.id] === entry);
     if (source < 0) throw new RangeError(`"${entry.tensor.name}" is in none of the sources`);
-    return { kind: 'stored', source, id: entry.id, plain: plainOf(entry.tensor, this.checkpoints[source]) };
+    return { kind: 'stored', source, id: entry.id };
   }
 
   /** For a record that is read as a tensor. No worker can build it. */
   recipeOfUnlisted(tensor: Tensor): Recipe {
     return { kind: 'stored', source: UNLISTED, id: this.#unlisted.push(tensor) - 1 };
+  }
+
+  /** For a worker: the same recipe, with the places of the stored tensors that are plain arrays. */
+  withPlaces(recipe: Recipe): Recipe {
+    if (recipe.kind !== 'stored') return { ...recipe, inputs: recipe.inputs.map((input) => this.withPlaces(input)) };
+    return { ...recipe, plain: plainOf(this.build(recipe), this.checkpoints[recipe.source]) };
   }
 
   build(recipe: Recipe): Tensor {

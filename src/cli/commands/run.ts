@@ -14,7 +14,7 @@ import { listed } from '../../core/text/humanize';
 import { onRateLimit } from '../../core/remote/rate-limit';
 import type { DiskPolicy } from '../../platform/node/locate';
 import { nodePlatform, type NodeFile } from '../../platform/node/platform';
-import { helperThreads } from '../../platform/node/threads';
+import { workerThreads } from '../../platform/node/threads';
 import type { Platform } from '../../platform/platform';
 import { isAccessory } from '../../models/file-names';
 import { EXIT } from '../exit';
@@ -65,7 +65,7 @@ export class Run {
     const store = scans === undefined ? undefined : (savesScans ? writableScanFolder : scanFolder)(scans, complain);
     const warn: DiskPolicy['warn'] = (message, severity = 'warning') =>
       void this.#leftOut.push({ severity, code: 'unreachable', message });
-    this.platform = nodePlatform({ confined: false, warn }, helperThreads, store);
+    this.platform = nodePlatform({ confined: false, warn }, workerThreads, store);
   }
 
   /** Gives the exit status. A signal cancels the work, which then cleans up; a second one ends the process at once. */

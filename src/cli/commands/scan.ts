@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { tensorsInWords } from '../../api/open/facts';
-import { shareOf, type Part } from '../../api/scan/parts';
-import { scan, scanShare } from '../../api/scan/scan';
+import { entriesOfPart, type Part } from '../../api/scan/parts';
+import { scan, scanPart } from '../../api/scan/scan';
 import { isError } from '../../core/model/problem';
 import { counted } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
@@ -45,9 +45,9 @@ export function scanCommand(finish: Finish): Command {
 
 async function scanAndSave(run: Run, paths: string[], { scans, part, json }: ScanOptions): Promise<number> {
   const { catalog, checkpoints } = await run.open(paths);
-  const shares = part ? shareOf(checkpoints, part) : new Map(checkpoints.map((one) => [one, 'all' as const]));
+  const shares = part ? entriesOfPart(checkpoints, part) : new Map(checkpoints.map((one) => [one, 'all' as const]));
   for (const [checkpoint, share] of shares) {
-    await run.step('Scanning', (job) => (share === 'all' ? scan(checkpoint, job) : scanShare(checkpoint, share, job)));
+    await run.step('Scanning', (job) => (share === 'all' ? scan(checkpoint, job) : scanPart(checkpoint, share, job)));
     const entries = share === 'all' ? checkpoint.all : share;
     const records = checkpoint.contents.records?.summary();
     const what = records ? counted(records.count, 'record') : tensorsInWords(entries);

@@ -7,7 +7,7 @@ import { fileAddress } from '../../platform/http/address';
 import { hubPlaceOf } from '../../core/remote/hub-address';
 import { urlMeantBy } from '../../platform/node/platform';
 import { scanFolder } from '../../platform/node/scan-folder';
-import { helperThreads } from '../../platform/node/threads';
+import { workerThreads } from '../../platform/node/threads';
 import { complain } from '../terminal/print';
 import { Listing } from './listing';
 import { memoryScans } from './memory-scans';
@@ -39,7 +39,7 @@ export interface LaunchOptions {
 function engineFor(paths: string[], { out, scans }: LaunchOptions): Engine {
   return {
     listing: new Listing(() => sharedFiles(paths, warnOnce)),
-    threads: helperThreads,
+    threads: workerThreads,
     scans: memoryScans(scans === undefined ? undefined : scanFolder(scans, warnOnce)),
     out: out === undefined ? undefined : resolve(out),
   };

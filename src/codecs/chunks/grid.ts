@@ -1,6 +1,7 @@
 // A tensor that is stored as a regular grid of encoded chunks, as in Zarr and HDF5.
 import { checkedSource, type ByteSource } from '../../core/io/byte-source';
 import {
+  boxesOfRange,
   bandsOf,
   checkedShape,
   intersect,
@@ -128,21 +129,6 @@ function groupShape(counts: Shape, room: number): Shape {
 function cellOf(index: Shape, cellShape: Shape, shape: Shape): Box {
   const start = index.map((at, axis) => at * cellShape[axis]);
   return { start, size: cellShape.map((length, axis) => Math.min(length, shape[axis] - start[axis])) };
-}
-
-/** The boxes that elements `first` up to `end` of a box make up, in order. */
-function* boxesOfRange({ start, size }: Box, first: number, end: number): Generator<Box> {
-  const strides = rowMajorStrides(size);
-  while (first < end) {
-    const position = positionOf(first, size);
-    const axis = strides.findIndex((stride) => first % stride === 0 && first + stride <= end);
-    const steps = Math.min(Math.floor((end - first) / strides[axis]), size[axis] - position[axis]);
-    yield {
-      start: position.map((at, other) => start[other] + at),
-      size: size.map((length, other) => (other < axis ? 1 : other === axis ? steps : length)),
-    };
-    first += steps * strides[axis];
-  }
 }
 
 class GridReader {

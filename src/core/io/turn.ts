@@ -1,7 +1,7 @@
 // Lets a thread's waiting messages in. A timer would leave the thread idle for 1 to 4 ms each time.
 const { setImmediate } = globalThis as { setImmediate?: (resume: () => void) => void };
 
-/** How long work may run before messages get a turn. Helpers that have asked for more work wait that long. */
+/** How long work may run before messages get a turn. Workers that have asked for more work wait that long. */
 export const TURN_MS = setImmediate ? 1 : 10;
 
 export function nextTurn(): Promise<void> {

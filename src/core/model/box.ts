@@ -101,6 +101,22 @@ export function positionOf(index: number, shape: Shape): Shape {
   return rowMajorStrides(shape).map((stride, axis) => Math.floor(index / stride) % shape[axis]);
 }
 
+/** The fewest boxes that make up a box's row-major elements from `first` up to `end`, in order. */
+export function* boxesOfRange({ start, size }: Box, first: number, end: number): Generator<Box> {
+  if (size.length === 0) return yield* first < end ? [{ start, size }] : [];
+  const strides = rowMajorStrides(size);
+  while (first < end) {
+    const position = positionOf(first, size);
+    const axis = strides.findIndex((stride) => first % stride === 0 && first + stride <= end);
+    const steps = Math.min(Math.floor((end - first) / strides[axis]), size[axis] - position[axis]);
+    yield {
+      start: position.map((at, other) => start[other] + at),
+      size: size.map((length, other) => (other < axis ? 1 : other === axis ? steps : length)),
+    };
+    first += steps * strides[axis];
+  }
+}
+
 /** The one of a whole tensor's bands that has the element at `index`, found without going through the others. */
 export function bandAround(shape: Shape, index: number, max: number): Box {
   const position = positionOf(index, shape);

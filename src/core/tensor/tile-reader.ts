@@ -1,4 +1,4 @@
-import { intersect, positionOf, rowMajorStrides, volume, wholeBox, type Box, type Shape } from '../model/box';
+import { boxesOfRange, intersect, volume, wholeBox, type Box, type Shape } from '../model/box';
 import { nextTurn } from '../io/turn';
 import { bytesOf } from '../model/dtype';
 import { fail, ProblemError } from '../model/problem';
@@ -14,14 +14,14 @@ import { RowMajorBands } from './row-major-bands';
 /** Small tiles, such as those of scales, come out of one read of this size. */
 const WINDOW_BYTES = 64 * 1024;
 
-/** How to go through many rows. */
+/** The plan for reading many rows in order. */
 interface Pass {
   windowBytes: number;
   slices: readonly Slice[];
   copy?: SpilledCopy;
 }
 
-/** Rows that are stored across the file cost a read of all of it for each window, so those are long, or come from a spill. */
+/** If rows are scattered through the file, each window reads all of it. Windows are then large, or come from a spill. */
 async function startPass(tensor: Tensor): Promise<Pass> {
   const { shape, slices } = tensor;
   if (slices.some(({ fault }) => fault) || (await isStoredRowMajor(tensor)))
@@ -117,15 +117,6 @@ export class TileReader {
 /** The boxes that make up a tile, in order. */
 function* boxesOf({ row, rows, column, columns }: Tile, shape: Shape): Generator<Box> {
   if (shape.length === 0) return yield { start: [], size: [] };
-  if (shape.length === 1) return yield { start: [column], size: [columns] };
-  const outer = shape.slice(0, -1);
-  const strides = rowMajorStrides(outer);
-  for (const end = row + rows; row < end;) {
-    const start = positionOf(row, outer);
-    const axis = strides.findIndex((stride) => row % stride === 0 && row + stride <= end);
-    const steps = Math.min(Math.floor((end - row) / strides[axis]), outer[axis] - start[axis]);
-    const size = outer.map((length, other) => (other < axis ? 1 : other === axis ? steps : length));
+  for (const { start, size } of boxesOfRange(wholeBox(shape.slice(0, -1)), row, row + rows))
     yield { start: [...start, column], size: [...size, columns] };
-    row += steps * strides[axis];
-  }
 }

@@ -8,10 +8,10 @@ const third = Math.floor(model.length / 3);
 const [first, second, last] = [0, 1, 2].map((at) => model.subarray(at * third, at < 2 ? (at + 1) * third : undefined));
 const named = (...parts) =>
   Object.fromEntries(parts.flatMap((part, at) => (part ? [[`model.gguf.part${at + 1}of3`, part]] : [])));
-const reportOn = async (contents, helpers = 0) => reportFrom(await scannedSession(filesOf(contents), { helpers }));
+const reportOn = async (contents, workers = 0) => reportFrom(await scannedSession(filesOf(contents), { workers }));
 
-test.each([0, 1])('the parts open as the whole file, with %i other threads', async (helpers) => {
-  const report = await reportOn(named(first, second, last), helpers);
+test.each([0, 1])('the parts open as the whole file, with %i other threads', async (workers) => {
+  const report = await reportOn(named(first, second, last), workers);
   expect(mismatches(report, theCase.expected)).toEqual([]);
   expect(report.checkpoints).toMatchObject([{ name: 'model.gguf', problems: [] }]);
 });

@@ -2,7 +2,7 @@
 // https://github.com/pytorch/pytorch/blob/main/torch/distributed/checkpoint/hf_storage.py
 import * as v from 'valibot';
 import { mergeShards, type Shard } from '../../codecs/shards/merge';
-import { withReplicas } from '../../codecs/shards/replicas';
+import { joinRanks } from '../../codecs/shards/join-ranks';
 import { parseJson } from '../../codecs/text/json';
 import { groupBy, indices } from '../../core/collections';
 import type { ByteSource } from '../../core/io/byte-source';
@@ -12,7 +12,6 @@ import { checkedShape } from '../../core/model/box';
 import type { Checkpoint, Unchecked } from '../../core/model/checkpoint';
 import { error, fail, type Problem } from '../../core/model/problem';
 import type { Tensor } from '../../core/model/tensor';
-import { unreadableSlice } from '../../core/tensor/plain-slice';
 import type { Candidate } from '../format';
 
 const INFO_KEY = 'DCP_SHARDING_INFO';
@@ -108,23 +107,19 @@ async function openRanks(members: RankFile[], files: FileFinder, open: Open): Pr
   };
 }
 
-/** The whole shape is stored nowhere, so it is the furthest that any piece reaches. A replica counts once. */
+/** The whole shape is stored nowhere, so it is the furthest that any piece reaches. */
 function joined(pieces: Tensor[], set: string): Tensor {
   const [first] = pieces;
-  const slices = pieces.flatMap((piece) => piece.slices);
-  if (pieces.some(({ dtype, shape }) => dtype !== first.dtype || shape.length !== first.shape.length)) {
-    const fault = error(
-      'corrupt',
-      `The files of ${set} disagree on a type or a rank. They may be from different saves.`,
-    );
-    return { ...first, slices: first.slices.map((slice) => unreadableSlice(slice, slice.file, slice.bytes, fault)) };
-  }
-  const filled = slices.filter(({ size }) => !size.includes(0));
+  const filled = pieces.flatMap((piece) => piece.slices).filter(({ size }) => !size.includes(0));
+  if (pieces.some(({ shape }) => shape.length !== first.shape.length)) return joinRanks(pieces, set);
   const reach = first.shape.map((_, axis) =>
     filled.reduce((end, { start, size }) => Math.max(end, start[axis] + size[axis]), 0),
   );
-  if (filled.length === 0) return first;
-  return { ...first, shape: checkedShape(reach, `Tensor "${first.name}" of ${set}`), slices: withReplicas(filled) };
+  const shape = filled.length > 0 ? checkedShape(reach, `Tensor "${first.name}" of ${set}`) : first.shape;
+  return joinRanks(
+    pieces.map((piece) => ({ ...piece, shape })),
+    set,
+  );
 }
 
 function rankCountUnknown({ name }: RankFile, ranks: number): Unchecked {

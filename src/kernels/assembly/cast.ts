@@ -62,3 +62,13 @@ export function widen(count: usize, half: bool, second: bool): void {
     v128.store(input + (at << 2), half ? inline.always(fromHalf(high)) : i32x4.shl(high, 16), 16);
   }
 }
+
+/** Makes each float16 NaN at the start of the input the plain quiet one, with its sign. */
+export function dropPayloads(count: usize): void {
+  for (let at: usize = 0; at < count; at += 8) {
+    const codes = v128.load(at << 1, INPUT);
+    const isNan = i16x8.gt_s(v128.and(codes, i16x8.splat(0x7fff)), i16x8.splat(0x7c00));
+    const quiet = v128.or(v128.andnot(codes, i16x8.splat(0x7fff)), i16x8.splat(0x7e00));
+    v128.store(at << 1, v128.bitselect(quiet, codes, isNan), INPUT);
+  }
+}

@@ -4,9 +4,6 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { open } from '../../api/open/open';
-import { idOf } from '../../api/scan/handover';
-import { unpackScans } from '../../api/scan/packed-scans';
-import { ScanHelper } from '../../api/scan/helper';
 import { indices } from '../../core/collections';
 import { Job } from '../../core/io/job';
 import { positionOf, rowMajorStrides, offsetOf, volume, wholeBox } from '../../core/model/box';
@@ -20,6 +17,7 @@ import { countingPlatform } from '../../testing/counting-platform';
 import { filesAt, filesOf, reportFrom, scannedSession, testPlatform } from '../../testing/sessions';
 import { zipOf } from '../../testing/written-files';
 import { scaleBytes, scaleFields } from './loops';
+import { scannedByWorker } from '../../testing/workers';
 
 const filesIn = ({ dropped }) => dropped.flatMap((path) => filesAt(path));
 const reportOf = async (files) => (await reportFrom(await scannedSession(files))).checkpoints[0];
@@ -230,14 +228,12 @@ test("writing PyTorch's integers without their scales is a loss", async () => {
   );
 });
 
-test('a helper thread finds the same weights for itself', async () => {
+test('a worker computes the same weights from their recipes', async () => {
   const found = madeCase('gptq-4bit-desc-act');
   const checkpoint = await (await open(testPlatform(), filesIn(found), new Job())).require(0);
-  const helper = new ScanHelper(testPlatform());
-  helper.open(new Job(), [idOf(checkpoint)] as never);
   const [{ name, stats }] = found.expected.weights;
   const { id } = checkpoint.weights.find(({ tensor }) => tensor.name === name);
-  const scans = unpackScans((await helper.scan(new Job(), [id])).result);
+  const scans = await scannedByWorker(checkpoint, [checkpoint.all[id]]);
   expect(scans[0].summary.stats).toMatchObject({ count: stats.count, min: stats.min, max: stats.max });
 });
 

@@ -43,8 +43,7 @@ export function caster(from: DType, to: DType): (elements: Uint8Array) => Uint8A
     const length = (elements.length / bytesOf(from)) * bytesOf(to);
     if (buffer.length < length) buffer = new Uint8Array(length);
     const out = buffer.subarray(0, length);
-    // Not to float16 from bfloat16, where a NaN loses its payload.
-    if (sharedKernels && isKernelFloat(from) && isKernelFloat(to) && !(from === 'bfloat16' && to === 'float16'))
+    if (sharedKernels && isKernelFloat(from) && isKernelFloat(to))
       castInKernels(sharedKernels, from, to, elements, out);
     else if (isFloatType(to)) castFloats(from, to, elements, out);
     else widenIntegers(toNumbers(from, elements), out, bytesOf(to));
@@ -104,6 +103,7 @@ function castInKernels(
     const count = piece.length / unit;
     kernels.loadFloat32(from, piece);
     if (to !== 'float32') kernels.run.narrow(count, to === 'float16');
+    if (from === 'bfloat16' && to === 'float16') kernels.run.dropPayloads(count);
     out.set(kernels.input.subarray(0, count * outUnit), at * outUnit);
   }
 }

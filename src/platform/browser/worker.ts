@@ -9,7 +9,7 @@ export function workerTransport(worker: Worker): Transport {
 function crashOf(worker: Worker): Promise<never> {
   const crashed = new Promise<never>((_, reject) => {
     worker.addEventListener('error', (event) => {
-      // Otherwise a helper's error would go on to take the session's worker with it.
+      // Otherwise a task worker's error would go on to take the session's worker with it.
       event.preventDefault();
       const cause = event.message ? ` (${event.message})` : '';
       reject(new ProblemError(error('internal', `A background worker stopped${cause}.`)));

@@ -13,7 +13,7 @@ import { browserPlatform } from '../browser/platform';
 import { urlMeantBy } from '../node/platform';
 import { hubPlaceOf } from '../../core/remote/hub-address';
 
-vi.mock('../node/threads', () => ({ helperThreads: { streamsEach: 1, borrow: () => [] } }));
+vi.mock('../node/threads', () => ({ workerThreads: { streamsEach: 1, borrow: () => [] } }));
 
 let folder: string;
 let hub: HubHost;

@@ -47,7 +47,7 @@ class ThreadPool implements Threads {
       worker.on('error', ({ message }: Error) => {
         this.#alive.delete(thread);
         this.#idle.delete(thread);
-        reject(new ProblemError(error('internal', `A helper thread stopped (${message}).`)));
+        reject(new ProblemError(error('internal', `A worker thread stopped (${message}).`)));
       });
     });
     lost.catch(() => {});
@@ -57,5 +57,5 @@ class ThreadPool implements Threads {
   }
 }
 
-/** The build puts the helper's script beside this one. */
-export const helperThreads: Threads = new ThreadPool(new URL(/* @vite-ignore */ './helper.js', import.meta.url));
+/** The build puts the worker's script beside this one. */
+export const workerThreads: Threads = new ThreadPool(new URL(/* @vite-ignore */ './worker.js', import.meta.url));

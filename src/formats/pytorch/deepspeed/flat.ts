@@ -1,5 +1,5 @@
-// ZeRO cuts tensors as flat vectors, wherever a rank's share happens to end.
-import { positionOf, rowMajorStrides, spanOf, volume, wholeBox, type Box, type Shape } from '../../../core/model/box';
+// ZeRO cuts tensors as flat vectors, wherever a rank's partition happens to end.
+import { boxesOfRange, rowMajorStrides, spanOf, volume, wholeBox, type Box, type Shape } from '../../../core/model/box';
 import { bytesOf } from '../../../core/model/dtype';
 import type { Problem } from '../../../core/model/problem';
 import type { Slice } from '../../../core/model/tensor';
@@ -11,19 +11,6 @@ import { sliceOf } from '../save/zipped';
 
 /** A vector in one rank's file, or the place of one that cannot be had. */
 export type Run = { length: number } & ({ archive: Archive; view: View } | { fault: Problem });
-
-/** The fewest boxes that hold the elements from `start` up to `end`, in row-major order. Each is contiguous. */
-export function* boxesOf(shape: Shape, start: number, end: number): Generator<Box> {
-  if (shape.length === 0) return yield* start < end ? [wholeBox(shape)] : [];
-  const strides = rowMajorStrides(shape);
-  for (let at = start; at < end;) {
-    const position = positionOf(at, shape);
-    const axis = strides.findIndex((stride) => at % stride === 0 && stride <= end - at);
-    const steps = Math.min(shape[axis] - position[axis], Math.floor((end - at) / strides[axis]));
-    yield { start: position, size: shape.map((length, i) => (i < axis ? 1 : i === axis ? steps : length)) };
-    at += steps * strides[axis];
-  }
-}
 
 /** Runs, laid end to end. */
 export class FlatVector {
@@ -50,7 +37,7 @@ export class FlatVector {
     ) {
       const run = this.#runs[index];
       const stop = Math.min(end, ends[index]);
-      for (const box of boxesOf(shape, first + at - offset, first + stop - offset)) {
+      for (const box of boxesOfRange(wholeBox(shape), first + at - offset, first + stop - offset)) {
         slices.push(sliceIn(run, at - (ends[index] - run.length), box));
         at += volume(box.size);
       }

@@ -8,9 +8,9 @@ import { memorySource, readBytes } from '../../../core/io/byte-source';
 import { offsetOf, rowMajorStrides, spanOf, volume } from '../../../core/model/box';
 import { madeCase } from '../../../testing/corpus';
 import { zipOf } from '../../../testing/written-files';
-import { boxesOf } from './flat';
+import { boxesOfRange, wholeBox } from '../../../core/model/box';
 
-vi.mock('../../../platform/node/threads', () => ({ helperThreads: { streamsEach: 1, borrow: () => [] } }));
+vi.mock('../../../platform/node/threads', () => ({ workerThreads: { streamsEach: 1, borrow: () => [] } }));
 
 const optimizer = (rank: number) => `global_step3/bf16_zero_pp_rank_${rank}_mp_rank_00_optim_states.pt`;
 
@@ -36,7 +36,7 @@ test.each([[[]], [[5]], [[3, 4]], [[2, 1, 3]], [[2, 3, 2, 2]]])(
     const strides = rowMajorStrides(shape);
     for (let start = 0; start <= volume(shape); start++) {
       for (let end = start; end <= volume(shape); end++) {
-        const boxes = [...boxesOf(shape, start, end)];
+        const boxes = [...boxesOfRange(wholeBox(shape), start, end)];
         let at = start;
         for (const box of boxes) {
           expect(offsetOf(box.start, Array(shape.length).fill(0), strides)).toBe(at);

@@ -1,17 +1,15 @@
 // Each rank saved its own DTensors, as verl does in `model_world_size_8_rank_0.pt` and so on.
-import { withReplicas } from '../../../codecs/shards/replicas';
+import { joinRanks } from '../../../codecs/shards/join-ranks';
 import { groupBy, indices } from '../../../core/collections';
 import type { ByteSource } from '../../../core/io/byte-source';
 import type { FileFinder } from '../../../core/io/file-set';
 import { withoutCopyMark } from '../../../core/io/paths';
-import { sameShape, volume } from '../../../core/model/box';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import type { CheckpointFile } from '../../../core/model/file-layout';
 import { checkLimit, limit } from '../../../core/model/limits';
 import type { DeferredChecksum } from '../../../core/model/deferred-checksum';
-import { error, isAbort, ProblemError, warning, type Problem } from '../../../core/model/problem';
+import { isAbort, ProblemError, warning, type Problem } from '../../../core/model/problem';
 import type { Tensor } from '../../../core/model/tensor';
-import { unreadableSlice } from '../../../core/tensor/plain-slice';
 import { listed } from '../../../core/text/humanize';
 import type { Candidate } from '../../format';
 import { otherCrcsOf } from '../archive';
@@ -37,7 +35,7 @@ const RANK_NAME = /^(.*(?<![a-z])rank[_-]?)(\d{1,6})(\.(?:pt|pth|bin|ckpt))$/i;
 const WORLD_SIZE = /world_size_(\d{1,6})_[^/]*$/i;
 
 /** What one rank holds, with its pieces already in their places. */
-interface Share extends Omit<Checkpoint, 'files'> {
+interface RankContents extends Omit<Checkpoint, 'files'> {
   file: CheckpointFile;
   /** By name, for the tensors that are no DTensors: a sign of their values, which every rank should share. */
   marks: Map<string, string>;
@@ -79,7 +77,7 @@ async function meshSize(sources: ByteSource[]): Promise<number> {
   for (const source of sources) {
     try {
       const file = await readRankFile(source);
-      const ranks = [...file.pickle.globals].some((name) => name.endsWith('.DTensor')) ? shareOf(file).ranks : 0;
+      const ranks = [...file.pickle.globals].some((name) => name.endsWith('.DTensor')) ? rankContents(file).ranks : 0;
       checkLimit('shards', ranks, source.path);
       return ranks;
     } catch (thrown) {
@@ -90,7 +88,7 @@ async function meshSize(sources: ByteSource[]): Promise<number> {
   return 0;
 }
 
-function shareOf(file: RankFile): Share {
+function rankContents(file: RankFile): RankContents {
   const { archive, pickle } = file;
   const { path } = file.source;
   const contents = contentsOf(pickle.value, path, isDTensor);
@@ -123,46 +121,38 @@ function shareOf(file: RankFile): Share {
 }
 
 async function open(name: string, ranks: Rank[]): Promise<Checkpoint> {
-  const results = await readRanks(ranks, shareOf);
+  const results = await readRanks(ranks, rankContents);
   const absent = results.filter(isProblem);
-  const shares = results.flatMap((share, rank) =>
-    isProblem(share) ? [] : { ...share, file: { ...share.file, role: `rank ${rank} of ${ranks.length}` } },
+  const present = results.flatMap((held, rank) =>
+    isProblem(held) ? [] : { ...held, file: { ...held.file, role: `rank ${rank} of ${ranks.length}` } },
   );
-  if (shares.length === 0) throw new ProblemError(absent[0], absent.slice(1));
-  for (const [rank, share] of results.entries()) {
-    if (!isProblem(share)) for (const { slices } of share.tensors) for (const slice of slices) slice.rank = rank;
+  if (present.length === 0) throw new ProblemError(absent[0], absent.slice(1));
+  for (const [rank, held] of results.entries()) {
+    if (!isProblem(held)) for (const { slices } of held.tensors) for (const slice of slices) slice.rank = rank;
   }
   const byName = groupBy(
-    shares.flatMap(({ tensors }) => tensors),
+    present.flatMap(({ tensors }) => tensors),
     (tensor) => tensor.name,
   );
-  const unlike = unlikeCopies(shares);
+  const unlike = unlikeCopies(present);
   return {
-    files: shares.map(({ file }) => file),
+    files: present.map(({ file }) => file),
     tensors: Array.from(byName, ([own, pieces]) => joined(pieces, name, unlike.has(own))),
-    metadata: shares[0].metadata,
-    checksums: shares.flatMap((share, at) => share.crcsWithout(at === 0 ? new Set() : unlike)),
-    problems: [...absent, ...shares[0].problems, ...unlikeProblems([...unlike], name, shares[0].file.path)],
+    metadata: present[0].metadata,
+    checksums: present.flatMap((held, at) => held.crcsWithout(at === 0 ? new Set() : unlike)),
+    problems: [...absent, ...present[0].problems, ...unlikeProblems([...unlike], name, present[0].file.path)],
   };
 }
 
 /** What several ranks store is a replica, unless it is known to be `unlike`. The lowest rank's is read. */
 function joined(pieces: Tensor[], set: string, unlike: boolean): Tensor {
-  const [first] = pieces;
   const unread = pieces.find(({ dtype }) => dtype === 'opaque');
   if (unread) return unread;
-  if (pieces.some(({ dtype, shape }) => dtype !== first.dtype || !sameShape(shape, first.shape))) {
-    const message = `The ranks of ${set} disagree on a type or a shape. Their files may be from different saves.`;
-    const fault = error('index-mismatch', message);
-    return { ...first, slices: first.slices.map((slice) => unreadableSlice(slice, slice.file, slice.bytes, fault)) };
-  }
-  const slices = pieces.flatMap((piece) => piece.slices).filter(({ size }) => volume(size) > 0);
-  const distinct = unlike ? first.slices : withReplicas(slices);
-  return distinct.length > 0 ? { ...first, slices: distinct } : first;
+  return joinRanks(unlike ? pieces.map((piece, rank) => (rank === 0 ? piece : { ...piece, slices: [] })) : pieces, set);
 }
 
 /** Nothing says that a plain tensor is the same on every rank, but the zips' checksums show it. */
-function unlikeCopies([first, ...others]: Share[]): Set<string> {
+function unlikeCopies([first, ...others]: RankContents[]): Set<string> {
   const differs = ([name, mark]: [string, string]): boolean =>
     others.some(({ marks }) => (marks.get(name) ?? mark) !== mark);
   return new Set([...first.marks].filter(differs).map(([name]) => name));

@@ -12,7 +12,7 @@ import { readBox } from '../../../core/tensor/read-tensor';
 import { isScannable, isWhole, type Entry } from '../../../api/open/entry';
 import { findingsOfEntry } from '../../../api/scan/findings';
 import type { OpenCheckpoint } from '../../../api/open/open-checkpoint';
-import { scanEntries } from '../../../api/scan/batch';
+import { scanIfUnchanged } from '../../../api/scan/batch';
 import { scanTensor, type ScanOptions, type TensorScan } from '../../../api/scan/scan-tensor';
 import { leftByScan } from '../../../api/scan/taken';
 import { storedBytes } from '../../../core/model/tensor';
@@ -127,7 +127,7 @@ export async function summaryOf(checkpoint: OpenCheckpoint, entry: Entry, job: J
   if (isLarge) await leftByScan(checkpoint.scans, [entry], job);
   const read = async (options: ScanOptions): Promise<TensorScan> => {
     if (!isLarge) job.expect(storedBytes(entry.tensor));
-    return (await scanEntries(checkpoint, [entry], ({ tensor }) => scanTensor(tensor, job, options)))[0];
+    return scanIfUnchanged(checkpoint, entry, (tensor) => scanTensor(tensor, job, options));
   };
   if (isScannable(entry) && !entry.scanned)
     storeScan(checkpoint, entry, await read({ packed: entry.partOf !== undefined }));

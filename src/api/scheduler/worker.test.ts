@@ -6,45 +6,36 @@ import { wholeBox } from '../../core/model/box';
 import { plainPlaceOf, plainSlice } from '../../core/tensor/plain-slice';
 import { lampList } from '../../testing/built-files';
 import { corpusCases } from '../../testing/corpus';
+import { scannedByWorker } from '../../testing/workers';
 import { filesAt, filesOf, testPlatform } from '../../testing/sessions';
 import { isScannable } from '../open/entry';
 import { open } from '../open/open';
-import { idOf, tensorIdOf } from './handover';
-import { ScanHelper } from './helper';
-import { unpackScans } from './packed-scans';
-import { scanTensor } from './scan-tensor';
+import { scanTensor } from '../scan/scan-tensor';
 
 const inspect = async (files, platform = testPlatform()) => (await open(platform, files, new Job())).openFirst();
-
-async function scannedByHelper(checkpoint, entries, platform = testPlatform()) {
-  const helper = new ScanHelper(platform);
-  helper.open(new Job(), [idOf(checkpoint)] as never);
-  const ids = structuredClone(entries.map((entry) => tensorIdOf(checkpoint, entry)));
-  return unpackScans(structuredClone((await helper.scan(new Job(), ids)).result));
-}
 
 const cases = corpusCases().filter(
   ({ name, expected }) =>
     /^(safetensors|lamp|numpy|npy|gguf|onnx|mxnet|tf-?v1|gptq)/.test(name) && expected.tensors?.length,
 );
 
-test.each(cases.map((one) => [one.name, one]))('a helper gives for %s what each tensor gives alone', async (_, one) => {
+test.each(cases.map((one) => [one.name, one]))('a worker gives for %s what each tensor gives alone', async (_, one) => {
   const checkpoint = await inspect(one.dropped.flatMap((path) => filesAt(path)));
   const entries = checkpoint.all.filter(isScannable);
   const alone = [];
   for (const { tensor, partOf } of entries)
     alone.push(await scanTensor(tensor, new Job(), { packed: Boolean(partOf) }));
-  expect(await scannedByHelper(checkpoint, entries)).toEqual(alone);
+  expect(await scannedByWorker(checkpoint, entries)).toEqual(alone);
 });
 
-test('a helper reads no index for plain arrays, and small neighbours share a read', async () => {
+test('a worker reads no index for plain arrays, and small neighbours share a read', async () => {
   const checkpoint = await inspect(filesOf(lampList({ a: [1, 2], b: [3, 5], c: [8, 13] })));
   const reads = [];
   const openFile = (file) => {
     const input = testPlatform().openFile(file);
     return { ...input, stream: (...range) => (reads.push(file.path), input.stream(...range)) };
   };
-  const scans = await scannedByHelper(checkpoint, checkpoint.all, { ...testPlatform(), openFile });
+  const scans = await scannedByWorker(checkpoint, checkpoint.all, { ...testPlatform(), openFile });
   expect(scans.map(({ summary }) => summary.stats.mean)).toEqual([1.5, 4, 10.5]);
   expect(reads).toEqual([checkpoint.all[0].tensor.slices[0].file]);
 });

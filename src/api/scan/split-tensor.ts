@@ -1,4 +1,4 @@
-// One tensor that is too large for one thread's share of a scan. Threads take its sections, and the last to end concludes.
+// A tensor that is too large to leave to one thread. Threads scan its sections, and the results are merged in order.
 import { holesOf } from '../../analysis/findings/holes';
 import type { Accumulated } from '../../analysis/statistics/accumulator';
 import { Distribution } from '../../analysis/statistics/distribution';
@@ -14,20 +14,20 @@ import { isAbort } from '../../core/model/problem';
 import { storedBytes, type PartialCrc, type Slice, type SliceData, type Tensor } from '../../core/model/tensor';
 import { numericBytes } from '../../core/tensor/elements';
 import { inFileOrder, isDense, streamedAxes, streamUnordered } from '../../core/tensor/read-tensor';
-import type { Entry, Subject } from '../open/entry';
-import { concludedScan, scanTensor, storedBytesOf, type TensorScan } from './scan-tensor';
+import type { SourceFiles } from './batch';
+import { concludedScan, scanTensor, storedBytesOf, type ScanSubject, type TensorScan } from './scan-tensor';
 
-/** A section by its number, or the stored checksum of a slice that several sections share and cannot sum in parts. */
-export type Share = { section: number } | { checksumOf: number };
+/** A section by its number, or the stored checksum of a slice that spans sections and cannot be summed in parts. */
+export type Piece = { section: number } | { checksumOf: number };
 
-/** Plain data. Of a checksum that holds, there is nothing to tell. */
-export interface ShareScan {
+/** Empty for a checksum that matches. */
+export interface PieceScan {
   section?: Omit<Accumulated, 'distribution'> & {
     groups: Pick<Distribution, 'lows' | 'highs' | 'through'>;
     axisSums?: MagnitudeSums['sums'];
     zeroRuns?: StoredRun[];
     checked: boolean;
-    /** Of the slices that it shares with other sections, by their positions. */
+    /** The CRCs of its part of each slice that spans sections, by the slice's index. */
     sums: [slice: number, sum: PartialCrc][];
   };
   failed?: boolean;
@@ -42,33 +42,37 @@ function placed({ slices }: Tensor): { slice: Slice; first: number; count: numbe
   });
 }
 
-function linesFor({ tensor: { dtype, shape }, partOf }: Subject): MagnitudeSums | undefined {
-  return partOf === undefined && MagnitudeSums.suits(dtype, shape) ? new MagnitudeSums(dtype, shape) : undefined;
+function channelsFor({ tensor: { dtype, shape }, packed }: ScanSubject): MagnitudeSums | undefined {
+  return !packed && MagnitudeSums.suits(dtype, shape) ? new MagnitudeSums(dtype, shape) : undefined;
 }
 
-function seeksZeroRuns({ tensor, partOf }: Subject): boolean {
-  return partOf === undefined && canHaveZeroRuns(tensor);
+function seeksZeroRuns({ tensor, packed }: ScanSubject): boolean {
+  return !packed && canHaveZeroRuns(tensor);
 }
 
-export async function scanShareOf(entry: Subject, share: Share, job: Job): Promise<ShareScan> {
-  const { tensor } = entry;
+/** It has failed if its values could not be read, or if the file changed meanwhile. */
+export async function scanPiece(subject: ScanSubject, piece: Piece, files: SourceFiles, job: Job): Promise<PieceScan> {
+  const { tensor } = subject;
   try {
-    if ('section' in share) return { section: await scanSection(entry, share.section, job) };
-    const slice = tensor.slices[share.checksumOf];
-    for await (const run of (await slice.open()).read(0, volume(slice.size)))
-      await job.step(storedBytesOf(tensor, slice, run));
-    return {};
+    const section = 'section' in piece ? await scanSection(subject, piece.section, job) : undefined;
+    if ('checksumOf' in piece) {
+      const slice = tensor.slices[piece.checksumOf];
+      for await (const run of (await slice.open()).read(0, volume(slice.size)))
+        await job.step(storedBytesOf(tensor, slice, run));
+    }
+    await files.confirmUnchanged();
+    return { section };
   } catch (thrown) {
     if (isAbort(thrown)) throw thrown;
     return { failed: true };
   }
 }
 
-async function scanSection(entry: Subject, section: number, job: Job): Promise<ShareScan['section']> {
-  const { tensor } = entry;
-  const lines = linesFor(entry);
-  const accumulator = new SectionAccumulator(tensor.dtype, volume(tensor.shape), { lines });
-  const zeros = seeksZeroRuns(entry) ? new ZeroRunFinder(tensor) : undefined;
+async function scanSection(subject: ScanSubject, section: number, job: Job): Promise<PieceScan['section']> {
+  const { tensor } = subject;
+  const channels = channelsFor(subject);
+  const accumulator = new SectionAccumulator(tensor.dtype, volume(tensor.shape), { channels });
+  const zeros = seeksZeroRuns(subject) ? new ZeroRunFinder(tensor) : undefined;
   let checked = true;
   const sums: [number, PartialCrc][] = [];
   for (const { slice, first, count } of placed(tensor)) {
@@ -77,7 +81,7 @@ async function scanSection(entry: Subject, section: number, job: Job): Promise<S
     if (from >= to) continue;
     const data = await slice.open();
     checked &&= data.checked === true;
-    lines?.startSlice(slice, streamedAxes(slice, data), from);
+    channels?.startSlice(slice, streamedAxes(slice, data), from);
     zeros?.startSlice(tensor.slices.indexOf(slice), streamedAxes(slice, data), from);
     const own: PartialCrc[] = [];
     for await (const run of to - from === count ? streamUnordered(tensor, slice, data) : data.read(from, to, own)) {
@@ -89,7 +93,14 @@ async function scanSection(entry: Subject, section: number, job: Job): Promise<S
   }
   const { distribution, ...rest } = accumulator.finish();
   const { lows, highs, through } = distribution;
-  return { ...rest, groups: { lows, highs, through }, axisSums: lines?.sums, zeroRuns: zeros?.finish(), checked, sums };
+  return {
+    ...rest,
+    groups: { lows, highs, through },
+    axisSums: channels?.sums,
+    zeroRuns: zeros?.finish(),
+    checked,
+    sums,
+  };
 }
 
 /** A stored checksum, and what the sections have summed towards it. */
@@ -98,28 +109,28 @@ interface SharedChecksum {
   sums: PartialCrc[];
 }
 
-export class SharedTensor {
-  readonly entry: Entry;
-  readonly shares: Share[];
+export class SplitTensor {
+  readonly #subject: ScanSubject;
+  readonly pieces: Piece[];
   readonly #sections: Accumulated[] = [];
-  readonly #lines: MagnitudeSums | undefined;
+  readonly #channels: MagnitudeSums | undefined;
   readonly #checksums: Map<number, SharedChecksum>;
   readonly #zeroRuns: StoredRun[] = [];
   #waiting: number;
   #checked = true;
   #failed = false;
 
-  private constructor(entry: Entry, shares: Share[], checksums: Map<number, SharedChecksum>) {
-    this.entry = entry;
-    this.shares = shares;
+  private constructor(subject: ScanSubject, pieces: Piece[], checksums: Map<number, SharedChecksum>) {
+    this.#subject = subject;
+    this.pieces = pieces;
     this.#checksums = checksums;
-    this.#waiting = shares.length;
-    this.#lines = linesFor(entry);
+    this.#waiting = pieces.length;
+    this.#channels = channelsFor(subject);
   }
 
-  /** Undefined unless each section can be read without what comes before it, as compressed values and varints cannot. */
-  static async of(entry: Entry, job: Job): Promise<SharedTensor | undefined> {
-    const { tensor } = entry;
+  /** Undefined if a section cannot be read by itself, as with compressed values and varints. */
+  static async of(subject: ScanSubject, job: Job): Promise<SplitTensor | undefined> {
+    const { tensor } = subject;
     const slices = placed(tensor);
     const sections = Math.ceil(sumOf(slices, ({ count }) => count) / SECTION_VALUES);
     if (sections < 2 || !isNumeric(tensor.dtype) || tensor.slices.some(({ fault }) => fault)) return undefined;
@@ -134,21 +145,21 @@ export class SharedTensor {
       else if (data.checked) checkedApart.push(slice);
     }
     job.expect(sumOf(checkedApart, ({ bytes }) => bytes));
-    const shares = [
+    const pieces = [
       ...checkedApart.map((slice) => ({ checksumOf: tensor.slices.indexOf(slice) })),
       ...indices(sections).map((section) => ({ section })),
     ];
-    return new SharedTensor(entry, shares, checksums);
+    return new SplitTensor(subject, pieces, checksums);
   }
 
-  /** True once all shares are in. */
-  add(share: Share, { section, failed = false }: ShareScan): boolean {
+  /** True once all pieces are in. */
+  add(piece: Piece, { section, failed = false }: PieceScan): boolean {
     this.#failed ||= failed;
-    if (section && 'section' in share) {
+    if (section && 'section' in piece) {
       const { groups, figures, extremes } = section;
       const distribution = new Distribution(groups.lows, groups.highs, groups.through);
-      this.#sections[share.section] = { figures, extremes, distribution };
-      this.#lines?.merge(section.axisSums ?? []);
+      this.#sections[piece.section] = { figures, extremes, distribution };
+      this.#channels?.merge(section.axisSums ?? []);
       this.#zeroRuns.push(...(section.zeroRuns ?? []));
       this.#checked &&= section.checked;
       for (const [slice, sum] of section.sums) this.#checksums.get(slice)?.sums.push(sum);
@@ -156,20 +167,20 @@ export class SharedTensor {
     return --this.#waiting === 0;
   }
 
-  /** Where any share met trouble, the tensor is scanned again in one piece, which finds what can be saved. */
+  /** If any piece failed, the whole tensor is scanned again, which finds the slices that are still readable. */
   async conclude(job: Job): Promise<TensorScan> {
-    const { tensor, partOf } = this.entry;
+    const { tensor, packed } = this.#subject;
     const isIntact = !this.#failed && [...this.#checksums.values()].every(({ confirms, sums }) => confirms(sums));
-    const sound = isIntact && (await concludedScan(tensor, this.#sections.reduce(mergeSections), job));
-    if (sound && sound.summary) {
+    const scan = isIntact && (await concludedScan(tensor, this.#sections.reduce(mergeSections), job));
+    if (scan && scan.summary) {
       return {
-        ...sound,
+        ...scan,
         checked: this.#checked,
-        oddLines: this.#lines && oddChannelsOf(this.#lines.sums, tensor.shape),
-        holes: seeksZeroRuns(this.entry) ? holesOf(tensor, sound.summary.stats, this.#zeroRuns) : undefined,
+        oddLines: this.#channels && oddChannelsOf(this.#channels.sums, tensor.shape),
+        holes: seeksZeroRuns(this.#subject) ? holesOf(tensor, scan.summary.stats, this.#zeroRuns) : undefined,
       };
     }
     job.expect(storedBytes(tensor));
-    return scanTensor(tensor, job, { packed: partOf !== undefined });
+    return scanTensor(tensor, job, { packed });
   }
 }

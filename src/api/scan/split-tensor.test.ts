@@ -7,7 +7,7 @@ import { memoryDestination, tensorRequest } from '../../testing/conversions';
 import { filesOf, openSession, testPlatform } from '../../testing/sessions';
 import { open } from '../open/open';
 import { findingsIn } from './findings';
-import { ScanHelper } from './helper';
+import { TaskWorker } from '../scheduler/worker';
 import { scan } from './scan';
 
 const [WIDTH, DEAD_ROW, LOUD_COLUMN] = [3000, 11_500, 7];
@@ -25,15 +25,15 @@ const files = filesOf({
   'm.safetensors': safetensorsFile({ w: { dtype: 'F32', shape: [ROWS, WIDTH], data: bytesOfView(values) } }),
 });
 
-async function scanned(given, helpers) {
-  const shares = vi.spyOn(ScanHelper.prototype, 'scanShare');
+async function scanned(given, workers) {
+  const tasks = vi.spyOn(TaskWorker.prototype, 'run');
   const job = new Job();
-  const checkpoint = await (await open(testPlatform({ chunkBytes, helpers }), given, new Job())).openFirst();
+  const checkpoint = await (await open(testPlatform({ chunkBytes, workers }), given, new Job())).openFirst();
   await scan(checkpoint, job);
   const [{ summary, checked }] = checkpoint.entries;
   const { findings } = findingsIn(checkpoint);
-  const helped = shares.mock.calls.length > 0;
-  shares.mockRestore();
+  const helped = tasks.mock.calls.some(([, task]) => task === 'scanPiece');
+  tasks.mockRestore();
   return { result: { summary, findings, checked, problems: checkpoint.problems }, helped, progress: job.progress };
 }
 
@@ -63,11 +63,11 @@ test('threads share one large tensor, and find exactly what one thread does', as
 test.each(['tf-v1', 'pytorch', 'numpy'])('the checksum of a shared %s slice is checked in one pass', async (format) => {
   const { destination, files: written } = memoryDestination();
   await (await openSession(files, { chunkBytes })).convert(new Job(), tensorRequest(format), destination);
-  const sound = await scanned(written, 1);
-  expect(sound).toMatchObject({ helped: true, result: { checked: true, problems: [] } });
+  const intact = await scanned(written, 1);
+  expect(intact).toMatchObject({ helped: true, result: { checked: true, problems: [] } });
   // The members of a PyTorch zip that hold its version and its byte order are checked too.
   const bytes = values.byteLength + (format === 'pytorch' ? '3\nlittle'.length : 0);
-  expect(sound.progress).toMatchObject({ done: bytes, total: bytes });
+  expect(intact.progress).toMatchObject({ done: bytes, total: bytes });
   // In the first section, and in the last.
   for (const at of [10 ** 8, values.byteLength - 1000]) {
     written[0].content[at] ^= 1;

@@ -1,0 +1,55 @@
+// The work that any thread can do. A task takes tensors and options, and gives plain data.
+import { fillFrom } from '../../core/io/byte-source';
+import type { Job } from '../../core/io/job';
+import { bytesOf } from '../../core/model/dtype';
+import { fail } from '../../core/model/problem';
+import type { Tensor } from '../../core/model/tensor';
+import { scanBatch, type BatchOptions, type SourceFiles } from '../scan/batch';
+import { packScans } from '../scan/packed-scans';
+import type { Piece } from '../scan/split-tensor';
+
+export interface TaskContext {
+  job: Job;
+  /** By a stored recipe's `source`. */
+  sources: SourceFiles[];
+  inWorker: boolean;
+}
+
+interface RangeOptions {
+  start: number;
+  end: number;
+  /** Shared memory, which saves copying the result between threads. */
+  into?: Uint8Array;
+}
+
+const TASKS = {
+  async scan(tensors: Tensor[], options: BatchOptions, { job, sources, inWorker }: TaskContext) {
+    const scans = await scanBatch(tensors, options, sources, job);
+    return inWorker ? packScans(scans) : { scans };
+  },
+  async scanPiece([tensor]: Tensor[], options: { piece: Piece; packed: boolean }, { job, sources }: TaskContext) {
+    const { scanPiece } = await import('../scan/split-tensor');
+    return scanPiece({ tensor, packed: options.packed }, options.piece, sources[0], job);
+  },
+  async hash(tensors: Tensor[], _: undefined, { job }: TaskContext) {
+    return (await import('../report/digest')).hashTensors(tensors, job);
+  },
+  async compare(tensors: Tensor[], magnitudes: number[], { job }: TaskContext) {
+    return (await import('../compare/compare-entries')).compareBatch(tensors, magnitudes, job);
+  },
+  /** For numbers in one row-major slice. It gives nothing back if it has filled `into`. */
+  async read([{ name, dtype, slices }]: Tensor[], { start, end, into }: RangeOptions) {
+    const bytes = into ?? new Uint8Array((end - start) * bytesOf(dtype));
+    const runs = (await slices[0].open()).read(start, end) as AsyncIterable<Uint8Array>;
+    if ((await fillFrom(runs, bytes)) !== bytes.length) fail('gap', `Some values of tensor "${name}" are missing.`);
+    return into ? undefined : bytes;
+  },
+};
+
+export type TaskName = keyof typeof TASKS;
+export type TaskOptions<Name extends TaskName> = Parameters<(typeof TASKS)[Name]>[1];
+export type TaskResult<Name extends TaskName> = Awaited<ReturnType<(typeof TASKS)[Name]>>;
+
+export function runTask(name: TaskName, tensors: Tensor[], options: unknown, context: TaskContext): Promise<unknown> {
+  return TASKS[name](tensors, options as never, context);
+}
