@@ -12,7 +12,6 @@ import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { open } from '../open/open';
 import { withFiles, withUnchangedFiles } from '../open/origin';
 import { scanSome } from '../scan/scan';
-import { scanTensors } from '../scan/scan-tensors';
 import { leftByScan } from '../scan/taken';
 import { filterNeedsScan } from '../table/filter';
 import { rootOf } from './choice';
@@ -112,6 +111,7 @@ async function checkedPlan(source: ConversionSource, request: ConvertRequest, jo
   if (checks.length === 0 && agreed.entries.every(({ scanned }) => scanned) && adapter?.isScanned !== false)
     return agreed;
   if (adapter) await scanOrFail(adapter, adapter.entries, job);
+  const { scanTensors } = await import('../scan/scan-tensors');
   await scanTensors(checkpoint, await leftByScan(checkpoint.scans, agreed.entries, job), job);
   job.expect(sumOf(checks, ({ bytes }) => bytes));
   await (await import('../scan/run-checks')).runChecks(checkpoint, checks, job);

@@ -29,14 +29,14 @@ export function quantizationNotes(
   const cast = parts.filter(
     ({ tensor: { dtype } }) => request.cast && kindOf(dtype) === 'float' && dtype !== request.cast,
   );
-  const kept = 'Quantized weights are written as stored, in packed parts. Dequantize them to write their values.';
+  const asStored = 'Quantized weights are written as stored, in packed parts. Dequantize them to write their values.';
   const recast =
     'The cast changes the packed parts of quantized weights, which may then no longer load. Dequantize them first.';
   const bare = parts.filter(({ tensor }) => tensor.quantizer);
   const unscaled =
     'Only the integers of a quantized tensor are written, without its scale and zero point. Dequantize it to keep its values.';
   const notes: Required<Pick<Note, 'kind' | 'message' | 'tensors'>>[] = [
-    { kind: 'info', message: kept, tensors: namesOf(parts.filter(({ tensor }) => !tensor.quantizer)) },
+    { kind: 'info', message: asStored, tensors: namesOf(parts.filter(({ tensor }) => !tensor.quantizer)) },
     { kind: 'loss', message: unscaled, tensors: namesOf(bare) },
     { kind: 'loss', message: recast, tensors: namesOf(cast) },
   ];

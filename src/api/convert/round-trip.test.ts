@@ -13,6 +13,8 @@ import { bytesOf } from '../../core/model/dtype';
 import { Job } from '../../core/io/job';
 import { FORMATS } from '../../formats/registry';
 import { plainSlice } from '../../core/tensor/plain-slice';
+import { streamRowMajor } from '../../core/tensor/read-tensor';
+import { Sources } from '../scheduler/sources';
 
 const whole = corpusCases().filter(
   ({ expected }) => expected.outcome === 'ok' && expected.tensors.some(({ stats }) => stats),
@@ -139,8 +141,19 @@ test.each(TARGETS)('random shapes, types, names and tilings survive %s, permuted
             ],
           }
         : undefined;
+      const sources = new Sources([]);
       const plan = await planTensors(
-        { tensors: made, metadata: {}, openSpill: testPlatform().openSpill },
+        {
+          weights: made.map(({ tensor, ...rest }) => ({
+            ...rest,
+            name: tensor.name,
+            recipe: sources.recipeOfUnlisted(tensor),
+          })),
+          metadata: {},
+          build: (recipe) => sources.build(recipe),
+          stream: (recipe) => streamRowMajor(sources.build(recipe)),
+          openSpill: testPlatform().openSpill,
+        },
         {
           writer: await FORMATS.find(({ id }) => id === format)
             .outputs.find(({ id }) => id === 'tensors')

@@ -32,7 +32,7 @@ export async function encodeScan(scan: SavedScan): Promise<{ bytes: Uint8Array; 
   return { bytes: concatBytes([encodeText(head), body]), sha256 };
 }
 
-/** The scan, or why it is none, as the end of a sentence. A `later` one is sound, and not ours to remove. */
+/** The scan, or why it is none, as the end of a sentence. A `later` one is valid, and must not be removed. */
 export async function decodeScan(bytes: Uint8Array): Promise<SavedScan | { defect: string; later?: boolean }> {
   const start = bytes.indexOf(NEWLINE) + 1;
   if (start === 0) return { defect: 'is cut short' };

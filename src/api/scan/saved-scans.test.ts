@@ -24,9 +24,9 @@ import { locate } from '../open/locate';
 import { open } from '../open/open';
 import { selectCheckpoints } from '../open/select';
 import { report } from '../report/report';
-import { shareOf } from './parts';
+import { entriesOfPart } from './parts';
 import { decodeScan, encodeScan } from './saved-format';
-import { scan, scanShare } from './scan';
+import { scan, scanPart } from './scan';
 
 const root = mkdtempSync(join(tmpdir(), 'tensorglass-'));
 const fresh = () => mkdtempSync(join(root, 'x'));
@@ -46,8 +46,8 @@ async function opened(paths, scans?, store = scanFolder) {
 async function saveParts(paths, scans, count, parts = indices(count)) {
   for (const index of parts) {
     const { checkpoints } = await opened(paths, scans, writableScanFolder);
-    for (const [checkpoint, share] of shareOf(checkpoints, { index, count }))
-      await (share === 'all' ? scan(checkpoint, new Job()) : scanShare(checkpoint, share, new Job()));
+    for (const [checkpoint, entries] of entriesOfPart(checkpoints, { index, count }))
+      await (entries === 'all' ? scan(checkpoint, new Job()) : scanPart(checkpoint, entries, new Job()));
   }
 }
 
@@ -81,13 +81,13 @@ test.each(CORE)('$name from three parts is as a plain scan has it', async ({ dro
   expect([said, work]).toEqual([[], sumOf(companions, ({ size }) => size)]);
 });
 
-test('shares are balanced by bytes, and duplicates across them are found and saved', async () => {
+test('parts are balanced by bytes, and duplicates across them are found and saved', async () => {
   const ramp = (length, from) => indices(length).map((at) => from + at);
   const small = Object.fromEntries(indices(9).map((at) => [`small${at}`, ramp(100, at)]));
   const folder = lampFolder({ first: ramp(900, 0.5), ...small, twin: ramp(900, 0.5) });
   const { checkpoints } = await opened([folder]);
   const bytesOf = (index) =>
-    sumOf(shareOf(checkpoints, { index, count: 3 }).get(checkpoints[0]), ({ tensor }) => storedBytes(tensor));
+    sumOf(entriesOfPart(checkpoints, { index, count: 3 }).get(checkpoints[0]), ({ tensor }) => storedBytes(tensor));
   expect(indices(3).map(bytesOf)).toEqual([3600, 3600, 3600]);
   const scans = fresh();
   await saveParts([folder], scans, 3);

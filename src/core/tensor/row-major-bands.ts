@@ -14,7 +14,7 @@ import { gather, heldBytes, meanBytes } from './gather';
 import { SpilledCopy } from './spilled-copy';
 import { BAND_BYTES, bandsWith, stridesLike, tilesWith, wastedOn, type Piece, type StridesOf } from './tiling';
 
-/** A spill must save reading this share of the values once more. */
+/** A spill is used only if it saves reading at least this fraction of the tensor. */
 const WORTH_A_SPILL = 0.25;
 
 type Stepper = Pick<Job, 'step'>;

@@ -26,8 +26,8 @@ export class SpilledCopy {
   /** `elements` are row-major. False if there was no room. */
   add({ start, size }: Box, elements: Elements): boolean {
     const tile = { start, size };
-    const shares = Array.from(this.#firsts.keys(), (part) => intersect(part, tile));
-    const cut = shares.filter((share) => share !== undefined);
+    const overlaps = Array.from(this.#firsts.keys(), (part) => intersect(part, tile));
+    const cut = overlaps.filter((overlap) => overlap !== undefined);
     const arranged = cut.length > 1 ? this.#oneAfterAnother(cut, tile, elements) : elements;
     const run = spillRun(this.#spill, bytesOf(this.#dtype), arranged);
     if (!run) return false;
@@ -36,7 +36,7 @@ export class SpilledCopy {
     let first = 0;
     for (const [at, firsts] of [...this.#firsts.values()].entries()) {
       firsts.push(first);
-      first += volume(shares[at]?.size ?? [0]);
+      first += volume(overlaps[at]?.size ?? [0]);
     }
     return true;
   }
@@ -64,13 +64,13 @@ export class SpilledCopy {
     return this.#spill.close();
   }
 
-  #oneAfterAnother(shares: Box[], tile: Box, elements: Elements): Elements {
+  #oneAfterAnother(overlaps: Box[], tile: Box, elements: Elements): Elements {
     const [dtype, count] = [this.#dtype, volume(tile.size)];
     if (!this.#arranged || countElements(dtype, this.#arranged) < count)
       this.#arranged = allocateElements(dtype, count);
     const [data, strides] = [firstElements(dtype, this.#arranged, count), rowMajorStrides(tile.size)];
     let offset = 0;
-    for (const { start, size } of shares) {
+    for (const { start, size } of overlaps) {
       const from = { data: elements, offset: offsetOf(start, tile.start, strides), strides };
       stridedCopy(size, bytesOf(dtype), from, { data, offset, strides: rowMajorStrides(size) });
       offset += volume(size);

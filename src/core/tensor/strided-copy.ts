@@ -16,15 +16,15 @@ interface Axis {
 
 /** Drops axes of length 1, and joins neighbours that are contiguous on both sides. */
 function simplify(axes: Axis[]): Axis[] {
-  const kept: Axis[] = [];
+  const merged: Axis[] = [];
   for (const axis of axes) {
     if (axis.length === 1) continue;
-    const outer = kept.at(-1);
+    const outer = merged.at(-1);
     if (outer && outer.from === axis.from * axis.length && outer.to === axis.to * axis.length) {
-      kept[kept.length - 1] = { ...axis, length: outer.length * axis.length };
-    } else kept.push(axis);
+      merged[merged.length - 1] = { ...axis, length: outer.length * axis.length };
+    } else merged.push(axis);
   }
-  return kept.length > 0 ? kept : [{ length: 1, from: 1, to: 1 }];
+  return merged.length > 0 ? merged : [{ length: 1, from: 1, to: 1 }];
 }
 
 function forEachRow(axes: Axis[], from: number, to: number, visit: (from: number, to: number) => void): void {

@@ -27,7 +27,7 @@ export function outermostFirst(strides: Shape): number[] {
   return indices(strides.length).sort((a, b) => strides[b] - strides[a]);
 }
 
-/** Takes all slices to be stored as this one is, which spares opening each. */
+/** Assumes that all slices have the axis order of this one, so that they need not be opened. */
 export function stridesLike(known: Box, strides: Shape): StridesOf {
   const order = outermostFirst(strides);
   return (slice) => {

@@ -7,10 +7,10 @@ const DOUBLE_BITS = new Uint32Array(DOUBLE.buffer);
 
 /** `value >>> shift`, rounded to nearest even. `sticky` says that bits below `value` were set. */
 function roundedShift(value: number, shift: number, sticky: boolean): number {
-  const kept = value >>> shift;
+  const high = value >>> shift;
   const rest = value & ((1 << shift) - 1);
   const half = 1 << (shift - 1);
-  return kept + Number(rest > half || (rest === half && (sticky || (kept & 1) === 1)));
+  return high + Number(rest > half || (rest === half && (sticky || (high & 1) === 1)));
 }
 
 /** Makes a float16 of a wider float's parts: `mantissa` is the top `bits` bits of its fraction. */
