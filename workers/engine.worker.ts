@@ -1,4 +1,4 @@
-// A page's session, or one of its workers. As they are one script, a worker starts from code that is already fetched.
+// A page's session, or one of its task workers. They are one script, so a task worker starts from code that is already fetched.
 import { TaskWorker } from '../src/api/scheduler/worker';
 import { applyPatternApart } from '../src/platform/browser/pattern';
 import { browserPlatform } from '../src/platform/browser/platform';
