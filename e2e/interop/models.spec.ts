@@ -62,3 +62,25 @@ for (const [about, tied, addedTokens, settings] of [
     await expectMerged(folder);
   });
 }
+
+const [BART, LLAVA] = ['BartForConditionalGeneration', 'LlavaForConditionalGeneration'];
+
+for (const { about, base, trained = base, addedTokens = 0, settings } of [
+  { about: "Mixtral's router", base: 'MixtralForCausalLM', settings: { modules_to_save: ['gate'] } },
+  { about: "GPT-2's head", base: 'GPT2LMHeadModel', settings: { target_modules: ['attn.c_proj', 'lm_head'] } },
+  { about: "LLaVA's two towers", base: LLAVA, settings: { modules_to_save: ['multi_modal_projector'] } },
+  { about: "BART's added tokens", base: BART, addedTokens: 4, settings: {} },
+  {
+    about: 'a classifier on a language model',
+    base: 'LlamaForCausalLM',
+    trained: 'LlamaForSequenceClassification',
+    settings: { task_type: 'SEQ_CLS' },
+  },
+]) {
+  test(`a merge of ${about} gives PEFT's logits`, async () => {
+    const folder = test.info().outputPath('made');
+    await models('train_adapter', folder, base, trained, addedTokens, { target_modules: ['q_proj'], ...settings });
+    const merged = await folderFrom(join(folder, 'base'), '--merge', join(folder, 'adapter'));
+    expect(await models('gap_to_trained', merged, folder)).toBeLessThan(MAX_GAP);
+  });
+}

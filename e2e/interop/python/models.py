@@ -80,5 +80,46 @@ def make_adapter(folder, tied, added_tokens, settings):
     model.save_pretrained(folder / "adapter")
 
 
+SMALL = dict(vocab_size=40, hidden_size=16, intermediate_size=24, num_hidden_layers=1, num_attention_heads=2, initializer_range=0.3)
+DECODER = SMALL | dict(num_key_value_heads=2, pad_token_id=0)
+TOWER = SMALL | dict(model_type="clip_vision_model", image_size=28, patch_size=14)
+SEQ2SEQ = {f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in dict(layers=1, attention_heads=2, ffn_dim=24).items()}
+BASES = {
+    "LlamaForCausalLM": DECODER,
+    "MixtralForCausalLM": DECODER | dict(num_local_experts=4),
+    "GPT2LMHeadModel": dict(vocab_size=40, n_embd=16, n_layer=1, n_head=2, initializer_range=0.3),
+    "LlavaForConditionalGeneration": dict(text_config=DECODER | dict(model_type="llama"), vision_config=TOWER),
+    "BartForConditionalGeneration": SEQ2SEQ | dict(vocab_size=40, d_model=16, init_std=0.3),
+}
+TOKENS = torch.tensor([[1, 5, 7, 9, 2]])
+
+
+def train_adapter(folder, base_class, trained_class, added_tokens, settings):
+    """Saves a base and an adapter, and the logits that PEFT gives with the two."""
+    folder, kind = Path(folder), getattr(transformers, base_class)
+    torch.manual_seed(0)
+    base = kind(kind.config_class(**BASES[base_class]))
+    getattr(base, "final_logits_bias", torch.empty(0)).normal_()
+    base.save_pretrained(folder / "base")
+    model = getattr(transformers, trained_class).from_pretrained(folder / "base", num_labels=3)
+    model.resize_token_embeddings(40 + added_tokens, mean_resizing=False)
+    model = peft.get_peft_model(model, peft.LoraConfig(r=4, lora_alpha=8, **settings)).eval()
+    with torch.no_grad():
+        for parameter in model.parameters():
+            parameter += 0.2 * torch.randn_like(parameter) * parameter.requires_grad
+        torch.save(model(input_ids=TOKENS).logits, folder / "logits.pt")
+    model.save_pretrained(folder / "adapter")
+
+
+def gap_to_trained(merged, folder):
+    """The merged folder is loaded as the class that its own config names."""
+    (name,) = transformers.AutoConfig.from_pretrained(merged).architectures
+    model, info = getattr(transformers, name).from_pretrained(merged, output_loading_info=True)
+    assert not any(info.values()), info
+    right = torch.load(Path(folder) / "logits.pt")
+    with torch.no_grad():
+        return float((model.eval()(input_ids=TOKENS).logits - right).abs().max() / right.abs().max())
+
+
 if __name__ == "__main__":
-    serve(dtype_as_loaded, gap_to_quantized, gap_to_weights, gaps_to_adapted, make_fp8, make_adapter)
+    serve(train_adapter, gap_to_trained, dtype_as_loaded, gap_to_quantized, gap_to_weights, gaps_to_adapted, make_fp8, make_adapter)

@@ -182,3 +182,106 @@ test('a tied head is untied, which a lone file cannot say', async () => {
   expect(found.get('lm_head.weight')).not.toEqual(wave([4, 6]));
   expect(plan.notes[0].message).toContain('"tie_word_embeddings": false');
 });
+
+// The names on both sides are those that Transformers 5 stores and that PEFT saves.
+describe('a known architecture', () => {
+  const model = (type, name, more = {}) => ({ model_type: type, architectures: [name], ...more });
+  const lora = (module) => factors(`base_model.model.${module}`, [2, 6], [4, 2]);
+
+  /** The written tensors, those of them that differ from the base's, and the written config. */
+  async function merged(config, stored, trained, settings = {}) {
+    const session = await paired(baseOf(stored, config), adapterOf(trained, settings));
+    const { files, plan } = await roundTrip(session, { to: 'huggingface' });
+    const content = (name) => files.find((file) => file.path.endsWith(name)).content;
+    return {
+      values: valuesIn(content('model.safetensors')),
+      config: JSON.parse(new TextDecoder().decode(content('config.json'))),
+      notes: plan.notes,
+    };
+  }
+
+  test.each([
+    ['gemma3', 'Gemma3', 'language_model.model.layers.0.mlp.up_proj', 'model.language_model.layers.0.mlp.up_proj'],
+    ['qwen2_vl', 'Qwen2VL', 'model.layers.0.mlp.up_proj', 'model.language_model.layers.0.mlp.up_proj'],
+    ['qwen2_vl', 'Qwen2VL', 'visual.blocks.0.attn.qkv', 'model.visual.blocks.0.attn.qkv'],
+    [
+      'llava',
+      'Llava',
+      'vision_tower.vision_model.encoder.layers.0.mlp.fc1',
+      'model.vision_tower.encoder.layers.0.mlp.fc1',
+    ],
+  ])('%s: %s stores %s', async (type, stem, stored, loaded) => {
+    const config = model(type, `${stem}ForConditionalGeneration`);
+    const { values } = await merged(config, { [`${stored}.weight`]: [4, 6] }, lora(loaded));
+    expect([...values.keys()]).toEqual([`${stored}.weight`]);
+    expect(values.get(`${stored}.weight`)).not.toEqual(wave([4, 6]));
+  });
+
+  test.each([
+    ['mixtral', 'MixtralForCausalLM', 'model.layers.0.block_sparse_moe.gate.weight', 'model.layers.0.mlp.gate.weight'],
+    ['gpt_neox', 'GPTNeoXForCausalLM', 'embed_out.weight', 'lm_head.weight'],
+    ['bert', 'BertForMaskedLM', 'bert.embeddings.LayerNorm.beta', 'bert.embeddings.LayerNorm.bias'],
+  ])('%s: %s has %s replaced', async (type, name, stored, loaded) => {
+    const config = model(type, name, { tie_word_embeddings: false });
+    const { values, notes } = await merged(config, { [stored]: [4, 6] }, { [loaded]: [4, 6] });
+    expect([...values.keys()]).toEqual([stored]);
+    expect(notes).toContainEqual(expect.objectContaining({ message: "Replaced by the adapter's.", tensors: [stored] }));
+  });
+
+  test("an update of Mamba's embedding leaves its head as it was", async () => {
+    const update = { 'backbone.embeddings.lora_embedding_A': [2, 4], 'backbone.embeddings.lora_embedding_B': [6, 2] };
+    const stored = { 'backbone.embeddings.weight': [4, 6] };
+    const { values, config } = await merged(model('mamba', 'MambaForCausalLM'), stored, update);
+    expect([values.get('lm_head.weight'), config.tie_word_embeddings]).toEqual([wave([4, 6]), false]);
+  });
+
+  test("GPT-2's square Conv1D is transposed whatever fan_in_fan_out says, and a new head needs the prefix", async () => {
+    const stored = { 'wte.weight': [4, 6], 'h.0.attn.c_proj.weight': [2, 2] };
+    const trained = { ...factors('transformer.h.0.attn.c_proj', [1, 2], [2, 1]), ...lora('lm_head') };
+    const { values } = await merged(model('gpt2', 'GPT2LMHeadModel'), stored, trained, { fan_in_fan_out: false });
+    const [w, a, b] = [wave([2, 2]), wave([1, 2]), wave([2, 1])];
+    expectClose(
+      values.get('transformer.h.0.attn.c_proj.weight'),
+      w.map((value, at) => value + 3 * a[at >> 1] * b[at & 1]),
+    );
+    expect(new Set(values.keys())).toContain('transformer.wte.weight');
+  });
+
+  test("added tokens keep BART tied, and lengthen its logits' bias", async () => {
+    const stored = { 'model.shared.weight': [4, 6], final_logits_bias: [1, 4] };
+    const trained = { 'model.shared.weight': [5, 6], 'lm_head.weight': [5, 6] };
+    const { values, config } = await merged(model('bart', 'BartForConditionalGeneration'), stored, trained);
+    expect(Object.fromEntries(values)).toEqual({
+      'model.shared.weight': wave([5, 6]),
+      final_logits_bias: Float32Array.of(...wave([1, 4]), 0),
+    });
+    expect(config).toEqual(model('bart', 'BartForConditionalGeneration', { vocab_size: 5 }));
+  });
+
+  const LLAMA = model('llama', 'LlamaForCausalLM');
+  const ENDS = { 'model.embed_tokens.weight': [4, 6], 'lm_head.weight': [4, 6] };
+
+  test('a classifier gets its class and labels, and loses the head of the language model', async () => {
+    const { values, config } = await merged(LLAMA, ENDS, { 'score.weight': [3, 6] }, { task_type: 'SEQ_CLS' });
+    expect(new Set(values.keys())).toEqual(new Set(['model.embed_tokens.weight', 'score.weight']));
+    expect(config).toMatchObject({ architectures: ['LlamaForSequenceClassification'], id2label: { 2: 'LABEL_2' } });
+  });
+
+  test.each([
+    ['no place', LLAMA, ENDS, { 'v_head.weight': [1, 6] }, {}],
+    ['no "lm_head.weight" of that size', LLAMA, ENDS, { 'model.embed_tokens.weight': [5, 6] }, {}],
+    ['scale', model('t5', 'T5ForConditionalGeneration'), { 'shared.weight': [4, 6] }, lora('lm_head'), {}],
+    ['pooler', model('bert', 'BertForMaskedLM'), BASE, { 'classifier.weight': [2, 6] }, { task_type: 'SEQ_CLS' }],
+  ])('is refused with "%s"', async (words, config, stored, trained, settings) => {
+    await expect(merged(config, stored, trained, settings)).rejects.toThrow(words);
+  });
+
+  test.each([
+    ['meta/Llama-Instruct', 1],
+    ['mirror/llama', 0],
+  ])('an adapter of %s, on a base of meta/Llama, has %i warnings', async (name, count) => {
+    const config = { ...LLAMA, _name_or_path: 'meta/Llama' };
+    const { notes } = await merged(config, ENDS, lora('lm_head'), { base_model_name_or_path: name });
+    expect(notes.filter(({ message }) => message.includes('was trained on'))).toHaveLength(count);
+  });
+});

@@ -44,12 +44,9 @@ export async function mergeOf(base: OpenCheckpoint, checkpoint: OpenCheckpoint, 
   const undecoded = base.weights.some(({ partOf }) => partOf);
   if (undecoded) refuse(`the base cannot be dequantized. ${base.quantizationProblems.at(0)?.message ?? ''}`.trim());
   const tensors = new Map([...entries].map(([name, { tensor }]) => [name, tensor]));
-  const merge = planMerge(
-    adapter,
-    await alphasIn(adapter, checkpoint),
-    { tensors, config: base.folder.config },
-    refuse,
-  );
+  const { config } = base.folder;
+  const architecture = base.components.find(({ prefix }) => prefix === '')?.architecture;
+  const merge = planMerge(adapter, await alphasIn(adapter, checkpoint), { tensors, config, architecture }, refuse);
   return { ...merge, entries };
 }
 

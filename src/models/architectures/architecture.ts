@@ -40,6 +40,10 @@ export interface Architecture {
   ignores(name: string): boolean;
   /** The name of the tokens' embedding. */
   embedding?: string;
+  /** The name of the head that gives the tokens' logits, if its class has one. */
+  head?: string;
+  /** As `tied`, for what is shared even under a head of its own, such as an encoder's and a decoder's embedding. */
+  shared?: [tensor: string, source: string][];
   /** Each tensor that the loader takes from another, and that other. They need not both be stored. */
   tied: [tensor: string, source: string][];
   /** The config says so in a way that every loader obeys. */

@@ -79,6 +79,7 @@ export function describeFamily(
     storedName: (name) => spellings.reduce((spelled, [other, stored]) => spelled.replace(other, stored), name),
     ignores: (name) => BUFFERS.test(name) || ignored?.test(name) === true,
     embedding,
+    head,
     tied: isTied ? [[head, embedding]] : [],
     isTieStated: isTied && config.tie_word_embeddings !== false,
   };

@@ -107,6 +107,8 @@ export function describeFromTable(
     depth: 'names',
     tensors: () => tensors(undefined),
     embedding: row.head?.[1],
+    head: row.head?.[0],
+    shared: row.head && row.tied?.filter(([name]) => name !== row.head?.[0]),
     tied: isTied === false ? [] : (row.tied ?? []),
     isTieStated: isTied === true,
     doubt:

@@ -6,14 +6,15 @@ import { TILE_VALUES } from '../../core/tensor/computed';
 import { permuted } from '../../core/tensor/reorder';
 import { RowReader } from '../../core/tensor/row-reader';
 import { TileReader } from '../../core/tensor/tile-reader';
-import { inputsOf, type MergedWeight, type ScaledUpdate } from './merge';
+import { inputsOf, type MergedWeight, type ScaledUpdate } from './merged-weight';
 import { withAdapter } from './merged-tensor';
 
 /** The L2 norm of the difference. Undefined for a tensor that is new, or has another shape. */
 export async function changeNorm(weight: MergedWeight, job: Job): Promise<number | undefined> {
   const { before, start, update } = weight;
   let norm: number | undefined;
-  if (before === start && !update?.magnitude) norm = update ? await productNorm(update, job) : 0;
+  if (weight.columns !== undefined) norm = undefined;
+  else if (before === start && !update?.magnitude) norm = update ? await productNorm(update, job) : 0;
   else if (before && sameShape(before.shape, start.shape))
     norm = await distance(before, update ? withAdapter(inputsOf(start, update), update) : start, job);
   await job.step(storedBytes(start));

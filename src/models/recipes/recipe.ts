@@ -3,6 +3,7 @@ import type { Box, Shape } from '../../core/model/box';
 import type { DType } from '../../core/model/dtype';
 import type { Tensor } from '../../core/model/tensor';
 import { withType } from './cast';
+import { withColumns } from './columns';
 import { permuted, withRowsReordered } from '../../core/tensor/reorder';
 import { cropped, joined, stacked } from '../../core/tensor/strided-view';
 import { withAdapter, type AdapterScaling } from '../lora/merged-tensor';
@@ -36,6 +37,8 @@ export type Operation =
   /** In each block of `order.length` rows, row `r` becomes the input's row `order[r]`. */
   | { kind: 'reorder-rows'; order: Shape }
   | { kind: 'cast'; to: DType }
+  /** The last axis is cut, or filled up with zeros. */
+  | { kind: 'resize'; columns: number }
   /** The inputs are the weight's stored parts. */
   | ({ kind: 'dequantize' } & Dequantization)
   /** The inputs are the weight, LoRA's A and B, and for DoRA the magnitude. */
@@ -59,6 +62,8 @@ export function applyOperation(operation: Operation, inputs: Tensor[]): Tensor {
       return withRowsReordered(input, operation.order);
     case 'cast':
       return withType(input, operation.to);
+    case 'resize':
+      return withColumns(input, operation.columns);
     case 'dequantize':
       return dequantized(inputs, operation);
     case 'add-adapter':

@@ -1,0 +1,20 @@
+// Operations on the last axis of a tensor of floats. Their results are float32.
+import type { Tensor } from '../../core/model/tensor';
+import { computedTensor, type Compute } from '../../core/tensor/computed';
+import { TileReader } from '../../core/tensor/tile-reader';
+
+/** Cut to a length, or filled up with zeros. */
+export function withColumns(tensor: Tensor, columns: number): Tensor {
+  const start = (): Compute => {
+    const reader = new TileReader(tensor);
+    return async (tile, into) => {
+      const kept = Math.min(tile.columns, (tensor.shape.at(-1) ?? 0) - tile.column);
+      into.fill(0);
+      if (kept <= 0) return;
+      const values = await reader.numbers({ ...tile, columns: kept });
+      for (let row = 0; row < tile.rows; row++)
+        into.set(values.subarray(row * kept, (row + 1) * kept), row * tile.columns);
+    };
+  };
+  return computedTensor(tensor.name, { shape: [...tensor.shape.slice(0, -1), columns], sources: [tensor], start });
+}
