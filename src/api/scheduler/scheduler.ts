@@ -58,6 +58,7 @@ export class Scheduler {
     // One thread keeps up with a network. To find the tensors in records, a worker would have to walk them all again.
     if (!workers || wanted < 2 || this.#isRemote || checkpoints.some(({ contents }) => contents.records))
       return [this.#here];
+    if (checkpoints.some(isTooLongToListAgain)) return [this.#here];
     for (const thread of checkpoints[0].origin.platform.threads.borrow(Math.max(0, wanted - 1 - workers.length)))
       workers.push(new WorkerClient(thread, checkpoints, this.job));
     return [this.#here, ...workers.slice(0, wanted - 1).map((worker) => this.#threadOf(worker))];
@@ -128,4 +129,9 @@ export function batchesOf<Item>(items: Item[], bytesOf: (item: Item) => number):
     cost += Math.max(bytesOf(item), TENSOR_BYTES);
   }
   return batches;
+}
+
+/** A worker opens a checkpoint for itself unless its tensors are plain arrays, and each copy of a long list takes hundreds of MB. */
+function isTooLongToListAgain({ contents: { tensors } }: OpenCheckpoint): boolean {
+  return tensors.length > 200_000 && !tensors[0].slices.at(0)?.plain;
 }
