@@ -84,3 +84,30 @@ for (const { about, base, trained = base, addedTokens = 0, settings } of [
     expect(await models('gap_to_trained', merged, folder)).toBeLessThan(MAX_GAP);
   });
 }
+
+for (const [about, base, scheme] of [
+  ["AWQ's scaled activation", 'Starcoder2ForCausalLM', 'awq'],
+  ["GPT-2's Conv1D", 'GPT2LMHeadModel', 'int8'],
+  ["MLX's stacked experts", 'MixtralForCausalLM', 'mlx'],
+]) {
+  test(`a folder that had ${about} gives Transformers' logits`, async () => {
+    const folder = test.info().outputPath('made');
+    await models('quantize', folder, base, scheme);
+    const plain = await folderFrom(join(folder, 'model'), '--dequantize');
+    expect(await models('gap_to_trained', plain, folder)).toBeLessThan(MAX_GAP);
+  });
+}
+
+test('a faint update loses to bfloat16 what it loses in PyTorch', async () => {
+  const folder = test.info().outputPath('made');
+  const [share, change] = await models('make_faint_adapter', folder);
+  const flags = ['--merge', join(folder, 'adapter'), '--to', 'huggingface', '--dry-run', '--json'];
+  const { notes, merged } = JSON.parse(
+    (await tensorglass(['convert', join(folder, 'base'), ...flags])).stdout,
+  ).conversion;
+  expect(notes[0]).toMatchObject({
+    kind: 'loss',
+    message: expect.stringContaining(`About ${Math.round(100 * share)}%`),
+  });
+  expect(merged[0].relativeL2 / change).toBeCloseTo(1, 3);
+});

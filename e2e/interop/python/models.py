@@ -87,6 +87,7 @@ SEQ2SEQ = {f"{side}_{key}": size for side in ("encoder", "decoder") for key, siz
 BASES = {
     "LlamaForCausalLM": DECODER,
     "MixtralForCausalLM": DECODER | dict(num_local_experts=4),
+    "Starcoder2ForCausalLM": DECODER,
     "GPT2LMHeadModel": dict(vocab_size=40, n_embd=16, n_layer=1, n_head=2, initializer_range=0.3),
     "LlavaForConditionalGeneration": dict(text_config=DECODER | dict(model_type="llama"), vision_config=TOWER),
     "BartForConditionalGeneration": SEQ2SEQ | dict(vocab_size=40, d_model=16, init_std=0.3),
@@ -121,5 +122,79 @@ def gap_to_trained(merged, folder):
         return float((model.eval()(input_ids=TOKENS).logits - right).abs().max() / right.abs().max())
 
 
+def pack(codes, order=range(8)):
+    """Eight codes of 4 bits to a word, along the last axis."""
+    fields = codes.unflatten(-1, (-1, 8))[..., list(order)]
+    return (fields << 4 * torch.arange(8)).sum(-1).to(torch.int32)
+
+
+def as_awq(model, state):
+    """As AutoAWQ's WQLinear_GEMM and ScaledActivation."""
+    mlp, path = model.model.layers[0].mlp, "model.layers.0.mlp"
+    codes, zeros, scales = torch.randint(16, (24, 16)), torch.randint(16, (3, 16)), torch.rand(3, 16) / 9
+    mlp.c_proj.weight.copy_(((codes - zeros.repeat_interleave(8, 0)) * scales.repeat_interleave(8, 0)).T)
+    divisors = 0.5 + 2 * torch.rand(24)
+    mlp.act.register_forward_hook(lambda _, __, output: output / divisors)
+    order = [0, 2, 4, 6, 1, 3, 5, 7]
+    del state[f"{path}.c_proj.weight"]
+    parts = {"c_proj.qweight": pack(codes, order), "c_proj.qzeros": pack(zeros, order), "c_proj.scales": scales, "act.scales": divisors}
+    state |= {f"{path}.{name}": values for name, values in parts.items()}
+    return dict(quantization_config=dict(quant_method="awq", bits=4, group_size=8))
+
+
+def as_int8(model, state):
+    """Transformers transposes a Conv1D before bitsandbytes quantizes it."""
+    for path, module in model.named_modules():
+        if isinstance(module, transformers.pytorch_utils.Conv1D):
+            greatest = module.weight.T.abs().amax(1)
+            codes = (module.weight.T * 127 / greatest[:, None]).round()
+            module.weight.copy_((codes * greatest[:, None] / 127).T)
+            state |= {f"{path}.weight": codes.to(torch.int8).contiguous(), f"{path}.SCB": greatest}
+    return dict(quantization_config=dict(quant_method="bitsandbytes", load_in_8bit=True))
+
+
+def as_mlx(model, state):
+    """As mlx-lm's Mixtral, which stacks w1, w2 and w3 under other names."""
+    path, experts = "model.layers.0.block_sparse_moe", model.model.layers[0].mlp.experts
+    gate, up = experts.gate_up_proj.chunk(2, 1)
+    for name, stack in dict(gate_proj=gate, down_proj=experts.down_proj, up_proj=up).items():
+        codes, scales = torch.randint(16, stack.shape), torch.rand(*stack.shape[:2], stack.shape[2] // 8) / 9
+        stack.copy_((codes - 8) * scales.repeat_interleave(8, 2))
+        parts = dict(weight=pack(codes).view(torch.uint32), scales=scales, biases=-8 * scales)
+        state |= {f"{path}.switch_mlp.{name}.{part}": values for part, values in parts.items()}
+    for name in [name for name in state if ".experts." in name]:
+        del state[name]
+    return dict(quantization=dict(bits=4, group_size=8))
+
+
+def quantize(folder, base_class, scheme):
+    """Saves a model in a quantizer's layout, and the logits that Transformers gives with the same values."""
+    folder, kind = Path(folder), getattr(transformers, base_class)
+    torch.manual_seed(0)
+    model, file = kind(kind.config_class(**BASES[base_class])).eval(), folder / "model" / "model.safetensors"
+    model.save_pretrained(file.parent)
+    state = {name: values.clone() for name, values in safetensors.torch.load_file(file).items()}
+    with torch.no_grad():
+        settings = dict(awq=as_awq, int8=as_int8, mlx=as_mlx)[scheme](model, state)
+        torch.save(model(input_ids=TOKENS).logits, folder / "logits.pt")
+    safetensors.torch.save_file(state, file, {"format": "mlx" if scheme == "mlx" else "pt"})
+    common.edit_json(file.parent / "config.json", **settings)
+
+
+def make_faint_adapter(folder):
+    """Gives the share of the update that PyTorch's bfloat16 keeps, and the relative change that is then written."""
+    folder = Path(folder)
+    torch.manual_seed(0)
+    transformers.LlamaForCausalLM(transformers.LlamaConfig(**DECODER)).bfloat16().save_pretrained(folder / "base")
+    model = peft.get_peft_model(load(folder / "base"), peft.LoraConfig(target_modules=["q_proj"]))
+    layer = model.base_model.model.model.layers[0].self_attn.q_proj
+    with torch.no_grad():
+        layer.lora_B["default"].weight.normal_(std=4e-4)
+        model.save_pretrained(folder / "adapter")
+        before, update = layer.base_layer.weight, layer.get_delta_weight("default")
+        written = (before + update).bfloat16().float() - before
+        return [float(1 - (written - update).square().sum() / update.square().sum()), float(written.norm() / before.norm())]
+
+
 if __name__ == "__main__":
-    serve(train_adapter, gap_to_trained, dtype_as_loaded, gap_to_quantized, gap_to_weights, gaps_to_adapted, make_fp8, make_adapter)
+    serve(quantize, make_faint_adapter, train_adapter, gap_to_trained, dtype_as_loaded, gap_to_quantized, gap_to_weights, gaps_to_adapted, make_fp8, make_adapter)

@@ -42,9 +42,11 @@ export async function scannedPlan(source: ConversionSource, request: ConvertRequ
   const { filter: text = '', regex = false } = request;
   if (filterNeedsScan({ text, regex })) await scanOrFail(checkpoint, checkpoint.all, job);
   await scanOrFail(checkpoint, (await planConversion(source, request, job)).entries, job);
-  const merged = adapter && (await weightChanges(checkpoint, adapter, rootOf(checkpoint, request), job));
+  if (adapter) await scanOrFail(adapter, adapter.entries, job);
   await verifySource(source, request, job);
-  return { ...(await planConversion(source, request, job)), merged };
+  const plan = await planConversion(source, request, job);
+  const root = rootOf(checkpoint, request);
+  return { ...plan, merged: adapter && (await weightChanges(checkpoint, adapter, root, job, plan.rounded)) };
 }
 
 /** For a source whose values have been scanned. A remote file of which only a part is wanted is not fetched for its hash. */

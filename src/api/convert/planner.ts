@@ -12,15 +12,17 @@ import type { Ranges, RecordSet } from '../../core/model/records';
 import { typeName } from '../../core/model/tensor';
 import { parseRanges } from '../../core/text/typed';
 import type { OutputTensor } from '../../formats/writer';
+import { roundedWeights, roundingNotes, type RoundedWeight } from '../lora/rounding';
 import type { Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
-import { replacerOf, type FileOrigin } from '../open/origin';
+import { replacerOf, withFiles, type FileOrigin } from '../open/origin';
 import { rangesWhere } from '../records/query';
 import { walkedRecords } from '../records/walked';
 import type { WeightChange } from '../report/schema';
 import { Scheduler } from '../scheduler/scheduler';
 import { streamRecipe } from '../scheduler/stream-recipe';
 import { chosenEntries, entryNamed, rootOf } from './choice';
+import { dequantizingSteps } from './dequantizing';
 import { adapterStep, settingNotes } from './merging';
 import { CHOICE_OPTIONS, isGiven, optionsOf, type ConvertRequest } from './options';
 import { checkedName, chooseOffer, defaultName, type ConversionSource } from './outputs';
@@ -43,6 +45,8 @@ export interface Plan extends OutputPlan {
   settings?: Metadata;
   /** How much an adapter changes each weight. Only `scannedPlan` gives it. */
   merged?: WeightChange[];
+  /** The updated weights that are written in a narrow type. */
+  rounded?: RoundedWeight[];
   /** How many records are taken. */
   records?: number;
   /** The records that are copied. */
@@ -124,6 +128,7 @@ async function tensorPlan(
 
   // Merges, repairs and changes of layout go here. They run in order, before the renames, permutes and casts.
   const steps: Step[] = merging ? [merging.step] : [];
+  if (request.dequantize) steps.push(...dequantizingSteps(checkpoint, sources, request.to === 'huggingface'));
   const stepNotes = new Notes();
   let weights = asBytes ? recordsAsWeights(records, sources) : entries.map((entry) => weightOf(entry, sources));
   for (const step of steps) weights = await step(weights, stepNotes);
@@ -162,8 +167,11 @@ async function tensorPlan(
   if (weights.length === 0 && checkpoint.entries.length > 0)
     notes.push({ kind: 'warning', message: 'No tensor is chosen: none passes the filter.' });
   notes.push(...quantizationNotes(checkpoint, entries, request), ...stepNotes.with([]));
+  const rounded = merging && roundedWeights(plan.written, sources);
+  if (rounded) notes.push(...(await withFiles([checkpoint.origin, adapter.origin], () => roundingNotes(rounded, job))));
   return {
     ...plan,
+    rounded,
     notes: [...notes, ...plan.notes],
     entries: sources.entriesIn(
       plan.written.map(({ recipe }) => recipe),

@@ -285,3 +285,13 @@ describe('a known architecture', () => {
     expect(notes.filter(({ message }) => message.includes('was trained on'))).toHaveLength(count);
   });
 });
+
+test.each([
+  [1e-4, 'bfloat16', ['loss']],
+  [3, 'bfloat16', ['info']],
+  [1e-7, 'float32', []],
+])('what survives of an update of alpha %f in %s is told as %j', async (alpha, cast, kinds) => {
+  const adapter = adapterOf(factors('m', [2, 60], [40, 2]), { lora_alpha: alpha });
+  const { notes } = await (await paired(baseOf({ 'm.weight': [40, 60] }), adapter)).plan(new Job(), { ...MERGE, cast });
+  expect(notes.filter(({ message }) => message.includes('survives')).map(({ kind }) => kind)).toEqual(kinds);
+});

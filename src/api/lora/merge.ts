@@ -12,6 +12,7 @@ import { withUnchangedFiles } from '../open/origin';
 import type { WeightChange } from '../report/schema';
 import { scanSome } from '../scan/scan';
 import { adapterOf, alphasIn } from './adapter';
+import type { RoundedWeight } from './rounding';
 
 export interface OpenMerge extends Merge {
   /** The base's weights, by their names within the root. */
@@ -50,12 +51,13 @@ export async function mergeOf(base: OpenCheckpoint, checkpoint: OpenCheckpoint, 
   return { ...merge, entries };
 }
 
-/** How much each weight changes. It scans the adapter and those weights, if that is not yet done. */
+/** How much each weight changes, with the rounding of those in `rounded`. It scans the adapter and those weights, if that is not yet done. */
 export async function weightChanges(
   base: OpenCheckpoint,
   adapter: OpenCheckpoint,
   root: string | undefined,
   job: Job,
+  rounded: RoundedWeight[] = [],
 ): Promise<WeightChange[]> {
   const entriesOf = ({ weights, entries }: OpenMerge): Map<unknown, Entry> => {
     const touched = new Set([...weights.values()].map(({ before }) => before));
@@ -67,12 +69,15 @@ export async function weightChanges(
   await scanSome(base, [...entriesOf(await mergeOf(base, adapter, root)).values()], job);
   const merge = await mergeOf(base, adapter, root);
   const scanned = entriesOf(merge);
+  const byFactor = new Map(rounded.map((weight) => [weight.factor.name, weight]));
   job.expect(sumOf(merge.weights.values(), ({ start }) => storedBytes(start)));
   return withUnchangedFiles([base.origin, adapter.origin], async () => {
     const changes: WeightChange[] = [];
     for (const [name, weight] of merge.weights) {
       const entry = scanned.get(weight.before);
-      const ratio = entry && isWhole(entry) ? ((await changeNorm(weight, job)) ?? NaN) / normOf(entry) : NaN;
+      let ratio = entry && isWhole(entry) ? ((await changeNorm(weight, job)) ?? NaN) / normOf(entry) : NaN;
+      const rounding = weight.update && ratio > 0 ? await byFactor.get(weight.update.a.name)?.measure() : undefined;
+      if (rounding && rounding.intended > 0) ratio *= Math.sqrt(rounding.written / rounding.intended);
       const { rank, alpha, scale } = weight.update ?? {};
       changes.push({ name, rank, alpha, scale, relativeL2: Number.isFinite(ratio) ? ratio : null });
     }

@@ -131,6 +131,6 @@ export interface WeightChange {
   rank?: number;
   alpha?: number;
   scale?: number;
-  /** Against the base. Null for a tensor that is new or has another shape, or where a value is not finite. */
+  /** Against the base, and in a conversion as it is written. Null for a tensor that is new or has another shape, or where a value is not finite. */
   relativeL2: number | null;
 }

@@ -106,6 +106,17 @@ export function cropped(tensor: Tensor, box: Box): Tensor {
   return { name, role, dtype, shape: box.size, slices: selected(tensor, selection).slices };
 }
 
+/** As NumPy's `tensor[index]`. */
+export function atIndex(tensor: Tensor, index: number): Tensor {
+  const { start, size } = wholeBox(tensor.shape);
+  const plane = cropped(tensor, { start: start.with(0, index), size: size.with(0, 1) });
+  const rest = (axes: Shape): Shape => axes.slice(1);
+  const slices = plane.slices.map((slice) =>
+    restrided(slice, slice.start, { start: rest(slice.start), size: rest(slice.size) }, rest),
+  );
+  return { ...plane, shape: rest(plane.shape), slices };
+}
+
 /** As `numpy.concatenate`. */
 export function joined(tensors: Tensor[], axis: number): Tensor {
   const [{ name, role, dtype, shape }] = tensors;

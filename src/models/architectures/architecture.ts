@@ -36,6 +36,8 @@ export interface Architecture {
   tensors(): ExpectedTensor[];
   /** The name in `tensors` of one that is spelled as older releases or the loaded model spell it. */
   storedName(name: string): string;
+  /** Where `tensors` has only those that are always needed: whether some config gives it such a tensor. */
+  mayHave?(name: string): boolean;
   /** Whether the loader passes over such a tensor by design. */
   ignores(name: string): boolean;
   /** The name of the tokens' embedding. */

@@ -17,3 +17,12 @@ export async function describeArchitecture(
   const why = typeof type === 'string' ? `the architecture ${type} is not known` : 'that names no model_type';
   return listed ?? { depth: 'none', reason: `The model was not held against its config, as ${why}.` };
 }
+
+/** Tells whether Transformers stores a tensor of a given name for such a model, where each expert is by itself. */
+export async function storedNamesOf(config: Metadata): Promise<(name: string) => boolean> {
+  const described = await describeArchitecture(config, {}, []);
+  if (described.depth === 'none') return () => false;
+  if (described.depth === 'names') return (name) => described.mayHave?.(name) === true;
+  const names = new Set(described.tensors().map(({ name }) => name));
+  return (name) => names.has(described.storedName(name));
+}

@@ -106,6 +106,7 @@ export function describeFromTable(
     ...described,
     depth: 'names',
     tensors: () => tensors(undefined),
+    mayHave: (name) => known.has(patternOf(storedName(name))),
     embedding: row.head?.[1],
     head: row.head?.[0],
     shared: row.head && row.tied?.filter(([name]) => name !== row.head?.[0]),

@@ -8,6 +8,7 @@ import type { Tensor } from '../../core/model/tensor';
 import type { Compute } from '../../core/tensor/computed';
 import { viewAs, type Numbers } from '../../core/tensor/elements';
 import { TileReader } from '../../core/tensor/tile-reader';
+import { BNB_SETTINGS, BNB_STATE } from './known-settings';
 import { before, isPositiveInteger, type Module, type Scheme } from './scheme';
 
 const MAX_STATE_BYTES = 4096;
@@ -19,6 +20,7 @@ export const bnbInt8: Scheme = {
   title: 'bitsandbytes int8',
   marks: (tensor) => before('.SCB', tensor),
   async open(module) {
+    checkSettings(module);
     const weight = module.part('.weight', ['int8'], 2);
     const scale = module.part('.SCB', 'float', [weight.shape[0]]);
     if (module.has('.weight_format')) {
@@ -28,6 +30,11 @@ export const bnbInt8: Scheme = {
     return { scheme: 'bnb-int8', precision: 'LLM.int8', shape: weight.shape, start: () => int8Tiles(weight, scale) };
   },
 };
+
+/** Its tensors need no config, and early ones name no method. */
+function checkSettings(module: Module): void {
+  if ((module.settings.quant_method ?? 'bitsandbytes') === 'bitsandbytes') module.onlySettings(BNB_SETTINGS);
+}
 
 function int8Tiles(weight: Tensor, scale: Tensor): Compute {
   const [codeReader, scaleReader] = [new TileReader(weight), new TileReader(scale)];
@@ -54,6 +61,8 @@ function fourBit(type: 'nf4' | 'fp4'): Scheme {
     marks: (tensor) => before(ending, tensor),
     async open(module) {
       const state = await stateOf(module, ending);
+      checkSettings(module);
+      module.onlySettings(BNB_STATE, state);
       module.setting('quant_type', [type], state);
       const { shape, blocksize } = state;
       if (!Array.isArray(shape) || !shape.every(isPositiveInteger)) return module.unknownSetting('shape', state);

@@ -7,6 +7,7 @@ import type { Compute } from '../../core/tensor/computed';
 import { TileReader } from '../../core/tensor/tile-reader';
 import { fieldAt, unpackRows, wordsFor } from './fields';
 import { blockSize, scaledBytes } from './fp8';
+import { COMPRESSED_GROUP, COMPRESSED_SETTINGS, COMPRESSED_WEIGHTS } from './known-settings';
 import { before, groupsIn, isPositiveInteger, type Module, type Scheme } from './scheme';
 
 export const compressedInt: Scheme = {
@@ -81,14 +82,16 @@ export const compressedFp8: Scheme = {
 
 /** The `weights` of the config's groups that are in a format. Targets can be classes, which a file does not tell. */
 function settingsFor(module: Module, format: string): Metadata[] {
-  const { config_groups: groups, sparsity_config: sparsity, transform_config: transform } = module.settings;
+  const { config_groups: groups, sparsity_config: sparsity } = module.settings;
+  module.onlySettings(COMPRESSED_SETTINGS);
   if (isJsonObject(sparsity)) module.setting('format', [undefined, 'dense'], sparsity);
-  if (isJsonObject(transform) && Object.keys(transform).length > 0) module.unknown('a "transform_config"');
   const all = isJsonObject(groups)
     ? Object.values(groups).filter(isJsonObject)
     : module.unknownSetting('config_groups');
   const own = all.filter((group) => (group.format ?? module.settings.format) === format);
   const weights = own.map((group) => group.weights).filter(isJsonObject);
+  for (const group of own) module.onlySettings(COMPRESSED_GROUP, group);
+  for (const each of weights) module.onlySettings(COMPRESSED_WEIGHTS, each);
   return weights.length > 0 ? weights : module.unknownSetting('format');
 }
 

@@ -2,6 +2,9 @@
 import type { Tile } from '../../core/tensor/computed';
 import type { TileReader } from '../../core/tensor/tile-reader';
 
+/** Fills `into` with the numbers of a tile of a packed matrix. */
+export type Unpack = (reader: TileReader, tile: Tile, into: Float32Array) => Promise<void>;
+
 export function wordsFor(fields: number, bits: number): number {
   return Math.ceil((fields * bits) / 32);
 }
@@ -15,7 +18,12 @@ export function fieldAt(words: Int32Array, first: number, step: number, bit: num
 }
 
 /** Fills `into` with the fields of a tile, for a matrix that is packed along its rows. */
-export async function unpackRows(reader: TileReader, tile: Tile, bits: number, into: Float32Array): Promise<void> {
+export async function unpackRows(
+  reader: Pick<TileReader, 'words'>,
+  tile: Tile,
+  bits: number,
+  into: Float32Array,
+): Promise<void> {
   const { rows, column, columns } = tile;
   const first = Math.floor((column * bits) / 32);
   const width = wordsFor(column + columns, bits) - first;

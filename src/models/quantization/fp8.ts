@@ -4,6 +4,7 @@ import type { Compute } from '../../core/tensor/computed';
 import { valueTable } from '../../core/tensor/narrow-types';
 import { TileReader } from '../../core/tensor/tile-reader';
 import { scaleBytes } from './loops';
+import { FP8_SETTINGS } from './known-settings';
 import { before, isPositiveInteger, type Module, type Scheme } from './scheme';
 
 export const fp8Block: Scheme = {
@@ -11,6 +12,7 @@ export const fp8Block: Scheme = {
   methods: ['fp8'],
   marks: (tensor) => before('.weight_scale_inv', tensor),
   open(module) {
+    module.onlySettings(FP8_SETTINGS);
     // The shapes cannot tell the size: 136 rows with two scales are 128 + 8, not 68 + 68.
     const block = blockSize(module, 'weight_block_size');
     const weight = module.part('.weight', ['float8_e4m3fn', 'float8_e4m3fnuz', 'float8_e5m2'], 2);

@@ -3,12 +3,11 @@ import type { Tensor } from '../../core/model/tensor';
 import type { Compute, Tile } from '../../core/tensor/computed';
 import type { Numbers } from '../../core/tensor/elements';
 import { TileReader } from '../../core/tensor/tile-reader';
-import { fieldAt, unpackRows, wordsFor } from './fields';
+import { fieldAt, unpackRows, wordsFor, type Unpack } from './fields';
+import { offsetZeros } from './gptq-zeros';
 import { scaleFields } from './loops';
+import { AWQ_SETTINGS, GPTQ_SETTINGS } from './known-settings';
 import { before, groupsIn, isPositiveInteger, type Module, type Scheme } from './scheme';
-
-/** Fills `into` with the numbers of a tile of a packed matrix. */
-type Unpack = (reader: TileReader, tile: Tile, into: Float32Array) => Promise<void>;
 
 /** A zero and a scale for each group of inputs and each output. */
 interface Groups {
@@ -23,28 +22,28 @@ export const gptq: Scheme = {
   title: 'GPTQ',
   methods: ['gptq'],
   marks: (tensor) => before('.qweight', tensor),
-  open(module) {
+  async open(module) {
+    module.onlySettings(GPTQ_SETTINGS);
+    module.setting('pack_dtype', [undefined, 'int32']);
+    module.setting('data_type', [undefined, 'int']);
     const bits = module.setting('bits', [2, 3, 4, 8]);
     const formatKey = 'checkpoint_format' in module.settings ? 'checkpoint_format' : 'format';
-    const addend = module.setting(formatKey, [undefined, 'gptq', 'gptq_v2']) === 'gptq_v2' ? 0 : 1;
+    const isOffset = module.setting(formatKey, [undefined, 'gptq', 'gptq_v2']) !== 'gptq_v2';
     module.setting('is_marlin_format', [undefined, false]);
-    // It gives some layers settings of their own, by rules that are not known here.
-    if (Object.keys(module.settings.dynamic ?? {}).length > 0) module.unknown('"dynamic" settings');
     const codes = module.part('.qweight', ['int32'], 2);
     const [inputs, outputs] = [(codes.shape[0] * 32) / bits, codes.shape[1]];
     if (!Number.isInteger(inputs)) module.damaged(`"${codes.name}" does not hold whole columns of ${bits} bits`);
     const size = groupSize(module, inputs);
     const count = Math.ceil(inputs / size);
+    const zeros = module.part('.qzeros', ['int32'], [count, wordsFor(outputs, bits)]);
     const groups: Groups = {
-      zeros: module.part('.qzeros', ['int32'], [count, wordsFor(outputs, bits)]),
+      zeros,
       scales: module.part('.scales', 'float', [count, outputs]),
       members:
         module.has('.g_idx') || module.settings.desc_act === true ? module.part('.g_idx', ['int32'], [inputs]) : size,
-      // The quantizer gives no zero of 2^bits, so a stored field of all ones was -1, and wraps back to 0.
-      async unpackZeros(reader, tile, into) {
-        await unpackRows(reader, tile, bits, into);
-        for (let at = 0; at < into.length; at++) into[at] = (into[at] + addend) & ((1 << bits) - 1);
-      },
+      unpackZeros: isOffset
+        ? await offsetZeros(module, zeros, bits)
+        : (reader, tile, into) => unpackRows(reader, tile, bits, into),
     };
     const start = (): Compute => gptqTiles(codes, bits, new GroupReader(groups));
     return { scheme: 'gptq', precision: `GPTQ ${bits}-bit`, shape: [outputs, inputs], transposed: true, start };
@@ -56,6 +55,9 @@ export const awq: Scheme = {
   methods: ['awq'],
   marks: gptq.marks,
   open(module) {
+    module.onlySettings(AWQ_SETTINGS);
+    module.setting('data_type', [undefined, 'int']);
+    module.setting('checkpoint_format', [undefined, 'gemm']);
     module.setting('bits', [4]);
     module.setting('version', [undefined, 'gemm', 'GEMM']);
     module.setting('zero_point', [undefined, true]);

@@ -4,6 +4,7 @@ import type { Tensor } from '../../core/model/tensor';
 import type { Compute } from '../../core/tensor/computed';
 import { TileReader } from '../../core/tensor/tile-reader';
 import { unpackRows } from './fields';
+import { MLX_SETTINGS } from './known-settings';
 import { before, isPositiveInteger, type Scheme } from './scheme';
 
 export const mlxAffine: Scheme = {
@@ -16,6 +17,12 @@ export const mlxAffine: Scheme = {
   open(module) {
     const own = module.settings[module.ownPath];
     const settings = isJsonObject(own) ? own : module.settings;
+    // The other keys are the paths of layers.
+    const general = Object.entries(module.settings).filter(
+      ([key, value]) => !/\.|^lm_head$/.test(key) && !(isJsonObject(value) && value.bits),
+    );
+    module.onlySettings(MLX_SETTINGS, Object.fromEntries(general));
+    if (isJsonObject(own)) module.onlySettings(MLX_SETTINGS, own);
     module.setting('mode', [undefined, 'affine'], settings);
     const bits = module.setting('bits', [2, 3, 4, 5, 6, 8], settings);
     const size = isPositiveInteger(settings.group_size)

@@ -3,6 +3,7 @@ import type { Tensor } from '../../core/model/tensor';
 import type { Compute } from '../../core/tensor/computed';
 import { valueTable } from '../../core/tensor/narrow-types';
 import { TileReader } from '../../core/tensor/tile-reader';
+import { MXFP4_SETTINGS } from './known-settings';
 import { before, type Scheme } from './scheme';
 
 export const mxfp4: Scheme = {
@@ -10,6 +11,7 @@ export const mxfp4: Scheme = {
   methods: ['mxfp4'],
   marks: (tensor) => (tensor.dtype === 'uint8' && tensor.shape.at(-1) === 16 ? before('_blocks', tensor) : undefined),
   open(module) {
+    module.onlySettings(MXFP4_SETTINGS);
     const blocks = module.part('_blocks', ['uint8'], 4);
     const [experts, outputs, count] = blocks.shape;
     const scales = module.part('_scales', ['uint8'], [experts, outputs, count]);

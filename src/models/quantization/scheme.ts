@@ -93,6 +93,14 @@ export class Module {
     return known.includes(value) ? value : this.unknownSetting(key, from);
   }
 
+  /** Refuses any other setting that is in use, as it could change the values. */
+  onlySettings(known: readonly string[], from = this.settings): void {
+    const isInUse = (value: MetadataValue): boolean =>
+      typeof value === 'object' ? Object.keys(value ?? {}).length > 0 : value !== false;
+    const other = Object.keys(from).find((key) => key !== 'quant_method' && !known.includes(key) && isInUse(from[key]));
+    if (other !== undefined) this.unknown(`the setting "${other}"`);
+  }
+
   unknownSetting(key: string, from = this.settings): never {
     return this.unknown(key in from ? `"${key}": ${JSON.stringify(from[key])}` : `no "${key}"`);
   }

@@ -98,6 +98,23 @@ test.each([2, 3, 8])('GPTQ of %i bits, in several tiles, follows the formula', a
   expect([tensor.shape, wrong]).toEqual([[outputs, inputs], -1]);
 });
 
+// A row of 4s, less the words of GPTQModel's `convert_gptq_v2_to_v1_format`, and less 1 in each field.
+test.each([
+  ['gptqmodel:2.2.0', [0, -0x49249249, 0x49249249]],
+  ['gptqmodel:7.1.0', [0xdb6db6db, 0xb6db6db6, 0x6db6db6d]],
+])('the 3-bit zero points of %s are read', async (quantizer, stored) => {
+  const file = safetensorsFile({
+    'm.qweight': { dtype: 'I32', shape: [3, 32], data: new Int32Array(96) },
+    'm.qzeros': { dtype: 'I32', shape: [1, 3], data: Int32Array.from(stored) },
+    'm.scales': { dtype: 'F32', shape: [1, 32], data: new Float32Array(32).fill(1) },
+  });
+  const settings = { quant_method: 'gptq', bits: 3, group_size: 32, sym: true, meta: { quantizer } };
+  const [{ tensor }] = await weightsIn(
+    filesOf({ 'model.safetensors': file, 'config.json': JSON.stringify({ quantization_config: settings }) }),
+  );
+  expect(new Set(await valuesOf(tensor))).toEqual(new Set([-4]));
+});
+
 test('the kernels and the plain loops agree', () => {
   fc.assert(
     fc.property(fc.int32Array({ minLength: 1, maxLength: 40 }), fc.nat(28), (words, shift) => {
@@ -135,12 +152,17 @@ test.each([
   ['mlx-4bit', { mode: 'nvfp4' }, 'MLX with "mode": "nvfp4"'],
   ['fp8-block', { weight_block_size: null }, 'FP8 with "weight_block_size": null'],
   ['compressed-int4', { transform_config: { a: 1 } }, '"transform_config"'],
+  ['gptq-4bit-desc-act', { rotation: 'hadamard' }, 'GPTQ with the setting "rotation"'],
+  ['gptq-borrowed-zeros', { meta: { quantizer: ['gptqmodel:7.1.0'] } }, 'can be read in two ways'],
+  ...['awq-gemm-4bit', 'bnb-nf4-double', 'compressed-int4', 'fp8-block', 'mxfp4-gpt-oss', 'mlx-4bit'].map(
+    (name): [string, object, string] => [name, { smoothing: 0.5 }, 'the setting "smoothing"'],
+  ),
   ['compressed-fp8-channel', { quant_method: 'fbgemm_fp8' }, '"fbgemm_fp8"'],
 ])('%s with %j is named, and neither guessed nor counted', async (name, change, words) => {
   const session = await scannedSession(altered(name, change));
   const [{ problems, weights, model, findings, verdict }] = (await reportFrom(session)).checkpoints;
   expect(problems).toMatchObject([{ severity: 'warning', message: expect.stringContaining(words) }]);
-  expect([weights, model.parameters, findings]).toEqual([undefined, undefined, []]);
+  expect([weights, model?.parameters, findings]).toEqual([undefined, undefined, []]);
   expect(verdict).toContain('Not judged');
   await expect(session.plan(new Job(), tensorRequest('safetensors', { dequantize: true }))).rejects.toThrow(words);
 });

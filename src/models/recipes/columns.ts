@@ -18,3 +18,18 @@ export function withColumns(tensor: Tensor, columns: number): Tensor {
   };
   return computedTensor(tensor.name, { shape: [...tensor.shape.slice(0, -1), columns], sources: [tensor], start });
 }
+
+/** `divisors` has one for each column. */
+export function dividedBy(tensor: Tensor, divisors: Tensor): Tensor {
+  const start = (): Compute => {
+    const [reader, divisorReader] = [new TileReader(tensor), new TileReader(divisors)];
+    return async (tile, into) => {
+      const [values, all] = [await reader.numbers(tile), await divisorReader.numbers()];
+      for (let at = 0; at < into.length;)
+        for (let column = tile.column; column < tile.column + tile.columns; column++, at++)
+          into[at] = values[at] / all[column];
+    };
+  };
+  const { name, shape, role, storedType } = tensor;
+  return { ...computedTensor(name, { shape, sources: [tensor, divisors], start }), role, storedType };
+}

@@ -3,9 +3,9 @@ import type { Box, Shape } from '../../core/model/box';
 import type { DType } from '../../core/model/dtype';
 import type { Tensor } from '../../core/model/tensor';
 import { withType } from './cast';
-import { withColumns } from './columns';
+import { dividedBy, withColumns } from './columns';
 import { permuted, withRowsReordered } from '../../core/tensor/reorder';
-import { cropped, joined, stacked } from '../../core/tensor/strided-view';
+import { atIndex, cropped, joined, stacked } from '../../core/tensor/strided-view';
 import { withAdapter, type AdapterScaling } from '../lora/merged-tensor';
 import { dequantized, type Dequantization } from '../quantization/dequantized';
 
@@ -28,6 +28,8 @@ export interface StoredRecipe {
 /** To add a kind, add a member here and a case to `applyOperation`. */
 export type Operation =
   | { kind: 'slice'; box: Box }
+  /** One position of the first axis, without that axis. */
+  | { kind: 'index'; index: number }
   /** As `numpy.concatenate`. */
   | { kind: 'join'; axis: number }
   /** As `numpy.stack`. */
@@ -39,6 +41,8 @@ export type Operation =
   | { kind: 'cast'; to: DType }
   /** The last axis is cut, or filled up with zeros. */
   | { kind: 'resize'; columns: number }
+  /** The inputs are a tensor, and a divisor for each position of its last axis. */
+  | { kind: 'divide' }
   /** The inputs are the weight's stored parts. */
   | ({ kind: 'dequantize' } & Dequantization)
   /** The inputs are the weight, LoRA's A and B, and for DoRA the magnitude. */
@@ -52,6 +56,8 @@ export function applyOperation(operation: Operation, inputs: Tensor[]): Tensor {
   switch (operation.kind) {
     case 'slice':
       return cropped(input, operation.box);
+    case 'index':
+      return atIndex(input, operation.index);
     case 'join':
       return joined(inputs, operation.axis);
     case 'stack':
@@ -64,6 +70,8 @@ export function applyOperation(operation: Operation, inputs: Tensor[]): Tensor {
       return withType(input, operation.to);
     case 'resize':
       return withColumns(input, operation.columns);
+    case 'divide':
+      return dividedBy(input, inputs[1]);
     case 'dequantize':
       return dequantized(inputs, operation);
     case 'add-adapter':
