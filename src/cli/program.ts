@@ -8,6 +8,7 @@ import { historyCommand } from './commands/history';
 import { lsCommand } from './commands/ls';
 import { EXIT, type Finish } from './exit';
 import { scanCommand } from './commands/scan';
+import { refuseRepeatedFlags } from './repeated-flags';
 import { launcherCommand } from './server/command';
 import { complain } from './terminal/print';
 
@@ -20,6 +21,7 @@ export async function runProgram(args: string[]): Promise<number> {
   const launcher = launcherCommand().version(version, '-v, --version', 'print the version');
   const commands = COMMANDS.map((define) => define(finish));
   for (const command of [launcher, ...commands]) {
+    refuseRepeatedFlags(command);
     command
       .exitOverride()
       .helpOption('-h, --help', 'print this')

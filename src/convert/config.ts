@@ -15,6 +15,8 @@ const DTYPE_KEYS = ['dtype', 'torch_dtype'];
 export interface ConfigChanges {
   /** The tensors that are written, if the types of any were changed. */
   retyped?: OutputTensor[];
+  /** The type that a cast asked for. */
+  cast?: string;
   /** No quantized weight is left. */
   dequantized: boolean;
   /** Other keys, with their new values. */
@@ -22,7 +24,7 @@ export interface ConfigChanges {
 }
 
 export function rewriteConfig(text: string, path: string, changes: ConfigChanges, notes: Notes): string {
-  const { retyped = [], dequantized, settings } = changes;
+  const { retyped = [], cast, dequantized, settings } = changes;
   const floats = groupBy(
     retyped.filter(({ dtype }) => FLOAT_TYPES.some((type) => type === dtype)),
     ({ dtype }): unknown => dtype,
@@ -42,8 +44,10 @@ export function rewriteConfig(text: string, path: string, changes: ConfigChanges
         delete part[key];
         notes.add('change', `In config.json, "${key}" is removed: no weight is quantized any more.`);
       }
+      // A loader takes its type from the config, and the few tensors that a cast spared must not decide it.
+      const isStale = (dtype: unknown): boolean => !floats.has(dtype) || (commonest === cast && dtype !== cast);
       for (const key of DTYPE_KEYS)
-        if (commonest && typeof part[key] === 'string' && !floats.has(part[key])) set(part, key, commonest);
+        if (commonest && typeof part[key] === 'string' && isStale(part[key])) set(part, key, commonest);
     }
     for (const [key, value] of Object.entries(settings)) {
       const { text_config: language } = config;

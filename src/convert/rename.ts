@@ -10,12 +10,15 @@ const PREFIXES = /^(arg|aux):|(?<=^|^(model|state_dict|model_state_dict)\.)(modu
 /** The tensors' new names, all distinct. */
 export async function newNames(
   tensors: Tensor[],
-  { root, tidyNames, rename }: Changes,
+  { root, unwrapped, tidyNames, rename }: Changes,
   replace: Replace,
   { holdableName }: Writer,
   notes: Notes,
 ): Promise<string[]> {
-  const inner = (name: string): string => nameWithin(name, root) ?? name;
+  const inner = (name: string): string => {
+    const within = nameWithin(name, root) ?? name;
+    return unwrapped?.get(within) ?? within;
+  };
   const tidied = tensors.map(({ name, displayName }) =>
     tidyNames ? inner(displayName ?? name).replace(PREFIXES, '') : inner(name),
   );

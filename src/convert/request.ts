@@ -5,12 +5,16 @@ import type { FloatType } from '../models/recipes/cast';
 export interface Changes {
   /** Only the tensors in this part are written, without it in their names. */
   root?: string;
+  /** The names that a repair gives, by those within the root. */
+  unwrapped?: Map<string, string>;
   dropOptimizer?: boolean;
   /** Strips the boilerplate that frameworks add to names. It comes before `rename`. */
   tidyNames?: boolean;
   /** Each rule works on what the one before it left. */
   rename?: readonly { pattern: string; replacement: string }[];
   cast?: FloatType;
+  /** The names of the tensors that the cast passes over. */
+  spared?: Set<string>;
   /** Tensors whose stored name matches take the order of axes that has their rank. */
   permute?: { pattern: string; orders: number[][] };
 }

@@ -18,6 +18,8 @@ export interface Option {
   min?: number;
   /** For a choice. */
   choices?: readonly string[];
+  /** For a choice: other spellings in lower case, each with what it means. */
+  aliases?: Readonly<Record<string, string>>;
 }
 
 /** By type of option, what a caller may give. Text is read as a user types it. */
@@ -31,6 +33,8 @@ export interface GivenAs {
   /** The name of one of the source's tensors. */
   tensor: string;
   tensors: readonly string[];
+  /** Each is a filter, as the table takes one. */
+  filters: readonly string[];
   /** Record numbers, such as "0-99, 250". */
   records: string;
   /** Keys of the source's metadata. */

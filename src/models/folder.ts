@@ -15,24 +15,35 @@ const USUAL_FILES = [
   'generation_config.json',
   'quantize_config.json',
   'preprocessor_config.json',
+  'processor_config.json',
+  'video_preprocessor_config.json',
   'tokenizer_config.json',
   'tokenizer.json',
   'tokenizer.model',
+  'spiece.model',
+  'sentencepiece.bpe.model',
+  'spm.model',
   'special_tokens_map.json',
   'added_tokens.json',
   'vocab.json',
   'vocab.txt',
   'merges.txt',
   'chat_template.jinja',
+  'chat_template.json',
+  'modules.json',
   'trainer_state.json',
 ];
-const OTHER_FILES = /(_config\.json|^chat_template\.json|^s(piece|entencepiece\.bpe)\.model|\.tiktoken)$/;
+/** Sentence Transformers keeps these with its `modules.json`. */
+const WITH_MODULES = ['sentence_bert_config.json', 'config_sentence_transformers.json'];
+const OTHER_FILES = /(_config\.json|^(sentencepiece|spm_char)\.model|\.(tiktoken|spm))$/;
 const HUB_WEIGHTS = /\.(safetensors|bin)(\.index(\.\w+)?\.json)?$/i;
 
 /** What lies beside a checkpoint and describes it. For most formats it is empty. */
 export class ModelFolder {
   /** By their names in the folder. */
   readonly files = new Map<string, ByteSource>();
+  /** Those that lie in subfolders, by their paths in the folder. */
+  nested = new Map<string, ByteSource>();
   /** Of config.json, or of a pipeline's index. An adapter has none. */
   config: Metadata | undefined;
   adapterConfig: Metadata | undefined;
@@ -50,6 +61,8 @@ export class ModelFolder {
     const main = folder.#gather(name, files);
     if (main === 'adapter_config.json') folder.adapterConfig = await folder.settings(main);
     else if (main) folder.config = await folder.settings(main);
+    if (main && main !== PIPELINE_INDEX)
+      folder.nested = await (await import('./nested-files')).nestedFiles(folderOf(name), folder.files, files.finder());
     for (const [key, component] of components) {
       const inner = await ModelFolder.open(component, files);
       folder.components.set(key, inner);
@@ -63,7 +76,7 @@ export class ModelFolder {
   /** A side file's contents: JSON as values, and any other text as lines. */
   async read(name: string): Promise<MetadataValue> {
     const source = this.files.get(name) ?? fail('missing-file', `There is no ${name} beside this checkpoint.`);
-    if (name.endsWith('.model')) return `${byteSize(source.size)} that are not text`;
+    if (/\.(model|spm)$/.test(name)) return `${byteSize(source.size)} that are not text`;
     const text = await readTextFile(source);
     return name.endsWith('.json') ? parsePythonJson(text, source.path) : text.split(/\r?\n/);
   }
@@ -97,7 +110,8 @@ export class ModelFolder {
     };
     add(main);
     if (this.files.size === 0) return undefined;
-    if (main === 'config.json') for (const name of USUAL_FILES) add(name);
+    if (main !== PIPELINE_INDEX) for (const name of USUAL_FILES) add(name);
+    if (this.files.has('modules.json')) for (const name of WITH_MODULES) add(name);
     for (const source of beside) {
       const name = baseName(source.path);
       if (USUAL_FILES.includes(name) || OTHER_FILES.test(name)) add(name, source);

@@ -38,6 +38,8 @@ export class SessionState {
   comparison: Comparison | undefined;
   /** The checkpoint on screen is one of the two. */
   adapted: Adapted | undefined;
+  /** The model from which a conversion may take missing tensors. */
+  fillSource: OpenCheckpoint | undefined;
   lastConversion: Conversion | undefined;
   /** By track. They survive a move to another step. */
   readonly histories = new Map<string, History>();
@@ -83,6 +85,7 @@ export class SessionState {
     this.shown = checkpoint && { checkpoint, table: new TensorTable(checkpoint) };
     this.comparison = undefined;
     this.adapted = undefined;
+    this.fillSource = undefined;
     this.#sideFiles = new Map();
   }
 

@@ -1,4 +1,5 @@
 // Which tensors go out, and in what order.
+import type { Notes } from '../../convert/notes';
 import { parseRoot } from '../../convert/root';
 import { fail } from '../../core/model/problem';
 import { isScannable, type Entry } from '../open/entry';
@@ -24,6 +25,28 @@ export async function chosenEntries(checkpoint: OpenCheckpoint, request: Convert
   const passing = await filterEntries(named, { text, regex, dtype }, checkpoint.origin.platform);
   const sort = sortOf(request);
   return sort ? sortItems(inNaturalOrder(passing), sort, tensorRowStats) : passing;
+}
+
+/** The names of the tensors that a cast passes over. `fills` are those that come from another model. */
+export async function sparedNames(
+  { origin }: OpenCheckpoint,
+  entries: readonly Entry[],
+  fills: Map<string, Entry>,
+  { cast, castExcept = [] }: ConvertRequest,
+  notes: Notes,
+): Promise<Set<string>> {
+  const spared = new Set<string>();
+  for (const text of castExcept.filter((one) => one.trim() !== '')) {
+    if (!cast) fail('bad-option', 'The option "cast except" does nothing without a cast.');
+    if (filterNeedsScan({ text, regex: false }))
+      fail('bad-option', `A cast spares tensors by name, type or size, and "${text}" asks about values.`);
+    const filter = { text, regex: false, dtype: '' };
+    const passing = new Set(await filterEntries([...entries, ...fills.values()], filter, origin.platform));
+    if (passing.size === 0) notes.add('warning', `Nothing is spared from the cast by "${text}": no tensor passes it.`);
+    for (const entry of entries) if (passing.has(entry)) spared.add(entry.tensor.name);
+    for (const [name, entry] of fills) if (passing.has(entry)) spared.add(name);
+  }
+  return spared;
 }
 
 export function rootOf({ entries }: OpenCheckpoint, { root = '' }: ConvertRequest): string | undefined {

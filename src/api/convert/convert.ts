@@ -11,7 +11,7 @@ import { type Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { open } from '../open/open';
 import { withFiles, withUnchangedFiles } from '../open/origin';
-import { scanSome } from '../scan/scan';
+import { scan, scanSome } from '../scan/scan';
 import { leftByScan } from '../scan/taken';
 import { filterNeedsScan } from '../table/filter';
 import { rootOf } from './choice';
@@ -41,7 +41,11 @@ export async function scannedPlan(source: ConversionSource, request: ConvertRequ
   refuseDamaged(source, request);
   const { filter: text = '', regex = false } = request;
   if (filterNeedsScan({ text, regex })) await scanOrFail(checkpoint, checkpoint.all, job);
-  await scanOrFail(checkpoint, (await planConversion(source, request, job)).entries, job);
+  // Whether a head is its embedding's copy is known only at the end of a whole scan.
+  if (request.repair) await scan(checkpoint, job);
+  const { entries, filled = [] } = await planConversion(source, request, job);
+  await scanOrFail(checkpoint, entries, job);
+  if (source.fillFrom) await scanOrFail(source.fillFrom, filled, job);
   if (adapter) await scanOrFail(adapter, adapter.entries, job);
   await verifySource(source, request, job);
   const plan = await planConversion(source, request, job);
@@ -51,7 +55,7 @@ export async function scannedPlan(source: ConversionSource, request: ConvertRequ
 
 /** For a source whose values have been scanned. A remote file of which only a part is wanted is not fetched for its hash. */
 async function verifySource(source: ConversionSource, request: ConvertRequest, job: Job): Promise<void> {
-  for (const side of [source.checkpoint, source.adapter])
+  for (const side of [source.checkpoint, source.adapter, source.fillFrom])
     if (side && (side.isScanned || side.remoteBytes === 0)) await verifyFiles(side, job);
   refuseDamaged(source, request);
 }
@@ -91,7 +95,12 @@ export function convert(
     if (!handles || !canVerify(plan)) return { files, notes, records };
     const verify = (verifying: Job): Promise<Verdict> =>
       withUnchangedFiles(origins, async () => {
-        const output = await open(origin.platform, handles, verifying);
+        // A module in a subfolder has weights of its own.
+        const output = await open(
+          origin.platform,
+          handles.filter(({ path }) => !path.includes('/')),
+          verifying,
+        );
         const expected = await planConversion(source, request, verifying);
         return withWorkers(expected, () => verifyOutput(expected, output, verifying));
       });
@@ -107,13 +116,15 @@ function withWorkers<Result>({ scheduler }: Plan, work: () => Promise<Result>): 
 async function checkedPlan(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
   const agreed = await planConversion(source, request, job);
   refuseDamaged(source, request);
-  const { checkpoint, adapter } = source;
+  const { checkpoint, adapter, fillFrom } = source;
   if (!checkpoint) return agreed;
+  const { entries, filled = [] } = agreed;
   const checks = checksOn(checkpoint.pendingChecks, agreed.entries);
-  if (checks.length === 0 && agreed.entries.every(({ scanned }) => scanned) && adapter?.isScanned !== false)
+  if (checks.length === 0 && [...entries, ...filled].every(({ scanned }) => scanned) && adapter?.isScanned !== false)
     return agreed;
   if (adapter) await scanOrFail(adapter, adapter.entries, job);
   const { scanTensors } = await import('../scan/scan-tensors');
+  if (fillFrom) await scanOrFail(fillFrom, filled, job);
   await scanTensors(checkpoint, await leftByScan(checkpoint.scans, agreed.entries, job), job);
   job.expect(sumOf(checks, ({ bytes }) => bytes));
   await (await import('../scan/run-checks')).runChecks(checkpoint, checks, job);

@@ -5,14 +5,14 @@ import { packsImages, type ConversionSource } from './outputs';
 
 /** The errors that are known so far in what the request reads. */
 export function errorsOfSource(source: ConversionSource, request: ConvertRequest): Problem[] {
-  const { checkpoint, adapter, unopened = [] } = source;
+  const { checkpoint, adapter, fillFrom, unopened = [] } = source;
   if (!checkpoint || packsImages(source, request)) return [];
   // A broken image is carried over as it is, so nothing is lost by it.
   const ofImages = new Set(
     checkpoint.scans.dataset?.problems(checkpoint.contents.records?.file ?? '').map(({ message }) => message),
   );
   const own = checkpoint.problems.filter(({ message }) => !ofImages.has(message));
-  return [...unopened, ...own, ...(adapter?.problems ?? [])].filter(isError);
+  return [...unopened, ...own, ...(adapter?.problems ?? []), ...(fillFrom?.problems ?? [])].filter(isError);
 }
 
 export function refuseDamaged(source: ConversionSource, request: ConvertRequest): void {

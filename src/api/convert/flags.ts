@@ -10,7 +10,7 @@ export function flagOf({ name }: Option): string {
 
 /** Its value is a list of texts, with the flag before each. */
 export function isRepeated({ type }: Option): boolean {
-  return type === 'tensors' || type === 'keys' || type === 'pairs';
+  return type === 'tensors' || type === 'filters' || type === 'keys' || type === 'pairs';
 }
 
 /** The name is always among them: by default it depends on the PATH. */

@@ -99,7 +99,7 @@ function whatHappens({ before, start, update, columns }: MergedWeight): string {
 export function settingNotes(settings: Metadata): Note[] {
   return Object.entries(settings).map(([key, value]) => ({
     kind: 'warning',
-    message: `The merged model needs "${key}": ${JSON.stringify(value)} in its config.json. A Hugging Face folder gets that.`,
+    message: `The model needs "${key}": ${JSON.stringify(value)} in its config.json. A Hugging Face folder gets that.`,
     remedy: { label: 'Write a Hugging Face folder', options: { to: 'huggingface' } },
   }));
 }

@@ -23,8 +23,34 @@ export const CHOICE_OPTIONS = [
   { name: 'descending', label: 'Descending', type: 'switch', help: 'Sort from high to low.' },
 ] as const satisfies Option[];
 
+export const CAST_OPTION = {
+  name: 'cast',
+  label: 'Cast floats',
+  type: 'choice',
+  argument: 'dtype',
+  choices: FLOAT_TYPES,
+  aliases: {
+    bf16: 'bfloat16',
+    f16: 'float16',
+    fp16: 'float16',
+    half: 'float16',
+    f32: 'float32',
+    fp32: 'float32',
+    f64: 'float64',
+    fp64: 'float64',
+    double: 'float64',
+  },
+  help: 'Cast all floats to this type, which may also be written as bf16, fp16 and so on.',
+} as const satisfies Option;
+
 /** What is done to them. */
 export const CHANGE_OPTIONS = [
+  {
+    name: 'repair',
+    label: 'Repair',
+    type: 'switch',
+    help: "Apply the findings' fixes: unwrap names, and untie a head that has its own values.",
+  },
   {
     name: 'dequantize',
     label: 'Dequantize',
@@ -51,13 +77,12 @@ export const CHANGE_OPTIONS = [
     type: 'renames',
     help: 'Replace the regular expression FROM in names by TO, in which $1 or \\1 is a group; can be repeated.',
   },
+  CAST_OPTION,
   {
-    name: 'cast',
-    label: 'Cast floats',
-    type: 'choice',
-    argument: 'dtype',
-    choices: FLOAT_TYPES,
-    help: 'Cast all floats to this type.',
+    name: 'castExcept',
+    label: 'Cast: except',
+    type: 'filters',
+    help: 'Do not cast the tensors that pass this filter, such as norm; can be repeated.',
   },
   {
     name: 'permute',
@@ -75,29 +100,37 @@ export const CHANGE_OPTIONS = [
   },
 ] as const satisfies Option[];
 
-export const SALVAGE_OPTION = {
-  name: 'salvage',
-  label: 'Salvage',
-  type: 'switch',
-  help: 'Convert a source that has errors, and leave out what cannot be read.',
-} as const satisfies Option;
+/** For every output. */
+export const COMMON_OPTIONS = [
+  {
+    name: 'salvage',
+    label: 'Salvage',
+    type: 'switch',
+    help: 'Convert a source that has errors, and leave out what cannot be read.',
+  },
+  { name: 'checksums', label: 'Checksums', type: 'switch', help: 'Write SHA256SUMS too.' },
+] as const satisfies Option[];
 
 const TENSOR_OPTIONS = [...CHOICE_OPTIONS, ...CHANGE_OPTIONS] as const;
 
 type FormatOption = (typeof WRITTEN_FORMATS)[number]['outputs'][number]['options'][number];
 
 /** The same for the page, the command and the library. What is left out takes the dialog's default. */
-export interface ConvertRequest extends Given<(typeof TENSOR_OPTIONS)[number] | FormatOption | typeof SALVAGE_OPTION> {
+export interface ConvertRequest extends Given<
+  (typeof TENSOR_OPTIONS)[number] | FormatOption | (typeof COMMON_OPTIONS)[number]
+> {
   /** A format's id, or another target that a format declares. */
   to?: string;
   /** Which of the target's outputs, where it has several. */
   content?: string;
   /** What the files' names begin with. */
   name?: string;
+  /** The whole name that the main file must have. */
+  fileName?: string;
 }
 
 export function optionsOf(output: Output): readonly Option[] {
-  return [...(output.from === 'tensors' ? TENSOR_OPTIONS : []), ...output.options, SALVAGE_OPTION];
+  return [...(output.from === 'tensors' ? TENSOR_OPTIONS : []), ...output.options, ...COMMON_OPTIONS];
 }
 
 /** An empty field and a box that is not ticked say nothing. */

@@ -21,6 +21,8 @@ export interface ConversionSource {
   checkpoint?: OpenCheckpoint;
   /** To be merged into it. */
   adapter?: OpenCheckpoint;
+  /** The model from which its missing tensors are taken. */
+  fillFrom?: OpenCheckpoint;
   /** Why checkpoints did not open that may have been meant in its place. */
   unopened?: Problem[];
 }

@@ -7,10 +7,10 @@ import { listed } from '../../core/text/humanize';
 import { parseAxes, parseInteger, parsePairs, parseSize } from '../../core/text/typed';
 import type { Option } from '../../formats/option';
 import type { OutputTensor } from '../../formats/writer';
-import { isGiven, optionsOf, type ConvertRequest } from './options';
+import { CAST_OPTION, isGiven, optionsOf, type ConvertRequest } from './options';
 import { ALL_OFFERS, type Offer } from './outputs';
 
-const EVERY_OUTPUT_TAKES = ['to', 'content', 'name'];
+const EVERY_OUTPUT_TAKES = ['to', 'content', 'name', 'fileName'];
 
 /** Reads the options that refer to the source. */
 interface Resolvers {
@@ -40,7 +40,14 @@ export function parseOptions(options: readonly Option[], request: object, resolv
   );
 }
 
-function parseOption({ label, type, min = 0, choices = [] }: Option, value: unknown, resolvers: Resolvers): unknown {
+export function parseChoice({ label, choices = [], aliases = {} }: Option, typed: string): string {
+  const text = typed.toLowerCase();
+  const choice = choices.find((one) => one.toLowerCase() === text || one === aliases[text]);
+  return choice ?? fail('bad-option', `${label}: "${typed}" is none of ${listed(choices, Infinity)}.`);
+}
+
+function parseOption(option: Option, value: unknown, resolvers: Resolvers): unknown {
+  const { label, type, min = 0 } = option;
   const text = String(value);
   const list = (): unknown[] => (Array.isArray(value) ? value : fail('bad-option', `${label} must be a list.`));
   switch (type) {
@@ -49,9 +56,7 @@ function parseOption({ label, type, min = 0, choices = [] }: Option, value: unkn
     case 'size':
       return parseSize(text, label);
     case 'choice':
-      return choices.includes(text)
-        ? text
-        : fail('bad-option', `${label}: "${text}" is none of ${listed(choices, Infinity)}.`);
+      return parseChoice(option, text);
     case 'tensor':
       return resolvers.tensor(text);
     case 'records':
@@ -59,6 +64,7 @@ function parseOption({ label, type, min = 0, choices = [] }: Option, value: unkn
     case 'switch':
       return value === true || fail('bad-option', `${label} must be true or false.`);
     case 'tensors':
+    case 'filters':
     case 'keys':
     case 'renames':
       return list();
@@ -84,7 +90,7 @@ export function changesOf({
     dropOptimizer,
     tidyNames,
     rename,
-    cast: cast ? (cast as FloatType) : undefined,
+    cast: cast ? (parseChoice(CAST_OPTION, cast) as FloatType) : undefined,
     permute: orders.length > 0 || pattern !== '' ? { pattern, orders } : undefined,
   };
 }

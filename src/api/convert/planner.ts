@@ -10,8 +10,8 @@ import type { Note, OutputPlan } from '../../core/model/output';
 import { fail } from '../../core/model/problem';
 import type { Ranges, RecordSet } from '../../core/model/records';
 import { typeName } from '../../core/model/tensor';
-import { parseRanges } from '../../core/text/typed';
-import type { OutputTensor } from '../../formats/writer';
+import { parsePairs, parseRanges } from '../../core/text/typed';
+import type { Output, OutputTensor } from '../../formats/writer';
 import { roundedWeights, roundingNotes, type RoundedWeight } from '../lora/rounding';
 import type { Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
@@ -21,7 +21,13 @@ import { walkedRecords } from '../records/walked';
 import type { WeightChange } from '../report/schema';
 import { Scheduler } from '../scheduler/scheduler';
 import { streamRecipe } from '../scheduler/stream-recipe';
-import { chosenEntries, entryNamed, rootOf } from './choice';
+import { chosenEntries, entryNamed, rootOf, sparedNames } from './choice';
+import { withChecksums } from './checksums';
+import { withFileName } from './file-name';
+import { fillStep } from './filling';
+import { loadingNotes } from './loading-notes';
+import { keptMetadata } from './metadata';
+import { fixesOf } from './repair';
 import { dequantizingSteps } from './dequantizing';
 import { adapterStep, settingNotes } from './merging';
 import { CHOICE_OPTIONS, isGiven, optionsOf, type ConvertRequest } from './options';
@@ -34,6 +40,8 @@ import { defectOf, recordsAsWeights, weightOf } from './source-tensors';
 export interface Plan extends OutputPlan {
   /** The tensors that are read, which must have been scanned first. */
   entries: Entry[];
+  /** Those that are read from the model that fills in what is missing. */
+  filled?: Entry[];
   written?: TensorPlan['written'];
   /** Computes the tensors. Within its `withWorkers` it uses every core. */
   scheduler?: Scheduler;
@@ -55,11 +63,18 @@ export interface Plan extends OutputPlan {
 
 /** Works out the files and the losses of a request, and reads only what a filter of records needs. `job` also does the reading that comes later. */
 export async function planConversion(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
+  const plan = await planOutput(source, request, job);
+  const files = withFileName(plan.files, request);
+  return { ...plan, files: request.checksums && files.length > 0 ? withChecksums(files) : files };
+}
+
+async function planOutput(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
   const offer = chooseOffer(source, request);
   checkApplicable(request, offer);
   const { output, format } = offer;
   if (source.adapter && output.from !== 'tensors')
     fail('bad-option', `An adapter cannot be merged into ${offer.title}.`);
+  if (source.fillFrom && output.from !== 'tensors') fail('bad-option', `No tensor can be filled into ${offer.title}.`);
   const stem = checkedName(request.name ?? defaultName(source, offer));
   const entries: Entry[] = [];
   let ranges: Ranges | undefined;
@@ -81,8 +96,8 @@ export async function planConversion(source: ConversionSource, request: ConvertR
         changes: { ...changesOf(request), root: rootOf(checkpointOf(source), request) },
         options,
       };
-      const plan = await tensorPlan(source, request, conversion, job);
-      if (output.withSideFiles && plan.files.length > 0) return asFolder(plan, source, stem);
+      const plan = await tensorPlan(source, request, conversion, output, job);
+      if (output.withSideFiles && plan.files.length > 0) return asFolder(plan, source, request, conversion);
       return { ...plan, notes: inOrder([...plan.notes, ...settingNotes(plan.settings ?? {})]) };
     }
     case 'named tensors':
@@ -113,36 +128,49 @@ async function tensorPlan(
   source: ConversionSource,
   request: ConvertRequest,
   conversion: TensorConversion,
+  output: Output,
   job: Job,
 ): Promise<Plan> {
-  const [checkpoint, { adapter }] = [checkpointOf(source), source];
+  const [checkpoint, { adapter, fillFrom }] = [checkpointOf(source), source];
   const records = checkpoint.contents.records && walkedRecords(checkpoint, 'converted');
   const asBytes = records && checkpoint.entries.length === 0;
   if (asBytes && CHOICE_OPTIONS.some(({ name }) => isGiven(request[name])))
     fail('bad-option', `${records.file} has no tensors to choose or sort. Each of its records is written, as bytes.`);
   const entries = await chosenEntries(checkpoint, request);
-  const scheduler = new Scheduler([checkpoint, ...(adapter ? [adapter] : [])], job);
+  const others = [adapter, fillFrom].filter((other) => other !== undefined);
+  const scheduler = new Scheduler([checkpoint, ...others], job);
   const { sources } = scheduler;
   const merging =
     adapter && (await adapterStep({ base: checkpoint, adapter }, sources, request, conversion.changes.root));
+  const stepNotes = new Notes();
+  const { fills, unwrapped, settings } = await fixesOf(
+    checkpoint,
+    fillFrom,
+    request,
+    conversion.changes.root,
+    stepNotes,
+  );
+  const spared = await sparedNames(checkpoint, entries, fills, request, stepNotes);
 
   // Merges, repairs and changes of layout go here. They run in order, before the renames, permutes and casts.
   const steps: Step[] = merging ? [merging.step] : [];
   if (request.dequantize) steps.push(...dequantizingSteps(checkpoint, sources, request.to === 'huggingface'));
-  const stepNotes = new Notes();
+  if (fillFrom) steps.push(fillStep(fills, fillFrom, sources));
   let weights = asBytes ? recordsAsWeights(records, sources) : entries.map((entry) => weightOf(entry, sources));
   for (const step of steps) weights = await step(weights, stepNotes);
 
+  // A record file's metadata is our own description of it.
+  const metadata = records ? {} : checkpoint.metadata;
+  const hasHeader = output.options.some(({ name }) => name === 'keepMetadata');
   const plan = await planTensors(
     {
       weights,
-      // A record file's metadata is our own description of it.
-      metadata: records ? {} : checkpoint.metadata,
+      metadata: hasHeader ? keptMetadata(checkpoint, metadata, request, stepNotes) : metadata,
       build: (recipe) => sources.build(recipe),
       stream: (recipe) => streamRecipe(scheduler, recipe),
       openSpill: checkpoint.origin.openSpill,
     },
-    conversion,
+    { ...conversion, changes: { ...conversion.changes, unwrapped, spared } },
     replacerOf(checkpoint.origin),
     job,
   );
@@ -178,25 +206,36 @@ async function tensorPlan(
       checkpoint,
     ),
     scheduler,
-    origins: adapter && [adapter.origin],
-    settings: merging?.settings,
+    filled: [...fills.values()],
+    origins: others.map(({ origin }) => origin),
+    settings: { ...settings, ...merging?.settings },
     optimizerBytes: optimizerBytes(entries.map(({ tensor }) => tensor)),
   };
 }
 
-async function asFolder(plan: Plan, source: ConversionSource, stem: string): Promise<Plan> {
+async function asFolder(
+  plan: Plan,
+  source: ConversionSource,
+  request: ConvertRequest,
+  { stem, changes: { cast } }: TensorConversion,
+): Promise<Plan> {
   const { written = [], settings = {}, origins: others = [] } = plan;
+  const checkpoint = checkpointOf(source);
   const isRetyped = written.some((one) => typeName(one.source) !== one.output.dtype);
-  const { files, notes, origins } = await planSideFiles(checkpointOf(source), source.adapter, stem, {
+  const dequantized = plan.entries.some(({ recipe }) => recipe);
+  const sideFiles = await planSideFiles(checkpoint, source.adapter, stem, {
     retyped: isRetyped ? written.map(({ output }) => output) : undefined,
-    dequantized: plan.entries.some(({ recipe }) => recipe),
+    cast,
+    dequantized,
     settings,
   });
+  const loader = parsePairs([...(request.setMetadata ?? [])], 'Metadata').get('format');
+  const loading = await loadingNotes(checkpoint, written, sideFiles, { dequantized, loader });
   return {
     ...plan,
-    files: [...files, ...plan.files],
-    notes: inOrder([...plan.notes, ...notes]),
-    origins: [...others, ...origins],
+    files: [...sideFiles.files, ...plan.files],
+    notes: inOrder([...plan.notes, ...sideFiles.notes, ...loading]),
+    origins: [...others, ...sideFiles.origins],
   };
 }
 

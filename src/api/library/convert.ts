@@ -33,10 +33,14 @@ export function convertTo(
   target: unknown,
   options: ConvertOptions,
 ): Promise<ConversionReport> {
-  const { signal, onProgress, dryRun, verify, merge, ...request } = options;
+  const { signal, onProgress, dryRun, verify, merge, fillFrom, ...request } = options;
   return Job.run({ signal, onProgress }, async (job) => {
     if (!target && !dryRun) fail('bad-option', 'Say where to write with "out", or set "dryRun".');
-    const source = { ...(await conversionSource(given, job)), adapter: merge && sourceOf(merge).opened };
+    const source = {
+      ...(await conversionSource(given, job)),
+      adapter: merge && sourceOf(merge).opened,
+      fillFrom: fillFrom && sourceOf(fillFrom).opened,
+    };
     const plan = await scannedPlan(source, request, job);
     if (verify) checkVerifiable(plan);
     if (dryRun) return conversionReport(plan);

@@ -183,6 +183,8 @@ export interface ConvertOptions extends JobOptions, ConvertRequest {
   to: string;
   /** A LoRA adapter, to be merged into the weights. */
   merge?: Checkpoint;
+  /** The model from which the missing tensors are taken. */
+  fillFrom?: Checkpoint;
   /** Gives the plan, and writes nothing. */
   dryRun?: boolean;
   /** Reads the output back, and throws if a hash differs. */

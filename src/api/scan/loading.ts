@@ -1,5 +1,6 @@
 // Whether an open checkpoint will load. Like every finding, this is a pure function of its listing and its scans.
 import { duplicateMatters, type Finding } from '../../analysis/findings/findings';
+import { listedAs, tokenEmbedding } from '../../analysis/loading/embedding';
 import type { ListedModel } from '../../analysis/loading/model';
 import type { Embedding } from '../../analysis/loading/tokenizer';
 import { deadAdapter, untiedHead, type Measured } from '../../analysis/loading/values';
@@ -9,9 +10,6 @@ import { isAccessory, isModelName } from '../../models/file-names';
 import { isWhole, type Entry } from '../open/entry';
 import { listedOf } from '../open/models';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
-
-const TOKEN_EMBEDDING = /embed|(^|[./])(wte|token_embd|shared)([./]|$)/i;
-const OTHER_EMBEDDING = /pos|type|segment|patch|lora|vis(ion|ual)|speaker|time|label|class/i;
 
 export interface ComponentLoading extends Loading {
   prefix: string;
@@ -63,13 +61,7 @@ function entryNamed(
   { prefix, model, unwrapped }: ComponentLoading,
   name: string,
 ): Entry | undefined {
-  const { architecture, tensors } = model;
-  if (!architecture || architecture.depth === 'none') return undefined;
-  const ending = name.split('.').slice(-2).join('.');
-  const stored = tensors.find((one) => {
-    const plain = unwrapped.get(one.name) ?? one.name;
-    return plain.endsWith(ending) && architecture.storedName(plain) === name;
-  });
+  const stored = listedAs(model, unwrapped, name);
   return stored && weights.find(({ tensor }) => tensor.name === prefix + stored.name);
 }
 
@@ -92,20 +84,10 @@ function untiedHeads(checkpoint: OpenCheckpoint, component: ComponentLoading): F
   });
 }
 
-/** The tokens' embedding: the architecture's, or else the one that has the most rows among those of such a name. */
 export function embeddingOf(checkpoint: OpenCheckpoint): (Embedding & { id: number }) | undefined {
   const [component, ...others] = loadingOf(checkpoint);
   if (!component || others.length > 0) return undefined;
-  const { architecture } = component.model;
-  const name = architecture?.depth === 'full' ? architecture.embedding : undefined;
-  const candidates = name
-    ? [entryNamed(checkpoint, component, name) ?? []].flat()
-    : checkpoint.weights.filter(
-        ({ tensor }) => TOKEN_EMBEDDING.test(tensor.name) && !OTHER_EMBEDDING.test(tensor.name),
-      );
-  const entry = candidates
-    .filter(({ tensor: { shape }, partOf }) => shape.length === 2 && shape[0] > 0 && !partOf)
-    .sort((a, b) => b.tensor.shape[0] - a.tensor.shape[0])
-    .at(0);
+  const listed = tokenEmbedding(component.model, component.unwrapped);
+  const entry = listed && checkpoint.weights.find(({ tensor }) => tensor.name === component.prefix + listed.name);
   return entry && { id: entry.id, name: entry.tensor.name, rows: entry.tensor.shape[0] };
 }

@@ -1,13 +1,15 @@
 // The verdict in the terminal: a heading for each folder, a line for each part, and one total.
+import { REPAIR } from '../../analysis/loading/model';
 import type { Part } from '../../api/check/part';
 import { assess, verdictText, type Grounds } from '../../api/check/verdict';
 import { groupBy } from '../../core/collections';
 import { baseName } from '../../core/io/paths';
+import { isError } from '../../core/model/problem';
 import { counted } from '../../core/text/humanize';
 import { compareNames } from '../../core/text/natural-order';
 import { shellLine } from '../../core/text/shell';
 import { visible } from '../../core/text/visible';
-import { folderOfCheckpoint, isAccessory, isModelName } from '../../models/file-names';
+import { folderOfCheckpoint, isAccessory, isModelName, PIPELINE_INDEX } from '../../models/file-names';
 import { styled, TONES, type Style } from '../terminal/print';
 import { terminalWidth, wrapped } from '../terminal/wrap';
 
@@ -95,11 +97,22 @@ function labelsOf(parts: Part[]): Map<Part, string> {
   );
 }
 
-function fixLines({ name, findings }: Part, { pathOf = (own) => own }: LineOptions): [undefined, string][] {
-  const flags = [...new Set(findings.flatMap(({ severity, fix }) => (severity === 'fault' && fix) || []))];
-  const target = isModelName(name) ? 'huggingface' : 'safetensors';
-  const words = ['tensorglass', 'convert', pathOf(name), ...flags.flatMap((flag) => flag.split(' ')), '--to', target];
-  return flags.length > 0 ? [[undefined, `Fix: ${shellLine([...words, '--out', 'fixed/'])}`]] : [];
+/** A pipeline is written one component at a time. A part with errors has to be mended first. */
+function fixLines({ name, findings, problems }: Part, { pathOf = (own) => own }: LineOptions): [undefined, string][] {
+  if (problems.some(isError)) return [];
+  const fixable = findings.filter(({ severity, fix }) => severity === 'fault' && fix);
+  const isPipeline = baseName(name) === PIPELINE_INDEX;
+  return Array.from(
+    groupBy(fixable, ({ tensor }) => (isPipeline ? tensor.slice(0, tensor.indexOf('/') + 1) : '')),
+    ([component, own]) => {
+      const flags = [...new Set(own.flatMap(({ fix }) => fix ?? []))].flatMap((fix) => fix.split(' '));
+      // What --repair mends is a fault only beside a config, which must go along.
+      const target = isModelName(name) || flags.includes(REPAIR) ? 'huggingface' : 'safetensors';
+      const path = component ? `${pathOf(name).replace(/\/$/, '')}/${component}` : pathOf(name);
+      const out = `fixed/${folderOfCheckpoint(name)}${component}`;
+      return [undefined, `Fix: ${shellLine(['tensorglass', 'convert', path, ...flags, '--to', target, '--out', out])}`];
+    },
+  );
 }
 
 function messagesOf({ problems, findings, passedOver }: Part, verbose = false): [Style | undefined, string][] {

@@ -6,7 +6,7 @@ import { assess } from '../../api/check/verdict';
 import { otherReports, reportOfParts, reportText } from '../../api/report/report';
 import type { CheckpointReport } from '../../api/report/schema';
 import { readTextFile } from '../../codecs/text/text-file';
-import { baseName } from '../../core/io/paths';
+import { baseName, folderOf } from '../../core/io/paths';
 import { fail } from '../../core/model/problem';
 import { visible } from '../../core/text/visible';
 import { isModelName } from '../../models/file-names';
@@ -87,10 +87,16 @@ async function check(run: Run, paths: string[], options: CheckOptions): Promise<
     const pathOf = (part: string): string => {
       const ref = catalog.origin.refOf(part);
       const address = (ref && catalog.origin.platform.addressOf(ref)) ?? part;
-      const path = isModelName(part) ? dirname(address) : address;
-      return path.includes('://') || (paths.length === 1 && isModelName(part) && !part.includes('/'))
-        ? paths[0].split('?')[0]
-        : relative('.', path) || '.';
+      // A folder stands for its model only where `convert` would take that one.
+      const folder = folderOf(part);
+      const hasRival = catalog.discovery.found.some(
+        ({ name, current }) =>
+          name !== part && name.startsWith(folder) && (current || (folderOf(name) === folder && isModelName(name))),
+      );
+      const isFolder = isModelName(part) && !hasRival;
+      if (paths.length === 1 && isFolder && folder === '') return paths[0].split('?')[0];
+      const path = isFolder ? dirname(address) : address;
+      return path.includes('://') ? paths[0].split('?')[0] : relative('.', path) || '.';
     };
     printLines([
       ...(hash ? reports.flatMap(hashLines) : []),

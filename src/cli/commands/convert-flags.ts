@@ -1,8 +1,9 @@
 // The flags of `convert`, from what the engine and the formats declare.
-import { Option as Flag } from 'commander';
+import { InvalidArgumentError, Option as Flag } from 'commander';
 import { flagOf, isRepeated } from '../../api/convert/flags';
-import { CHANGE_OPTIONS, CHOICE_OPTIONS, SALVAGE_OPTION } from '../../api/convert/options';
+import { CHANGE_OPTIONS, CHOICE_OPTIONS, COMMON_OPTIONS } from '../../api/convert/options';
 import { ALL_OFFERS } from '../../api/convert/outputs';
+import { parseChoice } from '../../api/convert/parse-options';
 import { groupBy } from '../../core/collections';
 import { listed } from '../../core/text/humanize';
 import type { Option } from '../../formats/option';
@@ -13,6 +14,7 @@ const ARGUMENTS: Partial<Record<Option['type'], string>> = {
   size: 'n',
   tensor: 'tensor',
   tensors: 'name',
+  filters: 'filter',
   keys: 'key',
   pairs: 'key=value',
   records: 'numbers',
@@ -26,7 +28,16 @@ function flagFor(option: Option, group: string): Flag {
   const flag = new Flag(type === 'switch' ? flagOf(option) : `${flagOf(option)} <${argument}>`, about).helpGroup(group);
   if (type === 'renames') return flag.argParser(addRename);
   if (isRepeated(option)) return flag.argParser((name, earlier?: string[]) => [...(earlier ?? []), name]);
-  return choices ? flag.choices(choices) : flag;
+  if (!choices) return flag;
+  return option.aliases ? flag.choices(choices).argParser((text) => chosen(option, text)) : flag.choices(choices);
+}
+
+function chosen(option: Option, text: string): string {
+  try {
+    return parseChoice(option, text);
+  } catch {
+    throw new InvalidArgumentError(`Allowed choices are ${option.choices?.join(', ')}.`);
+  }
 }
 
 export function targetFlags(): Flag[] {
@@ -35,7 +46,7 @@ export function targetFlags(): Flag[] {
     .filter(([, own]) => own.length > 1)
     .map(([id, own]) => `for ${id}: ${own.map(({ output }) => output.id).join(', ')}`);
   return [
-    new Flag('--to <format>', 'what to write').choices([...byTarget.keys()]).makeOptionMandatory(),
+    new Flag('--to <format>', 'what to write; needed unless --out names a file').choices([...byTarget.keys()]),
     new Flag('--content <kind>', `what goes in it; ${contents.join('; ')}`),
     new Flag('--name <stem>', "what the files' names begin with; by default the source's, and -converted"),
   ];
@@ -44,7 +55,7 @@ export function targetFlags(): Flag[] {
 export function optionFlags(): Flag[] {
   const declared = ALL_OFFERS.flatMap(({ output, title }) => output.options.map((option) => ({ option, title })));
   return [
-    flagFor(SALVAGE_OPTION, 'Options:'),
+    ...COMMON_OPTIONS.map((option) => flagFor(option, 'Options:')),
     ...CHOICE_OPTIONS.map((option) => flagFor(option, 'Which tensors:')),
     ...CHANGE_OPTIONS.map((option) => flagFor(option, 'Changes to them:')),
     ...[...groupBy(declared, ({ option }) => option.name).values()].map((uses) =>

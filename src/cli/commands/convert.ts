@@ -1,5 +1,8 @@
+import { statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { Command, Option } from 'commander';
 import { convert, scannedPlan } from '../../api/convert/convert';
+import { hasOutputExtension, requestForFile } from '../../api/convert/file-name';
 import type { ConvertRequest } from '../../api/convert/options';
 import { packsImages, type ConversionSource } from '../../api/convert/outputs';
 import type { Plan } from '../../api/convert/planner';
@@ -23,9 +26,11 @@ It ends with 1 if it fails, with 2 for bad usage or if nothing could be opened, 
 const EXAMPLES = `
 Examples:
   tensorglass convert model.ckpt --to safetensors --out out/ --drop-optimizer --verify
-  tensorglass convert model.pt --to safetensors --out out/ --cast bfloat16 --shard-size 5000
+  tensorglass convert model.pt --to safetensors --out out/ --cast bf16 --shard-size 5GB --checksums
+  tensorglass convert model.pt --out model.safetensors
   tensorglass convert model.pt --to lamp --rename '^module\\.=' --dry-run
   tensorglass convert llama/ --merge adapter/ --to huggingface --out merged/
+  tensorglass convert tuned/ --repair --fill-from base/ --to huggingface --out fixed/
   tensorglass convert train.rec --to zip --records 0-99 --out out/
   tensorglass convert train.rec --to recordio --content index --out .
   tensorglass convert train.rec --to tfrecord --out out/
@@ -34,6 +39,7 @@ Examples:
 interface RunOptions {
   out?: string;
   merge?: string;
+  fillFrom?: string;
   dryRun?: boolean;
   verify?: boolean;
   json?: boolean;
@@ -48,8 +54,9 @@ export function convertCommand(finish: Finish): Command {
     .argument('<paths...>', 'files, folders or URLs; one file of a checkpoint brings the others');
   for (const flag of targetFlags()) command.addOption(flag);
   command
-    .option('--out <folder>', 'where to write; it is made if need be')
+    .option('--out <path>', 'a folder, which is made if need be, or a file such as model.safetensors')
     .option('--merge <adapter>', 'add the LoRA adapter at this PATH to the weights')
+    .option('--fill-from <path>', 'take the missing tensors from the model at this PATH')
     .option('--dry-run', 'print the plan, and write nothing')
     .addOption(new Option('--verify', 'read the output back, and compare every hash').conflicts('dryRun'))
     .option('--checkpoint <name>', 'take this one, where there are several')
@@ -57,11 +64,19 @@ export function convertCommand(finish: Finish): Command {
     .option('--json', 'print the report, and nothing else');
   for (const flag of optionFlags()) command.addOption(flag);
   return command.addHelpText('after', EXAMPLES).action(async (paths: string[], given: RunOptions & ConvertRequest) => {
-    const { out, merge, dryRun, verify, json, checkpoint, scans, ...request } = given;
-    const options = { out, merge, dryRun, verify, json, checkpoint, scans };
+    const { out, merge, fillFrom, dryRun, verify, json, checkpoint, scans, ...flags } = given;
+    const isFile = out !== undefined && namesFile(out);
+    const request = isFile ? requestForFile(basename(out), flags) : flags;
+    const options = { out: isFile ? dirname(out) : out, merge, fillFrom, dryRun, verify, json, checkpoint, scans };
+    if (!request.to) command.error("error: required option '--to <format>' not specified");
     if (!out && !dryRun) command.error('error: say where to write with --out FOLDER, or ask for a --dry-run');
     finish(await Run.perform(options, (run) => convertPaths(run, paths, request, options)));
   });
+}
+
+/** A name that ends with a slash, or that a folder has, is a folder's. */
+function namesFile(out: string): boolean {
+  return hasOutputExtension(out) && !statSync(out, { throwIfNoEntry: false })?.isDirectory();
 }
 
 async function sourceIn(run: Run, catalog: Catalog, request: ConvertRequest): Promise<ConversionSource> {
@@ -78,6 +93,7 @@ async function convertPaths(run: Run, paths: string[], request: ConvertRequest, 
   const catalog = await run.catalog(paths);
   const source = await sourceIn(run, catalog, request);
   if (options.merge !== undefined) [source.adapter] = (await run.open([options.merge], {})).checkpoints;
+  if (options.fillFrom !== undefined) [source.fillFrom] = (await run.open([options.fillFrom], {})).checkpoints;
   if (options.checkpoint === undefined) source.unopened = catalog.unopenedModels;
   const { checkpoint } = source;
   // That images are no checkpoint is no problem.
@@ -124,7 +140,10 @@ async function write(
   const done = await run.step('Writing', (job) => convert(source, request, run.platform.destination(out), job));
   const report = conversionReport(plan, done);
   const lossy = report.notes.some(({ kind }) => kind === 'loss' || kind === 'warning');
-  const summary = styled(lossy ? 'yellow' : 'green', `Wrote ${totals(report)}, to ${visible(out)}`);
+  const summary = styled(
+    lossy ? 'yellow' : 'green',
+    `Wrote ${totals(report)}, to ${visible(request.fileName === undefined ? out : join(out, request.fileName))}`,
+  );
   if (!json) printLines([...noteLines(report.notes.slice(plan.notes.length)), summary]);
   const verification = verify && done.verify ? await run.step('Verifying', done.verify) : undefined;
   if (!json && verification?.sound) printLines([styled('green', verification.message)]);

@@ -1,6 +1,6 @@
 /** A file that is planned, and can then be written as a stream. */
 export interface OutputFile {
-  /** A bare file name. */
+  /** A file name, which may begin with a subfolder. */
   name: string;
   size: number;
   /** The size depends on the values, which planning does not read. */

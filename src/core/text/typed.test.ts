@@ -72,5 +72,5 @@ test('numbers are read whole, or not at all', () => {
   expect([parseInteger(' 1,024 ', 1, 'N'), parseSize('.5', 'N'), parseSize('5e3', 'N')]).toEqual([1024, 0.5, 5000]);
   for (const typed of ['2.5', '0', '-1', '2x', '1,5'])
     expect(() => parseInteger(typed, 1, 'N')).toThrow('whole number');
-  for (const typed of ['0', '-1', '5GB', '1,500']) expect(() => parseSize(typed, 'N')).toThrow('above 0');
+  for (const typed of ['0', '-1', '5 apples', '1,500']) expect(() => parseSize(typed, 'N')).toThrow('above 0');
 });

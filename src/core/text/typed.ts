@@ -49,11 +49,13 @@ export function parseInteger(typed: string, min: number, subject: string): numbe
   return refuse(`${subject} must be a whole number from ${min} up, and "${typed}" is not.`);
 }
 
-/** A comma is refused: "1,500" is 1.5 to half of the world. */
+/** Gives MB, which is also the unit of a bare number. A comma is refused: "1,500" is 1.5 to half of the world. */
 export function parseSize(typed: string, subject: string): number {
-  const text = plain(typed);
-  if (/^(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text) && Number(text) > 0) return Number(text);
-  return refuse(`${subject} must be a number above 0, such as 500 or 0.5, and "${typed}" is not.`);
+  const [, number, prefix = 'm', binary] =
+    /^((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) ?(?:([kmgt])(i)?b?)?$/.exec(plain(typed).toLowerCase()) ?? [];
+  const size = Number(number) * ((binary ? 1024 : 1000) ** ('kmgt'.indexOf(prefix) + 1) / 1e6);
+  if (size > 0) return size;
+  return refuse(`${subject} must be a number above 0, such as 500, 0.5 or 5GB, and "${typed}" is not.`);
 }
 
 /** Reads "0-99, 250, 900-" as records, of which there are `count`. */

@@ -10,7 +10,7 @@ export { holds, refuses };
 
 export function plan({ stem, tensors, metadata, options }: WriteRequest<Parsed<typeof OPTIONS>>): OutputPlan {
   const { strings, notes } = headerMetadata(metadata, options);
-  const groups = intoShards(tensors, Math.ceil((options.shardSize ?? Infinity) * 1e6));
+  const groups = intoShards(tensors, Math.round((options.shardSize ?? Infinity) * 1e6));
   if (groups.length === 1) return { files: [tensorFile(`${stem}.safetensors`, tensors, strings)], notes };
   const padded = (number: number): string => String(number).padStart(5, '0');
   const shards = groups.map((group, index) =>

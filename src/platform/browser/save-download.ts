@@ -27,7 +27,8 @@ export function downloadDestination(port: MessagePort): Destination<DroppedFile>
       }
       route = streamedDownloads(page);
     },
-    create: (file) => route.create(file),
+    // A download cannot make a subfolder, and the dialog says so.
+    create: (file) => route.create({ ...file, name: file.name.replaceAll('/', '_') }),
     commit: () => route.commit(),
     discard: () => route.discard(),
   };

@@ -1,4 +1,5 @@
 import type { Destination } from '../../convert/save';
+import { baseName } from '../../core/io/paths';
 import { listed } from '../../core/text/humanize';
 import { fail } from '../../core/model/problem';
 import type { DroppedFile } from '../file-ref';
@@ -22,10 +23,26 @@ function explain(name: string, step: Step = 'writing'): (thrown: unknown) => nev
 
 /** Writes new files into a folder. It never replaces one, so it cannot harm a source. */
 export function folderDestination(folder: FileSystemDirectoryHandle): Destination<DroppedFile> {
-  const made: FileSystemFileHandle[] = [];
+  const made: { path: string; handle: FileSystemFileHandle }[] = [];
+  /** The files and subfolders that are new, outermost first. */
+  const added: { parent: FileSystemDirectoryHandle; name: string }[] = [];
   let open: FileSystemWritableFileStream | undefined;
+  const fileAt = async (path: string, create = false): Promise<FileSystemFileHandle> => {
+    let parent = folder;
+    for (const name of path.split('/').slice(0, -1)) {
+      const outer = parent;
+      parent = await outer.getDirectoryHandle(name).catch((thrown: Error) => {
+        if (!create || thrown.name !== 'NotFoundError') throw thrown;
+        added.push({ parent: outer, name });
+        return outer.getDirectoryHandle(name, { create });
+      });
+    }
+    const handle = await parent.getFileHandle(baseName(path), { create });
+    if (create) added.push({ parent, name: handle.name });
+    return handle;
+  };
   const exists = (name: string): Promise<boolean> =>
-    folder.getFileHandle(name).then(
+    fileAt(name).then(
       () => true,
       (thrown: Error) => thrown.name !== 'NotFoundError',
     );
@@ -41,8 +58,8 @@ export function folderDestination(folder: FileSystemDirectoryHandle): Destinatio
         );
     },
     async create({ name }) {
-      const handle = await folder.getFileHandle(name, { create: true }).catch(explain(name));
-      made.push(handle);
+      const handle = await fileAt(name, true).catch(explain(name));
+      made.push({ path: name, handle });
       // The browser writes to a temporary file, which takes this name only when it is closed.
       const stream = (open = await handle.createWritable().catch(explain(name)));
       return {
@@ -50,10 +67,10 @@ export function folderDestination(folder: FileSystemDirectoryHandle): Destinatio
         close: () => stream.close().catch(explain(name, 'closing')),
       };
     },
-    commit: () => Promise.all(made.map(async (handle) => ({ path: handle.name, file: await handle.getFile() }))),
+    commit: () => Promise.all(made.map(async ({ path, handle }) => ({ path, file: await handle.getFile() }))),
     async discard() {
       await open?.abort().catch(() => {});
-      await Promise.allSettled(made.map(({ name }) => folder.removeEntry(name)));
+      for (const { parent, name } of added.toReversed()) await parent.removeEntry(name).catch(() => {});
     },
   };
 }

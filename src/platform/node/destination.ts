@@ -40,6 +40,11 @@ async function syncFolder(folder: string): Promise<void> {
   await handle?.close();
 }
 
+async function removeEmpty(innermost: string, outermost: string): Promise<void> {
+  for (let place = innermost; place.length >= outermost.length; place = dirname(place))
+    await rmdir(place).catch(() => {});
+}
+
 /** `writeFile` would go in small pieces, each of which waits for this thread while it prepares the next chunk. */
 async function writeAll(handle: FileHandle, chunk: Uint8Array): Promise<void> {
   for (let at = 0; at < chunk.length;) at += (await handle.write(chunk, at)).bytesWritten;
@@ -53,6 +58,7 @@ export function diskDestination(given: string): Destination<DiskFile> {
   const folder = resolve(given);
   const drafts: { name: string; draft: string; handle: FileHandle }[] = [];
   const published: string[] = [];
+  const subfolders: [innermost: string, outermost: string][] = [];
   /** The outermost folder that was made for the output. */
   let made: string | undefined;
   const remove = (places: string[]): Promise<unknown> => Promise.allSettled(places.map((place) => rm(place)));
@@ -90,11 +96,13 @@ export function diskDestination(given: string): Destination<DiskFile> {
     },
     async commit() {
       for (const { name, draft } of drafts) {
+        const inner = await mkdir(dirname(join(folder, name)), { recursive: true }).catch(explain(join(given, name)));
+        if (inner !== undefined) subfolders.push([dirname(join(folder, name)), inner]);
         await publish(draft, join(folder, name)).catch(explain(join(given, name)));
         published.push(join(folder, name));
       }
       await remove(drafts.map(({ draft }) => draft));
-      await syncFolder(folder);
+      for (const place of new Set([...published.map((file) => dirname(file)), folder])) await syncFolder(place);
       process.off('exit', removeDrafts);
       return mapConcurrently(drafts, async ({ name }) => {
         const place = await realpath(join(folder, name));
@@ -106,9 +114,8 @@ export function diskDestination(given: string): Destination<DiskFile> {
       process.off('exit', removeDrafts);
       await Promise.allSettled(drafts.map(({ handle }) => handle.close()));
       await remove([...drafts.map(({ draft }) => draft), ...published]);
-      for (let inner = folder; made !== undefined && inner.length >= made.length; inner = dirname(inner)) {
-        await rmdir(inner).catch(() => {});
-      }
+      for (const [innermost, outermost] of subfolders.toReversed()) await removeEmpty(innermost, outermost);
+      if (made !== undefined) await removeEmpty(folder, made);
     },
   };
 }

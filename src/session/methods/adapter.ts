@@ -3,7 +3,7 @@ import type { WeightChange } from '../../api/report/schema';
 import type { Job } from '../../core/io/job';
 import type { FileRef } from '../../platform/file-ref';
 import { need, type SessionState } from '../state';
-import { adapterViewOf, partnerMenuOf, type AdapterView, type PartnerMenu } from '../views/adapter';
+import { adapterViewOf, partnerMenuOf, type AdapterView, type CheckpointMenu } from '../views/adapter';
 
 /** The base of the adapter on screen, or an adapter for the model on screen. Null forgets it. */
 export async function choosePartner(state: SessionState, job: Job, second: FileRef[] | number | null): Promise<void> {
@@ -12,7 +12,7 @@ export async function choosePartner(state: SessionState, job: Job, second: FileR
   state.adapted = other && (own.folder.adapterConfig ? { base: other, adapter: own } : { base: own, adapter: other });
 }
 
-export function partnerMenu({ catalog, checkpoint, adapted }: SessionState): PartnerMenu {
+export function partnerMenu({ catalog, checkpoint, adapted }: SessionState): CheckpointMenu {
   return partnerMenuOf(catalog, checkpoint, adapted);
 }
 

@@ -6,7 +6,7 @@ import type { AdapterDescription } from '../../core/model/description';
 import { describeAdapter, scaleOf } from '../../models/lora/adapter';
 import { isAccessory } from '../../models/file-names';
 
-export interface PartnerMenu {
+export interface CheckpointMenu {
   /** What the checkpoint on screen can be given. */
   role: 'base' | 'adapter';
   /** The likely ones among the drop's checkpoints. */
@@ -15,14 +15,23 @@ export interface PartnerMenu {
   chosen?: { choice?: number; title: string };
 }
 
-export function partnerMenuOf(catalog: Catalog, own: OpenCheckpoint, adapted: Adapted | undefined): PartnerMenu {
+export function partnerMenuOf(catalog: Catalog, own: OpenCheckpoint, adapted: Adapted | undefined): CheckpointMenu {
   const role = own.folder.adapterConfig ? 'base' : 'adapter';
+  return checkpointMenu(catalog, own, role, adapted?.[role]);
+}
+
+export function checkpointMenu(
+  catalog: Catalog,
+  own: OpenCheckpoint,
+  role: CheckpointMenu['role'],
+  taken: OpenCheckpoint | undefined,
+): CheckpointMenu {
   const { found } = catalog.discovery;
   const choices = found.flatMap(({ name }, choice) => {
     const suits = !isAccessory(name) && baseName(name).startsWith('adapter_') === (role === 'adapter');
     return suits && found[choice] !== own.found ? { choice, title: catalog.titles[choice] } : [];
   });
-  const other = adapted?.[role].found;
+  const other = taken?.found;
   const chosen = other && (choices.find(({ choice }) => found[choice] === other) ?? { title: other.name });
   return { role, choices, chosen };
 }

@@ -1,4 +1,5 @@
 import { FINDING_KINDS, type FindingKind } from '../../analysis/findings/findings';
+import { FILL, REPAIR } from '../../analysis/loading/model';
 import { unjudgedCount, type Part } from '../../api/check/part';
 import { assess, type Verdict } from '../../api/check/verdict';
 import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
@@ -35,6 +36,8 @@ export interface Health {
   /** The other parts that the verdict covers, failed ones first. */
   others: OtherPart[];
   moreOthers: number;
+  /** The conversion that applies every fix of the faults. */
+  repair: { to: string; repair: boolean; fill: boolean };
 }
 
 interface OtherPart {
@@ -60,6 +63,8 @@ export function healthOf(state: SessionState, shown: number): Health {
     .map((part) => otherPart(part, part.kind === 'checkpoint' ? choices.get(part.name) : undefined))
     .sort((a, b) => TONE_ORDER.indexOf(a.tone) - TONE_ORDER.indexOf(b.tone));
   const unjudged = unjudgedCount(checkpoint);
+  const { config, adapterConfig } = checkpoint.folder;
+  const offers = (fix: string): boolean => own.findings.some((one) => one.fix === fix && one.severity === 'fault');
   return {
     tensors: checkpoint.entries.length,
     scanned: sumOf(checkpoint.entries, (entry) => Number(entry.scanned && isWhole(entry))),
@@ -72,6 +77,11 @@ export function healthOf(state: SessionState, shown: number): Health {
         : undefined,
     others: others.slice(0, SHOWN_OTHERS),
     moreOthers: Math.max(0, others.length - SHOWN_OTHERS),
+    repair: {
+      to: (config ?? adapterConfig) ? 'huggingface' : 'safetensors',
+      repair: offers(REPAIR),
+      fill: offers(FILL),
+    },
   };
 }
 

@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { Boundary } from '../widgets/Boundary';
 import { onDemand } from '../widgets/on-demand';
 
-const ConvertDialog = onDemand(async () => (await import('./ConvertDialog')).ConvertDialog);
+export const ConvertDialog = onDemand(async () => (await import('./ConvertDialog')).ConvertDialog);
 
 interface Props {
   children: ReactNode;
@@ -22,7 +22,9 @@ export function ConvertButton({ children, packing = false, testId = 'convert' }:
       >
         {children}
       </button>
-      <Boundary>{open && <ConvertDialog packing={packing} onClose={() => setOpen(false)} />}</Boundary>
+      <Boundary>
+        {open && <ConvertDialog form={packing ? 'pack' : 'convert'} onClose={() => setOpen(false)} />}
+      </Boundary>
     </>
   );
 }

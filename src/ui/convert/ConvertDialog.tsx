@@ -20,8 +20,8 @@ import { TensorFields } from './TensorFields';
 import { useConversion } from './use-conversion';
 
 interface Props {
-  /** It opens on the output that packs images. */
-  packing: boolean;
+  /** Each way in keeps its own settings. `pack` opens on the output that packs images. */
+  form: 'convert' | 'pack' | 'repair';
   onClose: () => void;
 }
 
@@ -34,12 +34,12 @@ export function ConvertDialog(props: Props): ReactNode {
   return menu.data && <Dialog {...props} menu={menu.data} />;
 }
 
-function Dialog({ menu, packing, onClose }: Props & { menu: ConvertMenu }): ReactNode {
+function Dialog({ menu, form: key, onClose }: Props & { menu: ConvertMenu }): ReactNode {
   const checkpoint = useSession((session) => session.overview?.checkpoint);
   const phase = useSession((session) => session.phase);
   const query = useView((view) => view.query);
   const selection = useView((view) => view.selection);
-  const [form, setForm] = usePaneState<Form>(packing ? 'pack' : 'convert', (packing && menu.packing) || {});
+  const [form, setForm] = usePaneState<Form>(key, (key === 'pack' && menu.packing) || {});
   const partner = useView((view) => view.partner);
   const isChoosingPartner = useJob('partner') !== undefined;
   const chosen = chosenIn(menu, { to: menu.defaultTarget, ...form });

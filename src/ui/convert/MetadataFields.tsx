@@ -5,11 +5,12 @@ import { listOf, type FormProps } from './form';
 
 type Props = FormProps & { field: string; label: string };
 
-/** The source's keys, each kept unless it is unticked. */
+/** The source's keys, ticked where they are kept. The field lists those to drop, or else those to keep. */
 export function KeptKeys({ form, change, field, label, keys }: Props & { keys: ConvertMenu['metadata'] }): ReactNode {
-  const dropped = listOf(form, field);
+  const named = listOf(form, field);
+  const namesKept = field === 'keepMetadata';
   const toggle = (key: string, kept: boolean): void =>
-    change({ [field]: kept ? dropped.filter((other) => other !== key) : [...dropped, key] });
+    change({ [field]: kept === namesKept ? [...named, key] : named.filter((other) => other !== key) });
   return (
     keys.length > 0 && (
       <div className="kept-keys" role="group" aria-label={label}>
@@ -18,7 +19,7 @@ export function KeptKeys({ form, change, field, label, keys }: Props & { keys: C
             <input
               type="checkbox"
               aria-label={`Keep ${visible(key)}`}
-              checked={!dropped.includes(key)}
+              checked={named.includes(key) === namesKept}
               onChange={(event) => toggle(key, event.target.checked)}
             />
             <span className="clip">

@@ -31,6 +31,9 @@ export function PlanPreview({ plan, change }: { plan: PlanView; change?: FormPro
           {fileCount === 0 && <li className="muted">There is nothing to write.</li>}
           <More count={fileCount - files.length} />
         </ul>
+        {files.some(({ name }) => name.includes('/')) && (
+          <p className="muted">A download cannot make subfolders. It has _ for / in these names: move those files.</p>
+        )}
       </section>
       <section aria-label="Losses and changes">
         <h3>Losses and changes</h3>

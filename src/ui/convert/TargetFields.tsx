@@ -42,6 +42,9 @@ export function TargetFields({
       )}
       <Line title="Name">
         <Text {...props} field="name" label="Name" />
+        <Check {...props} field="checksums">
+          Write SHA256SUMS too
+        </Check>
       </Line>
       {[...lines].map(([title, options]) => (
         <Line key={title} title={title}>

@@ -7,6 +7,7 @@ import { useSession } from '../session/session';
 import { useView } from '../session/view';
 import { Check, Line, Select, Suggesting, Text } from './fields';
 import type { FormProps } from './form';
+import { RepairFields } from './RepairFields';
 
 /** Which tensors go out, and what is done to them. */
 export function TensorFields({
@@ -55,6 +56,7 @@ export function TensorFields({
           />
         </Line>
       )}
+      <RepairFields {...props} />
       <Line title="Merge">
         <PartnerPicker />
       </Line>
@@ -87,6 +89,9 @@ export function TensorFields({
           label="Cast floats"
           options={[['', 'Keep their types'], ...casts.map((dtype): [string, string] => [dtype, `Cast to ${dtype}`])]}
         />
+        {props.form.cast && (
+          <Text {...props} field="castExcept" label="Cast: except" className="mono" placeholder="except: norm, bias" />
+        )}
         {quantized > 0 && (
           <Check {...props} field="dequantize">
             Dequantize <span className="muted">({counted(quantized, 'weight')})</span>

@@ -34,6 +34,7 @@ export function requestOf(form: Form, { target, output }: Chosen, query: TableQu
     to: target.id,
     content: output.id,
     name: String(form.name ?? output.defaultName),
+    checksums: form.checksums === true,
     salvage: form.salvage === true,
     ...Object.fromEntries(output.options.map(({ name }) => [name, form[name]])),
     ...(output.changesTensors && tensorOptions(form, query, selection)),
@@ -42,16 +43,22 @@ export function requestOf(form: Form, { target, output }: Chosen, query: TableQu
 
 function tensorOptions(form: Form, { filter, sort }: TableQuery, selection: number[]): PageRequest {
   const rule = { pattern: textOf(form, 'renamePattern'), replacement: textOf(form, 'renameReplacement') };
+  const exceptions = textOf(form, 'castExcept')
+    .split(',')
+    .flatMap((text) => text.trim() || []);
   return {
     ...(form.among === 'selection' && { selection }),
     ...(form.among === 'filter' && { filter: filter.text, regex: filter.regex, dtype: filter.dtype }),
     ...(form.sorted === true && { sort: sort.column, descending: sort.descending }),
+    repair: form.repair === true,
+    fill: form.fill === true,
     dequantize: form.dequantize === true,
     root: textOf(form, 'root'),
     dropOptimizer: form.dropOptimizer === true,
     tidyNames: form.tidyNames === true,
     rename: rule.pattern || rule.replacement ? [rule] : undefined,
     cast: textOf(form, 'cast'),
+    castExcept: exceptions.length > 0 && form.cast ? exceptions : undefined,
     permute: textOf(form, 'permute'),
     permuteNames: textOf(form, 'permuteNames'),
   };

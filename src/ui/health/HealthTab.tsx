@@ -9,6 +9,7 @@ import { visible } from '../../core/text/visible';
 import { ToneIcon } from '../widgets/ToneIcon';
 import { Wait } from '../widgets/Wait';
 import { FindingBadge } from './FindingBadge';
+import { FixButton } from './FixButton';
 import './health.css';
 import { KINDS } from './kinds';
 import { CheckButtons, OtherParts } from './OtherParts';
@@ -45,7 +46,7 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
         <Section title="Findings">
           <ul className="findings" aria-label="Findings">
             {health.groups.map((group) => (
-              <Findings key={group.kind} group={group} onMore={showMore} />
+              <Findings key={group.kind} group={group} repair={health.repair} onMore={showMore} />
             ))}
           </ul>
         </Section>
@@ -55,7 +56,7 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
         <Section title="Passed over as normal">
           <ul className="findings passed-over" aria-label="Passed over">
             {health.passedOverGroups.map((group) => (
-              <Findings key={group.kind} group={group} onMore={showMore} />
+              <Findings key={group.kind} group={group} repair={health.repair} onMore={showMore} />
             ))}
           </ul>
         </Section>
@@ -68,19 +69,33 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
 
 function Findings({
   group: { kind, count, findings },
+  repair,
   onMore,
 }: {
   group: Health['groups'][number];
+  repair: Health['repair'];
   onMore: () => void;
 }): ReactNode {
-  const items = findings.map(({ id, message, severity, cells, normalFor }) => (
-    <li key={id}>
-      <button onClick={() => showTensor(id, cells && !normalFor ? kind : undefined)}>
+  const items = findings.map(({ id, message, severity, cells, normalFor, fix }) => {
+    const content = (
+      <>
         <FindingBadge kind={kind} fault={severity === 'fault'} />
         <span>{visible(message)}</span>
-      </button>
-    </li>
-  ));
+      </>
+    );
+    return (
+      <li key={`${id} ${message}`} className="row">
+        {id < 0 ? (
+          <div className="finding">{content}</div>
+        ) : (
+          <button className="finding" onClick={() => showTensor(id, cells && !normalFor ? kind : undefined)}>
+            {content}
+          </button>
+        )}
+        {fix !== undefined && <FixButton fix={fix} conversion={repair} />}
+      </li>
+    );
+  });
   // A run that diverged has NaN nearly everywhere, which must not bury the other kinds.
   if (count <= 4) return items;
   return (

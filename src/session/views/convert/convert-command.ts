@@ -13,18 +13,28 @@ function allPaths({ refs }: FileOrigin): string[] {
 }
 
 /** The command runs among the base's files, and a page is not told where other dropped files lie. */
-function adapterPath(adapter: OpenCheckpoint, base: FileOrigin): string {
-  const path = commandPath(adapter);
-  return adapter.origin.fileSet === base.fileSet || path.includes('://') ? path : `ADAPTER_FOLDER/${path}`;
+function otherPath(other: OpenCheckpoint, base: FileOrigin, placeholder: string): string {
+  const path = commandPath(other);
+  return other.origin.fileSet === base.fileSet || path.includes('://') ? path : `${placeholder}/${path}`;
 }
 
 export function convertCommand(source: ConversionSource, request: ConvertRequest): string {
-  const { origin, checkpoint, adapter } = source;
+  const { origin, checkpoint, adapter, fillFrom } = source;
   const offer = chooseOffer(source, request);
   const paths =
     checkpoint && offer.output.from !== 'images' ? [commandPath(checkpoint), ...choices(checkpoint)] : allPaths(origin);
-  const merge = adapter ? ['--merge', adapterPath(adapter, origin)] : [];
+  const merge = adapter ? ['--merge', otherPath(adapter, origin, 'ADAPTER_FOLDER')] : [];
+  const fill = fillFrom ? ['--fill-from', otherPath(fillFrom, origin, 'BASE_FOLDER')] : [];
   // The source's folder has a config.json already.
   const out = offer.output.withSideFiles ? 'converted' : '.';
-  return shellLine(['tensorglass', 'convert', ...paths, ...merge, ...flagsOf(source, offer, request), '--out', out]);
+  return shellLine([
+    'tensorglass',
+    'convert',
+    ...paths,
+    ...merge,
+    ...fill,
+    ...flagsOf(source, offer, request),
+    '--out',
+    out,
+  ]);
 }

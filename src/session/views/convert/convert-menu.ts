@@ -1,4 +1,5 @@
 // What the dialog can offer for the open files.
+import { hasPublicMetadata } from '../../../api/convert/metadata';
 import { chooseOffer, defaultName, offersFor, type ConversionSource } from '../../../api/convert/outputs';
 import { PERMUTE_PRESETS, type PermutePreset } from '../../../convert/permute';
 import { FLOAT_TYPES } from '../../../models/recipes/cast';
@@ -45,6 +46,8 @@ export interface MenuOutput {
 
 export function menuOf(source: ConversionSource): ConvertMenu {
   const offers = offersFor(source);
+  // Metadata is either copied unless it is dropped, or left unless it is kept.
+  const idle = source.checkpoint && hasPublicMetadata(source.checkpoint) ? 'keepMetadata' : 'dropMetadata';
   const packer = offers.find(({ output }) => output.from === 'images');
   return {
     targets: [...groupBy(offers, ({ target }) => target.id).values()].map((own) => ({
@@ -53,7 +56,7 @@ export function menuOf(source: ConversionSource): ConvertMenu {
         id: offer.output.id,
         label: offer.output.label,
         defaultName: defaultName(source, offer),
-        options: offer.output.options,
+        options: offer.output.options.filter(({ name }) => name !== idle),
         changesTensors: offer.output.from === 'tensors' && Boolean(source.checkpoint?.entries.length),
         packsImages: offer.output.from === 'images',
       })),
