@@ -60,7 +60,7 @@ test('a file is named by its path among the shared ones, and in no other way', a
   const remote = [{ path: 'x', file: { url: serving.address, size: 9 } }];
   for (const [method, refs] of [
     ['compareWith', PRIVATE],
-    ['survey', PRIVATE],
+    ['needsMoreFiles', PRIVATE],
     ['compareWith', remote],
     ['locate', [join(root, 'private')]],
   ]) {

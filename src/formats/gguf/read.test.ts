@@ -124,9 +124,9 @@ describe('a split model', () => {
   const [first, second, third] = Object.keys(parts).sort();
 
   test('names the parts that are missing', async () => {
-    const { checkpoint, missing } = (await openSession(filesOf({ [second]: parts[second] }))).overview();
+    const { checkpoint, survey } = (await openSession(filesOf({ [second]: parts[second] }))).overview();
     expect(checkpoint.tensors).toBe(4);
-    expect(missing).toEqual([first, third]);
+    expect(survey.missing).toEqual([first, third]);
   });
 
   test("is whole with a browser's mark and in other letter case", async () => {

@@ -27,8 +27,8 @@ describe('one file alone says which to add', () => {
     ['tf-v1-training-folder', 'model.ckpt-90.meta', ['model.ckpt-90']],
     ['tf-v2-saved-model', 'saved_model.pb', ['variables/variables.index']],
   ])('%s: %s', async (name, file, wanted) => {
-    const { missing, problems } = await overviewOf(only(contents(name), file));
-    expect(missing).toEqual(wanted);
+    const { survey, problems } = await overviewOf(only(contents(name), file));
+    expect(survey.missing).toEqual(wanted);
     expect(problems.map(({ message }) => message)).toEqual(wanted.map((path) => expect.stringContaining(path)));
   });
 
