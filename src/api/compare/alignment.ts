@@ -2,6 +2,8 @@
 export const AUTO_RULES = {
   wrappers: 'wrapper prefixes are ignored',
   'gguf-names': "Hugging Face's names are paired with GGUF's",
+  'gguf-experts': "GGUF's stacked experts are compared one by one",
+  'gguf-values': 'what GGUF stores plus one or transposed is compared in that form',
   'gguf-rows': "llama.cpp's row order of Q and K is undone",
   spellings: "TensorFlow's spellings are paired with PyTorch's",
   kernels: "TensorFlow's kernels are transposed",

@@ -9,9 +9,8 @@ import { isScannable, isWhole, type Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { RecordDifference } from '../report/schema';
 import type { Baseline } from '../scan/scan-tensors';
-import { pairBytes } from './compare-entries';
 import { findOtherLayouts } from './layouts';
-import { hasOtherShape, measurePairs, type Pair } from './pair';
+import { bytesOfPair, hasOtherShape, measurePairs, type Pair } from './pair';
 import type { Alignment } from './alignment';
 import { pairUp } from './pairing';
 import { compareRecords } from './records';
@@ -58,14 +57,21 @@ export class Comparison {
   }
 
   get pendingBytes(): number {
-    return sumOf(this.#pending, (pair) => (hasOtherShape(pair) ? 0 : pairBytes(pair.a, pair.b)));
+    return sumOf(this.#pending, (pair) => (hasOtherShape(pair) ? 0 : bytesOfPair(pair)));
   }
 
   /** The pairs that can be compared while B is scanned, so that it is read only once. */
   get baseline(): Baseline | undefined {
     const fit = this.#pending.filter(
-      ({ a, b, layout }) =>
-        !layout && !b.scanned && isScannable(b) && isWhole(b) && a.scanned && isWhole(a) && comparesInOnePass(a, b),
+      ({ a, b, layout, forms }) =>
+        !layout &&
+        !forms &&
+        !b.scanned &&
+        isScannable(b) &&
+        isWhole(b) &&
+        a.scanned &&
+        isWhole(a) &&
+        comparesInOnePass(a, b),
     );
     return fit.length > 0 ? { checkpoint: this.a, pairs: new Map(fit.map((pair) => [pair.b, pair])) } : undefined;
   }

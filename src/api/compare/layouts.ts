@@ -82,9 +82,9 @@ function candidates(pair: Pair, ofA: Metadata, ofB: Metadata): ValueOrder[] {
   );
 }
 
-function mayBeReordered({ a, b, difference, movedFrom, obstacle }: Pair): boolean {
+function mayBeReordered({ a, b, forms, difference, movedFrom, obstacle }: Pair): boolean {
   const [before, after] = [a.summary?.stats, b.summary?.stats];
-  if (movedFrom || !before?.std || !after?.std || before.count !== after.count) return false;
+  if (movedFrom || forms || !before?.std || !after?.std || before.count !== after.count) return false;
   const slack = MOMENT_SLACK * before.std;
   const alike =
     Math.abs(before.std - after.std) <= slack && Math.abs(Number(before.mean) - Number(after.mean)) <= slack;

@@ -1,15 +1,15 @@
 import { areComparable, type Difference } from '../../analysis/comparison/difference';
 import { groupBy } from '../../core/collections';
 import type { Job } from '../../core/io/job';
-import { sameShape } from '../../core/model/box';
+import { sameShape, volume } from '../../core/model/box';
 import { ProblemError, type Problem } from '../../core/model/problem';
-import { typeName, type Tensor } from '../../core/model/tensor';
+import { storedBytes, typeName, type Tensor } from '../../core/model/tensor';
 import { applyOperation, type Operation, type Recipe } from '../../models/recipes/recipe';
 import { isWhole, type Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { batchesOf, Scheduler } from '../scheduler/scheduler';
 import { AUTO_RULES, type AutoRule } from './alignment';
-import { compareBatch, pairBytes, pairMagnitude } from './compare-entries';
+import { compareBatch, pairMagnitude } from './compare-entries';
 
 /** Another order of a tensor's values. `words` ends the sentence "It matches A's tensor …". */
 export interface ValueOrder {
@@ -18,7 +18,7 @@ export interface ValueOrder {
   operation?: Operation;
 }
 
-export function reordered(tensor: Tensor, { operation }: ValueOrder): Tensor {
+export function reordered(tensor: Tensor, { operation }: Pick<ValueOrder, 'operation'>): Tensor {
   return operation ? { ...applyOperation(operation, [tensor]), openSpill: tensor.openSpill } : tensor;
 }
 
@@ -33,7 +33,9 @@ export interface Pair {
   movedFrom?: Entry;
   /** The automatic rules that lined it up. */
   rules?: AutoRule[];
-  /** What is done to A's values before they are compared. */
+  /** What is done to either side first, where the other stores it in another form, or stores only a part of it. */
+  forms?: { a?: Operation; b?: Operation };
+  /** The order into which A's values are put before they are compared. */
   layout?: ValueOrder;
   /** The words of another layout, in which alone the two match. */
   wouldMatch?: string;
@@ -42,9 +44,27 @@ export interface Pair {
   obstacle?: string;
 }
 
-/** A's side, as it is held against B's. */
-export function alignedA({ a, layout }: Pair): Pick<Entry, 'tensor' | 'summary'> {
-  return layout ? { tensor: reordered(a.tensor, layout), summary: a.summary } : a;
+function operationsOn({ forms, layout }: Pair, side: 'a' | 'b'): Operation[] {
+  return [forms?.[side], side === 'a' ? layout?.operation : undefined].filter((one) => one !== undefined);
+}
+
+/** One side's values, as they are held against the other's. */
+export function aligned(pair: Pair, side: 'a' | 'b'): Tensor {
+  return operationsOn(pair, side).reduce((tensor, operation) => reordered(tensor, { operation }), pair[side].tensor);
+}
+
+/** Its name on one side. One of a stack of experts has its number. */
+export function nameIn(pair: Pair, side: 'a' | 'b'): string {
+  const [{ name }, form] = [pair[side].tensor, pair.forms?.[side]];
+  if (form?.kind === 'slice') return `${name}[:, ${form.box.start[1]}:${form.box.start[1] + form.box.size[1]}]`;
+  return form?.kind === 'index' ? `${name}[${form.index}]` : name;
+}
+
+/** What measuring it reads. */
+export function bytesOfPair(pair: Pair): number {
+  const share = (side: 'a' | 'b'): number =>
+    pair.forms?.[side] ? volume(aligned(pair, side).shape) / (volume(pair[side].tensor.shape) || 1) : 1;
+  return storedBytes(pair.a.tensor) * share('a') + storedBytes(pair.b.tensor) * share('b');
 }
 
 function obstacleTo(pair: Pair): string | undefined {
@@ -58,7 +78,7 @@ function obstacleTo(pair: Pair): string | undefined {
 export async function measurePair(pair: Pair, job: Job): Promise<void> {
   pair.obstacle = obstacleTo(pair);
   if (pair.obstacle) return;
-  const [result] = await compareBatch([alignedA(pair).tensor, pair.b.tensor], [pairMagnitude(pair.a, pair.b)], job);
+  const [result] = await compareBatch([aligned(pair, 'a'), aligned(pair, 'b')], [pairMagnitude(pair.a, pair.b)], job);
   storeResult(pair, result);
 }
 
@@ -66,12 +86,15 @@ export async function measurePair(pair: Pair, job: Job): Promise<void> {
 export async function measurePairs(pairs: Pair[], checkpoints: OpenCheckpoint[], job: Job): Promise<void> {
   for (const pair of pairs) pair.obstacle = obstacleTo(pair);
   const scheduler = new Scheduler(checkpoints, job);
-  const recipesOf = ({ a, b, layout }: Pair): Recipe[] => {
-    const [left, right] = [a, b].map((entry) => scheduler.sources.recipeOf(entry));
-    return [layout?.operation ? { ...layout.operation, inputs: [left] } : left, right];
-  };
+  const recipesOf = (pair: Pair): Recipe[] =>
+    (['a', 'b'] as const).map((side) =>
+      operationsOn(pair, side).reduce<Recipe>(
+        (input, operation) => ({ ...operation, inputs: [input] }),
+        scheduler.sources.recipeOf(pair[side]),
+      ),
+    );
   const comparable = pairs.filter(({ obstacle }) => !obstacle);
-  const batches = batchesOf(comparable, ({ a, b }) => pairBytes(a, b));
+  const batches = batchesOf(comparable, bytesOfPair);
   await scheduler.forEach(batches, async (batch, thread) => {
     const magnitudes = batch.map(({ a, b }) => pairMagnitude(a, b));
     const results = await thread('compare', batch.flatMap(recipesOf), magnitudes);
@@ -86,8 +109,8 @@ function storeResult(pair: Pair, result: Difference | Problem): void {
   else pair.obstacle = result.message;
 }
 
-export function hasOtherShape({ a, b, layout }: Pair): boolean {
-  return !layout && !sameShape(a.tensor.shape, b.tensor.shape);
+export function hasOtherShape(pair: Pair): boolean {
+  return !pair.layout && !sameShape(aligned(pair, 'a').shape, aligned(pair, 'b').shape);
 }
 
 export function hasOtherType({ a, b }: Pair): boolean {

@@ -1,11 +1,11 @@
 import { groupBy } from '../../core/collections';
-import { ggufNamer } from '../../models/names/gguf';
 import { neutralSpelling } from '../../models/names/tensorflow';
 import { withoutWrappers } from '../../models/names/wrappers';
 import type { Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { replacerOf } from '../open/origin';
 import type { Alignment, AutoRule } from './alignment';
+import { pairsWithGguf, swapped } from './gguf-pairs';
 import { expectedLayout } from './layouts';
 import type { Pair } from './pair';
 
@@ -25,10 +25,9 @@ interface Unpaired {
 }
 
 /** Each makes one side's names more like the other's. */
-const NAME_RULES: [AutoRule, (names: string[]) => (name: string) => string][] = [
-  ['wrappers', () => withoutWrappers],
-  ['gguf-names', ggufNamer],
-  ['spellings', () => neutralSpelling],
+const NAME_RULES: [AutoRule, (name: string) => string][] = [
+  ['wrappers', withoutWrappers],
+  ['spellings', neutralSpelling],
 ];
 
 export async function pairUp(a: OpenCheckpoint, b: OpenCheckpoint, alignment: Alignment): Promise<Pairing> {
@@ -42,28 +41,42 @@ export async function pairUp(a: OpenCheckpoint, b: OpenCheckpoint, alignment: Al
   const isOn = (rule: AutoRule): boolean => !alignment.without?.includes(rule);
   let left = inA.map((entry, index): Unpaired => ({ entry, name: names[index], rules: [] }));
   let right = inB.map((entry): Unpaired => ({ entry, name: entry.tensor.name, rules: [] }));
-  const pairs: Pair[] = [];
+  let pairs: Pair[] = [];
   const takeEqualNames = (): void => {
     const [claims, offers] = [left, right].map((side) => groupBy(side, ({ name }) => name));
     // A name that several tensors have pairs none of them.
     const isPaired = ({ name }: Unpaired): boolean => claims.get(name)?.length === 1 && offers.get(name)?.length === 1;
     for (const offer of right.filter(isPaired)) {
       const [claim] = claims.get(offer.name) ?? [];
-      pairs.push({ a: claim.entry, b: offer.entry, renamed: false, rules: rulesBehind(claim, offer) });
+      pairs.push({
+        a: claim.entry,
+        b: offer.entry,
+        renamed: false,
+        rules: [...new Set([...claim.rules, ...offer.rules])],
+      });
     }
     [left, right] = [left, right].map((side) => side.filter((one) => !isPaired(one)));
   };
   takeEqualNames();
-  for (const [rule, namerOf] of NAME_RULES) {
+  if (isOn('gguf-names')) {
+    const [ofA, ofB] = [
+      { checkpoint: a, unpaired: left },
+      { checkpoint: b, unpaired: right },
+    ];
+    pairs = [...pairs, ...pairsWithGguf(ofA, ofB, isOn), ...pairsWithGguf(ofB, ofA, isOn).map(swapped)];
+    const [pairedInA, pairedInB] = [new Set(pairs.map((pair) => pair.a)), new Set(pairs.map((pair) => pair.b))];
+    left = left.filter(({ entry }) => !pairedInA.has(entry));
+    right = right.filter(({ entry }) => !pairedInB.has(entry));
+  }
+  for (const [rule, rename] of NAME_RULES) {
     if (!isOn(rule) || left.length === 0 || right.length === 0) continue;
-    [left, right] = [left, right].map((side) => {
-      const rename = namerOf(side.map(({ name }) => name));
-      return side.map((one) => ({
+    [left, right] = [left, right].map((side) =>
+      side.map((one) => ({
         ...one,
         name: rename(one.name),
         rules: rename(one.name) === one.name ? one.rules : [...one.rules, rule],
-      }));
-    });
+      })),
+    );
     takeEqualNames();
   }
   for (const pair of pairs) {
@@ -72,17 +85,6 @@ export async function pairUp(a: OpenCheckpoint, b: OpenCheckpoint, alignment: Al
   }
   const [onlyInA, onlyInB] = [left, right].map((side) => side.map(({ entry }) => entry));
   return { pairs: pairs.sort((x, y) => x.b.id - y.b.id), onlyInA, onlyInB, idleRules };
-}
-
-/** GGUF's names leave out Hugging Face's `model.`, which is then no wrapper worth a word. */
-function rulesBehind(claim: Unpaired, offer: Unpaired): AutoRule[] {
-  const rules = new Set([...claim.rules, ...offer.rules]);
-  const isPlain = [claim, offer].every(
-    ({ entry, rules }) =>
-      !rules.includes('wrappers') || entry.tensor.name === `model.${withoutWrappers(entry.tensor.name)}`,
-  );
-  if (rules.has('gguf-names') && isPlain) rules.delete('wrappers');
-  return [...rules];
 }
 
 /** A's names after the user's rules. */

@@ -44,7 +44,9 @@ export async function findReordered(pairs: Pair[], job: Job): Promise<void> {
     const [byA, byB] = (['a', 'b'] as const).map((side) => group.toSorted((x, y) => byName(x[side], y[side])));
     for (const [index, pair] of byA.entries()) if (pair !== byB[index]) pair.movedFrom = pair.a;
   }
-  const changed = pairs.filter(({ renamed, difference }) => !renamed && difference?.likeness === 'different');
+  const changed = pairs.filter(
+    ({ renamed, forms, difference }) => !renamed && !forms && difference?.likeness === 'different',
+  );
   const byB = new Map(changed.map((pair) => [pair.b, pair]));
   const mark = ({ a, b }: Pair): void => void Object.assign(byB.get(b) ?? {}, { movedFrom: a });
   await forEachEqual(

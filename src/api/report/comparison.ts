@@ -1,6 +1,6 @@
 import { typeName } from '../../core/model/tensor';
 import type { Comparison } from '../compare/comparison';
-import { appliedRules, hasOtherShape, hasOtherType } from '../compare/pair';
+import { aligned, appliedRules, hasOtherShape, hasOtherType, nameIn } from '../compare/pair';
 import { verdictOf } from '../compare/verdict';
 import type { Entry } from '../open/entry';
 import type { ComparisonReport } from './schema';
@@ -17,15 +17,15 @@ export function comparisonReport(comparison: Comparison, tolerance?: number): Co
     onlyInB: onlyInB.map(nameOf),
     renamed: pairs
       .filter(({ a, b }) => nameOf(a) !== nameOf(b))
-      .map(({ a, b }) => ({ from: nameOf(a), to: nameOf(b) })),
+      .map((pair) => ({ from: nameIn(pair, 'a'), to: nameIn(pair, 'b') })),
     otherShape: pairs
       .filter(hasOtherShape)
-      .map(({ a, b }) => ({ name: nameOf(b), a: a.tensor.shape, b: b.tensor.shape })),
+      .map((pair) => ({ name: nameIn(pair, 'b'), a: aligned(pair, 'a').shape, b: aligned(pair, 'b').shape })),
     otherDtype: pairs
       .filter(hasOtherType)
-      .map(({ a, b }) => ({ name: nameOf(b), a: typeName(a.tensor), b: typeName(b.tensor) })),
-    tensors: pairs.flatMap(({ b, difference }) => (difference ? [{ name: nameOf(b), ...difference }] : [])),
-    notCompared: pairs.flatMap(({ b, obstacle }) => (obstacle ? [{ name: nameOf(b), reason: obstacle }] : [])),
+      .map((pair) => ({ name: nameIn(pair, 'b'), a: typeName(pair.a.tensor), b: typeName(pair.b.tensor) })),
+    tensors: pairs.flatMap((pair) => (pair.difference ? [{ name: nameIn(pair, 'b'), ...pair.difference }] : [])),
+    notCompared: pairs.flatMap((pair) => (pair.obstacle ? [{ name: nameIn(pair, 'b'), reason: pair.obstacle }] : [])),
     reordered: pairs.flatMap(({ b, movedFrom }) => (movedFrom ? [{ from: nameOf(movedFrom), to: nameOf(b) }] : [])),
     rules: appliedRules(pairs),
     otherLayout: pairs.flatMap(({ b, wouldMatch }) => (wouldMatch ? [{ name: nameOf(b), layout: wouldMatch }] : [])),

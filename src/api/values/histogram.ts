@@ -19,7 +19,7 @@ interface Binning {
 
 /** Counts every readable value anew, so the counts are exact at any zoom. */
 export async function histogramOf(
-  { tensor }: Entry,
+  { tensor }: Pick<Entry, 'tensor'>,
   range: Interval,
   job: Job,
   { count = volume(tensor.shape), integral = isIntegral(tensor.dtype), bins }: Binning = {},

@@ -2,7 +2,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { AUTO_RULES, type AutoRule } from '../../api/compare/alignment';
 import { align, compare } from '../../api/compare/compare';
 import type { Comparison } from '../../api/compare/comparison';
-import { hasOtherShape, type Pair } from '../../api/compare/pair';
+import { hasOtherShape, nameIn, type Pair } from '../../api/compare/pair';
 import { sortedPairs } from '../../api/compare/ranking';
 import { structureOf } from '../../api/compare/structure';
 import { isWithin, verdictOf } from '../../api/compare/verdict';
@@ -134,7 +134,7 @@ async function pairLines(comparison: Comparison, tolerance: number | undefined):
     .map((index) => comparison.pairs[index])
     .filter((pair) => (pair.difference ? !isWithin(pair.difference, tolerance) : !hasOtherShape(pair)));
   const columns: TableColumn<Pair>[] = [
-    { heading: 'name', words: true, text: ({ b }) => b.tensor.name },
+    { heading: 'name', words: true, text: (pair) => nameIn(pair, 'b') },
     figureColumn('relative L2', 'relativeL2', 3),
     figureColumn('max |B-A|', 'maxAbsDiff', 3),
     figureColumn('cosine', 'cosine', 6),

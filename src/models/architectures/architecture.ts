@@ -20,8 +20,11 @@ export interface DescribedTensor extends ExpectedTensor {
 export interface GgufTensor extends ExpectedTensor {
   /** It is at this index of the first axis of the GGUF tensor, which has all the experts. */
   expert?: number;
-  /** How GGUF's values follow from the others, where they are not the same. `other` is a change that is not described. */
-  change?: 'plus-one' | 'transposed' | 'other';
+  /**
+   * How GGUF's values follow from the others, where they are not the same. The halves are those of the second axis, along which
+   * fused experts have their gate and up projections. `other` is a change that is not described.
+   */
+  change?: 'plus-one' | 'transposed' | 'first-half' | 'second-half' | 'other';
 }
 
 export interface Architecture {

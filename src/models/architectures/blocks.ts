@@ -1,7 +1,7 @@
 // The blocks that the families are made of. Each gives its tensors, under Hugging Face's names and GGUF's.
 import { indices } from '../../core/collections';
 import type { Shape } from '../../core/model/box';
-import type { DescribedTensor } from './architecture';
+import type { DescribedTensor, GgufTensor } from './architecture';
 import type { Layer } from './family';
 import type { Settings } from './settings';
 
@@ -89,7 +89,10 @@ export function mixtureOfExperts(
     shape: [count, ...projectionShape(one, hidden, inner)],
   });
   if (experts === 'fused') {
-    const halves = [stacked('gate'), stacked('up')].map((half) => ({ ...half, change: 'other' as const }));
+    const halves: GgufTensor[] = [
+      { ...stacked('gate'), change: 'first-half' },
+      { ...stacked('up'), change: 'second-half' },
+    ];
     return [
       ...router,
       { name: `${module}.experts.gate_up_proj`, shape: [count, 2 * inner, hidden], gguf: halves },

@@ -1,6 +1,9 @@
 // llama.cpp's names and row order, beside Hugging Face's. The gguf package's tensor_mapping.py defines the names.
 import { indices } from '../../core/collections';
+import { wholeBox, type Shape } from '../../core/model/box';
 import type { Metadata } from '../../core/model/metadata';
+import type { GgufTensor } from '../architectures/architecture';
+import type { Operation } from '../recipes/recipe';
 
 const TOP: Record<string, string> = { embed_tokens: 'token_embd', norm: 'output_norm', lm_head: 'output' };
 const IN_LAYER: Record<string, string> = {
@@ -19,6 +22,29 @@ const IN_LAYER: Record<string, string> = {
   'mlp.down_proj': 'ffn_down',
   'mlp.gate': 'ffn_gate_inp',
   'block_sparse_moe.gate': 'ffn_gate_inp',
+  'block_sparse_moe.router.layer': 'ffn_gate_inp',
+  'block_sparse_moe.output_linear': 'ffn_down_exps',
+  'mlp.shared_expert_gate': 'ffn_gate_inp_shexp',
+  'mlp.shared_expert.gate_proj': 'ffn_gate_shexp',
+  'mlp.shared_expert.up_proj': 'ffn_up_shexp',
+  'mlp.shared_expert.down_proj': 'ffn_down_shexp',
+  'mlp.shared_experts.gate_proj': 'ffn_gate_shexp',
+  'mlp.shared_experts.up_proj': 'ffn_up_shexp',
+  'mlp.shared_experts.down_proj': 'ffn_down_shexp',
+  'self_attn.q_a_proj': 'attn_q_a',
+  'self_attn.q_a_layernorm': 'attn_q_a_norm',
+  'self_attn.q_b_proj': 'attn_q_b',
+  'self_attn.kv_a_proj_with_mqa': 'attn_kv_a_mqa',
+  'self_attn.kv_a_layernorm': 'attn_kv_a_norm',
+  'self_attn.kv_b_proj': 'attn_kv_b',
+};
+const IN_EXPERT: Record<string, string> = {
+  gate_proj: 'gate',
+  up_proj: 'up',
+  down_proj: 'down',
+  w1: 'gate',
+  w3: 'up',
+  w2: 'down',
 };
 /** Where a layer has norms on both sides of its feed-forward part, as Gemma 2's has. */
 const SANDWICHED: Record<string, string> = {
@@ -32,22 +58,57 @@ const HEAD_COUNTS: Record<string, string[]> = {
   k: ['attention.head_count_kv', 'attention.head_count'],
 };
 
-/** Gives a Hugging Face name its GGUF name, and leaves any other as it is. `names` are all of its model's. */
-export function ggufNamer(names: string[]): (name: string) => string {
+/** GGUF's architectures whose norms are stored plus one. */
+const NORMS_PLUS_ONE = new Set(['gemma', 'gemma2', 'gemma3', 'nemotron']);
+/** Those whose Q and K have their rows reordered. Others, such as Qwen's, keep Hugging Face's order. */
+const REORDERED_ROWS = new Set(['llama', 'granite', 'granitemoe', 'smollm3', 'olmo', 'minicpm', 'deepseek', 'arcee']);
+/** The language model of a multimodal one has a further prefix, in either order. */
+const NAME = /^(?:(?:model|language_model)\.)*(?:layers\.(\d+)\.)?(.+)\.(weight|bias)$/;
+
+/**
+ * Gives a tensor's forms in GGUF by its Hugging Face name, for a model that is laid out like Llama but is no known family.
+ * `names` are all of the model's, and `metadata` is the GGUF's.
+ */
+export function ggufFormsByName(names: string[], metadata: Metadata): (name: string) => GgufTensor[] {
   const inLayer = names.some((name) => name.includes('.pre_feedforward_layernorm.')) ? SANDWICHED : IN_LAYER;
+  const isShifted = NORMS_PLUS_ONE.has(architectureOf(metadata));
   return (name) => {
-    const [, layer, module = '', ending] = /^(?:model\.)?(?:layers\.(\d+)\.)?(.+)\.(weight|bias)$/.exec(name) ?? [];
-    const table = layer === undefined ? TOP : inLayer;
-    if (!Object.hasOwn(table, module)) return name;
-    return `${layer === undefined ? '' : `blk.${layer}.`}${table[module]}.${ending}`;
+    const [, layer, module = '', ending] = NAME.exec(name) ?? [];
+    const [table, block] = layer === undefined ? [TOP, ''] : [inLayer, `blk.${layer}.`];
+    const [, expert, projection] = /^(?:mlp|block_sparse_moe)\.experts\.(\d+)\.(\w+)$/.exec(module) ?? [];
+    if (expert !== undefined && Object.hasOwn(IN_EXPERT, projection))
+      return [{ name: `${block}ffn_${IN_EXPERT[projection]}_exps.${ending}`, expert: Number(expert) }];
+    // Granite's experts are stacked already, with gate and up in one tensor.
+    if (module === 'block_sparse_moe.input_linear')
+      return [
+        { name: `${block}ffn_gate_exps.${ending}`, change: 'first-half' },
+        { name: `${block}ffn_up_exps.${ending}`, change: 'second-half' },
+      ];
+    if (!Object.hasOwn(table, module)) return [];
+    const change = isShifted && name.endsWith('norm.weight') ? 'plus-one' : undefined;
+    return [{ name: `${block}${table[module]}.${ending}`, change }];
   };
+}
+
+/** What brings a tensor of this shape into its form in GGUF. Undefined if nothing has to, or if that is not described. */
+export function operationToGguf({ change }: GgufTensor, shape: Shape): Operation | undefined {
+  if (change === 'plus-one') return { kind: 'shift', by: 1 };
+  if (change === 'transposed' && shape.length === 2) return { kind: 'permute', order: [1, 0] };
+  const half = shape[1] / 2;
+  if ((change !== 'first-half' && change !== 'second-half') || !Number.isInteger(half)) return undefined;
+  const { start, size } = wholeBox(shape);
+  return { kind: 'slice', box: { start: start.with(1, change === 'first-half' ? 0 : half), size: size.with(1, half) } };
+}
+
+function architectureOf({ 'general.architecture': name }: Metadata): string {
+  return typeof name === 'string' ? name : '';
 }
 
 /** For a GGUF Q or K of `rows` rows: for each row of a head, the Hugging Face row that Llama's conversion puts there. */
 export function rotaryOrder(name: string, rows: number, metadata: Metadata): number[] | undefined {
   const part = /^blk\.\d+\.attn_([qk])\.(weight|bias)$/.exec(name)?.[1];
-  const architecture = metadata['general.architecture'];
-  if (!part || typeof architecture !== 'string') return undefined;
+  const architecture = architectureOf(metadata);
+  if (!part || !architecture) return undefined;
   const heads = HEAD_COUNTS[part]
     .map((key) => metadata[`${architecture}.${key}`])
     .find((count) => typeof count === 'number');
@@ -55,7 +116,6 @@ export function rotaryOrder(name: string, rows: number, metadata: Metadata): num
   return Number.isInteger(half) && half > 0 ? indices(2 * half).map((row) => (row >> 1) + (row % 2) * half) : undefined;
 }
 
-/** Other architectures, such as Qwen's, keep Hugging Face's order. */
 export function reordersRows(metadata: Metadata): boolean {
-  return metadata['general.architecture'] === 'llama';
+  return REORDERED_ROWS.has(architectureOf(metadata));
 }

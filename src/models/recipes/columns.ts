@@ -1,4 +1,4 @@
-// Operations on the last axis of a tensor of floats. Their results are float32.
+// Arithmetic along the rows of a tensor of floats. The results are float32.
 import type { Tensor } from '../../core/model/tensor';
 import { computedTensor, type Compute } from '../../core/tensor/computed';
 import { TileReader } from '../../core/tensor/tile-reader';
@@ -32,4 +32,15 @@ export function dividedBy(tensor: Tensor, divisors: Tensor): Tensor {
   };
   const { name, shape, role, storedType } = tensor;
   return { ...computedTensor(name, { shape, sources: [tensor, divisors], start }), role, storedType };
+}
+
+export function shiftedBy(tensor: Tensor, amount: number): Tensor {
+  const start = (): Compute => {
+    const reader = new TileReader(tensor);
+    return async (tile, into) => {
+      const values = await reader.numbers(tile);
+      for (let at = 0; at < into.length; at++) into[at] = values[at] + amount;
+    };
+  };
+  return computedTensor(tensor.name, { shape: tensor.shape, sources: [tensor], start });
 }

@@ -3,7 +3,7 @@ import type { Box, Shape } from '../../core/model/box';
 import type { DType } from '../../core/model/dtype';
 import type { Tensor } from '../../core/model/tensor';
 import { withType } from './cast';
-import { dividedBy, withColumns } from './columns';
+import { dividedBy, shiftedBy, withColumns } from './columns';
 import { permuted, withRowsReordered } from '../../core/tensor/reorder';
 import { atIndex, cropped, joined, stacked } from '../../core/tensor/strided-view';
 import { withAdapter, type AdapterScaling } from '../lora/merged-tensor';
@@ -43,6 +43,8 @@ export type Operation =
   | { kind: 'resize'; columns: number }
   /** The inputs are a tensor, and a divisor for each position of its last axis. */
   | { kind: 'divide' }
+  /** Adds a number to every value, in float32. */
+  | { kind: 'shift'; by: number }
   /** The inputs are the weight's stored parts. */
   | ({ kind: 'dequantize' } & Dequantization)
   /** The inputs are the weight, LoRA's A and B, and for DoRA the magnitude. */
@@ -72,6 +74,8 @@ export function applyOperation(operation: Operation, inputs: Tensor[]): Tensor {
       return withColumns(input, operation.columns);
     case 'divide':
       return dividedBy(input, inputs[1]);
+    case 'shift':
+      return shiftedBy(input, operation.by);
     case 'dequantize':
       return dequantized(inputs, operation);
     case 'add-adapter':

@@ -1,4 +1,5 @@
 // The views of one tensor, which is named by its id.
+import { aligned } from '../../api/compare/pair';
 import type { Finding } from '../../analysis/findings/findings';
 import type { Spectrum } from '../../analysis/matrix/singular-values';
 import type { Interval } from '../../analysis/statistics/distribution';
@@ -107,7 +108,7 @@ export function findExtreme(
   source: HeatSource,
   extreme: Extreme,
 ): Promise<Shape | undefined> {
-  const searched = 'tensor' in source ? viewedTensor(state, source) : state.pair(source.pair).b.tensor;
+  const searched = 'tensor' in source ? viewedTensor(state, source) : aligned(state.pair(source.pair), 'b');
   const read = 'tensor' in source ? exactValuesOf(searched) : differenceReader(state.pair(source.pair));
   return state.reading(() => findExtremeIn(read, searched.shape, extreme, job));
 }

@@ -1,6 +1,6 @@
 // What the page shows of a comparison.
 import type { Difference } from '../../analysis/comparison/difference';
-import { appliedRules } from '../../api/compare/pair';
+import { aligned, appliedRules, nameIn } from '../../api/compare/pair';
 import { pairUp, ruledNames } from '../../api/compare/pairing';
 import { verdictOf, type ComparisonVerdict } from '../../api/compare/verdict';
 import { type Shape } from '../../core/model/box';
@@ -70,13 +70,13 @@ export function comparisonOverview(comparison: Comparison): ComparisonOverview {
 
 export function pairRow({ pairs }: Comparison, pair: number): PairRow {
   const { a, b, difference, obstacle } = pairs[pair];
-  const was = nameOf(a) === nameOf(b) ? undefined : nameOf(a);
+  const [was, name] = [nameIn(pairs[pair], 'a'), nameIn(pairs[pair], 'b')];
   return {
     pair,
-    name: nameOf(b),
-    was,
+    name,
+    was: was === name ? undefined : was,
     dtypes: [typeName(a.tensor), typeName(b.tensor)],
-    shape: b.tensor.shape,
+    shape: aligned(pairs[pair], 'b').shape,
     obstacle,
     ...difference,
   };

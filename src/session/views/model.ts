@@ -89,7 +89,9 @@ function figureReader(
   comparison: Comparison | undefined,
 ): (entry: Entry) => number | null | undefined {
   if (statistic !== 'relative L2') return ({ summary }) => summary && STATISTICS[statistic](summary.stats);
-  const differences = new Map(comparison?.pairs.map(({ a, difference }) => [a.id, difference?.relativeL2]));
+  // A stack of experts is in several pairs, and shows the one that moved most.
+  const pairs = comparison?.pairs.toSorted((x, y) => (x.difference?.relativeL2 ?? 0) - (y.difference?.relativeL2 ?? 0));
+  const differences = new Map(pairs?.map(({ a, difference }) => [a.id, difference?.relativeL2]));
   return ({ id }) => differences.get(id);
 }
 

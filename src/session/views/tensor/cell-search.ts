@@ -20,16 +20,16 @@ import { checkLimit } from '../../../core/model/limits';
 import type { Tensor } from '../../../core/model/tensor';
 import { readBox } from '../../../core/tensor/read-tensor';
 import { BAND_CELLS, type NumberReader, numbersOf } from '../../../api/values/numbers';
-import { alignedA, type Pair } from '../../../api/compare/pair';
+import { aligned, type Pair } from '../../../api/compare/pair';
 
 /** B minus A. */
 export function differenceReader(pair: Pair): NumberReader {
-  const [a, b] = [alignedA(pair), pair.b];
+  const [a, b] = [aligned(pair, 'a'), aligned(pair, 'b')];
   return async (box) => {
-    const [before, after] = await Promise.all([readBox(a.tensor, box), readBox(b.tensor, box)]);
+    const [before, after] = await Promise.all([readBox(a, box), readBox(b, box)]);
     const [left, right] = [numericBytes(before.elements), numericBytes(after.elements)];
-    const [x, y] = [toNumbers(a.tensor.dtype, left), toNumbers(b.tensor.dtype, right)];
-    const exact = wideDifferences(a.tensor.dtype, left, b.tensor.dtype, right);
+    const [x, y] = [toNumbers(a.dtype, left), toNumbers(b.dtype, right)];
+    const exact = wideDifferences(a.dtype, left, b.dtype, right);
     const values = exact ?? new Float64Array(y.length);
     for (let i = 0; i < values.length; i++) {
       // The same NaN or infinity on both sides is no change.
