@@ -72,6 +72,9 @@ test('a change that matches nothing says so, and offers what it could match @slo
   await expect(losses(dialog)).toContainText('Nothing is renamed');
   await dialog.getByLabel('Rename: pattern').fill('w(\\d)');
   await expect(dialog.getByLabel('New names')).toContainText('w1 → conv1');
+  await dialog.getByLabel('Rule 2: pattern').fill('^conv');
+  await dialog.getByLabel('Rule 2: replacement').fill('features.');
+  await expect(dialog.getByLabel('New names')).toContainText('w1 → features.1');
 
   await button(dialog, 'TensorFlow to PyTorch').click();
   await expect(losses(dialog).getByRole('listitem').first()).toContainText(/Nothing is permuted.*w1/);

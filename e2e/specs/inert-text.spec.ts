@@ -23,6 +23,10 @@ test('names and metadata with markup, control or direction characters are spelle
 
   const shown = (await column(page, 'Tensors', 'name')).locator('bdi');
   await expect(shown).toHaveText(['__proto__', MARKUP, 'gnp\\u202e.exe', 'two\\u000alines\\u0007']);
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  await shown.nth(2).click();
+  await inspector(page).getByRole('button', { name: 'Copy the name' }).click();
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe('gnp\\u202e.exe');
   await shown.nth(1).click();
   await expect(inspector(page).getByRole('heading', { level: 2 })).toHaveText(MARKUP);
   await expectInert();

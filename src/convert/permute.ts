@@ -43,6 +43,9 @@ export async function axisOrders(
     pattern,
     '',
   );
+  const passedOverBecause = PERMUTE_PRESETS.some((preset) => preset.pattern === pattern)
+    ? 'Its axes stay as they are: by its name, it is no dense or convolution kernel.'
+    : 'Its axes stay as they are: its name does not match the pattern.';
   const passedOver: string[] = [];
   const result = tensors.map((tensor, index) => {
     const order = orders.find(({ length }) => length === tensor.shape.length);
@@ -56,8 +59,7 @@ export async function axisOrders(
   });
 
   if (result.some(Boolean)) {
-    for (const name of passedOver)
-      notes.add('info', 'Not permuted, because the pattern does not match the name.', name);
+    for (const name of passedOver) notes.add('info', passedOverBecause, name);
   } else if (passedOver.length > 0) {
     const message =
       'Nothing is permuted: the pattern matches none of the tensors of these ranks. An empty pattern takes them all.';

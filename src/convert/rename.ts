@@ -1,5 +1,6 @@
 import type { Tensor } from '../core/model/tensor';
 import type { Writer } from '../formats/writer';
+import { pytorchNames } from '../models/names/tensorflow';
 import type { Notes } from './notes';
 import type { Changes, Replace } from './request';
 import { nameWithin } from './root';
@@ -10,7 +11,7 @@ const PREFIXES = /^(arg|aux):|(?<=^|^(model|state_dict|model_state_dict)\.)(modu
 /** The tensors' new names, all distinct. */
 export async function newNames(
   tensors: Tensor[],
-  { root, unwrapped, tidyNames, rename }: Changes,
+  { root, unwrapped, tidyNames, portToPytorch, rename }: Changes,
   replace: Replace,
   { holdableName }: Writer,
   notes: Notes,
@@ -20,11 +21,12 @@ export async function newNames(
     return unwrapped?.get(within) ?? within;
   };
   const tidied = tensors.map(({ name, displayName }) =>
-    tidyNames ? inner(displayName ?? name).replace(PREFIXES, '') : inner(name),
+    tidyNames || portToPytorch ? inner(displayName ?? name).replace(PREFIXES, '') : inner(name),
   );
   if (tidyNames && tidied.every((name, index) => name === inner(tensors[index].name)))
     notes.add('warning', 'Nothing is tidied: no name has an object path or a prefix to strip.');
-  const wanted = (await renamed(tidied, rename, replace, notes)).map((asked, index) => {
+  const ported = portToPytorch ? pytorchNames(tidied) : tidied;
+  const wanted = (await renamed(ported, rename, replace, notes)).map((asked, index) => {
     const chosen = holdableName?.(asked) ?? asked;
     if (chosen !== asked)
       notes.add('change', 'Renamed, because the format cannot hold the name as it is.', tensors[index].name);

@@ -10,6 +10,8 @@ export interface Changes {
   dropOptimizer?: boolean;
   /** Strips the boilerplate that frameworks add to names. It comes before `rename`. */
   tidyNames?: boolean;
+  /** TensorFlow's names become PyTorch's. It comes before `rename` too. */
+  portToPytorch?: boolean;
   /** Each rule works on what the one before it left. */
   rename?: readonly { pattern: string; replacement: string }[];
   cast?: FloatType;

@@ -1,12 +1,14 @@
 // What the formats share to spell the lines of Python that load a tensor with their own library.
 import type { Tensor } from '../core/model/tensor';
+import { INVISIBLE } from '../core/text/visible';
 import type { Candidate, Format, Reader } from './format';
 
 export type PythonLoader = NonNullable<Reader['python']>;
 
 /** JSON's escapes are Python's too, so a name stays text. */
 export function quoted(text: string): string {
-  return JSON.stringify(text);
+  const escaped = (character: string): string => `\\U${(character.codePointAt(0) ?? 0).toString(16).padStart(8, '0')}`;
+  return JSON.stringify(text).replace(INVISIBLE, escaped);
 }
 
 export function onlyFile({ slices }: Tensor): string | undefined {

@@ -4,7 +4,7 @@ import { sameShape } from '../../core/model/box';
 import { isNumeric } from '../../core/model/dtype';
 import type { Metadata } from '../../core/model/metadata';
 import { reordersRows, rotaryOrder } from '../../models/names/gguf';
-import { isTensorFlowKernel, KERNEL_AXES } from '../../models/names/tensorflow';
+import { isTensorFlowKernel, KERNEL_AXES, kernelAxes } from '../../models/names/tensorflow';
 import type { AutoRule } from './alignment';
 import { pairBytes } from './compare-entries';
 import { measurePair, OTHER_SHAPE, reordered, type ValueOrder, type Pair } from './pair';
@@ -57,10 +57,10 @@ export function expectedLayout(
   const rows = rowOrders(pair, ofA, ofB)?.usual;
   if (rows) return { ...rows, rule: 'gguf-rows' };
   const [a, b] = [pair.a.tensor, pair.b.tensor];
-  const axes = KERNEL_AXES.find(({ length }) => length === a.shape.length);
-  if (!axes || isTensorFlowKernel(a.name) === isTensorFlowKernel(b.name)) return undefined;
+  if (isTensorFlowKernel(a.name) === isTensorFlowKernel(b.name)) return undefined;
   const [kernel, other] = isTensorFlowKernel(a.name) ? [a, b] : [b, a];
-  if (!other.name.endsWith('weight')) return undefined;
+  const axes = kernelAxes(kernel.name, a.shape.length);
+  if (!axes || !other.name.endsWith('weight')) return undefined;
   const layout = transposition(kernel === a ? axes : inverse(axes));
   return sameShape(reordered(a, layout).shape, b.shape) ? { ...layout, rule: 'kernels' } : undefined;
 }

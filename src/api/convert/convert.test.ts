@@ -23,6 +23,11 @@ describe('the plan', () => {
     expect(names(reopened)).toEqual(['intact']);
   });
 
+  test("keeps control and direction characters out of an .npz's members", async () => {
+    const { reopened } = await roundTrip(await built({ 'gnp\u202e\u001b.exe': [1] }), tensorRequest('numpy'));
+    expect(names(reopened)).toEqual(['gnp__.exe']);
+  });
+
   test('warns that a missing shard may have held more', async () => {
     const plan = await (await opened('tf-v1-missing-shard')).plan(new Job(), tensorRequest('numpy'));
     expect(losses(plan)[0].message).toContain('model.ckpt-00001-of-00003 is missing');

@@ -72,6 +72,12 @@ export const CHANGE_OPTIONS = [
     help: 'Shorten object paths, and strip the prefixes module., arg: and aux:.',
   },
   {
+    name: 'portToPytorch',
+    label: 'Port to PyTorch',
+    type: 'switch',
+    help: "Give TensorFlow's weights PyTorch's names and order of axes.",
+  },
+  {
     name: 'rename',
     label: 'Rename',
     type: 'renames',

@@ -78,6 +78,7 @@ function parseOption(option: Option, value: unknown, resolvers: Resolvers): unkn
 export function changesOf({
   dropOptimizer,
   tidyNames,
+  portToPytorch,
   rename,
   cast,
   permute = '',
@@ -85,10 +86,13 @@ export function changesOf({
 }: ConvertRequest): Changes {
   const preset = PERMUTE_PRESETS.find(({ id }) => id === permute);
   const orders = permute.trim() === '' ? [] : parseAxes(preset?.axes ?? permute);
+  if (portToPytorch && preset)
+    fail('bad-option', 'A port to PyTorch already reorders the axes. Leave out the permute.');
   const pattern = permuteNames ?? preset?.pattern ?? '';
   return {
     dropOptimizer,
     tidyNames,
+    portToPytorch,
     rename,
     cast: cast ? (parseChoice(CAST_OPTION, cast) as FloatType) : undefined,
     permute: orders.length > 0 || pattern !== '' ? { pattern, orders } : undefined,

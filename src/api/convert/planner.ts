@@ -1,6 +1,7 @@
 import { inOrder, Notes } from '../../convert/notes';
 import { toOutput } from '../../convert/output-tensor';
 import { optimizerBytes, planTensors, type TensorPlan } from '../../convert/plan';
+import { portStep } from '../../convert/port';
 import type { TensorConversion } from '../../convert/request';
 import type { Step } from '../../convert/weight';
 import { sumOf } from '../../core/collections';
@@ -156,6 +157,7 @@ async function tensorPlan(
   const steps: Step[] = merging ? [merging.step] : [];
   if (request.dequantize) steps.push(...dequantizingSteps(checkpoint, sources, request.to === 'huggingface'));
   if (fillFrom) steps.push(fillStep(fills, fillFrom, sources));
+  if (request.portToPytorch) steps.push(portStep((recipe) => sources.build(recipe)));
   let weights = asBytes ? recordsAsWeights(records, sources) : entries.map((entry) => weightOf(entry, sources));
   for (const step of steps) weights = await step(weights, stepNotes);
 

@@ -71,7 +71,7 @@ test('an adapter says what it is, and a merge keeps the type of the base', async
   });
   const { plan, reopened } = await roundTrip(session, { to: 'huggingface' });
   expect(new Set(reopened.tensors.map(({ dtype }) => dtype))).toEqual(new Set(['bfloat16']));
-  expect(plan.command).toContain('base/model.safetensors --merge ADAPTER_FOLDER/adapter/adapter_model.safetensors');
+  expect(plan.command).toContain('base/model.safetensors --merge adapter/adapter_model.safetensors');
   expect(await session.verify(new Job())).toMatchObject({ sound: true });
 });
 

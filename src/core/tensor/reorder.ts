@@ -1,6 +1,6 @@
 // Views of a tensor in another order. Nothing is copied until they are read.
 import { fillFrom } from '../io/byte-source';
-import { rowMajorStrides, volume, wholeBox, type Box, type Shape } from '../model/box';
+import { boxesOfRange, rowMajorStrides, shapeText, volume, wholeBox, type Box, type Shape } from '../model/box';
 import { bytesOf } from '../model/dtype';
 import { fail } from '../model/problem';
 import { storedBytes, type SliceData, type Tensor } from '../model/tensor';
@@ -51,8 +51,23 @@ export function withRowsReordered(tensor: Tensor, order: Shape): Tensor {
       yield reordered.subarray(Math.max(0, start - first) * unit, Math.min(blockLength, end - first) * unit);
     }
   }
-  const [{ file, offset }] = tensor.slices;
+  return readThrough(tensor, shape, read);
+}
+
+/** As `numpy.reshape`, for a tensor that can be read whole. */
+export function reshaped(tensor: Tensor, shape: Shape): Tensor {
+  if (volume(shape) !== volume(tensor.shape))
+    throw new RangeError(`${shapeText(tensor.shape)} cannot be reshaped to ${shapeText(shape)}`);
+  return readThrough(tensor, shape, async function* (start, end) {
+    for (const box of boxesOfRange(wholeBox(tensor.shape), start, end)) yield* streamRowMajor(tensor, box);
+  });
+}
+
+/** A tensor of one slice, whose values `read` takes from another tensor. */
+function readThrough(tensor: Tensor, shape: Shape, read: SliceData['read']): Tensor {
+  const { file = '', offset = 0 } = tensor.slices.at(0) ?? {};
   const bytes = storedBytes(tensor);
   const open = async (): Promise<SliceData> => ({ offset, length: bytes, interleaved: true, read });
-  return { ...tensor, blocks: undefined, slices: [{ ...wholeBox(shape), file, offset, bytes, open }] };
+  const slices = [{ ...wholeBox(shape), file, offset, bytes, open }];
+  return { ...tensor, shape, blocks: undefined, chunkShape: undefined, slices };
 }

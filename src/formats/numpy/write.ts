@@ -1,3 +1,4 @@
+import { INVISIBLE } from '../../core/text/visible';
 import { whyNotZipName, zipFile } from '../../containers/zip/write';
 import type { DType } from '../../core/model/dtype';
 import { numericBytes } from '../../core/tensor/elements';
@@ -19,7 +20,7 @@ export function holdableName(name: string): string {
   return name
     .replace(/^([/\\]|[a-z]:(?=[/\\]|\.\.))+/i, '')
     .replace(/(?<=^|[/\\])\.\.(?=[/\\])/g, '__')
-    .replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, '_');
+    .replace(INVISIBLE, '_');
 }
 
 export function refuses({ name, nulEnded }: Offered): string | undefined {

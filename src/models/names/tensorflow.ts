@@ -3,8 +3,13 @@
 const LAST_PARTS: Record<string, string> = {
   kernel: 'weight',
   weights: 'weight',
+  depthwise_kernel: 'weight',
+  depthwise_weights: 'weight',
+  pointwise_kernel: 'pointwise.weight',
+  pointwise_weights: 'pointwise.weight',
   gamma: 'weight',
   embeddings: 'weight',
+  embedding: 'weight',
   biases: 'bias',
   beta: 'bias',
   moving_mean: 'running_mean',
@@ -38,6 +43,29 @@ export function neutralSpelling(name: string): string {
 
 /** Embeddings have one layout in both. */
 export function isTensorFlowKernel(name: string): boolean {
-  const parts = partsOf(name);
-  return ['kernel', 'weights'].includes(parts.at(-1) ?? '') && !/embed/i.test(parts.at(-2) ?? '');
+  const [scope = '', last = ''] = ['', ...partsOf(name)].slice(-2);
+  return /^((depth|point)wise_)?(kernel|weights)$/.test(last) && !/embed/i.test(scope);
+}
+
+/** Its axes are the window's, then the channels, then the outputs of each channel. */
+export function isDepthwise(name: string): boolean {
+  const [scope = '', last = ''] = ['', ...partsOf(name)].slice(-2);
+  return last.startsWith('depthwise_') || (last === 'kernel' && /depthwise_?conv/i.test(scope));
+}
+
+/** The order of axes that gives PyTorch's layout. A depthwise kernel's first two are then joined. */
+export function kernelAxes(name: string, rank: number): number[] | undefined {
+  const axes = KERNEL_AXES.find(({ length }) => length === rank);
+  return axes && rank > 2 && isDepthwise(name) ? [axes[1], axes[0], ...axes.slice(2)] : axes;
+}
+
+/** PyTorch's names for a model's. A separable convolution becomes two modules, of which the second has the bias. */
+export function pytorchNames(names: string[]): string[] {
+  const spelled = names.map(neutralSpelling);
+  const all = new Set(spelled);
+  return spelled.map((name) => {
+    const [, scope, last] = /^(.*)\.(weight|bias)$/.exec(name) ?? [];
+    if (!all.has(`${scope}.pointwise.weight`) || all.has(`${scope}.pointwise.bias`)) return name;
+    return `${scope}.${last === 'bias' ? 'pointwise' : 'depthwise'}.${last}`;
+  });
 }

@@ -4,8 +4,8 @@ import type { DType } from '../../core/model/dtype';
 import type { Tensor } from '../../core/model/tensor';
 import { withType } from './cast';
 import { dividedBy, shiftedBy, withColumns } from './columns';
-import { permuted, withRowsReordered } from '../../core/tensor/reorder';
-import { atIndex, cropped, joined, stacked } from '../../core/tensor/strided-view';
+import { permuted, reshaped, withRowsReordered } from '../../core/tensor/reorder';
+import { atIndex, axisFactors, cropped, joined, reshapedTensor, stacked } from '../../core/tensor/strided-view';
 import { withAdapter, type AdapterScaling } from '../lora/merged-tensor';
 import { dequantized, type Dequantization } from '../quantization/dequantized';
 
@@ -36,6 +36,8 @@ export type Operation =
   | { kind: 'stack'; axis: number }
   /** As `numpy.transpose`. */
   | { kind: 'permute'; order: Shape }
+  /** As `numpy.reshape`. */
+  | { kind: 'reshape'; shape: Shape }
   /** In each block of `order.length` rows, row `r` becomes the input's row `order[r]`. */
   | { kind: 'reorder-rows'; order: Shape }
   | { kind: 'cast'; to: DType }
@@ -66,6 +68,9 @@ export function applyOperation(operation: Operation, inputs: Tensor[]): Tensor {
       return stacked(inputs, operation.axis);
     case 'permute':
       return permuted(input, operation.order);
+    case 'reshape':
+      // Splitting axes changes only strides, so the slices stay apart and can be read in any order.
+      return (axisFactors(input.shape, operation.shape) ? reshapedTensor : reshaped)(input, operation.shape);
     case 'reorder-rows':
       return withRowsReordered(input, operation.order);
     case 'cast':

@@ -44,9 +44,14 @@ export function tensor(state: SessionState, _: Job, id: number): TensorDetail {
 }
 
 export async function python(state: SessionState, _: Job, id: number): Promise<string | undefined> {
-  const [entry, { found }] = [state.entry(id), state.checkpoint];
+  const [entry, { found, origin }] = [state.entry(id), state.checkpoint];
+  // The libraries open files on disk, and neither a URL nor a member of an archive.
+  const isOnDisk = ({ path }: { path: string }): boolean => {
+    const ref = origin.refOf(path);
+    return ref !== undefined && !origin.platform.addressOf(ref)?.includes('://');
+  };
   const { pythonFor } = await import('../../formats/python-loader');
-  return entry.recipe ? undefined : pythonFor(found.format, entry.tensor, found);
+  return entry.recipe || !found.roots.every(isOnDisk) ? undefined : pythonFor(found.format, entry.tensor, found);
 }
 
 export function slicePlaces(

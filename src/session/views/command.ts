@@ -4,17 +4,30 @@ import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 import { shellLine } from '../../core/text/shell';
 import { renameText } from '../../core/text/typed';
 
-/** The PATH by which the command finds a checkpoint: its URL, or one of its files from the folder that was opened. */
-export function commandPath({ found, origin }: OpenCheckpoint): string {
-  const path = origin.fileSet.holderOf(found.roots[0].path);
-  const ref = origin.refs.find((candidate) => candidate.path === path);
-  return unlikeFlag((ref && origin.platform.addressOf(ref)) ?? path);
+/**
+ * The PATHs by which the command finds these checkpoints: URLs, places on disk, or else paths from the folder that was opened.
+ * Undefined if the page knows too little to tell them apart.
+ */
+export function commandPaths(checkpoints: OpenCheckpoint[]): string[] | undefined {
+  const places = checkpoints.map(({ found, origin }) => {
+    const path = origin.fileSet.holderOf(found.roots[0].path);
+    const ref = origin.refOf(path);
+    return { path, folder: ref?.folder, address: ref && origin.platform.addressOf(ref), files: origin.fileSet };
+  });
+  // Of separate drops a page is told only their names, so the command runs in the folder that holds them.
+  const isOneDrop = new Set(places.flatMap(({ address, files }) => (address ? [] : files))).size < 2;
+  const paths = places.map(({ path, folder, address }) =>
+    unlikeFlag(address ?? (isOneDrop || !folder ? path : `${folder}/${path}`)),
+  );
+  return isOneDrop || new Set(paths).size === paths.length ? paths : undefined;
+}
+
+export function isPacked({ found: { roots }, origin }: OpenCheckpoint): boolean {
+  return origin.fileSet.holderOf(roots[0].path) !== roots[0].path;
 }
 
 /** An archive's path does not say which of its checkpoints is meant. With two sides, both are named. */
 export function choices(...sides: OpenCheckpoint[]): string[] {
-  const isPacked = ({ found: { roots }, origin }: OpenCheckpoint): boolean =>
-    origin.fileSet.holderOf(roots[0].path) !== roots[0].path;
   return sides.some(isPacked) ? sides.flatMap(({ found }) => ['--checkpoint', found.name]) : [];
 }
 
@@ -22,17 +35,15 @@ export function unlikeFlag(path: string): string {
   return path.startsWith('-') ? `./${path}` : path;
 }
 
-export function diffCommand({ a, b, alignment: { by, rules = [], without = [] } }: Comparison): string {
-  const paths = [a, b].map(commandPath);
-  // A page is not told where dropped files lie.
-  const placed =
-    paths[0] === paths[1] && a.origin !== b.origin ? [`FOLDER_A/${paths[0]}`, `FOLDER_B/${paths[1]}`] : paths;
+export function diffCommand({ a, b, alignment: { by, rules = [], without = [] } }: Comparison): string | undefined {
+  const paths = commandPaths([a, b]);
+  if (!paths) return undefined;
   const renames = rules.flatMap((rule) => ['--rename', renameText(rule)]);
   if (without.length > 0) renames.push('--without', without.join());
   return shellLine([
     'tensorglass',
     'diff',
-    ...placed,
+    ...paths,
     ...choices(a, b),
     ...(by === 'position' ? ['--by-position'] : renames),
   ]);

@@ -24,7 +24,7 @@ export interface ComparisonOverview extends ComparisonVerdict {
   serial: number;
   done: boolean;
   /** The same comparison, for a shell. */
-  command: string;
+  command: string | undefined;
   /** B's. */
   problems: Problem[];
   structure: (StructureSection & { moreLines: number })[];

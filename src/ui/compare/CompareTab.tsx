@@ -32,7 +32,7 @@ export function CompareTab({ comparison }: { comparison: NonNullable<Overview['c
             <b>A</b> {visible(titles[0])} <b>B</b> {visible(titles[1])} ({format})
           </p>
           <span className="push" />
-          <CopyCommand command={command} />
+          {command && <CopyCommand command={command} />}
           <button onClick={() => void stopComparing()}>Stop comparing</button>
         </div>
         <AlignmentForm alignment={alignment} autoRules={autoRules} />

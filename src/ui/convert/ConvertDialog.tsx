@@ -105,7 +105,7 @@ function Dialog({ menu, form: key, onClose }: Props & { menu: ConvertMenu }): Re
         </fieldset>
       )}
       <div className="row convert-actions">
-        <CopyCommand command={plan.data?.command ?? ''} disabled={unplanned} />
+        {(!plan.data || plan.data.command) && <CopyCommand command={plan.data?.command ?? ''} disabled={unplanned} />}
         {!run && <DownloadNote download={plan.data?.download} />}
         {run && <RunStatus run={run} onVerify={() => void verify()} />}
         <button className="push" onClick={busy ? cancel : close}>

@@ -7,6 +7,7 @@ import { useSession } from '../session/session';
 import { useView } from '../session/view';
 import { Check, Line, Select, Suggesting, Text } from './fields';
 import type { FormProps } from './form';
+import { RenameFields } from './RenameFields';
 import { RepairFields } from './RepairFields';
 
 /** Which tensors go out, and what is done to them. */
@@ -60,24 +61,13 @@ export function TensorFields({
       <Line title="Merge">
         <PartnerPicker />
       </Line>
+      <Line title="Port">
+        <Check {...props} field="portToPytorch">
+          Port TensorFlow to PyTorch <span className="muted">(names and axes)</span>
+        </Check>
+      </Line>
       <Line title="Rename">
-        <span className="row">
-          <Text
-            {...props}
-            field="renamePattern"
-            label="Rename: pattern"
-            className="mono"
-            placeholder="regular expression"
-          />
-          →
-          <Text
-            {...props}
-            field="renameReplacement"
-            label="Rename: replacement"
-            className="mono"
-            placeholder="text, with $1"
-          />
-        </span>
+        <RenameFields {...props} />
         <Check {...props} field="tidyNames">
           Tidy names first <span className="muted">(TensorFlow object paths; module., arg: and aux:)</span>
         </Check>

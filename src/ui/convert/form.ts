@@ -1,5 +1,6 @@
 import type { ConvertMenu, MenuOutput, MenuTarget, PageRequest } from '../../client/saving';
 import type { TableQuery } from '../../client/types';
+import type { RenameRule } from '../../core/text/typed';
 
 /** The dialog's controls by name, as the user has set them. Those that were never touched are absent. */
 export type Form = Partial<Record<string, string | boolean | string[]>>;
@@ -23,6 +24,11 @@ export function listOf(form: Form, field: string): string[] {
   return Array.isArray(value) ? value : [];
 }
 
+export function renamesOf(form: Form): RenameRule[] {
+  const replacements = listOf(form, 'renameReplacements');
+  return listOf(form, 'renamePatterns').map((pattern, index) => ({ pattern, replacement: replacements[index] }));
+}
+
 export function chosenIn({ targets }: ConvertMenu, { to, content }: Form): Chosen {
   const target = targets.find(({ id }) => id === to) ?? targets[0];
   return { target, output: target.outputs.find(({ id }) => id === content) ?? target.outputs[0] };
@@ -42,7 +48,7 @@ export function requestOf(form: Form, { target, output }: Chosen, query: TableQu
 }
 
 function tensorOptions(form: Form, { filter, sort }: TableQuery, selection: number[]): PageRequest {
-  const rule = { pattern: textOf(form, 'renamePattern'), replacement: textOf(form, 'renameReplacement') };
+  const rules = renamesOf(form).filter(({ pattern, replacement }) => pattern || replacement);
   const exceptions = textOf(form, 'castExcept')
     .split(',')
     .flatMap((text) => text.trim() || []);
@@ -56,7 +62,8 @@ function tensorOptions(form: Form, { filter, sort }: TableQuery, selection: numb
     root: textOf(form, 'root'),
     dropOptimizer: form.dropOptimizer === true,
     tidyNames: form.tidyNames === true,
-    rename: rule.pattern || rule.replacement ? [rule] : undefined,
+    portToPytorch: form.portToPytorch === true,
+    rename: rules.length > 0 ? rules : undefined,
     cast: textOf(form, 'cast'),
     castExcept: exceptions.length > 0 && form.cast ? exceptions : undefined,
     permute: textOf(form, 'permute'),

@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react';
 import type { CheckpointOverview, ColumnId, TableQuery, TableRow } from '../../client/types';
 import { showFailure } from '../session/session';
+import { visible } from '../../core/text/visible';
 import { ask, useAnswer } from '../session/use-answer';
 import { changeQuery, useView } from '../session/view';
 import { DataTable, FIRST_ROWS } from '../widgets/DataTable';
@@ -51,7 +52,8 @@ async function rowShowing(query: TableQuery, tensor: number, canSwitch: boolean)
 }
 
 async function copyNames(what: string | number[]): Promise<void> {
-  await navigator.clipboard.writeText(typeof what === 'string' ? what : (await ask('tensorNames', what)).join('\n'));
+  const names = typeof what === 'string' ? [what] : await ask('tensorNames', what);
+  await navigator.clipboard.writeText(names.map(visible).join('\n'));
 }
 
 export function TensorList({ checkpoint }: { checkpoint: CheckpointOverview }): ReactNode {

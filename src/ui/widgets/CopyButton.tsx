@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react';
+import { visible } from '../../core/text/visible';
 import { showFailure } from '../session/session';
 import { Icon } from './Icon';
 
@@ -18,7 +19,11 @@ export function useCopy(text: string): [copied: boolean, copy: () => void] {
 export function CopyCommand({ command, disabled }: { command: string; disabled?: boolean }): ReactNode {
   const [copied, copy] = useCopy(command);
   return (
-    <button title={`Run it where the files are:\n${command}`} disabled={disabled} onClick={copy}>
+    <button
+      title={`Run it where the files and folders that it names lie:\n${command}`}
+      disabled={disabled}
+      onClick={copy}
+    >
       <Icon name={copied ? 'check' : 'copy'} />
       Copy as command
     </button>
@@ -26,7 +31,7 @@ export function CopyCommand({ command, disabled }: { command: string; disabled?:
 }
 
 export function CopyButton({ text, label, tabIndex }: { text: string; label: string; tabIndex?: number }): ReactNode {
-  const [copied, copy] = useCopy(text);
+  const [copied, copy] = useCopy(visible(text));
   return (
     <button className="quiet copy" aria-label={label} title={label} tabIndex={tabIndex} onClick={copy}>
       <Icon name={copied ? 'check' : 'copy'} />

@@ -1,5 +1,6 @@
 // Names for the members of a zip. A name from an .lst is untrusted, and must unpack on any system.
 import { decodeText, encodeText } from '../../../core/io/bytes';
+import { INVISIBLE } from '../../../core/text/visible';
 
 /** Every file that we name ends in one of these, and no folder does, so the two never collide. */
 const FILE_EXTENSION = /\.(jpe?g|jpe|jfif|tiff?|png|gif|webp|bmp|bin|txt|csv|safetensors)$/i;
@@ -38,6 +39,7 @@ export class MemberNames {
 
 function safePart(part: string): string {
   return decodeText(encodeText(part).subarray(0, MAX_PART_BYTES))
-    .replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}<>:"|?*]|[. ]$/gu, '_')
+    .replace(INVISIBLE, '_')
+    .replace(/[<>:"|?*]|[. ]$/gu, '_')
     .replace(WINDOWS_DEVICE, '$&_');
 }

@@ -30,7 +30,7 @@ export interface PlanView {
   /** The source's first errors. It is converted only if the request says to salvage. */
   errors: string[];
   /** The same conversion, for a shell. */
-  command: string;
+  command: string | undefined;
 }
 
 export interface Converted {
@@ -47,7 +47,7 @@ export function planView(
   { files, notes, written, records, optimizerBytes, entries }: Plan,
   origin: FileOrigin,
   errors: Problem[],
-  command: string,
+  command: string | undefined,
 ): PlanView {
   const renames = (written ?? []).filter(({ source, output }) => source.name !== output.name);
   return {

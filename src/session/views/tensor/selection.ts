@@ -13,6 +13,7 @@ import { numericBytes, toNumbers, type Elements } from '../../../core/tensor/ele
 import { readBox, type BoxValues } from '../../../core/tensor/read-tensor';
 import { selectedPart } from '../../../core/tensor/strided-view';
 import { bytesLiteral, elementTexts } from '../../../core/text/element-text';
+import { visible } from '../../../core/text/visible';
 import { BAND_CELLS } from '../../../api/values/numbers';
 
 export type TextForm = 'tsv' | 'numpy';
@@ -85,7 +86,7 @@ function tsvOf(dtype: DType, selection: Selection, { elements, sources }: BoxVal
   const texts = elementTexts(dtype, elements).map((text, at) => {
     if (sources[at] !== 1) return sources[at] ? 'overlap' : 'missing';
     // A string keeps its own quotes in a spreadsheet, and so is never taken for a formula.
-    return dtype === 'string' ? `"${text.replaceAll('"', '""')}"` : text;
+    return dtype === 'string' ? `"${visible(text).replaceAll('"', '""')}"` : text;
   });
   const shape = selectedShape(selection);
   const across = shape.length > 1 || (selection.length > 1 && !selection.at(-1)?.dropped);

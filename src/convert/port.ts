@@ -1,0 +1,79 @@
+// Puts TensorFlow's kernels into PyTorch's layout. `rename.ts` gives them PyTorch's names.
+import { volume } from '../core/model/box';
+import type { Tensor } from '../core/model/tensor';
+import { grouped } from '../core/text/humanize';
+import { isDepthwise, isTensorFlowKernel, kernelAxes } from '../models/names/tensorflow';
+import type { Operation, Recipe } from '../models/recipes/recipe';
+import { isOptimizerState } from '../models/roles';
+import { flattenedInputs, type Kernel } from './flatten';
+import type { Notes } from './notes';
+import type { Step, Weight } from './weight';
+
+const RECURRENT = /(^|[/_.])(lstm|gru|rnn)|recurrent_kernel/i;
+const NORM_PART = /\/(gamma|beta|moving_mean|moving_variance)\b/;
+
+export function portStep(build: (recipe: Recipe) => Tensor): Step {
+  return (weights, notes) => {
+    const tensors = new Map(weights.map((weight) => [weight, { ...build(weight.recipe), name: weight.name }]));
+    const kernels = new Map<Weight, Kernel>();
+    for (const [weight, tensor] of tensors) {
+      const kernel = kernelOf(tensor, notes);
+      if (kernel) kernels.set(weight, kernel);
+    }
+    if (kernels.size === 0) notes.add('warning', 'Nothing is ported: no tensor is named like a TensorFlow kernel.');
+    const { channels, doubtful } = flattenedInputs([...kernels.values()]);
+    for (const { name } of doubtful)
+      notes.add(
+        'warning',
+        "The shapes do not tell whether this dense layer follows a flatten. Its inputs keep TensorFlow's order, so in PyTorch move the channels last before you flatten.",
+        name,
+      );
+    const outputs = new Set([...kernels.values()].map(({ shape }) => shape.at(-1)));
+    const flattened = new Map([...channels].map(([{ shape }, count]) => [shape[0], count]));
+
+    return [...tensors].map(([weight, { shape }]) => {
+      const kernel = kernels.get(weight);
+      // A norm between the flatten and the dense layer has a value for each of its inputs.
+      const isNorm = shape.length === 1 && NORM_PART.test(weight.name) && !outputs.has(shape[0]);
+      const count = kernel ? channels.get(kernel) : isNorm ? flattened.get(shape[0]) : undefined;
+      const operations = count ? channelsFirst(shape, count) : kernel ? transposed(kernel) : [];
+      if (count)
+        notes.add(
+          'change',
+          `Its inputs are reordered for PyTorch's flatten: ${grouped(count)} channels at ${grouped(shape[0] / count)} positions.`,
+          weight.name,
+        );
+      else if (kernel) notes.add('change', "Kernels get PyTorch's order of axes.", weight.name);
+      const recipe = operations.reduce<Recipe>((input, one) => ({ ...one, inputs: [input] }), weight.recipe);
+      return { ...weight, recipe };
+    });
+  };
+}
+
+function kernelOf(tensor: Tensor, notes: Notes): Kernel | undefined {
+  const { name, shape } = tensor;
+  if (shape.length < 2) return undefined;
+  if (isOptimizerState(tensor)) notes.add('info', "Optimizer state keeps TensorFlow's layout.", name);
+  else if (RECURRENT.test(name))
+    notes.add('warning', 'Not ported, because the frameworks store the gates of a recurrent layer differently.', name);
+  else if (isTensorFlowKernel(name) && kernelAxes(name, shape.length))
+    return { name, shape, depthwise: shape.length > 2 && isDepthwise(name) };
+  else if (!/embed/i.test(name))
+    notes.add('warning', 'Its axes stay as they are, because its name does not say what kind of layer it is.', name);
+  return undefined;
+}
+
+function transposed({ name, shape, depthwise }: Kernel): Operation[] {
+  const permute: Operation = { kind: 'permute', order: kernelAxes(name, shape.length) ?? [] };
+  if (!depthwise || shape.at(-1) === 1) return [permute];
+  return [permute, { kind: 'reshape', shape: [volume(shape.slice(-2)), 1, ...shape.slice(0, -2)] }];
+}
+
+/** For a dense kernel, which is transposed as well, or a vector. */
+function channelsFirst([inputs, ...outputs]: readonly number[], channels: number): Operation[] {
+  return [
+    { kind: 'reshape', shape: [inputs / channels, channels, ...outputs] },
+    { kind: 'permute', order: outputs.length > 0 ? [2, 1, 0] : [1, 0] },
+    { kind: 'reshape', shape: [...outputs, inputs] },
+  ];
+}
