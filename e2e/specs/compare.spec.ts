@@ -92,7 +92,9 @@ test('the copied command gives the same verdict, whatever the names', async ({ p
   await page.getByLabel('Rename A: pattern').fill('^blk(?=\\.)(.*)');
   await page.getByLabel('Rename A: replacement').fill('h$1');
   await button(page, 'Apply').click();
-  await expect(verdict).toHaveText('2 tensors: 2 different.');
+  await expect(verdict).toHaveText(
+    'The weights moved by 10.9% of their norm, over 6 parameters. 2 tensors: 2 different.',
+  );
   await button(page, 'Copy as command').click();
   const { status, stdout } = await inShell(await page.evaluate(() => navigator.clipboard.readText()), {
     cwd: dirname(a[0]),
@@ -133,5 +135,5 @@ test('several rules are previewed as they are typed', async ({ page }) => {
   await page.getByLabel('Rule 2: replacement').fill('v');
   await expect(preview).toContainText('give 1 pair, 1 only in A and 0 only in B');
   await page.keyboard.press('Enter');
-  await expect(verdict).toHaveText('2 tensors: 1 different, 1 only in A.');
+  await expect(verdict).toHaveText(/ 2 tensors: 1 different, 1 only in A\.$/);
 });

@@ -4,6 +4,7 @@ import type { ModelDescription } from '../core/model/description';
 import { kindOf } from '../core/model/dtype';
 import type { Metadata } from '../core/model/metadata';
 import { typeName, type Tensor } from '../core/model/tensor';
+import { copiesAmong, type Copy } from './copies';
 import type { ModelFolder } from './folder';
 import { layerCount } from './layers';
 import { roleOf } from './roles';
@@ -13,8 +14,20 @@ const ARCHITECTURE_KEYS = ['general.architecture', 'modelspec.architecture'];
 
 const TOWER = /(^|\.)((vision|audio|image)_(tower|model|encoder|backbone|embed\w*)|visual|vpm)\./;
 
-/** `config` is the model's own, if it has one. */
-export function parameterTest(config: Metadata | undefined): (tensor: Tensor) => boolean {
+/** For one of `weights`. `config` is the model's own, if it has one. Copies of the model are no further parameters. */
+export function parameterTest(config: Metadata | undefined, weights: Tensor[]): (tensor: Tensor) => boolean {
+  const isLearned = learnedTest(config);
+  const copied = new Set(copiesAmong(weights, isLearned).flatMap(({ members }) => members.map(({ name }) => name)));
+  return (tensor) => isLearned(tensor) && !copied.has(tensor.name);
+}
+
+export function copiesOfModel(weights: Tensor[]): Copy[] {
+  // A copy that was taken without a clone shares its model's bytes.
+  const isLearned = learnedTest(undefined);
+  return copiesAmong(weights, (tensor) => isLearned({ ...tensor, tiedTo: undefined }));
+}
+
+function learnedTest(config: Metadata | undefined): (tensor: Tensor) => boolean {
   return (tensor) => {
     const isTiedHead = config?.tie_word_embeddings === true && tensor.name === 'lm_head.weight';
     if (tensor.tiedTo !== undefined || isTiedHead || !['float', 'complex'].includes(kindOf(tensor.dtype))) return false;
@@ -36,7 +49,7 @@ export function describeModel(
   metadata: Metadata,
 ): ModelDescription | undefined {
   const { config, components } = folder;
-  const counted = weights.filter(parameterTest(config));
+  const counted = weights.filter(parameterTest(config, weights));
   if (counted.length === 0) return undefined;
   const named = [
     Array.isArray(config?.architectures) && config.architectures[0],

@@ -91,7 +91,10 @@ export class SessionState {
 
   /** Another of this drop's checkpoints, or the first among other files. */
   async openSecond(second: FileRef[] | number, job: Job): Promise<OpenCheckpoint> {
-    if (typeof second === 'number') return this.catalog.require(second);
+    if (typeof second === 'number')
+      return this.catalog.discovery.found[second] === this.shown?.checkpoint.found
+        ? this.checkpoint
+        : this.catalog.require(second);
     const catalog = await open(this.platform, second, job);
     const checkpoint = await catalog.openFirst();
     if (!checkpoint) throw new ProblemError(catalog.problems[0]);

@@ -21,6 +21,9 @@ export interface Difference {
   relativeL2: number | null;
   /** a · b / (‖a‖ ‖b‖), or null if that divides by zero. */
   cosine: number | null;
+  /** ‖a‖ and ‖b - a‖, from which the relative L2 of several tensors follows. Absent where `maxAbsDiff` is null. */
+  normOfA?: number;
+  distance?: number;
   /** Positions where either is NaN or infinite, and those of them where the two are not the same. */
   nonFinitePairs: number;
   nonFiniteChanges: number;
@@ -113,6 +116,7 @@ export class PairWatcher {
       maxAbsDiff,
       relativeL2: normA > 0 ? Math.sqrt(dd) / normA : null,
       cosine: normA > 0 && normB > 0 ? (maxAbsDiff === 0 ? 1 : Math.max(-1, Math.min(1, ab / normA / normB))) : null,
+      ...this.#sums.norms,
       nonFinitePairs,
       nonFiniteChanges,
     };

@@ -20,6 +20,11 @@ export class PairSums {
     this.#complex = complex;
   }
 
+  /** ‖a‖ and ‖b - a‖. */
+  get norms(): { normOfA: number; distance: number } {
+    return { normOfA: Math.sqrt(this.aa) / this.#scale, distance: Math.sqrt(this.dd) / this.#scale };
+  }
+
   /** For the usual floats. Tells whether their bits are the same as float32, or undefined if it could not add them. */
   addFloats(typeOfA: DType, a: Uint8Array, typeOfB: DType, b: Uint8Array): boolean | undefined {
     if (!sharedKernels || !isKernelFloat(typeOfA) || !isKernelFloat(typeOfB) || this.#scale !== 1) return undefined;

@@ -18,4 +18,10 @@ export interface Alignment {
   rules?: { pattern: string; replacement: string }[];
   /** The automatic rules that are turned off. */
   without?: AutoRule[];
+  /** The part of A and the part of B that are taken as the whole. An empty one is all the rest. */
+  roots?: [string, string];
+  /** Only the tensors that pass, in the table's terms. */
+  filter?: string;
+  /** Leaves out the config, the tokenizer and other metadata. */
+  tensorsOnly?: boolean;
 }

@@ -7,12 +7,13 @@ import type { Job } from '../../core/io/job';
 import { comparePlaces } from '../../core/tensor/read-tensor';
 import { isScannable, isWhole, type Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
-import type { RecordDifference } from '../report/schema';
+import { filterNeedsScan } from '../table/filter';
+import type { ChangeSummary, MetadataComparison, RecordDifference } from '../report/schema';
 import type { Baseline } from '../scan/scan-tensors';
 import { findOtherLayouts } from './layouts';
 import { bytesOfPair, hasOtherShape, measurePairs, type Pair } from './pair';
 import type { Alignment } from './alignment';
-import { pairUp } from './pairing';
+import { pairAndFilter } from './filtering';
 import { compareRecords } from './records';
 import { findRenamed, findReordered } from './same-values';
 
@@ -32,6 +33,10 @@ export class Comparison {
   onlyInA: Entry[] = [];
   onlyInB: Entry[] = [];
   idleRules: string[] = [];
+  filteredOut = 0;
+  /** Both are absent until it is done. */
+  summary: ChangeSummary | undefined;
+  metadata: MetadataComparison | undefined;
   /** For two record files that do not both hold tensors. */
   records: RecordDifference | undefined;
   /** Why checkpoints did not open that may have been meant in the place of these two. */
@@ -51,9 +56,13 @@ export class Comparison {
   /** Needs only the listings. A walk through records can add tensors to those. */
   async pair(): Promise<void> {
     const listed = this.a.entries.length + this.b.entries.length;
-    if (listed === this.#pairedAmong) return;
-    Object.assign(this, await pairUp(this.a, this.b, this.alignment));
+    if (listed === this.#pairedAmong && !this.filtersByValues) return;
+    Object.assign(this, await pairAndFilter(this.a, this.b, this.alignment));
     this.#pairedAmong = listed;
+  }
+
+  get filtersByValues(): boolean {
+    return filterNeedsScan({ text: this.alignment.filter ?? '', regex: false });
   }
 
   get pendingBytes(): number {
@@ -62,6 +71,7 @@ export class Comparison {
 
   /** The pairs that can be compared while B is scanned, so that it is read only once. */
   get baseline(): Baseline | undefined {
+    if (this.a === this.b) return undefined;
     const fit = this.#pending.filter(
       ({ a, b, layout, forms }) =>
         !layout &&
@@ -87,6 +97,9 @@ export class Comparison {
     await findReordered(this.pairs, job);
     await findOtherLayouts(this.pairs, this.a.metadata, this.b.metadata, job);
     this.records = await compareRecords(this.a, this.b, job);
+    const [{ summaryOf }, { compareMetadata }] = await Promise.all([import('./summary'), import('./metadata')]);
+    this.summary = summaryOf(this.a, this.pairs);
+    if (!this.alignment.tensorsOnly && this.a !== this.b) this.metadata = await compareMetadata(this.a, this.b, job);
     await Promise.all([this.a, this.b].map(({ origin }) => origin.confirmUnchanged()));
     this.done = true;
   }

@@ -8,6 +8,7 @@ import type { Alignment, AutoRule } from './alignment';
 import { pairsWithGguf, swapped } from './gguf-pairs';
 import { expectedLayout } from './layouts';
 import type { Pair } from './pair';
+import { inRoots } from './roots';
 
 export interface Pairing {
   pairs: Pair[];
@@ -31,16 +32,17 @@ const NAME_RULES: [AutoRule, (name: string) => string][] = [
 ];
 
 export async function pairUp(a: OpenCheckpoint, b: OpenCheckpoint, alignment: Alignment): Promise<Pairing> {
-  const [inA, inB] = [a.weights, b.weights];
+  const sides = sidesOf(a, b, alignment);
+  const [inA, inB] = sides.map((side) => side.map(({ item }) => item));
   if (alignment.by === 'position') {
     const shared = Math.min(inA.length, inB.length);
     const pairs = inA.slice(0, shared).map((entry, index) => ({ a: entry, b: inB[index], renamed: false }));
     return { pairs, onlyInA: inA.slice(shared), onlyInB: inB.slice(shared), idleRules: [] };
   }
-  const { names, idleRules } = await ruledNames(a, alignment);
+  const { names, idleRules } = await ruledNames(a, sides[0], alignment);
   const isOn = (rule: AutoRule): boolean => !alignment.without?.includes(rule);
   let left = inA.map((entry, index): Unpaired => ({ entry, name: names[index], rules: [] }));
-  let right = inB.map((entry): Unpaired => ({ entry, name: entry.tensor.name, rules: [] }));
+  let right = sides[1].map(({ item: entry, name }): Unpaired => ({ entry, name, rules: [] }));
   let pairs: Pair[] = [];
   const takeEqualNames = (): void => {
     const [claims, offers] = [left, right].map((side) => groupBy(side, ({ name }) => name));
@@ -87,12 +89,18 @@ export async function pairUp(a: OpenCheckpoint, b: OpenCheckpoint, alignment: Al
   return { pairs: pairs.sort((x, y) => x.b.id - y.b.id), onlyInA, onlyInB, idleRules };
 }
 
+/** The tensors that take part, under the names that they have there. */
+export function sidesOf(a: OpenCheckpoint, b: OpenCheckpoint, { roots }: Alignment): { item: Entry; name: string }[][] {
+  return inRoots([a.weights, b.weights], ({ tensor }) => tensor.name, roots);
+}
+
 /** A's names after the user's rules. */
 export async function ruledNames(
   a: OpenCheckpoint,
+  side: { name: string }[],
   { rules = [] }: Alignment,
 ): Promise<{ names: string[]; idleRules: string[] }> {
-  let names = a.weights.map(({ tensor }) => tensor.name);
+  let names = side.map(({ name }) => name);
   const idleRules: string[] = [];
   for (const { pattern, replacement } of rules) {
     const ruled = await replacerOf(a.origin)(names, pattern, replacement);

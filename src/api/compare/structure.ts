@@ -15,7 +15,7 @@ export interface StructureSection {
 
 const nameOf = ({ tensor }: Entry): string => tensor.name;
 
-export function structureOf({ pairs, onlyInA, onlyInB }: Comparison): StructureSection[] {
+export function structureOf({ pairs, onlyInA, onlyInB, summary }: Comparison): StructureSection[] {
   const alone = (entry: Entry): Folded => ({
     name: nameOf(entry),
     detail: `${typeName(entry.tensor)} ${shapeText(entry.tensor.shape)}`,
@@ -25,6 +25,15 @@ export function structureOf({ pairs, onlyInA, onlyInB }: Comparison): StructureS
     name: nameOf(pair.b),
     detail: `${describe(pair.a)} → ${describe(pair.b)}`,
   });
+  const recast = pairs.filter(hasOtherType);
+  const casts = new Set(recast.map(changed(({ tensor }) => typeName(tensor))).map(({ detail }) => detail));
+  const from = recast.at(0)?.a.tensor;
+  const isUniformCast =
+    from &&
+    recast.length > 1 &&
+    casts.size === 1 &&
+    pairs.every((pair) => hasOtherType(pair) || typeName(pair.a.tensor) !== typeName(from));
+  const cast = { name: `every ${from && typeName(from)} tensor`, detail: [...casts].join(), count: recast.length };
   const sections = Object.entries({
     'Only in A': onlyInA.map(alone),
     'Only in B': onlyInB.map(alone),
@@ -42,13 +51,17 @@ export function structureOf({ pairs, onlyInA, onlyInB }: Comparison): StructureS
         detail: pair.difference?.likeness === 'different' ? 'close values' : 'same values',
       })),
     'Other shape': pairs.filter(hasOtherShape).map(changed(({ tensor }) => shapeText(tensor.shape))),
-    'Other dtype': pairs.filter(hasOtherType).map(changed(({ tensor }) => typeName(tensor))),
+    'Other dtype': isUniformCast ? [] : pairs.filter(hasOtherType).map(changed(({ tensor }) => typeName(tensor))),
   });
-  return sections
+  const folded = sections
     .filter(([, items]) => items.length > 0)
     .map(([title, items]) => ({
       title,
       count: items.length,
       lines: foldLayers(items).sort((x, y) => compareNames(x.name, y.name)),
     }));
+  // Where the cast is all that happened, the summary says so.
+  return isUniformCast && !summary?.cast
+    ? [...folded, { title: 'Other dtype', count: cast.count, lines: [cast] }]
+    : folded;
 }

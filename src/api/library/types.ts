@@ -176,6 +176,12 @@ export interface CompareOptions extends JobOptions {
   without?: AutoRule[];
   /** The relative L2 up to which a pair counts as the same. */
   tolerance?: number;
+  /** Only the tensors that pass, in the terms of the page's filter. */
+  filter?: string;
+  /** Leaves out the config, the tokenizer and other metadata. */
+  tensorsOnly?: boolean;
+  /** The part of A and the part of B to compare, such as `['model', 'ema']`. A and B can then be one checkpoint. */
+  roots?: string[];
 }
 
 /** The dialog's options, named as the command's flags are, in camel case. */

@@ -1,6 +1,7 @@
 import { History } from '../history/history';
 import { Job } from '../../core/io/job';
 import { align, compare as compareCheckpoints } from '../compare/compare';
+import { rootsOf } from '../compare/roots';
 import { comparisonReport } from '../report/comparison';
 import { historyReport } from '../report/history';
 import { checkpointReport } from '../report/checkpoint';
@@ -55,10 +56,12 @@ export function check(checkpoint: Checkpoint, options: CheckOptions = {}): Promi
 
 /** Scans both, and tells how B differs from A. */
 export function compare(a: Checkpoint, b: Checkpoint, options: CompareOptions = {}): Promise<ComparisonReport> {
-  const { by = 'name', rename: rules, without, tolerance } = options;
+  const { by = 'name', rename: rules, without, tolerance, filter, tensorsOnly, roots = [] } = options;
   return Job.run(options, async (job) => {
-    const comparison = await align(sourceOf(a).opened, sourceOf(b).opened, { by, rules, without });
-    await compareCheckpoints(comparison, job);
+    const [left, right] = [a, b].map((side) => sourceOf(side).opened);
+    const alignment = { by, rules, without, filter, tensorsOnly, roots: rootsOf(left, right, roots) };
+    const comparison = await align(left, right, alignment);
+    await compareCheckpoints(comparison, job, true);
     for (const side of [a, b]) throwIfInterrupted(sourceOf(side).opened);
     return comparisonReport(comparison, tolerance);
   });

@@ -1,18 +1,23 @@
 import { typeName } from '../../core/model/tensor';
+import { withRoots } from '../compare/roots';
 import type { Comparison } from '../compare/comparison';
 import { aligned, appliedRules, hasOtherShape, hasOtherType, nameIn } from '../compare/pair';
 import { verdictOf } from '../compare/verdict';
 import type { Entry } from '../open/entry';
+import { distinctTitles, titledOf } from '../open/titles';
 import type { ComparisonReport } from './schema';
 
 const nameOf = ({ tensor }: Entry): string => tensor.name;
 
 export function comparisonReport(comparison: Comparison, tolerance?: number): ComparisonReport {
   const { pairs, onlyInA, onlyInB, records } = comparison;
-  const { verdict, same } = verdictOf(comparison, tolerance);
+  const { a: first, b: second, alignment, summary, metadata } = comparison;
+  const titles = distinctTitles([first, second].map(({ found, origin }) => titledOf(found, origin)));
   return {
-    verdict,
-    same,
+    ...verdictOf(comparison, tolerance),
+    titles: withRoots(first === second ? [first.found.name, first.found.name] : titles, alignment),
+    summary,
+    metadata,
     onlyInA: onlyInA.map(nameOf),
     onlyInB: onlyInB.map(nameOf),
     renamed: pairs

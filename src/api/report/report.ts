@@ -13,7 +13,7 @@ import { comparisonReport } from './comparison';
 import { type Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { Catalog } from '../open/catalog';
-import type { CheckpointReport, Report } from './schema';
+import type { CheckpointReport, ComparisonReport, Report } from './schema';
 
 import { checkpointReport, findingsReport } from './checkpoint';
 
@@ -38,7 +38,7 @@ export async function report(
   job: Job,
 ): Promise<Report> {
   const checkpoints: CheckpointReport[] = [];
-  for (const checkpoint of subjects) {
+  for (const checkpoint of new Set(subjects)) {
     const whole = await checkpointReport(checkpoint, hash ? 'hashes' : 'stats', job);
     checkpoints.push(filter ? await filtered(whole, checkpoint, filter) : whole);
   }
@@ -51,10 +51,13 @@ export async function report(
     checkpoints.push(...(await otherReports(catalog, (one) => !own.some((subject) => subject.found === one), job)));
     parts.push(...partsOf(scopeOf(catalog), own));
   }
-  return {
-    ...reportOfParts(parts, checkpoints, { events }),
-    comparison: comparison && comparisonReport(comparison, tolerance),
-  };
+  const whole = reportOfParts(parts, checkpoints, { events });
+  return comparison ? withComparison(whole, comparisonReport(comparison, tolerance)) : whole;
+}
+
+/** The question is then whether the two are the same. Each checkpoint keeps its own verdict. */
+export function withComparison(whole: Report, comparison: ComparisonReport): Report {
+  return { ...whole, ok: comparison.same, verdict: comparison.verdict, comparison };
 }
 
 /** What is known of the catalog's checkpoints that pass `isOther`. No value is read. */

@@ -7,7 +7,7 @@ import type { EventKind } from '../../analysis/history/events';
 import type { Stats } from '../../analysis/statistics/summary';
 import type { Box, Shape } from '../../core/model/box';
 import type { ModelDescription } from '../../core/model/description';
-import type { Metadata } from '../../core/model/metadata';
+import type { Metadata, MetadataValue } from '../../core/model/metadata';
 import type { Note } from '../../core/model/output';
 import type { Problem } from '../../core/model/problem';
 
@@ -83,8 +83,16 @@ export interface WeightReport extends Pick<TensorReport, 'name' | 'shape' | 'sha
 
 export interface ComparisonReport {
   verdict: string;
-  /** Nothing differs, in structure or, beyond the tolerance, in value. */
+  /** Nothing differs: not the structure, not the metadata, and no value beyond the tolerance. */
   same: boolean;
+  /** They are the same, and neither has a fault. */
+  sound: boolean;
+  /** What A and B are called. */
+  titles: string[];
+  /** Absent if no values were compared. */
+  summary?: ChangeSummary;
+  /** Absent if only tensors were to be compared. */
+  metadata?: MetadataComparison;
   onlyInA: string[];
   onlyInB: string[];
   renamed: { from: string; to: string }[];
@@ -99,6 +107,51 @@ export interface ComparisonReport {
   /** Pairs that match only with A's values in another order, and that order in words. */
   otherLayout: { name: string; layout: string }[];
   records?: RecordDifference;
+}
+
+/** How far some tensors moved, taken together. */
+export interface GroupChange {
+  name: string;
+  tensors: number;
+  changed: number;
+  /** Null if A's are all zeros, or only hashes were compared. */
+  relativeL2: number | null;
+}
+
+/** It covers the parameters that both sides have. Where there are none, it covers all the compared tensors. */
+export interface ChangeSummary {
+  /** The whole model's distance, in a sentence. */
+  text: string;
+  relativeL2: number | null;
+  values: number;
+  /** One cast explains every difference. */
+  cast?: { from: string; to: string };
+  /** The greatest change first. */
+  kinds: GroupChange[];
+  /** In the model's order. */
+  layers: GroupChange[];
+  /** The layers, and then the kinds, in which nothing changed. Numbers are folded. */
+  unchanged: string[];
+}
+
+export interface MetadataChange {
+  /** Such as `config`, `tokenizer` or `chat template`. */
+  source: string;
+  key: string;
+  /** Absent where that side has none. A long value is cut to the place where the two differ. */
+  a?: MetadataValue;
+  b?: MetadataValue;
+}
+
+export interface MetadataComparison {
+  /** Each source that was compared, and how many of its keys differ. */
+  sources: { name: string; differences: number }[];
+  /** The first 100 of each source. */
+  changes: MetadataChange[];
+  /** Whole sentences. */
+  notCompared: string[];
+  /** A side file could not be read. */
+  damaged: boolean;
 }
 
 export interface RecordDifference {

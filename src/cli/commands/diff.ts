@@ -1,28 +1,30 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { AUTO_RULES, type AutoRule } from '../../api/compare/alignment';
 import { align, compare } from '../../api/compare/compare';
-import type { Comparison } from '../../api/compare/comparison';
-import { hasOtherShape, nameIn, type Pair } from '../../api/compare/pair';
-import { sortedPairs } from '../../api/compare/ranking';
+import { comparableParts, partsInWords, rootsOf } from '../../api/compare/roots';
 import { structureOf } from '../../api/compare/structure';
-import { isWithin, verdictOf } from '../../api/compare/verdict';
-import { figure, grouped, listed } from '../../core/text/humanize';
+import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
+import { comparisonReport } from '../../api/report/comparison';
+import { fail } from '../../core/model/problem';
+import { listed } from '../../core/text/humanize';
 import type { RenameRule } from '../../core/text/typed';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
-import { printLines, styled } from '../terminal/print';
-import { tableLines, type TableColumn } from '../terminal/table';
+import { printLines } from '../terminal/print';
 import { headline, troubleLines } from './describe';
+import { comparisonLines } from './diff-lines';
 import { renameOption } from './rename-option';
 import { hashOption, Run, type CommonOptions, scansOption } from './run';
 
-const ABOUT = `Compares two checkpoints of any formats, tensor by tensor, or two record files, record by record.
+const ABOUT = `Says how B differs from A: its tensors or records, its config, its tokenizer and its other metadata. The two can be of any formats.
 
 It ends with 0 if they are the same, with 1 if they differ, and with 2 if one could not be opened.`;
 
 const EXAMPLES = `
 Examples:
-  tensorglass diff step-100.safetensors step-200.safetensors
+  tensorglass diff base/ fine-tuned/
+  tensorglass diff base/ fine-tuned/ --filter 'attn -bias' --tensors-only
+  tensorglass diff last.ckpt --root model --root ema
   tensorglass diff model.pt model-bf16.safetensors --tolerance 0.01
   tensorglass diff old.pt new.pt --rename '^module\\.='`;
 
@@ -32,6 +34,10 @@ interface DiffOptions extends Omit<CommonOptions, 'checkpoint'> {
   byPosition?: boolean;
   without?: AutoRule[];
   checkpoint?: string[];
+  root?: string[];
+  filter?: string;
+  tensorsOnly?: boolean;
+  verbose?: boolean;
 }
 
 function parseTolerance(text: string): number {
@@ -56,7 +62,11 @@ export function diffCommand(finish: Finish): Command {
     .summary('compare two checkpoints')
     .description(ABOUT)
     .argument('<a>', 'a file, a folder or a URL')
-    .argument('<b>', 'another')
+    .argument('[b]', 'another; without it, two parts of A are compared')
+    .option('--filter <terms>', 'compare only the tensors that pass, such as "attn -bias"')
+    .option('--tensors-only', 'leave out the config, the tokenizer and other metadata')
+    .option('--root <part>', 'take this part as the whole, such as ema; give it twice for A and then B', addName)
+    .option('--verbose', 'list every kind, layer, setting and tensor that differs')
     .option('--tolerance <x>', 'let a pair pass whose relative L2 is at most this', parseTolerance)
     .addOption(renameOption("A's"))
     .addOption(
@@ -73,72 +83,62 @@ export function diffCommand(finish: Finish): Command {
     .option('--json', 'print the report, and nothing else')
     .addOption(hashOption().implies({ json: true }))
     .addHelpText('after', EXAMPLES)
-    .action(async (a: string, b: string, options: DiffOptions) => {
+    .action(async (a: string, b: string | undefined, options: DiffOptions) => {
       finish(await Run.perform({ ...options, checkpoint: undefined }, (run) => diff(run, a, b, options)));
     });
 }
 
-async function diff(run: Run, pathOfA: string, pathOfB: string, options: DiffOptions): Promise<number> {
-  const { tolerance, rename: rules, byPosition, without, checkpoint: names = [] } = options;
-  const sides = [
-    await run.open([pathOfA], { checkpoint: names.at(0) }),
-    await run.open([pathOfB], { checkpoint: names.at(-1) }),
-  ];
-  const [a, b] = sides.map(({ checkpoints }) => checkpoints[0]);
-  const comparison = await align(a, b, { by: byPosition ? 'position' : 'name', rules, without });
+async function diff(run: Run, pathOfA: string, pathOfB: string | undefined, options: DiffOptions): Promise<number> {
+  const {
+    tolerance,
+    rename: rules,
+    byPosition,
+    without,
+    filter,
+    tensorsOnly,
+    checkpoint: names = [],
+    root = [],
+  } = options;
+  const paths = [pathOfA, pathOfB ?? pathOfA];
+  const catalogs = [await run.catalog([pathOfA])];
+  if (paths[1] !== pathOfA) catalogs.push(await run.catalog([paths[1]]));
+  const first = await run.choose(catalogs[0], { checkpoint: names.at(0) });
+  const isOne = catalogs.length === 1 && names.at(0) === names.at(-1) && (pathOfB === undefined || root.length > 0);
+  const second = isOne
+    ? first
+    : await run.choose(catalogs[1] ?? (await run.catalog([pathOfA])), { checkpoint: names.at(-1) });
+  const sides = [...new Set([first, second])];
+  const [a, b] = [first, second].map(({ checkpoints }) => checkpoints[0]);
+  const roots = await run.opening(async () => rootsOf(a, b, isOne && root.length === 0 ? onlyCopyIn(a) : root));
+  const comparison = await align(a, b, {
+    by: byPosition ? 'position' : 'name',
+    rules,
+    without,
+    roots,
+    filter,
+    tensorsOnly,
+  });
   if (names.length === 0) comparison.unopened = sides.flatMap(({ catalog }) => catalog.unopenedModels);
-  await run.step('Comparing', (job) => compare(comparison, job));
-  const { same, sound, verdict } = verdictOf(comparison, tolerance);
-  const status = same ? EXIT.ok : EXIT.failed;
+  await run.step('Comparing', (job) => compare(comparison, job, true));
+  const report = comparisonReport(comparison, tolerance);
+  const status = report.same ? EXIT.ok : EXIT.failed;
   if (options.json) {
-    const catalogs = sides.map(({ catalog }) => catalog);
-    await run.printReport({ subjects: [a, b], catalogs, comparison, tolerance }, status, { verdict });
+    const request = { subjects: [a, b], catalogs: sides.map(({ catalog }) => catalog), comparison, tolerance };
+    await run.printReport(request, status);
   } else {
     printLines([
-      `A  ${headline(a, pathOfA)}`,
-      `B  ${headline(b, pathOfB)}`,
+      ...[a, b].map(
+        (side, at) => `${'AB'[at]}  ${roots?.[at] ? `${visible(roots[at])} of ` : ''}${headline(side, paths[at])}`,
+      ),
       ...troubleLines(sides.flatMap(({ checkpoints, catalog }) => [...checkpoints[0].problems, ...catalog.problems])),
-      ...structureLines(comparison),
-      ...(await pairLines(comparison, tolerance)),
-      '',
-      styled(sound ? 'green' : 'bold', visible(verdict)),
+      ...(await comparisonLines(report, structureOf(comparison), options)),
     ]);
   }
   return status;
 }
 
-function structureLines(comparison: Comparison): string[] {
-  return structureOf(comparison).flatMap(({ title, count, lines }) => [
-    '',
-    styled('bold', `${title} (${grouped(count)})`),
-    ...lines.map(
-      ({ name, other, detail }) =>
-        `  ${visible(other === undefined ? name : `${name} → ${other}`)}  ${styled('dim', detail)}`,
-    ),
-  ]);
-}
-
-function figureColumn(heading: string, key: 'relativeL2' | 'maxAbsDiff' | 'cosine', digits: number): TableColumn<Pair> {
-  const text = ({ difference }: Pair): string => (difference?.[key] == null ? '-' : figure(difference[key], digits));
-  return { heading, text, optional: key === 'cosine' };
-}
-
-function remark({ obstacle, difference }: Pair): string {
-  const changes = difference?.nonFiniteChanges ?? 0;
-  return obstacle ?? (changes > 0 ? `${grouped(changes)} NaN or Inf changed` : '');
-}
-
-/** The pairs that do not pass, the greatest change first. */
-async function pairLines(comparison: Comparison, tolerance: number | undefined): Promise<string[]> {
-  const rows = sortedPairs(comparison, { column: 'relativeL2', descending: true })
-    .map((index) => comparison.pairs[index])
-    .filter((pair) => (pair.difference ? !isWithin(pair.difference, tolerance) : !hasOtherShape(pair)));
-  const columns: TableColumn<Pair>[] = [
-    { heading: 'name', words: true, text: (pair) => nameIn(pair, 'b') },
-    figureColumn('relative L2', 'relativeL2', 3),
-    figureColumn('max |B-A|', 'maxAbsDiff', 3),
-    figureColumn('cosine', 'cosine', 6),
-    { heading: '', words: true, text: remark },
-  ];
-  return rows.length === 0 ? [] : ['', ...(await tableLines(columns, rows))];
+function onlyCopyIn(checkpoint: OpenCheckpoint): string[] {
+  const parts = comparableParts(checkpoint);
+  if (parts.length === 1) return parts[0];
+  return fail('bad-option', `Give a second checkpoint, or name two parts with --root. ${partsInWords(checkpoint)}`);
 }

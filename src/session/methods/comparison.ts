@@ -1,6 +1,7 @@
 import type { Interval } from '../../analysis/statistics/distribution';
 import { align as alignTensors } from '../../api/compare/compare';
 import type { Alignment } from '../../api/compare/alignment';
+import { rootsOf } from '../../api/compare/roots';
 import type { Job } from '../../core/io/job';
 import type { FileRef } from '../../platform/file-ref';
 import { need, type SessionState } from '../state';
@@ -8,10 +9,15 @@ import { sortedPairs, type PairSort } from '../../api/compare/ranking';
 import { pairRow, previewOf, type AlignmentPreview, type PairRow } from '../views/comparison';
 import { histogramsOfPair } from '../views/pair';
 
-/** The next scan compares the values. `second` is other files, or another of this drop's checkpoints. */
-export async function compareWith(state: SessionState, job: Job, second: FileRef[] | number): Promise<void> {
-  const b = await state.openSecond(second, job);
-  state.comparison = await alignTensors(state.checkpoint, b, { by: 'name' });
+/** The next scan compares the values. `second` is other files, or another of this drop's checkpoints, which with `roots` can be the one on screen. */
+export async function compareWith(
+  state: SessionState,
+  job: Job,
+  second: FileRef[] | number,
+  roots: string[] = [],
+): Promise<void> {
+  const [a, b] = [state.checkpoint, await state.openSecond(second, job)];
+  state.comparison = await alignTensors(a, b, { by: 'name', roots: rootsOf(a, b, roots) });
 }
 
 export async function align(state: SessionState, _: Job, alignment: Alignment): Promise<void> {

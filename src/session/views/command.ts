@@ -35,8 +35,9 @@ export function unlikeFlag(path: string): string {
   return path.startsWith('-') ? `./${path}` : path;
 }
 
-export function diffCommand({ a, b, alignment: { by, rules = [], without = [] } }: Comparison): string | undefined {
-  const paths = commandPaths([a, b]);
+export function diffCommand({ a, b, alignment }: Comparison): string | undefined {
+  const { by, rules = [], without = [], roots = [], filter, tensorsOnly } = alignment;
+  const paths = commandPaths([...new Set([a, b])]);
   if (!paths) return undefined;
   const renames = rules.flatMap((rule) => ['--rename', renameText(rule)]);
   if (without.length > 0) renames.push('--without', without.join());
@@ -44,6 +45,9 @@ export function diffCommand({ a, b, alignment: { by, rules = [], without = [] } 
     'tensorglass',
     'diff',
     ...paths,
+    ...roots.flatMap((root) => ['--root', root]),
+    ...(filter ? [`--filter=${filter}`] : []),
+    ...(tensorsOnly ? ['--tensors-only'] : []),
     ...choices(a, b),
     ...(by === 'position' ? ['--by-position'] : renames),
   ]);

@@ -1,13 +1,14 @@
 // What the page shows of a comparison.
 import type { Difference } from '../../analysis/comparison/difference';
 import { aligned, appliedRules, nameIn } from '../../api/compare/pair';
-import { pairUp, ruledNames } from '../../api/compare/pairing';
+import { pairAndFilter } from '../../api/compare/filtering';
+import { ruledNames, sidesOf } from '../../api/compare/pairing';
+import type { ChangeSummary, MetadataComparison } from '../../api/report/schema';
 import { verdictOf, type ComparisonVerdict } from '../../api/compare/verdict';
 import { type Shape } from '../../core/model/box';
 import { structureOf, type StructureSection } from '../../api/compare/structure';
 import { typeName } from '../../core/model/tensor';
 import type { Problem } from '../../core/model/problem';
-import type { Entry } from '../../api/open/entry';
 import type { Comparison } from '../../api/compare/comparison';
 import { AUTO_RULES, type Alignment, type AutoRule } from '../../api/compare/alignment';
 import { diffCommand } from './command';
@@ -27,6 +28,9 @@ export interface ComparisonOverview extends ComparisonVerdict {
   command: string | undefined;
   /** B's. */
   problems: Problem[];
+  /** Of the kinds, those that moved most. */
+  summary?: ChangeSummary;
+  metadata?: MetadataComparison;
   structure: (StructureSection & { moreLines: number })[];
 }
 
@@ -43,10 +47,8 @@ export interface PairRow extends Partial<Difference> {
   obstacle?: string;
 }
 
-const nameOf = ({ tensor }: Entry): string => tensor.name;
-
 export function comparisonOverview(comparison: Comparison): ComparisonOverview {
-  const { b, alignment, done, serial } = comparison;
+  const { b, alignment, done, serial, summary, metadata } = comparison;
   const structure = structureOf(comparison).map(({ lines, ...section }) => ({
     ...section,
     lines: lines.slice(0, SHOWN_LINES),
@@ -64,6 +66,13 @@ export function comparisonOverview(comparison: Comparison): ComparisonOverview {
     command: diffCommand(comparison),
     ...verdictOf(comparison),
     problems: b.problems.slice(0, SHOWN_LINES),
+    summary: summary && {
+      ...summary,
+      kinds: summary.kinds.slice(0, SHOWN_LINES),
+      layers: summary.layers.slice(0, 5 * SHOWN_LINES),
+      unchanged: summary.unchanged.slice(0, SHOWN_LINES),
+    },
+    metadata,
     structure,
   };
 }
@@ -93,13 +102,14 @@ export interface AlignmentPreview {
 
 /** What an alignment would pair, from the listings alone. */
 export async function previewOf({ a, b }: Comparison, alignment: Alignment): Promise<AlignmentPreview> {
+  const [side] = sidesOf(a, b, alignment);
   const [{ pairs, onlyInA, onlyInB }, { names }] = await Promise.all([
-    pairUp(a, b, alignment),
-    ruledNames(a, alignment),
+    pairAndFilter(a, b, alignment),
+    ruledNames(a, side, alignment),
   ]);
   const alone = new Set(onlyInA);
-  const changed = a.weights.flatMap((entry, index) =>
-    names[index] === nameOf(entry) ? [] : { from: nameOf(entry), to: names[index], paired: !alone.has(entry) },
+  const changed = side.flatMap(({ item, name }, index) =>
+    names[index] === name ? [] : { from: name, to: names[index], paired: !alone.has(item) },
   );
   const examples = changed.toSorted((x, y) => Number(x.paired) - Number(y.paired)).slice(0, SHOWN_EXAMPLES);
   return { pairs: pairs.length, onlyInA: onlyInA.length, onlyInB: onlyInB.length, changed: changed.length, examples };

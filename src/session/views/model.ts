@@ -69,7 +69,10 @@ function layoutOf(checkpoint: OpenCheckpoint): ModelOutline {
   const known = layouts.get(checkpoint);
   if (known?.entries.length === checkpoint.weights.length) return known;
   const entries = inNaturalOrder(checkpoint.weights);
-  const isParameter = parameterTest(checkpoint.folder.config);
+  const isParameter = parameterTest(
+    checkpoint.folder.config,
+    checkpoint.weights.map(({ tensor }) => tensor),
+  );
   const kinds = kindsOf(entries.map(({ tensor }) => tensor)).map((kind) => {
     const tensors = [...kind.members.values()].flat().map((index) => entries[index].tensor);
     return {

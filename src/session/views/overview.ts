@@ -10,6 +10,7 @@ import { typeName } from '../../core/model/tensor';
 import type { Problem } from '../../core/model/problem';
 import type { RecordSummary } from '../../core/model/records';
 import type { Comparison } from '../../api/compare/comparison';
+import { comparableParts, withRoots } from '../../api/compare/roots';
 import { comparisonOverview, type ComparisonOverview } from './comparison';
 import type { Entry } from '../../api/open/entry';
 import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
@@ -86,6 +87,8 @@ export interface CheckpointOverview {
   /** What model it is. Absent if it has no parameters. */
   model?: string[];
   isAdapter: boolean;
+  /** Each copy of the model, after the part that it copies. */
+  copies: [string, string][];
   sideFiles: FileEntry[];
   files: (FileEntry & { role: string })[];
   tensors: number;
@@ -118,7 +121,8 @@ export function overviewOf(state: SessionState): Overview {
   const errors = problems.filter(({ severity }) => severity === 'error').length;
   return {
     checkpoint: checkpoint && describe(checkpoint, choice, sides?.titles[0] ?? catalog.titles[choice]),
-    comparison: comparison && sides && { ...comparisonOverview(comparison), ...sides },
+    comparison: comparison &&
+      sides && { ...comparisonOverview(comparison), ...sides, titles: withRoots(sides.titles, comparison.alignment) },
     choices: found.map(({ name, format, current = false }, index) => ({
       name,
       title: catalog.titles[index],
@@ -184,6 +188,7 @@ function describe(checkpoint: OpenCheckpoint, choice: number, title: string): Ch
     choice,
     facts: factsOf(checkpoint, listing.values),
     model: model && modelFacts(model),
+    copies: comparableParts(checkpoint),
     isAdapter: checkpoint.folder.adapterConfig !== undefined,
     sideFiles: Array.from(checkpoint.folder.files, ([path, { size }]) => ({ path, size })),
     name: found.name,

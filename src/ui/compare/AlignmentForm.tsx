@@ -15,13 +15,14 @@ export function AlignmentForm({
   alignment,
   autoRules,
 }: Pick<ComparisonOverview, 'alignment' | 'autoRules'>): ReactNode {
-  const { by, rules: applied = [], without = [] } = alignment;
+  const { by, rules: applied = [], without = [], tensorsOnly = false } = alignment;
+  const [filter, setFilter] = useState(alignment.filter ?? '');
   const [typed, setTyped] = useState(applied.length > 0 ? applied : [NO_RULE]);
   const rules = typed.filter(({ pattern }) => pattern !== '');
   const edited = JSON.stringify(rules) !== JSON.stringify(applied);
   const apply = (event: SubmitEvent): void => {
     event.preventDefault();
-    void align({ ...alignment, rules });
+    void align({ ...alignment, rules, filter: filter.trim() });
   };
   const field = (index: number, key: keyof Rule, placeholder: string): ReactNode => (
     <input
@@ -56,9 +57,26 @@ export function AlignmentForm({
             <button type="button" disabled={rules.length < typed.length} onClick={() => setTyped([...typed, NO_RULE])}>
               Add a rule
             </button>
-            <button disabled={!edited}>Apply</button>
           </>
         )}
+        <input
+          type="text"
+          size={16}
+          aria-label="Compare only these tensors"
+          placeholder="only: attn -bias"
+          spellCheck={false}
+          value={filter}
+          onChange={(event) => setFilter(event.target.value)}
+        />
+        <button disabled={!edited && filter.trim() === (alignment.filter ?? '')}>Apply</button>
+        <label className="row" title="Leave out the config, the tokenizer and other metadata">
+          <input
+            type="checkbox"
+            checked={tensorsOnly}
+            onChange={({ target }) => void align({ ...alignment, tensorsOnly: target.checked })}
+          />
+          Tensors only
+        </label>
       </div>
       {by === 'name' && autoRules.length > 0 && (
         <div className="row wrap auto-rules" role="group" aria-label="Automatic rules">

@@ -5,7 +5,13 @@ import { pick } from '../shell/FileInputs';
 import { visible } from '../../core/text/visible';
 
 /** Offers a second checkpoint: other files, or another of those that were dropped. */
-export function CompareButton({ overview: { choices, run }, shown }: { overview: Overview; shown: number }): ReactNode {
+export function CompareButton({
+  overview: { choices, run, checkpoint },
+  shown,
+}: {
+  overview: Overview;
+  shown: number;
+}): ReactNode {
   const id = useId();
   const hidden = new Set([shown, ...(run?.folded ?? [])]);
   for (const { choice } of run?.parts ?? []) if (choice !== shown) hidden.delete(choice);
@@ -20,6 +26,12 @@ export function CompareButton({ overview: { choices, run }, shown }: { overview:
       <div id={id} popover="auto" className="menu" role="group" aria-label="Compare with">
         {item('With other files…', () => pick('compare-files'))}
         {item('With another folder…', () => pick('compare-folder'))}
+        {checkpoint?.copies.map((roots) =>
+          item(
+            visible(`${roots[0] || 'The model'} with ${roots[1]}`),
+            () => void compareWith({ choice: shown, roots }),
+          ),
+        )}
         {choices.map(
           ({ title }, choice) =>
             !hidden.has(choice) && item(`With ${visible(title)}`, () => void compareWith({ choice })),

@@ -11,6 +11,7 @@ import { Icon } from '../widgets/Icon';
 import { Split } from '../widgets/Split';
 import { visible } from '../../core/text/visible';
 import { AlignmentForm } from './AlignmentForm';
+import { Movement, SettingChanges } from './Changes';
 import { PAIR_COLUMNS } from './columns';
 import './compare.css';
 import { PairInspector } from './PairInspector';
@@ -25,7 +26,7 @@ export function CompareTab({ comparison }: { comparison: NonNullable<Overview['c
       <div className="compare-head">
         <h2 className={`verdict row ${done ? (sound ? 'good' : '') : 'muted'}`}>
           {sound && <Icon name="check" />}
-          {verdict}
+          {visible(verdict)}
         </h2>
         <div className="row wrap">
           <p className="muted clip sides">
@@ -52,7 +53,11 @@ export function CompareTab({ comparison }: { comparison: NonNullable<Overview['c
   );
 }
 
-function Pairs({ comparison: { serial, structure, done } }: { comparison: ComparisonOverview }): ReactNode {
+function Pairs({
+  comparison: { serial, structure, summary, metadata, done },
+}: {
+  comparison: ComparisonOverview;
+}): ReactNode {
   const [sort, setSort] = usePaneState<PairSort>('pair sort', { column: 'relativeL2', descending: true });
   const [range, setRange] = useState(FIRST_ROWS);
   const [picked, setPicked] = usePaneState<PairRow | undefined>(`pair ${serial}`, undefined);
@@ -63,7 +68,10 @@ function Pairs({ comparison: { serial, structure, done } }: { comparison: Compar
     (done && page?.start === 0 ? page.rows.at(0) : undefined);
   const list = (
     <>
-      {structure.length > 0 && <Structure sections={structure} />}
+      {summary && <Movement summary={summary} />}
+      {structure.length + (metadata?.changes.length ?? 0) > 0 && (
+        <Structure structure={structure} metadata={metadata} />
+      )}
       <DataTable
         label="Compared tensors"
         columns={PAIR_COLUMNS}
@@ -98,10 +106,11 @@ function Pairs({ comparison: { serial, structure, done } }: { comparison: Compar
   );
 }
 
-function Structure({ sections }: { sections: ComparisonOverview['structure'] }): ReactNode {
+function Structure({ structure, metadata }: Pick<ComparisonOverview, 'structure' | 'metadata'>): ReactNode {
   return (
     <section className="structure" aria-label="Structure" tabIndex={0}>
-      {sections.map(({ title, count, lines, moreLines }) => (
+      <SettingChanges metadata={metadata} />
+      {structure.map(({ title, count, lines, moreLines }) => (
         <div key={title} role="group" aria-label={title}>
           <h3>
             {title} <span className="count">{grouped(count)}</span>

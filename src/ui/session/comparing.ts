@@ -4,7 +4,8 @@ import { rescan } from './scanning';
 import { dispatch, useSession } from './session';
 import { useView } from './view';
 
-type Second = { choice: number } | { files: DroppedFile[] | Promise<DroppedFile[]>; earlier?: DroppedFile[][] };
+type Second =
+  { choice: number; roots?: string[] } | { files: DroppedFile[] | Promise<DroppedFile[]>; earlier?: DroppedFile[][] };
 
 /** Compares the open checkpoint with other files, or with another of those that were dropped with it. */
 export function compareWith(second: Second): Promise<void> {
@@ -17,7 +18,7 @@ export async function setSecond(client: SessionClient, second: Second): Promise<
   const [given, earlier] = 'files' in second ? [await second.files, second.earlier ?? []] : [second.choice, []];
   const drops = typeof given === 'number' ? [] : [given, ...earlier];
   dispatch({ type: 'second-dropped', epoch, drops });
-  await client.remote.compareWith(given);
+  await client.remote.compareWith(given, 'roots' in second ? second.roots : undefined);
   dispatch({ type: 'second-opened', epoch, files: drops.at(0) });
   useView.setState({ tab: 'compare' });
 }

@@ -107,7 +107,7 @@ export function viewToRestore(
   const sibling = comparison?.choice === undefined ? undefined : keyOf(overview, comparison.choice);
   const compareAgain = (): Promise<void> | undefined => {
     const choice = sibling === undefined ? -1 : choiceOf(getState().overview, sibling);
-    if (choice >= 0) return compareWith({ choice });
+    if (choice >= 0) return compareWith({ choice, roots: comparison?.alignment.roots });
     return comparison && source?.secondFiles && compareWith({ files: source.secondFiles });
   };
   return {
