@@ -59,7 +59,7 @@ test('the map folds, is coloured by choice, and is read by keyboard @slow', asyn
   await expect(page.getByRole('list', { name: 'Rows of the run' }).getByRole('listitem')).toHaveCount(3);
   await page.getByRole('application', { name: 'Map of the run' }).focus();
   await page.keyboard.press('ArrowUp');
-  await expect(page.getByText(`step 125, loss 0.515 · ${CULPRIT}: change 5.77`)).toBeVisible();
+  await expect(page.getByText(/^step 125, loss 0.515, gradient norm 1.898/)).toContainText(`${CULPRIT}: change 5.77`);
   await page.keyboard.press('ArrowUp');
   await page.keyboard.press('Enter');
   await expect(page.getByLabel('Tensor history').getByRole('heading').first()).toContainText('layers.0.mlp.down_proj');

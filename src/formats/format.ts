@@ -50,6 +50,8 @@ export interface Candidate {
   showsPartOf?: { files: ByteSource[]; tensors: RegExp };
   /** The folder says that this is the current one. */
   current?: boolean;
+  /** Its position in the folder's own list of saves, oldest first. */
+  saveOrder?: number;
   /** It holds no values and only says which files to add, so beside any other checkpoint it is left out. */
   onlyIfAlone?: boolean;
   /** It is a log, and is offered only where nothing but such files was given. */

@@ -22,7 +22,10 @@ const BARE = /(?<=[-_.]|model|weights|state)\d+(?=$|\.[a-z]|[-_]\d+\.\d)|^\d+(?=
 /** What else gets numbered. */
 const NO_STEP =
   /((^|[^a-z])(of|rank|rng_state|random_states|shard|part|chunk|split|layer|consolidated|[tpdme]p|run|exp|trial|seed|fold|version|v|train|val|test|data|dataset|q\d)[-_.]?|\d\.)$/i;
-const SCORE = /(?<=[-_=]|loss|acc)\d+\.\d+(e-?\d+)?/gi;
+/** Straight after a word, a number with one decimal is rather a version, as in `llama3.1`. */
+const SCORE = /((?<=[-_=]|loss|acc)\d+\.\d+|(?<=^|[a-uw-z])(0\.\d+|1\.0+(?!\d)|\d+\.\d{2,}))(e-?\d+)?/gi;
+/** TensorFlow appends a count of its saves to a name that may have the step already. */
+const SAVE_COUNT = /(?<=\.ckpt-)\d+/;
 const WAYS = [
   [STEP, 'step'],
   [EPOCH, 'epoch'],
@@ -34,7 +37,7 @@ const WAYS = [
 export function readingsOf(path: string, keepScores = false): Numbered[] {
   if (!/\d/.test(path)) return [];
   const segments = path.split('/');
-  const general = (text: string): string => (keepScores ? text : text.replace(SCORE, '#'));
+  const general = (text: string): string => (keepScores ? text : text.replace(SCORE, '#').replace(SAVE_COUNT, '#'));
   return WAYS.flatMap(([pattern, unit]) =>
     segments
       .flatMap((segment, depth) =>

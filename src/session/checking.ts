@@ -1,5 +1,5 @@
 // The page's verdict: what it checks beside the checkpoint on screen, and all that it knows so far.
-import { isFault } from '../analysis/history/events';
+import { isFault } from '../analysis/history/run-event';
 import { check, keepResult, narrowed, verifyFiles } from '../api/check/check';
 import type { Part } from '../api/check/part';
 import { partsOf, type Scope } from '../api/check/scope';

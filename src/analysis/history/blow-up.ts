@@ -1,30 +1,33 @@
-// The rule, and the reasons for its figures, are in docs/history.md.
+// The rules, and the reasons for their figures, are in docs/history.md.
 
-const MIN_GROWTH = 10;
-/** A healthy tensor can grow in proportion to the steps taken, which excuses up to this much more. */
-const MAX_EXCUSED = 10;
-/** Growth at this share of the pace at which it was caught is already part of it. */
-const MIN_PACE = 0.25;
+/** A sound tensor can grow in proportion to the steps taken, which raises each bar, but to no more than this. */
+const MAX_BAR = 100;
+/** Less than this from one step to the next is no part of a blow-up. */
+const MIN_ONSET = 1.02;
 
 export interface Size {
   step: number;
-  /** The root mean square of the finite values. */
   size: number;
   /** Growth from below this counts as if from here: what starts near zero grows many times over, and rightly. */
   floor: number;
+  /** How many times it must have grown to have blown up here: since any earlier step, and since the one before. */
+  bar: { ever: number; atOnce: number };
 }
 
-/** `start` is the position of the first that shows it. */
+/** Positions in `sizes`. `start` is the first that shows it. */
 export function blowUpIn(sizes: Size[]): { start: number; peak: number } | undefined {
   const bases = sizes.map(({ size, floor }) => Math.max(size, floor));
+  const stepRatio = (from: number, to: number): number => sizes[to].step / sizes[from].step;
+  const outgrowsSteps = (at: number): boolean =>
+    sizes[at].size / bases[at - 1] > Math.max(MIN_ONSET, stepRatio(at - 1, at));
   let least = Infinity;
-  for (const [at, { step, size }] of sizes.entries()) {
+  for (const [at, { size, bar }] of sizes.entries()) {
     const isFarAbove = (from: number): boolean =>
-      size >= bases[from] * MIN_GROWTH * Math.min(MAX_EXCUSED, step / sizes[from].step);
-    if (size >= least * MIN_GROWTH && size > 0 && bases.slice(0, at).some((_, from) => isFarAbove(from))) {
-      const pace = (to: number): number => Math.log(bases[to] / bases[to - 1]) / (sizes[to].step - sizes[to - 1].step);
+      size >= bases[from] * Math.min(MAX_BAR, (from === at - 1 ? bar.atOnce : bar.ever) * stepRatio(from, at));
+    const mayBe = size > 0 && size >= least * Math.min(MAX_BAR, bar.atOnce);
+    if (mayBe && bases.slice(0, at).some((_, from) => isFarAbove(from))) {
       let start = at;
-      while (start > 1 && pace(start - 1) > 0 && pace(start - 1) >= MIN_PACE * pace(at)) start--;
+      while (start > 1 && outgrowsSteps(start - 1)) start--;
       return {
         start,
         peak: bases.reduce((best, base, index) => (index > at && base > bases[best] ? index : best), at),

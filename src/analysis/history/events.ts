@@ -1,49 +1,29 @@
 import { median } from '../../core/collections';
 import { sameShape, shapeText, volume } from '../../core/model/box';
+import { greatestMagnitude } from '../../core/model/magnitude';
 import { counted, figure, grouped } from '../../core/text/humanize';
 import { compareNames } from '../../core/text/natural-order';
-import { blowUpIn } from './blow-up';
-import { isLearned, rootMeanSquare, type TensorAtStep } from './series';
-import type { StepTable } from './step-table';
+import { numberRanges } from '../../models/fold-names';
+import { blowUpIn, type Size } from './blow-up';
+import { EVENT_KINDS, type Namer, type RunEvent, type Snapshot } from './run-event';
+import { isBestCopy, isLearned, rootMeanSquare, type TensorAtStep } from './series';
+import { stalls } from './stalls';
 
-/** Among events at one step, a cause comes before its effects. */
-const KINDS = ['blow-up', 'inf', 'nan', 'reshaped', 'vanishes', 'appears', 'frozen'] as const;
 /** Biases and other vectors often start at zero, and end far above the matrices. */
 const VECTOR_FLOOR = 0.1;
+/** About how far the greatest of many normal values lies above their root mean square. */
+const PEAK_TO_RMS = 4;
+const WHOLE_BAR = { ever: 10, atOnce: 5 };
+const OUTLIER_BAR = { ever: 3, atOnce: 3 };
+/** Times the median row. Sound models grow outlier rows too, but smaller ones. */
+const FAULTY_ROWS = 100;
 const MIN_STILL_STEPS = 2;
-
-export type EventKind = (typeof KINDS)[number];
-
-export interface RunEvent {
-  kind: EventKind;
-  tensor: string;
-  /** The first step that shows it. */
-  step: number;
-  /** What follows the tensor's name in a sentence. */
-  phrase: string;
-  detail?: string;
-  /** Puts the worst first, among those of one kind and step. */
-  weight?: number;
-}
-
-/** A step that has been read. */
-export interface Snapshot {
-  step: number;
-  tensors: StepTable;
-  /** It has errors, so a tensor that it does not list may only be lost. */
-  damaged: boolean;
-}
 
 type Point = TensorAtStep & { step: number; at: number };
 type OwnEvent = Omit<RunEvent, 'tensor'>;
-type Namer = (step: number) => string;
 
-export function isFault({ kind }: { kind: EventKind }): boolean {
-  return kind === 'blow-up' || kind === 'nan' || kind === 'inf';
-}
-
-/** Earliest first. `named` gives "step 125" or "epoch 3". */
-export function eventsIn(snapshots: Snapshot[], named: Namer): RunEvent[] {
+/** Those of the tensors, and `others`, earliest first. */
+export function eventsIn(snapshots: Snapshot[], others: RunEvent[], named: Namer): RunEvent[] {
   const typical: number[] = [];
   const moving: boolean[] = [];
   const names = new Set<string>();
@@ -53,35 +33,67 @@ export function eventsIn(snapshots: Snapshot[], named: Namer): RunEvent[] {
     moving.push(learned.some(({ change }) => change && !change.identical));
     for (const name of tensors.keys()) names.add(name);
   }
-  const events = [...names].flatMap((tensor) => {
+  const events = [...names].flatMap((tensor): RunEvent[] => {
     const points = snapshots.flatMap(({ step, tensors }, at) => {
       const atStep = tensors.get(tensor);
       return atStep ? Object.assign(atStep, { step, at }) : [];
     });
     return [
-      ...blowUp(points, typical, named),
+      ...blowUp(points.filter(isLearned), typical, named),
       ...nonFinite(points, named),
       ...frozen(points, moving, named),
       ...reshaped(points, named),
       ...(points.length < snapshots.length ? comingAndGoing(tensor, snapshots, named) : []),
     ].map((event) => ({ ...event, tensor }));
   });
-  return events.sort(
+  return [...events, ...stalls(snapshots, named), ...others].sort(
     (a, b) =>
       a.step - b.step ||
-      KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
+      EVENT_KINDS.indexOf(a.kind) - EVENT_KINDS.indexOf(b.kind) ||
       (b.weight ?? 0) - (a.weight ?? 0) ||
-      compareNames(a.tensor, b.tensor),
+      compareNames(a.tensor ?? '', b.tensor ?? ''),
   );
 }
 
+function isVector({ role, shape }: TensorAtStep): boolean {
+  return role === 'offset' || shape.filter((length) => length > 1).length < 2;
+}
+
 function blowUp(points: Point[], typical: number[], named: Namer): OwnEvent[] {
-  const sizes = points.filter(isLearned).flatMap((point) => {
+  const floorOf = (point: Point): number => Math.max(typical[point.at], isVector(point) ? VECTOR_FLOOR : 0);
+  const sizes = points.flatMap((point) => {
     const size = rootMeanSquare(point);
-    const isVector = point.role === 'offset' || point.shape.filter((length) => length > 1).length < 2;
-    const floor = Math.max(typical[point.at], isVector ? VECTOR_FLOOR : 0);
-    return size === undefined ? [] : { step: point.step, size, floor };
+    return size === undefined ? [] : { step: point.step, size, floor: floorOf(point), bar: WHOLE_BAR };
   });
+  const whole = growth(sizes, 'root mean square', '', named);
+  const odd = points.findLast(({ outliers }) => outliers);
+  if (!odd?.outliers) return whole;
+  // A few rows are lost in the root mean square, and show in the greatest magnitude.
+  const peaks = points.flatMap((point) => {
+    const size = point.stats && greatestMagnitude(point.stats);
+    const bar = point.outliers ? OUTLIER_BAR : { ever: Infinity, atOnce: Infinity };
+    return typeof size === 'number' ? { step: point.step, size, floor: PEAK_TO_RMS * floorOf(point), bar } : [];
+  });
+  const { axis, indices, ratio } = odd.outliers;
+  const line = axis === 0 ? 'row' : 'column';
+  const where =
+    indices.length > 0 ? `${line}${indices.length > 1 ? 's' : ''} ${numberRanges(indices)}` : 'a few values';
+  const found = [...growth(peaks, 'greatest magnitude', `, in ${where}`, named), ...whole];
+  if (found.length > 0) return found.sort((a, b) => a.step - b.step).slice(0, 1);
+  const since = points.findIndex(({ outliers }) => outliers);
+  if (since === 0 || indices.length === 0 || odd !== points.at(-1)) return [];
+  return [
+    {
+      kind: 'blow-up',
+      ...(ratio >= FAULTY_ROWS ? { severity: 'fault' } : { severity: 'note', usual: true }),
+      step: points[since].step,
+      phrase: `has outliers from ${named(points[since].step)}, in ${where}`,
+      detail: `They end up to ${grouped(ratio)} times as large as the median ${line}.`,
+    },
+  ];
+}
+
+function growth(sizes: Size[], measure: string, where: string, named: Namer): OwnEvent[] {
   const found = blowUpIn(sizes);
   if (!found) return [];
   const [before, start, peak] = [found.start - 1, found.start, found.peak].map((at) => sizes[at]);
@@ -89,9 +101,10 @@ function blowUp(points: Point[], typical: number[], named: Namer): OwnEvent[] {
   return [
     {
       kind: 'blow-up',
+      severity: 'fault',
       step: start.step,
-      phrase: `starts to blow up at ${named(start.step)}`,
-      detail: `Its root mean square goes from ${from} to ${to}.`,
+      phrase: `starts to blow up at ${named(start.step)}${where}`,
+      detail: `Its ${measure} goes from ${from} to ${to}.`,
       weight: start.size / Math.max(before.size, before.floor),
     },
   ];
@@ -106,6 +119,7 @@ function nonFinite(points: Point[], named: Namer): OwnEvent[] {
     const count = stats && (kind === 'nan' ? stats.nan : stats.posInf + stats.negInf);
     return {
       kind,
+      severity: 'fault',
       step,
       phrase: `has ${kind === 'nan' ? 'NaN' : 'Inf'} ${lasts ? 'from' : 'at'} ${named(step)}`,
       detail:
@@ -123,14 +137,23 @@ function frozen(points: Point[], moving: boolean[], named: Namer): OwnEvent[] {
   if (!first || !isLearned(first) || volume(first.shape) < 2 || first.nonFinite.length > 0) return [];
   if (still.filter(({ at }) => moving[at]).length < (always ? 1 : MIN_STILL_STEPS)) return [];
   const when = always ? 'never changes' : `no longer changes from ${named(first.step)}`;
-  return [{ kind: 'frozen', step: first.step, phrase: `${when}, while others do` }];
+  const why = whyStill(first);
+  const phrase = `${when}, ${why ?? 'while others do'}`;
+  return [{ kind: 'frozen', severity: 'note', usual: why !== undefined, step: first.step, phrase }];
+}
+
+function whyStill(point: Point): string | undefined {
+  if (isBestCopy(point)) return 'as it is a copy of the best model so far';
+  // Next to 1, bfloat16 has steps of 0.004 or more, which is far above any usual update.
+  const roundsAway = /^b?float16$/.test(point.dtype) && isVector(point) && (rootMeanSquare(point) ?? 0) >= VECTOR_FLOOR;
+  return roundsAway ? `as is usual in ${point.dtype}, where small updates round away` : undefined;
 }
 
 function reshaped(points: Point[], named: Namer): OwnEvent[] {
   return points.slice(1).flatMap(({ step, shape }, before) => {
     const was = points[before].shape;
     const phrase = `changes shape from ${shapeText(was)} to ${shapeText(shape)} at ${named(step)}`;
-    return sameShape(was, shape) ? [] : { kind: 'reshaped', step, phrase };
+    return sameShape(was, shape) ? [] : { kind: 'reshaped', severity: 'note', step, phrase };
   });
 }
 
@@ -140,6 +163,6 @@ function comingAndGoing(tensor: string, snapshots: Snapshot[], named: Namer): Ow
     const kind = tensors.has(tensor) ? 'appears' : 'vanishes';
     return tensors.has(tensor) === telling[before].tensors.has(tensor)
       ? []
-      : { kind, step, phrase: `${kind} at ${named(step)}` };
+      : { kind, severity: 'note', step, phrase: `${kind} at ${named(step)}` };
   });
 }

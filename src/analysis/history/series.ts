@@ -1,5 +1,7 @@
 import type { Shape } from '../../core/model/box';
+import type { DType } from '../../core/model/dtype';
 import type { Role } from '../../core/model/tensor';
+import type { OddChannels } from '../statistics/odd-channels';
 import type { Spread, Stats } from '../statistics/summary';
 
 /** All that is kept of one tensor at one step. */
@@ -7,6 +9,7 @@ export interface TensorAtStep {
   /** As it is shown. */
   label: string;
   shape: Shape;
+  dtype: DType;
   role?: Role;
   isFloat: boolean;
   /** Absent unless every value could be read, and for strings. */
@@ -15,6 +18,8 @@ export interface TensorAtStep {
   unreadable: boolean;
   /** Those that are wrong in such a tensor. A mask may hold -Inf. */
   nonFinite: ('nan' | 'inf')[];
+  /** The rows or columns that Health names. There are no indices where it names only values. */
+  outliers?: OddChannels['outliers'];
   /** Against the step before. Absent where there is nothing to hold it against. */
   change?: { relativeL2: number | null; identical: boolean };
 }
@@ -26,4 +31,9 @@ export function rootMeanSquare({ stats }: TensorAtStep): number | undefined {
 /** Running statistics and an optimizer's moments rise and fall by orders of magnitude in a healthy run. */
 export function isLearned({ isFloat, role }: TensorAtStep): boolean {
   return isFloat && (role === undefined || role === 'weight' || role === 'offset');
+}
+
+/** Such as lamp's `minValidationLossModel`, which changes only when the model improves. */
+export function isBestCopy({ label }: TensorAtStep): boolean {
+  return /(^|[./])(minValidationLossModel|best(_?(model|state|weights|params)\w*)?)[./]/i.test(label);
 }

@@ -8,7 +8,7 @@ const ROW_LEVELS = 2 + QUANTILES.length;
 const SKETCH_BINS = 32;
 const FLAGS = { stats: 1, spread: 2, unreadable: 4, nan: 8, inf: 16, change: 32, identical: 64 };
 
-type Description = Pick<TensorAtStep, 'label' | 'shape' | 'role' | 'isFloat'>;
+type Description = Pick<TensorAtStep, 'label' | 'shape' | 'dtype' | 'role' | 'isFloat'>;
 
 /** What does not change from step to step. */
 interface Columns {
@@ -29,10 +29,17 @@ export class StepTable {
   readonly #flags: Uint8Array;
   /** Those of 64-bit integers, which no number holds. */
   readonly #extremes = new Map<number, Pick<Stats, 'min' | 'max'>>();
+  readonly #outliers = new Map<number, TensorAtStep['outliers']>();
 
   /** It shares the names and shapes of `like`, if they are the same. */
   constructor(tensors: [name: string, TensorAtStep][], like?: StepTable) {
-    const descriptions = tensors.map(([, { label, shape, role, isFloat }]) => ({ label, shape, role, isFloat }));
+    const descriptions = tensors.map(([, { label, shape, dtype, role, isFloat }]) => ({
+      label,
+      shape,
+      dtype,
+      role,
+      isFloat,
+    }));
     const key = JSON.stringify([tensors.map(([name]) => name), descriptions]);
     this.#columns =
       like && like.#columns.key === key
@@ -73,7 +80,8 @@ export class StepTable {
     return Array.from(this.#columns.rows, ([name, row]) => [name, this.#at(row, false)]);
   }
 
-  #set(row: number, { stats, spread, unreadable, nonFinite, change }: TensorAtStep): void {
+  #set(row: number, { stats, spread, unreadable, nonFinite, outliers, change }: TensorAtStep): void {
+    if (outliers) this.#outliers.set(row, outliers);
     const numbers = [...STATS.map((key) => stats?.[key]), change?.relativeL2].map((value) => Number(value ?? NaN));
     this.#numbers.set(numbers, row * ROW_NUMBERS);
     if (typeof stats?.min === 'string') this.#extremes.set(row, { min: stats.min, max: stats.max });
@@ -93,12 +101,13 @@ export class StepTable {
     const has = (flag: keyof typeof FLAGS): boolean => (this.#flags[row] & FLAGS[flag]) !== 0;
     const number = (column: number): number => this.#numbers[row * ROW_NUMBERS + column];
     const orNull = (column: number): number | null => (Number.isNaN(number(column)) ? null : number(column));
-    const { label, shape, role, isFloat } = this.#columns.descriptions[row];
+    const { label, shape, dtype, role, isFloat } = this.#columns.descriptions[row];
     const { min = orNull(5), max = orNull(6) } = this.#extremes.get(row) ?? {};
     const [count, nan, posInf, negInf, zeros] = [number(0), number(1), number(2), number(3), number(4)];
     return {
       label,
       shape,
+      dtype,
       role,
       isFloat,
       stats: has('stats')
@@ -107,6 +116,7 @@ export class StepTable {
       spread: withSpread && has('spread') ? this.#spreadAt(row) : undefined,
       unreadable: has('unreadable'),
       nonFinite: (['nan', 'inf'] as const).filter(has),
+      outliers: this.#outliers.get(row),
       change: has('change') ? { relativeL2: orNull(9), identical: has('identical') } : undefined,
     };
   }

@@ -16,7 +16,7 @@ async function followed(files, platform?) {
   return historyReport(history);
 }
 
-const brief = ({ events }) => events.map(({ kind, tensor, step }) => `${step} ${kind} ${tensor}`);
+const brief = ({ events }) => events.map(({ kind, tensor, step }) => `${step} ${kind} ${tensor ?? ''}`.trim());
 
 /** A lamp list in a folder for each step. */
 const lampRun = (steps, tensorsAt) =>
@@ -47,6 +47,8 @@ test('the verdict names the matrix that was made to blow up, and none of those t
   expect(brief(report).filter((event) => !event.startsWith('200 nan'))).toEqual([
     `125 blow-up ${culprit}`,
     `175 nan ${culprit}`,
+    // Trainer logs it as 0.
+    '180 loss-diverges',
   ]);
 });
 

@@ -1,9 +1,14 @@
-import { eventsIn, type RunEvent } from '../../analysis/history/events';
+import { curveOf, METRICS, type LogPoint, type RunCurve } from '../../core/model/run-curves';
+import { lossEvents } from '../../analysis/history/divergence';
+import { eventsIn } from '../../analysis/history/events';
+import type { RunEvent } from '../../analysis/history/run-event';
 import { StepTable } from '../../analysis/history/step-table';
 import { indices, sumOf } from '../../core/collections';
 import { Mutex } from '../../core/io/concurrently';
 import type { Job } from '../../core/io/job';
+import { folderOf } from '../../core/io/paths';
 import { error, fail, ProblemError, type Problem } from '../../core/model/problem';
+import { firstIndex } from '../../core/search';
 import { listed } from '../../core/text/humanize';
 import { keepResult, readWhole } from '../check/check';
 import type { Part } from '../check/part';
@@ -12,8 +17,9 @@ import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { identityOf, refsHolding } from '../open/origin';
 import { unnumberedBeside, type Track, type TrackStep } from '../open/runs';
 import { scanSome } from '../scan/scan';
-import { lossOf, type RecordedLoss } from './loss';
 import { readStep } from './read-step';
+import { recordedAt, type MetricValues, type Recorded } from './recorded';
+import { eventFilesOf, readEventLog, type EventLog } from './tensorboard';
 
 export interface HistoryStep extends TrackStep {
   /** Absent until it is read, and for a hole. */
@@ -21,7 +27,8 @@ export interface HistoryStep extends TrackStep {
   /** What a check of the step found. Absent until it is read. */
   part?: Part;
   problems: Problem[];
-  loss?: Omit<RecordedLoss, 'log'>;
+  /** What it states itself. Absent until it is read. `valuesAt` adds those from the logs. */
+  recorded?: Pick<Recorded, 'values' | 'vocabulary' | 'problem'>;
   /** Nothing is left to do for it. With saved scans, its figures come before its changes. */
   done: boolean;
 }
@@ -44,18 +51,22 @@ export class History {
   readonly catalog: Catalog;
   readonly track: Track;
   readonly steps: HistoryStep[];
-  /** From the latest step that has a log. */
-  log: NonNullable<RecordedLoss['log']> = [];
   /** Whether the change from each step to the next is measured, which takes reading both. */
   readonly measuresChanges: boolean;
   readonly #running = new Mutex();
   #lastTable: StepTable | undefined;
   #events: RunEvent[] | undefined;
+  /** From the latest step that has one. */
+  #log: { step: number; identity: string; curves: RunCurve[] } | undefined;
+  #eventLog: EventLog = { curves: [], caveats: [] };
+  /** TensorBoard's files that are yet to be read. */
+  #eventFiles: string[];
 
   constructor(catalog: Catalog, track: Track, measuresChanges = true) {
     this.catalog = catalog;
     this.track = track;
     this.measuresChanges = measuresChanges;
+    this.#eventFiles = eventFilesOf(catalog, track).map(({ path }) => path);
     this.steps = track.steps.map((step) =>
       step.choice === undefined
         ? { ...step, problems: [this.#whyAbsent(step)], done: true }
@@ -77,14 +88,49 @@ export class History {
   named = (step: number): string => `${this.track.unit} ${step}`;
 
   get isDone(): boolean {
-    return this.steps.every(({ done }) => done);
+    return this.steps.every(({ done }) => done) && this.#eventFiles.length === 0;
+  }
+
+  /** The checkpoints' own log is surely this run's, so TensorBoard's is taken only where they have none. */
+  get curves(): RunCurve[] {
+    const logged = this.#log?.curves ?? this.#eventLog.curves;
+    return METRICS.flatMap((metric) => {
+      const points = this.steps.flatMap(({ step, recorded }): LogPoint[] => {
+        const value = recorded?.values[metric];
+        return value === undefined ? [] : [[step, value]];
+      });
+      return curveOf(logged, metric) ?? (points.length > 0 ? { metric, points } : []);
+    });
+  }
+
+  /** Sentences about the logs that were used, and those that could not be. */
+  get logCaveats(): string[] {
+    const { curves, caveats } = this.#eventLog;
+    const folders = [...new Set(curves.map(({ source = '' }) => folderOf(source) || './'))];
+    const from = folders.length > 0 ? [`The curves are from TensorBoard's files in ${listed(folders)}.`] : [];
+    return this.#log ? [] : [...from, ...caveats];
+  }
+
+  /** What a step states itself, or else the last that was logged since the step before. */
+  valuesAt(at: number): MetricValues {
+    const { step, recorded, isBase } = this.steps[at];
+    if (isBase || recorded?.problem) return {};
+    const since = this.steps[at - 1]?.step ?? 2 * step - (this.steps.at(1)?.step ?? Infinity);
+    const values = { ...recorded?.values };
+    for (const { metric, points } of this.#log?.curves ?? this.#eventLog.curves) {
+      const point = points[firstIndex(points.length, (index) => points[index][0] > step) - 1];
+      if (point && point[0] > since) values[metric] ??= point[1];
+    }
+    return values;
   }
 
   get events(): RunEvent[] {
+    const vocabulary = this.steps.findLast(({ recorded }) => recorded?.vocabulary)?.recorded?.vocabulary;
     return (this.#events ??= eventsIn(
       this.steps.flatMap(({ step, tensors, problems }) =>
         tensors ? { step, tensors, damaged: hasError(problems) } : [],
       ),
+      lossEvents(this.curves, vocabulary, this.named),
       this.named,
     ));
   }
@@ -95,7 +141,10 @@ export class History {
 
   /** About how much is still to be fetched from a server. */
   get download(): number {
-    return sumOf(this.steps.keys(), (at) => (this.steps[at].done ? 0 : this.#cost(at, true)));
+    const { origin } = this.catalog;
+    const logs = refsHolding(origin, this.#eventFiles).filter((ref) => origin.platform.isRemote(ref));
+    const steps = sumOf(this.steps.keys(), (at) => (this.steps[at].done ? 0 : this.#cost(at, true)));
+    return steps + sumOf(logs, ({ path }) => this.#size(path));
   }
 
   /** Keeps what an earlier listing's history knew of files that have not changed, as when a running job adds a step. */
@@ -105,7 +154,10 @@ export class History {
       const same = known.get(this.#identity(at));
       if (same?.done && same.tensors) this.steps[at] = { ...same, choice: step.choice };
     }
-    this.log = earlier.log;
+    this.#eventLog = this.#eventFiles.length > 0 ? earlier.#eventLog : this.#eventLog;
+    if (this.steps.some((_, at) => this.#identity(at) === earlier.#log?.identity)) this.#log = earlier.#log;
+    // A log that was rolled back with its step must not outlive it. The step that is now the last has its own.
+    else if (earlier.#log) for (const step of this.steps.filter(({ tensors }) => tensors).slice(-1)) step.done = false;
   }
 
   /** Goes on from where a cancelled call stopped. */
@@ -123,6 +175,9 @@ export class History {
         await this.#record(at, now, now && this.measuresChanges ? await this.#open(at - 1, job) : undefined, job);
         this.steps[at].done = true;
       }
+      if (this.#eventFiles.length > 0 && !this.#log) this.#eventLog = await readEventLog(this.catalog, this.track, job);
+      this.#eventFiles = [];
+      this.#events = undefined;
     });
   }
 
@@ -152,14 +207,15 @@ export class History {
     const tensors = await readStep(now, before, job);
     await readWhole(now, job);
     stopIfUnreachable([...now.problems, ...(before?.problems ?? [])]);
-    const loss = await lossOf(now);
+    // What a base has logged is of the run that made it.
+    const { log, ...recorded }: Recorded = step.isBase ? { log: [], values: {} } : await recordedAt(step.step, now);
     step.tensors = this.#lastTable = new StepTable(tensors, this.#lastTable);
     step.part = keepResult(this.catalog, now);
-    step.problems = [...now.problems, ...(loss && 'code' in loss ? [loss] : [])];
+    step.problems = [...now.problems, ...(recorded.problem ? [recorded.problem] : [])];
+    step.recorded = recorded;
+    if (log.length > 0 && step.step >= (this.#log?.step ?? 0))
+      this.#log = { step: step.step, identity: this.#identity(at), curves: log };
     this.#events = undefined;
-    if (!loss || 'code' in loss) return;
-    step.loss = { name: loss.name, value: loss.value };
-    if (loss.log && loss.log.length > this.log.length) this.log = loss.log;
   }
 
   #whyAbsent({ step, name }: TrackStep): Problem {
@@ -187,7 +243,8 @@ export class History {
   /** A step's change depends on the step before it too. */
   #identity(at: number): string {
     const paths = [at - 1, at].flatMap((own) => this.#refs(own)).map(({ path }) => path);
-    return identityOf(this.catalog.origin, paths);
+    // Trainer writes its log after the weights.
+    return identityOf(this.catalog.origin, [...paths, `${folderOf(this.steps[at].name)}trainer_state.json`]);
   }
 
   #size(path: string): number {

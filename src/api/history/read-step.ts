@@ -60,17 +60,19 @@ function tensorAtStep(entry: Entry, difference: Difference | undefined): TensorA
   const { tensor, summary } = entry;
   const unreadable = !isWhole(entry) || !entry.scanned;
   const spread = unreadable ? undefined : summary?.spread;
+  const findings = valueFindings(entry).filter(({ normalFor }) => !normalFor);
+  const hasOutliers = findings.some(({ kind }) => kind === 'outlier' || kind === 'outlier-channel');
   return {
     label: shownName(entry),
     shape: tensor.shape,
+    dtype: tensor.dtype,
     role: roleOf(tensor),
     isFloat: kindOf(tensor.dtype) === 'float',
     stats: unreadable ? undefined : summary?.stats,
     spread: spread && { range: spread.range, sketch: spread.sketch, quantiles: spread.quantiles },
     unreadable,
-    nonFinite: valueFindings(entry).flatMap(({ kind, normalFor }) =>
-      (kind === 'nan' || kind === 'inf') && !normalFor ? kind : [],
-    ),
+    nonFinite: findings.flatMap(({ kind }) => (kind === 'nan' || kind === 'inf' ? kind : [])),
+    outliers: hasOutliers ? (entry.scan?.oddLines?.outliers ?? { axis: 0, indices: [], ratio: 0 }) : undefined,
     change: difference && { relativeL2: difference.relativeL2, identical: difference.likeness === 'identical' },
   };
 }

@@ -72,7 +72,7 @@ export class Catalog {
   }
 
   get tracks(): Track[] {
-    return (this.#tracks ??= tracksOf(this.discovery));
+    return (this.#tracks ??= tracksOf(this.discovery, this.origin));
   }
 
   /** The track of this checkpoint, or else of the one that the user most likely came for among those that have one. */

@@ -64,7 +64,15 @@ export function deferredAmong(
           { file: path },
         );
       };
-      return { ...pattern, current: false, name, roots: pattern.roots.map(own), parts: pattern.parts.map(own), open };
+      return {
+        ...pattern,
+        current: false,
+        saveOrder: undefined,
+        name,
+        roots: pattern.roots.map(own),
+        parts: pattern.parts.map(own),
+        open,
+      };
     }),
   );
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { lossOf } from '../history/loss';
+import { recordedAt } from '../history/recorded';
 import { open } from './open';
 import { indices } from '../../core/collections';
 import { Job } from '../../core/io/job';
@@ -208,9 +208,9 @@ describe('Orbax', () => {
     for (const { step, choice = -1 } of catalog.tracks[0].steps) {
       const checkpoint = await catalog.require(choice);
       const { elements } = await readBox(checkpoint.entries[0].tensor, { start: [19], size: [1] });
-      expect([elements[0], await lossOf(checkpoint)]).toEqual([
+      expect([elements[0], (await recordedAt(step, checkpoint)).values]).toEqual([
         step,
-        { name: 'loss', value: step === 14 ? NaN : step },
+        { loss: step === 14 ? NaN : step },
       ]);
     }
   });

@@ -1,17 +1,28 @@
+import { thinned } from '../../core/model/run-curves';
 import type { History } from '../history/history';
 import { eventMessage, runVerdict } from '../history/verdict';
 import type { HistoryReport } from './schema';
 
+const MAX_POINTS = 2000;
+
 export function historyReport(history: History): HistoryReport {
-  const { headline, basis } = runVerdict(history);
+  const { headline, advice, basis, firstBad, lastGood, best } = runVerdict(history);
   return {
-    verdict: `${headline} ${basis}`,
+    verdict: [headline, advice, basis].filter(Boolean).join(' '),
     unit: history.track.unit,
     complete: history.isDone,
-    steps: history.steps.map(({ step, name, loss, tensors, problems }) => ({
+    firstBadStep: firstBad ?? null,
+    lastGoodStep: lastGood ?? null,
+    best: best ?? null,
+    curves: history.curves.map(({ points, ...curve }) => ({
+      ...curve,
+      points: thinned(points, MAX_POINTS).map(([step, value]) => [step, Number.isFinite(value) ? value : null]),
+    })),
+    steps: history.steps.map(({ step, name, tensors, problems }, at) => ({
       step,
       name,
-      loss: loss?.value ?? null,
+      loss: null,
+      ...history.valuesAt(at),
       tensors: (tensors?.entries() ?? []).map(([tensor, { stats, change }]) => ({
         name: tensor,
         stats,
@@ -20,8 +31,8 @@ export function historyReport(history: History): HistoryReport {
       problems,
     })),
     events: history.events.map((event) => {
-      const { kind, tensor, step } = event;
-      return { kind, tensor, step, message: eventMessage(history, event) };
+      const { kind, severity, tensor, step } = event;
+      return { kind, severity, ...(tensor !== undefined && { tensor }), step, message: eventMessage(history, event) };
     }),
   };
 }

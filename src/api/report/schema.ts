@@ -3,7 +3,8 @@ import type { Check } from '../../core/model/check';
 import type { DatasetReport } from '../records/dataset-check';
 import type { Difference } from '../../analysis/comparison/difference';
 import type { Finding } from '../../analysis/findings/findings';
-import type { EventKind } from '../../analysis/history/events';
+import type { Metric } from '../../core/model/run-curves';
+import type { EventKind } from '../../analysis/history/run-event';
 import type { Stats } from '../../analysis/statistics/summary';
 import type { Box, Shape } from '../../core/model/box';
 import type { ModelDescription } from '../../core/model/description';
@@ -30,16 +31,27 @@ export interface HistoryReport {
   unit: 'step' | 'epoch';
   /** No step is left to read. */
   complete: boolean;
+  /** The first saved step with a fault. */
+  firstBadStep: number | null;
+  /** Where something is wrong, the last whole step before it. */
+  lastGoodStep: number | null;
+  /** The good step with the lowest evaluation loss, or else the lowest loss. */
+  best: { step: number; metric: Metric; value: number } | null;
+  /** What was logged, also between the steps. Null stands for a value that is not finite. */
+  curves: { metric: Metric; source?: string; points: [step: number, value: number | null][] }[];
   steps: {
     step: number;
     name: string;
     loss: number | null;
+    evalLoss?: number;
+    gradNorm?: number;
+    learningRate?: number;
     /** Empty for a hole. `relativeL2` is against the step before. */
     tensors: { name: string; stats?: Stats; relativeL2: number | null }[];
     problems: Problem[];
   }[];
-  /** Earliest first. */
-  events: { kind: EventKind; tensor: string; step: number; message: string }[];
+  /** Earliest first. One that is the whole run's has no tensor. */
+  events: { kind: EventKind; severity: 'fault' | 'note'; tensor?: string; step: number; message: string }[];
 }
 
 export interface CheckpointReport {

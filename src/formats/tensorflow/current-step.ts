@@ -16,6 +16,12 @@ export function currentPrefix(text: string): string | undefined {
   return namedIn(text)?.replace(SHARDS, '');
 }
 
+/** The steps that are kept, oldest first. */
+export function savedPrefixes(text: string): string[] {
+  const lines = text.matchAll(/^[ \t]*all_model_checkpoint_paths\s*:\s*(["'])(.*)\1/gm);
+  return Array.from(lines, ([, , quoted]) => baseName(unescape(quoted)).replace(SHARDS, ''));
+}
+
 /** Where the first file of the current step is, in V1 or in V2. */
 export function currentStepPaths({ path, head }: Probe): string[] {
   const name = baseName(path) === 'checkpoint' ? namedIn(decodeText(head)) : undefined;

@@ -16,7 +16,7 @@ export function historyMap(state: SessionState, _: Job, query: HistoryQuery): Hi
 export function historyEvents(
   state: SessionState,
   _: Job,
-  group: Pick<EventGroup, 'kind' | 'step'>,
+  group: EventGroup['key'],
   count: number,
 ): ReturnType<typeof eventsOfGroup> {
   return eventsOfGroup(historyOf(state), group, count);

@@ -1,7 +1,9 @@
 // The History tab: a figure for each kind of tensor at each step.
-import { isFault, type EventKind } from '../../analysis/history/events';
+import { thinned, type RunCurve } from '../../core/model/run-curves';
+import { eventTone, groupKey, type EventKind } from '../../analysis/history/run-event';
 import type { TensorAtStep } from '../../analysis/history/series';
 import { hasError, type History, type HistoryStep } from '../../api/history/history';
+import type { MetricValues } from '../../api/history/recorded';
 import { eventMessage, runVerdict, type RunVerdict } from '../../api/history/verdict';
 import { groupBy, sumOf } from '../../core/collections';
 import { greatestMagnitude } from '../../core/model/magnitude';
@@ -16,7 +18,7 @@ const MAX_LOG_POINTS = 600;
 const STATISTICS = {
   std: ({ stats }: TensorAtStep) => stats?.std,
   'greatest magnitude': ({ stats }: TensorAtStep) => (stats ? greatestMagnitude(stats) : null),
-  change: ({ change }: TensorAtStep) => change?.relativeL2,
+  change: ({ change }: TensorAtStep) => (change?.identical ? 0 : change?.relativeL2),
   NaN: ({ stats }: TensorAtStep) => stats && stats.nan / (stats.count || 1),
 };
 
@@ -41,7 +43,7 @@ export interface HistoryRow extends MapRow {
 export interface StepView {
   step: number;
   choice?: number;
-  loss?: number;
+  values: MetricValues;
   status: 'pending' | 'read' | 'damaged';
   problem?: string;
   warning?: string;
@@ -49,8 +51,9 @@ export interface StepView {
 
 /** Events of one kind at one step. */
 export interface EventGroup {
+  key: string;
   kind: EventKind;
-  fault: boolean;
+  tone: ReturnType<typeof eventTone>;
   step: number;
   count: number;
 }
@@ -59,9 +62,8 @@ export interface HistoryView {
   track: string;
   unit: string;
   steps: StepView[];
-  lossName?: string;
-  /** The logged loss between the steps, thinned. */
-  log: [step: number, loss: number][];
+  /** Thinned. */
+  curves: RunCurve[];
   /** Stored names, which cells and rows refer to by position. */
   names: string[];
   rows: HistoryRow[];
@@ -74,12 +76,12 @@ export interface HistoryView {
   download: number;
 }
 
-function stepView({ step, choice, loss, tensors, problems }: HistoryStep): StepView {
+function stepView({ step, choice, tensors, problems }: HistoryStep, values: MetricValues): StepView {
   const status = hasError(problems) ? 'damaged' : tensors ? 'read' : 'pending';
   return {
     step,
     choice,
-    loss: loss?.value,
+    values,
     status,
     warning: problems.find(({ severity }) => severity === 'warning')?.message,
     problem: problems.find(({ severity }) => severity === 'error')?.message,
@@ -87,22 +89,17 @@ function stepView({ step, choice, loss, tensors, problems }: HistoryStep): StepV
 }
 
 export function historyView(history: History, query: HistoryQuery): HistoryView {
-  const { steps, track, log } = history;
-  const every = Math.ceil(log.length / MAX_LOG_POINTS);
+  const { steps, track, curves } = history;
   return {
     ...mapOf(history, query),
     track: track.track,
     unit: track.unit,
-    steps: steps.map(stepView),
-    lossName: steps.find(({ loss }) => loss)?.loss?.name,
-    // The worst of each stretch, so that no spike is lost.
-    log: Array.from(groupBy(log.keys(), (at) => Math.floor(at / every)).values(), (ats) =>
-      ats.map((at) => log[at]).reduce((worst, point) => (point[1] <= worst[1] ? worst : point)),
-    ),
+    steps: steps.map((step, at) => stepView(step, history.valuesAt(at))),
+    curves: curves.map((curve) => ({ ...curve, points: thinned(curve.points, MAX_LOG_POINTS) })),
     verdict: runVerdict(history),
-    groups: Array.from(groupBy(history.events, ({ kind, step }) => `${kind} ${step}`).values(), (alike) => {
+    groups: Array.from(groupBy(history.events, groupKey), ([key, alike]) => {
       const [{ kind, step }] = alike;
-      return { kind, step, fault: isFault({ kind }), count: alike.length };
+      return { key, kind, step, tone: eventTone(alike[0]), count: alike.length };
     }),
     done: history.isDone,
     download: history.download,
@@ -181,13 +178,9 @@ function mapOf(
   };
 }
 
-export function eventsOfGroup(
-  history: History,
-  { kind, step }: Pick<EventGroup, 'kind' | 'step'>,
-  count: number,
-): { tensor: string; message: string }[] {
+export function eventsOfGroup(history: History, key: string, count: number): { tensor?: string; message: string }[] {
   return history.events
-    .filter((event) => event.kind === kind && event.step === step)
+    .filter((event) => groupKey(event) === key)
     .slice(0, count)
     .map((event) => ({ tensor: event.tensor, message: eventMessage(history, event) }));
 }

@@ -4,13 +4,14 @@ import { grouped } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { useAnswer } from '../session/use-answer';
 import { Section } from '../widgets/Section';
-import { changeHistory, useHistoryVersion } from './reading';
+import { cellOf, changeHistory, useHistoryVersion } from './reading';
 
 const FIRST_GROUPS = 20;
 const FIRST_ALIKE = 2;
 const MORE = 200;
 
-export function Events({ view: { groups, steps } }: { view: HistoryView }): ReactNode {
+export function Events({ view }: { view: HistoryView }): ReactNode {
+  const { groups, steps } = view;
   const [count, setCount] = useState(FIRST_GROUPS);
   const holes = steps.filter(({ problem }) => problem);
   const warned = steps.filter(({ warning }) => warning).slice(0, FIRST_ALIKE);
@@ -19,7 +20,7 @@ export function Events({ view: { groups, steps } }: { view: HistoryView }): Reac
     <Section title="Events">
       <ul className="events">
         {groups.slice(0, count).map((group) => (
-          <Alike key={`${group.kind} ${group.step}`} group={group} />
+          <Alike key={group.key} group={group} view={view} />
         ))}
         <More left={groups.length - count} onClick={() => setCount(count + MORE)} />
         {holes.map(({ step, problem = '' }) => (
@@ -51,16 +52,22 @@ function More({ left, onClick }: { left: number; onClick: () => void }): ReactNo
   );
 }
 
-function Alike({ group: { kind, step, fault, count: total } }: { group: EventGroup }): ReactNode {
+function Alike({
+  group: { key, kind, step, tone, count: total },
+  view,
+}: {
+  group: EventGroup;
+  view: HistoryView;
+}): ReactNode {
   const [count, setCount] = useState(FIRST_ALIKE);
   const version = useHistoryVersion();
-  const events = useAnswer('historyEvents', [{ kind, step }, count], { keep: true, version }).data ?? [];
+  const events = useAnswer('historyEvents', [key, count], { keep: true, version }).data ?? [];
   return (
     <>
       {events.map(({ tensor, message }) => (
-        <li key={tensor}>
-          <button className="quiet event" onClick={() => changeHistory({ picked: { tensor, step } })}>
-            <span className={fault ? 'bad' : 'warn'}>{kind}</span>
+        <li key={message}>
+          <button className="quiet event" onClick={() => changeHistory({ picked: cellOf(view, { tensor, step }) })}>
+            <span className={tone}>{tone === 'muted' ? 'note' : kind}</span>
             {visible(message)}
           </button>
         </li>

@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react';
+import { METRIC_NAMES } from '../../core/model/run-curves';
 import type { HistoryRow, HistoryStatistic, HistoryView } from '../../client/types';
 import { counted, figure } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
@@ -7,8 +8,8 @@ import { cellText, MapLegend } from '../maps/MapLegend';
 import { useView } from '../session/view';
 import { Icon } from '../widgets/Icon';
 import { percent } from '../widgets/text';
+import { CurveStrip } from './CurveStrip';
 import { Events } from './Events';
-import { LossStrip } from './LossStrip';
 import { changeHistory, changeHistoryQuery, type HistoryCell } from './reading';
 
 const STATISTICS: HistoryStatistic[] = ['std', 'greatest magnitude', 'change', 'NaN'];
@@ -17,7 +18,7 @@ const AGAINST = 'its first';
 export function HistoryMap({ view, place }: { view: HistoryView; place: HistoryCell | undefined }): ReactNode {
   const { statistic, filter, unfolded } = useView(({ history }) => history.query);
   const [pointed, setPointed] = useState<Cursor>();
-  const { rows, steps, names, unit, lossName } = view;
+  const { rows, steps, names, unit, curves } = view;
   const text = (value: number): string => (statistic === 'NaN' ? percent(value, 1) : figure(value, 3));
   const member = names.indexOf(place?.tensor ?? '');
   const marked = {
@@ -25,8 +26,11 @@ export function HistoryMap({ view, place }: { view: HistoryView; place: HistoryC
     column: steps.findIndex(({ step }) => step === place?.step),
   };
   const caption = ({ row, column }: Cursor): string => {
-    const [cell, { step, loss, problem, status }] = [rows.at(row)?.cells[column], steps[column]];
-    const when = `${unit} ${step}${loss === undefined ? '' : `, ${lossName} ${figure(loss, 4)}`}`;
+    const [cell, { step, values, problem, status }] = [rows.at(row)?.cells[column], steps[column]];
+    const logged = curves.flatMap(({ metric }) =>
+      values[metric] === undefined ? [] : `${METRIC_NAMES[metric]} ${figure(values[metric], 4)}`,
+    );
+    const when = [`${unit} ${step}`, ...logged].join(', ');
     if (problem && cell?.mark === 'missing') return `${when} · ${visible(problem)}`;
     return `${when} · ${status === 'pending' ? 'not yet read' : cell ? cellText(cell, statistic, text, AGAINST) : 'absent'}`;
   };
@@ -47,7 +51,9 @@ export function HistoryMap({ view, place }: { view: HistoryView; place: HistoryC
     );
   };
   const strip = (middleOf: (column: number) => number, width: number): ReactNode =>
-    lossName && <LossStrip view={view} middleOf={middleOf} width={width} />;
+    curves.map((curve) => (
+      <CurveStrip key={curve.metric} view={view} curve={curve} middleOf={middleOf} width={width} />
+    ));
   return (
     <>
       <div className="toolbar row wrap">
@@ -82,7 +88,7 @@ export function HistoryMap({ view, place }: { view: HistoryView; place: HistoryC
             before={{
               heading: (
                 <span className="muted axis-names">
-                  <span>{lossName ? visible(lossName) : 'No loss is recorded.'}</span>
+                  {curves.length === 0 && <span>No loss is recorded.</span>}
                   <span>{unit}</span>
                 </span>
               ),

@@ -11,7 +11,7 @@ import { ToneIcon } from '../widgets/ToneIcon';
 import { Wait } from '../widgets/Wait';
 import './history.css';
 import { HistoryMap } from './HistoryMap';
-import { useHistoryVersion, followTrack, readHistory, type HistoryCell } from './reading';
+import { cellOf, useHistoryVersion, followTrack, readHistory } from './reading';
 import { inspectAt } from './StepActions';
 import { TensorHistory } from './TensorHistory';
 
@@ -28,8 +28,7 @@ export function HistoryTab({ run, shown }: { run: NonNullable<Overview['run']>; 
   if (!view) return <Wait on={answer} doing="Folding" />;
 
   const { step } = view.steps.find(({ choice }) => choice === shown) ?? view.steps[0];
-  const place: HistoryCell | undefined =
-    picked ?? view.verdict.first ?? (view.names.length > 0 ? { tensor: view.names[0], step } : undefined);
+  const place = picked ?? cellOf(view, view.verdict.first ?? { step });
   return (
     <>
       <Verdict view={view} />
@@ -44,23 +43,25 @@ export function HistoryTab({ run, shown }: { run: NonNullable<Overview['run']>; 
 function Verdict({ view: { verdict, steps, track, done, download } }: { view: HistoryView }): ReactNode {
   const { status, failure } = useView(({ history }) => history);
   const progress = useProgress('history');
-  const { tone, headline, basis, first } = verdict;
+  const { tone, headline, advice, basis, first } = verdict;
+  const tensor = first?.tensor;
   const choice = steps.find(({ step }) => step === first?.step)?.choice;
   const isBegun = done || steps.some((step) => step.status === 'read');
   return (
     <div className="history-head" data-testid="history" data-state={done ? 'done' : status}>
       <h2 className={`row ${tone}`}>
         <ToneIcon tone={tone} />
-        {first && choice !== undefined ? (
-          <button className="quiet" title="Inspect it there" onClick={() => void inspectAt(choice, first.tensor)}>
+        {tensor !== undefined && choice !== undefined ? (
+          <button className="quiet" title="Inspect it there" onClick={() => void inspectAt(choice, tensor)}>
             {visible(headline)}
           </button>
         ) : isBegun ? (
-          headline
+          <span>{visible(headline)}</span>
         ) : (
           'Nothing has been read yet.'
         )}
       </h2>
+      {advice && <p className="advice">{advice}</p>}
       <div className="row wrap">
         <p className="muted">
           {visible(track)} · {visible(basis)}

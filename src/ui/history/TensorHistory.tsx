@@ -92,7 +92,7 @@ function RunningStats({
       <td className="sketch">{spread && <Sparkline counts={spread.sketch} />}</td>
       <td>{text(spread?.range[1])}</td>
       <td>{text(stats.std)}</td>
-      <td>{change?.identical ? 'none' : text(change?.relativeL2)}</td>
+      <td>{text(change?.identical ? 0 : change?.relativeL2)}</td>
       <td className={stats.nan > 0 ? 'bad' : 'muted'}>{grouped(stats.nan)}</td>
     </>
   );

@@ -1,11 +1,21 @@
 // A history is read apart from the scan, and goes on while the user moves from step to step.
-import type { HistoryQuery } from '../../client/types';
+import type { HistoryQuery, HistoryView } from '../../client/types';
 import { cancelJob, runJob } from '../session/jobs';
 import { refreshViews } from '../session/scanning';
 import { useSession } from '../session/session';
 import { INITIAL_HISTORY, useView, type HistoryState } from '../session/view';
 
 export type HistoryCell = NonNullable<HistoryState['picked']>;
+
+/** Where to look for an event. One of the whole run has no tensor, and its step need not have been saved. */
+export function cellOf(
+  { names, steps }: HistoryView,
+  event: { tensor?: string; step: number },
+): HistoryCell | undefined {
+  const tensor = event.tensor ?? names.at(0);
+  const { step } = steps.find((saved) => saved.step >= event.step) ?? steps[steps.length - 1];
+  return tensor === undefined ? undefined : { tensor, step };
+}
 
 export function changeHistory(change: Partial<HistoryState>): void {
   useView.setState(({ history }) => ({ history: { ...history, ...change } }));

@@ -41,8 +41,8 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
   const keyOf = ({ prefix, count }: ShardSet): string => (count ? files.keyOf(shardName(prefix, 0, count)) : prefix);
   for (const roots of groupBy(matches, (source) => keyOf(setOf(source))).values()) {
     const set = setOf(roots[0]);
-    const { current, parts, problems } = await trainingFolderOf(set.prefix, files);
-    found.push({ name: set.prefix, roots, parts, current, open: () => open(set, files, problems) });
+    const { current, saveOrder, parts, problems } = await trainingFolderOf(set.prefix, files);
+    found.push({ name: set.prefix, roots, parts, current, saveOrder, open: () => open(set, files, problems) });
   }
   return found;
 }

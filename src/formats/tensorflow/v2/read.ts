@@ -53,13 +53,14 @@ async function isIndex(source: ByteSource): Promise<boolean> {
 
 async function bundleOf(index: ByteSource, data: ByteSource[], files: FileFinder): Promise<Candidate> {
   const name = prefixOf(index.path);
-  const { current, parts, problems } = await trainingFolderOf(name, files);
+  const { current, saveOrder, parts, problems } = await trainingFolderOf(name, files);
   const savedModel = VARIABLES.test(name) ? files.find(name.replace(VARIABLES, 'saved_model.pb')) : undefined;
   return {
     name,
     roots: [index],
     parts: [...data, ...parts, ...(savedModel ? [savedModel] : [])],
     current,
+    saveOrder,
     async open() {
       const bundle = await openBundle(index, name, files);
       return { ...bundle, problems: [...bundle.problems, ...problems] };

@@ -1,0 +1,109 @@
+// When a loss diverges. The rules are stated in docs/history.md.
+import { median } from '../../core/collections';
+import { counted, figure } from '../../core/text/humanize';
+import { curveOf, METRIC_NAMES, type LogPoint, type RunCurve } from '../../core/model/run-curves';
+import type { Namer, RunEvent } from './run-event';
+
+/** A level counts as reached once a quarter of the log, or this many entries, stay under it. Noise cannot do that. */
+const MAX_HELD = 20;
+const CLIMB = 2;
+/** Near zero a loss doubles by chance, so a climb must also undo this share of the fall. */
+const MIN_UNDONE = 0.25;
+/** One entry is enough, if it is this many times over the bar. */
+const LEAP = 5;
+/** A climb begins where the loss passes its best level by this factor for good. */
+const ONSET = 1.25;
+const TIMES_GUESSING = 3;
+const HIGH_LOSS = 100;
+
+interface Divergence extends Pick<RunEvent, 'step' | 'phrase' | 'detail'> {
+  /** No overfitting would explain it. */
+  extreme: boolean;
+}
+
+/** `vocabulary` is known for a language model, whose loss is a cross-entropy. */
+export function lossEvents(curves: RunCurve[], vocabulary: number | undefined, named: Namer): RunEvent[] {
+  const hasTrainingLoss = curveOf(curves, 'loss') !== undefined;
+  const events: RunEvent[] = [];
+  for (const metric of ['loss', 'evalLoss'] as const) {
+    const curve = curveOf(curves, metric);
+    if (!curve || events.length > 0) continue;
+    const points = metric === 'loss' ? withHiddenNaN(curve, curveOf(curves, 'gradNorm')) : curve.points;
+    const finite = points.filter(([, loss]) => Number.isFinite(loss));
+    const limit = tooHigh(finite, vocabulary, curve.source !== undefined, named);
+    const found = [climb(finite, named), limit, notFinite(points, named)].filter((one) => one !== undefined);
+    const [first] = found.sort((a, b) => a.step - b.step);
+    if (!first) continue;
+    const fails = metric === 'loss' || (!hasTrainingLoss && found.some(({ extreme }) => extreme));
+    events.push({
+      kind: 'loss-diverges',
+      severity: fails ? 'fault' : 'note',
+      step: first.step,
+      phrase: `The ${METRIC_NAMES[metric]} ${first.phrase}`,
+      detail: fails || first.extreme ? first.detail : 'The model may be overfitting.',
+    });
+  }
+  return events;
+}
+
+/** Transformers' Trainer logs a NaN loss as 0, and only the gradient norm gives it away. */
+function withHiddenNaN({ points }: RunCurve, gradNorm: RunCurve | undefined): LogPoint[] {
+  const broken = new Set(gradNorm?.points.flatMap(([step, norm]) => (Number.isNaN(norm) ? step : [])));
+  return points.map(([step, loss]) => [step, loss === 0 && broken.has(step) ? NaN : loss]);
+}
+
+function finalLoss(points: LogPoint[]): number {
+  return median(points.slice(-3).map(([, loss]) => loss)) ?? NaN;
+}
+
+/** The last unbroken stretch of losses above `level`. */
+function lastStretchAbove(points: LogPoint[], level: number): LogPoint[] {
+  const end = points.findLastIndex(([, loss]) => loss > level) + 1;
+  return points.slice(points.slice(0, end).findLastIndex(([, loss]) => loss <= level) + 1, end);
+}
+
+function climb(points: LogPoint[], named: Namer): Divergence | undefined {
+  const losses = points.map(([, loss]) => loss);
+  const held = Math.min(MAX_HELD, Math.ceil(losses.length / 4));
+  let best = Infinity;
+  for (let at = held; at <= losses.length; at++) best = Math.min(best, Math.max(...losses.slice(at - held, at)));
+  // A ratio says nothing of a loss that can be negative.
+  if (best <= 0) return undefined;
+  const bar = Math.max(CLIMB * best, best + MIN_UNDONE * (losses[0] - best));
+  const extreme = losses[losses.length - 1] > LEAP * bar;
+  if (!extreme && !(finalLoss(points) > bar)) return undefined;
+  const stretch = lastStretchAbove(points, ONSET * best);
+  const [before, last] = [points[points.indexOf(stretch[0]) - 1], stretch[stretch.length - 1]];
+  if (!before) return undefined;
+  const [from, to] = [before, last].map(([step, loss]) => `${figure(loss, 3)} at ${named(step)}`);
+  return { step: stretch[0][0], phrase: `climbs from ${from} to ${to}`, extreme };
+}
+
+/** Only a log goes back to the start. The few steps that are kept of a converged run make no progress either. */
+function tooHigh(
+  points: LogPoint[],
+  vocabulary: number | undefined,
+  isLog: boolean,
+  named: Namer,
+): Divergence | undefined {
+  const final = finalLoss(points);
+  const guessing = Math.log(vocabulary ?? Infinity);
+  const isStuck = isLog && points.length > 3 && points.every(([, loss]) => loss > HIGH_LOSS) && final >= points[0][1];
+  if (!isStuck && !(final > TIMES_GUESSING * guessing)) return undefined;
+  const limit = isStuck ? HIGH_LOSS : TIMES_GUESSING * guessing;
+  const [[step]] = lastStretchAbove(points, limit);
+  const start = step === points[0][0] ? 'the start' : named(step);
+  return {
+    step,
+    phrase: `is over ${figure(limit, 3)} from ${start}, and ends at ${figure(points[points.length - 1][1], 3)}`,
+    detail: vocabulary
+      ? `Guessing among ${counted(vocabulary, 'token')} would give ${figure(guessing, 3)}.`
+      : `It began at ${figure(points[0][1], 3)}.`,
+    extreme: true,
+  };
+}
+
+function notFinite(points: LogPoint[], named: Namer): Divergence | undefined {
+  const first = points.at(points.findLastIndex(([, loss]) => Number.isFinite(loss)) + 1);
+  return first && { step: first[0], phrase: `is ${first[1]} from ${named(first[0])}`, extreme: true };
+}
