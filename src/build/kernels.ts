@@ -23,13 +23,15 @@ async function cached(sources: Hash, write: (path: string) => Promise<void>): Pr
   return readFileSync(output);
 }
 
-async function compiled(): Promise<Buffer> {
-  const hash = createHash('sha256').update(FLAGS.join());
+async function compiled(entry: string): Promise<Buffer> {
+  const hash = createHash('sha256').update([entry, ...FLAGS].join());
   for (const name of readdirSync(join(ROOT, SOURCES))) hash.update(readFileSync(join(ROOT, SOURCES, name)));
   return cached(hash, async (draft) => {
     const { main, createMemoryStream } = await import('assemblyscript/asc');
     const stderr = createMemoryStream();
-    const { error } = await main([`${SOURCES}/index.ts`, '--baseDir', ROOT, '--outFile', draft, ...FLAGS], { stderr });
+    const { error } = await main([`${SOURCES}/${entry}.ts`, '--baseDir', ROOT, '--outFile', draft, ...FLAGS], {
+      stderr,
+    });
     if (error) throw new Error(`The kernels did not compile.\n${stderr.toString()}`);
   });
 }
@@ -47,7 +49,8 @@ export function kernels(): Plugin {
     name: 'kernels',
     config: async () => ({
       define: {
-        KERNELS_BASE64: JSON.stringify((await compiled()).toString('base64')),
+        KERNELS_BASE64: JSON.stringify((await compiled('index')).toString('base64')),
+        QUANTIZERS_BASE64: JSON.stringify((await compiled('quantizers')).toString('base64')),
         ZSTD_BASE64: JSON.stringify((await zstd()).toString('base64')),
       },
     }),

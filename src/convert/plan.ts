@@ -94,7 +94,7 @@ export function optimizerBytes(tensors: Tensor[]): number {
   return sumOf(tensors, (tensor) => (isOptimizerState(tensor) ? plainBytes(tensor) : 0));
 }
 
-function withoutDropped(tensors: BuiltWeight[], { root, dropOptimizer }: Changes, notes: Notes): BuiltWeight[] {
+export function withoutDropped(tensors: BuiltWeight[], { root, dropOptimizer }: Changes, notes: Notes): BuiltWeight[] {
   const dropped = `Optimizer state is left out, which saves ${byteSize(optimizerBytes(tensors.map(({ tensor }) => tensor)))}.`;
   if (dropOptimizer && !tensors.some(({ tensor }) => isOptimizerState(tensor)))
     notes.add('warning', 'Nothing is dropped: no tensor was recognised as optimizer state.');

@@ -29,6 +29,8 @@ export interface GivenAs {
   /** Above zero. */
   size: number | string;
   text: string;
+  /** Text of many lines. The command also takes the path of a file that has it. */
+  document: string;
   choice: string;
   /** The name of one of the source's tensors. */
   tensor: string;

@@ -46,6 +46,6 @@ export const FORMATS: readonly Format[] = [
 ];
 
 /** The formats that have outputs, in the order in which they are offered. */
-export const WRITTEN_FORMATS = [safetensors, pytorch, numpy, tfV1, lamp, recordio, tfrecord] as const;
+export const WRITTEN_FORMATS = [safetensors, gguf, pytorch, numpy, tfV1, lamp, recordio, tfrecord] as const;
 
 export const FORMAT_NAMES = FORMATS.map(({ name }) => name).sort(compareNames);

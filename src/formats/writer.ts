@@ -11,6 +11,8 @@ import type { GivenAs, Option } from './option';
 export interface OutputTensor {
   name: string;
   dtype: DType;
+  /** It is quantized in blocks of this type, and `read` gives those. */
+  blockType?: string;
   shape: Shape;
   /** Exact for numbers, and about right for strings. */
   bytes: number;

@@ -44,17 +44,16 @@ interface Functions {
   crc32c(previous: number, bytes: number): number;
 }
 
-function compile(): WebAssembly.Module | undefined {
-  if (typeof KERNELS_BASE64 === 'undefined') return undefined;
+export function compile(base64: string): WebAssembly.Module | undefined {
   try {
-    return new WebAssembly.Module(Uint8Array.from(atob(KERNELS_BASE64), (character) => character.charCodeAt(0)));
+    return new WebAssembly.Module(Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)));
   } catch {
     // This browser lacks SIMD, or has WebAssembly turned off.
     return undefined;
   }
 }
 
-const compiled = compile();
+const compiled = typeof KERNELS_BASE64 === 'undefined' ? undefined : compile(KERNELS_BASE64);
 
 /** One instance, with a memory of its own. */
 export class Kernels {

@@ -152,8 +152,8 @@ describe('the plan', () => {
     [{ to: 'tf-v1', slices: 0 }, 'Slices must be a whole number from 1 up'],
     [{ to: 'tf-v1', axis: '-1' }, 'Axis must be a whole number from 0 up'],
     [
-      { to: 'gguf' },
-      'The targets are zip, safetensors, huggingface, pytorch, numpy, tf-v1, lamp, recordio and tfrecord',
+      { to: 'onnx' },
+      'The targets are zip, safetensors, huggingface, gguf, pytorch, numpy, tf-v1, lamp, recordio and tfrecord',
     ],
     [{ to: 'recordio', content: 'copy' }, 'is written from a RecordIO file'],
   ])('refuses %j', async (change, message) => {

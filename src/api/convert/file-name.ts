@@ -8,6 +8,7 @@ import type { ConvertRequest } from './options';
 const TARGETS = new Map(
   Object.entries({
     safetensors: ['safetensors'],
+    gguf: ['gguf'],
     pt: ['pytorch'],
     pth: ['pytorch'],
     bin: ['pytorch'],

@@ -56,7 +56,9 @@ describe('metadata', () => {
   test('that is not KEY=VALUE, or for a format without any, is refused', async () => {
     await expect(edited({ setMetadata: ['author'] })).rejects.toThrow('as KEY=VALUE');
     await expect(edited({ setMetadata: ['a=1', 'a=2'] })).rejects.toThrow('given twice');
-    await expect(edited({ to: 'lamp', setMetadata: ['a=1'] })).rejects.toThrow('is for safetensors and huggingface');
+    await expect(edited({ to: 'lamp', setMetadata: ['a=1'] })).rejects.toThrow(
+      'is for safetensors, huggingface and gguf',
+    );
   });
 });
 

@@ -71,6 +71,7 @@ function parseOption(option: Option, value: unknown, resolvers: Resolvers): unkn
     case 'pairs':
       return parsePairs(list().map(String), label);
     case 'text':
+    case 'document':
       return text;
   }
 }

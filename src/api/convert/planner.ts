@@ -97,6 +97,11 @@ async function planOutput(source: ConversionSource, request: ConvertRequest, job
         changes: { ...changesOf(request), root: rootOf(checkpointOf(source), request) },
         options,
       };
+      if (format.id === 'gguf') {
+        // No other program's packed weights mean anything to llama.cpp.
+        const dequantize = request.dequantize || checkpointOf(source).entries.some(({ partOf }) => partOf);
+        return tensorPlan(source, { ...request, to: format.id, dequantize }, conversion, output, job);
+      }
       const plan = await tensorPlan(source, request, conversion, output, job);
       if (output.withSideFiles && plan.files.length > 0) return asFolder(plan, source, request, conversion);
       return { ...plan, notes: inOrder([...plan.notes, ...settingNotes(plan.settings ?? {})]) };
@@ -164,18 +169,29 @@ async function tensorPlan(
   // A record file's metadata is our own description of it.
   const metadata = records ? {} : checkpoint.metadata;
   const hasHeader = output.options.some(({ name }) => name === 'keepMetadata');
-  const plan = await planTensors(
-    {
-      weights,
-      metadata: hasHeader ? keptMetadata(checkpoint, metadata, request, stepNotes) : metadata,
-      build: (recipe) => sources.build(recipe),
-      stream: (recipe) => streamRecipe(scheduler, recipe),
-      openSpill: checkpoint.origin.openSpill,
-    },
-    { ...conversion, changes: { ...conversion.changes, unwrapped, spared } },
-    replacerOf(checkpoint.origin),
-    job,
-  );
+  const changed = { ...conversion, changes: { ...conversion.changes, unwrapped, spared } };
+  const newSettings = { ...settings, ...merging?.settings };
+  const plan: TensorPlan & Pick<Plan, 'origins'> =
+    request.to === 'gguf'
+      ? await (
+          await import('./gguf')
+        ).planGguf(
+          { checkpoint, adapter, weights, settings: newSettings, scheduler, dequantize: request.dequantize },
+          changed,
+          job,
+        )
+      : await planTensors(
+          {
+            weights,
+            metadata: hasHeader ? keptMetadata(checkpoint, metadata, request, stepNotes) : metadata,
+            build: (recipe) => sources.build(recipe),
+            stream: (recipe) => streamRecipe(scheduler, recipe),
+            openSpill: checkpoint.origin.openSpill,
+          },
+          changed,
+          replacerOf(checkpoint.origin),
+          job,
+        );
 
   const notes: Note[] = checkpoint.problems
     .filter(({ severity, tensor }) => severity === 'error' && tensor === undefined)
@@ -209,8 +225,8 @@ async function tensorPlan(
     ),
     scheduler,
     filled: [...fills.values()],
-    origins: others.map(({ origin }) => origin),
-    settings: { ...settings, ...merging?.settings },
+    origins: [...others.map(({ origin }) => origin), ...(plan.origins ?? [])],
+    settings: newSettings,
     optimizerBytes: optimizerBytes(entries.map(({ tensor }) => tensor)),
   };
 }

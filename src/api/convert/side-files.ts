@@ -7,7 +7,7 @@ import type { ByteSource } from '../../core/io/byte-source';
 import { encodeText } from '../../core/io/bytes';
 import { folderOf } from '../../core/io/paths';
 import type { Metadata, MetadataValue } from '../../core/model/metadata';
-import { memoryFile, type OutputFile, type OutputPlan } from '../../core/model/output';
+import { memoryFile, type Note, type OutputFile, type OutputPlan } from '../../core/model/output';
 import { fail } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
 import { ModelFolder } from '../../models/folder';
@@ -31,6 +31,8 @@ export interface SideFilePlan extends OutputPlan {
   copied: Files;
   /** As it is written. */
   config?: Metadata;
+  /** Those of the notes that say where the tokenizer is from. */
+  tokenizerNotes: Note[];
 }
 
 /** What the library that loads this kind of folder calls the weights. */
@@ -46,14 +48,24 @@ export async function sourceFolder({ folder, found, origin }: OpenCheckpoint): P
   return withFiles([origin], () => ModelFolder.open({ name }, origin.fileSet));
 }
 
+/** As `sourceFolder`, but a config also counts for weights in a format that Transformers does not load. */
+export async function folderBeside(checkpoint: OpenCheckpoint): Promise<ModelFolder> {
+  const { found, origin } = checkpoint;
+  const own = await sourceFolder(checkpoint);
+  if (own.files.size > 0) return own;
+  const name = `${folderOf(found.name.replace(/\/$/, ''))}model.safetensors`;
+  return withFiles([origin], () => ModelFolder.open({ name }, origin.fileSet));
+}
+
 export async function planSideFiles(
   checkpoint: OpenCheckpoint,
   adapter: OpenCheckpoint | undefined,
   stem: string,
   changes: ConfigChanges,
+  findFolder = sourceFolder,
 ): Promise<SideFilePlan> {
   const { found, origin } = checkpoint;
-  const folder = await sourceFolder(checkpoint);
+  const folder = await findFolder(checkpoint);
   if (folder.components.size > 0) {
     const components = listed([...folder.components.keys()]);
     fail('unsupported', `A pipeline is written one component at a time. Choose the checkpoint of ${components}.`);
@@ -63,7 +75,9 @@ export async function planSideFiles(
   if (stem !== wanted) notes.add('warning', `from_pretrained looks for weights named "${wanted}", and not "${stem}".`);
 
   const own = ownFiles(checkpoint, folder, changes, notes);
-  const brought: Files = adapter ? replaceTokenizer(own, adapter.folder, notes) : new Map();
+  const ofTokenizer = new Notes();
+  const brought: Files = adapter ? replaceTokenizer(own, adapter.folder, ofTokenizer) : new Map();
+  const tokenizerNotes = ofTokenizer.with([]);
   const copied = new Map([...own, ...brought]);
   const pathsOf = (files: Files): string[] => Array.from(files.values(), ({ path }) => path);
   const origins = [
@@ -88,7 +102,14 @@ export async function planSideFiles(
     written = parsePythonJson(rewritten, config.path);
     files[files.findIndex(({ name }) => name === CONFIG)] = memoryFile(CONFIG, encodeText(rewritten));
   }
-  return { files, notes: notes.with([]), origins, copied, config: isJsonObject(written) ? written : undefined };
+  return {
+    files,
+    notes: notes.with(tokenizerNotes),
+    tokenizerNotes,
+    origins,
+    copied,
+    config: isJsonObject(written) ? written : undefined,
+  };
 }
 
 /**

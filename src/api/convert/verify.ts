@@ -3,6 +3,7 @@ import { sumOf } from '../../core/collections';
 import type { Elements } from '../../core/tensor/elements';
 import type { Job } from '../../core/io/job';
 import { fail } from '../../core/model/problem';
+import { typeName } from '../../core/model/tensor';
 import { counted, listed } from '../../core/text/humanize';
 import { streamRowMajor } from '../../core/tensor/read-tensor';
 import type { RecordSet } from '../../core/model/records';
@@ -56,10 +57,14 @@ async function verifyTensors(
     // An .npy file has no name but its own.
     const entry = written.length === 1 ? entries.at(0) : byName.get(output.name);
     const alike =
-      entry && isWhole(entry) && entry.tensor.dtype === output.dtype && sameShape(entry.tensor.shape, output.shape);
+      entry &&
+      isWhole(entry) &&
+      typeName(entry.tensor) === (output.blockType ?? output.dtype) &&
+      sameShape(entry.tensor.shape, output.shape);
     const same =
       alike &&
-      (await sha256Of(output.read(), job)) === (await sha256Of(streamRowMajor(entry.tensor, undefined, job), job));
+      (await sha256Of(output.read(), job)) ===
+        (await sha256Of(entry.tensor.blocks?.() ?? streamRowMajor(entry.tensor, undefined, job), job));
     if (!same) differing.push(`"${output.name}"`);
   }
   if (differing.length > 0)

@@ -1,15 +1,18 @@
 // The flags of `convert`, from what the engine and the formats declare.
+import { readFileSync } from 'node:fs';
 import { InvalidArgumentError, Option as Flag } from 'commander';
 import { flagOf, isRepeated } from '../../api/convert/flags';
 import { CHANGE_OPTIONS, CHOICE_OPTIONS, COMMON_OPTIONS } from '../../api/convert/options';
 import { ALL_OFFERS } from '../../api/convert/outputs';
 import { parseChoice } from '../../api/convert/parse-options';
+import { decodeTextFile } from '../../codecs/text/text-file';
 import { groupBy } from '../../core/collections';
 import { listed } from '../../core/text/humanize';
 import type { Option } from '../../formats/option';
 import { addRename } from './rename-option';
 
 const ARGUMENTS: Partial<Record<Option['type'], string>> = {
+  document: 'file',
   integer: 'n',
   size: 'n',
   tensor: 'tensor',
@@ -27,9 +30,20 @@ function flagFor(option: Option, group: string): Flag {
   const about = help.replace(/^./, (first) => first.toLowerCase()).replace(/\.$/, '');
   const flag = new Flag(type === 'switch' ? flagOf(option) : `${flagOf(option)} <${argument}>`, about).helpGroup(group);
   if (type === 'renames') return flag.argParser(addRename);
+  if (type === 'document') return flag.argParser(textOrFile);
   if (isRepeated(option)) return flag.argParser((name, earlier?: string[]) => [...(earlier ?? []), name]);
   if (!choices) return flag;
   return option.aliases ? flag.choices(choices).argParser((text) => chosen(option, text)) : flag.choices(choices);
+}
+
+/** The dialog's "Copy as command" gives the text itself. */
+function textOrFile(given: string): string {
+  if (/\{[{%]/.test(given)) return given;
+  try {
+    return decodeTextFile(readFileSync(given));
+  } catch (thrown) {
+    throw new InvalidArgumentError(`It cannot be read as a file (${(thrown as NodeJS.ErrnoException).code}).`);
+  }
 }
 
 function chosen(option: Option, text: string): string {

@@ -30,6 +30,7 @@ Examples:
   tensorglass convert model.pt --out model.safetensors
   tensorglass convert model.pt --to lamp --rename '^module\\.=' --dry-run
   tensorglass convert llama/ --merge adapter/ --to huggingface --out merged/
+  tensorglass convert llama/ --quantize q4_k_m --out llama.gguf
   tensorglass convert tuned/ --repair --fill-from base/ --to huggingface --out fixed/
   tensorglass convert train.rec --to zip --records 0-99 --out out/
   tensorglass convert train.rec --to recordio --content index --out .

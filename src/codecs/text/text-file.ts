@@ -14,7 +14,7 @@ function encodingOf(head: Uint8Array): Encoding {
   return head[0] === 0xfe && head[1] === 0xff ? 'utf-16be' : 'utf-8';
 }
 
-function decodeTextFile(bytes: Uint8Array): string {
+export function decodeTextFile(bytes: Uint8Array): string {
   return new TextDecoder(encodingOf(bytes)).decode(bytes);
 }
 

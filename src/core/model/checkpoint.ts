@@ -11,6 +11,8 @@ export interface Checkpoint {
   /** In the order in which the file lists them. */
   tensors: Tensor[];
   metadata: Metadata;
+  /** For a writer of the same format, where the values have types that `metadata` does not tell. */
+  storedMetadata?: Map<string, StoredValue>;
   problems: Problem[];
   /** What these files cannot show. It is no problem, but the verdict says it. */
   unchecked?: Unchecked[];
@@ -18,6 +20,13 @@ export interface Checkpoint {
   checksums?: DeferredChecksum[];
   curves?: Curve[];
   records?: RecordSet;
+}
+
+export interface StoredValue {
+  /** The format's own number for it. */
+  type: number;
+  size: number;
+  bytes(): AsyncIterable<Uint8Array>;
 }
 
 export interface Unchecked {

@@ -3,6 +3,7 @@ import { Window } from '../../codecs/window';
 import { checkedShape, type Shape } from '../../core/model/box';
 import { checkRange, type ByteSource } from '../../core/io/byte-source';
 import { decodeText } from '../../core/io/bytes';
+import type { StoredValue } from '../../core/model/checkpoint';
 import { checkLimit } from '../../core/model/limits';
 import type { Metadata, MetadataValue } from '../../core/model/metadata';
 import { grouped } from '../../core/text/humanize';
@@ -42,6 +43,7 @@ export interface Header {
   version: number;
   bigEndian: boolean;
   metadata: Metadata;
+  storedMetadata: Map<string, StoredValue>;
   tensors: TensorInfo[];
   /** Without the padding that follows it. */
   length: number;
@@ -49,6 +51,10 @@ export interface Header {
 
 export function readHeader(source: ByteSource): Promise<Header> {
   return new HeaderReader(source).header();
+}
+
+function storedValue(source: ByteSource, type: number, offset: number, size: number): StoredValue {
+  return { type, size, bytes: () => source.stream(offset, size) };
 }
 
 class HeaderReader {
@@ -72,15 +78,25 @@ class HeaderReader {
     checkLimit('tensors', tensorCount, this.#path);
     this.#expectValues(keyCount);
     const keys = new Map<string, MetadataValue>();
+    const storedMetadata = new Map<string, StoredValue>();
     for (let index = 0; index < keyCount; index++) {
       const key = await this.#text();
       if (keys.has(key)) this.#corrupt(`it has the key "${key}" twice`);
-      keys.set(key, await this.#value(await this.#u32(), 0));
+      const [type, start] = [await this.#u32(), this.#position];
+      keys.set(key, await this.#value(type, 0));
+      storedMetadata.set(key, storedValue(this.#window.source, type, start, this.#position - start));
     }
     const tensors: TensorInfo[] = [];
     while (tensors.length < tensorCount) tensors.push(await this.#tensor());
     const metadata = Object.fromEntries(keys);
-    return { version: this.#version, bigEndian: !this.#little, metadata, tensors, length: this.#position };
+    return {
+      version: this.#version,
+      bigEndian: !this.#little,
+      metadata,
+      storedMetadata,
+      tensors,
+      length: this.#position,
+    };
   }
 
   async #start(): Promise<void> {

@@ -1,6 +1,7 @@
 import { unclaimedBytes } from '../../codecs/unclaimed';
 import type { ByteSource } from '../../core/io/byte-source';
 import { roundUp } from '../../core/io/bytes';
+import type { Checkpoint } from '../../core/model/checkpoint';
 import type { Region } from '../../core/model/file-layout';
 import type { Metadata } from '../../core/model/metadata';
 import type { Tensor } from '../../core/model/tensor';
@@ -16,19 +17,21 @@ const DEFAULT_ALIGNMENT = 32;
 /** One file: a whole model, or some of a split one's tensors. */
 export interface Part {
   metadata: Metadata;
+  storedMetadata: Checkpoint['storedMetadata'];
   tensors: Tensor[];
   regions: Region[];
   problems: Problem[];
 }
 
 export async function readPart(source: ByteSource): Promise<Part> {
-  const { version, bigEndian, metadata, tensors, length } = await readHeader(source);
+  const { version, bigEndian, metadata, storedMetadata, tensors, length } = await readHeader(source);
   const alignment = alignmentOf(metadata, source.path);
   const dataStart = roundUp(length, alignment);
   const starts = tensors.map(({ offset }) => dataStart + offset).sort((a, b) => a - b);
   const label = `GGUF version ${version} header${bigEndian ? ', big-endian' : ''}`;
   const part: Omit<Part, 'problems'> = {
     metadata,
+    storedMetadata: version > 1 && !bigEndian ? storedMetadata : undefined,
     regions: [{ kind: 'header', label, offset: 0, length }],
     tensors: tensors.map((info) => {
       const offset = dataStart + info.offset;
@@ -44,7 +47,7 @@ export async function readPart(source: ByteSource): Promise<Part> {
   return { ...part, problems: await unclaimedBytes(source, claimed, { alignment }) };
 }
 
-function alignmentOf(metadata: Metadata, file: string): number {
+export function alignmentOf(metadata: Metadata, file: string): number {
   const alignment = metadata['general.alignment'] ?? DEFAULT_ALIGNMENT;
   if (typeof alignment === 'number' && alignment >= 1 && Number.isInteger(Math.log2(alignment))) return alignment;
   const message = `${file} is damaged: its general.alignment is not a power of two, so its values cannot be found.`;

@@ -48,7 +48,7 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
 
 async function openWhole(source: ByteSource): Promise<Checkpoint> {
   const { path, size } = source;
-  const { metadata, tensors, regions, problems } = await readPart(source);
+  const { metadata, storedMetadata, tensors, regions, problems } = await readPart(source);
   const place = placeOf(metadata);
   if (place && place.count > 1 && tensors.length > 0 && metadata['split.tensors.count'] === tensors.length) {
     const message = `${path} is a whole model with all its ${counted(tensors.length, 'tensor')}, but it kept split.count = ${place.count} from the split model that it was made from. llama.cpp will look for other parts until that key is set to 0.`;
@@ -58,7 +58,13 @@ async function openWhole(source: ByteSource): Promise<Checkpoint> {
     const message = `${path} is only part ${place.index + 1} of ${place.count} of a split model. Give the parts their original names, such as ${example}, and open them together.`;
     problems.push(error('index-mismatch', message, { file: path }));
   }
-  return { files: [{ path, size, role: 'model', rest: 'padding', regions }], tensors, metadata, problems };
+  return {
+    files: [{ path, size, role: 'model', rest: 'padding', regions }],
+    tensors,
+    metadata,
+    storedMetadata,
+    problems,
+  };
 }
 
 /** Which part a file says that it is. */
@@ -80,14 +86,14 @@ async function openSplit(split: Split, files: FileFinder): Promise<Checkpoint> {
     }
     const file = { path: source.path, size: source.size, role: `part ${index + 1} of ${split.count}` };
     try {
-      const { metadata, tensors, regions, problems: own } = await readPart(source);
+      const { metadata, storedMetadata, tensors, regions, problems: own } = await readPart(source);
       problems.push(...own);
       const place = placeOf(metadata);
       if (place && (place.index !== index || place.count !== split.count)) {
         const message = `${source.path} says that it is part ${place.index + 1} of ${place.count}, which its name does not. It may be renamed, or from another model.`;
         problems.push(error('index-mismatch', message, { file: source.path }));
       }
-      if (opened++ === 0) checkpoint.metadata = metadata;
+      if (opened++ === 0) Object.assign(checkpoint, { metadata, storedMetadata });
       for (const tensor of tensors) checkpoint.tensors.push(tensor);
       checkpoint.files.push({ ...file, rest: 'padding', regions });
     } catch (thrown) {

@@ -1,3 +1,4 @@
+import { DROP_METADATA, SET_METADATA } from '../metadata-options';
 import type { Option } from '../option';
 
 /** As in Hugging Face's libraries. */
@@ -15,13 +16,7 @@ const SHARD_SIZE = {
 } as const satisfies Option;
 
 const METADATA_OPTIONS = [
-  {
-    name: 'dropMetadata',
-    label: 'Metadata to keep',
-    type: 'keys',
-    help: 'Leave out this key of the metadata, or with * all of them; can be repeated.',
-    line: 'Metadata',
-  },
+  DROP_METADATA,
   {
     name: 'keepMetadata',
     label: 'Metadata to copy',
@@ -29,13 +24,7 @@ const METADATA_OPTIONS = [
     help: 'Copy this key of the metadata of a source that is not safetensors, or with * all of them; can be repeated.',
     line: 'Metadata',
   },
-  {
-    name: 'setMetadata',
-    label: 'Metadata to set',
-    type: 'pairs',
-    help: 'Add a key to the metadata, or change its value; can be repeated.',
-    line: 'Metadata',
-  },
+  SET_METADATA,
 ] as const satisfies Option[];
 
 export const OPTIONS = [SHARD_SIZE, ...METADATA_OPTIONS] as const;

@@ -9,7 +9,7 @@ function toBfloat16(bits: v128): v128 {
   return v128.bitselect(nan, i32x4.shr_u(rounded, 16), f32x4.ne(bits, bits));
 }
 
-function toHalf(bits: v128): v128 {
+export function toHalf(bits: v128): v128 {
   const magnitude = v128.and(bits, i32x4.splat(0x7fffffff));
   const high = i32x4.shr_u(magnitude, 13);
   const rebiased = i32x4.add(magnitude, i32x4.splat(0xfff - (112 << 23)));
@@ -22,7 +22,7 @@ function toHalf(bits: v128): v128 {
   return v128.or(sign, v128.bitselect(nan, number, f32x4.ne(bits, bits)));
 }
 
-function fromHalf(codes: v128): v128 {
+export function fromHalf(codes: v128): v128 {
   const shifted = i32x4.shl(v128.and(codes, i32x4.splat(0x7fff)), 13);
   const exponent = v128.and(shifted, i32x4.splat(0x1f << 23));
   const bias = i32x4.splat(112 << 23);

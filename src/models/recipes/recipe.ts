@@ -6,6 +6,7 @@ import { withType } from './cast';
 import { dividedBy, shiftedBy, withColumns } from './columns';
 import { permuted, reshaped, withRowsReordered } from '../../core/tensor/reorder';
 import { atIndex, axisFactors, cropped, joined, reshapedTensor, stacked } from '../../core/tensor/strided-view';
+import { quantized, type Block } from './quantize';
 import { withAdapter, type AdapterScaling } from '../lora/merged-tensor';
 import { dequantized, type Dequantization } from '../quantization/dequantized';
 
@@ -47,6 +48,8 @@ export type Operation =
   | { kind: 'divide' }
   /** Adds a number to every value, in float32. */
   | { kind: 'shift'; by: number }
+  /** Gives ggml's blocks, as rows of bytes. */
+  | { kind: 'quantize'; block: Block }
   /** The inputs are the weight's stored parts. */
   | ({ kind: 'dequantize' } & Dequantization)
   /** The inputs are the weight, LoRA's A and B, and for DoRA the magnitude. */
@@ -81,6 +84,8 @@ export function applyOperation(operation: Operation, inputs: Tensor[]): Tensor {
       return dividedBy(input, inputs[1]);
     case 'shift':
       return shiftedBy(input, operation.by);
+    case 'quantize':
+      return quantized(input, operation.block);
     case 'dequantize':
       return dequantized(inputs, operation);
     case 'add-adapter':

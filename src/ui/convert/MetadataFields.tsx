@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ConvertMenu } from '../../client/saving';
 import { visible } from '../../core/text/visible';
-import { listOf, type FormProps } from './form';
+import { listOf, textOf, type FormProps } from './form';
 
 type Props = FormProps & { field: string; label: string };
 
@@ -43,6 +43,21 @@ export function Pairs({ form, change, field, label }: Props): ReactNode {
       rows={Math.min(Math.max(lines.length, 1), 5)}
       value={lines.join('\n')}
       onChange={(event) => change({ [field]: event.target.value === '' ? [] : event.target.value.split('\n') })}
+    />
+  );
+}
+
+export function Document({ form, change, field, label, placeholder }: Props & { placeholder?: string }): ReactNode {
+  const text = textOf(form, field);
+  return (
+    <textarea
+      aria-label={label}
+      className="mono"
+      placeholder={placeholder}
+      spellCheck={false}
+      rows={text === '' ? 1 : 5}
+      value={text}
+      onChange={(event) => change({ [field]: event.target.value })}
     />
   );
 }

@@ -5,7 +5,7 @@ import { useAnswer } from '../session/use-answer';
 import { useView } from '../session/view';
 import { Check, Line, Select, Suggesting, Text } from './fields';
 import type { Chosen, FormProps } from './form';
-import { KeptKeys, Pairs } from './MetadataFields';
+import { Document, KeptKeys, Pairs } from './MetadataFields';
 
 const SUGGESTED_NAMES = 200;
 
@@ -84,6 +84,8 @@ function OptionField({ option, menu, ...props }: FormProps & { option: Option; m
     case 'size':
       // A number input would hand over what it cannot read as if nothing were typed.
       return <Text {...text} className="number" inputMode="decimal" />;
+    case 'document':
+      return <Document {...text} />;
     case 'tensor':
       return <TensorName {...text} />;
     case 'keys':

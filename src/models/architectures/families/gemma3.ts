@@ -53,6 +53,12 @@ export const gemma3: Family = {
     num_key_value_heads: 4,
     head_dim: 256,
     tie_word_embeddings: true,
+    max_position_embeddings: 131072,
+    rms_norm_eps: 1e-6,
+    rope_theta: 1e6,
+    rope_local_base_freq: 10000,
+    query_pre_attn_scalar: 256,
+    sliding_window: 4096,
   },
   zeroCentredNorms: true,
   layer: ({ settings }) => [

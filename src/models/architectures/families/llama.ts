@@ -12,6 +12,9 @@ export const llama: Family = {
     intermediate_size: 11008,
     num_hidden_layers: 32,
     num_attention_heads: 32,
+    max_position_embeddings: 2048,
+    rms_norm_eps: 1e-6,
+    rope_theta: 10000,
   },
   layer: ({ settings }) => [
     ...preNorms(settings),

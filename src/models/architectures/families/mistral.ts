@@ -13,6 +13,9 @@ export const mistral: Family = {
     num_hidden_layers: 32,
     num_attention_heads: 32,
     num_key_value_heads: 8,
+    max_position_embeddings: 131072,
+    rms_norm_eps: 1e-6,
+    rope_theta: 10000,
   },
   layer: ({ settings }) => [...preNorms(settings), ...attention(settings, {}), ...gatedMlp(settings)],
 };
@@ -24,7 +27,7 @@ export const mixtral: Family = {
   type: 'mixtral',
   className: 'Mixtral',
   gguf: 'llama',
-  defaults: { ...mistral.defaults, num_local_experts: 8 },
+  defaults: { ...mistral.defaults, num_local_experts: 8, num_experts_per_tok: 2, rms_norm_eps: 1e-5, rope_theta: 1e6 },
   layer: (layer) => [
     ...preNorms(layer.settings),
     ...attention(layer.settings, {}),

@@ -12,6 +12,10 @@ export const phi3: Family = {
     intermediate_size: 8192,
     num_hidden_layers: 32,
     num_attention_heads: 32,
+    max_position_embeddings: 4096,
+    original_max_position_embeddings: 4096,
+    rms_norm_eps: 1e-5,
+    rope_theta: 10000,
   },
   layer({ settings }) {
     const [hidden, inner] = [settings.size('hidden_size'), settings.size('intermediate_size')];

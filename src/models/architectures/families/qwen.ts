@@ -13,6 +13,9 @@ export const qwen2: Family = {
     num_hidden_layers: 32,
     num_attention_heads: 32,
     num_key_value_heads: 32,
+    max_position_embeddings: 32768,
+    rms_norm_eps: 1e-6,
+    rope_theta: 10000,
   },
   layer: ({ settings }) => [
     ...preNorms(settings),
@@ -49,6 +52,10 @@ export const qwen3Moe: Family = {
     moe_intermediate_size: 768,
     num_local_experts: 128,
     decoder_sparse_step: 1,
+    num_experts_per_tok: 8,
+    max_position_embeddings: 32768,
+    rms_norm_eps: 1e-6,
+    rope_theta: 10000,
   },
   layer(layer) {
     const { settings, index } = layer;

@@ -5,6 +5,7 @@ import { PERMUTE_PRESETS, type PermutePreset } from '../../../convert/permute';
 import { FLOAT_TYPES } from '../../../models/recipes/cast';
 import { partsAmong } from '../../../convert/root';
 import { groupBy } from '../../../core/collections';
+import type { Format } from '../../../formats/format';
 import type { Option } from '../../../formats/option';
 
 const MAX_KEYS = 200;
@@ -47,7 +48,11 @@ export interface MenuOutput {
 export function menuOf(source: ConversionSource): ConvertMenu {
   const offers = offersFor(source);
   // Metadata is either copied unless it is dropped, or left unless it is kept.
-  const idle = source.checkpoint && hasPublicMetadata(source.checkpoint) ? 'keepMetadata' : 'dropMetadata';
+  const idleFor = ({ id }: Format): string =>
+    source.checkpoint &&
+    (id === 'gguf' ? source.checkpoint.found.format.id === id : hasPublicMetadata(source.checkpoint))
+      ? 'keepMetadata'
+      : 'dropMetadata';
   const packer = offers.find(({ output }) => output.from === 'images');
   return {
     targets: [...groupBy(offers, ({ target }) => target.id).values()].map((own) => ({
@@ -56,7 +61,7 @@ export function menuOf(source: ConversionSource): ConvertMenu {
         id: offer.output.id,
         label: offer.output.label,
         defaultName: defaultName(source, offer),
-        options: offer.output.options.filter(({ name }) => name !== idle),
+        options: offer.output.options.filter(({ name }) => name !== idleFor(offer.format)),
         changesTensors: offer.output.from === 'tensors' && Boolean(source.checkpoint?.entries.length),
         packsImages: offer.output.from === 'images',
       })),
