@@ -1,5 +1,5 @@
 import { cpSync, readdirSync, rmSync, truncateSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { AxeBuilder } from '@axe-core/playwright';
 import { lampList } from '../../src/testing/built-files';
 import { madeCase } from '../../src/testing/corpus';
@@ -99,6 +99,22 @@ test("a running job's new step joins the history", async ({ page }) => {
   cpSync(join(V1_RUN, 'model.ckpt-70'), join(folder, 'model.ckpt-70'));
   await button(page, 'Refresh').click();
   await expect(head(page)).toContainText('starts to blow up at step 70');
+});
+
+test('the curves and the step to go back to are shown, and a long headline wraps', async ({ page }) => {
+  const folder = 'e2e/corpus/runs/tf-v1-tensorboard/run';
+  const advice = 'The first bad step is 50, and the last good one is 40.';
+  await page.setViewportSize({ width: 560, height: 800 });
+  await open(page, [resolve(folder)]);
+  await showTab(page, 'History');
+  await expect(head(page)).toContainText(advice);
+  await expect(page.getByRole('img', { name: /^Recorded / })).toHaveCount(4);
+  await expect(page.getByRole('img', { name: 'Recorded evaluation loss' })).toContainText('best');
+  const { x, width, height } = (await head(page).getByText('The loss climbs').boundingBox())!;
+  expect([x + width <= 560, height > 30]).toEqual([true, true]);
+  const { stdout } = await tensorglass(['history', folder]);
+  expect(stdout).toContain(advice);
+  expect(stdout).toMatch(/^loss +[▁-█]{30} /m);
 });
 
 test('the command follows a run of record files, also from saved scans', async () => {

@@ -1,5 +1,5 @@
 // The launcher's own session. The journeys that every session shares also run in the project "launcher".
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { indices } from '../../src/core/collections';
@@ -131,6 +131,38 @@ test('History follows a step that is overwritten, half written or deleted, on sc
   await expect(page.getByTestId('notice')).toContainText('There is no checkpoint named 3/list here any more.');
   await showTab(page, 'Tensors');
   await expect(inspector(page).getByRole('heading').first()).toHaveText('x');
+});
+
+test('a job is followed from an empty folder, through a reload and a comparison, to a restart', async ({ page }) => {
+  const run = dirname(writeStep(1));
+  rmSync(run, { recursive: true });
+  mkdirSync(run);
+  const { address, pid } = await launch(page, run);
+  await page.goto(address);
+  await expect(page.getByTestId('waiting')).toContainText('Waiting for the first checkpoint');
+  await expect(page.getByRole('alert')).toHaveCount(0);
+  writeStep(1);
+  writeStep(2);
+  await showTab(page, 'History');
+  await page.getByLabel('Filter the history').fill('w');
+  await page.getByLabel('Colour by').selectOption('change');
+  await expect(page).toHaveURL(/tab=history/);
+  await page.reload();
+  await expect(page.getByLabel('Filter the history')).toHaveValue('w');
+  await expect(page.getByLabel('Colour by')).toHaveValue('change');
+
+  await page.getByTestId('compare-files').setInputFiles(madeCase('safetensors-diverged').dropped);
+  await expect(page.getByTestId('notice')).toContainText('New steps do not appear');
+  writeStep(3);
+  await button(page, 'Follow again').click();
+  await expect(steps(page).getByRole('option')).toHaveCount(3);
+  await waitForState(page, 'ready');
+
+  process.kill(pid);
+  await expect(page.getByTestId('status')).toContainText('Reconnecting');
+  await launch(page, run, '--port', new URL(address).port);
+  await expect(page.getByTestId('notice')).toContainText('The launcher was restarted');
+  await expect(page.getByTestId('status')).not.toContainText('Reconnecting');
 });
 
 test('a conversion is saved in the folder of --out, never over a file, and is verified', async ({ page }) => {

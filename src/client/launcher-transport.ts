@@ -11,10 +11,16 @@ import type { Transport } from '../platform/rpc/transport';
 
 const RETRY_MS = { first: 250, max: 3000 };
 const BROKEN = error('unreachable', 'The connection to the launcher broke. No unfinished file was kept.');
+const RESTARTED = error(
+  'unreachable',
+  'The launcher was restarted, and this tab no longer reaches it. Open the new address that it printed.',
+);
 
 export interface LauncherEvents {
   onConnection(connected: boolean): void;
   onFilesChanged(): void;
+  /** No connection will come back. */
+  onRestarted(message: string): void;
 }
 
 interface Call {
@@ -31,6 +37,12 @@ export async function launcherTransport(events: LauncherEvents): Promise<Transpo
   return transport;
 }
 
+/** Each launcher has its own token. A WebSocket does not say why it was refused, so a plain request has to. */
+async function isTokenRefused(): Promise<boolean> {
+  const answer = await fetch(document.baseURI, { method: 'HEAD', cache: 'no-store' }).catch(() => undefined);
+  return answer?.status === 403 || answer?.status === 404;
+}
+
 class LauncherTransport implements Transport {
   readonly lost: Promise<never>;
   readonly #events: LauncherEvents;
@@ -42,6 +54,7 @@ class LauncherTransport implements Transport {
   #onProgress: (id: number, progress: Progress) => void = () => {};
   #lose: (reason: ProblemError) => void = () => {};
   #closed = false;
+  #restarted = false;
 
   constructor(events: LauncherEvents) {
     this.#events = events;
@@ -111,10 +124,18 @@ class LauncherTransport implements Transport {
     for (let pause = RETRY_MS.first; !this.#closed && !this.#link; pause = Math.min(2 * pause, RETRY_MS.max)) {
       await new Promise((resume) => setTimeout(resume, pause));
       await this.connect(true).catch(() => {});
+      if (!this.#closed && !this.#link && (await isTokenRefused())) return this.#giveUp();
     }
   }
 
+  #giveUp(): void {
+    this.#restarted = true;
+    this.#events.onRestarted(RESTARTED.message);
+    for (const id of this.#calls.keys()) this.#send(id);
+  }
+
   #send(id: number): void {
+    if (this.#restarted) return this.#settle(id, { problem: RESTARTED });
     const [call, peer] = [this.#calls.get(id), this.#link?.peer];
     if (!call || !peer) return;
     const answered = (result: CallResult<unknown>): void => {

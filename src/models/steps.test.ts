@@ -48,6 +48,14 @@ test.each([
     ['10_net_G.pth', '15_net_G.pth'],
     [10, 15],
   ],
+  [
+    ['reviews0.71875.ckpt-200', 'reviews0.8125.ckpt-400', 'reviews1.0.ckpt-600'],
+    [200, 400, 600],
+  ],
+  [
+    ['loop_step_120.ckpt-1', 'loop_step_240.ckpt-2'],
+    [120, 240],
+  ],
 ])('%j are steps', (paths, steps) => expect(stepsOf(paths)).toEqual(steps));
 
 test.each([
@@ -60,6 +68,8 @@ test.each([
   ['seed-1/model.pt', 'seed-2/model.pt'],
   ['rng_state_0.pth', 'rng_state_1.pth'],
   ['model (1).pt', 'model (2).pt'],
+  ['llama3.1-step-1.pt', 'llama3.2-step-2.pt'],
+  ['v0.1-step-1.pt', 'v0.2-step-2.pt'],
   ['a/step-1.pt', 'b/step-2.pt'],
 ])('%s and %s are not', (...paths) => expect(stepsOf(paths)).toEqual([undefined, undefined]));
 

@@ -32,6 +32,30 @@ export function channelFindings(
   ].flatMap((finding) => finding || []);
 }
 
+/** Stands in for the finding that counts NaN, where all of it is in whole rows or whole columns. */
+export function nanLinesFinding(
+  { name, shape }: Described,
+  stats: Stats,
+  { nanLines }: OddChannels,
+): Finding | undefined {
+  if (!nanLines) return undefined;
+  const { axis, indices } = nanLines;
+  if (indices.length * stats.count !== stats.nan * shape[axis]) return undefined;
+  return toFinding(name, {
+    kind: 'nan',
+    severity: 'fault',
+    what: `has NaN in all of ${linesInWords(nanLines)}, and nowhere else: ${grouped(stats.nan)} of ${counted(stats.count, 'value')}`,
+    axis,
+    indices,
+    cells: { linesOf: 'nan' },
+  });
+}
+
+/** Such as "rows 3–5". */
+export function linesInWords({ axis, indices }: { axis: number; indices: number[] }): string {
+  return `${axis === 0 ? 'row' : 'column'}${indices.length > 1 ? 's' : ''} ${numberRanges(indices)}`;
+}
+
 function zeroRowsFinding(tensor: Described, stats: Stats, indices: number[]): Finding | undefined {
   const { name, shape } = tensor;
   const length = volume(shape) / shape[0];

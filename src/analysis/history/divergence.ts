@@ -19,6 +19,8 @@ const HIGH_LOSS = 100;
 interface Divergence extends Pick<RunEvent, 'step' | 'phrase' | 'detail'> {
   /** No overfitting would explain it. */
   extreme: boolean;
+  /** A sound run can look so too. */
+  doubtful?: boolean;
 }
 
 /** `vocabulary` is known for a language model, whose loss is a cross-entropy. */
@@ -32,9 +34,9 @@ export function lossEvents(curves: RunCurve[], vocabulary: number | undefined, n
     const finite = points.filter(([, loss]) => Number.isFinite(loss));
     const limit = tooHigh(finite, vocabulary, curve.source !== undefined, named);
     const found = [climb(finite, named), limit, notFinite(points, named)].filter((one) => one !== undefined);
-    const [first] = found.sort((a, b) => a.step - b.step);
+    const [first] = found.sort((a, b) => Number(a.doubtful ?? false) - Number(b.doubtful ?? false) || a.step - b.step);
     if (!first) continue;
-    const fails = metric === 'loss' || (!hasTrainingLoss && found.some(({ extreme }) => extreme));
+    const fails = !first.doubtful && (metric === 'loss' || (!hasTrainingLoss && found.some(({ extreme }) => extreme)));
     events.push({
       kind: 'loss-diverges',
       severity: fails ? 'fault' : 'note',
@@ -88,9 +90,10 @@ function tooHigh(
 ): Divergence | undefined {
   const final = finalLoss(points);
   const guessing = Math.log(vocabulary ?? Infinity);
-  const isStuck = isLog && points.length > 3 && points.every(([, loss]) => loss > HIGH_LOSS) && final >= points[0][1];
-  if (!isStuck && !(final > TIMES_GUESSING * guessing)) return undefined;
-  const limit = isStuck ? HIGH_LOSS : TIMES_GUESSING * guessing;
+  const isWorse = final > TIMES_GUESSING * guessing;
+  const isHigh = isLog && points.length > 3 && points.every(([, loss]) => loss > HIGH_LOSS);
+  if (!isWorse && !(isHigh && final > points[0][1] / 2)) return undefined;
+  const limit = isHigh ? HIGH_LOSS : TIMES_GUESSING * guessing;
   const [[step]] = lastStretchAbove(points, limit);
   const start = step === points[0][0] ? 'the start' : named(step);
   return {
@@ -100,6 +103,7 @@ function tooHigh(
       ? `Guessing among ${counted(vocabulary, 'token')} would give ${figure(guessing, 3)}.`
       : `It began at ${figure(points[0][1], 3)}.`,
     extreme: true,
+    doubtful: !isWorse && final < points[0][1],
   };
 }
 

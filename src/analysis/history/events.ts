@@ -3,7 +3,7 @@ import { sameShape, shapeText, volume } from '../../core/model/box';
 import { greatestMagnitude } from '../../core/model/magnitude';
 import { counted, figure, grouped } from '../../core/text/humanize';
 import { compareNames } from '../../core/text/natural-order';
-import { numberRanges } from '../../models/fold-names';
+import { linesInWords } from '../findings/channels';
 import { blowUpIn, type Size } from './blow-up';
 import { EVENT_KINDS, type Namer, type RunEvent, type Snapshot } from './run-event';
 import { isBestCopy, isLearned, rootMeanSquare, type TensorAtStep } from './series';
@@ -76,8 +76,7 @@ function blowUp(points: Point[], typical: number[], named: Namer): OwnEvent[] {
   });
   const { axis, indices, ratio } = odd.outliers;
   const line = axis === 0 ? 'row' : 'column';
-  const where =
-    indices.length > 0 ? `${line}${indices.length > 1 ? 's' : ''} ${numberRanges(indices)}` : 'a few values';
+  const where = indices.length > 0 ? linesInWords(odd.outliers) : 'a few values';
   const found = [...growth(peaks, 'greatest magnitude', `, in ${where}`, named), ...whole];
   if (found.length > 0) return found.sort((a, b) => a.step - b.step).slice(0, 1);
   const since = points.findIndex(({ outliers }) => outliers);
@@ -114,7 +113,7 @@ function nonFinite(points: Point[], named: Namer): OwnEvent[] {
   return (['nan', 'inf'] as const).flatMap((kind) => {
     const first = points.findIndex((point) => point.nonFinite.includes(kind));
     if (first < 0) return [];
-    const { step, stats } = points[first];
+    const { step, stats, nanLines } = points[first];
     const lasts = points.slice(first).every((point) => point.unreadable || point.nonFinite.includes(kind));
     const count = stats && (kind === 'nan' ? stats.nan : stats.posInf + stats.negInf);
     return {
@@ -123,8 +122,10 @@ function nonFinite(points: Point[], named: Namer): OwnEvent[] {
       step,
       phrase: `has ${kind === 'nan' ? 'NaN' : 'Inf'} ${lasts ? 'from' : 'at'} ${named(step)}`,
       detail:
-        stats &&
-        `It is then in ${count === stats.count ? 'all' : grouped(count ?? 0)} of its ${counted(stats.count, 'value')}.`,
+        kind === 'nan' && nanLines
+          ? `It then fills ${linesInWords(nanLines)}.`
+          : stats &&
+            `It is then in ${count === stats.count ? 'all' : grouped(count ?? 0)} of its ${counted(stats.count, 'value')}.`,
     };
   });
 }

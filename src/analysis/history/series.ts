@@ -20,6 +20,8 @@ export interface TensorAtStep {
   nonFinite: ('nan' | 'inf')[];
   /** The rows or columns that Health names. There are no indices where it names only values. */
   outliers?: OddChannels['outliers'];
+  /** The rows or columns that its NaN fills, if it is nowhere else. */
+  nanLines?: OddChannels['nanLines'];
   /** Against the step before. Absent where there is nothing to hold it against. */
   change?: { relativeL2: number | null; identical: boolean };
 }

@@ -29,7 +29,7 @@ export class StepTable {
   readonly #flags: Uint8Array;
   /** Those of 64-bit integers, which no number holds. */
   readonly #extremes = new Map<number, Pick<Stats, 'min' | 'max'>>();
-  readonly #outliers = new Map<number, TensorAtStep['outliers']>();
+  readonly #lines = new Map<number, Pick<TensorAtStep, 'outliers' | 'nanLines'>>();
 
   /** It shares the names and shapes of `like`, if they are the same. */
   constructor(tensors: [name: string, TensorAtStep][], like?: StepTable) {
@@ -80,8 +80,8 @@ export class StepTable {
     return Array.from(this.#columns.rows, ([name, row]) => [name, this.#at(row, false)]);
   }
 
-  #set(row: number, { stats, spread, unreadable, nonFinite, outliers, change }: TensorAtStep): void {
-    if (outliers) this.#outliers.set(row, outliers);
+  #set(row: number, { stats, spread, unreadable, nonFinite, outliers, nanLines, change }: TensorAtStep): void {
+    if (outliers || nanLines) this.#lines.set(row, { outliers, nanLines });
     const numbers = [...STATS.map((key) => stats?.[key]), change?.relativeL2].map((value) => Number(value ?? NaN));
     this.#numbers.set(numbers, row * ROW_NUMBERS);
     if (typeof stats?.min === 'string') this.#extremes.set(row, { min: stats.min, max: stats.max });
@@ -116,7 +116,8 @@ export class StepTable {
       spread: withSpread && has('spread') ? this.#spreadAt(row) : undefined,
       unreadable: has('unreadable'),
       nonFinite: (['nan', 'inf'] as const).filter(has),
-      outliers: this.#outliers.get(row),
+      outliers: this.#lines.get(row)?.outliers,
+      nanLines: this.#lines.get(row)?.nanLines,
       change: has('change') ? { relativeL2: orNull(9), identical: has('identical') } : undefined,
     };
   }

@@ -1,4 +1,5 @@
-import type { Shape } from '../../core/model/box';
+import { volume, type Shape } from '../../core/model/box';
+import type { DType } from '../../core/model/dtype';
 
 /** How many times the median line's mean magnitude an outlier has. Trained layers commonly reach 3 or 4. */
 const OUTLIER_RATIO = 10;
@@ -8,6 +9,8 @@ const FEW = { share: 0.02, min: 2 };
 const MIN_LENGTH = 16;
 /** A stack of matrices, such as a layer's experts, is judged as siblings are. */
 const STACK = { minMatrices: 4, ratio: 5 };
+/** The kernel reads a float16 NaN as a number from 2^16 to 2^17, and all float16 values 2^112 times too small. */
+const HALF_NAN = 2 ** (16 - 112);
 
 /** All that is kept of a tensor's line sums. */
 export interface OddChannels {
@@ -15,9 +18,11 @@ export interface OddChannels {
   zeroRows?: number[];
   /** `ratio` is the greatest one's mean magnitude over the median's. */
   outliers?: { axis: number; indices: number[]; ratio: number };
+  /** The lines that NaN may fill, unless that is all of them. Only the count of NaN tells whether it does. */
+  nanLines?: { axis: number; indices: number[] };
 }
 
-export function oddChannelsOf(sums: (Float64Array | undefined)[], shape: Shape): OddChannels | undefined {
+export function oddChannelsOf(sums: (Float64Array | undefined)[], shape: Shape, dtype: DType): OddChannels | undefined {
   const zeros = sums[0] ? indicesWhere(sums[0], (sum) => sum === 0) : [];
   const zeroRows = zeros.length > 0 && zeros.length < shape[0] ? zeros : undefined;
   const isJudged = shape.length === 2 && Math.min(...shape) >= MIN_LENGTH;
@@ -26,7 +31,19 @@ export function oddChannelsOf(sums: (Float64Array | undefined)[], shape: Shape):
     .flatMap((along, axis) => (along && outliersAmong(along, axis, isStack ? STACK.ratio : OUTLIER_RATIO)) ?? [])
     .sort((a, b) => b.ratio - a.ratio)
     .at(0);
-  return zeroRows || outliers ? { ...(zeroRows && { zeroRows }), ...(outliers && { outliers }) } : undefined;
+  const nanLines = nanLinesOf(sums, shape, dtype);
+  if (!zeroRows && !outliers && !nanLines) return undefined;
+  return { ...(zeroRows && { zeroRows }), ...(outliers && { outliers }), ...(nanLines && { nanLines }) };
+}
+
+function nanLinesOf(sums: (Float64Array | undefined)[], shape: Shape, dtype: DType): OddChannels['nanLines'] {
+  const candidates = sums.map((along, axis) => {
+    const full = (HALF_NAN * volume(shape)) / shape[axis];
+    const isNaNLine = (sum: number): boolean =>
+      Number.isNaN(sum) || (dtype === 'float16' && sum >= full && sum < 2 * full);
+    return { axis, indices: along ? indicesWhere(along, isNaNLine) : [] };
+  });
+  return candidates.find(({ axis, indices }) => indices.length > 0 && indices.length < shape[axis]);
 }
 
 function outliersAmong(sums: Float64Array, axis: number, minRatio: number): OddChannels['outliers'] {

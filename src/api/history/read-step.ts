@@ -73,6 +73,9 @@ function tensorAtStep(entry: Entry, difference: Difference | undefined): TensorA
     unreadable,
     nonFinite: findings.flatMap(({ kind }) => (kind === 'nan' || kind === 'inf' ? kind : [])),
     outliers: hasOutliers ? (entry.scan?.oddLines?.outliers ?? { axis: 0, indices: [], ratio: 0 }) : undefined,
+    nanLines: findings.some(({ kind, indices }) => kind === 'nan' && indices)
+      ? entry.scan?.oddLines?.nanLines
+      : undefined,
     change: difference && { relativeL2: difference.relativeL2, identical: difference.likeness === 'identical' },
   };
 }

@@ -24,6 +24,9 @@ export interface RunVerdict {
   best?: { step: number; metric: Metric; value: number };
 }
 
+/** Problems of files that belong to no step, such as a save that failed. */
+const MAX_STRAYS = 2;
+
 type Landmarks = Pick<RunVerdict, 'firstBad' | 'lastGood' | 'best'>;
 
 function sentenceOf({ steps }: History, { tensor }: RunEvent, phrase: string): string {
@@ -129,6 +132,8 @@ function basisOf(history: History, first: RunEvent | undefined, damaged: History
     );
   const read = steps.filter(({ tensors }) => tensors);
   const warned = steps.filter(({ problems }) => problems.length > 0 && !hasError(problems));
+  const told = new Set(steps.flatMap(({ problems }) => problems.map(({ file }) => file)));
+  const strays = history.catalog.strayProblems.filter(({ file }) => !told.has(file));
   const usual = events.filter((event) => event.usual).length;
   return [
     `${grouped(read.length)} of ${counted(steps.length, track.unit)} read${!isDone && first ? ' so far, so it may start earlier' : ''}.`,
@@ -138,6 +143,7 @@ function basisOf(history: History, first: RunEvent | undefined, damaged: History
     warned.length > 0 && `There are warnings at ${namesOf(warned)}.`,
     !history.measuresChanges && 'Changes were not measured, so a frozen tensor would not show.',
     leftOut.length > 0 && `Left out, for want of a place among the ${track.unit}s: ${listed(leftOut, 3)}.`,
+    ...strays.slice(0, MAX_STRAYS).map(({ message }) => message),
     ...history.logCaveats,
   ]
     .filter(Boolean)

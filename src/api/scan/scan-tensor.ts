@@ -134,7 +134,7 @@ export async function scanTensor(
   }
   return {
     summary,
-    oddLines: channels && oddChannelsOf(channels.sums, shape),
+    oddLines: channels && oddChannelsOf(channels.sums, shape, dtype),
     holes: summary && zeros && holesOf(tensor, summary.stats, zeros.finish()),
     checked: passes.checked,
     nulEnded,

@@ -69,7 +69,7 @@ function scanHeld({ tensor: { dtype, shape, slices }, packed }: ScanSubject, ele
   const summary = summarizeFew(dtype, elements, channels);
   return {
     summary,
-    oddLines: channels && oddChannelsOf(channels.sums, shape),
+    oddLines: channels && oddChannelsOf(channels.sums, shape, dtype),
     checked: false,
     nulEnded: false,
     faults: [],

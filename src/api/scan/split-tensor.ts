@@ -176,7 +176,7 @@ export class SplitTensor {
       return {
         ...scan,
         checked: this.#checked,
-        oddLines: this.#channels && oddChannelsOf(this.#channels.sums, tensor.shape),
+        oddLines: this.#channels && oddChannelsOf(this.#channels.sums, tensor.shape, tensor.dtype),
         holes: seeksZeroRuns(this.#subject) ? holesOf(tensor, scan.summary.stats, this.#zeroRuns) : undefined,
       };
     }

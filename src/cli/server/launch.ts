@@ -76,13 +76,8 @@ export async function launch(given: string[], options: LaunchOptions): Promise<v
   };
   const serving = await listen(site, options);
   const { address, port, files } = serving;
-  if (site.engine && files.length === 0) {
-    serving.close();
-    throw new Error(`There are no files in ${paths.join(', ')}.`);
-  }
-  const what = site.engine
-    ? `${counted(files.length, 'file')} (${byteSize(sumOf(files, ({ size }) => size))})`
-    : 'its page';
+  const amount = `${counted(files.length, 'file')} (${byteSize(sumOf(files, ({ size }) => size))})`;
+  const what = site.engine ? (files.length > 0 ? amount : `${paths.join(', ')}, which has no files yet,`) : 'its page';
   console.log(`Tensorglass is serving ${what} at\n\n  ${address}\n`);
   if (process.env.SSH_CONNECTION) {
     console.log(`To reach it from your own machine: ssh -N -L ${port}:127.0.0.1:${port} <this machine>`);

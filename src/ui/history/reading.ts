@@ -1,4 +1,6 @@
 // A history is read apart from the scan, and goes on while the user moves from step to step.
+import { createJSONStorage, persist } from 'zustand/middleware';
+import { createStore } from 'zustand/vanilla';
 import type { HistoryQuery, HistoryView } from '../../client/types';
 import { cancelJob, runJob } from '../session/jobs';
 import { refreshViews } from '../session/scanning';
@@ -6,6 +8,14 @@ import { useSession } from '../session/session';
 import { INITIAL_HISTORY, useView, type HistoryState } from '../session/view';
 
 export type HistoryCell = NonNullable<HistoryState['picked']>;
+
+/** How the last run was looked at. It lasts as long as the browser's tab, so a reload keeps it. */
+const lastView = createStore(
+  persist(() => ({ track: '', query: INITIAL_HISTORY.query }), {
+    name: 'tensorglass-history',
+    storage: createJSONStorage(() => sessionStorage),
+  }),
+);
 
 /** Where to look for an event. One of the whole run has no tensor, and its step need not have been saved. */
 export function cellOf(
@@ -22,7 +32,10 @@ export function changeHistory(change: Partial<HistoryState>): void {
 }
 
 export function changeHistoryQuery(change: Partial<HistoryQuery>): void {
-  changeHistory({ query: { ...useView.getState().history.query, ...change } });
+  const { subject, query: before } = useView.getState().history;
+  const query = { ...before, ...change };
+  changeHistory({ query });
+  if (subject) lastView.setState({ track: subject.track, query });
 }
 
 /** Changes when more steps were read, and when the run's files have changed. */
@@ -36,7 +49,9 @@ export function followTrack(track: string): void {
   const { subject } = useView.getState().history;
   if (!client || (subject?.client === client && subject.track === track)) return;
   cancelJob('history');
-  useView.setState({ history: { ...INITIAL_HISTORY, subject: { client, track } } });
+  const last = lastView.getState();
+  const { query } = last.track === track ? last : INITIAL_HISTORY;
+  useView.setState({ history: { ...INITIAL_HISTORY, query, subject: { client, track } } });
 }
 
 export async function readHistory(): Promise<void> {

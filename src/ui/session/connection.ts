@@ -44,6 +44,7 @@ export function connectToLauncher(onCrash: OnCrash): SessionClient {
   const transport = launcherSession({
     onConnection: (connected) => usePage.setState({ launcher: connected ? 'connected' : 'reconnecting' }),
     onFilesChanged: () => usePage.setState(({ fileChanges }) => ({ fileChanges: fileChanges + 1 })),
+    onRestarted: (notice) => usePage.setState({ launcher: 'restarted', notice }),
     onUnreachable() {
       inLauncher.delete(client);
       usePage.setState({ launcher: 'fetching' });

@@ -52,6 +52,13 @@ async function reopen(source: Source, list: Lister, overview: Overview | undefin
   });
 }
 
+/** Back from this tab's own session to the launcher's, which no dropped file can enter. */
+export async function followAgain(): Promise<void> {
+  const { source, overview } = useSession.getState();
+  const { checkpoint } = viewToRestore(source, overview);
+  if (source?.listAgain) await openListed(source.listAgain, { checkpoint });
+}
+
 export function followLauncher(): void {
   usePage.subscribe((now, before) => now.fileChanges !== before.fileChanges && void followFiles());
   useSession.subscribe(

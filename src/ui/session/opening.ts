@@ -94,7 +94,11 @@ export async function reopenInPage(onShown: () => Promise<void>): Promise<void> 
   if (!source) return;
   const { files, listAgain } = source;
   const { checkpoint } = viewToRestore(source, overview);
-  return openPlanned(() => ({ files, listAgain, checkpoint, onShown }));
+  const tell = (): Promise<void> => {
+    showNotice('New steps do not appear while a dropped file is in use. "Follow again" goes back to the launcher.');
+    return onShown();
+  };
+  return openPlanned(() => ({ files, listAgain, checkpoint, onShown: tell }));
 }
 
 /** The checkpoint on screen and its comparison, to show again after the files are reopened. */

@@ -21,7 +21,7 @@ interface Page {
   /** The token is stored only here: never in an address, a report or the browser's storage. */
   hub: HubAccess;
   /** `fetching` means that the launcher takes no WebSocket, so the page fetches its files. */
-  launcher: 'connected' | 'reconnecting' | 'fetching';
+  launcher: 'connected' | 'reconnecting' | 'restarted' | 'fetching';
   /** Counts the changes to the launcher's files. */
   fileChanges: number;
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { byteSize } from '../../core/text/humanize';
 import { runsInLauncher } from '../session/connection';
-import { followFiles } from '../session/following';
+import { followAgain, followFiles } from '../session/following';
 import { scanOf, type Scan } from '../session/machine';
 import { cancelOpening } from '../session/opening';
 import { usePage } from '../session/page';
@@ -34,9 +34,16 @@ export function Status(): ReactNode {
 
 function LauncherState({ scan }: { scan: Scan | undefined }): ReactNode {
   const inLauncher = useSession(({ source }) => runsInLauncher(source?.client));
-  const connected = usePage(({ launcher }) => launcher !== 'reconnecting');
-  const fetching = usePage(({ launcher }) => launcher === 'fetching');
-  if (fetching) {
+  const hasLauncherFiles = useSession(({ source }) => source?.listAgain?.launcher);
+  const state = usePage(({ launcher }) => launcher);
+  if (state === 'restarted') {
+    return (
+      <span className="warn" title="Open the new address that it printed.">
+        The launcher was restarted
+      </span>
+    );
+  }
+  if (state === 'fetching') {
     return (
       <span
         className="warn"
@@ -46,15 +53,21 @@ function LauncherState({ scan }: { scan: Scan | undefined }): ReactNode {
       </span>
     );
   }
-  if (!connected) {
+  if (state === 'reconnecting') {
     return (
-      <span
-        className="warn"
-        role="alert"
-        title="Start the tunnel again. If the launcher was restarted, open its new address."
-      >
+      <span className="warn" role="alert" title="Check that the launcher and the tunnel are running.">
         Reconnecting to the launcher…
       </span>
+    );
+  }
+  if (hasLauncherFiles && !inLauncher) {
+    return (
+      <>
+        <span className="warn">Not following</span>
+        <button title="Ends the comparison with the dropped file" onClick={() => void followAgain()}>
+          Follow again
+        </button>
+      </>
     );
   }
   if (!inLauncher || scan?.status === 'stopped') return null;

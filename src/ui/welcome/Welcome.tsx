@@ -5,6 +5,7 @@ import { ProblemList } from '../problems/ProblemList';
 import { LinkQuestion } from '../remote/LinkQuestion';
 import { TokenForm } from '../remote/TokenForm';
 import { UrlForm } from '../remote/UrlForm';
+import { runsInLauncher } from '../session/connection';
 import { useSession } from '../session/session';
 import { pick } from '../shell/FileInputs';
 import { FormatList } from './FormatList';
@@ -15,6 +16,8 @@ import './welcome.css';
 export function Welcome(): ReactNode {
   const overview = useSession((session) => session.overview);
   const opening = useSession((session) => session.phase === 'opening');
+  const following = useSession(({ source }) => runsInLauncher(source?.client));
+  const isEmpty = useSession(({ source }) => source?.files.length === 0);
   if (opening) return <p className="placeholder">Opening…</p>;
   return (
     <div className="scroll welcome">
@@ -28,7 +31,12 @@ export function Welcome(): ReactNode {
             <ConvertButton>Pack into RecordIO…</ConvertButton>
           </section>
         )}
-        {overview && overview.images < Math.max(1, overview.unrecognizedCount / 2) && (
+        {overview && following && (
+          <section className="offer" role="status" data-testid="waiting">
+            <p>Waiting for the first checkpoint. It opens here as soon as it is saved.</p>
+          </section>
+        )}
+        {overview && !(following && isEmpty) && overview.images < Math.max(1, overview.unrecognizedCount / 2) && (
           <section className="refusal" aria-label="Nothing could be opened" role="alert">
             <ProblemList overview={overview} />
           </section>
