@@ -4,7 +4,7 @@ import { AxeBuilder } from '@axe-core/playwright';
 import { lampList } from '../../src/testing/built-files';
 import { madeCase } from '../../src/testing/corpus';
 import { hostFiles } from '../../src/testing/file-host';
-import { reportOfCommand, tensorglass } from '../support/command';
+import { onTerminal, reportOfCommand, tensorglass } from '../support/command';
 import { writeFiles } from '../support/disk-files';
 import { launch } from '../support/launcher';
 import { expect, exportReport, test, waitForState } from '../support/page';
@@ -115,6 +115,12 @@ test('the curves and the step to go back to are shown, and a long headline wraps
   const { stdout } = await tensorglass(['history', folder]);
   expect(stdout).toContain(advice);
   expect(stdout).toMatch(/^loss +[▁-█]{30} /m);
+});
+
+test("80 columns have room for the tensor's name", async () => {
+  test.skip(process.platform !== 'linux', "The terminal is util-linux's `script`.");
+  const { stdout } = await onTerminal(['history', madeCase('trainer-blow-up').dropped[0]], 80);
+  expect(stdout).toMatch(new RegExp(`125 +bad .* ${CULPRIT}`));
 });
 
 test('the command follows a run of record files, also from saved scans', async () => {

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { indices } from '../../core/collections';
 import { lossEvents } from './divergence';
 
-function judged(losses, { metric = 'loss', vocabulary = undefined, source = 'log', others = [] } = {}) {
+function judged(losses, { metric = 'loss', vocabulary, source = 'log', others = [] } = {}) {
   const curve = { metric, source: source || undefined, points: losses.map((loss, at) => [5 * (at + 1), loss]) };
   return lossEvents([curve, ...others], vocabulary, (step) => `step ${step}`).map((one) => [one.severity, one.step]);
 }
@@ -12,10 +12,12 @@ const CLIMBS = [4.08, 4.08, 2.99, 3.28, 3.3, 3.84, 3.24, 3.36, 4.13, 5.45, 7.43,
 const noise = (at) => 1 + 0.9 * Math.sin(at * at);
 
 test.each([
-  ['climbs', CLIMBS, 50],
+  ['climbs', CLIMBS, 45],
   ['has only begun to climb', CLIMBS.slice(0, 12), 45],
   ['leaps at its last entry', [3, 3, 3, 191], 20],
   ['falls back to a plateau', [10.8, 6, 4, 3, 2.6, 2.5, 2.5, 2.4, 7, 7.1, 7], 45],
+  ['climbs early, and stays', [3, 3, 2.9, 2.8, 9, ...indices(95).fill(30)], 25],
+  ['climbs for most of its log', indices(40).map((at) => 4 * 1.1 ** Math.max(0, at - 4)), 40],
   ['turns to NaN', [3, 2, NaN, NaN], 15],
   ['is high from the start', [120, 191, 150, 160, 140], 5],
 ])('a loss that %s diverges', (_, losses, step) => expect(judged(losses)).toEqual([['fault', step]]));

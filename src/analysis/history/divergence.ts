@@ -7,11 +7,13 @@ import type { Namer, RunEvent } from './run-event';
 /** A level counts as reached once a quarter of the log, or this many entries, stay under it. Noise cannot do that. */
 const MAX_HELD = 20;
 const CLIMB = 2;
+/** A loss that climbs early holds no low level for long, so it is also held against its first entries. */
+const START = { entries: 3, climb: 3 };
 /** Near zero a loss doubles by chance, so a climb must also undo this share of the fall. */
 const MIN_UNDONE = 0.25;
 /** One entry is enough, if it is this many times over the bar. */
 const LEAP = 5;
-/** A climb begins where the loss passes its best level by this factor for good. */
+/** A climb begins where the loss passes the median of its best stretch by this factor for good. */
 const ONSET = 1.25;
 const TIMES_GUESSING = 3;
 const HIGH_LOSS = 100;
@@ -67,14 +69,20 @@ function lastStretchAbove(points: LogPoint[], level: number): LogPoint[] {
 function climb(points: LogPoint[], named: Namer): Divergence | undefined {
   const losses = points.map(([, loss]) => loss);
   const held = Math.min(MAX_HELD, Math.ceil(losses.length / 4));
-  let best = Infinity;
-  for (let at = held; at <= losses.length; at++) best = Math.min(best, Math.max(...losses.slice(at - held, at)));
+  let lowest = losses.slice(0, held);
+  for (let at = held; at <= losses.length; at++) {
+    const window = losses.slice(at - held, at);
+    if (Math.max(...window) < Math.max(...lowest)) lowest = window;
+  }
+  const start = losses.slice(0, START.entries);
+  const [best, first] = [lowest, start].map((some) => Math.max(...some));
   // A ratio says nothing of a loss that can be negative.
   if (best <= 0) return undefined;
-  const bar = Math.max(CLIMB * best, best + MIN_UNDONE * (losses[0] - best));
+  const fromBest = Math.max(CLIMB * best, best + MIN_UNDONE * (losses[0] - best));
+  const bar = Math.min(fromBest, first > 0 ? START.climb * first : Infinity);
   const extreme = losses[losses.length - 1] > LEAP * bar;
   if (!extreme && !(finalLoss(points) > bar)) return undefined;
-  const stretch = lastStretchAbove(points, ONSET * best);
+  const stretch = lastStretchAbove(points, ONSET * (median(bar < fromBest ? start : lowest) ?? best));
   const [before, last] = [points[points.indexOf(stretch[0]) - 1], stretch[stretch.length - 1]];
   if (!before) return undefined;
   const [from, to] = [before, last].map(([step, loss]) => `${figure(loss, 3)} at ${named(step)}`);

@@ -1,5 +1,6 @@
 // Steps whose weights are those of an earlier step.
 import { sumOf } from '../../core/collections';
+import { volume } from '../../core/model/box';
 import { haveAlikeMoments } from '../findings/findings';
 import type { Namer, RunEvent, Snapshot } from './run-event';
 import { isBestCopy, isLearned, type TensorAtStep } from './series';
@@ -8,7 +9,8 @@ import { isBestCopy, isLearned, type TensorAtStep } from './series';
 function weightsOf({ tensors, damaged }: Snapshot): [name: string, TensorAtStep][] {
   const floats = tensors.entries().filter(([, one]) => one.isFloat && !isBestCopy(one));
   if (damaged || floats.some(([, { stats, nonFinite }]) => !stats || nonFinite.length > 0)) return [];
-  const learned = floats.filter(([, one]) => isLearned(one));
+  // A lone number, such as a loss, changes even where the weights do not.
+  const learned = floats.filter(([, one]) => isLearned(one) && volume(one.shape) > 1);
   return learned.length > 0 ? learned : floats;
 }
 

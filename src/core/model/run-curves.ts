@@ -33,7 +33,7 @@ export function thinned(points: LogPoint[], count: number): LogPoint[] {
   );
 }
 
-/** Past a ratio of 100, a linear axis would show nothing but the peak. A learning rate keeps its familiar shape. */
+/** Past a ratio of 30, a linear axis would show nothing but the peak. A learning rate keeps its familiar shape. */
 export function suitsLogScale(metric: Metric, least: number, greatest: number): boolean {
-  return metric !== 'learningRate' && least > 0 && greatest > 100 * least;
+  return metric !== 'learningRate' && least > 0 && greatest > 30 * least;
 }
