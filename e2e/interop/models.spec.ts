@@ -111,3 +111,15 @@ test('a faint update loses to bfloat16 what it loses in PyTorch', async () => {
   });
   expect(merged[0].relativeL2 / change).toBeCloseTo(1, 3);
 });
+
+for (const [layout, family] of [
+  ['megatron-dist-qwen2/checkpoints', 'qwen2'],
+  ['megatron-dist-qwen3-moe/checkpoints', 'qwen3-moe'],
+  ['megatron-bridge-qwen3/checkpoints', 'qwen3'],
+  ['mistral-mixtral', 'mixtral'],
+]) {
+  test(`with the config that is written for it, ${layout} gives its family's logits`, async () => {
+    const folder = await folderFrom(caseFolder(`../layouts/${layout}`));
+    expect(await models('gap_between', folder, caseFolder(`../families/${family}/model`))).toBeLessThan(MAX_GAP);
+  });
+}

@@ -10,7 +10,7 @@ import type { CallOptions, SessionClient, Task } from './session-client';
 
 export type { Option } from '../formats/option';
 export type { Converted, PlanView, ShownNote } from '../session/views/convert/conversion';
-export type { PageRequest } from '../session/methods/conversion';
+export type { PageRequest, Purpose } from '../session/methods/conversion';
 export type { ConvertMenu, MenuOutput, MenuTarget } from '../session/views/convert/convert-menu';
 export type { Verdict } from '../api/convert/verify';
 

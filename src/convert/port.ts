@@ -3,7 +3,7 @@ import { volume } from '../core/model/box';
 import type { Tensor } from '../core/model/tensor';
 import { grouped } from '../core/text/humanize';
 import { isDepthwise, isTensorFlowKernel, kernelAxes } from '../models/names/tensorflow';
-import type { Operation, Recipe } from '../models/recipes/recipe';
+import { chained, type Operation, type Recipe } from '../models/recipes/recipe';
 import { isOptimizerState } from '../models/roles';
 import { flattenedInputs, type Kernel } from './flatten';
 import type { Notes } from './notes';
@@ -44,8 +44,7 @@ export function portStep(build: (recipe: Recipe) => Tensor): Step {
           weight.name,
         );
       else if (kernel) notes.add('change', "Kernels get PyTorch's order of axes.", weight.name);
-      const recipe = operations.reduce<Recipe>((input, one) => ({ ...one, inputs: [input] }), weight.recipe);
-      return { ...weight, recipe };
+      return { ...weight, recipe: chained(weight.recipe, operations) };
     });
   };
 }

@@ -37,6 +37,8 @@ const USUAL_FILES = [
 const WITH_MODULES = ['sentence_bert_config.json', 'config_sentence_transformers.json'];
 const OTHER_FILES = /(_config\.json|^(sentencepiece|spm_char)\.model|\.(tiktoken|spm))$/;
 const HUB_WEIGHTS = /\.(safetensors|bin)(\.index(\.\w+)?\.json)?$/i;
+/** verl keeps the config and the tokenizer in a folder beside its ranks. */
+export const VERL_RANKS = /(?<=^|\/)model_world_size_(\d+_rank_\*|1_rank_0)\.pt$/;
 
 /** What lies beside a checkpoint and describes it. For most formats it is empty. */
 export class ModelFolder {
@@ -58,6 +60,7 @@ export class ModelFolder {
     files: FileSet,
   ): Promise<ModelFolder> {
     const folder = new ModelFolder();
+    name = name.replace(VERL_RANKS, 'huggingface/model.safetensors');
     const main = folder.#gather(name, files);
     if (main === 'adapter_config.json') folder.adapterConfig = await folder.settings(main);
     else if (main) folder.config = await folder.settings(main);
@@ -70,6 +73,14 @@ export class ModelFolder {
       folder.problems.push(...inner.problems);
       folder.settingPaths.push(...inner.settingPaths);
     }
+    return folder;
+  }
+
+  /** With these side files, of which none is read yet. */
+  static of(files: Map<string, ByteSource>, config: Metadata): ModelFolder {
+    const folder = new ModelFolder();
+    for (const [name, source] of files) (name.includes('/') ? folder.nested : folder.files).set(name, source);
+    folder.config = config;
     return folder;
   }
 

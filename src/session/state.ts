@@ -6,6 +6,7 @@ import type { Discovery } from '../api/open/discovery';
 import type { Comparison } from '../api/compare/comparison';
 import type { Pair } from '../api/compare/pair';
 import type { Conversion } from '../api/convert/convert';
+import type { Like } from '../api/layouts/like';
 import type { Adapted } from '../api/lora/adapter';
 import type { Catalog } from '../api/open/catalog';
 import type { Entry } from '../api/open/entry';
@@ -38,8 +39,8 @@ export class SessionState {
   comparison: Comparison | undefined;
   /** The checkpoint on screen is one of the two. */
   adapted: Adapted | undefined;
-  /** The model from which a conversion may take missing tensors. */
-  fillSource: OpenCheckpoint | undefined;
+  /** The other models that a conversion may take from, each with its title. */
+  others: { fill?: OpenCheckpoint; like?: Like & { title: string }; average: OpenCheckpoint[] } = { average: [] };
   lastConversion: Conversion | undefined;
   /** By track. They survive a move to another step. */
   readonly histories = new Map<string, History>();
@@ -85,7 +86,7 @@ export class SessionState {
     this.shown = checkpoint && { checkpoint, table: new TensorTable(checkpoint) };
     this.comparison = undefined;
     this.adapted = undefined;
-    this.fillSource = undefined;
+    this.others = { average: [] };
     this.#sideFiles = new Map();
   }
 

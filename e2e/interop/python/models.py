@@ -26,6 +26,10 @@ def gap(found, right):
     return float((ours - theirs).abs().max() / theirs.abs().max())
 
 
+def gap_between(folder, other):
+    return gap(load(folder), load(other))
+
+
 def dtype_as_loaded(folder):
     return str(load(folder, dtype="auto").dtype)
 
@@ -197,4 +201,4 @@ def make_faint_adapter(folder):
 
 
 if __name__ == "__main__":
-    serve(quantize, make_faint_adapter, train_adapter, gap_to_trained, dtype_as_loaded, gap_to_quantized, gap_to_weights, gaps_to_adapted, make_fp8, make_adapter)
+    serve(gap_between, quantize, make_faint_adapter, train_adapter, gap_to_trained, dtype_as_loaded, gap_to_quantized, gap_to_weights, gaps_to_adapted, make_fp8, make_adapter)

@@ -1,5 +1,6 @@
 /** What a comparison does by itself to line two models up, in the order in which it tries. */
 export const AUTO_RULES = {
+  layouts: "the training layout is read as Transformers', without padding and training state",
   wrappers: 'wrapper prefixes are ignored',
   'gguf-names': "Hugging Face's names are paired with GGUF's",
   'gguf-experts': "GGUF's stacked experts are compared one by one",

@@ -76,6 +76,7 @@ export class Comparison {
       ({ a, b, layout, forms }) =>
         !layout &&
         !forms &&
+        b === b.stored &&
         !b.scanned &&
         isScannable(b) &&
         isWhole(b) &&

@@ -4,7 +4,7 @@ import type { Job } from '../../core/io/job';
 import { sameShape, volume } from '../../core/model/box';
 import { ProblemError, type Problem } from '../../core/model/problem';
 import { storedBytes, typeName, type Tensor } from '../../core/model/tensor';
-import { applyOperation, type Operation, type Recipe } from '../../models/recipes/recipe';
+import { applyOperation, chained, type Operation, type Recipe } from '../../models/recipes/recipe';
 import { isWhole, type Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { batchesOf, Scheduler } from '../scheduler/scheduler';
@@ -87,12 +87,7 @@ export async function measurePairs(pairs: Pair[], checkpoints: OpenCheckpoint[],
   for (const pair of pairs) pair.obstacle = obstacleTo(pair);
   const scheduler = new Scheduler(checkpoints, job);
   const recipesOf = (pair: Pair): Recipe[] =>
-    (['a', 'b'] as const).map((side) =>
-      operationsOn(pair, side).reduce<Recipe>(
-        (input, operation) => ({ ...operation, inputs: [input] }),
-        scheduler.sources.recipeOf(pair[side]),
-      ),
-    );
+    (['a', 'b'] as const).map((side) => chained(scheduler.sources.recipeOf(pair[side]), operationsOn(pair, side)));
   const comparable = pairs.filter(({ obstacle }) => !obstacle);
   const batches = batchesOf(comparable, bytesOfPair);
   await scheduler.forEach(batches, async (batch, thread) => {

@@ -32,6 +32,16 @@ const NAME_RULES: [AutoRule, (name: string) => string][] = [
 ];
 
 export async function pairUp(a: OpenCheckpoint, b: OpenCheckpoint, alignment: Alignment): Promise<Pairing> {
+  const isAutomatic = alignment.by === 'name' && !alignment.roots && !alignment.without?.includes('layouts');
+  if (!isAutomatic) return pairByNames(a, b, alignment);
+  const { asTwinOf } = await import('../layouts/twin');
+  const [twinOfB, twinOfA] = [await asTwinOf(a, b), await asTwinOf(b, a)];
+  const pairing = await pairByNames(twinOfB ?? a, twinOfA ?? b, alignment);
+  for (const pair of (twinOfB ?? twinOfA) ? pairing.pairs : []) pair.rules = ['layouts', ...(pair.rules ?? [])];
+  return pairing;
+}
+
+async function pairByNames(a: OpenCheckpoint, b: OpenCheckpoint, alignment: Alignment): Promise<Pairing> {
   const sides = sidesOf(a, b, alignment);
   const [inA, inB] = sides.map((side) => side.map(({ item }) => item));
   if (alignment.by === 'position') {

@@ -17,9 +17,12 @@ function sortOf({ sort, descending = false }: ConvertRequest): Sort | undefined 
 export async function chosenEntries(checkpoint: OpenCheckpoint, request: ConvertRequest): Promise<readonly Entry[]> {
   const entries = request.dequantize ? checkpoint.weights : checkpoint.entries;
   const { tensor, filter: text = '', regex = false, dtype = '' } = request;
-  const unfound = new Set(tensor);
-  const named = tensor ? entries.filter((entry) => unfound.delete(entry.tensor.name)) : entries;
-  for (const name of unfound) noSuchTensor(name);
+  // The page's table has the stored names, of which a training layout's weights are parts.
+  const namesOf = (entry: Entry): string[] => [entry.tensor.name, entry.stored.tensor.name];
+  const wanted = new Set(tensor);
+  const named = tensor ? entries.filter((entry) => namesOf(entry).some((name) => wanted.has(name))) : entries;
+  const found = new Set(tensor && named.flatMap(namesOf));
+  for (const name of wanted) if (!found.has(name)) noSuchTensor(name);
   if (filterNeedsScan({ text, regex }) && named.some((entry) => !entry.scanned && isScannable(entry)))
     fail('bad-option', 'The filter asks about values that are not all scanned yet. Let the scan finish first.');
   const passing = await filterEntries(named, { text, regex, dtype }, checkpoint.origin.platform);

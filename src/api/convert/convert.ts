@@ -17,7 +17,7 @@ import { filterNeedsScan } from '../table/filter';
 import { rootOf } from './choice';
 import { refuseDamaged } from './damage';
 import type { ConvertRequest } from './options';
-import { packsImages, type ConversionSource } from './outputs';
+import { othersOf, packsImages, type ConversionSource } from './outputs';
 import { planConversion, type Plan } from './planner';
 import { canVerify, verifyOutput, type Verdict } from './verify';
 import { throwIfInterrupted } from '../scan/store-results';
@@ -37,25 +37,27 @@ export interface Conversion {
 export async function scannedPlan(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
   const { checkpoint, adapter } = source;
   if (!checkpoint || packsImages(source, request)) return planConversion(source, request, job);
-  await scanOrFail(checkpoint, [], job);
+  for (const side of [checkpoint, ...othersOf(source)]) await scanOrFail(side, [], job);
   refuseDamaged(source, request);
   const { filter: text = '', regex = false } = request;
   if (filterNeedsScan({ text, regex })) await scanOrFail(checkpoint, checkpoint.all, job);
   // Whether a head is its embedding's copy is known only at the end of a whole scan.
   if (request.repair) await scan(checkpoint, job);
-  const { entries, filled = [] } = await planConversion(source, request, job);
+  const { entries, otherEntries = [] } = await planConversion(source, request, job);
   await scanOrFail(checkpoint, entries, job);
-  if (source.fillFrom) await scanOrFail(source.fillFrom, filled, job);
-  if (adapter) await scanOrFail(adapter, adapter.entries, job);
+  for (const [other, own] of otherEntries) await scanOrFail(other, own, job);
   await verifySource(source, request, job);
   const plan = await planConversion(source, request, job);
-  const root = rootOf(checkpoint, request);
-  return { ...plan, merged: adapter && (await weightChanges(checkpoint, adapter, root, job, plan.rounded)) };
+  const { model = checkpoint } = plan;
+  return {
+    ...plan,
+    merged: adapter && (await weightChanges(model, adapter, rootOf(model, request), job, plan.rounded)),
+  };
 }
 
 /** For a source whose values have been scanned. A remote file of which only a part is wanted is not fetched for its hash. */
 async function verifySource(source: ConversionSource, request: ConvertRequest, job: Job): Promise<void> {
-  for (const side of [source.checkpoint, source.adapter, source.fillFrom])
+  for (const side of [source.checkpoint, ...othersOf(source)])
     if (side && (side.isScanned || side.remoteBytes === 0)) await verifyFiles(side, job);
   refuseDamaged(source, request);
 }
@@ -116,15 +118,15 @@ function withWorkers<Result>({ scheduler }: Plan, work: () => Promise<Result>): 
 async function checkedPlan(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
   const agreed = await planConversion(source, request, job);
   refuseDamaged(source, request);
-  const { checkpoint, adapter, fillFrom } = source;
+  const { checkpoint } = source;
   if (!checkpoint) return agreed;
-  const { entries, filled = [] } = agreed;
-  const checks = checksOn(checkpoint.pendingChecks, agreed.entries);
-  if (checks.length === 0 && [...entries, ...filled].every(({ scanned }) => scanned) && adapter?.isScanned !== false)
-    return agreed;
-  if (adapter) await scanOrFail(adapter, adapter.entries, job);
+  const { entries, otherEntries = [] } = agreed;
+  const checks = checksOn(checkpoint.pendingChecks, entries);
+  const isRead = (side: OpenCheckpoint, own: Entry[]): boolean =>
+    own.every(({ scanned }) => scanned) && checksOn(side.pendingChecks, own).length === 0;
+  if (isRead(checkpoint, entries) && otherEntries.every(([other, own]) => isRead(other, own))) return agreed;
+  for (const [other, own] of otherEntries) await scanOrFail(other, own, job);
   const { scanTensors } = await import('../scan/scan-tensors');
-  if (fillFrom) await scanOrFail(fillFrom, filled, job);
   await scanTensors(checkpoint, await leftByScan(checkpoint.scans, agreed.entries, job), job);
   job.expect(sumOf(checks, ({ bytes }) => bytes));
   await (await import('../scan/run-checks')).runChecks(checkpoint, checks, job);

@@ -1,18 +1,18 @@
 import { fail, isError, type Problem } from '../../core/model/problem';
 import { counted } from '../../core/text/humanize';
 import type { ConvertRequest } from './options';
-import { packsImages, type ConversionSource } from './outputs';
+import { othersOf, packsImages, type ConversionSource } from './outputs';
 
 /** The errors that are known so far in what the request reads. */
 export function errorsOfSource(source: ConversionSource, request: ConvertRequest): Problem[] {
-  const { checkpoint, adapter, fillFrom, unopened = [] } = source;
+  const { checkpoint, unopened = [] } = source;
   if (!checkpoint || packsImages(source, request)) return [];
   // A broken image is carried over as it is, so nothing is lost by it.
   const ofImages = new Set(
     checkpoint.scans.dataset?.problems(checkpoint.contents.records?.file ?? '').map(({ message }) => message),
   );
   const own = checkpoint.problems.filter(({ message }) => !ofImages.has(message));
-  return [...unopened, ...own, ...(adapter?.problems ?? []), ...(fillFrom?.problems ?? [])].filter(isError);
+  return [...unopened, ...own, ...othersOf(source).flatMap(({ problems }) => problems)].filter(isError);
 }
 
 export function refuseDamaged(source: ConversionSource, request: ConvertRequest): void {

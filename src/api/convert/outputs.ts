@@ -6,6 +6,7 @@ import { listed } from '../../core/text/humanize';
 import type { Format } from '../../formats/format';
 import { WRITTEN_FORMATS } from '../../formats/registry';
 import type { Output } from '../../formats/writer';
+import type { Like } from '../layouts/like';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { FileOrigin } from '../open/origin';
 import type { ConvertRequest } from './options';
@@ -23,8 +24,17 @@ export interface ConversionSource {
   adapter?: OpenCheckpoint;
   /** The model from which its missing tensors are taken. */
   fillFrom?: OpenCheckpoint;
+  /** The other checkpoints whose mean with it is written. */
+  average?: OpenCheckpoint[];
+  /** Where it has no config or no tokenizer, they come from here. */
+  like?: Like;
   /** Why checkpoints did not open that may have been meant in its place. */
   unopened?: Problem[];
+}
+
+/** The checkpoints that are read besides the source's own. */
+export function othersOf({ adapter, fillFrom, average = [] }: ConversionSource): OpenCheckpoint[] {
+  return [adapter, fillFrom, ...average].filter((other) => other !== undefined);
 }
 
 export interface Offer {

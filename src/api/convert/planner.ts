@@ -28,11 +28,12 @@ import { withFileName } from './file-name';
 import { fillStep } from './filling';
 import { loadingNotes } from './loading-notes';
 import { keptMetadata } from './metadata';
+import { asModels } from './model-source';
 import { fixesOf } from './repair';
 import { dequantizingSteps } from './dequantizing';
 import { adapterStep, settingNotes } from './merging';
 import { CHOICE_OPTIONS, isGiven, optionsOf, type ConvertRequest } from './options';
-import { checkedName, chooseOffer, defaultName, type ConversionSource } from './outputs';
+import { checkedName, chooseOffer, defaultName, othersOf, type ConversionSource, type Offer } from './outputs';
 import { changesOf, checkApplicable, parseOptions } from './parse-options';
 import { quantizationNotes } from './quantization';
 import { planSideFiles } from './side-files';
@@ -41,8 +42,10 @@ import { defectOf, recordsAsWeights, weightOf } from './source-tensors';
 export interface Plan extends OutputPlan {
   /** The tensors that are read, which must have been scanned first. */
   entries: Entry[];
-  /** Those that are read from the model that fills in what is missing. */
-  filled?: Entry[];
+  /** Those that are read from the other checkpoints. */
+  otherEntries?: [OpenCheckpoint, Entry[]][];
+  /** The source as it is written, which for a training layout has other names. */
+  model?: OpenCheckpoint;
   written?: TensorPlan['written'];
   /** Computes the tensors. Within its `withWorkers` it uses every core. */
   scheduler?: Scheduler;
@@ -64,18 +67,30 @@ export interface Plan extends OutputPlan {
 
 /** Works out the files and the losses of a request, and reads only what a filter of records needs. `job` also does the reading that comes later. */
 export async function planConversion(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
-  const plan = await planOutput(source, request, job);
-  const files = withFileName(plan.files, request);
-  return { ...plan, files: request.checksums && files.length > 0 ? withChecksums(files) : files };
-}
-
-async function planOutput(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
   const offer = chooseOffer(source, request);
   checkApplicable(request, offer);
+  const [models, notes] = await asModels(source, offer);
+  const likeOrigins = source.like ? [source.like.origin] : [];
+  const plan = await withFiles(likeOrigins, () => planOutput(models, offer, request, job));
+  const files = withFileName(plan.files, request);
+  return {
+    ...plan,
+    files: request.checksums && files.length > 0 ? withChecksums(files) : files,
+    notes: notes.length > 0 ? inOrder([...notes, ...plan.notes]) : plan.notes,
+    origins: [...(plan.origins ?? []), ...likeOrigins],
+    model: models.checkpoint,
+  };
+}
+
+async function planOutput(source: ConversionSource, offer: Offer, request: ConvertRequest, job: Job): Promise<Plan> {
   const { output, format } = offer;
   if (source.adapter && output.from !== 'tensors')
     fail('bad-option', `An adapter cannot be merged into ${offer.title}.`);
   if (source.fillFrom && output.from !== 'tensors') fail('bad-option', `No tensor can be filled into ${offer.title}.`);
+  if (source.average?.length && output.from !== 'tensors')
+    fail('bad-option', `No mean can be written as ${offer.title}.`);
+  if (source.average?.length && source.adapter)
+    fail('bad-option', 'Average the checkpoints first, and then merge the adapter into the result.');
   const stem = checkedName(request.name ?? defaultName(source, offer));
   const entries: Entry[] = [];
   let ranges: Ranges | undefined;
@@ -137,13 +152,13 @@ async function tensorPlan(
   output: Output,
   job: Job,
 ): Promise<Plan> {
-  const [checkpoint, { adapter, fillFrom }] = [checkpointOf(source), source];
+  const [checkpoint, { adapter, fillFrom, average = [] }] = [checkpointOf(source), source];
   const records = checkpoint.contents.records && walkedRecords(checkpoint, 'converted');
   const asBytes = records && checkpoint.entries.length === 0;
   if (asBytes && CHOICE_OPTIONS.some(({ name }) => isGiven(request[name])))
     fail('bad-option', `${records.file} has no tensors to choose or sort. Each of its records is written, as bytes.`);
   const entries = await chosenEntries(checkpoint, request);
-  const others = [adapter, fillFrom].filter((other) => other !== undefined);
+  const others = othersOf(source);
   const scheduler = new Scheduler([checkpoint, ...others], job);
   const { sources } = scheduler;
   const merging =
@@ -160,6 +175,11 @@ async function tensorPlan(
 
   // Merges, repairs and changes of layout go here. They run in order, before the renames, permutes and casts.
   const steps: Step[] = merging ? [merging.step] : [];
+  if (average.length > 0) {
+    if (asBytes) fail('bad-option', `${records.file} has no tensors to average.`);
+    const { averageStep } = await import('./averaging');
+    steps.push(averageStep([checkpoint, ...average], sources, { ...conversion.changes, spared }));
+  }
   if (request.dequantize) steps.push(...dequantizingSteps(checkpoint, sources, request.to === 'huggingface'));
   if (fillFrom) steps.push(fillStep(fills, fillFrom, sources));
   if (request.portToPytorch) steps.push(portStep((recipe) => sources.build(recipe)));
@@ -213,20 +233,18 @@ async function tensorPlan(
   if (weights.length === 0 && checkpoint.entries.length > 0)
     notes.push({ kind: 'warning', message: 'No tensor is chosen: none passes the filter.' });
   notes.push(...quantizationNotes(checkpoint, entries, request), ...stepNotes.with([]));
+  const recipes = plan.written.map(({ recipe }) => recipe);
   const rounded = merging && roundedWeights(plan.written, sources);
   if (rounded) notes.push(...(await withFiles([checkpoint.origin, adapter.origin], () => roundingNotes(rounded, job))));
   return {
     ...plan,
     rounded,
     notes: [...notes, ...plan.notes],
-    entries: sources.entriesIn(
-      plan.written.map(({ recipe }) => recipe),
-      checkpoint,
-    ),
+    entries: sources.entriesIn(recipes, checkpoint),
     scheduler,
-    filled: [...fills.values()],
     origins: [...others.map(({ origin }) => origin), ...(plan.origins ?? [])],
     settings: newSettings,
+    otherEntries: others.map((other) => [other, other === adapter ? other.entries : sources.entriesIn(recipes, other)]),
     optimizerBytes: optimizerBytes(entries.map(({ tensor }) => tensor)),
   };
 }

@@ -1,10 +1,12 @@
 import { Job } from '../../core/io/job';
 import { fail } from '../../core/model/problem';
 import type { Platform } from '../../platform/platform';
+import { lastSteps } from '../convert/averaging';
 import { convert, scannedPlan } from '../convert/convert';
 import type { ConversionSource } from '../convert/outputs';
 import { conversionReport } from '../convert/report';
 import { checkVerifiable } from '../convert/verify';
+import { openLike } from '../layouts/like';
 import { originOf } from '../open/origin';
 import { sourceOf } from './checkpoint';
 import { refsOf } from './open';
@@ -20,11 +22,16 @@ export function isImages<Given>(source: Checkpoint | { images: Given }): source 
   return typeof source === 'object' && 'images' in source;
 }
 
-async function conversionSource(given: Checkpoint | Images, job: Job): Promise<ConversionSource> {
+async function conversionSource(
+  given: Checkpoint | Images,
+  last: number | undefined,
+  job: Job,
+): Promise<ConversionSource> {
   if (typeof given === 'object' && 'sources' in given)
     return { origin: originOf(given.platform, await refsOf(given.platform, given.sources, job)) };
-  const { opened } = sourceOf(given);
-  return { origin: opened.origin, checkpoint: opened };
+  const { opened, catalog } = sourceOf(given);
+  const [checkpoint, ...average] = last === undefined ? [opened] : await lastSteps(catalog, opened, last);
+  return { origin: checkpoint.origin, checkpoint, ...(last !== undefined && { average }) };
 }
 
 /** `target` is where to write, in the platform's own terms. */
@@ -33,18 +40,22 @@ export function convertTo(
   target: unknown,
   options: ConvertOptions,
 ): Promise<ConversionReport> {
-  const { signal, onProgress, dryRun, verify, merge, fillFrom, ...request } = options;
+  const { signal, onProgress, dryRun, verify, merge, fillFrom, like, average, averageLast, ...request } = options;
   return Job.run({ signal, onProgress }, async (job) => {
     if (!target && !dryRun) fail('bad-option', 'Say where to write with "out", or set "dryRun".');
-    const source = {
-      ...(await conversionSource(given, job)),
+    if (average && averageLast !== undefined) fail('bad-option', 'Give "average" or "averageLast", but not both.');
+    const source: ConversionSource = {
+      average: average?.map((other) => sourceOf(other).opened),
+      ...(await conversionSource(given, averageLast, job)),
       adapter: merge && sourceOf(merge).opened,
       fillFrom: fillFrom && sourceOf(fillFrom).opened,
     };
+    const { platform } = source.origin;
+    if (like) source.like = await openLike(platform, await refsOf(platform, [like].flat(), job));
     const plan = await scannedPlan(source, request, job);
     if (verify) checkVerifiable(plan);
     if (dryRun) return conversionReport(plan);
-    const done = await convert(source, request, source.origin.platform.destination(target), job);
+    const done = await convert(source, request, platform.destination(target), job);
     const verification = verify ? await done.verify?.(job) : undefined;
     if (verification?.sound === false) fail('corrupt', verification.message);
     return { ...conversionReport(plan, done), verification };

@@ -191,6 +191,12 @@ export interface ConvertOptions extends JobOptions, ConvertRequest {
   merge?: Checkpoint;
   /** The model from which the missing tensors are taken. */
   fillFrom?: Checkpoint;
+  /** The Hugging Face folder whose config and tokenizer are taken, where the source has none: its path or URL, or its files. */
+  like?: string | File[];
+  /** Other checkpoints. The mean with them is written. */
+  average?: Checkpoint[];
+  /** Writes the mean of this many of the last steps of the source's run. */
+  averageLast?: number;
   /** Gives the plan, and writes nothing. */
   dryRun?: boolean;
   /** Reads the output back, and throws if a hash differs. */

@@ -11,6 +11,7 @@ import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { withUnchangedFiles } from '../open/origin';
 import type { WeightChange } from '../report/schema';
 import { scanSome } from '../scan/scan';
+import { scanTensor } from '../scan/scan-tensor';
 import { adapterOf, alphasIn } from './adapter';
 import type { RoundedWeight } from './rounding';
 
@@ -75,7 +76,7 @@ export async function weightChanges(
     const changes: WeightChange[] = [];
     for (const [name, weight] of merge.weights) {
       const entry = scanned.get(weight.before);
-      let ratio = entry && isWhole(entry) ? ((await changeNorm(weight, job)) ?? NaN) / normOf(entry) : NaN;
+      let ratio = entry && isWhole(entry) ? ((await changeNorm(weight, job)) ?? NaN) / (await normOf(entry, job)) : NaN;
       const rounding = weight.update && ratio > 0 ? await byFactor.get(weight.update.a.name)?.measure() : undefined;
       if (rounding && rounding.intended > 0) ratio *= Math.sqrt(rounding.written / rounding.intended);
       const { rank, alpha, scale } = weight.update ?? {};
@@ -85,7 +86,9 @@ export async function weightChanges(
   });
 }
 
-function normOf({ summary }: Entry): number {
+async function normOf(entry: Entry, job: Job): Promise<number> {
+  // A part of a stored tensor has only the figures of the whole.
+  const { summary } = entry === entry.stored ? entry : await scanTensor(entry.tensor, job);
   if (!summary) return NaN;
   const { count, nan, posInf, negInf, mean, std } = summary.stats;
   return nan + posInf + negInf > 0 ? NaN : Math.sqrt(count) * Math.hypot(mean ?? NaN, std ?? NaN);

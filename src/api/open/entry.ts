@@ -26,6 +26,11 @@ export class Entry {
     this.#scans = scans;
   }
 
+  /** The entry that a scan reads for it. */
+  get stored(): Entry {
+    return this;
+  }
+
   get scan(): TensorScan | undefined {
     return this.#scans.tensors.get(this.id);
   }

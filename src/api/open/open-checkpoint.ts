@@ -20,6 +20,15 @@ import { causeOf } from './unrecognized';
 
 type ListChecks = typeof import('./list-checks').checksOf;
 
+/** What opening works out. */
+interface Listing extends Pick<
+  OpenCheckpoint,
+  'found' | 'origin' | 'contents' | 'folder' | 'components' | 'paths' | 'scans' | 'checks' | 'quantizationProblems'
+> {
+  listed: Entries;
+  problems: Problem[];
+}
+
 /** A checkpoint whose indexes have been read. It never changes: all that depends on its values is derived from `scans`. */
 export class OpenCheckpoint {
   readonly found: Detected;
@@ -36,44 +45,21 @@ export class OpenCheckpoint {
   readonly checks: Check[];
   /** Why some quantized weights cannot be computed. */
   readonly quantizationProblems: Problem[];
-  readonly #listed: Entries;
-  readonly #listedProblems: Problem[];
+  readonly #listing: Listing;
   #walked: Entries | undefined;
   #problems: { revision: number; list: Problem[] } | undefined;
 
-  private constructor(
-    found: Detected,
-    origin: FileOrigin,
-    contents: Checkpoint,
-    folder: ModelFolder,
-    components: Component[],
-    quantization: Quantization,
-    checksOf: ListChecks,
-  ) {
-    this.found = found;
-    this.folder = folder;
-    this.components = components;
-    this.contents = contents;
-    this.paths = [
-      ...new Set([
-        ...[...found.roots, ...contents.files, ...found.parts].map(({ path }) => path),
-        ...folder.settingPaths,
-      ]),
-    ];
-    this.origin = narrowedTo(origin, this.paths);
-    // A walk through records is tied to the reader that made it, so it cannot be handed on.
-    this.scans = contents.records
-      ? new Scans()
-      : origin.scans.of(`${found.format.id} ${found.name} ${identityOf(origin, this.paths)}`, contents.tensors.length);
-    this.#listed = this.#entriesOf(contents.tensors, quantization);
-    this.checks = checksOf(contents, this.#listed.entries, origin.fileSet.checksums, this.paths);
-    this.quantizationProblems = quantization.problems;
-    this.#listedProblems = [
-      ...contents.problems,
-      ...folder.problems,
-      ...quantization.problems,
-      ...doubtsAbout(contents, origin),
-    ];
+  private constructor(listing: Listing) {
+    this.found = listing.found;
+    this.origin = listing.origin;
+    this.contents = listing.contents;
+    this.folder = listing.folder;
+    this.components = listing.components;
+    this.paths = listing.paths;
+    this.scans = listing.scans;
+    this.checks = listing.checks;
+    this.quantizationProblems = listing.quantizationProblems;
+    this.#listing = listing;
   }
 
   static async open(found: Detected, origin: FileOrigin, discovery: Discovery): Promise<OpenCheckpoint> {
@@ -91,18 +77,19 @@ export class OpenCheckpoint {
       const { checksOf } = await import('./list-checks');
       const folder = await ModelFolder.open(found, origin.fileSet);
       const quantization = await quantizationOf(contents.tensors, folder);
-      return new OpenCheckpoint(
-        found,
-        origin,
-        contents,
-        folder,
-        await componentsOf(contents, folder),
-        quantization,
-        checksOf,
-      );
+      const components = await componentsOf(contents, folder);
+      return new OpenCheckpoint(listingOf({ found, origin, contents, folder, components }, quantization, checksOf));
     }).finally(() => origin.fileSet.forgetHeads());
     await checkpoint.origin.confirmUnchanged();
     return checkpoint;
+  }
+
+  /** The same stored tensors and scans, described by other side files and with other `weights` made of them. */
+  seenAs(folder: ModelFolder, components: Component[], weights?: Entry[]): OpenCheckpoint {
+    const listed = { ...this.#current, ...(weights && { entries: weights, weights }) };
+    const seen = new OpenCheckpoint({ ...this.#listing, folder, components, listed });
+    seen.#walked = this.#walked && listed;
+    return seen;
   }
 
   get entries(): Entry[] {
@@ -131,7 +118,7 @@ export class OpenCheckpoint {
     const { problemRevision: revision, records, problems, unreachable } = this.scans;
     if (this.#problems?.revision !== revision) {
       const general = [
-        ...this.#listedProblems,
+        ...this.#listing.problems,
         ...(records?.problems ?? []),
         ...this.#current.problems,
         ...problems.values(),
@@ -184,13 +171,42 @@ export class OpenCheckpoint {
   /** A record file has no index, so its tensors are those that the walk found. */
   get #current(): Entries {
     const walked = this.scans.records?.tensors;
-    if (!walked?.length) return this.#listed;
-    return (this.#walked ??= this.#entriesOf(walked.map((tensor) => withSpill(tensor, this.origin))));
+    if (!walked?.length) return this.#listing.listed;
+    return (this.#walked ??= entriesIn(
+      this,
+      walked.map((tensor) => withSpill(tensor, this.origin)),
+    ));
   }
+}
 
-  #entriesOf(tensors: Tensor[], quantization?: Quantization): Entries {
-    const { found, origin, scans, contents } = this;
-    const fileBytes = sumOf(contents.files, ({ size }) => size);
-    return entriesOf(tensors, { name: found.name, fileBytes, origin, scans }, quantization);
-  }
+function entriesIn(
+  { found, origin, scans, contents }: Pick<Listing, 'found' | 'origin' | 'scans' | 'contents'>,
+  tensors: Tensor[],
+  quantization?: Quantization,
+): Entries {
+  const fileBytes = sumOf(contents.files, ({ size }) => size);
+  return entriesOf(tensors, { name: found.name, fileBytes, origin, scans }, quantization);
+}
+
+function listingOf(
+  opened: Pick<Listing, 'found' | 'origin' | 'contents' | 'folder' | 'components'>,
+  quantization: Quantization,
+  checksOf: ListChecks,
+): Listing {
+  const { found, origin, contents, folder } = opened;
+  const own = [...found.roots, ...contents.files, ...found.parts].map(({ path }) => path);
+  const paths = [...new Set([...own, ...folder.settingPaths])];
+  // A walk through records is tied to the reader that made it, so it cannot be handed on.
+  const scans = contents.records
+    ? new Scans()
+    : origin.scans.of(`${found.format.id} ${found.name} ${identityOf(origin, paths)}`, contents.tensors.length);
+  const narrowed = { ...opened, origin: narrowedTo(origin, paths), paths, scans };
+  const listed = entriesIn(narrowed, contents.tensors, quantization);
+  return {
+    ...narrowed,
+    listed,
+    checks: checksOf(contents, listed.entries, origin.fileSet.checksums, paths),
+    quantizationProblems: quantization.problems,
+    problems: [...contents.problems, ...folder.problems, ...quantization.problems, ...doubtsAbout(contents, origin)],
+  };
 }

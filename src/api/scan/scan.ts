@@ -26,7 +26,8 @@ export function scanSome(
   job: Job,
   extras: ScanExtras = {},
 ): Promise<void> {
-  return scanning(checkpoint, extras.baseline, job, (saved) => scanPending(checkpoint, entries, saved, job, extras));
+  const stored = [...new Set(entries.map((entry) => entry.stored))];
+  return scanning(checkpoint, extras.baseline, job, (saved) => scanPending(checkpoint, stored, saved, job, extras));
 }
 
 /** Scans one `--part`. If the saved scans show that it was the last to end, it also looks for duplicates. */

@@ -1,6 +1,7 @@
 import type { Tensor } from '../../core/model/tensor';
 import { plainArraysOf } from '../../core/tensor/plain-slice';
-import { buildTensor, recipesIn, type Recipe, type StoredRecipe } from '../../models/recipes/recipe';
+import { buildTensor, chained, recipesIn, type Recipe, type StoredRecipe } from '../../models/recipes/recipe';
+import { DerivedEntry } from '../open/derived-entry';
 import type { Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 
@@ -18,6 +19,7 @@ export class Sources {
   }
 
   recipeOf(entry: Entry): Recipe {
+    if (entry instanceof DerivedEntry) return chained(this.recipeOf(entry.stored), entry.operations);
     if (entry.recipe) {
       const { dequantization, parts } = entry.recipe;
       const recipe: Recipe = { kind: 'dequantize', ...dequantization, inputs: parts.map((one) => this.recipeOf(one)) };

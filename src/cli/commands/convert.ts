@@ -9,6 +9,8 @@ import type { Plan } from '../../api/convert/planner';
 import { conversionReport } from '../../api/convert/report';
 import { checkVerifiable } from '../../api/convert/verify';
 import type { Catalog } from '../../api/open/catalog';
+import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
+import { selectCheckpoints } from '../../api/open/select';
 import type { ConversionReport } from '../../api/report/schema';
 import { fail, ProblemError, type Problem } from '../../core/model/problem';
 import { visible } from '../../core/text/visible';
@@ -32,6 +34,8 @@ Examples:
   tensorglass convert llama/ --merge adapter/ --to huggingface --out merged/
   tensorglass convert llama/ --quantize q4_k_m --out llama.gguf
   tensorglass convert tuned/ --repair --fill-from base/ --to huggingface --out fixed/
+  tensorglass convert iter_0001000/ --like llama/ --to huggingface --out model/
+  tensorglass convert run/ --average-last 3 --to huggingface --out averaged/
   tensorglass convert train.rec --to zip --records 0-99 --out out/
   tensorglass convert train.rec --to recordio --content index --out .
   tensorglass convert train.rec --to tfrecord --out out/
@@ -41,6 +45,9 @@ interface RunOptions {
   out?: string;
   merge?: string;
   fillFrom?: string;
+  like?: string;
+  average?: string[];
+  averageLast?: string;
   dryRun?: boolean;
   verify?: boolean;
   json?: boolean;
@@ -58,6 +65,12 @@ export function convertCommand(finish: Finish): Command {
     .option('--out <path>', 'a folder, which is made if need be, or a file such as model.safetensors')
     .option('--merge <adapter>', 'add the LoRA adapter at this PATH to the weights')
     .option('--fill-from <path>', 'take the missing tensors from the model at this PATH')
+    .option(
+      '--like <path>',
+      'take the config and the tokenizer from this Hugging Face folder, where the source has none',
+    )
+    .option('--average <paths...>', 'write the mean with these checkpoints')
+    .addOption(new Option('--average-last <n>', "write the mean of the run's last N steps").conflicts('average'))
     .option('--dry-run', 'print the plan, and write nothing')
     .addOption(new Option('--verify', 'read the output back, and compare every hash').conflicts('dryRun'))
     .option('--checkpoint <name>', 'take this one, where there are several')
@@ -65,10 +78,12 @@ export function convertCommand(finish: Finish): Command {
     .option('--json', 'print the report, and nothing else');
   for (const flag of optionFlags()) command.addOption(flag);
   return command.addHelpText('after', EXAMPLES).action(async (paths: string[], given: RunOptions & ConvertRequest) => {
-    const { out, merge, fillFrom, dryRun, verify, json, checkpoint, scans, ...flags } = given;
+    const { out, merge, fillFrom, like, average, averageLast, dryRun, verify, json, checkpoint, scans, ...flags } =
+      given;
     const isFile = out !== undefined && namesFile(out);
     const request = isFile ? requestForFile(basename(out), flags) : flags;
-    const options = { out: isFile ? dirname(out) : out, merge, fillFrom, dryRun, verify, json, checkpoint, scans };
+    const others = { merge, fillFrom, like, average, averageLast };
+    const options = { out: isFile ? dirname(out) : out, ...others, dryRun, verify, json, checkpoint, scans };
     if (!request.to) command.error("error: required option '--to <format>' not specified");
     if (!out && !dryRun) command.error('error: say where to write with --out FOLDER, or ask for a --dry-run');
     finish(await Run.perform(options, (run) => convertPaths(run, paths, request, options)));
@@ -80,8 +95,22 @@ function namesFile(out: string): boolean {
   return hasOutputExtension(out) && !statSync(out, { throwIfNoEntry: false })?.isDirectory();
 }
 
-async function sourceIn(run: Run, catalog: Catalog, request: ConvertRequest): Promise<ConversionSource> {
+async function sourceIn(
+  run: Run,
+  catalog: Catalog,
+  request: ConvertRequest,
+  options: RunOptions,
+): Promise<ConversionSource> {
   const files = { origin: catalog.origin };
+  const { averageLast, checkpoint: name } = options;
+  if (averageLast !== undefined) {
+    const [checkpoint, ...average] = await run.opening(async (job) => {
+      const [step] = await selectCheckpoints(catalog, { name }, job);
+      if (!step) run.giveUp(catalog.problems);
+      return (await import('../../api/convert/averaging')).lastSteps(catalog, step, averageLast);
+    });
+    return { ...files, checkpoint, average };
+  }
   const imagesOnly = request.content !== undefined || catalog.discovery.found.length === 0;
   if (imagesOnly && packsImages(files, request)) return files;
   const [checkpoint] = (await run.choose(catalog)).checkpoints;
@@ -92,9 +121,12 @@ async function sourceIn(run: Run, catalog: Catalog, request: ConvertRequest): Pr
 
 async function convertPaths(run: Run, paths: string[], request: ConvertRequest, options: RunOptions): Promise<number> {
   const catalog = await run.catalog(paths);
-  const source = await sourceIn(run, catalog, request);
-  if (options.merge !== undefined) [source.adapter] = (await run.open([options.merge], {})).checkpoints;
-  if (options.fillFrom !== undefined) [source.fillFrom] = (await run.open([options.fillFrom], {})).checkpoints;
+  const source = await sourceIn(run, catalog, request, options);
+  const openOther = async (path: string): Promise<OpenCheckpoint> => (await run.open([path], {})).checkpoints[0];
+  if (options.merge !== undefined) source.adapter = await openOther(options.merge);
+  if (options.fillFrom !== undefined) source.fillFrom = await openOther(options.fillFrom);
+  for (const path of options.average ?? []) (source.average ??= []).push(await openOther(path));
+  if (options.like !== undefined) source.like = await run.like(options.like);
   if (options.checkpoint === undefined) source.unopened = catalog.unopenedModels;
   const { checkpoint } = source;
   // That images are no checkpoint is no problem.

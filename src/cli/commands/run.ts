@@ -4,7 +4,8 @@ import { Command, Option } from 'commander';
 import type { Catalog } from '../../api/open/catalog';
 import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 import { scanFolder, writableScanFolder } from '../../platform/node/scan-folder';
-import { locateAndOpen } from '../../api/open/locate';
+import type { Like } from '../../api/layouts/like';
+import { locate, locateAndOpen } from '../../api/open/locate';
 import { selectCheckpoints } from '../../api/open/select';
 import { report, reportText, type ReportRequest } from '../../api/report/report';
 import type { Report } from '../../api/report/schema';
@@ -105,6 +106,12 @@ export class Run {
     const catalog = await this.opening((job) => locateAndOpen(this.platform, paths, job));
     catalog.leftOut.push(...this.#leftOut.splice(0));
     return catalog;
+  }
+
+  /** The folder that `--like` names. */
+  async like(path: string): Promise<Like> {
+    const { openLike } = await import('../../api/layouts/like');
+    return this.opening(async (job) => openLike(this.platform, await locate(this.platform, [path], job)));
   }
 
   /** The checkpoints that the options choose. Among several, it says which it took. */

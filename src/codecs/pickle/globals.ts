@@ -23,6 +23,8 @@ const WELL_KNOWN = [
   /torch\.distributed\.(device_mesh\.DeviceMesh|_mesh_layout\._MeshLayout)/,
   /deepspeed\.runtime\.(fp16\.loss_scaler\.(Dynamic)?LossScaler|zero\.config\.ZeroStageEnum)/,
   /deepspeed\.utils\.tensor_fragment\.fragment_address/,
+  /megatron\.core\.(enums\.ModelType|transformer\.enums\.(AttnBackend|InferenceCudaGraphScope))/,
+  /megatron\.core\.(rerun_state_machine\.Rerun(Diagnostic|Mode|State)|dist_checkpointing\.strategies\.torch\.MCoreMetadata)/,
   /pathlib\.(_local\.)?(Pure)?(Posix|Windows)Path/,
   /joblib\.numpy_pickle\.NumpyArrayWrapper/,
   /numpy\.(dtype|ndarray|_?core\.(multiarray\.(scalar|_reconstruct)|numeric\._frombuffer))/,

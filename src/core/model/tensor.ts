@@ -31,7 +31,7 @@ export interface Tensor {
   /** The file's own type, where it differs from `dtype`: a quantized block type, or one that is not decoded. */
   storedType?: string;
   /** Set where the format's own library does not give these values by its usual call. */
-  storedAs?: 'sparse' | 'pickled' | 'lone' | 'salvaged';
+  storedAs?: 'sparse' | 'pickled' | 'lone' | 'salvaged' | 'stacked';
   shape: Shape;
   /** An unsliced tensor has one. A position that no slice covers is missing. */
   slices: Slice[];

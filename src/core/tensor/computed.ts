@@ -1,4 +1,4 @@
-// Tensors whose float32 values are worked out from other tensors, a tile at a time.
+// Tensors whose float32 or float64 values are worked out from other tensors, a tile at a time.
 import { sumOf } from '../collections';
 import { bandsOf, offsetOf, rowMajorStrides, volume, wholeBox, type Box, type Shape } from '../model/box';
 import { storedBytes, type SliceData, type Tensor } from '../model/tensor';
@@ -17,16 +17,18 @@ export interface Tile {
 }
 
 /** Fills `into` with a tile's values, row by row. */
-export type Compute = (tile: Tile, into: Float32Array) => Promise<void>;
+export type Compute<Values = Float32Array> = (tile: Tile, into: Values) => Promise<void>;
 
-export interface Computation {
+export type Computation = Computed &
+  ({ dtype?: 'float32'; start(): Compute } | { dtype: 'float64'; start(): Compute<Float32Array | Float64Array> });
+
+/** `start` is called for each reader, which asks for one tile at a time, so that it can keep its own buffers. */
+interface Computed {
   shape: Shape;
   /** They give it its place in the files and its stored size. It is unreadable if one of them is. */
   sources: Tensor[];
   /** Tiles are of the tensor with its last two axes swapped. Otherwise each is whole rows, or a part of one row. */
   transposed?: boolean;
-  /** Called for each reader, which asks for one tile at a time, so that it can keep its own buffers. */
-  start(): Compute;
 }
 
 export function computedTensor(name: string, computation: Computation): Tensor {
@@ -39,7 +41,7 @@ export function computedTensor(name: string, computation: Computation): Tensor {
   const slice = fault
     ? unreadableSlice(wholeBox(shape), file, bytes, fault)
     : { ...wholeBox(shape), file, offset, bytes, open };
-  return { name, dtype: 'float32', shape, slices: [slice] };
+  return { name, dtype: computation.dtype ?? 'float32', shape, slices: [slice] };
 }
 
 function swapped(axes: Shape): Shape {
@@ -49,11 +51,12 @@ function swapped(axes: Shape): Shape {
 function readerOf(computation: Computation): Pick<SliceData, 'strides' | 'read' | 'readPart'> {
   const shape = computation.transposed ? swapped(computation.shape) : computation.shape;
   const width = shape.at(-1) ?? 1;
-  const compute = computation.start();
-  let buffer = new Float32Array(0);
+  const compute = computation.start() as Compute<Float32Array | Float64Array>;
+  const Values = computation.dtype === 'float64' ? Float64Array : Float32Array;
+  let buffer = new Values(0);
   const valuesOf = async (tile: Tile): Promise<Uint8Array> => {
     const count = tile.rows * tile.columns;
-    if (buffer.length < count) buffer = new Float32Array(count);
+    if (buffer.length < count) buffer = new Values(count);
     const values = buffer.subarray(0, count);
     await compute(tile, values);
     return bytesOfView(values);

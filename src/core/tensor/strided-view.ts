@@ -1,4 +1,5 @@
 // Other views of a tensor's slices. Only their strides change, so what is missing stays missing.
+import { indices } from '../collections';
 import { fail } from '../model/problem';
 import {
   fitsIn,
@@ -115,6 +116,18 @@ export function atIndex(tensor: Tensor, index: number): Tensor {
     restrided(slice, slice.start, { start: rest(slice.start), size: rest(slice.size) }, rest),
   );
   return { ...plane, shape: rest(plane.shape), slices };
+}
+
+/** From each `block` rows, the `length` that begin at `start`. */
+export function rowsOfBlocks(tensor: Tensor, rows: { block: number; start: number; length: number }): Tensor {
+  const whole = wholeBox(tensor.shape);
+  const runs = indices(tensor.shape[0] / rows.block).map((block) =>
+    cropped(tensor, {
+      start: whole.start.with(0, block * rows.block + rows.start),
+      size: whole.size.with(0, rows.length),
+    }),
+  );
+  return joined(runs, 0);
 }
 
 /** As `numpy.concatenate`. */

@@ -2,11 +2,20 @@
 import type { Box, Shape } from '../../core/model/box';
 import type { DType } from '../../core/model/dtype';
 import type { Tensor } from '../../core/model/tensor';
-import { withType } from './cast';
+import { averaged } from './average';
+import { withType, type FloatType } from './cast';
 import { dividedBy, shiftedBy, withColumns } from './columns';
 import { permuted, reshaped, withRowsReordered } from '../../core/tensor/reorder';
-import { atIndex, axisFactors, cropped, joined, reshapedTensor, stacked } from '../../core/tensor/strided-view';
 import { quantized, type Block } from './quantize';
+import {
+  atIndex,
+  axisFactors,
+  cropped,
+  joined,
+  reshapedTensor,
+  rowsOfBlocks,
+  stacked,
+} from '../../core/tensor/strided-view';
 import { withAdapter, type AdapterScaling } from '../lora/merged-tensor';
 import { dequantized, type Dequantization } from '../quantization/dequantized';
 
@@ -31,6 +40,8 @@ export type Operation =
   | { kind: 'slice'; box: Box }
   /** One position of the first axis, without that axis. */
   | { kind: 'index'; index: number }
+  /** From each `block` rows, the `length` that begin at `start`. */
+  | { kind: 'gather-rows'; block: number; start: number; length: number }
   /** As `numpy.concatenate`. */
   | { kind: 'join'; axis: number }
   /** As `numpy.stack`. */
@@ -50,6 +61,8 @@ export type Operation =
   | { kind: 'shift'; by: number }
   /** Gives ggml's blocks, as rows of bytes. */
   | { kind: 'quantize'; block: Block }
+  /** The mean of the inputs, rounded once to this type. */
+  | { kind: 'average'; to: FloatType }
   /** The inputs are the weight's stored parts. */
   | ({ kind: 'dequantize' } & Dequantization)
   /** The inputs are the weight, LoRA's A and B, and for DoRA the magnitude. */
@@ -65,6 +78,8 @@ export function applyOperation(operation: Operation, inputs: Tensor[]): Tensor {
       return cropped(input, operation.box);
     case 'index':
       return atIndex(input, operation.index);
+    case 'gather-rows':
+      return rowsOfBlocks(input, operation);
     case 'join':
       return joined(inputs, operation.axis);
     case 'stack':
@@ -86,6 +101,8 @@ export function applyOperation(operation: Operation, inputs: Tensor[]): Tensor {
       return shiftedBy(input, operation.by);
     case 'quantize':
       return quantized(input, operation.block);
+    case 'average':
+      return averaged(inputs, operation.to);
     case 'dequantize':
       return dequantized(inputs, operation);
     case 'add-adapter':
@@ -100,6 +117,11 @@ export function buildTensor(recipe: Recipe, find: (recipe: Recipe) => Tensor | u
   if (recipe.kind === 'stored') throw new RangeError(`Source ${recipe.source} has no tensor ${recipe.id}`);
   const inputs = recipe.inputs.map((input) => buildTensor(input, find));
   return { ...applyOperation(recipe, inputs), openSpill: inputs.find(({ openSpill }) => openSpill)?.openSpill };
+}
+
+/** A recipe that puts another through these operations in turn. */
+export function chained(input: Recipe, operations: readonly Operation[]): Recipe {
+  return operations.reduce<Recipe>((recipe, operation) => ({ ...operation, inputs: [recipe] }), input);
 }
 
 /** A recipe and all that it is made from, inputs first. */

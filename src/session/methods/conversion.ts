@@ -1,11 +1,17 @@
+import { lastSteps } from '../../api/convert/averaging';
 import { convert as runConversion } from '../../api/convert/convert';
 import { errorsOfSource } from '../../api/convert/damage';
 import type { ConvertRequest } from '../../api/convert/options';
 import type { ConversionSource } from '../../api/convert/outputs';
 import { planConversion } from '../../api/convert/planner';
 import type { Verdict } from '../../api/convert/verify';
+import { openLike } from '../../api/layouts/like';
+import { distinctTitles, titledOf } from '../../api/open/titles';
+import { listTensors } from '../../api/scan/scan';
 import type { Job } from '../../core/io/job';
+import { folderOf } from '../../core/io/paths';
 import { fail } from '../../core/model/problem';
+import { listed } from '../../core/text/humanize';
 import type { FileRef } from '../../platform/file-ref';
 import type { SessionState } from '../state';
 import { checkpointMenu, type CheckpointMenu } from '../views/adapter';
@@ -13,19 +19,39 @@ import { convertCommand } from '../views/convert/convert-command';
 import { menuOf, type ConvertMenu } from '../views/convert/convert-menu';
 import { planView, shownNotes, type Converted, type PlanView } from '../views/convert/conversion';
 
-/** The page knows the tensors that are selected by their ids. `fill` takes missing tensors from the chosen model. */
-export type PageRequest = ConvertRequest & { selection?: number[]; fill?: boolean };
+/** The page knows the selected tensors by their ids. `fill`, `like` and `average` use the models that were chosen for them. */
+export type PageRequest = ConvertRequest & {
+  selection?: number[];
+  fill?: boolean;
+  like?: boolean;
+  average?: boolean;
+  averageLast?: string;
+};
 
-function sourceOf({ catalog, shown, adapted, fillSource }: SessionState, { fill }: PageRequest = {}): ConversionSource {
-  const fillFrom = fill
-    ? (fillSource ?? fail('bad-option', 'Choose the model to fill from, such as the base that was trained.'))
-    : undefined;
-  if (adapted) return { origin: adapted.base.origin, checkpoint: adapted.base, adapter: adapted.adapter, fillFrom };
-  return { origin: catalog.origin, checkpoint: shown?.checkpoint, fillFrom };
+/** What another model is chosen for. */
+export type Purpose = keyof SessionState['others'];
+
+function ownSource({ catalog, shown, adapted }: SessionState): ConversionSource {
+  if (adapted) return { origin: adapted.base.origin, checkpoint: adapted.base, adapter: adapted.adapter };
+  return { origin: catalog.origin, checkpoint: shown?.checkpoint };
+}
+
+async function sourceOf(state: SessionState, request: PageRequest, job: Job): Promise<ConversionSource> {
+  const [source, { fill, like, average }] = [ownSource(state), state.others];
+  if (request.fill)
+    source.fillFrom = fill ?? fail('bad-option', 'Choose the model to fill from, such as the base that was trained.');
+  if (request.like) source.like = like ?? fail('bad-option', 'Choose the folder that has the config.json.');
+  if (request.averageLast)
+    [source.checkpoint, ...source.average] = await lastSteps(state.catalog, state.checkpoint, request.averageLast);
+  else if (request.average)
+    source.average = average.length > 0 ? average : fail('bad-option', 'Choose the checkpoints to average with.');
+  for (const other of source.average ? [source.checkpoint ?? [], source.average].flat() : [])
+    await listTensors(other, job);
+  return source;
 }
 
 function byName(state: SessionState, { selection, ...request }: PageRequest): ConvertRequest {
-  delete request.fill;
+  for (const key of ['fill', 'like', 'average', 'averageLast'] as const) delete request[key];
   if (!selection) return request;
   // A weight stands for its parts, and a part for its weight, according to which of them are written.
   const entries = selection
@@ -37,24 +63,38 @@ function byName(state: SessionState, { selection, ...request }: PageRequest): Co
 }
 
 export function convertMenu(state: SessionState): ConvertMenu {
-  return menuOf(sourceOf(state));
+  return { ...menuOf(ownSource(state)), runSteps: state.track?.steps.length ?? 0 };
 }
 
-/** Null forgets it. */
-export async function chooseFillSource(
+/** One to average with is added to those chosen before. Null forgets all that were chosen for the purpose. */
+export async function chooseModel(
   state: SessionState,
   job: Job,
+  purpose: Purpose,
   second: FileRef[] | number | null,
 ): Promise<void> {
-  state.fillSource = second === null ? undefined : await state.openSecond(second, job);
+  const { others, platform } = state;
+  if (second === null) Object.assign(others, { [purpose]: purpose === 'average' ? [] : undefined });
+  else if (purpose === 'fill') others.fill = await state.openSecond(second, job);
+  else if (purpose === 'average') others.average = [...others.average, await state.openSecond(second, job)];
+  else {
+    const folder = typeof second === 'number' ? folderOf(state.catalog.discovery.found[second].name) : '';
+    const refs =
+      typeof second === 'number' ? state.catalog.origin.refs.filter(({ path }) => path.startsWith(folder)) : second;
+    others.like = { ...(await openLike(platform, refs)), title: folder || (refs[0].folder ?? 'config.json') };
+  }
 }
 
-export function fillMenu({ catalog, checkpoint, fillSource }: SessionState): CheckpointMenu {
-  return checkpointMenu(catalog, checkpoint, 'base', fillSource);
+export function modelMenu({ catalog, checkpoint, others }: SessionState, _: Job, purpose: Purpose): CheckpointMenu {
+  const menu = checkpointMenu(catalog, checkpoint, 'base', purpose === 'fill' ? others.fill : undefined);
+  if (purpose === 'fill') return menu;
+  const averaged = distinctTitles(others.average.map(({ found, origin }) => titledOf(found, origin)));
+  const title = purpose === 'like' ? others.like?.title : listed(averaged, 3);
+  return { ...menu, chosen: title ? { title } : undefined };
 }
 
 export async function plan(state: SessionState, job: Job, request: PageRequest): Promise<PlanView> {
-  const [source, named] = [sourceOf(state, request), byName(state, request)];
+  const [source, named] = [await sourceOf(state, request, job), byName(state, request)];
   const planned = await planConversion(source, named, job);
   return planView(planned, source.origin, errorsOfSource(source, named), convertCommand(source, named));
 }
@@ -68,7 +108,7 @@ export async function convert(
 ): Promise<Converted> {
   state.lastConversion = undefined;
   state.lastConversion = await runConversion(
-    sourceOf(state, request),
+    await sourceOf(state, request, job),
     byName(state, request),
     state.platform.destination(target),
     job,

@@ -84,7 +84,13 @@ function Dialog({ menu, form: key, onClose }: Props & { menu: ConvertMenu }): Re
       <fieldset disabled={busy}>
         <TargetFields form={{ ...form, where }} change={change} menu={menu} chosen={chosen} />
         {chosen.output.changesTensors && (
-          <TensorFields form={form} change={change} menu={menu} optimizerBytes={plan.data?.optimizerBytes} />
+          <TensorFields
+            isModel={chosen.output.isModel}
+            form={form}
+            change={change}
+            menu={menu}
+            optimizerBytes={plan.data?.optimizerBytes}
+          />
         )}
       </fieldset>
       <div className="plan" role="region" aria-label="Plan" aria-busy={plan.busy} tabIndex={0}>

@@ -1,23 +1,7 @@
-import { useRef, useState, type ChangeEvent, type ReactNode } from 'react';
-import { chosenFiles } from '../../client/dropped-files';
-import type { DroppedFile } from '../../client/types';
-import { visible } from '../../core/text/visible';
-import '../adapter/adapter.css';
-import { runsInLauncher } from '../session/connection';
-import { runJob, useJob } from '../session/jobs';
-import { reopenInPage } from '../session/opening';
-import { currentClient } from '../session/session';
-import { useAnswer } from '../session/use-answer';
-import { useView } from '../session/view';
+import type { ReactNode } from 'react';
 import { Check, Line } from './fields';
 import type { FormProps } from './form';
-
-/** Gives the reason if it could not be opened. */
-async function chooseBase(base: DroppedFile[] | number | null): Promise<string | undefined> {
-  const { failure } = await runJob('partner', (options) => currentClient().with(options).chooseFillSource(base));
-  useView.setState(({ partner }) => ({ partner: { ...partner, serial: partner.serial + 1 } }));
-  return failure;
-}
+import { ModelPicker } from './ModelPicker';
 
 /** The fixes that the findings offer. */
 export function RepairFields(props: FormProps): ReactNode {
@@ -29,61 +13,7 @@ export function RepairFields(props: FormProps): ReactNode {
       <Check {...props} field="fill">
         Fill missing tensors from another model
       </Check>
-      {props.form.fill === true && <BasePicker />}
+      {props.form.fill === true && <ModelPicker purpose="fill" label="Model to fill from" />}
     </Line>
-  );
-}
-
-function BasePicker(): ReactNode {
-  const serial = useView((view) => view.partner.serial);
-  const opening = useJob('partner') !== undefined;
-  const menu = useAnswer('fillMenu', [], { keep: true, version: serial }).data;
-  const [failure, setFailure] = useState<string>();
-  const input = useRef<HTMLInputElement>(null);
-  if (!menu) return null;
-  const { choices, chosen } = menu;
-  const choose = async (base: DroppedFile[] | number | null): Promise<void> => setFailure(await chooseBase(base));
-  const onFiles = ({ currentTarget }: ChangeEvent<HTMLInputElement>): void => {
-    const files = chosenFiles(currentTarget.files ?? []);
-    currentTarget.value = '';
-    if (files.length === 0) return;
-    // The launcher cannot read the page's files.
-    void (runsInLauncher(currentClient()) ? reopenInPage(() => choose(files)) : choose(files));
-  };
-  return (
-    <>
-      <span className="row partner">
-        <select
-          aria-label="Model to fill from"
-          disabled={opening}
-          value={chosen ? (chosen.choice ?? 'other') : ''}
-          onChange={({ target: { value } }) => void choose(value === '' ? null : Number(value))}
-        >
-          <option value="">{opening ? 'Opening…' : 'No model'}</option>
-          {chosen && chosen.choice === undefined && <option value="other">{visible(chosen.title)}</option>}
-          {choices.map(({ choice, title }) => (
-            <option key={choice} value={choice}>
-              {visible(title)}
-            </option>
-          ))}
-        </select>
-        <button disabled={opening} onClick={() => input.current?.click()}>
-          Choose a folder…
-        </button>
-        <input
-          ref={input}
-          data-testid="fill-folder"
-          type="file"
-          {...{ webkitdirectory: '' }}
-          hidden
-          onChange={onFiles}
-        />
-      </span>
-      {failure && (
-        <p className="note error" role="alert">
-          {visible(failure)}
-        </p>
-      )}
-    </>
   );
 }

@@ -5,17 +5,20 @@ import { visible } from '../../core/text/visible';
 import { PartnerPicker } from '../adapter/PartnerPicker';
 import { useSession } from '../session/session';
 import { useView } from '../session/view';
+import { AverageFields } from './AverageFields';
 import { Check, Line, Select, Suggesting, Text } from './fields';
 import type { FormProps } from './form';
+import { ModelPicker } from './ModelPicker';
 import { RenameFields } from './RenameFields';
 import { RepairFields } from './RepairFields';
 
 /** Which tensors go out, and what is done to them. */
 export function TensorFields({
-  menu: { casts, presets, quantized, parts, mergesInto },
+  menu: { casts, presets, quantized, parts, mergesInto, runSteps },
+  isModel,
   optimizerBytes,
   ...props
-}: FormProps & { menu: ConvertMenu; optimizerBytes: number | undefined }): ReactNode {
+}: FormProps & { menu: ConvertMenu; isModel: boolean; optimizerBytes: number | undefined }): ReactNode {
   // The table shows the adapter's tensors then, and the base's are written.
   const isOtherTable = useSession(({ overview }) => overview?.checkpoint?.isAdapter) && mergesInto !== undefined;
   const selected = useView((view) => (isOtherTable ? 0 : view.selection.length));
@@ -57,7 +60,16 @@ export function TensorFields({
           />
         </Line>
       )}
+      {isModel && (
+        <Line title="Config">
+          <Check {...props} field="like">
+            Take the config and the tokenizer from another model
+          </Check>
+          {props.form.like === true && <ModelPicker purpose="like" label="Model to take the config from" />}
+        </Line>
+      )}
       <RepairFields {...props} />
+      <AverageFields {...props} runSteps={runSteps} />
       <Line title="Merge">
         <PartnerPicker />
       </Line>

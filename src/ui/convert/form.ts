@@ -43,6 +43,7 @@ export function requestOf(form: Form, { target, output }: Chosen, query: TableQu
     checksums: form.checksums === true,
     salvage: form.salvage === true,
     ...Object.fromEntries(output.options.map(({ name }) => [name, form[name]])),
+    like: output.isModel && form.like === true,
     ...(output.changesTensors && tensorOptions(form, query, selection)),
   };
 }
@@ -58,6 +59,8 @@ function tensorOptions(form: Form, { filter, sort }: TableQuery, selection: numb
     ...(form.sorted === true && { sort: sort.column, descending: sort.descending }),
     repair: form.repair === true,
     fill: form.fill === true,
+    average: form.average === 'chosen',
+    averageLast: form.average === 'last' ? textOf(form, 'averageLast') || '0' : undefined,
     dequantize: form.dequantize === true,
     root: textOf(form, 'root'),
     dropOptimizer: form.dropOptimizer === true,

@@ -1,7 +1,10 @@
 import { folderOf } from '../../../core/io/paths';
 import { quoted, type PythonLoader } from '../../python-loader';
 
-export const python: PythonLoader = ({ name, shape, dtype }, { roots }) => `import torch
+export const python: PythonLoader = ({ name, shape, dtype, storedAs }, { roots }) =>
+  storedAs
+    ? undefined
+    : `import torch
 import torch.distributed.checkpoint as dcp
 
 tensor = torch.empty([${shape.join(', ')}], dtype=torch.${dtype})

@@ -4,6 +4,7 @@ import { isJsonObject } from '../../../codecs/text/json';
 import { decodedType } from '../dtypes';
 import { contentsOf } from '../contents';
 import { globalsReport } from '../../../codecs/pickle/globals';
+import { isLatestIteration } from '../megatron-tracker';
 import { withFlatRoles } from '../roles';
 import type { ByteSource } from '../../../core/io/byte-source';
 import { groupBy } from '../../../core/collections';
@@ -17,6 +18,7 @@ import { fail, ProblemError, warning, type Problem } from '../../../core/model/p
 import type { Candidate } from '../../format';
 import { toTensor } from './chunks';
 import { DataFiles } from './data-files';
+import { asMegatron, isMegatron, megatronParts } from './megatron';
 import { readCatalog } from './metadata';
 import { DATA_FILE } from './probe';
 import { isRankMetadata, readRankCatalogs, type Listing } from './ranks';
@@ -27,6 +29,12 @@ export { python } from './python';
 const METADATA = '.metadata';
 
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
+  const found = candidatesAmong(matches, files);
+  for (const one of found) one.current = await isLatestIteration(folderOf(one.roots[0].path), files);
+  return found;
+}
+
+function candidatesAmong(matches: ByteSource[], files: FileFinder): Candidate[] {
   return [...groupBy(matches, ({ path }) => files.keyOf(folderOf(path))).values()].flatMap((sources): Candidate[] => {
     const folder = folderOf(sources[0].path);
     const data = sources.filter(({ path }) => DATA_FILE.test(path));
@@ -43,7 +51,7 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
     const found = whole.map((index): Candidate => ({
       name: nameOf(index),
       roots: [index, ...data],
-      parts: [],
+      parts: megatronParts(folder, files),
       open: () => openWhole(index, files),
     }));
     if (ranks.length === 0) return found;
@@ -73,7 +81,8 @@ async function lackMetadata(folder: string, data: ByteSource[], files: FileFinde
 
 async function openWhole(index: ByteSource, files: FileFinder): Promise<Checkpoint> {
   const catalog = await readCatalog(index);
-  const checkpoint = await open({ catalog, indexes: [index], problems: [] }, files);
+  const stored = await open({ catalog, indexes: [index], problems: [] }, files);
+  const checkpoint = isMegatron(catalog.tensors) ? await asMegatron(stored, folderOf(index.path), files) : stored;
   const data = new DataFiles(index.path, catalog.locations, files);
   const places = [...catalog.tensors.flatMap(({ chunks }) => chunks), ...catalog.values].map(({ place }) => place);
   const byFile = [...groupBy(places, (place) => data.holding(place))];

@@ -9,6 +9,7 @@ import { limit } from '../../../core/model/limits';
 import { byteSize, listed } from '../../../core/text/humanize';
 import { toProblem, warning, type Problem } from '../../../core/model/problem';
 import type { DataFiles } from './data-files';
+import { isRuntimeState } from './megatron';
 import type { ValueItem } from './metadata';
 
 /** Each takes reads of its own while the checkpoint opens, so only so many are read. */
@@ -31,11 +32,15 @@ export async function readValues(items: ValueItem[], data: DataFiles): Promise<V
   const unread: string[] = [];
   const checksums: DeferredChecksum[] = [];
   let [count, bytes, steps] = [0, 0, 0];
-  for (const { name, place } of items) {
+  for (const item of items) {
+    const { name, place } = item;
     byName.set(name, '(cannot be read)');
     const source = data.holding(place);
     if (!('stream' in source)) {
       problems.set(source.message, source);
+    } else if (isRuntimeState(item)) {
+      byName.delete(name);
+      checksums.push(crcsOfZip(source, place));
     } else if (
       place.length > MAX_VALUE_BYTES ||
       count >= MAX_VALUES ||

@@ -13,6 +13,8 @@ import { salvageArchive } from './cut-zip';
 import { findDTensorRanks } from './dtensor-ranks';
 import { refuseJoinedZips } from './joined-zips';
 import { openLegacy } from './legacy';
+import { findMegatronRanks } from './megatron-ranks';
+import { findMetaRanks } from './meta-ranks';
 import { isLoosePickle } from './probe';
 import { findUnzipped } from './unzipped';
 import { openZipped } from './zipped';
@@ -33,7 +35,12 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
     else if (!(await isOtherZip(source, head))) own.push(source);
   }
   const format = { ownsName: (name: string): boolean => EXTENSION.test(name), open };
-  return [...unzipped, ...(await findDTensorRanks(own, files)), ...(await findSharded(own, files, format))];
+  const joins = [
+    ...(await findDTensorRanks(own, files)),
+    ...(await findMegatronRanks(own, files, open)),
+    ...(await findMetaRanks(own, files, open)),
+  ];
+  return [...unzipped, ...joins, ...(await findSharded(own, files, format))];
 }
 
 async function isOtherZip(source: ByteSource, head: Uint8Array): Promise<boolean> {

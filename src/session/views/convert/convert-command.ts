@@ -13,12 +13,15 @@ function allPaths({ refs }: FileOrigin): string[] {
 
 /** Undefined where no line would run. */
 export function convertCommand(source: ConversionSource, request: ConvertRequest): string | undefined {
-  const { origin, checkpoint, adapter, fillFrom } = source;
+  const { origin, checkpoint, adapter, fillFrom, average = [], like } = source;
   const offer = chooseOffer(source, request);
   const others = [
     ...(adapter ? [{ flag: '--merge', other: adapter }] : []),
     ...(fillFrom ? [{ flag: '--fill-from', other: fillFrom }] : []),
+    ...average.map((other) => ({ flag: '--average', other })),
   ];
+  // A page is not told where the folder of a config lies.
+  if (like) return undefined;
   // These flags cannot choose among the checkpoints of an archive.
   if (others.some(({ other }) => isPacked(other) && other.origin.fileSet === origin.fileSet)) return undefined;
   const main = offer.output.from === 'images' ? undefined : checkpoint;

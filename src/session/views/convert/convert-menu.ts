@@ -21,6 +21,8 @@ export interface ConvertMenu {
   quantized: number;
   /** The base's name, if an adapter is merged into it. */
   mergesInto?: string;
+  /** How many steps the checkpoint's run has. */
+  runSteps: number;
   /** What could be the root. */
   parts: string[];
   metadata: { key: string; preview: string }[];
@@ -42,10 +44,12 @@ export interface MenuOutput {
   options: readonly Option[];
   /** It takes the options that all tensor formats share. */
   changesTensors: boolean;
+  /** It has a config and a tokenizer, or their like. */
+  isModel: boolean;
   packsImages: boolean;
 }
 
-export function menuOf(source: ConversionSource): ConvertMenu {
+export function menuOf(source: ConversionSource): Omit<ConvertMenu, 'runSteps'> {
   const offers = offersFor(source);
   // Metadata is either copied unless it is dropped, or left unless it is kept.
   const idleFor = ({ id }: Format): string =>
@@ -63,6 +67,7 @@ export function menuOf(source: ConversionSource): ConvertMenu {
         defaultName: defaultName(source, offer),
         options: offer.output.options.filter(({ name }) => name !== idleFor(offer.format)),
         changesTensors: offer.output.from === 'tensors' && Boolean(source.checkpoint?.entries.length),
+        isModel: offer.output.withSideFiles === true,
         packsImages: offer.output.from === 'images',
       })),
     })),

@@ -1,0 +1,149 @@
+// A checkpoint as the Hugging Face model that it holds. What follows need not know that it had another layout.
+import { Notes } from '../../convert/notes';
+import { memorySource, readUpTo, type ByteSource } from '../../core/io/byte-source';
+import { encodeText } from '../../core/io/bytes';
+import type { Metadata } from '../../core/model/metadata';
+import type { Note } from '../../core/model/output';
+import { fail } from '../../core/model/problem';
+import { listed } from '../../core/text/humanize';
+import { sideFileKind } from '../../models/file-names';
+import { ModelFolder } from '../../models/folder';
+import { layoutConfig, LIKE_ADVICE, refuseGuesses } from '../../models/layouts/config';
+import type { TrainingLayout } from '../../models/layouts/layout';
+import type { Entry } from '../open/entry';
+import { componentsOf } from '../open/models';
+import type { OpenCheckpoint } from '../open/open-checkpoint';
+import { withFiles } from '../open/origin';
+import type { Like } from './like';
+import { homeOf, isVerl, layoutOf, layoutWeights, misfitAmong, storedTiedHead } from './weights';
+
+type Files = Map<string, ByteSource>;
+
+/** A SentencePiece model begins with its first piece. Llama 3's file of that name is text, which Transformers cannot read. */
+const FIRST_PIECE = 0x0a;
+
+/** Gives the checkpoint itself where nothing has to change. Throws rather than guess a figure. */
+export async function huggingFaceModel(
+  checkpoint: OpenCheckpoint,
+  like?: Like,
+): Promise<{ model: OpenCheckpoint; notes: Note[] }> {
+  const notes = new Notes();
+  const layout = await layoutOf(checkpoint);
+  if (!layout && !like && !isVerl(checkpoint)) return { model: checkpoint, notes: [] };
+  const files = await withFiles([checkpoint.origin], () => sideFiles(checkpoint, layout, like, notes));
+  const given = checkpoint.folder.config ?? like?.config;
+  let { config, weights } = layout
+    ? await fromLayout(checkpoint, layout, given, files, notes)
+    : { config: given, weights: undefined };
+  if (!config) return { model: checkpoint, notes: [] };
+
+  const tied =
+    (layout ?? isVerl(checkpoint)) && (await storedTiedHead(checkpoint, weights ?? checkpoint.weights, config));
+  if (tied && tied.isCopy) {
+    notes.add('change', 'Left out, as it is tied to the embedding and has the same values.', tied.head.tensor.name);
+    weights = (weights ?? checkpoint.weights).filter((entry) => entry !== tied.head);
+  } else if (tied) {
+    notes.add('change', 'The head has values of its own, so config.json no longer ties it.', tied.head.tensor.name);
+    config = { ...config, tie_word_embeddings: false };
+  }
+  if (config !== given) {
+    const text = `${JSON.stringify(config, null, 2)}\n`;
+    files.set('config.json', memorySource(`${homeOf(checkpoint)}config.json`, encodeText(text)));
+  }
+  return { model: await described(checkpoint, ModelFolder.of(files, config), weights), notes: notes.with([]) };
+}
+
+export async function described(
+  checkpoint: OpenCheckpoint,
+  folder: ModelFolder,
+  weights?: Entry[],
+): Promise<OpenCheckpoint> {
+  const tensors = (weights ?? checkpoint.entries).map(({ tensor }) => tensor);
+  const components = await componentsOf({ ...checkpoint.contents, tensors }, folder);
+  return checkpoint.seenAs(folder, components, weights);
+}
+
+async function fromLayout(
+  checkpoint: OpenCheckpoint,
+  layout: TrainingLayout,
+  given: Metadata | undefined,
+  files: Files,
+  notes: Notes,
+): Promise<{ config: Metadata; weights: Entry[] }> {
+  const { name } = checkpoint.found;
+  refuseGuesses(layout, name, given);
+  const { config, changes } = layoutConfig(layout, given);
+  const { weights, dropped, unplaced } = layoutWeights(checkpoint, layout, config);
+  const misfit = await misfitAmong(weights, config);
+  if (misfit)
+    fail('bad-option', `${name} does not fit ${given ? 'the config that was given' : 'its own settings'}. ${misfit}`);
+  if (unplaced.length > 0) {
+    const names = listed(
+      unplaced.map(({ tensor }) => `"${tensor.name}"`),
+      3,
+    );
+    fail('unsupported', `${name} has tensors that have no place in a ${config.model_type as string} model: ${names}.`);
+  }
+
+  notes.add('change', `The ${layout.title} layout becomes Transformers', for a ${config.model_type as string} model.`);
+  for (const { tensor } of dropped) notes.add('change', 'Left out, as only training needs it.', tensor.name);
+  for (const change of changes) notes.add('change', change);
+  if (layout.unknown.length > 0)
+    notes.add(
+      'warning',
+      `These settings are not known, so the config that was given stands: ${listed(layout.unknown)}.`,
+    );
+  config['dtype' in config ? 'dtype' : 'torch_dtype'] = weights[0].tensor.dtype;
+  if (!('max_position_embeddings' in config))
+    notes.add('warning', `The context length is not recorded, so Transformers will take its default. ${LIKE_ADVICE}`);
+  // The class's defaults are the ids of Llama 2's SentencePiece vocabulary, and would stop another at a random word.
+  if (!('eos_token_id' in config) && !files.has('tokenizer.model')) {
+    Object.assign(config, { bos_token_id: config.bos_token_id ?? null, eos_token_id: null });
+    notes.add('warning', `No stop token is recorded, so config.json names none. ${LIKE_ADVICE}`);
+  }
+  return { config, weights };
+}
+
+function filesIn({ files, nested }: ModelFolder): Files {
+  return new Map([...files, ...nested]);
+}
+
+function isTokenizer([name]: [string, ByteSource]): boolean {
+  return sideFileKind(name) === 'tokenizer' || name.startsWith('additional_chat_templates/');
+}
+
+/** The checkpoint's own, and from `like` the config or the tokenizer where it has none. */
+async function sideFiles(
+  checkpoint: OpenCheckpoint,
+  layout: TrainingLayout | undefined,
+  like: Like | undefined,
+  notes: Notes,
+): Promise<Files> {
+  const files = filesIn(checkpoint.folder);
+  const [finder, home] = [checkpoint.origin.fileSet.finder(), homeOf(checkpoint)];
+  for (const source of layout ? finder.under(`${home}tokenizer/`) : [])
+    if (sideFileKind(source.path) === 'tokenizer') files.set(source.path.slice(`${home}tokenizer/`.length), source);
+  const hasTokenizer = (): boolean => [...files].some(isTokenizer);
+
+  const [hasOwn, offered] = [hasTokenizer(), like ? [...filesIn(like.folder)] : []];
+  const isSetting = ([name]: [string, ByteSource]): boolean =>
+    name === 'config.json' || name === 'generation_config.json';
+  const taken = offered.filter((file) => (isTokenizer(file) ? !hasOwn : isSetting(file) && !checkpoint.folder.config));
+  for (const [name, source] of taken) files.set(name, source);
+  if (taken.length > 0)
+    notes.add(
+      'change',
+      `Taken from the other model: ${listed(
+        taken.map(([name]) => name),
+        20,
+      )}.`,
+    );
+  else if (like)
+    notes.add('warning', 'Nothing is taken from the other model: the source has its own config and tokenizer.');
+
+  const shipped = layout && !hasTokenizer() ? finder.find(`${home}tokenizer.model`) : undefined;
+  if (shipped && (await readUpTo(shipped, 0, 1))[0] === FIRST_PIECE) files.set('tokenizer.model', shipped);
+  if (layout && !hasTokenizer())
+    notes.add('warning', `There is no tokenizer that Transformers can read. ${LIKE_ADVICE}`);
+  return files;
+}

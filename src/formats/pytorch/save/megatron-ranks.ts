@@ -1,0 +1,169 @@
+// Megatron's older checkpoints: a torch.save for each rank, in `mp_rank_TT[_PPP][_EEE]/model_optim_rng.pt`.
+// https://github.com/NVIDIA/Megatron-LM/blob/main/megatron/training/checkpointing.py
+import { isJsonObject } from '../../../codecs/text/json';
+import { groupBy, indices, sumOf } from '../../../core/collections';
+import type { ByteSource } from '../../../core/io/byte-source';
+import type { FileFinder } from '../../../core/io/file-set';
+import { baseName, folderOf } from '../../../core/io/paths';
+import { volume } from '../../../core/model/box';
+import type { Checkpoint } from '../../../core/model/checkpoint';
+import { limit } from '../../../core/model/limits';
+import type { Metadata } from '../../../core/model/metadata';
+import type { Problem } from '../../../core/model/problem';
+import type { Tensor } from '../../../core/model/tensor';
+import type { Candidate } from '../../format';
+import { isLatestIteration } from '../megatron-tracker';
+import { firstThatOpens, joinedListing, joinPieces, openRanks } from './parallel-ranks';
+import type { OpenFile, Piece, Split } from './parallel-ranks';
+import { findRank, isProblem, sourcesOf, type Rank } from './rank-file';
+
+const FILE = 'model_optim_rng.pt';
+const RANK_PATH = /^(.*\/|)mp_rank_\d\d(?:_\d{3}){0,2}\/model_optim_rng\.pt$/;
+/** With a virtual pipeline, a rank has `model0`, `model1` and so on. */
+const IN_MODEL = /^model(\d*)\.(.+)$/;
+const LAYER = /(?<=^(?:model\.)?decoder\.layers\.)\d+/;
+const EXPERT = /(?<=\.experts\.linear_fc\d\.(?:weight|bias))\d+$|(?<=\.local_experts\.)\d+/;
+
+/** How many ways each kind of parallelism cuts the model. */
+interface Degrees {
+  tensor: number;
+  pipeline: number;
+  expert: number;
+  /** Into how many pieces one expert is cut. */
+  expertTensor: number;
+  layers: number;
+  experts: number;
+}
+
+interface Coordinates {
+  tensor: number;
+  stage: number;
+  expert: number;
+}
+
+export async function findMegatronRanks(
+  sources: ByteSource[],
+  files: FileFinder,
+  open: OpenFile,
+): Promise<Candidate[]> {
+  const found: Candidate[] = [];
+  for (const [folder, members] of groupBy(sources, ({ path }) => RANK_PATH.exec(path)?.[1])) {
+    if (folder === undefined) continue;
+    const args = (await firstThatOpens(members, open))?.metadata.args;
+    if (!isJsonObject(args)) continue;
+    const degrees = degreesIn(args);
+    const count = degrees.tensor * degrees.pipeline * degrees.expert;
+    if (count < 2 || count > limit('shards')) continue;
+    const name = `${folder}mp_rank_*/${FILE}`;
+    const all = coordinatesOf(degrees);
+    const ranks = all.map((one, rank) => findRank(folder + pathOf(one, degrees), rank, name, files));
+    const roots = sourcesOf(ranks);
+    if (roots.length === 0) continue;
+    found.push({
+      name,
+      roots,
+      parts: [],
+      joins: true,
+      current: await isLatestIteration(folder, files),
+      open: () => join(name, ranks, degrees, open),
+    });
+  }
+  return found;
+}
+
+function degreesIn(args: Metadata): Degrees {
+  const count = (key: string, otherwise = 1): number => {
+    const value = args[key];
+    return typeof value === 'number' && Number.isInteger(value) && value > 0 ? value : otherwise;
+  };
+  const tensor = count('tensor_model_parallel_size');
+  return {
+    tensor,
+    pipeline: count('pipeline_model_parallel_size'),
+    expert: count('expert_model_parallel_size'),
+    expertTensor: count('expert_tensor_parallel_size', tensor),
+    layers: count('num_layers', 0),
+    experts: count('num_experts', 0),
+  };
+}
+
+function coordinatesOf(degrees: Degrees): Coordinates[] {
+  return indices(degrees.pipeline).flatMap((stage) =>
+    indices(degrees.expert).flatMap((expert) => indices(degrees.tensor).map((tensor) => ({ tensor, stage, expert }))),
+  );
+}
+
+function pathOf({ tensor, stage, expert }: Coordinates, degrees: Degrees): string {
+  const part = (index: number, degree: number): string => (degree > 1 ? `_${String(index).padStart(3, '0')}` : '');
+  const ending = part(stage, degrees.pipeline) + part(expert, degrees.expert);
+  return `mp_rank_${String(tensor).padStart(2, '0')}${ending}/${FILE}`;
+}
+
+function splitOf(name: string): Split {
+  if (/(word_embeddings|output_layer|linear_qkv|linear_fc1)\.(weight|bias)\d*$/.test(name)) return 0;
+  if (/(linear_proj|linear_fc2)\.weight\d*$/.test(name)) return 1;
+  return /norm|\.router\.|position_embeddings|(linear_proj|linear_fc2)\.bias\d*$/.test(name) ? 'copied' : 'unknown';
+}
+
+/** Every stage numbers its layers from 0. Gives the model's number of each stage's first layer. */
+function firstLayers(stages: Map<string, number>, { pipeline, layers }: Degrees): Map<string, number> {
+  const chunks = new Set([...stages.keys()].map((key) => key.split(' ')[0]));
+  const inOrder = [...chunks]
+    .sort((a, b) => Number(a) - Number(b))
+    .flatMap((chunk) => indices(pipeline).map((stage) => `${chunk} ${stage}`));
+  // Stages whose files are all missing share the layers that are left.
+  const each = Math.max(0, layers - sumOf(stages.values(), (count) => count)) / (inOrder.length - stages.size);
+  let next = 0;
+  return new Map(
+    inOrder.map((key) => {
+      const first = next;
+      next += stages.get(key) ?? Math.round(each);
+      return [key, first];
+    }),
+  );
+}
+
+async function join(set: string, ranks: Rank[], degrees: Degrees, open: OpenFile): Promise<Checkpoint> {
+  const [opened, all] = [await openRanks(ranks, open), coordinatesOf(degrees)];
+  const stored = opened.flatMap((one, rank) => (isProblem(one) ? [] : one.tensors.map((tensor) => ({ rank, tensor }))));
+  const isWeight = ({ name }: Tensor): boolean => IN_MODEL.test(name) && !name.includes('_extra_state');
+  const held = stored
+    .filter(({ tensor }) => isWeight(tensor))
+    .map(({ rank, tensor }) => {
+      const [, chunk, name = ''] = IN_MODEL.exec(tensor.name) ?? [];
+      return { rank, tensor, name, stage: `${chunk} ${all[rank].stage}` };
+    });
+  // What is no weight is each rank's own. Most `_extra_state`s are empty.
+  const states = stored
+    .filter(({ tensor }) => !isWeight(tensor) && volume(tensor.shape) > 0)
+    .map(({ rank, tensor }): Tensor => {
+      const name = `${baseName(folderOf(ranks[rank].path).slice(0, -1))}/${tensor.name}`;
+      return { ...tensor, name, role: 'optimizer', tiedTo: undefined };
+    });
+  const layerCounts = new Map<string, number>();
+  for (const { stage, name } of held)
+    layerCounts.set(stage, Math.max(layerCounts.get(stage) ?? 0, Number(LAYER.exec(name)?.[0] ?? -1) + 1));
+  const firsts = firstLayers(layerCounts, degrees);
+
+  const sharesOf = (name: string): number => (EXPERT.test(name) ? degrees.expertTensor : degrees.tensor);
+  const pieces = held.map(({ rank, tensor, name, stage }): Piece & { name: string } => ({
+    rank,
+    tensor,
+    share: all[rank].tensor % sharesOf(name),
+    name: `model.${name}`
+      .replace(LAYER, (layer) => String(Number(layer) + (firsts.get(stage) ?? 0)))
+      .replace(EXPERT, (expert) => String(Number(expert) + (all[rank].expert * degrees.experts) / degrees.expert)),
+  }));
+  const tensors = Array.from(
+    groupBy(pieces, ({ name }) => name),
+    ([name, own]) => {
+      const { stage, expert } = all[own[0].rank];
+      const absent = (share: number): Problem | undefined =>
+        opened
+          .filter((_, at) => all[at].stage === stage && all[at].expert === expert && all[at].tensor === share)
+          .find(isProblem);
+      return joinPieces(name, own, splitOf(name), { shares: sharesOf(name), set, absent });
+    },
+  );
+  return { ...joinedListing(opened), tensors: [...tensors, ...states] };
+}

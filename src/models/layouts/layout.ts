@@ -1,0 +1,78 @@
+// How a training framework stores a model, beside how Transformers does.
+import type { Shape } from '../../core/model/box';
+import type { Metadata } from '../../core/model/metadata';
+import type { Tensor } from '../../core/model/tensor';
+import type { Settings } from '../architectures/settings';
+import type { Operation } from '../recipes/recipe';
+
+export interface TrainingLayout {
+  /** For messages, such as "Megatron". */
+  title: string;
+  /** What the files record, under the keys of a config.json. */
+  recorded: Metadata;
+  /** As `recorded`, but a config that is given knows better. */
+  likely: Metadata;
+  /** The rows of an embedding that is padded beyond the vocabulary. */
+  paddedRows?: number;
+  /** In words, what changes the model's output and is not recorded. Each with the test of whether a config has it. */
+  unrecorded: [what: string, isIn: (config: Metadata) => boolean][];
+  /** Settings that no config.json can express, as `name: value`. */
+  unsupported: string[];
+  /** Settings that are not known, although their names do not suggest that they change the model. */
+  unknown: string[];
+  /** The tensors of Transformers that a stored one holds: none for training state, and undefined if that is not known. */
+  partsOf(tensor: Tensor, settings: Settings): TensorPart[] | undefined;
+}
+
+export interface TensorPart {
+  name: string;
+  operations: Operation[];
+}
+
+/** The `model_type` of each family that a layout can hold, with its class. */
+export const LAYOUT_CLASSES: Partial<Record<string, string>> = {
+  llama: 'LlamaForCausalLM',
+  mistral: 'MistralForCausalLM',
+  mixtral: 'MixtralForCausalLM',
+  qwen2: 'Qwen2ForCausalLM',
+  qwen3: 'Qwen3ForCausalLM',
+  qwen3_moe: 'Qwen3MoeForCausalLM',
+};
+
+export const EMBEDDING = 'model.embed_tokens.weight';
+export const HEAD = 'lm_head.weight';
+
+export type Projection = 'gate' | 'up' | 'down';
+
+function expertsModule(settings: Settings): string {
+  return settings.text('model_type') === 'mixtral' ? 'block_sparse_moe' : 'mlp';
+}
+
+export function routerName(settings: Settings): string {
+  return `${expertsModule(settings)}.gate`;
+}
+
+/** Of a dense layer's projection, or an expert's. */
+export function projectionName(projection: Projection, settings: Settings, expert?: number): string {
+  if (expert === undefined) return `mlp.${projection}_proj`;
+  const module = expertsModule(settings);
+  const own = module === 'mlp' ? `${projection}_proj` : { gate: 'w1', down: 'w2', up: 'w3' }[projection];
+  return `${module}.experts.${expert}.${own}`;
+}
+
+/** Positions `start` to `start + length` of one axis. */
+export function rangeOf(shape: Shape, axis: number, start: number, length: number): Operation {
+  return {
+    kind: 'slice',
+    box: { start: shape.map((_, at) => (at === axis ? start : 0)), size: shape.with(axis, length) },
+  };
+}
+
+/** Leaves out the keys that have no value. */
+export function known(settings: Record<string, Metadata[string] | undefined>): Metadata {
+  return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)) as Metadata;
+}
+
+export function hasLlama3Scaling({ rope_scaling: older, rope_parameters: newer }: Metadata): boolean {
+  return [older, newer].some((rope) => JSON.stringify(rope ?? '').includes('"llama3"'));
+}
