@@ -57,6 +57,11 @@ export const ALL_OFFERS: readonly Offer[] = WRITTEN_FORMATS.flatMap((format: For
   })),
 ).sort((a, b) => Number(extractsRecords(b)) - Number(extractsRecords(a)));
 
+/** It holds a whole model, with its settings and its tokenizer. */
+export function writesModel({ format, output }: Offer, { checkpoint }: ConversionSource): boolean {
+  return output.withSideFiles === true || (format.id === 'gguf' && checkpoint?.found.format !== format);
+}
+
 function extractsRecords({ output }: Offer): boolean {
   return output.target !== undefined && output.from === 'records';
 }

@@ -56,6 +56,14 @@ describe.each(readdirSync(LAYOUTS))('%s', (name) => {
   });
 });
 
+test("a layout goes straight to GGUF, with the tensors that llama.cpp's converter writes", async () => {
+  const session = await opened('megatron-legacy-llama3', { like: 'llama3' });
+  const { reopened } = await roundTrip(session, { to: 'gguf', like: true });
+  const converters = await reportFrom(await scannedSession(filesAt('e2e/corpus/families/llama3/gguf')));
+  const weights = (report) => ({ ...hashes(report), 'rope_freqs.weight': undefined });
+  expect(weights(reopened)).toEqual(weights(converters.checkpoints[0]));
+});
+
 test("ranks' pieces are slices of one tensor, and the stages' layers are numbered through", async () => {
   const { tensors } = (await reportFrom(await opened('megatron-legacy-llama3'))).checkpoints[0];
   expect(tensors.find(({ name }) => name === 'model.decoder.layers.3.mlp.linear_fc2.weight')).toMatchObject({

@@ -1,6 +1,6 @@
 // What the dialog can offer for the open files.
 import { hasPublicMetadata } from '../../../api/convert/metadata';
-import { chooseOffer, defaultName, offersFor, type ConversionSource } from '../../../api/convert/outputs';
+import { chooseOffer, defaultName, offersFor, writesModel, type ConversionSource } from '../../../api/convert/outputs';
 import { PERMUTE_PRESETS, type PermutePreset } from '../../../convert/permute';
 import { FLOAT_TYPES } from '../../../models/recipes/cast';
 import { partsAmong } from '../../../convert/root';
@@ -67,7 +67,7 @@ export function menuOf(source: ConversionSource): Omit<ConvertMenu, 'runSteps'> 
         defaultName: defaultName(source, offer),
         options: offer.output.options.filter(({ name }) => name !== idleFor(offer.format)),
         changesTensors: offer.output.from === 'tensors' && Boolean(source.checkpoint?.entries.length),
-        isModel: offer.output.withSideFiles === true,
+        isModel: writesModel(offer, source),
         packsImages: offer.output.from === 'images',
       })),
     })),
