@@ -35,7 +35,7 @@ export function lossEvents(curves: RunCurve[], vocabulary: number | undefined, n
     const points = metric === 'loss' ? withHiddenNaN(curve, curveOf(curves, 'gradNorm')) : curve.points;
     const finite = points.filter(([, loss]) => Number.isFinite(loss));
     const limit = tooHigh(finite, vocabulary, curve.source !== undefined, named);
-    const found = [climb(finite, named), limit, notFinite(points, named)].filter((one) => one !== undefined);
+    const found = [climb(finite, named), limit, notFinite(points, curve, named)].filter((one) => one !== undefined);
     const [first] = found.sort((a, b) => Number(a.doubtful ?? false) - Number(b.doubtful ?? false) || a.step - b.step);
     if (!first) continue;
     const fails = !first.doubtful && (metric === 'loss' || (!hasTrainingLoss && found.some(({ extreme }) => extreme)));
@@ -115,7 +115,8 @@ function tooHigh(
   };
 }
 
-function notFinite(points: LogPoint[], named: Namer): Divergence | undefined {
+function notFinite(points: LogPoint[], logged: RunCurve, named: Namer): Divergence | undefined {
   const first = points.at(points.findLastIndex(([, loss]) => Number.isFinite(loss)) + 1);
-  return first && { step: first[0], phrase: `is ${first[1]} from ${named(first[0])}`, extreme: true };
+  const detail = logged.points.at(-1)?.[1] === 0 ? 'Trainer logs that as 0, beside a NaN gradient norm.' : undefined;
+  return first && { step: first[0], phrase: `is ${first[1]} from ${named(first[0])}`, detail, extreme: true };
 }

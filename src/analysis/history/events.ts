@@ -145,7 +145,7 @@ function frozen(points: Point[], moving: boolean[], named: Namer): OwnEvent[] {
 
 function whyStill(point: Point): string | undefined {
   if (isBestCopy(point)) return 'as it is a copy of the best model so far';
-  if (/^simple\/model\//.test(point.label)) return 'as lamp trains its SWA copy from then on';
+  if (point.label.startsWith('simple/model/')) return 'as lamp trains its SWA copy from then on';
   // Next to 1, bfloat16 has steps of 0.004 or more, which is far above any usual update.
   const roundsAway = /^b?float16$/.test(point.dtype) && isVector(point) && (rootMeanSquare(point) ?? 0) >= VECTOR_FLOOR;
   return roundsAway ? `as is usual in ${point.dtype}, where small updates round away` : undefined;
