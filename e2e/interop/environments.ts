@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const ENVIRONMENTS = ['tf', 'rest', 'servers'] as const;
+const ENVIRONMENTS = ['tf', 'rest', 'servers', 'llama'] as const;
 /** The others are built by the benchmark that needs them. */
 export type Environment = (typeof ENVIRONMENTS)[number] | 'jax';
 
@@ -13,7 +13,7 @@ export function prefixOf(name: Environment): string {
   return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'tensorglass', name);
 }
 
-/** Each line of a spec is `name` or `name=version`, and each installed package has a file `name-version-build.json`. */
+/** Each line of a spec is `name`, `name=version` or `name=version=build`, and each installed package has a file `name-version-build.json`. */
 function satisfies(prefix: string, spec: string): boolean {
   const folder = join(prefix, 'conda-meta');
   const installed = existsSync(folder) ? readdirSync(folder) : [];

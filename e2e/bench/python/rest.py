@@ -19,6 +19,7 @@ from safetensors import safe_open
 from torch.distributed.checkpoint.metadata import ChunkStorageMetadata, MetadataIndex, TensorProperties
 from torch.distributed.checkpoint.planner import TensorWriteData, WriteItem, WriteItemType
 
+from llama_folder import llama_folder
 from quantized import SCHEMES, dequantized, recipe
 
 SCRATCH = tempfile.TemporaryDirectory()
@@ -205,6 +206,7 @@ RECIPES = {
     "sparse-163-shards": experts,
     "too-many-tensors": too_many,
     "lamp": lamp,
+    "llama-2-gb": llama_folder(12),
     "pytorch": lambda folder: torch.save(state_dict(), folder / "model.pt"),
     "transposed": lambda folder: torch.save({name: value.T for name, value in state_dict().items()}, folder / "model.pt"),
     "dcp": lambda folder: dcp.save(state_dict(), checkpoint_id=folder, no_dist=True),

@@ -1,7 +1,8 @@
 // Reads what a model's folder says of its tokenizer.
-import { isJsonObject, parsePythonJson } from '../../codecs/text/json';
-import { readTextFile } from '../../codecs/text/text-file';
+import { isJsonObject, parseJson, parsePythonJson } from '../../codecs/text/json';
+import { readTextFile, textPages } from '../../codecs/text/text-file';
 import type { ByteSource } from '../../core/io/byte-source';
+import { checkLimit } from '../../core/model/limits';
 import type { Metadata } from '../../core/model/metadata';
 import { fail } from '../../core/model/problem';
 import { PRE_TOKENIZERS } from '../../models/tokenizers/pre-tokenizers';
@@ -26,7 +27,7 @@ const CLASS_RULES: Record<string, string> = { Qwen2Tokenizer: 'qwen2', GPT2Token
 export async function readTokenizerFiles(files: Map<string, ByteSource>): Promise<TokenizerFiles> {
   const json = async (name: string): Promise<Metadata | undefined> => {
     const file = files.get(name);
-    const value = file && parsePythonJson(await readTextFile(file), file.path);
+    const value = file && (name === 'tokenizer.json' ? parseJson(await withoutIndents(file), file.path) : parsePythonJson(await readTextFile(file), file.path));
     return !file || isJsonObject(value)
       ? (value as Metadata | undefined)
       : fail('corrupt', `${file.path} is damaged: it is not a JSON object.`);
@@ -57,6 +58,14 @@ export async function readTokenizerFiles(files: Map<string, ByteSource>): Promis
   }
   const [added = {}, generation = {}] = [await json('added_tokens.json'), await json('generation_config.json')];
   return { tokenizer, pieces, settings, added, generation, templates };
+}
+
+/** Two thirds of a large tokenizer.json are indents, which would take over 100 MB to hold. */
+async function withoutIndents(file: ByteSource): Promise<string> {
+  checkLimit('headerBytes', file.size, file.path);
+  const pages: string[] = [];
+  for await (const { lines } of textPages(file)) pages.push(lines.map((line) => line.trimStart()).join(''));
+  return pages.join('');
 }
 
 function tokenizerOfClass(settings: Metadata, vocab: Metadata, merges: string): Metadata {

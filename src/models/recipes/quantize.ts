@@ -14,6 +14,10 @@ export interface Block {
   bytes: number;
 }
 
+const BUFFER_BYTES = 2 ** 17;
+/** Each thread would let some tens of MB of them lie before it collected any. */
+const freeBuffers: Uint8Array[] = [];
+
 /** The result is of bytes, with a row of blocks for each row of values. */
 export function quantized(tensor: Tensor, block: Block): Tensor {
   const { name, dtype } = tensor;
@@ -25,15 +29,20 @@ export function quantized(tensor: Tensor, block: Block): Tensor {
   const read = async function* (start: number, end: number): AsyncGenerator<Uint8Array> {
     const { quantizeInto, MAX_QUANTIZED } = await import('../../kernels/quantizers');
     const [first, last] = [Math.floor(start / block.bytes), Math.ceil(end / block.bytes)];
-    let [position, buffer] = [first * block.bytes, new Uint8Array(0)];
+    const buffer = freeBuffers.pop() ?? new Uint8Array(BUFFER_BYTES);
+    const step = Math.floor(BUFFER_BYTES / block.bytes) * unit;
+    let position = first * block.bytes;
     for await (const run of wholeUnits(valuesBetween(tensor, first * block.values, last * block.values), unit)) {
-      const length = (run.length / unit) * block.bytes;
-      if (buffer.length < length) buffer = new Uint8Array(length);
-      if (!quantizeInto(buffer, block, dtype, run))
-        fail('unsupported', `"${name}" cannot become ${block.name}: it has NaN, Inf or values past ${MAX_QUANTIZED}.`);
-      yield buffer.subarray(Math.max(0, start - position), Math.min(length, end - position));
-      position += length;
+      for (let at = 0; at < run.length; at += step) {
+        const piece = run.subarray(at, at + step);
+        if (!quantizeInto(buffer, block, dtype, piece))
+          fail('unsupported', `"${name}" cannot become ${block.name}: it has NaN, Inf or values past ${MAX_QUANTIZED}.`);
+        const length = (piece.length / unit) * block.bytes;
+        yield buffer.subarray(Math.max(0, start - position), Math.min(length, end - position));
+        position += length;
+      }
     }
+    freeBuffers.push(buffer);
   };
 
   const shape = [...tensor.shape.slice(0, -1), (width / block.values) * block.bytes];

@@ -9,6 +9,8 @@ export interface PreTokenizer {
   patterns: string[];
   /** A word that is in the vocabulary is one token, whatever the merges would make of it. */
   ignoresMerges: boolean;
+  /** llama.cpp knows only the case of ASCII letters, and takes no combining mark for a part of a word. */
+  isApproximate?: boolean;
 }
 
 const CONTRACTIONS = "(?i:'s|'t|'re|'ve|'m|'ll|'d)";
@@ -38,8 +40,8 @@ export const PRE_TOKENIZERS: readonly PreTokenizer[] = [
     patterns: [String.raw`${CONTRACTIONS}|${LEAD}[\p{L}\p{M}]+|\p{N}| ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*|${SPACES}`],
     ignoresMerges: false,
   },
-  { names: ['tekken'], patterns: [byCase('', DIGIT)], ignoresMerges: true },
-  { names: ['gpt-4o', 'llama4'], patterns: [byCase(`${CONTRACTIONS}?`, THREE_DIGITS)], ignoresMerges: false },
+  { names: ['tekken'], patterns: [byCase('', DIGIT)], ignoresMerges: true, isApproximate: true },
+  { names: ['gpt-4o', 'llama4'], patterns: [byCase(`${CONTRACTIONS}?`, THREE_DIGITS)], ignoresMerges: false, isApproximate: true },
   { names: ['gpt-2', 'phi-2', 'olmo', 'mpt'], patterns: [GPT2], ignoresMerges: false },
   { names: ['smollm', 'starcoder', 'refact', 'command-r'], patterns: [DIGIT, GPT2], ignoresMerges: false },
   {
