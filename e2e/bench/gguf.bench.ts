@@ -34,7 +34,9 @@ for (const type of ['q8_0', 'q4_k_m'])
       convert: anew(async () => {
         peak = Math.max(peak, await peakMegabytes('convert', folder, '--quantize', type, '--out', out));
       }),
-      'llama-quantize': anew(() => execFileSync(quantize, [ready, out, type, String(availableParallelism())], { stdio: 'ignore' })),
+      'llama-quantize': anew(() =>
+        execFileSync(quantize, [ready, out, type, String(availableParallelism())], { stdio: 'ignore' }),
+      ),
     });
     for (const path of [ready, out]) rmSync(path);
     show('times llama-quantize', time['llama-quantize'] / time.convert, { min: 1 });

@@ -23,7 +23,14 @@ function llama(program: string, ...args: string[]): string {
 }
 
 async function written(source: string, type: string): Promise<string> {
-  const { status, stderr } = await tensorglass(['convert', source, '--quantize', type, '--out', scratch(`${type}.gguf`)]);
+  const { status, stderr } = await tensorglass([
+    'convert',
+    source,
+    '--quantize',
+    type,
+    '--out',
+    scratch(`${type}.gguf`),
+  ]);
   expect(status, stderr).toBe(0);
   return scratch(`${type}.gguf`);
 }

@@ -78,7 +78,7 @@ function architectureOf(
   if (!config)
     fail(
       'unsupported',
-      `There is no config.json beside ${found.name}, so it is no known model. GGUF is written for ${titles}. If it is one of them, put its config.json and tokenizer beside it, and open the folder.`,
+      `${found.name} is no known model, as no config.json was opened with it. GGUF is written for ${titles}. If it is one of them, put its config.json and tokenizer beside it, and open the whole folder.`,
     );
   const family = familyOf(config);
   if (!family || !WRITTEN_FAMILIES[family.type])

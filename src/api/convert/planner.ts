@@ -113,6 +113,11 @@ async function planOutput(source: ConversionSource, offer: Offer, request: Conve
         options,
       };
       if (format.id === 'gguf') {
+        if (source.adapter && checkpointOf(source).found.format.id === format.id)
+          fail(
+            'unsupported',
+            'An adapter is not merged into a GGUF. Convert the folder of the model that it was trained on.',
+          );
         // No other program's packed weights mean anything to llama.cpp.
         const dequantize = request.dequantize || checkpointOf(source).entries.some(({ partOf }) => partOf);
         return tensorPlan(source, { ...request, to: format.id, dequantize }, conversion, output, job);

@@ -9,7 +9,7 @@ import { loadingFindings } from '../scan/loading';
 import { fillsFrom } from './filling';
 import { judgedSource, type JudgedModel } from './listing';
 import type { ConvertRequest } from './options';
-import { sourceFolder } from './side-files';
+import { folderBeside, sourceFolder } from './side-files';
 
 interface Repairs {
   /** The names that the loader expects, by those within the root. */
@@ -22,12 +22,12 @@ interface Repairs {
 export async function fixesOf(
   checkpoint: OpenCheckpoint,
   base: OpenCheckpoint | undefined,
-  { repair, dequantize = false }: ConvertRequest,
+  { repair, dequantize = false, to }: ConvertRequest,
   root: string | undefined,
   notes: Notes,
 ): Promise<Repairs & { fills: Map<string, Entry> }> {
   if (!repair && !base) return { fills: new Map() };
-  const source = await judgedSource(checkpoint, await sourceFolder(checkpoint), root);
+  const source = await judgedSource(checkpoint, await (to === 'gguf' ? folderBeside : sourceFolder)(checkpoint), root);
   const fills = base ? [...(await fillsFrom(base, source, dequantize, notes))] : [];
   return {
     ...(repair && repairsOf(checkpoint, source, notes)),

@@ -15,6 +15,7 @@ import type { ConversionReport } from '../../api/report/schema';
 import { fail, ProblemError, type Problem } from '../../core/model/problem';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
+import { collectGarbageSooner } from '../heap';
 import { complain, printLines, styled } from '../terminal/print';
 import { optionFlags, targetFlags } from './convert-flags';
 import { noteLines, planLines, totals } from './convert-lines';
@@ -120,6 +121,8 @@ async function sourceIn(
 }
 
 async function convertPaths(run: Run, paths: string[], request: ConvertRequest, options: RunOptions): Promise<number> {
+  // A tokenizer's parsed JSON is large, and is garbage by the time that the threads start.
+  if (request.to === 'gguf') collectGarbageSooner();
   const catalog = await run.catalog(paths);
   const source = await sourceIn(run, catalog, request, options);
   const openOther = async (path: string): Promise<OpenCheckpoint> => (await run.open([path], {})).checkpoints[0];

@@ -45,6 +45,8 @@ export function hyperparameters(
   const headSize = count(settings, 'head_dim', attentionSizes(settings).head);
   if (settings.isOn('attention_bias') && /^(qwen3|gemma)/.test(family.gguf))
     refuseSetting('attention_bias', true, `false for ${family.title}`);
+  if (/^(qwen2|phi3)$/.test(family.gguf) && heads * headSize !== count(settings, 'hidden_size'))
+    refuseSetting('head_dim', headSize, `heads that together are as wide as "hidden_size" for ${family.title}`);
   const [key, activation] =
     family.gguf === 'gemma3'
       ? ['hidden_activation', /^gelu_(pytorch_tanh|new|fast)$/]

@@ -137,6 +137,8 @@ function inForm(
   if (operation) recipe = { ...operation, inputs: [recipe] };
   if (form.change === 'plus-one')
     notes.add('change', 'One is added to each value of a norm, as llama.cpp expects.', name);
+  if (form.expert !== undefined)
+    notes.add('change', "Each layer's experts are stacked, in one tensor for each projection.", name);
   const order = reordersRows(metadata) && rotaryOrder(form.name, shape[0], metadata);
   if (order) {
     recipe = { kind: 'reorder-rows', order, inputs: [recipe] };

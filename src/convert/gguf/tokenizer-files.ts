@@ -27,7 +27,11 @@ const CLASS_RULES: Record<string, string> = { Qwen2Tokenizer: 'qwen2', GPT2Token
 export async function readTokenizerFiles(files: Map<string, ByteSource>): Promise<TokenizerFiles> {
   const json = async (name: string): Promise<Metadata | undefined> => {
     const file = files.get(name);
-    const value = file && (name === 'tokenizer.json' ? parseJson(await withoutIndents(file), file.path) : parsePythonJson(await readTextFile(file), file.path));
+    const value =
+      file &&
+      (name === 'tokenizer.json'
+        ? parseJson(await withoutIndents(file), file.path)
+        : parsePythonJson(await readTextFile(file), file.path));
     return !file || isJsonObject(value)
       ? (value as Metadata | undefined)
       : fail('corrupt', `${file.path} is damaged: it is not a JSON object.`);

@@ -35,6 +35,10 @@ export function tokenizerKeys(files: TokenizerFiles, model: Model, notes: Notes)
   const added = addedTokens(files);
   complete(vocabulary, added, model.rows, notes);
   const { tokens, types, scores } = vocabulary;
+  const seen = new Set<string>();
+  const repeated = tokens.find((token) => seen.size === seen.add(token).size);
+  if (repeated !== undefined)
+    fail('unsupported', `The token ${JSON.stringify(repeated)} has two ids, and llama.cpp loads no such vocabulary.`);
 
   const stripping = [...added.values()].filter(({ lstrip, rstrip }) => lstrip || rstrip).map(({ content }) => content);
   const isPhi = model.title === 'Phi 3' && stripping.length > 0 && PHI_TOKENS.every((token) => tokens.includes(token));

@@ -75,7 +75,11 @@ export function chooseTypes(
       const type = [wanted, FALLBACKS[wanted]].find((one) => one && suits(one, tensor)) ?? 'float16';
       if (type !== wanted) {
         const why = `Rows of ${tensor.shape.at(-1)} values do not suit ${wanted}, whose blocks have ${blockOf(wanted)?.values}`;
-        notes.add('change', `${why}. They become ${type}${FALLBACKS[wanted] ? ', as in llama-quantize' : ''}.`, tensor.name);
+        notes.add(
+          'change',
+          `${why}. They become ${type}${FALLBACKS[wanted] ? ', as in llama-quantize' : ''}.`,
+          tensor.name,
+        );
       }
       return [tensor.name, type];
     }),

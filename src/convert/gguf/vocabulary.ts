@@ -94,7 +94,10 @@ function byteLevel(
       `llama.cpp takes "ignore_merges" to be ${!ignoresMerges} for this pre-tokenizer, so some words may get other tokens.`,
     );
   if (known.isApproximate)
- notes.add('loss', `llama.cpp only approximates the pre-tokenizer ${known.names[0]}. Words with combining marks, or with capitals outside ASCII, may get other tokens.`);
+    notes.add(
+      'loss',
+      `llama.cpp only approximates the pre-tokenizer ${known.names[0]}. Words with combining marks, or with capitals outside ASCII, may get other tokens.`,
+    );
   const keys: Vocabulary['keys'] = {
     model: text('gpt2'),
     pre: text(known.names[0]),

@@ -7,13 +7,15 @@ import { INPUT, SECOND_INPUT } from './memory';
 const BLOCK_BYTES: usize = 1024;
 /** A byte for each value. */
 const CODES = SCRATCH;
-/** The least float16. A unit that was rounded to zero would lose all of its block. */
+/** The least float16. Near it a unit is rounded up, or the greatest scale would be cut by much. */
 const LEAST_UNIT: f32 = 5.9604645e-8;
 
 /** Stores a float16, and gives its value. */
 function storeUnit(at: usize, lanes: v128): v128 {
   const sign = v128.and(lanes, i32x4.splat(0x80000000));
-  const code = toHalf(v128.or(sign, f32x4.pmax(f32x4.abs(lanes), f32x4.splat(LEAST_UNIT))));
+  const least = f32x4.splat(LEAST_UNIT);
+  const steps = f32x4.pmax(f32x4.ceil(f32x4.div(f32x4.abs(lanes), least)), f32x4.splat(1));
+  const code = toHalf(v128.or(sign, f32x4.mul(steps, least)));
   v128.store16_lane(at, code, 0);
   return fromHalf(code);
 }

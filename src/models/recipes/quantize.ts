@@ -36,7 +36,10 @@ export function quantized(tensor: Tensor, block: Block): Tensor {
       for (let at = 0; at < run.length; at += step) {
         const piece = run.subarray(at, at + step);
         if (!quantizeInto(buffer, block, dtype, piece))
-          fail('unsupported', `"${name}" cannot become ${block.name}: it has NaN, Inf or values past ${MAX_QUANTIZED}.`);
+          fail(
+            'unsupported',
+            `"${name}" cannot become ${block.name}: it has NaN, Inf or values past ${MAX_QUANTIZED}.`,
+          );
         const length = (piece.length / unit) * block.bytes;
         yield buffer.subarray(Math.max(0, start - position), Math.min(length, end - position));
         position += length;

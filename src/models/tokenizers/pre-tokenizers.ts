@@ -41,7 +41,12 @@ export const PRE_TOKENIZERS: readonly PreTokenizer[] = [
     ignoresMerges: false,
   },
   { names: ['tekken'], patterns: [byCase('', DIGIT)], ignoresMerges: true, isApproximate: true },
-  { names: ['gpt-4o', 'llama4'], patterns: [byCase(`${CONTRACTIONS}?`, THREE_DIGITS)], ignoresMerges: false, isApproximate: true },
+  {
+    names: ['gpt-4o', 'llama4'],
+    patterns: [byCase(`${CONTRACTIONS}?`, THREE_DIGITS)],
+    ignoresMerges: false,
+    isApproximate: true,
+  },
   { names: ['gpt-2', 'phi-2', 'olmo', 'mpt'], patterns: [GPT2], ignoresMerges: false },
   { names: ['smollm', 'starcoder', 'refact', 'command-r'], patterns: [DIGIT, GPT2], ignoresMerges: false },
   {

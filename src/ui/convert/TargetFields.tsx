@@ -8,6 +8,7 @@ import type { Chosen, FormProps } from './form';
 import { Document, KeptKeys, Pairs } from './MetadataFields';
 
 const SUGGESTED_NAMES = 200;
+const TALL: Option['type'][] = ['keys', 'pairs', 'document'];
 
 /** The format, the name, and the options that the format declares. */
 export function TargetFields({
@@ -48,7 +49,7 @@ export function TargetFields({
       </Line>
       {[...lines].map(([title, options]) => (
         <Line key={title} title={title}>
-          <span className={options[0].type === 'keys' ? 'stacked' : options.length > 1 ? 'row several' : 'row'}>
+          <span className={TALL.includes(options[0].type) ? 'stacked' : options.length > 1 ? 'row several' : 'row'}>
             {options.map((option) => (
               <Fragment key={option.name}>
                 <OptionField {...props} menu={menu} option={option} /> {option.suffix}
