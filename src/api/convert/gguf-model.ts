@@ -3,7 +3,7 @@ import { isJsonObject } from '../../codecs/text/json';
 import { hyperparameters, WRITTEN_FAMILIES } from '../../convert/gguf/hyperparameters';
 import { ggufWeights, type GgufWeight, type SourceWeight } from '../../convert/gguf/tensors';
 import { tokenizerKeys } from '../../convert/gguf/tokenizer';
-import { readTokenizerFiles } from '../../convert/gguf/tokenizer-files';
+import { readTokenizerFiles } from '../../models/tokenizers/tokenizer-files';
 import { Notes } from '../../convert/notes';
 import type { Weight } from '../../convert/weight';
 import type { ByteSource } from '../../core/io/byte-source';
@@ -111,7 +111,7 @@ async function tokenizerOf(
     return known;
   const notes = new Notes();
   const configs = [config, config.text_config].filter(isJsonObject);
-  const contents = await withFiles(origins, () => readTokenizerFiles(copied));
+  const contents = await withFiles(origins, () => readTokenizerFiles(copied, 'GGUF holds the tokenizer too'));
   const keys = tokenizerKeys(contents, { title, rows: settings.size('vocab_size'), configs }, notes);
   const result = { files, model, keys, notes: notes.with([]) };
   tokenizers.set(checkpoint, result);

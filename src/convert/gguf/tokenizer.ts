@@ -5,10 +5,11 @@ import { fail } from '../../core/model/problem';
 import { grouped, listed } from '../../core/text/humanize';
 import { bool, numbers, text, texts, uint32, type Key, type Keys } from '../../formats/gguf/keys';
 import { stepsOf } from '../../models/tokenizers/pre-tokenizers';
+import { SPACE_MARK } from '../../models/tokenizers/readable';
 import { TOKEN_TYPES } from '../../models/tokenizers/sentencepiece';
 import type { Notes } from '../notes';
-import type { TokenizerFiles } from './tokenizer-files';
-import { SPACE_MARK, vocabularyOfJson, vocabularyOfPieces, type Vocabulary } from './vocabulary';
+import type { TokenizerFiles } from '../../models/tokenizers/tokenizer-files';
+import { vocabularyOfJson, vocabularyOfPieces, type Vocabulary } from './vocabulary';
 
 /** GGUF's names for the special tokens, by Transformers'. */
 const SPECIAL_TOKENS = { bos: 'bos', eos: 'eos', unk: 'unknown', pad: 'padding' };

@@ -4,6 +4,7 @@ import type { Metadata, MetadataValue } from '../../core/model/metadata';
 import { fail } from '../../core/model/problem';
 import { bool, text, texts, type Key } from '../../formats/gguf/keys';
 import { preTokenizersLike, stepsOf } from '../../models/tokenizers/pre-tokenizers';
+import { SPACE_MARK } from '../../models/tokenizers/readable';
 import { TOKEN_TYPES, type SentencePieceModel } from '../../models/tokenizers/sentencepiece';
 import type { Notes } from '../notes';
 
@@ -17,7 +18,6 @@ export interface Vocabulary {
   keys: Record<string, Key>;
 }
 
-export const SPACE_MARK = '\u2581';
 const BYTE_TOKEN = /^<0x[0-9A-F]{2}>$/;
 const LOWEST_SCORE = -1e9;
 

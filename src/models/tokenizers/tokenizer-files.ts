@@ -5,8 +5,8 @@ import type { ByteSource } from '../../core/io/byte-source';
 import { checkLimit } from '../../core/model/limits';
 import type { Metadata } from '../../core/model/metadata';
 import { fail } from '../../core/model/problem';
-import { PRE_TOKENIZERS } from '../../models/tokenizers/pre-tokenizers';
-import { isSentencePiece, readSentencePiece, type SentencePieceModel } from '../../models/tokenizers/sentencepiece';
+import { PRE_TOKENIZERS } from './pre-tokenizers';
+import { isSentencePiece, readSentencePiece, type SentencePieceModel } from './sentencepiece';
 
 export interface TokenizerFiles {
   /** tokenizer.json, or the same made of older files. Without it there are `pieces`. */
@@ -24,7 +24,8 @@ export interface TokenizerFiles {
 /** The tokenizers that can be saved as vocab.json and merges.txt, with the rules that their classes have. */
 const CLASS_RULES: Record<string, string> = { Qwen2Tokenizer: 'qwen2', GPT2Tokenizer: 'gpt-2' };
 
-export async function readTokenizerFiles(files: Map<string, ByteSource>): Promise<TokenizerFiles> {
+/** `need` begins the message for a folder without a tokenizer, and says what one is needed for. */
+export async function readTokenizerFiles(files: Map<string, ByteSource>, need: string): Promise<TokenizerFiles> {
   const json = async (name: string): Promise<Metadata | undefined> => {
     const file = files.get(name);
     const value =
@@ -45,7 +46,7 @@ export async function readTokenizerFiles(files: Map<string, ByteSource>): Promis
   if (!tokenizer && !pieces)
     fail(
       'missing-file',
-      "GGUF holds the tokenizer too, and there is no tokenizer.json or SentencePiece tokenizer.model beside the weights. Copy the model's there, and open the whole folder.",
+      `${need}, and there is no tokenizer.json or SentencePiece tokenizer.model beside the weights. Copy the model's there, and open the whole folder.`,
     );
 
   const templates = new Map<string, string>();
