@@ -3,6 +3,9 @@ import type { Reference } from '../api/check/check-all';
 import type { Part } from '../api/check/part';
 import { scopeOf, type Scope } from '../api/check/scope';
 import type { Discovery } from '../api/open/discovery';
+import type { HashedSide } from '../api/compare/by-hashes';
+import type { SavedReport } from '../api/report/saved';
+import type { Report } from '../api/report/schema';
 import type { Comparison } from '../api/compare/comparison';
 import type { Pair } from '../api/compare/pair';
 import type { Conversion } from '../api/convert/convert';
@@ -21,6 +24,7 @@ import type { MetadataValue } from '../core/model/metadata';
 import { isError, ProblemError } from '../core/model/problem';
 import type { FileRef } from '../platform/file-ref';
 import type { Platform } from '../platform/platform';
+import type { ComparisonOverview } from './views/comparison';
 import { TensorTable } from './views/table/tensor-table';
 
 export function need<Value>(value: Value | undefined, what: string): Value {
@@ -37,6 +41,12 @@ export class SessionState {
   /** Rises each time the files are listed anew. */
   listings = 0;
   comparison: Comparison | undefined;
+  /** Set with the first comparison, so that the empty page need not load its code. */
+  describeComparison: ((comparison: Comparison) => ComparisonOverview) | undefined;
+  /** A report that was opened in place of a checkpoint. */
+  saved: SavedReport | undefined;
+  /** In place of `comparison`, where a side is a saved report. The next scan gives its `report`. */
+  byHashes: { sides: HashedSide[]; serial: number; report?: Report } | undefined;
   /** The checkpoint on screen is one of the two. */
   adapted: Adapted | undefined;
   /** The other models that a conversion may take from, each with its title. */
@@ -84,7 +94,7 @@ export class SessionState {
     this.checking = catalog === this.opened ? { compared: this.checking.compared } : {};
     this.opened = catalog;
     this.shown = checkpoint && { checkpoint, table: new TensorTable(checkpoint) };
-    this.comparison = undefined;
+    this.comparison = this.saved = this.byHashes = undefined;
     this.adapted = undefined;
     this.others = { average: [] };
     this.#sideFiles = new Map();
@@ -96,7 +106,10 @@ export class SessionState {
       return this.catalog.discovery.found[second] === this.shown?.checkpoint.found
         ? this.checkpoint
         : this.catalog.require(second);
-    const catalog = await open(this.platform, second, job);
+    return this.firstIn(await open(this.platform, second, job));
+  }
+
+  async firstIn(catalog: Catalog): Promise<OpenCheckpoint> {
     const checkpoint = await catalog.openFirst();
     if (!checkpoint) throw new ProblemError(catalog.problems[0]);
     return checkpoint;

@@ -1,3 +1,4 @@
+import type { Difference } from '../../analysis/comparison/difference';
 import { compareNames } from '../../core/text/natural-order';
 import type { Comparison } from './comparison';
 import type { Pair } from './pair';
@@ -8,7 +9,10 @@ export interface PairSort {
 }
 
 /** A new NaN, or a change from all zeros, has no figure but is the greatest change of all. */
-function sortKey({ difference }: Pair, column: Exclude<PairSort['column'], 'name'>): number | undefined {
+function sortKey(
+  { difference }: Pick<Pair, 'difference'>,
+  column: Exclude<PairSort['column'], 'name'>,
+): number | undefined {
   if (!difference) return undefined;
   const [none, greatest] = column === 'cosine' ? [1, -Infinity] : [0, Infinity];
   return difference.nonFiniteChanges > 0
@@ -28,4 +32,10 @@ export function sortedPairs({ pairs }: Comparison, { column, descending }: PairS
       return Number(first === undefined) - Number(second === undefined) || x - y;
     return first === second ? x - y : first < second ? -direction : direction;
   });
+}
+
+/** The pairs of a report that differ, the greatest change first. */
+export function changedTensors<Row extends Difference>(tensors: Row[]): Row[] {
+  const rank = (difference: Row): number => sortKey({ difference }, 'relativeL2') ?? 0;
+  return tensors.filter(({ likeness }) => likeness === 'different').sort((x, y) => rank(y) - rank(x) || 0);
 }

@@ -3,6 +3,7 @@ import { shapeText } from '../../core/model/box';
 import { typeName } from '../../core/model/tensor';
 import { foldLayers, type Folded } from '../../models/fold-names';
 import type { Entry } from '../open/entry';
+import type { ComparisonReport } from '../report/schema';
 import type { Comparison } from './comparison';
 import { hasOtherShape, hasOtherType, type Pair } from './pair';
 
@@ -64,4 +65,27 @@ export function structureOf({ pairs, onlyInA, onlyInB, summary }: Comparison): S
   return isUniformCast && !summary?.cast
     ? [...folded, { title: 'Other dtype', count: cast.count, lines: [cast] }]
     : folded;
+}
+
+/** The same, from what a report holds. */
+export function structureInReport(report: ComparisonReport): StructureSection[] {
+  const { onlyInA, onlyInB, renamed, reordered, otherLayout, otherShape, otherDtype, summary, rules } = report;
+  const moved = ({ from, to }: { from: string; to: string }): Omit<Folded, 'count'> => ({
+    name: from,
+    other: to,
+    detail: '',
+  });
+  const sections = {
+    'Only in A': onlyInA.map((name) => ({ name, detail: '' })),
+    'Only in B': onlyInB.map((name) => ({ name, detail: '' })),
+    'Other order': reordered.map(moved),
+    'Other layout': otherLayout.map(({ name, layout }) => ({ name, detail: `matches A's only ${layout}` })),
+    // Where a rule paired the names, the verdict says so.
+    'Other name': rules.length > 0 ? [] : renamed.map(moved),
+    'Other shape': otherShape.map(({ name, a, b }) => ({ name, detail: `${shapeText(a)} → ${shapeText(b)}` })),
+    'Other dtype': summary?.cast ? [] : otherDtype.map(({ name, a, b }) => ({ name, detail: `${a} → ${b}` })),
+  };
+  return Object.entries(sections).flatMap(([title, items]) =>
+    items.length > 0 ? { title, count: items.length, lines: foldLayers(items) } : [],
+  );
 }

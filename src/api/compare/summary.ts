@@ -53,7 +53,7 @@ export function summaryOf(a: OpenCheckpoint, pairs: Pair[]): ChangeSummary | und
     changed === 0
       ? `${subject} did not move${rest}.`
       : relativeL2
-        ? `${subject} moved by ${distanceInWords(relativeL2)}, over ${extent}${finite}.`
+        ? `${subject} moved by ${distanceInWords(relativeL2)}, over ${extent}${finite}${matricesInWords(compared, relativeL2)}.`
         : `${subject} differ, but have no distance, as A's are zeros or the values that changed are not finite numbers.`;
   const rounding = relativeL2 ? `, and differ by no more than its rounding: ${distanceInWords(relativeL2)}` : '';
   const text = cast
@@ -64,6 +64,16 @@ export function summaryOf(a: OpenCheckpoint, pairs: Pair[]): ChangeSummary | und
 
 function isChanged({ difference }: Pair): boolean {
   return difference?.likeness === 'different';
+}
+
+/** In a small model the norms, which are near 1 and hardly move, make up most of the whole. */
+function matricesInWords(compared: Compared[], whole: number): string {
+  const { relativeL2 } = changeOf(
+    '',
+    compared.filter(({ shape }) => shape.length > 1),
+  );
+  if (!relativeL2 || Math.abs(relativeL2 / whole - 1) < 0.25) return '';
+  return `, and the matrices alone by ${distanceInWords(relativeL2).replace('their norm', 'theirs')}`;
 }
 
 function distanceInWords(relativeL2: number): string {

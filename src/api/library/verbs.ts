@@ -9,6 +9,7 @@ import { report as reportOn, reportOfParts } from '../report/report';
 import { check as checkScope, keepResult, narrowed, readWhole } from '../check/check';
 import { checkAll } from '../check/check-all';
 import { partsOf, scopeOf } from '../check/scope';
+import { applyPattern } from '../../platform/pattern';
 import { sourceOf } from './checkpoint';
 import type {
   Checkpoint,
@@ -54,10 +55,26 @@ export function check(checkpoint: Checkpoint, options: CheckOptions = {}): Promi
   });
 }
 
-/** Scans both, and tells how B differs from A. */
-export function compare(a: Checkpoint, b: Checkpoint, options: CompareOptions = {}): Promise<ComparisonReport> {
+/** Scans both, and tells how B differs from A. A side can be a saved report, which is compared by its hashes. */
+export function compare(
+  a: Checkpoint | Report,
+  b: Checkpoint | Report,
+  options: CompareOptions = {},
+): Promise<ComparisonReport> {
   const { by = 'name', rename: rules, without, tolerance, filter, tensorsOnly, roots = [] } = options;
   return Job.run(options, async (job) => {
+    if ('reportVersion' in a || 'reportVersion' in b) {
+      const [{ compareByHashes }, { savedReportOf }] = await Promise.all([
+        import('../compare/by-hashes'),
+        import('../report/saved'),
+      ]);
+      const sides = [a, b].map((side) =>
+        'reportVersion' in side ? savedReportOf(side, 'the report') : sourceOf(side).opened,
+      );
+      const request = { by, rules, without, tolerance, filter, tensorsOnly, typedRoots: roots };
+      return (await compareByHashes(sides, { applyPattern: async (pattern) => applyPattern(pattern) }, request, job))
+        .comparison!;
+    }
     const [left, right] = [a, b].map((side) => sourceOf(side).opened);
     const alignment = { by, rules, without, filter, tensorsOnly, roots: rootsOf(left, right, roots) };
     const comparison = await align(left, right, alignment);
@@ -83,4 +100,13 @@ export function report(checkpoint: Checkpoint, options: ScanOptions = {}): Promi
     const { opened, catalog } = sourceOf(checkpoint);
     return reportOn({ subjects: [opened], catalogs: [catalog], hash: options.hash ?? false }, job);
   });
+}
+
+/** One page that stands alone, from a report or from what `compare` or `history` gave. */
+export async function html(made: Report | ComparisonReport | HistoryReport): Promise<string> {
+  const [{ reportHtml }, { savedReportOf }] = await Promise.all([import('../html/page'), import('../report/saved')]);
+  const bare = { reportVersion: 1, checkpoints: [] };
+  const whole =
+    'reportVersion' in made ? made : 'steps' in made ? { ...bare, history: made } : { ...bare, comparison: made };
+  return reportHtml(savedReportOf(whole, 'The report').report);
 }

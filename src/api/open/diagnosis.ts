@@ -1,4 +1,5 @@
 // Files that people take for checkpoints, each with what to do about it.
+import { looksLikeJson, openingText } from '../../codecs/text/text-file';
 import { isZip } from '../../containers/zip/probe';
 import { decodeText, hasMagic } from '../../core/io/bytes';
 import { baseName } from '../../core/io/paths';
@@ -12,8 +13,9 @@ export interface Diagnosis {
    * - `blank`: empty or all zeros, which a raw data file may rightly be.
    * - `unfinished`: a download or a save under its temporary name.
    * - `foreign`: a sound file that is not read.
+   * - `report`: a saved report, which describes a checkpoint and has none of its values.
    */
-  kind: 'stand-in' | 'blank' | 'unfinished' | 'foreign';
+  kind: 'stand-in' | 'blank' | 'unfinished' | 'foreign' | 'report';
   /** It is what a save left, so it is worth a word whatever its name. */
   isSave?: boolean;
   problem: Problem;
@@ -69,6 +71,7 @@ export function diagnoseZip(probe: Probe): Diagnosis | undefined {
 const TESTS: [Diagnosis['kind'], (probe: Probe) => string | undefined][] = [
   ['stand-in', lfsPointer],
   ['stand-in', htmlPage],
+  ['report', savedReport],
   ['blank', blank],
   ['foreign', archive],
   ['foreign', otherFormat],
@@ -89,6 +92,13 @@ function lfsPointer({ head }: Probe): string | undefined {
 function htmlPage({ head }: Probe): string | undefined {
   if (!HTML.test(opening(head))) return undefined;
   return 'is an HTML page, such as a server sends for an error, a sign-in or a preview. Download the file again from its direct link.';
+}
+
+/** Its version is its first key, or among the last if its keys were sorted. */
+function savedReport({ head, tail }: Probe): string | undefined {
+  if (!looksLikeJson(head) || ![head, tail].some((end) => /(?<!\\)"reportVersion"\s*:/.test(openingText(end))))
+    return undefined;
+  return 'is a saved report, which has no values. Open it alone in the page, or give it to "diff" or "check --against".';
 }
 
 function blank({ size, head, tail }: Probe): string | undefined {

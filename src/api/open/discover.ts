@@ -19,7 +19,7 @@ const PROBE_BYTES = 4096;
 const MAY_BE_UNFINISHED = /_temp|orbax-checkpoint-tmp|_CHECKPOINT_METADATA/;
 const NOTHING = new Uint8Array(0);
 /** The other kinds are still offered to the readers, which may know better. */
-const NEVER_READ = new Set<Diagnosis['kind'] | undefined>(['stand-in', 'unfinished']);
+const NEVER_READ = new Set<Diagnosis['kind'] | undefined>(['stand-in', 'unfinished', 'report']);
 
 /** Works out which checkpoints the files make up, by their content. What `before` has read is not read again. */
 export async function discover(files: FileSet, job: Job, depth: Depth, before?: Discovery): Promise<Discovery> {

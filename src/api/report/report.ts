@@ -8,7 +8,9 @@ import { partsOf, scopeOf } from '../check/scope';
 import { assess, countsInWords, verdictText, type Grounds } from '../check/verdict';
 import type { Detected } from '../open/discovery';
 import type { Comparison } from '../compare/comparison';
-import { filterEntries, type TableFilter } from '../table/filter';
+import { filterEntries, inNaturalOrder, type TableFilter } from '../table/filter';
+import { tensorRowStats } from '../table/row';
+import { sortItems, type Sort } from '../table/sorting';
 import { comparisonReport } from './comparison';
 import { type Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
@@ -26,6 +28,8 @@ export interface ReportRequest {
   tolerance?: number;
   /** Of the subjects' tensors, only those that pass are listed. */
   filter?: TableFilter;
+  /** With a filter: the order of those tensors. */
+  sort?: Sort;
   /** Reads the subjects once more, for their SHA-256. */
   hash: boolean;
   events?: Grounds['events'];
@@ -34,13 +38,13 @@ export interface ReportRequest {
 }
 
 export async function report(
-  { subjects, catalogs, comparison, tolerance, filter, hash, events, extra }: ReportRequest,
+  { subjects, catalogs, comparison, tolerance, filter, sort, hash, events, extra }: ReportRequest,
   job: Job,
 ): Promise<Report> {
   const checkpoints: CheckpointReport[] = [];
   for (const checkpoint of new Set(subjects)) {
     const whole = await checkpointReport(checkpoint, hash ? 'hashes' : 'stats', job);
-    checkpoints.push(filter ? await filtered(whole, checkpoint, filter) : whole);
+    checkpoints.push(filter ? await filtered(whole, checkpoint, filter, sort) : whole);
   }
   const parts = extra ? [extra] : [];
   for (const subject of subjects)
@@ -121,12 +125,14 @@ async function filtered(
   whole: CheckpointReport,
   checkpoint: OpenCheckpoint,
   filter: TableFilter,
+  sort: Sort | undefined,
 ): Promise<CheckpointReport> {
   const passing = async <Named extends { name: string }>(entries: Entry[], listed: Named[]): Promise<Named[]> => {
-    const names = new Set(
-      (await filterEntries(entries, filter, checkpoint.origin.platform)).map(({ tensor }) => tensor.name),
+    const byName = new Map(listed.map((one) => [one.name, one]));
+    const taken = await filterEntries(entries, filter, checkpoint.origin.platform);
+    return (sort ? sortItems(inNaturalOrder(taken), sort, tensorRowStats) : taken).flatMap(
+      ({ tensor }) => byName.get(tensor.name) ?? [],
     );
-    return listed.filter(({ name }) => names.has(name));
   };
   return {
     ...whole,

@@ -3,7 +3,7 @@ import { Option, type Command } from 'commander';
 import { checkAll, type Reference } from '../../api/check/check-all';
 import { scopeOf } from '../../api/check/scope';
 import { assess } from '../../api/check/verdict';
-import { otherReports, reportOfParts, reportText } from '../../api/report/report';
+import { otherReports, reportOfParts } from '../../api/report/report';
 import type { CheckpointReport } from '../../api/report/schema';
 import { readTextFile } from '../../codecs/text/text-file';
 import { baseName, folderOf } from '../../core/io/paths';
@@ -14,6 +14,7 @@ import { EXIT, type Finish } from '../exit';
 import { collectGarbageSooner } from '../heap';
 import { complain, printLines } from '../terminal/print';
 import { verdictLines } from './check-lines';
+import { htmlOption } from './html-file';
 import { commandOverPaths, hashOption, Run, type CommonOptions } from './run';
 
 const MANY_TENSORS = 200_000;
@@ -43,6 +44,7 @@ export function checkCommand(finish: Finish): Command {
     .summary('say whether everything there is whole and healthy')
     .description(ABOUT)
     .addOption(hashOption())
+    .addOption(htmlOption())
     .addOption(new Option('--quick', 'read only indexes and side files').conflicts(['hash', 'dataset', 'against']))
     .option('--against <file>', 'hold the files against a SHA256SUMS, or the tensors against a saved report')
     .option('--dataset', 'read every record too, for broken images and duplicates')
@@ -66,7 +68,7 @@ async function check(run: Run, paths: string[], options: CheckOptions): Promise<
   const isFailedSave = [...catalog.discovery.diagnoses.values()].some(({ isSave }) => isSave);
   if (name === undefined && !first && !isFailedSave) run.giveUp(catalog.problems);
 
-  const depth = hash ? 'hashes' : json ? 'stats' : undefined;
+  const depth = hash ? 'hashes' : run.wantsReport ? 'stats' : undefined;
   const { parts, reports } = await run.step('Checking', (job) =>
     checkAll(scope, { quick, dataset, against, depth }, job),
   );
@@ -75,14 +77,15 @@ async function check(run: Run, paths: string[], options: CheckOptions): Promise<
   if (dataset && !parts.some(({ checks }) => checks.some((one) => one.name === 'dataset')))
     complain('There are no records for --dataset to check.');
 
-  if (json) {
+  if (run.wantsReport) {
     const checked = new Set(scope.checkpoints.map((at) => found[at]));
     const others = await run.step('Listing', (job) => otherReports(catalog, (one) => !checked.has(one), job));
     const isFirst = ({ name, format }: CheckpointReport): number =>
       Number(name === first?.found.name && format === first.found.format.id);
     const all = [...reports, ...others].sort((a, b) => isFirst(b) - isFirst(a));
-    process.stdout.write(reportText(reportOfParts(parts, all, { strict })));
-  } else {
+    await run.deliver(reportOfParts(parts, all, { strict }));
+  }
+  if (!json) {
     const title = baseName(catalog.origin.refs[0].folder?.replace(/\/$/, '') ?? '') || paths[0].split('?')[0];
     const pathOf = (part: string): string => {
       const ref = catalog.origin.refOf(part);

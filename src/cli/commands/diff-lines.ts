@@ -2,6 +2,7 @@
 import type { StructureSection } from '../../api/compare/structure';
 import { isWithin } from '../../api/compare/verdict';
 import { OTHER_SHAPE } from '../../api/compare/pair';
+import { changedTensors } from '../../api/compare/ranking';
 import type { ChangeSummary, ComparisonReport, GroupChange, MetadataComparison } from '../../api/report/schema';
 import { changeText, mostMoved, settingText } from '../../core/text/changes';
 import { counted, figure, grouped, listed } from '../../core/text/humanize';
@@ -104,20 +105,17 @@ function metadataBlocks({ sources, changes }: MetadataComparison, verbose: boole
 function structureLines({ title, count, lines }: StructureSection): string[] {
   return [
     styled('bold', `${title} (${grouped(count)})`),
-    ...lines.map(
-      ({ name, other, detail }) =>
-        `  ${visible(other === undefined ? name : `${name} → ${other}`)}  ${styled('dim', detail)}`,
+    ...lines.map(({ name, other, detail }) =>
+      `  ${visible(other === undefined ? name : `${name} → ${other}`)}  ${styled('dim', detail)}`.trimEnd(),
     ),
   ];
 }
 
-/** The pairs that do not pass. Those without a figure come first, as a new NaN is the greatest change of all. */
+/** The pairs that do not pass, the greatest change first. */
 function differingRows({ tensors, notCompared }: ComparisonReport, tolerance: number | undefined): Row[] {
-  const rank = ({ relativeL2, nonFiniteChanges }: Row): number =>
-    nonFiniteChanges ? Infinity : (relativeL2 ?? Infinity);
   return [
     ...notCompared.filter(({ reason }) => reason !== OTHER_SHAPE),
-    ...tensors.filter((one) => !isWithin(one, tolerance)).sort((a, b) => rank(b) - rank(a) || 0),
+    ...changedTensors(tensors).filter((one) => !isWithin(one, tolerance)),
   ];
 }
 

@@ -244,3 +244,16 @@ test('tensors in RecordIO get the summary and the filter too', async () => {
   await runCommand('convert', layers([1, 1, 2, 3]), '--to', 'recordio', '--out', b);
   expect((await diff(a, b, '--filter', 'attn')).summary.relativeL2).toBeCloseTo(Math.sqrt(125 / 100));
 });
+
+test('norms that stand still do not hide how far the matrices moved', async () => {
+  const scaled = (scale) =>
+    folderWith({
+      'model.safetensors': safetensorsFile({
+        'fc.weight': { dtype: 'F32', shape: [2, 1], data: Float32Array.of(3 * scale, 4 * scale) },
+        'norm.weight': { dtype: 'F32', shape: [1], data: Float32Array.of(12) },
+      }),
+    });
+  expect((await diff(scaled(1), scaled(11))).summary.text).toBe(
+    'The weights moved by 3.85 times their norm, over 3 parameters, and the matrices alone by 10 times theirs.',
+  );
+});

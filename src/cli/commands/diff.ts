@@ -1,18 +1,21 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { AUTO_RULES, type AutoRule } from '../../api/compare/alignment';
+import { AUTO_RULES, type Alignment, type AutoRule } from '../../api/compare/alignment';
+import type { HashedSide } from '../../api/compare/by-hashes';
 import { align, compare } from '../../api/compare/compare';
 import { comparableParts, partsInWords, rootsOf } from '../../api/compare/roots';
-import { structureOf } from '../../api/compare/structure';
+import { structureInReport, structureOf } from '../../api/compare/structure';
 import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
+import { savedReportIn } from '../../api/open/saved-report';
 import { comparisonReport } from '../../api/report/comparison';
 import { fail } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
 import type { RenameRule } from '../../core/text/typed';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
-import { printLines } from '../terminal/print';
+import { printLines, styled } from '../terminal/print';
 import { headline, troubleLines } from './describe';
 import { comparisonLines } from './diff-lines';
+import { htmlOption } from './html-file';
 import { renameOption } from './rename-option';
 import { hashOption, Run, type CommonOptions, scansOption } from './run';
 
@@ -61,7 +64,7 @@ export function diffCommand(finish: Finish): Command {
   return new Command('diff')
     .summary('compare two checkpoints')
     .description(ABOUT)
-    .argument('<a>', 'a file, a folder or a URL')
+    .argument('<a>', 'a file, a folder, a URL, or a report that was saved with its hashes')
     .argument('[b]', 'another; without it, two parts of A are compared')
     .option('--filter <terms>', 'compare only the tensors that pass, such as "attn -bias"')
     .option('--tensors-only', 'leave out the config, the tokenizer and other metadata')
@@ -82,6 +85,7 @@ export function diffCommand(finish: Finish): Command {
     .addOption(scansOption())
     .option('--json', 'print the report, and nothing else')
     .addOption(hashOption().implies({ json: true }))
+    .addOption(htmlOption())
     .addHelpText('after', EXAMPLES)
     .action(async (a: string, b: string | undefined, options: DiffOptions) => {
       finish(await Run.perform({ ...options, checkpoint: undefined }, (run) => diff(run, a, b, options)));
@@ -89,19 +93,19 @@ export function diffCommand(finish: Finish): Command {
 }
 
 async function diff(run: Run, pathOfA: string, pathOfB: string | undefined, options: DiffOptions): Promise<number> {
-  const {
-    tolerance,
-    rename: rules,
-    byPosition,
-    without,
-    filter,
-    tensorsOnly,
-    checkpoint: names = [],
-    root = [],
-  } = options;
+  const { tolerance, checkpoint: names = [], root = [] } = options;
   const paths = [pathOfA, pathOfB ?? pathOfA];
   const catalogs = [await run.catalog([pathOfA])];
   if (paths[1] !== pathOfA) catalogs.push(await run.catalog([paths[1]]));
+  const saved = await run.opening(() => Promise.all(catalogs.map(savedReportIn)));
+  if (saved.some(Boolean)) {
+    const hashed: HashedSide[] = [];
+    for (const [at, catalog] of [catalogs[0], catalogs.at(-1) ?? catalogs[0]].entries())
+      hashed.push(saved.at(-at) ?? (await run.choose(catalog, { checkpoint: names.at(-at) })).checkpoints[0]);
+    if (pathOfB === undefined && names.length < 2 && root.length < 2)
+      throw new Error(`Give a checkpoint or another report to compare ${pathOfA} with.`);
+    return diffByHashes(run, hashed, options);
+  }
   const first = await run.choose(catalogs[0], { checkpoint: names.at(0) });
   const isOne = catalogs.length === 1 && names.at(0) === names.at(-1) && (pathOfB === undefined || root.length > 0);
   const second = isOne
@@ -110,22 +114,16 @@ async function diff(run: Run, pathOfA: string, pathOfB: string | undefined, opti
   const sides = [...new Set([first, second])];
   const [a, b] = [first, second].map(({ checkpoints }) => checkpoints[0]);
   const roots = await run.opening(async () => rootsOf(a, b, isOne && root.length === 0 ? onlyCopyIn(a) : root));
-  const comparison = await align(a, b, {
-    by: byPosition ? 'position' : 'name',
-    rules,
-    without,
-    roots,
-    filter,
-    tensorsOnly,
-  });
+  const comparison = await align(a, b, { ...alignmentOf(options), roots });
   if (names.length === 0) comparison.unopened = sides.flatMap(({ catalog }) => catalog.unopenedModels);
   await run.step('Comparing', (job) => compare(comparison, job, true));
   const report = comparisonReport(comparison, tolerance);
   const status = report.same ? EXIT.ok : EXIT.failed;
-  if (options.json) {
+  if (run.wantsReport) {
     const request = { subjects: [a, b], catalogs: sides.map(({ catalog }) => catalog), comparison, tolerance };
     await run.printReport(request, status);
-  } else {
+  }
+  if (!options.json) {
     printLines([
       ...[a, b].map(
         (side, at) => `${'AB'[at]}  ${roots?.[at] ? `${visible(roots[at])} of ` : ''}${headline(side, paths[at])}`,
@@ -135,6 +133,27 @@ async function diff(run: Run, pathOfA: string, pathOfB: string | undefined, opti
     ]);
   }
   return status;
+}
+
+function alignmentOf({ byPosition, rename: rules, without, filter, tensorsOnly }: DiffOptions): Alignment {
+  return { by: byPosition ? 'position' : 'name', rules, without, filter, tensorsOnly };
+}
+
+async function diffByHashes(run: Run, sides: HashedSide[], options: DiffOptions): Promise<number> {
+  const { tolerance, checkpoint: names = [], root = [] } = options;
+  const { compareByHashes } = await import('../../api/compare/by-hashes');
+  const request = { ...alignmentOf(options), tolerance, names: [names.at(0), names.at(-1)], typedRoots: root };
+  const report = await run.step('Hashing', (job) => compareByHashes(sides, run.platform, request, job));
+  const { comparison, checkpoints } = report;
+  await run.deliver(report);
+  if (comparison && !options.json) {
+    printLines([
+      ...comparison.titles.map((title, at) => `${'AB'[at]}  ${styled('bold', visible(title))}`),
+      ...troubleLines(checkpoints.flatMap(({ problems }) => problems)),
+      ...(await comparisonLines(comparison, structureInReport(comparison), options)),
+    ]);
+  }
+  return report.ok ? EXIT.ok : EXIT.failed;
 }
 
 function onlyCopyIn(checkpoint: OpenCheckpoint): string[] {

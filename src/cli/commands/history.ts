@@ -16,6 +16,7 @@ import { complain, printLines, styled, TONES, type Style } from '../terminal/pri
 import { tableLines, type TableColumn } from '../terminal/table';
 import { terminalWidth, wrapped } from '../terminal/wrap';
 import { troubleLines } from './describe';
+import { htmlOption } from './html-file';
 import { Run, scansOption, type CommonOptions } from './run';
 
 const ABOUT = `Follows every tensor through the steps of a run, and names the first trouble.
@@ -47,6 +48,7 @@ export function historyCommand(finish: Finish): Command {
     .option('--no-changes', 'leave out the change from step to step, which reads each step again')
     .addOption(scansOption())
     .option('--json', 'print the report, and nothing else')
+    .addOption(htmlOption())
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], options: HistoryOptions) =>
       finish(await Run.perform(options, (run) => follow(run, paths, options))),
@@ -68,10 +70,11 @@ async function follow(run: Run, paths: string[], { checkpoint: name, changes, js
   if (download > 0) complain(`This downloads up to ${byteSize(download)}.`);
   await run.step('Reading the steps', (job) => history.read(job));
   const status = runVerdict(history).ok ? EXIT.ok : EXIT.failed;
-  if (json) {
+  if (run.wantsReport) {
     const report = historyReport(history);
     await run.printReport({ subjects: [], catalogs: [catalog] }, status, { verdict: report.verdict, history: report });
-  } else await printHistory(history);
+  }
+  if (!json) await printHistory(history);
   return status;
 }
 

@@ -21,6 +21,7 @@ import { isAccessory } from '../../models/file-names';
 import { EXIT } from '../exit';
 import { complain } from '../terminal/print';
 import { withProgress } from '../terminal/progress';
+import { checkHtmlFile, writeHtmlFile } from './html-file';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -29,6 +30,7 @@ const GRACE_MS = 1500;
 
 export interface CommonOptions {
   json?: boolean;
+  html?: string;
   hash?: boolean;
   checkpoint?: string;
   all?: boolean;
@@ -80,6 +82,7 @@ export class Run {
     for (const name of SIGNALS) process.once(name, stop);
     const stopListening = onRateLimit(({ message }) => complain(message));
     try {
+      if (options.html !== undefined) await checkHtmlFile(options.html);
       return await work(run);
     } catch (thrown) {
       if (signal.aborted) return 128 + constants.signals[signal.reason as NodeJS.Signals];
@@ -87,8 +90,7 @@ export class Run {
       const problems = [...run.#leftOut, ...thrown.problems];
       for (const { message } of problems) complain(message);
       const verdict = 'Nothing could be opened.';
-      if (options.json)
-        process.stdout.write(reportText({ reportVersion: 1, ok: false, verdict, checkpoints: [], problems }));
+      await run.deliver({ reportVersion: 1, ok: false, verdict, checkpoints: [], problems });
       return EXIT.unusable;
     } finally {
       stopListening();
@@ -143,7 +145,18 @@ export class Run {
   async printReport(request: Omit<ReportRequest, 'hash'>, status: number, more: Partial<Report> = {}): Promise<void> {
     const hash = this.#options.hash ?? false;
     const made = await this.step('Hashing', (job) => report({ ...request, hash }, job));
-    process.stdout.write(reportText({ ...made, ...more, ok: status === EXIT.ok }));
+    await this.deliver({ ...made, ...more, ok: status === EXIT.ok });
+  }
+
+  get wantsReport(): boolean {
+    return this.#options.json === true || this.#options.html !== undefined;
+  }
+
+  /** In each form that was asked for. */
+  async deliver(made: Report): Promise<void> {
+    const { json, html } = this.#options;
+    if (json) process.stdout.write(reportText(made));
+    if (html !== undefined) await writeHtmlFile(html, made);
   }
 
   /** Work whose failure means that there is nothing to work on. */

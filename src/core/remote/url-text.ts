@@ -11,3 +11,8 @@ export function withScheme(text: string): string | undefined {
 export function readableQuery(query: string): string {
   return query.replaceAll('%2F', '/').replaceAll('%3A', ':');
 }
+
+/** Without its query and its password. A signature there would let anyone who sees the URL read the file. */
+export function unsigned(url: string): string {
+  return url.replace(/[?#].*/s, '').replace(/^(\w*:?\/\/)[^/]*@/, '$1');
+}

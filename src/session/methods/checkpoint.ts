@@ -2,6 +2,7 @@
 import type { Reference } from '../../api/check/check-all';
 import { historyReport } from '../../api/report/history';
 import { report as reportOf, reportText } from '../../api/report/report';
+import type { Report } from '../../api/report/schema';
 import { NO_FILTER } from '../../api/table/filter';
 import type { Job } from '../../core/io/job';
 import type { MetadataValue } from '../../core/model/metadata';
@@ -16,7 +17,32 @@ import { searchMetadata, type MetadataMatches } from '../views/metadata-search';
 import { modelView, type ModelStatistic, type ModelView } from '../views/model';
 
 export async function report(state: SessionState, job: Job): Promise<string> {
-  const { catalog, shown, comparison } = state;
+  return reportText(await currentReport(state, job, true));
+}
+
+/** It needs no hashes, so no value is read again. */
+export async function htmlReport(state: SessionState, job: Job): Promise<string> {
+  const { reportHtml } = await import('../../api/html/page');
+  const made = await currentReport(state, job, false);
+  // What the History tab has found leads, as it does in the file that `history` writes.
+  const verdict =
+    made.history && !made.comparison ? `${made.history.verdict} Of the files: ${made.verdict}` : made.verdict;
+  return reportHtml({ ...made, verdict });
+}
+
+/** A saved report, or the comparison with one, as the HTML file shows it. Undefined until that is done. */
+export async function shownReport({
+  byHashes,
+  saved,
+}: SessionState): Promise<{ style: string; body: string } | undefined> {
+  const shown = (byHashes ?? saved)?.report;
+  return shown && (await import('../../api/html/page')).reportParts(shown);
+}
+
+async function currentReport(state: SessionState, job: Job, hash: boolean): Promise<Report> {
+  const { catalog, shown, comparison, byHashes, saved } = state;
+  const known = byHashes?.report ?? saved?.report;
+  if (known) return known;
   const history = startedHistory(state);
   const subjects = [shown?.checkpoint, comparison?.b].filter((checkpoint) => checkpoint !== undefined);
   const made = await reportOf(
@@ -24,13 +50,13 @@ export async function report(state: SessionState, job: Job): Promise<string> {
       subjects,
       catalogs: [catalog],
       comparison,
-      hash: true,
+      hash,
       events: knownEvents(state),
       extra: state.checking.compared,
     },
     job,
   );
-  return reportText({ ...made, history: history && historyReport(history) });
+  return { ...made, history: history && historyReport(history) };
 }
 
 export function health(state: SessionState, _?: Job, shown = 100): Health {

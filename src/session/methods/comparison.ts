@@ -2,11 +2,13 @@ import type { Interval } from '../../analysis/statistics/distribution';
 import { align as alignTensors } from '../../api/compare/compare';
 import type { Alignment } from '../../api/compare/alignment';
 import { rootsOf } from '../../api/compare/roots';
+import { open } from '../../api/open/open';
+import { savedReportIn } from '../../api/open/saved-report';
 import type { Job } from '../../core/io/job';
 import type { FileRef } from '../../platform/file-ref';
 import { need, type SessionState } from '../state';
 import { sortedPairs, type PairSort } from '../../api/compare/ranking';
-import { pairRow, previewOf, type AlignmentPreview, type PairRow } from '../views/comparison';
+import { comparisonOverview, pairRow, previewOf, type AlignmentPreview, type PairRow } from '../views/comparison';
 import { histogramsOfPair } from '../views/pair';
 
 /** The next scan compares the values. `second` is other files, or another of this drop's checkpoints, which with `roots` can be the one on screen. */
@@ -16,7 +18,21 @@ export async function compareWith(
   second: FileRef[] | number,
   roots: string[] = [],
 ): Promise<void> {
-  const [a, b] = [state.checkpoint, await state.openSecond(second, job)];
+  const catalog = typeof second === 'number' ? undefined : await open(state.platform, second, job);
+  const a = state.saved ?? state.checkpoint;
+  const b = catalog
+    ? ((await savedReportIn(catalog)) ?? (await state.firstIn(catalog)))
+    : await state.openSecond(second, job);
+  if ('report' in a || 'report' in b) {
+    const { hashedIn } = await import('../../api/compare/by-hashes');
+    // A report without hashes is refused now, so that the scan does not stop at it.
+    for (const side of [a, b]) if ('report' in side) hashedIn(side);
+    state.comparison = undefined;
+    state.byHashes = { sides: [a, b], serial: (state.byHashes?.serial ?? 0) + 1 };
+    return;
+  }
+  state.byHashes = undefined;
+  state.describeComparison = comparisonOverview;
   state.comparison = await alignTensors(a, b, { by: 'name', roots: rootsOf(a, b, roots) });
 }
 
@@ -26,7 +42,7 @@ export async function align(state: SessionState, _: Job, alignment: Alignment): 
 }
 
 export function stopComparing(state: SessionState): void {
-  state.comparison = undefined;
+  state.comparison = state.byHashes = undefined;
 }
 
 export function pairPage(

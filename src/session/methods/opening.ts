@@ -2,6 +2,7 @@ import type { DropDecision } from '../../api/drops/decide';
 import { survey, type Survey } from '../../api/drops/survey';
 import { locate as locateFiles } from '../../api/open/locate';
 import { open as openCatalog, openEarly, searchOn } from '../../api/open/open';
+import { savedReportIn } from '../../api/open/saved-report';
 import { listTensors, previewed, scan as scanCheckpoint } from '../../api/scan/scan';
 import { lookForChanges } from '../../api/scan/store-results';
 import { sumOf } from '../../core/collections';
@@ -25,7 +26,9 @@ export function locate({ platform }: SessionState, job: Job, addresses: string[]
 /** If it is cancelled, what was open stays open. */
 export async function open(state: SessionState, job: Job, refs: FileRef[]): Promise<Overview> {
   const catalog = await openEarly(state.platform, refs, job);
+  const saved = await job.abandoning(savedReportIn(catalog));
   state.show(catalog, await job.abandoning(catalog.openFirst().then((first) => first && previewed(first, job))));
+  state.saved = saved;
   return overview(state);
 }
 
@@ -102,6 +105,12 @@ export function overview(state: SessionState): Overview {
 
 /** Does whatever is not yet done, so a cancelled scan can be taken up again. */
 export async function scan(state: SessionState, job: Job): Promise<void> {
+  const { byHashes } = state;
+  if (byHashes && !byHashes.report) {
+    const { compareByHashes } = await import('../../api/compare/by-hashes');
+    byHashes.report = await compareByHashes(byHashes.sides, state.platform, { by: 'name' }, job);
+  }
+  if (!state.shown) return;
   const { catalog, checkpoint, comparison } = state;
   const work = comparison
     ? import('../../api/compare/compare').then(({ compare }) => compare(comparison, job))
@@ -113,7 +122,10 @@ export async function scan(state: SessionState, job: Job): Promise<void> {
 }
 
 /** About how much the next scan would fetch. A comparison reads both sides once more. */
-export function scanDownload({ checkpoint, comparison }: SessionState): number {
+export function scanDownload({ shown, comparison, byHashes }: SessionState): number {
+  if (byHashes && !byHashes.report) return sumOf(byHashes.sides, (side) => ('report' in side ? 0 : side.remoteBytes));
+  if (!shown) return 0;
+  const { checkpoint } = shown;
   const comparing = (comparison?.pendingBytes ?? 0) > 0;
   const sides = comparison ? [checkpoint, comparison.b] : [checkpoint];
   return sumOf(sides, (side) => (Number(!side.isScanned) + Number(comparing)) * side.remoteBytes);

@@ -11,7 +11,7 @@ import type { Problem } from '../../core/model/problem';
 import type { RecordSummary } from '../../core/model/records';
 import type { Comparison } from '../../api/compare/comparison';
 import { comparableParts, withRoots } from '../../api/compare/roots';
-import { comparisonOverview, type ComparisonOverview } from './comparison';
+import type { ComparisonOverview } from './comparison';
 import type { Entry } from '../../api/open/entry';
 import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 import type { Catalog } from '../../api/open/catalog';
@@ -35,6 +35,10 @@ export interface Overview {
   /** Absent if nothing could be opened. */
   checkpoint?: CheckpointOverview;
   comparison?: ComparisonOverview & Sides;
+  /** The name of the saved report that is open in place of a checkpoint. */
+  savedReport?: string;
+  /** Present while a side of the comparison is a saved report. */
+  byHashes?: { serial: number; done: boolean };
   /** Every checkpoint in the drop, such as a training folder's steps. */
   choices: Choice[];
   run?: RunOverview;
@@ -106,7 +110,7 @@ export interface CheckpointOverview {
 }
 
 export function overviewOf(state: SessionState): Overview {
-  const { catalog, comparison } = state;
+  const { catalog, comparison, saved, byHashes } = state;
   const checkpoint = state.shown?.checkpoint;
   const parts = knownParts(state);
   const { found } = catalog.discovery;
@@ -114,15 +118,17 @@ export function overviewOf(state: SessionState): Overview {
   const unrecognized = catalog.discovery.unrecognized.filter(({ path }) => !sideFiles.has(path));
   // Other checkpoints have their own pages.
   const others = parts.flatMap(({ kind, problems }) => (kind === 'checkpoint' ? [] : problems));
-  const problems = checkpoint ? [...parts[0].problems, ...others] : catalog.problems;
+  const problems = checkpoint ? [...parts[0].problems, ...others] : saved ? [] : catalog.problems;
   problems.sort((a, b) => a.severity.localeCompare(b.severity));
   const choice = checkpoint ? found.indexOf(checkpoint.found) : -1;
   const sides = comparison && sidesOf(comparison, catalog);
+  const compared = comparison && state.describeComparison?.(comparison);
   const errors = problems.filter(({ severity }) => severity === 'error').length;
   return {
     checkpoint: checkpoint && describe(checkpoint, choice, sides?.titles[0] ?? catalog.titles[choice]),
-    comparison: comparison &&
-      sides && { ...comparisonOverview(comparison), ...sides, titles: withRoots(sides.titles, comparison.alignment) },
+    comparison: compared && sides && { ...compared, ...sides, titles: withRoots(sides.titles, compared.alignment) },
+    savedReport: saved?.name,
+    byHashes: byHashes && { serial: byHashes.serial, done: byHashes.report !== undefined },
     choices: found.map(({ name, format, current = false }, index) => ({
       name,
       title: catalog.titles[index],

@@ -1,5 +1,7 @@
 import { useId, type ReactNode } from 'react';
 import type { Overview } from '../../client/types';
+import { compareWithUrls } from '../remote/address';
+import { urlsIn } from '../remote/UrlForm';
 import { compareWith } from '../session/comparing';
 import { pick } from '../shell/FileInputs';
 import { visible } from '../../core/text/visible';
@@ -26,6 +28,19 @@ export function CompareButton({
       <div id={id} popover="auto" className="menu" role="group" aria-label="Compare with">
         {item('With other files…', () => pick('compare-files'))}
         {item('With another folder…', () => pick('compare-folder'))}
+        <input
+          type="text"
+          inputMode="url"
+          spellCheck={false}
+          data-testid="compare-url"
+          aria-label="URL to compare with"
+          placeholder="With a URL, or hf://owner/repo"
+          onKeyDown={({ key, currentTarget: { value } }) => {
+            if (key !== 'Enter' || value.trim() === '') return;
+            document.getElementById(id)?.hidePopover();
+            void compareWithUrls(urlsIn(value));
+          }}
+        />
         {checkpoint?.copies.map((roots) =>
           item(
             visible(`${roots[0] || 'The model'} with ${roots[1]}`),

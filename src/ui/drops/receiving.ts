@@ -58,15 +58,15 @@ export function receiveFirst(arriving: Lister, listAgain?: Lister): Promise<void
   });
 }
 
-/** Files to compare with, or to complete the checkpoint that is compared with. */
-export async function receiveSecond(arriving: Lister): Promise<void> {
+/** Files to compare with, or to complete the checkpoint that is compared with. Files that are `whole` complete nothing. */
+export async function receiveSecond(arriving: Lister, whole = false): Promise<void> {
   const { source, overview } = useSession.getState();
   if (!source || !overview) return;
-  if (runsInLauncher(source.client)) return reopenInPage(() => receiveSecond(arriving));
+  if (runsInLauncher(source.client)) return reopenInPage(() => receiveSecond(arriving, whole));
   dismissQuestion();
   // An incomplete checkpoint from the same drop is completed among the first one's files.
   const sibling = overview.comparison?.siblingSurvey;
-  const held = withQuestioned(sibling ? [source.files] : (source.secondDrops ?? []));
+  const held = whole ? [] : withQuestioned(sibling ? [source.files] : (source.secondDrops ?? []));
 
   await rescan(async (client) => {
     const added = await arriving(client);

@@ -5,7 +5,7 @@ import { openUrls } from './address';
 import './remote.css';
 
 /** Several URLs may be pasted at once, since each signed shard has its own. */
-function urlsIn(text: string): string[] {
+export function urlsIn(text: string): string[] {
   const urls = text.trim().split(/\s+(?=(?:https?|hf):\/\/)/);
   return urls.map((url) => withScheme(url) ?? url);
 }

@@ -102,6 +102,7 @@ function whileOpening(session: Session & Opening, event: SessionEvent): Session 
       return { ...session, progress: event.progress };
     case 'opened': {
       const { source, overview, scan } = event;
+      if (overview.savedReport) return { phase: 'ready', epoch, failure, source, overview };
       return overview.checkpoint
         ? { phase: 'scanning', epoch, failure, source, overview, scan }
         : { phase: 'failed', epoch, failure, source, overview };

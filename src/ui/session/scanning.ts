@@ -21,9 +21,11 @@ export function supersedeScan(): () => boolean {
 }
 
 /** The next scan starts by itself, unless it is a download that the user must agree to. */
-export async function nextScan({ client, files }: Source): Promise<Scan> {
+export async function nextScan({ client, files, secondFiles = [] }: Source): Promise<Scan> {
   const bytes = await client.remote.scanDownload();
-  const foreign = files.some(({ file }) => 'url' in file && new URL(file.url).origin !== location.origin);
+  const foreign = [...files, ...secondFiles].some(
+    ({ file }) => 'url' in file && new URL(file.url).origin !== location.origin,
+  );
   return bytes > (foreign ? 0 : MAX_UNASKED_BYTES) ? { status: 'offered', bytes } : { status: 'running' };
 }
 
@@ -71,7 +73,7 @@ export function refreshViews(): Promise<void> {
 /** Stops the scan, changes what there is to scan, and goes on. If the change fails, all stays as it was. */
 export async function rescan(change: (client: SessionClient) => Promise<void>): Promise<void> {
   const { source, overview, epoch } = getState();
-  if (!source || !overview?.checkpoint) return;
+  if (!source || !(overview?.checkpoint ?? overview?.savedReport)) return;
   const isCurrent = supersedeScan();
   dismissFailure();
   dispatch({ type: 'scan-changed', epoch, scan: { status: 'preparing' } });
@@ -82,7 +84,7 @@ export async function rescan(change: (client: SessionClient) => Promise<void>): 
   } catch (thrown) {
     if (isCurrent()) showFailure(thrown);
   }
-  const scan = await nextScan(source).catch((): Scan => ({ status: 'stopped' }));
+  const scan = await nextScan(getState().source ?? source).catch((): Scan => ({ status: 'stopped' }));
   if (!isCurrent()) return;
   if (scan.status === 'running') await startScan();
   else dispatch({ type: 'scan-changed', epoch, scan });

@@ -14,7 +14,7 @@ import '../widgets/widgets.css';
 import { DropTarget } from './DropTarget';
 import { FileInputs } from './FileInputs';
 import { Header } from './Header';
-import { preloadViews } from './on-demand-views';
+import { preloadViews, views } from './on-demand-views';
 import './shell.css';
 
 const Workspace = onDemand(async () => (await import('./Workspace')).Workspace);
@@ -55,7 +55,13 @@ export function App(): ReactNode {
       <WaitNote />
       <main>
         <Boundary key={epoch}>
-          {overview?.checkpoint ? <Workspace overview={overview} checkpoint={overview.checkpoint} /> : <Welcome />}
+          {overview?.checkpoint ? (
+            <Workspace overview={overview} checkpoint={overview.checkpoint} />
+          ) : overview?.savedReport ? (
+            <views.ReportView overview={overview} />
+          ) : (
+            <Welcome />
+          )}
         </Boundary>
       </main>
       <FileInputs />

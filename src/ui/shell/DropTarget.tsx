@@ -6,7 +6,8 @@ import { useSession } from '../session/session';
 
 /** While a checkpoint is open, the right quarter of the window takes a second one. */
 function zoneOf({ clientX }: DragEvent): Zone {
-  return useSession.getState().overview?.checkpoint && clientX > 0.75 * innerWidth ? 'compare' : 'open';
+  const { checkpoint, savedReport } = useSession.getState().overview ?? {};
+  return (checkpoint ?? savedReport) && clientX > 0.75 * innerWidth ? 'compare' : 'open';
 }
 
 /** Makes the whole window take drops, at any time. */
@@ -15,7 +16,9 @@ export function DropTarget(): ReactNode {
   const lacking = useSession((session) =>
     Boolean(session.overview?.survey.missing.length || session.overview?.comparison?.missing.length),
   );
-  const canCompare = useSession((session) => session.overview?.checkpoint !== undefined);
+  const canCompare = useSession(
+    (session) => (session.overview?.checkpoint ?? session.overview?.savedReport) !== undefined,
+  );
   // Before the page is painted, or a drop in its first moment would make the browser open the file itself.
   useLayoutEffect(() => {
     const listening = new AbortController();

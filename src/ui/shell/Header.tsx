@@ -26,15 +26,20 @@ export function Header(): ReactNode {
         </button>
       </h1>
       {overview && checkpoint && <Identity overview={overview} checkpoint={checkpoint} />}
+      {overview?.savedReport && (
+        <div className="identity">
+          <h2 className="clip">{visible(overview.savedReport)}</h2>
+        </div>
+      )}
       <Status />
-      {checkpoint && (
+      {(checkpoint ?? overview?.savedReport) && (
         <>
           <button onClick={() => pick('open-files')}>Open…</button>
           <button onClick={() => pick('open-folder')}>Folder…</button>
         </>
       )}
-      {overview && checkpoint && (checkpoint.tensors > 0 || checkpoint.records) && (
-        <CompareButton overview={overview} shown={checkpoint.choice} />
+      {overview && (checkpoint ?? overview.savedReport) && (
+        <CompareButton overview={overview} shown={checkpoint?.choice ?? -1} />
       )}
       {checkpoint && <ConvertButton key={`convert-${epoch}`}>Convert…</ConvertButton>}
       {phase !== 'empty' && <ReportButton key={epoch} />}

@@ -19,10 +19,13 @@ async function tellOfGaps(): Promise<void> {
     showNotice(`The report lacks hashes and figures, since ${cause.file ?? 'a file'} could not be read again.`);
 }
 
-async function exportReport(): Promise<void> {
-  const name = baseName(useSession.getState().overview?.checkpoint?.name ?? 'tensorglass');
+async function exportReport(form: 'json' | 'html'): Promise<void> {
+  const { checkpoint, savedReport } = useSession.getState().overview ?? {};
+  const name = baseName(checkpoint?.name ?? savedReport?.replace(/(\.report)?\.json$/, '') ?? 'tensorglass');
   const outcome = await runJob('report', async (options) => {
-    download(`${name}.report.json`, 'application/json', await currentClient().with(options).report());
+    const session = currentClient().with(options);
+    if (form === 'html') return download(`${name}.report.html`, 'text/html', await session.htmlReport());
+    download(`${name}.report.json`, 'application/json', await session.report());
     await tellOfGaps();
   });
   if (outcome.status === 'failed') showFailure(outcome.error);
@@ -41,15 +44,26 @@ export function ReportButton(): ReactNode {
       </span>
     );
   }
+  const disabled = job !== undefined || (phase !== 'ready' && phase !== 'failed');
   return (
-    <button
-      data-testid="export-report"
-      title="Save all figures, problems and each tensor's SHA-256 as JSON"
-      disabled={job !== undefined || (phase !== 'ready' && phase !== 'failed')}
-      onClick={() => void exportReport()}
-    >
-      <Icon name="download" />
-      Report{remoteBytes > 0 && phase === 'ready' && ` (downloads ${byteSize(remoteBytes)})`}
-    </button>
+    <span className="joined" role="group" aria-label="Save a report">
+      <button
+        data-testid="export-report"
+        title="Save all figures, problems and each tensor's SHA-256 as JSON"
+        disabled={disabled}
+        onClick={() => void exportReport('json')}
+      >
+        <Icon name="download" />
+        Report{remoteBytes > 0 && phase === 'ready' && ` (downloads ${byteSize(remoteBytes)})`}
+      </button>
+      <button
+        data-testid="export-html"
+        title="Save the verdict, the findings and their charts as one page, to send to a colleague"
+        disabled={disabled}
+        onClick={() => void exportReport('html')}
+      >
+        HTML
+      </button>
+    </span>
   );
 }

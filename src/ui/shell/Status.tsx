@@ -15,7 +15,9 @@ export function Status(): ReactNode {
   const phase = useSession((session) => session.phase);
   const progress = useSession((session) => (session.phase === 'opening' ? session.progress : undefined));
   const scan = useSession(scanOf);
-  const verdict = useSession((session) => (session.phase === 'ready' ? session.overview.verdict : undefined));
+  const verdict = useSession((session) =>
+    session.phase === 'ready' && session.overview.checkpoint ? session.overview.verdict : undefined,
+  );
   return (
     <div className="status row push" data-testid="status" data-state={phase}>
       {phase === 'opening' && (

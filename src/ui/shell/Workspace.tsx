@@ -67,6 +67,7 @@ function tabsOf(overview: Overview, checkpoint: CheckpointOverview, hasPartner: 
       content: <views.HealthTab overview={overview} />,
     },
     comparison && { id: 'compare', title: 'Compare', content: <views.CompareTab comparison={comparison} /> },
+    overview.byHashes && { id: 'compare', title: 'Compare', content: <views.ReportView overview={overview} /> },
   ];
   return tabs.filter((tab) => tab !== false && tab !== undefined);
 }

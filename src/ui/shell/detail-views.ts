@@ -8,3 +8,4 @@ export { Inspector } from '../inspector/Inspector';
 export { MetadataTab } from '../metadata/MetadataTab';
 export { ModelTab } from '../model/ModelTab';
 export { RecordsTab } from '../records/RecordsTab';
+export { ReportView } from '../report/ReportView';

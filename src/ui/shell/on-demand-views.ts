@@ -12,6 +12,7 @@ export const views = {
   MetadataTab: onDemand(async () => (await load()).MetadataTab),
   ModelTab: onDemand(async () => (await load()).ModelTab),
   RecordsTab: onDemand(async () => (await load()).RecordsTab),
+  ReportView: onDemand(async () => (await load()).ReportView),
 };
 
 export function preloadViews(): void {
