@@ -14,8 +14,8 @@ const LEAST_UNIT: f32 = 5.9604645e-8;
 function storeUnit(at: usize, lanes: v128): v128 {
   const sign = v128.and(lanes, i32x4.splat(0x80000000));
   const least = f32x4.splat(LEAST_UNIT);
-  const steps = f32x4.pmax(f32x4.ceil(f32x4.div(f32x4.abs(lanes), least)), f32x4.splat(1));
-  const code = toHalf(v128.or(sign, f32x4.mul(steps, least)));
+  const raised = f32x4.mul(f32x4.pmax(f32x4.ceil(f32x4.div(f32x4.abs(lanes), least)), f32x4.splat(1)), least);
+  const code = toHalf(v128.bitselect(v128.or(sign, raised), lanes, f32x4.lt(raised, f32x4.splat(64 * LEAST_UNIT))));
   v128.store16_lane(at, code, 0);
   return fromHalf(code);
 }
