@@ -7,7 +7,7 @@ import { COMMAND } from '../support/command';
 const SAMPLE_MS = 50;
 /** Makes a program print its peak memory, in kB, and its processor time, in µs, as it ends. */
 const PRINT_USAGE =
-  'data:text/javascript,process.on("exit",()=>{const u=process.resourceUsage();console.error("%d %d",u.maxRSS,u.userCPUTime+u.systemCPUTime)})';
+  'data:text/javascript,process.on("exit",()=>{const u=process.resourceUsage();console.error([u.maxRSS,u.userCPUTime+u.systemCPUTime].join(" "))})';
 
 function status(pid: string): string {
   try {

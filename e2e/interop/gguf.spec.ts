@@ -116,7 +116,7 @@ for (const { names, patterns, ignoresMerges, isApproximate } of PRE_TOKENIZERS)
 
 const WIDE = { hidden_size: 256, intermediate_size: 256, head_dim: 64, num_hidden_layers: 8 };
 for (const [about, family, changes, types] of [
-  ['Llama', 'llama3', WIDE, ['q8_0', 'q4_0', 'q4_k_m', 'q5_k_m', 'q6_k']],
+  ['Llama', 'llama3', { ...WIDE, vocab_size: 9000 }, ['q8_0', 'q4_0', 'q4_k_m', 'q5_k_m', 'q6_k']],
   ['80 layers', 'llama3', { ...WIDE, head_dim: 8, intermediate_size: 32, num_hidden_layers: 80 }, ['q4_k_m']],
   ['eight experts', 'mixtral', { ...WIDE, num_hidden_layers: 3, num_local_experts: 8 }, ['q4_0', 'q4_k_m', 'q5_k_m']],
   ['fused projections', 'phi3', WIDE, ['q4_k_m', 'q5_k_m']],

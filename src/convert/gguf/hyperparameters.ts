@@ -109,9 +109,9 @@ function gemma(settings: Settings, notes: Notes, { head }: FullArchitecture): Re
   const layers = count(settings, 'num_hidden_layers');
   const stated = settings.list('layer_types');
   const typesWith = (period: number): string =>
-    String(indices(layers).map((layer) => ((layer + 1) % period > 0 ? 'sliding_attention' : 'full_attention')));
+    JSON.stringify(indices(layers).map((layer) => ((layer + 1) % period > 0 ? 'sliding_attention' : 'full_attention')));
   const period = stated
-    ? [6, ...indices(layers + 1).map((at) => at + 1)].find((one) => typesWith(one) === String(stated))
+    ? [6, ...indices(layers + 1).map((at) => at + 1)].find((one) => typesWith(one) === JSON.stringify(stated))
     : count(settings, 'sliding_window_pattern', 6);
   if (period === undefined) refuseSetting('layer_types', stated, 'its full layers at even intervals');
 

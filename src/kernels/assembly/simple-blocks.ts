@@ -46,7 +46,7 @@ function greatestOf(values: usize, sign: f32): v128 {
 /** The first value of the greatest magnitude, with its sign. */
 function extremeOf(values: usize): v128 {
   const top = inline.always(magnitudeOf(values, BLOCK_BYTES));
-  if (i32x4.extract_lane(top, 0) == 0) return top;
+  if (i32x4.extract_lane(top, 0) === 0) return top;
   let places = 0;
   for (let at = 0; at < 32; at += 4)
     places |= i32x4.bitmask(f32x4.eq(f32x4.abs(v128.load(values + 4 * at)), top)) << at;
@@ -64,7 +64,7 @@ function codesOf(values: usize, least: v128, factor: v128, offset: v128, bits: i
   const b = inline.always(truncated(values + 16, least, factor, offset));
   const c = inline.always(truncated(values + 32, least, factor, offset));
   const d = inline.always(truncated(values + 48, least, factor, offset));
-  return i8x16.min_s(inline.always(bytesOf(a, b, c, d)), i8x16.splat(bits == 5 ? 31 : 15));
+  return i8x16.min_s(inline.always(bytesOf(a, b, c, d)), i8x16.splat(bits === 5 ? 31 : 15));
 }
 
 /** The fifth bits, if there are any, and then the low four. */
@@ -72,8 +72,8 @@ function storeCodes(out: usize, values: usize, least: v128, scale: v128, offset:
   const factor = inline.always(inverseOf(scale));
   const first = inline.always(codesOf(values, least, factor, f32x4.splat(offset), bits));
   const second = inline.always(codesOf(values + 64, least, factor, f32x4.splat(offset), bits));
-  if (bits == 5) store<u32>(out, i8x16.bitmask(i16x8.shl(first, 3)) | (i8x16.bitmask(i16x8.shl(second, 3)) << 16));
-  v128.store(out + (bits == 5 ? 4 : 0), inline.always(nibbles(first, second)));
+  if (bits === 5) store<u32>(out, i8x16.bitmask(i16x8.shl(first, 3)) | (i8x16.bitmask(i16x8.shl(second, 3)) << 16));
+  v128.store(out + (bits === 5 ? 4 : 0), inline.always(nibbles(first, second)));
 }
 
 /** The extreme value takes code 0, and zero the middle one. */
