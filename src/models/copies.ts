@@ -95,7 +95,9 @@ export function copiesAmong<Member extends Named>(
     const arrays = members.filter(({ shape }) => shape.length > 0);
     const others = [...rest.values()];
     const isLarge = arrays.length > 0 && valuesIn(arrays) >= MIN_SHARE * valuesIn(others);
-    const named = (isLarge ? sharedStarts(start, arrays) : [])
+    // A small part must share its layers' names too, and not only a last word such as `weight`.
+    const namesLayers = arrays.length > 0 && arrays.every(({ name }) => /[./]/.test(name.slice(start.length + 1)));
+    const named = (isLarge ? sharedStarts(start, arrays) : namesLayers ? [start] : [])
       .filter((part) => !copies.some((inner) => nameInPart(inner.part, part)))
       .map((part) => ({ part, of: sourceOf(part, arrays, rest) }))
       .find(({ of }) => of !== undefined);

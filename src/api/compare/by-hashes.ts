@@ -21,7 +21,7 @@ import { compareSides } from './metadata';
 import { OTHER_SHAPE } from './pair';
 import { inRoots } from './roots';
 import { groupChanges } from './summary';
-import { filterRemark, metadataVerdict, tensorVerdict } from './verdict';
+import { alignmentRemarks, filterRemark, metadataVerdict, tensorVerdict } from './verdict';
 
 export type HashedSide = OpenCheckpoint | SavedReport;
 
@@ -45,6 +45,7 @@ interface HashedPairing {
   pairs: HashedPair[];
   /** Only in A, and only in B. */
   rest: TensorReport[][];
+  idleRules: string[];
 }
 
 export async function compareByHashes(
@@ -106,8 +107,10 @@ async function pairsOf(
       ) ?? '',
   );
   let sides = inRoots([a, b], ({ name }) => name, [ofA, ofB]);
+  const idleRules: string[] = [];
   for (const rule of rules) {
     const ruled = await platform.applyPattern({ ...rule, names: sides[0].map(({ name }) => name), flags: 'g' });
+    if (ruled.every((name) => name === null)) idleRules.push(rule.pattern);
     sides[0] = sides[0].map((one, at) => ({ ...one, name: ruled[at] ?? one.name }));
   }
   if (by === 'position') sides = sides.map((side) => side.map((one, at) => ({ ...one, name: String(at) })));
@@ -121,7 +124,7 @@ async function pairsOf(
       pairs.push({ a: claims.get(key(offer))![0].item, b: offer.item, unwrapped });
     sides = sides.map((side) => side.filter((one) => !isPaired(one)));
   }
-  return { pairs, rest: sides.map((side) => side.map(({ item }) => item)) };
+  return { pairs, idleRules, rest: sides.map((side) => side.map(({ item }) => item)) };
 }
 
 function filterTest(filter = ''): (tensor: TensorReport) => boolean {
@@ -200,6 +203,7 @@ function compareReports(
     damaged && 'Not all of the files could be read.',
     filterRemark(filteredOut, takesNothing),
     unwrapped > 0 && `To line them up, ${AUTO_RULES.wrappers}.`,
+    ...alignmentRemarks(alignment, all.idleRules),
     'Compared by their hashes.',
     ...(metadata?.notCompared ?? ['Only tensors were compared.']),
   ];

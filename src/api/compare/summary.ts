@@ -129,9 +129,19 @@ export function groupChanges(compared: Compared[]): Pick<ChangeSummary, 'kinds' 
   ).sort((x, y) => compareNames(x.name, y.name));
   const still = (groups: GroupChange[]): { name: string; detail: string }[] =>
     groups.flatMap(({ name, changed }) => (changed === 0 ? { name, detail: '' } : []));
+  const named = layers.length > 1 ? layers : [];
+  // The kinds of a stack whose layers all stood still need no mention.
+  const moved = new Set(folded.flatMap(({ stack }, at) => (kinds[at].changed > 0 ? [stack] : [])));
+  const telling = kinds.filter(
+    (_, at) =>
+      !named.length ||
+      folded[at].stack === undefined ||
+      moved.has(folded[at].stack) ||
+      folded[at].label.includes('* ['),
+  );
   return {
     kinds: kinds.toSorted((x, y) => (y.relativeL2 ?? Infinity) - (x.relativeL2 ?? Infinity) || y.changed - x.changed),
-    layers: layers.length > 1 ? layers : [],
-    unchanged: [...foldLayers(still(layers.length > 1 ? layers : [])), ...still(kinds)].map(({ name }) => name),
+    layers: named,
+    unchanged: [...foldLayers(still(named)), ...still(telling)].map(({ name }) => name),
   };
 }

@@ -5,7 +5,7 @@ import { assess } from '../check/verdict';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { MetadataComparison, RecordDifference } from '../report/schema';
 import { valueFindings } from '../scan/findings';
-import { AUTO_RULES } from './alignment';
+import { AUTO_RULES, type Alignment } from './alignment';
 import type { Comparison } from './comparison';
 import { appliedRules } from './pair';
 
@@ -70,8 +70,7 @@ export function verdictOf(comparison: Comparison, tolerance?: number): Compariso
     filterRemark(filteredOut, takesNothing),
     comparison.alignment.tensorsOnly && 'Only tensors were compared.',
     applied.length > 0 && `To line them up, ${listed(applied.map(({ rule }) => AUTO_RULES[rule]))}.`,
-    comparison.alignment.by === 'position' && 'Paired by position, in the order in which the files list them.',
-    ...comparison.idleRules.map((pattern) => `The rule "${pattern}" matches none of A's names.`),
+    ...alignmentRemarks(comparison.alignment, comparison.idleRules),
   ];
   return { same, sound: same && !hasFaults && faults.length === 0, verdict: sentences.filter(Boolean).join(' ') };
 }
@@ -79,6 +78,13 @@ export function verdictOf(comparison: Comparison, tolerance?: number): Compariso
 interface Part {
   same: boolean;
   text: string;
+}
+
+export function alignmentRemarks({ by }: Alignment, idleRules: string[]): string[] {
+  return [
+    ...(by === 'position' ? ['Paired by position, in the order in which the files list them.'] : []),
+    ...idleRules.map((pattern) => `The rule "${pattern}" matches none of A's names.`),
+  ];
 }
 
 export function filterRemark(filteredOut: number, takesNothing: boolean): string | false {

@@ -18,7 +18,7 @@ function titleOf({ comparison, history, checkpoints }: Report): string {
   if (comparison) return `${comparison.titles[0]} (A) and ${comparison.titles[1]} (B)`;
   const last = history?.steps.at(-1);
   if (last) return `The run up to ${last.name}`;
-  const [{ name = 'Report' } = {}, ...others] = checkpoints;
+  const [name = 'Report', ...others] = checkpoints.map((one) => one.name);
   return others.length > 0 ? `${name} and ${others.length} more` : name;
 }
 

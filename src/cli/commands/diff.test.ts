@@ -226,6 +226,7 @@ test('a moving average is a copy, and a layer that is only named so is not', asy
     Object.entries(weights).map(([name, values]) => [part + name, values.map((value) => value * scale)]);
   const averaged = model(Object.fromEntries([...under('model.', 1), ...under('ema.module.', 1.5)]));
   expect((await diff(averaged)).summary).toMatchObject({ relativeL2: expect.closeTo(0.5), values: 5 });
+  expect((await runCommand('ls', made('pytorch-custom-class'))).out).toContain('\n1,234 parameters');
   const plain = model({ ...weights, 'blocks.0.ema.fc.weight': [1, 1] });
   expect((await runCommand('ls', plain)).out).toContain('\n7 parameters');
   expect(await runCommand('diff', plain)).toMatchObject({

@@ -55,16 +55,12 @@ const SLICES: TableColumn<Entry> = {
   text: ({ tensor }) => grouped(tensor.slices.length),
 };
 
-function figureColumn(
-  heading: string,
-  pick: (stats: Stats) => number | string | null,
-  optional = false,
-): TableColumn<Entry> {
+function figureColumn(heading: string, pick: (stats: Stats) => number | string | null): TableColumn<Entry> {
   const text = (entry: Entry): string => {
     const value = entry.summary ? pick(entry.summary.stats) : null;
     return value === null ? '–' : figure(value, 3);
   };
-  return { heading, text, optional };
+  return { heading, text };
 }
 
 const FIGURES = [

@@ -101,7 +101,10 @@ test('a report that cannot be compared is refused with the cause', async () => {
     [[file('{"reportVersion": 1, "checkpoints": [{"name": 5}]}'), AFTER], 'checkpoints.0.name'],
     [[file(readFileSync(hashed, 'utf8').slice(0, 900)), AFTER], 'r.json'],
   ])
-    expect(await runCommand('diff', ...words)).toMatchObject({ status: 2, text: expect.stringContaining(cause) });
+    expect(await runCommand('diff', ...[words].flat())).toMatchObject({
+      status: 2,
+      text: expect.stringContaining(cause),
+    });
   expect((await runCommand('check', hashed)).text).toContain('is a saved report');
 });
 

@@ -182,7 +182,8 @@ async function openedState(source: Source, overview: Overview): Promise<Opened> 
 async function show({ source, overview, scan, notice, onShown }: Opened): Promise<void> {
   resetView();
   dispatch({ type: 'opened', epoch: getState().epoch, source, overview, scan });
-  if (!overview.checkpoint) return void (overview.savedReport && (await outcomeOf(async () => onShown?.())));
+  if (overview.savedReport) await outcomeOf(async () => onShown?.());
+  if (!overview.checkpoint) return;
   if (notice) showNotice(notice);
   // Restoring the view fails if the files are closed meanwhile, which is no error.
   await Promise.all([scan.status === 'running' && startScan(), outcomeOf(async () => onShown?.())]);
