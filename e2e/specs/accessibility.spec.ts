@@ -32,7 +32,7 @@ test('axe: the empty page, the shortcuts, a refusal and damage @slow', async ({ 
 test('axe: findings, the tree, the heat map and a comparison', async ({ page }) => {
   await openDemo(page, 'diverged');
   await audit(page, 'findings');
-  await page.getByRole('button', { name: /48 NaN/ }).click();
+  await page.getByRole('button', { name: /NaN in all of row 17/ }).click();
   await expect(inspector(page).locator('output')).toContainText('NaN');
   await audit(page, 'numbers');
   await choose(page, 'Tree');

@@ -1,7 +1,7 @@
 // Compares where a side is a saved report. Hashes tell which tensors differ, but not by how much.
 import type { Difference } from '../../analysis/comparison/difference';
 import { parseRoot } from '../../convert/root';
-import { groupBy } from '../../core/collections';
+import { groupBy, sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import { sameShape, volume } from '../../core/model/box';
 import { fail, isError } from '../../core/model/problem';
@@ -207,11 +207,12 @@ function compareReports(
     'Compared by their hashes.',
     ...(metadata?.notCompared ?? ['Only tensors were compared.']),
   ];
-  const tensors = pairs.flatMap((pair) => {
+  const compared = pairs.flatMap((pair) => {
     const difference = differenceOf(pair);
-    return difference ? { name: pair.b.name, shape: pair.b.shape, ...difference } : [];
+    return difference ? { ...pair, difference } : [];
   });
-  const values = tensors.reduce((sum, { shape }) => sum + volume(shape), 0);
+  const tensors = compared.map(({ b: { name, shape }, difference }) => ({ name, shape, ...difference }));
+  const values = sumOf(tensors, ({ shape }) => volume(shape));
   return {
     verdict: sentences.filter(Boolean).join(' '),
     same,
@@ -232,7 +233,7 @@ function compareReports(
     otherDtype: pairs.flatMap((pair) =>
       pair.a.dtype === pair.b.dtype ? [] : { name: pair.b.name, a: pair.a.dtype, b: pair.b.dtype },
     ),
-    tensors: tensors.map(({ shape: _, ...one }) => one),
+    tensors: compared.map(({ b: { name }, difference }) => ({ name, ...difference })),
     notCompared: pairs.flatMap((pair) => {
       const reason = obstacleTo(pair);
       return reason ? { name: pair.b.name, reason } : [];
