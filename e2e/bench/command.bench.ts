@@ -1,12 +1,17 @@
 // The command's rows of docs/performance.md. Its start-up is always counted.
-import { mkdirSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { test } from '@playwright/test';
+import { indices } from '../../src/core/collections';
+import { concatBytes } from '../../src/core/io/bytes';
+import { irHeaderBytes } from '../../src/formats/records/recordio/payloads/ir-header';
+import { recordPart } from '../../src/testing/built-files';
 import { madeCase } from '../../src/testing/corpus';
+import { IMAGES } from '../../src/testing/image-records';
 import { COMMAND } from '../support/command';
 import { input, python, tensorflow } from './inputs';
-import { peakEndingWith, peakMegabytes } from './resources';
+import { peakEndingWith, peakMegabytes, usageOf } from './resources';
 import { medians, show } from './rounds';
 import { bytesRead, node, timed } from './timed';
 
@@ -90,6 +95,26 @@ test('command: index 10 million records', async () => {
   const [path] = await input('records-100-bytes');
   const time = await medians({ check: timed(COMMAND, 'check', path), libdmlc: () => python('read_records', path) }, 5);
   show('times libdmlc', time.libdmlc / time.check, { min: 1 });
+});
+
+test('command: copy, extract and convert 300,000 image records', async () => {
+  const [count, folder] = [300_000, test.info().outputPath()];
+  const records = indices(count).map((id) => recordPart(concatBytes([irHeaderBytes([id % 1000], id), IMAGES.jpeg])));
+  const [path, out] = [join(folder, 'images.rec'), join(folder, 'out')];
+  writeFileSync(path, concatBytes(records));
+  const converting = (to: string) => async () => {
+    rmSync(out, { recursive: true, force: true });
+    return (await usageOf(0, ['convert', path, '--to', to, '--out', out])).seconds;
+  };
+  const time = await medians({
+    'start-up': async () => (await usageOf(0, ['ls', path])).seconds,
+    copy: converting('recordio'),
+    extract: converting('zip'),
+    TFRecord: converting('tfrecord'),
+  });
+  for (const work of ['copy', 'extract', 'TFRecord'] as const)
+    show(`${work}, µs of processor time a record`, (1e6 * (time[work] - time['start-up'])) / count, { max: 20 });
+  rmSync(folder, { recursive: true });
 });
 
 test('command: list 92,000 tensors in 163 shards', async () => {

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { recordPart } from '../../src/testing/built-files';
 import { DEFECTIVE_SET } from '../../src/testing/image-records';
 import { audit } from '../support/axe';
@@ -120,4 +121,27 @@ test('ten million records are filtered and sorted, and long work can be cancelle
   await expect(page.getByText('9,999,999 of 10,000,000 records')).toBeVisible({ timeout: 30_000 });
   await button(grid(page, 'Records'), 'length').click();
   await expect(rows(page, 'Records').first()).toContainText('the last', { timeout: 30_000 });
+});
+
+test('shards are one set, whose label can be chosen, and the gallery selects by Home, End and PgDn', async ({
+  page,
+}) => {
+  await open(page, [fileURLToPath(new URL('../corpus/datasets/photos-and-masks', import.meta.url))]);
+  await expect((await column(page, 'Records', 'file')).last()).toHaveText('train-00002-of-00003');
+  await page.getByLabel('Label feature').selectOption('species');
+  await button(page, 'Label sea lion: 3 records').click();
+  await expectShown(page, 1, 4, 7);
+  await filterBox(page).fill('label:dog');
+  await expect(page.getByText('No record passes the filter.')).toBeVisible();
+  await expect(title(page)).toBeHidden();
+  await filterBox(page).fill('');
+  await audit(page, 'shards');
+
+  await choose(page, 'Gallery');
+  const gallery = page.getByRole('listbox', { name: 'Gallery' });
+  await expect(gallery.getByRole('option')).toHaveCount(9);
+  for (const [key, record] of Object.entries({ End: 8, Home: 0, PageDown: 8, PageUp: 0 })) {
+    await gallery.press(key);
+    await expect(title(page)).toHaveText(`Record ${record}`);
+  }
 });

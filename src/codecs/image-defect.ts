@@ -4,7 +4,8 @@ import { imageTypeOf } from './image-type';
 /** `cut`: the bytes end before the image does. `damaged`: its structure makes no sense. */
 type ImageDefect = 'cut' | 'damaged';
 
-type Follower = (bytes: Uint8Array, view: DataView) => ImageDefect | 'whole';
+type Crc32 = (bytes: Uint8Array) => number;
+type Follower = (bytes: Uint8Array, view: DataView, crc32: Crc32) => ImageDefect | 'whole';
 
 const JPEG = { startOfScan: 0xda, end: 0xd9 };
 const PNG = { IHDR: 0x49484452, IDAT: 0x49444154, IEND: 0x49454e44 };
@@ -28,11 +29,15 @@ const jpeg: Follower = (bytes, view) => {
 };
 
 /** Each chunk is a length, a type, the data and a checksum. */
-const png: Follower = ({ length }, view) => {
+const png: Follower = (bytes, view, crc32) => {
+  const { length } = bytes;
   let hasData = false;
   for (let at = 8; at + 12 <= length; at += 12 + view.getUint32(at)) {
     const type = view.getUint32(at + 4);
     if (at === 8 && type !== PNG.IHDR) return 'damaged';
+    const end = at + 8 + view.getUint32(at);
+    if (end + 4 > length) break;
+    if (crc32(bytes.subarray(at + 4, end)) !== view.getUint32(end)) return 'damaged';
     if (type === PNG.IEND) return hasData ? 'whole' : 'damaged';
     hasData ||= type === PNG.IDAT;
   }
@@ -73,7 +78,7 @@ const bmp: Follower = ({ length }, view) => {
 const FOLLOWERS: Record<string, Follower> = { jpg: jpeg, png, gif, webp, bmp };
 
 /** Undefined for what is no image of a type that `imageTypeOf` knows. */
-export function imageState(bytes: Uint8Array): ImageDefect | 'whole' | undefined {
+export function imageState(bytes: Uint8Array, crc32: Crc32): ImageDefect | 'whole' | undefined {
   const type = imageTypeOf(bytes);
-  return type && FOLLOWERS[type.extension](bytes, new DataView(bytes.buffer, bytes.byteOffset, bytes.length));
+  return type && FOLLOWERS[type.extension](bytes, new DataView(bytes.buffer, bytes.byteOffset, bytes.length), crc32);
 }

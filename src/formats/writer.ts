@@ -71,6 +71,8 @@ export interface Tool<Source = object, Options = object> {
   plan(request: Source & { stem: string; options: Options }): OutputPlan & {
     /** The source's records that the output repeats, so that it can be verified. */
     copies?: Ranges;
+    /** What must be equal in the source and the output, where that is not the payloads. */
+    compared?: (records: RecordSet, ranges: Ranges) => AsyncIterable<Elements>;
   };
 }
 

@@ -50,12 +50,13 @@ def restore_bundle(prefix, slices):
 def load_pictures(path):
     """As an input pipeline does: every Example must have these features, in these types, and an image that decodes."""
     kinds = {"image/encoded": tf.string, "image/format": tf.string, "image/class/label": tf.int64}
+    kinds |= {"image/height": tf.int64, "image/width": tf.int64}
     features = {name: tf.io.FixedLenFeature([], kind) for name, kind in kinds.items()}
     features["image/filename"] = tf.io.FixedLenFeature([], tf.string, "")
 
     def picture(record):
         example = {name: value.numpy() for name, value in tf.io.parse_single_example(record, features).items()}
-        tf.io.decode_image(example["image/encoded"])
+        assert tf.io.decode_image(example["image/encoded"]).shape[:2] == (example["image/height"], example["image/width"])
         return {"label": int(example["image/class/label"]), "format": example["image/format"].decode().upper(),
                 "sha256": hashlib.sha256(example["image/encoded"]).hexdigest(), "name": example["image/filename"].decode()}
 

@@ -8,9 +8,8 @@ export function errorsOfSource(source: ConversionSource, request: ConvertRequest
   const { checkpoint, unopened = [] } = source;
   if (!checkpoint || packsImages(source, request)) return [];
   // A broken image is carried over as it is, so nothing is lost by it.
-  const ofImages = new Set(
-    checkpoint.scans.dataset?.problems(checkpoint.contents.records?.file ?? '').map(({ message }) => message),
-  );
+  const { records } = checkpoint.contents;
+  const ofImages = new Set(records && checkpoint.scans.dataset?.problems(records).map(({ message }) => message));
   const own = checkpoint.problems.filter(({ message }) => !ofImages.has(message));
   return [...unopened, ...own, ...othersOf(source).flatMap(({ problems }) => problems)].filter(isError);
 }

@@ -14,6 +14,8 @@ import { weightsStem } from './side-files';
 
 const EXTENSIONS =
   /(\.(safetensors|index|json|npz|npy|rec|pbr|tfrecords?(\.gz)?|ckpt|pt|pth|bin|tar|gguf|onnx|params|metadata))+$/i;
+/** In the name of a set of record files. */
+const SHARD_NUMBER = /([-_.]|\.part)?\*([-_]of[-_]\d+)?/;
 const NOT_IN_NAMES = /[/\\:*?"<>|\p{Cc}\p{Cf}]/gu;
 
 /** What there is to convert. A folder of images has no checkpoint. */
@@ -124,7 +126,7 @@ export function chooseOffer(source: ConversionSource, { to, content }: ConvertRe
 export function defaultName({ checkpoint }: ConversionSource, { output }: Offer): string {
   if (!checkpoint || output.from === 'images') return 'images';
   if (output.withSideFiles) return weightsStem(checkpoint);
-  const source = baseName(checkpoint.found.name.replace(/\/$/, ''));
+  const source = baseName(checkpoint.found.name.replace(/\/$/, '')).replace(SHARD_NUMBER, '');
   const stem = output.companion ? withoutExtension(source) : source.replace(EXTENSIONS, '');
   const safe = stem.replace(NOT_IN_NAMES, '_').replace(/^\.+/, '') || 'checkpoint';
   return output.companion ? safe : `${safe}-converted`;

@@ -12,7 +12,7 @@ import { fail } from '../../core/model/problem';
 import type { Ranges, RecordSet } from '../../core/model/records';
 import { typeName } from '../../core/model/tensor';
 import { parsePairs, parseRanges } from '../../core/text/typed';
-import type { Output, OutputTensor } from '../../formats/writer';
+import type { Output, OutputTensor, Tool } from '../../formats/writer';
 import { roundedWeights, roundingNotes, type RoundedWeight } from '../lora/rounding';
 import type { Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
@@ -37,7 +37,7 @@ import { checkedName, chooseOffer, defaultName, othersOf, type ConversionSource,
 import { changesOf, checkApplicable, parseOptions } from './parse-options';
 import { quantizationNotes } from './quantization';
 import { planSideFiles } from './side-files';
-import { defectOf, recordsAsWeights, weightOf } from './source-tensors';
+import { defectOf, weightOf } from './source-tensors';
 
 export interface Plan extends OutputPlan {
   /** The tensors that are read, which must have been scanned first. */
@@ -62,7 +62,7 @@ export interface Plan extends OutputPlan {
   /** How many records are taken. */
   records?: number;
   /** The records that are copied. */
-  copied?: { records: RecordSet; ranges: Ranges };
+  copied?: { records: RecordSet; ranges: Ranges } & Pick<ReturnType<Tool['plan']>, 'compared'>;
 }
 
 /** Works out the files and the losses of a request, and reads only what a filter of records needs. `job` also does the reading that comes later. */
@@ -140,12 +140,12 @@ async function planOutput(source: ConversionSource, offer: Offer, request: Conve
       if (filter) ranges = await rangesWhere(checkpointOf(source), filter, ranges, job);
       const count = sumOf(ranges, ([start, end]) => end - start);
       if (filter && count === 0) fail('bad-option', `No record is chosen: none passes the filter ${filter}.`);
-      const { copies, ...plan } = (await output.load()).plan({
+      const { copies, compared, ...plan } = (await output.load()).plan({
         records,
         stem,
         options: { ...options, records: ranges },
       });
-      return { ...plan, entries, records: count, copied: copies && { records, ranges: copies } };
+      return { ...plan, entries, records: count, copied: copies && { records, ranges: copies, compared } };
     }
   }
 }
@@ -188,7 +188,8 @@ async function tensorPlan(
   if (request.dequantize) steps.push(...dequantizingSteps(checkpoint, sources, request.to === 'huggingface'));
   if (fillFrom) steps.push(fillStep(fills, fillFrom, sources));
   if (request.portToPytorch) steps.push(portStep((recipe) => sources.build(recipe)));
-  let weights = asBytes ? recordsAsWeights(records, sources) : entries.map((entry) => weightOf(entry, sources));
+  const arrays = asBytes ? await (await import('./record-arrays')).recordArrays(checkpoint, sources, job) : undefined;
+  let weights = arrays?.weights ?? entries.map((entry) => weightOf(entry, sources));
   for (const step of steps) weights = await step(weights, stepNotes);
 
   // A record file's metadata is our own description of it.
@@ -225,11 +226,7 @@ async function tensorPlan(
       kind: 'loss',
       message: `The source is not whole, so the output may lack data. ${message}`,
     }));
-  if (asBytes)
-    notes.push({
-      kind: 'change',
-      message: 'Each record becomes a uint8 vector named records/<number>. Keys and file names are not carried over.',
-    });
+  if (arrays) notes.push(...arrays.notes);
   else if (records)
     notes.push({
       kind: 'info',

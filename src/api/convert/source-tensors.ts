@@ -1,8 +1,4 @@
 import type { Weight } from '../../convert/weight';
-import { wholeBox } from '../../core/model/box';
-import { checkLimit } from '../../core/model/limits';
-import type { SliceData } from '../../core/model/tensor';
-import type { RecordSet } from '../../core/model/records';
 import type { Entry } from '../open/entry';
 import type { Sources } from '../scheduler/sources';
 
@@ -27,20 +23,4 @@ export function weightOf(entry: Entry, sources: Sources): Weight {
     summary,
     nulEnded: scan?.nulEnded,
   };
-}
-
-/** For a target that has no records: each payload as a vector of bytes. */
-export function recordsAsWeights(records: RecordSet, sources: Sources): Weight[] {
-  checkLimit('tensors', records.summary().count, `With a tensor for each record, ${records.file}`);
-  return [...records.lengths()]
-    .flatMap((page) => [...page])
-    .map((length, record) => {
-      const open = async (): Promise<SliceData> => {
-        const payload = await records.payload(record);
-        return { offset: 0, length, interleaved: true, read: (start, end) => payload.stream(start, end - start) };
-      };
-      const slice = { ...wholeBox([length]), file: records.file, offset: 0, bytes: length, open };
-      const name = `records/${record}`;
-      return { name, recipe: sources.recipeOfUnlisted({ name, dtype: 'uint8', shape: [length], slices: [slice] }) };
-    });
 }

@@ -6,7 +6,7 @@ import { fail } from '../../core/model/problem';
 import { typeName } from '../../core/model/tensor';
 import { counted, listed } from '../../core/text/humanize';
 import { streamRowMajor } from '../../core/tensor/read-tensor';
-import type { RecordSet } from '../../core/model/records';
+import type { Ranges, RecordSet } from '../../core/model/records';
 import { withFiles } from '../open/origin';
 import { sha256Of } from '../report/digest';
 import { isWhole } from '../open/entry';
@@ -27,7 +27,8 @@ export function canVerify({ written, copied }: Plan): boolean {
 
 /** For a caller that was asked to verify, before it writes. */
 export function checkVerifiable(plan: Plan): void {
-  if (!canVerify(plan)) fail('bad-option', 'Only converted tensors and copied records can be verified.');
+  if (!canVerify(plan))
+    fail('bad-option', 'Only converted tensors, copied records and images in TFRecord can be verified.');
 }
 
 /** Opens the output as any other checkpoint, and holds it against what the plan makes of the source. */
@@ -77,17 +78,19 @@ async function verifyTensors(
   };
 }
 
+async function* payloadsIn(records: RecordSet, ranges: Ranges): AsyncGenerator<Elements> {
+  for (const range of ranges) yield* recordRuns(records, ...range);
+}
+
 async function verifyRecords(
-  { records, ranges }: NonNullable<Plan['copied']>,
+  { records, ranges, compared = payloadsIn }: NonNullable<Plan['copied']>,
   copy: RecordSet,
   job: Job,
 ): Promise<Verdict> {
-  async function* chosen(): AsyncGenerator<Elements> {
-    for (const range of ranges) yield* recordRuns(records, ...range);
-  }
   const { count, bytes } = copy.summary();
   job.expect(2 * bytes);
-  const sound = (await sha256Of(chosen(), job)) === (await sha256Of(recordRuns(copy, 0, count), job));
+  const sound =
+    (await sha256Of(compared(records, ranges), job)) === (await sha256Of(compared(copy, [[0, count]]), job));
   return {
     sound,
     message: sound

@@ -33,6 +33,7 @@ export function openSources(platform: Platform, sources: (string | File)[], opti
       sources.length > 0 && sources.every((source) => typeof source === 'string')
         ? await locateAndOpen(platform, sources, job, options.hub)
         : await open(platform, await refsOf(platform, sources, job, options.hub), job);
+    catalog.chooseFeatures(options.features ?? {});
     const checkpoints = await selectCheckpoints(catalog, { name: options.checkpoint, all: true }, job);
     if (checkpoints.length === 0) throw new ProblemError(catalog.problems[0], catalog.problems.slice(1));
     for (const opened of checkpoints) await listTensors(opened, job);

@@ -24,7 +24,9 @@ export async function publicRecords(
   throwIfInterrupted(opened);
   if (opened.recordsPending && opened.problems.length > 0) throw new ProblemError(opened.problems[0]);
   const records = walkedRecords(opened);
-  const damage = opened.scans.records?.problems.find(({ severity }) => severity === 'error');
+  const damage = [...opened.contents.problems, ...(opened.scans.records?.problems ?? [])].find(
+    ({ severity }) => severity === 'error',
+  );
   if (damage && !skipDamaged) throw new ProblemError(damage);
   const count = records.summary().walked;
   const readBatch = async (start: number): Promise<DataRecord[]> => {
@@ -66,10 +68,11 @@ async function readRecord(records: RecordSet, number: number): Promise<DataRecor
   checkLimit('itemBytes', source.size, `Record ${number} of ${records.file}`);
   const payload = await readBytes(source, 0, source.size);
   const decoded = await records.decode(number);
-  const [{ offset, key, name, labels }] = await records.rows(number, number + 1, Infinity);
+  const [{ file, offset, key, name, labels }] = await records.rows(number, number + 1, Infinity);
   const start = decoded.contentOffset;
   return {
     number,
+    file,
     offset,
     key,
     name,

@@ -26,6 +26,8 @@ export type {
 export interface OpenOptions extends JobOptions {
   /** Opens only the checkpoint of this name, or the one in the folder of this name. */
   checkpoint?: string;
+  /** Which features of a TFRecord file's Examples are the image and the label. By default, the usual ones. */
+  features?: { image?: string; label?: string };
   /** For the Hugging Face Hub. In Node, each defaults to the Hub's own setting: `HF_ENDPOINT`, and `HF_TOKEN` or its file. */
   hub?: { endpoint?: string; token?: string };
 }
@@ -90,7 +92,7 @@ export interface RecordsOptions extends JobOptions {
   skipDamaged?: boolean;
 }
 
-/** Numbered from 0, in file order. */
+/** Numbered from 0, through all shards. */
 export interface Records {
   readonly count: number;
   /** The number of the record that has this key in the file's index. */
@@ -103,6 +105,8 @@ export interface Records {
 
 export interface DataRecord {
   number: number;
+  /** The shard in which it lies. */
+  file: string;
   /** Where it begins in the file. */
   offset: number;
   key?: string;

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { looseName } from '../../core/io/paths';
 import { isError, ProblemError, toProblem, type Problem } from '../../core/model/problem';
+import type { FeatureChoice } from '../../core/model/records';
 import { isAccessory } from '../../models/file-names';
 import type { Part } from '../check/part';
 import type { Discovery } from './discovery';
@@ -33,6 +34,7 @@ export class Catalog {
   /** Loose names of the files that some checkpoint's problems already speak of. */
   readonly #told = new Set<string>();
 
+  #features: FeatureChoice | undefined;
   #titles: string[] | undefined;
   #tracks: Track[] | undefined;
 
@@ -83,6 +85,21 @@ export class Catalog {
     if (own) return own;
     const numbered = new Set(tracks.flatMap(({ steps }) => steps.map((step) => step.choice)));
     return trackHolding(tracks, this.order.find((at) => numbered.has(at)) ?? -1);
+  }
+
+  /** Says which features are the image and the label, in all record files that are opened from now on. */
+  chooseFeatures({ image, label }: FeatureChoice): void {
+    if (image === undefined && label === undefined) return;
+    this.#features = { image, label };
+    this.#opened.clear();
+  }
+
+  /** Opens one record file again with other features. What its walk has found is kept. */
+  async reopen(before: OpenCheckpoint, features: FeatureChoice): Promise<OpenCheckpoint> {
+    const checkpoint = await OpenCheckpoint.open(before.found, this.origin, this.discovery, features);
+    if (!before.recordsPending) checkpoint.contents.records?.restore(before.contents.records?.snapshot());
+    this.#opened.set(this.discovery.found.indexOf(before.found), Promise.resolve(checkpoint));
+    return checkpoint;
   }
 
   /** Why a checkpoint did not open, if it was tried. */
@@ -145,7 +162,7 @@ export class Catalog {
   async #open(index: number): Promise<OpenCheckpoint | undefined> {
     const found = this.discovery.found[index];
     try {
-      const checkpoint = await OpenCheckpoint.open(found, this.origin, this.discovery);
+      const checkpoint = await OpenCheckpoint.open(found, this.origin, this.discovery, this.#features);
       this.#noteTold(checkpoint.problems);
       this.#failures.delete(index);
       return checkpoint;

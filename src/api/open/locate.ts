@@ -13,8 +13,8 @@ import { originOf, withFiles } from './origin';
 
 /** A graph leads to an index, that to a data file, and that to the others. Ranks of unknown number double each round. */
 const MAX_ROUNDS = 16;
-/** The largest published sets have some hundreds of shards. Any beyond this are reported as missing. */
-const MAX_LOOK_UPS = 2000;
+/** A data set can have thousands of shards, each with its index and list. Any beyond this are reported as missing. */
+const MAX_LOOK_UPS = { remote: 2000, local: 100_000 };
 
 /** The files at these paths or URLs, with the shards, blobs and indexes that belong with them. */
 export async function locate<Ref extends FileRef>(
@@ -41,9 +41,11 @@ export async function locateAndOpen<Ref extends FileRef>(
   // A model's config and tokenizer are known by their names, so it need not be opened again for each.
   const [{ path: name }] = files;
   const isModel = isModelName(name) || name.endsWith('.safetensors');
-  const given = isModel ? await withSought(files, lookUp, job, (refs) => soughtByFolder(platform, refs, name)) : files;
+  const given = isModel
+    ? await withSought(platform, files, lookUp, job, (refs) => soughtByFolder(platform, refs, name))
+    : files;
   let catalog: Catalog | undefined;
-  const refs = await withSought(given, lookUp, job, async (held) => {
+  const refs = await withSought(platform, given, lookUp, job, async (held) => {
     catalog = await open(platform, [...held], job);
     // What an archive's members lack is not to be taken from beside the archive.
     return catalog.origin.fileSet.unpacked.size > 0 ? [] : job.abandoning(soughtIn(catalog));
@@ -65,7 +67,7 @@ async function gather<Ref extends FileRef>(
   for (const { files, lookUp } of locations) {
     // A shell's `*` names every shard, and the first has already led to the rest.
     if (files.every(({ path }) => held.has(path))) continue;
-    const found = lookUp ? await withSought(files, lookUp, job, seek) : files;
+    const found = lookUp ? await withSought(platform, files, lookUp, job, seek) : files;
     for (const ref of found) if (!held.has(ref.path)) refs.push(ref);
     for (const { path } of found) held.add(path);
   }
@@ -77,6 +79,7 @@ async function gather<Ref extends FileRef>(
  * there is, and what was asked for in vain is looked up.
  */
 async function withSought<Ref extends FileRef>(
+  platform: Platform<Ref>,
   given: Ref[],
   lookUp: (path: string) => Promise<Ref | undefined>,
   job: Job,
@@ -88,7 +91,7 @@ async function withSought<Ref extends FileRef>(
     const held = new Set(refs.map(({ path }) => path));
     const wanted = (await seek(refs))
       .filter((path) => !held.has(path) && !tried.has(path) && staysInside(path))
-      .slice(0, MAX_LOOK_UPS - tried.size);
+      .slice(0, MAX_LOOK_UPS[given.some((ref) => platform.isRemote(ref)) ? 'remote' : 'local'] - tried.size);
     for (const path of wanted) tried.add(path);
     job.expect(wanted.length);
     const answers = await mapConcurrently(wanted, (path) => job.step(1).then(() => lookUp(path)));

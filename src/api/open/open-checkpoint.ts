@@ -3,6 +3,7 @@ import type { Checkpoint } from '../../core/model/checkpoint';
 import type { CheckpointFile } from '../../core/model/file-layout';
 import type { Metadata } from '../../core/model/metadata';
 import type { Problem } from '../../core/model/problem';
+import type { FeatureChoice } from '../../core/model/records';
 import type { Tensor } from '../../core/model/tensor';
 import { ModelFolder } from '../../models/folder';
 import type { Quantization } from '../../models/quantization/weights';
@@ -62,9 +63,15 @@ export class OpenCheckpoint {
     this.#listing = listing;
   }
 
-  static async open(found: Detected, origin: FileOrigin, discovery: Discovery): Promise<OpenCheckpoint> {
+  static async open(
+    found: Detected,
+    origin: FileOrigin,
+    discovery: Discovery,
+    features?: FeatureChoice,
+  ): Promise<OpenCheckpoint> {
     const checkpoint = await withFiles([origin], async () => {
       const listed = await withSlotNames(await found.open(), found, discovery.found, origin);
+      if (features) listed.records?.choose(features);
       const faults = listed.tensors.flatMap(({ slices }) => slices.flatMap(({ fault }) => fault ?? []));
       const causes = new Set([...listed.problems, ...faults].flatMap((one) => causeOf(one, found, discovery) ?? []));
       const contents = {
@@ -109,8 +116,10 @@ export class OpenCheckpoint {
   }
 
   get files(): CheckpointFile[] {
-    const { files, records } = this.contents;
-    return files.map((file) => (file.path === records?.file ? { ...file, regions: this.scans.records?.damage } : file));
+    const damage = this.scans.records?.damage;
+    return this.contents.files.map((file) =>
+      damage?.has(file.path) ? { ...file, regions: damage.get(file.path) } : file,
+    );
   }
 
   /** Errors first. */

@@ -28,7 +28,9 @@ export async function selectCheckpoints(
 /** A folder's name stands for the checkpoints in it, with the one that the page would show first. */
 export function positionsOfName({ discovery: { found }, order }: Catalog, name: string): number[] {
   const folder = name.replace(/\/?$/, '/');
-  const exact = order.find((at) => found[at].name === name);
+  const exact =
+    order.find((at) => found[at].name === name) ??
+    order.find((at) => found[at].name.includes('*') && found[at].roots.some(({ path }) => path === name));
   const positions = exact === undefined ? order.filter((at) => found[at].name.startsWith(folder)) : [exact];
   if (positions.length > 0) return positions;
   const names = found.map((candidate) => candidate.name);

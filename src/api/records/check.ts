@@ -1,5 +1,6 @@
 // The dataset check: one pass that finds what would stop a loader, and exact duplicates.
 import { createXXHash128 } from 'hash-wasm';
+import { crcFunction } from '../../codecs/checksum';
 import { imageState } from '../../codecs/image-defect';
 import { isTiff } from '../../codecs/image-type';
 import type { Job } from '../../core/io/job';
@@ -12,13 +13,15 @@ import { CONTENT, DatasetCheck } from './dataset-check';
 import { walkedRecords } from './walked';
 
 const DIGEST_WORDS = 4;
+/** A record with several images is judged by the worst. */
+const WORST_FIRST = ['cut', 'damaged', 'no-image', 'tiff'] as const;
 
 /** Reads every record, unless that has been done. What it finds joins the inspection's problems. */
 export async function checkDataset(checkpoint: OpenCheckpoint, job: Job): Promise<DatasetCheck> {
   const records = walkedRecords(checkpoint);
   if (checkpoint.scans.dataset) return checkpoint.scans.dataset;
   const check = await withUnchangedFiles([checkpoint.origin], () => readAll(records, job));
-  for (const problem of check.problems(records.file)) checkpoint.scans.addProblem(problem);
+  for (const problem of check.problems(records)) checkpoint.scans.addProblem(problem);
   return (checkpoint.scans.dataset = check);
 }
 
@@ -29,17 +32,24 @@ async function readAll(records: RecordSet, job: Job): Promise<DatasetCheck> {
   const [hasher, digests] = [await createXXHash128(), new DigestTable(walked)];
   const maxBytes = limit('itemBytes');
   const held = originals.filter((record) => records.place(record).length <= maxBytes);
-  let relabelled = 0;
+  const crc32 = await crcFunction('crc32');
+  const counts = { relabelled: 0, whole: 0 };
   await visitPayloads(records, held, job, (record, payload) => {
-    const content = records.contentOf(payload);
+    const content = records.contentOf(payload, record);
     if (!content) return void (contents[record] = CONTENT.headerAlone);
-    contents[record] = CONTENT[imageState(content) ?? (isTiff(content) ? 'tiff' : 'no-image')];
-    if (content.length === 0) return;
-    const original = digests.firstWith(hasher.init().update(content).digest('binary'), record);
+    const images = records.imagesOf(payload) ?? [content];
+    const states = images.map((image) => imageState(image, crc32) ?? (isTiff(image) ? 'tiff' : 'no-image'));
+    contents[record] = CONTENT[WORST_FIRST.find((state) => states.includes(state)) ?? 'whole'];
+    for (const state of states) if (state === 'whole') counts.whole++;
+    // Records that lack their image are no copies of each other, whatever masks they have.
+    if (images[0].length === 0) return;
+    hasher.init();
+    for (const image of images) hasher.update(image);
+    const original = digests.firstWith(hasher.digest('binary'), record);
     originals[record] = original;
-    if (!Object.is(labelOf(original) + 0, labelOf(record) + 0)) relabelled++;
+    if (labelOf(original) !== labelOf(record) && !Object.is(labelOf(original), labelOf(record))) counts.relabelled++;
   });
-  return new DatasetCheck(contents, originals, hasImages, relabelled);
+  return new DatasetCheck(contents, originals, hasImages, counts);
 }
 
 /** An open-addressed hash table of 128-bit digests, in 22 bytes a record. */

@@ -10,15 +10,16 @@ export type Operator = '=' | '<' | '<=' | '>' | '>=';
 export type Condition = { negated: boolean } & (
   | { field: 'label' | 'size' | 'number' | 'same'; operator: Operator; values: number[] }
   | { field: 'key'; operator: Operator; values: string[] }
-  | { field: 'name' | 'text'; values: string[] }
+  | { field: 'name' | 'text' | 'file' | 'text label'; values: string[] }
   | { field: 'is'; values: RecordDefect[] }
 );
 
-const FIELDS = ['label', 'size', 'key', 'number', 'name', 'text', 'is', 'same'] as const;
+const FIELDS = ['label', 'size', 'key', 'number', 'name', 'text', 'file', 'is', 'same'] as const;
 /** The table's headings are understood too. */
 const ALIASES = new Map([
   ['labels', 'label'],
   ['length', 'size'],
+  ['shard', 'file'],
 ]);
 /** A minus, a field with its operator, and a value in quotes or up to the next space. */
 const CONDITION = /^(-(?=\S))?(?:([a-z]+)\s*(?::\s*)?(<=|>=|!=|==?|<|>|:)\s*)?(?:"([^"]*)"?|(\S*))/i;
@@ -39,23 +40,33 @@ export function folded(text: string): string {
 }
 
 /** A word without a field is looked for in `wordsIn`. A condition whose value is yet to be typed says nothing. */
-export function parseConditions(typed: string, wordsIn: 'name' | 'text'): Condition[] {
+export function parseConditions(typed: string, wordsIn: 'name' | 'text', hasTextLabels = false): Condition[] {
   const conditions: Condition[] = [];
   for (let rest = typed.replace(/[“”]/g, '"').trim(); rest !== '';) {
     const [whole = rest, minus, name = wordsIn, sign = ':', quoted, bare]: (string | undefined)[] =
       CONDITION.exec(rest) ?? [];
     rest = rest.slice(whole.length).trim();
     const values = (quoted === undefined ? (bare ?? '').split('|') : [quoted]).filter((value) => value !== '');
-    if (values.length > 0) conditions.push(conditionOf(name, sign, values, (minus === '-') !== (sign === '!=')));
+    if (values.length > 0)
+      conditions.push(conditionOf(name, sign, values, (minus === '-') !== (sign === '!='), hasTextLabels));
   }
   return conditions;
 }
 
-function conditionOf(name: string, sign: string, values: string[], negated: boolean): Condition {
+function conditionOf(
+  name: string,
+  sign: string,
+  values: string[],
+  negated: boolean,
+  hasTextLabels: boolean,
+): Condition {
   const field =
     FIELDS.find((known) => known === (ALIASES.get(name.toLowerCase()) ?? name.toLowerCase())) ??
     refuse(`Records have no "${name}". Filter by ${listed([...FIELDS], Infinity)}, or put the text in quotes.`);
   const operator = /[<>]/.test(sign) ? (sign as Operator) : '=';
+  if (field === 'label' && hasTextLabels && operator === '=')
+    return { field: 'text label', negated, values: values.map(folded) };
+  if (field === 'label' && hasTextLabels) refuse(`The labels are texts, and cannot be compared with ${sign}.`);
   if (field === 'label') return { field, operator, negated, values: values.map(labelIn) };
   if (field === 'size') return { field, operator, negated, values: values.map(sizeIn) };
   if (field === 'number') return { field, operator, negated, values: values.map(numberIn) };

@@ -19,7 +19,8 @@ export async function visitPayloads(
 ): Promise<void> {
   const follows = (at: number): boolean =>
     numbers[at] === numbers[at - 1] + 1 ||
-    records.place(numbers[at]).offset - records.place(numbers[at - 1] + 1).offset <= MAX_GAP_BYTES;
+    (records.fileOf(numbers[at]) === records.fileOf(numbers[at - 1]) &&
+      records.place(numbers[at]).offset - records.place(numbers[at - 1] + 1).offset <= MAX_GAP_BYTES);
   job.expect(numbers.reduce((sum, number) => sum + records.place(number).length, 0));
   for (let next = 0; next < numbers.length;) {
     let end = next + 1;

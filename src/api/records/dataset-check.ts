@@ -1,5 +1,6 @@
+import { baseName } from '../../core/io/paths';
 import { error, warning, type Problem } from '../../core/model/problem';
-import { RECORD_DEFECTS, type RecordDefect } from '../../core/model/records';
+import { RECORD_DEFECTS, type RecordDefect, type RecordSet } from '../../core/model/records';
 import { counted, grouped, listed } from '../../core/text/humanize';
 
 /** What a record's content turned out to be. */
@@ -32,7 +33,12 @@ export class DatasetCheck {
   readonly #counts: number[] = Object.values(CONTENT).map(() => 0);
 
   /** `beginsWithImages` says that some of the file's first records are images. */
-  constructor(contents: Uint8Array, originals: Uint32Array, beginsWithImages: boolean, relabelled: number) {
+  constructor(
+    contents: Uint8Array,
+    originals: Uint32Array,
+    beginsWithImages: boolean,
+    { whole, relabelled }: Pick<DatasetReport, 'whole' | 'relabelled'>,
+  ) {
     this.#contents = contents;
     this.originals = originals;
     const counts = this.#counts;
@@ -43,7 +49,7 @@ export class DatasetCheck {
     const flaws = Object.fromEntries(RECORD_DEFECTS.map((defect) => [defect, { count: 0, records: [] as number[] }]));
     this.report = {
       ofImages,
-      whole: ofImages ? counts[CONTENT.whole] : 0,
+      whole: ofImages ? whole : 0,
       unchecked: counts[CONTENT.tooLarge] + (ofImages ? counts[CONTENT.tiff] : 0),
       headers: counts[CONTENT.headerAlone],
       flaws: flaws as DatasetReport['flaws'],
@@ -83,11 +89,14 @@ export class DatasetCheck {
       .join(' ');
   }
 
-  problems(file: string): Problem[] {
+  problems(set: RecordSet): Problem[] {
+    const { file } = set;
+    const nameOf = (record: number): string =>
+      set.fileOf(record) === file ? String(record) : `${record} (in ${baseName(set.fileOf(record))})`;
     const { flaws, relabelled, unchecked } = this.report;
     const telling = (defect: RecordDefect, one: string, many: string, more = ''): string[] => {
       const { count, records } = flaws[defect];
-      const named = records.slice(0, MAX_NAMED).map(String);
+      const named = records.slice(0, MAX_NAMED).map(nameOf);
       const which = listed(
         count > named.length ? [...named, `${grouped(count - named.length)} more`] : named,
         Infinity,

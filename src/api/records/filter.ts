@@ -1,6 +1,8 @@
+import { remembered } from '../../core/collections';
 import type { Job } from '../../core/io/job';
+import { baseName } from '../../core/io/paths';
 import { fail } from '../../core/model/problem';
-import type { RecordSet } from '../../core/model/records';
+import type { Label, RecordSet } from '../../core/model/records';
 import { floatText } from '../../core/text/element-text';
 import { grouped } from '../../core/text/humanize';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
@@ -22,7 +24,8 @@ const COMPARISONS: Record<Operator, (a: number, b: number) => boolean> = {
 /** The numbers of the records that pass a filter, ascending. */
 export async function filterRecords(checkpoint: OpenCheckpoint, typed: string, job: Job): Promise<Uint32Array> {
   const records = walkedRecords(checkpoint);
-  const conditions = parseConditions(typed, records.summary().hasNames ? 'name' : 'text');
+  const { hasNames, hasTextLabels } = records.summary();
+  const conditions = parseConditions(typed, hasNames ? 'name' : 'text', hasTextLabels);
   for (const { field } of conditions) requireField(records, field);
   // Text comes last, so that only the payloads of records that are still in question are read.
   conditions.sort((a, b) => Number(a.field === 'text') - Number(b.field === 'text'));
@@ -69,8 +72,23 @@ async function testOf(condition: Condition, checkpoint: OpenCheckpoint, numbers:
       return comparing((record) => records.place(record).length, condition.operator, condition.values);
     case 'label': {
       const labelOf = await records.firstLabels(job);
-      const tests = condition.values.map((value) => labelTest(labelOf, condition.operator, value));
+      const tests = condition.values.map((value) =>
+        labelTest((record) => Number(labelOf(record)), condition.operator, value),
+      );
       return (record) => tests.some((test) => test(record));
+    }
+    case 'text label': {
+      const labelOf = await records.firstLabels(job);
+      const passes = remembered(
+        (label: Label) => typeof label === 'string' && condition.values.includes(folded(label)),
+      );
+      return (record) => passes(labelOf(record));
+    }
+    case 'file': {
+      const passes = remembered((file: string) =>
+        condition.values.some((value) => folded(baseName(file)).includes(value)),
+      );
+      return (record) => passes(records.fileOf(record));
     }
     case 'key': {
       const { operator, values } = condition;
@@ -84,11 +102,10 @@ async function testOf(condition: Condition, checkpoint: OpenCheckpoint, numbers:
         const plain = folded(text);
         if (condition.values.some((value) => plain.includes(value))) found[record] = 1;
       };
-      const decoder = new TextDecoder();
       if (condition.field === 'name') await records.visitNames(job, search);
       else
         await visitPayloads(records, numbers, job, (record, payload) =>
-          search(record, records.textOf?.(payload) ?? decoder.decode(records.contentOf(payload))),
+          search(record, records.textOf(payload, record)),
         );
       return (record) => found[record] === 1;
     }

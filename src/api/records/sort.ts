@@ -23,7 +23,9 @@ export async function sortRecords(
 ): Promise<Uint32Array> {
   if (column === 'number') return descending ? numbers.toReversed() : numbers;
   if (column === 'length') return byNumber(numbers, (record) => records.place(record).length, descending, job);
-  if (column === 'labels') return byNumber(numbers, await records.firstLabels(job), descending, job);
+  const labelOf = column === 'labels' ? await records.firstLabels(job) : undefined;
+  if (labelOf && !records.summary().hasTextLabels)
+    return byNumber(numbers, (record) => Number(labelOf(record)), descending, job);
   if (column === 'key' && !records.summary().hasWordKeys)
     return byNumber(numbers, (record) => Number(records.keyOf(record)), descending, job);
 
@@ -40,7 +42,10 @@ export async function sortRecords(
   } else {
     job.expect(numbers.length);
     await inSteps(numbers.length, job, (start, end) => {
-      for (const record of numbers.subarray(start, end)) texts.set(record, records.keyOf(record) ?? '');
+      for (const record of numbers.subarray(start, end)) {
+        const text = labelOf ? labelOf(record) : records.keyOf(record);
+        texts.set(record, typeof text === 'string' ? text : '');
+      }
     });
   }
   return mergeSorted(numbers, (a, b) => texts.compare(a, b, descending ? -1 : 1), job);

@@ -15,7 +15,7 @@ import { collectGarbageSooner } from '../heap';
 import { complain, printLines } from '../terminal/print';
 import { verdictLines } from './check-lines';
 import { htmlOption } from './html-file';
-import { commandOverPaths, hashOption, Run, type CommonOptions } from './run';
+import { commandOverPaths, featureOption, hashOption, Run, type CommonOptions } from './run';
 
 const MANY_TENSORS = 200_000;
 
@@ -48,6 +48,8 @@ export function checkCommand(finish: Finish): Command {
     .addOption(new Option('--quick', 'read only indexes and side files').conflicts(['hash', 'dataset', 'against']))
     .option('--against <file>', 'hold the files against a SHA256SUMS, or the tensors against a saved report')
     .option('--dataset', 'read every record too, for broken images and duplicates')
+    .addOption(featureOption('image'))
+    .addOption(featureOption('label'))
     .option('--strict', 'end with 1 for warnings and notes too')
     .option('--verbose', 'list every finding, and what was passed over as normal')
     .addHelpText('after', EXAMPLES)

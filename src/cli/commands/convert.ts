@@ -20,7 +20,7 @@ import { complain, printLines, styled } from '../terminal/print';
 import { optionFlags, targetFlags } from './convert-flags';
 import { noteLines, planLines, totals } from './convert-lines';
 import { headline, troubleLines } from './describe';
-import { Run, scansOption } from './run';
+import { featureOption, Run, scansOption } from './run';
 
 const ABOUT = `Reads the values, prints every loss and change, and writes the output. A source with errors is refused, unless --salvage is given. No file is ever written over, and unless all are complete none is kept.
 
@@ -54,6 +54,8 @@ interface RunOptions {
   json?: boolean;
   checkpoint?: string;
   scans?: string;
+  imageFeature?: string;
+  labelFeature?: string;
 }
 
 export function convertCommand(finish: Finish): Command {
@@ -75,19 +77,26 @@ export function convertCommand(finish: Finish): Command {
     .option('--dry-run', 'print the plan, and write nothing')
     .addOption(new Option('--verify', 'read the output back, and compare every hash').conflicts('dryRun'))
     .option('--checkpoint <name>', 'take this one, where there are several')
+    .addOption(featureOption('image'))
+    .addOption(featureOption('label'))
     .addOption(scansOption())
     .option('--json', 'print the report, and nothing else');
   for (const flag of optionFlags()) command.addOption(flag);
   return command.addHelpText('after', EXAMPLES).action(async (paths: string[], given: RunOptions & ConvertRequest) => {
-    const { out, merge, fillFrom, like, average, averageLast, dryRun, verify, json, checkpoint, scans, ...flags } =
+    const { out, merge, fillFrom, like, average, averageLast, dryRun, verify, json, checkpoint, scans, ...rest } =
       given;
+    const { imageFeature, labelFeature, ...flags } = rest;
     const isFile = out !== undefined && namesFile(out);
     const request = isFile ? requestForFile(basename(out), flags) : flags;
     const others = { merge, fillFrom, like, average, averageLast };
     const options = { out: isFile ? dirname(out) : out, ...others, dryRun, verify, json, checkpoint, scans };
     if (!request.to) command.error("error: required option '--to <format>' not specified");
     if (!out && !dryRun) command.error('error: say where to write with --out FOLDER, or ask for a --dry-run');
-    finish(await Run.perform(options, (run) => convertPaths(run, paths, request, options)));
+    finish(
+      await Run.perform({ ...options, imageFeature, labelFeature }, (run) =>
+        convertPaths(run, paths, request, options),
+      ),
+    );
   });
 }
 

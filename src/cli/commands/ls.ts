@@ -167,7 +167,8 @@ async function listing(checkpoint: OpenCheckpoint, { filter, sort, scans, stored
   const lines = [headline(checkpoint), ...modelLines(checkpoint)];
   if (contents.records) {
     const uncounted = recordsPending ? ' `tensorglass check` counts the records.' : '';
-    lines.push(`Payloads: ${contents.records.summary().payload}.${uncounted}`);
+    const { payload, shards } = contents.records.summary();
+    lines.push(`Payloads: ${payload}${shards > 1 ? `, in ${counted(shards, 'shard')}` : ''}.${uncounted}`);
   }
   const quantized = entries.filter(({ recipe }) => recipe).length;
   if (quantized > 0) lines.push(`${counted(quantized, 'quantized weight')}. --stored lists the packed parts instead.`);

@@ -10,7 +10,7 @@ import { selectCheckpoints } from '../../api/open/select';
 import { report, reportText, type ReportRequest } from '../../api/report/report';
 import type { Report } from '../../api/report/schema';
 import type { Job } from '../../core/io/job';
-import { ProblemError, type Problem } from '../../core/model/problem';
+import { error, ProblemError, type Problem } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
 import { onRateLimit } from '../../core/remote/rate-limit';
 import type { DiskPolicy } from '../../platform/node/locate';
@@ -36,6 +36,8 @@ export interface CommonOptions {
   all?: boolean;
   scans?: string;
   savesScans?: boolean;
+  imageFeature?: string;
+  labelFeature?: string;
 }
 
 export interface Opened {
@@ -107,6 +109,10 @@ export class Run {
   async catalog(paths: string[]): Promise<Catalog> {
     const catalog = await this.opening((job) => locateAndOpen(this.platform, paths, job));
     catalog.leftOut.push(...this.#leftOut.splice(0));
+    const { imageFeature: image, labelFeature: label } = this.#options;
+    catalog.chooseFeatures({ image, label });
+    if ((image ?? label) && !catalog.discovery.found.some(({ format }) => format.id === 'tfrecord'))
+      this.giveUp([error('bad-option', 'Only TFRecord files have features to choose among.'), ...catalog.problems]);
     return catalog;
   }
 
@@ -184,6 +190,10 @@ export function commandOverPaths(name: string, takesAll = false): Command {
 
 export function hashOption(): Option {
   return new Option('--hash', "add each tensor's SHA-256");
+}
+
+export function featureOption(use: 'image' | 'label'): Option {
+  return new Option(`--${use}-feature <name>`, `the feature of a TFRecord file's Examples that is the ${use}`);
 }
 
 export function scansOption(): Option {

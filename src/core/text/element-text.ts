@@ -21,6 +21,13 @@ export function floatText(value: number, precision: 'float32' | 'float64'): stri
     : String(shortest);
 }
 
+/** A whole number is a class, so all its digits are written. */
+export function labelText(label: number | bigint | string, precision?: 'float32' | 'float64'): string {
+  if (typeof label !== 'number' || (Number.isSafeInteger(label) && label !== 0)) return String(label);
+  if (Number.isInteger(label) && label !== 0 && Math.abs(label) < 2 ** 64) return String(BigInt(label));
+  return floatText(label, precision ?? (Math.fround(label) === label ? 'float32' : 'float64'));
+}
+
 /** The bytes as text, or undefined if they are not UTF-8. With `cut`, they may end inside a character. */
 export function utf8Text(bytes: Uint8Array, cut = false): string | undefined {
   try {

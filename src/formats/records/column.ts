@@ -1,6 +1,8 @@
 const PAGE = 2 ** 16;
+/** A set can have thousands of small shards, so the first page grows. */
+const FIRST_ROOM = 2 ** 8;
 
-/** A growing list of numbers in typed pages: tens of millions fit, and none is ever copied. */
+/** A growing list of numbers in typed pages: tens of millions fit, and no full page is ever copied. */
 export class Column<Page extends Float64Array | Float32Array | Uint32Array> {
   length = 0;
   readonly #pages: Page[] = [];
@@ -11,17 +13,16 @@ export class Column<Page extends Float64Array | Float32Array | Uint32Array> {
   }
 
   push(value: number): void {
-    const page = this.length >>> 16;
-    if (page === this.#pages.length) this.#pages.push(new this.#Page(PAGE));
-    this.#pages[page][this.length++ & (PAGE - 1)] = value;
+    const offset = this.length & (PAGE - 1);
+    this.#lastPage(offset + 1)[offset] = value;
+    this.length++;
   }
 
   append(values: Page): void {
     for (let from = 0; from < values.length;) {
       const offset = this.length & (PAGE - 1);
-      if (offset === 0) this.#pages.push(new this.#Page(PAGE));
       const piece = values.subarray(from, from + PAGE - offset);
-      this.#pages[this.length >>> 16].set(piece, offset);
+      this.#lastPage(offset + piece.length).set(piece, offset);
       from += piece.length;
       this.length += piece.length;
     }
@@ -33,6 +34,16 @@ export class Column<Page extends Float64Array | Float32Array | Uint32Array> {
 
   pages(): Page[] {
     return this.#pages.map((page, number) => page.subarray(0, this.length - number * PAGE) as Page);
+  }
+
+  #lastPage(room: number): Page {
+    const number = this.length >>> 16;
+    if (number === this.#pages.length) this.#pages.push(new this.#Page(number > 0 ? PAGE : FIRST_ROOM));
+    const page = this.#pages[number];
+    if (room <= page.length) return page;
+    const larger = new this.#Page(Math.min(PAGE, 2 * room));
+    larger.set(page);
+    return (this.#pages[number] = larger);
   }
 }
 

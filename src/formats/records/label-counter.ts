@@ -1,4 +1,4 @@
-import type { LabelCounts } from '../../core/model/records';
+import type { Label, LabelCounts } from '../../core/model/records';
 
 /** Above the classes of the largest face sets. More than this, and the labels are measurements. */
 const MAX_LABELS = 3_000_000;
@@ -6,7 +6,7 @@ const SHOWN_LABELS = 1000;
 
 export interface LabelCounter {
   /** Absent once there are too many to count. */
-  counts?: Map<number, number>;
+  counts?: Map<Label, number>;
   summary?: LabelCounts;
 }
 
@@ -14,10 +14,15 @@ export function labelCounter(): LabelCounter {
   return { counts: new Map(), summary: undefined };
 }
 
-export function countLabel(counter: LabelCounter, label: number): void {
+export function countLabel(counter: LabelCounter, label: Label, records = 1): void {
   const { counts } = counter;
-  if (counts?.set(label, (counts.get(label) ?? 0) + 1).size === MAX_LABELS) counter.counts = undefined;
+  if (counts?.set(label, (counts.get(label) ?? 0) + records).size === MAX_LABELS) counter.counts = undefined;
   counter.summary = undefined;
+}
+
+export function addCounts(total: LabelCounter, { counts }: LabelCounter): void {
+  if (!counts) total.counts = total.summary = undefined;
+  for (const [label, records] of counts ?? []) countLabel(total, label, records);
 }
 
 export function labelCounts(counter: LabelCounter): LabelCounts {
@@ -25,10 +30,11 @@ export function labelCounts(counter: LabelCounter): LabelCounts {
 }
 
 /** It is asked for all through a scan, so it does not sort millions of labels to show a thousand. */
-function mostFrequent(counts: Map<number, number> | undefined): LabelCounts['top'] {
-  const order = (a: [number, number], b: [number, number]): number => b[1] - a[1] || a[0] - b[0];
+function mostFrequent(counts: Map<Label, number> | undefined): LabelCounts['top'] {
+  const order = (a: [Label, number], b: [Label, number]): number =>
+    b[1] - a[1] || Number(a[0] > b[0]) - Number(a[0] < b[0]);
   let top: LabelCounts['top'] = [];
-  let cutoff: [number, number] | undefined;
+  let cutoff: [Label, number] | undefined;
   for (const entry of counts ?? []) {
     if (cutoff && order(entry, cutoff) > 0) continue;
     if (top.push(entry) === 2 * SHOWN_LABELS) {

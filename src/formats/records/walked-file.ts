@@ -1,11 +1,12 @@
-// What RecordIO and TFRecord files have in common, beyond the model's RecordSet.
+// What RecordIO and TFRecord files have in common, beyond the model's RecordReader.
 import { Window } from '../../codecs/window';
 import { readBytes, type ByteRange, type ByteSource } from '../../core/io/byte-source';
 import { checkLimit } from '../../core/model/limits';
 import type { Note } from '../../core/model/output';
 import type { Problem } from '../../core/model/problem';
-import type { RecordSet } from '../../core/model/records';
+import type { FeatureChoice, RecordItem, RecordReader } from '../../core/model/records';
 import { grouped } from '../../core/text/humanize';
+import type { LabelCounter } from './label-counter';
 import type { RecordIndex } from './record-index';
 import type { Sample } from './samples';
 
@@ -13,12 +14,21 @@ import type { Sample } from './samples';
 export const PREVIEW_BYTES = 2 ** 19;
 export const SHOWN_LABELS = 16;
 
-export interface WalkedFile extends RecordSet {
+export interface WalkedFile extends RecordReader {
+  /** Of the file, as it is stored. */
+  readonly size: number;
+  /** Of the records' first labels. */
+  readonly labelCounter: LabelCounter | undefined;
   /** The bytes that belong to no whole record. */
   readonly damage: readonly ByteRange[];
   /** Set where records may be lost with a part of a compressed stream. */
   readonly compressionProblem?: Problem;
   extraction(): Extraction;
+  /** For content that is neither an image nor text. */
+  extensionOf(content: Sample): string | undefined;
+  choose(features: FeatureChoice): void;
+  /** For the payloads of consecutive records. */
+  itemsOf(payloads: Uint8Array[], first: number): Promise<RecordItem[]>;
 }
 
 /** What a format adds to the extraction of its records. */
@@ -26,8 +36,6 @@ export interface Extraction {
   notes: Note[];
   /** Where the files' names come from: "the .lst". */
   namesFrom: string;
-  /** For content that is neither an image nor text. */
-  extensionOf(content: Sample): string | undefined;
 }
 
 export interface Framing {
@@ -39,9 +47,9 @@ export interface Framing {
   isPlain(bytes: Uint8Array, at: number, length: number): boolean;
 }
 
-/** `RecordSet.payloads`: as many at a time as lie whole in a window, and any other by itself. */
+/** `RecordReader.payloads`: as many at a time as lie whole in a window, and any other by itself. */
 export async function* payloadBatches(
-  records: RecordSet,
+  records: RecordReader,
   framing: Framing,
   start: number,
   end: number,

@@ -4,7 +4,7 @@ import { checkDataset as check } from '../../api/records/check';
 import { orderOf, type RecordQuery } from '../../api/records/query';
 import { readUpTo } from '../../core/io/byte-source';
 import type { Job } from '../../core/io/job';
-import type { RecordSet } from '../../core/model/records';
+import type { FeatureChoice, RecordSet } from '../../core/model/records';
 import { need, type SessionState } from '../state';
 import {
   checkedRow,
@@ -66,6 +66,11 @@ export async function recordPosition(
   number: number,
 ): Promise<number> {
   return (await orderOf(state.checkpoint, query, job)).indexOf(number);
+}
+
+/** The page then shows the checkpoint anew. */
+export async function chooseFeatures(state: SessionState, _: Job, change: FeatureChoice): Promise<void> {
+  await state.catalog.reopen(state.checkpoint, { ...recordsOf(state).summary().features?.chosen, ...change });
 }
 
 export async function checkDataset({ checkpoint }: SessionState, job: Job): Promise<void> {

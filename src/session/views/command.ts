@@ -9,6 +9,8 @@ import { renameText } from '../../core/text/typed';
  * Undefined if the page knows too little to tell them apart.
  */
 export function commandPaths(checkpoints: OpenCheckpoint[]): string[] | undefined {
+  // Shards whose names give no total are joined only if all are named.
+  if (checkpoints.some(({ contents }) => contents.records && contents.unchecked)) return undefined;
   const places = checkpoints.map(({ found, origin }) => {
     const path = origin.fileSet.holderOf(found.roots[0].path);
     const ref = origin.refOf(path);

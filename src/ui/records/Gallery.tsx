@@ -9,7 +9,7 @@ import { defectText, defectTone, labelText, type RecordListProps } from './Recor
 
 const [TILE_WIDTH, TILE_HEIGHT] = [124, 140];
 
-export function Gallery({ list: { query, count, selected, onSelect } }: RecordListProps): ReactNode {
+export function Gallery({ summary, list: { query, count, selected, onSelect } }: RecordListProps): ReactNode {
   const [element, setElement] = useState<HTMLDivElement | null>(null);
   const { width, height } = useSize(element);
   const columns = Math.max(1, Math.floor(width / TILE_WIDTH));
@@ -27,16 +27,21 @@ export function Gallery({ list: { query, count, selected, onSelect } }: RecordLi
     if (laidOut && selected) reveal(selected.index);
   }, [selected, laidOut]);
   const onKeyDown = (event: KeyboardEvent): void => {
+    const page = columns * Math.max(1, Math.floor(height / TILE_HEIGHT));
     const steps: Partial<Record<string, number>> = {
       ArrowLeft: -1,
       ArrowRight: 1,
       ArrowUp: -columns,
       ArrowDown: columns,
+      PageUp: -page,
+      PageDown: page,
+      Home: -count,
+      End: count,
     };
     const step = steps[event.key];
     if (step === undefined || count === 0) return;
     event.preventDefault();
-    onSelect(Math.max(0, Math.min(count - 1, selected ? selected.index + step : 0)));
+    onSelect(Math.max(0, Math.min(count - 1, selected ? selected.index + step : event.key === 'End' ? count : 0)));
   };
 
   return (
@@ -68,7 +73,7 @@ export function Gallery({ list: { query, count, selected, onSelect } }: RecordLi
                   className="tile"
                   role="option"
                   aria-selected={position === selected?.index}
-                  title={visible(row?.name ?? '')}
+                  title={visible([row?.name, summary.shards > 1 && row?.file].filter(Boolean).join(' · '))}
                   onClick={() => onSelect(position)}
                 >
                   {record === undefined ? <span className="no-image" /> : <RecordImage key={record} record={record} />}

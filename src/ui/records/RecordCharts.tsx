@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
-import { floatText } from '../../core/text/element-text';
+import { labelText } from '../../core/text/element-text';
 import { counted, grouped } from '../../core/text/humanize';
+import { visible } from '../../core/text/visible';
 import type { LabelCounts, RecordSummary } from '../../core/model/records';
 import { HistogramChart } from '../charts/HistogramChart';
 import { useHistogramView } from '../charts/use-histogram-view';
@@ -50,7 +51,7 @@ function Labels({
     <Section title={title} controls={<span className="muted">{about}</span>}>
       <ul className="label-counts">
         {(all ? top : top.slice(0, FIRST_LABELS)).map(([value, count]) => {
-          const label = floatText(value, Math.fround(value) === value ? 'float32' : 'float64');
+          const label = labelText(value);
           return (
             <li key={label}>
               <button
@@ -59,7 +60,7 @@ function Labels({
                 title="Show only the records with this label"
                 onClick={() => toggleLabel(label)}
               >
-                <span>{label}</span>
+                <span className="clip">{visible(label)}</span>
                 <span className="label-bar" style={{ width: `${(100 * count) / top[0][1]}%` }} />
                 <span>{grouped(count)}</span>
                 <span className="muted">{percent(count, total)}</span>

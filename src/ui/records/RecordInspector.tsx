@@ -1,6 +1,8 @@
 import { useState, type ReactNode } from 'react';
 import { download } from '../../client/download';
 import type { NamedBytes, RecordDetail } from '../../client/types';
+import { baseName } from '../../core/io/paths';
+import type { RecordSummary } from '../../core/model/records';
 import { counted, grouped } from '../../core/text/humanize';
 import { showFailure } from '../session/session';
 import { ask, useAnswer } from '../session/use-answer';
@@ -18,13 +20,19 @@ function save(file: Promise<NamedBytes | undefined>): void {
   file.then((found) => found && download(found.name, found.mime, found.bytes), showFailure);
 }
 
-export function RecordInspector({ record, complete }: { record: number; complete: boolean }): ReactNode {
+export function RecordInspector({
+  record,
+  summary: { complete, shards },
+}: {
+  record: number;
+  summary: RecordSummary;
+}): ReactNode {
   const [preferred, setMode] = useState<Mode>();
   const answer = useAnswer('record', [record], { keep: true, version: complete });
   const detail = answer.data;
   if (!detail) return <Wait on={answer} doing="Reading" />;
 
-  const { number, key, name, offset, length = 0, parts = 1 } = detail.row;
+  const { number, file, key, name, offset, length = 0, parts = 1 } = detail.row;
   const offered: Record<Mode, boolean> = {
     Decoded: detail.fields.length > 0 || detail.image !== undefined,
     Text: detail.text !== undefined,
@@ -34,7 +42,7 @@ export function RecordInspector({ record, complete }: { record: number; complete
   const mode = preferred && offered[preferred] ? preferred : modes[0];
   const facts = [
     key !== undefined && `key ${key}`,
-    `${counted(length, 'byte')} at ${grouped(offset)}`,
+    `${counted(length, 'byte')} at ${grouped(offset)}${shards > 1 ? ` of ${baseName(file)}` : ''}`,
     parts > 1 && counted(parts, 'part'),
     name,
   ];

@@ -1,5 +1,6 @@
 import { useMemo, useState, type ReactNode } from 'react';
 import type { CheckedRow } from '../../client/types';
+import { baseName } from '../../core/io/paths';
 import { grouped } from '../../core/text/humanize';
 import type { RecordSummary } from '../../core/model/records';
 import { useAnswer } from '../session/use-answer';
@@ -20,7 +21,9 @@ export interface RecordListProps {
 }
 
 export function labelText({ labels }: CheckedRow): string {
-  return labels ? labels.first.join(', ') + (labels.count > labels.first.length ? `, … (${labels.count})` : '') : '';
+  return labels
+    ? visible(labels.first.join(', ')) + (labels.count > labels.first.length ? `, … (${labels.count})` : '')
+    : '';
 }
 
 function words(id: string, grow: number, text: (row: CheckedRow) => string, unsorted = false): Column<CheckedRow> {
@@ -43,9 +46,18 @@ export function defectTone({ flaws }: CheckedRow): string {
 
 type Shown = Pick<RecordSummary, 'hasKeys' | 'hasNames' | 'hasText' | 'hasParts' | 'hasFeatures'> & {
   hasDefects: boolean;
+  hasShards: boolean;
 };
 
-function columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFeatures, hasDefects }: Shown): Column<CheckedRow>[] {
+function columnsFor({
+  hasKeys,
+  hasNames,
+  hasText,
+  hasParts,
+  hasFeatures,
+  hasDefects,
+  hasShards,
+}: Shown): Column<CheckedRow>[] {
   const keys = column<CheckedRow>('key', 'key', { width: 96 }, ({ key }) => (
     <span className="clip">{visible(key ?? '')}</span>
   ));
@@ -57,9 +69,15 @@ function columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFeatures, hasDefe
   const split = column<CheckedRow>('parts', 'parts', { width: 56, unsorted: true }, ({ parts }) => (
     <span className={parts === 1 ? 'muted' : undefined}>{parts}</span>
   ));
+  const files = column<CheckedRow>('file', 'file', { width: 170, words: true, unsorted: true }, ({ file }) => (
+    <span className="clip-start" title={visible(file)}>
+      <bdi>{visible(baseName(file))}</bdi>
+    </span>
+  ));
   return [
     column('number', 'number', { width: 92 }, ({ number }) => <span className="muted">{grouped(number)}</span>),
     ...(hasKeys ? [keys] : []),
+    ...(hasShards ? [files] : []),
     column('offset', 'offset', { width: 124, unsorted: true }, ({ offset }) => grouped(offset)),
     column('length', 'length', { width: 92 }, ({ length }) =>
       length === undefined ? <span className="bad">no record</span> : grouped(length),
@@ -81,9 +99,10 @@ export function RecordTable({
   const [[start, end], setRange] = useState(FIRST_ROWS);
   const sort = useView((view) => view.recordQuery.sort);
   const { hasKeys, hasNames, hasText, hasParts, hasFeatures } = summary;
+  const hasShards = summary.shards > 1;
   const columns = useMemo(
-    () => columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFeatures, hasDefects }),
-    [hasKeys, hasNames, hasText, hasParts, hasFeatures, hasDefects],
+    () => columnsFor({ hasKeys, hasNames, hasText, hasParts, hasFeatures, hasDefects, hasShards }),
+    [hasKeys, hasNames, hasText, hasParts, hasFeatures, hasDefects, hasShards],
   );
   const answer = useAnswer('recordRows', [start, end, query], { live: true, keep: true });
   const rows = answer.data ?? NO_ROWS;

@@ -9,6 +9,7 @@ import { Choice } from '../widgets/Choice';
 import { Split } from '../widgets/Split';
 import { Wait } from '../widgets/Wait';
 import { CheckButton, DatasetCheck } from './DatasetCheck';
+import { FeatureChoices } from './FeatureChoices';
 import { Gallery } from './Gallery';
 import { RecordCharts } from './RecordCharts';
 import { RecordInspector } from './RecordInspector';
@@ -24,6 +25,7 @@ export function RecordsTab({ summary }: { summary: RecordSummary }): ReactNode {
   const List = layout === 'Table' ? RecordTable : Gallery;
   const facts = [
     summary.payload,
+    summary.shards > 1 && counted(summary.shards, 'shard'),
     `${byteSize(summary.bytes)} of payload`,
     summary.multipart > 0 && `${grouped(summary.multipart)} in several parts`,
   ];
@@ -47,6 +49,7 @@ export function RecordsTab({ summary }: { summary: RecordSummary }): ReactNode {
           />
         )}
       </div>
+      <FeatureChoices summary={summary} />
       <DatasetCheck dataset={dataset} />
       <div className="record-status">
         {isDeferred && <p className="muted">Filtering and sorting wait until the scan has been through all records.</p>}
@@ -66,7 +69,11 @@ export function RecordsTab({ summary }: { summary: RecordSummary }): ReactNode {
   );
   const detail = (
     <div className="scroll inspector">
-      {selected.index < summary.count && <RecordInspector record={selected.index} complete={summary.complete} />}
+      {isFiltered && list?.count === 0 ? (
+        <p className="muted">No record passes the filter.</p>
+      ) : (
+        selected.index < summary.count && <RecordInspector record={selected.index} summary={summary} />
+      )}
       <RecordCharts summary={summary} />
     </div>
   );
@@ -76,10 +83,10 @@ export function RecordsTab({ summary }: { summary: RecordSummary }): ReactNode {
 const FILTER_HELP = `All conditions must hold. A minus turns one round, and | parts alternatives.
 label:3   label:3|4   label>=0.5
 size>10kB   key:17   number<1000
-name:cat   text:"two words"
+name:cat   text:"two words"   file:00002
 is:cut   is:damaged   is:no-image   -is:duplicate   same:17`;
 
-function FilterBox({ summary: { labels, hasNames } }: { summary: RecordSummary }): ReactNode {
+function FilterBox({ summary: { labels, hasNames, hasTextLabels } }: { summary: RecordSummary }): ReactNode {
   const filter = useView((view) => view.recordQuery.filter);
   return (
     <input
@@ -87,7 +94,7 @@ function FilterBox({ summary: { labels, hasNames } }: { summary: RecordSummary }
       type="search"
       aria-label="Filter records"
       aria-keyshortcuts="/"
-      placeholder={`Filter: ${hasNames ? 'name' : 'text'}${labels ? ', label:3' : ''}, size>10kB  ( / )`}
+      placeholder={`Filter: ${hasNames ? 'name' : 'text'}${labels ? `, label:${hasTextLabels ? 'cat' : 3}` : ''}, size>10kB  ( / )`}
       title={FILTER_HELP}
       spellCheck={false}
       value={filter}

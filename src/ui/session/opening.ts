@@ -157,13 +157,13 @@ async function chooseWanted(
 }
 
 /** Shows another checkpoint of the same drop. */
-export async function choose(choice: number): Promise<void> {
+export async function choose(choice: number, onShown?: OnShown): Promise<void> {
   const { source } = getState();
   if (!source) return;
   const outcome = await runOpening(source.client, async (options) =>
     openedState(source, await source.client.with(options).choose(choice)),
   );
-  if (outcome) await (outcome.status === 'done' ? show(outcome.value) : cancelOpening(outcome.failure));
+  if (outcome) await (outcome.status === 'done' ? show({ ...outcome.value, onShown }) : cancelOpening(outcome.failure));
 }
 
 interface Opened {

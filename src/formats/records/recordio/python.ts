@@ -2,6 +2,7 @@ import { quoted, type PythonLoader } from '../../python-loader';
 
 /** For records that are each a safetensors file, and not for SageMaker's, whose values lie all through the file. */
 export const python: PythonLoader = async ({ name, shape, dtype, slices }, { roots }) => {
+  if (roots.length > 1) return undefined;
   if (slices.some(({ fault, offset }) => fault || offset === 0) || / \(record \d+\)$/.test(name)) return undefined;
   const starts = slices.map(({ start }) => `[${start.join(', ')}]`);
   return `import mxnet as mx

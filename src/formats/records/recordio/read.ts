@@ -1,35 +1,78 @@
 import { encodingProblem } from '../../../codecs/text/text-file';
 import type { ByteSource } from '../../../core/io/byte-source';
+import { mapConcurrently } from '../../../core/io/concurrently';
 import type { FileFinder } from '../../../core/io/file-set';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import type { CheckpointFile } from '../../../core/model/file-layout';
 import { withoutExtension } from '../../../core/io/paths';
 import type { Problem } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
+import { Dataset } from '../dataset';
+import { doubtsOfSet, shardSets, type ShardSet } from '../shard-sets';
 import { guessPayload } from './payloads/guess-payload';
+import { joinShardTensors } from './payloads/shard-tensors';
 import { RecordFile, type Companions } from './record-file';
 
 export { python } from './python';
 
+interface Shard {
+  source: ByteSource;
+  companions: Companions;
+  doubts: Problem[];
+}
+
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
-  return matches.map((source) => {
-    const doubts: Problem[] = [];
-    const companion = (extension: string): ByteSource | undefined => {
-      const paths = new Set([source.path, withoutExtension(source.path)].map((stem) => `${stem}.${extension}`));
-      const found = [...paths].flatMap((path) => files.find(path) ?? []).at(0);
-      const reasons = found ? [] : [...paths].map((path) => files.whyAbsent(path, source.path));
-      const doubt = reasons.findLast(({ code }) => code === 'ambiguous-file' || code === 'unreachable');
-      if (doubt) doubts.push({ ...doubt, severity: 'warning' });
-      return found;
+  const own = new Set(matches);
+  return shardSets(matches, files).map((set) => {
+    const shards = set.shards.map((source) => withCompanions(source, files));
+    const parts = shards.flatMap(({ source, companions: { idx, lst } }) => [
+      ...(own.has(source) ? [] : [source]),
+      ...[idx, lst].flatMap((part) => (part && part !== source ? part : [])),
+    ]);
+    return {
+      name: set.name,
+      roots: set.shards.filter((shard) => own.has(shard)),
+      parts,
+      open: () => open(set, shards),
     };
-    const companions = { idx: companion('idx'), lst: companion('lst') };
-    const parts = Object.values(companions).filter((part) => part !== undefined && part !== source) as ByteSource[];
-    return { name: source.path, roots: [source], parts, open: () => open(source, companions, doubts) };
   });
 }
 
+function withCompanions(source: ByteSource, files: FileFinder): Shard {
+  const doubts: Problem[] = [];
+  // The shards `train.rec-00000-of-00002` and so on must not all take `train.idx`.
+  const stems = /\.[^./]*(\d+[-_]of[-_]|part)\d+$/i.test(source.path) ? [] : [withoutExtension(source.path)];
+  const companion = (extension: string): ByteSource | undefined => {
+    const paths = new Set([source.path, ...stems].map((stem) => `${stem}.${extension}`));
+    const found = [...paths].flatMap((path) => files.find(path) ?? []).at(0);
+    const reasons = found ? [] : [...paths].map((path) => files.whyAbsent(path, source.path));
+    const doubt = reasons.findLast(({ code }) => code === 'ambiguous-file' || code === 'unreachable');
+    if (doubt) doubts.push({ ...doubt, severity: 'warning' });
+    return found;
+  };
+  return { source, companions: { idx: companion('idx'), lst: companion('lst') }, doubts };
+}
+
 /** RecordIO has no index of its own, so opening only looks at the first records. The rest comes with the walk. */
-async function open(source: ByteSource, companions: Companions, doubts: Problem[]): Promise<Checkpoint> {
+async function open(set: ShardSet, shards: Shard[]): Promise<Checkpoint> {
+  const { problems, unchecked } = doubtsOfSet(set);
+  const opened = await mapConcurrently(shards, openShard);
+  const readers = opened.map(({ reader }) => reader);
+  return {
+    files: opened.flatMap(({ files }) => files),
+    records: new Dataset(set.name, readers, (tensors) => joinShardTensors(tensors, readers)),
+    tensors: [],
+    metadata: {},
+    problems: [...problems, ...opened.flatMap((shard) => shard.problems)],
+    unchecked,
+  };
+}
+
+async function openShard({
+  source,
+  companions,
+  doubts,
+}: Shard): Promise<{ reader: RecordFile } & Pick<Checkpoint, 'files' | 'problems'>> {
   const problems = [...doubts];
   const ifText = async (file: ByteSource | undefined): Promise<ByteSource | undefined> => {
     const problem = file && (await encodingProblem(file));
@@ -40,6 +83,5 @@ async function open(source: ByteSource, companions: Companions, doubts: Problem[
   const files: CheckpointFile[] = [{ path: source.path, size: source.size, role: 'records', rest: 'records' }];
   if (idx) files.push({ path: idx.path, size: idx.size, role: 'keys and offsets', rest: 'header' });
   if (lst) files.push({ path: lst.path, size: lst.size, role: 'labels and file names', rest: 'header' });
-  const records = new RecordFile(source, { idx, lst }, await guessPayload(source));
-  return { files, records, tensors: [], metadata: {}, problems };
+  return { files, reader: new RecordFile(source, { idx, lst }, await guessPayload(source)), problems };
 }

@@ -1,14 +1,22 @@
 import type { ByteRange, ByteSource } from '../../../core/io/byte-source';
-import { uint32At } from '../../../core/io/bytes';
-import { floatText } from '../../../core/text/element-text';
+import { decodeText, uint32At } from '../../../core/io/bytes';
 import type { Job } from '../../../core/io/job';
 import type { Note } from '../../../core/model/output';
 import { grouped } from '../../../core/text/humanize';
 import { fail } from '../../../core/model/problem';
-import type { DecodedRecord, RecordDiscoveries, RecordRow, RecordSummary } from '../../../core/model/records';
+import type {
+  DecodedRecord,
+  FeatureChoice,
+  RecordDiscoveries,
+  RecordItem,
+  RecordRow,
+  RecordSummary,
+} from '../../../core/model/records';
 import { firstIndex } from '../../../core/search';
+import { labelCounts, type LabelCounter } from '../label-counter';
+import { rowLabels } from '../labels';
 import type { IndexSnapshot } from '../record-index';
-import { startOfText } from '../samples';
+import { startOfText, type Sample } from '../samples';
 import { payloadBatches, PREVIEW_BYTES, SHOWN_LABELS, type Extraction, type WalkedFile } from '../walked-file';
 import { HEADER_BYTES, payloadOf, readFrame, type Dialect, type Defect } from './framing';
 import { decodeAs, text, type Guess } from './payloads/guess-payload';
@@ -18,7 +26,7 @@ import type { ListLine } from './companions/list-line';
 import { matchList, notingHeaders, ownId, type ListMatch } from './companions/list-match';
 import { ListedRecords } from './companions/listed-records';
 import { NameList } from './companions/name-list';
-import type { Survey } from './payloads/payload-kind';
+import type { Brief, Survey } from './payloads/payload-kind';
 import { tensorRecords } from './payloads/tensor-records';
 import { withReadLimit } from './walk/resync';
 import { Walk } from './walk/walk';
@@ -56,6 +64,7 @@ interface Columns {
 /** The records that the walk has reached come first, and then those that only the `.idx` knows of so far. */
 export class RecordFile implements WalkedFile {
   readonly file: string;
+  readonly size: number;
   readonly #source: ByteSource;
   readonly #companions: Companions;
   #guess: Guess;
@@ -71,6 +80,7 @@ export class RecordFile implements WalkedFile {
 
   constructor(source: ByteSource, companions: Companions, guess: Guess) {
     this.file = source.path;
+    this.size = source.size;
     this.#source = source;
     this.#companions = companions;
     this.#guess = guess;
@@ -96,7 +106,7 @@ export class RecordFile implements WalkedFile {
     const found = this.#survey.finish?.(this);
     return {
       tensors: found?.tensors ?? [],
-      damage: this.#walk.damagedRegions(),
+      damage: new Map([[this.file, this.#walk.damagedRegions()]]),
       metadata: { payload: this.#guess.kind.name, framing: this.#guess.dialect, ...found?.metadata },
       problems: [
         ...damageProblems(this.#walk, this.file),
@@ -131,7 +141,7 @@ export class RecordFile implements WalkedFile {
 
   summary(): RecordSummary {
     const { offsets, multipart, bytes } = this.#walk;
-    const labels = this.#survey.labels?.() ?? this.#match?.labels;
+    const labels = this.#survey.labels ? labelCounts(this.#survey.labels) : this.#match?.labels;
     return {
       count: this.#count,
       walked: offsets.length,
@@ -149,7 +159,17 @@ export class RecordFile implements WalkedFile {
       hasImages: this.#guess.hasImages,
       holdsTensors: this.#survey.finish !== undefined,
       labels: labels?.distinct === 0 ? undefined : labels,
+      hasTextLabels: false,
+      shards: 1,
     };
+  }
+
+  get labelCounter(): LabelCounter | undefined {
+    return this.#survey.labels ?? this.#match?.counter;
+  }
+
+  choose({ image, label }: FeatureChoice): void {
+    if (image ?? label) fail('bad-option', `${this.file} is RecordIO, whose records have no features to choose among.`);
   }
 
   storage(): RecordStorage {
@@ -176,14 +196,14 @@ export class RecordFile implements WalkedFile {
     } else if (list?.addsLabels) {
       notes.push({
         kind: 'info',
-        message: `labels.csv has the labels of ${list.file}, some of which ${this.file} lacks.`,
+        message: `The labels are those of ${list.file}, some of which ${this.file} lacks.`,
       });
     }
-    return {
-      notes,
-      namesFrom: 'the .lst',
-      extensionOf: (content) => (tensorRecords.fits(content) ? 'safetensors' : undefined),
-    };
+    return { notes, namesFrom: 'the .lst' };
+  }
+
+  extensionOf(content: Sample): string | undefined {
+    return tensorRecords.fits(content) ? 'safetensors' : undefined;
   }
 
   place(record: number): ByteRange {
@@ -218,6 +238,34 @@ export class RecordFile implements WalkedFile {
   contentOf(payload: Uint8Array): Uint8Array | undefined {
     const { kind } = this.#guess;
     return kind.contentOf ? kind.contentOf(payload) : payload;
+  }
+
+  imagesOf(): undefined {
+    return undefined;
+  }
+
+  textOf(payload: Uint8Array): string {
+    return decodeText(this.contentOf(payload) ?? new Uint8Array(0));
+  }
+
+  async itemsOf(payloads: Uint8Array[], first: number): Promise<RecordItem[]> {
+    const items: RecordItem[] = [];
+    for (const payload of payloads) {
+      const number = first + items.length;
+      const [key, own] = [this.keyOf(number), this.#guess.kind.brief?.read(payload)];
+      const line = this.#names && (await this.#listLine(key, own));
+      const content = this.contentOf(payload) ?? payload.subarray(0, 0);
+      items.push({
+        number,
+        payload,
+        content,
+        key,
+        name: line?.path || undefined,
+        labels: richer(own, line),
+        ids: own?.ids,
+      });
+    }
+    return items;
   }
 
   find(key: string): number | undefined {
@@ -281,16 +329,13 @@ export class RecordFile implements WalkedFile {
   }
 
   /** Until the whole list has been checked, a line must at least agree with its own record. */
-  async #listLine(
-    key: string | undefined,
-    own: { id?: string; labels: number[] } | undefined,
-  ): Promise<ListLine | undefined> {
+  async #listLine(key: string | undefined, own: Brief | undefined): Promise<ListLine | undefined> {
     if (!this.#names || !this.#usesList) return undefined;
     const byKey = this.#match ? this.#match.by === 'key' : this.#names.kind === 'insightface';
-    const id = byKey ? key : (own?.id ?? key);
+    const id = byKey ? key : (own?.ids?.[0].toString() ?? key);
     const line = id === undefined ? undefined : await this.#names.lineOf(Number(id));
     if (this.#match || !own || !line?.labels.length) return line;
-    return Math.fround(line.labels[0]) === own.labels[0] && (byKey || key === undefined || key === id)
+    return Math.fround(line.labels[0]) === own.labels.values[0] && (byKey || key === undefined || key === id)
       ? line
       : undefined;
   }
@@ -313,24 +358,28 @@ export class RecordFile implements WalkedFile {
     const offset = this.#offsetOf(number);
     const key = this.#keys?.keyAt(offset);
     const frame = await readFrame(this.#source, offset);
-    if (typeof frame === 'string') return { number, offset, key };
+    if (typeof frame === 'string') return { number, file: this.file, offset, key };
     const payload = payloadOf(this.#source, frame, this.#guess.dialect);
-    const brief = await this.#guess.kind.brief?.(payload);
-    const line = await this.#listLine(key, brief);
-    const labelled =
-      line && line.labels.length > (brief?.labels.length ?? 0) ? { ...line, labelType: 'float64' as const } : brief;
+    const { brief } = this.#guess.kind;
+    const head = await brief?.head(payload);
+    const own = head && brief?.read(head);
+    const line = await this.#listLine(key, own);
     return {
       number,
+      file: this.file,
       offset,
       key,
       length: payload.size,
       parts: frame.parts.length,
       name: line?.path || undefined,
       text: this.#guess.kind === text ? await startOfText(payload) : undefined,
-      labels: labelled && {
-        first: labelled.labels.slice(0, maxLabels).map((label) => floatText(label, labelled.labelType)),
-        count: labelled.labels.length,
-      },
+      labels: rowLabels(richer(own, line), maxLabels),
     };
   }
+}
+
+/** A list can have labels that were not packed. */
+function richer(own: Brief | undefined, line: ListLine | undefined): Brief['labels'] | undefined {
+  const isRicher = line && line.labels.length > (own?.labels.values.length ?? 0);
+  return isRicher ? { type: 'float64', values: line.labels } : own?.labels;
 }

@@ -64,7 +64,7 @@ function listField(name: string, steps: Uint8Array[]): Field {
   };
 }
 
-export function valueTexts(feature: Feature): string[] {
+function valueTexts(feature: Feature): string[] {
   if (feature.kind === 'bytes') return feature.values.map(bytesText);
   return feature.kind === 'float'
     ? feature.values.map((value) => floatText(value, 'float32'))

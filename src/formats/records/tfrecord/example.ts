@@ -2,11 +2,8 @@
 // Many other messages would pass for these, so a field that they do not have makes a payload none of them.
 import { Cursor } from '../../../codecs/cursor';
 import { readFieldHead, WIRE } from '../../../codecs/protobuf/read';
-import { bytesField, packedVarints } from '../../../codecs/protobuf/write';
-import { encodeText } from '../../../core/io/bytes';
 import { checkLimit } from '../../../core/model/limits';
 import { ProblemError } from '../../../core/model/problem';
-import { bytesOfView } from '../../../core/tensor/elements';
 import { utf8Text } from '../../../core/text/element-text';
 
 const SUBJECT = 'An Example';
@@ -98,21 +95,24 @@ export function parseExample(payload: Uint8Array): Example | undefined {
   });
 }
 
-/** One feature, for a pass over every record: no other name is decoded. */
-export function findFeature(payload: Uint8Array, name: Uint8Array, maxValues: number): Feature | undefined {
+/** The features of these names, for a pass over every record: no other name is decoded. */
+export function findFeatures(payload: Uint8Array, names: (Uint8Array | undefined)[]): (Uint8Array | undefined)[] {
+  if (!names.some(Boolean)) return [];
   const found = unlessMalformed(() => {
-    let last: Uint8Array | undefined;
+    const features = names.map((): Uint8Array | undefined => undefined);
     visitEntries(payload, (map, { nameStart, nameEnd, start, end }) => {
-      if (
-        map === 1 &&
-        nameEnd - nameStart === name.length &&
-        name.every((byte, at) => byte === payload[nameStart + at])
-      )
-        last = payload.subarray(start, end);
+      for (let at = 0; map === 1 && at < names.length; at++)
+        if (liesAt(names[at], payload, nameStart, nameEnd)) features[at] = payload.subarray(start, end);
     });
-    return last;
+    return features;
   });
-  return found && parseFeature(found, maxValues);
+  return found ?? [];
+}
+
+function liesAt(name: Uint8Array | undefined, payload: Uint8Array, start: number, end: number): boolean {
+  if (name?.length !== end - start) return false;
+  for (let at = 0; at < name.length; at++) if (name[at] !== payload[start + at]) return false;
+  return true;
 }
 
 export function parseFeature(feature: Uint8Array, maxValues: number): Feature | undefined {
@@ -158,17 +158,4 @@ function wideVarint(bytes: Uint8Array): bigint {
     64,
     bytes.reduceRight((value, byte) => (value << 7n) | BigInt(byte & 0x7f), 0n),
   );
-}
-
-/** A feature of one string, or of numbers. */
-export function exampleBytes(
-  features: [name: string, values: Uint8Array | Float32Array | BigInt64Array][],
-): Uint8Array {
-  const entries = features.map(([name, values]) => {
-    const kind = values instanceof Uint8Array ? 'bytes' : values instanceof Float32Array ? 'float' : 'int64';
-    const run = kind === 'int64' ? packedVarints('int64', bytesOfView(values)) : bytesOfView(values);
-    const list = bytesField(KINDS.indexOf(kind) + 1, [bytesField(1, [run])]);
-    return bytesField(1, [bytesField(1, [encodeText(name)]), bytesField(2, [list])]);
-  });
-  return bytesField(1, entries);
 }

@@ -40,7 +40,7 @@ test.each(corpusCases().filter(({ expected }) => expected.format === 'tfrecord')
     const { records, payloads, metadata } = await walked(Object.values(contentsOf(corpusCase))[0], 'unnamed');
     const kinds = { example: 'Example', 'sequence-example': 'SequenceExample', bytes: 'bytes' };
     expect(metadata).toMatchObject({ payload: kinds[payload], compression });
-    expect(records.damage).toMatchObject(damage);
+    expect(records.shards[0].damage).toMatchObject(damage);
     if (payload === 'bytes') return;
     const { features, lists = new Map() } = parseExample(payloads[0]);
     expect(new Set(features.keys())).toEqual(new Set(Object.keys(first.features)));
@@ -98,7 +98,10 @@ describe('damage', () => {
         const spared = lines.filter(({ length }, line) => ends[line] <= at || ends[line] - length - 16 >= at + lost);
         expect(payloads).toEqual(expect.arrayContaining(spared));
         expect(lines).toEqual(expect.arrayContaining(payloads));
-        const covered = [...records.damage.map(({ length }) => length), ...payloads.map(({ length }) => length + 16)];
+        const covered = [
+          ...records.shards[0].damage.map(({ length }) => length),
+          ...payloads.map(({ length }) => length + 16),
+        ];
         expect(covered.reduce((sum, length) => sum + length, 0)).toBe(bytes.length);
       }),
     );

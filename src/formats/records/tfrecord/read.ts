@@ -1,24 +1,40 @@
 import { fillFrom, type ByteSource } from '../../../core/io/byte-source';
 import { mapConcurrently } from '../../../core/io/concurrently';
+import type { FileFinder } from '../../../core/io/file-set';
 import { baseName } from '../../../core/io/paths';
 import type { Checkpoint } from '../../../core/model/checkpoint';
-import { brokenFile, singleFile, type Candidate } from '../../format';
+import { brokenFile, type Candidate } from '../../format';
+import { Dataset } from '../dataset';
+import { doubtsOfSet, shardSets, type ShardSet } from '../shard-sets';
 import { contentsOf, type Contents } from './contents';
 import { HEADER_BYTES, lengthAt } from './framing';
 import { TfRecordFile } from './record-file';
 import { guessSchema, visitFirst } from './schema';
 
-export async function find(matches: ByteSource[]): Promise<Candidate[]> {
-  const found = await mapConcurrently(matches, async (source): Promise<Candidate[]> => {
-    try {
-      if (!(await holdsRecords(await contentsOf(source)))) return [];
-    } catch (thrown) {
-      return [brokenFile(source, thrown)];
-    }
-    // TensorBoard's logs have the same framing, and lie in nearly every folder of a training run.
-    return [{ ...singleFile(source, open), secondary: true, incidental: baseName(source.path).includes('tfevents') }];
-  });
-  return found.flat();
+export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
+  const broken = new Map<ByteSource, Candidate>();
+  const holding = await mapConcurrently(matches, (source) =>
+    contentsOf(source)
+      .then(holdsRecords)
+      .catch((thrown: unknown) => void broken.set(source, brokenFile(source, thrown))),
+  );
+  const own = new Set(matches.filter((_, at) => holding[at]));
+  // TensorBoard's logs have the same framing, and lie in nearly every folder of a training run.
+  const isLog = (path: string): boolean => baseName(path).includes('tfevents');
+  const logs = [...own].filter(({ path }) => isLog(path)).map((log) => ({ name: log.path, shards: [log], absent: [] }));
+  const sets = shardSets(
+    [...own].filter(({ path }) => !isLog(path)),
+    files,
+  );
+  const found = [...sets, ...logs].map((set): Candidate => ({
+    name: set.name,
+    roots: set.shards.filter((shard) => own.has(shard)),
+    parts: set.shards.filter((shard) => !own.has(shard)),
+    secondary: true,
+    incidental: isLog(set.name),
+    open: () => open(set),
+  }));
+  return [...found, ...broken.values()];
 }
 
 async function holdsRecords(contents: Contents): Promise<boolean> {
@@ -31,10 +47,16 @@ async function holdsRecords(contents: Contents): Promise<boolean> {
 }
 
 /** There is no index, so opening only looks at the first records. The rest comes with the walk. */
-async function open(source: ByteSource): Promise<Checkpoint> {
-  const { path, size } = source;
-  const contents = await contentsOf(source);
-  const role = contents.compression === 'none' ? 'records' : `records in ${contents.compression}`;
-  const records = new TfRecordFile(contents, await guessSchema(contents));
-  return { files: [{ path, size, role, rest: 'records' }], records, tensors: [], metadata: {}, problems: [] };
+async function open(set: ShardSet): Promise<Checkpoint> {
+  const shards = await mapConcurrently(set.shards, contentsOf);
+  const schema = await guessSchema(shards);
+  const files = shards.map(({ file: { path, size }, compression }) => {
+    const role = compression === 'none' ? 'records' : `records in ${compression}`;
+    return { path, size, role, rest: 'records' as const };
+  });
+  const records = new Dataset(
+    set.name,
+    shards.map((contents) => new TfRecordFile(contents, schema)),
+  );
+  return { files, records, tensors: [], metadata: {}, ...doubtsOfSet(set) };
 }

@@ -1,21 +1,31 @@
 import { imageTypeOf } from '../../../codecs/image-type';
 import { readBytes, subSource, type ByteRange, type ByteSource } from '../../../core/io/byte-source';
-import { decodeText, encodeText } from '../../../core/io/bytes';
+import { decodeText } from '../../../core/io/bytes';
 import type { Job } from '../../../core/io/job';
 import { limit } from '../../../core/model/limits';
 import { fail, type Problem } from '../../../core/model/problem';
-import type { DecodedRecord, RecordDiscoveries, RecordRow, RecordSummary } from '../../../core/model/records';
+import type {
+  DecodedRecord,
+  FeatureChoice,
+  Label,
+  RecordDiscoveries,
+  RecordItem,
+  RecordRow,
+  RecordSummary,
+} from '../../../core/model/records';
 import { byteSize, grouped, listed } from '../../../core/text/humanize';
-import { Column } from '../column';
+import { LabelColumn } from '../label-column';
 import { countLabel, labelCounter, labelCounts, type LabelCounter } from '../label-counter';
+import { rowLabels } from '../labels';
 import type { IndexSnapshot } from '../record-index';
 import { decodePlain, startOfText } from '../samples';
 import { payloadBatches, PREVIEW_BYTES, SHOWN_LABELS, type Extraction, type WalkedFile } from '../walked-file';
 import type { Contents } from './contents';
-import { findFeature, parseExample, parseFeature, type Feature } from './example';
-import { exampleFields, exampleLine, valueTexts } from './example-fields';
+import { parseExample } from './example';
+import { exampleFields, exampleLine } from './example-fields';
+import { ExampleReader } from './example-reader';
 import { HEADER_BYTES } from './framing';
-import { isPicture, type Schema } from './schema';
+import { choicesIn, withChoice, type Schema } from './schema';
 import { Walk, type Defect } from './walk';
 
 const CAUSES: Record<Defect, string> = {
@@ -27,36 +37,44 @@ const CAUSES: Record<Defect, string> = {
 interface Snapshot {
   walk: IndexSnapshot<Defect>;
   labels: LabelCounter;
+  /** The feature that they were counted in. The first releases did not say. */
+  label?: string;
   compressionProblem?: Problem;
 }
 
 /** Its records are those whose two checksums are right. In a compressed file, offsets count inflated bytes. */
 export class TfRecordFile implements WalkedFile {
   readonly file: string;
-  readonly schema: Schema;
+  readonly size: number;
+  labelCounter = labelCounter();
   readonly #contents: Contents;
   readonly #walk: Walk;
-  /** The names of the schema's features, as a payload has them. */
-  readonly #keys: Record<'image' | 'label' | 'name', Uint8Array | undefined>;
-  #labels = labelCounter();
+  #examples: ExampleReader;
+  #chosen: FeatureChoice = {};
   /** A snapshot leaves them out. */
-  #firstLabels: Column<Float64Array> | undefined = new Column(Float64Array);
+  #firstLabels: LabelColumn | undefined = new LabelColumn();
+  /** False after a snapshot that counted another feature. */
+  #areLabelsCounted = true;
   #compressionProblem: Problem | undefined;
 
   constructor(contents: Contents, schema: Schema) {
     this.file = contents.file.path;
-    this.schema = schema;
+    this.size = contents.file.size;
     this.#contents = contents;
-    const [image, label, name] = [schema.image, schema.label, schema.name].map((key) =>
-      key === undefined ? key : encodeText(key),
-    );
-    this.#keys = { image, label, name };
+    this.#examples = new ExampleReader(schema);
     this.#walk = new Walk(contents, (payload) => {
-      if (!label) return;
-      const first = payload && this.#firstLabel(payload);
-      if (first !== undefined) countLabel(this.#labels, first);
-      this.#firstLabels?.push(first ?? NaN);
+      if (this.#firstLabels && this.schema.label !== undefined)
+        this.#noteLabel(payload, this.#firstLabels, this.labelCounter);
     });
+  }
+
+  get schema(): Schema {
+    return this.#examples.schema;
+  }
+
+  choose(features: FeatureChoice): void {
+    this.#examples = new ExampleReader(withChoice(this.schema, features, this.file));
+    this.#chosen = features;
   }
 
   get damage(): readonly ByteRange[] {
@@ -75,6 +93,7 @@ export class TfRecordFile implements WalkedFile {
     const [walk, contents, { kind, ...features }] = [this.#walk, this.#contents, this.schema];
     if (!walk.isDone) job.expect(contents.file.size - contents.fileOffset(walk.position));
     await this.#walkOn(job);
+    if (!this.#areLabelsCounted) await this.firstLabels(job);
     const isPlain = this.compression === 'none';
     const where = isPlain ? '' : ' of the inflated data';
     const problems = walk.damageProblems(
@@ -90,7 +109,7 @@ export class TfRecordFile implements WalkedFile {
     });
     return {
       tensors: [],
-      damage: isPlain ? walk.damagedRegions() : [],
+      damage: new Map([[this.file, isPlain ? walk.damagedRegions() : []]]),
       metadata: {
         payload: kind,
         compression: this.compression,
@@ -113,20 +132,25 @@ export class TfRecordFile implements WalkedFile {
   }
 
   snapshot(): Snapshot {
-    return { walk: this.#walk.snapshot(), labels: this.#labels, compressionProblem: this.#compressionProblem };
+    const [{ label }, compressionProblem] = [this.schema, this.#compressionProblem];
+    return { walk: this.#walk.snapshot(), labels: this.labelCounter, label, compressionProblem };
   }
 
   restore(snapshot: unknown): void {
-    const { walk, labels, compressionProblem } = snapshot as Snapshot;
+    if (this.#walk.position > 0) return;
+    const { walk, labels, label, compressionProblem } = snapshot as Snapshot;
     this.#walk.restore(walk);
     this.#walk.isDone = true;
-    [this.#labels, this.#firstLabels, this.#compressionProblem] = [labels, undefined, compressionProblem];
+    [this.#firstLabels, this.#compressionProblem] = [undefined, compressionProblem];
+    const wasUsual = label === undefined && labels.counts?.size !== 0 && this.#chosen.label === undefined;
+    this.#areLabelsCounted = wasUsual || label === this.schema.label;
+    if (this.#areLabelsCounted) this.labelCounter = labels;
   }
 
   summary(): RecordSummary {
     const { offsets, bytes, isDone } = this.#walk;
-    const { kind, image, name } = this.schema;
-    const labels = labelCounts(this.#labels);
+    const { kind, image, label, name, having } = this.schema;
+    const labels = labelCounts(this.labelCounter);
     return {
       count: offsets.length,
       walked: offsets.length,
@@ -141,21 +165,27 @@ export class TfRecordFile implements WalkedFile {
       hasFeatures: this.#holdsExamples,
       hasText: kind === 'text',
       hasNames: name !== undefined,
-      hasImages: kind === 'images' || image !== undefined,
+      hasImages: kind === 'images' || (image !== undefined && having.pictures.includes(image)),
       holdsTensors: false,
       labels: labels.distinct === 0 ? undefined : labels,
+      hasTextLabels: this.#examples.hasTextLabels,
+      shards: 1,
+      features: this.#holdsExamples ? { image, label, chosen: this.#chosen, ...choicesIn(this.schema) } : undefined,
     };
   }
 
   extraction(): Extraction {
     const { features, image, label, name } = this.schema;
     const others = features.filter((feature) => ![image, label, name].includes(feature));
-    const message = `Of each Example, only the image in "${image}", its name and its labels are extracted${others.length > 0 ? `, and not ${listed(others, 20)}` : ''}.`;
+    const message = `Of each Example, only the image in "${image}", its name and its labels are kept${others.length > 0 ? `, and not ${listed(others, 20)}` : ''}.`;
     return {
       notes: image === undefined ? [] : [{ kind: others.length > 0 ? 'loss' : 'info', message }],
       namesFrom: `"${name}"`,
-      extensionOf: () => undefined,
     };
+  }
+
+  extensionOf(): undefined {
+    return undefined;
   }
 
   place(record: number): ByteRange {
@@ -178,62 +208,55 @@ export class TfRecordFile implements WalkedFile {
     const rows: RecordRow[] = [];
     for (let number = start; number < Math.min(end, this.#walk.offsets.length); number++) {
       const held = this.#holdsExamples ? await this.held(number) : undefined;
-      const labels = held && this.labelsOf(held, maxLabels ?? SHOWN_LABELS);
+      const { labels, count } = held ? this.#examples.labels(held, maxLabels ?? SHOWN_LABELS) : {};
       const example = held && maxLabels === undefined ? parseExample(held) : undefined;
       rows.push({
         number,
+        file: this.file,
         ...this.place(number),
         parts: 1,
         features: example && exampleLine(example, [this.schema.image, this.schema.label, this.schema.name]),
-        name: held && this.nameOf(held),
+        name: held && this.#examples.name(held),
         text: this.schema.kind === 'text' ? await startOfText(await this.payload(number)) : undefined,
-        labels: labels?.count ? { first: valueTexts(labels), count: labels.count } : undefined,
+        labels: rowLabels(labels, Infinity, count),
       });
     }
     return rows;
   }
 
-  async firstLabels(job: Job): Promise<(record: number) => number> {
-    if (!this.#keys.label) return () => NaN;
-    const column = this.#firstLabels ?? new Column(Float64Array);
-    if (!this.#firstLabels)
-      await this.#visitAll(job, (_, payload) => column.push((payload && this.#firstLabel(payload)) ?? NaN));
-    this.#firstLabels = column;
+  async firstLabels(job: Job): Promise<(record: number) => Label> {
+    if (this.schema.label === undefined) return () => NaN;
+    const column = this.#firstLabels ?? new LabelColumn();
+    if (!this.#firstLabels) {
+      const counter = labelCounter();
+      await this.#visitAll(job, (_, payload) => this.#noteLabel(payload, column, counter));
+      [this.#firstLabels, this.labelCounter, this.#areLabelsCounted] = [column, counter, true];
+    }
     return (record) => column.at(record);
   }
 
   async visitNames(job: Job, visit: (record: number, name: string) => void): Promise<void> {
-    if (!this.#keys.name) return;
+    if (this.schema.name === undefined) return;
     await this.#visitAll(job, (record, payload) => {
-      const name = payload && this.nameOf(payload);
+      const name = payload && this.#examples.name(payload);
       if (name !== undefined) visit(record, name);
     });
   }
 
   contentOf(payload: Uint8Array): Uint8Array {
-    return this.#firstBytes(payload, this.#keys.image) ?? payload;
+    return this.#examples.content(payload);
   }
 
-  /** An Example's strings, but for its images. */
+  imagesOf(payload: Uint8Array): Uint8Array[] | undefined {
+    return this.#holdsExamples ? this.#examples.images(payload) : undefined;
+  }
+
   textOf(payload: Uint8Array): string {
-    const example = this.#holdsExamples ? parseExample(payload) : undefined;
-    if (!example) return decodeText(payload);
-    return [...example.features.values(), ...[...(example.lists?.values() ?? [])].flat()]
-      .map((stored) => parseFeature(stored, Infinity))
-      .flatMap((feature) =>
-        feature?.kind === 'bytes' ? feature.values.filter((value) => !isPicture(value)).map(decodeText) : [],
-      )
-      .join('\n');
+    return this.#holdsExamples ? this.#examples.text(payload) : decodeText(payload);
   }
 
-  labelsOf(payload: Uint8Array, maxLabels: number): Extract<Feature, { kind: 'float' | 'int64' }> | undefined {
-    const feature = this.#keys.label && findFeature(payload, this.#keys.label, maxLabels);
-    return feature?.kind === 'float' || feature?.kind === 'int64' ? feature : undefined;
-  }
-
-  nameOf(payload: Uint8Array): string | undefined {
-    const name = this.#firstBytes(payload, this.#keys.name);
-    return name?.length ? decodeText(name.subarray(0, 4096)) : undefined;
+  async itemsOf(payloads: Uint8Array[], first: number): Promise<RecordItem[]> {
+    return payloads.map((payload, at) => this.#examples.item(payload, first + at));
   }
 
   async payload(record: number): Promise<ByteSource> {
@@ -291,14 +314,10 @@ export class TfRecordFile implements WalkedFile {
     }
   }
 
-  #firstLabel(payload: Uint8Array): number | undefined {
-    const first = this.labelsOf(payload, 1)?.values.at(0);
-    return first === undefined ? first : Number(first);
-  }
-
-  #firstBytes(payload: Uint8Array, key: Uint8Array | undefined): Uint8Array | undefined {
-    const feature = key && findFeature(payload, key, 1);
-    return feature?.kind === 'bytes' ? feature.values.at(0) : undefined;
+  #noteLabel(payload: Uint8Array | undefined, column: LabelColumn, counter: LabelCounter): void {
+    const first = payload && this.#examples.firstLabel(payload);
+    if (first !== undefined) countLabel(counter, first);
+    column.push(first ?? NaN);
   }
 
   /** Another walk, which meets the same records as the first. */

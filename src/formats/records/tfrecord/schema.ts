@@ -1,6 +1,10 @@
 // What a file's payloads are, and which features are by custom an Example's image, label and name.
 import { isTiff } from '../../../codecs/image-type';
 import { Job } from '../../../core/io/job';
+import { fail } from '../../../core/model/problem';
+import type { FeatureChoice } from '../../../core/model/records';
+import { utf8Text } from '../../../core/text/element-text';
+import { listed } from '../../../core/text/humanize';
 import { compareNames } from '../../../core/text/natural-order';
 import { isImage, isText, MAX_DAMAGE_BYTES, mostFit, SAMPLES, type Sample } from '../samples';
 import type { Contents } from './contents';
@@ -10,9 +14,25 @@ import { Walk } from './walk';
 /** Each in order of preference. An image may also have any other name. */
 const CUSTOM = {
   image: ['image/encoded', 'image'],
-  label: ['image/class/label', 'label', 'labels', 'image/label', 'class', 'image/object/class/label'],
+  label: [
+    'image/class/label',
+    'label',
+    'labels',
+    'image/label',
+    'class',
+    'image/object/class/label',
+    'target',
+    'targets',
+    'class_id',
+    'category',
+    'y',
+  ],
+  textLabel: ['image/class/text', 'image/object/class/text'],
   name: ['image/filename', 'file_name', 'filename'],
 };
+/** An image of such a name goes with another. */
+const MASK = /mask|seg|label|annot|depth/i;
+const MAX_LABEL_BYTES = 256;
 const WINDOW_BYTES = 2 ** 15;
 /** No further sample is taken once this much has been read. */
 const MAX_SAMPLED_BYTES = 2 ** 22;
@@ -22,6 +42,8 @@ export interface Schema {
   kind: 'Example' | 'SequenceExample' | 'images' | 'text' | 'bytes';
   /** Those of the first records, with any feature lists. */
   features: string[];
+  /** By what the first records have in them. `texts` are short enough to be labels. */
+  having: Record<'pictures' | 'bytes' | 'numbers' | 'texts', string[]>;
   image?: string;
   label?: string;
   name?: string;
@@ -41,33 +63,71 @@ export async function visitFirst(
   return seen;
 }
 
-export async function guessSchema(contents: Contents): Promise<Schema> {
+export async function guessSchema(shards: Contents[]): Promise<Schema> {
   const payloads: Uint8Array[] = [];
-  await visitFirst(contents, SAMPLES, (payload) => payload.length > 0 && payloads.push(payload.slice()));
+  for (const contents of shards.filter(({ file }) => file.size > 0).slice(0, SAMPLES)) {
+    await visitFirst(contents, SAMPLES, (payload) => payload.length > 0 && payloads.push(payload.slice()));
+    if (payloads.length > 0) break;
+  }
   const parsed = payloads.map(wellFormed);
   if (!mostFit(parsed, Boolean)) {
     const samples = payloads.map((payload): Sample => ({
       head: payload.subarray(0, HEAD_BYTES),
       length: payload.length,
     }));
-    return { kind: mostFit(samples, isImage) ? 'images' : mostFit(samples, isText) ? 'text' : 'bytes', features: [] };
+    const kind = mostFit(samples, isImage) ? 'images' : mostFit(samples, isText) ? 'text' : 'bytes';
+    return { kind, features: [], having: { pictures: [], bytes: [], numbers: [], texts: [] } };
   }
   const examples = parsed.filter((example) => example !== undefined);
   const features = [...new Set(examples.flatMap(namesIn))].sort(compareNames);
-  const firstThat = (names: string[], fits: (feature: Feature) => boolean): string | undefined =>
-    names.find((name) =>
+  const those = (fits: (feature: Feature) => boolean): string[] =>
+    features.filter((name) =>
       examples.some((example) => {
         const stored = example.features.get(name);
         const feature = stored && parseFeature(stored, 1);
         return feature && fits(feature);
       }),
     );
+  const pictures = those(({ kind, values }) => kind === 'bytes' && values.some(isPicture));
+  const bytes = those(({ kind }) => kind === 'bytes');
+  const numbers = those(({ kind }) => kind === 'int64' || kind === 'float');
+  const texts = those(({ kind, values }) => kind === 'bytes' && values.some(isShortText)).filter(
+    (name) => !pictures.includes(name) && !numbers.includes(name),
+  );
+  const firstOf = (names: string[], among: string[]): string | undefined => names.find((name) => among.includes(name));
   return {
     kind: examples.some(({ lists }) => lists) ? 'SequenceExample' : 'Example',
     features,
-    image: firstThat([...CUSTOM.image, ...features], ({ kind, values }) => kind === 'bytes' && values.some(isPicture)),
-    label: firstThat(CUSTOM.label, ({ kind }) => kind === 'int64' || kind === 'float'),
-    name: firstThat(CUSTOM.name, ({ kind }) => kind === 'bytes'),
+    having: { pictures, bytes, numbers, texts },
+    image: firstOf([...CUSTOM.image, ...pictures.filter((name) => !MASK.test(name)), ...pictures], pictures),
+    label: firstOf(CUSTOM.label, numbers) ?? firstOf([...CUSTOM.label, ...CUSTOM.textLabel], texts),
+    name: firstOf(CUSTOM.name, bytes),
+  };
+}
+
+function isShortText(bytes: Uint8Array): boolean {
+  return bytes.length <= MAX_LABEL_BYTES && utf8Text(bytes) !== undefined;
+}
+
+/** The features that can be chosen for each use. Raw pixels and sound are content too, although they are not shown. */
+export function choicesIn({ having: { bytes, numbers, texts } }: Schema): { images: string[]; labels: string[] } {
+  return { images: bytes.filter((name) => !texts.includes(name)), labels: [...numbers, ...texts].sort(compareNames) };
+}
+
+export function withChoice(schema: Schema, { image, label }: FeatureChoice, file: string): Schema {
+  const checked = (name: string | undefined, use: string, among: string[]): string | undefined => {
+    if (name === undefined || among.includes(name)) return name;
+    const others = among.length > 0 ? `Choose among ${listed(among, 20)}.` : 'They have none that can.';
+    return fail(
+      'bad-option',
+      `The first records of ${file} have no feature "${name}" that can be the ${use}. ${others}`,
+    );
+  };
+  const { images, labels } = choicesIn(schema);
+  return {
+    ...schema,
+    image: checked(image, 'image', images) ?? schema.image,
+    label: checked(label, 'label', labels) ?? schema.label,
   };
 }
 

@@ -68,7 +68,7 @@ test.each(['recordio-images-jpeg', 'recordio-images-multilabel-crlf'])('%s comes
   const there = await converted(sample(name), { to: 'tfrecord' });
   const back = await converted(there.files, { to: 'recordio' });
   expect(there.losses).toEqual([]);
-  expect(back.losses).toEqual([expect.stringContaining('image/format and image/id')]);
+  expect(back.losses).toEqual([expect.stringContaining('image/format, image/height, image/id and image/width')]);
   for (const { files } of [there, back]) expect(await rowsOf(files)).toEqual(await rowsOf(sample(name)));
 });
 

@@ -1,19 +1,21 @@
 // A TFRecord file's images as MXNet's image records, with their .idx and .lst.
 import { sumOf } from '../../../core/collections';
-import { memorySource, readBytes } from '../../../core/io/byte-source';
+import { memorySource } from '../../../core/io/byte-source';
 import { concatBytes } from '../../../core/io/bytes';
-import { checkLimit } from '../../../core/model/limits';
 import type { Note, OutputFile } from '../../../core/model/output';
-import { floatText } from '../../../core/text/element-text';
-import { counted, grouped, listed } from '../../../core/text/humanize';
+import type { Labels, RecordSet } from '../../../core/model/records';
+import { labelText } from '../../../core/text/element-text';
+import { counted, listed } from '../../../core/text/humanize';
+import { compareNames } from '../../../core/text/natural-order';
 import { Column } from '../column';
+import { labelTexts, stringLabel } from '../labels';
 import { irHeaderBytes, MAX_LABELS } from '../recordio/payloads/ir-header';
 import { LINE_BREAKERS } from '../recordio/write/pack';
 import { RecordWriter } from '../recordio/write/record-writer';
 import { parseExample, parseFeature } from '../tfrecord/example';
 import type { TfRecordFile } from '../tfrecord/record-file';
 import { isPicture, namesIn } from '../tfrecord/schema';
-import { allOf, countIn, damageLoss, LeftOut, numbersIn, payloadsIn, type RecordTool } from './selection';
+import { allOf, countIn, damageLoss, itemsIn, LeftOut, numbersIn, type RecordTool } from './selection';
 import { indexFile, textBytes } from './text-output';
 
 const MAX_NAMED = 20;
@@ -22,7 +24,9 @@ const MAX_NOTED = 1000;
 
 export const plan: RecordTool<TfRecordFile>['plan'] = ({ records, options, stem }) => {
   const ranges = options.records ?? allOf(records);
-  const { image: imageKey, label: labelKey, name: nameKey, features } = records.schema;
+  const { image: imageKey, label: labelKey, name: nameKey, features } = records.typical.schema;
+  const { hasTextLabels } = records.summary();
+  let classes = new Map<string, number>();
   const [writer, leftOut, ids] = [new RecordWriter(), new LeftOut(), new Column(Float64Array)];
   const lines: string[] = [];
   const later = new Set<string>();
@@ -36,36 +40,39 @@ export const plan: RecordTool<TfRecordFile>['plan'] = ({ records, options, stem 
     if (images && (parseFeature(images, 0)?.count ?? 0) > 1) counts.severalImages++;
   }
 
-  function labelsOf(payload: Uint8Array): number[] {
-    const { values = [], count = 0 } = records.labelsOf(payload, MAX_LABELS) ?? {};
-    const labels = values.map((value) => Math.fround(Number(value)));
-    if (count > values.length || values.some((value, at) => typeof value === 'bigint' && value !== BigInt(labels[at])))
-      counts.rounded++;
-    if (count === 0) counts.unlabelled++;
-    return count === 0 ? [0] : labels;
+  function labelsOf(stored: Labels | undefined): number[] {
+    const values = stored?.values.slice(0, MAX_LABELS) ?? [];
+    const labels = values.map((value) =>
+      hasTextLabels || value instanceof Uint8Array
+        ? (classes.get(value instanceof Uint8Array ? stringLabel(value) : String(value)) ?? NaN)
+        : Math.fround(Number(value)),
+    );
+    const isRounded = (value: unknown, at: number): boolean =>
+      !hasTextLabels && (typeof value === 'bigint' ? value !== BigInt(labels[at]) : typeof value !== 'number');
+    if ((stored?.values.length ?? 0) > MAX_LABELS || values.some(isRounded)) counts.rounded++;
+    if (!stored) counts.unlabelled++;
+    return stored ? labels : [0];
   }
 
   async function* bytes(): AsyncGenerator<Uint8Array> {
-    for await (const [id, source] of payloadsIn(records, ranges)) {
-      const subject = `Record ${grouped(id)} of ${records.file}`;
-      checkLimit('itemBytes', source.size, subject);
-      const payload = await readBytes(source, 0, source.size);
-      const image = records.contentOf(payload);
-      if (!isPicture(image)) {
-        leftOut.add(id);
-        continue;
+    if (hasTextLabels) classes = await classesOf(records);
+    for await (const items of itemsIn(records, ranges)) {
+      for (const { number: id, payload, content, name = '', labels: stored } of items) {
+        if (!isPicture(content)) {
+          leftOut.add(id);
+          continue;
+        }
+        noteLosses(payload);
+        const labels = labelsOf(stored);
+        const record = memorySource(records.file, concatBytes([irHeaderBytes(labels, id), content]));
+        const subject = `Record ${id} of ${records.file}`;
+        yield* writer.write({ subject, length: record.size, chunks: () => record.stream(0, record.size) });
+        ids.push(id);
+        if (nameKey === undefined) continue;
+        if (name.search(LINE_BREAKERS) >= 0) counts.renamed++;
+        const texts = labels.map((label) => labelText(label, 'float32'));
+        lines.push(`${[id, ...texts, name.replace(LINE_BREAKERS, ' ')].join('\t')}\n`);
       }
-      noteLosses(payload);
-      const labels = labelsOf(payload);
-      const record = memorySource(records.file, concatBytes([irHeaderBytes(labels, id), image]));
-      yield* writer.write({ subject, length: record.size, chunks: () => record.stream(0, record.size) });
-      ids.push(id);
-      if (nameKey === undefined) continue;
-      const name = records.nameOf(payload) ?? '';
-      if (name.search(LINE_BREAKERS) >= 0) counts.renamed++;
-      lines.push(
-        `${[id, ...labels.map((label) => floatText(label, 'float32')), name.replace(LINE_BREAKERS, ' ')].join('\t')}\n`,
-      );
     }
     leftOut.refuseIfAll(ranges, records.file);
   }
@@ -81,6 +88,10 @@ export const plan: RecordTool<TfRecordFile>['plan'] = ({ records, options, stem 
   ];
   if (nameKey !== undefined)
     files.push({ name: `${stem}.lst`, size: 40 * count, estimated: true, bytes: () => textBytes(lines) });
+  const classLines = (): string[] =>
+    Array.from(classes, ([name, label]) => `${label}\t${name.replace(LINE_BREAKERS, ' ')}\n`);
+  if (hasTextLabels)
+    files.push({ name: `${stem}.classes.txt`, size: 0, estimated: true, bytes: () => textBytes(classLines()) });
 
   const others = features.filter((name) => ![imageKey, labelKey, nameKey].includes(name));
   const from = imageKey === undefined ? '' : ` from "${imageKey}"`;
@@ -93,6 +104,10 @@ export const plan: RecordTool<TfRecordFile>['plan'] = ({ records, options, stem 
       others.length > 0 && `An image record has no place for these features: ${listed(others, MAX_NAMED)}.`,
     ),
     ...said('change', `Each image${from} keeps its bytes. ${label}. Its id and key are its number in ${records.file}.`),
+    ...said(
+      'change',
+      hasTextLabels && `The labels are texts, so they are numbered in order. ${stem}.classes.txt lists them.`,
+    ),
     ...said('info', nameKey !== undefined && `The names in "${nameKey}" go into ${stem}.lst.`),
   ];
   const some = (records: number, words: string): string | false =>
@@ -112,6 +127,14 @@ export const plan: RecordTool<TfRecordFile>['plan'] = ({ records, options, stem 
   ];
   return { files, notes, afterwards, recordsLeftOut: () => leftOut.count };
 };
+
+/** Of all records and not only the chosen ones, so that two subsets agree. */
+async function classesOf(records: RecordSet): Promise<Map<string, number>> {
+  const names = new Set<string>();
+  for await (const items of records.items(0, records.summary().count))
+    for (const { labels } of items) for (const name of labelTexts(labels)) names.add(name);
+  return new Map([...names].sort(compareNames).map((name, label) => [name, label]));
+}
 
 function said(kind: Note['kind'], message: string | false): Note[] {
   return message ? [{ kind, message }] : [];

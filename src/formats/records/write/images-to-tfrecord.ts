@@ -1,62 +1,75 @@
 // RecordIO's images as Examples, under the names that TensorFlow's ImageNet scripts gave the features.
+import { ByteBuffer } from '../../../codecs/byte-buffer';
+import { crcFunction } from '../../../codecs/checksum';
+import { imageSize } from '../../../codecs/image-size';
 import { imageTypeOf, isTiff } from '../../../codecs/image-type';
-import { sumOf } from '../../../core/collections';
-import { memorySource, readBytes } from '../../../core/io/byte-source';
+import { entryOf, sumOf } from '../../../core/collections';
 import { encodeText } from '../../../core/io/bytes';
-import { checkLimit } from '../../../core/model/limits';
 import type { Note } from '../../../core/model/output';
-import type { Ranges, RecordRow } from '../../../core/model/records';
-import { counted, grouped, listed } from '../../../core/text/humanize';
-import { irHeader, readIrHeader } from '../recordio/payloads/ir-header';
+import type { Ranges, RecordItem, RecordSet } from '../../../core/model/records';
+import { counted, listed } from '../../../core/text/humanize';
+import { areWhole } from '../labels';
+import { irHeader } from '../recordio/payloads/ir-header';
 import type { RecordFile } from '../recordio/record-file';
-import { exampleBytes } from '../tfrecord/example';
-import { framed } from '../tfrecord/write';
-import { allOf, damageLoss, LeftOut, numbersIn, payloadsIn, rowsIn, type RecordTool } from './selection';
+import { writeRecord } from '../tfrecord/write';
+import { writeExample, type FeatureToWrite } from '../tfrecord/write-example';
+import { imagesAndLabels } from './compared';
+import { allOf, damageLoss, itemsIn, LeftOut, numbersIn, type RecordTool } from './selection';
 
 const FEATURES = {
   image: 'image/encoded',
   format: 'image/format',
+  height: 'image/height',
+  width: 'image/width',
   label: 'image/class/label',
   name: 'image/filename',
   id: 'image/id',
 };
 /** About what the framing and the other features add to an image. */
-const OVERHEAD_BYTES = 110;
+const OVERHEAD_BYTES = 150;
+
+const encoded = new Map<string, Uint8Array>();
+/** For the few words that every Example has. */
+const bytesOf = (word: string): Uint8Array => entryOf(encoded, word, () => encodeText(word));
 
 export const plan: RecordTool<RecordFile>['plan'] = ({ records, options, stem }) => {
   const ranges = options.records ?? allOf(records);
-  const { payload: kind, labels, hasNames } = records.summary();
-  const hasHeaders = kind === irHeader.name;
+  const { labels, hasNames } = records.summary();
+  const hasHeaders = records.typical.summary().payload === irHeader.name;
   const leftOut = new LeftOut();
-  const lost = { keys: 0, secondIds: 0 };
-  let areWhole = true;
+  const lost = { keys: 0, secondIds: 0, sizes: 0 };
+  let labelKind: 'int64' | 'float' = 'int64';
+
+  function featuresOf({ content, labels, name, key, ids }: RecordItem, format: string): FeatureToWrite[] {
+    const features: FeatureToWrite[] = [
+      { name: bytesOf(FEATURES.image), kind: 'bytes', value: content },
+      { name: bytesOf(FEATURES.format), kind: 'bytes', value: bytesOf(format) },
+    ];
+    const size = imageSize(content);
+    if (size) {
+      features.push({ name: bytesOf(FEATURES.height), kind: 'int64', value: [size.height] });
+      features.push({ name: bytesOf(FEATURES.width), kind: 'int64', value: [size.width] });
+    } else lost.sizes++;
+    if (labels?.type === 'float32' || labels?.type === 'float64')
+      features.push({ name: bytesOf(FEATURES.label), kind: labelKind, value: labels.values });
+    if (name !== undefined) features.push({ name: bytesOf(FEATURES.name), kind: 'bytes', value: encodeText(name) });
+    if (ids) features.push({ name: bytesOf(FEATURES.id), kind: 'int64', value: [ids[0]] });
+    if (key !== undefined && key !== ids?.[0].toString()) lost.keys++;
+    if (ids?.[1]) lost.secondIds++;
+    return features;
+  }
 
   async function* bytes(): AsyncGenerator<Uint8Array> {
     // TensorFlow needs one type for a feature in all records.
-    areWhole = !labels || (await areWholeNumbers(records, ranges));
-    for await (const [number, source] of payloadsIn(records, ranges)) {
-      checkLimit('itemBytes', source.size, `Record ${grouped(number)} of ${records.file}`);
-      const payload = await readBytes(source, 0, source.size);
-      const header = hasHeaders ? await readIrHeader(memorySource(records.file, payload)) : undefined;
-      const image = payload.subarray(header?.contentOffset);
-      const format = isTiff(image) ? 'tiff' : imageTypeOf(image)?.mime.replace('image/', '');
-      if (!format) {
-        leftOut.add(number);
-        continue;
+    if (labels && !(await haveWholeLabels(records, ranges))) labelKind = 'float';
+    const [out, crc32c] = [new ByteBuffer(), await crcFunction('crc32c')];
+    for await (const items of itemsIn(records, ranges)) {
+      for (const item of items) {
+        const format = isTiff(item.content) ? 'tiff' : imageTypeOf(item.content)?.mime.slice('image/'.length);
+        if (format) writeRecord(out, crc32c, () => writeExample(out, featuresOf(item, format)));
+        else leftOut.add(item.number);
       }
-      const [row] = await records.rows(number, number + 1, Infinity);
-      const own = labelsOf(row);
-      const features: Parameters<typeof exampleBytes>[0] = [
-        [FEATURES.image, image],
-        [FEATURES.format, encodeText(format)],
-      ];
-      if (own.length > 0)
-        features.push([FEATURES.label, areWhole ? BigInt64Array.from(own, BigInt) : Float32Array.from(own)]);
-      if (row.name !== undefined) features.push([FEATURES.name, encodeText(row.name)]);
-      if (header) features.push([FEATURES.id, BigInt64Array.of(header.id)]);
-      if (row.key !== undefined && row.key !== String(header?.id)) lost.keys++;
-      if (header?.id2) lost.secondIds++;
-      yield* framed(memorySource(records.file, exampleBytes(features)));
+      yield out.take();
     }
     leftOut.refuseIfAll(ranges, records.file);
   }
@@ -64,6 +77,7 @@ export const plan: RecordTool<RecordFile>['plan'] = ({ records, options, stem })
   const parts = [
     `the image's own bytes in ${FEATURES.image}`,
     `its type in ${FEATURES.format}`,
+    `its size in ${FEATURES.height} and ${FEATURES.width}`,
     labels && `its labels in ${FEATURES.label}`,
     hasNames && `its name in ${FEATURES.name}`,
     hasHeaders && `its id in ${FEATURES.id}`,
@@ -72,7 +86,7 @@ export const plan: RecordTool<RecordFile>['plan'] = ({ records, options, stem })
     ...damageLoss(records),
     {
       kind: 'change',
-      message: `Each record becomes an Example with ${listed(parts.flatMap((part) => part || []))}. There is no height or width.`,
+      message: `Each record becomes an Example with ${listed(parts.flatMap((part) => part || []))}.`,
     },
     {
       kind: 'info',
@@ -83,8 +97,9 @@ export const plan: RecordTool<RecordFile>['plan'] = ({ records, options, stem })
     const losses = [
       lost.keys > 0 && `The .idx keys of ${counted(lost.keys, 'record')} are not carried over, and are not their ids.`,
       lost.secondIds > 0 && `The id2 of ${counted(lost.secondIds, 'record')} is not 0, and is not carried over.`,
+      lost.sizes > 0 && `${counted(lost.sizes, 'image is', 'images are')} too damaged to give a height and a width.`,
     ];
-    const type = areWhole ? 'int64, as all are whole numbers' : 'float32, as not all are whole numbers';
+    const type = labelKind === 'int64' ? 'int64, as all are whole numbers' : 'float32, as not all are whole numbers';
     return [
       ...leftOut.notes(),
       ...losses.flatMap((message): Note[] => (message ? [{ kind: 'loss', message }] : [])),
@@ -96,17 +111,13 @@ export const plan: RecordTool<RecordFile>['plan'] = ({ records, options, stem })
     files: [{ name: `${stem}.tfrecord`, size, estimated: true, bytes }],
     notes,
     afterwards,
+    copies: ranges,
+    compared: imagesAndLabels,
     recordsLeftOut: () => leftOut.count,
   };
 };
 
-/** As MXNet has them, in float32. A row has the shortest text that gives each. */
-function labelsOf({ labels }: RecordRow): number[] {
-  return labels?.first.map((text) => Math.fround(Number(text.replace('Inf', 'Infinity')))) ?? [];
-}
-
-async function areWholeNumbers(records: RecordFile, ranges: Ranges): Promise<boolean> {
-  for await (const row of rowsIn(records, ranges, Infinity))
-    if (!labelsOf(row).every(Number.isSafeInteger)) return false;
+async function haveWholeLabels(records: RecordSet, ranges: Ranges): Promise<boolean> {
+  for await (const items of itemsIn(records, ranges)) if (!items.every(({ labels }) => areWhole(labels))) return false;
   return true;
 }

@@ -4,8 +4,9 @@ import { sumOf } from '../../../core/collections';
 import type { Note } from '../../../core/model/output';
 import { fail } from '../../../core/model/problem';
 import { counted, grouped, listed } from '../../../core/text/humanize';
-import type { Ranges, RecordRow } from '../../../core/model/records';
+import type { Ranges, RecordItem, RecordSet } from '../../../core/model/records';
 import type { Parsed, Tool } from '../../writer';
+import type { Dataset } from '../dataset';
 import type { RECORD_OPTIONS } from '../options';
 import type { WalkedFile } from '../walked-file';
 
@@ -13,9 +14,9 @@ import type { WalkedFile } from '../walked-file';
 const BATCHED_BYTES = 2 ** 22;
 const MAX_NAMED = 5;
 
-export type RecordTool<File extends WalkedFile> = Tool<{ records: File }, Parsed<typeof RECORD_OPTIONS>>;
+export type RecordTool<File extends WalkedFile> = Tool<{ records: Dataset<File> }, Parsed<typeof RECORD_OPTIONS>>;
 
-export function allOf(records: WalkedFile): Ranges {
+export function allOf(records: Dataset): Ranges {
   return [[0, records.summary().count]];
 }
 
@@ -27,32 +28,45 @@ export function countIn(ranges: Ranges): number {
   return sumOf(ranges, ([start, end]) => end - start);
 }
 
-/** Small payloads are read many at a time, and large ones are streamed. Each is valid until the next is asked for. */
-export async function* payloadsIn(records: WalkedFile, ranges: Ranges): AsyncGenerator<[number, ByteSource]> {
+/** The same records, with each large one in a range of its own. */
+export function* bySize(records: Dataset, ranges: Ranges): Generator<[start: number, end: number, isLarge: boolean]> {
   for (const [start, end] of ranges) {
-    for (let number = start; number < end; number++) {
+    for (let number = start; number < end;) {
       let large = number;
       while (large < end && records.place(large).length <= BATCHED_BYTES) large++;
-      for await (const batch of records.payloads(number, large)) {
-        for (const bytes of batch) yield [number++, memorySource(records.file, bytes)];
-      }
-      if (large < end) yield [large, await records.payload(large)];
+      if (large > number) yield [number, large, false];
+      if (large < end) yield [large, large + 1, true];
+      number = large + 1;
     }
   }
 }
 
-export async function* rowsIn(records: WalkedFile, ranges: Ranges, maxLabels: number): AsyncGenerator<RecordRow> {
-  for (const number of numbersIn(ranges)) yield* await records.rows(number, number + 1, maxLabels);
+/** Small payloads are read many at a time, and large ones are streamed. Each is valid until the next is asked for. */
+export async function* payloadsIn(records: Dataset, ranges: Ranges): AsyncGenerator<[number, ByteSource]> {
+  for (const [start, end, isLarge] of bySize(records, ranges)) {
+    let number = start;
+    if (isLarge) yield [start, await records.payload(start)];
+    else {
+      for await (const batch of records.payloads(start, end))
+        for (const bytes of batch) yield [number++, memorySource(records.file, bytes)];
+    }
+  }
 }
 
-export function damageLoss({ file, damage, compressionProblem }: WalkedFile): Note[] {
-  const bytes = sumOf(damage, ({ length }) => length);
-  const message = `${file} is damaged in ${counted(damage.length, 'place')}. The ${counted(bytes, 'byte')} there hold no whole record, and are left out.`;
-  const messages = [
-    ...(damage.length > 0 ? [message] : []),
-    ...(compressionProblem ? [compressionProblem.message] : []),
-  ];
-  return messages.map((words) => ({ kind: 'loss', message: words }));
+export async function* itemsIn(records: RecordSet, ranges: Ranges): AsyncGenerator<RecordItem[]> {
+  for (const [start, end] of ranges) yield* records.items(start, end);
+}
+
+export function damageLoss({ shards }: Dataset): Note[] {
+  return shards.flatMap(({ file, damage, compressionProblem }) => {
+    const bytes = sumOf(damage, ({ length }) => length);
+    const message = `${file} is damaged in ${counted(damage.length, 'place')}. The ${counted(bytes, 'byte')} there hold no whole record, and are left out.`;
+    const messages = [
+      ...(damage.length > 0 ? [message] : []),
+      ...(compressionProblem ? [compressionProblem.message] : []),
+    ];
+    return messages.map((words): Note => ({ kind: 'loss', message: words }));
+  });
 }
 
 /** The records that a conversion of images passes over. */

@@ -32,5 +32,15 @@ export function convertCommand(source: ConversionSource, request: ConvertRequest
     : paths;
   // The source's folder has a config.json already.
   const out = offer.output.withSideFiles ? 'converted' : '.';
-  return shellLine(['tensorglass', 'convert', ...sources, ...flagsOf(source, offer, request), '--out', out]);
+  const chosen = Object.entries(main?.contents.records?.summary().features?.chosen ?? {});
+  const features = chosen.flatMap(([use, name]) => (typeof name === 'string' ? [`--${use}-feature`, name] : []));
+  return shellLine([
+    'tensorglass',
+    'convert',
+    ...sources,
+    ...features,
+    ...flagsOf(source, offer, request),
+    '--out',
+    out,
+  ]);
 }

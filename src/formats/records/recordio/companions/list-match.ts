@@ -3,7 +3,7 @@ import { warning, type Problem } from '../../../../core/model/problem';
 import type { LabelCounts } from '../../../../core/model/records';
 import { counted, grouped } from '../../../../core/text/humanize';
 import type { PayloadKind } from '../payloads/payload-kind';
-import { countLabel, labelCounter, labelCounts } from '../../label-counter';
+import { countLabel, labelCounter, labelCounts, type LabelCounter } from '../../label-counter';
 import type { PayloadVisitor } from '../walk/walk';
 import type { LabelTable } from './label-table';
 import type { NameList } from './name-list';
@@ -20,6 +20,8 @@ export interface ListMatch {
   addsLabels: boolean;
   /** Of the list's first labels, for records that have none. */
   labels?: LabelCounts;
+  /** All of their counts. The first releases did not save these. */
+  counter?: LabelCounter;
   problems: Problem[];
 }
 
@@ -99,6 +101,7 @@ export function matchList(
     by,
     addsLabels: true,
     labels: labels.distinct === 0 ? undefined : labels,
+    counter,
     problems: warn(
       `${list.file} has labels that ${file} lacks, for ${counted(richer, 'record')}. They are shown and extracted, but a program that reads only ${file} does not get them.`,
     ).concat(rounding),

@@ -3,10 +3,10 @@ import { Cursor } from '../../../../codecs/cursor';
 import { IMAGE_HEAD_BYTES, imageTypeOf } from '../../../../codecs/image-type';
 import { readUpTo, type ByteSource } from '../../../../core/io/byte-source';
 import { uint32At } from '../../../../core/io/bytes';
-import { floatText } from '../../../../core/text/element-text';
+import { labelText } from '../../../../core/text/element-text';
 import { Column } from '../../column';
 import { MAX_COMPARED_LABELS } from '../companions/label-table';
-import { countLabel, labelCounter, labelCounts, type LabelCounter } from '../../label-counter';
+import { countLabel, labelCounter, type LabelCounter } from '../../label-counter';
 import type { Sample } from '../../samples';
 import type { PayloadKind } from './payload-kind';
 
@@ -27,13 +27,29 @@ function contentOffset(bytes: Uint8Array, at: number, length: number): number | 
   return flag <= MAX_LABELS && IR_HEADER_BYTES + 4 * flag <= length ? IR_HEADER_BYTES + 4 * flag : undefined;
 }
 
-export async function readIrHeader(payload: ByteSource): Promise<IrHeader | undefined> {
+async function headOf(payload: ByteSource): Promise<Uint8Array | undefined> {
   const offset = contentOffset(await readUpTo(payload, 0, 4), 0, payload.size);
+  return offset === undefined ? offset : readUpTo(payload, 0, offset);
+}
+
+const floatBits = new Uint32Array(1);
+const float = new Float32Array(floatBits.buffer);
+
+/** A `DataView` for each record would take most of a pass's time. */
+function headerIn(bytes: Uint8Array): IrHeader | undefined {
+  const offset = contentOffset(bytes, 0, bytes.length);
   if (offset === undefined) return undefined;
-  const cursor = new Cursor(await readUpTo(payload, 0, offset), `An image header in ${payload.path}`);
-  const [flag, label, id, id2] = [cursor.u32(), cursor.f32(), cursor.bigU64(), cursor.bigU64()];
-  const labels = flag === 0 ? [label] : Array.from({ length: flag }, () => cursor.f32());
-  return { flag, labels, id, id2, contentOffset: offset };
+  const idAt = (at: number): bigint =>
+    uint32At(bytes, at + 4) === 0
+      ? BigInt(uint32At(bytes, at))
+      : BigInt(uint32At(bytes, at)) | (BigInt(uint32At(bytes, at + 4)) << 32n);
+  const flag = uint32At(bytes, 0);
+  const labels: number[] = [];
+  for (let label = 0; label < (flag || 1); label++) {
+    floatBits[0] = uint32At(bytes, flag === 0 ? 4 : IR_HEADER_BYTES + 4 * label);
+    labels.push(float[0]);
+  }
+  return { flag, labels, id: idAt(8), id2: idAt(16), contentOffset: offset };
 }
 
 /** One label lies in the header itself, and several follow it. */
@@ -68,9 +84,12 @@ export const irHeader: PayloadKind = {
   name: 'IRHeader',
   fits,
 
-  async brief(payload) {
-    const header = await readIrHeader(payload);
-    return header && { labels: header.labels, labelType: 'float32', id: String(header.id) };
+  brief: {
+    head: headOf,
+    read(bytes) {
+      const header = headerIn(bytes);
+      return header && { labels: { type: 'float32', values: header.labels }, ids: [header.id, header.id2] };
+    },
   },
 
   header: {
@@ -94,7 +113,8 @@ export const irHeader: PayloadKind = {
   },
 
   async decode(payload) {
-    const header = await readIrHeader(payload);
+    const head = await headOf(payload);
+    const header = head && headerIn(head);
     if (!header) return undefined;
     const { flag, labels, id, id2 } = header;
     return {
@@ -105,7 +125,7 @@ export const irHeader: PayloadKind = {
         {
           name: flag > 1 ? 'labels' : 'label',
           type: flag > 1 ? `float32 [${flag}]` : 'float32',
-          value: labels.map((label) => floatText(label, 'float32')).join(', '),
+          value: labels.map((label) => labelText(label, 'float32')).join(', '),
         },
         { name: 'id', type: 'uint64', value: String(id) },
         { name: 'id2', type: 'uint64', value: String(id2) },
@@ -115,8 +135,6 @@ export const irHeader: PayloadKind = {
 
   survey(_, saved = labelCounter()) {
     const counter = saved as LabelCounter;
-    const bits = new Uint32Array(1);
-    const label = new Float32Array(bits.buffer);
     const firstLabels = new Column(Float32Array);
     return {
       firstLabels,
@@ -124,12 +142,12 @@ export const irHeader: PayloadKind = {
       visit(bytes, at, length) {
         const offset = contentOffset(bytes, at, length);
         if (offset === undefined) return firstLabels.push(NaN);
-        bits[0] = uint32At(bytes, at + (offset === IR_HEADER_BYTES ? 4 : IR_HEADER_BYTES));
-        countLabel(counter, label[0]);
-        firstLabels.push(label[0]);
+        floatBits[0] = uint32At(bytes, at + (offset === IR_HEADER_BYTES ? 4 : IR_HEADER_BYTES));
+        countLabel(counter, float[0]);
+        firstLabels.push(float[0]);
       },
       state: counter,
-      labels: () => labelCounts(counter),
+      labels: counter,
     };
   },
 };

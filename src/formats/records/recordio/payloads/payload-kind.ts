@@ -2,8 +2,9 @@ import type { ByteSource } from '../../../../core/io/byte-source';
 import type { Metadata } from '../../../../core/model/metadata';
 import type { Tensor } from '../../../../core/model/tensor';
 import type { Problem } from '../../../../core/model/problem';
-import type { DecodedRecord, LabelCounts, RecordSet } from '../../../../core/model/records';
+import type { DecodedRecord, RecordItem, RecordReader } from '../../../../core/model/records';
 import type { Column } from '../../column';
+import type { LabelCounter } from '../../label-counter';
 import type { Sample } from '../../samples';
 import type { PayloadVisitor } from '../walk/walk';
 
@@ -11,8 +12,11 @@ import type { PayloadVisitor } from '../walk/walk';
 export interface PayloadKind {
   name: string;
   fits(sample: Sample): boolean;
-  /** A record's labels and its own id, where it has them. */
-  brief?(payload: ByteSource): Promise<{ labels: number[]; labelType: 'float32' | 'float64'; id?: string } | undefined>;
+  /** A record's labels and its own ids, where it has them. `read` is given what `head` has read, or all of a payload. */
+  brief?: {
+    head(payload: ByteSource): Promise<Uint8Array | undefined>;
+    read(bytes: Uint8Array): Brief | undefined;
+  };
   /** The same during a walk, where it can be had from a payload's first bytes. */
   header?: { maxBytes: number; read(bytes: Uint8Array, at: number, length: number): PayloadHeader | undefined };
   /** What follows the header, or undefined if nothing is meant to. Without this, a payload is all content. */
@@ -21,6 +25,10 @@ export interface PayloadKind {
   decode?(payload: ByteSource): Promise<DecodedRecord | undefined>;
   /** Starts gathering what only all the records together can tell, or takes up an earlier survey's `state`. */
   survey?(file: string, saved?: unknown): Survey;
+}
+
+export interface Brief extends Pick<RecordItem, 'ids'> {
+  labels: { type: 'float32' | 'float64'; values: number[] };
 }
 
 interface PayloadHeader {
@@ -34,10 +42,10 @@ interface PayloadHeader {
 export interface Survey extends PayloadVisitor {
   /** All that it has gathered, as plain data. */
   state?: unknown;
-  labels?(): LabelCounts;
+  labels?: LabelCounter;
   /** Of each payload that it has seen itself, or NaN. They are no part of `state`. */
   firstLabels?: Column<Float32Array | Float64Array>;
-  finish?(records: RecordSet): {
+  finish?(records: RecordReader): {
     tensors: Tensor[];
     problems?: Problem[];
     metadata?: Metadata;

@@ -3,7 +3,7 @@ import { sameShape, volume, wholeBox, type Shape } from '../../../../core/model/
 import { bytesOf } from '../../../../core/model/dtype';
 import type { SliceData, Tensor } from '../../../../core/model/tensor';
 import { fail } from '../../../../core/model/problem';
-import type { RecordSet } from '../../../../core/model/records';
+import type { RecordReader } from '../../../../core/model/records';
 import { parseRecord, type FeatureType, type TensorFeature } from './sagemaker-record';
 
 const RUN_ELEMENTS = 2 ** 16;
@@ -30,7 +30,7 @@ export function belongsTo(stack: Stack, feature: TensorFeature): boolean {
   return feature.dtype === stack.dtype && shape !== undefined && sameShape(shape, stack.rowShape);
 }
 
-export function stackedTensor(stack: Stack, rows: number, records: RecordSet): Tensor {
+export function stackedTensor(stack: Stack, rows: number, records: RecordReader): Tensor {
   const { file } = records;
   const { name, dtype, rowShape, storedBytes } = stack;
   const shape = [rows, ...rowShape];

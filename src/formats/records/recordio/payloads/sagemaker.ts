@@ -7,15 +7,15 @@ import { limit } from '../../../../core/model/limits';
 import { grouped } from '../../../../core/text/humanize';
 import type { DecodedRecord } from '../../../../core/model/records';
 import { Column } from '../../column';
-import { countLabel, labelCounter, labelCounts, type LabelCounter } from '../../label-counter';
+import { countLabel, labelCounter, type LabelCounter } from '../../label-counter';
 import type { PayloadKind, Survey } from './payload-kind';
 import { parseRecord, type SageMakerRecord, type TensorFeature } from './sagemaker-record';
 import { belongsTo, rowShapeOf, stackedTensor, type Stack } from './sagemaker-stack';
 
 const SHOWN_VALUES = 256;
 
-async function readRecord(payload: ByteSource): Promise<SageMakerRecord | undefined> {
-  return payload.size > limit('itemBytes') ? undefined : parseRecord(await readBytes(payload, 0, payload.size));
+async function held(payload: ByteSource): Promise<Uint8Array | undefined> {
+  return payload.size > limit('itemBytes') ? undefined : readBytes(payload, 0, payload.size);
 }
 
 /** A sparse label's stored values mean nothing without their keys, so only a dense one counts. */
@@ -71,7 +71,7 @@ function survey(_: string, saved: unknown = { counter: labelCounter(), stacks: [
       if (first !== undefined) countLabel(counter, first);
       firstLabels.push(first ?? NaN);
     },
-    labels: () => labelCounts(counter),
+    labels: counter,
     finish: (records) => ({
       tensors: state.stacks
         .filter(({ rowShape }) => state.rows * volume(rowShape) <= limit('values'))
@@ -85,18 +85,18 @@ export const sageMaker: PayloadKind = {
   fits: ({ head }) => parseRecord(head) !== undefined,
   survey,
 
-  async brief(payload) {
-    const label = labelOf(await readRecord(payload));
-    return (
-      label && {
-        labels: [...toNumbers(label.dtype, label.values)],
-        labelType: label.dtype === 'float32' ? 'float32' : 'float64',
-      }
-    );
+  brief: {
+    head: held,
+    read(bytes) {
+      const label = labelOf(parseRecord(bytes));
+      const type = label?.dtype === 'float32' ? 'float32' : 'float64';
+      return label && { labels: { type, values: [...toNumbers(label.dtype, label.values)] } };
+    },
   },
 
   async decode(payload) {
-    const record = await readRecord(payload);
+    const bytes = await held(payload);
+    const record = bytes && parseRecord(bytes);
     if (!record) return undefined;
     const blobs = record.blobs.map(({ name, items, contentType }) => ({
       name,

@@ -9,7 +9,7 @@ import { limit } from '../../../../core/model/limits';
 import { typeName, type Slice, type Tensor } from '../../../../core/model/tensor';
 import { counted, grouped } from '../../../../core/text/humanize';
 import { error, fail, ProblemError, warning, type Problem } from '../../../../core/model/problem';
-import type { RecordSet } from '../../../../core/model/records';
+import type { RecordReader } from '../../../../core/model/records';
 import { HEADER_BYTES } from '../framing';
 import type { PayloadKind, Survey } from './payload-kind';
 
@@ -57,7 +57,7 @@ function readRecord(head: Uint8Array, number: number): TensorRecord | undefined 
 }
 
 /** The record's tensor, with the one slice that the record has. */
-function tensorOf({ number, header, cut }: TensorRecord, records: RecordSet): Tensor {
+function tensorOf({ number, header, cut }: TensorRecord, records: RecordReader): Tensor {
   const { offset, length } = records.place(number);
   let payload: ByteSource | undefined;
   const source: ByteSource = {
@@ -82,7 +82,7 @@ function tensorOf({ number, header, cut }: TensorRecord, records: RecordSet): Te
 }
 
 /** Joins the boxes of cut tensors. A name that comes again in any other way, as in a data set, gets its record's number. */
-function joinTensors(found: TensorRecord[], records: RecordSet): Tensor[] {
+function joinTensors(found: TensorRecord[], records: RecordReader): Tensor[] {
   const tensors: Tensor[] = [];
   const first = new Map<string, { tensor: Tensor; isCut: boolean }>();
   for (const record of found) {

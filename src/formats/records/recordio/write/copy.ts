@@ -2,18 +2,20 @@
 import { sumOf } from '../../../../core/collections';
 import { baseName, withoutExtension } from '../../../../core/io/paths';
 import type { Note, OutputFile, OutputPlan } from '../../../../core/model/output';
-import { counted, grouped } from '../../../../core/text/humanize';
+import { counted, grouped, listed } from '../../../../core/text/humanize';
 import type { Ranges } from '../../../../core/model/records';
+import { Dataset } from '../../dataset';
 import type { RecordFile } from '../record-file';
 import { recordBytes, RecordWriter } from './record-writer';
 import { sageMaker } from '../payloads/sagemaker';
 import { allOf, countIn, damageLoss, numbersIn, payloadsIn } from '../../write/selection';
 import { indexFile } from '../../write/text-output';
 
-export function planCopy(records: RecordFile, ranges: Ranges, stem: string): OutputPlan {
-  const { payload, multipart, hasNames } = records.summary();
-  const { dialect, list } = records.storage();
-  const keepsWhole = payload === sageMaker.name && (dialect === 'ml-io' || multipart === 0);
+export function planCopy(records: Dataset<RecordFile>, ranges: Ranges, stem: string): OutputPlan {
+  const { payload, hasNames } = records.summary();
+  const keepsWhole =
+    payload === sageMaker.name &&
+    records.shards.every((shard) => shard.storage().dialect === 'ml-io' || shard.summary().multipart === 0);
   const writer = new RecordWriter();
   async function* bytes(): AsyncGenerator<Uint8Array> {
     for await (const [number, source] of payloadsIn(records, ranges)) {
@@ -26,16 +28,22 @@ export function planCopy(records: RecordFile, ranges: Ranges, stem: string): Out
   const index = keyedIndex(records, ranges, stem, size, (position) => writer.offsets.at(position));
 
   const notes = [...damageLoss(records), ...index.notes];
-  if (dialect === 'ml-io') {
+  const storages = records.shards.map((shard) => shard.storage());
+  if (storages.some(({ dialect }) => dialect === 'ml-io')) {
     const how = keepsWhole
       ? 'each record in one part, which any reader takes'
       : "dmlc's dialect, with the same payloads";
     notes.push({ kind: 'change', message: `${records.file} is cut into parts as ML-IO does it. The copy has ${how}.` });
   }
-  if (list?.addsLabels)
+  const richer = storages.flatMap(({ list }) => (list?.addsLabels ? list.file : []));
+  if (storages.length > 1) {
+    const lost = richer.length > 0 ? `File names, and the labels that only ${listed(richer)} give,` : 'File names';
+    if (hasNames || richer.length > 0)
+      notes.push({ kind: 'loss', message: `${lost} are not in the copy: they stay in each shard's .lst.` });
+  } else if (richer.length > 0)
     notes.push({
       kind: 'loss',
-      message: `The labels that only ${list.file} has are not in the copy. Put a copy of it beside the output, as ${stem}.lst.`,
+      message: `The labels that only ${richer[0]} has are not in the copy. Put a copy of it beside the output, as ${stem}.lst.`,
     });
   else if (hasNames)
     notes.push({ kind: 'info', message: `For file names, put a copy of the .lst beside it as ${stem}.lst.` });
@@ -46,7 +54,20 @@ export function planCopy(records: RecordFile, ranges: Ranges, stem: string): Out
   };
 }
 
-export function planIndex(records: RecordFile, stem: string): OutputPlan {
+/** Each shard gets its own, under its own name. */
+export function planIndexes({ shards }: Dataset<RecordFile>, stem: string): OutputPlan {
+  if (shards.length === 1) return planIndex(shards[0], stem);
+  const plans = shards.map((shard) => planIndex(shard, baseName(shard.file).replace(/\.(rec|pbr|recordio)$/i, '')));
+  const losses = plans.flatMap(({ notes }) => notes).filter(({ kind }) => kind !== 'info');
+  return {
+    files: plans.flatMap(({ files }) => files),
+    notes: [...losses, { kind: 'info', message: 'Put each .idx beside its shard, where readers look for it.' }],
+    afterwards: () => plans.flatMap(({ afterwards }) => afterwards?.() ?? []),
+  };
+}
+
+function planIndex(shard: RecordFile, stem: string): OutputPlan {
+  const records = new Dataset(shard.file, [shard]);
   const { bytes } = records.summary();
   const { file, notes, afterwards } = keyedIndex(
     records,
@@ -67,28 +88,44 @@ export function planIndex(records: RecordFile, stem: string): OutputPlan {
 
 /** Records keep their keys. Those that have none are numbered, from past the highest key. */
 function keyedIndex(
-  records: RecordFile,
+  records: Dataset<RecordFile>,
   ranges: Ranges,
   stem: string,
   bytes: number,
   offsetAt: (position: number) => number,
 ): { file: OutputFile; notes: Note[]; afterwards: () => Note[] } {
   const { hasKeys } = records.summary();
-  const { nextKey } = records.storage();
-  let added = 0;
+  const nextKey = records.shards.reduce((max, shard) => Math.max(max, shard.storage().nextKey), 0);
+  let [added, isRenumbered] = [0, false];
   function* entries(): Generator<[string | number, number]> {
     let position = 0;
-    for (const number of numbersIn(ranges)) yield [records.keyOf(number) ?? nextKey + added++, offsetAt(position++)];
+    isRenumbered = hasKeys && records.shards.length > 1 && haveEqualKeys(records, ranges);
+    for (const number of numbersIn(ranges))
+      yield [isRenumbered ? position : (records.keyOf(number) ?? nextKey + added++), offsetAt(position++)];
   }
   const addedNote = (): Note => ({
     kind: 'change',
     message: `The old index lacked ${counted(added, 'record')}, for which new keys begin at ${grouped(nextKey)}.`,
   });
+  const renumbered: Note = {
+    kind: 'change',
+    message: 'Several shards had the same keys, so the new ones count from 0.',
+  };
   return {
     file: indexFile(stem, { count: countIn(ranges), bytes }, entries),
     notes: hasKeys
       ? []
       : [{ kind: 'info', message: `${records.file} came without an .idx, so the keys count from 0.` }],
-    afterwards: () => (hasKeys && added > 0 ? [addedNote()] : []),
+    afterwards: () => (isRenumbered ? [renumbered] : hasKeys && added > 0 ? [addedNote()] : []),
   };
+}
+
+function haveEqualKeys(records: Dataset, ranges: Ranges): boolean {
+  const keyOf = (number: number): string | undefined => records.keyOf(number);
+  if (records.summary().hasWordKeys) {
+    const words = Array.from(numbersIn(ranges), keyOf).filter(Boolean);
+    return new Set(words).size < words.length;
+  }
+  const keys = Float64Array.from(numbersIn(ranges), (number) => Number(keyOf(number))).sort();
+  return keys.some((key, at) => key === keys[at - 1]);
 }

@@ -12,10 +12,11 @@ import { bytesOfView } from '../../../../core/tensor/elements';
 import { Job } from '../../../../core/io/job';
 import { MAGIC, MAGIC_BYTES } from '../framing';
 import { guessPayload } from '../payloads/guess-payload';
+import { Dataset } from '../../dataset';
 import { MemberNames } from '../../write/member-names';
 import { RecordFile } from '../record-file';
 import { HELD_BYTES } from './record-writer';
-import { planCopy, planIndex } from './copy';
+import { planCopy, planIndexes } from './copy';
 import { plan as planExtract } from '../../write/extract';
 import { planPack } from './pack';
 import { planSageMaker } from './sagemaker';
@@ -27,7 +28,7 @@ const linesOf = (bytes) => decodeText(bytes).trim().split(/\r?\n/);
 async function walked(contents) {
   const [source, ...others] = sourcesOf(contents);
   const [idx, lst] = ['.idx', '.lst'].map((ending) => others.find(({ path }) => path.endsWith(ending)));
-  const records = new RecordFile(source, { idx, lst }, await guessPayload(source));
+  const records = new Dataset(source.path, [new RecordFile(source, { idx, lst }, await guessPayload(source))]);
   await records.index(new Job());
   return records;
 }
@@ -44,7 +45,7 @@ describe('a copy', () => {
     const records = await walked(source);
     const files = await written(planCopy(records, [[0, corpusCase.expected.records.count]], 'out'));
     expect(Buffer.compare(files['out.rec'], Object.values(source)[0])).toBe(0);
-    expect(await written(planIndex(records, 'out'))).toEqual({ 'out.idx': files['out.idx'] });
+    expect(await written(planIndexes(records, 'out'))).toEqual({ 'out.idx': files['out.idx'] });
     const idx = Object.keys(source).find((name) => name.endsWith('.idx'));
     if (idx) expect(linesOf(files['out.idx']).sort()).toEqual(linesOf(source[idx]).sort());
   });

@@ -4,7 +4,7 @@ import { fail } from '../../../../core/model/problem';
 import type { Parsed, Tool } from '../../../writer';
 import type { SAGEMAKER_OPTIONS } from '../options';
 import type { RecordFile } from '../record-file';
-import { planCopy, planIndex } from './copy';
+import { planCopy, planIndexes } from './copy';
 import { planPack } from './pack';
 import { planSageMaker } from './sagemaker';
 import { allOf, type RecordTool } from '../../write/selection';
@@ -16,7 +16,7 @@ export const copy: RecordTool<RecordFile> = {
   },
 };
 
-export const index: RecordTool<RecordFile> = { plan: ({ records, stem }) => planIndex(records, stem) };
+export const index: RecordTool<RecordFile> = { plan: ({ records, stem }) => planIndexes(records, stem) };
 
 export const pack: Tool<{ files: readonly ByteSource[] }> = { plan: ({ files, stem }) => planPack(files, stem) };
 
