@@ -25,7 +25,7 @@ interface Functions {
   sortFloat32(bytes: number): void;
   sumPairs(bytes: number): 0 | 1;
   narrow(count: number, half: boolean): void;
-  dropPayloads(count: number): void;
+  bfloat16ToHalf(count: number): void;
   widen(count: number, half: boolean, second: boolean): void;
   sumRowsAndColumns(
     type: number,

@@ -1,6 +1,5 @@
 import type { Entry } from '../api/open/entry';
 import type { OpenCheckpoint } from '../api/open/open-checkpoint';
-import { unpackScans, type PackedScans } from '../api/scan/packed-scans';
 import type { TensorScan } from '../api/scan/scan-tensor';
 import { Sources } from '../api/scheduler/sources';
 import { TaskWorker } from '../api/scheduler/worker';
@@ -24,5 +23,5 @@ export async function scannedByWorker(
   const partners = new Map(others.map((_, index) => [index, entries.length + index]));
   const done = await worker.run(new Job(), 'scan', structuredClone(recipes), { packed, partners });
   if (!done) throw new Error('The worker could not open the checkpoint');
-  return unpackScans(structuredClone(done.result) as PackedScans);
+  return structuredClone(done.result) as TensorScan[];
 }

@@ -192,6 +192,8 @@ RECIPES = {
     "float32-4-gib": safetensors(256),
     "float32-10-gib": safetensors(640),
     "bfloat16": safetensors(128, dtype=ml_dtypes.bfloat16),
+    "bfloat16-2-gib": safetensors(256, dtype=ml_dtypes.bfloat16),
+    "bfloat16-2-gib-later": safetensors(256, dtype=ml_dtypes.bfloat16, change=lambda array: array + np.roll(array, 1) / 100),
     "bfloat16-4-gib": safetensors(512, dtype=ml_dtypes.bfloat16),
     "float32-flat": safetensors(flat=True),
     "bfloat16-flat": safetensors(128, dtype=ml_dtypes.bfloat16, flat=True),

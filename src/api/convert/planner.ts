@@ -3,6 +3,7 @@ import { toOutput } from '../../convert/output-tensor';
 import { optimizerBytes, planTensors, type TensorPlan } from '../../convert/plan';
 import { portStep } from '../../convert/port';
 import type { TensorConversion } from '../../convert/request';
+import { nameWithin } from '../../convert/root';
 import type { Step } from '../../convert/weight';
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
@@ -13,6 +14,7 @@ import type { Ranges, RecordSet } from '../../core/model/records';
 import { typeName } from '../../core/model/tensor';
 import { parsePairs, parseRanges } from '../../core/text/typed';
 import type { Output, OutputTensor, Tool } from '../../formats/writer';
+import { isOptimizerState } from '../../models/roles';
 import { roundedWeights, roundingNotes, type RoundedWeight } from '../lora/rounding';
 import type { Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
@@ -163,6 +165,9 @@ async function tensorPlan(
   if (asBytes && CHOICE_OPTIONS.some(({ name }) => isGiven(request[name])))
     fail('bad-option', `${records.file} has no tensors to choose or sort. Each of its records is written, as bytes.`);
   const entries = await chosenEntries(checkpoint, request);
+  const isWritten = ({ tensor }: Entry): boolean =>
+    nameWithin(tensor.name, conversion.changes.root) !== undefined && !(request.dropOptimizer && isOptimizerState(tensor));
+  conversion.writer.checkCount?.(asBytes ? records.summary().count : entries.filter(isWritten).length);
   const others = othersOf(source);
   const scheduler = new Scheduler([checkpoint, ...others], job);
   const { sources } = scheduler;

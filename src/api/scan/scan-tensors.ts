@@ -8,7 +8,6 @@ import { entriesInFileOrder, isWhole, type Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { batchesOf, Scheduler, type Thread } from '../scheduler/scheduler';
 import { scanIfUnchanged } from './batch';
-import { unpackScans } from './packed-scans';
 import type { TensorScan } from './scan-tensor';
 import type { Piece, SplitTensor } from './split-tensor';
 import { storeFailure, storeScan } from './store-results';
@@ -61,7 +60,7 @@ export async function scanTensors(
       const pair = baseline?.pairs.get(entry);
       if (pair) partners.set(index, recipes.push(sources.recipeOf(pair.a)) - 1);
     }
-    const results = unpackScans(await thread('scan', recipes, { packed: batch.map(isPacked), partners, hash }));
+    const results = await thread('scan', recipes, { packed: batch.map(isPacked), partners, hash });
     results.forEach((result, index) => store(batch[index], result));
   };
   const scanWork = async (work: Work, thread: Thread): Promise<void> => {

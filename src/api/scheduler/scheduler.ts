@@ -84,7 +84,7 @@ export class Scheduler {
 
   readonly #here: Thread = async (name, recipes, options) => {
     const tensors = recipes.map((recipe) => this.sources.build(recipe));
-    const context = { job: this.job, sources: this.sources.checkpoints.map(filesOf), inWorker: false };
+    const context = { job: this.job, sources: this.sources.checkpoints.map(filesOf) };
     return (await runTask(name, tensors, options, context)) as TaskResult<typeof name>;
   };
 

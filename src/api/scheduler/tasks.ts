@@ -5,14 +5,12 @@ import { bytesOf } from '../../core/model/dtype';
 import { fail } from '../../core/model/problem';
 import type { Tensor } from '../../core/model/tensor';
 import { scanBatch, type BatchOptions, type SourceFiles } from '../scan/batch';
-import { packScans } from '../scan/packed-scans';
 import type { Piece } from '../scan/split-tensor';
 
 export interface TaskContext {
   job: Job;
   /** By a stored recipe's `source`. */
   sources: SourceFiles[];
-  inWorker: boolean;
 }
 
 interface RangeOptions {
@@ -23,9 +21,8 @@ interface RangeOptions {
 }
 
 const TASKS = {
-  async scan(tensors: Tensor[], options: BatchOptions, { job, sources, inWorker }: TaskContext) {
-    const scans = await scanBatch(tensors, options, sources, job);
-    return inWorker ? packScans(scans) : { scans };
+  scan(tensors: Tensor[], options: BatchOptions, { job, sources }: TaskContext) {
+    return scanBatch(tensors, options, sources, job);
   },
   async scanPiece([tensor]: Tensor[], options: { piece: Piece; packed: boolean }, { job, sources }: TaskContext) {
     const { scanPiece } = await import('../scan/split-tensor');

@@ -38,7 +38,7 @@ export class TaskWorker<Ref extends FileRef = FileRef> {
       buildTensor(recipe, (one) => (one.kind === 'stored' ? sources[one.source].tensorOf(one) : undefined)),
     );
     const origins = sources.flatMap((source) => source.origins);
-    const result = await withFiles(origins, () => runTask(name, tensors, options, { job, sources, inWorker: true }));
+    const result = await withFiles(origins, () => runTask(name, tensors, options, { job, sources }));
     return { result, progress: job.progress };
   }
 }

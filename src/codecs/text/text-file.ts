@@ -81,6 +81,8 @@ function endOfLastLine(bytes: Uint8Array, encoding: Encoding): number {
 
 /** Also true of JSON after a comment, which the parser then names as the fault. */
 export function looksLikeJson(head: Uint8Array): boolean {
+  // Most files that are asked about are binary, which is slow to decode.
+  if (!/^\s*([[{/#]|$)/.test(openingText(head.subarray(0, 16)))) return false;
   return /^(\{\s*["}]|\[\s*[-\d"[{tfn])/.test(openingText(head).replace(LEADING_COMMENTS, ''));
 }
 

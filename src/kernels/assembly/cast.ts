@@ -1,4 +1,4 @@
-// Casts between float32 and the 16-bit floats, bit for bit as src/convert/float-bits.ts does. They go 8 values at a time,
+// Casts between float32 and the 16-bit floats, bit for bit as src/models/recipes/float-bits.ts does. They go 8 values at a time,
 // and so past the end of any others. `half` is true for float16, and false for bfloat16.
 import { INPUT, SECOND_INPUT } from './memory';
 
@@ -63,12 +63,20 @@ export function widen(count: usize, half: bool, second: bool): void {
   }
 }
 
-/** Makes each float16 NaN at the start of the input the plain quiet one, with its sign. */
-export function dropPayloads(count: usize): void {
-  for (let at: usize = 0; at < count; at += 8) {
-    const codes = v128.load(at << 1, INPUT);
-    const isNan = i16x8.gt_s(v128.and(codes, i16x8.splat(0x7fff)), i16x8.splat(0x7c00));
-    const quiet = v128.or(v128.andnot(codes, i16x8.splat(0x7fff)), i16x8.splat(0x7e00));
-    v128.store(at << 1, v128.bitselect(quiet, codes, isNan), INPUT);
+/** In place. Like ml_dtypes, it makes each NaN the plain quiet one, with its sign. */
+export function bfloat16ToHalf(count: usize): void {
+  for (let at: usize = 0; at < count << 1; at += 16) {
+    const codes = v128.load(at, INPUT);
+    const sign = v128.and(codes, i16x8.splat(-0x8000));
+    const rebiased = i16x8.sub(v128.xor(codes, sign), i16x8.splat(112 << 7));
+    // Nearly all weights are normal in both types, and need only another exponent.
+    if (i16x8.all_true(i16x8.lt_u(i16x8.sub(rebiased, i16x8.splat(1 << 7)), i16x8.splat(30 << 7)))) {
+      v128.store(at, v128.or(sign, i16x8.shl(rebiased, 3)), INPUT);
+      continue;
+    }
+    const low = inline.always(toHalf(i32x4.shl(i32x4.extend_low_i16x8_u(codes), 16)));
+    const high = inline.always(toHalf(i32x4.shl(i32x4.extend_high_i16x8_u(codes), 16)));
+    const isNan = i16x8.gt_s(v128.xor(codes, sign), i16x8.splat(0x7f80));
+    v128.store(at, v128.bitselect(v128.or(sign, i16x8.splat(0x7e00)), i16x8.narrow_i32x4_u(low, high), isNan), INPUT);
   }
 }

@@ -8,5 +8,5 @@ export { accumulateIntegers, accumulateFloat32, startStats } from './accumulate'
 export { countBytes, countHalves, listUsed } from './count';
 export { scaleBytes, scaleFields } from './dequantize';
 export { TILE_CODES, TILE_SCALES, TILE_VALUES, TILE_ZEROS } from './memory';
-export { dropPayloads, narrow, widen } from './cast';
+export { bfloat16ToHalf, narrow, widen } from './cast';
 export { decodeVarints } from './varints';

@@ -15,6 +15,9 @@ export const FLOAT_TYPES = ['float64', 'float32', 'float16', 'bfloat16'] as cons
 
 export type FloatType = (typeof FLOAT_TYPES)[number];
 
+/** A result of this size stays in the processor's cache, and its buffer is cheap to make. */
+const PIECE_BYTES = 2 ** 17;
+
 /** The type that holds every value of one that a target lacks. All the small floats fit in float32. */
 const WIDER: Partial<Record<DType, DType>> = {
   int4: 'int8',
@@ -61,7 +64,10 @@ export function withType({ name, role, dtype: from, shape, slices }: Tensor, to:
       return {
         ...data,
         async *read(start, end) {
-          for await (const run of data.read(start, end)) yield cast(numericBytes(run));
+          for await (const run of data.read(start, end)) {
+            const bytes = numericBytes(run);
+            for (let at = 0; at < bytes.length; at += PIECE_BYTES) yield cast(bytes.subarray(at, at + PIECE_BYTES));
+          }
         },
         readPart:
           data.readPart &&
@@ -101,9 +107,13 @@ function castInKernels(
   for (let at = 0; at * unit < elements.length; at += step) {
     const piece = elements.subarray(at * unit, (at + step) * unit);
     const count = piece.length / unit;
-    kernels.loadFloat32(from, piece);
-    if (to !== 'float32') kernels.run.narrow(count, to === 'float16');
-    if (from === 'bfloat16' && to === 'float16') kernels.run.dropPayloads(count);
+    if (from === 'bfloat16' && to === 'float16') {
+      kernels.input.set(piece);
+      kernels.run.bfloat16ToHalf(count);
+    } else {
+      kernels.loadFloat32(from, piece);
+      if (to !== 'float32') kernels.run.narrow(count, to === 'float16');
+    }
     out.set(kernels.input.subarray(0, count * outUnit), at * outUnit);
   }
 }

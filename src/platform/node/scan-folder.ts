@@ -1,4 +1,5 @@
-import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
+import { mkdir, open, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { groupBy } from '../../core/collections';
 import { hexDigest } from '../../codecs/hex-digest';
@@ -38,7 +39,8 @@ export function scanFolder(folder: string, warn: (message: string) => void): Sca
       }
       return listing.byPrefix.get(prefix) ?? [];
     },
-    read: (name) => readFile(join(folder, name)),
+    // A long run has thousands of small ones, and the thread pool would take four turns for each.
+    read: async (name) => readFileSync(join(folder, name)),
     reject: async (name, why) => warn(`The saved scan ${join(folder, name)} ${why}. It is not used.`),
     noteAbsent: (what) => warn(`${folder} has no saved scan of ${what}. Scanning that now.`),
   };

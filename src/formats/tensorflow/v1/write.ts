@@ -32,11 +32,14 @@ export function refuses({ shape }: Pick<OutputTensor, 'shape'>): string | undefi
     : undefined;
 }
 
+export function checkCount(tensors: number): void {
+  checkLimit('writtenV1Tensors', tensors, 'This conversion');
+}
+
 export function plan({ stem, tensors, metadata, options }: WriteRequest<Parsed<typeof OPTIONS>>): OutputPlan {
   const reshard = { slices: options.slices ?? 1, axis: options.axis ?? 0 };
   const count = options.files ?? 1;
   checkLimit('shards', Math.max(reshard.slices, count), 'Resharding');
-  checkLimit('writtenV1Tensors', tensors.length, 'This conversion');
   const oversized: string[] = [];
   const whole: OutputTensor[] = [];
   const slices = tensors.flatMap((tensor) => {
