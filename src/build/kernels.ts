@@ -9,7 +9,8 @@ import { inlined, packagedZstd } from './zstd.ts';
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const SOURCES = 'src/kernels/assembly';
 const CACHE = 'node_modules/.cache/kernels';
-const FLAGS = '-O3 --enable simd --runtime stub --noAssert --initialMemory 201 --maximumMemory 201'.split(' ');
+const FLAGS = '-O3 --enable simd --runtime stub --noAssert';
+const FIXED_MEMORY = '--initialMemory 201 --maximumMemory 201';
 
 /** The tools take seconds to load, so their output is cached for as long as the sources stay the same. */
 async function cached(sources: Hash, write: (path: string) => Promise<void>): Promise<Buffer> {
@@ -23,13 +24,14 @@ async function cached(sources: Hash, write: (path: string) => Promise<void>): Pr
   return readFileSync(output);
 }
 
-async function compiled(entry: string): Promise<Buffer> {
-  const hash = createHash('sha256').update([entry, ...FLAGS].join());
+async function compiled(entry: string, memory = FIXED_MEMORY): Promise<Buffer> {
+  const flags = `${FLAGS} ${memory}`.split(' ');
+  const hash = createHash('sha256').update([entry, ...flags].join());
   for (const name of readdirSync(join(ROOT, SOURCES))) hash.update(readFileSync(join(ROOT, SOURCES, name)));
   return cached(hash, async (draft) => {
     const { main, createMemoryStream } = await import('assemblyscript/asc');
     const stderr = createMemoryStream();
-    const { error } = await main([`${SOURCES}/${entry}.ts`, '--baseDir', ROOT, '--outFile', draft, ...FLAGS], {
+    const { error } = await main([`${SOURCES}/${entry}.ts`, '--baseDir', ROOT, '--outFile', draft, ...flags], {
       stderr,
     });
     if (error) throw new Error(`The kernels did not compile.\n${stderr.toString()}`);
@@ -51,6 +53,7 @@ export function kernels(): Plugin {
       define: {
         KERNELS_BASE64: JSON.stringify((await compiled('index')).toString('base64')),
         QUANTIZERS_BASE64: JSON.stringify((await compiled('quantizers')).toString('base64')),
+        PRODUCTS_BASE64: JSON.stringify((await compiled('products', '--initialMemory 1')).toString('base64')),
         ZSTD_BASE64: JSON.stringify((await zstd()).toString('base64')),
       },
     }),

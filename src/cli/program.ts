@@ -6,13 +6,14 @@ import { convertCommand } from './commands/convert';
 import { diffCommand } from './commands/diff';
 import { historyCommand } from './commands/history';
 import { lsCommand } from './commands/ls';
+import { probeCommand } from './commands/probe';
 import { EXIT, type Finish } from './exit';
 import { scanCommand } from './commands/scan';
 import { refuseRepeatedFlags } from './repeated-flags';
 import { launcherCommand } from './server/command';
 import { complain } from './terminal/print';
 
-const COMMANDS = [lsCommand, checkCommand, diffCommand, convertCommand, historyCommand, scanCommand];
+const COMMANDS = [lsCommand, checkCommand, diffCommand, convertCommand, historyCommand, probeCommand, scanCommand];
 
 /** Gives the exit status. */
 export async function runProgram(args: string[]): Promise<number> {

@@ -49,9 +49,15 @@ export class SessionState {
   byHashes: { sides: HashedSide[]; serial: number; report?: Report } | undefined;
   /** The checkpoint on screen is one of the two. */
   adapted: Adapted | undefined;
-  /** The other models that a conversion may take from, each with its title. */
-  others: { fill?: OpenCheckpoint; like?: Like & { title: string }; average: OpenCheckpoint[] } = { average: [] };
+  /** The other models that a conversion may take from or a probe may run, each with its title. */
+  others: {
+    fill?: OpenCheckpoint;
+    probe?: OpenCheckpoint;
+    like?: Like & { title: string };
+    average: OpenCheckpoint[];
+  } = { average: [] };
   lastConversion: Conversion | undefined;
+  lastProbe: Report['probe'];
   /** By track. They survive a move to another step. */
   readonly histories = new Map<string, History>();
   /** What the user has asked to be checked, and the result of comparing the files with a reference. */
@@ -95,7 +101,7 @@ export class SessionState {
     this.opened = catalog;
     this.shown = checkpoint && { checkpoint, table: new TensorTable(checkpoint) };
     this.comparison = this.saved = this.byHashes = undefined;
-    this.adapted = undefined;
+    this.adapted = this.lastProbe = undefined;
     this.others = { average: [] };
     this.#sideFiles = new Map();
   }

@@ -6,6 +6,7 @@ import { fail, ProblemError } from '../../core/model/problem';
 import type { FileRef } from '../../platform/file-ref';
 import { verifyFiles } from '../check/check';
 import { weightChanges } from '../lora/merge';
+import type { Catalog } from '../open/catalog';
 import { checksOn } from '../open/checks';
 import { type Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
@@ -31,6 +32,8 @@ export interface Conversion {
   notes: Note[];
   /** Reads the output back, and holds it against the source. Absent where it cannot be read back. */
   verify?: (job: Job) => Promise<Verdict>;
+  /** Absent where `verify` is. */
+  openOutput?: (job: Job) => Promise<Catalog>;
 }
 
 /** The plan with all its losses, for a caller that cannot show it first. It reads what a scan has not yet reached. */
@@ -95,18 +98,20 @@ export function convert(
     const notes = [...(plan.afterwards?.() ?? []), ...failures];
     const records = plan.records && plan.records - (plan.recordsLeftOut?.() ?? 0);
     if (!handles || !canVerify(plan)) return { files, notes, records };
+    // A module in a subfolder has weights of its own.
+    const openOutput = (opening: Job): Promise<Catalog> =>
+      open(
+        origin.platform,
+        handles.filter(({ path }) => !path.includes('/')),
+        opening,
+      );
     const verify = (verifying: Job): Promise<Verdict> =>
       withUnchangedFiles(origins, async () => {
-        // A module in a subfolder has weights of its own.
-        const output = await open(
-          origin.platform,
-          handles.filter(({ path }) => !path.includes('/')),
-          verifying,
-        );
+        const output = await openOutput(verifying);
         const expected = await planConversion(source, request, verifying);
         return withWorkers(expected, () => verifyOutput(expected, output, verifying));
       });
-    return { files, notes, records, verify };
+    return { files, notes, records, verify, openOutput };
   });
 }
 

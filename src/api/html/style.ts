@@ -31,5 +31,9 @@ export const STYLE = `
 .report .dots { stroke-width: 5; }
 .report .mark path { stroke: currentColor; stroke-width: 1.5; stroke-dasharray: 4 3; }
 .report .mark text { fill: currentColor; stroke: var(--paper); stroke-width: 3; paint-order: stroke; }
+.report .tokens { line-height: 1.75; white-space: pre-wrap; }
+.report .tokens span { padding: 2px 0; border-right: 1px solid var(--paper); }
+.report .loss-1 { background: #d55e0028; } .report .loss-2 { background: #d55e0050; }
+.report .loss-3 { background: #d55e0078; } .report .loss-4 { background: #d55e00a0; }
 .report footer { margin-top: 28px; font-size: 12px; }
 `;

@@ -8,7 +8,7 @@ import type { Checkpoint, ConversionReport, ConvertOptions, Opened, OpenOptions 
 export { ProblemError } from '../../core/model/problem';
 export { onRateLimit } from '../../core/remote/rate-limit';
 export type * from './types';
-export { check, compare, history, html, report, scan } from './verbs';
+export { check, compare, history, html, probe, report, scan } from './verbs';
 
 /** A `File`, or a URL. */
 export type Source = File | string | URL;

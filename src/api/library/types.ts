@@ -13,6 +13,7 @@ export type { JobOptions, Progress } from '../../core/io/job';
 export type { Spectrum };
 export type { Box } from '../../core/model/box';
 export type { Metadata } from '../../core/model/metadata';
+export type { ProbeReport } from '../../core/model/probe-report';
 export type { Problem } from '../../core/model/problem';
 export type {
   CheckpointReport,
@@ -169,6 +170,19 @@ export interface CheckOptions extends ScanOptions {
 export interface HistoryOptions extends JobOptions {
   /** False leaves out the change from step to step, which takes reading each step twice. */
   changes?: boolean;
+}
+
+export interface ProbeOptions extends JobOptions {
+  /** A second model, which gets the same tokens. */
+  against?: Checkpoint;
+  /** By default, some 64 tokens of plain English. */
+  text?: string;
+  /** The relative L2 up to which the two compute the same. By default it is 1e-4. */
+  tolerance?: number;
+  /** A LoRA adapter, to be added to the first model's weights. */
+  merge?: Checkpoint;
+  /** The Hugging Face folder whose config and tokenizer are taken, where a model has none: its path or URL, or its files. */
+  like?: string | File[];
 }
 
 export interface CompareOptions extends JobOptions {

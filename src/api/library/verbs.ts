@@ -10,7 +10,9 @@ import { check as checkScope, keepResult, narrowed, readWhole } from '../check/c
 import { checkAll } from '../check/check-all';
 import { partsOf, scopeOf } from '../check/scope';
 import { applyPattern } from '../../platform/pattern';
+import { openLike } from '../layouts/like';
 import { sourceOf } from './checkpoint';
+import { refsOf } from './open';
 import type {
   Checkpoint,
   CheckOptions,
@@ -19,6 +21,8 @@ import type {
   ComparisonReport,
   HistoryOptions,
   HistoryReport,
+  ProbeOptions,
+  ProbeReport,
   Report,
   ScanOptions,
 } from './types';
@@ -91,6 +95,20 @@ export function history(checkpoint: Checkpoint, options: HistoryOptions = {}): P
     const run = History.of(catalog, catalog.discovery.found.indexOf(opened.found), options.changes);
     await run.read(job);
     return historyReport(run);
+  });
+}
+
+/** Runs a language model once over a short text, or finds where two diverge. Throws for a model that it cannot run. */
+export function probe(checkpoint: Checkpoint, options: ProbeOptions = {}): Promise<ProbeReport> {
+  const { against, merge, text, tolerance } = options;
+  return Job.run(options, async (job) => {
+    const checkpoints = [checkpoint, ...(against ? [against] : [])].map((one) => sourceOf(one).opened);
+    const { platform } = checkpoints[0].origin;
+    const like = options.like
+      ? await openLike(platform, await refsOf(platform, [options.like].flat(), job))
+      : undefined;
+    const request = { checkpoints, adapter: merge && sourceOf(merge).opened, like, text, tolerance };
+    return (await import('../probe/probe')).probe(request, job);
   });
 }
 

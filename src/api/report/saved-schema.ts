@@ -90,6 +90,33 @@ const History = v.looseObject({
   events: list(v.looseObject({ kind: text, step: count, message: text, tensor: v.nullish(text) })),
 });
 
+const reals = v.array(real);
+const Probe = v.looseObject({
+  tone: v.picklist(['good', 'warn', 'bad']),
+  verdict: text,
+  notes: list(text),
+  ids: shape,
+  tokens: v.pipe(v.array(text), v.minLength(1)),
+  models: v.pipe(
+    v.array(
+      v.looseObject({
+        name: text,
+        loss: real,
+        perplexity: real,
+        guessingLoss: real,
+        tokenLosses: reals,
+        layerRms: reals,
+        layerMax: reals,
+        likeliest: v.array(v.array(v.looseObject({ token: text, probability: real }))),
+      }),
+    ),
+    v.minLength(1),
+  ),
+  layers: v.optional(v.array(v.looseObject({ afterAttention: real, relativeL2: real }))),
+  klDivergence: v.optional(real),
+  topAgreement: v.optional(real),
+});
+
 export const SavedReportSchema = v.looseObject({
   reportVersion: v.literal(1),
   ok: v.optional(flag),
@@ -98,4 +125,5 @@ export const SavedReportSchema = v.looseObject({
   problems: list(Problem),
   comparison: v.optional(Comparison),
   history: v.optional(History),
+  probe: v.optional(Probe),
 });

@@ -10,6 +10,7 @@ import type { Box, Shape } from '../../core/model/box';
 import type { ModelDescription } from '../../core/model/description';
 import type { Metadata, MetadataValue } from '../../core/model/metadata';
 import type { Note } from '../../core/model/output';
+import type { ProbeReport } from '../../core/model/probe-report';
 import type { Problem } from '../../core/model/problem';
 
 export interface Report {
@@ -23,6 +24,7 @@ export interface Report {
   comparison?: ComparisonReport;
   conversion?: ConversionReport;
   history?: HistoryReport;
+  probe?: ProbeReport;
 }
 
 export interface HistoryReport {

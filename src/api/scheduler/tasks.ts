@@ -4,6 +4,7 @@ import type { Job } from '../../core/io/job';
 import { bytesOf } from '../../core/model/dtype';
 import { fail } from '../../core/model/problem';
 import type { Tensor } from '../../core/model/tensor';
+import type { MultiplyOptions } from '../probe/multiply';
 import { scanBatch, type BatchOptions, type SourceFiles } from '../scan/batch';
 import type { Piece } from '../scan/split-tensor';
 
@@ -33,6 +34,9 @@ const TASKS = {
   },
   async compare(tensors: Tensor[], magnitudes: number[], { job }: TaskContext) {
     return (await import('../compare/compare-entries')).compareBatch(tensors, magnitudes, job);
+  },
+  async multiply(tensors: Tensor[], options: MultiplyOptions, { job }: TaskContext) {
+    return (await import('../probe/multiply')).multiplyParts(tensors, options, job);
   },
   /** For numbers in one row-major slice. It gives nothing back if it has filled `into`. */
   async read([{ name, dtype, slices }]: Tensor[], { start, end, into }: RangeOptions) {

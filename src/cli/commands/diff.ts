@@ -43,7 +43,7 @@ interface DiffOptions extends Omit<CommonOptions, 'checkpoint'> {
   verbose?: boolean;
 }
 
-function parseTolerance(text: string): number {
+export function parseTolerance(text: string): number {
   if (/^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text.trim())) return Number(text);
   throw new InvalidArgumentError('It takes a number from 0 up, such as 0.01 or 1e-6.');
 }
@@ -55,7 +55,7 @@ function addRules(text: string, earlier: AutoRule[] | undefined): AutoRule[] {
   throw new InvalidArgumentError(`The rules are ${listed(known)}.`);
 }
 
-function addName(name: string, earlier: string[] = []): string[] {
+export function addName(name: string, earlier: string[] = []): string[] {
   if (earlier.length < 2) return [...earlier, name];
   throw new InvalidArgumentError('Give it once for both sides, or twice for A and then B.');
 }

@@ -167,9 +167,12 @@ export class Run {
 
   /** Work whose failure means that there is nothing to work on. */
   opening<Result>(work: (job: Job) => Promise<Result>): Promise<Result> {
-    return withProgress('Opening', 'files', this.#stopping.signal, work).catch((thrown: unknown) => {
-      throw thrown instanceof ProblemError ? new NothingOpened([thrown.problem, ...thrown.others]) : thrown;
-    });
+    return withProgress('Opening', 'files', this.#stopping.signal, work).catch(this.giveUpAt);
+  }
+
+  /** Ends the command with 2, if what was thrown is a problem with its input. */
+  giveUpAt(this: void, thrown: unknown): never {
+    throw thrown instanceof ProblemError ? new NothingOpened([thrown.problem, ...thrown.others]) : thrown;
   }
 }
 

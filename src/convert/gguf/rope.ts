@@ -1,10 +1,8 @@
-// Rotary positions and their scaling, from either release's spelling of them in config.json.
-import { isJsonObject } from '../../codecs/text/json';
-import { indices } from '../../core/collections';
-import type { Metadata } from '../../core/model/metadata';
+// Rotary positions and their scaling, as llama.cpp's keys.
 import { grouped } from '../../core/text/humanize';
 import { float32, text, uint32, type Key } from '../../formats/gguf/keys';
-import { Settings } from '../../models/architectures/settings';
+import { llama3Divisors, ropeParameters, yarnGain } from '../../models/architectures/rope-parameters';
+import type { Settings } from '../../models/architectures/settings';
 import type { Notes } from '../notes';
 import { count, positive, refuseSetting } from './config-reader';
 
@@ -22,31 +20,9 @@ interface Model {
   headSize: number;
 }
 
-/** Transformers 5 has them all in one object, and Gemma one such for each type of layer. */
-function parametersOf(settings: Settings, layerType?: 'full_attention' | 'sliding_attention'): Settings {
-  const objectOf = (value: unknown): Metadata => (isJsonObject(value as Metadata) ? (value as Metadata) : {});
-  const all = objectOf(settings.value('rope_parameters'));
-  const isLocal = layerType === 'sliding_attention';
-  const own = {
-    ...(layerType ? objectOf(all[layerType]) : all),
-    ...(!isLocal && objectOf(settings.value('rope_scaling'))),
-  };
-  const outer = (key: string): Metadata[string] => settings.value(key) ?? null;
-  return new Settings({
-    rope_theta: outer(isLocal ? 'rope_local_base_freq' : 'rope_theta'),
-    partial_rotary_factor: outer('partial_rotary_factor'),
-    ...own,
-    rope_type: own.rope_type ?? own.type ?? 'default',
-    original_max_position_embeddings:
-      outer('original_max_position_embeddings') ??
-      own.original_max_position_embeddings ??
-      outer('max_position_embeddings'),
-  });
-}
-
 export function ropeOf(model: Model, notes: Notes): Rope {
   const { architecture, settings, headSize } = model;
-  const rope = parametersOf(settings, architecture === 'gemma3' ? 'full_attention' : undefined);
+  const rope = ropeParameters(settings, architecture === 'gemma3' ? 'full_attention' : undefined);
   const share = positive(rope, 'partial_rotary_factor', 1);
   if (share !== 1 && architecture !== 'phi3') refuseSetting('partial_rotary_factor', share, '1 for this architecture');
   const dimensions = Math.floor(headSize * share);
@@ -58,7 +34,7 @@ export function ropeOf(model: Model, notes: Notes): Rope {
   };
   if (architecture === 'phi3') keys['rope.scaling.original_context_length'] = uint32(originalLength(rope));
   if (architecture === 'gemma3') {
-    const local = parametersOf(settings, 'sliding_attention');
+    const local = ropeParameters(settings, 'sliding_attention');
     keys['rope.freq_base_swa'] = float32(positive(local, 'rope_theta'));
     if (local.text('rope_type') !== 'default')
       notes.add('loss', 'llama.cpp does not scale RoPE in sliding layers, so its output will differ.');
@@ -81,7 +57,7 @@ function scalingOf(rope: Settings, { architecture, settings }: Model, dimensions
     return { keys: { 'rope.scaling.type': text(type), 'rope.scaling.factor': float32(positive(rope, 'factor')) } };
   if (type === 'yarn' && architecture !== 'gemma3') return yarn(rope, context, notes);
   if (type === 'llama3' && architecture === 'llama')
-    return { keys: {}, tables: { rope_freqs: llama3Divisors(rope, dimensions) } };
+    return { keys: {}, tables: { rope_freqs: llama3Divisors((key) => positive(rope, key), dimensions) } };
   if (type === 'longrope' && architecture === 'llama') return longRope(rope, context, dimensions, notes);
   if (type !== 'dynamic')
     return refuseSetting('rope_type', rope.value('rope_type'), `one that it has for ${architecture}`);
@@ -92,22 +68,10 @@ function scalingOf(rope: Settings, { architecture, settings }: Model, dimensions
   return { keys: {} };
 }
 
-/** Slow frequencies are divided by the factor, quick ones stay, and those between are blended. */
-function llama3Divisors(rope: Settings, dimensions: number): number[] {
-  const [base, factor, low, high] = ['rope_theta', 'factor', 'low_freq_factor', 'high_freq_factor'].map((key) =>
-    positive(rope, key),
-  );
-  return indices(dimensions / 2).map((index) => {
-    const turns = originalLength(rope) / (2 * Math.PI * base ** ((2 * index) / dimensions));
-    const kept = turns <= low ? 0 : turns >= high ? 1 : (turns - low) / (high - low);
-    return 1 / (kept + (1 - kept) / factor);
-  });
-}
-
 function yarn(rope: Settings, context: number, notes: Notes): Rope {
   const original = originalLength(rope);
   const factor = positive(rope, 'factor', context / original);
-  const gain = (weight: number): number => (factor <= 1 ? 1 : 1 + 0.1 * weight * Math.log(factor));
+  const gain = (weight: number): number => yarnGain(factor, weight);
   const hasWeights = rope.value('mscale') && rope.value('mscale_all_dim');
   const implied = hasWeights ? gain(positive(rope, 'mscale')) / gain(positive(rope, 'mscale_all_dim')) : gain(1);
   // llama.cpp applies the usual gain itself.

@@ -1,6 +1,8 @@
 import type { Metadata } from '../../core/model/metadata';
 import type { DescribedTensor } from './architecture';
+import type { Computation } from './computation';
 import type { Settings } from './settings';
+import type { StrictSettings } from './strict-settings';
 
 /** How the experts of a layer are stored: each by itself, as Transformers holds them in memory, or as MLX stacks them. */
 export type ExpertStorage = 'separate' | 'fused' | 'mlx';
@@ -24,6 +26,8 @@ export interface Family {
   defaults: Metadata;
   /** Names are relative to the layer, and GGUF's to its block. */
   layer(layer: Layer): DescribedTensor[];
+  /** The blocks that the probe runs it with. Throws for a setting that none of them computes. */
+  computation(settings: StrictSettings): Computation;
   /** Where it differs from Llama's: the prefix of the decoder, that of its layers, and what lies outside them. */
   frame?: { base: string; layers: string; embedding: string; outer: (settings: Settings) => DescribedTensor[] };
   /** Its norms multiply by one plus their weight, and GGUF stores that sum. */

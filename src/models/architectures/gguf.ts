@@ -7,7 +7,7 @@ import type { Family } from './family';
 import { FAMILIES } from './registry';
 import { Settings } from './settings';
 
-const KEYS = {
+export const KEYS = {
   num_hidden_layers: 'block_count',
   hidden_size: 'embedding_length',
   intermediate_size: 'feed_forward_length',
@@ -67,12 +67,12 @@ export function describeGguf(metadata: Metadata): Architecture | UnknownArchitec
   };
 }
 
-function familyFor(name: string, config: Metadata): Family | undefined {
+export function familyFor(name: string, config: Metadata): Family | undefined {
   const type = name === 'llama' && Number(config.num_local_experts) > 0 ? 'mixtral' : undefined;
   return FAMILIES.find((family) => (type ? family.type === type : family.gguf === name));
 }
 
-function configOf(metadata: Metadata, name: string): Metadata {
+export function configOf(metadata: Metadata, name: string): Metadata {
   const stated = new Settings(metadata);
   const config: Metadata = {};
   for (const [key, own] of Object.entries(KEYS)) config[key] = stated.value(`${name}.${own}`) ?? null;

@@ -4,6 +4,7 @@ import type { Metadata, MetadataValue } from '../../core/model/metadata';
 /** Other spellings of a key, which Transformers maps onto it. */
 const ALIASES: Record<string, string[]> = {
   hidden_size: ['n_embd'],
+  num_attention_heads: ['n_head'],
   num_hidden_layers: ['n_layer'],
   max_position_embeddings: ['n_positions'],
   num_local_experts: ['num_experts', 'n_routed_experts'],

@@ -14,7 +14,7 @@ export interface Tokenizer {
   /** As the vocabulary spells them, by id. It has holes where no token has the id. */
   tokens: string[];
   /** A token as people read it, such as " the" for "Ġthe". A byte that is no whole character is "<0xE6>". */
-  read(id: number): string | undefined;
+  read(this: void, id: number): string | undefined;
   /** With the special tokens that go around a text, unless it is `bare`. Throws for rules that it does not know. */
   encode(text: string, options?: { bare?: boolean }): number[];
 }
@@ -36,7 +36,7 @@ interface Parts {
   isByteLevel: boolean;
   /** The ids before and after a text, where `encode` does not put them itself. */
   around?: [number[], number[]];
-  encode(text: string, bare: boolean): number[];
+  encode(this: void, text: string, bare: boolean): number[];
 }
 
 function assemble({ tokens, added, isByteLevel, around = [[], []], encode }: Parts): Tokenizer {

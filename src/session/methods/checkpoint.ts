@@ -56,7 +56,7 @@ async function currentReport(state: SessionState, job: Job, hash: boolean): Prom
     },
     job,
   );
-  return { ...made, history: history && historyReport(history) };
+  return { ...made, history: history && historyReport(history), probe: state.lastProbe };
 }
 
 export function health(state: SessionState, _?: Job, shown = 100): Health {

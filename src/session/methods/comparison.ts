@@ -34,6 +34,7 @@ export async function compareWith(
   state.byHashes = undefined;
   state.describeComparison = comparisonOverview;
   state.comparison = await alignTensors(a, b, { by: 'name', roots: rootsOf(a, b, roots) });
+  if (b !== a) state.others.probe = b;
 }
 
 export async function align(state: SessionState, _: Job, alignment: Alignment): Promise<void> {

@@ -75,7 +75,7 @@ export async function chooseModel(
 ): Promise<void> {
   const { others, platform } = state;
   if (second === null) Object.assign(others, { [purpose]: purpose === 'average' ? [] : undefined });
-  else if (purpose === 'fill') others.fill = await state.openSecond(second, job);
+  else if (purpose === 'fill' || purpose === 'probe') others[purpose] = await state.openSecond(second, job);
   else if (purpose === 'average') others.average = [...others.average, await state.openSecond(second, job)];
   else {
     const folder = typeof second === 'number' ? folderOf(state.catalog.discovery.found[second].name) : '';
@@ -86,8 +86,16 @@ export async function chooseModel(
 }
 
 export function modelMenu({ catalog, checkpoint, others }: SessionState, _: Job, purpose: Purpose): CheckpointMenu {
-  const menu = checkpointMenu(catalog, checkpoint, 'base', purpose === 'fill' ? others.fill : undefined);
-  if (purpose === 'fill') return menu;
+  if (purpose === 'fill' || purpose === 'probe') {
+    const [other, own] = [others[purpose], checkpointMenu(catalog, checkpoint, 'base', others[purpose])];
+    if (!other || own.chosen?.choice !== undefined) return own;
+    // Most models' files have the same name.
+    return {
+      ...own,
+      chosen: { title: distinctTitles([checkpoint, other].map(({ found, origin }) => titledOf(found, origin)))[1] },
+    };
+  }
+  const menu = checkpointMenu(catalog, checkpoint, 'base', undefined);
   const averaged = distinctTitles(others.average.map(({ found, origin }) => titledOf(found, origin)));
   const title = purpose === 'like' ? others.like?.title : listed(averaged, 3);
   return { ...menu, chosen: title ? { title } : undefined };

@@ -4,6 +4,7 @@ export * from './checkpoint';
 export * from './comparison';
 export * from './conversion';
 export * from './history';
+export * from './probe';
 export * from './records';
 export * from './selection';
 export * from './tensor';

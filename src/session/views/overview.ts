@@ -91,6 +91,8 @@ export interface CheckpointOverview {
   /** What model it is. Absent if it has no parameters. */
   model?: string[];
   isAdapter: boolean;
+  /** It may be a language model that the probe can run. */
+  canProbe: boolean;
   /** Each copy of the model, after the part that it copies. */
   copies: [string, string][];
   sideFiles: FileEntry[];
@@ -166,7 +168,7 @@ function sidesOf({ a, b }: Comparison, catalog: Catalog): Sides {
 type Listing = Pick<CheckpointOverview, 'tensors' | 'values' | 'dtypes' | 'longestShape' | 'longestName'>;
 
 /** A scan does not change these, and the page asks for them several times a second. */
-const listings = new WeakMap<OpenCheckpoint, Listing & Pick<CheckpointOverview, 'weights'>>();
+const listings = new WeakMap<OpenCheckpoint, Listing & Pick<CheckpointOverview, 'weights' | 'canProbe'>>();
 
 function listingOf(entries: Entry[]): Listing {
   return {
@@ -180,6 +182,15 @@ function listingOf(entries: Entry[]): Listing {
   };
 }
 
+/** Without a config, only an embedding of tokens tells. The probe itself says what else is lacking. */
+function canProbe({ components, folder, entries }: OpenCheckpoint): boolean {
+  if (folder.adapterConfig) return true;
+  if (components[0].architecture) return components.length === 1 && components[0].architecture.depth === 'full';
+  return entries.some(({ tensor }) =>
+    /(embed_tokens|tok_embeddings|embedding\.word_embeddings|wte)\.weight$/.test(tensor.name),
+  );
+}
+
 function describe(checkpoint: OpenCheckpoint, choice: number, title: string): CheckpointOverview {
   const { found, contents, entries, weights } = checkpoint;
   const model = modelOf(checkpoint);
@@ -187,7 +198,11 @@ function describe(checkpoint: OpenCheckpoint, choice: number, title: string): Ch
   const listing =
     known?.tensors === entries.length
       ? known
-      : { ...listingOf(entries), weights: weights.some(({ recipe }) => recipe) ? listingOf(weights) : undefined };
+      : {
+          ...listingOf(entries),
+          canProbe: canProbe(checkpoint),
+          weights: weights.some(({ recipe }) => recipe) ? listingOf(weights) : undefined,
+        };
   listings.set(checkpoint, listing);
   return {
     ...listing,

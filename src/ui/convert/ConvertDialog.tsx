@@ -1,6 +1,7 @@
 import { useEffect, useRef, type ReactNode } from 'react';
 import { canPickFolder, type ConvertMenu } from '../../client/saving';
 import { baseName } from '../../core/io/paths';
+import { probeAgainstSource } from '../probe/probing';
 import { changeRecordQuery } from '../records/actions';
 import { DownloadNote } from '../remote/DownloadNote';
 import { useJob } from '../session/jobs';
@@ -58,6 +59,10 @@ function Dialog({ menu, form: key, onClose }: Props & { menu: ConvertMenu }): Re
   useEffect(() => dialog.current?.showModal(), []);
   // Closed by the browser, which then gives the focus back.
   const close = (): void => dialog.current?.close();
+  const probe = (): void => {
+    close();
+    void probeAgainstSource();
+  };
   const unplanned =
     isChoosingPartner || plan.busy || plan.cancelled || plan.error !== undefined || !plan.data?.fileCount;
   const errors = plan.data?.errors ?? [];
@@ -113,7 +118,13 @@ function Dialog({ menu, form: key, onClose }: Props & { menu: ConvertMenu }): Re
       <div className="row convert-actions">
         {(!plan.data || plan.data.command) && <CopyCommand command={plan.data?.command ?? ''} disabled={unplanned} />}
         {!run && <DownloadNote download={plan.data?.download} />}
-        {run && <RunStatus run={run} onVerify={() => void verify()} />}
+        {run && (
+          <RunStatus
+            run={run}
+            onVerify={() => void verify()}
+            onProbe={checkpoint?.canProbe && chosen.output.changesTensors ? probe : undefined}
+          />
+        )}
         <button className="push" onClick={busy ? cancel : close}>
           {busy ? 'Cancel' : 'Close'}
         </button>

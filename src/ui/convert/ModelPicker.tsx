@@ -7,7 +7,7 @@ import '../adapter/adapter.css';
 import { runsInLauncher } from '../session/connection';
 import { runJob, useJob } from '../session/jobs';
 import { reopenInPage } from '../session/opening';
-import { currentClient } from '../session/session';
+import { currentClient, useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
 import { useView } from '../session/view';
 
@@ -18,13 +18,23 @@ async function chooseModel(purpose: Purpose, base: DroppedFile[] | number | null
   return failure;
 }
 
+interface Props {
+  purpose: Purpose;
+  label: string;
+  /** The model may be one file, such as a GGUF. */
+  takesFiles?: boolean;
+}
+
 /** Chooses among the drop's checkpoints, or takes another folder. */
-export function ModelPicker({ purpose, label }: { purpose: Purpose; label: string }): ReactNode {
+export function ModelPicker({ purpose, label, takesFiles }: Props): ReactNode {
   const serial = useView((view) => view.partner.serial);
   const opening = useJob('partner') !== undefined;
-  const menu = useAnswer('modelMenu', [purpose], { keep: true, version: serial }).data;
+  // A comparison's B is the probe's too.
+  const compared = useSession((session) => session.overview?.comparison?.titles[1]);
+  const menu = useAnswer('modelMenu', [purpose], { keep: true, version: [serial, compared] }).data;
   const [failure, setFailure] = useState<string>();
   const input = useRef<HTMLInputElement>(null);
+  const filesInput = useRef<HTMLInputElement>(null);
   if (!menu) return null;
   const { choices, chosen } = menu;
   const choose = async (base: DroppedFile[] | number | null): Promise<void> =>
@@ -64,6 +74,14 @@ export function ModelPicker({ purpose, label }: { purpose: Purpose; label: strin
           hidden
           onChange={onFiles}
         />
+        {takesFiles && (
+          <>
+            <button disabled={opening} onClick={() => filesInput.current?.click()}>
+              Choose files…
+            </button>
+            <input ref={filesInput} data-testid={`${purpose}-files`} type="file" multiple hidden onChange={onFiles} />
+          </>
+        )}
       </span>
       {failure && (
         <p className="note error" role="alert">

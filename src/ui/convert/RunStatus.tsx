@@ -7,7 +7,13 @@ import { Meter } from '../widgets/Meter';
 import { visible } from '../../core/text/visible';
 import type { Run } from './use-conversion';
 
-export function RunStatus({ run, onVerify }: { run: Run; onVerify: () => void }): ReactNode {
+interface Actions {
+  onVerify: () => void;
+  /** Absent unless the source is a language model. */
+  onProbe?: () => void;
+}
+
+export function RunStatus({ run, ...actions }: Actions & { run: Run }): ReactNode {
   const progress = useProgress('convert');
   return (
     <div
@@ -24,7 +30,7 @@ export function RunStatus({ run, onVerify }: { run: Run; onVerify: () => void })
         </p>
       )}
       {run.state === 'failed' && <p className="bad">{visible(run.message)}</p>}
-      {run.state === 'done' && <Done run={run} onVerify={onVerify} />}
+      {run.state === 'done' && <Done run={run} {...actions} />}
     </div>
   );
 }
@@ -32,15 +38,13 @@ export function RunStatus({ run, onVerify }: { run: Run; onVerify: () => void })
 function Done({
   run: { result, folder, verifying, verdict },
   onVerify,
-}: {
-  run: Run & { state: 'done' };
-  onVerify: () => void;
-}): ReactNode {
+  onProbe,
+}: Actions & { run: Run & { state: 'done' } }): ReactNode {
   const progress = useProgress('verify');
   const written = `${counted(result.files.length, 'file')}, ${byteSize(sumOf(result.files, ({ size }) => size))}`;
   return (
     <>
-      <p className="row">
+      <p className="row wrap">
         <span className="row good">
           <Icon name="check" />
           {folder === undefined ? `Downloaded ${written}.` : `Saved ${written}, in ${visible(folder) || 'the folder'}.`}
@@ -49,6 +53,11 @@ function Done({
         {result.canVerify && !verifying && !verdict && (
           <button title="Open the output again, and compare every hash with the source's" onClick={onVerify}>
             Verify
+          </button>
+        )}
+        {onProbe && !verifying && (
+          <button title="Run both over a short text, and see whether they compute the same" onClick={onProbe}>
+            Probe against the source
           </button>
         )}
       </p>

@@ -8,7 +8,7 @@ import { outcomeOf, type Outcome } from './outcome';
 const TICK_MS = 250;
 
 export type JobName =
-  'open' | 'scan' | 'history' | 'dataset' | 'partner' | 'report' | 'convert' | 'verify' | `answer ${string}`;
+  'open' | 'scan' | 'history' | 'dataset' | 'partner' | 'probe' | 'report' | 'convert' | 'verify' | `answer ${string}`;
 
 interface Controls extends Partial<Pick<Task<unknown>, 'setPaused'>> {
   cancel(): void;

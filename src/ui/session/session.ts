@@ -15,6 +15,7 @@ export function dispatch(event: SessionEvent): void {
   const after = reduce(before, event);
   if (after.epoch !== before.epoch) {
     cancelJob('dataset');
+    cancelJob('probe');
     dismissNotice();
     useView.setState(PER_EPOCH);
   }

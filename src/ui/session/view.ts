@@ -1,9 +1,10 @@
 import { create } from 'zustand';
 import type { SessionClient } from '../../client/session-client';
 import type { FindingKind, HistoryQuery, RecordQuery, TableQuery } from '../../client/types';
+import type { ProbeReport } from '../../core/model/probe-report';
 
 export type TabId =
-  'tensors' | 'model' | 'adapter' | 'history' | 'records' | 'files' | 'metadata' | 'health' | 'compare';
+  'tensors' | 'model' | 'adapter' | 'history' | 'records' | 'files' | 'metadata' | 'health' | 'probe' | 'compare';
 
 export interface HistoryState {
   /** The run that the other fields are about. */
@@ -14,6 +15,14 @@ export interface HistoryState {
   version: number;
   query: HistoryQuery;
   picked?: { tensor: string; step: number };
+}
+
+/** What came of the last probe. */
+export interface ProbeState {
+  report?: ProbeReport;
+  failure?: string;
+  /** What to do next, where nothing failed. */
+  hint?: string;
 }
 
 /** What the user has chosen to look at in the open checkpoint. */
@@ -36,6 +45,7 @@ interface View {
   /** The remote tensors and pairs that the user has agreed to download. */
   allowedDownloads: string[];
   history: HistoryState;
+  probe: ProbeState;
   /** The values of `usePaneState`. */
   panes: Partial<Record<string, unknown>>;
 }
@@ -47,9 +57,10 @@ export const INITIAL_HISTORY: HistoryState = {
 };
 
 /** The fields that are reset with each epoch, even on a move to another step of the same run. */
-export const PER_EPOCH: Pick<View, 'recordQuery' | 'partner' | 'allowedDownloads'> = {
+export const PER_EPOCH: Pick<View, 'recordQuery' | 'partner' | 'probe' | 'allowedDownloads'> = {
   recordQuery: { filter: '', sort: { column: 'number', descending: false } },
   partner: { serial: 0, chosen: false },
+  probe: {},
   allowedDownloads: [],
 };
 

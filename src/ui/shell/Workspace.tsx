@@ -10,7 +10,7 @@ import { Boundary } from '../widgets/Boundary';
 import { Icon } from '../widgets/Icon';
 import { visible } from '../../core/text/visible';
 import { moveFocus } from '../widgets/arrow-keys';
-import { views } from './on-demand-views';
+import { ProbeTab, views } from './on-demand-views';
 import { Palette } from './Palette';
 import { useRestoredScroll } from './use-restored-scroll';
 
@@ -66,6 +66,7 @@ function tabsOf(overview: Overview, checkpoint: CheckpointOverview, hasPartner: 
       alarming: errors + faults > 0,
       content: <views.HealthTab overview={overview} />,
     },
+    checkpoint.canProbe && { id: 'probe', title: 'Probe', content: <ProbeTab checkpoint={checkpoint} /> },
     comparison && { id: 'compare', title: 'Compare', content: <views.CompareTab comparison={comparison} /> },
     overview.byHashes && { id: 'compare', title: 'Compare', content: <views.ReportView overview={overview} /> },
   ];

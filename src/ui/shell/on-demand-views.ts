@@ -15,6 +15,9 @@ export const views = {
   ReportView: onDemand(async () => (await load()).ReportView),
 };
 
+/** Unlike the others, it is not fetched before it is shown. */
+export const ProbeTab = onDemand(async () => (await import('../probe/ProbeTab')).ProbeTab);
+
 export function preloadViews(): void {
   for (const view of Object.values(views)) view.preload();
 }

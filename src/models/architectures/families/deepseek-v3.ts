@@ -1,6 +1,7 @@
 import { indices } from '../../../core/collections';
 import type { DescribedTensor } from '../architecture';
 import { gatedMlp, linear, mixtureOfExperts, preNorms } from '../blocks';
+import { llamaBlocks } from '../computation';
 import type { Family, Layer } from '../family';
 import type { Settings } from '../settings';
 
@@ -76,12 +77,48 @@ export const deepseekV3: Family = {
     v_head_dim: 128,
     first_k_dense_replace: 3,
     num_nextn_predict_layers: 1,
+    num_experts_per_tok: 8,
+    n_group: 8,
+    topk_group: 4,
+    routed_scaling_factor: 2.5,
+    norm_topk_prob: true,
+    rope_interleave: true,
+    max_position_embeddings: 4096,
+    rms_norm_eps: 1e-6,
+    rope_theta: 10000,
   },
   layer: (layer) => [
     ...preNorms(layer.settings),
     ...latentAttention(layer.settings),
     ...(layer.index < layer.settings.size('first_k_dense_replace') ? gatedMlp(layer.settings) : experts(layer)),
   ],
+  computation(settings) {
+    // Transformers does not read these three, and DeepSeek's own code does.
+    const scores = settings.oneOf('scoring_func', ['sigmoid'] as const);
+    settings.oneOf('topk_method', ['noaux_tc']);
+    settings.oneOf('moe_layer_freq', [1]);
+    return {
+      ...llamaBlocks(settings),
+      attention: () => ({
+        kind: 'latent',
+        heads: settings.count('num_attention_heads'),
+        rank: settings.count('kv_lora_rank'),
+        plainSize: settings.count('qk_nope_head_dim'),
+        valueSize: settings.count('v_head_dim'),
+        rotary: { headSize: settings.count('qk_rope_head_dim'), interleaved: settings.flag('rope_interleave') },
+      }),
+      routing: {
+        used: settings.count('num_experts_per_tok'),
+        scores,
+        normalizes: settings.flag('norm_topk_prob'),
+        scale: settings.positive('routed_scaling_factor'),
+        groups: {
+          count: settings.divisorOf(settings.count('num_local_experts'), 'n_group', 1),
+          used: settings.count('topk_group', 1),
+        },
+      },
+    };
+  },
   // Further layers predict further tokens. Only training and speculative decoding use them.
   ignores(settings) {
     const count = Math.min(MAX_PREDICTION_LAYERS, settings.size('num_nextn_predict_layers', 0) || 0);

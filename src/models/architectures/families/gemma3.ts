@@ -1,5 +1,6 @@
 import type { DescribedTensor } from '../architecture';
 import { attention, gatedMlp, linear, norms, parameter, preNorms, repeated, within } from '../blocks';
+import { ACTIVATIONS, rotaryAttention, slides, slidingWindow } from '../computation';
 import type { Family } from '../family';
 import type { Settings } from '../settings';
 
@@ -67,6 +68,26 @@ export const gemma3: Family = {
     ...attention(settings, { bias: settings.isOn('attention_bias'), headNorms: true }),
     ...gatedMlp(settings),
   ],
+  computation(settings) {
+    settings.oneOf('use_bidirectional_attention', [false]);
+    settings.oneOf('attn_logit_softcapping', [null]);
+    return {
+      norm: 'rms',
+      epsilon: settings.positive('rms_norm_eps'),
+      normsOutputs: true,
+      embeddingScale: Math.sqrt(settings.count('hidden_size')),
+      logitCap: settings.positive('final_logit_softcapping', 0) || undefined,
+      attention(index) {
+        const isLocal = slides(settings, index, (index + 1) % settings.count('sliding_window_pattern', 6) > 0);
+        return {
+          ...rotaryAttention(settings, { layerType: isLocal ? 'sliding_attention' : 'full_attention' }),
+          scale: settings.positive('query_pre_attn_scalar') ** -0.5,
+          window: isLocal ? slidingWindow(settings) : Infinity,
+        };
+      },
+      mlp: { kind: 'gated', activation: settings.oneOf('hidden_activation', ACTIVATIONS, 'gelu_pytorch_tanh') },
+    };
+  },
   multimodal: {
     type: 'gemma3',
     base: 'language_model.model',

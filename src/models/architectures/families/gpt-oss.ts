@@ -1,6 +1,7 @@
 import type { Shape } from '../../../core/model/box';
 import type { DescribedTensor } from '../architecture';
 import { attention, linear, parameter, preNorms } from '../blocks';
+import { llamaBlocks, slides, slidingWindow, softmaxRouting } from '../computation';
 import type { Family } from '../family';
 
 export const gptOss: Family = {
@@ -18,6 +19,11 @@ export const gptOss: Family = {
     head_dim: 64,
     num_local_experts: 128,
     attention_bias: true,
+    num_experts_per_tok: 4,
+    max_position_embeddings: 131072,
+    rms_norm_eps: 1e-5,
+    rope_theta: 150000,
+    rope_parameters: { rope_type: 'yarn', factor: 32, truncate: false, original_max_position_embeddings: 4096 },
   },
   layer({ settings }) {
     const [hidden, inner, count] = ['hidden_size', 'intermediate_size', 'num_local_experts'].map((key) =>
@@ -40,4 +46,12 @@ export const gptOss: Family = {
       parameter('mlp.experts.down_proj_bias', 'ffn_down_exps.bias', [count, hidden]),
     ];
   },
+  computation: (settings) => ({
+    ...llamaBlocks(settings, (index) =>
+      slides(settings, index, index % 2 === 0) ? slidingWindow(settings, 128) : Infinity,
+    ),
+    // Transformers does not read the key, and OpenAI's own code does.
+    mlp: { kind: 'clamped', limit: settings.oneOf('swiglu_limit', [7]) },
+    routing: softmaxRouting(settings),
+  }),
 };

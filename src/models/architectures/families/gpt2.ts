@@ -1,5 +1,6 @@
 import type { DescribedTensor } from '../architecture';
 import { linear } from '../blocks';
+import { ACTIVATIONS } from '../computation';
 import type { Family } from '../family';
 
 /** GPT-2's Conv1D is a linear layer whose weight is stored as [inputs, outputs]. */
@@ -19,6 +20,7 @@ export const gpt2: Family = {
     max_position_embeddings: 1024,
     hidden_size: 768,
     num_hidden_layers: 12,
+    num_attention_heads: 12,
     tie_word_embeddings: true,
   },
   frame: {
@@ -43,4 +45,25 @@ export const gpt2: Family = {
     ];
   },
   ignores: () => /\.(crossattention|ln_cross_attn)\./,
+  computation(settings) {
+    const hidden = settings.count('hidden_size');
+    const heads = settings.divisorOf(hidden, 'num_attention_heads');
+    const headSize = hidden / heads;
+    const scaleOf = (index: number): number =>
+      (settings.flag('scale_attn_weights', true) ? headSize ** -0.5 : 1) /
+      (settings.flag('scale_attn_by_inverse_layer_idx') ? index + 1 : 1);
+    return {
+      norm: 'layer',
+      epsilon: settings.positive('layer_norm_epsilon', 1e-5),
+      attention: (index) => ({
+        kind: 'softmax',
+        heads,
+        keyHeads: heads,
+        headSize,
+        scale: scaleOf(index),
+        window: Infinity,
+      }),
+      mlp: { kind: 'plain', activation: settings.oneOf('activation_function', ACTIVATIONS, 'gelu_new') },
+    };
+  },
 };

@@ -1,4 +1,5 @@
 import { attention, gatedMlp, preNorms } from '../blocks';
+import { llamaBlocks } from '../computation';
 import type { Family } from '../family';
 
 export const llama: Family = {
@@ -21,4 +22,5 @@ export const llama: Family = {
     ...attention(settings, { bias: settings.isOn('attention_bias') }),
     ...gatedMlp(settings, { bias: settings.isOn('mlp_bias') }),
   ],
+  computation: (settings) => llamaBlocks(settings),
 };

@@ -1,4 +1,5 @@
 import { attention, gatedMlp, mixtureOfExperts, preNorms } from '../blocks';
+import { llamaBlocks, slidingWindow, softmaxRouting } from '../computation';
 import type { Family } from '../family';
 
 export const mistral: Family = {
@@ -18,6 +19,7 @@ export const mistral: Family = {
     rope_theta: 10000,
   },
   layer: ({ settings }) => [...preNorms(settings), ...attention(settings, {}), ...gatedMlp(settings)],
+  computation: (settings) => llamaBlocks(settings, () => slidingWindow(settings, 4096)),
 };
 
 const EXPERT_NAMES = { gate: 'w1', down: 'w2', up: 'w3' };
@@ -39,4 +41,8 @@ export const mixtral: Family = {
     ),
   ],
   spellings: [[/\.mlp\./, '.block_sparse_moe.']],
+  computation: (settings) => ({
+    ...llamaBlocks(settings, () => slidingWindow(settings)),
+    routing: softmaxRouting(settings),
+  }),
 };

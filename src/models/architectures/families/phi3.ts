@@ -1,4 +1,5 @@
 import { attentionSizes, linear, preNorms } from '../blocks';
+import { llamaBlocks, slidingWindow } from '../computation';
 import type { Family } from '../family';
 
 export const phi3: Family = {
@@ -28,4 +29,9 @@ export const phi3: Family = {
       ...linear('mlp.down_proj', 'ffn_down', [hidden, inner]),
     ];
   },
+  computation: (settings) =>
+    llamaBlocks(settings, () => slidingWindow(settings), {
+      mayBePartial: true,
+      aliases: { su: 'longrope', yarn: 'longrope' },
+    }),
 };

@@ -1,5 +1,17 @@
 import { attention, gatedMlp, mixtureOfExperts, preNorms } from '../blocks';
+import { llamaBlocks, slides, slidingWindow, softmaxRouting, type Computation } from '../computation';
 import type { Family } from '../family';
+import type { StrictSettings } from '../strict-settings';
+
+function windowOf(settings: StrictSettings): number {
+  return settings.flag('use_sliding_window') ? slidingWindow(settings, 4096) : Infinity;
+}
+
+/** Only the later layers have the window. */
+function computation(settings: StrictSettings): Computation {
+  const first = settings.value('max_window_layers') === 0 ? 0 : settings.count('max_window_layers', 28);
+  return llamaBlocks(settings, (index) => (slides(settings, index, index >= first) ? windowOf(settings) : Infinity));
+}
 
 export const qwen2: Family = {
   title: 'Qwen 2',
@@ -22,6 +34,7 @@ export const qwen2: Family = {
     ...attention(settings, { bias: true, outputBias: false }),
     ...gatedMlp(settings),
   ],
+  computation,
 };
 
 export const qwen3: Family = {
@@ -35,6 +48,7 @@ export const qwen3: Family = {
     ...attention(settings, { bias: settings.isOn('attention_bias'), headNorms: true }),
     ...gatedMlp(settings),
   ],
+  computation,
 };
 
 export const qwen3Moe: Family = {
@@ -69,4 +83,8 @@ export const qwen3Moe: Family = {
       ...(isDense ? gatedMlp(settings) : mixtureOfExperts(layer, 'mlp', settings.size('moe_intermediate_size'))),
     ];
   },
+  computation: (settings) => ({
+    ...llamaBlocks(settings, () => windowOf(settings)),
+    routing: softmaxRouting(settings, settings.flag('norm_topk_prob')),
+  }),
 };

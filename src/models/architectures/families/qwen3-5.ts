@@ -1,6 +1,7 @@
 import type { Shape } from '../../../core/model/box';
 import type { DescribedTensor } from '../architecture';
 import { attention, gatedMlp, linear, preNorms, repeated, within } from '../blocks';
+import { llamaBlocks, rotaryAttention } from '../computation';
 import type { Family } from '../family';
 import type { Settings } from '../settings';
 
@@ -81,6 +82,10 @@ export const qwen35: Family = {
     linear_value_head_dim: 128,
     linear_num_key_heads: 16,
     linear_num_value_heads: 32,
+    max_position_embeddings: 32768,
+    rms_norm_eps: 1e-6,
+    rope_theta: 10000,
+    partial_rotary_factor: 0.25,
   },
   zeroCentredNorms: true,
   layer({ settings, index }) {
@@ -96,6 +101,26 @@ export const qwen35: Family = {
       ...gatedMlp(settings),
     ];
   },
+  computation: (settings) => ({
+    ...llamaBlocks(settings),
+    attention(index) {
+      // The convolution has the MLP's activation.
+      settings.oneOf('hidden_act', ['silu', 'swish']);
+      const stated = settings.layerType(index, ['full_attention', 'linear_attention']);
+      const isFull = stated
+        ? stated === 'full_attention'
+        : (index + 1) % settings.count('full_attention_interval', 4) === 0;
+      if (isFull) return { ...rotaryAttention(settings, { mayBePartial: true }), gated: true };
+      const valueHeads = settings.count('linear_num_value_heads');
+      return {
+        kind: 'delta',
+        keyHeads: settings.divisorOf(valueHeads, 'linear_num_key_heads'),
+        keySize: settings.count('linear_key_head_dim'),
+        valueHeads,
+        valueSize: settings.count('linear_value_head_dim'),
+      };
+    },
+  }),
   spellings: [[/^model\.language_model\./, 'model.']],
   ignores: () => /^(mtp|model\.visual)\./,
   multimodal: {
