@@ -80,7 +80,7 @@ test('two zips of torch.save that differ in size are named as such', async () =>
 test('every legacy save of one file is listed, and a cut one is an error', async () => {
   const cases = ['pytorch-legacy-state-dict', 'pytorch-legacy-views'];
   const [first, second] = cases.map((name) => Object.values(contents(name))[0]);
-  const { tensors = [], problems } = await opened({ 'both.pt': concatBytes([first, second]) });
+  const { tensors, problems } = await opened({ 'both.pt': concatBytes([first, second]) });
   const wanted = cases.flatMap((name, at) =>
     madeCase(name).expected.tensors.map((tensor) => [(at ? 'save 2.' : '') + tensor.name, tensor.sha256]),
   );

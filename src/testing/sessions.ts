@@ -2,6 +2,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
+import type { AutoRule } from '../api/compare/alignment';
 import type { Report } from '../api/report/schema';
 import { TaskWorker } from '../api/scheduler/worker';
 import type { Destination } from '../convert/save';
@@ -119,4 +120,17 @@ export async function scannedSession(files: TestFile[], options?: NodeOptions): 
 
 export async function reportFrom(session: TestSession): Promise<Report> {
   return JSON.parse(await session.report(new Job())) as Report;
+}
+
+/** The report's comparison of two sets of files, by name. */
+export async function comparisonOf(
+  a: TestFile[],
+  b: TestFile[],
+  without: AutoRule[] = [],
+): Promise<Report['comparison']> {
+  const session = await openSession(a);
+  await session.compareWith(new Job(), b);
+  await session.align(new Job(), { by: 'name', without });
+  await session.scan(new Job());
+  return (await reportFrom(session)).comparison;
 }

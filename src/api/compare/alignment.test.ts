@@ -1,18 +1,9 @@
 import { expect, test } from 'vitest';
 import { indices } from '../../core/collections';
 import { concatBytes, encodeText } from '../../core/io/bytes';
-import { Job } from '../../core/io/job';
 import { bytesOfView } from '../../core/tensor/elements';
 import { madeCase } from '../../testing/corpus';
-import { filesAt, filesOf, openSession, reportFrom } from '../../testing/sessions';
-
-async function compare(a, b, without = []) {
-  const session = await openSession(a);
-  await session.compareWith(new Job(), b);
-  await session.align(new Job(), { by: 'name', without });
-  await session.scan(new Job());
-  return (await reportFrom(session)).comparison;
-}
+import { comparisonOf, filesAt, filesOf } from '../../testing/sessions';
 
 /** A safetensors file of float32 tensors, each given as its shape and its values. */
 function model(tensors: Record<string, [number[], number[]]>) {
@@ -37,7 +28,7 @@ test.each(['gguf-llama-f32', 'gguf-llama-f16', 'gguf-llama-q8-0'])(
   '%s lines up with its source, as NumPy has it',
   async (name) => {
     const { expected, hub, gguf } = sidesOf(name);
-    const { tensors, rules, onlyInA, onlyInB, otherLayout } = await compare(hub, gguf);
+    const { tensors, rules, onlyInA, onlyInB, otherLayout } = await comparisonOf(hub, gguf);
     for (const { b, relativeL2 } of expected.pairs)
       expect(tensors.find((one) => one.name === b).relativeL2, b).toBeCloseTo(relativeL2, 9);
     expect([onlyInA, onlyInB, otherLayout]).toEqual([[], [], []]);
@@ -50,8 +41,8 @@ test.each(['gguf-llama-f32', 'gguf-llama-f16', 'gguf-llama-q8-0'])(
 
 test('the row order is undone from either side, and without that rule it is named as the cause', async () => {
   const { hub, gguf } = sidesOf('gguf-llama-f32');
-  expect((await compare(gguf, hub)).same).toBe(true);
-  const { otherLayout, same, verdict } = await compare(hub, gguf, ['gguf-rows']);
+  expect((await comparisonOf(gguf, hub)).same).toBe(true);
+  const { otherLayout, same, verdict } = await comparisonOf(hub, gguf, ['gguf-rows']);
   expect(otherLayout.map(({ layout }) => layout)).toEqual(indices(4).map(() => "with its rows in llama.cpp's order"));
   expect([same, verdict]).toEqual([false, expect.stringContaining('4 would match with the values in another order')]);
 });
@@ -63,12 +54,12 @@ test('wrappers are seen through, unless that would be a guess or is turned off',
   ];
   const wrapped = model({ 'state_dict._orig_mod.fc.weight': one, 'module.x': one, 'model.x': two });
   const plain = model({ 'fc.weight': two, x: [[2], [7, 9]] });
-  expect(await compare(wrapped, plain)).toMatchObject({
+  expect(await comparisonOf(wrapped, plain)).toMatchObject({
     tensors: [{ name: 'fc.weight' }],
     onlyInB: ['x'],
     rules: [{ rule: 'wrappers' }],
   });
-  expect((await compare(wrapped, plain, ['wrappers'])).rules).toEqual([]);
+  expect((await comparisonOf(wrapped, plain, ['wrappers'])).rules).toEqual([]);
 });
 
 const SQUARE = [1, -2, 3, -4, 5, -6, 7, 8, -9];
@@ -101,7 +92,7 @@ test("TensorFlow's names and kernels are paired with PyTorch's, in both directio
     [tensorflow, torch],
     [torch, tensorflow],
   ])
-    expect(await compare(a, b)).toMatchObject({ same: true, rules, otherShape: [] });
+    expect(await comparisonOf(a, b)).toMatchObject({ same: true, rules, otherShape: [] });
 });
 
 test.each([
@@ -123,5 +114,5 @@ test.each([
     'transposed',
   ],
 ])('%j matches %j only %s', async (a, b, layout) => {
-  expect(await compare(model(a), model(b))).toMatchObject({ same: false, otherLayout: [{ layout }] });
+  expect(await comparisonOf(model(a), model(b))).toMatchObject({ same: false, otherLayout: [{ layout }] });
 });

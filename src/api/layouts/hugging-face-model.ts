@@ -1,4 +1,6 @@
 // A checkpoint as the Hugging Face model that it holds. What follows need not know that it had another layout.
+import { editJson, isJsonObject } from '../../codecs/text/json';
+import { readTextFile } from '../../codecs/text/text-file';
 import { Notes } from '../../convert/notes';
 import { memorySource, readUpTo, type ByteSource } from '../../core/io/byte-source';
 import { encodeText } from '../../core/io/bytes';
@@ -47,10 +49,25 @@ export async function huggingFaceModel(
     config = { ...config, tie_word_embeddings: false };
   }
   if (config !== given) {
-    const text = `${JSON.stringify(config, null, 2)}\n`;
+    const source = files.get('config.json');
+    const before = source
+      ? await withFiles([(like ?? checkpoint).origin, checkpoint.origin], () => readTextFile(source))
+      : '{}';
+    const after = config;
+    const text = editJson(before, 'config.json', (edited) => applyChanges(edited, given ?? {}, after));
     files.set('config.json', memorySource(`${homeOf(checkpoint)}config.json`, encodeText(text)));
   }
   return { model: await described(checkpoint, ModelFolder.of(files, config), weights), notes: notes.with([]) };
+}
+
+/** Only what differs is set, so the other numbers keep their spelling. To Transformers, 0 is no float. */
+function applyChanges(edited: Metadata, before: Metadata, after: Metadata): void {
+  for (const key of Object.keys(before)) if (!(key in after)) delete edited[key];
+  for (const [key, value] of Object.entries(after)) {
+    const [old, target] = [before[key], edited[key]];
+    if (isJsonObject(value) && isJsonObject(old) && isJsonObject(target)) applyChanges(target, old, value);
+    else if (JSON.stringify(value) !== JSON.stringify(old)) edited[key] = value;
+  }
 }
 
 export async function described(

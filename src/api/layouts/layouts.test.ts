@@ -94,11 +94,19 @@ test.each([
   );
 });
 
-test("a setting of Mistral's that is not known is refused by name", async () => {
-  const params = { ...json(`${LAYOUTS}/mistral-mixtral/params.json`), yarn: { factor: 4 } };
+test("the other model's numbers keep their spelling", async () => {
+  const { files } = await roundTrip(await opened('meta-llama3', { like: 'llama3' }), { ...FOLDER, like: true });
+  expect(decodeText(files.find(({ path }) => path === 'config.json').content)).toMatch(/"factor": 8\.0/);
+});
+
+test.each([
+  [{ yarn: { factor: 4 } }, 'yarn: {"factor":4}'],
+  [{ rope_theta: 'n/a' }, '"n/a" for rope_theta'],
+])("Mistral's setting %j is refused by name", async (setting, message) => {
+  const params = { ...json(`${LAYOUTS}/mistral-mixtral/params.json`), ...setting };
   const extra = filesOf({ 'mistral-mixtral/params.json': JSON.stringify(params) });
   const session = await opened('mistral-mixtral', { keep: (path) => !path.endsWith('params.json'), extra });
-  await expect(session.plan(new Job(), FOLDER)).rejects.toThrow('yarn: {"factor":4}');
+  await expect(session.plan(new Job(), FOLDER)).rejects.toThrow(message);
 });
 
 test("Megatron's settings are sorted by whether they change the model", () => {

@@ -45,6 +45,9 @@ export function layoutConfig(layout: TrainingLayout, like?: Metadata): { config:
 /** Throws unless the config that follows will say all that the model computes. */
 export function refuseGuesses(layout: TrainingLayout, name: string, like?: Metadata): void {
   const { unsupported, unknown, unrecorded } = layout;
+  for (const [key, value] of Object.entries(layout.recorded))
+    if (typeof value === 'string' && key !== 'hidden_act')
+      fail('corrupt', `The settings of ${name} give "${value}" for ${key}, which should be a number.`);
   if (unsupported.length > 0)
     fail(
       'unsupported',
