@@ -15,7 +15,7 @@ import { withComparison } from '../report/report';
 import type { SavedReport } from '../report/saved';
 import type { CheckpointReport, ComparisonReport, Report, TensorReport } from '../report/schema';
 import { throwIfInterrupted } from '../scan/store-results';
-import { parseTerms } from '../table/conditions';
+import { fieldsIn, filterTest } from '../table/conditions';
 import { AUTO_RULES, type Alignment } from './alignment';
 import { compareSides } from './metadata';
 import { OTHER_SHAPE } from './pair';
@@ -127,9 +127,10 @@ async function pairsOf(
   return { pairs, idleRules, rest: sides.map((side) => side.map(({ item }) => item)) };
 }
 
-function filterTest(filter = ''): (tensor: TensorReport) => boolean {
-  const terms = parseTerms(filter);
-  if (terms.length > 0 && /\b(bytes|slices)\s*[<>=!]/i.test(filter))
+function reportFilter(filter: string, tensors: TensorReport[]): (tensor: TensorReport) => boolean {
+  const among = tensors.map(({ name, dtype }) => ({ names: [name], dtype }));
+  const passes = filterTest(filter, among);
+  if (fieldsIn(filter).some((field) => field === 'bytes' || field === 'slices'))
     fail('bad-option', "A saved report does not have a tensor's bytes or slices to filter by.");
   return ({ name, dtype, shape, stats }) => {
     const figures = {
@@ -142,9 +143,7 @@ function filterTest(filter = ''): (tensor: TensorReport) => boolean {
       pending: false,
       partial: false,
     };
-    return terms.every(
-      ({ negated, word = '', holds }) => negated !== (holds ? holds(figures) : name.toLowerCase().includes(word)),
-    );
+    return passes([name], () => figures);
   };
 }
 
@@ -178,7 +177,10 @@ function compareReports(
   all: HashedPairing,
   alignment: Alignment,
 ): Omit<ComparisonReport, 'titles'> {
-  const passes = filterTest(alignment.filter);
+  const passes = reportFilter(alignment.filter ?? '', [
+    ...all.pairs.flatMap((pair) => [pair.a, pair.b]),
+    ...all.rest.flat(),
+  ]);
   const pairs = all.pairs.filter((pair) => passes(pair.a) || passes(pair.b));
   const [onlyInA, onlyInB] = all.rest.map((side) => side.filter(passes).map(({ name }) => name));
   const filteredOut = all.pairs.length + all.rest.flat().length - pairs.length - onlyInA.length - onlyInB.length;

@@ -1,10 +1,8 @@
 // A filter of records as it is typed: conditions with spaces between them, all of which must hold.
-import { fail } from '../../core/model/problem';
 import { RECORD_DEFECTS, type RecordDefect } from '../../core/model/records';
+import { checkTerm, filterTerms, folded, type FilterTerm, type Operator } from '../../core/text/filter-terms';
 import { listed } from '../../core/text/humanize';
-import { wholeNumberIn } from '../../core/text/typed';
-
-export type Operator = '=' | '<' | '<=' | '>' | '>=';
+import { refuse, wholeNumberIn } from '../../core/text/typed';
 
 /** It holds if it does for any of its values. */
 export type Condition = { negated: boolean } & (
@@ -21,8 +19,6 @@ const ALIASES = new Map([
   ['length', 'size'],
   ['shard', 'file'],
 ]);
-/** A minus, a field with its operator, and a value in quotes or up to the next space. */
-const CONDITION = /^(-(?=\S))?(?:([a-z]+)\s*(?::\s*)?(<=|>=|!=|==?|<|>|:)\s*)?(?:"([^"]*)"?|(\S*))/i;
 const DECIMAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 const SPECIAL_LABELS = new Map([
   ['nan', NaN],
@@ -30,40 +26,17 @@ const SPECIAL_LABELS = new Map([
   ['-inf', -Infinity],
 ]);
 
-function refuse(message: string): never {
-  return fail('bad-option', message);
-}
-
-/** Text as it is compared: whatever its case, and however its accents are stored. */
-export function folded(text: string): string {
-  return text.normalize('NFC').toLowerCase();
-}
-
-/** A word without a field is looked for in `wordsIn`. A condition whose value is yet to be typed says nothing. */
+/** A word without a field is looked for in `wordsIn`. */
 export function parseConditions(typed: string, wordsIn: 'name' | 'text', hasTextLabels = false): Condition[] {
-  const conditions: Condition[] = [];
-  for (let rest = typed.replace(/[“”]/g, '"').trim(); rest !== '';) {
-    const [whole = rest, minus, name = wordsIn, sign = ':', quoted, bare]: (string | undefined)[] =
-      CONDITION.exec(rest) ?? [];
-    rest = rest.slice(whole.length).trim();
-    const values = (quoted === undefined ? (bare ?? '').split('|') : [quoted]).filter((value) => value !== '');
-    if (values.length > 0)
-      conditions.push(conditionOf(name, sign, values, (minus === '-') !== (sign === '!='), hasTextLabels));
-  }
-  return conditions;
+  return filterTerms(typed).map((term) => conditionOf(term, term.field ?? wordsIn, hasTextLabels));
 }
 
-function conditionOf(
-  name: string,
-  sign: string,
-  values: string[],
-  negated: boolean,
-  hasTextLabels: boolean,
-): Condition {
+function conditionOf(term: FilterTerm, name: string, hasTextLabels: boolean): Condition {
+  const { sign, operator, values, negated } = term;
   const field =
-    FIELDS.find((known) => known === (ALIASES.get(name.toLowerCase()) ?? name.toLowerCase())) ??
+    FIELDS.find((known) => known === (ALIASES.get(name) ?? name)) ??
     refuse(`Records have no "${name}". Filter by ${listed([...FIELDS], Infinity)}, or put the text in quotes.`);
-  const operator = /[<>]/.test(sign) ? (sign as Operator) : '=';
+  checkTerm(term, ['label', 'size', 'number', 'key'].includes(field));
   if (field === 'label' && hasTextLabels && operator === '=')
     return { field: 'text label', negated, values: values.map(folded) };
   if (field === 'label' && hasTextLabels) refuse(`The labels are texts, and cannot be compared with ${sign}.`);
@@ -72,7 +45,6 @@ function conditionOf(
   if (field === 'number') return { field, operator, negated, values: values.map(numberIn) };
   if (field === 'key')
     return { field, operator, negated, values: operator === '=' ? values : values.map(numberIn).map(String) };
-  if (operator !== '=') refuse(`"${field}" cannot be compared with ${sign}. Write ${field}:${values[0]}.`);
   if (field === 'same') return { field, operator, negated, values: values.map(numberIn) };
   return field === 'is'
     ? { field, negated, values: values.map(defectIn) }
@@ -80,13 +52,13 @@ function conditionOf(
 }
 
 function labelIn(typed: string): number {
-  const text = typed.replace('−', '-').toLowerCase();
+  const text = typed.toLowerCase();
   if (DECIMAL.test(text)) return Number(text);
   return SPECIAL_LABELS.get(text) ?? refuse(`"${typed}" is no label. Write one as 3 or 0.5, and several as 3|4.`);
 }
 
 function sizeIn(typed: string): number {
-  const [, amount, prefix = '', binary] = /^(.*?)(?:([kmg])(i)?)?b?$/i.exec(typed) ?? [];
+  const [, amount, prefix = '', binary] = /^(.*?)\s*(?:([kmg])(i)?)?b?$/i.exec(typed) ?? [];
   const number =
     (DECIMAL.test(amount) ? Number(amount) : wholeNumberIn(amount)) ??
     refuse(`"${typed}" is no size. Write one as 500, 1.5kB or 2MiB.`);

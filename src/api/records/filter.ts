@@ -4,22 +4,15 @@ import { baseName } from '../../core/io/paths';
 import { fail } from '../../core/model/problem';
 import type { Label, RecordSet } from '../../core/model/records';
 import { floatText } from '../../core/text/element-text';
+import { COMPARISONS, folded, type Operator } from '../../core/text/filter-terms';
 import { grouped } from '../../core/text/humanize';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { checkDataset } from './check';
-import { folded, parseConditions, type Condition, type Operator } from './conditions';
+import { parseConditions, type Condition } from './conditions';
 import { allNumbers, inSteps, visitPayloads } from './contents';
 import { walkedRecords } from './walked';
 
 type Test = (record: number) => boolean;
-
-const COMPARISONS: Record<Operator, (a: number, b: number) => boolean> = {
-  '=': (a, b) => a === b || (Number.isNaN(a) && Number.isNaN(b)),
-  '<': (a, b) => a < b,
-  '<=': (a, b) => a <= b,
-  '>': (a, b) => a > b,
-  '>=': (a, b) => a >= b,
-};
 
 /** The numbers of the records that pass a filter, ascending. */
 export async function filterRecords(checkpoint: OpenCheckpoint, typed: string, job: Job): Promise<Uint32Array> {

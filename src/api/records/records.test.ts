@@ -31,9 +31,9 @@ test.each([
   ['label>0.1', [1, 4, 7]],
   ['label:<=0.1 label!=0', [3, 6]],
   ['label:−2|1 -name:dog', [6]],
-  ['label:', indices(8)],
   ['size<=50', [4, 7]],
   ['length<0.05kB', [7]],
+  ['size < 0.05 kB key: 8 | 1', [7]],
   ['key:8|1', [0, 7]],
   ['key>6 number>0', [1]],
   ['IMG1', [0, 5, 6]],
@@ -49,6 +49,7 @@ test.each([
 
 test.each([
   ['lable:3', 'Records have no "lable"'],
+  ['label:', 'Write a value after'],
   ['label:1,5', 'several as 3|4'],
   ['size>big', 'is no size'],
   ['name>a', 'cannot be compared'],

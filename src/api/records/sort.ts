@@ -1,9 +1,9 @@
 // Sorts record numbers in typed arrays, in steps. Ties stay in file order, and records without a value come last.
 import type { Job } from '../../core/io/job';
+import { folded } from '../../core/text/filter-terms';
 import { fail } from '../../core/model/problem';
 import { SHOWN_TEXT_BYTES, type RecordSet } from '../../core/model/records';
 import { byteSize } from '../../core/text/humanize';
-import { folded } from './conditions';
 import { inSteps, visitPayloads } from './contents';
 
 export interface RecordSort {

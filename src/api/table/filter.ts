@@ -2,7 +2,7 @@ import { compareNames } from '../../core/text/natural-order';
 import { typeName } from '../../core/model/tensor';
 import type { Platform } from '../../platform/platform';
 import type { Entry } from '../open/entry';
-import { parseTerms } from './conditions';
+import { asksAboutValues, filterTest } from './conditions';
 import { shownName, tensorRowStats } from './row';
 
 export interface TableFilter {
@@ -36,17 +36,13 @@ export async function filterEntries(
     const matched = new Set(names.filter((_, index) => matches[index] !== null));
     return typed.filter((entry) => namesOf(entry).some((name) => matched.has(name)));
   }
-  const terms = parseTerms(filter.text);
-  return typed.filter((entry) =>
-    terms.every(({ negated, word, holds, needsScan }) => {
-      if (needsScan && !entry.scanned) return false;
-      const isIn = (name: string): boolean => name.toLowerCase().includes(word ?? '');
-      return negated !== (holds ? holds(tensorRowStats(entry)) : namesOf(entry).some(isIn));
-    }),
-  );
+  if (filter.text.trim() === '') return typed;
+  const among = entries.map((entry) => ({ names: namesOf(entry), dtype: typeName(entry.tensor) }));
+  const [passes, needsScan] = [filterTest(filter.text, among), filterNeedsScan(filter)];
+  return typed.filter((entry) => (entry.scanned || !needsScan) && passes(namesOf(entry), () => tensorRowStats(entry)));
 }
 
 /** Whether it asks about the values. */
 export function filterNeedsScan({ text, regex }: Pick<TableFilter, 'text' | 'regex'>): boolean {
-  return !regex && parseTerms(text).some(({ needsScan }) => needsScan);
+  return !regex && asksAboutValues(text);
 }

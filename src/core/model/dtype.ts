@@ -45,6 +45,8 @@ const DTYPES = {
 
 export type DType = keyof typeof DTYPES;
 
+export const DTYPE_NAMES = Object.keys(DTYPES);
+
 export function kindOf(dtype: DType): DTypeInfo['kind'] {
   return DTYPES[dtype].kind;
 }

@@ -21,7 +21,7 @@ async function showStored(stored: boolean): Promise<void> {
   useView.setState({ selection: [tensor], wanted: { tensor } });
 }
 
-const FILTER_HELP = `Words that a name must have, and -words that it must not.
+const FILTER_HELP = `Words that a name must have, -words that it must not, and one|other.
 dtype:bf16, shape:4096x*, and comparisons such as std>0.1, nan>0, zeros>50% or values>=1M.`;
 
 async function selectFirst(): Promise<void> {

@@ -43,14 +43,40 @@ test.each([
   ['absmax=10', ['net/layer2/b']],
   ['dtype:fp32 shape:[3] bytes<1kB', ['net/layer2/w']],
   ['dtype:bf16,i8', []],
+  ['dtype=f32 DTYPE: torch.float32 dtype:(bf16, f32) name:bias', ['head.fc.bias']],
+  ['dtype!=f32', []],
+  ['dtype:q4_k', []],
+  ['nan:0 layer2', ['net/layer2/b']],
+  ['shape=3|2 shape:(2,)', ['head.fc.weight', 'net/layer10/w']],
+  ['shape:(48, 96)|48 x 96 | * bias', ['head.fc.bias']],
+  ['bias|layer10', ['head.fc.bias', 'net/layer10/w']],
+  ['-net | "fc."', ['=a,"b"']],
+  ['std!=0', ['net/layer2/w', 'net/layer10/w']],
+  ['values<1,000 bytes > 0.008 kB', ['net/layer2/w']],
+  ['"no:such"', []],
   ['“=a,” rank=1', ['=a,"b"']],
 ])('the filter takes %s', async (text, names) => expect(await labelsOf({ text })).toEqual(names));
 
 test.each([
   ['sdt>1', '"sdt" is not a figure'],
   ['std>0,1', 'and not "0,1"'],
+  ['dytpe:f32', '"dytpe:f32" is in no name, and is no condition'],
+  ['abs_max>1', 'is no condition'],
+  ['*.bias', 'use a regular expression'],
+  ['dtype:flaot32', '"flaot32" is no dtype. These tensors have float32.'],
+  ['shape:wide', '"wide" is no shape'],
+  ['shape>3', 'cannot be compared with >'],
+  ['dtype:', 'Write a value after "dtype:"'],
   ['zeros>50', 'zeros is a share'],
 ])('the filter refuses %s', (text, words) => expect(labelsOf({ text })).rejects.toThrow(words));
+
+test('a colon in a name is part of the name, and a term with two readings is refused', async () => {
+  const named = await scannedSession(filesOf(lampList({ 'fc/kernel:0': [1], 'bn/moving_mean:0': [1], 'arg:w': [0] })));
+  expect(await labelsOf({ text: 'kernel:0|arg:' }, named)).toEqual(['arg:w', 'fc/kernel:0']);
+  await expect(labelsOf({ text: 'mean:0' }, named)).rejects.toThrow('Write mean=0, or put it in quotes');
+  expect(await labelsOf({ text: 'mean=0' }, named)).toEqual(['arg:w']);
+  expect(await labelsOf({ text: '"mean:0"' }, named)).toEqual(['bn/moving_mean:0']);
+});
 
 test('a condition on values says what is not yet scanned, and no conversion goes by it until then', async () => {
   const fresh = await openSession(files);
