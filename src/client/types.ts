@@ -13,6 +13,7 @@ export type { MetadataRow } from '../session/views/metadata';
 export type { CheckpointOverview, Overview } from '../session/views/overview';
 export type { Zone } from '../api/drops/placing';
 export type { CheckedRow, DatasetView, NamedBytes, RecordDetail } from '../session/views/records';
+export type { Token, TokenSearch } from '../api/tokens/types';
 export type { RecordQuery } from '../api/records/query';
 export type { ColumnId } from '../api/table/sorting';
 export type { TableQuery, TableRow } from '../session/views/table/tensor-table';

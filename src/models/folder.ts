@@ -33,6 +33,8 @@ const USUAL_FILES = [
   'modules.json',
   'trainer_state.json',
 ];
+const TOKENIZER_FILES =
+  /^(tokenizer(\.json|\.model|_config\.json)|spiece\.model|(added_tokens|vocab|encoder)\.json|(vocab|merges)\.txt)$/;
 /** Sentence Transformers keeps these with its `modules.json`. */
 const WITH_MODULES = ['sentence_bert_config.json', 'config_sentence_transformers.json'];
 const OTHER_FILES = /(_config\.json|^(sentencepiece|spm_char)\.model|\.(tiktoken|spm))$/;
@@ -54,6 +56,8 @@ export class ModelFolder {
   readonly problems: Problem[] = [];
   /** The paths of the files on which the meaning of the tensors depends. */
   readonly settingPaths: string[] = [];
+  /** A tokenizer beside weights that no config describes. It is shown and searched, and no part of the model. */
+  #loose: ByteSource[] = [];
 
   static async open(
     { name, components = [] }: Pick<Candidate, 'name' | 'components'>,
@@ -62,6 +66,8 @@ export class ModelFolder {
     const folder = new ModelFolder();
     name = name.replace(VERL_RANKS, 'huggingface/model.safetensors');
     const main = folder.#gather(name, files);
+    if (!main)
+      folder.#loose = files.inFolder(folderOf(name)).filter(({ path }) => TOKENIZER_FILES.test(baseName(path)));
     if (main === 'adapter_config.json') folder.adapterConfig = await folder.settings(main);
     else if (main) folder.config = await folder.settings(main);
     if (main && main !== PIPELINE_INDEX)
@@ -84,10 +90,20 @@ export class ModelFolder {
     return folder;
   }
 
+  /** All that can be read, by name. */
+  get shown(): Map<string, ByteSource> {
+    return new Map([...this.files, ...this.#loose.map((source) => [baseName(source.path), source] as const)]);
+  }
+
   /** A side file's contents: JSON as values, and any other text as lines. */
   async read(name: string): Promise<MetadataValue> {
-    const source = this.files.get(name) ?? fail('missing-file', `There is no ${name} beside this checkpoint.`);
-    if (/\.(model|spm)$/.test(name)) return `${byteSize(source.size)} that are not text`;
+    const source = this.shown.get(name) ?? fail('missing-file', `There is no ${name} beside this checkpoint.`);
+    if (/\.(model|spm)$/.test(name)) {
+      const { isSentencePiece, readSentencePiece } = await import('./tokenizers/sentencepiece');
+      if (!(await isSentencePiece(source))) return `${byteSize(source.size)} that are not text`;
+      const { algorithm, tokens, scores } = await readSentencePiece(source);
+      return { algorithm, tokens, scores };
+    }
     const text = await readTextFile(source);
     return name.endsWith('.json') ? parsePythonJson(text, source.path) : text.split(/\r?\n/);
   }

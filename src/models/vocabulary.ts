@@ -4,10 +4,13 @@ import { readTextFile } from '../codecs/text/text-file';
 import type { ByteSource } from '../core/io/byte-source';
 import type { Metadata, MetadataValue } from '../core/model/metadata';
 import { fail } from '../core/model/problem';
+import { isSentencePiece, readSentencePiece } from './tokenizers/sentencepiece';
 
-const GGUF_TOKENS = 'tokenizer.ggml.tokens';
+export const GGUF_TOKENS = 'tokenizer.ggml.tokens';
+/** SentencePiece's. */
+export const PIECE_FILES = ['tokenizer.model', 'spiece.model'];
 /** The first that is there is used. The last two are also what GPT-2 and BERT keep beside a TensorFlow checkpoint. */
-const VOCABULARY_FILES = ['tokenizer.json', 'vocab.json', 'encoder.json', 'vocab.txt'];
+export const VOCABULARY_FILES = ['tokenizer.json', ...PIECE_FILES, 'vocab.json', 'encoder.json', 'vocab.txt'];
 const BY_TOKEN = /embed|embd|\bwte\b|lm_head|^output\.weight|\bshared\b|predictions/i;
 const NOT_BY_TOKEN = /position|token_type|transform|norm|proj/i;
 /** Embeddings are padded to a round size, and a tokenizer can have a few tokens that the model lacks. */
@@ -33,9 +36,12 @@ export async function readVocabulary(
   const name = VOCABULARY_FILES.find(beside);
   const file = name && beside(name);
   if (!file) return undefined;
-  const text = await readTextFile(file);
   const added = name === 'tokenizer.json' ? undefined : beside('added_tokens.json');
   const more = added ? pairsIn(parseJson(await readTextFile(added), added.path)) : [];
+  if (PIECE_FILES.includes(name) && !(await isSentencePiece(file))) return undefined;
+  if (PIECE_FILES.includes(name))
+    return vocabulary(name, [...(await readSentencePiece(file)).tokens.entries(), ...more]);
+  const text = await readTextFile(file);
   if (name === 'vocab.txt')
     return vocabulary(name, [
       ...text
@@ -83,7 +89,7 @@ export function mayHaveTokens(name: string, lengths: number[]): boolean {
 }
 
 /** Which of these axes has a position for each token. -1 if none. */
-export function tokenAxis(name: string, lengths: number[], { size }: Vocabulary): number {
+export function tokenAxis(name: string, lengths: number[], { size }: Pick<Vocabulary, 'size'>): number {
   const exact = lengths.indexOf(size);
   if (!isNamedForTokens(name)) return size >= MIN_TELLING_SIZE ? exact : -1;
   const isNear = (length: number): boolean =>

@@ -28,6 +28,7 @@ export function publicCheckpoint(opened: OpenCheckpoint, catalog: Catalog): Chec
     format: found.format.id,
     files: opened.files.map(({ path, size }) => ({ name: path, size })),
     records: (options = {}) => Job.run(options, (job) => publicRecords(opened, options, job)),
+    findTokens: async (text, count = 100) => (await import('../tokens/search')).findTokens(opened, text, count),
     get tensors() {
       return stored().tensors;
     },

@@ -8,7 +8,9 @@ import type { Box } from '../../core/model/box';
 import type { Metadata } from '../../core/model/metadata';
 import type { Problem } from '../../core/model/problem';
 import type { ConvertRequest } from '../convert/options';
+import type { TokenSearch } from '../tokens/types';
 
+export type { Token, TokenSearch } from '../tokens/types';
 export type { JobOptions, Progress } from '../../core/io/job';
 export type { Spectrum };
 export type { Box } from '../../core/model/box';
@@ -58,6 +60,8 @@ export interface Checkpoint {
   weight(name: string): Tensor;
   /** Walks a RecordIO or TFRecord file to number its records. Throws for any other format. */
   records(options?: RecordsOptions): Promise<Records>;
+  /** How a text is cut, and the best `count` tokens that match it: by default 100. Throws if there is no tokenizer. */
+  findTokens(text: string, count?: number): Promise<TokenSearch>;
 }
 
 export interface Tensor {

@@ -26,6 +26,7 @@ Examples:
   tensorglass ls model.pt --filter 'dtype:bf16 nan>0'
   tensorglass ls model.pt --stats --sort std --descending
   tensorglass ls model.gguf --metadata
+  tensorglass ls model/ --tokens 'café au lait'
   tensorglass ls model.safetensors --values 'lm_head.weight[:4, 100:108]'
   tensorglass ls model.gguf --json | jq -r '.checkpoints[0].tensors[].name'`;
 
@@ -36,6 +37,7 @@ interface ListOptions extends CommonOptions {
   descending?: boolean;
   stats?: boolean;
   metadata?: boolean;
+  tokens?: string;
   values?: string;
 }
 
@@ -103,6 +105,15 @@ export function lsCommand(finish: Finish): Command {
         'all',
       ]),
     )
+    .addOption(
+      new Option('--tokens <text>', 'show how this text is cut, and the tokens that match it').conflicts([
+        ...TABLE_OPTIONS,
+        'metadata',
+        'values',
+        'json',
+        'all',
+      ]),
+    )
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], options: ListOptions) =>
       finish(await Run.perform(options, (run) => list(run, paths, options))),
@@ -116,6 +127,7 @@ async function list(run: Run, paths: string[], options: ListOptions): Promise<nu
     stats,
     metadata,
     values,
+    tokens,
     filter: text = '',
     sort: column = 'name',
     descending = false,
@@ -143,6 +155,7 @@ async function list(run: Run, paths: string[], options: ListOptions): Promise<nu
     const linesOf = (checkpoint: OpenCheckpoint): Promise<string[]> => {
       if (values !== undefined)
         return run.step('Reading', (job) => job.abandoning(valueLines(checkpoint, values, stored)));
+      if (tokens !== undefined) return import('./ls-tokens').then(({ tokenLines }) => tokenLines(checkpoint, tokens));
       return metadata ? metadataLines(checkpoint) : listing(checkpoint, { filter, sort, scans, stored });
     };
     for (const [index, checkpoint] of checkpoints.entries())

@@ -18,3 +18,8 @@ export function spacesShown(text: string): string {
   const isText = text.trim().includes('\n');
   return !isText && /^$|^\s|\s$/.test(text) ? JSON.stringify(text) : text;
 }
+
+/** A token on one line, in quotes where it has white space that could not otherwise be seen. */
+export function tokenText(text: string): string {
+  return visible(/^$|^\s|\s$|[\r\n\t]/.test(text) ? JSON.stringify(text) : text);
+}

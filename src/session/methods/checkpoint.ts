@@ -4,6 +4,7 @@ import { historyReport } from '../../api/report/history';
 import { report as reportOf, reportText } from '../../api/report/report';
 import type { Report } from '../../api/report/schema';
 import { NO_FILTER } from '../../api/table/filter';
+import type { TokenSearch } from '../../api/tokens/types';
 import type { Job } from '../../core/io/job';
 import type { MetadataValue } from '../../core/model/metadata';
 import { toProblem } from '../../core/model/problem';
@@ -107,21 +108,30 @@ export async function sideFile(
   return metadataRows(await state.sideFile(name), path, start, end);
 }
 
-/** In the checkpoint's own metadata and its side files. `unsearched` says why a file is left out. */
+/** In the checkpoint's own metadata, its side files and its tokens. `unsearched` says why a file is left out. */
 export async function findMetadata(
   state: SessionState,
   _: Job,
   text: string,
   count: number,
-): Promise<MetadataMatches & { unsearched: string[] }> {
-  const { metadata: own, folder } = state.checkpoint;
+): Promise<MetadataMatches & { tokens?: TokenSearch; unsearched: string[] }> {
+  const { checkpoint } = state;
+  const { metadata: own, folder } = checkpoint;
   const roots: [string[], MetadataValue][] = [[[], own]];
-  const unsearched: string[] = [];
-  for (const name of folder.files.keys()) {
+  const unsearched = new Set<string>();
+  const { findTokens, vocabularySource } = await import('../../api/tokens/search');
+  const source = vocabularySource(checkpoint);
+  const tokens =
+    source === undefined
+      ? source
+      : await findTokens(checkpoint, text, count).catch(
+          (thrown: unknown) => void unsearched.add(toProblem(thrown, source).message),
+        );
+  for (const name of folder.shown.keys()) {
     await state.sideFile(name).then(
       (contents) => roots.push([[name], contents]),
-      (thrown: unknown) => unsearched.push(toProblem(thrown, name).message),
+      (thrown: unknown) => unsearched.add(toProblem(thrown, name).message),
     );
   }
-  return { ...searchMetadata(roots, text, count), unsearched };
+  return { ...searchMetadata(roots, text, count, tokens !== undefined), tokens, unsearched: [...unsearched] };
 }

@@ -15,11 +15,16 @@ export interface MetadataMatches {
 /** Tokenizers write a space as one of these. */
 const SPACE_MARKS = /[Ġ▁]/g;
 
+/** The lists with an item for each token or merge. A place in one of them is not always an id. */
+const OF_TOKENS =
+  /^(tokenizer\.json\/(added_tokens|model\/(vocab|merges))|tokenizer_config\.json\/added_tokens_decoder|(tokenizer|spiece)\.model\/(tokens|scores)|tokenizer\.ggml\.(tokens|scores|token_type|merges)|(vocab|encoder|added_tokens)\.json|(vocab|merges)\.txt)$/;
+
 /** Over keys and values, whatever their case. A number also finds the item of a list that has that position. */
 export function searchMetadata(
   roots: [name: string[], root: MetadataValue][],
   typed: string,
   count: number,
+  skipsTokens = false,
 ): MetadataMatches {
   const plain = (text: string): string => text.replace(SPACE_MARKS, ' ').toLowerCase();
   const wanted = plain(typed);
@@ -31,7 +36,7 @@ export function searchMetadata(
     return text === typed ? 0 : own.trim() === wanted.trim() && wanted.trim() !== '' ? 1 : own.includes(wanted) ? 2 : 3;
   };
   const visit = (parent: MetadataValue, path: string[]): void => {
-    if (!isBranch(parent)) return;
+    if (!isBranch(parent) || (skipsTokens && path.length <= 3 && OF_TOKENS.test(path.join('/')))) return;
     const isList = Array.isArray(parent);
     const take = (key: string, value: MetadataValue): void => {
       const ofValue = isBranch(value) ? 3 : rankOf(typeof value === 'number' ? toRow(key, value).text : String(value));

@@ -116,7 +116,7 @@ export function overviewOf(state: SessionState): Overview {
   const checkpoint = state.shown?.checkpoint;
   const parts = knownParts(state);
   const { found } = catalog.discovery;
-  const sideFiles = new Set(Array.from(checkpoint?.folder.files.values() ?? [], ({ path }) => path));
+  const sideFiles = new Set(Array.from(checkpoint?.folder.shown.values() ?? [], ({ path }) => path));
   const unrecognized = catalog.discovery.unrecognized.filter(({ path }) => !sideFiles.has(path));
   // Other checkpoints have their own pages.
   const others = parts.flatMap(({ kind, problems }) => (kind === 'checkpoint' ? [] : problems));
@@ -211,7 +211,7 @@ function describe(checkpoint: OpenCheckpoint, choice: number, title: string): Ch
     model: model && modelFacts(model),
     copies: comparableParts(checkpoint),
     isAdapter: checkpoint.folder.adapterConfig !== undefined,
-    sideFiles: Array.from(checkpoint.folder.files, ([path, { size }]) => ({ path, size })),
+    sideFiles: Array.from(checkpoint.folder.shown, ([path, { size }]) => ({ path, size })),
     name: found.name,
     title,
     format: found.format.name,

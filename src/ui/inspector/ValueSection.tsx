@@ -12,6 +12,7 @@ import { imageLayouts, kernelLayouts } from '../values/tile-layout';
 import { TileSheet } from '../values/TileSheet';
 import { useFullPage } from '../values/use-full-page';
 import { reindexed, usePosition } from '../values/use-position';
+import { useWantedRow } from '../values/use-wanted-row';
 import '../values/values.css';
 import { NotationSelect, ValueFields } from '../values/ValueTools';
 import { Choice } from '../widgets/Choice';
@@ -71,6 +72,10 @@ export function ValueSection({ id, tensor, spread }: Props): ReactNode {
     position.select(next);
     setFound({});
   };
+  useWantedRow(id, tensor.shape, (row) => {
+    if (isReshaped) position.reshape(tensor.shape);
+    select(row);
+  });
   const showOwnIndex = (index: Shape): void => showNumber(reindexed(index, tensor.shape, shape));
   const copy = (): void => {
     const copied = selection ?? (focus && selectionBetween(focus, focus, []));

@@ -30,7 +30,7 @@ export function MetadataTab(props: Props): ReactNode {
           className="filter"
           aria-label="Search the metadata"
           aria-keyshortcuts="/"
-          placeholder="Search keys and values  ( / )"
+          placeholder="Search keys, values, tokens  ( / )"
           spellCheck={false}
           value={text}
           onChange={({ target }) => setText(target.value)}

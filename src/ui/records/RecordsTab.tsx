@@ -70,7 +70,9 @@ export function RecordsTab({ summary }: { summary: RecordSummary }): ReactNode {
   const detail = (
     <div className="scroll inspector">
       {isFiltered && list?.count === 0 ? (
-        <p className="muted">No record passes the filter.</p>
+        <header>
+          <p className="muted">No record passes the filter.</p>
+        </header>
       ) : (
         selected.index < summary.count && <RecordInspector record={selected.index} summary={summary} />
       )}

@@ -36,6 +36,8 @@ interface View {
   wanted?: { tensor: number };
   /** The finding whose cells the inspector goes through. */
   hunt?: { tensor: number; kind: FindingKind };
+  /** A row of a matrix that another view has asked the inspector to select. */
+  row?: { tensor: number; axis: number; index: number };
   /** The record in the inspector. A new object scrolls to it. */
   record: { index: number };
   recordLayout: 'Table' | 'Gallery';
