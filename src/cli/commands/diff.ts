@@ -92,6 +92,19 @@ export function diffCommand(finish: Finish): Command {
     });
 }
 
+/** Each brings the others, so two shards of one set would be called identical. */
+function refuseOwnShards(...sides: OpenCheckpoint[]): void {
+  const [a, b] = sides.map(({ origin, found, contents }) => {
+    const ref = (contents.records?.summary().shards ?? 0) > 1 && origin.refOf(found.roots[0].path);
+    return ref && origin.platform.addressOf(ref);
+  });
+  if (a && a === b)
+    fail(
+      'bad-option',
+      `Both belong to the one data set ${sides[0].found.name}. To find what its shards share, run check --dataset.`,
+    );
+}
+
 async function diff(run: Run, pathOfA: string, pathOfB: string | undefined, options: DiffOptions): Promise<number> {
   const { tolerance, checkpoint: names = [], root = [] } = options;
   const paths = [pathOfA, pathOfB ?? pathOfA];
@@ -113,6 +126,7 @@ async function diff(run: Run, pathOfA: string, pathOfB: string | undefined, opti
     : await run.choose(catalogs[1] ?? (await run.catalog([pathOfA])), { checkpoint: names.at(-1) });
   const sides = [...new Set([first, second])];
   const [a, b] = [first, second].map(({ checkpoints }) => checkpoints[0]);
+  if (pathOfB !== undefined && pathOfB !== pathOfA) await run.opening(async () => refuseOwnShards(a, b));
   const roots = await run.opening(async () => rootsOf(a, b, isOne && root.length === 0 ? onlyCopyIn(a) : root));
   const comparison = await align(a, b, { ...alignmentOf(options), roots });
   if (names.length === 0) comparison.unopened = sides.flatMap(({ catalog }) => catalog.unopenedModels);

@@ -71,6 +71,11 @@ describe('the shards of a TFRecord set', () => {
       first: 6,
     });
 
+    expect(await runCommand('diff', shard(0), shard(1))).toMatchObject({
+      status: 2,
+      text: expect.stringContaining('one data set'),
+    });
+
     const scans = folderWith();
     expect((await runCommand('scan', shard(0), '--scans', scans)).status).toBe(0);
     const { text, rows } = await extracted(

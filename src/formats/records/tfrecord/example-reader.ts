@@ -56,7 +56,7 @@ export class ExampleReader {
 
   /** The first `max` of `count`. */
   labels(payload: Uint8Array, max: number): { labels?: Labels; count?: number } {
-    const stored = findFeatures(payload, this.#keys)[1];
+    const stored = findFeatures(payload, [this.#keys[1]])[0];
     const feature = stored && parseFeature(stored, max);
     return { labels: labelsIn(feature), count: feature?.count };
   }
