@@ -74,6 +74,8 @@ test('F gives the values the page, where a typed selection is summed up, copied 
 
   await enter(page, 'Select', '[4]');
   await expect(page.getByRole('alert')).toHaveText('4 is outside axis 0, which has 4.');
+  // The first leaves the field.
+  await page.keyboard.press('Escape');
   await page.keyboard.press('Escape');
   await expect(page.getByRole('dialog')).toBeHidden();
   await selectTensor(page, 'w');

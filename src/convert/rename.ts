@@ -8,6 +8,11 @@ import { nameWithin } from './root';
 /** From DataParallel, and from MXNet's modules. In a training checkpoint the first follows the state dict's key. */
 const PREFIXES = /^(arg|aux):|(?<=^|^(model|state_dict|model_state_dict)\.)(module\.)+/g;
 
+/** Whether tidying could change its name, under some root. */
+export function isUntidy({ name, displayName = name }: Tensor): boolean {
+  return displayName !== name || /(^|\.)((arg|aux):|module\.)/.test(name);
+}
+
 /** The tensors' new names, all distinct. */
 export async function newNames(
   tensors: Tensor[],

@@ -295,3 +295,13 @@ test.each([
   const { notes } = await (await paired(baseOf({ 'm.weight': [40, 60] }), adapter)).plan(new Job(), { ...MERGE, cast });
   expect(notes.filter(({ message }) => message.includes('survives')).map(({ kind }) => kind)).toEqual(kinds);
 });
+
+test('an update with NaN is told from a change that cannot be measured', async () => {
+  const adapter = partOf('lora-plain', 'adapter').map(({ path, content }) => {
+    const bytes = readFileSync(content);
+    if (path.endsWith('.safetensors')) bytes.writeFloatLE(NaN, bytes.length - 4);
+    return { path, content: bytes };
+  });
+  const changes = await (await paired(partOf('lora-plain', 'base'), adapter)).adapterChanges(new Job());
+  expect(changes.filter(({ nonFinite }) => nonFinite)).toMatchObject([{ relativeL2: null }]);
+});

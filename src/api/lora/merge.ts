@@ -76,11 +76,19 @@ export async function weightChanges(
     const changes: WeightChange[] = [];
     for (const [name, weight] of merge.weights) {
       const entry = scanned.get(weight.before);
-      let ratio = entry && isWhole(entry) ? ((await changeNorm(weight, job)) ?? NaN) / (await normOf(entry, job)) : NaN;
+      const norm = entry && isWhole(entry) ? await changeNorm(weight, job) : undefined;
+      let ratio = entry && norm !== undefined ? norm / (await normOf(entry, job)) : NaN;
       const rounding = weight.update && ratio > 0 ? await byFactor.get(weight.update.a.name)?.measure() : undefined;
       if (rounding && rounding.intended > 0) ratio *= Math.sqrt(rounding.written / rounding.intended);
       const { rank, alpha, scale } = weight.update ?? {};
-      changes.push({ name, rank, alpha, scale, relativeL2: Number.isFinite(ratio) ? ratio : null });
+      changes.push({
+        name,
+        rank,
+        alpha,
+        scale,
+        relativeL2: Number.isFinite(ratio) ? ratio : null,
+        ...(!Number.isFinite(norm ?? 0) && { nonFinite: true }),
+      });
     }
     return changes;
   });

@@ -200,4 +200,6 @@ export interface WeightChange {
   scale?: number;
   /** Against the base, and in a conversion as it is written. Null for a tensor that is new or has another shape, or where a value is not finite. */
   relativeL2: number | null;
+  /** Present if the change has NaN or Inf. */
+  nonFinite?: true;
 }

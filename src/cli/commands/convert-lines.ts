@@ -34,8 +34,13 @@ export function planLines({ files, renamed, notes, merged = [] }: ConversionRepo
     ...abridged(
       'merge',
       merged
-        .toSorted((a, b) => (b.relativeL2 ?? 0) - (a.relativeL2 ?? 0))
-        .map(({ name, relativeL2 }) => `${name}  relative L2 ${relativeL2 === null ? '–' : figure(relativeL2, 3)}`),
+        .toSorted(
+          (a, b) => Number(b.nonFinite ?? 0) - Number(a.nonFinite ?? 0) || (b.relativeL2 ?? 0) - (a.relativeL2 ?? 0),
+        )
+        .map(
+          ({ name, relativeL2, nonFinite }) =>
+            `${name}  relative L2 ${nonFinite ? 'NaN or Inf' : relativeL2 === null ? '–' : figure(relativeL2, 3)}`,
+        ),
     ),
     ...abridged(
       'rename',

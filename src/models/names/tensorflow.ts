@@ -47,6 +47,11 @@ export function isTensorFlowKernel(name: string): boolean {
   return /^((depth|point)wise_)?(kernel|weights)$/.test(last) && !/embed/i.test(scope);
 }
 
+/** Whether it ends as only TensorFlow's names do. */
+export function isTensorFlowName(name: string): boolean {
+  return isTensorFlowKernel(name) || (name.includes('/') && Object.hasOwn(LAST_PARTS, partsOf(name).at(-1) ?? ''));
+}
+
 /** Its axes are the window's, then the channels, then the outputs of each channel. */
 export function isDepthwise(name: string): boolean {
   const [scope = '', last = ''] = ['', ...partsOf(name)].slice(-2);

@@ -62,6 +62,21 @@ export function pairPage(
   return { start, rows, total: comparison.pairs.length };
 }
 
+/** The pair that one of A's tensors is in, and its row. A stack of experts is in several, and gives the one that moved most. */
+export function pairOfTensor(
+  state: SessionState,
+  _: Job,
+  tensor: number,
+  sort: PairSort,
+): { row: PairRow; index: number } | undefined {
+  const comparison = need(state.comparison, 'comparison');
+  const pair = sortedPairs(comparison, { column: 'relativeL2', descending: true }).find(
+    (at) => comparison.pairs[at].a.id === tensor,
+  );
+  if (pair === undefined) return undefined;
+  return { row: pairRow(comparison, pair), index: sortedPairs(comparison, sort).indexOf(pair) };
+}
+
 export function pairHistograms(
   state: SessionState,
   job: Job,

@@ -14,7 +14,7 @@ import { fail } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
 import type { FileRef } from '../../platform/file-ref';
 import type { SessionState } from '../state';
-import { checkpointMenu, type CheckpointMenu } from '../views/adapter';
+import { checkpointMenu, partnerMenuOf, type CheckpointMenu } from '../views/adapter';
 import { convertCommand } from '../views/convert/convert-command';
 import { menuOf, type ConvertMenu } from '../views/convert/convert-menu';
 import { planView, shownNotes, type Converted, type PlanView } from '../views/convert/conversion';
@@ -85,7 +85,12 @@ export async function chooseModel(
   }
 }
 
-export function modelMenu({ catalog, checkpoint, others }: SessionState, _: Job, purpose: Purpose): CheckpointMenu {
+export function modelMenu(
+  { catalog, checkpoint, adapted, others }: SessionState,
+  _: Job,
+  purpose: Purpose | 'partner',
+): CheckpointMenu {
+  if (purpose === 'partner') return partnerMenuOf(catalog, checkpoint, adapted);
   if (purpose === 'fill' || purpose === 'probe') {
     const [other, own] = [others[purpose], checkpointMenu(catalog, checkpoint, 'base', others[purpose])];
     if (!other || own.chosen?.choice !== undefined) return own;

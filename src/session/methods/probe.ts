@@ -29,3 +29,8 @@ export function probeDownload({ adapted, others, checkpoint }: SessionState): nu
   const all = new Set([checkpoint, adapted?.base, adapted?.adapter, others.probe]);
   return [...all].reduce((sum, one) => sum + (one?.remoteBytes ?? 0), 0);
 }
+
+/** Takes a probe that ran in the page into this session's report. */
+export function keepProbe(state: SessionState, _: Job, report: ProbeReport): void {
+  state.lastProbe = report;
+}

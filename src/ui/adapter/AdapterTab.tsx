@@ -1,21 +1,19 @@
 import { useMemo, useState, type ReactNode } from 'react';
 import type { AdapterRow, AdapterView, WeightChange } from '../../client/types';
 import { figure, listed } from '../../core/text/humanize';
-import { compareNames } from '../../core/text/natural-order';
 import { visible } from '../../core/text/visible';
 import { ConvertButton } from '../convert/ConvertButton';
+import { ModelPicker } from '../convert/ModelPicker';
 import { useAnswer } from '../session/use-answer';
 import { useView, usePaneState } from '../session/view';
 import { column, DataTable, FIRST_ROWS, type Column } from '../widgets/DataTable';
 import { Wait } from '../widgets/Wait';
-import { PartnerPicker } from './PartnerPicker';
-
-type Row = AdapterRow & Partial<WeightChange>;
-type Figure = 'rank' | 'alpha' | 'scale' | 'relativeL2';
+import './adapter.css';
+import { sortedRows, type Figure, type Row } from './sorting';
 
 export function AdapterTab(): ReactNode {
   const { serial } = useView((view) => view.partner);
-  const menu = useAnswer('partnerMenu', [], { keep: true, version: serial });
+  const menu = useAnswer('modelMenu', ['partner'], { keep: true, version: serial });
   const chosen = menu.data?.chosen !== undefined;
   const view = useAnswer('adapterView', [], { version: serial, keep: true });
   const [allowed, setAllowed] = useState<number>();
@@ -30,7 +28,7 @@ export function AdapterTab(): ReactNode {
         <Wait on={view} doing="Reading" />
         {view.data && <Facts adapter={view.data} />}
         <div className="row wrap">
-          <PartnerPicker />
+          <ModelPicker purpose="partner" />
           {chosen && <ConvertButton testId="merge">Merge…</ConvertButton>}
           {!chosen && <span className="muted">With its base, the table shows how much each weight changes.</span>}
         </div>
@@ -73,8 +71,14 @@ function Facts({ adapter: { method, ranks, alphas, targets, base, refusal } }: {
 
 function columnsFor(greatest: number | undefined): Column<Row>[] {
   const numbers = (id: Figure, header: string, hint?: string): Column<Row> =>
-    column(id, header, { width: 96, hint }, ({ [id]: value }) =>
-      typeof value === 'number' ? figure(value, 4) : <span className="muted">–</span>,
+    column(id, header, { width: 96, hint }, ({ [id]: value, nonFinite }) =>
+      id === 'relativeL2' && nonFinite ? (
+        <span className="bad">NaN or Inf</span>
+      ) : typeof value === 'number' ? (
+        figure(value, 4)
+      ) : (
+        <span className="muted">–</span>
+      ),
     );
   const bar = column<Row>('bar', '', { width: 160, grow: 1, words: true, unsorted: true }, ({ relativeL2 }) =>
     relativeL2 && greatest ? (
@@ -100,12 +104,7 @@ function columnsFor(greatest: number | undefined): Column<Row>[] {
 function Changes({ rows, changes }: { rows: AdapterRow[]; changes: WeightChange[] | undefined }): ReactNode {
   const [[start, end], setRange] = useState(FIRST_ROWS);
   const [{ id, desc }, setSort] = usePaneState('adapter sort', { id: 'name', desc: false });
-  const sorted = useMemo(() => {
-    const valueOf = (row: Row): number => row[id as Figure] ?? -1;
-    const order = (a: Row, b: Row): number =>
-      (id === 'name' ? 0 : valueOf(a) - valueOf(b)) || compareNames(a.name, b.name);
-    return (changes ?? rows).toSorted((a, b) => (desc ? order(b, a) : order(a, b)));
-  }, [rows, changes, id, desc]);
+  const sorted = useMemo(() => sortedRows(changes ?? rows, id, desc), [rows, changes, id, desc]);
   const columns = useMemo(
     () => columnsFor(changes?.reduce((max, { relativeL2 }) => Math.max(max, relativeL2 ?? 0), 0)),
     [changes],

@@ -5,6 +5,7 @@ import { visible } from '../../core/text/visible';
 import { align } from '../session/comparing';
 import { useAnswer } from '../session/use-answer';
 import { Choice } from '../widgets/Choice';
+import { FocusableButton } from '../widgets/FocusableButton';
 
 type Rule = NonNullable<Alignment['rules']>[number];
 
@@ -54,9 +55,13 @@ export function AlignmentForm({
                 {field(index, 'pattern', 'rename A: regex')}→{field(index, 'replacement', 'replacement')}
               </span>
             ))}
-            <button type="button" disabled={rules.length < typed.length} onClick={() => setTyped([...typed, NO_RULE])}>
+            <FocusableButton
+              type="button"
+              disabled={rules.length < typed.length}
+              onClick={() => setTyped([...typed, NO_RULE])}
+            >
               Add a rule
-            </button>
+            </FocusableButton>
           </>
         )}
         <input
@@ -68,7 +73,7 @@ export function AlignmentForm({
           value={filter}
           onChange={(event) => setFilter(event.target.value)}
         />
-        <button disabled={!edited && filter.trim() === (alignment.filter ?? '')}>Apply</button>
+        <FocusableButton disabled={!edited && filter.trim() === (alignment.filter ?? '')}>Apply</FocusableButton>
         <label className="row" title="Leave out the config, the tokenizer and other metadata">
           <input
             type="checkbox"

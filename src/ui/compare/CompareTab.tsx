@@ -1,9 +1,9 @@
-import { useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import type { ComparisonOverview, Overview, PairRow, PairSort } from '../../client/types';
 import { counted, grouped } from '../../core/text/humanize';
 import { stopComparing } from '../session/comparing';
 import { useAnswer } from '../session/use-answer';
-import { usePaneState } from '../session/view';
+import { paneState, setPaneState, usePaneState } from '../session/view';
 import { pick } from '../shell/FileInputs';
 import { CopyCommand } from '../widgets/CopyButton';
 import { DataTable, FIRST_ROWS } from '../widgets/DataTable';
@@ -15,6 +15,7 @@ import { Movement, SettingChanges } from './Changes';
 import { PAIR_COLUMNS } from './columns';
 import './compare.css';
 import { PairInspector } from './PairInspector';
+import { FIRST_SORT } from './show-pair';
 
 const NO_ROWS = { start: 0, rows: [] };
 
@@ -58,7 +59,9 @@ function Pairs({
 }: {
   comparison: ComparisonOverview;
 }): ReactNode {
-  const [sort, setSort] = usePaneState<PairSort>('pair sort', { column: 'relativeL2', descending: true });
+  const [sort, setSort] = usePaneState('pair sort', FIRST_SORT);
+  const [reveal] = useState(() => paneState<{ index: number } | undefined>('wanted pair', undefined));
+  useEffect(() => setPaneState('wanted pair', undefined), []);
   const [range, setRange] = useState(FIRST_ROWS);
   const [picked, setPicked] = usePaneState<PairRow | undefined>(`pair ${serial}`, undefined);
   const page = useAnswer('pairPage', [sort, ...range], { live: true, keep: true, version: serial }).data;
@@ -87,6 +90,7 @@ function Pairs({
           onChange: (id, descending) => setSort({ column: id as PairSort['column'], descending }),
         }}
         isSelected={({ pair }) => pair === selected?.pair}
+        reveal={reveal}
         keyOf={({ pair }) => pair}
         onPick={(index) => setPicked(page?.rows[index - page.start] ?? picked)}
       />

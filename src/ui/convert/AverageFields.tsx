@@ -23,7 +23,7 @@ export function AverageFields({ runSteps, ...props }: FormProps & { runSteps: nu
           <Text {...props} field="averageLast" label="Steps to average" inputMode="numeric" size={4} />
         )}
       </span>
-      {average === 'chosen' && <ModelPicker purpose="average" label="Add a checkpoint to average with" />}
+      {average === 'chosen' && <ModelPicker purpose="average" />}
     </Line>
   );
 }

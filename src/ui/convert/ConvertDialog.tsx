@@ -90,7 +90,7 @@ function Dialog({ menu, form: key, onClose }: Props & { menu: ConvertMenu }): Re
         <TargetFields form={{ ...form, where }} change={change} menu={menu} chosen={chosen} />
         {chosen.output.changesTensors && (
           <TensorFields
-            isModel={chosen.output.isModel}
+            chosen={chosen}
             form={form}
             change={change}
             menu={menu}

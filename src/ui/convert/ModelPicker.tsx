@@ -1,50 +1,39 @@
-import { useRef, useState, type ChangeEvent, type ReactNode } from 'react';
+import { useRef, type ChangeEvent, type ReactNode } from 'react';
 import { chosenFiles } from '../../client/dropped-files';
-import type { Purpose } from '../../client/saving';
-import type { DroppedFile } from '../../client/types';
 import { visible } from '../../core/text/visible';
-import '../adapter/adapter.css';
-import { runsInLauncher } from '../session/connection';
-import { runJob, useJob } from '../session/jobs';
-import { reopenInPage } from '../session/opening';
-import { currentClient, useSession } from '../session/session';
+import { useJob } from '../session/jobs';
+import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
 import { useView } from '../session/view';
+import { FocusableButton } from '../widgets/FocusableButton';
+import { chooseModel, type ModelPurpose } from './choose-model';
 
-/** Gives the reason if it could not be opened. */
-async function chooseModel(purpose: Purpose, base: DroppedFile[] | number | null): Promise<string | undefined> {
-  const { failure } = await runJob('partner', (options) => currentClient().with(options).chooseModel(purpose, base));
-  useView.setState(({ partner }) => ({ partner: { ...partner, serial: partner.serial + 1 } }));
-  return failure;
-}
-
-interface Props {
-  purpose: Purpose;
-  label: string;
-  /** The model may be one file, such as a GGUF. */
-  takesFiles?: boolean;
-}
+const OTHER = { none: 'No model', button: 'Choose a folder…' };
+const WORDS = {
+  base: { label: 'Base model', none: 'No base', button: 'Choose the base…' },
+  adapter: { label: 'Adapter to merge', none: 'No adapter', button: 'Choose a LoRA…' },
+  like: { label: 'Model to take the config from', ...OTHER },
+  fill: { label: 'Model to fill from', ...OTHER },
+  probe: { label: 'The other model', ...OTHER },
+  average: { label: 'Add a checkpoint to average with', ...OTHER },
+};
 
 /** Chooses among the drop's checkpoints, or takes another folder. */
-export function ModelPicker({ purpose, label, takesFiles }: Props): ReactNode {
-  const serial = useView((view) => view.partner.serial);
+export function ModelPicker({ purpose }: { purpose: ModelPurpose }): ReactNode {
+  const { serial, failure } = useView((view) => view.partner);
   const opening = useJob('partner') !== undefined;
   // A comparison's B is the probe's too.
   const compared = useSession((session) => session.overview?.comparison?.titles[1]);
   const menu = useAnswer('modelMenu', [purpose], { keep: true, version: [serial, compared] }).data;
-  const [failure, setFailure] = useState<string>();
-  const input = useRef<HTMLInputElement>(null);
   const filesInput = useRef<HTMLInputElement>(null);
+  const input = useRef<HTMLInputElement>(null);
   if (!menu) return null;
-  const { choices, chosen } = menu;
-  const choose = async (base: DroppedFile[] | number | null): Promise<void> =>
-    setFailure(await chooseModel(purpose, base));
+  const { role, choices, chosen } = menu;
+  const { label, none, button } = WORDS[purpose === 'partner' ? role : purpose];
   const onFiles = ({ currentTarget }: ChangeEvent<HTMLInputElement>): void => {
     const files = chosenFiles(currentTarget.files ?? []);
     currentTarget.value = '';
-    if (files.length === 0) return;
-    // The launcher cannot read the page's files.
-    void (runsInLauncher(currentClient()) ? reopenInPage(() => choose(files)) : choose(files));
+    if (files.length > 0) void chooseModel(purpose, files);
   };
   return (
     <>
@@ -53,9 +42,9 @@ export function ModelPicker({ purpose, label, takesFiles }: Props): ReactNode {
           aria-label={label}
           disabled={opening}
           value={chosen ? (chosen.choice ?? 'other') : ''}
-          onChange={({ target: { value } }) => void choose(value === '' ? null : Number(value))}
+          onChange={({ target: { value } }) => void chooseModel(purpose, value === '' ? null : Number(value))}
         >
-          <option value="">{opening ? 'Opening…' : 'No model'}</option>
+          <option value="">{opening ? 'Opening…' : none}</option>
           {chosen && chosen.choice === undefined && <option value="other">{visible(chosen.title)}</option>}
           {choices.map(({ choice, title }) => (
             <option key={choice} value={choice}>
@@ -63,9 +52,9 @@ export function ModelPicker({ purpose, label, takesFiles }: Props): ReactNode {
             </option>
           ))}
         </select>
-        <button disabled={opening} onClick={() => input.current?.click()}>
-          Choose a folder…
-        </button>
+        <FocusableButton disabled={opening} onClick={() => input.current?.click()}>
+          {button}
+        </FocusableButton>
         <input
           ref={input}
           data-testid={`${purpose}-folder`}
@@ -74,18 +63,19 @@ export function ModelPicker({ purpose, label, takesFiles }: Props): ReactNode {
           hidden
           onChange={onFiles}
         />
-        {takesFiles && (
+        {/* The probe's other model may be one file, such as a GGUF. */}
+        {purpose === 'probe' && (
           <>
-            <button disabled={opening} onClick={() => filesInput.current?.click()}>
+            <FocusableButton disabled={opening} onClick={() => filesInput.current?.click()}>
               Choose files…
-            </button>
+            </FocusableButton>
             <input ref={filesInput} data-testid={`${purpose}-files`} type="file" multiple hidden onChange={onFiles} />
           </>
         )}
       </span>
-      {failure && (
+      {failure?.purpose === purpose && (
         <p className="note error" role="alert">
-          {visible(failure)}
+          {visible(failure.message)}
         </p>
       )}
     </>

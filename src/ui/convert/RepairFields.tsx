@@ -4,16 +4,21 @@ import type { FormProps } from './form';
 import { ModelPicker } from './ModelPicker';
 
 /** The fixes that the findings offer. */
-export function RepairFields(props: FormProps): ReactNode {
+export function RepairFields({ repair, fill, ...props }: FormProps & { repair: boolean; fill: boolean }): ReactNode {
+  if (!repair && !fill) return null;
   return (
     <Line title="Repair">
-      <Check {...props} field="repair">
-        Repair <span className="muted">(unwrap names, and untie a head that has its own values)</span>
-      </Check>
-      <Check {...props} field="fill">
-        Fill missing tensors from another model
-      </Check>
-      {props.form.fill === true && <ModelPicker purpose="fill" label="Model to fill from" />}
+      {repair && (
+        <Check {...props} field="repair">
+          Repair <span className="muted">(unwrap names, and untie a head that has its own values)</span>
+        </Check>
+      )}
+      {fill && (
+        <Check {...props} field="fill">
+          Fill missing tensors from another model
+        </Check>
+      )}
+      {props.form.fill === true && <ModelPicker purpose="fill" />}
     </Line>
   );
 }

@@ -1,8 +1,8 @@
 import { useEffect, useState } from 'react';
 import { pickFolder, startConversion, type Converted, type PageRequest, type Verdict } from '../../client/saving';
+import { convertingClient } from '../session/converting';
 import { cancelJob, runJob } from '../session/jobs';
 import { outcomeOf } from '../session/outcome';
-import { currentClient } from '../session/session';
 
 export type Run =
   | { state: 'running' }
@@ -47,7 +47,7 @@ export function useConversion(): Conversion {
     const out = typeof where === 'object' ? where.out : undefined;
     setRun({ state: 'running' });
     const outcome = await runJob('convert', (options) =>
-      startConversion(currentClient(), request, out === undefined ? picked?.value : 'out', options),
+      startConversion(convertingClient(), request, out === undefined ? picked?.value : 'out', options),
     );
     setRun(
       outcome.status === 'done'
@@ -59,7 +59,7 @@ export function useConversion(): Conversion {
   const verify = async (): Promise<void> => {
     if (run?.state !== 'done') return;
     setRun({ ...run, verifying: true });
-    const { value, failure } = await runJob('verify', (options) => currentClient().with(options).verify());
+    const { value, failure } = await runJob('verify', (options) => convertingClient().with(options).verify());
     setRun({ ...run, verdict: failure === undefined ? value : { sound: false, message: failure } });
   };
 

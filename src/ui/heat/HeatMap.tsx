@@ -1,13 +1,15 @@
 import { scaleLinear } from 'd3-scale';
-import { useEffect, useMemo, useState, type ReactNode } from 'react';
+import { useEffect, useMemo, useState, type KeyboardEvent, type ReactNode } from 'react';
 import type { HeatPicture, HeatSource, AxisStatistic } from '../../client/types';
 import { intersect, sameShape, type Box, type Shape } from '../../core/model/box';
+import { selectionBetween, type Selection } from '../../core/model/selection';
 import { counted, figure } from '../../core/text/humanize';
 import { Axes, ticksOf } from '../charts/Axes';
 import { SavePicture } from '../charts/SavePicture';
 import type { Plane } from '../inspector/PlanePicker';
 import { usePreferences } from '../session/preferences';
 import { useAnswer } from '../session/use-answer';
+import { FocusableButton } from '../widgets/FocusableButton';
 import { digitsFor } from '../widgets/text';
 import { useMedia } from '../widgets/use-media';
 import { useSize } from '../widgets/use-size';
@@ -47,7 +49,14 @@ interface Props {
   /** Fills the available height. */
   fills?: boolean;
   /** A position that other views have too, in place of its own. Without a view it shows the whole plane. */
-  shared?: { view?: Viewport; onMove: (view: Viewport) => void; marked?: Box; onPick: (index: Shape) => void };
+  shared?: {
+    view?: Viewport;
+    onMove: (view: Viewport) => void;
+    marked?: Box;
+    onPick: (index: Shape) => void;
+    onSelect: (cells: Selection) => void;
+    onCopy: (inView: Selection) => void;
+  };
 }
 
 /** Give it a key that changes with the plane's axes: its zoom is in their terms. */
@@ -130,6 +139,18 @@ export function HeatMap({ source, shape, plane, centre, borders = [], focus, fil
     picture && sameShape(picture.box.start, box.start) && sameShape(picture.box.size, box.size) ? picture : undefined;
   const margins = margin > 0 ? current?.margins : undefined;
   const isWhole = view.rows.size === sheet.rows && view.columns.size === sheet.columns;
+  const cellsIn = (part: Viewport): Selection => {
+    const { start, size } = viewportBox(sheet, part);
+    const last = start.map((at, axis) => at + size[axis] - 1);
+    return selectionBetween(start, last, rowAxis === undefined ? [columnAxis] : [rowAxis, columnAxis]);
+  };
+  const onKeyDown = (event: KeyboardEvent<HTMLElement>): void => {
+    if (!event.ctrlKey && !event.metaKey) return handlers.onKeyDown?.(event);
+    if (shared && event.key === 'c') shared.onCopy(cellsIn(view));
+    else if (shared && event.key === 'a') shared.onSelect(cellsIn(wholeViewport(sheet)));
+    else return;
+    event.preventDefault();
+  };
 
   return (
     <figure ref={setElement} className="chart heat">
@@ -141,6 +162,7 @@ export function HeatMap({ source, shape, plane, centre, borders = [], focus, fil
         tabIndex={0}
         style={{ left: frame.left, top: frame.top, width, height }}
         {...handlers}
+        onKeyDown={onKeyDown}
       />
       <svg height={frame.bottom + 32} aria-hidden="true">
         <Axes
@@ -178,12 +200,12 @@ export function HeatMap({ source, shape, plane, centre, borders = [], focus, fil
           <button aria-label="Zoom in" onClick={() => setView(zoomed(sheet, view, 2))}>
             +
           </button>
-          <button aria-label="Zoom out" disabled={isWhole} onClick={() => setView(zoomed(sheet, view, 0.5))}>
+          <FocusableButton aria-label="Zoom out" disabled={isWhole} onClick={() => setView(zoomed(sheet, view, 0.5))}>
             −
-          </button>
-          <button disabled={isWhole} onClick={() => setView(wholeViewport(sheet))}>
+          </FocusableButton>
+          <FocusableButton disabled={isWhole} onClick={() => setView(wholeViewport(sheet))}>
             All
-          </button>
+          </FocusableButton>
         </span>
       </div>
       <figcaption data-unpictured>

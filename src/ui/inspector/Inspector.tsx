@@ -27,12 +27,25 @@ export function Inspector({ id, checkpoint }: { id: number; checkpoint: Checkpoi
   // Reading the values may have found damage, so the tensor is asked for again afterwards.
   const detail = useAnswer('tensor', [id], { keep: true, version: [summary.busy, ready] });
   const tensor = detail.data;
-  if (!tensor) return <Wait on={detail} doing="Reading" />;
+  const isFull = useView(({ fullPage }) => fullPage !== undefined);
+  if (!tensor) {
+    // The table does not show through between two steps.
+    return (
+      <div className={isFull && detail.busy ? 'values full-page' : undefined}>
+        <Wait on={detail} doing="Reading" />
+      </div>
+    );
+  }
 
   const count = volume(tensor.shape);
   const stats = summary.data?.stats;
   const faults = [...new Set(tensor.extents.flatMap((extent) => (extent.kind === 'slice' && extent.fault) || []))];
   const facts = [`${tensor.type} ${shapeText(tensor.shape)}`, counted(count, 'value'), byteSize(tensor.bytes)];
+  const slices = !tensor.parts && (
+    <SliceSection id={id} tensor={tensor} files={checkpoint.files.map(({ path }) => path)} />
+  );
+  // Where a tensor is stored in one piece, its values matter more than its place.
+  const isSliced = tensor.extents.length > 1;
   return (
     <article className="scroll inspector" aria-label="Inspector">
       <header>
@@ -70,8 +83,9 @@ export function Inspector({ id, checkpoint }: { id: number; checkpoint: Checkpoi
       {summary.data?.spread && count > 1 && (
         <HistogramSection id={id} dtype={tensor.dtype} stats={summary.data.stats} spread={summary.data.spread} />
       )}
-      {!tensor.parts && <SliceSection id={id} tensor={tensor} files={checkpoint.files.map(({ path }) => path)} />}
+      {isSliced && slices}
       {count > 0 && tensor.dtype !== 'opaque' && <ValueSection id={id} tensor={tensor} spread={summary.data?.spread} />}
+      {!isSliced && slices}
     </article>
   );
 }

@@ -6,6 +6,7 @@ import { boundsOf, selectionBetween } from '../../core/model/selection';
 import { visible } from '../../core/text/visible';
 import { HeatMap } from '../heat/HeatMap';
 import { usePreferences, type ValueMode } from '../session/preferences';
+import { useSession } from '../session/session';
 import { useView } from '../session/view';
 import { SelectionBar, useExports } from '../values/SelectionBar';
 import { imageLayouts, kernelLayouts } from '../values/tile-layout';
@@ -40,21 +41,24 @@ interface Props {
 }
 
 export function ValueSection({ id, tensor, spread }: Props): ReactNode {
-  const position = usePosition(tensor.shape);
+  const position = usePosition(tensor.name, tensor.shape);
   const { shape, plane, focus, selection } = position;
   const isReshaped = !sameShape(shape, tensor.shape);
   const view = isReshaped ? { tensor: id, shape } : { tensor: id };
   const exports = useExports(view, tensor);
   const [element, setElement] = useState<HTMLElement | null>(null);
-  const [full, setFull] = useFullPage(element);
+  const [full, setFull] = useFullPage(tensor.name, element);
+  const title = useSession(({ overview }) => overview?.checkpoint?.title ?? '');
   const hunt = useView((state) => (state.hunt?.tensor === id ? state.hunt : undefined));
   const sought = tensor.findings.find(({ kind }) => kind === hunt?.kind);
   const [stage, setStage] = useState<HTMLElement | null>(null);
-  const [found, setFound] = useState<object>();
+  // On a return, what was selected or reshaped comes back into view.
+  const [found, setFound] = useState(selection || isReshaped ? {} : undefined);
   useStayInView(stage, found);
 
   const canMap = isNumeric(tensor.dtype) && volume(shape) > 1;
-  const layouts = { Kernels: kernelLayouts(shape), Images: imageLayouts(shape) };
+  const storedOrder = isReshaped ? undefined : tensor.kernelOrder;
+  const layouts = { Kernels: kernelLayouts(shape, storedOrder), Images: imageLayouts(shape) };
   const tiled = (['Kernels', 'Images'] as const).filter((kind) => layouts[kind].length > 0);
   const modes: ValueMode[] = canMap ? ['Numbers', 'Heat map', ...tiled] : ['Numbers'];
   const mode = usePreferences((chosen) => (modes.includes(chosen.valueMode) ? chosen.valueMode : 'Numbers'));
@@ -77,10 +81,12 @@ export function ValueSection({ id, tensor, spread }: Props): ReactNode {
     select(row);
   });
   const showOwnIndex = (index: Shape): void => showNumber(reindexed(index, tensor.shape, shape));
-  const copy = (): void => {
-    const copied = selection ?? (focus && selectionBetween(focus, focus, []));
-    if (focus && !selection) position.mark(focus, copied);
-    if (copied) exports.copy(copied, 'tsv');
+  /** Copies the selection. Without one, it first selects `instead`, or else the marked cell. */
+  const copy = (instead = focus && selectionBetween(focus, focus, [])): void => {
+    const copied = selection ?? instead;
+    if (!copied) return;
+    if (!selection) position.mark(focus ?? boundsOf(copied).start, copied);
+    exports.copy(copied, 'tsv');
   };
 
   const controls = (
@@ -114,7 +120,7 @@ export function ValueSection({ id, tensor, spread }: Props): ReactNode {
           <header className="row wrap">
             <h2>{visible(tensor.displayName ?? tensor.name)}</h2>
             <span className="muted">
-              {tensor.type} {shapeText(tensor.shape)}
+              {tensor.type} {shapeText(tensor.shape)} · {visible(title)}
             </span>
           </header>
         )}
@@ -143,7 +149,14 @@ export function ValueSection({ id, tensor, spread }: Props): ReactNode {
           )}
           <div ref={setStage} className="value-stage">
             {mode === 'Numbers' && (
-              <ValueGrid key={axes} view={view} tensor={tensor} position={position} fills={full} onCopy={copy} />
+              <ValueGrid
+                key={axes}
+                view={view}
+                tensor={tensor}
+                position={position}
+                fills={full}
+                onCopy={() => copy()}
+              />
             )}
             {mode === 'Heat map' && (
               <HeatMap
@@ -159,17 +172,22 @@ export function ValueSection({ id, tensor, spread }: Props): ReactNode {
                   onMove: position.mapMoved,
                   marked: selection ? boundsOf(selection) : focus && { start: focus, size: focus.map(() => 1) },
                   onPick: position.mark,
+                  onSelect: (cells) => position.mark(boundsOf(cells).start, cells),
+                  onCopy: (inView) => copy(focus ? undefined : inView),
                 }}
               />
             )}
             {(mode === 'Kernels' || mode === 'Images') && (
               <TileSheet
                 key={`${mode} ${shapeText(shape)}`}
+                name={tensor.name}
                 view={view}
                 dtype={tensor.dtype}
                 kind={mode}
                 layouts={layouts[mode]}
+                isGuess={mode === 'Images' || layouts[mode][0] !== storedOrder}
                 position={position}
+                onCopy={copy}
               />
             )}
             {selection && (

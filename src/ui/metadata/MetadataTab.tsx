@@ -5,6 +5,7 @@ import { byteSize, grouped } from '../../core/text/humanize';
 import { CurveChart } from '../charts/CurveChart';
 import { useAnswer } from '../session/use-answer';
 import { usePaneState } from '../session/view';
+import { FocusableButton } from '../widgets/FocusableButton';
 import { Icon } from '../widgets/Icon';
 import { spacesShown, visible, visibleLines } from '../../core/text/visible';
 import { Wait } from '../widgets/Wait';
@@ -84,12 +85,12 @@ function Branch({ source, path }: MetadataPath): ReactNode {
     <ul>
       {total > PAGE_ROWS && (
         <li className="row muted pager">
-          <button disabled={start === 0} onClick={() => goTo(start - PAGE_ROWS)}>
+          <FocusableButton disabled={start === 0} onClick={() => goTo(start - PAGE_ROWS)}>
             Previous
-          </button>
-          <button disabled={start + PAGE_ROWS >= total} onClick={() => goTo(start + PAGE_ROWS)}>
+          </FocusableButton>
+          <FocusableButton disabled={start + PAGE_ROWS >= total} onClick={() => goTo(start + PAGE_ROWS)}>
             Next
-          </button>
+          </FocusableButton>
           from
           <input
             type="number"

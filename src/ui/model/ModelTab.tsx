@@ -4,9 +4,11 @@ import { sumOf } from '../../core/collections';
 import { dimensions } from '../../core/model/box';
 import { byteSize, counted, figure, roughCount } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
+import { showPairOf } from '../compare/show-pair';
 import { CellMap } from '../maps/CellMap';
 import { cellText, MapLegend } from '../maps/MapLegend';
 import { usePreferences } from '../session/preferences';
+import { showFailure } from '../session/session';
 import { useAnswer } from '../session/use-answer';
 import { showTensor } from '../session/view';
 import { percent } from '../widgets/text';
@@ -26,6 +28,8 @@ export function ModelTab({ comparing }: { comparing: boolean }): ReactNode {
   if (!view) return <Wait on={answer} doing="Folding" />;
   const text = (value: number): string =>
     statistic === 'zeros' || statistic === 'NaN and Inf' ? percent(value, 1) : figure(value, 3);
+  const inspect = (tensor: number): void =>
+    comparing ? void showPairOf(tensor).catch(showFailure) : showTensor(tensor);
   return (
     <>
       <div className="toolbar row wrap">
@@ -45,7 +49,7 @@ export function ModelTab({ comparing }: { comparing: boolean }): ReactNode {
       <div className="scroll model">
         {view.description?.components && <Components components={view.description.components} />}
         {view.sections.map((section) => (
-          <Stack key={section.title} section={section} totals={view} onPoint={setPointed} />
+          <Stack key={section.title} section={section} totals={view} onPoint={setPointed} onPick={inspect} />
         ))}
         {view.moreRows > 0 && (
           <p className="muted">{counted(view.moreRows, 'smaller kind')} of tensor are only in the Tensors tab.</p>
@@ -55,7 +59,9 @@ export function ModelTab({ comparing }: { comparing: boolean }): ReactNode {
         {pointed ? (
           cellText(pointed, statistic, text, AGAINST)
         ) : (
-          <span className="muted">Point at a cell for its figure, and click to inspect that tensor.</span>
+          <span className="muted">
+            Point at a cell for its figure, and click to inspect that {comparing ? 'pair' : 'tensor'}.
+          </span>
         )}
       </p>
     </>
@@ -98,9 +104,10 @@ interface StackProps {
   section: ModelSection;
   totals: Pick<ModelView, 'parameters' | 'bytes'>;
   onPoint: (cell: MapCell | null | undefined) => void;
+  onPick: (tensor: number) => void;
 }
 
-function Stack({ section: { title, layers, rows }, totals, onPoint }: StackProps): ReactNode {
+function Stack({ section: { title, layers, rows }, totals, onPoint, onPick }: StackProps): ReactNode {
   const name = ({ label, shape, tensors }: ModelRow): ReactNode => (
     <>
       <span className="clip name" title={`${visible(label)}: ${counted(tensors, 'tensor')}`}>
@@ -146,7 +153,7 @@ function Stack({ section: { title, layers, rows }, totals, onPoint }: StackProps
         onPoint={(at) => onPoint(at && rows[at.row].cells[at.column])}
         onPick={({ row, column }) => {
           const cell = rows[row].cells[column];
-          if (cell) showTensor(cell.tensor);
+          if (cell) onPick(cell.tensor);
         }}
       />
     </section>

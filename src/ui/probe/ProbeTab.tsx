@@ -5,7 +5,6 @@ import type { ProbeReport } from '../../core/model/probe-report';
 import { byteSize } from '../../core/text/humanize';
 import { probeFacts } from '../../core/text/probe';
 import { visible } from '../../core/text/visible';
-import { PartnerPicker } from '../adapter/PartnerPicker';
 import { ModelPicker } from '../convert/ModelPicker';
 import { cancelJob, useJob } from '../session/jobs';
 import { useAnswer } from '../session/use-answer';
@@ -66,7 +65,7 @@ function Form({ checkpoint: { format, isAdapter, sideFiles } }: { checkpoint: Ch
         />
         <span>Against</span>
         <div className="row wrap">
-          <ModelPicker purpose="probe" label="The other model" takesFiles />
+          <ModelPicker purpose="probe" />
           <label className="row" title="The relative L2 up to which two models compute the same">
             Tolerance
             <input
@@ -83,7 +82,7 @@ function Form({ checkpoint: { format, isAdapter, sideFiles } }: { checkpoint: Ch
           <>
             <span>{isAdapter ? 'Base' : 'Adapter'}</span>
             <div className="row wrap">
-              <PartnerPicker />
+              <ModelPicker purpose="partner" />
             </div>
           </>
         )}
@@ -91,7 +90,7 @@ function Form({ checkpoint: { format, isAdapter, sideFiles } }: { checkpoint: Ch
           <>
             <span>Config and tokenizer</span>
             <div className="row wrap">
-              <ModelPicker purpose="like" label="Take the config and the tokenizer from" />
+              <ModelPicker purpose="like" />
             </div>
           </>
         )}
@@ -117,10 +116,13 @@ function Result({ report }: { report: ProbeReport }): ReactNode {
   const names = models.map(({ name }, at): [string, string] => [models.length > 1 ? 'AB'[at] : 'Model', name]);
   return (
     <>
-<div className="probe-verdict" role="status">
-<h2 className={`verdict row ${tone}`}><ToneIcon tone={tone} /><span>{first}</span></h2>
-{rest.length > 0 && <p>{rest.join(' ')}</p>}
-</div>
+      <div className="probe-verdict" role="status">
+        <h2 className={`verdict row ${tone}`}>
+          <ToneIcon tone={tone} />
+          <span>{first}</span>
+        </h2>
+        {rest.length > 0 && <p>{rest.join(' ')}</p>}
+      </div>
       <dl className="row wrap">
         {[...names, ...probeFacts(report)].map(([term, text]) => (
           <div key={term}>

@@ -1,5 +1,6 @@
 // Starts a probe, and keeps what came of it while other tabs are shown.
 import { DEFAULT_TEXT } from '../../core/model/probe-defaults';
+import { convertingClient } from '../session/converting';
 import { runJob } from '../session/jobs';
 import { currentClient, useSession } from '../session/session';
 import { useView, type ProbeState } from '../session/view';
@@ -18,7 +19,12 @@ export async function startProbe(): Promise<void> {
     text,
     tolerance: tolerance.trim() === '' ? undefined : Number(tolerance.replace(/^(\s*0),/, '$1.')),
   };
-  await follow(async (options) => ({ report: await currentClient().with(options).probe(request) }));
+  await follow(async (options) => {
+    const [client, reporting] = [convertingClient(), currentClient()];
+    const report = await client.with(options).probe(request);
+    if (client !== reporting) await reporting.remote.keepProbe(report);
+    return { report };
+  });
 }
 
 /** After a conversion. */
@@ -27,7 +33,7 @@ export async function probeAgainstSource(): Promise<void> {
   const hint =
     'The download is too large for the page to have kept it. Choose it as the other model, and run the probe.';
   const outcome = await follow(async (options) =>
-    (await currentClient().with(options).probeOutput()) ? undefined : { hint },
+    (await convertingClient().with(options).probeOutput()) ? undefined : { hint },
   );
   useView.setState(({ partner }) => ({ partner: { ...partner, serial: partner.serial + 1 } }));
   if (outcome === undefined) await startProbe();

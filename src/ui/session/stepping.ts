@@ -50,6 +50,7 @@ async function turn(choice: number | undefined, tensor: string | undefined): Pro
     const focused = focusSelector();
     flushSync(() => {
       useView.setState({ selection: tensors, wanted: undefined, hunt: undefined });
+      if (tensors.length === 0) useView.setState({ fullPage: undefined });
       dispatch({ type: 'turned', epoch, overview });
     });
     if (focused) refocus(focused);

@@ -1,10 +1,11 @@
 import { hashKey, keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { Arguments, Method, Result } from '../../client/types';
 import type { Progress } from '../../core/io/job';
+import { clientFor } from './converting';
 import { useConsent } from './downloads';
 import { runJob, useProgress } from './jobs';
 import { LIVE, queries } from './queries';
-import { currentClient, useSession } from './session';
+import { useSession } from './session';
 
 /** These read a whole tensor without being asked to. */
 const SCANS = new Set<Method>(['summary', 'heat', 'pairHistograms']);
@@ -55,7 +56,7 @@ export function useAnswer<Name extends Method>(
     queryFn: async ({ signal }) => {
       const outcome = await runJob(
         job,
-        ({ onProgress }) => ({ ...currentClient().start(method, args, { signal, onProgress }), cancel }),
+        ({ onProgress }) => ({ ...clientFor(method).start(method, args, { signal, onProgress }), cancel }),
         { isScan: SCANS.has(method) },
       );
       if (outcome.status !== 'done') throw outcome.error;
@@ -80,5 +81,5 @@ export function useAnswer<Name extends Method>(
 
 /** For a one-off request from an event handler. */
 export async function ask<Name extends Method>(method: Name, ...args: Arguments<Name>): Promise<Result<Name>> {
-  return currentClient().call(method, args);
+  return clientFor(method).call(method, args);
 }

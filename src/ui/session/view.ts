@@ -34,6 +34,8 @@ interface View {
   selection: number[];
   /** A tensor that another view has asked the table to scroll to. */
   wanted?: { tensor: number };
+  /** The name of the tensor whose values have the whole page. */
+  fullPage?: string;
   /** The finding whose cells the inspector goes through. */
   hunt?: { tensor: number; kind: FindingKind };
   /** A row of a matrix that another view has asked the inspector to select. */
@@ -42,8 +44,8 @@ interface View {
   record: { index: number };
   recordLayout: 'Table' | 'Gallery';
   recordQuery: RecordQuery;
-  /** The other half of a merge. `serial` rises with each choice. */
-  partner: { serial: number; chosen: boolean; failure?: string };
+  /** The other models of a conversion. `serial` rises with each choice, and `chosen` is about a merge. */
+  partner: { serial: number; chosen: boolean; failure?: { purpose: string; message: string } };
   /** The remote tensors and pairs that the user has agreed to download. */
   allowedDownloads: string[];
   history: HistoryState;
@@ -97,7 +99,15 @@ export function resetView(): void {
 /** As `useState`, but the value survives while another tab is shown. The key must be unique. */
 export function usePaneState<Value>(key: string, initial: Value): [Value, (value: Value) => void] {
   const stored = useView(({ panes }) => panes[key]) as Value | undefined;
-  return [stored ?? initial, (value) => useView.setState(({ panes }) => ({ panes: { ...panes, [key]: value } }))];
+  return [stored ?? initial, (value) => setPaneState(key, value)];
+}
+
+export function paneState<Value>(key: string, initial: Value): Value {
+  return (useView.getState().panes[key] as Value | undefined) ?? initial;
+}
+
+export function setPaneState(key: string, value: unknown): void {
+  useView.setState(({ panes }) => ({ panes: { ...panes, [key]: value } }));
 }
 
 export function changeQuery(change: Partial<TableQuery>): void {

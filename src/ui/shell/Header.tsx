@@ -59,9 +59,9 @@ function Identity({ overview, checkpoint }: { overview: Overview; checkpoint: Ch
           {visible(title)}
         </h2>
       )}
-      <p className="muted clip" title={visible([...(model ?? []), ...facts].join(' · '))}>
-        {model && <span className="model-facts">{visible(model.join(' · '))} </span>}
-        {facts.join(' · ')}
+      <p className="muted" title={visible([...(model ?? []), ...facts].join(' · '))}>
+        {model && <span className="model-facts clip">{visible(model.join(' · '))} </span>}
+        <span className="clip">{facts.join(' · ')}</span>
       </p>
     </div>
   );

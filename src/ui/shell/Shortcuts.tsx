@@ -28,10 +28,11 @@ const SHORTCUTS: Record<string, [keys: string[], effect: string][]> = {
     [['Enter'], 'Zoom in, or inspect the tensor'],
     [['0'], 'Reset the zoom'],
   ],
-  'Values, heat map and gallery': [
+  'Values, heat map, tiles and gallery': [
     [['←', '↑', '↓', '→'], 'Move'],
     [['F'], 'Give the values the whole page'],
     [['Shift ←', 'Ctrl A', 'Ctrl C'], 'Select values, and copy them'],
+    [['Shift ←', 'Shift ↓'], 'Move within a tile'],
     [['+', '-'], 'Zoom the heat map'],
     [['0'], 'Show the whole heat map'],
   ],

@@ -75,7 +75,7 @@ function tabsOf(overview: Overview, checkpoint: CheckpointOverview, hasPartner: 
 
 export function Workspace({ overview, checkpoint }: { overview: Overview; checkpoint: CheckpointOverview }): ReactNode {
   const partner = useView((view) => view.partner);
-  const tabs = tabsOf(overview, checkpoint, partner.chosen || partner.failure !== undefined);
+  const tabs = tabsOf(overview, checkpoint, partner.chosen || partner.failure?.purpose === 'partner');
   const picked = useView((view) => view.tab);
   const isEmpty = checkpoint.tensors === 0 && !checkpoint.records;
   const first = tabs.find(({ id }) => isEmpty && id === 'metadata') ?? tabs[0];

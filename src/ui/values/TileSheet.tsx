@@ -1,17 +1,28 @@
-import { useEffect, useEffectEvent, useMemo, useState, type MouseEvent, type ReactNode } from 'react';
+import {
+  useEffect,
+  useEffectEvent,
+  useMemo,
+  useState,
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+} from 'react';
 import type { TensorView } from '../../client/types';
 import type { Shape } from '../../core/model/box';
 import type { DType } from '../../core/model/dtype';
+import type { Selection } from '../../core/model/selection';
 import { figure, grouped } from '../../core/text/humanize';
 import { SavePicture } from '../charts/SavePicture';
 import { MARKS, RAMPS } from '../heat/paint';
 import { useAnswer } from '../session/use-answer';
+import { usePaneState } from '../session/view';
+import { FocusableButton } from '../widgets/FocusableButton';
 import { Icon } from '../widgets/Icon';
 import { useMedia } from '../widgets/use-media';
 import { useSize } from '../widgets/use-size';
 import { Wait } from '../widgets/Wait';
 import { channelFinder, finiteRange, defectAt, paintTiles, reachOf, type Shading } from './paint-tiles';
-import { tilePage, type TileLayout } from './tile-layout';
+import { indexAfterKey, tilePage, type TileLayout } from './tile-layout';
 import type { Position } from './use-position';
 
 const AXIS_NAMES: Record<string, string> = {
@@ -24,17 +35,21 @@ const AXIS_NAMES: Record<string, string> = {
 };
 
 interface Props {
+  name: string;
   view: TensorView;
   dtype: DType;
   kind: 'Kernels' | 'Images';
   layouts: TileLayout[];
+  /** The file does not tell that the first layout is right. */
+  isGuess: boolean;
   position: Position;
+  onCopy: (tile: Selection) => void;
 }
 
 /** Convolution kernels as tiles, or images, a page at a time. */
-export function TileSheet({ view, dtype, kind, layouts, position }: Props): ReactNode {
-  const { shape, plane, setPlane, goTo } = position;
-  const [layout, setLayout] = useState(layouts[0]);
+export function TileSheet({ name, view, dtype, kind, layouts, isGuess, position, onCopy }: Props): ReactNode {
+  const { shape, plane, focus, setPlane } = position;
+  const [layout, setLayout] = usePaneState(`${kind} ${shape.join()} ${name}`, layouts[0]);
   const [element, setElement] = useState<HTMLElement | null>(null);
   const [canvas, setCanvas] = useState<HTMLCanvasElement | null>(null);
   const [pointed, setPointed] = useState<Shape>();
@@ -82,6 +97,35 @@ export function TileSheet({ view, dtype, kind, layouts, position }: Props): Reac
     )(place).map((at) => data && (defectAt(data, at)?.name ?? figure(data.values[at], 7)));
     return `[${index.join(', ')}] : ${texts.join(', ')}`;
   };
+  const markedTile = focus && page.tileOf(focus);
+  const marked =
+    markedTile &&
+    focus.map((at, axis) =>
+      layout[axis] === 'C' ? 0 : Math.floor((at - selection[axis].start) / selection[axis].step),
+    );
+  const read = pointed ?? marked;
+  const mark = (index: Shape): void => {
+    position.select(undefined);
+    position.goTo(index);
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const from = indexAt(marked ?? shape.map(() => 0));
+    if (event.ctrlKey || event.metaKey || event.altKey) {
+      if (event.key !== 'c' || event.altKey) return;
+      onCopy(
+        shape.map((count, axis) =>
+          'HWC'.includes(layout[axis]) ? { start: 0, count, step: 1 } : { start: from[axis], count: 1, step: 1 },
+        ),
+      );
+    } else {
+      const to = indexAfterKey(layout, shape, page, from, event.key, event.shiftKey);
+      if (!to) return;
+      // The first arrow marks the first tile.
+      mark(marked || !event.key.startsWith('Arrow') ? to : from);
+      setPointed(undefined);
+    }
+    event.preventDefault();
+  };
   const turn = (axis: number, to: number): void => setPlane({ ...plane, at: plane.at.with(axis, to) });
   const colours = shading?.ramp?.map((rgb) => `rgb(${rgb.join()})`) ?? ['rgb(0,0,0)', 'rgb(255,255,255)'];
   const order = page.paged.length > 1 ? 'Outputs go down, and inputs across. ' : '';
@@ -100,30 +144,31 @@ export function TileSheet({ view, dtype, kind, layouts, position }: Props): Reac
             ))}
           </select>
         </label>
+        {isGuess && layouts.length > 1 && layout === layouts[0] && <span>guessed from the shape</span>}
         {page.paged.map(({ axis, size }) => {
           const { start, count } = selection[axis];
           const noun = `${AXIS_NAMES[layout[axis]]}s`;
           return (
             <span key={axis} className="row">
-              <button
+              <FocusableButton
                 className="quiet"
                 aria-label={`Previous ${noun}`}
                 disabled={start === 0}
                 onClick={() => turn(axis, start - size)}
               >
                 <Icon name="left" />
-              </button>
+              </FocusableButton>
               <span>
                 {noun} {start}:{start + count} of {grouped(shape[axis])}
               </span>
-              <button
+              <FocusableButton
                 className="quiet"
                 aria-label={`Next ${noun}`}
                 disabled={start + count === shape[axis]}
                 onClick={() => turn(axis, start + size)}
               >
                 <Icon name="right" />
-              </button>
+              </FocusableButton>
             </span>
           );
         })}
@@ -137,8 +182,20 @@ export function TileSheet({ view, dtype, kind, layouts, position }: Props): Reac
           tabIndex={0}
           onMouseMove={(event) => setPointed(placeUnder(event))}
           onMouseLeave={() => setPointed(undefined)}
-          onClick={() => pointed && goTo(indexAt(pointed))}
+          onClick={() => pointed && mark(indexAt(pointed))}
+          onKeyDown={onKeyDown}
         />
+        {markedTile && (
+          <span
+            className="marked-tile"
+            style={{
+              top: markedTile[0] * pitch.y,
+              left: markedTile[1] * pitch.x,
+              width: page.width * scale,
+              height: page.height * scale,
+            }}
+          />
+        )}
       </div>
       <div className="row wrap legend">
         {shading && (
@@ -148,16 +205,16 @@ export function TileSheet({ view, dtype, kind, layouts, position }: Props): Reac
             {figure(shading.high, 3)}
           </span>
         )}
-        {flaws.map(({ name, colour }) => (
-          <span key={name} className="row">
+        {flaws.map(({ name: defect, colour }) => (
+          <span key={defect} className="row">
             <span className="swatch" style={{ background: colour }} />
-            {name}
+            {defect}
           </span>
         ))}
         <Wait on={answer} doing="Drawing" />
       </div>
-      <figcaption>
-        {pointed ? describe(pointed) : `${order}${thinned}A click marks a cell among the numbers.`}
+      <figcaption aria-live={pointed ? 'off' : 'polite'}>
+        {read ? describe(read) : `${order}${thinned}A click or the arrows mark a cell.`}
       </figcaption>
       <SavePicture name={kind} />
     </figure>

@@ -36,6 +36,7 @@ export function TypedField({ label, placeholder, size, value = '', onEnter }: Pr
         title={label}
         placeholder={placeholder}
         value={text}
+        onKeyDown={({ key }) => key === 'Escape' && setDraft(undefined)}
         onChange={(event) => setDraft({ over: value, text: event.target.value })}
       />
       {draft?.refusal && (

@@ -1,4 +1,5 @@
-import { useEffect, useEffectEvent, useState } from 'react';
+import { useEffect, useEffectEvent } from 'react';
+import { useView } from '../session/view';
 
 /** Makes all but an element and its ancestors inert, and returns those that it changed. */
 function isolate(element: HTMLElement): Element[] {
@@ -9,13 +10,26 @@ function isolate(element: HTMLElement): Element[] {
   return [...others, ...isolate(parent)];
 }
 
-/** Whether an element has the whole page, which F turns on and off. It stays mounted, and so keeps its state. */
-export function useFullPage(element: HTMLElement | null): [full: boolean, setFull: (full: boolean) => void] {
-  const [full, setFull] = useState(false);
+function focusValues(element: HTMLElement | null): void {
+  element?.querySelector<HTMLElement>('[role=grid], canvas')?.focus();
+}
+
+/** Whether a tensor's element has the whole page, which F turns on and off. It keeps it from one step to the next. */
+export function useFullPage(
+  name: string,
+  element: HTMLElement | null,
+): [full: boolean, setFull: (full: boolean) => void] {
+  const full = useView(({ fullPage }) => fullPage === name);
+  const setFull = (wanted: boolean): void => useView.setState({ fullPage: wanted ? name : undefined });
+  useEffect(() => {
+    if (useView.getState().fullPage !== name) useView.setState({ fullPage: undefined });
+  }, [name]);
   const onKey = useEffectEvent((event: KeyboardEvent): void => {
     if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector('dialog[open]')) return;
     const typing = event.target instanceof Element && event.target.matches('input, textarea, select');
-    if (event.key === 'Escape' && full) setFull(false);
+    // In a field, Esc leaves only the field.
+    if (event.key === 'Escape' && full && typing) focusValues(element);
+    else if (event.key === 'Escape' && full) setFull(false);
     else if (event.key.toLowerCase() === 'f' && !typing && element?.checkVisibility()) setFull(!full);
     else return;
     event.preventDefault();
@@ -29,7 +43,7 @@ export function useFullPage(element: HTMLElement | null): [full: boolean, setFul
     if (!full || !element) return undefined;
     const before = document.activeElement;
     const others = isolate(element);
-    element.querySelector<HTMLElement>('[role=grid], canvas')?.focus();
+    focusValues(element);
     return () => {
       for (const other of others) other.removeAttribute('inert');
       if (before instanceof HTMLElement) before.focus();

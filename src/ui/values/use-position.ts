@@ -1,8 +1,9 @@
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import { intersect, offsetOf, positionOf, rowMajorStrides, wholeBox, type Box, type Shape } from '../../core/model/box';
 import { boundsOf, type Selection } from '../../core/model/selection';
 import { around, boxViewport, reshaped, sheetOf, viewportBox, type Viewport } from '../heat/viewport';
 import { firstPlane, type Plane } from '../inspector/PlanePicker';
+import { paneState, setPaneState } from '../session/view';
 
 /** The map shows at least this many rows and columns about the place that the numbers were at. */
 const MAP_CONTEXT = 128;
@@ -47,8 +48,11 @@ function planeFor(shape: Shape, plane: Plane, selection: Selection): Plane {
   return { ...(shown(best) > shown(plane) ? best : plane), at: boundsOf(selection).start };
 }
 
-export function usePosition(ownShape: Shape): Position {
-  const [state, setState] = useState<State>(() => ({ shape: ownShape, plane: firstPlane(ownShape) }));
+/** It is kept by name, so it survives a visit to another tensor, tab or step. */
+export function usePosition(name: string, ownShape: Shape): Position {
+  const key = `position ${ownShape.join()} ${name}`;
+  const [state, setState] = useState(() => paneState<State>(key, { shape: ownShape, plane: firstPlane(ownShape) }));
+  useEffect(() => setPaneState(key, state), [key, state]);
   const { shape, plane, focus, seen } = state;
   const change = (part: Partial<State>): void => setState((last) => ({ ...last, ...part }));
   const sheet = sheetOf(shape, plane);

@@ -7,6 +7,7 @@ import { partsAmong } from '../../../convert/root';
 import { groupBy } from '../../../core/collections';
 import type { Format } from '../../../formats/format';
 import type { Option } from '../../../formats/option';
+import { applicableTo, type Applicable } from './applicable';
 
 const MAX_KEYS = 200;
 
@@ -26,6 +27,7 @@ export interface ConvertMenu {
   /** What could be the root. */
   parts: string[];
   metadata: { key: string; preview: string }[];
+  applicable: Applicable;
   casts: readonly string[];
   presets: readonly PermutePreset[];
 }
@@ -81,6 +83,7 @@ export function menuOf(source: ConversionSource): Omit<ConvertMenu, 'runSteps'> 
     metadata: Object.entries(source.checkpoint?.metadata ?? {})
       .slice(0, MAX_KEYS)
       .map(([key, value]) => ({ key, preview: typeof value === 'object' ? '…' : String(value).slice(0, 100) })),
+    applicable: applicableTo(source),
     casts: FLOAT_TYPES,
     presets: PERMUTE_PRESETS,
   };

@@ -16,6 +16,7 @@ import { scanIfUnchanged } from '../../../api/scan/batch';
 import { scanTensor, type ScanOptions, type TensorScan } from '../../../api/scan/scan-tensor';
 import { leftByScan } from '../../../api/scan/taken';
 import { storedBytes } from '../../../core/model/tensor';
+import { kernelOrderOf, type KernelOrder } from '../../../models/kernel-order';
 import { storeScan } from '../../../api/scan/store-results';
 
 /** A tensor of up to this many values is sorted when it is inspected, which makes its quantiles exact. */
@@ -34,6 +35,8 @@ export interface TensorDetail {
   type: string;
   shape: Shape;
   chunkShape?: Shape;
+  /** Of its axes, if it is a convolution's kernel. */
+  kernelOrder?: KernelOrder;
   bytes: number;
   /** In row-major order of where they start. */
   extents: Extent[];
@@ -97,6 +100,7 @@ export function detailOf(checkpoint: OpenCheckpoint, entry: Entry): TensorDetail
     type: typeName(tensor),
     shape,
     chunkShape,
+    kernelOrder: kernelOrderOf(displayName ?? name, checkpoint.found.format.id, checkpoint.metadata.format),
     bytes: storedBytes(tensor),
     extents: extentsOf(entry).map(({ extent }) => extent),
     whole: isWhole(entry),

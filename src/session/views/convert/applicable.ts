@@ -1,0 +1,30 @@
+// The changes that can do something to a source. The dialog leaves out the others.
+import { FILL, REPAIR } from '../../../analysis/loading/model';
+import type { ConversionSource } from '../../../api/convert/outputs';
+import { loadingFindings } from '../../../api/scan/loading';
+import { isUntidy } from '../../../convert/rename';
+import { kindOf } from '../../../core/model/dtype';
+import { isTensorFlowName } from '../../../models/names/tensorflow';
+import { isOptimizerState } from '../../../models/roles';
+
+export type Applicable = Record<
+  'dropOptimizer' | 'repair' | 'fill' | 'merge' | 'portToPytorch' | 'tidyNames' | 'floats' | 'permute' | 'hasConfig',
+  boolean
+>;
+
+export function applicableTo({ checkpoint, adapter }: ConversionSource): Applicable {
+  const tensors = checkpoint?.all.map(({ tensor }) => tensor) ?? [];
+  const fixes = checkpoint ? loadingFindings(checkpoint).map(({ fix }) => fix) : [];
+  const hasWeights = tensors.some(({ name, shape }) => shape.length > 1 && /(^|\.)weight$/.test(name));
+  return {
+    dropOptimizer: tensors.some(isOptimizerState),
+    repair: fixes.includes(REPAIR),
+    fill: fixes.includes(FILL),
+    merge: hasWeights || adapter !== undefined || checkpoint?.folder.adapterConfig !== undefined,
+    portToPytorch: tensors.some(({ name, displayName = name }) => isTensorFlowName(displayName)),
+    tidyNames: tensors.some(isUntidy),
+    floats: tensors.some(({ dtype }) => kindOf(dtype) === 'float'),
+    permute: tensors.some(({ shape }) => shape.length > 1),
+    hasConfig: checkpoint?.folder.config !== undefined,
+  };
+}

@@ -1,0 +1,31 @@
+// Which session converts and probes. Chosen files never leave this tab, so under the launcher they need one in the page.
+import type { SessionClient } from '../../client/session-client';
+import type { Method } from '../../client/types';
+import { currentClient, useSession } from './session';
+
+const CONVERTING = new Set<Method>([
+  'convertMenu',
+  'plan',
+  'modelMenu',
+  'adapterView',
+  'adapterChanges',
+  'probeDownload',
+]);
+
+let inPage: SessionClient | undefined;
+
+export function convertingClient(): SessionClient {
+  return inPage ?? currentClient();
+}
+
+export function clientFor(method: Method): SessionClient {
+  return CONVERTING.has(method) ? convertingClient() : currentClient();
+}
+
+/** The launcher's session goes on with all else. This one lasts while the checkpoint is on screen. */
+export function convertIn(client: SessionClient | undefined): void {
+  inPage?.close();
+  inPage = client;
+}
+
+useSession.subscribe((now, before) => now.epoch !== before.epoch && convertIn(undefined));
