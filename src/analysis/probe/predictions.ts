@@ -26,6 +26,16 @@ class ExponentialSum {
   }
 }
 
+function keepBest(best: { id: number; logit: number }[], logits: Float32Array, start: number): void {
+  for (let at = 0; at < logits.length; at++) {
+    const least = best.length < LIKELIEST ? -Infinity : best[LIKELIEST - 1].logit;
+    while (at < logits.length && !(logits[at] > least)) at++;
+    if (at === logits.length) return;
+    best.push({ id: start + at, logit: logits[at] });
+    best.sort((a, b) => b.logit - a.logit).splice(LIKELIEST);
+  }
+}
+
 /** Of one model. Each position has a `target`, which is the token that follows it. */
 export class Predictions {
   readonly #positions: { target: number; logit: number; all: ExponentialSum; best: { id: number; logit: number }[] }[];
@@ -40,12 +50,7 @@ export class Predictions {
       const [row, { target, all, best }] = [rowOf(logits, token), position];
       all.add(row);
       if (target >= start && target < start + row.length) position.logit = row[target - start];
-      for (let at = 0, least = best[LIKELIEST - 1]?.logit ?? -Infinity; at < row.length; at++) {
-        if (!(row[at] > least)) continue;
-        best.push({ id: start + at, logit: row[at] });
-        best.sort((a, b) => b.logit - a.logit).splice(LIKELIEST);
-        least = best[LIKELIEST - 1]?.logit ?? -Infinity;
-      }
+      keepBest(best, row, start);
     }
   }
 

@@ -116,7 +116,7 @@ function pairSentences(figures: Figures): Sentence[] {
         : `the ${PARTS[halves[first].part]} of layer ${firstDivergence}`;
     sentences.push([
       'bad',
-      `The two first diverge in ${place}${divergesIn === 'embedding' ? '' : passing(halves[first].difference)}.`,
+      `The two first diverge in ${place}${passing(divergesIn === 'embedding' ? (figures.embeddingRelativeL2 ?? NaN) : halves[first].difference)}.`,
     ]);
     // After a cast or a quantization every layer differs a little, and a mistake shows as a jump.
     const rises = halves.map(({ difference }, at) => (at > first ? difference / halves[at - 1].difference : 0));

@@ -64,22 +64,25 @@ describe.each(families)('%s', (family) => {
   });
 });
 
-test.each(Object.entries<{ text: string; ids: number[]; next: number[]; logProbabilities: number[] }>(json(`${CASES}/gguf.json`)))(
-  'the GGUF of %s computes what llama.cpp does',
-  async (family, expected) => {
-    const { ids, models } = await run(`${CASES}/${family}.gguf`, { text: `${expected.text} him` });
-    expect(ids.slice(0, expected.ids.length)).toEqual(expected.ids);
-    const likeliest = models[0].likeliest[expected.ids.length - 1];
-    expect(likeliest.map(({ id }) => id)).toEqual(expected.next);
-    // llama.cpp looks GELU up in a table of float16.
-    const digits = family === 'gpt2' ? 2 : 3;
-    expect(likeliest.map(({ probability }) => Math.log(probability))).toEqual(
-      expected.logProbabilities.map((one) => expect.closeTo(one, digits)),
-    );
-  },
-);
+test.each(
+  Object.entries<{ text: string; ids: number[]; next: number[]; logProbabilities: number[] }>(
+    json(`${CASES}/gguf.json`),
+  ),
+)('the GGUF of %s computes what llama.cpp does', async (family, expected) => {
+  const { ids, models } = await run(`${CASES}/${family}.gguf`, { text: `${expected.text} him` });
+  expect(ids.slice(0, expected.ids.length)).toEqual(expected.ids);
+  const likeliest = models[0].likeliest[expected.ids.length - 1];
+  expect(likeliest.map(({ id }) => id)).toEqual(expected.next);
+  // llama.cpp looks GELU up in a table of float16.
+  const digits = family === 'gpt2' ? 2 : 3;
+  expect(likeliest.map(({ probability }) => Math.log(probability))).toEqual(
+    expected.logProbabilities.map((one) => expect.closeTo(one, digits)),
+  );
+});
 
-test.each<{ name: string; family: string; changes: object; shard?: string; layerRms: number[]; tokenLosses: number[] }>(variants)('with $name, a model computes what Transformers does', async (variant) => {
+test.each<{ name: string; family: string; changes: object; shard?: string; layerRms: number[]; tokenLosses: number[] }>(
+  variants,
+)('with $name, a model computes what Transformers does', async (variant) => {
   const { family, changes, shard } = variant;
   const folder = withConfig(family, changes);
   if (shard) {

@@ -171,6 +171,7 @@ function pairFigures(
     layers,
     ...divergenceOf({ embedding, layers, logits, sameShape }, tolerance),
     tolerance,
+    embeddingRelativeL2: embedding,
     logitsRelativeL2: logits,
     klDivergence: predictions.klDivergence,
     topAgreement: agreeing.length / a.likeliest.length,

@@ -20,6 +20,7 @@ export interface ProbeReport {
   /** Where the difference first passes the tolerance. `shape` is for models of other widths or depths. */
   divergesIn?: 'embedding' | 'attention' | 'mlp' | 'head' | 'shape' | null;
   tolerance?: number;
+  embeddingRelativeL2?: number;
   logitsRelativeL2?: number;
   /** Of B from A, in nats, as a mean over the positions. */
   klDivergence?: number;

@@ -78,29 +78,21 @@ async function attend(
   const sinks = hasWeight(layer, 'attn_sinks') ? await model.weights.values(`${prefix}attn_sinks.weight`) : undefined;
   const [keySize, valueSize] = [keys.width / keyHeads, values.width / keyHeads];
   const out = zeros(queries.tokens, heads * valueSize);
-  const shares = new Float64Array(queries.tokens);
+  const [shares, query, mixed] = [queries.tokens, keySize, valueSize].map((size) => new Float64Array(size));
   for (let head = 0; head < heads; head++) {
     const keyHead = Math.floor((head * keyHeads) / heads);
     for (let token = 0; token < queries.tokens; token++) {
-      const first = Math.max(0, token + 1 - window);
+      const [first, own] = [Math.max(0, token + 1 - window), token * heads + head];
       const seen = shares.subarray(0, token + 1 - first);
-      const query = queries.values.subarray((token * heads + head) * keySize).subarray(0, keySize);
-      score(seen, query, keys.values.subarray(first * keys.width + keyHead * keySize), keys.width);
+      query.set(queries.values.subarray(own * keySize, (own + 1) * keySize));
+      products(seen, query, keys.values.subarray(first * keys.width + keyHead * keySize), keys.width, 1);
       soften(seen, scale, sinks?.[head] ?? -Infinity);
-      const mixed = out.values.subarray((token * heads + head) * valueSize).subarray(0, valueSize);
-      mix(mixed, seen, values.values.subarray(first * values.width + keyHead * valueSize), values.width);
+      products(mixed, seen, values.values.subarray(first * values.width + keyHead * valueSize), 1, values.width);
+      out.values.set(mixed, own * valueSize);
     }
     await model.pause();
   }
   return out;
-}
-
-function score(scores: Float64Array, query: Float32Array, keys: Float32Array, stride: number): void {
-  for (let token = 0; token < scores.length; token++) {
-    let sum = 0;
-    for (let at = 0, from = token * stride; at < query.length; at++) sum += query[at] * keys[from + at];
-    scores[token] = sum;
-  }
 }
 
 /** Softmax, in place. */
@@ -112,10 +104,28 @@ export function soften(scores: Float64Array, scale = 1, sink = -Infinity): void 
   for (let at = 0; at < scores.length; at++) scores[at] /= sum;
 }
 
-function mix(out: Float32Array, shares: Float64Array, values: Float32Array, stride: number): void {
-  for (let at = 0; at < out.length; at++) {
-    let sum = 0;
-    for (let token = 0, from = at; token < shares.length; token++, from += stride) sum += shares[token] * values[from];
-    out[at] = sum;
+/** Each value of `out` is the product of `vector` with a line of `matrix`. Four sums at a time keep the processor busy. */
+function products(
+  out: Float64Array,
+  vector: Float64Array,
+  matrix: Float32Array,
+  lineStride: number,
+  stride: number,
+): void {
+  const last = out.length - 1;
+  for (let line = 0; line <= last; line += 4) {
+    const [second, third, fourth] = [Math.min(line + 1, last), Math.min(line + 2, last), Math.min(line + 3, last)];
+    let [a, b, c, d] = [0, 0, 0, 0];
+    for (let at = 0, from = 0; at < vector.length; at++, from += stride) {
+      const value = vector[at];
+      a += value * matrix[from + line * lineStride];
+      b += value * matrix[from + second * lineStride];
+      c += value * matrix[from + third * lineStride];
+      d += value * matrix[from + fourth * lineStride];
+    }
+    out[line] = a;
+    out[second] = b;
+    out[third] = c;
+    out[fourth] = d;
   }
 }

@@ -1,5 +1,5 @@
 // Cuts a text by the rules of a tokenizer.json.
-import { Tokenizer } from '@huggingface/tokenizers';
+import { Tokenizer, type Encoding } from '@huggingface/tokenizers';
 import { isJsonObject } from '../../codecs/text/json';
 import type { Metadata } from '../../core/model/metadata';
 import { fail } from '../../core/model/problem';
@@ -16,11 +16,37 @@ export function encodeByRules(rules: Metadata, text: string, bare: boolean): num
     pre_tokenizer: { type: 'Sequence', pretokenizers: steps },
   };
   try {
-    return new Tokenizer(complete, {}).encode(text, { add_special_tokens: !bare }).ids;
+    const encode = (model: Metadata): Encoding =>
+      new Tokenizer({ ...complete, model }, {}).encode(text, { add_special_tokens: !bare });
+    return encode(modelFor(isJsonObject(rules.model) ? rules.model : {}, encode)).ids;
   } catch (thrown) {
     const cause = thrown instanceof Error ? thrown.message : String(thrown);
     return fail('unsupported', `The tokenizer's rules cannot be followed: ${cause}`);
   }
+}
+
+/**
+ * Only the tokens and merges that occur in the text. The library's tables of all would take longer than the rest of a small
+ * model's probe, and as much memory.
+ */
+function modelFor(model: Metadata, encode: (model: Metadata) => Encoding): Metadata {
+  const { vocab, merges } = model;
+  const isPlain = !model.continuing_subword_prefix && !model.end_of_word_suffix;
+  if (model.type !== 'BPE' || !isPlain || !isJsonObject(vocab) || !Array.isArray(merges)) return model;
+  const tokens = Object.keys(vocab);
+  const vocabWith = (isWanted: (token: string) => boolean): Metadata =>
+    Object.fromEntries(
+      tokens.filter((token) => isWanted(token) || isBasic(token)).map((token) => [token, vocab[token]]),
+    );
+  // A character is one or two code units. Special tokens have brackets, as those for bytes do.
+  const isBasic = (token: string): boolean =>
+    token.length <= 2 || token[0] === '<' || token[0] === '[' || token === model.unk_token;
+  const spelled = encode({ ...model, vocab: vocabWith(() => false), merges: [] }).tokens.join('');
+  const occurs = (merge: Metadata[string]): boolean =>
+    spelled.includes(
+      Array.isArray(merge) ? (merge[0] as string) + (merge[1] as string) : (merge as string).replace(' ', ''),
+    );
+  return { ...model, vocab: vocabWith((token) => spelled.includes(token)), merges: merges.filter(occurs) };
 }
 
 /** The library passes over some options of a step. They are spelled as further steps here, or refused. */
