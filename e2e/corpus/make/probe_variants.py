@@ -23,6 +23,7 @@ VARIANTS = {
     "longrope, long": ("phi3", {"rope_scaling": {"type": "longrope", **LONG}, **ORIGINAL}),
     "longrope, short": ("phi3", {"rope_scaling": {"type": "longrope", **LONG}, "max_position_embeddings": 1024}),
     "Mistral's window": ("mistral", {"sliding_window": 5}),
+    "Ministral's windows": ("mistral", {"sliding_window": 5, "layer_types": ["full_attention", "sliding_attention"]}),
     "Mixtral's window": ("mixtral", {"sliding_window": 7, "num_experts_per_tok": 3}),
     "Phi's window": ("phi3", {"sliding_window": 6}),
     "Qwen's window": ("qwen2", {"sliding_window": 4, "use_sliding_window": True, "max_window_layers": 1}),

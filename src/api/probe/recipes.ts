@@ -78,6 +78,9 @@ export function recipesOfFolder(
   if (wrapped.length > 0)
     notes.push(`Names such as "${wrapped[0]}" were taken without their wrappers. Transformers would not find them.`);
 
+  for (const [head] of architecture.tied.filter((pair) => pair.every((name) => stored.has(name))))
+    notes.push(`The config ties "${head}" to the embedding, and it is stored too. Its own values were used.`);
+
   const recipes: Recipes = new Map();
   const tied = new Map(architecture.tied.flatMap(([a, b]) => [[a, b] as const, [b, a] as const]));
   for (const tensor of described) {

@@ -1,5 +1,5 @@
 import { attention, gatedMlp, mixtureOfExperts, preNorms } from '../blocks';
-import { llamaBlocks, slidingWindow, softmaxRouting } from '../computation';
+import { llamaBlocks, slides, slidingWindow, softmaxRouting } from '../computation';
 import type { Family } from '../family';
 
 export const mistral: Family = {
@@ -19,7 +19,8 @@ export const mistral: Family = {
     rope_theta: 10000,
   },
   layer: ({ settings }) => [...preNorms(settings), ...attention(settings, {}), ...gatedMlp(settings)],
-  computation: (settings) => llamaBlocks(settings, () => slidingWindow(settings, 4096)),
+  computation: (settings) =>
+    llamaBlocks(settings, (index) => (slides(settings, index, true) ? slidingWindow(settings, 4096) : Infinity)),
 };
 
 const EXPERT_NAMES = { gate: 'w1', down: 'w2', up: 'w3' };
