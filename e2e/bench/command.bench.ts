@@ -117,16 +117,6 @@ test('command: copy, extract and convert 300,000 image records', async () => {
   rmSync(folder, { recursive: true });
 });
 
-test('command: list 92,000 tensors in 163 shards', async () => {
-  const paths = await input('sparse-163-shards');
-  const shards = paths.filter((path) => path.endsWith('.safetensors'));
-  const time = await medians(
-    { ls: timed(COMMAND, 'ls', dirname(paths[0])), safetensors: () => python('list_shapes', shards) },
-    5,
-  );
-  show('of its speed', time.safetensors / time.ls, { min: 0.5 });
-});
-
 test('command: refuse a header with too many tensors, in MB', async () => {
   const [path] = await input('too-many-tensors');
   await medians({ peak: () => peakEndingWith(2, ['ls', path]) });

@@ -2,10 +2,25 @@ import { test } from '@playwright/test';
 
 const ROUNDS = process.env.TENSORGLASS_BENCH_ROUNDS;
 
-/** Runs the contestants in turns, so that a busy spell hits them all alike. Returns the median of each. */
-export async function medians<Name extends string>(
-  contestants: Record<Name, () => Promise<number>>,
+type Contestants<Name extends string> = Record<Name, () => Promise<number>>;
+
+export function medians<Name extends string>(
+  contestants: Contestants<Name>,
   rounds = 3,
+): Promise<Record<Name, number>> {
+  return inTurns(contestants, rounds, (sorted) => sorted[sorted.length >> 1]);
+}
+
+/** The least of five. */
+export function best<Name extends string>(contestants: Contestants<Name>): Promise<Record<Name, number>> {
+  return inTurns(contestants, 5, ([least]) => least);
+}
+
+/** Runs the contestants in turns, so that a busy spell hits them all alike. */
+async function inTurns<Name extends string>(
+  contestants: Contestants<Name>,
+  rounds: number,
+  pick: (sorted: number[]) => number,
 ): Promise<Record<Name, number>> {
   const runs = Object.entries<() => Promise<number>>(contestants).map(([name, run]) => ({
     name,
@@ -14,14 +29,14 @@ export async function medians<Name extends string>(
   }));
   for (let round = 0; round < Number(ROUNDS ?? rounds); round++) for (const { run, all } of runs) all.push(await run());
   console.log(`\n${test.info().title}`);
-  const middles = runs.map(({ name, all }) => {
-    const middle = all.toSorted((a, b) => a - b)[all.length >> 1];
+  const picked = runs.map(({ name, all }) => {
+    const figure = pick(all.toSorted((a, b) => a - b));
     console.log(
-      `  ${name.padEnd(28)}${middle.toFixed(3).padStart(9)}   of ${all.map((one) => one.toFixed(2)).join(' ')}`,
+      `  ${name.padEnd(28)}${figure.toFixed(3).padStart(9)}   of ${all.map((one) => one.toFixed(2)).join(' ')}`,
     );
-    return [name, middle];
+    return [name, figure];
   });
-  return Object.fromEntries(middles);
+  return Object.fromEntries(picked);
 }
 
 /** Prints a figure beside its target. A miss is a result, and does not fail the run. */

@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { COMMAND } from '../support/command';
 
 /** Makes a program print how many bytes it has read, its own code among them, as it ends. */
@@ -18,6 +18,15 @@ export const timed =
   (...args: string[]) =>
   async () =>
     node(...args).seconds;
+
+/** The script has its arguments as `$1` and so on. */
+export const timedShell =
+  (script: string, ...args: string[]) =>
+  async () => {
+    const began = performance.now();
+    execFileSync('sh', ['-c', script, 'sh', ...args], { stdio: 'ignore' });
+    return (performance.now() - began) / 1000;
+  };
 
 /** By one run of the command, from any file: temporary ones, and its own code, count too. */
 export function bytesRead(...args: string[]): number {

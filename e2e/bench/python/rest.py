@@ -1,6 +1,7 @@
 """Inputs in every format but TensorFlow's, and the NumPy, PyTorch and gguf baselines."""
 
 import functools
+import argparse
 import json
 import struct
 import subprocess
@@ -164,6 +165,25 @@ class ColumnShards(torch.Tensor):
         return self.matrix[:, index.offset[1]:index.offset[1] + self.width].contiguous()
 
 
+def megatron_ranks(folder):
+    """A Llama of 2 GB in two tensor-parallel ranks of Megatron's older format."""
+    hidden, inner, layers, vocabulary = 2048, 8192, 14, 32000
+    args = argparse.Namespace(
+        num_layers=layers, hidden_size=hidden, ffn_hidden_size=inner, num_attention_heads=32, kv_channels=64, swiglu=True,
+        group_query_attention=True, num_query_groups=8, norm_epsilon=1e-5, rotary_base=10000, vocab_size=vocabulary,
+        untie_embeddings_and_output_weights=True, tensor_model_parallel_size=2, max_position_embeddings=2048)
+    in_layer = {"self_attention.linear_qkv.weight": (1536, hidden), "self_attention.linear_proj.weight": (hidden, hidden // 2),
+                "mlp.linear_fc1.weight": (inner, hidden), "mlp.linear_fc2.weight": (hidden, inner // 2),
+                "input_layernorm.weight": (hidden,), "pre_mlp_layernorm.weight": (hidden,)}
+    shapes = {"embedding.word_embeddings.weight": (vocabulary // 2, hidden), "output_layer.weight": (vocabulary // 2, hidden),
+              "decoder.final_layernorm.weight": (hidden,)}
+    shapes |= {f"decoder.layers.{layer}.{name}": shape for layer in range(layers) for name, shape in in_layer.items()}
+    for rank in range(2):
+        model = {name: (torch.randn(shape) / 50 if len(shape) > 1 else torch.ones(shape)).bfloat16() for name, shape in shapes.items()}
+        (folder / f"mp_rank_0{rank}").mkdir()
+        torch.save({"args": args, "model": model}, folder / f"mp_rank_0{rank}" / "model_optim_rng.pt")
+
+
 def one_weight(shape):
     return next(weights(1, shape))[1]
 
@@ -194,6 +214,7 @@ RECIPES = {
     "bfloat16": safetensors(128, dtype=ml_dtypes.bfloat16),
     "bfloat16-2-gib": safetensors(256, dtype=ml_dtypes.bfloat16),
     "bfloat16-2-gib-later": safetensors(256, dtype=ml_dtypes.bfloat16, change=lambda array: array + np.roll(array, 1) / 100),
+    "megatron-2-gb": megatron_ranks,
     "bfloat16-4-gib": safetensors(512, dtype=ml_dtypes.bfloat16),
     "float32-flat": safetensors(flat=True),
     "bfloat16-flat": safetensors(128, dtype=ml_dtypes.bfloat16, flat=True),
