@@ -58,7 +58,7 @@ test('it writes over nothing, and bad usage ends with 2', async () => {
   const { stdout } = await convert(source, '--to lamp --json');
   expect(JSON.parse(stdout)).toMatchObject({ problems: [{ code: 'not-saved' }], conversion: { written: false } });
   for (const [flags, message] of [
-    ['--to gguf', 'Allowed choices are zip, safetensors'],
+    ['--to onnx', 'Allowed choices are zip, safetensors'],
     ['--to lamp --shard-size 5', 'It is for safetensors'],
     ['--to numpy --rename (=x', 'Invalid regular expression'],
     ['--to numpy --drop-optimiser', 'Did you mean --drop-optimizer'],

@@ -17,10 +17,16 @@ function counting(shape, first = 0) {
   return { dtype: 'F32', shape, data: values };
 }
 
+async function expectFormatWhole(page) {
+  const facts = page.getByRole('banner').getByText(/^safetensors · /);
+  expect(await facts.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
+}
+
 test('a reshape, a selection and the full page survive other tabs and steps', async ({ page }) => {
   const step = (first) => safetensorsFile({ w: counting([4, 6], first) });
   await open(page, writeFiles({ 'model-1.safetensors': step(100), 'model-2.safetensors': step(200) }));
   await expect(grid(page, 'Values')).toBeInViewport();
+  await expectFormatWhole(page);
   await enter(page, 'Reshape', '2, 2, 6');
   await enter(page, 'Select', '1, 0, 2:4');
   await showTab(page, 'Files');
@@ -80,7 +86,9 @@ test('while comparing, a cell of the model opens its pair', async ({ page }) => 
 test("under the launcher, choosing a folder keeps the dialog and the launcher's scan", async ({ page }, info) => {
   await page.goto((await launch(page, join(LORA, 'base'))).address);
   await waitForState(page, 'ready');
+  await page.getByRole('searchbox', { name: 'Filter by name' }).fill('nan:0');
   const dialog = await openDialog(page, 'huggingface');
+  await dialog.getByRole('combobox', { name: 'Tensors' }).selectOption('filter');
   await page.getByTestId('status').evaluate((status) => {
     new MutationObserver(() => (document.body.dataset.rescanned = '')).observe(status, { attributes: true });
   });
@@ -96,8 +104,7 @@ test("under the launcher, choosing a folder keeps the dialog and the launcher's 
 
 test('the header, the headings and the dialog fit', async ({ page }) => {
   await open(page, [join(LORA, 'base')]);
-  const format = page.getByRole('banner').getByText(/^safetensors · /);
-  expect(await format.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
+  await expectFormatWhole(page);
 
   const heading = grid(page, 'Tensors').getByRole('columnheader', { name: 'name' });
   await heading.click({ position: { x: (await boxOf(heading)).width - 20, y: 10 } });

@@ -178,8 +178,9 @@ test('kernels show as tiles, and images in their colours @slow', async ({ page }
   await choose(page, 'Kernels');
   await audit(page, 'kernels');
   const tiles = page.getByRole('img', { name: 'Kernels' });
+  // Two blocks of three outputs, with an empty column between them.
   const { width, height } = await boxOf(tiles);
-  await tiles.click({ position: { x: width / 3 + 3, y: (4 * height) / 6 + 3 } });
+  await tiles.click({ position: { x: (5 * width) / 7 + 3, y: height / 3 + 3 } });
   await expect(page.locator('.tile-sheet figcaption')).toHaveText('[4, 1, 0, 0] : 1');
   await choose(page, 'Numbers');
   await expect(marked(page)).toHaveText('[4, 1, 0, 0] = 1');

@@ -81,8 +81,13 @@ function checksumsInWords(parts: readonly Part[]): string {
 
 function reasonsOf(parts: readonly Part[]): string[] {
   const worded = new Set(Object.values(CHECKSUM_REASONS));
+  // A count of tensors would be taken for that of the main checkpoint.
+  const placed = (reason: string, name: string): string =>
+    parts.length > 1 ? reason.replace(/^[\d,]+ of [\d,]+ tensors?/, (count) => `${count} of ${name}`) : reason;
   const all = new Set(
-    parts.flatMap(({ checks }) => checks.flatMap(({ reason }) => (reason && !worded.has(reason) ? reason : []))),
+    parts.flatMap(({ name, checks }) =>
+      checks.flatMap(({ reason }) => (reason && !worded.has(reason) ? placed(reason, name) : [])),
+    ),
   );
   const shown = [...all].slice(0, MAX_REASONS);
   const rest = all.size - shown.length;

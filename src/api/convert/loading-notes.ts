@@ -47,8 +47,10 @@ export async function loadingNotes(
   const contents = await withFiles(origins, () => readAll(copied, notes));
   const tokenizer = factsOfFiles(config ? contents.set('config.json', config) : contents);
   const embedding = tokenEmbedding(output.model, output.unwrapped);
+  const stored = new Set(checkpoint.all.map(({ tensor }) => tensor.name));
   const findings = [
-    ...output.findings,
+    // Filling does not replace what the source has, even if that is damaged.
+    ...output.findings.map((one) => (one.fix === FILL && stored.has(one.tensor) ? { ...one, fix: undefined } : one)),
     ...inheritedFindings(checkpoint, written, output),
     ...(tokenizer ? tokenizerFindings(tokenizer, embedding && { ...embedding, rows: embedding.shape[0] }) : []),
   ];

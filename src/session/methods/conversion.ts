@@ -7,7 +7,8 @@ import { planConversion } from '../../api/convert/planner';
 import type { Verdict } from '../../api/convert/verify';
 import { openLike } from '../../api/layouts/like';
 import { distinctTitles, titledOf } from '../../api/open/titles';
-import { listTensors } from '../../api/scan/scan';
+import { listTensors, scanSome } from '../../api/scan/scan';
+import { filterNeedsScan } from '../../api/table/filter';
 import type { Job } from '../../core/io/job';
 import { folderOf } from '../../core/io/paths';
 import { fail } from '../../core/model/problem';
@@ -26,6 +27,8 @@ export type PageRequest = ConvertRequest & {
   like?: boolean;
   average?: boolean;
   averageLast?: string;
+  /** No scan runs in this session, so a filter of values has to start one. */
+  mayScan?: boolean;
 };
 
 /** What another model is chosen for. */
@@ -51,7 +54,7 @@ async function sourceOf(state: SessionState, request: PageRequest, job: Job): Pr
 }
 
 function byName(state: SessionState, { selection, ...request }: PageRequest): ConvertRequest {
-  for (const key of ['fill', 'like', 'average', 'averageLast'] as const) delete request[key];
+  for (const key of ['fill', 'like', 'average', 'averageLast', 'mayScan'] as const) delete request[key];
   if (!selection) return request;
   // A weight stands for its parts, and a part for its weight, according to which of them are written.
   const entries = selection
@@ -108,6 +111,12 @@ export function modelMenu(
 
 export async function plan(state: SessionState, job: Job, request: PageRequest): Promise<PlanView> {
   const [source, named] = [await sourceOf(state, request, job), byName(state, request)];
+  if (
+    request.mayScan &&
+    source.checkpoint &&
+    filterNeedsScan({ text: named.filter ?? '', regex: named.regex ?? false })
+  )
+    await scanSome(source.checkpoint, source.checkpoint.all, job);
   const planned = await planConversion(source, named, job);
   return planView(planned, source.origin, errorsOfSource(source, named), convertCommand(source, named));
 }

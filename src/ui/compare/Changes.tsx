@@ -13,6 +13,7 @@ const SHOWN_UNCHANGED = 12;
 export function Movement({ summary: { kinds, layers, unchanged, cast } }: { summary: Summary }): ReactNode {
   if (cast || !kinds.some(({ changed }) => changed > 0)) return null;
   const folds = kinds.some(({ tensors }) => tensors > 1);
+  if (unchanged.length === 0 && kinds.every(({ relativeL2 }) => relativeL2 === null)) return null;
   if (!folds && layers.length + unchanged.length === 0) return null;
   return (
     <section className="movement" aria-label="What moved">
@@ -30,7 +31,7 @@ export function Movement({ summary: { kinds, layers, unchanged, cast } }: { summ
 function Groups({ title, groups }: { title: string; groups: Summary['kinds'] }): ReactNode {
   const shown = mostMoved(groups).slice(0, SHOWN_GROUPS);
   const greatest = Math.max(...shown.map(({ relativeL2 }) => relativeL2 ?? 0)) || 1;
-  if (shown.length === 0) return null;
+  if (shown.every(({ relativeL2 }) => relativeL2 === null)) return null;
   return (
     <div role="group" aria-label={title}>
       <h3>{title}</h3>

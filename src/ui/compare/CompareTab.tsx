@@ -9,6 +9,7 @@ import { CopyCommand } from '../widgets/CopyButton';
 import { DataTable, FIRST_ROWS } from '../widgets/DataTable';
 import { Icon } from '../widgets/Icon';
 import { Split } from '../widgets/Split';
+import { VerdictText } from '../widgets/VerdictText';
 import { visible } from '../../core/text/visible';
 import { AlignmentForm } from './AlignmentForm';
 import { Movement, SettingChanges } from './Changes';
@@ -27,7 +28,7 @@ export function CompareTab({ comparison }: { comparison: NonNullable<Overview['c
       <div className="compare-head">
         <h2 className={`verdict row ${done ? (sound ? 'good' : '') : 'muted'}`}>
           {sound && <Icon name="check" />}
-          {visible(verdict)}
+          <VerdictText text={verdict} />
         </h2>
         <div className="row wrap">
           <p className="muted clip sides">

@@ -4,6 +4,7 @@ import { baseName } from '../../core/io/paths';
 import { probeAgainstSource } from '../probe/probing';
 import { changeRecordQuery } from '../records/actions';
 import { DownloadNote } from '../remote/DownloadNote';
+import { convertsApart } from '../session/converting';
 import { useJob } from '../session/jobs';
 import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
@@ -47,7 +48,7 @@ function Dialog({ menu, form: key, onClose }: Props & { menu: ConvertMenu }): Re
   const { run, busy, start, verify, cancel, reset } = useConversion();
   // The filter of records is the Records tab's own.
   const where = useView((view) => view.recordQuery.filter);
-  const request = requestOf({ ...form, where }, chosen, query, selection);
+  const request = { ...requestOf({ ...form, where }, chosen, query, selection), mayScan: convertsApart() };
   // A scan can add losses to the plan, and so can a conversion that stopped because it found some.
   const plan = useAnswer('plan', [request], { keep: true, version: [phase, partner.serial, run?.state === 'failed'] });
   const change = (change: Form): void => {

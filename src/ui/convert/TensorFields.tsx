@@ -59,6 +59,30 @@ export function TensorFields({
           Use the table's order, not the source's
         </Check>
       </Line>
+      {shows(quantized > 0 || (applicable.floats && !isMapped), 'cast') && (
+        <Line title="Floats">
+          <Select
+            {...props}
+            field="cast"
+            label="Cast floats"
+            options={[['', 'Keep their types'], ...casts.map((dtype): [string, string] => [dtype, `Cast to ${dtype}`])]}
+          />
+          {form.cast && (
+            <Text
+              {...props}
+              field="castExcept"
+              label="Cast: except"
+              className="mono"
+              placeholder="except: norm, bias"
+            />
+          )}
+          {quantized > 0 && (
+            <Check {...props} field="dequantize">
+              Dequantize <span className="muted">({counted(quantized, 'weight')})</span>
+            </Check>
+          )}
+        </Line>
+      )}
       {parts.length > 0 && (
         <Line title="Root">
           <Suggesting
@@ -105,30 +129,6 @@ export function TensorFields({
           </Check>
         )}
       </Line>
-      {shows(quantized > 0 || (applicable.floats && !isMapped), 'cast') && (
-        <Line title="Floats">
-          <Select
-            {...props}
-            field="cast"
-            label="Cast floats"
-            options={[['', 'Keep their types'], ...casts.map((dtype): [string, string] => [dtype, `Cast to ${dtype}`])]}
-          />
-          {form.cast && (
-            <Text
-              {...props}
-              field="castExcept"
-              label="Cast: except"
-              className="mono"
-              placeholder="except: norm, bias"
-            />
-          )}
-          {quantized > 0 && (
-            <Check {...props} field="dequantize">
-              Dequantize <span className="muted">({counted(quantized, 'weight')})</span>
-            </Check>
-          )}
-        </Line>
-      )}
       {shows(applicable.permute, 'permute', 'permuteNames') && (
         <Line title="Permute">
           <Text

@@ -7,6 +7,7 @@ import { showTensor } from '../session/view';
 import { Section } from '../widgets/Section';
 import { visible } from '../../core/text/visible';
 import { ToneIcon } from '../widgets/ToneIcon';
+import { VerdictText } from '../widgets/VerdictText';
 import { Wait } from '../widgets/Wait';
 import { FindingBadge } from './FindingBadge';
 import { FixButton } from './FixButton';
@@ -29,7 +30,7 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
     <div className="scroll health">
       <h2 className={`verdict row ${tone}`}>
         <ToneIcon tone={tone} />
-        <span>{visible(text)}</span>
+        <VerdictText text={text} />
       </h2>
       <CheckButtons verdict={overview.verdict} />
       {sides && (

@@ -11,6 +11,7 @@ import { useAnswer } from '../session/use-answer';
 import { usePaneState, useView } from '../session/view';
 import { Meter } from '../widgets/Meter';
 import { ToneIcon } from '../widgets/ToneIcon';
+import { VerdictText } from '../widgets/VerdictText';
 import { LayerChart } from './LayerChart';
 import { LossText } from './LossText';
 import './probe.css';
@@ -112,16 +113,14 @@ function Form({ checkpoint: { format, isAdapter, sideFiles } }: { checkpoint: Ch
 
 function Result({ report }: { report: ProbeReport }): ReactNode {
   const { tone, verdict, notes, models } = report;
-  const [first, ...rest] = verdict.split(/(?<=\.) /);
   const names = models.map(({ name }, at): [string, string] => [models.length > 1 ? 'AB'[at] : 'Model', name]);
   return (
     <>
       <div className="probe-verdict" role="status">
         <h2 className={`verdict row ${tone}`}>
           <ToneIcon tone={tone} />
-          <span>{first}</span>
+          <VerdictText text={verdict} />
         </h2>
-        {rest.length > 0 && <p>{rest.join(' ')}</p>}
       </div>
       <dl className="row wrap">
         {[...names, ...probeFacts(report)].map(([term, text]) => (

@@ -18,6 +18,10 @@ export function convertingClient(): SessionClient {
   return inPage ?? currentClient();
 }
 
+export function convertsApart(): boolean {
+  return inPage !== undefined;
+}
+
 export function clientFor(method: Method): SessionClient {
   return CONVERTING.has(method) ? convertingClient() : currentClient();
 }

@@ -1,10 +1,11 @@
 import { useState, type ReactNode, type SubmitEvent } from 'react';
 import { toProblem } from '../../core/model/problem';
 
+const CHARACTER_PIXELS = 6.4;
+
 interface Props {
   label: string;
   placeholder: string;
-  size: number;
   /** What is in force. A change to it replaces what was typed. */
   value?: string;
   /** Throws to refuse. */
@@ -12,7 +13,7 @@ interface Props {
 }
 
 /** A field that acts on Enter, and says why if it cannot. */
-export function TypedField({ label, placeholder, size, value = '', onEnter }: Props): ReactNode {
+export function TypedField({ label, placeholder, value = '', onEnter }: Props): ReactNode {
   const [draft, setDraft] = useState<{ over: string; text: string; refusal?: string }>();
   if (draft && draft.over !== value) setDraft(undefined);
   const text = draft?.text ?? value;
@@ -29,7 +30,7 @@ export function TypedField({ label, placeholder, size, value = '', onEnter }: Pr
     <form className="typed-field" onSubmit={submit}>
       <input
         type="text"
-        size={size}
+        style={{ width: 18 + CHARACTER_PIXELS * placeholder.length }}
         spellCheck={false}
         aria-label={label}
         aria-invalid={draft?.refusal !== undefined}

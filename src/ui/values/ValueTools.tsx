@@ -29,20 +29,17 @@ export function ValueFields({ tensor, position: { shape, selection, select, resh
       <TypedField
         label="Go to index"
         placeholder={`Go to ${letters.join(', ')}`}
-        size={10}
         onEnter={(text) => onGoTo(parseIndex(text, shape))}
       />
       <TypedField
         label="Select, as in NumPy"
         placeholder={`Select [${example}]`}
-        size={15}
         value={selection && selectionText(selection, shape)}
         onEnter={(text) => select(text ? parseSelection(text, shape) : undefined)}
       />
       <TypedField
         label="Reshape, by splitting axes"
         placeholder={`Reshape ${shapeText([2, -1, ...tensor.shape.slice(1)])}`}
-        size={18}
         value={sameShape(shape, tensor.shape) ? '' : shapeText(shape)}
         onEnter={(text) => reshape(text ? parseReshape(text, tensor.shape) : tensor.shape)}
       />

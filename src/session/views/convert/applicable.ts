@@ -1,5 +1,5 @@
 // The changes that can do something to a source. The dialog leaves out the others.
-import { FILL, REPAIR } from '../../../analysis/loading/model';
+import { REPAIR } from '../../../analysis/loading/model';
 import type { ConversionSource } from '../../../api/convert/outputs';
 import { loadingFindings } from '../../../api/scan/loading';
 import { isUntidy } from '../../../convert/rename';
@@ -14,12 +14,12 @@ export type Applicable = Record<
 
 export function applicableTo({ checkpoint, adapter }: ConversionSource): Applicable {
   const tensors = checkpoint?.all.map(({ tensor }) => tensor) ?? [];
-  const fixes = checkpoint ? loadingFindings(checkpoint).map(({ fix }) => fix) : [];
+  const findings = checkpoint ? loadingFindings(checkpoint) : [];
   const hasWeights = tensors.some(({ name, shape }) => shape.length > 1 && /(^|\.)weight$/.test(name));
   return {
     dropOptimizer: tensors.some(isOptimizerState),
-    repair: fixes.includes(REPAIR),
-    fill: fixes.includes(FILL),
+    repair: findings.some(({ fix }) => fix === REPAIR),
+    fill: findings.some(({ kind }) => kind === 'missing-tensor'),
     merge: hasWeights || adapter !== undefined || checkpoint?.folder.adapterConfig !== undefined,
     portToPytorch: tensors.some(({ name, displayName = name }) => isTensorFlowName(displayName)),
     tidyNames: tensors.some(isUntidy),
