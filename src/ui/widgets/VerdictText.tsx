@@ -6,7 +6,8 @@ export function VerdictText({ text }: { text: string }): ReactNode {
   const [first, ...rest] = visible(text).split(/(?<=\.) /);
   return (
     <span>
-      {first} {rest.length > 0 && <span className="verdict-basis">{rest.join(' ')}</span>}
+      {first}
+      {rest.length > 0 && <span className="verdict-basis"> {rest.join(' ')}</span>}
     </span>
   );
 }

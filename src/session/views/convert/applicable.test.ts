@@ -6,7 +6,7 @@ import { madeCase } from '../../../testing/corpus';
 import { filesAt, filesOf, scannedSession } from '../../../testing/sessions';
 
 async function offered(files) {
-  const { applicable } = await (await scannedSession(files)).convertMenu(new Job());
+  const { applicable } = (await scannedSession(files)).convertMenu(new Job());
   return Object.keys(applicable).filter((key) => applicable[key]);
 }
 
