@@ -111,6 +111,9 @@ test('cancelling a streamed download makes it fail, not end early @slow', async 
 test('a source that changed after the drop is not converted', async ({ page }) => {
   const source = largeVector(1e6);
   await open(page, source);
+  // Otherwise the inspector may notice the change before the conversion does.
+  await expect(page.getByRole('grid', { name: 'Values' }).getByRole('gridcell').first()).toHaveText(/\d/);
+  await expect(page.getByRole('region', { name: 'Histogram' })).toContainText('Drag to zoom');
   await writeFile(source[1], new Uint8Array(1e6 + 8));
   await openDialog(page, 'numpy');
   await page.getByTestId('convert-start').click();

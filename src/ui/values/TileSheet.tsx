@@ -182,7 +182,10 @@ export function TileSheet({ name, view, dtype, kind, layouts, isGuess, position,
           tabIndex={0}
           onMouseMove={(event) => setPointed(placeUnder(event))}
           onMouseLeave={() => setPointed(undefined)}
-          onClick={() => pointed && mark(indexAt(pointed))}
+          onClick={(event) => {
+            const place = placeUnder(event);
+            if (place) mark(indexAt(place));
+          }}
           onKeyDown={onKeyDown}
         />
         {markedTile && (
