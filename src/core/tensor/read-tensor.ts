@@ -1,11 +1,14 @@
 import type { Job } from '../io/job';
-import { intersect, offsetOf, rowMajorStrides, volume, wholeBox, type Box, type Shape } from '../model/box';
+import { intersect, offsetOf, rowMajorStrides, sameShape, volume, wholeBox, type Box, type Shape } from '../model/box';
 import { allocateElements, type Elements } from './elements';
 import { gather } from './gather';
 import type { Slice, SliceData, Tensor } from '../model/tensor';
 import { toProblem, type Problem } from '../model/problem';
 import { forEachRun } from './strided-copy';
 import { outermostFirst } from './tiling';
+
+/** Shorter runs are quicker to read in file order, and to rearrange. */
+const MIN_RUN_VALUES = 2 ** 16;
 
 export interface BoxValues {
   elements: Elements;
@@ -66,9 +69,26 @@ export async function* streamRowMajor(
     if (isRowMajor(box.size, data.strides)) return yield* data.read(0, count);
     opened.set(slices[0], data);
   }
+  const runs = runsOfRows(slices, box);
+  if (runs) {
+    for (const slice of runs) yield* streamRowMajor({ ...tensor, slices: [slice] }, slice, job);
+    return;
+  }
   // Most checkpoints never need it.
   const { RowMajorBands } = await import('./row-major-bands');
   yield* new RowMajorBands(tensor, box, slices, opened).stream(job);
+}
+
+/** The slices from the top down, if each is a long run of whole rows and together they are the box. Ranks often cut so. */
+function runsOfRows(slices: readonly Slice[], box: Box): Slice[] | undefined {
+  if (slices.length < 2 || volume(box.size) < slices.length * MIN_RUN_VALUES) return undefined;
+  const runs = slices.toSorted((a, b) => a.start[0] - b.start[0]);
+  let next = box.start[0];
+  for (const { start, size } of runs) {
+    if (!sameShape(start, box.start.with(0, next)) || !sameShape(size.slice(1), box.size.slice(1))) return undefined;
+    next += size[0];
+  }
+  return next === box.start[0] + box.size[0] ? runs : undefined;
 }
 
 function fitsWithin(inner: Box, outer: Box): boolean {

@@ -112,3 +112,9 @@ test.each([[[0, 2, 1]], [[1, 2, 0]], [[2, 0, 1]]])(
     );
   },
 );
+
+test.each([false, true])('long runs of rows come in order, however they lie in the file', async (transposed) => {
+  const shape = [1024, 512];
+  await expectInOrder(matrix(shape, grid(shape, 4, 1).toReversed(), { transposed }).tensor);
+  await expect(expectInOrder(matrix(shape, grid(shape, 4, 1).toSpliced(1, 1)).tensor)).rejects.toThrow('missing');
+});
