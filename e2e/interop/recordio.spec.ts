@@ -37,7 +37,7 @@ test('tensors that have the magic are split as libdmlc splits them', async ({ pa
   const [idx, rec] = (await runDialog(page, test.info().outputPath('saved'))).sort();
   const { exceptCounter } = await expectAsDmlcWrites(rec, idx);
   expect(exceptCounter).toBeGreaterThan(128);
-  await expect(dialog).toContainText(`at ${exceptCounter} aligned places`);
+  await expect(dialog).toContainText(`at ${exceptCounter} places`);
   expectTensors(await dmlc('load_tensors', rec), tensors);
 });
 

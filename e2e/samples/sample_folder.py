@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLES = ROOT / "public" / "samples"
-ORDER = ["run", "sharded", "diverged", "two-steps", "quantized", "tf-v1", "lamp", "recordio"]
+ORDER = ["run", "repair", "probe", "sharded", "diverged", "two-steps", "quantized", "tf-v1", "lamp", "recordio"]
 MAX_BYTES = 600_000
 
 sys.dont_write_bytecode = True

@@ -128,7 +128,7 @@ test('a full disk ends in a message, and leaves nothing behind', async () => {
     await ended(start('unshare', [...onSmallDisk(line), process.execPath, COMMAND, 'convert', source])),
   ).toMatchObject({
     stdout: '1 []\n',
-    stderr: expect.stringContaining('the disk is full. Nothing was kept.'),
+    stderr: expect.stringContaining('the disk is full. Nothing was saved.'),
   });
 });
 

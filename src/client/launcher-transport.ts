@@ -10,7 +10,7 @@ import { PageOutput, type SaveTarget } from './page-output';
 import type { Transport } from '../platform/rpc/transport';
 
 const RETRY_MS = { first: 250, max: 3000 };
-const BROKEN = error('unreachable', 'The connection to the launcher broke. No unfinished file was kept.');
+const BROKEN = error('unreachable', 'The connection to the launcher broke. Unfinished files were removed.');
 const RESTARTED = error(
   'unreachable',
   'The launcher was restarted, and this tab no longer reaches it. Open the new address that it printed.',

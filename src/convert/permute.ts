@@ -44,8 +44,8 @@ export async function axisOrders(
     '',
   );
   const passedOverBecause = PERMUTE_PRESETS.some((preset) => preset.pattern === pattern)
-    ? 'Its axes stay as they are: by its name, it is no dense or convolution kernel.'
-    : 'Its axes stay as they are: its name does not match the pattern.';
+    ? 'These keep their axes, as they are not named like dense or convolution kernels.'
+    : 'These keep their axes, as their names do not match the pattern.';
   const passedOver: string[] = [];
   const result = tensors.map((tensor, index) => {
     const order = orders.find(({ length }) => length === tensor.shape.length);

@@ -52,13 +52,13 @@ export function portStep(build: (recipe: Recipe) => Tensor): Step {
 function kernelOf(tensor: Tensor, notes: Notes): Kernel | undefined {
   const { name, shape } = tensor;
   if (shape.length < 2) return undefined;
-  if (isOptimizerState(tensor)) notes.add('info', "Optimizer state keeps TensorFlow's layout.", name);
+  if (isOptimizerState(tensor)) notes.add('info', 'Optimizer state is not ported.', name);
   else if (RECURRENT.test(name))
     notes.add('warning', 'Not ported, because the frameworks store the gates of a recurrent layer differently.', name);
   else if (isTensorFlowKernel(name) && kernelAxes(name, shape.length))
     return { name, shape, depthwise: shape.length > 2 && isDepthwise(name) };
   else if (!/embed/i.test(name))
-    notes.add('warning', 'Its axes stay as they are, because its name does not say what kind of layer it is.', name);
+    notes.add('warning', 'These keep their axes, as their names do not say what kind of layer they are.', name);
   return undefined;
 }
 

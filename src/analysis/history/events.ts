@@ -125,7 +125,7 @@ function nonFinite(points: Point[], named: Namer): OwnEvent[] {
         kind === 'nan' && nanLines
           ? `It then fills ${linesInWords(nanLines)}.`
           : stats &&
-            `It is then in ${count === stats.count ? 'all' : grouped(count ?? 0)} of its ${counted(stats.count, 'value')}.`,
+            `At that step it is in ${count === stats.count ? 'all' : grouped(count ?? 0)} of its ${counted(stats.count, 'value')}.`,
     };
   });
 }

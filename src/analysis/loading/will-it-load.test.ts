@@ -85,7 +85,7 @@ test('what is not known is said to be unchecked', async () => {
   for (const config of [{ model_type: 'novel' }, { architectures: ['LlamaWithMedusa'] }, { num_hidden_layers: 1e9 }]) {
     expect(await judged(extended(without(LISTINGS.llama3, /lm_head/), {}, config))).toMatchObject({
       found: [],
-      check: { done: false, reason: expect.stringContaining('not held against its config') },
+      check: { done: false, reason: expect.stringContaining('not checked against its config') },
     });
   }
 });

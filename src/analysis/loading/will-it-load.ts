@@ -39,7 +39,7 @@ export function willItLoad(model: ListedModel): Loading {
       check: {
         name: 'architecture',
         done: !judged?.skipped,
-        reason: judged?.skipped ?? `Every name and shape was held against ${architecture.title}'s.`,
+        reason: judged?.skipped ?? `Every name and shape was checked against the ${architecture.title} architecture.`,
       },
     };
   }
@@ -70,4 +70,4 @@ export function willItLoad(model: ListedModel): Loading {
   };
 }
 
-const NO_CONFIG = 'No config says what the model should be, so its layers were only held against each other.';
+const NO_CONFIG = 'There is no config, so the layers were only compared with each other.';

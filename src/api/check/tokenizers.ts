@@ -19,7 +19,7 @@ export function withTokenizerFindings(parts: Part[]): Part[] {
       ...one,
       id: one.tensor && embedding ? embedding.id : -1,
     }));
-    const reason = 'The tokenizer was not held against an embedding, as none was found.';
+    const reason = 'The tokenizer was not checked against an embedding, as none was found.';
     return {
       ...part,
       findings: [...findings, ...part.findings],

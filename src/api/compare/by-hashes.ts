@@ -55,7 +55,7 @@ export async function compareByHashes(
   job: Job,
 ): Promise<Report> {
   if (options.tolerance !== undefined)
-    fail('bad-option', 'A saved report has only hashes, which cannot be held against a tolerance.');
+    fail('bad-option', 'A saved report has only hashes, so a tolerance cannot be applied.');
   // A report that will not do is refused before any value is read.
   const saved = sides.map((side, at) => ('report' in side ? hashedIn(side, options.names?.[at]) : undefined));
   const checkpoints: CheckpointReport[] = [];

@@ -45,7 +45,7 @@ export async function sparedNames(
       fail('bad-option', `A cast spares tensors by name, type or size, and "${text}" asks about values.`);
     const filter = { text, regex: false, dtype: '' };
     const passing = new Set(await filterEntries([...entries, ...fills.values()], filter, origin.platform));
-    if (passing.size === 0) notes.add('warning', `Nothing is spared from the cast by "${text}": no tensor passes it.`);
+    if (passing.size === 0) notes.add('warning', `No tensor matches "${text}", so it excludes nothing from the cast.`);
     for (const entry of entries) if (passing.has(entry)) spared.add(entry.tensor.name);
     for (const [name, entry] of fills) if (passing.has(entry)) spared.add(name);
   }

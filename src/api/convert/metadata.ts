@@ -19,7 +19,7 @@ export function keptMetadata(
 ): Metadata {
   const quoted = (keys: readonly string[]): string => listed(keys.map((key) => `"${key}"`));
   if (keepMetadata.length > 0 && dropMetadata.includes('*'))
-    fail('bad-option', 'No metadata can be kept while all of it is dropped.');
+    fail('bad-option', 'You cannot both keep a metadata key and drop all metadata.');
   const absent = keepMetadata.filter((key) => key !== '*' && !Object.hasOwn(metadata, key));
   if (absent.length > 0) notes.add('warning', `The metadata has no ${quoted(absent)} to keep.`);
   // The writer leaves out what is dropped, and says so.

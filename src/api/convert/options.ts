@@ -9,7 +9,12 @@ import { COLUMN_IDS } from '../table/sorting';
 /** Which tensors go out, and in what order. */
 export const CHOICE_OPTIONS = [
   { name: 'tensor', label: 'Tensors', type: 'tensors', help: 'Only the tensor of this name; can be repeated.' },
-  { name: 'filter', label: 'Filter', type: 'text', help: 'Only tensors whose name has all of these words.' },
+  {
+    name: 'filter',
+    label: 'Filter',
+    type: 'text',
+    help: 'Only tensors that pass this filter, such as "attn -bias std>0.1".',
+  },
   { name: 'regex', label: 'Regular expression', type: 'switch', help: 'The filter is a regular expression.' },
   { name: 'dtype', label: 'Dtype', type: 'text', argument: 'dtype', help: 'Only tensors of this type.' },
   {
@@ -55,7 +60,7 @@ export const CHANGE_OPTIONS = [
     name: 'dequantize',
     label: 'Dequantize',
     type: 'switch',
-    help: 'Write each quantized weight as float32, in the place of its packed parts.',
+    help: 'Write each quantized weight as float32, instead of its packed parts.',
   },
   {
     name: 'root',

@@ -42,7 +42,7 @@ function repairsOf(checkpoint: OpenCheckpoint, { findings, unwrapped }: JudgedMo
     const why = 'Without the wrapper, two tensors would have one name or an adapter would be lost';
     fail('unsupported', `The names cannot be repaired. ${wrapped.message} ${why}.`);
   }
-  for (const name of unwrapped.keys()) notes.add('change', "The wrapper's part is taken out of the name.", name);
+  for (const name of unwrapped.keys()) notes.add('change', 'The wrapper is removed from these names.', name);
 
   const untied = loadingFindings(checkpoint).filter(({ kind }) => kind === 'untied-head');
   for (const { tensor } of untied) notes.add('change', 'The head is untied, and keeps its own values.', tensor);

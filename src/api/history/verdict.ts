@@ -138,7 +138,7 @@ function basisOf(history: History, first: RunEvent | undefined, damaged: History
   return [
     `${grouped(read.length)} of ${counted(steps.length, track.unit)} read${!isDone && first ? ' so far, so it may start earlier' : ''}.`,
     steps[0].isBase && `${steps[0].name} is taken as ${named(0)}.`,
-    usual > 0 && `${counted(usual, 'note is', 'notes are')} of a kind that sound runs have too.`,
+    usual > 0 && `${counted(usual, 'note is', 'notes are')} normal for a healthy run.`,
     damaged.length > 0 && `Damaged or missing: ${namesOf(damaged)}.`,
     warned.length > 0 && `There are warnings at ${namesOf(warned)}.`,
     !history.measuresChanges && 'Changes were not measured, so a frozen tensor would not show.',

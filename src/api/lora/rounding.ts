@@ -68,12 +68,12 @@ export async function roundingNotes(weights: RoundedWeight[], job: Job): Promise
     const share = Math.max(0, 1 - ratio('lost', 'intended'));
     if (Number.isNaN(share) || samples.every(({ intended }) => intended === 0)) continue;
     const percent = (part: number): string => `${Math.round(100 * part)}%`;
-    const message = `About ${percent(share)} of the adapter's update survives rounding to ${type}, and ${percent(ratio('unchanged', 'count'))} of the values stay as they were.`;
+    const message = `About ${percent(share)} of the adapter's update survives rounding to ${type}. In a sample, ${percent(ratio('unchanged', 'count'))} of the values do not change.`;
     const tensors = own.map(({ name }) => name);
     const remedy = { label: 'Cast to float32', options: { cast: 'float32' } };
     notes.push(
       share < POOR_SHARE
-        ? { kind: 'loss', message: `${message} A cast to float32 keeps it.`, tensors, remedy }
+        ? { kind: 'loss', message: `${message} Cast to float32 to keep the whole update.`, tensors, remedy }
         : { kind: 'info', message, tensors },
     );
   }

@@ -144,7 +144,8 @@ async function ofFolder(
     config,
     weights.map(({ name }) => name),
   );
-  if (architecture.depth === 'none') fail('unsupported', architecture.reason.replace('held against its config', 'run'));
+  if (architecture.depth === 'none')
+    fail('unsupported', architecture.reason.replace('checked against its config', 'run'));
   const settings = new StrictSettings(architecture.settings);
   settings.oneOf('is_causal', [true]);
   settings.oneOf('per_layer_config', [null]);

@@ -78,7 +78,7 @@ export class DatasetCheck {
     const [large, tiffs] = [this.#counts[CONTENT.tooLarge], this.#counts[CONTENT.tiff]];
     return [
       ofImages
-        ? `${counted(whole, 'image is', 'images are')} whole in structure. Pixels were not decoded.`
+        ? `${counted(whole, 'image is', 'images are')} well formed. Pixels were not decoded.`
         : 'This is no set of images, so only duplicates were sought.',
       ofImages && tiffs > 0 && `Checked only for duplicates: ${counted(tiffs, 'TIFF image')}.`,
       large > 0 && `Not checked: ${counted(large, 'record')} too large to hold.`,

@@ -46,7 +46,7 @@ export function checkCommand(finish: Finish): Command {
     .addOption(hashOption())
     .addOption(htmlOption())
     .addOption(new Option('--quick', 'read only indexes and side files').conflicts(['hash', 'dataset', 'against']))
-    .option('--against <file>', 'hold the files against a SHA256SUMS, or the tensors against a saved report')
+    .option('--against <file>', 'check the files against a SHA256SUMS, or the tensors against a saved report')
     .option('--dataset', 'read every record too, for broken images and duplicates')
     .addOption(featureOption('image'))
     .addOption(featureOption('label'))

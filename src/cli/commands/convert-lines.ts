@@ -33,13 +33,14 @@ export function planLines({ files, renamed, notes, merged = [] }: ConversionRepo
     ...noteLines(notes),
     ...abridged(
       'merge',
+      // The rounding's share of each figure comes from a sample.
       merged
         .toSorted(
           (a, b) => Number(b.nonFinite ?? 0) - Number(a.nonFinite ?? 0) || (b.relativeL2 ?? 0) - (a.relativeL2 ?? 0),
         )
         .map(
           ({ name, relativeL2, nonFinite }) =>
-            `${name}  relative L2 ${nonFinite ? 'NaN or Inf' : relativeL2 === null ? '–' : figure(relativeL2, 3)}`,
+            `${name}  relative L2 ${nonFinite ? 'NaN or Inf' : relativeL2 === null ? '–' : `about ${figure(relativeL2, 3)}`}`,
         ),
     ),
     ...abridged(

@@ -22,7 +22,7 @@ import { noteLines, planLines, totals } from './convert-lines';
 import { headline, troubleLines } from './describe';
 import { featureOption, Run, scansOption } from './run';
 
-const ABOUT = `Reads the values, prints every loss and change, and writes the output. A source with errors is refused, unless --salvage is given. No file is ever written over, and unless all are complete none is kept.
+const ABOUT = `Reads the values, prints every loss and change, and writes the output. A source with errors is refused, unless --salvage is given. No file is ever written over, and a failure leaves no files behind.
 
 It ends with 1 if it fails, with 2 for bad usage or if nothing could be opened, and otherwise with 0.`;
 

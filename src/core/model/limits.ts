@@ -32,7 +32,7 @@ export const LIMITS = {
   unstoredValues: { max: 2 ** 26, unit: 'values that are not stored' },
   valuesAByte: { max: 1024, unit: 'values for each stored byte' },
   chunkRatio: { max: 32_768, unit: 'values or bytes for each stored byte of a compressed chunk' },
-  heldChunkBytes: { max: 256 * MIB, unit: 'bytes of decoded chunks that are kept for later reads' },
+  heldChunkBytes: { max: 256 * MIB, unit: 'bytes of decoded chunks in the cache' },
   rereads: { max: 64, unit: 'passes over the files, for tensors that share bytes' },
   deflateRatio: { max: 1032, unit: 'inflated bytes for each byte of deflate' },
   archiveMembers: { max: 2_000_000, unit: 'files in an archive' },

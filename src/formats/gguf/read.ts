@@ -51,7 +51,7 @@ async function openWhole(source: ByteSource): Promise<Checkpoint> {
   const { metadata, storedMetadata, tensors, regions, problems } = await readPart(source);
   const place = placeOf(metadata);
   if (place && place.count > 1 && tensors.length > 0 && metadata['split.tensors.count'] === tensors.length) {
-    const message = `${path} is a whole model with all its ${counted(tensors.length, 'tensor')}, but it kept split.count = ${place.count} from the split model that it was made from. llama.cpp will look for other parts until that key is set to 0.`;
+    const message = `${path} is a whole model with all its ${counted(tensors.length, 'tensor')}, but it still has split.count = ${place.count} from the split model that it was made from. llama.cpp will look for other parts until that key is set to 0.`;
     problems.push(warning('index-mismatch', message, { file: path }));
   } else if (place && place.count > 1) {
     const example = partName({ stem: 'model', count: place.count }, place.index);

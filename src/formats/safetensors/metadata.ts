@@ -61,7 +61,7 @@ function asStrings(metadata: Metadata): { kept: Map<string, string>; notes: Note
       while (Object.hasOwn(metadata, key));
       notes.push({
         kind: 'change',
-        message: `The metadata's "format" is "pt", which loaders look for. The source's is kept as "${key}".`,
+        message: `The metadata's "format" is "pt", which loaders look for. The source's value moves to "${key}".`,
       });
     }
     if (key.length + text.length > room) {
@@ -79,7 +79,7 @@ function asStrings(metadata: Metadata): { kept: Map<string, string>; notes: Note
     });
   }
   if (dropped.length > 0) {
-    const message = `Metadata is kept up to ${byteSize(MAX_METADATA_LENGTH)}, which leaves out ${listed(dropped, 4)}.`;
+    const message = `Metadata is copied up to ${byteSize(MAX_METADATA_LENGTH)}, which leaves out ${listed(dropped, 4)}.`;
     notes.push({ kind: 'loss', message });
   }
   return { kept, notes };

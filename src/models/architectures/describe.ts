@@ -15,7 +15,7 @@ export async function describeArchitecture(
   const type = config.model_type ?? config['_class_name'];
   const listed = config.model_type ? (await import('./table')).describeFromTable(config, names) : undefined;
   const why = typeof type === 'string' ? `the architecture ${type} is not known` : 'that names no model_type';
-  return listed ?? { depth: 'none', reason: `The model was not held against its config, as ${why}.` };
+  return listed ?? { depth: 'none', reason: `The model was not checked against its config, as ${why}.` };
 }
 
 /** Tells whether Transformers stores a tensor of a given name for such a model, where each expert is by itself. */

@@ -36,13 +36,13 @@ export function describeGguf(metadata: Metadata): Architecture | UnknownArchitec
   if (!family)
     return {
       depth: 'none',
-      reason: `The model was not held against its metadata, as the architecture ${name} is not known.`,
+      reason: `The model was not checked against its metadata, as the architecture ${name} is not known.`,
     };
   const settings = new Settings(config, { attention_bias: family.defaults.attention_bias ?? false });
   if (!hasUsableCounts(settings))
     return {
       depth: 'none',
-      reason: `The model was not held against its metadata, which has no usable ${name}.block_count.`,
+      reason: `The model was not checked against its metadata, which has no usable ${name}.block_count.`,
     };
   const predicting = new Set(
     Array.from({ length: Math.min(16, new Settings(metadata).size(`${name}.nextn_predict_layers`, 0) || 0) }, (_, at) =>

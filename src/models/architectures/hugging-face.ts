@@ -40,7 +40,7 @@ export function describeFamily(
   const className = whole.text('architectures');
   const task = taskOf(className, family);
   if (!task) {
-    const reason = `The model was not held against its config, as the class ${className} is not known.`;
+    const reason = `The model was not checked against its config, as the class ${className} is not known.`;
     return { depth: 'none', reason };
   }
   const vision = whole.part('vision_config', {});
@@ -50,7 +50,7 @@ export function describeFamily(
   )
     return {
       depth: 'none',
-      reason: 'The model was not held against its config, whose numbers of layers or experts make no sense.',
+      reason: 'The model was not checked against its config, whose numbers of layers or experts make no sense.',
     };
 
   const frame = family.frame ?? LLAMA_FRAME;

@@ -75,7 +75,7 @@ export function describeFromTable(
         ? `it is not known what its ${setting[0]} changes`
         : undefined;
   if (unknown)
-    return { depth: 'none', reason: `The model was not held against its config, as ${unknown}.`, storedName };
+    return { depth: 'none', reason: `The model was not checked against its config, as ${unknown}.`, storedName };
 
   const tensors = remembered((): ExpectedTensor[] => {
     // Another class has only the layers for certain, and a layer with a strange name may be of another kind.

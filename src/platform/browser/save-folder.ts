@@ -18,7 +18,7 @@ function causeOf(thrown: unknown, step: Step): string {
 }
 
 function explain(name: string, step: Step = 'writing'): (thrown: unknown) => never {
-  return (thrown) => fail('not-saved', `${name} could not be written: ${causeOf(thrown, step)}. Nothing was kept.`);
+  return (thrown) => fail('not-saved', `${name} could not be written: ${causeOf(thrown, step)}. Nothing was saved.`);
 }
 
 /** Writes new files into a folder. It never replaces one, so it cannot harm a source. */

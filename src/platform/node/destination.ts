@@ -15,7 +15,7 @@ function explain(subject: string): (thrown: unknown) => never {
     const full = ['ENOSPC', 'EDQUOT'].includes((thrown as NodeJS.ErrnoException).code ?? '');
     return fail(
       'not-saved',
-      `${subject} could not be written: ${full ? 'the disk is full' : causeOf(thrown)}. Nothing was kept.`,
+      `${subject} could not be written: ${full ? 'the disk is full' : causeOf(thrown)}. Nothing was saved.`,
     );
   };
 }
@@ -112,8 +112,7 @@ export function diskDestination(given: string): Destination<DiskFile> {
       drafts.push({ name, draft, handle });
       const syncing = new EarlySync(handle);
       return {
-        write: (chunk) =>
-          writeAll(handle, chunk).then(() => syncing.add(chunk.length), explain(join(given, name))),
+        write: (chunk) => writeAll(handle, chunk).then(() => syncing.add(chunk.length), explain(join(given, name))),
         // After a power cut, a file that has its final name must have its bytes too.
         close: () =>
           syncing

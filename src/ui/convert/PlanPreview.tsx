@@ -40,7 +40,7 @@ export function PlanPreview({ plan, change }: { plan: PlanView; change?: FormPro
         {notes.length > 0 ? (
           <NoteList notes={notes} change={change} />
         ) : (
-          <p className="good">None. Every value is kept as it is.</p>
+          <p className="good">None. Every value stays as it is.</p>
         )}
       </section>
       {renameCount > 0 && (

@@ -52,7 +52,7 @@ export function useConversion(): Conversion {
     setRun(
       outcome.status === 'done'
         ? { state: 'done', result: outcome.value, folder: out ?? picked?.value?.name }
-        : { state: 'failed', message: outcome.failure ?? 'Cancelled. No unfinished file was kept.' },
+        : { state: 'failed', message: outcome.failure ?? 'Cancelled. Unfinished files were removed.' },
     );
   };
 

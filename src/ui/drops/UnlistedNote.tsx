@@ -14,7 +14,7 @@ export function UnlistedNote(): ReactNode {
   };
   return (
     <p className="note neutral row banner">
-      The folder is crowded, so {counted(listing.unlisted, 'numbered text file')} were passed over.
+      To open this large folder quickly, {counted(listing.unlisted, 'numbered text file')} were skipped.
       <button className="link" onClick={listAll}>
         Include them
       </button>

@@ -55,8 +55,8 @@ export function FilesTab({
         <Section title="Other files" controls={<span className="muted">not part of a checkpoint</span>}>
           {unreadCount > 0 && (
             <p className="note neutral">
-              The folder is crowded, so {counted(unreadCount, 'file')} named as text or media were not read. If one is a
-              checkpoint, open it by itself.
+              The folder has very many files, so {counted(unreadCount, 'file')} named as text or media were not read. If
+              one is a checkpoint, open it by itself.
             </p>
           )}
           <ul className="unrecognized muted">

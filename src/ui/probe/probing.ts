@@ -30,8 +30,7 @@ export async function startProbe(): Promise<void> {
 /** After a conversion. */
 export async function probeAgainstSource(): Promise<void> {
   useView.setState({ tab: 'probe' });
-  const hint =
-    'The download is too large for the page to have kept it. Choose it as the other model, and run the probe.';
+  const hint = 'The download is too large for the page to hold. Choose it as the other model, and run the probe.';
   const outcome = await follow(async (options) =>
     (await convertingClient().with(options).probeOutput()) ? undefined : { hint },
   );

@@ -177,7 +177,7 @@ export class TfRecordFile implements WalkedFile {
   extraction(): Extraction {
     const { features, image, label, name } = this.schema;
     const others = features.filter((feature) => ![image, label, name].includes(feature));
-    const message = `Of each Example, only the image in "${image}", its name and its labels are kept${others.length > 0 ? `, and not ${listed(others, 20)}` : ''}.`;
+    const message = `Of each Example, only the image in "${image}", its name and its labels are written${others.length > 0 ? `, and not ${listed(others, 20)}` : ''}.`;
     return {
       notes: image === undefined ? [] : [{ kind: others.length > 0 ? 'loss' : 'info', message }],
       namesFrom: `"${name}"`,

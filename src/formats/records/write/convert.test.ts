@@ -93,6 +93,17 @@ test('what an image record cannot hold is said, also where only a late record ha
   );
 });
 
+test.each([
+  ['some', [{ label: [0] }, {}, { label: [] }, { label: [2] }], ['0', 'NaN', 'NaN', '2']],
+  ['all', [{}, {}], ['NaN', 'NaN']],
+])('where %s Examples have no label, none is made up', async (_, labels, expected) => {
+  const examples = labels.map((label, at) => example({ image: [IMAGES.png], filename: [`${at}.png`], ...label }));
+  const { files } = await converted({ a: await tfRecords(examples) }, { to: 'recordio', verify: true });
+  expect((await rowsOf(files)).map(({ name, labels }) => [name, ...labels])).toEqual(
+    expected.map((label, at) => [`${at}.png`, label]),
+  );
+});
+
 test('only images are converted', async () => {
   await expect(converted(sample('recordio-text'), { to: 'tfrecord' })).rejects.toThrow('a RecordIO file of images');
 });

@@ -50,8 +50,10 @@ export const plan: RecordTool<TfRecordFile>['plan'] = ({ records, options, stem 
     const isRounded = (value: unknown, at: number): boolean =>
       !hasTextLabels && (typeof value === 'bigint' ? value !== BigInt(labels[at]) : typeof value !== 'number');
     if ((stored?.values.length ?? 0) > MAX_LABELS || values.some(isRounded)) counts.rounded++;
-    if (!stored) counts.unlabelled++;
-    return stored ? labels : [0];
+    if (labels.length > 0) return labels;
+    counts.unlabelled++;
+    // A header must have a label, and any number would be taken for a class.
+    return [NaN];
   }
 
   async function* bytes(): AsyncGenerator<Uint8Array> {
@@ -96,7 +98,7 @@ export const plan: RecordTool<TfRecordFile>['plan'] = ({ records, options, stem 
   const others = features.filter((name) => ![imageKey, labelKey, nameKey].includes(name));
   const from = imageKey === undefined ? '' : ` from "${imageKey}"`;
   const label =
-    labelKey === undefined ? 'There are no labels, so each gets 0' : `Its labels come from "${labelKey}", as float32`;
+    labelKey === undefined ? 'There are no labels, so each gets NaN' : `Its labels come from "${labelKey}", as float32`;
   const notes = [
     ...damageLoss(records),
     ...said(
@@ -119,11 +121,11 @@ export const plan: RecordTool<TfRecordFile>['plan'] = ({ records, options, stem 
       later.size > 0 &&
         `Later records have further features, which are not carried over: ${listed([...later], MAX_NAMED)}.`,
     ),
-    ...said('loss', some(counts.severalImages, `several values in "${imageKey}", of which only the first is kept`)),
+    ...said('loss', some(counts.severalImages, `several values in "${imageKey}", of which only the first is written`)),
     ...said('loss', some(counts.rounded, 'labels that a header cannot hold exactly, as it has float32')),
-    ...said('change', labelKey !== undefined && some(counts.unlabelled, 'no label, and got 0')),
+    ...said('change', labelKey !== undefined && some(counts.unlabelled, 'no label, which is written as NaN')),
     ...said('change', some(counts.renamed, 'tabs or line breaks in the name, which become spaces in the .lst')),
-    writer.exceptNote(),
+    ...writer.splitNotes(),
   ];
   return { files, notes, afterwards, recordsLeftOut: () => leftOut.count };
 };

@@ -67,7 +67,7 @@ export async function openItem(folder: string, lead: string, finder: FileFinder)
     problems.push(error('gap', `${treePath} lists ${listed(lost)}, of which nothing is here. Open the whole folder.`));
   const aggregate = finder.under(`${folder}checkpoint`).find(({ path }) => path === `${folder}checkpoint`);
   if (aggregate) {
-    const message = `Early versions of Orbax kept small arrays in ${aggregate.path}, and those are not listed here. Open that file to see them.`;
+    const message = `Early versions of Orbax stored small arrays in ${aggregate.path}, and those are not listed here. Open that file to see them.`;
     problems.push(warning('unsupported', message));
   }
 

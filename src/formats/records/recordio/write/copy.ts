@@ -50,7 +50,7 @@ export function planCopy(records: Dataset<RecordFile>, ranges: Ranges, stem: str
   return {
     files: [{ name: `${stem}.rec`, size, estimated: !keepsWhole, bytes }, index.file],
     notes,
-    afterwards: () => [...index.afterwards(), ...(keepsWhole ? [] : [writer.exceptNote()])],
+    afterwards: () => [...index.afterwards(), ...(keepsWhole ? [] : writer.splitNotes())],
   };
 }
 

@@ -65,7 +65,7 @@ export function planPack(files: readonly ByteSource[], stem: string): OutputPlan
       },
     ],
     notes: [...leftOut(files), ...packNotes(images, labels)],
-    afterwards: () => [...(skipped.length > 0 ? [skippedNote()] : []), writer.exceptNote()],
+    afterwards: () => [...(skipped.length > 0 ? [skippedNote()] : []), ...writer.splitNotes()],
   };
 }
 

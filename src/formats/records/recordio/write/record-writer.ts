@@ -79,10 +79,10 @@ export class RecordWriter {
     if (length % 4 !== 0) yield new Uint8Array(-length & 3);
   }
 
-  exceptNote(): Note {
-    const found = `The payloads have RecordIO's magic number at ${counted(this.exceptCounter, 'aligned place')}`;
-    const meaning = this.exceptCounter > 0 ? ' Records were split there, and readers join them again.' : '';
-    return { kind: 'info', message: `${found} (dmlc's except counter).${meaning}` };
+  splitNotes(): Note[] {
+    if (this.exceptCounter === 0) return [];
+    const message = `Records were split at ${counted(this.exceptCounter, 'place')} where their data looks like the start of a record. This is normal, and readers join them again.`;
+    return [{ kind: 'info', message }];
   }
 
   #begin({ length, subject }: Payload): void {

@@ -74,7 +74,7 @@ function featureType({ name, dtype }: OutputTensor): FeatureType {
 function typeNotes({ tensor: { name, dtype }, type }: Part): Note[] {
   if (dtype === type) return [];
   const mayNotFit = bytesOf(dtype) === 8 || dtype === 'uint32';
-  const outcome = mayNotFit ? 'Writing stops if a value does not fit.' : 'Every value is kept.';
+  const outcome = mayNotFit ? 'Writing stops if a value does not fit.' : 'Every value fits.';
   return [
     { kind: 'change', message: `${dtype} becomes ${type}, as SageMaker has no ${dtype}. ${outcome}`, tensors: [name] },
   ];

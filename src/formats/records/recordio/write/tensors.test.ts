@@ -89,7 +89,7 @@ test('a tensor in a record of many parts reopens, and the except counter is told
     tensors: [{ name: 'a', shape: [300, 1000], sha256: sha256(values) }, { sha256: sha256(Uint8Array.of(7)) }],
   });
   expect(decodeText(files['out.idx'])).toMatch(/^0\t0\n1\t\d+\n$/);
-  expect(planned.afterwards()[0].message).toContain('300 aligned places');
+  expect(planned.afterwards()[0].message).toContain('300 places');
 });
 
 test.each([

@@ -48,7 +48,7 @@ export function plan({ stem, tensors, metadata }: WriteRequest): OutputPlan {
       ),
     ],
     notes,
-    afterwards: () => [writer.exceptNote()],
+    afterwards: () => writer.splitNotes(),
   };
 }
 
