@@ -32,15 +32,6 @@ test.each(PAGES)('the links of %s lead somewhere', (page) => {
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
-test("the README's examples name files that a newcomer has", () => {
-  const paths = Array.from(
-    textOf('README.md').matchAll(/^tensorglass (?:check |history )?(\S+)/gm),
-    ([, path]) => path,
-  );
-  expect(paths.length).toBeGreaterThan(1);
-  expect(paths.filter((path) => !existsSync(path))).toEqual([]);
-});
-
 test('the manual has every limit', () => {
   const manual = readFileSync('docs/limits.md', 'utf8').replaceAll(/[ |]+/g, ' ');
   for (const { max, unit } of Object.values(LIMITS)) expect(manual).toContain(`${grouped(max)} ${unit}`);

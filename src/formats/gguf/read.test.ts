@@ -151,7 +151,7 @@ describe('a split model', () => {
 });
 
 test.each([
-  [1, 'warning', 'kept split.count = 3'],
+  [1, 'warning', 'still has split.count = 3'],
   [2, 'error', 'only part 1 of 3'],
 ])('a file with a split.count and 1 of %i tensors gets a %s', async (total, severity, words) => {
   const keys = Object.entries({ 'split.no': 0, 'split.count': 3, 'split.tensors.count': total });

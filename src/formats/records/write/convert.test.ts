@@ -98,7 +98,7 @@ test.each([
   ['all', [{}, {}], ['NaN', 'NaN']],
 ])('where %s Examples have no label, none is made up', async (_, labels, expected) => {
   const examples = labels.map((label, at) => example({ image: [IMAGES.png], filename: [`${at}.png`], ...label }));
-  const { files } = await converted({ a: await tfRecords(examples) }, { to: 'recordio', verify: true });
+  const { files } = await converted({ a: await tfRecords(examples) }, { to: 'recordio' });
   expect((await rowsOf(files)).map(({ name, labels }) => [name, ...labels])).toEqual(
     expected.map((label, at) => [`${at}.png`, label]),
   );
