@@ -14,7 +14,7 @@ test('a diverged run: from the verdict to the offending cells', async ({ page })
   await openDemo(page, 'diverged');
   await expect(page.getByRole('heading', { name: /5 faults\. Read all 246 kB/ })).toBeVisible();
   await expect(page.getByRole('list', { name: 'Findings' }).getByRole('button')).toHaveText([
-    /48 NaN/,
+    /NaN in all of row 17/,
     /1 Inf/,
     /reaches 4000/,
     /65504/,
@@ -22,7 +22,7 @@ test('a diverged run: from the verdict to the offending cells', async ({ page })
   ]);
   await scene(page, 'diverged');
 
-  await page.getByRole('button', { name: /48 NaN/ }).click();
+  await page.getByRole('button', { name: /NaN in all of row 17/ }).click();
   const marked = page.getByLabel('Inspector').locator('output');
   await expect(marked).toHaveText('[17, 0] = NaN');
   await expect(marked).toBeInViewport();

@@ -5,14 +5,16 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-const STILLS = ['run', 'sharded', 'diverged', 'two-steps', 'records', 'convert'];
+const STILLS = ['run', 'sharded', 'diverged', 'two-steps', 'records', 'convert', 'repair', 'probe'];
 const FRAMES = [
   'welcome',
   'sharded',
   'sharded-heat',
   'diverged',
   'diverged-cells',
+  'repair',
   'run',
+  'probe',
   'two-steps',
   'records',
   'convert',

@@ -1,6 +1,6 @@
 // Installs the last commit outside the checkout, from `npm pack` and from a git URL, and runs each install.
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -45,6 +45,10 @@ async function installAndRun(name, ...spec) {
   run(command, ['convert', 'model', '--to', 'safetensors', '--out', join(prefix, 'converted'), '--verify']);
   assert.match(run(command, ['diff', 'model', join(prefix, 'converted')]), /^All \d+ tensors/m);
 
+  const probed = spawnSync(command, ['probe', 'probe/original', 'probe/converted'], { cwd: scratch, env });
+  assert.equal(probed.status, 1);
+  assert.match(String(probed.stdout), /first diverge in the attention of layer 2/);
+
   // A global install is a project whose folder is lib.
   const script = `import { open, scan } from 'tensorglass';
     const { checkpoints } = await open(${JSON.stringify(join(scratch, 'model'))});
@@ -79,6 +83,7 @@ try {
   const clone = join(scratch, 'clone');
   run('git', ['clone', '--quiet', checkout, clone]);
   cpSync(join(checkout, 'e2e/corpus/made/gguf-split'), join(scratch, 'model'), { recursive: true });
+  cpSync(join(checkout, 'public/samples/probe'), join(scratch, 'probe'), { recursive: true });
   await installAndRun('git', '--install-links', `git+${pathToFileURL(clone).href}`);
 
   // The install from git has shown that the tools can be fetched, so this one borrows them.
