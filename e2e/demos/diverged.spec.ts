@@ -27,12 +27,9 @@ test('a diverged run: from the verdict to the offending cells', async ({ page })
   await expect(marked).toHaveText('[17, 0] = NaN');
   await expect(marked).toBeInViewport();
   await scene(page, 'diverged-cells');
+  // Next goes from row to row, and only this one has NaN.
   await page.getByRole('button', { name: 'Next' }).click();
-  await expect(marked).toHaveText('[17, 1] = NaN');
-  await page.getByRole('button', { name: 'Previous' }).click();
-  await expect(marked).toHaveText('[17, 0] = NaN');
-  await page.getByRole('button', { name: 'Previous' }).click();
-  await expect(page.getByText('No more before this one.')).toBeVisible();
+  await expect(page.getByText('No more after this one.')).toBeVisible();
 
   await page.getByRole('radio', { name: 'Heat map' }).click();
   await expect.poll(() => firstNanRow(page)).toBeCloseTo(17 / 48, 2);

@@ -6,10 +6,10 @@ import { scene } from './scenes';
 test('a model that will not load: from the finding to a folder that does', async ({ page }, { outputDir }) => {
   await openDemo(page, 'repair');
   await expect(page.getByRole('list', { name: 'Findings' })).toContainText('All 39 names have a wrapper');
+  await scene(page, 'repair');
   await button(page, 'Repair…').click();
   const dialog = page.getByRole('dialog');
   await expect(dialog).toContainText('The wrapper is removed from these names.');
-  await scene(page, 'repair');
   const paths = await runDialog(page, outputDir);
   await button(dialog, 'Close').click();
 
