@@ -1,10 +1,9 @@
 import { expect, openDemo, test } from '../support/page';
-import { button, column } from '../support/views';
+import { column } from '../support/views';
 import { scene } from './scenes';
 
 test('a faulty conversion: the probe names the layer, and leads to its tensors', async ({ page }) => {
   await openDemo(page, 'probe');
-  await button(page, 'Run the probe').click();
   await expect(page.locator('.probe .verdict')).toContainText('first diverge in the attention of layer 2');
   await scene(page, 'probe');
 

@@ -11,7 +11,7 @@ test("Meta's ranks convert once a folder gives the figures that they lack", asyn
   await expect(dialog.getByRole('alert')).toContainText('RoPE scaling');
   await dialog.getByLabel('Take the config and the tokenizer').check();
   await page.getByTestId('like-folder').setInputFiles(corpus('families/llama3/model'));
-  await expect(dialog).toContainText("The Meta layout becomes Transformers'");
+  await expect(dialog).toContainText('Converted from the Meta layout');
   await expect(dialog).toContainText('tokenizer.json');
   await expect(page.getByTestId('convert-start')).toBeEnabled();
 });

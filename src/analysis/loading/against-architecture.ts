@@ -80,7 +80,7 @@ export function againstArchitecture(
       ...missing.map((one) => missingFinding(spell(one), architecture)),
       ...findings,
       ...unused.map((tensor) => {
-        const what = `is no part of ${architecture.title}, so ${architecture.loader} ${architecture.loader === 'Transformers' ? 'will not use it' : 'may refuse the file'}`;
+        const what = `is not part of ${architecture.title}, so ${architecture.loader} ${architecture.loader === 'Transformers' ? 'will not use it' : 'may refuse the file'}`;
         return toFinding(shown(tensor), { kind: 'unexpected-tensor', severity: 'note', what });
       }),
     ],

@@ -28,7 +28,7 @@ function withoutRows({ size, added }: TokenizerFacts, { name, rows }: Embedding)
     beyond.length > 0 ? `, such as ${listed(beyond.slice(0, 2).map(({ text, id }) => `${text} (${id})`))}` : '';
   const outcome = isHarmless
     ? 'That does no harm unless such a token is looked up.'
-    : 'A text with one of those stops the model. Resize the embedding, or use the tokenizer that it was trained with.';
+    : 'The model would crash on a text that has one of them. Resize the embedding, or use the tokenizer that it was trained with.';
   const message = `The tokenizer has ${counted(count, 'token')} past the ${grouped(rows)} rows of "${name}"${examples}. ${outcome}`;
   return [{ kind: 'tokenizer-mismatch', severity: isHarmless ? 'note' : 'fault', tensor: name, message }];
 }

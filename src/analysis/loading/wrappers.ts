@@ -43,7 +43,7 @@ export function wrapperFindings(model: ListedModel, unwrapped: Map<string, strin
   // A training loop loads its own checkpoints through the same wrapper.
   const hasLoader = isAdapter || config !== undefined;
   const outcome = isAdapter
-    ? 'PEFT would find none of those, and they would do nothing.'
+    ? 'PEFT would find none of those, so the adapter would do nothing.'
     : hasLoader
       ? 'Transformers would find none of those, and fill the model with random values.'
       : 'Only a model that is wrapped in the same way can load those.';

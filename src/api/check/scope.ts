@@ -114,7 +114,7 @@ function strayParts({ catalog, covers, absent }: Scope): Part[] {
     .map(({ path }) => path)
     .filter((path) => covers(path) && !told.has(path) && !sideFileKind(path))
     .filter((path) => !TEXT_NAME.test(path) && !MEDIA_NAME.test(path) && !PLAINLY_OTHER.test(baseName(path)));
-  const reason = `Not checked, as no checkpoint is made of ${unknown.length > 1 ? 'them' : 'it'}: ${listed(unknown, 3)}.`;
+  const reason = `Not checked, as ${unknown.length > 1 ? 'they belong' : 'it belongs'} to no checkpoint: ${listed(unknown, 3)}.`;
   return [
     ...Array.from(
       groupBy(problems, ({ file = '' }) => file),

@@ -102,7 +102,10 @@ async function fromLayout(
     fail('unsupported', `${name} has tensors that have no place in a ${config.model_type as string} model: ${names}.`);
   }
 
-  notes.add('change', `The ${layout.title} layout becomes Transformers', for a ${config.model_type as string} model.`);
+  notes.add(
+    'change',
+    `Converted from the ${layout.title} layout to Transformers' ${config.model_type as string} layout.`,
+  );
   for (const { tensor } of dropped) notes.add('change', 'Left out, as only training needs it.', tensor.name);
   for (const change of changes) notes.add('change', change);
   if (layout.unknown.length > 0)

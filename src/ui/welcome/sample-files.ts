@@ -38,15 +38,26 @@ export function linkTo({ id }: Sample): string {
   return `?demo=${id}`;
 }
 
+/** The probe's other model is the comparison's B. */
+async function showProbe(): Promise<void> {
+  const { epoch } = useSession.getState();
+  const { startProbe } = await import('../probe/probing');
+  const now = useSession.getState();
+  if (now.epoch !== epoch || !now.overview?.comparison) return;
+  useView.setState({ tab: 'probe' });
+  await startProbe();
+}
+
 /** The address names the sample for as long as it is open. */
 export function openSample(sample: Sample, record = 0): void {
   const { id, files, compare, tab } = sample;
   void openPlanned(async () => ({
     files: await filesOf(id, files),
-    onShown() {
+    async onShown() {
       useView.setState({ tab });
       showLinkedRecord(record);
-      return compare && compareWith({ files: filesOf(id, compare) });
+      if (compare) await compareWith({ files: filesOf(id, compare) });
+      if (tab === 'probe') await showProbe();
     },
   }));
   history.replaceState(history.state, '', `${linkTo(sample)}${record ? `&record=${record}` : ''}`);
