@@ -32,7 +32,12 @@ function lastChannels(convolutions: Kernel[]): number[] {
   return [...new Set(left.length > 0 ? left : outputs)];
 }
 
-export function flattenedInputs(kernels: Kernel[]): Flattened {
+export function isTransposed(name: string): boolean {
+  return /transpose|deconv/i.test(name);
+}
+
+/** With `hasRecurrent`, a dense layer may take that layer's output, and not a convolution's. */
+export function flattenedInputs(kernels: Kernel[], hasRecurrent = false): Flattened {
   const [dense, convolutions] = [
     kernels.filter(({ shape }) => shape.length === 2),
     kernels.filter(({ shape }) => shape.length > 2),
@@ -45,12 +50,12 @@ export function flattenedInputs(kernels: Kernel[]): Flattened {
   const isSameOrder = (kernel: Kernel, count: number): boolean => count === 1 || count === inputsOf(kernel);
   const first = dense.filter((kernel) => !dense.some((one) => one !== kernel && outputsOf(one) === inputsOf(kernel)));
   // A transposed convolution has its inputs and outputs the other way round, and follows the dense layers.
-  const hasDecoder = convolutions.some(({ name }) => /transpose|deconv/i.test(name));
+  const hasDecoder = convolutions.some(({ name }) => isTransposed(name));
   for (const kernel of dense) {
     const counts = fitting(kernel);
     const isFirst = first.includes(kernel);
     if (!hasDecoder && counts.length > 0 && counts.every((count) => isSameOrder(kernel, count))) continue;
-    if (isFirst && counts.length === 1 && !hasDecoder) found.channels.set(kernel, counts[0]);
+    if (isFirst && counts.length === 1 && !hasDecoder && !hasRecurrent) found.channels.set(kernel, counts[0]);
     else if (isFirst || first.length === 0 || first.some((one) => inputsOf(one) === inputsOf(kernel)))
       found.doubtful.push(kernel);
   }

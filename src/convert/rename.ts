@@ -1,3 +1,4 @@
+import { groupBy } from '../core/collections';
 import type { Tensor } from '../core/model/tensor';
 import type { Writer } from '../formats/writer';
 import { pytorchNames } from '../models/names/tensorflow';
@@ -7,6 +8,9 @@ import { nameWithin } from './root';
 
 /** From DataParallel, and from MXNet's modules. In a training checkpoint the first follows the state dict's key. */
 const PREFIXES = /^(arg|aux):|(?<=^|^(model|state_dict|model_state_dict)\.)(module\.)+/g;
+
+/** In a TensorFlow checkpoint of Keras 3, the way to a variable leads through these, by numbers that say nothing. */
+const KERAS_LISTS = /(^variables|\/_(operations|layers|trainable_variables))\/\d/;
 
 /** Whether tidying could change its name, under some root. */
 export function isUntidy({ name, displayName = name }: Tensor): boolean {
@@ -25,8 +29,14 @@ export async function newNames(
     const within = nameWithin(name, root) ?? name;
     return unwrapped?.get(within) ?? within;
   };
-  const tidied = tensors.map(({ name, displayName }) =>
-    tidyNames || portToPytorch ? inner(displayName ?? name).replace(PREFIXES, '') : inner(name),
+  const namesakes = groupBy(
+    portToPytorch ? tensors.filter(({ name }) => KERAS_LISTS.test(name)) : [],
+    ({ variableName }) => variableName,
+  );
+  const shown = ({ name, displayName = name, variableName }: Tensor): string =>
+    variableName && KERAS_LISTS.test(name) && namesakes.get(variableName)?.length === 1 ? variableName : displayName;
+  const tidied = tensors.map((tensor) =>
+    tidyNames || portToPytorch ? inner(shown(tensor)).replace(PREFIXES, '') : inner(tensor.name),
   );
   if (tidyNames && tidied.every((name, index) => name === inner(tensors[index].name)))
     notes.add('warning', 'Nothing is tidied: no name has an object path or a prefix to strip.');

@@ -1,5 +1,5 @@
 // Findings about some of a tensor's rows or columns.
-import { volume } from '../../core/model/box';
+import { volume, type Shape } from '../../core/model/box';
 import { counted, grouped } from '../../core/text/humanize';
 import { numberRanges } from '../../models/fold-names';
 import { roleOf } from '../../models/roles';
@@ -12,6 +12,8 @@ import { toFinding, type Finding } from './findings';
 const MIN_ROW_VALUES = 8;
 /** Where this share of the other values are zeros too, the tensor is sparse, and an empty row is no news. */
 const SPARSE = 0.5;
+/** With fewer on average, going from line to line saves nothing. */
+const MIN_NAN_PER_LINE = 4;
 const FAULTY_SHARE = 0.9;
 /** Times the median expert, as for a matrix among its siblings. */
 const FAULTY_EXPERT = 10;
@@ -32,7 +34,7 @@ export function channelFindings(
   ].flatMap((finding) => finding || []);
 }
 
-/** Stands in for the finding that counts NaN, where all of it is in whole rows or whole columns. */
+/** Stands in for the finding that counts NaN, where there is a line's worth of it, in few rows or few columns. */
 export function nanLinesFinding(
   { name, shape }: Described,
   stats: Stats,
@@ -40,15 +42,21 @@ export function nanLinesFinding(
 ): Finding | undefined {
   if (!nanLines) return undefined;
   const { axis, indices } = nanLines;
-  if (indices.length * stats.count !== stats.nan * shape[axis]) return undefined;
+  const isFilled = fillsLines(shape, stats, nanLines);
+  const isGathered = stats.nan * shape[axis] >= stats.count && stats.nan >= MIN_NAN_PER_LINE * indices.length;
+  if (!isFilled && !isGathered) return undefined;
   return toFinding(name, {
     kind: 'nan',
     severity: 'fault',
-    what: `has NaN in all of ${linesInWords(nanLines)}, and nowhere else: ${grouped(stats.nan)} of ${counted(stats.count, 'value')}`,
+    what: `has NaN ${isFilled ? 'in all of' : 'within'} ${linesInWords(nanLines)}, and nowhere else: ${grouped(stats.nan)} of ${counted(stats.count, 'value')}`,
     axis,
     indices,
     cells: { linesOf: 'nan' },
   });
+}
+
+export function fillsLines(shape: Shape, { count, nan }: Stats, lines: OddChannels['nanLines']): boolean {
+  return lines !== undefined && lines.indices.length * count === nan * shape[lines.axis];
 }
 
 /** Such as "rows 3–5". */

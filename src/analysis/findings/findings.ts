@@ -115,6 +115,15 @@ function* absentValues(tensor: Described, stats: Stats): Generator<Observation> 
     const normalFor = normalInfinity(tensor, stats);
     yield { kind: 'inf', severity: 'fault', what: among(infinite, 'Inf'), cells: 'inf', normalFor };
   }
+  yield* emptiness(tensor);
+}
+
+/** The one rule about values that needs none to be read. */
+export function emptyFindings(tensor: Described): Finding[] {
+  return Array.from(emptiness(tensor), (observation) => toFinding(tensor.name, observation));
+}
+
+function* emptiness(tensor: Described): Generator<Observation> {
   if (tensor.shape.includes(0)) {
     const normalFor = normalEmptiness(tensor);
     const advice =

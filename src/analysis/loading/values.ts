@@ -29,6 +29,11 @@ export function untiedHead(head: Measured, source: Measured, areSame: boolean | 
   return differs ? [toFinding(head.tensor.name, { kind: 'untied-head', severity: 'fault', what, fix: REPAIR })] : [];
 }
 
+export function adapterMisfits(config: Metadata, tensors: Tensor[]): Finding[] {
+  const { misfits } = readAdapter(config, tensors);
+  return misfits.map(({ tensor, ...misfit }) => toFinding(tensor, { ...misfit, severity: 'fault' }));
+}
+
 /** `statsOf` gives nothing for a tensor that has not been read. */
 export function deadAdapter(
   config: Metadata,

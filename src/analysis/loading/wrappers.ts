@@ -8,12 +8,17 @@ const INNER = /(?<=^|[./])(_orig_mod|_fsdp_wrapped_module|_checkpoint_wrapped_mo
 /** DistributedDataParallel's, PEFT's and a training loop's own. Only a known architecture shows that they do not belong. */
 const OUTER = /^(module|base_model\.model|state_dict|model|net)\./;
 const PEFT_LAYER = /\.base_layer(?=\.)/;
+/** A PEFT model's own `state_dict()` has the adapter's name in its keys, which loading then adds once more. */
+const ADAPTER_NAME =
+  /(?<=\.lora_(?:[AB]|magnitude_vector))\.[^.]+(?=\.(?:weight|bias)$)|(?<=\.lora_embedding_[AB])\.[^.]+$|\.modules_to_save\.default(?=\.)/;
 const MAX_OUTER = 4;
 
 /** The name that the loader expects, for each tensor that a wrapper hides from it. */
 export function unwrappedNames({ tensors, architecture, isAdapter }: ListedModel): Map<string, string> {
   const known = architecture?.depth === 'none' ? undefined : architecture;
-  const inner = tensors.map(({ name }) => name.replace(INNER, '').replace(known ? PEFT_LAYER : /^$/, ''));
+  const inner = tensors.map(({ name }) =>
+    name.replace(INNER, '').replace(isAdapter ? ADAPTER_NAME : known ? PEFT_LAYER : /^$/, ''),
+  );
   const expected = new Set(known?.tensors().map(({ name }) => name));
   const score = (names: string[]): number =>
     known

@@ -18,7 +18,7 @@ export interface OddChannels {
   zeroRows?: number[];
   /** `ratio` is the greatest one's mean magnitude over the median's. */
   outliers?: { axis: number; indices: number[]; ratio: number };
-  /** The lines that NaN may fill, unless that is all of them. Only the count of NaN tells whether it does. */
+  /** The lines that may have NaN, unless that is all of them. Only the count of NaN tells whether it fills them. */
   nanLines?: { axis: number; indices: number[] };
 }
 
@@ -39,9 +39,9 @@ export function oddChannelsOf(sums: (Float64Array | undefined)[], shape: Shape, 
 function nanLinesOf(sums: (Float64Array | undefined)[], shape: Shape, dtype: DType): OddChannels['nanLines'] {
   const candidates = sums.map((along, axis) => {
     const full = (HALF_NAN * volume(shape)) / shape[axis];
-    const isNaNLine = (sum: number): boolean =>
-      Number.isNaN(sum) || (dtype === 'float16' && sum >= full && sum < 2 * full);
-    return { axis, indices: along ? indicesWhere(along, isNaNLine) : [] };
+    const mayHaveNaN = (sum: number): boolean =>
+      Number.isNaN(sum) || (dtype === 'float16' && sum >= HALF_NAN && sum < 2 * full);
+    return { axis, indices: along ? indicesWhere(along, mayHaveNaN) : [] };
   });
   return candidates.find(({ axis, indices }) => indices.length > 0 && indices.length < shape[axis]);
 }

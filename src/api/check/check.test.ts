@@ -52,6 +52,12 @@ async function checkedAt(paths: string[], { only, strict, ...request } = {}) {
 
 const checked = (files, options?) => checkedAt([written(files)], options);
 
+test('a quick check finds weights that were never gathered', async () => {
+  const empty = safetensorsFile({ 'fc.weight': { dtype: 'F32', shape: [0], data: new Float32Array(0) } });
+  const { ok, said } = await checked({ ...STEP, 'model.safetensors': empty }, { quick: true });
+  expect([ok, said]).toEqual([false, expect.stringContaining('was not gathered')]);
+});
+
 test('a whole step passes, with a line for each part and one total', async () => {
   const { ok, parts, checkpoints } = await checked(STEP);
   expect(ok).toBe(true);

@@ -3,6 +3,8 @@ import { noteCast } from '../../convert/cast-notes';
 import type { Notes } from '../../convert/notes';
 import type { Changes } from '../../convert/request';
 import type { Step, Weight } from '../../convert/weight';
+import { groupBy } from '../../core/collections';
+import type { Job } from '../../core/io/job';
 import { sameShape, shapeText } from '../../core/model/box';
 import { kindOf } from '../../core/model/dtype';
 import { greatestMagnitude } from '../../core/model/magnitude';
@@ -12,9 +14,11 @@ import { parseInteger } from '../../core/text/typed';
 import { FLOAT_TYPES } from '../../models/recipes/cast';
 import { isOptimizerState } from '../../models/roles';
 import { readingsOf } from '../../models/steps';
+import { compareMetadata } from '../compare/metadata';
 import type { Catalog } from '../open/catalog';
 import type { Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
+import { withFiles } from '../open/origin';
 import { distinctTitles, titledOf } from '../open/titles';
 import type { Sources } from '../scheduler/sources';
 import { defectOf, weightOf } from './source-tensors';
@@ -90,6 +94,31 @@ export function averageStep(all: OpenCheckpoint[], sources: Sources, { cast, spa
       return { name, recipe: { kind: 'average', to, inputs }, defect: entries.map(defectOf).find(Boolean), summary };
     });
   };
+}
+
+/** Equal names and shapes do not make two checkpoints one model. The output gets the first one's side files. */
+export async function noteUnlikeModels(all: OpenCheckpoint[], notes: Notes, job: Job): Promise<void> {
+  const [first, titles] = [all[0], distinctTitles(all.map(({ found, origin }) => titledOf(found, origin)))];
+  if (first.folder.adapterConfig)
+    notes.add(
+      'warning',
+      "An adapter's two factors are each averaged, and their product is not the mean of the updates. For that, merge each adapter, and average the results.",
+    );
+  for (const [at, other] of all.entries()) {
+    if (at === 0) continue;
+    const { changes } = await withFiles([first.origin, other.origin], () => compareMetadata(first, other, job));
+    for (const [source, own] of groupBy(changes, (change) => change.source)) {
+      if (!['config', 'adapter config', 'tokenizer'].includes(source)) continue;
+      const keys = listed(
+        own.map(({ key }) => key),
+        3,
+      );
+      notes.add(
+        'warning',
+        `${titles[at]} has another ${source} than ${titles[0]}, so the two may not be one model: ${keys}.`,
+      );
+    }
+  }
 }
 
 function noteNonFinite(entries: Entry[], titles: string[], notes: Notes): void {

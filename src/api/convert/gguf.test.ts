@@ -226,9 +226,16 @@ describe('from GGUF', () => {
     [{ setMetadata: ['tokenizer.ggml.tokens=a'] }, 'is a list'],
     [{ dropMetadata: ['general.architecture'] }, 'cannot load a model without'],
     [{ chatTemplate: 'template.jinja' }, 'no Jinja'],
+    [{ chatTemplate: '\0{{' }, 'no text'],
+    [{ chatTemplate: '{"other": "{{ a }}"}' }, 'but JSON'],
     [{ quantize: 'q8_0', cast: 'f16' }, 'Choose one'],
   ])('%j is refused', async (options, message) => {
     await expect(written(referenceOf('llama3'), options)).rejects.toThrow(message);
+  });
+
+  test('a template is taken out of a tokenizer_config.json', async () => {
+    const { checkpoint } = await written(referenceOf('llama3'), { chatTemplate: '{"chat_template": "{{ a }}"}' });
+    expect(checkpoint.metadata['tokenizer.chat_template']).toBe('{{ a }}');
   });
 
   test('an adapter is not merged into it', async () => {

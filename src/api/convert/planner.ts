@@ -166,7 +166,8 @@ async function tensorPlan(
     fail('bad-option', `${records.file} has no tensors to choose or sort. Each of its records is written, as bytes.`);
   const entries = await chosenEntries(checkpoint, request);
   const isWritten = ({ tensor }: Entry): boolean =>
-    nameWithin(tensor.name, conversion.changes.root) !== undefined && !(request.dropOptimizer && isOptimizerState(tensor));
+    nameWithin(tensor.name, conversion.changes.root) !== undefined &&
+    !(request.dropOptimizer && isOptimizerState(tensor));
   conversion.writer.checkCount?.(asBytes ? records.summary().count : entries.filter(isWritten).length);
   const others = othersOf(source);
   const scheduler = new Scheduler([checkpoint, ...others], job);
@@ -187,12 +188,16 @@ async function tensorPlan(
   const steps: Step[] = merging ? [merging.step] : [];
   if (average.length > 0) {
     if (asBytes) fail('bad-option', `${records.file} has no tensors to average.`);
-    const { averageStep } = await import('./averaging');
+    const { averageStep, noteUnlikeModels } = await import('./averaging');
     steps.push(averageStep([checkpoint, ...average], sources, { ...conversion.changes, spared }));
+    await noteUnlikeModels([checkpoint, ...average], stepNotes, job);
   }
   if (request.dequantize) steps.push(...dequantizingSteps(checkpoint, sources, request.to === 'huggingface'));
   if (fillFrom) steps.push(fillStep(fills, fillFrom, sources));
-  if (request.portToPytorch) steps.push(portStep((recipe) => sources.build(recipe)));
+  if (request.portToPytorch) {
+    const stored = entries.map(({ tensor }) => tensor);
+    steps.push(portStep(stored, (recipe) => sources.build(recipe)));
+  }
   const arrays = asBytes ? await (await import('./record-arrays')).recordArrays(checkpoint, sources, job) : undefined;
   let weights = arrays?.weights ?? entries.map((entry) => weightOf(entry, sources));
   for (const step of steps) weights = await step(weights, stepNotes);

@@ -1,4 +1,5 @@
 // One step's figures, and its change from the step before. Only two steps are ever open.
+import { fillsLines } from '../../analysis/findings/channels';
 import { areComparable, type Difference } from '../../analysis/comparison/difference';
 import type { TensorAtStep } from '../../analysis/history/series';
 import { sumOf } from '../../core/collections';
@@ -73,9 +74,10 @@ function tensorAtStep(entry: Entry, difference: Difference | undefined): TensorA
     unreadable,
     nonFinite: findings.flatMap(({ kind }) => (kind === 'nan' || kind === 'inf' ? kind : [])),
     outliers: hasOutliers ? (entry.scan?.oddLines?.outliers ?? { axis: 0, indices: [], ratio: 0 }) : undefined,
-    nanLines: findings.some(({ kind, indices }) => kind === 'nan' && indices)
-      ? entry.scan?.oddLines?.nanLines
-      : undefined,
+    nanLines:
+      summary && !unreadable && fillsLines(tensor.shape, summary.stats, entry.scan?.oddLines?.nanLines)
+        ? entry.scan?.oddLines?.nanLines
+        : undefined,
     change: difference && { relativeL2: difference.relativeL2, identical: difference.likeness === 'identical' },
   };
 }

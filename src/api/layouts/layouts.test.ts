@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { decodeText } from '../../core/io/bytes';
 import { Job } from '../../core/io/job';
+import { rankPaths } from '../../formats/pytorch/save/megatron-ranks';
 import { strangeSettings } from '../../models/layouts/megatron-settings';
 import { roundTrip } from '../../testing/conversions';
 import { filesAt, filesOf, openSession, reportFrom, scannedSession } from '../../testing/sessions';
@@ -80,6 +81,18 @@ test.each([
   const report = await reportFrom(await opened(name, { keep: (path) => !path.endsWith(file) }));
   expect(report.ok).toBe(false);
   expect(report.checkpoints[0].problems[0].message).toContain(`${file} is missing`);
+});
+
+test.each([
+  [2, ['00_000', '01_000', '00_001', '01_001']],
+  [1, ['00_000', '01_001']],
+])('with two tensor and two expert ranks, and experts in %i pieces, Megatron writes %j', (pieces, ranks) => {
+  const args = { tensor_model_parallel_size: 2, expert_model_parallel_size: 2, expert_tensor_parallel_size: pieces };
+  expect(rankPaths(args)).toEqual(ranks.map((rank) => `mp_rank_${rank}/model_optim_rng.pt`));
+});
+
+test("Megatron's own way to keep its settings raises no warning", async () => {
+  expect((await reportFrom(await opened('megatron-legacy-llama3'))).checkpoints[0].problems).toEqual([]);
 });
 
 test.each([

@@ -21,8 +21,8 @@ export type Source = string | URL | File;
 /** Lists the checkpoints there, from their indexes. One file of a checkpoint brings the others. `scans` is a folder of saved scans. */
 export async function open(source: Source | Source[], options: OpenOptions & { scans?: string } = {}): Promise<Opened> {
   const leftOut: Problem[] = [];
-  const warn: DiskPolicy['warn'] = (message, severity = 'warning') =>
-    void leftOut.push({ severity, code: 'unreachable', message });
+  const warn: DiskPolicy['warn'] = (message, severity = 'warning', file) =>
+    void leftOut.push({ severity, code: 'unreachable', message, ...(file && { file }) });
   const sources = [source].flat().map((one) => {
     if (!(one instanceof URL)) return one;
     return one.protocol === 'file:' ? fileURLToPath(one) : one.href;

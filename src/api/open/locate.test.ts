@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, symlinkSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -31,6 +31,20 @@ test('a file that is named is opened once, with its side files', async () => {
   const { folder } = await opened({ 'model.safetensors': weights, 'config.json': '{}', 'tokenizer.json': '{}' });
   expect([...folder.files.keys()]).toEqual(['config.json', 'tokenizer.json']);
   expect(opening).toHaveBeenCalledOnce();
+});
+
+test("a model's file of any format can bring its config", async () => {
+  const folder = folderOf({ 'w.weights': weights, 'config.json': '{}', 'tokenizer.json': '{}' });
+  const platform = nodePlatform({ confined: false, warn() {} });
+  const { origin } = await locateAndOpen(platform, [join(folder, 'w.weights')], new Job(), undefined, true);
+  expect(origin.refs.map(({ path }) => path).sort()).toEqual(['config.json', 'tokenizer.json', 'w.weights']);
+});
+
+test('a dead link is an error where it stands for data', async () => {
+  const [folder, warn] = [folderOf({ 'model.safetensors': weights }), vi.fn()];
+  for (const name of ['optimizer.pt', 'latest-run', 'debug.log']) symlinkSync('gone', join(folder, name));
+  await locateAndOpen(nodePlatform({ confined: false, warn }), [folder], new Job());
+  expect(warn.mock.calls).toEqual([[expect.stringContaining('leads to no file'), 'error', 'optimizer.pt']]);
 });
 
 test('any part of a GGUF file leads to the others', async () => {

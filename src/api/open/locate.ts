@@ -4,6 +4,7 @@ import { staysInside } from '../../core/io/paths';
 import type { FileLocation, FileRef } from '../../platform/file-ref';
 import { FORMATS } from '../../formats/registry';
 import type { HubAccess } from '../../core/remote/hub-address';
+import { folderOf } from '../../core/io/paths';
 import { isModelName } from '../../models/file-names';
 import { ModelFolder } from '../../models/folder';
 import type { Platform } from '../../platform/platform';
@@ -26,12 +27,16 @@ export async function locate<Ref extends FileRef>(
   return gather(platform, await job.abandoning(platform.locate(addresses, job, hub)), job);
 }
 
-/** As `locate` and then `open`. One file on disk has to be opened to learn what belongs with it, and that is not done twice. */
+/**
+ * As `locate` and then `open`. One file on disk has to be opened to learn what belongs with it, and that is not done twice.
+ * With `isModel`, a file of any format brings the config and the tokenizer that lie beside it.
+ */
 export async function locateAndOpen<Ref extends FileRef>(
   platform: Platform<Ref>,
   addresses: string[],
   job: Job,
   hub?: HubAccess,
+  isModel = false,
 ): Promise<Catalog> {
   const locations = await job.abandoning(platform.locate(addresses, job, hub));
   const { files = [], lookUp } = locations.length === 1 ? locations[0] : {};
@@ -39,11 +44,13 @@ export async function locateAndOpen<Ref extends FileRef>(
     return open(platform, await gather(platform, locations, job), job);
 
   // A model's config and tokenizer are known by their names, so it need not be opened again for each.
-  const [{ path: name }] = files;
-  const isModel = isModelName(name) || name.endsWith('.safetensors');
-  const given = isModel
-    ? await withSought(platform, files, lookUp, job, (refs) => soughtByFolder(platform, refs, name))
-    : files;
+  const [{ path }] = files;
+  const isUsual = isModelName(path) || path.endsWith('.safetensors');
+  const name = isUsual ? path : `${folderOf(path)}model.safetensors`;
+  const given =
+    isUsual || (isModel && !path.endsWith('.gguf'))
+      ? await withSought(platform, files, lookUp, job, (refs) => soughtByFolder(platform, refs, name))
+      : files;
   let catalog: Catalog | undefined;
   const refs = await withSought(platform, given, lookUp, job, async (held) => {
     catalog = await open(platform, [...held], job);

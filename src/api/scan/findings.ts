@@ -1,5 +1,12 @@
 // A checkpoint's findings, as a pure function of its listing and its scans. Nothing is read here.
-import { FINDING_KINDS, findingsOf, hasRules, type Finding, type FindingKind } from '../../analysis/findings/findings';
+import {
+  emptyFindings,
+  FINDING_KINDS,
+  findingsOf,
+  hasRules,
+  type Finding,
+  type FindingKind,
+} from '../../analysis/findings/findings';
 import { holeFindings } from '../../analysis/findings/holes';
 import { impossibleFindings } from '../../analysis/findings/impossible';
 import { channelFindings, nanLinesFinding } from '../../analysis/findings/channels';
@@ -61,7 +68,8 @@ export function gravestFinding(checkpoint: OpenCheckpoint, entries: readonly Ent
 /** From a tensor's own values, with those that were passed over. */
 export function valueFindings(entry: Entry): Finding[] {
   const { scan, tensor, partOf } = entry;
-  if (!scan?.summary || partOf) return NONE;
+  if (partOf) return NONE;
+  if (!scan?.summary) return tensor.shape.includes(0) ? emptyFindings(tensor) : NONE;
   const known = ofScans.get(scan);
   if (known) return known;
   const { summary, holes, oddLines } = scan;

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Command, Option } from 'commander';
+import { absentModels } from '../../api/check/absent-models';
 import { convert, scannedPlan } from '../../api/convert/convert';
 import { hasOutputExtension, requestForFile } from '../../api/convert/file-name';
 import type { ConvertRequest } from '../../api/convert/options';
@@ -132,14 +133,18 @@ async function sourceIn(
 async function convertPaths(run: Run, paths: string[], request: ConvertRequest, options: RunOptions): Promise<number> {
   // A tokenizer's parsed JSON is large, and is garbage by the time that the threads start.
   if (request.to === 'gguf') collectGarbageSooner();
-  const catalog = await run.catalog(paths);
+  const catalog = await run.catalog(paths, { isModel: request.to === 'gguf' });
   const source = await sourceIn(run, catalog, request, options);
   const openOther = async (path: string): Promise<OpenCheckpoint> => (await run.open([path], {})).checkpoints[0];
   if (options.merge !== undefined) source.adapter = await openOther(options.merge);
   if (options.fillFrom !== undefined) source.fillFrom = await openOther(options.fillFrom);
   for (const path of options.average ?? []) (source.average ??= []).push(await openOther(path));
   if (options.like !== undefined) source.like = await run.like(options.like);
-  if (options.checkpoint === undefined) source.unopened = catalog.unopenedModels;
+  if (options.checkpoint === undefined)
+    source.unopened = [
+      ...catalog.unopenedModels,
+      ...(source.checkpoint && options.averageLast === undefined ? absentModels(catalog) : []),
+    ];
   const { checkpoint } = source;
   // That images are no checkpoint is no problem.
   const problems: Problem[] = checkpoint ? catalog.problems : [];

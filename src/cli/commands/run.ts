@@ -68,8 +68,8 @@ export class Run {
     this.#options = options;
     const { scans, savesScans } = options;
     const store = scans === undefined ? undefined : (savesScans ? writableScanFolder : scanFolder)(scans, complain);
-    const warn: DiskPolicy['warn'] = (message, severity = 'warning') =>
-      void this.#leftOut.push({ severity, code: 'unreachable', message });
+    const warn: DiskPolicy['warn'] = (message, severity = 'warning', file) =>
+      void this.#leftOut.push({ severity, code: 'unreachable', message, ...(file && { file }) });
     this.platform = nodePlatform({ confined: false, warn }, workerThreads, store);
   }
 
@@ -106,8 +106,8 @@ export class Run {
   }
 
   /** The files at these paths, whether or not they make a checkpoint. */
-  async catalog(paths: string[]): Promise<Catalog> {
-    const catalog = await this.opening((job) => locateAndOpen(this.platform, paths, job));
+  async catalog(paths: string[], { isModel = false } = {}): Promise<Catalog> {
+    const catalog = await this.opening((job) => locateAndOpen(this.platform, paths, job, undefined, isModel));
     catalog.leftOut.push(...this.#leftOut.splice(0));
     const { imageFeature: image, labelFeature: label } = this.#options;
     catalog.chooseFeatures({ image, label });

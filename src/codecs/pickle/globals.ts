@@ -8,6 +8,7 @@ const WELL_KNOWN = [
   /collections\.(OrderedDict|Counter|defaultdict|deque)/,
   /builtins\.(set|frozenset|dict|list|tuple|bytes|bytearray|complex|int|float|bool|str|slice|range)/,
   /_codecs\.encode/,
+  /argparse\.Namespace/,
   /torch\.(Size|Tensor|device|nn\.parameter\.Parameter|serialization\._get_layout)/,
   /torch\.(cuda\.|storage\.)?_?[A-Z][A-Za-z\d]*Storage/,
   /torch\.(bool|b?float\d+(_e\dm\d[a-z]*(_x2)?)?|complex\d+|q?u?int\d+(x\d)?|bits\d+(x\d)?)/,

@@ -1,4 +1,5 @@
 // The changes that a user asks for in the keys. llama.cpp refuses a value of another type than it expects.
+import { isJsonObject, parsePythonJson } from '../../codecs/text/json';
 import { fail } from '../../core/model/problem';
 import { grouped } from '../../core/text/humanize';
 import {
@@ -53,9 +54,9 @@ export function editKeys(keys: Keys, options: Parsed<typeof OPTIONS>, notes: Not
   }
   if (chatTemplate?.trim()) {
     if (setMetadata.has(TEMPLATE)) fail('bad-option', 'The chat template is given twice.');
-    if (!/\{[{%]/.test(chatTemplate)) fail('bad-option', 'The chat template is no Jinja: it has neither {{ nor {%.');
+    const template = templateIn(chatTemplate);
     notes.add('change', `The chat template is ${keys.has(TEMPLATE) ? 'replaced' : 'added'}.`);
-    keys.set(TEMPLATE, text(chatTemplate.replace(/\r\n?/g, '\n')));
+    keys.set(TEMPLATE, text(template.replace(/\r\n?/g, '\n')));
   }
 }
 
@@ -100,4 +101,16 @@ function parsed(name: string, typed: string, type: ValueType): Key {
   if (whole === undefined || whole !== (isSigned ? BigInt.asIntN(bits, whole) : BigInt.asUintN(bits, whole)))
     return refuse(`a whole number that fits ${type}`);
   return type === 'uint64' || type === 'int64' ? longKey(type, whole) : numberKey(type, number);
+}
+
+/** Many models keep theirs inside tokenizer_config.json or chat_template.json. */
+function templateIn(given: string): string {
+  if (given.includes('\0')) fail('bad-option', 'The chat template is no text.');
+  const json = /^\s*\{\s*"/.test(given) ? parsePythonJson(given, 'The chat template') : undefined;
+  const template = isJsonObject(json) ? json.chat_template : given;
+  if (typeof template !== 'string')
+    fail('bad-option', 'The chat template is no Jinja, but JSON that has no one "chat_template".');
+  return /\{[{%]/.test(template)
+    ? template
+    : fail('bad-option', 'The chat template is no Jinja: it has neither {{ nor {%.');
 }

@@ -26,6 +26,8 @@ export interface Tensor {
   role?: Role;
   /** What the model calls it, where the stored name is only a path that leads to it. */
   alias?: string;
+  /** Such as `conv2d_1/kernel`, where Keras stores it under a number or an attribute that does not tell the kind of layer. */
+  variableName?: string;
   /** The type of the elements that the slices yield. */
   dtype: DType;
   /** The file's own type, where it differs from `dtype`: a quantized block type, or one that is not decoded. */

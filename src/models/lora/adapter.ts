@@ -30,6 +30,8 @@ export interface Adapter {
   updates: Update[];
   /** By the name of the base's tensor. */
   replacements: Map<string, Tensor>;
+  /** Where its tensors contradict each other or the config, so that PEFT cannot load it either. */
+  misfits: { kind: 'missing-tensor' | 'config-mismatch'; tensor: string; what: string }[];
   /** Why it cannot be merged, as a clause. */
   refusal?: string;
 }
@@ -50,9 +52,19 @@ export function readAdapter(config: Metadata, tensors: Tensor[]): Adapter {
     else if (!name.includes(UNUSED_ORIGINAL)) replacements.set(name.replace(WRAPPED, '.'), tensor);
   }
 
-  const updates: Update[] = [];
+  const [updates, misfits]: [Update[], Adapter['misfits']] = [[], []];
+  const ranks = statedRanks(config);
   for (const [module, { a, b, magnitude, isEmbedding = false }] of modules) {
     const rank = a?.shape.at(0) ?? 0;
+    const lone = a && b ? undefined : (a ?? b);
+    if (lone) {
+      const tensor = lone.name.replace(/[AB](?=(\.weight)?$)/, a ? 'B' : 'A');
+      misfits.push({ kind: 'missing-tensor', tensor, what: "is missing, so PEFT would not load that module's update" });
+    } else if (a && rank > 0 && ranks && !ranks.includes(rank)) {
+      const what = `has rank ${rank}, but adapter_config.json gives ${ranks.join(' or ')}`;
+      misfits.push({ kind: 'config-mismatch', tensor: a.name, what });
+      refusal ??= `"${module}" ${what}, so its scale is in doubt. Is that the config that it was trained with?`;
+    }
     if (!a || !b) refusal ??= `"${module}" lacks its ${a ? 'B' : 'A'} matrix`;
     else if (a.shape.length < 2 || volume(a.shape) === 0 || b.shape[1] !== rank || volume(b.shape.slice(1)) !== rank)
       refusal ??= `the A and B of "${module}" do not have one rank`;
@@ -61,7 +73,18 @@ export function readAdapter(config: Metadata, tensors: Tensor[]): Adapter {
       refusal ??= `"${module}" has ${magnitude ? 'a magnitude without' : 'no magnitude despite'} use_dora`;
   }
   if (tensors.length === 0) refusal ??= 'it has no tensors';
-  return { config, updates, replacements, refusal };
+  return { config, updates, replacements, misfits, refusal };
+}
+
+/** Undefined where the config does not settle them. An update of stacked experts has a multiple of its rank. */
+function statedRanks({
+  peft_type: type,
+  r,
+  rank_pattern: others,
+  target_parameters: stacked,
+}: Metadata): number[] | undefined {
+  if (type !== 'LORA' || typeof r !== 'number' || (stacked && JSON.stringify(stacked) !== '[]')) return undefined;
+  return [...new Set([r, ...Object.values(isJsonObject(others) ? others : {}).map(Number)])];
 }
 
 export function describeAdapter({ config, updates, refusal }: Adapter): AdapterDescription {

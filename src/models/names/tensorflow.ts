@@ -25,7 +25,9 @@ export const KERNEL_AXES = [
 ];
 
 function partsOf(name: string): string[] {
-  return name.replace(/\/\.ATTRIBUTES\/VARIABLE_VALUE$|:0$/, '').split(/[./]/);
+  const path = name.replace(/\/\.ATTRIBUTES\/VARIABLE_VALUE$|:0$/, '');
+  // Keras 3 keeps these two in private attributes.
+  return path.replace(/\/_(kernel|embeddings)$/, '/$1').split(/[./]/);
 }
 
 /** Equal for `layer_3/dense/kernel:0` and `layer.3.dense.weight`. */
@@ -55,13 +57,15 @@ export function isTensorFlowName(name: string): boolean {
 /** Its axes are the window's, then the channels, then the outputs of each channel. */
 export function isDepthwise(name: string): boolean {
   const [scope = '', last = ''] = ['', ...partsOf(name)].slice(-2);
-  return last.startsWith('depthwise_') || (last === 'kernel' && /depthwise_?conv/i.test(scope));
+  return (
+    last.startsWith('depthwise_') || (last === 'kernel' && /depthwise(_?conv|(_\d+)?$)|dw_?conv|conv_dw/i.test(scope))
+  );
 }
 
 /** The order of axes that gives PyTorch's layout. A depthwise kernel's first two are then joined. */
-export function kernelAxes(name: string, rank: number): number[] | undefined {
+export function kernelAxes(name: string, rank: number, depthwise = isDepthwise(name)): number[] | undefined {
   const axes = KERNEL_AXES.find(({ length }) => length === rank);
-  return axes && rank > 2 && isDepthwise(name) ? [axes[1], axes[0], ...axes.slice(2)] : axes;
+  return axes && rank > 2 && depthwise ? [axes[1], axes[0], ...axes.slice(2)] : axes;
 }
 
 /** PyTorch's names for a model's. A separable convolution becomes two modules, of which the second has the bias. */

@@ -2,6 +2,7 @@ import { readdir, readlink, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { mapConcurrently } from '../../core/io/concurrently';
 import { fail, type Problem } from '../../core/model/problem';
+import { sideFileKind } from '../../models/file-names';
 import type { FileLocation } from '../file-ref';
 import { factsOfStats, type DiskFile } from './file';
 import { causeOf } from './system-error';
@@ -9,11 +10,14 @@ import { causeOf } from './system-error';
 /** What follows the prefix by which TensorFlow names a checkpoint, in the name of its first file. */
 const AFTER_PREFIX = /^(\.index|-0+-of-\d+)$/;
 
+const DATA_NAME =
+  /\.(safetensors|bin|pth?|ckpt|gguf|distcp|rec|tfrecords?|h5|keras|np[yz]|onnx|index|data|model|optimizer)(-[\d-]+(of-\d+)?)?$/i;
+
 export interface DiskPolicy {
   /** Links are followed only within the given paths, as the files are to be served. */
   confined: boolean;
   /** Hears of each thing that is left out, and why. */
-  warn: (message: string, severity?: Problem['severity']) => void;
+  warn: (message: string, severity?: Problem['severity'], file?: string) => void;
 }
 
 /** All that is in the given folders, and the given files. Paths are below the folder that holds all that was given. */
@@ -55,6 +59,10 @@ export async function locatePaths(paths: string[], { confined, warn }: DiskPolic
       const name = join(folder, entry.name);
       // Folders such as .git and .cache hold copies and credentials, and no checkpoint of their own.
       if (entry.isDirectory()) return entry.name.startsWith('.') ? [] : walk(name);
+      if (entry.isSymbolicLink() && isNeeded(entry.name) && !(await stat(name).catch(() => undefined))) {
+        const path = relative(top, name).split(sep).join('/');
+        warn(`${path} is a link that leads to no file. Restore what it led to, or remove it.`, 'error', path);
+      }
       return (await fileAt(name, folders)) ?? [];
     });
     return lists.flat();
@@ -74,6 +82,11 @@ export async function locatePaths(paths: string[], { confined, warn }: DiskPolic
     };
     return { files: first ? [first] : [], lookUp };
   });
+}
+
+/** Trackers and editors leave dead links in many a run's folder, and those are no loss. */
+function isNeeded(name: string): boolean {
+  return !name.startsWith('.') && (DATA_NAME.test(name) || sideFileKind(name) !== undefined);
 }
 
 /** A file keeps its own name even if it is a link, as the files of a Hugging Face cache are. */

@@ -21,6 +21,7 @@ import {
   findCell as findCellIn,
   findExtreme as findExtremeIn,
   findChannel,
+  findNaNInLines,
   type Extreme,
   heatOf,
 } from '../views/tensor/cell-search';
@@ -97,6 +98,7 @@ export function findCell(
       valueFindings(entry).find(({ kind }) => kind === test.linesOf),
       'such finding',
     );
+    if (finding.kind === 'nan') return state.reading(() => findNaNInLines(entry.tensor, finding, from, step, job));
     return Promise.resolve(findChannel(entry.tensor, finding, from, step));
   }
   return state.reading(() => findCellIn(state.entry(id).tensor, test, from, step, job));

@@ -42,6 +42,7 @@ const VARIABLES: [RegExp, string[][]][] = [
 
 interface Facts {
   displayName?: string;
+  variableName?: string;
   role?: Role;
 }
 
@@ -51,9 +52,14 @@ export function withKerasNames(tensors: Tensor[], attributes: Map<string, Metada
   const facts = tensors.map((tensor) => legacyFacts(tensor.name, attributes) ?? saved.factsOf(tensor.name));
   const alike = groupBy(tensors.keys(), (at) => facts[at]?.displayName ?? tensors[at].name);
   return tensors.map((tensor, at) => {
-    const { displayName = tensor.name, role } = facts[at] ?? {};
+    const { displayName = tensor.name, variableName, role } = facts[at] ?? {};
     const isNew = displayName !== tensor.name && alike.get(displayName)?.length === 1;
-    return { ...tensor, ...(role && { role }), ...(isNew && { displayName, alias: displayName }) };
+    return {
+      ...tensor,
+      ...(role && { role }),
+      ...(variableName && { variableName }),
+      ...(isNew && { displayName, alias: displayName }),
+    };
   });
 }
 
@@ -139,7 +145,7 @@ class SavedObjects {
     });
     const own = isState ? (number === '0' ? 'iteration' : number) : this.#variableName(path, number);
     const role = isState ? 'optimizer' : parts[0] === 'metrics' ? 'bookkeeping' : undefined;
-    return { displayName: [...shown, own].join('/'), role };
+    return { displayName: [...shown, own].join('/'), variableName: [...parts, own].join('/'), role };
   }
 
   #variableName(path: string, number: string): string {

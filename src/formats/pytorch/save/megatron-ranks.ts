@@ -55,8 +55,7 @@ export async function findMegatronRanks(
     const count = degrees.tensor * degrees.pipeline * degrees.expert;
     if (count < 2 || count > limit('shards')) continue;
     const name = `${folder}mp_rank_*/${FILE}`;
-    const all = coordinatesOf(degrees);
-    const ranks = all.map((one, rank) => findRank(folder + pathOf(one, degrees), rank, name, files));
+    const ranks = rankPaths(args).map((path, rank) => findRank(folder + path, rank, name, files));
     const roots = sourcesOf(ranks);
     if (roots.length === 0) continue;
     found.push({
@@ -69,6 +68,12 @@ export async function findMegatronRanks(
     });
   }
   return found;
+}
+
+/** The files that a run with these settings saves. */
+export function rankPaths(args: Metadata): string[] {
+  const degrees = degreesIn(args);
+  return coordinatesOf(degrees).map((one) => pathOf(one, degrees));
 }
 
 function degreesIn(args: Metadata): Degrees {
@@ -87,9 +92,18 @@ function degreesIn(args: Metadata): Degrees {
   };
 }
 
-function coordinatesOf(degrees: Degrees): Coordinates[] {
-  return indices(degrees.pipeline).flatMap((stage) =>
-    indices(degrees.expert).flatMap((expert) => indices(degrees.tensor).map((tensor) => ({ tensor, stage, expert }))),
+/**
+ * Megatron numbers a stage's processes once for the dense layers and once for the experts, and only the first copy of each
+ * saves. So where experts are cut into fewer pieces than the rest, most pairs of the two ranks have no file.
+ */
+function coordinatesOf({ tensor, pipeline, expert, expertTensor }: Degrees): Coordinates[] {
+  const pieces = Math.min(expertTensor, tensor);
+  return indices(pipeline).flatMap((stage) =>
+    indices(Math.max(tensor, pieces * expert)).map((rank) => ({
+      tensor: rank % tensor,
+      stage,
+      expert: Math.floor(rank / pieces) % expert,
+    })),
   );
 }
 
@@ -160,7 +174,12 @@ async function join(set: string, ranks: Rank[], degrees: Degrees, open: OpenFile
       const { stage, expert } = all[own[0].rank];
       const absent = (share: number): Problem | undefined =>
         opened
-          .filter((_, at) => all[at].stage === stage && all[at].expert === expert && all[at].tensor === share)
+          .filter(
+            (_, at) =>
+              all[at].stage === stage &&
+              all[at].tensor % sharesOf(name) === share &&
+              (all[at].expert === expert || !EXPERT.test(name)),
+          )
           .find(isProblem);
       return joinPieces(name, own, splitOf(name), { shares: sharesOf(name), set, absent });
     },

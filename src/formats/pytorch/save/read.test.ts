@@ -45,7 +45,7 @@ describe('globals', () => {
     const { metadata, problems } = await shown('pytorch-custom-class');
     expect(metadata['pickle globals']).toEqual(expect.arrayContaining(['argparse.Namespace', 'torch.FloatStorage']));
     expect(problems).toMatchObject([{ severity: 'warning', code: 'unknown-code' }]);
-    expect(problems[0].message).toContain(': __main__.MovingAverage, __main__.Stage and argparse.Namespace.');
+    expect(problems[0].message).toContain(': __main__.MovingAverage and __main__.Stage.');
   });
 });
 

@@ -9,7 +9,7 @@ const GRAPH_NAME = '_CHECKPOINTABLE_OBJECT_GRAPH';
 const MAX_GRAPH_BYTES = 32 * 2 ** 20;
 const NODE = { children: 1, attributes: 2, slots: 3 };
 const CHILD = { node: 1, name: 2 };
-const ATTRIBUTE_KEY = 3;
+const ATTRIBUTE = { fullName: 2, key: 3 };
 const SLOT_NODE = 3;
 const TRAINED = '_trainable_variables';
 
@@ -17,8 +17,8 @@ interface Node {
   /** Node numbers, by the name of the attribute or the index that leads to them. */
   children: Map<string, number>;
   slots: number[];
-  /** The names of its tensors. */
-  keys: string[];
+  /** The stored names of its tensors, each with the name that its variable had. */
+  keys: [key: string, fullName: string][];
 }
 
 /** A graph that cannot be read leaves the roles to the names. The scan tells of the damage, as for any tensor. */
@@ -40,12 +40,14 @@ async function readNodes(graph: Tensor, file: string): Promise<Node[]> {
   return new Message(bytes, `The object graph of ${file}`).messages(1).map((node) => ({
     children: new Map(node.messages(NODE.children).map((child) => [child.text(CHILD.name), child.int(CHILD.node)])),
     slots: node.messages(NODE.slots).map((slot) => slot.int(SLOT_NODE)),
-    keys: node.messages(NODE.attributes).map((attribute) => attribute.text(ATTRIBUTE_KEY)),
+    keys: node
+      .messages(NODE.attributes)
+      .map((attribute) => [attribute.text(ATTRIBUTE.key), attribute.text(ATTRIBUTE.fullName)]),
   }));
 }
 
 /** By the tensor's name. */
-function factsOf(nodes: Node[]): Map<string, Pick<Tensor, 'role' | 'alias'>> {
+function factsOf(nodes: Node[]): Map<string, Pick<Tensor, 'role' | 'alias' | 'variableName'>> {
   const state = optimizerState(nodes);
   const aliases = new Map<number, string>();
   for (const { children } of nodes) {
@@ -53,9 +55,11 @@ function factsOf(nodes: Node[]): Map<string, Pick<Tensor, 'role' | 'alias'>> {
   }
   return new Map(
     nodes.flatMap(({ keys }, number) =>
-      keys.map((key) => {
+      keys.map(([key, fullName]) => {
         const alias = key.includes(TRAINED) ? aliases.get(number) : undefined;
-        return [key, state.has(number) ? { role: 'optimizer' } : { alias }] as const;
+        // A variable outside any layer is often just "Variable".
+        const variableName = fullName.includes('/') ? fullName : undefined;
+        return [key, state.has(number) ? { role: 'optimizer' } : { alias, variableName }] as const;
       }),
     ),
   );

@@ -21,7 +21,9 @@ export function applicableTo({ checkpoint, adapter }: ConversionSource): Applica
     repair: findings.some(({ fix }) => fix === REPAIR),
     fill: findings.some(({ kind }) => kind === 'missing-tensor'),
     merge: hasWeights || adapter !== undefined || checkpoint?.folder.adapterConfig !== undefined,
-    portToPytorch: tensors.some(({ name, displayName = name }) => isTensorFlowName(displayName)),
+    portToPytorch: tensors.some(({ name, displayName = name, variableName = '' }) =>
+      [displayName, variableName].some(isTensorFlowName),
+    ),
     tidyNames: tensors.some(isUntidy),
     floats: tensors.some(({ dtype }) => kindOf(dtype) === 'float'),
     permute: tensors.some(({ shape }) => shape.length > 1),

@@ -137,3 +137,24 @@ export function findChannel(
   const index = step > 0 ? indices.find((each) => each > at) : indices.findLast((each) => each < at);
   return index === undefined ? undefined : shape.map((_, other) => (other === axis ? index : 0));
 }
+
+/** As `findChannel`, for the first NaN of each line. */
+export async function findNaNInLines(
+  tensor: Tensor,
+  finding: Finding,
+  from: Shape | undefined,
+  step: 1 | -1,
+  job: Job,
+): Promise<Shape | undefined> {
+  const size = tensor.shape.with(finding.axis ?? 0, 1);
+  for (let start = findChannel(tensor, finding, from, step); start; start = findChannel(tensor, finding, start, step)) {
+    job.expect(volume(size));
+    for (const band of bandsOf({ start, size }, BAND_CELLS)) {
+      const { values } = await numbersOf(tensor)(band);
+      const at = values.findIndex(Number.isNaN);
+      if (at >= 0) return positionOf(at, band.size).map((offset, axis) => band.start[axis] + offset);
+      await job.step(values.length);
+    }
+  }
+  return undefined;
+}
