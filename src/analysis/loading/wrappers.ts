@@ -16,8 +16,10 @@ const MAX_OUTER = 4;
 /** The name that the loader expects, for each tensor that a wrapper hides from it. */
 export function unwrappedNames({ tensors, architecture, isAdapter }: ListedModel): Map<string, string> {
   const known = architecture?.depth === 'none' ? undefined : architecture;
+  // PEFT saves other adapters' tensors too where this one's name is a part of their keys, and then ignores them.
+  const hasOwnName = isAdapter && !tensors.some(({ name }) => /\.lora_([AB]\.weight|embedding_[AB])$/.test(name));
   const inner = tensors.map(({ name }) =>
-    name.replace(INNER, '').replace(isAdapter ? ADAPTER_NAME : known ? PEFT_LAYER : /^$/, ''),
+    name.replace(INNER, '').replace(hasOwnName ? ADAPTER_NAME : known ? PEFT_LAYER : /^$/, ''),
   );
   const expected = new Set(known?.tensors().map(({ name }) => name));
   const score = (names: string[]): number =>

@@ -26,7 +26,7 @@ test('a rank that the config does not have is a fault, and is not merged', async
   expect(await faultsOf(adapter({ r: 8, rank_pattern: { m: 2 } }))).toEqual([]);
   const weight = { dtype: 'F32', shape: [3, 3], data: new Float32Array(9).fill(1) };
   const base = await scannedSession(filesOf({ 'model.safetensors': safetensorsFile({ 'm.weight': weight }) }));
-  await base.compareWith(new Job(), adapter({ r: 8 }));
+  await base.choosePartner(new Job(), adapter({ r: 8 }));
   await expect(base.plan(new Job(), { to: 'safetensors' })).rejects.toThrow('has rank 2');
 });
 
@@ -39,6 +39,14 @@ test("the adapter's own name in its keys is a fault that can be repaired", async
   expect(await faultsOf(files)).toEqual([['wrapped-names', `${MODULE}.lora_A.default.weight`]]);
   const { reopened } = await roundTrip(await scannedSession(files), { to: 'huggingface', repair: true });
   expect(reopened.tensors.map(({ name }) => name)).toEqual([`${MODULE}.lora_A.weight`, `${MODULE}.lora_B.weight`]);
+});
+
+test("another adapter's tensors beside its own are no fault", async () => {
+  const [config] = adapter({});
+  const shapes = { 'lora_A.weight': [2, 3], 'lora_B.weight': [3, 2], 'lora_A.other.weight': [1, 6] };
+  const tensors = Object.entries(shapes).map(([name, shape]) => [`${MODULE}.${name}`, matrix(...shape)]);
+  const weights = filesOf({ 'adapter_model.safetensors': safetensorsFile(Object.fromEntries(tensors)) });
+  expect(await faultsOf([config, ...weights])).toEqual([]);
 });
 
 test('a mean of adapters says what it is not, and that their scales differ', async () => {
