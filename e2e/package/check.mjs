@@ -41,7 +41,8 @@ async function installAndRun(name, ...spec) {
   assert.match(run(command, ['--help']), /^Usage: tensorglass/);
 
   assert.match(run(command, ['ls', 'model']), /GGUF · 3 files/);
-  assert.equal(JSON.parse(run(command, ['check', 'model', '--json'])).checkpoints[0].scanned, true);
+  const { ok, checkpoints } = JSON.parse(run(command, ['check', 'probe/original', '--json']));
+  assert.deepEqual([ok, checkpoints[0].scanned], [true, true]);
   run(command, ['convert', 'model', '--to', 'safetensors', '--out', join(prefix, 'converted'), '--verify']);
   assert.match(run(command, ['diff', 'model', join(prefix, 'converted')]), /^All \d+ tensors/m);
 

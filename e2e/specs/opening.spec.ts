@@ -32,14 +32,17 @@ test('a dropped folder is read past its first hundred entries, and into its subf
   await expect(section(page, 'Other files')).toContainText('and 30 more');
 });
 
-test('every sample opens with one click, and is sound @slow', async ({ page }) => {
+test('every sample opens with one click, and has only its intended faults @slow', async ({ page }) => {
+  const faults = { run: ', with 24 faults', repair: ', with 1 fault', diverged: ', with 5 faults' };
   const samples = await (await page.request.get('samples/index.json')).json();
   expect(samples.length).toBeGreaterThanOrEqual(3);
   for (const [index, { id, files }] of samples.entries()) {
     await section(page, 'Samples').getByRole('link').nth(index).click();
-    await expect(page.getByTestId('status')).toHaveText('Scanned');
+    await expect(page.getByTestId('status')).toHaveText(`Scanned${faults[id] ?? ''}`);
+    if (id === 'probe') await expect(page.locator('.probe .verdict')).toBeVisible();
     await showTab(page, 'Files');
-    await expect(section(page, id === 'run' ? 'checkpoint-200/model.safetensors' : files.at(-1))).toBeVisible();
+    const weights = files.findLast((file) => !file.includes('tokenizer'));
+    await expect(section(page, id === 'run' ? 'checkpoint-200/model.safetensors' : weights)).toBeVisible();
     await page.getByRole('button', { name: 'Tensorglass' }).click();
   }
 });

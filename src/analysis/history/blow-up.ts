@@ -1,4 +1,4 @@
-// The rules, and the reasons for their figures, are in docs/history.md.
+// The rules are in docs/history.md. They skip an optimizer's moments and running statistics, which swing widely in a healthy run.
 
 /** A sound tensor can grow in proportion to the steps taken, which raises each bar, but to no more than this. */
 const MAX_BAR = 100;

@@ -1,3 +1,4 @@
+// Results for damaged tensors are never saved, since the cause may have been the disk or the network.
 import { mayHaveHoles } from '../../analysis/findings/holes';
 import { hexDigest } from '../../codecs/hex-digest';
 import { encodeText } from '../../core/io/bytes';
