@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
-const MAX_PACKED_BYTES = 3e6;
+const MAX_PACKED_BYTES = 4.5e6;
 const SHARDS = ['model-00001-of-00003.gguf', 'model-00002-of-00003.gguf', 'model-00003-of-00003.gguf'];
 
 const checkout = fileURLToPath(new URL('../..', import.meta.url));

@@ -39,7 +39,7 @@ test('the dialog merges and edits metadata as the command does', async ({ page }
   const saved = await runDialog(page, info.outputPath('page'));
 
   const out = info.outputPath('command');
-  await tensorglass([
+  const { stdout } = await tensorglass([
     'convert',
     BASE,
     '--merge',
@@ -51,6 +51,7 @@ test('the dialog merges and edits metadata as the command does', async ({ page }
     '--out',
     out,
   ]);
+  expect(stdout).toMatch(/relative L2 about \d/);
   expect(saved).toHaveLength(3);
   for (const path of saved) expect(readFileSync(path)).toEqual(readFileSync(join(out, basename(path))));
 });
