@@ -8,7 +8,8 @@ const MAX_WHOLE_BYTES = 16 * 2 ** 20;
 const NO_RANGE =
   'the server ignores Range requests, so the file cannot be read in parts. ' +
   'Serve it with one that answers them, such as nginx or the tensorglass command, or download it and open that.';
-const NO_ANSWER =
+const NO_ANSWER = 'the connection failed, or the server stopped sending. Check the address and the network.';
+const NO_ANSWER_IN_PAGE =
   'no answer could be read. Either the connection failed, or the server does not allow this page to read it (CORS): it must ' +
   'send Access-Control-Allow-Origin. An https page cannot read from plain http either.';
 
@@ -29,7 +30,8 @@ export async function firstContact<Result>(
     return await retrying(attempt, ({ status }, count) => status !== undefined || count < 2);
   } catch (thrown) {
     if (!(thrown instanceof TransientError)) throw thrown;
-    return thrown.status === undefined ? { why: NO_ANSWER } : unreachable(path, url, `${thrown.message}. Try later.`);
+    const why = 'location' in globalThis ? NO_ANSWER_IN_PAGE : NO_ANSWER;
+    return thrown.status === undefined ? { why } : unreachable(path, url, `${thrown.message}. Try later.`);
   }
 }
 

@@ -1,4 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
+import { probe } from './probe';
 import { HttpRanges } from './ranges';
 
 afterEach(() => void vi.useRealTimers().unstubAllGlobals());
@@ -24,3 +25,14 @@ test.each([Infinity, 5000])(
     expect(outcome).toHaveBeenCalledWith(expect.stringContaining('stopped sending'));
   },
 );
+
+test.each([
+  [false, /^the connection failed/],
+  [true, /CORS/],
+])('CORS is blamed for a first request that fails only in a browser (%s)', async (isBrowser, why) => {
+  vi.useFakeTimers().stubGlobal('fetch', () => Promise.reject(new TypeError('fetch failed')));
+  if (isBrowser) vi.stubGlobal('location', {});
+  const answer = probe('model', 'http://host.invalid/model');
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(await answer).toEqual({ why: expect.stringMatching(why) });
+});
