@@ -171,6 +171,14 @@ test('histograms agree', () => {
   );
 });
 
+/** The figures that are sums depend on their order. */
+function expectSameDifference(a, b) {
+  const summed = { relativeL2: 0, cosine: 0, normOfA: 0, distance: 0 };
+  expect({ ...a, ...summed }).toEqual({ ...b, ...summed });
+  for (const key of ['relativeL2', 'normOfA', 'distance']) expectClose(a[key], b[key], b[key]);
+  expectClose(a.cosine, b.cosine, 1);
+}
+
 test('differences agree', () => {
   const pair = length.chain((count) => fc.tuple(float32sOf(count), float32sOf(count)));
   return fc.assert(
@@ -179,9 +187,7 @@ test('differences agree', () => {
       const [a, b] = await both(({ differenceOf }) =>
         differenceOf(side(x, stepOfX), side(same ? x : y, stepOfY), 1, async () => {}),
       );
-      expect({ ...a, relativeL2: 0, cosine: 0 }).toEqual({ ...b, relativeL2: 0, cosine: 0 });
-      expectClose(a.relativeL2, b.relativeL2, b.relativeL2);
-      expectClose(a.cosine, b.cosine, 1);
+      expectSameDifference(a, b);
     }),
   );
 });
@@ -203,9 +209,7 @@ test.each([
           async () => {},
         ),
       );
-      expect({ ...a, relativeL2: 0, cosine: 0 }).toEqual({ ...b, relativeL2: 0, cosine: 0 });
-      expectClose(a.relativeL2, b.relativeL2, b.relativeL2);
-      expectClose(a.cosine, b.cosine, 1);
+      expectSameDifference(a, b);
     }),
     { numRuns: 20 },
   ),

@@ -53,7 +53,7 @@ test('a member past 4 GiB, and one after it, are found', async () => {
   }
   const planned = zipFile('big.zip', [{ name: 'big', size: 2 ** 32, bytes }, member('after', 'text')]);
   const kept: Uint8Array[] = [];
-  for await (const chunk of planned.bytes()) if (chunk !== zeros) kept.push(chunk);
+  for await (const chunk of planned.bytes()) if (chunk !== zeros) kept.push(chunk.slice());
   // The file without most of its zeros: what follows them lies 4 GiB less 4 KiB earlier.
   const squeezed = memorySource('big.zip', concatBytes(kept.toSpliced(1, 0, zeros.subarray(0, 4096))));
   const stream: ByteSource['stream'] = (at, length) => squeezed.stream(at < 4096 ? at : at - 2 ** 32 + 4096, length);
