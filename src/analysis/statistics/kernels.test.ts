@@ -175,7 +175,10 @@ test('histograms agree', () => {
 function expectSameDifference(a, b) {
   const summed = { relativeL2: 0, cosine: 0, normOfA: 0, distance: 0 };
   expect({ ...a, ...summed }).toEqual({ ...b, ...summed });
-  for (const key of ['relativeL2', 'normOfA', 'distance']) expectClose(a[key], b[key], b[key]);
+  for (const key of ['relativeL2', 'normOfA', 'distance']) {
+    if (b[key] === undefined) expect(a[key]).toBeUndefined();
+    else expectClose(a[key], b[key], b[key]);
+  }
   expectClose(a.cosine, b.cosine, 1);
 }
 

@@ -51,5 +51,7 @@ export async function checkAll(scope: Scope, request: CheckRequest, job: Job): P
     (before
       ? saved?.compareWithSaved(before, reports, against.name, isWanted)
       : await sums?.checkAgainstSums(origin, paths, against, job));
-  return { parts: [...partsOf(scope), ...(compared ? [compared] : [])], reports };
+  // A list that lies among the files was checked as one of them too.
+  const own = partsOf(scope).filter(({ name, problems }) => name !== compared?.name || problems.length > 0);
+  return { parts: [...own, ...(compared ? [compared] : [])], reports };
 }
