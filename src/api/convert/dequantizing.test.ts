@@ -3,7 +3,8 @@ import { Job } from '../../core/io/job';
 import { volume } from '../../core/model/box';
 import { safetensorsFile } from '../../testing/built-files';
 import { roundTrip } from '../../testing/conversions';
-import { filesOf, scannedSession } from '../../testing/sessions';
+import { madeCase } from '../../testing/corpus';
+import { filesAt, filesOf, scannedSession } from '../../testing/sessions';
 
 const FOLDER = { to: 'huggingface', dequantize: true };
 const floats = (shape, value: (at: number) => number) => ({
@@ -67,4 +68,11 @@ test("MLX's experts of an unknown model are refused for a folder alone", async (
   const session = await sessionOf(mlx('novel', 'NovelForCausalLM'), stack('mlp'));
   await expect(session.plan(new Job(), FOLDER)).rejects.toThrow("Transformers' way is not known");
   expect((await session.plan(new Job(), { ...FOLDER, to: 'safetensors' })).files).toHaveLength(1);
+});
+
+test('a cast of packed parts is refused, as it would apply no scales', async () => {
+  const session = await scannedSession(filesAt(`${madeCase('fp8-block').folder}/model`));
+  const request = { to: 'huggingface', cast: 'bfloat16' };
+  await expect(session.plan(new Job(), request)).rejects.toThrow('Add --dequantize');
+  expect((await session.plan(new Job(), { ...request, dequantize: true })).fileCount).toBeGreaterThan(0);
 });

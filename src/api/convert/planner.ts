@@ -24,6 +24,7 @@ import { walkedRecords } from '../records/walked';
 import type { WeightChange } from '../report/schema';
 import { Scheduler } from '../scheduler/scheduler';
 import { streamRecipe } from '../scheduler/stream-recipe';
+import { averageStep, noteUnlikeModels } from './averaging';
 import { chosenEntries, entryNamed, rootOf, sparedNames } from './choice';
 import { withChecksums } from './checksums';
 import { withFileName } from './file-name';
@@ -188,7 +189,6 @@ async function tensorPlan(
   const steps: Step[] = merging ? [merging.step] : [];
   if (average.length > 0) {
     if (asBytes) fail('bad-option', `${records.file} has no tensors to average.`);
-    const { averageStep, noteUnlikeModels } = await import('./averaging');
     steps.push(averageStep([checkpoint, ...average], sources, { ...conversion.changes, spared }));
     await noteUnlikeModels([checkpoint, ...average], stepNotes, job);
   }
@@ -244,7 +244,7 @@ async function tensorPlan(
     });
   if (weights.length === 0 && checkpoint.entries.length > 0)
     notes.push({ kind: 'warning', message: 'No tensor is chosen: none passes the filter.' });
-  notes.push(...quantizationNotes(checkpoint, entries, request), ...stepNotes.with([]));
+  notes.push(...quantizationNotes(checkpoint, entries, request, spared), ...stepNotes.with([]));
   const recipes = plan.written.map(({ recipe }) => recipe);
   const rounded = merging && roundedWeights(plan.written, sources);
   if (rounded) notes.push(...(await withFiles([checkpoint.origin, adapter.origin], () => roundingNotes(rounded, job))));

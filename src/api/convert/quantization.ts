@@ -12,6 +12,7 @@ export function quantizationNotes(
   checkpoint: OpenCheckpoint,
   chosen: readonly Entry[],
   request: ConvertRequest,
+  spared: Set<string>,
 ): Note[] {
   const namesOf = (entries: readonly Entry[]): string[] => entries.map(({ tensor }) => tensor.name);
   const parts = chosen.filter(({ partOf }) => partOf);
@@ -26,19 +27,22 @@ export function quantizationNotes(
   if (request.dequantize && !chosen.some(({ recipe, tensor }) => recipe ?? tensor.blocks))
     return [{ kind: 'warning', message: 'Nothing is dequantized: no quantized weight is among the tensors.' }];
   if (parts.length === 0) return [];
-  const cast = parts.filter(
-    ({ tensor: { dtype } }) => request.cast && kindOf(dtype) === 'float' && dtype !== request.cast,
+  const recast = parts.find(
+    ({ tensor: { name, dtype } }) =>
+      request.cast && kindOf(dtype) === 'float' && dtype !== request.cast && !spared.has(name),
   );
+  if (recast)
+    fail(
+      'bad-option',
+      `A cast would spoil "${recast.tensor.name}", which is a part of a quantized weight. Add --dequantize, or tick Dequantize in the dialog.`,
+    );
   const asStored = 'Quantized weights are written as stored, in packed parts. Dequantize them to write their values.';
-  const recast =
-    'The cast changes the packed parts of quantized weights, which may then no longer load. Dequantize them first.';
   const bare = parts.filter(({ tensor }) => tensor.quantizer);
   const unscaled =
     'Only the integers of a quantized tensor are written, without its scale and zero point. Dequantize it to keep its values.';
   const notes: Required<Pick<Note, 'kind' | 'message' | 'tensors'>>[] = [
     { kind: 'info', message: asStored, tensors: namesOf(parts.filter(({ tensor }) => !tensor.quantizer)) },
     { kind: 'loss', message: unscaled, tensors: namesOf(bare) },
-    { kind: 'loss', message: recast, tensors: namesOf(cast) },
   ];
   return notes.filter(({ tensors }) => tensors.length > 0);
 }
