@@ -6,7 +6,7 @@ import { convertTo, openDialog, runDialog, salvage } from '../support/convert';
 import { sparseLamp } from '../support/disk-files';
 import { madeCase } from '../../src/testing/corpus';
 import { chooseFiles, expect, reportOf, test, waitForState } from '../support/page';
-import { open } from '../support/views';
+import { open, showTab } from '../support/views';
 
 const reopen = async (page: Page, paths: string[]) => (await reportOf(page, paths)).checkpoints[0];
 
@@ -112,10 +112,10 @@ test('a source that changed after the drop is not converted', async ({ page }) =
   const source = largeVector(1e6);
   await open(page, source);
   // Otherwise the inspector may notice the change before the conversion does.
-  await expect(page.getByRole('grid', { name: 'Values' }).getByRole('gridcell').first()).toHaveText(/\d/);
-  await expect(page.getByRole('region', { name: 'Histogram' })).toContainText('Drag to zoom');
-  await writeFile(source[1], new Uint8Array(1e6 + 8));
+  await showTab(page, 'Metadata');
   await openDialog(page, 'numpy');
+  await expect(page.getByTestId('convert-start')).toBeEnabled();
+  await writeFile(source[1], new Uint8Array(1e6 + 8));
   await page.getByTestId('convert-start').click();
   await expect(page.getByTestId('convert-status')).toContainText('sparse.data was changed');
 });

@@ -42,6 +42,7 @@ test('Compare leads with what moved, and takes a filter', async ({ page }) => {
   await expect(section(page, 'What moved')).toContainText('Did not move embed_positions.weight');
   await page.getByLabel('Compare only these tensors').fill('positions');
   await page.keyboard.press('Enter');
+  await expect(page.getByRole('group', { name: 'Compare with' })).toBeHidden();
   await expect(verdictOn(page)).toContainText('1 tensor: 1 bit-identical.');
 });
 

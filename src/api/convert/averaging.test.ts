@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
+import { decodeText } from '../../core/io/bytes';
 import { Job } from '../../core/io/job';
 import { bytesOfView } from '../../core/tensor/elements';
 import { safetensorsFile } from '../../testing/built-files';
 import { roundTrip, tensorRequest } from '../../testing/conversions';
-import { filesOf, scannedSession } from '../../testing/sessions';
+import { filesAt, filesOf, scannedSession } from '../../testing/sessions';
 
 const floats = (...values) => ({ dtype: 'F32', shape: [values.length], data: bytesOfView(Float32Array.from(values)) });
 const integer = (value) => ({ dtype: 'I32', shape: [1], data: bytesOfView(Int32Array.of(value)) });
@@ -66,4 +67,12 @@ test("one step's NaN is a loss, and a checkpoint is not counted twice", async ()
   expect(plan.notes[0]).toMatchObject({ kind: 'loss', message: expect.stringMatching(/step-1.* has NaN/) });
   await session.chooseModel(new Job(), 'average', 0);
   await expect(session.plan(new Job(), tensorRequest('safetensors', { average: true }))).rejects.toThrow('twice');
+});
+
+test("a mean that is cast gives the folder's config its type", async () => {
+  const session = await scannedSession(filesAt('e2e/corpus/families/llama3/model'));
+  const copy = filesAt('e2e/corpus/families/llama3/model', 'later/');
+  await session.chooseModel(new Job(), 'average', copy);
+  const { files } = await roundTrip(session, { to: 'huggingface', average: true, cast: 'float32' });
+  expect(JSON.parse(decodeText(files.find(({ path }) => path === 'config.json').content)).torch_dtype).toBe('float32');
 });

@@ -19,7 +19,8 @@ import { rootOf } from './choice';
 import { refuseDamaged } from './damage';
 import type { ConvertRequest } from './options';
 import { othersOf, packsImages, type ConversionSource } from './outputs';
-import { planConversion, type Plan } from './planner';
+import type { Plan } from './plan';
+import { planConversion } from './planner';
 import { canVerify, verifyOutput, type Verdict } from './verify';
 import { throwIfInterrupted } from '../scan/store-results';
 

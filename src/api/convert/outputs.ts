@@ -34,6 +34,10 @@ export interface ConversionSource {
   unopened?: Problem[];
 }
 
+export function checkpointOf({ checkpoint }: ConversionSource): OpenCheckpoint {
+  return checkpoint ?? fail('unsupported', 'No checkpoint is open.');
+}
+
 /** The checkpoints that are read besides the source's own. */
 export function othersOf({ adapter, fillFrom, average = [] }: ConversionSource): OpenCheckpoint[] {
   return [adapter, fillFrom, ...average].filter((other) => other !== undefined);

@@ -12,7 +12,7 @@ export function quantizationNotes(
   checkpoint: OpenCheckpoint,
   chosen: readonly Entry[],
   request: ConvertRequest,
-  spared: Set<string>,
+  spared = new Set<string>(),
 ): Note[] {
   const namesOf = (entries: readonly Entry[]): string[] => entries.map(({ tensor }) => tensor.name);
   const parts = chosen.filter(({ partOf }) => partOf);

@@ -1,7 +1,7 @@
 import type { Note } from '../../core/model/output';
 import type { ConversionReport } from '../report/schema';
 import type { Conversion } from './convert';
-import type { Plan } from './planner';
+import type { Plan } from './plan';
 
 /** Without `conversion`, of what would be written. */
 export function conversionReport(plan: Plan, conversion?: Conversion): ConversionReport {

@@ -13,7 +13,7 @@ import { isWhole } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { Catalog } from '../open/catalog';
 import { recordRuns } from '../report/record-runs';
-import type { Plan } from './planner';
+import type { Plan } from './plan';
 import { storeWalk } from '../scan/store-results';
 
 export interface Verdict {

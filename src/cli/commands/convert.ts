@@ -6,7 +6,7 @@ import { convert, scannedPlan } from '../../api/convert/convert';
 import { hasOutputExtension, requestForFile } from '../../api/convert/file-name';
 import type { ConvertRequest } from '../../api/convert/options';
 import { packsImages, type ConversionSource } from '../../api/convert/outputs';
-import type { Plan } from '../../api/convert/planner';
+import type { Plan } from '../../api/convert/plan';
 import { conversionReport } from '../../api/convert/report';
 import { checkVerifiable } from '../../api/convert/verify';
 import type { Catalog } from '../../api/open/catalog';

@@ -35,8 +35,11 @@ export function CompareButton({
           data-testid="compare-url"
           aria-label="URL to compare with"
           placeholder="With a URL, or hf://owner/repo"
-          onKeyDown={({ key, currentTarget: { value } }) => {
-            if (key !== 'Enter' || value.trim() === '') return;
+          onKeyDown={(event) => {
+            const { value } = event.currentTarget;
+            if (event.key !== 'Enter' || value.trim() === '') return;
+            // The focus goes back to the button, which the same key would press.
+            event.preventDefault();
             document.getElementById(id)?.hidePopover();
             void compareWithUrls(urlsIn(value));
           }}

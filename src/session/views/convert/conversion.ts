@@ -1,6 +1,6 @@
 // What the dialog shows of a conversion.
 import type { Conversion } from '../../../api/convert/convert';
-import type { Plan } from '../../../api/convert/planner';
+import type { Plan } from '../../../api/convert/plan';
 import type { Entry } from '../../../api/open/entry';
 import type { FileOrigin } from '../../../api/open/origin';
 import { sumOf } from '../../../core/collections';
