@@ -14,7 +14,7 @@ export interface ScanStore<Ref extends FileRef = FileRef> {
   read(name: string): Promise<Uint8Array>;
   /** All of it or nothing. Absent for a store that is only read. */
   write?: (name: string, bytes: Uint8Array) => Promise<void>;
-  /** Hears of one that cannot be used. `why` ends a sentence that begins with its name. `keep` says that it is sound. */
+  /** Hears of one that cannot be used. `why` ends a sentence that begins with its name. `keep` says that it is valid. */
   reject(name: string, why: string, keep: boolean): Promise<void>;
   /** Hears of what is about to be scanned, for want of a saved scan. */
   noteAbsent(what: string): void;

@@ -1,4 +1,4 @@
-// When a rule's condition holds and the tensor is sound all the same. Each reason follows "which is normal for".
+// When a rule's condition holds and the tensor is healthy all the same. Each reason follows "which is normal for".
 import { volume, type Shape } from '../../core/model/box';
 import type { Role, Tensor } from '../../core/model/tensor';
 import { areAverageAndSource, isBestSoFar, isNormScale, roleOf, type Named } from '../../models/roles';

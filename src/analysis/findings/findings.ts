@@ -1,4 +1,4 @@
-// The rules are set out in docs/health.md. A sound model must not look sick, so each has its exemptions.
+// The rules are set out in docs/health.md. A healthy model must not look sick, so each has its exemptions.
 // Healthy models have untrained tokens, dead inputs and outlier channels, which is why those are only notes.
 import { shapeText, volume } from '../../core/model/box';
 import { kindOf } from '../../core/model/dtype';

@@ -12,7 +12,7 @@ const MIN_SIBLINGS = 5;
 const MIN_VALUES = 16;
 /** Siblings whose middle half spans more than this ratio set no standard. */
 const ALIKE = 2;
-/** Times the median, or that fraction of it. Sound models have unusual first and last layers, and uneven norms. */
+/** Times the median, or that fraction of it. Healthy models have unusual first and last layers, and uneven norms. */
 const NOTE = { inner: 5, outer: 10 };
 const FAULT = { inner: 10, outer: 100 };
 

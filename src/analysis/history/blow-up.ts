@@ -1,6 +1,6 @@
 // The rules are in docs/history.md. They skip an optimizer's moments and running statistics, which swing widely in a healthy run.
 
-/** A sound tensor can grow in proportion to the steps taken, which raises each bar, but to no more than this. */
+/** A healthy tensor can grow in proportion to the steps taken, which raises each bar, but to no more than this. */
 const MAX_BAR = 100;
 /** Less than this from one step to the next is no part of a blow-up. */
 const MIN_ONSET = 1.02;

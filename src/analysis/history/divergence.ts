@@ -21,7 +21,7 @@ const HIGH_LOSS = 100;
 interface Divergence extends Pick<RunEvent, 'step' | 'phrase' | 'detail'> {
   /** No overfitting would explain it. */
   extreme: boolean;
-  /** A sound run can look so too. */
+  /** A healthy run can look so too. */
   doubtful?: boolean;
 }
 

@@ -15,7 +15,7 @@ const VECTOR_FLOOR = 0.1;
 const PEAK_TO_RMS = 4;
 const WHOLE_BAR = { ever: 10, atOnce: 5 };
 const OUTLIER_BAR = { ever: 3, atOnce: 3 };
-/** Times the median row. Sound models grow outlier rows too, but smaller ones. */
+/** Times the median row. Healthy models grow outlier rows too, but smaller ones. */
 const FAULTY_ROWS = 100;
 const MIN_STILL_STEPS = 2;
 

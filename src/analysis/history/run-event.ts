@@ -19,7 +19,7 @@ export interface RunEvent {
   kind: EventKind;
   /** A fault fails the run. */
   severity: 'fault' | 'note';
-  /** Sound runs have this note too, so it does not colour the verdict. */
+  /** Healthy runs have this note too, so it does not colour the verdict. */
   usual?: boolean;
   /** Absent where it is the whole run's. */
   tensor?: string;

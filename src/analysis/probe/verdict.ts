@@ -9,7 +9,7 @@ const [POOR, GUESSING] = [0.6, 0.95];
 const JUMP = 4;
 const PARTS = { attention: 'attention', mlp: 'MLP' };
 
-type Figures = Omit<ProbeReport, 'ok' | 'tone' | 'verdict'>;
+type ProbeStats = Omit<ProbeReport, 'ok' | 'tone' | 'verdict'>;
 type Sentence = [tone: ProbeReport['tone'], text: string];
 
 /** Each half layer's difference, in order. */
@@ -34,7 +34,7 @@ export function divergenceOf(
   return { firstDivergence: null, divergesIn: !sameShape ? 'shape' : logits <= tolerance ? null : 'head' };
 }
 
-export function withVerdict(figures: Figures): ProbeReport {
+export function withVerdict(figures: ProbeStats): ProbeReport {
   const { models } = figures;
   const sentences =
     models.length === 1
@@ -85,7 +85,7 @@ function pairLossSentences(models: ProbedModel[]): Sentence[] {
   return models.flatMap((model, at) => lossSentences(model, 'AB'[at])).filter(([own]) => own !== 'good');
 }
 
-function pairSentences(figures: Figures): Sentence[] {
+function pairSentences(figures: ProbeStats): Sentence[] {
   const { layers = [], models, firstDivergence, divergesIn, tolerance = 0, logitsRelativeL2 = 0, sameTokens } = figures;
   const halves = halvesOf(layers);
   const sentences: Sentence[] = [];

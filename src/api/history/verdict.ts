@@ -7,7 +7,7 @@ import { hasError, type History, type HistoryStep } from './history';
 
 export interface RunVerdict {
   ok: boolean;
-  /** Green only if every step was read whole, and nothing was found but what sound runs have too. */
+  /** Green only if every step was read whole, and nothing was found but what healthy runs have too. */
   tone: Verdict['tone'];
   headline: string;
   /** Which step to go back to, and which is the best. It may be empty. */

@@ -12,7 +12,7 @@ export interface Diagnosis {
    * - `stand-in`: what a failed download leaves. It is certainly not the file that its name promises.
    * - `blank`: empty or all zeros, which a raw data file may rightly be.
    * - `unfinished`: a download or a save under its temporary name.
-   * - `foreign`: a sound file that is not read.
+   * - `foreign`: an intact file that is not read.
    * - `report`: a saved report, which describes a checkpoint and has none of its values.
    */
   kind: 'stand-in' | 'blank' | 'unfinished' | 'foreign' | 'report';

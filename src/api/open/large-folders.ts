@@ -1,4 +1,4 @@
-// A read of each file in a crowded folder would take minutes, so those that cannot well be checkpoints are left for last.
+// A read of each file in a large folder would take minutes, so those that cannot well be checkpoints are left for last.
 import { groupBy } from '../../core/collections';
 import type { ByteSource } from '../../core/io/byte-source';
 import { INDEX_NAME, MEDIA_NAME, TEXT_NAME } from '../../core/io/file-kinds';

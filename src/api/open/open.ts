@@ -20,7 +20,7 @@ export async function open<Ref extends FileRef>(
   return catalog;
 }
 
-/** In a crowded folder it stops once there is something to show. `searchOn` finds the rest. */
+/** In a large folder it stops once there is something to show. `searchOn` finds the rest. */
 export async function openEarly<Ref extends FileRef>(
   platform: Platform<Ref>,
   refs: Ref[],

@@ -18,7 +18,7 @@ export interface DatasetReport {
   unchecked: number;
   /** Records that are a header by design. */
   headers: number;
-  /** How many records have each flaw, and the first thousand of them. */
+  /** How many records have each defect, and the first thousand of them. */
   flaws: Record<RecordDefect, { count: number; records: number[] }>;
   /** Duplicates whose first label is not their original's. */
   relabelled: number;

@@ -1,4 +1,4 @@
-// What a file's name suggests, for folders too crowded to read every file.
+// What a file's name suggests, for folders too large to read every file.
 import { groupBy } from '../collections';
 import { baseName, folderOf } from './paths';
 

@@ -21,7 +21,7 @@ export type ProblemCode =
   | 'unreachable'
   | 'unsupported';
 
-/** Something wrong with how data is stored. A NaN in a sound file is not a problem. */
+/** Something wrong with how data is stored. A NaN in an intact file is not a problem. */
 export interface Problem {
   /** `error` means that some stored data cannot be read or trusted. */
   severity: 'error' | 'warning';

@@ -27,7 +27,7 @@ export interface CheckedRow extends RecordRow {
   /** Its place in the list on screen. */
   position: number;
   /** What the dataset check found in it. */
-  flaws?: RecordDefect[];
+  defects?: RecordDefect[];
   /** The first record that has the same content. */
   original?: number;
 }
@@ -43,7 +43,7 @@ export interface NamedBytes {
 }
 
 export function checkedRow(row: RecordRow, position: number, check: DatasetCheck | undefined): CheckedRow {
-  return { ...row, position, flaws: check?.defectsOf(row.number), original: check?.originals[row.number] };
+  return { ...row, position, defects: check?.defectsOf(row.number), original: check?.originals[row.number] };
 }
 
 export function datasetView({ report, coverage }: DatasetCheck): DatasetView {

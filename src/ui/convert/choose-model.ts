@@ -36,7 +36,7 @@ async function chooseInPage(options: CallOptions, purpose: ModelPurpose, files: 
   try {
     const remote = client.with(options);
     let opened = await remote.open(source.files);
-    // In a crowded folder, opening stops at the first checkpoints that it finds.
+    // In a large folder, opening stops at the first checkpoints that it finds.
     if (opened.choices.length < overview.choices.length) opened = (await remote.refresh(source.files)) ?? opened;
     const find = (key: string): number => {
       const choice = choiceOf(opened, key);

@@ -79,7 +79,7 @@ export function Gallery({ summary, list: { query, count, selected, onSelect } }:
                   {record === undefined ? <span className="no-image" /> : <RecordImage key={record} record={record} />}
                   <span className="row">
                     <span className="muted">{record}</span>
-                    {row?.flaws?.length ? (
+                    {row?.defects?.length ? (
                       <span className={`clip push ${defectTone(row)}`}>{defectText(row)}</span>
                     ) : (
                       <span className="clip push">{row?.labels && `label ${labelText(row)}`}</span>

@@ -34,14 +34,14 @@ function words(id: string, grow: number, text: (row: CheckedRow) => string, unso
   ));
 }
 
-export function defectText({ flaws = [], original = 0 }: CheckedRow): string {
-  return flaws
+export function defectText({ defects = [], original = 0 }: CheckedRow): string {
+  return defects
     .map((defect) => (defect === 'duplicate' ? `same as ${grouped(original)}` : defect.replace('-', ' ')))
     .join(', ');
 }
 
-export function defectTone({ flaws }: CheckedRow): string {
-  return flaws?.[0] === 'duplicate' ? 'warn' : 'bad';
+export function defectTone({ defects }: CheckedRow): string {
+  return defects?.[0] === 'duplicate' ? 'warn' : 'bad';
 }
 
 type Shown = Pick<RecordSummary, 'hasKeys' | 'hasNames' | 'hasText' | 'hasParts' | 'hasFeatures'> & {
@@ -61,7 +61,7 @@ function columnsFor({
   const keys = column<CheckedRow>('key', 'key', { width: 96 }, ({ key }) => (
     <span className="clip">{visible(key ?? '')}</span>
   ));
-  const flaws = column<CheckedRow>('check', 'check', { width: 130, words: true, unsorted: true }, (row) => (
+  const defects = column<CheckedRow>('check', 'check', { width: 130, words: true, unsorted: true }, (row) => (
     <span className={`clip ${defectTone(row)}`} title={defectText(row)}>
       {defectText(row)}
     </span>
@@ -83,7 +83,7 @@ function columnsFor({
       length === undefined ? <span className="bad">no record</span> : grouped(length),
     ),
     ...(hasParts ? [split] : []),
-    ...(hasDefects ? [flaws] : []),
+    ...(hasDefects ? [defects] : []),
     words('labels', 1, labelText),
     ...(hasNames ? [words('name', 2, ({ name }) => visible(name ?? ''))] : []),
     ...(hasFeatures ? [words('features', 8, ({ features }) => visible(features ?? ''), true)] : []),

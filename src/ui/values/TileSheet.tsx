@@ -68,7 +68,7 @@ export function TileSheet({ name, view, dtype, kind, layouts, isGuess, position,
     const [low, high] = finiteRange(data);
     return dtype === 'uint8' ? { low: 0, high: 255 } : { low, high };
   }, [data, kind, dtype, ramp]);
-  const flaws = useMemo(() => {
+  const defects = useMemo(() => {
     const found = new Set<unknown>();
     data?.values.forEach((_, at) => found.add(defectAt(data, at)));
     return MARKS.filter((mark) => found.has(mark));
@@ -208,7 +208,7 @@ export function TileSheet({ name, view, dtype, kind, layouts, isGuess, position,
             {figure(shading.high, 3)}
           </span>
         )}
-        {flaws.map(({ name: defect, colour }) => (
+        {defects.map(({ name: defect, colour }) => (
           <span key={defect} className="row">
             <span className="swatch" style={{ background: colour }} />
             {defect}
