@@ -18,14 +18,19 @@ async function content(dialog: Locator, value: string) {
   await dialog.getByRole('combobox', { name: 'Content' }).selectOption(value);
 }
 
+/** The changelog's upgrade step: the release copied all metadata unasked. */
+async function keepMetadata(dialog: Locator) {
+  for (const box of await dialog.getByRole('checkbox', { name: /^Keep / }).all()) await box.check();
+}
+
 export const CONVERSIONS: Record<string, Conversion> = {
   'tf-v1-to-lamp': { source: 'tf-v1-slices', format: 'lamp' },
-  'tf-v1-to-safetensors': { source: 'tf-v1-slices', format: 'safetensors' },
+  'tf-v1-to-safetensors': { source: 'tf-v1-slices', format: 'safetensors', configure: keepMetadata },
   'tf-v1-to-tf-v1': { source: 'tf-v1-slices', format: 'tf-v1' },
   'lamp-to-tf-v1': { source: 'lamp-scalars-empty', format: 'tf-v1' },
   'lamp-to-numpy': { source: 'lamp-all-dtypes', format: 'numpy' },
   'lamp-to-recordio': { source: 'lamp-all-dtypes', format: 'recordio' },
-  'pytorch-to-safetensors': { source: 'pytorch-state-dict', format: 'safetensors' },
+  'pytorch-to-safetensors': { source: 'pytorch-state-dict', format: 'safetensors', configure: keepMetadata },
   'records-copied': { source: 'recordio-magic-aligned', format: 'recordio' },
   'records-extracted': { source: 'recordio-images-multilabel-crlf', format: 'zip' },
   'records-indexed': { source: 'recordio-text', format: 'recordio', configure: (dialog) => content(dialog, 'index') },

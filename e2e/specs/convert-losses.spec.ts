@@ -57,7 +57,7 @@ test('record numbers are read strictly, and the plan counts them @slow', async (
 });
 
 test('a change that matches nothing says so, and offers what it could match @slow', async ({ page }, { outputDir }) => {
-  await open(page, writeFiles({ 'a.safetensors': safetensors({ w1: [2, 3, 4, 5], b1: [5] }) }));
+  await open(page, writeFiles({ 'a.safetensors': safetensors({ w1: [2, 3, 4, 5], 'norm/moving_mean': [5] }) }));
   const dialog = await openDialog(page, 'tf-v1');
   await dialog.getByLabel('Slices').fill('1,5');
   await expect(dialog.getByRole('alert')).toContainText('Slices must be a whole number');
@@ -85,7 +85,7 @@ test('a change that matches nothing says so, and offers what it could match @slo
   await dialog.getByLabel('Permute: axes').fill('-1,0,1,-2');
   await expect(losses(dialog)).toContainText('Axes are put in the order 3, 0, 1, 2');
   const [path] = await runDialog(page, outputDir);
-  expect(readFileSync(path, 'latin1')).toContain('"conv1":{"dtype":"F16","shape":[5,2,3,4]');
+  expect(readFileSync(path, 'latin1')).toContain('"features.1":{"dtype":"F16","shape":[5,2,3,4]');
 });
 
 test('a cast takes float8, and calls a value that becomes zero a loss', async ({ page }) => {

@@ -8,8 +8,6 @@ import { listed } from '../../core/text/humanize';
 import { factsOfStats, type DiskFile } from './file';
 import { causeOf } from './system-error';
 
-const SYNC_BYTES = 64 * 2 ** 20;
-
 function explain(subject: string): (thrown: unknown) => never {
   return (thrown) => {
     const full = ['ENOSPC', 'EDQUOT'].includes((thrown as NodeJS.ErrnoException).code ?? '');
@@ -52,30 +50,6 @@ async function writeAll(handle: FileHandle, chunk: Uint8Array): Promise<void> {
   for (let at = 0; at < chunk.length;) at += (await handle.write(chunk, at)).bytesWritten;
 }
 
-/** Has the disk take what is written so far while the rest is computed, so that little is left for the last sync. */
-class EarlySync {
-  readonly #handle: FileHandle;
-  #unsynced = 0;
-  #running: Promise<void> | undefined;
-
-  constructor(handle: FileHandle) {
-    this.#handle = handle;
-  }
-
-  add(bytes: number): void {
-    if ((this.#unsynced += bytes) < SYNC_BYTES || this.#running) return;
-    this.#unsynced = 0;
-    // The system tells of a failed write only once, so a failure is kept for `finish`.
-    this.#running = this.#handle.datasync().then(() => (this.#running = undefined));
-    this.#running.catch(() => {});
-  }
-
-  async finish(): Promise<void> {
-    await this.#running;
-    await this.#handle.sync();
-  }
-}
-
 /**
  * Writes new files into a folder, which it makes if need be. They are hidden drafts until all are complete, so even a
  * killed process leaves nothing that looks like output. It never replaces a file.
@@ -110,13 +84,12 @@ export function diskDestination(given: string): Destination<DiskFile> {
       const handle = await open(draft, 'wx').catch(explain(join(given, name)));
       if (drafts.length === 0) process.once('exit', removeDrafts);
       drafts.push({ name, draft, handle });
-      const syncing = new EarlySync(handle);
       return {
-        write: (chunk) => writeAll(handle, chunk).then(() => syncing.add(chunk.length), explain(join(given, name))),
+        write: (chunk) => writeAll(handle, chunk).catch(explain(join(given, name))),
         // After a power cut, a file that has its final name must have its bytes too.
         close: () =>
-          syncing
-            .finish()
+          handle
+            .sync()
             .then(() => handle.close())
             .catch(explain(join(given, name))),
       };
