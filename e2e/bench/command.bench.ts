@@ -1,4 +1,4 @@
-// The command's rows of docs/performance.md. Its start-up is always counted.
+// The command beside the formats' own libraries. Its start-up is always counted.
 import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';

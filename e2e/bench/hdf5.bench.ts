@@ -1,4 +1,4 @@
-// HDF5's rows of docs/performance.md. The command's start-up is counted, and Python's is not.
+// HDF5 beside h5py. The command's start-up is counted, and Python's is not.
 import { test } from '@playwright/test';
 import { pythonScript } from '../interop/library';
 import { COMMAND } from '../support/command';

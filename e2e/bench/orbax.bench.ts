@@ -1,4 +1,4 @@
-// Orbax's row of docs/performance.md. The command's start-up is counted, and Python's is not.
+// Orbax beside its own library. The command's start-up is counted, and Python's is not.
 import { test } from '@playwright/test';
 import { buildEnvironment } from '../interop/environments';
 import { pythonScript } from '../interop/library';
