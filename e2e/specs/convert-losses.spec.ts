@@ -103,7 +103,7 @@ test('a cast takes float8, and calls a value that becomes zero a loss', async ({
 test("the source's own idea of a format is not passed on to loaders", async ({ page }, { outputDir }) => {
   await open(page, writeFiles({ 'a.safetensors': safetensors({ w: [2] }, { format: 'np' }) }));
   const [path] = await convertTo(page, 'safetensors', outputDir, (dialog) =>
-    expect(losses(dialog)).toContainText('kept as "source_format"'),
+    expect(losses(dialog)).toContainText('moves to "source_format"'),
   );
   expect(readFileSync(path, 'latin1')).toContain('{"format":"pt","source_format":"np"}');
 });

@@ -101,7 +101,10 @@ test('the command checks a dataset only when asked, and copies what is sound', a
     outputDir,
   ]);
   const check = ['check', '--dataset', `${outputDir}/sound.rec`];
-  expect(await tensorglass(check)).toMatchObject({ status: 0, stdout: expect.stringContaining('5 images are whole') });
+  expect(await tensorglass(check)).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('5 images are well formed'),
+  });
   expect((await tensorglass([...check, '--strict'])).status).toBe(1);
 });
 

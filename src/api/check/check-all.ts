@@ -6,7 +6,7 @@ import { checkpointReport, type ReportDepth } from '../report/checkpoint';
 import type { CheckpointReport } from '../report/schema';
 import { check, type CheckOptions } from './check';
 import type { Part } from './part';
-import { partsOf, type Scope } from './scope';
+import { partIn, partsOf, type Scope } from './scope';
 
 /** A SHA256SUMS, or a saved report. */
 export interface Reference {
@@ -40,7 +40,7 @@ export async function checkAll(scope: Scope, request: CheckRequest, job: Job): P
   const paths: string[] = [];
   const visit = async (checkpoint: OpenCheckpoint): Promise<void> => {
     for (const { path } of checkpoint.contents.files) paths.push(path);
-    if (depth) reports.push(await checkpointReport(checkpoint, depth, job));
+    if (depth) reports.push(await checkpointReport(checkpoint, depth, job, (one) => partIn(scope.catalog, one)));
   };
   await check(scope, job, { ...request, hash: depth === 'hashes', visit });
 

@@ -23,6 +23,7 @@ export async function checkpointReport(
   checkpoint: OpenCheckpoint,
   depth: ReportDepth,
   job: Job,
+  judge: (checkpoint: OpenCheckpoint) => Part = checkpointPart,
 ): Promise<CheckpointReport> {
   const { found, entries, contents, origin } = checkpoint;
   const hashes = depth === 'hashes' ? await withFiles([origin], () => hashesOf(checkpoint, job)) : undefined;
@@ -58,7 +59,7 @@ export async function checkpointReport(
     const figures = isTrusted(entry) && { ...hashes?.get(entry), stats: summary?.stats };
     return [{ name: tensor.name, scheme: recipe.scheme, shape: tensor.shape, parts, ...figures }];
   });
-  const part = checkpointPart(checkpoint);
+  const part = judge(checkpoint);
   return {
     name: found.name,
     format: found.format.id,

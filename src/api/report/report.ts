@@ -4,7 +4,7 @@ import { folderOf } from '../../core/io/paths';
 import { folderOfCheckpoint } from '../../models/file-names';
 import type { Check } from '../../core/model/check';
 import { checkpointPart, type Part } from '../check/part';
-import { partsOf, scopeOf } from '../check/scope';
+import { partIn, partsOf, scopeOf } from '../check/scope';
 import { assess, countsInWords, verdictText, type Grounds } from '../check/verdict';
 import type { Detected } from '../open/discovery';
 import type { Comparison } from '../compare/comparison';
@@ -71,9 +71,15 @@ export async function otherReports(
   job: Job,
 ): Promise<CheckpointReport[]> {
   const reports: CheckpointReport[] = [];
+  const judged = new Set(scopeOf(catalog).checkpoints);
   for (const [index, found] of catalog.discovery.found.entries()) {
+    // A rank's file is judged in the model that joins it. By itself it may hold only placeholders.
+    const judge = (one: OpenCheckpoint): Part => ({
+      ...partIn(catalog, one),
+      ...(!judged.has(index) && { findings: [] }),
+    });
     const other = isOther(found) ? await catalog.borrow(index) : undefined;
-    if (other) reports.push(await checkpointReport(other, 'stats', job));
+    if (other) reports.push(await checkpointReport(other, 'stats', job, judge));
     await job.step();
   }
   return reports;

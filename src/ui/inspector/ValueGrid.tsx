@@ -66,6 +66,7 @@ export function ValueGrid({ view, tensor: { dtype, whole }, position, fills, onC
   });
 
   const cellAt = (index: Shape | undefined): Cell | undefined => {
+    if (answer.error) return { absent: 'missing' };
     const at = answer.data && index && positionIn(answer.data.box, index);
     return at === undefined ? undefined : answer.data?.cells[at];
   };
