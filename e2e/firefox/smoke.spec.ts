@@ -58,12 +58,14 @@ for (const isPrivate of [false, true]) {
       const { dropped, expected } = madeCase('tf-v1-sharded');
       await open(page, host.url, dropped);
       expect(mismatches(await report(), expected)).toEqual([]);
-      await open(page, host.url, [await toSafetensors(page, downloads)]);
+      const converted = await toSafetensors(page, downloads);
+      // Before leaving this page: one that loads while the service worker takes over is not claimed by it.
+      await expect.poll(() => page.evaluate(isStored), PATIENCE).toBe(true);
+      await open(page, host.url, [converted]);
       const hashes = (tensors) => Object.fromEntries(tensors.map(({ name, sha256 }) => [name, sha256]));
       expect(hashes((await report()).checkpoints[0].tensors)).toEqual(hashes(expected.tensors));
 
       // The rest is offline, and large enough to be streamed.
-      await expect.poll(() => page.evaluate(isStored), PATIENCE).toBe(true);
       await host.stop();
       const large = sparseLamp({ large: { dims: [20e6], last: [7] } });
       await open(page, host.url, large);
