@@ -141,7 +141,7 @@ test('the empty page names the formats, also after a refusal and after closing',
   await expectNames();
 });
 
-test('a long series of logs is passed over until it is asked for, or nothing else opens @slow', async ({ page }) => {
+test('a long series of logs is skipped until it is asked for, or nothing else opens @slow', async ({ page }) => {
   const { list, 'list.data': blob } = lampList({ w: [1] });
   const logs = Object.fromEntries(indices(1100).map((n) => [`run/${n}.json`, n === 7 ? list : '{}']));
   const folder = dirname(writeFiles({ ...logs, 'run/list.data': blob })[0]);
@@ -150,7 +150,7 @@ test('a long series of logs is passed over until it is asked for, or nothing els
   writeFiles({ 'run/x': readFileSync(casePaths('safetensors-step-100')[0]) });
   await open(page, [folder]);
   await showTab(page, 'Files');
-  await expect(page.getByText('1,100 numbered text files were passed over')).toBeVisible();
+  await expect(page.getByText('1,100 numbered text files were skipped')).toBeVisible();
   await button(page, 'Include them').click();
   await expect(page.getByRole('combobox', { name: 'Checkpoint' }).getByRole('option')).toHaveCount(2);
 });
