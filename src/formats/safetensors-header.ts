@@ -11,7 +11,7 @@ import type { Tensor } from '../core/model/tensor';
 import { grouped } from '../core/text/humanize';
 import { opaqueTensor, plainSlice, unreadableSlice } from '../core/tensor/plain-slice';
 import { error, fail, warning } from '../core/model/problem';
-import { isJsonObject, parseJsonObject } from '../codecs/text/json';
+import { objectOf, parseJsonObject } from '../codecs/text/json';
 import { nibbleSlice, packNibbles } from '../codecs/nibbles';
 
 const METADATA_KEY = '__metadata__';
@@ -114,7 +114,7 @@ export function parseHeader(json: Uint8Array, subject: string): Header {
   return {
     dataStart: LENGTH_BYTES + json.length,
     entries: keys.filter((name) => name !== METADATA_KEY).map((name) => toEntry(name, object[name], subject)),
-    metadata: isJsonObject(metadata) ? metadata : {},
+    metadata: objectOf(metadata),
   };
 }
 
@@ -123,7 +123,7 @@ function isCounts(value: MetadataValue | undefined): value is number[] {
 }
 
 function toEntry(name: string, value: MetadataValue, subject: string): HeaderEntry {
-  const { dtype: code, shape, data_offsets: offsets }: Metadata = isJsonObject(value) ? value : {};
+  const { dtype: code, shape, data_offsets: offsets }: Metadata = objectOf(value);
   if (
     typeof code !== 'string' ||
     !isCounts(shape) ||

@@ -1,5 +1,5 @@
 // The little that checking needs to know of a tokenizer, from Hugging Face's files or from a GGUF's metadata.
-import { isJsonObject } from '../codecs/text/json';
+import { isJsonObject, listOf, objectOf } from '../codecs/text/json';
 import type { Metadata, MetadataValue } from '../core/model/metadata';
 
 /** llama.cpp's types of token that are not learned: control, and user-defined. */
@@ -80,14 +80,6 @@ export function factsOfGguf(metadata: Metadata): TokenizerFacts | undefined {
     // llama.cpp knows the tokens that end a turn by their text, so its template cannot miss them.
     others: idsOf(value('bos_token_id')).map((id) => ({ key: 'bos_token_id', id, source })),
   };
-}
-
-function objectOf(value: MetadataValue | undefined): Metadata {
-  return isJsonObject(value) ? value : {};
-}
-
-function listOf(value: MetadataValue | undefined): MetadataValue[] {
-  return Array.isArray(value) ? value : [];
 }
 
 function idsOf(value: MetadataValue | undefined): number[] {

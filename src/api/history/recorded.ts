@@ -1,6 +1,6 @@
 // The loss and other figures that a trainer left in or beside one checkpoint.
 import { METRICS, type LogPoint, type Metric, type RunCurve } from '../../core/model/run-curves';
-import { isJsonObject, parsePythonJson } from '../../codecs/text/json';
+import { isJsonObject, objectOf, parsePythonJson } from '../../codecs/text/json';
 import { readTextFile } from '../../codecs/text/text-file';
 import { folderOf } from '../../core/io/paths';
 import type { Metadata } from '../../core/model/metadata';
@@ -49,7 +49,7 @@ export async function recordedAt(step: number, checkpoint: OpenCheckpoint): Prom
 async function jsonAt({ origin }: OpenCheckpoint, path: string): Promise<Metadata> {
   const source = origin.fileSet.finder().find(path);
   const value = source ? parsePythonJson(await withFiles([origin], () => readTextFile(source)), path) : null;
-  return isJsonObject(value) ? value : {};
+  return objectOf(value);
 }
 
 function vocabularyIn({ architectures, vocab_size: size }: Metadata): number | undefined {
@@ -97,7 +97,7 @@ function ownValues({ found, metadata, entries }: OpenCheckpoint, log: RunCurve[]
     for (const { metric, points } of log) if (metric !== 'evalLoss') values[metric] = points[points.length - 1][1];
     return values;
   }
-  const metrics = isJsonObject(metadata.metrics) ? metadata.metrics : {};
+  const metrics = objectOf(metadata.metrics);
   for (const metric of METRICS) {
     for (const name of KEYS[metric]) {
       const stats = entries.find(({ tensor }) => tensor.name === name)?.summary?.stats;

@@ -8,7 +8,7 @@ import type { Checkpoint } from '../../core/model/checkpoint';
 import { baseName, folderOf, resolvePath, withoutCopyMark } from '../../core/io/paths';
 import { compareNames } from '../../core/text/natural-order';
 import { fail, isAbort } from '../../core/model/problem';
-import { isJsonObject, parseJson } from '../text/json';
+import { isJsonObject, objectOf, parseJson } from '../text/json';
 import { mergeShards, type Shard, type ShardSet } from './merge';
 import { hasIndexName } from './probe';
 import { indexedName, namesOnlyAbsentShards, successorOf } from './stale-index';
@@ -115,7 +115,7 @@ async function readIndex(index: ByteSource, files: FileFinder): Promise<ShardSet
     const path = resolvePath(index.path, location) ?? folderOf(index.path) + baseName(location);
     return { path, file: files.find(path) ?? files.whyAbsent(path, index.path), names: names.get(location) };
   });
-  return { name: index.path, index, shards, metadata: isJsonObject(json.metadata) ? json.metadata : {} };
+  return { name: index.path, index, shards, metadata: objectOf(json.metadata) };
 }
 
 /** Each file is in one: the set that its name implies, or else its own. */

@@ -126,6 +126,12 @@ export function isJsonObject(value: MetadataValue | undefined): value is Metadat
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** Empty where the value is absent or of another kind. */
+export const objectOf = (value: MetadataValue | undefined): Metadata => (isJsonObject(value) ? value : {});
+
+/** Empty where the value is absent or of another kind. */
+export const listOf = (value: MetadataValue | undefined): MetadataValue[] => (Array.isArray(value) ? value : []);
+
 /**
  * Lets `edit` change a JSON object, and gives it as text again. Numbers are stand-ins meanwhile, and keep their
  * spelling: to Python, 1.0 is not 1, and Infinity is not "Infinity".

@@ -1,5 +1,5 @@
 // A model's tokenizer as GGUF's keys: the vocabulary with its added tokens, the special ids and the chat templates.
-import { isJsonObject } from '../../codecs/text/json';
+import { isJsonObject, objectOf } from '../../codecs/text/json';
 import type { Metadata, MetadataValue } from '../../core/model/metadata';
 import { fail } from '../../core/model/problem';
 import { grouped, listed } from '../../core/text/humanize';
@@ -70,7 +70,7 @@ function contentOf(token: MetadataValue | undefined): string | undefined {
 }
 
 function addedTokens({ tokenizer, settings, added }: TokenizerFiles): Map<number, AddedToken> {
-  const decoder = isJsonObject(settings.added_tokens_decoder) ? settings.added_tokens_decoder : {};
+  const decoder = objectOf(settings.added_tokens_decoder);
   const listedTokens = Array.isArray(tokenizer?.added_tokens) ? tokenizer.added_tokens.filter(isJsonObject) : [];
   const all: [MetadataValue, MetadataValue][] = [
     ...Object.entries(added).map(([content, id]): [MetadataValue, Metadata] => [id, { content }]),

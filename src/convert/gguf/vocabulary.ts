@@ -1,5 +1,5 @@
 // The two kinds of vocabulary that llama.cpp has for these models: byte-level BPE, and SentencePiece's BPE.
-import { isJsonObject } from '../../codecs/text/json';
+import { isJsonObject, objectOf } from '../../codecs/text/json';
 import type { Metadata, MetadataValue } from '../../core/model/metadata';
 import { fail } from '../../core/model/problem';
 import { bool, text, texts, type Key } from '../../formats/gguf/keys';
@@ -31,7 +31,7 @@ export function vocabularyOfJson(
   pieces: SentencePieceModel | undefined,
   notes: Notes,
 ): Vocabulary {
-  const model = isJsonObject(tokenizer.model) ? tokenizer.model : {};
+  const model = objectOf(tokenizer.model);
   const { vocab, merges } = model;
   if (!isJsonObject(vocab) || !Array.isArray(merges) || model.continuing_subword_prefix || model.end_of_word_suffix)
     refuse(

@@ -1,7 +1,7 @@
 // An array's header: `.zarray` in version 2, and `zarr.json` in version 3.
 import type { Codec } from '../../codecs/chunks/codec';
 import { parseDescr } from '../../codecs/numpy/dtypes';
-import { isJsonObject } from '../../codecs/text/json';
+import { isJsonObject, objectOf } from '../../codecs/text/json';
 import { indices } from '../../core/collections';
 import { checkedShape, rowMajorStrides, type Shape } from '../../core/model/box';
 import { bytesOf, isNumeric, numericTypeNamed, type DType } from '../../core/model/dtype';
@@ -75,7 +75,7 @@ class Fields {
   named(value: MetadataValue | undefined, field: string): NamedCodec {
     if (typeof value === 'string') return { name: value, configuration: {} };
     if (!isJsonObject(value) || typeof value.name !== 'string') return this.wrong(field);
-    return { name: value.name, configuration: isJsonObject(value.configuration) ? value.configuration : {} };
+    return { name: value.name, configuration: objectOf(value.configuration) };
   }
 
   codecs(json: Metadata, field: string): NamedCodec[] {

@@ -1,5 +1,5 @@
 // The parameters of rotary positions, from either release's spelling of them in config.json.
-import { isJsonObject } from '../../codecs/text/json';
+import { objectOf } from '../../codecs/text/json';
 import type { Metadata } from '../../core/model/metadata';
 import { Settings } from './settings';
 
@@ -8,7 +8,6 @@ export function ropeParameters(
   settings: Pick<Settings, 'value'>,
   layerType?: 'full_attention' | 'sliding_attention',
 ): Settings {
-  const objectOf = (value: Metadata[string] | undefined): Metadata => (isJsonObject(value) ? value : {});
   const [all, scaling] = [objectOf(settings.value('rope_parameters')), objectOf(settings.value('rope_scaling'))];
   const isLocal = layerType === 'sliding_attention';
   // Where a config has both, Transformers takes the older spelling in place of the newer. Only Gemma joins them.

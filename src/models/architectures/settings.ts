@@ -1,4 +1,4 @@
-import { isJsonObject } from '../../codecs/text/json';
+import { objectOf } from '../../codecs/text/json';
 import type { Metadata, MetadataValue } from '../../core/model/metadata';
 
 /** Other spellings of a key, which Transformers maps onto it. */
@@ -49,6 +49,6 @@ export class Settings {
   /** A nested config, such as `vision_config`. */
   part(key: string, defaults: Metadata): Settings {
     const own = this.#config[key];
-    return new Settings(isJsonObject(own) ? own : {}, defaults);
+    return new Settings(objectOf(own), defaults);
   }
 }

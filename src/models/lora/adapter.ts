@@ -1,5 +1,5 @@
 // A PEFT adapter: which of its tensors update a module of the base, and which replace a tensor.
-import { isJsonObject } from '../../codecs/text/json';
+import { isJsonObject, objectOf } from '../../codecs/text/json';
 import { entryOf } from '../../core/collections';
 import { volume } from '../../core/model/box';
 import type { AdapterDescription } from '../../core/model/description';
@@ -84,7 +84,7 @@ function statedRanks({
   target_parameters: stacked,
 }: Metadata): number[] | undefined {
   if (type !== 'LORA' || typeof r !== 'number' || (stacked && JSON.stringify(stacked) !== '[]')) return undefined;
-  return [...new Set([r, ...Object.values(isJsonObject(others) ? others : {}).map(Number)])];
+  return [...new Set([r, ...Object.values(objectOf(others)).map(Number)])];
 }
 
 export function describeAdapter({ config, updates, refusal }: Adapter): AdapterDescription {
@@ -111,7 +111,7 @@ export type Matcher = (names: string[], pattern: string) => Promise<boolean[]>;
 export async function alphasOf({ config, updates }: Adapter, matcher: Matcher): Promise<Map<string, number>> {
   const modules = updates.map(({ module }) => module);
   const found = new Map<string, unknown>();
-  for (const [key, alpha] of Object.entries(isJsonObject(config.alpha_pattern) ? config.alpha_pattern : {})) {
+  for (const [key, alpha] of Object.entries(objectOf(config.alpha_pattern))) {
     const pattern = `^(.*\\.)?(${key})$`;
     // There can be a key for every module, and one without operators cannot take long.
     const plain = /^[\w.]{1,500}$/.test(key) ? new RegExp(pattern) : undefined;

@@ -1,5 +1,5 @@
 // Finds the quantized weights among a checkpoint's tensors.
-import { isJsonObject } from '../../codecs/text/json';
+import { isJsonObject, objectOf } from '../../codecs/text/json';
 import { entryOf, groupBy } from '../../core/collections';
 import { mapConcurrently } from '../../core/io/concurrently';
 import { checkedShape } from '../../core/model/box';
@@ -47,7 +47,7 @@ export async function quantizationOf(tensors: Tensor[], folder: ModelFolder): Pr
 /** MLX and AutoGPTQ name no method: where they keep their settings tells. */
 async function settingsOf(folder: ModelFolder): Promise<Metadata | undefined> {
   const { config = {} } = folder;
-  const text = isJsonObject(config.text_config) ? config.text_config : {};
+  const text = objectOf(config.text_config);
   const stated = [config.quantization_config, config.compression_config, text.quantization_config].find(isJsonObject);
   if (stated?.quant_method) return stated;
   if (isJsonObject(config.quantization)) return { quant_method: 'mlx', ...config.quantization };

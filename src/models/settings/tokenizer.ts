@@ -1,5 +1,5 @@
 // A tokenizer in one spelling, whichever of Hugging Face's files or a GGUF's keys hold it.
-import { isJsonObject } from '../../codecs/text/json';
+import { isJsonObject, listOf, objectOf } from '../../codecs/text/json';
 import type { Metadata, MetadataValue } from '../../core/model/metadata';
 
 export interface PlainTokenizer {
@@ -26,8 +26,6 @@ const DEFAULTS: Metadata = {
 /** Transformers writes 1e30 for no limit. */
 const NO_LIMIT = 1e20;
 
-const objectOf = (value: MetadataValue | undefined): Metadata => (isJsonObject(value) ? value : {});
-const listOf = (value: MetadataValue | undefined): MetadataValue[] => (Array.isArray(value) ? value : []);
 const linesOf = (text: MetadataValue | undefined): string[] | undefined =>
   typeof text === 'string' ? text.replace(/\r?\n$/, '').split(/\r?\n/) : undefined;
 

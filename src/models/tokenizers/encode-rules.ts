@@ -1,6 +1,6 @@
 // Cuts a text by the rules of a tokenizer.json.
 import { Tokenizer, type Encoding } from '@huggingface/tokenizers';
-import { isJsonObject } from '../../codecs/text/json';
+import { isJsonObject, objectOf } from '../../codecs/text/json';
 import type { Metadata } from '../../core/model/metadata';
 import { fail } from '../../core/model/problem';
 import { stepsOf } from './pre-tokenizers';
@@ -18,7 +18,7 @@ export function encodeByRules(rules: Metadata, text: string, bare: boolean): num
   try {
     const encode = (model: Metadata): Encoding =>
       new Tokenizer({ ...complete, model }, {}).encode(text, { add_special_tokens: !bare });
-    return encode(modelFor(isJsonObject(rules.model) ? rules.model : {}, encode)).ids;
+    return encode(modelFor(objectOf(rules.model), encode)).ids;
   } catch (thrown) {
     const cause = thrown instanceof Error ? thrown.message : String(thrown);
     return fail('unsupported', `The tokenizer's rules cannot be followed: ${cause}`);

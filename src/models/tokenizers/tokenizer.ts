@@ -1,5 +1,5 @@
 // Text to ids, and tokens as people read them, from tokenizer.json, tokenizer.model or a GGUF's metadata.
-import { isJsonObject } from '../../codecs/text/json';
+import { isJsonObject, listOf, objectOf } from '../../codecs/text/json';
 import type { ByteSource } from '../../core/io/byte-source';
 import type { Metadata, MetadataValue } from '../../core/model/metadata';
 import { fail } from '../../core/model/problem';
@@ -25,9 +25,6 @@ export async function readTokenizer(metadata: Metadata, files: Map<string, ByteS
   const found = await readTokenizerFiles(files, 'The text has to be cut into tokens');
   return found.tokenizer ? ofJson(found.tokenizer, found) : ofPieces(found);
 }
-
-const objectOf = (value: MetadataValue | undefined): Metadata => (isJsonObject(value) ? value : {});
-const listOf = (value: MetadataValue | undefined): MetadataValue[] => (Array.isArray(value) ? value : []);
 
 interface Parts {
   tokens: string[];

@@ -1,4 +1,4 @@
-import { isJsonObject, parsePythonJson } from '../../../codecs/text/json';
+import { objectOf, parsePythonJson } from '../../../codecs/text/json';
 import { readTextFile } from '../../../codecs/text/text-file';
 import type { ByteSource } from '../../../core/io/byte-source';
 import type { Checkpoint } from '../../../core/model/checkpoint';
@@ -56,7 +56,7 @@ export async function kerasCheckpoint(contents: Contents, sides: SideFiles): Pro
         rest: 'header',
       })),
     ],
-    tensors: withKerasNames(contents.tensors, attributes, isJsonObject(config) ? config : {}),
+    tensors: withKerasNames(contents.tensors, attributes, objectOf(config)),
     metadata,
     problems,
   };
