@@ -62,7 +62,7 @@ export class HttpRanges {
     stalledUntil.delete(this.#origin);
   }
 
-  /** The bytes that came before a cut are kept, and a try that brought some is not checked against the server. */
+  /** The bytes that came before a cut are kept, and a try that brought some does not count as a failure. */
   async #fetch(bytes: Uint8Array, start: number, signal?: AbortSignal): Promise<void> {
     const end = start + bytes.length;
     let filled = 0;
