@@ -1,4 +1,5 @@
 // The kernel that multiplies a weight with the tokens' inputs. It is a module of its own, so that only the probe loads it.
+import { roundUp } from '../core/io/bytes';
 import { bytesOf } from '../core/model/dtype';
 import { fail } from '../core/model/problem';
 import { compile, KERNEL_FLOATS, type KernelFloat } from './kernels';
@@ -45,8 +46,6 @@ function start(): Exports {
     fail('unsupported', 'Probing needs WebAssembly with SIMD, which this browser lacks or has turned off.');
   return new WebAssembly.Instance(compiled).exports as unknown as Exports;
 }
-
-const roundUp = (count: number, step: number): number => Math.ceil(count / step) * step;
 
 /** Gives `rows` values for each token. `pause` is awaited between panels. */
 export async function multiplyRows(operands: Operands, pause: () => Promise<void>): Promise<Float32Array> {

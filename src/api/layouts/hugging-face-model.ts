@@ -2,7 +2,7 @@
 import { editJson, isJsonObject } from '../../codecs/text/json';
 import { readTextFile } from '../../codecs/text/text-file';
 import { Notes } from '../../convert/notes';
-import { memorySource, readUpTo, type ByteSource } from '../../core/io/byte-source';
+import { memorySource, type ByteSource } from '../../core/io/byte-source';
 import { encodeText } from '../../core/io/bytes';
 import type { Metadata } from '../../core/model/metadata';
 import type { Note } from '../../core/model/output';
@@ -12,6 +12,7 @@ import { sideFileKind } from '../../models/file-names';
 import { ModelFolder } from '../../models/folder';
 import { layoutConfig, LIKE_ADVICE, refuseGuesses } from '../../models/layouts/config';
 import type { TrainingLayout } from '../../models/layouts/layout';
+import { isSentencePiece } from '../../models/tokenizers/sentencepiece';
 import type { Entry } from '../open/entry';
 import { componentsOf } from '../open/models';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
@@ -20,9 +21,6 @@ import type { Like } from './like';
 import { homeOf, isVerl, layoutOf, layoutWeights, misfitAmong, storedTiedHead } from './weights';
 
 type Files = Map<string, ByteSource>;
-
-/** A SentencePiece model begins with its first piece. Llama 3's file of that name is text, which Transformers cannot read. */
-const FIRST_PIECE = 0x0a;
 
 /** Gives the checkpoint itself where nothing has to change. Throws rather than guess a figure. */
 export async function huggingFaceModel(
@@ -162,7 +160,8 @@ async function sideFiles(
     notes.add('warning', 'Nothing is taken from the other model: the source has its own config and tokenizer.');
 
   const shipped = layout && !hasTokenizer() ? finder.find(`${home}tokenizer.model`) : undefined;
-  if (shipped && (await readUpTo(shipped, 0, 1))[0] === FIRST_PIECE) files.set('tokenizer.model', shipped);
+  // Transformers cannot read Llama 3's file of that name.
+  if (shipped && (await isSentencePiece(shipped))) files.set('tokenizer.model', shipped);
   if (layout && !hasTokenizer())
     notes.add('warning', `There is no tokenizer that Transformers can read. ${LIKE_ADVICE}`);
   return files;

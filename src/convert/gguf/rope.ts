@@ -1,7 +1,7 @@
 // Rotary positions and their scaling, as llama.cpp's keys.
 import { grouped } from '../../core/text/humanize';
 import { float32, text, uint32, type Key } from '../../formats/gguf/keys';
-import { llama3Divisors, ropeParameters, yarnGain } from '../../models/architectures/rope-parameters';
+import { llama3Divisors, longRopeGain, ropeParameters, yarnGain } from '../../models/architectures/rope-parameters';
 import type { Settings } from '../../models/architectures/settings';
 import type { Notes } from '../notes';
 import { count, positive, refuseSetting } from './config-reader';
@@ -95,7 +95,7 @@ function yarn(rope: Settings, context: number, notes: Notes): Rope {
 function longRope(rope: Settings, context: number, dimensions: number, notes: Notes): Rope {
   const original = originalLength(rope);
   const factor = positive(rope, 'factor', context / original);
-  const gain = factor <= 1 ? 1 : Math.sqrt(1 + Math.log(factor) / Math.log(original));
+  const gain = longRopeGain(factor, original);
   const [long, short] = ['long_factor', 'short_factor'].map((key) => {
     const divisors = rope.list(key)?.filter((one) => typeof one === 'number') ?? [];
     return divisors.length === dimensions / 2

@@ -40,3 +40,8 @@ export function llama3Divisors(positive: (key: string) => number, dimensions: nu
 export function yarnGain(factor: number, weight = 1): number {
   return factor <= 1 ? 1 : 1 + 0.1 * weight * Math.log(factor);
 }
+
+/** The same for LongRoPE. `original` is the length of the context before it was scaled. */
+export function longRopeGain(factor: number, original: number): number {
+  return factor <= 1 ? 1 : Math.sqrt(1 + Math.log(factor) / Math.log(original));
+}

@@ -1,7 +1,7 @@
 // Rotary positions, with the types of scaling of Transformers' modeling_rope_utils.py.
 import { indices } from '../../core/collections';
 import type { RotaryChoice } from '../architectures/computation';
-import { llama3Divisors, ropeParameters, yarnGain } from '../architectures/rope-parameters';
+import { llama3Divisors, longRopeGain, ropeParameters, yarnGain } from '../architectures/rope-parameters';
 import { StrictSettings } from '../architectures/strict-settings';
 import type { Activations } from './activations';
 import type { Rotary } from './model';
@@ -93,7 +93,7 @@ export function rotaryOfConfig(settings: StrictSettings, choice: RotaryChoice, t
     const divisors = stated.list(key)?.filter((one) => typeof one === 'number') ?? [];
     if (divisors.length !== dimensions / 2) rope.refuse(key, `${dimensions / 2} numbers`);
     divisorOf = (pair) => divisors[pair];
-    gain = rope.positive('attention_factor', factor <= 1 ? 1 : Math.sqrt(1 + Math.log(factor) / Math.log(original)));
+    gain = rope.positive('attention_factor', longRopeGain(factor, original));
   }
   return {
     frequencies: frequenciesOf(base, dimensions, divisorOf),

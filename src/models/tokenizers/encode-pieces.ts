@@ -5,7 +5,7 @@ import { TOKEN_TYPES, type SentencePieceModel } from './sentencepiece';
 
 type Pieces = Pick<SentencePieceModel, 'tokens' | 'types' | 'scores' | 'addsSpace'>;
 
-const MATCHED_WHOLE: number[] = [TOKEN_TYPES.unknown, TOKEN_TYPES.control, TOKEN_TYPES.userDefined];
+export const MATCHED_WHOLE: number[] = [TOKEN_TYPES.unknown, TOKEN_TYPES.control, TOKEN_TYPES.userDefined];
 
 export function encodePieces({ tokens, types, scores, addsSpace }: Pieces, text: string): number[] {
   const mark = (some: string): string => some.replaceAll(' ', SPACE_MARK);

@@ -3,7 +3,7 @@ import { isJsonObject, listOf, objectOf } from '../../codecs/text/json';
 import type { ByteSource } from '../../core/io/byte-source';
 import type { Metadata, MetadataValue } from '../../core/model/metadata';
 import { fail } from '../../core/model/problem';
-import { encodePieces } from './encode-pieces';
+import { encodePieces, MATCHED_WHOLE } from './encode-pieces';
 import { encodeByRules } from './encode-rules';
 import { PRE_TOKENIZERS, stepsOf } from './pre-tokenizers';
 import { readableToken } from './readable';
@@ -123,8 +123,7 @@ function ofGguf(metadata: Metadata): Tokenizer {
   const [model, pre] = [value('model'), value('pre') ?? 'default'];
   const tokens = listOf(value('tokens')).map(String);
   const types = tokens.map((_, id) => Number(listOf(value('token_type'))[id] ?? TOKEN_TYPES.normal));
-  const whole: number[] = [TOKEN_TYPES.unknown, TOKEN_TYPES.control, TOKEN_TYPES.userDefined];
-  const added = new Set([...types.keys()].filter((id) => whole.includes(types[id])));
+  const added = new Set([...types.keys()].filter((id) => MATCHED_WHOLE.includes(types[id])));
   const known = PRE_TOKENIZERS.find(({ names }) => names.some((name) => name === pre));
   const special = (kind: string, isAdded: boolean, usual: number): number[] => {
     const id = value(`${kind}_token_id`) ?? (model === 'llama' ? usual : undefined);

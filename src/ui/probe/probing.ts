@@ -3,7 +3,7 @@ import { DEFAULT_TEXT } from '../../core/model/probe-defaults';
 import { convertingClient } from '../session/converting';
 import { runJob } from '../session/jobs';
 import { currentClient, useSession } from '../session/session';
-import { useView, type ProbeState } from '../session/view';
+import { paneState, useView, type ProbeState } from '../session/view';
 
 export interface ProbeForm {
   text: string;
@@ -14,7 +14,7 @@ export interface ProbeForm {
 export const INITIAL_FORM: ProbeForm = { text: DEFAULT_TEXT, tolerance: '' };
 
 export async function startProbe(): Promise<void> {
-  const { text, tolerance } = (useView.getState().panes.probe as ProbeForm | undefined) ?? INITIAL_FORM;
+  const { text, tolerance } = paneState('probe', INITIAL_FORM);
   const request = {
     text,
     tolerance: tolerance.trim() === '' ? undefined : Number(tolerance.replace(/^(\s*0),/, '$1.')),
