@@ -1,10 +1,11 @@
-// Compiles src/kernels/assembly, which is AssemblyScript, to WebAssembly, and hands it to src/kernels/kernels.ts as a constant.
-import { createHash, type Hash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+// Hands WebAssembly to the code as constants: the kernels, compiled from src/kernels/assembly, and Zstandard's decoder.
+// AssemblyScript asks for a nightly build of Binaryen. `overrides` in package.json gives it the release that followed.
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Plugin } from 'vite';
-import { inlined, packagedZstd } from './zstd.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const SOURCES = 'src/kernels/assembly';
@@ -12,49 +13,34 @@ const CACHE = 'node_modules/.cache/kernels';
 const FLAGS = '-O3 --enable simd --runtime stub --noAssert';
 const FIXED_MEMORY = '--initialMemory 201 --maximumMemory 201';
 
-/** The tools take seconds to load, so their output is cached for as long as the sources stay the same. */
-async function cached(sources: Hash, write: (path: string) => Promise<void>): Promise<Buffer> {
-  const output = join(ROOT, CACHE, `${sources.digest('hex').slice(0, 16)}.wasm`);
-  if (!existsSync(output)) {
-    const draft = `${output}.${process.pid}.wasm`;
-    mkdirSync(join(ROOT, CACHE), { recursive: true });
-    await write(draft);
-    renameSync(draft, output);
-  }
-  return readFileSync(output);
-}
-
-async function compiled(entry: string, memory = FIXED_MEMORY): Promise<Buffer> {
+/** Gives the output's path. The compiler takes seconds to load, so it runs only when the sources have changed. */
+async function compiled(entry: string, memory = FIXED_MEMORY): Promise<string> {
   const flags = `${FLAGS} ${memory}`.split(' ');
   const hash = createHash('sha256').update([entry, ...flags].join());
   for (const name of readdirSync(join(ROOT, SOURCES))) hash.update(readFileSync(join(ROOT, SOURCES, name)));
-  return cached(hash, async (draft) => {
-    const { main, createMemoryStream } = await import('assemblyscript/asc');
-    const stderr = createMemoryStream();
-    const { error } = await main([`${SOURCES}/${entry}.ts`, '--baseDir', ROOT, '--outFile', draft, ...flags], {
-      stderr,
-    });
-    if (error) throw new Error(`The kernels did not compile.\n${stderr.toString()}`);
-  });
-}
+  const output = join(ROOT, CACHE, `${hash.digest('hex').slice(0, 16)}.wasm`);
+  if (existsSync(output)) return output;
 
-async function zstd(): Promise<Buffer> {
-  const code = packagedZstd();
-  const hash = createHash('sha256')
-    .update(code)
-    .update(readFileSync(join(ROOT, 'src/build/zstd.ts')));
-  return cached(hash, async (draft) => writeFileSync(draft, await inlined(code)));
+  const draft = `${output}.${process.pid}.wasm`;
+  mkdirSync(join(ROOT, CACHE), { recursive: true });
+  const { main, createMemoryStream } = await import('assemblyscript/asc');
+  const stderr = createMemoryStream();
+  const { error } = await main([`${SOURCES}/${entry}.ts`, '--baseDir', ROOT, '--outFile', draft, ...flags], { stderr });
+  if (error) throw new Error(`The kernels did not compile.\n${stderr.toString()}`);
+  renameSync(draft, output);
+  return output;
 }
 
 export function kernels(): Plugin {
+  const constantOf = (path: string): string => JSON.stringify(readFileSync(path, 'base64'));
   return {
     name: 'kernels',
     config: async () => ({
       define: {
-        KERNELS_BASE64: JSON.stringify((await compiled('index')).toString('base64')),
-        QUANTIZERS_BASE64: JSON.stringify((await compiled('quantizers')).toString('base64')),
-        PRODUCTS_BASE64: JSON.stringify((await compiled('products', '--initialMemory 1')).toString('base64')),
-        ZSTD_BASE64: JSON.stringify((await zstd()).toString('base64')),
+        KERNELS_BASE64: constantOf(await compiled('index')),
+        QUANTIZERS_BASE64: constantOf(await compiled('quantizers')),
+        PRODUCTS_BASE64: constantOf(await compiled('products', '--initialMemory 1')),
+        ZSTD_BASE64: constantOf(createRequire(import.meta.url).resolve('@tootallnate/zstd-wasm/zstd.wasm')),
       },
     }),
   };

@@ -1,6 +1,8 @@
 import type { Plugin } from 'vite';
 
 const PACKAGE = /^[^\0].*\/node_modules\/(@[^/]+\/)?[^/]+/;
+/** The build takes this package's WebAssembly without importing it. */
+const ZSTD_LICENCE = 'node_modules/@tootallnate/zstd-wasm/c/ZSTD-LICENSE';
 const GGML = `## ggml (MIT)
 
 The GGUF quantization grids are figures from https://github.com/ggml-org/llama.cpp.
@@ -12,8 +14,7 @@ Copyright (c) 2023 Georgi Gerganov`;
  * workers import, so `collect` goes among their plugins.
  */
 export function licenceNotices(): { collect: Plugin; emit: Plugin } {
-  // The build takes zstddec's WebAssembly without importing it.
-  const folders = new Set(['node_modules/zstddec']);
+  const folders = new Set<string>();
   const note = (ids: string[]): void => {
     for (const id of ids) {
       const folder = PACKAGE.exec(id.replaceAll('\\', '/'))?.[0];
@@ -39,6 +40,7 @@ export function licenceNotices(): { collect: Plugin; emit: Plugin } {
       const sections = [
         `# Licences\n\n## Tensorglass\n\n${own.trim()}`,
         `${GGML}\n\n${terms}`,
+        `## Zstandard (BSD-3-Clause), as built by @tootallnate/zstd-wasm (MIT)\n\n${(await read(ZSTD_LICENCE)).trim()}`,
         ...(await Promise.all(notices)),
       ];
       this.emitFile({ type: 'asset', fileName: 'licenses.md', source: `${sections.join('\n\n')}\n` });

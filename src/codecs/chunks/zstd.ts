@@ -1,20 +1,19 @@
-// Zstandard's own streaming decoder, as the zstddec package compiles it. No package's own interface will do: zstddec's
-// fetches a data: address, which the page's policy forbids, and takes error codes for sizes; @hpcc-js/wasm-zstd has one
-// stream at a time and ignores its errors; fzstd checks no checksum, and is half as fast.
+// Zstandard's own decoder, from the WebAssembly file that its package exports. We drive it ourselves, as the package's
+// class makes a memory for each stream, of which Chromium allows about 120, and does not notice a frame that is cut short.
 import { fail } from '../../core/model/problem';
 import { PIECE_BYTES, undecodable, type Codec } from './codec';
 
-/** The build defines it: see src/build/zstd.ts. */
+/** The build defines it: see src/build/kernels.ts. */
 declare const ZSTD_BASE64: string;
 
 interface Library {
   memory: WebAssembly.Memory;
-  malloc(bytes: number): number;
-  free(address: number): void;
-  ZSTD_createDCtx(): number;
-  ZSTD_freeDCtx(context: number): void;
+  zstd_malloc(bytes: number): number;
+  zstd_free(address: number): void;
+  dctx_new(): number;
+  dctx_free(context: number): void;
   /** 0 at the end of a frame, and an error's code negated. */
-  ZSTD_decompressStream(context: number, output: number, input: number): number;
+  decompress_stream(context: number, buffers: number): number;
 }
 
 /** A ZSTD_inBuffer and a ZSTD_outBuffer, each an address, a size and a position. The buffers follow. */
@@ -26,7 +25,7 @@ let loading: Promise<Library> | undefined;
 
 async function load(): Promise<Library> {
   const code = Uint8Array.from(atob(ZSTD_BASE64), (character) => character.charCodeAt(0));
-  const { instance } = await WebAssembly.instantiate(code, { env: { emscripten_notify_memory_growth() {} } });
+  const { instance } = await WebAssembly.instantiate(code);
   return instance.exports as unknown as Library;
 }
 
@@ -39,8 +38,8 @@ export const zstd: Codec = async function* (pieces, decoding) {
     const message = `${decoding.subject} needs too much memory to inflate: the limit is a zstd window of 128 MiB.`;
     return fail('limit', message, { file: decoding.file });
   };
-  const context = library.ZSTD_createDCtx();
-  const head = library.malloc(HEAD_BYTES + 2 * PIECE_BYTES);
+  const context = library.dctx_new();
+  const head = library.zstd_malloc(HEAD_BYTES + 2 * PIECE_BYTES);
   const [input, output] = [head + HEAD_BYTES, head + HEAD_BYTES + PIECE_BYTES];
   // Any call can grow the memory, which ends all views of it. So what is given out is a copy.
   const bytes = (at: number, length: number): Uint8Array => new Uint8Array(library.memory.buffer, at, length);
@@ -55,7 +54,7 @@ export const zstd: Codec = async function* (pieces, decoding) {
         bytes(input, part.length).set(part);
         for (let read = 0, written = 0; read < part.length || (status > 0 && written === copy.length);) {
           fields().set([input, part.length, read, output, copy.length, 0]);
-          status = library.ZSTD_decompressStream(context, head + 12, head);
+          status = library.decompress_stream(context, head);
           if (status < 0) refuse(status);
           [read, written] = [fields()[INPUT_POSITION], fields()[OUTPUT_POSITION]];
           copy.set(bytes(output, written));
@@ -64,8 +63,8 @@ export const zstd: Codec = async function* (pieces, decoding) {
       }
     }
   } finally {
-    library.ZSTD_freeDCtx(context);
-    library.free(head);
+    library.dctx_free(context);
+    library.zstd_free(head);
   }
   if (status !== 0) undecodable(decoding, 'its compressed data is cut short');
 };
