@@ -32,6 +32,7 @@ async function compiled(entry: string, memory = FIXED_MEMORY): Promise<string> {
 }
 
 export function kernels(): Plugin {
+  const require = createRequire(import.meta.url);
   const constantOf = (path: string): string => JSON.stringify(readFileSync(path, 'base64'));
   return {
     name: 'kernels',
@@ -40,7 +41,7 @@ export function kernels(): Plugin {
         KERNELS_BASE64: constantOf(await compiled('index')),
         QUANTIZERS_BASE64: constantOf(await compiled('quantizers')),
         PRODUCTS_BASE64: constantOf(await compiled('products', '--initialMemory 1')),
-        ZSTD_BASE64: constantOf(createRequire(import.meta.url).resolve('@tootallnate/zstd-wasm/zstd.wasm')),
+        ZSTD_BASE64: constantOf(require.resolve('@tootallnate/zstd-wasm/zstd.wasm')),
       },
     }),
   };
