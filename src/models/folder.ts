@@ -1,5 +1,5 @@
 // The files that Hugging Face's libraries keep beside a model's weights.
-import { isJsonObject, parsePythonJson } from '../codecs/text/json';
+import { parsePythonJson } from '../codecs/text/json';
 import { readTextFile } from '../codecs/text/text-file';
 import type { ByteSource } from '../core/io/byte-source';
 import type { FileSet } from '../core/io/file-set';
@@ -9,6 +9,7 @@ import { error, fail, toProblem, type Problem } from '../core/model/problem';
 import { byteSize } from '../core/text/humanize';
 import type { Candidate } from '../formats/format';
 import { isAccessory, isModelName, PIPELINE_INDEX } from './file-names';
+import { jsonObjectIn } from './side-files';
 
 /** They belong with a config.json, and are asked for by name where a folder cannot be listed. */
 const USUAL_FILES = [
@@ -110,12 +111,12 @@ export class ModelFolder {
 
   /** For a JSON file that says what the tensors mean. Undefined if it is absent, or with a problem if it is unreadable. */
   async settings(name: string): Promise<Metadata | undefined> {
-    const path = this.files.get(name)?.path;
-    if (path === undefined) return undefined;
+    const file = this.files.get(name);
+    if (!file) return undefined;
+    const { path } = file;
     this.settingPaths.push(path);
     try {
-      const value = await this.read(name);
-      return isJsonObject(value) ? value : fail('corrupt', `${path} is damaged: it is not a JSON object.`);
+      return jsonObjectIn(await readTextFile(file), path);
     } catch (thrown) {
       const { code, message } = toProblem(thrown, path);
       this.problems.push(error(code, `${message} What it says of the model is not used.`, { file: path }));

@@ -1,9 +1,19 @@
 // The little that checking needs to know of a tokenizer, from Hugging Face's files or from a GGUF's metadata.
-import { isJsonObject, listOf, objectOf } from '../codecs/text/json';
+import { listOf, objectOf } from '../codecs/text/json';
 import type { Metadata, MetadataValue } from '../core/model/metadata';
+import type { SideFileContents } from './side-files';
+import {
+  addedTokens,
+  chatTemplates,
+  contentOf,
+  forEachToken,
+  tokenizerSettings,
+  vocabularyIn,
+} from './tokenizers/contents';
+import { TOKEN_TYPES } from './tokenizers/sentencepiece';
 
-/** llama.cpp's types of token that are not learned: control, and user-defined. */
-const GGUF_ADDED_TYPES = [3, 4];
+/** The types of token that are not learned. */
+const GGUF_ADDED_TYPES: unknown[] = [TOKEN_TYPES.control, TOKEN_TYPES.userDefined];
 
 export interface TokenizerFacts {
   /** One more than the greatest id of the vocabulary, without the added tokens. */
@@ -18,26 +28,21 @@ export interface TokenizerFacts {
   template?: string;
 }
 
-/** The contents of a folder's side files by name: JSON as values, other text as it is, and a number for a list of tokens. */
-export type SideFileContents = Map<string, MetadataValue>;
-
 export function tokenCount({ size, added }: TokenizerFacts): number {
   return size + added.filter(({ id }) => id >= size).length;
 }
 
-/** Undefined if there is no vocabulary among the files. */
+/** A file that only lists tokens is given as their number. Undefined if there is no vocabulary among the files. */
 export function factsOfFiles(files: SideFileContents): TokenizerFacts | undefined {
   const json = (name: string): Metadata => objectOf(files.get(name));
-  const [tokenizer, settings] = [json('tokenizer.json'), json('tokenizer_config.json')];
-  const counted = [...files.values()].find((value) => typeof value === 'number' && value > 0);
-  const size = sizeOf(objectOf(tokenizer.model).vocab ?? files.get('vocab.json')) || Number(counted ?? 0);
-  if (size === 0) return undefined;
-  const added = new Map<number, string>();
-  for (const [text, id] of Object.entries(json('added_tokens.json'))) added.set(Number(id), text);
-  for (const [id, token] of Object.entries(objectOf(settings.added_tokens_decoder)))
-    added.set(Number(id), textOf(token));
-  for (const token of listOf(tokenizer.added_tokens)) added.set(Number(objectOf(token).id), textOf(token));
 
+  const counted = [...files.values()].find((value) => typeof value === 'number' && value > 0);
+  let size = 0;
+  forEachToken(vocabularyIn(files), (_, id) => (size = Math.max(size, id + 1)));
+  size ||= Number(counted ?? 0);
+  if (size === 0) return undefined;
+
+  const added = new Map(addedTokens(files).map(({ id, content }) => [id, content]));
   const model = json('config.json');
   const configs: [string, Metadata][] = [
     ['generation_config.json', json('generation_config.json')],
@@ -46,11 +51,7 @@ export function factsOfFiles(files: SideFileContents): TokenizerFacts | undefine
   ];
   const idsIn = (key: string): { ids: number[]; source: string }[] =>
     configs.map(([source, config]) => ({ source, ids: idsOf(config[key]) })).filter(({ ids }) => ids.length > 0);
-  const templates = [
-    files.get('chat_template.jinja'),
-    settings.chat_template,
-    json('chat_template.json').chat_template,
-  ];
+
   return {
     size,
     added: Array.from(added, ([id, text]) => ({ id, text })).sort((a, b) => a.id - b.id),
@@ -59,8 +60,8 @@ export function factsOfFiles(files: SideFileContents): TokenizerFacts | undefine
       const last = idsIn(key).at(-1);
       return last ? { key, id: last.ids[0], source: last.source } : [];
     }),
-    endToken: textOf(settings.eos_token) || undefined,
-    template: templates.find((template) => typeof template === 'string'),
+    endToken: contentOf(tokenizerSettings(files).eos_token) || undefined,
+    template: chatTemplates(files).get('default'),
   };
 }
 
@@ -74,7 +75,7 @@ export function factsOfGguf(metadata: Metadata): TokenizerFacts | undefined {
   return {
     size: tokens.length,
     added: types.flatMap((type, id) =>
-      GGUF_ADDED_TYPES.includes(Number(type)) ? { id, text: textOf(tokens[id]) } : [],
+      GGUF_ADDED_TYPES.includes(type) ? { id, text: contentOf(tokens[id]) ?? '' } : [],
     ),
     stops: ids.length > 0 ? { ids, source } : undefined,
     // llama.cpp knows the tokens that end a turn by their text, so its template cannot miss them.
@@ -84,15 +85,4 @@ export function factsOfGguf(metadata: Metadata): TokenizerFacts | undefined {
 
 function idsOf(value: MetadataValue | undefined): number[] {
   return [value].flat().filter((id) => typeof id === 'number');
-}
-
-function textOf(token: MetadataValue | undefined): string {
-  const text = isJsonObject(token) ? token.content : token;
-  return typeof text === 'string' ? text : '';
-}
-
-/** A vocabulary is a list, or a map from text to id. */
-function sizeOf(vocabulary: MetadataValue | undefined): number {
-  if (Array.isArray(vocabulary)) return vocabulary.length;
-  return Object.values(objectOf(vocabulary)).reduce<number>((size, id) => Math.max(size, Number(id) + 1 || 0), 0);
 }

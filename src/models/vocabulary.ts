@@ -1,9 +1,9 @@
 // Which token each row of an embedding or a head stands for.
-import { isJsonObject, parseJson } from '../codecs/text/json';
-import { readTextFile } from '../codecs/text/text-file';
 import type { ByteSource } from '../core/io/byte-source';
 import type { Metadata, MetadataValue } from '../core/model/metadata';
 import { fail } from '../core/model/problem';
+import { readTextOrJson, type SideFileContents } from './side-files';
+import { addedTokens, forEachToken, vocabularyIn, type AddedToken } from './tokenizers/contents';
 import { isSentencePiece, readSentencePiece } from './tokenizers/sentencepiece';
 
 export const GGUF_TOKENS = 'tokenizer.ggml.tokens';
@@ -32,50 +32,31 @@ export async function readVocabulary(
   beside: (name: string) => ByteSource | undefined,
 ): Promise<Vocabulary | undefined> {
   const own = metadata[GGUF_TOKENS];
-  if (Array.isArray(own)) return vocabulary('the metadata', [...own.entries()]);
-  const name = VOCABULARY_FILES.find(beside);
-  const file = name && beside(name);
+  if (Array.isArray(own)) return vocabulary('the metadata', own);
+  const source = VOCABULARY_FILES.find(beside);
+  const file = source && beside(source);
   if (!file) return undefined;
-  const added = name === 'tokenizer.json' ? undefined : beside('added_tokens.json');
-  const more = added ? pairsIn(parseJson(await readTextFile(added), added.path)) : [];
-  if (PIECE_FILES.includes(name) && !(await isSentencePiece(file))) return undefined;
-  if (PIECE_FILES.includes(name))
-    return vocabulary(name, [...(await readSentencePiece(file)).tokens.entries(), ...more]);
-  const text = await readTextFile(file);
-  if (name === 'vocab.txt')
-    return vocabulary(name, [
-      ...text
-        .replace(/\r?\n$/, '')
-        .split(/\r?\n/)
-        .entries(),
-      ...more,
-    ]);
-  const json = parseJson(text, file.path);
-  return vocabulary(name, [...(name === 'tokenizer.json' ? tokenizerPairs(json) : pairsIn(json)), ...more]);
+
+  const hasPieces = PIECE_FILES.includes(source);
+  if (hasPieces && !(await isSentencePiece(file))) return undefined;
+  const contents: SideFileContents = new Map();
+  for (const name of [...(hasPieces ? [] : [source]), 'added_tokens.json', 'tokenizer_config.json']) {
+    const found = beside(name);
+    if (found) contents.set(name, await readTextOrJson(name, found));
+  }
+  const listed = hasPieces ? (await readSentencePiece(file)).tokens : vocabularyIn(contents);
+  return vocabulary(source, listed, addedTokens(contents));
 }
 
-type Pair = [id: MetadataValue, token: MetadataValue];
-
-/** Ids by token, or Unigram's list of tokens with their scores. */
-function pairsIn(vocab: MetadataValue | undefined): Pair[] {
-  if (Array.isArray(vocab)) return vocab.map((item, id) => [id, Array.isArray(item) ? item[0] : item]);
-  return isJsonObject(vocab) ? Object.entries(vocab).map(([token, id]) => [id, token]) : [];
-}
-
-function tokenizerPairs(json: MetadataValue): Pair[] {
-  if (!isJsonObject(json) || !isJsonObject(json.model)) return [];
-  const added = Array.isArray(json.added_tokens) ? json.added_tokens.filter(isJsonObject) : [];
-  return [...pairsIn(json.model.vocab), ...added.map(({ id, content }): Pair => [id, content])];
-}
-
-function vocabulary(source: string, pairs: Pair[]): Vocabulary {
+function vocabulary(source: string, listed: MetadataValue | undefined, added: AddedToken[] = []): Vocabulary {
   const tokens = new Map<number, string>();
   let size = 0;
-  for (const [id, token] of pairs) {
-    if (typeof id !== 'number' || typeof token !== 'string') continue;
+  const add = (token: string, id: number): void => {
     tokens.set(id, token);
     size = Math.max(size, id + 1);
-  }
+  };
+  forEachToken(listed, add);
+  for (const { id, content } of added) if (id >= 0 && content !== '') add(content, id);
   return size > 0 ? { source, tokens, size } : fail('corrupt', `No tokens were found in ${source}.`);
 }
 

@@ -1,24 +1,23 @@
 // The files that a loader needs beside the weights. One that is cut or empty stops it as surely as a cut tensor.
 import { walkFields } from '../../codecs/protobuf/read';
-import { isJsonObject, parsePythonJson } from '../../codecs/text/json';
-import { readTextFile } from '../../codecs/text/text-file';
 import { Window } from '../../codecs/window';
 import { groupBy, sumOf } from '../../core/collections';
-import { readUpTo, type ByteSource } from '../../core/io/byte-source';
+import type { ByteSource } from '../../core/io/byte-source';
 import type { Job } from '../../core/io/job';
 import { baseName } from '../../core/io/paths';
 import type { MetadataValue } from '../../core/model/metadata';
 import { fail, ProblemError, toProblem } from '../../core/model/problem';
 import { counted } from '../../core/text/humanize';
 import { sideFileKind } from '../../models/file-names';
-import { factsOfFiles, tokenCount, type SideFileContents } from '../../models/tokenizer-facts';
+import { readTextOrJson, type SideFileContents } from '../../models/side-files';
+import { factsOfFiles, tokenCount } from '../../models/tokenizer-facts';
+import { linesOf } from '../../models/tokenizers/contents';
+import { isSentencePiece } from '../../models/tokenizers/sentencepiece';
 import type { Catalog } from '../open/catalog';
 import { narrowedTo, withUnchangedFiles } from '../open/origin';
 import { publishedDigests, verifyDigests } from './file-digests';
 import { emptyPart, type Part } from './part';
 
-/** The tag of a SentencePiece model's first field, its pieces. Llama 3 keeps a text file under the same name. */
-const PIECE_TAG = 0x0a;
 const WINDOW_BYTES = 2 ** 16;
 
 /** A part for each kind among one folder's side files. `quick` leaves out their SHA-256. */
@@ -69,15 +68,12 @@ export async function readSideFile(file: ByteSource): Promise<MetadataValue> {
   if (size === 0 && name !== 'merges.txt')
     fail('truncated', `${path} is empty (0 bytes). Its save or download may have failed: copy or download it again.`);
   if (name.endsWith('.model')) return countPieces(file);
-  const text = await readTextFile(file);
-  if (name === 'vocab.txt') return text.replace(/\r?\n$/, '').split('\n').length;
-  if (!name.endsWith('.json')) return text;
-  const value = parsePythonJson(text, path);
-  return isJsonObject(value) ? value : fail('corrupt', `${path} is damaged: it is not a JSON object.`);
+  const value = await readTextOrJson(name, file);
+  return name === 'vocab.txt' ? (linesOf(value)?.length ?? 0) : value;
 }
 
 async function countPieces(file: ByteSource): Promise<number> {
-  if ((await readUpTo(file, 0, 1))[0] !== PIECE_TAG) return 0;
+  if (!(await isSentencePiece(file))) return 0;
   const counts = new Map<number, number>();
   for await (const { number } of walkFields(
     new Window(file, WINDOW_BYTES),

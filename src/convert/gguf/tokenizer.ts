@@ -1,9 +1,10 @@
 // A model's tokenizer as GGUF's keys: the vocabulary with its added tokens, the special ids and the chat templates.
-import { isJsonObject, objectOf } from '../../codecs/text/json';
-import type { Metadata, MetadataValue } from '../../core/model/metadata';
+import { isJsonObject } from '../../codecs/text/json';
+import type { Metadata } from '../../core/model/metadata';
 import { fail } from '../../core/model/problem';
 import { grouped, listed } from '../../core/text/humanize';
 import { bool, numbers, text, texts, uint32, type Key, type Keys } from '../../formats/gguf/keys';
+import { contentOf, type AddedToken } from '../../models/tokenizers/contents';
 import { stepsOf } from '../../models/tokenizers/pre-tokenizers';
 import { SPACE_MARK } from '../../models/tokenizers/readable';
 import { TOKEN_TYPES } from '../../models/tokenizers/sentencepiece';
@@ -27,13 +28,11 @@ interface Model {
   configs: Metadata[];
 }
 
-type AddedToken = Metadata & { content: string };
-
 export function tokenizerKeys(files: TokenizerFiles, model: Model, notes: Notes): Keys {
   const { tokenizer, pieces, settings, templates } = files;
   const vocabulary =
     pieces && !tokenizer ? vocabularyOfPieces(pieces, settings) : vocabularyOfJson(tokenizer ?? {}, pieces, notes);
-  const added = addedTokens(files);
+  const added = addedById(files);
   complete(vocabulary, added, model.rows, notes);
   const { tokens, types, scores } = vocabulary;
   const seen = new Set<string>();
@@ -64,31 +63,18 @@ export function tokenizerKeys(files: TokenizerFiles, model: Model, notes: Notes)
   return keys;
 }
 
-function contentOf(token: MetadataValue | undefined): string | undefined {
-  const content = isJsonObject(token) ? token.content : token;
-  return typeof content === 'string' ? content : undefined;
-}
-
-function addedTokens({ tokenizer, settings, added }: TokenizerFiles): Map<number, AddedToken> {
-  const decoder = objectOf(settings.added_tokens_decoder);
-  const listedTokens = Array.isArray(tokenizer?.added_tokens) ? tokenizer.added_tokens.filter(isJsonObject) : [];
-  const all: [MetadataValue, MetadataValue][] = [
-    ...Object.entries(added).map(([content, id]): [MetadataValue, Metadata] => [id, { content }]),
-    ...listedTokens.map((token): [MetadataValue, Metadata] => [token.id, token]),
-    ...Object.entries(decoder),
-  ];
+/** By id. `special` is also set for those that the settings name. */
+function addedById({ settings, added }: TokenizerFiles): Map<number, AddedToken> {
+  const damaged = added.find(({ id, content }) => !Number.isInteger(id) || id < 0 || content === '');
+  if (damaged)
+    fail('corrupt', `The tokenizer is damaged: the added token ${JSON.stringify(damaged)} lacks a text or an id.`);
   const special = new Set(
     [...Object.keys(SPECIAL_TOKENS).map((kind) => `${kind}_token`), 'additional_special_tokens', 'extra_special_tokens']
       .flatMap((key) => settings[key])
       .map(contentOf),
   );
   return new Map(
-    all.map(([id, token]) => {
-      const content = contentOf(token);
-      if (!isJsonObject(token) || content === undefined || !/^\d+$/.test(typeof id === 'object' ? '' : String(id)))
-        fail('corrupt', `The tokenizer is damaged: the added token ${JSON.stringify(token)} lacks a text or an id.`);
-      return [Number(id), { ...token, content, special: token.special === true || special.has(content) }];
-    }),
+    added.map((token) => [token.id, { ...token, special: token.special === true || special.has(token.content) }]),
   );
 }
 

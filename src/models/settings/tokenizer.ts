@@ -1,6 +1,17 @@
 // A tokenizer in one spelling, whichever of Hugging Face's files or a GGUF's keys hold it.
-import { isJsonObject, listOf, objectOf } from '../../codecs/text/json';
+import { listOf, objectOf } from '../../codecs/text/json';
 import type { Metadata, MetadataValue } from '../../core/model/metadata';
+import type { SideFileContents } from '../side-files';
+import {
+  addedTokens,
+  chatTemplates,
+  contentOf,
+  forEachToken,
+  linesOf,
+  mergesIn,
+  tokenizerSettings,
+  vocabularyIn,
+} from '../tokenizers/contents';
 
 export interface PlainTokenizer {
   /** Each token's id. */
@@ -11,9 +22,6 @@ export interface PlainTokenizer {
   /** How tokenizer.json cuts and joins text, and the class that reads it. Only some savers state them. */
   optional: Metadata;
 }
-
-/** By file name: JSON as values, and other text as it is. */
-type Files = Map<string, MetadataValue>;
 
 const STAMPS =
   /^(_.*|backend|is_local|local_files_only|name_or_path|.*_file|added_tokens_decoder|chat_template|tokenizer_class|from_slow)$/;
@@ -26,29 +34,18 @@ const DEFAULTS: Metadata = {
 /** Transformers writes 1e30 for no limit. */
 const NO_LIMIT = 1e20;
 
-const linesOf = (text: MetadataValue | undefined): string[] | undefined =>
-  typeof text === 'string' ? text.replace(/\r?\n$/, '').split(/\r?\n/) : undefined;
-
-/** A token is written as its text, or as an object with that text. */
 function plainToken(value: MetadataValue): MetadataValue {
-  if (Array.isArray(value)) return value.map(plainToken);
-  return isJsonObject(value) && typeof value.content === 'string' ? value.content : value;
+  return Array.isArray(value) ? value.map(plainToken) : (contentOf(value) ?? value);
 }
 
-export function tokenizerOfFiles(files: Files): PlainTokenizer {
-  const json = (name: string): Metadata => objectOf(files.get(name));
-  const { model, added_tokens: added, version: _, ...steps } = json('tokenizer.json');
-  const { vocab = files.get('vocab.json') ?? linesOf(files.get('vocab.txt')), merges, ...options } = objectOf(model);
-  const config = { ...json('special_tokens_map.json'), ...json('tokenizer_config.json') };
+export function tokenizerOfFiles(files: SideFileContents): PlainTokenizer {
+  const { model, added_tokens: _added, version: _version, ...steps } = objectOf(files.get('tokenizer.json'));
+  const { vocab, merges, ...options } = objectOf(model);
+  const config = tokenizerSettings(files);
+
   const tokens = new Map<string, number>();
-  const add = (token: MetadataValue, id: MetadataValue): void => {
-    const [text] = [plainToken(token)].flat();
-    if (typeof text === 'string') tokens.set(text, Number(id));
-  };
-  listOf(vocab).forEach(add);
-  for (const [text, id] of Object.entries({ ...objectOf(vocab), ...json('added_tokens.json') })) add(text, id);
-  for (const [id, token] of Object.entries(objectOf(config.added_tokens_decoder))) add(token, id);
-  for (const token of listOf(added)) add(token, objectOf(token).id);
+  forEachToken(vocabularyIn(files), (token, id) => tokens.set(token, id));
+  for (const { id, content } of addedTokens(files)) tokens.set(content, id);
 
   const settings = Object.entries(config)
     .filter(([key, value]) => !STAMPS.test(key) && !(key === 'model_max_length' && Number(value) > NO_LIMIT))
@@ -62,7 +59,7 @@ export function tokenizerOfFiles(files: Files): PlainTokenizer {
     tokens,
     merges: Array.isArray(merges)
       ? merges.map((merge) => [merge].flat().map(String).join(' '))
-      : linesOf(files.get('merges.txt'))?.filter((line) => !line.startsWith('#version')),
+      : mergesIn(files.get('merges.txt')),
     settings: { ...DEFAULTS, ...Object.fromEntries(settings) },
     optional: {
       ...steps,
@@ -87,24 +84,21 @@ export function tokenizerOfGguf(metadata: Metadata): PlainTokenizer {
   };
 }
 
-/** By name, with `default` for the usual one. Line ends and a last line break are the editor's, and Jinja drops them. */
-export function templatesOf(files: Files, metadata: Metadata): Metadata {
-  const stated =
-    files.get('chat_template.jinja') ??
-    objectOf(files.get('chat_template.json')).chat_template ??
-    objectOf(files.get('tokenizer_config.json')).chat_template ??
-    metadata['tokenizer.chat_template'];
-  const others = [...files, ...Object.entries(metadata)].flatMap(([key, template]) => {
-    const name = /^additional_chat_templates\/(.+)\.jinja$|^tokenizer\.chat_template\.(.+)/
-      .exec(key)
-      ?.slice(1)
-      .join('');
-    return name ? { name, template } : [];
-  });
-  const all = [...(Array.isArray(stated) ? stated.map(objectOf) : [{ name: 'default', template: stated }]), ...others];
-  return Object.fromEntries(
-    all.flatMap(({ name, template }) =>
-      typeof template === 'string' && typeof name === 'string' ? [[name, linesOf(template)?.join('\n') ?? '']] : [],
-    ),
-  );
+/** By name, with `default` for the usual one. */
+export function templatesOf(files: SideFileContents, metadata: Metadata): Metadata {
+  const templates: Metadata = {};
+  for (const [key, template] of Object.entries(metadata)) {
+    const match = /^tokenizer\.chat_template(?:\.(.+))?$/.exec(key);
+    if (match) templates[match[1] ?? 'default'] = plainTemplate(template);
+  }
+  for (const [name, template] of chatTemplates(files)) templates[name] = plainTemplate(template);
+  // A multimodal model's processor can have a template of its own.
+  const ofProcessor = plainTemplate(objectOf(files.get('chat_template.json')).chat_template);
+  if (ofProcessor !== null && ofProcessor !== templates.default) templates['chat_template.json'] = ofProcessor;
+  return templates;
+}
+
+/** Jinja ignores the kind of line ending, and a last line break. */
+function plainTemplate(template: MetadataValue | undefined): string | null {
+  return linesOf(template)?.join('\n') ?? null;
 }

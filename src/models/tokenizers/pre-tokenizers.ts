@@ -31,7 +31,7 @@ function byCase(ending: string, digits: string): string {
   return String.raw`${words}|${digits}| ?[^\s\p{L}\p{N}]+[\r\n/]*|${SPACES}`;
 }
 
-export const PRE_TOKENIZERS: readonly PreTokenizer[] = [
+const PRE_TOKENIZERS: readonly PreTokenizer[] = [
   { names: ['llama-bpe', 'llama3', 'llama-v3'], patterns: [byLetters(THREE_DIGITS)], ignoresMerges: true },
   { names: ['dbrx', 'smaug-bpe'], patterns: [byLetters(THREE_DIGITS)], ignoresMerges: false },
   { names: ['qwen2', 'deepseek-r1-qwen', 'stablelm2'], patterns: [byLetters(DIGIT)], ignoresMerges: false },
@@ -71,6 +71,17 @@ export const PRE_TOKENIZERS: readonly PreTokenizer[] = [
     ignoresMerges: false,
   },
 ];
+
+export function preTokenizerNamed(name: MetadataValue | undefined): PreTokenizer | undefined {
+  return PRE_TOKENIZERS.find(({ names }) => names.some((one) => one === name));
+}
+
+/** As the `pre_tokenizer` of a tokenizer.json. */
+export function byteLevelRules({ patterns }: PreTokenizer, addsSpace = false): Metadata {
+  const splits = patterns.map((Regex) => ({ type: 'Split', pattern: { Regex }, behavior: 'Isolated' }));
+  const last = { type: 'ByteLevel', use_regex: false, add_prefix_space: addsSpace };
+  return { type: 'Sequence', pretokenizers: [...splits, last] };
+}
 
 /** The steps of a normalizer, a pre-tokenizer or a post-processor of tokenizer.json, with its sequences flattened. */
 export function stepsOf(part: MetadataValue | undefined): Metadata[] {

@@ -1,11 +1,12 @@
 // Text to ids, and tokens as people read them, from tokenizer.json, tokenizer.model or a GGUF's metadata.
-import { isJsonObject, listOf, objectOf } from '../../codecs/text/json';
+import { listOf, objectOf } from '../../codecs/text/json';
 import type { ByteSource } from '../../core/io/byte-source';
 import type { Metadata, MetadataValue } from '../../core/model/metadata';
 import { fail } from '../../core/model/problem';
+import { contentOf, forEachToken, type AddedToken } from './contents';
 import { encodePieces, MATCHED_WHOLE } from './encode-pieces';
 import { encodeByRules } from './encode-rules';
-import { PRE_TOKENIZERS, stepsOf } from './pre-tokenizers';
+import { byteLevelRules, preTokenizerNamed, stepsOf } from './pre-tokenizers';
 import { readableToken } from './readable';
 import { TOKEN_TYPES } from './sentencepiece';
 import { readTokenizerFiles, type TokenizerFiles } from './tokenizer-files';
@@ -45,18 +46,8 @@ function assemble({ tokens, added, isByteLevel, around = [[], []], encode }: Par
   };
 }
 
-/** Those of added_tokens.json, tokenizer_config.json and tokenizer.json. The last to name an id counts. */
-function addedTokens({ tokenizer, settings, added }: TokenizerFiles): Map<number, Metadata & { content: string }> {
-  const all: Metadata[] = [
-    ...Object.entries(added).map(([content, id]) => ({ id, content })),
-    ...Object.entries(objectOf(settings.added_tokens_decoder)).map(([id, token]) => ({ ...objectOf(token), id: +id })),
-    ...listOf(tokenizer?.added_tokens).map(objectOf),
-  ];
-  return new Map(
-    all.flatMap(({ id, content, ...rest }) =>
-      isId(id) && typeof content === 'string' ? [[id, { ...rest, id, content }]] : [],
-    ),
-  );
+function addedById({ added }: TokenizerFiles): Map<number, AddedToken> {
+  return new Map(added.filter(({ id, content }) => isId(id) && content !== '').map((token) => [token.id, token]));
 }
 
 function isId(id: MetadataValue | undefined): id is number {
@@ -65,23 +56,19 @@ function isId(id: MetadataValue | undefined): id is number {
 
 function aroundBy(settings: Metadata, tokens: string[], defaults: Metadata): [number[], number[]] {
   const ids = (kind: string): number[] => {
-    const token = settings[`${kind}_token`] ?? defaults[`${kind}_token`];
-    const text = isJsonObject(token) ? token.content : token;
-    const id = typeof text === 'string' ? tokens.indexOf(text) : -1;
+    const text = contentOf(settings[`${kind}_token`] ?? defaults[`${kind}_token`]);
+    const id = text === undefined ? -1 : tokens.indexOf(text);
     return (settings[`add_${kind}_token`] ?? defaults[`add_${kind}_token`]) === true && id >= 0 ? [id] : [];
   };
   return [ids('bos'), ids('eos')];
 }
 
 function ofJson(rules: Metadata, files: TokenizerFiles): Tokenizer {
-  const { vocab } = objectOf(rules.model);
   const tokens: string[] = [];
-  if (isJsonObject(vocab)) for (const token in vocab) if (isId(vocab[token])) tokens[vocab[token]] = token;
-  for (const [id, entry] of listOf(vocab).entries()) {
-    const [token] = [entry].flat();
-    if (typeof token === 'string') tokens[id] = token;
-  }
-  const added = addedTokens(files);
+  forEachToken(objectOf(rules.model).vocab, (token, id) => {
+    if (isId(id)) tokens[id] = token;
+  });
+  const added = addedById(files);
   for (const [id, { content }] of added) tokens[id] = content;
   if (tokens.length === 0) fail('corrupt', 'No tokens were found in tokenizer.json.');
   return assemble({
@@ -96,7 +83,7 @@ function ofJson(rules: Metadata, files: TokenizerFiles): Tokenizer {
 function ofPieces(files: TokenizerFiles): Tokenizer {
   const pieces = files.pieces ?? fail('missing-file', 'There is no tokenizer.');
   const { tokens, types, algorithm, normalization } = pieces;
-  for (const [id, { content }] of addedTokens(files)) [tokens[id], types[id]] = [content, TOKEN_TYPES.userDefined];
+  for (const [id, { content }] of addedById(files)) [tokens[id], types[id]] = [content, TOKEN_TYPES.userDefined];
   const addsSpace = pieces.addsSpace && files.settings.add_prefix_space !== false;
   const bos = tokens.includes('<bos>') ? '<bos>' : '<s>';
   return assemble({
@@ -124,7 +111,7 @@ function ofGguf(metadata: Metadata): Tokenizer {
   const tokens = listOf(value('tokens')).map(String);
   const types = tokens.map((_, id) => Number(listOf(value('token_type'))[id] ?? TOKEN_TYPES.normal));
   const added = new Set([...types.keys()].filter((id) => MATCHED_WHOLE.includes(types[id])));
-  const known = PRE_TOKENIZERS.find(({ names }) => names.some((name) => name === pre));
+  const known = preTokenizerNamed(pre);
   const special = (kind: string, isAdded: boolean, usual: number): number[] => {
     const id = value(`${kind}_token_id`) ?? (model === 'llama' ? usual : undefined);
     return (value(`add_${kind}_token`) ?? isAdded) === true && isId(id) ? [id] : [];
@@ -140,10 +127,9 @@ function ofGguf(metadata: Metadata): Tokenizer {
         return encodePieces({ tokens, types, scores, addsSpace: value('add_space_prefix') !== false }, text);
       if (model !== 'gpt2') refuse(`tokenizer.ggml.model is ${JSON.stringify(model ?? null)}`);
       if (!known) refuse(`tokenizer.ggml.pre is ${JSON.stringify(pre)}`);
-      const splits = known.patterns.map((Regex) => ({ type: 'Split', pattern: { Regex }, behavior: 'Isolated' }));
       const rules: Metadata = {
         added_tokens: [...added].map((id) => ({ id, content: tokens[id], normalized: false })),
-        pre_tokenizer: { type: 'Sequence', pretokenizers: [...splits, { type: 'ByteLevel', use_regex: false }] },
+        pre_tokenizer: byteLevelRules(known),
         model: {
           type: 'BPE',
           vocab: Object.fromEntries(tokens.map((token, id) => [token, id])),
