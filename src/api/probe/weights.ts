@@ -4,12 +4,12 @@ import { fillFrom } from '../../core/io/byte-source';
 import { nextTurn } from '../../core/io/turn';
 import { volume, type Shape } from '../../core/model/box';
 import { bytesOfView } from '../../core/tensor/elements';
+import { streamRange } from '../../core/tensor/read-tensor';
 import { add, rowOf, zeros, type Activations } from '../../models/forward/activations';
 import type { Product, Weights } from '../../models/forward/model';
 import { withType } from '../../models/recipes/cast';
 import type { Recipe } from '../../models/recipes/recipe';
 import type { Scheduler } from '../scheduler/scheduler';
-import { streamRows } from './multiply';
 
 /** Reading and widening a weight takes about as long as multiplying it with this many tokens. */
 const READING_COST = 8;
@@ -100,9 +100,9 @@ export class RecipeWeights implements Weights {
   /** One row, or all. */
   async #read(recipe: Recipe, row?: number): Promise<Float32Array> {
     const tensor = withType(this.#scheduler.sources.build(recipe), 'float32');
-    const [start, end] = row === undefined ? [0, tensor.shape[0]] : [row, row + 1];
-    const values = new Float32Array((end - start) * volume(tensor.shape.slice(1)));
-    await fillFrom(streamRows(tensor, start, end), bytesOfView(values));
+    const count = volume(row === undefined ? tensor.shape : tensor.shape.slice(1));
+    const [start, values] = [(row ?? 0) * count, new Float32Array(count)];
+    await fillFrom(streamRange(tensor, start, start + count), bytesOfView(values));
     return values;
   }
 }

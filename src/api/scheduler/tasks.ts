@@ -4,6 +4,7 @@ import type { Job } from '../../core/io/job';
 import { bytesOf } from '../../core/model/dtype';
 import { fail } from '../../core/model/problem';
 import type { Tensor } from '../../core/model/tensor';
+import { streamRange } from '../../core/tensor/read-tensor';
 import type { MultiplyOptions } from '../probe/multiply';
 import { scanBatch, type BatchOptions, type SourceFiles } from '../scan/batch';
 import type { Piece } from '../scan/split-tensor';
@@ -38,11 +39,11 @@ const TASKS = {
   async multiply(tensors: Tensor[], options: MultiplyOptions, { job }: TaskContext) {
     return (await import('../probe/multiply')).multiplyParts(tensors, options, job);
   },
-  /** For numbers in one row-major slice. It gives nothing back if it has filled `into`. */
-  async read([{ name, dtype, slices }]: Tensor[], { start, end, into }: RangeOptions) {
-    const bytes = into ?? new Uint8Array((end - start) * bytesOf(dtype));
-    const runs = (await slices[0].open()).read(start, end) as AsyncIterable<Uint8Array>;
-    if ((await fillFrom(runs, bytes)) !== bytes.length) fail('gap', `Some values of tensor "${name}" are missing.`);
+  /** For numbers. It gives nothing back if it has filled `into`. */
+  async read([tensor]: Tensor[], { start, end, into }: RangeOptions) {
+    const bytes = into ?? new Uint8Array((end - start) * bytesOf(tensor.dtype));
+    if ((await fillFrom(streamRange(tensor, start, end), bytes)) !== bytes.length)
+      fail('gap', `Some values of tensor "${tensor.name}" are missing.`);
     return into ? undefined : bytes;
   },
 };

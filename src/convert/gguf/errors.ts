@@ -8,11 +8,12 @@ import type { Note } from '../../core/model/output';
 import { ProblemError } from '../../core/model/problem';
 import type { Tensor } from '../../core/model/tensor';
 import { toNumbers } from '../../core/tensor/elements';
+import { streamRange } from '../../core/tensor/read-tensor';
 import { byteSize, counted, figure } from '../../core/text/humanize';
 import { BLOCK_TYPES } from '../../formats/gguf/types';
 import type { KernelFloat } from '../../kernels/kernels';
 import { quantizeInto } from '../../kernels/quantizers';
-import { valuesBetween, type Block } from '../../models/recipes/quantize';
+import type { Block } from '../../models/recipes/quantize';
 import { kindOfTensor } from './types';
 
 const SAMPLES = 4;
@@ -75,7 +76,7 @@ async function measure(tensor: Tensor, block: Block, place: number): Promise<Squ
   const [blocks, restored] = [new Uint8Array((count / block.values) * block.bytes), new Float32Array(count)];
   const squares = { values: 0, errors: 0 };
   try {
-    await fillFrom(valuesBetween(tensor, start, start + count), elements);
+    await fillFrom(streamRange(tensor, start, start + count), elements);
   } catch (thrown) {
     // The scan that precedes every conversion reports damage.
     if (thrown instanceof ProblemError && thrown.problem.code !== 'unreachable') return squares;

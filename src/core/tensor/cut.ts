@@ -4,6 +4,7 @@ import type { Job } from '../io/job';
 import type { OpenSpill } from '../io/spill';
 import { wholeBox, type Box } from '../model/box';
 import type { Tensor } from '../model/tensor';
+import { BoxReader } from './box-reader';
 import { inFileOrder } from './read-tensor';
 import type { SpilledCopy } from './spilled-copy';
 import { RowMajorBands } from './row-major-bands';
@@ -27,11 +28,9 @@ export class Cut {
   async sourceOf(part: Box, job: Job): Promise<Tensor> {
     const [tensor, parts] = [this.#tensor, this.#parts];
     if (parts.length < 2) return tensor;
-    this.#copy ??= new RowMajorBands(tensor, wholeBox(tensor.shape), inFileOrder(tensor.slices)).copyInParts(
-      parts,
-      this.#openSpill,
-      job,
-    );
+    const bands = (): RowMajorBands =>
+      new RowMajorBands(new BoxReader(tensor), wholeBox(tensor.shape), inFileOrder(tensor.slices));
+    this.#copy ??= bands().copyInParts(parts, this.#openSpill, job);
     const copy = await this.#copy;
     return copy ? { ...tensor, slices: copy.slicesOf(part), openSpill: undefined } : tensor;
   }

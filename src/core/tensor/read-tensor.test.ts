@@ -8,7 +8,7 @@ import { indices } from '../collections';
 import { bytesOf } from '../model/dtype';
 import { bytesOfView } from './elements';
 import { plainSlice } from './plain-slice';
-import { readBox, streamRowMajor, streamUnordered } from './read-tensor';
+import { readBox, streamRange, streamRowMajor, streamUnordered } from './read-tensor';
 
 const SEEDED = { seed: 7, numRuns: 300 };
 
@@ -66,7 +66,7 @@ test('readBox gives each stored value, and marks gaps, overlaps and what a cut f
   await fc.assert(property, SEEDED);
 });
 
-test('streamRowMajor weaves a tiling together, and throws at a gap', async () => {
+test('streamRowMajor joins a tiling, and throws at a gap', async () => {
   const tilings = shapes.chain((shape) =>
     fc.tuple(fc.constant(shape), dtypes, storedIn(shape), storedIn(shape), boxIn(shape)),
   );
@@ -82,6 +82,38 @@ test('streamRowMajor weaves a tiling together, and throws at a gap', async () =>
     await expect(collected(streamRowMajor({ ...tensor, slices: tensor.slices.slice(1) }))).rejects.toThrow('missing');
   });
   await fc.assert(property, SEEDED);
+});
+
+test('streamRange gives any stretch of the row-major values, however they are sliced or strided', async () => {
+  const cases = shapes.chain((shape) => {
+    const position = fc.nat(positionsOf(wholeBox(shape)).length);
+    return fc.tuple(fc.constant(shape), dtypes, storedIn(shape), storedIn(shape), position, position);
+  });
+  const property = fc.asyncProperty(cases, async ([shape, dtype, first, other, ...ends]) => {
+    const rest = coverageOf(shape, [first.box]).gaps.map((gap) => ({ box: gap, strides: other.strides }));
+    const built = [{ ...first, kept: 1 }, ...rest].map((one, salt) => build(dtype, one, salt));
+    const tensor = { name: 't', dtype, shape, slices: built.map(({ slice }) => slice) };
+    const [start, end] = ends.sort((a, b) => a - b);
+    const wanted = positionsOf(wholeBox(shape)).slice(start, end);
+    const right = wanted.flatMap((at) => built.flatMap((b) => [...b.at(at)]));
+    expect((await collected(streamRange(tensor, start, end))).join()).toBe(right.join());
+  });
+  await fc.assert(property, SEEDED);
+});
+
+test('a range across ranks of long rows is streamed from each in turn, and fails if one is absent', async () => {
+  const [rows, width] = [4, 2 ** 15];
+  const slices = indices(3).map((rank) => {
+    const values = new Uint32Array(rows * width).map((_, i) => rank * rows * width + i);
+    const file = inputFile({ path: `rank${2 - rank}`, content: bytesOfView(values) });
+    return plainSlice(file, 0, 'uint32', { start: [rank * rows, 0], size: [rows, width] });
+  });
+  const tensor = { name: 't', dtype: 'uint32', shape: [3 * rows, width], slices };
+  const [start, end] = [width + 5, 11 * width - 7];
+  const values = new Uint32Array((await collected(streamRange(tensor, start, end))).buffer);
+  expect([values.length, values.findIndex((value, i) => value !== start + i)]).toEqual([end - start, -1]);
+  const lacking = { ...tensor, slices: slices.toSpliced(1, 1) };
+  await expect(collected(streamRange(lacking, start, end))).rejects.toThrow('missing');
 });
 
 test('a transposed tensor that is larger than a band comes out in row-major order', async () => {

@@ -1,9 +1,19 @@
 import type { Job } from '../io/job';
-import { intersect, offsetOf, rowMajorStrides, sameShape, volume, wholeBox, type Box, type Shape } from '../model/box';
-import { allocateElements, type Elements } from './elements';
-import { gather } from './gather';
-import type { Slice, SliceData, Tensor } from '../model/tensor';
+import {
+  boxesOfRange,
+  intersect,
+  offsetOf,
+  rowMajorStrides,
+  sameShape,
+  volume,
+  wholeBox,
+  type Box,
+  type Shape,
+} from '../model/box';
 import { toProblem, type Problem } from '../model/problem';
+import type { Slice, SliceData, Tensor } from '../model/tensor';
+import { BoxReader } from './box-reader';
+import { allocateElements, numericBytes, type Elements } from './elements';
 import { forEachRun } from './strided-copy';
 import { outermostFirst } from './tiling';
 
@@ -29,6 +39,10 @@ export function inFileOrder(slices: readonly Slice[]): readonly Slice[] {
   return slices.length > 1 ? slices.toSorted(comparePlaces) : slices;
 }
 
+function slicesIn({ slices }: Tensor, box: Box): readonly Slice[] {
+  return inFileOrder(slices.filter((slice) => intersect(slice, box)));
+}
+
 /** Reads a box, which the caller keeps small, in row-major order. It tolerates gaps, overlaps and damage. */
 export async function readBox(tensor: Tensor, box: Box): Promise<BoxValues> {
   const target = { ...box, elements: allocateElements(tensor.dtype, volume(box.size)) };
@@ -39,11 +53,9 @@ export async function readBox(tensor: Tensor, box: Box): Promise<BoxValues> {
     forEachRun(size, offsetOf(start, box.start, strides), strides, (first, end, step) => {
       for (let at = first; at < end; at += step) sources[at] = sources[at] ? 2 : 1;
     });
-  for (const slice of inFileOrder(tensor.slices)) {
-    const part = intersect(slice, box);
-    if (!part) continue;
+  for (const slice of slicesIn(tensor, box)) {
     try {
-      await gather(tensor.dtype, { ...slice, data: await slice.open() }, part, target, mark);
+      await new BoxReader(tensor).copy(slice, target, mark);
       if (slice.fault) faults.push(slice.fault);
     } catch (thrown) {
       faults.push(toProblem(thrown, `Tensor "${tensor.name}"`));
@@ -56,43 +68,55 @@ export async function readBox(tensor: Tensor, box: Box): Promise<BoxValues> {
  * All of a box in row-major order, in bounded memory. The slices must not overlap. It throws rather than leave a hole.
  * `job` lets it be stopped before it has anything to give.
  */
-export async function* streamRowMajor(
+export function streamRowMajor(
   tensor: Tensor,
   box = wholeBox(tensor.shape),
   job?: Pick<Job, 'step'>,
 ): AsyncGenerator<Elements> {
-  const count = volume(box.size);
-  const slices = inFileOrder(tensor.slices).filter((slice) => intersect(slice, box));
-  const opened = new Map<Slice, SliceData>();
-  if (slices.length === 1 && !slices[0].fault && volume(slices[0].size) === count && fitsWithin(slices[0], box)) {
-    const data = await slices[0].open();
-    if (isRowMajor(box.size, data.strides)) return yield* data.read(0, count);
-    opened.set(slices[0], data);
+  return streamBox(new BoxReader(tensor), box, slicesIn(tensor, box), job);
+}
+
+/** The same for a tensor of numbers, from one row-major position up to another. */
+export async function* streamRange(tensor: Tensor, start: number, end: number): AsyncGenerator<Uint8Array> {
+  const reader = new BoxReader(tensor);
+  for (const box of boxesOfRange(wholeBox(tensor.shape), start, end))
+    for await (const run of streamBox(reader, box, slicesIn(tensor, box))) yield numericBytes(run);
+}
+
+async function* streamBox(
+  reader: BoxReader,
+  box: Box,
+  slices: readonly Slice[],
+  job?: Pick<Job, 'step'>,
+): AsyncGenerator<Elements> {
+  const [slice, count] = [slices[0], volume(box.size)];
+  if (slices.length === 1 && !slice.fault && volume(intersect(slice, box)?.size ?? [0]) === count) {
+    const data = await reader.open(slice);
+    const strides = data.strides ?? rowMajorStrides(slice.size);
+    const first = offsetOf(box.start, slice.start, strides);
+    // One stretch of what is stored needs no copy.
+    if (isRowMajor(box.size, strides)) return yield* data.read(first, first + count);
   }
   const runs = runsOfRows(slices, box);
   if (runs) {
-    for (const slice of runs) yield* streamRowMajor({ ...tensor, slices: [slice] }, slice, job);
+    for (const run of runs) yield* streamBox(new BoxReader(reader.tensor), run, [run.slice], job);
     return;
   }
   // Most checkpoints never need it.
   const { RowMajorBands } = await import('./row-major-bands');
-  yield* new RowMajorBands(tensor, box, slices, opened).stream(job);
+  yield* new RowMajorBands(reader, box, slices).stream(job);
 }
 
-/** The slices from the top down, if each is a long run of whole rows and together they are the box. Ranks often cut so. */
-function runsOfRows(slices: readonly Slice[], box: Box): Slice[] | undefined {
+/** The slices' parts of the box from the top down, if each is a long run of whole rows. Ranks often cut so. */
+function runsOfRows(slices: readonly Slice[], box: Box): (Box & { slice: Slice })[] | undefined {
   if (slices.length < 2 || volume(box.size) < slices.length * MIN_RUN_VALUES) return undefined;
-  const runs = slices.toSorted((a, b) => a.start[0] - b.start[0]);
+  const runs = slices.map((slice) => ({ ...(intersect(slice, box) ?? slice), slice }));
   let next = box.start[0];
-  for (const { start, size } of runs) {
+  for (const { start, size } of runs.sort((a, b) => a.start[0] - b.start[0])) {
     if (!sameShape(start, box.start.with(0, next)) || !sameShape(size.slice(1), box.size.slice(1))) return undefined;
     next += size[0];
   }
   return next === box.start[0] + box.size[0] ? runs : undefined;
-}
-
-function fitsWithin(inner: Box, outer: Box): boolean {
-  return volume(intersect(inner, outer)?.size ?? [0]) === volume(inner.size);
 }
 
 /** Each of a slice's values once, in whichever order is fastest. Of a slice that is cut short, those that are there. */

@@ -4,7 +4,8 @@ import { boxesOfRange, rowMajorStrides, shapeText, volume, wholeBox, type Box, t
 import { bytesOf } from '../model/dtype';
 import { fail } from '../model/problem';
 import { storedBytes, type SliceData, type Tensor } from '../model/tensor';
-import { streamRowMajor } from './read-tensor';
+import { streamRange, streamRowMajor } from './read-tensor';
+import { axisFactors, withAxesSplit } from './strided-view';
 
 const MAX_BLOCK_BYTES = 256 * 2 ** 20;
 
@@ -40,31 +41,29 @@ export function withRowsReordered(tensor: Tensor, order: Shape): Tensor {
       fail('limit', `The rows of "${name}" are too long to be put in another order.`);
     const [stored, reordered] = [new Uint8Array(blockLength * unit), new Uint8Array(blockLength * unit)];
     for (let block = Math.floor(start / blockLength); block * blockLength < end; block++) {
-      const box = {
-        start: shape.map((_, axis) => (axis === 0 ? block * order.length : 0)),
-        size: shape.with(0, order.length),
-      };
-      await fillFrom(streamRowMajor(tensor, box) as AsyncIterable<Uint8Array>, stored);
+      const first = block * blockLength;
+      await fillFrom(streamRange(tensor, first, first + blockLength), stored);
       for (const [row, from] of order.entries())
         reordered.set(stored.subarray(from * rowBytes, (from + 1) * rowBytes), row * rowBytes);
-      const first = block * blockLength;
       yield reordered.subarray(Math.max(0, start - first) * unit, Math.min(blockLength, end - first) * unit);
     }
   }
   return readThrough(tensor, shape, read);
 }
 
-/** As `numpy.reshape`, for a tensor that can be read whole. */
+/** As `numpy.reshape`. */
 export function reshaped(tensor: Tensor, shape: Shape): Tensor {
   if (volume(shape) !== volume(tensor.shape))
     throw new RangeError(`${shapeText(tensor.shape)} cannot be reshaped to ${shapeText(shape)}`);
+  // Splitting axes changes only strides, so the slices stay apart and can be read in any order.
+  if (axisFactors(tensor.shape, shape)) return withAxesSplit(tensor, shape);
   return readThrough(tensor, shape, async function* (start, end) {
     for (const box of boxesOfRange(wholeBox(tensor.shape), start, end)) yield* streamRowMajor(tensor, box);
   });
 }
 
 /** A tensor of one slice, whose values `read` takes from another tensor. */
-function readThrough(tensor: Tensor, shape: Shape, read: SliceData['read']): Tensor {
+export function readThrough(tensor: Tensor, shape: Shape, read: SliceData['read']): Tensor {
   const { file = '', offset = 0 } = tensor.slices.at(0) ?? {};
   const bytes = storedBytes(tensor);
   const open = async (): Promise<SliceData> => ({ offset, length: bytes, interleaved: true, read });

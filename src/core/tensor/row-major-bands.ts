@@ -7,10 +7,10 @@ import type { Job } from '../io/job';
 import { MAX_SKIP } from '../io/read-ahead';
 import type { OpenSpill } from '../io/spill';
 import { intersect, rowMajorStrides, volume, type Box } from '../model/box';
-import { fail, ProblemError } from '../model/problem';
-import type { Slice, SliceData, Tensor } from '../model/tensor';
+import type { Slice } from '../model/tensor';
+import type { BoxReader } from './box-reader';
 import { allocateElements, firstElements, type Elements } from './elements';
-import { gather, heldBytes, meanBytes } from './gather';
+import { heldBytes, meanBytes } from './gather';
 import { SpilledCopy } from './spilled-copy';
 import { BAND_BYTES, bandsWith, stridesLike, tilesWith, wastedOn, type Piece, type StridesOf } from './tiling';
 
@@ -20,20 +20,18 @@ const WORTH_A_SPILL = 0.25;
 type Stepper = Pick<Job, 'step'>;
 
 export class RowMajorBands {
-  readonly #tensor: Tensor;
+  readonly #reader: BoxReader;
   readonly #box: Box;
   readonly #slices: readonly Slice[];
   readonly #max: number;
-  #opened: Map<Slice, SliceData>;
   #buffer: Elements | undefined;
 
   /** `slices` are those that reach into the box, in the order in which to read them. */
-  constructor(tensor: Tensor, box: Box, slices: readonly Slice[], opened = new Map<Slice, SliceData>()) {
-    this.#tensor = tensor;
+  constructor(reader: BoxReader, box: Box, slices: readonly Slice[]) {
+    this.#reader = reader;
     this.#box = box;
     this.#slices = slices;
-    this.#opened = opened;
-    this.#max = Math.min(volume(box.size), Math.ceil(BAND_BYTES / heldBytes(tensor.dtype, slices)));
+    this.#max = Math.min(volume(box.size), Math.ceil(BAND_BYTES / heldBytes(reader.tensor.dtype, slices)));
   }
 
   async *stream(job?: Stepper): AsyncGenerator<Elements> {
@@ -49,7 +47,7 @@ export class RowMajorBands {
   /** A copy whose one part is the box, if that saves reading. Without room for it the values only take longer. */
   async copyForBands(job?: Stepper): Promise<SpilledCopy | undefined> {
     const [box, slices, max] = [this.#box, this.#slices, this.#max];
-    const { openSpill } = this.#tensor;
+    const { openSpill } = this.#reader.tensor;
     const storage = openSpill && volume(box.size) > max && (await this.#storage());
     if (!storage) return undefined;
     const { stridesOf, jump } = storage;
@@ -76,9 +74,12 @@ export class RowMajorBands {
   /** How the slices are stored, and how many elements a jump through one costs. */
   async #storage(): Promise<{ stridesOf: StridesOf; jump: number } | undefined> {
     const first = this.#slices.at(0);
-    if (!first) return undefined;
-    const { strides = rowMajorStrides(first.size) } = await this.#open(first);
-    return { stridesOf: stridesLike(first, strides), jump: MAX_SKIP / meanBytes(this.#tensor.dtype, this.#slices) };
+    if (!first || first.fault) return undefined;
+    const { strides = rowMajorStrides(first.size) } = await this.#reader.open(first);
+    return {
+      stridesOf: stridesLike(first, strides),
+      jump: MAX_SKIP / meanBytes(this.#reader.tensor.dtype, this.#slices),
+    };
   }
 
   async #copy(
@@ -89,7 +90,7 @@ export class RowMajorBands {
   ): Promise<SpilledCopy | undefined> {
     const spill = await openSpill();
     if (!spill) return undefined;
-    const copy = new SpilledCopy(spill, this.#tensor.dtype, parts);
+    const copy = new SpilledCopy(spill, this.#reader.tensor.dtype, parts);
     let copied = 0;
     try {
       for (; copied < tiles.length && copy.add(tiles[copied], await this.#fill(tiles[copied])); copied++)
@@ -100,30 +101,11 @@ export class RowMajorBands {
     return copied < tiles.length ? undefined : copy;
   }
 
-  async #open(slice: Slice): Promise<SliceData> {
-    if (slice.fault) throw new ProblemError(slice.fault);
-    const data = this.#opened.get(slice) ?? (await slice.open());
-    this.#opened.set(slice, data);
-    return data;
-  }
-
   /** The result is valid until the next call. */
   async #fill(piece: Piece<Slice>): Promise<Elements> {
-    const { dtype, name } = this.#tensor;
-    const count = volume(piece.size);
-    const elements = firstElements(dtype, (this.#buffer ??= allocateElements(dtype, this.#max)), count);
-    // An open slice may hold its block in memory, so it stays open only if a later piece may need it.
-    const unfinished = new Map<Slice, SliceData>();
-    let copied = 0;
-    for (const slice of piece.slices) {
-      const part = intersect(slice, piece) ?? piece;
-      const data = await this.#open(slice);
-      this.#opened.delete(slice);
-      if (volume(part.size) < volume(slice.size)) unfinished.set(slice, data);
-      await gather(dtype, { ...slice, data }, part, { ...piece, elements }, ({ size }) => (copied += volume(size)));
-    }
-    this.#opened = unfinished;
-    if (copied !== count) fail('gap', `Some values of tensor "${name}" are missing.`);
+    const { dtype } = this.#reader.tensor;
+    const elements = firstElements(dtype, (this.#buffer ??= allocateElements(dtype, this.#max)), volume(piece.size));
+    await this.#reader.fill({ ...piece, elements }, piece.slices);
     return elements;
   }
 }

@@ -68,7 +68,7 @@ export function axisFactors(shape: Shape, wanted: Shape): Shape[] | undefined {
 }
 
 /** As NumPy's `reshape`, for a shape that only splits axes. */
-export function reshapedTensor(tensor: Tensor, shape: Shape): Tensor {
+export function withAxesSplit(tensor: Tensor, shape: Shape): Tensor {
   checkLimit('rank', shape.length, 'The shape');
   const groups = axisFactors(tensor.shape, shape);
   if (!groups) throw new RangeError(`${shapeText(shape)} is no split of ${shapeText(tensor.shape)}`);

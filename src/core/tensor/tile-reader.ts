@@ -1,11 +1,10 @@
-import { boxesOfRange, intersect, volume, wholeBox, type Box, type Shape } from '../model/box';
+import { boxesOfRange, volume, wholeBox, type Box, type Shape } from '../model/box';
 import { nextTurn } from '../io/turn';
 import { bytesOf } from '../model/dtype';
-import { fail, ProblemError } from '../model/problem';
-import type { Slice, SliceData, Tensor } from '../model/tensor';
+import type { Slice, Tensor } from '../model/tensor';
+import { BoxReader } from './box-reader';
 import { TILE_VALUES, type Tile } from './computed';
 import { toNumbers, viewAs, type Numbers } from './elements';
-import { gather } from './gather';
 import { inFileOrder, isStoredRowMajor } from './read-tensor';
 import type { SpilledCopy } from './spilled-copy';
 import { BAND_BYTES } from './tiling';
@@ -27,15 +26,17 @@ async function startPass(tensor: Tensor): Promise<Pass> {
   if (slices.some(({ fault }) => fault) || (await isStoredRowMajor(tensor)))
     return { windowBytes: WINDOW_BYTES, slices };
   const box = wholeBox(shape);
-  const copy = await new RowMajorBands(tensor, box, inFileOrder(slices)).copyForBands({ step: nextTurn });
+  const copy = await new RowMajorBands(new BoxReader(tensor), box, inFileOrder(slices)).copyForBands({
+    step: nextTurn,
+  });
   return { windowBytes: BAND_BYTES, slices: copy?.slicesOf(box) ?? slices, copy };
 }
 
-/** Reads the tiles of a computation's source. What it gives is valid only until it is asked again. */
+/** Caches a window of a `BoxReader`, for the small tiles that a computation asks of its source. A tile is valid until the next. */
 export class TileReader {
   readonly #tensor: Tensor;
   readonly #width: number;
-  readonly #opened = new Map<Slice, SliceData>();
+  readonly #boxes: BoxReader;
   #buffer = new Uint8Array(0);
   #window: Tile | undefined;
   #numbers: Numbers | undefined;
@@ -44,6 +45,7 @@ export class TileReader {
 
   constructor(tensor: Tensor) {
     this.#tensor = tensor;
+    this.#boxes = new BoxReader(tensor);
     this.#width = tensor.shape.at(-1) ?? 1;
   }
 
@@ -86,7 +88,8 @@ export class TileReader {
     this.#window = this.#numbers = undefined;
     let filled = 0;
     for (const box of boxesOf(window, shape)) {
-      await this.#copy(box, this.#buffer.subarray(filled, (filled += volume(box.size) * bytesOf(dtype))));
+      const elements = this.#buffer.subarray(filled, (filled += volume(box.size) * bytesOf(dtype)));
+      await this.#boxes.fill({ ...box, elements }, (this.#pass ?? this.#tensor).slices);
     }
     this.#window = window;
     if (this.#pass?.copy && row + window.rows === this.#whole.rows) {
@@ -94,23 +97,6 @@ export class TileReader {
       this.#pass = undefined;
     }
     return 0;
-  }
-
-  async #copy(box: Box, elements: Uint8Array): Promise<void> {
-    const { name, dtype } = this.#tensor;
-    let copied = 0;
-    for (const slice of (this.#pass ?? this.#tensor).slices) {
-      const part = intersect(slice, box);
-      if (!part) {
-        this.#opened.delete(slice);
-        continue;
-      }
-      if (slice.fault) throw new ProblemError(slice.fault);
-      const data = this.#opened.get(slice) ?? (await slice.open());
-      this.#opened.set(slice, data);
-      await gather(dtype, { ...slice, data }, part, { ...box, elements }, ({ size }) => (copied += volume(size)));
-    }
-    if (copied !== volume(box.size)) fail('gap', `Some values of tensor "${name}" are missing, or stored twice.`);
   }
 }
 

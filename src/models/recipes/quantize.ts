@@ -1,10 +1,10 @@
 // A tensor of floats as ggml's blocks.
-import { volume, wholeBox } from '../../core/model/box';
 import { bytesOf } from '../../core/model/dtype';
 import { fail } from '../../core/model/problem';
-import { storedBytes, type SliceData, type Tensor } from '../../core/model/tensor';
+import type { Tensor } from '../../core/model/tensor';
 import { wholeUnits } from '../../core/tensor/plain-slice';
-import { isStoredRowMajor, streamRowMajor } from '../../core/tensor/read-tensor';
+import { streamRange } from '../../core/tensor/read-tensor';
+import { readThrough } from '../../core/tensor/reorder';
 import { isKernelFloat } from '../../kernels/kernels';
 import type { Quantizer } from '../../kernels/quantizers';
 
@@ -32,7 +32,7 @@ export function quantized(tensor: Tensor, block: Block): Tensor {
     const buffer = freeBuffers.pop() ?? new Uint8Array(BUFFER_BYTES);
     const step = Math.floor(BUFFER_BYTES / block.bytes) * unit;
     let position = first * block.bytes;
-    for await (const run of wholeUnits(valuesBetween(tensor, first * block.values, last * block.values), unit)) {
+    for await (const run of wholeUnits(streamRange(tensor, first * block.values, last * block.values), unit)) {
       for (let at = 0; at < run.length; at += step) {
         const piece = run.subarray(at, at + step);
         if (!quantizeInto(buffer, block, dtype, piece))
@@ -49,24 +49,5 @@ export function quantized(tensor: Tensor, block: Block): Tensor {
   };
 
   const shape = [...tensor.shape.slice(0, -1), (width / block.values) * block.bytes];
-  const { file = '', offset = 0 } = tensor.slices.at(0) ?? {};
-  const bytes = storedBytes(tensor);
-  const open = async (): Promise<SliceData> => ({ offset, length: bytes, interleaved: true, read });
-  return { name, dtype: 'uint8', shape, slices: [{ ...wholeBox(shape), file, offset, bytes, open }] };
-}
-
-/** In row-major order, however the tensor is sliced or stored. */
-export async function* valuesBetween(tensor: Tensor, start: number, end: number): AsyncGenerator<Uint8Array> {
-  if (start >= end) return;
-  if (await isStoredRowMajor(tensor))
-    return yield* (await tensor.slices[0].open()).read(start, end) as AsyncIterable<Uint8Array>;
-  const [unit, width] = [bytesOf(tensor.dtype), volume(tensor.shape.slice(1))];
-  const [first, last] = [Math.floor(start / width), Math.ceil(end / width)];
-  const box = { start: wholeBox(tensor.shape).start.with(0, first), size: tensor.shape.with(0, last - first) };
-  let position = first * width * unit;
-  for await (const run of streamRowMajor(tensor, box) as AsyncIterable<Uint8Array>) {
-    const wanted = run.subarray(Math.max(0, start * unit - position), end * unit - position);
-    if (wanted.length > 0) yield wanted;
-    if ((position += run.length) >= end * unit) return;
-  }
+  return { name, dtype: 'uint8', shape, slices: readThrough(tensor, shape, read).slices };
 }

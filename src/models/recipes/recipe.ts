@@ -7,15 +7,7 @@ import { withType, type FloatType } from './cast';
 import { dividedBy, shiftedBy, withColumns } from './columns';
 import { permuted, reshaped, withRowsReordered } from '../../core/tensor/reorder';
 import { quantized, type Block } from './quantize';
-import {
-  atIndex,
-  axisFactors,
-  cropped,
-  joined,
-  reshapedTensor,
-  rowsOfBlocks,
-  stacked,
-} from '../../core/tensor/strided-view';
+import { atIndex, cropped, joined, rowsOfBlocks, stacked } from '../../core/tensor/strided-view';
 import { withAdapter, type AdapterScaling } from '../lora/merged-tensor';
 import { dequantized, type Dequantization } from '../quantization/dequantized';
 
@@ -87,8 +79,7 @@ export function applyOperation(operation: Operation, inputs: Tensor[]): Tensor {
     case 'permute':
       return permuted(input, operation.order);
     case 'reshape':
-      // Splitting axes changes only strides, so the slices stay apart and can be read in any order.
-      return (axisFactors(input.shape, operation.shape) ? reshapedTensor : reshaped)(input, operation.shape);
+      return reshaped(input, operation.shape);
     case 'reorder-rows':
       return withRowsReordered(input, operation.order);
     case 'cast':

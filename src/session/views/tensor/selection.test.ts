@@ -4,7 +4,7 @@ import { Job } from '../../../core/io/job';
 import { positionOf, volume, wholeBox } from '../../../core/model/box';
 import { isSelected, selectedShape } from '../../../core/model/selection';
 import { readBox } from '../../../core/tensor/read-tensor';
-import { reshapedTensor } from '../../../core/tensor/strided-view';
+import { withAxesSplit } from '../../../core/tensor/strided-view';
 import { textsIn } from '../../../core/text/notation';
 import { parseReshape, parseSelection } from '../../../core/text/typed-selection';
 import { contentsOf, madeCase } from '../../../testing/corpus';
@@ -43,7 +43,7 @@ test.each(['tf-v1-slices', 'tf-v1-missing-shard', 'numpy-fortran-order', 'lamp-s
       const split = tensor.shape.flatMap((length) =>
         [[2, 3, 1].find((parts) => length % parts === 0)!].flatMap((parts) => [parts, length / parts]),
       );
-      const view = reshapedTensor(tensor, parseReshape(split.join(', '), tensor.shape));
+      const view = withAxesSplit(tensor, parseReshape(split.join(', '), tensor.shape));
       for (const typed of [':', '..., ::2', '-1, ::3']) {
         const selection = parseSelection(typed, split);
         const wanted = indices(all.length).filter((at) => isSelected(selection, positionOf(at, split)));

@@ -4,7 +4,7 @@ import type { Summary } from '../../../analysis/statistics/summary';
 import { fitsIn, volume, type Box, type Shape } from '../../../core/model/box';
 import { type DType } from '../../../core/model/dtype';
 import { textsIn, type Notation } from '../../../core/text/notation';
-import { reshapedTensor } from '../../../core/tensor/strided-view';
+import { withAxesSplit } from '../../../core/tensor/strided-view';
 import type { Job } from '../../../core/io/job';
 import { typeName, type Slice, type Tensor } from '../../../core/model/tensor';
 import { toProblem } from '../../../core/model/problem';
@@ -67,7 +67,7 @@ export interface TensorView {
 
 export function viewedTensor(entries: { entry(id: number): Entry }, { tensor: id, shape }: TensorView): Tensor {
   const { tensor } = entries.entry(id);
-  return shape ? reshapedTensor(tensor, shape) : tensor;
+  return shape ? withAxesSplit(tensor, shape) : tensor;
 }
 
 /** A cell's text, or why it has none. */
