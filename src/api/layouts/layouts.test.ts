@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { decodeText } from '../../core/io/bytes';
 import { Job } from '../../core/io/job';
 import { rankPaths } from '../../formats/pytorch/save/megatron-ranks';
-import { strangeSettings } from '../../models/layouts/megatron-settings';
+import { unrecognizedSettings } from '../../models/layouts/megatron-settings';
 import { roundTrip } from '../../testing/conversions';
 import { filesAt, filesOf, openSession, reportFrom, scannedSession } from '../../testing/sessions';
 
@@ -124,7 +124,7 @@ test.each([
 
 test("Megatron's settings are sorted by whether they change the model", () => {
   const args = { rotary_interleaved: true, apply_layernorm_1p: false, rotary_percent: 0.5, lr: 1, novelty: 2 };
-  expect(strangeSettings(args)).toEqual({
+  expect(unrecognizedSettings(args)).toEqual({
     unsupported: ['rotary_interleaved: true', 'rotary_percent: 0.5'],
     unknown: ['novelty: 2'],
   });

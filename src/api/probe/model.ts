@@ -83,17 +83,17 @@ function ofGguf(checkpoint: OpenCheckpoint, scheduler: Scheduler, notes: string[
   if (!architecture) fail('unsupported', 'It holds no whole language model.');
   const gguf = ggufSettings(checkpoint.metadata);
   if (architecture.depth === 'none')
-    return gguf.strict.refuse('num_hidden_layers', 'a number of layers that can be opened');
+    return gguf.settings.refuse('num_hidden_layers', 'a number of layers that can be opened');
   if (gguf.family.type === 'gpt_oss')
     notes.push(
       "It was run as llama.cpp runs it, which rounds YaRN's range. gpt-oss's config says not to, so the two differ a little.",
     );
-  const computation = gguf.family.computation(gguf.strict);
+  const computation = gguf.family.computation(gguf.settings);
   const weights = checkpoint.weights.map((entry) => weightOf(entry, sources));
   const recipes = recipesOfGguf(gguf, architecture, weights, sources);
   return {
     title: gguf.family.title,
-    layers: gguf.strict.count('num_hidden_layers'),
+    layers: gguf.settings.count('num_hidden_layers'),
     computation,
     loader: 'llama.cpp',
     rotary: (choice, tokens) => gguf.rotary(new RecipeWeights(recipes, scheduler), choice, tokens),

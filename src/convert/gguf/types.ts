@@ -4,7 +4,7 @@ import type { Metadata } from '../../core/model/metadata';
 import type { FileType } from '../../formats/gguf/options';
 import { BLOCK_TYPES } from '../../formats/gguf/types';
 import type { Quantizer } from '../../kernels/quantizers';
-import { Settings } from '../../models/architectures/settings';
+import { ggufArchitecture, hyperparametersIn } from '../../models/names/gguf';
 import type { Block } from '../../models/recipes/quantize';
 import type { Notes } from '../notes';
 
@@ -94,16 +94,15 @@ function mixOf(
   notes: Notes,
 ): (tensor: Listed) => TensorType {
   const [main] = MAIN_TYPES[fileType];
-  const stated = new Settings(metadata);
-  const architecture = stated.text('general.architecture');
+  const [architecture, own] = [ggufArchitecture(metadata), hyperparametersIn(metadata)];
   if (!KNOWN.includes(architecture))
     notes.add('info', `The types are chosen as for Llama. For ${architecture}, llama-quantize may choose others.`);
-  const size = (key: string): number => stated.size(`${architecture}.${key}`);
-  const [layers, hasEightExperts] = [size('block_count'), size('expert_count') === 8];
+
+  const [layers, hasEightExperts] = [own.size('block_count'), own.size('expert_count') === 8];
   const is70B =
     layers === 80 &&
     (architecture === 'qwen2' ||
-      (architecture === 'llama' && size('attention.head_count') > size('attention.head_count_kv')));
+      (architecture === 'llama' && own.size('attention.head_count') > own.size('attention.head_count_kv')));
   const head = tensors.some(({ name }) => name === 'output.weight') ? 'output.weight' : 'token_embd.weight';
   const layerOf = (name: string): number => Number(name.split('.')[1]);
   const valueLayers = tensors

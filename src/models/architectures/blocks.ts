@@ -18,6 +18,11 @@ export function linear(module: string, gguf: string | undefined, shape: Shape, h
   return [part('weight', shape), ...(hasBias ? [part('bias', [shape[0]])] : [])];
 }
 
+/** A layer of a vision tower, which GGUF leaves out. */
+export function biased(module: string, ...shape: number[]): Tensors {
+  return linear(module, undefined, shape, true);
+}
+
 export function norms(settings: Settings, names: Record<string, string>): Tensors {
   return Object.entries(names).flatMap(([module, gguf]) => linear(module, gguf, [settings.size('hidden_size')]));
 }
@@ -59,7 +64,10 @@ export function attention(
 }
 
 const PROJECTIONS = ['gate', 'up', 'down'] as const;
-type Projection = (typeof PROJECTIONS)[number];
+export type Projection = (typeof PROJECTIONS)[number];
+
+/** As Meta's code and Mixtral's experts call them. */
+export const NUMBERED_PROJECTIONS: Record<Projection, string> = { gate: 'w1', down: 'w2', up: 'w3' };
 
 function projectionShape(projection: Projection, hidden: number, inner: number): Shape {
   return projection === 'down' ? [hidden, inner] : [inner, hidden];

@@ -1,6 +1,5 @@
 // The description of a model whose config.json is of a family that is known in full.
 import { isJsonObject } from '../../codecs/text/json';
-import { remembered } from '../../core/collections';
 import type { Metadata } from '../../core/model/metadata';
 import type { Architecture, DescribedTensor, UnknownArchitecture } from './architecture';
 import { within } from './blocks';
@@ -22,8 +21,8 @@ export interface FullArchitecture extends Architecture {
 }
 
 export function familyOf(config: Metadata): Family | undefined {
-  return FAMILIES.find(({ type, multimodal }) =>
-    [type, multimodal?.type ?? type].some((one) => one === config.model_type),
+  return FAMILIES.find(
+    ({ type, multimodal }) => type === config.model_type || (multimodal && multimodal.type === config.model_type),
   );
 }
 
@@ -61,13 +60,14 @@ export function describeFamily(
   const bare = new RegExp(`^(?=(${frame.layers}|${frame.embedding}|norm|wpe|ln_f)\\.)`);
   const spellings = multimodal?.spellings ?? [...(family.spellings ?? []), [bare, `${base}.`] as const];
   const ignored = family.ignores?.(settings);
-  const tensors = remembered((): DescribedTensor[] => [
+  const listTensors = (): DescribedTensor[] => [
     ...within(`${base}.`, decoderTensors(family, settings, expertStorage(names))),
     // MLX's text-only conversions keep the whole model's config.
     ...(multimodal?.vision(whole, settings).map((one) => (loader === 'MLX' ? { ...one, optional: true } : one)) ?? []),
     { ...headTensor(head, settings), optional: task !== 'generation' },
     ...taskHead(className, task, settings, config),
-  ]);
+  ];
+  let tensors: DescribedTensor[] | undefined;
   return {
     title: family.title,
     depth: 'full',
@@ -75,7 +75,7 @@ export function describeFamily(
     family,
     settings,
     layers: settings.size('num_hidden_layers'),
-    tensors: () => tensors(undefined),
+    tensors: () => (tensors ??= listTensors()),
     storedName: (name) => spellings.reduce((spelled, [other, stored]) => spelled.replace(other, stored), name),
     ignores: (name) => BUFFERS.test(name) || ignored?.test(name) === true,
     embedding,

@@ -12,17 +12,17 @@ const ALIASES: Record<string, string[]> = {
 
 /** A model's config, with its family's defaults for the keys that it leaves out. */
 export class Settings {
-  readonly #config: Metadata;
-  readonly #defaults: Metadata;
+  readonly config: Metadata;
+  readonly defaults: Metadata;
 
   constructor(config: Metadata, defaults: Metadata = {}) {
-    this.#config = config;
-    this.#defaults = defaults;
+    this.config = config;
+    this.defaults = defaults;
   }
 
   value(key: string): MetadataValue | undefined {
-    const stated = [key, ...(ALIASES[key] ?? [])].find((name) => this.#config[name] !== undefined);
-    return stated === undefined ? this.#defaults[key] : this.#config[stated];
+    const stated = [key, ...(ALIASES[key] ?? [])].find((name) => this.config[name] !== undefined);
+    return stated === undefined ? this.defaults[key] : this.config[stated];
   }
 
   /** `otherwise` stands for a key that is absent or null. Any other value than a count gives NaN. */
@@ -48,7 +48,6 @@ export class Settings {
 
   /** A nested config, such as `vision_config`. */
   part(key: string, defaults: Metadata): Settings {
-    const own = this.#config[key];
-    return new Settings(objectOf(own), defaults);
+    return new Settings(objectOf(this.config[key]), defaults);
   }
 }

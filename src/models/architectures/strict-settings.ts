@@ -3,28 +3,35 @@ import type { Metadata, MetadataValue } from '../../core/model/metadata';
 import { fail } from '../../core/model/problem';
 import { Settings } from './settings';
 
-export class StrictSettings {
-  readonly #settings: Pick<Settings, 'value'>;
-  readonly #nameOf: (key: string) => string;
+/** The words of a refusal. */
+export interface Wording {
+  /** Who cannot use the value, such as "llama.cpp". */
+  user: string;
+  /** Begins the sentence, with the key as its file spells it. */
+  subject(key: string): string;
+}
 
-  /** `nameOf` gives a key as its file spells it. */
-  constructor(settings: Pick<Settings, 'value'>, nameOf = (key: string): string => key) {
-    this.#settings = settings;
-    this.#nameOf = nameOf;
+export const FOR_PROBE: Wording = { user: 'the probe', subject: (key) => `"${key}"` };
+
+export class StrictSettings extends Settings {
+  readonly #wording: Wording;
+
+  constructor({ config, defaults }: Settings, wording = FOR_PROBE) {
+    super(config, defaults);
+    this.#wording = wording;
   }
 
-  static of(config: Metadata): StrictSettings {
-    return new StrictSettings(new Settings(config));
-  }
-
-  value(key: string): MetadataValue | undefined {
-    return this.#settings.value(key);
+  /** Other settings, which are refused in the same words. */
+  over(config: Metadata): StrictSettings {
+    return new StrictSettings(new Settings(config), this.#wording);
   }
 
   /** `otherwise` stands for a key that is absent or null, here and below. */
   count(key: string, otherwise?: number): number {
     const value = this.positive(key, otherwise);
-    return value === otherwise || Number.isSafeInteger(value) ? value : this.refuse(key, 'a whole number');
+    // GGUF stores a count in 32 bits.
+    const isCount = Number.isInteger(value) && value < 2 ** 32;
+    return isCount || value === otherwise ? value : this.refuse(key, 'a whole number');
   }
 
   positive(key: string, otherwise?: number): number {
@@ -53,12 +60,13 @@ export class StrictSettings {
     const types = this.value('layer_types') ?? undefined;
     if (types === undefined) return undefined;
     const type = Array.isArray(types) ? types[index] : undefined;
-    return StrictSettings.of({ layer_types: type ?? 'too short' }).oneOf('layer_types', known);
+    return this.over({ layer_types: type ?? 'too short' }).oneOf('layer_types', known);
   }
 
   refuse(key: string, wanted: string): never {
     const value = this.value(key);
-    const stated = value === undefined ? 'is not given' : `is ${JSON.stringify(value).slice(0, 80)}`;
-    return fail('unsupported', `"${this.#nameOf(key)}" ${stated}, and the probe needs ${wanted}.`);
+    const stated = value === undefined ? 'missing' : JSON.stringify(value).slice(0, 80);
+    const { user } = this.#wording;
+    return fail('unsupported', `${this.#wording.subject(key)} is ${stated}, and ${user} needs ${wanted}.`);
   }
 }

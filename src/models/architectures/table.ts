@@ -50,49 +50,42 @@ export function describeFromTable(
   const row = rows[key];
   const [required, optional] = [expand(row.required), expand(row.optional)];
   const known = new Set([...required, ...optional].map(patternOf));
-  const storedName = speller(row, known);
+  const storedName = nameResolver(row, known);
   const isTied = tiesHead(config, row);
-  const described = {
-    title: exact ? className : type,
-    loader: 'Transformers',
-    storedName,
-    ignores: () => false,
-  } as const;
+  const title = exact ? className : type;
 
   // Where any of this differs from what the script saw, so may the names that are needed.
   const stored = names.map(storedName);
   const isQuantized = Boolean(config.quantization_config ?? config.quantization);
-  const strange = stored.filter(
+  const unknown = stored.filter(
     (name) => !known.has(patternOf(name)) && !BUFFERS.test(name) && (!isQuantized || name.endsWith('.weight')),
   );
+  const unchecked = (why: string): UnknownArchitecture => ({
+    depth: 'none',
+    reason: `The model was not checked against its config, as ${why}.`,
+    storedName,
+  });
+  const hasSameLayers = exact || OTHER_HEAD.test(className) || /(?<!Encoder|Decoder|Vision|Text)Model$/.test(className);
+  if (!hasSameLayers) return unchecked(className ? `the class ${className} is not known` : 'that names no class');
   const setting = Object.entries(row.assumes ?? {}).find(([path, value]) => (valueAt(config, path) ?? value) !== value);
-  const unknown =
-    !exact && !OTHER_HEAD.test(className) && !/(?<!Encoder|Decoder|Vision|Text)Model$/.test(className)
-      ? className
-        ? `the class ${className} is not known`
-        : 'that names no class'
-      : setting
-        ? `it is not known what its ${setting[0]} changes`
-        : undefined;
-  if (unknown)
-    return { depth: 'none', reason: `The model was not checked against its config, as ${unknown}.`, storedName };
+  if (setting) return unchecked(`it is not known what its ${setting[0]} changes`);
 
-  const tensors = remembered((): ExpectedTensor[] => {
-    // Another class has only the layers for certain, and a layer with a strange name may be of another kind.
+  const listTensors = (): ExpectedTensor[] => {
+    // Another class has only the layers for certain, and a layer with an unknown name may be of another kind.
     const isDoubtful = (name: string): boolean => {
       const stack = name.split('#')[0];
-      return name === stack ? !exact || (strange.length > 0 && name !== row.head?.[0]) : strangeIn(stack);
+      return name === stack ? !exact || (unknown.length > 0 && name !== row.head?.[0]) : hasUnknownIn(stack);
     };
-    const strangeIn = remembered(
+    const hasUnknownIn = remembered(
       (stack: string) =>
-        strange.some((name) => name.startsWith(stack)) ||
-        (strange.length > 0 && !stored.some((name) => name.startsWith(stack))),
+        unknown.some((name) => name.startsWith(stack)) ||
+        (unknown.length > 0 && !stored.some((name) => name.startsWith(stack))),
     );
     const layersOf = remembered((stack: string) =>
       indices(layerCount(stack, valueAt(config, row.stacks?.[stack] ?? ''), stored)),
     );
-    // A head of another name may be among the strange ones.
-    const hasOtherHead = strange.some((name) => /head|output|embed_out/.test(name) && !/\.\d+\./.test(name));
+    // A head of another name may be among the unknown ones.
+    const hasOtherHead = unknown.some((name) => /head|output|embed_out/.test(name) && !/\.\d+\./.test(name));
     return required.flatMap((name) => {
       const isHead = name === row.head?.[0];
       const isOptional = isDoubtful(name) || (isHead && (isTied !== false || hasOtherHead));
@@ -101,11 +94,15 @@ export function describeFromTable(
         : [name];
       return own.map((one) => ({ name: one, optional: isOptional }));
     });
-  });
+  };
+  let tensors: ExpectedTensor[] | undefined;
   return {
-    ...described,
+    title,
     depth: 'names',
-    tensors: () => tensors(undefined),
+    loader: 'Transformers',
+    storedName,
+    ignores: () => false,
+    tensors: () => (tensors ??= listTensors()),
     mayHave: (name) => known.has(patternOf(storedName(name))),
     embedding: row.head?.[1],
     head: row.head?.[0],
@@ -113,8 +110,8 @@ export function describeFromTable(
     tied: isTied === false ? [] : (row.tied ?? []),
     isTieStated: isTied === true,
     doubt:
-      strange.length > 0
-        ? `Some tensors were not sought, as names such as "${strange[0]}" are not known for ${described.title}.`
+      unknown.length > 0
+        ? `Some tensors were not sought, as names such as "${unknown[0]}" are not known for ${title}.`
         : undefined,
   };
 }
@@ -145,7 +142,7 @@ function patternOf(name: string): string {
 }
 
 /** Tries the spellings that the loader accepts, and takes the first that the table has. */
-function speller({ base, renamed = [] }: Row, known: Set<string>): (name: string) => string {
+function nameResolver({ base, renamed = [] }: Row, known: Set<string>): (name: string) => string {
   const ofPattern = remembered((pattern: string): string => {
     const older = OLD_SPELLINGS.reduce(
       (all, [old, now]) => [...all, ...all.map((one) => one.replace(old, now))],

@@ -1,83 +1,53 @@
 // A GGUF's metadata as the settings of its family, with the values that llama.cpp takes where the file has none.
-import type { Metadata, MetadataValue } from '../../core/model/metadata';
+import type { Metadata } from '../../core/model/metadata';
 import { fail } from '../../core/model/problem';
 import type { RotaryChoice } from '../architectures/computation';
 import type { Family } from '../architectures/family';
-import { configOf, familyFor, KEYS } from '../architectures/gguf';
+import { configOfGguf, gemmaQueryScalar, GGUF_KEYS } from '../architectures/gguf';
 import { yarnGain } from '../architectures/rope-parameters';
 import { Settings } from '../architectures/settings';
-import { StrictSettings } from '../architectures/strict-settings';
-import { reordersRows } from '../names/gguf';
+import { FOR_PROBE, StrictSettings } from '../architectures/strict-settings';
+import { ggufArchitecture, hyperparametersIn, reordersRows } from '../names/gguf';
 import type { Rotary, Weights } from './model';
 import { frequenciesOf, yarnDivisor } from './rotary';
 
-/** Those that only a pass needs, by Transformers' names. */
-const FURTHER_KEYS = {
-  rms_norm_eps: 'attention.layer_norm_rms_epsilon',
-  layer_norm_epsilon: 'attention.layer_norm_epsilon',
-  num_experts_per_tok: 'expert_used_count',
-  n_group: 'expert_group_count',
-  topk_group: 'expert_group_used_count',
-  routed_scaling_factor: 'expert_weights_scale',
-  norm_topk_prob: 'expert_weights_norm',
-  sliding_window: 'attention.sliding_window',
-  sliding_window_pattern: 'attention.sliding_window_pattern',
-  final_logit_softcapping: 'final_logit_softcapping',
-  attn_logit_softcapping: 'attn_logit_softcapping',
-  linear_conv_kernel_dim: 'ssm.conv_kernel',
-  linear_key_head_dim: 'ssm.state_size',
-  linear_value_head_dim: 'ssm.state_size',
-  linear_num_key_heads: 'ssm.group_count',
-  linear_num_value_heads: 'ssm.time_step_rank',
-};
-const ALL_KEYS: Record<string, string | undefined> = { ...KEYS, ...FURTHER_KEYS };
 /** They are read below, follow from others, or change nothing for a text. */
 const OTHER_KEYS = new RegExp(
   '^(vocab_size|nextn_predict_layers|expert_gating_func|expert_shared_feed_forward_length|ssm\\.inner_size|' +
-    'attention\\.(causal|value_length|(key|value)_length_mla)|rope\\.(freq_base(_swa)?|scale_linear|dimension_sections)|' +
+    'attention\\.(causal|value_length|(key|value)_length_mla)|rope\\.(freq_base_swa|scale_linear|dimension_sections)|' +
     'rope\\.scaling\\.(type|factor|attn_factor|original_context_length|finetuned|yarn_(log_multiplier|beta_fast|beta_slow)))$',
 );
 const SIGMOID_GATING = 2;
-/** llama.cpp knows Gemma 3 27B, whose queries are not scaled by the size of its heads, by its number of layers. */
-const GEMMA_27B_LAYERS = 62;
 
 export interface GgufSettings {
   family: Family;
-  settings: Settings;
-  strict: StrictSettings;
+  settings: StrictSettings;
   rotary(weights: Weights, choice: RotaryChoice, tokens: number): Promise<Rotary>;
 }
 
 export function ggufSettings(metadata: Metadata): GgufSettings {
-  const name = new Settings(metadata).text('general.architecture');
-  const config = configOf(metadata, name);
-  const family = familyFor(name, config) ?? fail('unsupported', `The probe does not know the architecture ${name}.`);
-  const value = (key: string): MetadataValue | undefined => metadata[`${name}.${key}`];
-  const own = new StrictSettings({ value }, (key) => `${name}.${key}`);
-  const known = new Set(Object.values(ALL_KEYS));
-  for (const key of Object.keys(metadata).flatMap((one) =>
-    one.startsWith(`${name}.`) ? one.slice(name.length + 1) : [],
-  ))
+  const name = ggufArchitecture(metadata);
+  const { family, config } = configOfGguf(metadata);
+  if (!family) fail('unsupported', `The probe does not know the architecture ${name}.`);
+  const own = new StrictSettings(hyperparametersIn(metadata), { ...FOR_PROBE, subject: (key) => `"${name}.${key}"` });
+  const known = new Set(Object.values(GGUF_KEYS));
+  for (const key of Object.keys(own.config))
     if (!known.has(key) && !OTHER_KEYS.test(key)) own.refuse(key, 'a model without it');
   own.oneOf('attention.causal', [true]);
   if (name === 'deepseek2') own.oneOf('expert_gating_func', [SIGMOID_GATING], 1);
 
-  for (const [key, stored] of Object.entries(FURTHER_KEYS)) config[key] = value(stored) ?? null;
   // Of these families, llama.cpp gives only Gemma and gpt-oss a window.
   if (!/^(gemma3|gpt-oss)$/.test(name) || config.sliding_window === 0) config.sliding_window = null;
   config.routed_scaling_factor ||= 1;
   if (name === 'qwen3moe') config.norm_topk_prob = true;
-  if (name === 'gemma3')
-    config.query_pre_attn_scalar =
-      config.num_hidden_layers === GEMMA_27B_LAYERS
-        ? own.count('embedding_length') / own.count('attention.head_count')
-        : config.head_dim;
-  const settings = new Settings(config, { attention_bias: family.defaults.attention_bias ?? false });
+  const wording = { ...FOR_PROBE, subject: (key: string) => `"${name}.${GGUF_KEYS[key] ?? key}"` };
+  const stated = new StrictSettings(new Settings(config), wording);
+  const settings =
+    name === 'gemma3' ? stated.over({ ...config, query_pre_attn_scalar: gemmaQueryScalar(stated) }) : stated;
   const interleaved = reordersRows(metadata) || name === 'deepseek2';
   return {
     family,
     settings,
-    strict: new StrictSettings(settings, (key) => `${name}.${ALL_KEYS[key] ?? key}`),
     rotary: async (weights, choice, tokens) => ({ ...(await rotaryOf(own, weights, choice, tokens)), interleaved }),
   };
 }

@@ -1,8 +1,15 @@
 // Rotary positions, with the types of scaling of Transformers' modeling_rope_utils.py.
 import { indices } from '../../core/collections';
 import type { RotaryChoice } from '../architectures/computation';
-import { llama3Divisors, longRopeGain, ropeParameters, yarnGain } from '../architectures/rope-parameters';
-import { StrictSettings } from '../architectures/strict-settings';
+import {
+  llama3Divisors,
+  longRopeAttentionFactor,
+  longRopeDivisors,
+  ropeParameters,
+  yarnAttentionFactor,
+  yarnGain,
+} from '../architectures/rope-parameters';
+import type { StrictSettings } from '../architectures/strict-settings';
 import type { Activations } from './activations';
 import type { Rotary } from './model';
 
@@ -58,14 +65,13 @@ export function yarnDivisor(yarn: Yarn): (pair: number) => number {
 }
 
 export function rotaryOfConfig(settings: StrictSettings, choice: RotaryChoice, tokens: number): Rotary {
-  const stated = ropeParameters(settings, choice.layerType);
-  const rope = new StrictSettings(stated);
+  const rope = ropeParameters(settings, choice.layerType);
   const share = choice.mayBePartial
     ? rope.positive('partial_rotary_factor', 1)
     : rope.oneOf('partial_rotary_factor', [1]);
   const dimensions = Math.floor(choice.headSize * share);
   if (share > 1 || dimensions % 2 > 0) rope.refuse('partial_rotary_factor', 'an even part of each head to turn');
-  const type = choice.aliases?.[stated.text('rope_type')] ?? rope.oneOf('rope_type', TYPES);
+  const type = choice.aliases?.[rope.text('rope_type')] ?? rope.oneOf('rope_type', TYPES);
   const [context, original] = [
     settings.count('max_position_embeddings'),
     rope.count('original_max_position_embeddings'),
@@ -73,7 +79,7 @@ export function rotaryOfConfig(settings: StrictSettings, choice: RotaryChoice, t
   const factor = rope.positive('factor', type === 'linear' || type === 'dynamic' ? undefined : context / original);
   /** Transformers takes 0 to mean that it is not given. */
   const given = (key: string): number | undefined => (rope.value(key) ? rope.positive(key) : undefined);
-  const [mscale, mscaleOfAll] = [given('mscale'), given('mscale_all_dim')];
+  const mscaleOfAll = given('mscale_all_dim');
 
   let [base, gain] = [rope.positive('rope_theta'), 1];
   let divisorOf: (pair: number) => number = () => 1;
@@ -81,19 +87,16 @@ export function rotaryOfConfig(settings: StrictSettings, choice: RotaryChoice, t
   else if (type === 'dynamic')
     base *= ((factor * Math.max(tokens, context)) / context - (factor - 1)) ** (dimensions / (dimensions - 2));
   else if (type === 'llama3') {
-    const divisors = llama3Divisors((key) => rope.positive(key), dimensions);
+    const divisors = llama3Divisors(rope, dimensions);
     divisorOf = (pair) => divisors[pair];
   } else if (type === 'yarn') {
     const [fast, slow, truncates] = [given('beta_fast'), given('beta_slow'), rope.flag('truncate', true)];
     divisorOf = yarnDivisor({ base, dimensions, factor, original, fast, slow, truncates });
-    const implied = mscale && mscaleOfAll ? yarnGain(factor, mscale) / yarnGain(factor, mscaleOfAll) : yarnGain(factor);
-    gain = rope.positive('attention_factor', implied);
+    gain = yarnAttentionFactor(rope, factor);
   } else if (type === 'longrope') {
-    const key = tokens > original ? 'long_factor' : 'short_factor';
-    const divisors = stated.list(key)?.filter((one) => typeof one === 'number') ?? [];
-    if (divisors.length !== dimensions / 2) rope.refuse(key, `${dimensions / 2} numbers`);
+    const divisors = longRopeDivisors(rope, tokens > original ? 'long_factor' : 'short_factor', dimensions);
     divisorOf = (pair) => divisors[pair];
-    gain = rope.positive('attention_factor', longRopeGain(factor, original));
+    gain = longRopeAttentionFactor(rope, factor);
   }
   return {
     frequencies: frequenciesOf(base, dimensions, divisorOf),

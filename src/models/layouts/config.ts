@@ -58,7 +58,7 @@ export function refuseGuesses(layout: TrainingLayout, name: string, like?: Metad
       'unsupported',
       `${name} has settings that are not known: ${listed(unknown)}. They may change the model. ${LIKE_ADVICE}`,
     );
-  const lacking = unrecorded.filter(([, isIn]) => !like || !isIn(like)).map(([what]) => what);
+  const lacking = unrecorded.filter((one) => !like || !one.isIn(like)).map(({ what }) => what);
   if (lacking.length > 0) {
     const advice = like ? 'The config that was given with --like does not have that either.' : LIKE_ADVICE;
     fail(

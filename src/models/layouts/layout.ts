@@ -2,6 +2,7 @@
 import type { Shape } from '../../core/model/box';
 import type { Metadata } from '../../core/model/metadata';
 import type { Tensor } from '../../core/model/tensor';
+import { NUMBERED_PROJECTIONS, type Projection } from '../architectures/blocks';
 import type { Settings } from '../architectures/settings';
 import type { Operation } from '../recipes/recipe';
 
@@ -14,14 +15,32 @@ export interface TrainingLayout {
   likely: Metadata;
   /** The rows of an embedding that is padded beyond the vocabulary. */
   paddedRows?: number;
-  /** In words, what changes the model's output and is not recorded. Each with the test of whether a config has it. */
-  unrecorded: [what: string, isIn: (config: Metadata) => boolean][];
+  unrecorded: Unrecorded[];
   /** Settings that no config.json can express, as `name: value`. */
   unsupported: string[];
   /** Settings that are not known, although their names do not suggest that they change the model. */
   unknown: string[];
   /** The tensors of Transformers that a stored one holds: none for training state, and undefined if that is not known. */
   partsOf(tensor: Tensor, settings: Settings): TensorPart[] | undefined;
+}
+
+/** What changes the model's output, and the files do not record. */
+export interface Unrecorded {
+  what: string;
+  /** Whether a config that is given has it. */
+  isIn(config: Metadata): boolean;
+}
+
+export const ALL_SETTINGS: Unrecorded = { what: 'its settings', isIn: () => true };
+export const ROPE_BASE = unrecordedKey("RoPE's base", 'rope_theta');
+export const LLAMA3_SCALING: Unrecorded = {
+  what: "the figures of Llama 3's RoPE scaling",
+  isIn: ({ rope_scaling: older, rope_parameters: newer }) => JSON.stringify([older, newer]).includes('"llama3"'),
+};
+
+/** The config may have the key at any depth. */
+export function unrecordedKey(what: string, key: string): Unrecorded {
+  return { what, isIn: (config) => JSON.stringify(config).includes(`"${key}"`) };
 }
 
 export interface TensorPart {
@@ -42,8 +61,6 @@ export const LAYOUT_CLASSES: Partial<Record<string, string>> = {
 export const EMBEDDING = 'model.embed_tokens.weight';
 export const HEAD = 'lm_head.weight';
 
-export type Projection = 'gate' | 'up' | 'down';
-
 function expertsModule(settings: Settings): string {
   return settings.text('model_type') === 'mixtral' ? 'block_sparse_moe' : 'mlp';
 }
@@ -56,7 +73,7 @@ export function routerName(settings: Settings): string {
 export function projectionName(projection: Projection, settings: Settings, expert?: number): string {
   if (expert === undefined) return `mlp.${projection}_proj`;
   const module = expertsModule(settings);
-  const own = module === 'mlp' ? `${projection}_proj` : { gate: 'w1', down: 'w2', up: 'w3' }[projection];
+  const own = module === 'mlp' ? `${projection}_proj` : NUMBERED_PROJECTIONS[projection];
   return `${module}.experts.${expert}.${own}`;
 }
 
@@ -68,11 +85,6 @@ export function rangeOf(shape: Shape, axis: number, start: number, length: numbe
   };
 }
 
-/** Leaves out the keys that have no value. */
-export function known(settings: Record<string, Metadata[string] | undefined>): Metadata {
+export function withoutUndefined(settings: Record<string, Metadata[string] | undefined>): Metadata {
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)) as Metadata;
-}
-
-export function hasLlama3Scaling({ rope_scaling: older, rope_parameters: newer }: Metadata): boolean {
-  return [older, newer].some((rope) => JSON.stringify(rope ?? '').includes('"llama3"'));
 }

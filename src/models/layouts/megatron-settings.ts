@@ -66,7 +66,7 @@ function isOff(value: MetadataValue): boolean {
 }
 
 /** Each as `name: value`. */
-export function strangeSettings(args: Metadata): { unsupported: string[]; unknown: string[] } {
+export function unrecognizedSettings(args: Metadata): { unsupported: string[]; unknown: string[] } {
   const found = { unsupported: [] as string[], unknown: [] as string[] };
   for (const [key, value] of Object.entries(args)) {
     if (isOff(value) || READ.has(key) || INERT.has(key)) continue;

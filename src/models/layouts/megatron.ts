@@ -6,9 +6,10 @@ import type { Tensor } from '../../core/model/tensor';
 import { attentionSizes } from '../architectures/blocks';
 import { Settings } from '../architectures/settings';
 import type { Operation } from '../recipes/recipe';
-import { EMBEDDING, hasLlama3Scaling, HEAD, known, projectionName, rangeOf, routerName } from './layout';
-import type { TensorPart, TrainingLayout } from './layout';
-import { strangeSettings } from './megatron-settings';
+import { ALL_SETTINGS, EMBEDDING, HEAD, LLAMA3_SCALING, projectionName, rangeOf, ROPE_BASE } from './layout';
+import { routerName, unrecordedKey, withoutUndefined } from './layout';
+import type { TensorPart, TrainingLayout, Unrecorded } from './layout';
+import { unrecognizedSettings } from './megatron-settings';
 
 const WORD_EMBEDDINGS = /^(model\.)?embedding\.word_embeddings\.weight$/;
 const TRAINING_STATE =
@@ -44,7 +45,7 @@ export function megatronLayout(args: Metadata | undefined, isBridge: boolean, te
       ...layout,
       recorded: {},
       likely: {},
-      unrecorded: [['its settings', () => true]],
+      unrecorded: [ALL_SETTINGS],
       unsupported: [],
       unknown: [],
     };
@@ -52,25 +53,17 @@ export function megatronLayout(args: Metadata | undefined, isBridge: boolean, te
   const stated = (...keys: string[]): Metadata[string] | undefined =>
     keys.map((key) => args[key] ?? undefined).find((value) => value !== undefined);
   const experts = stated('num_experts', 'num_moe_experts');
-  const type = from.isOn('qk_layernorm')
-    ? experts
-      ? 'qwen3_moe'
-      : 'qwen3'
-    : from.isOn('add_qkv_bias') && !from.isOn('add_bias_linear')
-      ? 'qwen2'
-      : experts
-        ? 'mixtral'
-        : 'llama';
+  const type = modelType(from, Boolean(experts));
   const expertWidth = stated('moe_ffn_hidden_size', 'ffn_hidden_size');
   const isScaled = from.isOn('use_rope_scaling') || from.isOn('rope_scaling');
   const stop = from.part('generation_config', {}).part('config_dict', {});
-  const { unsupported, unknown } = strangeSettings(args);
+  const { unsupported, unknown } = unrecognizedSettings(args);
   const activation = from.part('activation_func', {}).text('_target_');
   if (!from.isOn('swiglu') && !(from.isOn('gated_linear_unit') && activation.endsWith('.silu')))
     unsupported.push('an activation other than SwiGLU');
   if (type === 'mixtral' && from.isOn('moe_router_pre_softmax')) unsupported.push('moe_router_pre_softmax: true');
 
-  const recorded = known({
+  const recorded = withoutUndefined({
     hidden_size: stated('hidden_size'),
     intermediate_size: type === 'mixtral' ? expertWidth : stated('ffn_hidden_size'),
     num_hidden_layers: stated('num_layers'),
@@ -84,7 +77,7 @@ export function megatronLayout(args: Metadata | undefined, isBridge: boolean, te
     hidden_act: 'silu',
     rms_norm_eps: stated('norm_epsilon', 'layernorm_epsilon'),
     rope_theta: stated('rotary_base'),
-    rope_scaling: isScaled ? known({ factor: stated('rope_scaling_factor') }) : null,
+    rope_scaling: isScaled ? withoutUndefined({ factor: stated('rope_scaling_factor') }) : null,
     tie_word_embeddings: isBridge
       ? from.isOn('share_embeddings_and_output_weights')
       : !from.isOn('untie_embeddings_and_output_weights'),
@@ -97,22 +90,25 @@ export function megatronLayout(args: Metadata | undefined, isBridge: boolean, te
       mlp_only_layers: denseLayers(from),
     }),
   });
-  const has =
-    (key: string) =>
-    (config: Metadata): boolean =>
-      JSON.stringify(config).includes(`"${key}"`);
-  const unrecorded: TrainingLayout['unrecorded'] = [];
+
+  const unrecorded: Unrecorded[] = [];
   if (!('vocab_size' in recorded))
-    unrecorded.push(['the size of the vocabulary without its padding', has('vocab_size')]);
-  if (!('rope_theta' in recorded)) unrecorded.push(["RoPE's base", has('rope_theta')]);
-  if (isScaled) unrecorded.push(["the figures of Llama 3's RoPE scaling", hasLlama3Scaling]);
-  const likely = known({
+    unrecorded.push(unrecordedKey('the size of the vocabulary without its padding', 'vocab_size'));
+  if (!('rope_theta' in recorded)) unrecorded.push(ROPE_BASE);
+  if (isScaled) unrecorded.push(LLAMA3_SCALING);
+  const likely = withoutUndefined({
     model_type: type,
     // Megatron-Bridge's own figure may be only its class's default.
     max_position_embeddings: stated(isBridge ? 'seq_length' : 'max_position_embeddings'),
     ...Object.fromEntries(['bos', 'eos', 'pad'].map((token) => [`${token}_token_id`, stop.value(`${token}_token_id`)])),
   });
   return { ...layout, recorded, likely, unrecorded, unsupported, unknown };
+}
+
+function modelType(args: Settings, hasExperts: boolean): string {
+  if (args.isOn('qk_layernorm')) return hasExperts ? 'qwen3_moe' : 'qwen3';
+  if (args.isOn('add_qkv_bias') && !args.isOn('add_bias_linear')) return 'qwen2';
+  return hasExperts ? 'mixtral' : 'llama';
 }
 
 /** A list has 0 for each dense layer. A number N gives experts to every Nth, from the first on. */

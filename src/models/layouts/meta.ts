@@ -3,11 +3,11 @@
 import { indices } from '../../core/collections';
 import type { Metadata } from '../../core/model/metadata';
 import type { Tensor } from '../../core/model/tensor';
-import { attentionSizes } from '../architectures/blocks';
+import { attentionSizes, type Projection } from '../architectures/blocks';
 import { Settings } from '../architectures/settings';
 import type { Operation } from '../recipes/recipe';
-import { EMBEDDING, hasLlama3Scaling, HEAD, known, projectionName, routerName } from './layout';
-import type { Projection, TensorPart, TrainingLayout } from './layout';
+import { ALL_SETTINGS, EMBEDDING, HEAD, LLAMA3_SCALING, projectionName, ROPE_BASE } from './layout';
+import { routerName, withoutUndefined, type TensorPart, type TrainingLayout, type Unrecorded } from './layout';
 
 const TRAINING_STATE =
   /^(optimizer|lr_scheduler|dataloader|train_state)\.|(^|\.)(freqs|freqs_cis|rope_cache|tokens_per_expert)$/;
@@ -46,13 +46,13 @@ export function isMetaLayout(tensors: Tensor[]): boolean {
 /** `params` are those of params.json. torchtitan has none, and records no figure at all. */
 export function metaLayout(params: Metadata | undefined, tensors: Tensor[]): TrainingLayout {
   const none = { recorded: {}, likely: {}, unsupported: [], unknown: [], partsOf };
-  if (!params) return { ...none, title: 'torchtitan', unrecorded: [['its settings', () => true]] };
+  if (!params) return { ...none, title: 'torchtitan', unrecorded: [ALL_SETTINGS] };
   const from = new Settings(params);
   const rowsOf = (name: RegExp): number | undefined => tensors.find((one) => name.test(one.name))?.shape[0];
   const moe = from.part('moe', {});
   const isMistral = ['moe', 'hidden_dim', 'sliding_window'].some((key) => key in params);
   const isScaled = from.isOn('use_scaled_rope');
-  const recorded = known({
+  const recorded = withoutUndefined({
     hidden_size: params.dim,
     intermediate_size: rowsOf(/\.w1\.weight$/),
     num_hidden_layers: params.n_layers,
@@ -70,15 +70,15 @@ export function metaLayout(params: Metadata | undefined, tensors: Tensor[]): Tra
     num_local_experts: moe.value('num_experts'),
     num_experts_per_tok: moe.value('num_experts_per_tok'),
   });
-  const unrecorded: TrainingLayout['unrecorded'] = [];
-  if (isScaled) unrecorded.push(["the figures of Llama 3's RoPE scaling", hasLlama3Scaling]);
-  if (!('rope_theta' in recorded))
-    unrecorded.push(["RoPE's base", (config) => JSON.stringify(config).includes('"rope_theta"')]);
-  if (!('rms_norm_eps' in recorded)) unrecorded.push(["the norms' epsilon", (config) => 'rms_norm_eps' in config]);
+  const unrecorded: Unrecorded[] = [];
+  if (isScaled) unrecorded.push(LLAMA3_SCALING);
+  if (!('rope_theta' in recorded)) unrecorded.push(ROPE_BASE);
+  if (!('rms_norm_eps' in recorded))
+    unrecorded.push({ what: "the norms' epsilon", isIn: (config) => 'rms_norm_eps' in config });
   const unsupported = Object.entries(params)
     .filter(([key, value]) => value && (!PARAMS.has(key) || Array.isArray(value)))
     .map(([key, value]) => `${key}: ${JSON.stringify(value).slice(0, 60)}`);
-  const likely = known({
+  const likely = withoutUndefined({
     model_type: params.moe ? 'mixtral' : isMistral ? 'mistral' : 'llama',
     max_position_embeddings: params.max_position_embeddings,
   });

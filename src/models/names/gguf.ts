@@ -3,6 +3,7 @@ import { indices } from '../../core/collections';
 import { wholeBox, type Shape } from '../../core/model/box';
 import type { Metadata } from '../../core/model/metadata';
 import type { GgufTensor } from '../architectures/architecture';
+import { Settings } from '../architectures/settings';
 import type { Operation } from '../recipes/recipe';
 
 const TOP: Record<string, string> = { embed_tokens: 'token_embd', norm: 'output_norm', lm_head: 'output' };
@@ -71,7 +72,7 @@ const NAME = /^(?:(?:model|language_model)\.)*(?:layers\.(\d+)\.)?(.+)\.(weight|
  */
 export function ggufFormsByName(names: string[], metadata: Metadata): (name: string) => GgufTensor[] {
   const inLayer = names.some((name) => name.includes('.pre_feedforward_layernorm.')) ? SANDWICHED : IN_LAYER;
-  const isShifted = NORMS_PLUS_ONE.has(architectureOf(metadata));
+  const isShifted = NORMS_PLUS_ONE.has(ggufArchitecture(metadata));
   return (name) => {
     const [, layer, module = '', ending] = NAME.exec(name) ?? [];
     const [table, block] = layer === undefined ? [TOP, ''] : [inLayer, `blk.${layer}.`];
@@ -100,14 +101,21 @@ export function operationToGguf({ change }: GgufTensor, shape: Shape): Operation
   return { kind: 'slice', box: { start: start.with(1, change === 'first-half' ? 0 : half), size: size.with(1, half) } };
 }
 
-function architectureOf({ 'general.architecture': name }: Metadata): string {
-  return typeof name === 'string' ? name : '';
+export function ggufArchitecture(metadata: Metadata): string {
+  return new Settings(metadata).text('general.architecture');
+}
+
+/** The keys that begin with the architecture's name, without it: `block_count` for `llama.block_count`. */
+export function hyperparametersIn(metadata: Metadata): Settings {
+  const prefix = `${ggufArchitecture(metadata)}.`;
+  const own = Object.entries(metadata).filter(([key]) => key.startsWith(prefix));
+  return new Settings(Object.fromEntries(own.map(([key, value]) => [key.slice(prefix.length), value])));
 }
 
 /** For a GGUF Q or K of `rows` rows: for each row of a head, the Hugging Face row that Llama's conversion puts there. */
 export function rotaryOrder(name: string, rows: number, metadata: Metadata): number[] | undefined {
   const part = /^blk\.\d+\.attn_([qk])\.(weight|bias)$/.exec(name)?.[1];
-  const architecture = architectureOf(metadata);
+  const architecture = ggufArchitecture(metadata);
   if (!part || !architecture) return undefined;
   const heads = HEAD_COUNTS[part]
     .map((key) => metadata[`${architecture}.${key}`])
@@ -117,5 +125,5 @@ export function rotaryOrder(name: string, rows: number, metadata: Metadata): num
 }
 
 export function reordersRows(metadata: Metadata): boolean {
-  return REORDERED_ROWS.has(architectureOf(metadata));
+  return REORDERED_ROWS.has(ggufArchitecture(metadata));
 }

@@ -1,6 +1,7 @@
 // A config in one spelling, whichever version of Transformers wrote it.
 import { isJsonObject } from '../../codecs/text/json';
 import type { Metadata, MetadataValue } from '../../core/model/metadata';
+import { configOfGguf } from '../architectures/gguf';
 import { familyOf } from '../architectures/hugging-face';
 import { Settings } from '../architectures/settings';
 
@@ -78,31 +79,29 @@ function withPlainRope({ rope_parameters: modern, rope_scaling: scaling, ...conf
 }
 
 /** The keys of a config that llama.cpp's converter copies as they are. */
-const GGUF_KEYS = {
-  num_hidden_layers: 'block_count',
-  hidden_size: 'embedding_length',
-  max_position_embeddings: 'context_length',
-  num_attention_heads: 'attention.head_count',
-  num_local_experts: 'expert_count',
-  num_experts_per_tok: 'expert_used_count',
-  rms_norm_eps: 'attention.layer_norm_rms_epsilon',
-  layer_norm_epsilon: 'attention.layer_norm_epsilon',
-  rope_theta: 'rope.freq_base',
-};
+const COPIED_TO_GGUF = [
+  'num_hidden_layers',
+  'hidden_size',
+  'max_position_embeddings',
+  'num_attention_heads',
+  'num_local_experts',
+  'num_experts_per_tok',
+  'rms_norm_eps',
+  'layer_norm_epsilon',
+  'rope_theta',
+];
 
 /** What a config and a GGUF both state, under the config's keys. GGUF holds real numbers as float32. */
 export function sharedWithGguf(config: Metadata, metadata: Metadata): [Metadata, Metadata] {
   const plain = plainConfig(config);
   const own = new Settings(isJsonObject(plain.text_config) ? plain.text_config : plain);
-  const stored = new Settings(metadata);
-  const architecture = stored.text('general.architecture');
+  const stored = configOfGguf(metadata).config;
   const sides: [Metadata, Metadata] = [{}, {}];
-  for (const [key, ggufKey] of Object.entries(GGUF_KEYS)) {
-    const [value, other] = [own.value(key), stored.value(`${architecture}.${ggufKey}`)];
-    if (typeof value !== 'number' || typeof other !== 'number') continue;
-    const predicting = key === 'num_hidden_layers' ? stored.size(`${architecture}.nextn_predict_layers`, 0) : 0;
+  for (const key of COPIED_TO_GGUF) {
+    const [value, other] = [own.value(key), stored[key]];
+    if (typeof value !== 'number' || typeof other !== 'number' || Number.isNaN(other)) continue;
     sides[0][key] = value;
-    sides[1][key] = Math.fround(value) === other ? value : other - predicting;
+    sides[1][key] = Math.fround(value) === other ? value : other;
   }
   return sides;
 }

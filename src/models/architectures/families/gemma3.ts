@@ -1,5 +1,5 @@
 import type { DescribedTensor } from '../architecture';
-import { attention, gatedMlp, linear, norms, parameter, preNorms, repeated, within } from '../blocks';
+import { attention, biased, gatedMlp, linear, norms, parameter, preNorms, repeated, within } from '../blocks';
 import { ACTIVATIONS, rotaryAttention, slides, slidingWindow } from '../computation';
 import type { Family } from '../family';
 import type { Settings } from '../settings';
@@ -16,7 +16,7 @@ const SIGLIP_DEFAULTS = {
 
 function siglip(vision: Settings): DescribedTensor[] {
   const [width, inner, patch] = ['hidden_size', 'intermediate_size', 'patch_size'].map((key) => vision.size(key));
-  const biased = (module: string, ...shape: number[]): DescribedTensor[] => linear(module, undefined, shape, true);
+
   const mlp = [...biased('mlp.fc1', inner, width), ...biased('mlp.fc2', width, inner)];
   // Gemma does not use SigLIP's pooling head, although the default config builds it.
   const head = [

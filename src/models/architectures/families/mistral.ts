@@ -1,4 +1,4 @@
-import { attention, gatedMlp, mixtureOfExperts, preNorms } from '../blocks';
+import { attention, gatedMlp, mixtureOfExperts, NUMBERED_PROJECTIONS, preNorms } from '../blocks';
 import { llamaBlocks, slides, slidingWindow, softmaxRouting } from '../computation';
 import type { Family } from '../family';
 
@@ -23,8 +23,6 @@ export const mistral: Family = {
     llamaBlocks(settings, (index) => (slides(settings, index, true) ? slidingWindow(settings, 4096) : Infinity)),
 };
 
-const EXPERT_NAMES = { gate: 'w1', down: 'w2', up: 'w3' };
-
 export const mixtral: Family = {
   title: 'Mixtral',
   type: 'mixtral',
@@ -38,7 +36,7 @@ export const mixtral: Family = {
       layer,
       'block_sparse_moe',
       layer.settings.size('intermediate_size'),
-      (one) => EXPERT_NAMES[one],
+      (one) => NUMBERED_PROJECTIONS[one],
     ),
   ],
   spellings: [[/\.mlp\./, '.block_sparse_moe.']],

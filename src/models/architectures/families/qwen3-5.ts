@@ -1,6 +1,6 @@
 import type { Shape } from '../../../core/model/box';
 import type { DescribedTensor } from '../architecture';
-import { attention, gatedMlp, linear, preNorms, repeated, within } from '../blocks';
+import { attention, biased, gatedMlp, linear, preNorms, repeated, within } from '../blocks';
 import { llamaBlocks, rotaryAttention } from '../computation';
 import type { Family } from '../family';
 import type { Settings } from '../settings';
@@ -46,7 +46,7 @@ function visionTower(config: Settings): DescribedTensor[] {
   const vision = config.part('vision_config', VISION_DEFAULTS);
   const [width, inner, patch] = ['hidden_size', 'intermediate_size', 'patch_size'].map((key) => vision.size(key));
   const merged = width * vision.size('spatial_merge_size') ** 2;
-  const biased = (module: string, ...shape: number[]): DescribedTensor[] => linear(module, undefined, shape, true);
+
   return within('model.visual.', [
     ...biased('patch_embed.proj', width, vision.size('in_channels'), vision.size('temporal_patch_size'), patch, patch),
     ...linear('pos_embed', undefined, [vision.size('num_position_embeddings'), width]),
