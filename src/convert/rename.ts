@@ -3,7 +3,7 @@ import type { Tensor } from '../core/model/tensor';
 import type { Writer } from '../formats/writer';
 import { pytorchNames } from '../models/names/tensorflow';
 import type { Notes } from './notes';
-import type { Changes, Replace } from './request';
+import type { Changes, RenameRule, Replace } from './request';
 import { nameWithin } from './root';
 
 /** From DataParallel, and from MXNet's modules. In a training checkpoint the first follows the state dict's key. */
@@ -20,7 +20,7 @@ export function isUntidy({ name, displayName = name }: Tensor): boolean {
 /** The tensors' new names, all distinct. */
 export async function newNames(
   tensors: Tensor[],
-  { root, unwrapped, tidyNames, portToPytorch, rename }: Changes,
+  { root, unwrapped, tidyNames, portToPytorch, rename = [] }: Changes,
   replace: Replace,
   { holdableName }: Writer,
   notes: Notes,
@@ -68,16 +68,32 @@ export async function newNames(
   });
 }
 
-async function renamed(names: string[], rules: Changes['rename'], replace: Replace, notes: Notes): Promise<string[]> {
-  for (const { pattern, replacement } of rules ?? []) {
-    if (pattern === '') {
-      notes.add('warning', `Nothing is renamed to "${replacement}": there is no pattern to replace.`);
-      continue;
-    }
+async function renamed(
+  names: string[],
+  rules: readonly RenameRule[],
+  replace: Replace,
+  notes: Notes,
+): Promise<string[]> {
+  for (const { replacement } of rules.filter(({ pattern }) => pattern === ''))
+    notes.add('warning', `Nothing is renamed to "${replacement}": there is no pattern to replace.`);
+  const usable = rules.filter(({ pattern }) => pattern !== '');
+  const result = await applyRenameRules(names, usable, replace);
+  for (const pattern of result.idleRules)
+    notes.add('warning', `Nothing is renamed by "${pattern}": it matches no tensor's name.`);
+  return result.names;
+}
+
+/** Each rule works on what the one before it left. `idleRules` are the patterns that matched no name. */
+export async function applyRenameRules(
+  names: string[],
+  rules: readonly RenameRule[],
+  replace: Replace,
+): Promise<{ names: string[]; idleRules: string[] }> {
+  const idleRules: string[] = [];
+  for (const { pattern, replacement } of rules) {
     const replaced = await replace(names, pattern, replacement);
-    if (replaced.every((name) => name === null))
-      notes.add('warning', `Nothing is renamed by "${pattern}": it matches no tensor's name.`);
+    if (replaced.every((name) => name === null)) idleRules.push(pattern);
     names = names.map((name, index) => replaced[index] ?? name);
   }
-  return names;
+  return { names, idleRules };
 }

@@ -12,13 +12,17 @@ export interface Changes {
   tidyNames?: boolean;
   /** TensorFlow's names become PyTorch's. It comes before `rename` too. */
   portToPytorch?: boolean;
-  /** Each rule works on what the one before it left. */
-  rename?: readonly { pattern: string; replacement: string }[];
+  rename?: readonly RenameRule[];
   cast?: FloatType;
   /** The names of the tensors that the cast passes over. */
   spared?: Set<string>;
   /** Tensors whose stored name matches take the order of axes that has their rank. */
   permute?: { pattern: string; orders: number[][] };
+}
+
+export interface RenameRule {
+  pattern: string;
+  replacement: string;
 }
 
 export interface TensorConversion {

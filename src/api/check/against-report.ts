@@ -1,36 +1,18 @@
 // Holds tensors and records against the SHA-256 that a saved report has for them.
-import * as v from 'valibot';
-import { parseJson } from '../../codecs/text/json';
+
+import { objectOf, parseJson } from '../../codecs/text/json';
 import { error, fail, type Problem } from '../../core/model/problem';
 import { counted, listed } from '../../core/text/humanize';
+import { hasHashes, savedReportOf } from '../report/saved';
+import type { CheckpointReport, TensorReport } from '../report/schema';
 import { emptyPart, type Part } from './part';
 
-const Hashed = v.object({
-  name: v.string(),
-  tensors: v.array(
-    v.object({
-      name: v.string(),
-      dtype: v.string(),
-      shape: v.pipe(v.array(v.number()), v.readonly()),
-      sha256: v.optional(v.string()),
-    }),
-  ),
-  records: v.optional(v.object({ sha256: v.optional(v.string()) })),
-});
-const SavedReport = v.object({ reportVersion: v.literal(1), checkpoints: v.array(Hashed) });
-
-/** What matters here of a checkpoint's report. */
-export type HashedCheckpoint = v.InferOutput<typeof Hashed>;
-
-function hasHashes({ tensors, records }: HashedCheckpoint): boolean {
-  return records?.sha256 !== undefined || tensors.some(({ sha256 }) => sha256);
-}
-
 /** The checkpoints that the report has hashes for. */
-export function parseSavedReport(text: string, name: string): HashedCheckpoint[] {
-  const parsed = v.safeParse(SavedReport, parseJson(text, name));
-  if (!parsed.success) fail('bad-option', `${name} is neither a SHA256SUMS nor a report of Tensorglass.`);
-  const hashed = parsed.output.checkpoints.filter(hasHashes);
+export function parseSavedReport(text: string, name: string): CheckpointReport[] {
+  const json = parseJson(text, name);
+  if (objectOf(json).reportVersion !== 1)
+    fail('bad-option', `${name} is neither a SHA256SUMS nor a report of Tensorglass.`);
+  const hashed = savedReportOf(json, name).report.checkpoints.filter(hasHashes);
   return hashed.length > 0
     ? hashed
     : fail('bad-option', `${name} has no hashes. Save the report with "tensorglass check --json --hash".`);
@@ -38,8 +20,8 @@ export function parseSavedReport(text: string, name: string): HashedCheckpoint[]
 
 /** `isWanted` says whether a saved checkpoint of that name should be among the actual ones. */
 export function compareWithSaved(
-  saved: HashedCheckpoint[],
-  actual: HashedCheckpoint[],
+  saved: CheckpointReport[],
+  actual: CheckpointReport[],
   name: string,
   isWanted: (checkpoint: string) => boolean,
 ): Part {
@@ -69,10 +51,10 @@ export function compareWithSaved(
   };
 }
 
-function differences(before: HashedCheckpoint, now: HashedCheckpoint, report: string): Problem[] {
+function differences(before: CheckpointReport, now: CheckpointReport, report: string): Problem[] {
   const [saved, actual] = [before, now].map(({ tensors }) => new Map(tensors.map((one) => [one.name, one])));
-  const text = (one?: HashedCheckpoint['tensors'][number]): string => String([one?.dtype, one?.shape, one?.sha256]);
-  const telling = (code: Problem['code'], names: string[], what: string): Problem[] => {
+  const text = (one?: TensorReport): string => String([one?.dtype, one?.shape, one?.sha256]);
+  const problemFor = (code: Problem['code'], names: string[], what: string): Problem[] => {
     const quoted = listed(
       names.map((name) => `"${name}"`),
       3,
@@ -86,9 +68,9 @@ function differences(before: HashedCheckpoint, now: HashedCheckpoint, report: st
   const added = names.filter((name) => !saved.has(name));
   const recordsDiffer = before.records?.sha256 !== undefined && before.records.sha256 !== now.records?.sha256;
   return [
-    ...telling('bad-checksum', changed, `differs in # from ${report}`),
-    ...telling('index-mismatch', lost, `lacks # of ${report}`),
-    ...telling('index-mismatch', added, `has # beyond those of ${report}`),
+    ...problemFor('bad-checksum', changed, `differs in # from ${report}`),
+    ...problemFor('index-mismatch', lost, `lacks # of ${report}`),
+    ...problemFor('index-mismatch', added, `has # beyond those of ${report}`),
     ...(recordsDiffer ? [error('bad-checksum', `The records of ${now.name} differ from those of ${report}.`)] : []),
   ];
 }

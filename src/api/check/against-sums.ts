@@ -36,7 +36,7 @@ export async function checkSumsAmong(origin: FileOrigin, file: ByteSource, quick
   if (quick) return { ...part, checks: [{ name: 'against', done: false, reason: `${file.path} was not checked.` }] };
   try {
     const sums = parseSums(await withFiles([origin], () => readTextFile(file)), file.path);
-    const { present, absent } = placed(origin, sums, file.path, (name) => resolvePath(file.path, name));
+    const { present, absent } = located(origin, sums, file.path, (name) => resolvePath(file.path, name));
     const reason = `${file.path} also lists ${listed(absent, 3)}, which ${absent.length > 1 ? 'are' : 'is'} not here.`;
     return {
       ...part,
@@ -53,13 +53,13 @@ export async function checkSumsAmong(origin: FileOrigin, file: ByteSource, quick
 export async function checkAgainstSums(
   origin: FileOrigin,
   needed: string[],
-  { name, text }: { name: string; text: string },
+  sums: Sum[],
+  name: string,
   job: Job,
 ): Promise<Part> {
-  const sums = parseSums(text, name);
-  const { present, absent } = placed(origin, sums, baseName(name), likeliestPlacing(origin, sums));
-  const vouched = new Set(present.map(({ path }) => path));
-  const unlisted = [...new Set(needed.map((path) => origin.fileSet.holderOf(path)))].filter((one) => !vouched.has(one));
+  const { present, absent } = located(origin, sums, baseName(name), likeliestPaths(origin, sums));
+  const covered = new Set(present.map(({ path }) => path));
+  const unlisted = [...new Set(needed.map((path) => origin.fileSet.holderOf(path)))].filter((one) => !covered.has(one));
   const missing = absent
     .filter((path) => origin.isInNamedFolder(path))
     .map((file) => error('missing-file', `${file} is missing, and ${name} lists it.`, { file }));
@@ -77,7 +77,7 @@ export async function checkAgainstSums(
   };
 }
 
-function placed(
+function located(
   { fileSet }: FileOrigin,
   sums: Sum[],
   source: string,
@@ -97,7 +97,7 @@ function placed(
  * The list was made in some folder: the one that was opened, or one above it. Its names then begin with the end of that
  * folder's own path. The longest such beginning that any name has is the one to strip.
  */
-function likeliestPlacing({ refs }: FileOrigin, sums: Sum[]): (name: string) => string | undefined {
+function likeliestPaths({ refs }: FileOrigin, sums: Sum[]): (name: string) => string | undefined {
   const plain = (name: string): string => name.replace(/^(\.\/|\/)+/, '');
   const above = (refs.at(0)?.folder ?? '').split('/').filter(Boolean);
   const prefixes = above.map((_, at) => `${above.slice(at).join('/')}/`);

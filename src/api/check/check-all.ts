@@ -29,13 +29,10 @@ export interface Checked {
 export async function checkAll(scope: Scope, request: CheckRequest, job: Job): Promise<Checked> {
   const { against, quick } = request;
   if (against && quick) fail('bad-option', 'A quick check reads no values, so it cannot compare their hashes.');
-  const sums = against?.text.trimStart().startsWith('{') === false ? await import('./against-sums') : undefined;
-  const saved = against && !sums ? await import('./against-report') : undefined;
   // A reference that is of no use is refused before the long read.
-  if (against) sums?.parseSums(against.text, against.name);
-  const before = against && saved?.parseSavedReport(against.text, against.name);
+  const reference = against && (await parseReference(against, scope, job));
+  const depth = reference?.needsHashes ? 'hashes' : request.depth;
 
-  const depth = before ? 'hashes' : request.depth;
   const reports: CheckpointReport[] = [];
   const paths: string[] = [];
   const visit = async (checkpoint: OpenCheckpoint): Promise<void> => {
@@ -44,14 +41,27 @@ export async function checkAll(scope: Scope, request: CheckRequest, job: Job): P
   };
   await check(scope, job, { ...request, hash: depth === 'hashes', visit });
 
-  const { origin } = scope.catalog;
-  const isWanted = (name: string): boolean => scope.covers(name) && origin.isInNamedFolder(name);
-  const compared =
-    against &&
-    (before
-      ? saved?.compareWithSaved(before, reports, against.name, isWanted)
-      : await sums?.checkAgainstSums(origin, paths, against, job));
+  const compared = await reference?.compare(reports, paths);
   // A list that lies among the files was checked as one of them too.
   const own = partsOf(scope).filter(({ name, problems }) => name !== compared?.name || problems.length > 0);
   return { parts: [...own, ...(compared ? [compared] : [])], reports };
+}
+
+interface ParsedReference {
+  needsHashes: boolean;
+  /** `paths` are the files of the checkpoints that were checked. */
+  compare(reports: CheckpointReport[], paths: string[]): Part | Promise<Part>;
+}
+
+async function parseReference({ name, text }: Reference, scope: Scope, job: Job): Promise<ParsedReference> {
+  const { origin } = scope.catalog;
+  if (text.trimStart().startsWith('{')) {
+    const { compareWithSaved, parseSavedReport } = await import('./against-report');
+    const saved = parseSavedReport(text, name);
+    const isWanted = (checkpoint: string): boolean => scope.covers(checkpoint) && origin.isInNamedFolder(checkpoint);
+    return { needsHashes: true, compare: (reports) => compareWithSaved(saved, reports, name, isWanted) };
+  }
+  const { checkAgainstSums, parseSums } = await import('./against-sums');
+  const sums = parseSums(text, name);
+  return { needsHashes: false, compare: (_, paths) => checkAgainstSums(origin, paths, sums, name, job) };
 }

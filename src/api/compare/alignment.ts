@@ -1,3 +1,5 @@
+import type { RenameRule } from '../../convert/request';
+
 /** What a comparison does by itself to line two models up, in the order in which it tries. */
 export const AUTO_RULES = {
   layouts: "the training layout is read as Transformers', without padding and training state",
@@ -16,7 +18,7 @@ export type AutoRule = keyof typeof AUTO_RULES;
 export interface Alignment {
   by: 'name' | 'position';
   /** Applied to A's names, one after another. */
-  rules?: { pattern: string; replacement: string }[];
+  rules?: RenameRule[];
   /** The automatic rules that are turned off. */
   without?: AutoRule[];
   /** The part of A and the part of B that are taken as the whole. An empty one is all the rest. */

@@ -1,27 +1,28 @@
 // Compares where a side is a saved report. Hashes tell which tensors differ, but not by how much.
-import type { Difference } from '../../analysis/comparison/difference';
+import { applyRenameRules } from '../../convert/rename';
+import type { Replace } from '../../convert/request';
 import { parseRoot } from '../../convert/root';
-import { groupBy, sumOf } from '../../core/collections';
+import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import { sameShape, volume } from '../../core/model/box';
 import { fail, isError } from '../../core/model/problem';
 import { grouped, listed } from '../../core/text/humanize';
-import { withoutWrappers } from '../../models/names/wrappers';
 import type { Platform } from '../../platform/platform';
 import { readWhole } from '../check/check';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { checkpointReport } from '../report/checkpoint';
 import { withComparison } from '../report/report';
-import type { SavedReport } from '../report/saved';
+import { hasHashes, type SavedReport } from '../report/saved';
 import type { CheckpointReport, ComparisonReport, Report, TensorReport } from '../report/schema';
 import { throwIfInterrupted } from '../scan/store-results';
 import { fieldsIn, filterTest } from '../table/conditions';
-import { AUTO_RULES, type Alignment } from './alignment';
+import type { Alignment } from './alignment';
+import { filterPairing, Matcher, type Match, type Pairing } from './matching';
 import { compareSides } from './metadata';
-import { OTHER_SHAPE } from './pair';
+import { appliedRules, OTHER_SHAPE, type Pair } from './pair';
 import { inRoots } from './roots';
 import { groupChanges } from './summary';
-import { alignmentRemarks, filterRemark, metadataVerdict, tensorVerdict } from './verdict';
+import { faultRemarks, verdictFrom, type PartialVerdict } from './verdict';
 
 export type HashedSide = OpenCheckpoint | SavedReport;
 
@@ -33,24 +34,13 @@ export interface HashOptions extends Omit<Alignment, 'roots'> {
   tolerance?: number;
 }
 
-type PatternRunner = Pick<Platform, 'applyPattern'>;
+const UNMEASURED = { maxAbsDiff: null, relativeL2: null, cosine: null, nonFinitePairs: 0, nonFiniteChanges: 0 };
 
-interface HashedPair {
-  a: TensorReport;
-  b: TensorReport;
-  unwrapped?: boolean;
-}
-
-interface HashedPairing {
-  pairs: HashedPair[];
-  /** Only in A, and only in B. */
-  rest: TensorReport[][];
-  idleRules: string[];
-}
+type HashedPair = Match<TensorReport> & Pick<Pair, 'difference' | 'obstacle'>;
 
 export async function compareByHashes(
   sides: HashedSide[],
-  platform: PatternRunner,
+  platform: Pick<Platform, 'applyPattern'>,
   options: HashOptions,
   job: Job,
 ): Promise<Report> {
@@ -69,10 +59,10 @@ export async function compareByHashes(
   }
   const titles = checkpoints.map(({ name }, at) => ('report' in sides[at] ? `${name} in ${sides[at].name}` : name));
   const [a, b] = checkpoints;
-  const comparison = {
-    ...compareReports(a, b, await pairsOf(a.tensors, b.tensors, options, platform), options),
-    titles,
-  };
+  const replace: Replace = (names, pattern, replacement) =>
+    platform.applyPattern({ names, pattern, replacement, flags: 'g' });
+  const all = await pairsOf(a.tensors, b.tensors, options, replace);
+  const comparison = { ...compareReports(a, b, filtered(all, options.filter ?? ''), options), titles };
   return withComparison({ reportVersion: 1, ok: false, verdict: '', checkpoints, problems: [] }, comparison);
 }
 
@@ -88,8 +78,7 @@ export function hashedIn({ name, report: { checkpoints } }: SavedReport, wanted?
       'missing-file',
       `${name} has no checkpoint${wanted ? ` named "${wanted}". It has ${listed(names, 20)}` : ''}.`,
     );
-  const { tensors, records } = found;
-  if (records?.sha256 || tensors.some(({ sha256 }) => sha256) || (!records && tensors.length === 0)) return found;
+  if (hasHashes(found) || (!found.records && found.tensors.length === 0)) return found;
   return fail('bad-option', `${name} has no hashes for ${found.name}. Save it with "tensorglass check --json --hash".`);
 }
 
@@ -97,72 +86,42 @@ async function pairsOf(
   a: TensorReport[],
   b: TensorReport[],
   { by, typedRoots = [], rules = [], without = [] }: HashOptions,
-  platform: PatternRunner,
-): Promise<HashedPairing> {
-  const [ofA, ofB] = [a, b].map(
-    (side, at) =>
-      parseRoot(
-        typedRoots.at(-at) ?? '',
-        side.map(({ name }) => name),
-      ) ?? '',
-  );
-  let sides = inRoots([a, b], ({ name }) => name, [ofA, ofB]);
-  const idleRules: string[] = [];
-  for (const rule of rules) {
-    const ruled = await platform.applyPattern({ ...rule, names: sides[0].map(({ name }) => name), flags: 'g' });
-    if (ruled.every((name) => name === null)) idleRules.push(rule.pattern);
-    sides[0] = sides[0].map((one, at) => ({ ...one, name: ruled[at] ?? one.name }));
-  }
-  if (by === 'position') sides = sides.map((side) => side.map((one, at) => ({ ...one, name: String(at) })));
-  const pairs: HashedPair[] = [];
-  for (const unwrapped of without.includes('wrappers') ? [false] : [false, true]) {
-    const key = ({ name }: { name: string }): string => (unwrapped ? withoutWrappers(name) : name);
-    const [claims, offers] = sides.map((side) => groupBy(side, key));
-    const isPaired = (one: { name: string }): boolean =>
-      claims.get(key(one))?.length === 1 && offers.get(key(one))?.length === 1;
-    for (const offer of sides[1].filter(isPaired))
-      pairs.push({ a: claims.get(key(offer))![0].item, b: offer.item, unwrapped });
-    sides = sides.map((side) => side.filter((one) => !isPaired(one)));
-  }
-  return { pairs, idleRules, rest: sides.map((side) => side.map(({ item }) => item)) };
+  replace: Replace,
+): Promise<Pairing<Match<TensorReport>>> {
+  const nameOf = ({ name }: { name: string }): string => name;
+  const rootIn = (side: TensorReport[], typed = ''): string => parseRoot(typed, side.map(nameOf)) ?? '';
+  const [inA, inB] = inRoots([a, b], nameOf, [rootIn(a, typedRoots.at(0)), rootIn(b, typedRoots.at(-1))]);
+  const { names, idleRules } = await applyRenameRules(inA.map(nameOf), rules, replace);
+  const renamed = inA.map(({ item }, at) => ({ item, name: names[at] }));
+  const matcher = new Matcher(renamed, inB);
+  if (by === 'position') matcher.matchPositions();
+  else matcher.matchEqualNames();
+  // The other automatic rules pair tensors whose values are in another order, and so have other hashes.
+  if (!without.includes('wrappers')) matcher.matchAfter('wrappers');
+  return matcher.pairing(idleRules);
 }
 
-function reportFilter(filter: string, tensors: TensorReport[]): (tensor: TensorReport) => boolean {
+function filtered(all: Pairing<Match<TensorReport>>, filter: string): Pairing<Match<TensorReport>> {
+  const tensors = [...all.pairs.flatMap(({ a, b }) => [a, b]), ...all.onlyInA, ...all.onlyInB];
   const among = tensors.map(({ name, dtype }) => ({ names: [name], dtype }));
   const passes = filterTest(filter, among);
   if (fieldsIn(filter).some((field) => field === 'bytes' || field === 'slices'))
     fail('bad-option', "A saved report does not have a tensor's bytes or slices to filter by.");
-  return ({ name, dtype, shape, stats }) => {
-    const figures = {
-      dtype,
-      shape,
-      stats,
-      values: volume(shape),
-      bytes: NaN,
-      slices: NaN,
-      pending: false,
-      partial: false,
-    };
-    return passes([name], () => figures);
-  };
+  const unrecorded = { bytes: NaN, slices: NaN, pending: false, partial: false };
+  return filterPairing(all, ({ name, dtype, shape, stats }) =>
+    passes([name], () => ({ dtype, shape, stats, values: volume(shape), ...unrecorded })),
+  );
 }
 
-function obstacleTo({ a, b }: HashedPair): string | undefined {
-  if (!sameShape(a.shape, b.shape)) return OTHER_SHAPE;
-  if (!a.sha256 || !b.sha256) return 'values unreadable';
-  return a.dtype === b.dtype ? undefined : 'hashes of two types';
+function compareHashes(pair: Match<TensorReport>): HashedPair {
+  const { a, b } = pair;
+  if (!sameShape(a.shape, b.shape)) return { ...pair, obstacle: OTHER_SHAPE };
+  if (!a.sha256 || !b.sha256) return { ...pair, obstacle: 'values unreadable' };
+  if (a.dtype !== b.dtype) return { ...pair, obstacle: 'hashes of two types' };
+  return { ...pair, difference: { likeness: a.sha256 === b.sha256 ? 'identical' : 'different', ...UNMEASURED } };
 }
 
-function differenceOf(pair: HashedPair): Difference | undefined {
-  if (obstacleTo(pair)) return undefined;
-  const likeness = pair.a.sha256 === pair.b.sha256 ? 'identical' : 'different';
-  return { likeness, maxAbsDiff: null, relativeL2: null, cosine: null, nonFinitePairs: 0, nonFiniteChanges: 0 };
-}
-
-function recordsVerdict(
-  { records: a }: CheckpointReport,
-  { records: b }: CheckpointReport,
-): { same: boolean; text: string } {
+function recordsVerdict({ records: a }: CheckpointReport, { records: b }: CheckpointReport): PartialVerdict {
   const same = a?.sha256 !== undefined && a.sha256 === b?.sha256;
   const [inA, inB] = [a, b].map((records) => grouped(records?.count ?? 0));
   return {
@@ -171,77 +130,57 @@ function recordsVerdict(
   };
 }
 
+function hasFault({ findings }: CheckpointReport): boolean {
+  return findings.some(({ severity, kind }) => severity === 'fault' || kind === 'nan' || kind === 'inf');
+}
+
 function compareReports(
-  a: CheckpointReport,
-  b: CheckpointReport,
-  all: HashedPairing,
+  first: CheckpointReport,
+  second: CheckpointReport,
+  pairing: Pairing<Match<TensorReport>>,
   alignment: Alignment,
 ): Omit<ComparisonReport, 'titles'> {
-  const passes = reportFilter(alignment.filter ?? '', [
-    ...all.pairs.flatMap((pair) => [pair.a, pair.b]),
-    ...all.rest.flat(),
-  ]);
-  const pairs = all.pairs.filter((pair) => passes(pair.a) || passes(pair.b));
-  const [onlyInA, onlyInB] = all.rest.map((side) => side.filter(passes).map(({ name }) => name));
-  const filteredOut = all.pairs.length + all.rest.flat().length - pairs.length - onlyInA.length - onlyInB.length;
-  const [ofA, ofB] = [a, b].map(({ format, metadata }) => ({ format, metadata, files: new Map() }));
+  const sides = [first, second];
+  const pairs = pairing.pairs.map(compareHashes);
+  const [ofA, ofB] = sides.map(({ format, metadata }) => ({ format, metadata, files: new Map() }));
   const notCompared = ['A report holds no config or tokenizer files, so those were not compared.'];
   const metadata = alignment.tensorsOnly ? undefined : { ...compareSides(ofA, ofB), notCompared, damaged: false };
-  const ofTensors = tensorVerdict(pairs.map(differenceOf), onlyInA.length, onlyInB.length);
-  const hasRecords = [a, b].some(({ records, tensors }) => records && tensors.length === 0);
-  const ofValues = [...(ofTensors ? [ofTensors] : []), ...(hasRecords ? [recordsVerdict(a, b)] : [])];
-  const parts = [...ofValues, ...metadataVerdict(metadata, ofValues.length === 0)];
-  const takesNothing = !ofTensors && filteredOut > 0;
-  const damaged = [a, b].some(({ problems }) => problems.some(isError));
-  const faulty = ['A', 'B'].filter((_, at) =>
-    [a, b][at].findings.some(({ severity, kind }) => severity === 'fault' || kind === 'nan' || kind === 'inf'),
-  );
-  const unwrapped = pairs.filter((pair) => pair.unwrapped).length;
-  const same = parts.length > 0 && parts.every((part) => part.same) && !damaged && !takesNothing;
-  const sentences = [
-    parts.length === 0 && !takesNothing && 'There are no tensors to compare.',
-    ...parts.map(({ text }) => text),
-    faulty.length > 0 && `Health finds a fault in ${listed(faulty)}.`,
-    damaged && 'Not all of the files could be read.',
-    filterRemark(filteredOut, takesNothing),
-    unwrapped > 0 && `To line them up, ${AUTO_RULES.wrappers}.`,
-    ...alignmentRemarks(alignment, all.idleRules),
-    'Compared by their hashes.',
-    ...(metadata?.notCompared ?? ['Only tensors were compared.']),
-  ];
-  const compared = pairs.flatMap((pair) => {
-    const difference = differenceOf(pair);
-    return difference ? { ...pair, difference } : [];
+  const hasRecords = sides.some(({ records, tensors }) => records && tensors.length === 0);
+  const { verdict, same, sound } = verdictFrom({
+    ...pairing,
+    alignment,
+    pairs,
+    metadata,
+    records: hasRecords ? recordsVerdict(first, second) : undefined,
+    faults: faultRemarks(sides.map(hasFault)),
+    damaged: sides.some(({ problems }) => problems.some(isError)),
   });
-  const tensors = compared.map(({ b: { name, shape }, difference }) => ({ name, shape, ...difference }));
-  const values = sumOf(tensors, ({ shape }) => volume(shape));
+
+  const compared = pairs.flatMap(({ b: { name, shape }, difference }) =>
+    difference ? { name, shape, ...difference } : [],
+  );
   return {
-    verdict: sentences.filter(Boolean).join(' '),
+    verdict: `${verdict} Compared by their hashes.`,
     same,
-    sound: same && faulty.length === 0,
+    sound,
     summary: {
       text: 'Hashes tell which tensors changed, but not by how much.',
       relativeL2: null,
-      values,
-      ...groupChanges(tensors),
+      values: sumOf(compared, ({ shape }) => volume(shape)),
+      ...groupChanges(compared),
     },
     metadata,
-    onlyInA,
-    onlyInB,
-    renamed: pairs.flatMap((pair) => (pair.a.name === pair.b.name ? [] : { from: pair.a.name, to: pair.b.name })),
-    otherShape: pairs.flatMap((pair) =>
-      obstacleTo(pair) === OTHER_SHAPE ? { name: pair.b.name, a: pair.a.shape, b: pair.b.shape } : [],
+    onlyInA: pairing.onlyInA.map(({ name }) => name),
+    onlyInB: pairing.onlyInB.map(({ name }) => name),
+    renamed: pairs.flatMap(({ a, b }) => (a.name === b.name ? [] : { from: a.name, to: b.name })),
+    otherShape: pairs.flatMap(({ a, b, obstacle }) =>
+      obstacle === OTHER_SHAPE ? { name: b.name, a: a.shape, b: b.shape } : [],
     ),
-    otherDtype: pairs.flatMap((pair) =>
-      pair.a.dtype === pair.b.dtype ? [] : { name: pair.b.name, a: pair.a.dtype, b: pair.b.dtype },
-    ),
-    tensors: compared.map(({ b: { name }, difference }) => ({ name, ...difference })),
-    notCompared: pairs.flatMap((pair) => {
-      const reason = obstacleTo(pair);
-      return reason ? { name: pair.b.name, reason } : [];
-    }),
+    otherDtype: pairs.flatMap(({ a, b }) => (a.dtype === b.dtype ? [] : { name: b.name, a: a.dtype, b: b.dtype })),
+    tensors: pairs.flatMap(({ b, difference }) => (difference ? { name: b.name, ...difference } : [])),
+    notCompared: pairs.flatMap(({ b, obstacle }) => (obstacle ? { name: b.name, reason: obstacle } : [])),
     reordered: [],
-    rules: unwrapped > 0 ? [{ rule: 'wrappers', pairs: unwrapped }] : [],
+    rules: appliedRules(pairs),
     otherLayout: [],
   };
 }

@@ -13,7 +13,7 @@ import type { Baseline } from '../scan/scan-tensors';
 import { findOtherLayouts } from './layouts';
 import { bytesOfPair, hasOtherShape, measurePairs, type Pair } from './pair';
 import type { Alignment } from './alignment';
-import { pairAndFilter } from './filtering';
+import { pairAndFilter } from './pairing';
 import { compareRecords } from './records';
 import { findRenamed, findReordered } from './same-values';
 

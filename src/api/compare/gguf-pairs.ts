@@ -8,20 +8,21 @@ import type { Operation } from '../../models/recipes/recipe';
 import type { Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { AutoRule } from './alignment';
+import type { Unpaired } from './matching';
 import type { Pair } from './pair';
 
 /** The tensors of one checkpoint that have no partner yet, under their names after the user's rules. */
 export interface Side {
   checkpoint: OpenCheckpoint;
-  unpaired: { entry: Entry; name: string }[];
+  unpaired: Unpaired<Entry>[];
 }
 
 /** In each pair, `a` is the model's and `b` the GGUF's. */
 export function pairsWithGguf(model: Side, gguf: Side, isOn: (rule: AutoRule) => boolean): Pair[] {
   if (!gguf.unpaired.some(({ name }) => /^(blk\.|token_embd\.|output)/.test(name))) return [];
-  const stored = new Map(gguf.unpaired.map(({ name, entry }) => [name, entry]));
+  const stored = new Map(gguf.unpaired.map(({ name, item }) => [name, item]));
   const formsOf = formFinder(model, gguf);
-  const pairs = model.unpaired.flatMap(({ entry, name }) => {
+  const pairs = model.unpaired.flatMap(({ item: entry, name }) => {
     const isWrapped = formsOf(name).length === 0;
     return formsOf(isWrapped ? withoutWrappers(name) : name).flatMap((form): Pair[] => {
       const pair = pairOf(entry, stored.get(form.name), form, isOn);
@@ -54,9 +55,9 @@ function pairOf(a: Entry, b: Entry | undefined, form: GgufTensor, isOn: (rule: A
   if (expert !== undefined && !(b.tensor.shape.length > 1 && expert < b.tensor.shape[0])) return undefined;
   const ofA = isPart || isOn('gguf-values') ? operationToGguf(form, a.tensor.shape) : undefined;
   const ofB: Operation | undefined = expert === undefined ? undefined : { kind: 'index', index: expert };
-  if (!ofA && !ofB) return { a, b, renamed: false, rules: ['gguf-names'] };
+  if (!ofA && !ofB) return { a, b, rules: ['gguf-names'] };
   const rules: AutoRule[] = ['gguf-names', isPart ? 'gguf-experts' : 'gguf-values'];
-  return { a, b, renamed: false, rules, forms: { a: ofA, b: ofB } };
+  return { a, b, rules, forms: { a: ofA, b: ofB } };
 }
 
 export function swapped({ a, b, forms, ...rest }: Pair): Pair {

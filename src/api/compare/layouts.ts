@@ -95,7 +95,7 @@ function mayBeReordered({ a, b, forms, difference, movedFrom, obstacle }: Pair):
 export async function findOtherLayouts(pairs: Pair[], ofA: Metadata, ofB: Metadata, job: Job): Promise<void> {
   for (const pair of pairs.filter(mayBeReordered)) {
     for (const layout of candidates(pair, ofA, ofB)) {
-      const trial: Pair = { a: pair.a, b: pair.b, renamed: false, layout };
+      const trial: Pair = { a: pair.a, b: pair.b, layout };
       job.expect(pairBytes(pair.a, pair.b));
       await measurePair(trial, job);
       const { relativeL2 } = trial.difference ?? {};

@@ -1,5 +1,4 @@
 import { areComparable, type Difference } from '../../analysis/comparison/difference';
-import { groupBy } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import { sameShape, volume } from '../../core/model/box';
 import { ProblemError, type Problem } from '../../core/model/problem';
@@ -10,6 +9,7 @@ import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { batchesOf, Scheduler } from '../scheduler/scheduler';
 import { AUTO_RULES, type AutoRule } from './alignment';
 import { compareBatch, pairMagnitude } from './compare-entries';
+import type { Match } from './matching';
 
 /** Another order of a tensor's values. `words` ends the sentence "It matches A's tensor …". */
 export interface ValueOrder {
@@ -24,15 +24,12 @@ export function reordered(tensor: Tensor, { operation }: Pick<ValueOrder, 'opera
 
 export const OTHER_SHAPE = 'other shape';
 
-export interface Pair {
-  a: Entry;
-  b: Entry;
+export interface Pair extends Match<Entry> {
   /** It was found by its values, and not by the alignment. */
-  renamed: boolean;
+  renamed?: boolean;
   /** The tensor of A that has B's values, where that means a changed order of layers. */
   movedFrom?: Entry;
-  /** The automatic rules that lined it up. */
-  rules?: AutoRule[];
+
   /** What is done to either side first, where the other stores it in another form, or stores only a part of it. */
   forms?: { a?: Operation; b?: Operation };
   /** The order into which A's values are put before they are compared. */
@@ -113,12 +110,8 @@ export function hasOtherType({ a, b }: Pair): boolean {
 }
 
 /** The automatic rules that did anything, each with the number of its pairs. */
-export function appliedRules(pairs: Pair[]): { rule: AutoRule; pairs: number }[] {
-  const byRule = groupBy(
-    pairs.flatMap(({ rules = [] }) => rules),
-    (rule) => rule,
-  );
-  return (Object.keys(AUTO_RULES) as AutoRule[]).flatMap((rule) =>
-    byRule.has(rule) ? { rule, pairs: byRule.get(rule)?.length ?? 0 } : [],
-  );
+export function appliedRules(pairs: Pick<Pair, 'rules'>[]): { rule: AutoRule; pairs: number }[] {
+  return (Object.keys(AUTO_RULES) as AutoRule[])
+    .map((rule) => ({ rule, pairs: pairs.filter(({ rules }) => rules?.includes(rule)).length }))
+    .filter((applied) => applied.pairs > 0);
 }

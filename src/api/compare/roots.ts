@@ -6,6 +6,7 @@ import { nameInPart, type Copy } from '../../models/copies';
 import { copiesOfModel } from '../../models/describe';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { Alignment } from './alignment';
+import type { Unpaired } from './matching';
 
 type Roots = NonNullable<Alignment['roots']>;
 
@@ -50,7 +51,7 @@ export function inRoots<Item>(
   sides: [readonly Item[], readonly Item[]],
   nameOf: (item: Item) => string,
   roots: Roots = ['', ''],
-): { item: Item; name: string }[][] {
+): Unpaired<Item>[][] {
   const taken = sides.map((items, side) =>
     items.flatMap((item) => {
       const name = nameInPart(nameOf(item), roots[side]);

@@ -1,13 +1,14 @@
 import type { Difference } from '../../analysis/comparison/difference';
+import type { Problem } from '../../core/model/problem';
 import { counted, grouped, listed } from '../../core/text/humanize';
 import { checkpointPart } from '../check/part';
 import { assess } from '../check/verdict';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { MetadataComparison, RecordDifference } from '../report/schema';
 import { valueFindings } from '../scan/findings';
-import { AUTO_RULES, type Alignment } from './alignment';
+import { AUTO_RULES } from './alignment';
 import type { Comparison } from './comparison';
-import { appliedRules } from './pair';
+import { appliedRules, type Pair } from './pair';
 
 export interface ComparisonVerdict {
   /** Nothing differs: not the structure, not the metadata, and no value beyond the tolerance. The command then ends with 0. */
@@ -26,74 +27,97 @@ export function isWithin(
   return tolerance !== undefined && nonFiniteChanges === 0 && relativeL2 !== null && relativeL2 <= tolerance;
 }
 
+/** What a verdict is worded from, whether values or only hashes were compared. */
+export interface ComparisonFacts extends Pick<Comparison, 'alignment' | 'idleRules' | 'filteredOut' | 'metadata'> {
+  pairs: Omit<Pair, 'a' | 'b'>[];
+  onlyInA: unknown[];
+  onlyInB: unknown[];
+  /** How far the whole model moved, in a sentence. */
+  distance?: string;
+  records?: PartialVerdict;
+  /** Sentences about the faults of either side. */
+  faults: string[];
+  /** Not all of the files could be read. */
+  damaged: boolean;
+  unopened?: Problem;
+}
+
+/** Of the tensors, the records or the metadata. */
+export interface PartialVerdict {
+  same: boolean;
+  text: string;
+}
+
 export function verdictOf(comparison: Comparison, tolerance?: number): ComparisonVerdict {
-  const { a, b, pairs, records, done, unopened, summary, metadata, filteredOut } = comparison;
-  if (!done) {
+  const { a, b, alignment, pairs, onlyInA, onlyInB, idleRules, filteredOut, metadata, records } = comparison;
+  if (!comparison.done) {
     const compared = pairs.filter(({ difference }) => difference).length;
-    return {
-      same: false,
-      sound: false,
-      verdict: `${grouped(compared)} of ${counted(pairs.length, 'pair')} compared so far.`,
-    };
+    const verdict = `${grouped(compared)} of ${counted(pairs.length, 'pair')} compared so far.`;
+    return { same: false, sound: false, verdict };
   }
-  const { onlyInA, onlyInB } = comparison;
-  const differences = pairs.map(({ difference }) => difference);
-  const ofTensors = tensorVerdict(differences, onlyInA.length, onlyInB.length, tolerance);
-  const ofValues = [ofTensors, records && recordVerdict(records)].filter((part) => part !== undefined);
+  const sides = [a, b].map((side) => assess([checkpointPart(side)]));
+  const nonFinite = [...nonFiniteRemarks('B', b), ...nonFiniteRemarks('A', a)];
+  const unopened = comparison.unopened.at(0);
+  const facts: ComparisonFacts = {
+    alignment,
+    pairs,
+    onlyInA,
+    onlyInB,
+    idleRules,
+    filteredOut,
+    metadata,
+    distance: comparison.summary?.text,
+    records: records && recordVerdict(records),
+    faults: nonFinite.length > 0 ? nonFinite : faultRemarks(sides.map(({ faults }) => faults > 0)),
+    // A missing shard may have held tensors that neither listing shows.
+    damaged: sides.some(({ errors }) => errors > 0) || unopened !== undefined || metadata?.damaged === true,
+    unopened,
+  };
+  return verdictFrom(facts, tolerance);
+}
+
+export function verdictFrom(facts: ComparisonFacts, tolerance?: number): ComparisonVerdict {
+  const { alignment, pairs, metadata, filteredOut, faults, damaged, unopened } = facts;
+  const ofTensors = tensorVerdict(facts, tolerance);
+  const ofValues = [ofTensors, facts.records].filter((part) => part !== undefined);
   const parts = [...ofValues, ...metadataVerdict(metadata, ofValues.length === 0)];
   const takesNothing = !ofTensors && filteredOut > 0;
   const reordered = pairs.filter(({ movedFrom }) => movedFrom).length;
   const renamed = pairs.filter((pair) => pair.renamed && !pair.movedFrom).length;
   const misplaced = pairs.filter(({ wouldMatch }) => wouldMatch).length;
-  // A missing shard may have held tensors that neither listing shows.
-  const sides = [a, b].map((side) => assess([checkpointPart(side)]));
-  const damaged = sides.some(({ errors }) => errors > 0) || unopened.length > 0 || metadata?.damaged === true;
-  const faults = [...nonFiniteRemarks('B', b), ...nonFiniteRemarks('A', a)];
-  const hasFaults = sides.some((side) => side.faults > 0);
   const same =
     parts.length > 0 && parts.every((part) => part.same) && !damaged && !takesNothing && renamed + reordered === 0;
+
   const applied = appliedRules(pairs);
   const sentences = [
-    differences.some((one) => one?.likeness === 'different') && summary?.text,
+    pairs.some(({ difference }) => difference?.likeness === 'different') && facts.distance,
     parts.length === 0 && !takesNothing && 'There are no tensors to compare.',
     ...parts.map(({ text }) => text),
     reordered > 0 && `${grouped(reordered)} in another order.`,
     misplaced > 0 && `${grouped(misplaced)} would match with the values in another order.`,
     renamed > 0 && `${grouped(renamed)} renamed.`,
     ...faults,
-    hasFaults &&
-      faults.length === 0 &&
-      `Health finds a fault in ${listed(['A', 'B'].filter((_, at) => sides[at].faults > 0))}.`,
     damaged && 'Not all of the files could be read.',
-    unopened.length > 0 && `${unopened[0].message} Name the checkpoints to compare, if these two are the ones.`,
+    unopened && `${unopened.message} Name the checkpoints to compare, if these two are the ones.`,
     ...(metadata?.notCompared ?? []),
-    filterRemark(filteredOut, takesNothing),
-    comparison.alignment.tensorsOnly && 'Only tensors were compared.',
+    filteredOut > 0 &&
+      `The filter ${takesNothing ? 'takes none of the' : 'leaves out'} ${counted(filteredOut, 'tensor')}.`,
+    alignment.tensorsOnly && 'Only tensors were compared.',
     applied.length > 0 && `To line them up, ${listed(applied.map(({ rule }) => AUTO_RULES[rule]))}.`,
-    ...alignmentRemarks(comparison.alignment, comparison.idleRules),
+    alignment.by === 'position' && 'Paired by position, in the order in which the files list them.',
+    ...facts.idleRules.map((pattern) => `The rule "${pattern}" matches none of A's names.`),
   ];
-  return { same, sound: same && !hasFaults && faults.length === 0, verdict: sentences.filter(Boolean).join(' ') };
+  return { same, sound: same && faults.length === 0, verdict: sentences.filter(Boolean).join(' ') };
 }
 
-interface Part {
-  same: boolean;
-  text: string;
-}
-
-export function alignmentRemarks({ by }: Alignment, idleRules: string[]): string[] {
-  return [
-    ...(by === 'position' ? ['Paired by position, in the order in which the files list them.'] : []),
-    ...idleRules.map((pattern) => `The rule "${pattern}" matches none of A's names.`),
-  ];
-}
-
-export function filterRemark(filteredOut: number, takesNothing: boolean): string | false {
-  if (takesNothing) return `The filter takes none of the ${counted(filteredOut, 'tensor')}.`;
-  return filteredOut > 0 && `The filter leaves out ${counted(filteredOut, 'tensor')}.`;
+/** `isFaulty` is for A and for B. */
+export function faultRemarks(isFaulty: boolean[]): string[] {
+  const sides = ['A', 'B'].filter((_, at) => isFaulty[at]);
+  return sides.length > 0 ? [`Health finds a fault in ${listed(sides)}.`] : [];
 }
 
 /** `isAll` says that there is nothing else to compare. Otherwise the file's own metadata is worth a word only if it differs. */
-export function metadataVerdict(metadata: MetadataComparison | undefined, isAll: boolean): Part[] {
+function metadataVerdict(metadata: MetadataComparison | undefined, isAll: boolean): PartialVerdict[] {
   const { sources = [], changes = [] } = metadata ?? {};
   const changed = sources.filter(({ differences }) => differences > 0);
   if (changed.length > 0) {
@@ -112,16 +136,10 @@ export function metadataVerdict(metadata: MetadataComparison | undefined, isAll:
     : [];
 }
 
-/** `pairs` has each pair's difference, if it could be compared. */
-export function tensorVerdict(
-  pairs: (Difference | undefined)[],
-  onlyInA: number,
-  onlyInB: number,
-  tolerance?: number,
-): Part | undefined {
-  const total = pairs.length + onlyInA + onlyInB;
+function tensorVerdict({ pairs, onlyInA, onlyInB }: ComparisonFacts, tolerance?: number): PartialVerdict | undefined {
+  const total = pairs.length + onlyInA.length + onlyInB.length;
   if (total === 0) return undefined;
-  const differences = pairs.filter((difference) => difference !== undefined);
+  const differences = pairs.flatMap(({ difference }) => difference ?? []);
   const count = (likeness: Difference['likeness']): number =>
     differences.filter((difference) => difference.likeness === likeness).length;
   const [identical, equal] = [count('identical'), count('equal')];
@@ -137,13 +155,13 @@ export function tensorVerdict(
     'equal in value': equal,
     'bit-identical': identical,
     'not comparable': pairs.length - differences.length,
-    'only in A': onlyInA,
-    'only in B': onlyInB,
+    'only in A': onlyInA.length,
+    'only in B': onlyInB.length,
   }).flatMap(([what, number]) => (number > 0 ? `${grouped(number)} ${what}` : []));
   return { same, text: `${counted(total, 'tensor')}: ${counts.join(', ')}.` };
 }
 
-function recordVerdict({ a, b, different, first }: RecordDifference): Part {
+function recordVerdict({ a, b, different, first }: RecordDifference): PartialVerdict {
   const shared = counted(Math.min(a, b), 'record');
   const lengths = a === b ? '' : `A has ${counted(a, 'record')}, and B has ${grouped(b)}. `;
   const payloads =

@@ -39,7 +39,7 @@ async function scanAgainst(
   const pairs = now.weights.flatMap((b): Pair[] => {
     const a = earlier.get(b.tensor.name);
     const fits = a && sameShape(a.tensor.shape, b.tensor.shape) && areComparable(a.tensor.dtype, b.tensor.dtype);
-    return fits && [a, b].every((side) => isWhole(side) && isScannable(side)) ? [{ a, b, renamed: false }] : [];
+    return fits && [a, b].every((side) => isWhole(side) && isScannable(side)) ? [{ a, b }] : [];
   });
   job.expect(sumOf(pairs, ({ a, b }) => pairBytes(a, b)));
   const inOnePass = pairs.filter(({ a, b }) => !b.scanned && comparesInOnePass(a, b));

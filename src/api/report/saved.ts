@@ -8,7 +8,7 @@ import { fail } from '../../core/model/problem';
 import { counted, listed } from '../../core/text/humanize';
 import { withUnchangedFiles, type FileOrigin } from '../open/origin';
 import { SavedReportSchema } from './saved-schema';
-import type { Report } from './schema';
+import type { CheckpointReport, Report } from './schema';
 
 export interface SavedReport {
   name: string;
@@ -42,4 +42,8 @@ export function savedReportOf(value: unknown, name: string): SavedReport {
   };
   // The schema covers the fields that are shown or compared. The others are only passed on.
   return { name, report: upgraded as Report };
+}
+
+export function hasHashes({ tensors, records }: CheckpointReport): boolean {
+  return records?.sha256 !== undefined || tensors.some(({ sha256 }) => sha256);
 }

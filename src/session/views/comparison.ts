@@ -1,8 +1,7 @@
 // What the page shows of a comparison.
 import type { Difference } from '../../analysis/comparison/difference';
 import { aligned, appliedRules, nameIn } from '../../api/compare/pair';
-import { pairAndFilter } from '../../api/compare/filtering';
-import { ruledNames, sidesOf } from '../../api/compare/pairing';
+import { pairAndFilter, ruledNames, sidesOf } from '../../api/compare/pairing';
 import type { ChangeSummary, MetadataComparison } from '../../api/report/schema';
 import { verdictOf, type ComparisonVerdict } from '../../api/compare/verdict';
 import { type Shape } from '../../core/model/box';
