@@ -1,9 +1,10 @@
 // Four-bit elements, as safetensors and ONNX store them: two to a byte, the first in the low half.
-import { volume, wholeBox, type Shape } from '../core/model/box';
-import type { ByteSource } from '../core/io/byte-source';
+import type { DType } from '../core/model/dtype';
 import { numericBytes, type Elements } from '../core/tensor/elements';
-import type { Slice } from '../core/model/tensor';
-import { plainSlice } from '../core/tensor/plain-slice';
+
+export function isFourBit(dtype: DType): boolean {
+  return dtype === 'uint4' || dtype === 'int4' || dtype === 'float4_e2m1fn';
+}
 
 /** Elements `start` up to `end`, one to a byte, given a way to read a range of the packed bytes. */
 export async function* unpackNibbles(
@@ -23,20 +24,6 @@ export async function* unpackNibbles(
     yield spread.subarray(Math.max(0, start - position), Math.min(2 * packed.length, end - position));
     position += 2 * packed.length;
   }
-}
-
-/** Like `plainSlice`, for a whole tensor of four-bit elements. */
-export function nibbleSlice(source: ByteSource, offset: number, shape: Shape): Slice {
-  const packed = plainSlice(source, offset, 'uint8', wholeBox([Math.ceil(volume(shape) / 2)]));
-  const open: Slice['open'] = async () => {
-    const data = await packed.open();
-    return {
-      ...data,
-      available: data.available === undefined ? undefined : 2 * data.available,
-      read: (start, end) => unpackNibbles((from, to) => data.read(from, to), start, end),
-    };
-  };
-  return { ...packed, ...wholeBox(shape), open };
 }
 
 /** Packs an even number of elements. */

@@ -1,6 +1,8 @@
 // A 64-bit length, a JSON header of that length, then the tensors' bytes. https://github.com/huggingface/safetensors
 // Two formats share this, as a RecordIO record of tensors is a safetensors file.
-import { checkedShape, shapeText, volume, wholeBox, type Shape } from '../core/model/box';
+import { damagedSlice } from '../codecs/damage';
+import { rawSlice } from '../codecs/raw-slice';
+import { checkedShape, volume, type Shape } from '../core/model/box';
 import { readBytes, type ByteSource } from '../core/io/byte-source';
 import { decodeText, encodeText, roundUp, uint32At } from '../core/io/bytes';
 import { bytesOf, type DType } from '../core/model/dtype';
@@ -9,10 +11,10 @@ import { checkLimit } from '../core/model/limits';
 import type { Metadata, MetadataValue } from '../core/model/metadata';
 import type { Tensor } from '../core/model/tensor';
 import { grouped } from '../core/text/humanize';
-import { opaqueTensor, plainSlice, unreadableSlice } from '../core/tensor/plain-slice';
-import { error, fail, warning } from '../core/model/problem';
+import { opaqueTensor } from '../core/tensor/plain-slice';
+import { fail, warning } from '../core/model/problem';
 import { objectOf, parseJsonObject } from '../codecs/text/json';
-import { nibbleSlice, packNibbles } from '../codecs/nibbles';
+import { packNibbles } from '../codecs/nibbles';
 
 const METADATA_KEY = '__metadata__';
 const LENGTH_BYTES = 8;
@@ -145,18 +147,9 @@ export function entryTensor(source: ByteSource, dataStart: number, entry: Header
     const why = warning('unsupported', `${file} uses the type ${code}, which is not decoded.`, { file });
     return opaqueTensor(name, code, shape, end - begin, why);
   }
-  const box = wholeBox(shape);
-  if (storedBytes(dtype, shape) !== end - begin) {
-    const message = `${file} is damaged: ${dtype} ${shapeText(shape)} does not make the ${grouped(end - begin)} bytes that it gives.`;
-    return {
-      name,
-      dtype,
-      shape,
-      slices: [unreadableSlice(box, file, end - begin, error('corrupt', message, { file }))],
-    };
-  }
-  const offset = dataStart + begin;
-  const slice = dtype === 'float4_e2m1fn' ? nibbleSlice(source, offset, shape) : plainSlice(source, offset, dtype, box);
+  const slice = Number.isInteger(storedBytes(dtype, shape))
+    ? rawSlice(source, { offset: dataStart + begin, length: end - begin }, dtype, shape)
+    : damagedSlice(file, shape, end - begin, 'a tensor has an odd number of 4-bit values');
   return { name, dtype, shape, slices: [slice] };
 }
 

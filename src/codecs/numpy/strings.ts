@@ -2,6 +2,7 @@
 import type { Elements } from '../../core/tensor/elements';
 import { fail } from '../../core/model/problem';
 import { wholeUnits, type Decoder } from '../../core/tensor/plain-slice';
+import { failDamaged } from '../damage';
 import type { ElementType } from './dtypes';
 
 const BATCH = 2 ** 14;
@@ -36,7 +37,7 @@ function toUtf8(item: Uint8Array, bigEndian: boolean, file: string): Uint8Array 
   const bytes = new Uint8Array(item.length);
   for (let at = 0, filled = 0; at < item.length; at += 4) {
     const point = view.getUint32(at, !bigEndian);
-    if (point > 0x10ffff) fail('corrupt', `${file} is damaged: a string has an impossible character.`, { file });
+    if (point > 0x10ffff) failDamaged(file, 'a string has an impossible character');
     let following = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
     bytes[filled++] = [0, 0xc0, 0xe0, 0xf0][following] | (point >> (6 * following));
     while (following-- > 0) bytes[filled++] = 0x80 | ((point >> (6 * following)) & 0x3f);

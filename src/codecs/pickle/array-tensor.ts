@@ -3,9 +3,10 @@ import { memorySource, type ByteSource } from '../../core/io/byte-source';
 import { checkedShape, volume, wholeBox } from '../../core/model/box';
 import type { DeferredChecksum } from '../../core/model/deferred-checksum';
 import { checkLimit } from '../../core/model/limits';
-import { error, warning } from '../../core/model/problem';
+import { warning } from '../../core/model/problem';
 import type { SliceData, Tensor } from '../../core/model/tensor';
-import { opaqueTensor, unreadableSlice } from '../../core/tensor/plain-slice';
+import { opaqueTensor } from '../../core/tensor/plain-slice';
+import { damagedSlice } from '../damage';
 import { decoderFor } from '../numpy/decoder';
 import { LongBytes } from './long-bytes';
 import { heldBytes, type NumpyArray } from './numpy';
@@ -48,8 +49,8 @@ export function arrayTensor(name: string, array: NumpyArray, place: PicklePlace)
   const length = volume(shape) * type.width;
   const source = contentsOf(array, length, file);
   if (!source) {
-    const fault = error('corrupt', `${file} is damaged: a NumPy array's bytes do not fit its shape.`, { file });
-    return { name, dtype: type.dtype, shape, slices: [unreadableSlice(box, file, 0, fault)] };
+    const slice = damagedSlice(file, shape, 0, "a NumPy array's bytes do not fit its shape");
+    return { name, dtype: type.dtype, shape, slices: [slice] };
   }
   const range = data instanceof LongBytes && !place.compressed ? data.range : undefined;
   const decode = decoderFor(type, 0);

@@ -1,7 +1,7 @@
 // Bytes that are too long to hold stay in the file, and are read by range like any tensor's.
 import { subSource, type ByteRange, type ByteSource } from '../../core/io/byte-source';
-import { fail } from '../../core/model/problem';
 import { firstIndex } from '../../core/search';
+import { failDamaged } from '../damage';
 
 /** Reading spelled bytes notes its place this often, so that a later read can start near. */
 const BOOKMARK_BYTES = 2 ** 20;
@@ -84,6 +84,6 @@ class SpelledBytes implements ByteSource {
   }
 
   #damaged(): never {
-    return fail('corrupt', `${this.path} is damaged: a NumPy array's bytes do not fit its shape.`, { file: this.path });
+    return failDamaged(this.path, "a NumPy array's bytes do not fit its shape");
   }
 }

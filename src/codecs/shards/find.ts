@@ -5,12 +5,14 @@ import { mapConcurrently } from '../../core/io/concurrently';
 import type { FileFinder } from '../../core/io/file-set';
 import { checkLimit, limit } from '../../core/model/limits';
 import type { Checkpoint } from '../../core/model/checkpoint';
-import { baseName, folderOf, resolvePath, withoutCopyMark } from '../../core/io/paths';
+import { folderOf, withoutCopyMark } from '../../core/io/paths';
 import { compareNames } from '../../core/text/natural-order';
 import { fail, isAbort } from '../../core/model/problem';
+import { failDamaged } from '../damage';
 import { isJsonObject, objectOf, parseJson } from '../text/json';
-import { mergeShards, type Shard, type ShardSet } from './merge';
+import { mergeShards, type ShardSet } from './merge';
 import { hasIndexName } from './probe';
+import { findListedShard, findShard, sourcesOf, type Shard } from './shard';
 import { indexedName, namesOnlyAbsentShards, successorOf } from './stale-index';
 import { looksLikeJson, mentions, readTextFile } from '../text/text-file';
 
@@ -47,12 +49,12 @@ export async function findSharded(matches: ByteSource[], files: FileFinder, form
   const found: FoundSet[] = [];
   const grouped = new Set<ByteSource>();
   const add = (set: ShardSet): void => {
-    const parts = set.shards.flatMap(({ file }) => ('stream' in file ? file : []));
+    const parts = sourcesOf(set.shards);
     const roots = [...(set.index ? [set.index] : []), ...parts.filter((part) => own.has(part))];
     for (const part of parts) grouped.add(part);
-    found.push({ name: set.name, roots, parts, open: () => mergeShards(set, (shard) => openShard(shard)) });
+    found.push({ name: set.name, roots, parts, open: () => mergeShards(set, openOwn) });
   };
-  const openShard = async (shard: ByteSource): Promise<Checkpoint> => {
+  const openOwn = async (shard: ByteSource): Promise<Checkpoint> => {
     if (own.has(shard)) return format.open(shard);
     const message = `${shard.path} is not a shard of this checkpoint: it may be a Git LFS pointer or a failed download. Download it again.`;
     return fail('corrupt', message, { file: shard.path });
@@ -76,7 +78,7 @@ export async function findSharded(matches: ByteSource[], files: FileFinder, form
   }
   for (const set of stale) {
     const beside = [...own].filter((source) => !grouped.has(source) && folderOf(source.path) === folderOf(set.name));
-    add((await successorOf(set, setsAmong(beside, files), openShard)) ?? set);
+    add((await successorOf(set, setsAmong(beside, files), openOwn)) ?? set);
   }
   for (const source of own) {
     if (grouped.has(source)) continue;
@@ -101,20 +103,18 @@ async function isJson(source: ByteSource): Promise<boolean> {
 }
 
 async function readIndex(index: ByteSource, files: FileFinder): Promise<ShardSet> {
-  const damaged = (why: string): never => fail('corrupt', `${index.path} is damaged: ${why}.`, { file: index.path });
   const json = parseJson(await readTextFile(index), index.path);
-  if (!isJsonObject(json) || !isJsonObject(json.weight_map)) return damaged('it has no weight_map');
+  if (!isJsonObject(json) || !isJsonObject(json.weight_map)) failDamaged(index.path, 'it has no weight_map');
   const names = new Map<string, string[]>();
   for (const name in json.weight_map) {
     const location = json.weight_map[name];
-    if (typeof location !== 'string') return damaged(`it gives no file for "${name}"`);
+    if (typeof location !== 'string') failDamaged(index.path, `it gives no file for "${name}"`);
     entryOf(names, location, () => []).push(name);
   }
   checkLimit('shards', names.size, index.path);
-  const shards = [...names.keys()].sort(compareNames).map((location): Shard => {
-    const path = resolvePath(index.path, location) ?? folderOf(index.path) + baseName(location);
-    return { path, file: files.find(path) ?? files.whyAbsent(path, index.path), names: names.get(location) };
-  });
+  const shards = [...names.keys()]
+    .sort(compareNames)
+    .map((location) => ({ ...findListedShard(files, index.path, location), names: names.get(location) }));
   return { name: index.path, index, shards, metadata: objectOf(json.metadata) };
 }
 
@@ -143,10 +143,7 @@ function numberedSet(source: ByteSource, files: FileFinder): ShardSet | undefine
   // A few sets count from 0, and those may end at the total or one short of it.
   const first = files.find(pathOf(0)) ? 0 : 1;
   const last = first === 0 && !files.find(pathOf(count)) ? count - 1 : count;
-  const shards = indices(last - first + 1).map((index): Shard => {
-    const path = pathOf(first + index);
-    return { path, file: files.find(path) ?? files.whyAbsent(path, name) };
-  });
+  const shards = indices(last - first + 1).map((index) => findShard(files, pathOf(first + index), name));
   const reason = `The shards of ${name} count from 0 and have no index, so it cannot be told whether there was also a ${pathOf(count)}.`;
   const unchecked: ShardSet['unchecked'] = last < count ? [{ name: 'ranks', reason }] : [];
   return shards.length > 1 ? { name, shards, metadata: {}, unchecked } : undefined;

@@ -1,7 +1,7 @@
 import { groupBy } from '../../core/collections';
-import { sameShape, volume } from '../../core/model/box';
+import { sameShape, volume, type Box } from '../../core/model/box';
 import { error } from '../../core/model/problem';
-import type { Slice, Tensor } from '../../core/model/tensor';
+import type { Tensor } from '../../core/model/tensor';
 import { unreadableSlice } from '../../core/tensor/plain-slice';
 
 /** One tensor from each rank's piece of it. The pieces have the whole tensor's shape, and come lowest rank first. */
@@ -16,8 +16,8 @@ export function joinRanks(pieces: Tensor[], checkpoint: string): Tensor {
   return slices.length > 0 ? { ...first, slices: withReplicas(slices) } : first;
 }
 
-/** One slice for each box: the first, with the others as its replicas. */
-function withReplicas(slices: Slice[]): Slice[] {
-  const byBox = groupBy(slices, ({ start, size }) => [start, size].join(' '));
+/** One part for each box: the first, with the others as its replicas. */
+export function withReplicas<Part extends Box & { replicas?: Part[] }>(parts: Part[]): Part[] {
+  const byBox = groupBy(parts, ({ start, size }) => [start, size].join(' '));
   return Array.from(byBox.values(), ([first, ...replicas]) => (replicas.length > 0 ? { ...first, replicas } : first));
 }

@@ -7,12 +7,10 @@ import type { Metadata, MetadataValue } from '../../core/model/metadata';
 import type { Tensor } from '../../core/model/tensor';
 import { baseName } from '../../core/io/paths';
 import { counted, listed } from '../../core/text/humanize';
-import { error, toProblem, warning, type Problem } from '../../core/model/problem';
+import { error, warning, type Problem } from '../../core/model/problem';
+import { isProblem, openShard, type Shard } from './shard';
 
-export interface Shard {
-  path: string;
-  /** The file, or why it is not there. */
-  file: ByteSource | Problem;
+interface IndexedShard extends Shard {
   /** The tensors that the index says it holds. */
   names?: string[];
 }
@@ -20,13 +18,13 @@ export interface Shard {
 export interface ShardSet {
   name: string;
   index?: ByteSource;
-  shards: Shard[];
+  shards: IndexedShard[];
   metadata: Metadata;
   problems?: Problem[];
   unchecked?: Unchecked[];
 }
 
-/** Joins shards that are each a complete checkpoint. One that is absent or damaged costs only its own tensors. */
+/** Joins shards that are each a complete checkpoint. */
 export async function mergeShards(
   set: ShardSet,
   open: (shard: ByteSource) => Promise<Checkpoint>,
@@ -37,9 +35,8 @@ export async function mergeShards(
   const problems = [...(set.problems ?? [])];
   const metadata = new Map(Object.entries(set.metadata));
   let count = 0;
-  // Several at a time, as each may wait for a server.
-  const parts = await mapConcurrently(shards, async ({ file }) => {
-    const part = 'stream' in file ? await open(file).catch((thrown: unknown) => toProblem(thrown, file.path)) : file;
+  const parts = await mapConcurrently(shards, async (shard) => {
+    const part = await openShard(shard, open);
     if ('tensors' in part) checkLimit('tensors', (count += part.tensors.length), set.name);
     return part;
   });
@@ -47,7 +44,7 @@ export async function mergeShards(
     const { file } = shard;
     const role = `shard ${number + 1} of ${shards.length}`;
     const part = parts[number];
-    if (!('tensors' in part)) {
+    if (isProblem(part)) {
       problems.push(withLostNames(part, shard));
       if ('stream' in file) files.push({ path: file.path, size: file.size, role, rest: 'damage' });
       continue;
@@ -66,11 +63,11 @@ function tensorList(names: string[]): string {
   return `${counted(names.length, 'tensor')}: ${listed(names.map((name) => `"${name}"`))}`;
 }
 
-function withLostNames(problem: Problem, { names }: Shard): Problem {
+function withLostNames(problem: Problem, { names }: IndexedShard): Problem {
   return names ? { ...problem, message: `${problem.message} It holds ${tensorList(names)}.` } : problem;
 }
 
-function* disagreements(index: string, { path, names }: Shard, tensors: Tensor[]): Generator<Problem> {
+function* disagreements(index: string, { path, names }: IndexedShard, tensors: Tensor[]): Generator<Problem> {
   if (!names) return;
   const held = new Set(tensors.map(({ name }) => name));
   const lacking = names.filter((name) => !held.delete(name));

@@ -1,4 +1,5 @@
 // One GGUF file that was cut at arbitrary bytes to fit an upload limit: `model.gguf.part1of2`, `model.gguf.part2of2`.
+import { failWith } from '../../codecs/damage';
 import { indices, sumOf } from '../../core/collections';
 import { checkedSource, type ByteSource } from '../../core/io/byte-source';
 import type { FileFinder } from '../../core/io/file-set';
@@ -61,7 +62,7 @@ export function joinedCandidate(
 }
 
 async function openJoined(name: string, parts: ByteSource[], absent: Problem[], open: Open): Promise<Checkpoint> {
-  if (parts.length === 0) throw new ProblemError(absent[0], absent.slice(1));
+  if (parts.length === 0) failWith(absent);
   const placed = parts.map((source, index) => ({ source, start: sumOf(parts.slice(0, index), ({ size }) => size) }));
   const joined = joinedSource(name, placed);
   const checkpoint = await open(joined).catch((thrown: unknown) => {

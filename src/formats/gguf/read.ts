@@ -1,4 +1,5 @@
 // GGUF models: one file, or parts that are each a complete file.
+import { failWith } from '../../codecs/damage';
 import type { ByteSource } from '../../core/io/byte-source';
 import { groupBy, indices } from '../../core/collections';
 import type { FileFinder } from '../../core/io/file-set';
@@ -6,7 +7,7 @@ import type { Checkpoint } from '../../core/model/checkpoint';
 import type { Metadata } from '../../core/model/metadata';
 import { baseName, withoutCopyMark } from '../../core/io/paths';
 import { counted } from '../../core/text/humanize';
-import { error, ProblemError, toProblem, warning } from '../../core/model/problem';
+import { error, toProblem, warning } from '../../core/model/problem';
 import { singleFile, type Candidate } from '../format';
 import { bytePartsOf, joinedCandidate } from './byte-parts';
 import { readPart } from './part';
@@ -101,7 +102,7 @@ async function openSplit(split: Split, files: FileFinder): Promise<Checkpoint> {
       problems.unshift(toProblem(thrown, source.path));
     }
   }
-  if (opened === 0) throw new ProblemError(problems[0], problems.slice(1));
+  if (opened === 0) failWith(problems);
   const promised = checkpoint.metadata['split.tensors.count'];
   if (opened === split.count && typeof promised === 'number' && promised !== checkpoint.tensors.length) {
     const message = `${name} should have ${counted(promised, 'tensor')}, but its parts hold ${checkpoint.tensors.length}. They may be from different models.`;

@@ -1,20 +1,22 @@
 // lamp's TensorList: a JSON descriptor that points into one or more blobs. https://github.com/pityka/lamp
+import { damagedSlice } from '../../codecs/damage';
+import { rawSlice } from '../../codecs/raw-slice';
+import { isProblem } from '../../codecs/shards/shard';
 import { unclaimedInDataFiles } from '../../codecs/unclaimed';
 import { parseJson } from '../../codecs/text/json';
 import { LAMP_STREAM_MAGIC } from '../../codecs/magics';
 import { mentions, readTextFile } from '../../codecs/text/text-file';
-import { checkedShape, shapeText, volume, wholeBox } from '../../core/model/box';
+import { checkedShape, wholeBox } from '../../core/model/box';
 import { readUpTo, type ByteSource } from '../../core/io/byte-source';
 import { hasMagic } from '../../core/io/bytes';
-import { bytesOf } from '../../core/model/dtype';
 import type { FileFinder } from '../../core/io/file-set';
 import type { Checkpoint } from '../../core/model/checkpoint';
 import type { CheckpointFile, Region } from '../../core/model/file-layout';
 import type { Role, Slice, Tensor } from '../../core/model/tensor';
 import { baseName, folderOf, resolvePath } from '../../core/io/paths';
 import { grouped } from '../../core/text/humanize';
-import { opaqueTensor, plainSlice, unreadableSlice } from '../../core/tensor/plain-slice';
-import { error, ProblemError, warning, type Problem } from '../../core/model/problem';
+import { opaqueTensor, unreadableSlice } from '../../core/tensor/plain-slice';
+import { ProblemError, warning, type Problem } from '../../core/model/problem';
 import { brokenFile, singleFile, type Candidate } from '../format';
 import { parseDescriptor, type Descriptor, type TensorEntry, type TensorList } from './descriptor';
 import { LAMP_DTYPES } from './dtypes';
@@ -120,20 +122,14 @@ function toTensor(list: TensorList, entry: TensorEntry, index: number, blobs: Bl
     const why = warning('unsupported', `${file} uses dataType ${entry.dataType}, which is not decoded.`, { file });
     return opaqueTensor(name, `dataType ${entry.dataType}`, shape, entry.byteLength, why);
   }
-  const box = wholeBox(shape);
-  const location = list.location ?? entry.location ?? '';
-  const blob = blobs.get(location) ?? error('corrupt', `${file} does not say where its tensors are.`, { file });
-  const unreadable = (why: Problem): Slice => unreadableSlice(box, why.file ?? file, entry.byteLength, why);
-  const damaged = (what: string): Slice => unreadable(error('corrupt', `${file} is damaged: ${what}.`, { file }));
+  const { byteOffset, byteLength: length } = entry;
+  const blob = blobs.get(list.location ?? entry.location ?? '');
   const slice = (): Slice => {
-    if (volume(shape) * bytesOf(dtype) !== entry.byteLength) {
-      return damaged(`${dtype} ${shapeText(shape)} does not make the ${grouped(entry.byteLength)} bytes that it gives`);
-    }
-    if (entry.byteOffset + entry.byteLength > (list.byteLength ?? Infinity))
-      return damaged('a tensor lies outside its list');
-    return 'stream' in blob
-      ? plainSlice(blob, (list.byteOffset ?? 0) + entry.byteOffset, dtype, box)
-      : unreadable(blob);
+    if (!blob) return damagedSlice(file, shape, length, 'it does not say where its tensors are');
+    if (byteOffset + length > (list.byteLength ?? Infinity))
+      return damagedSlice(file, shape, length, 'a tensor lies outside its list');
+    if (isProblem(blob)) return unreadableSlice(wholeBox(shape), blob.file ?? file, length, blob);
+    return rawSlice(blob, { offset: (list.byteOffset ?? 0) + byteOffset, length }, dtype, shape, file);
   };
   return { name, dtype, shape, slices: [slice()] };
 }

@@ -1,9 +1,8 @@
+import { damagedSlice } from '../../codecs/damage';
 import { badIndexes, readIndexes, sparseSlice, type Positions } from '../../codecs/sparse/dense';
-import { volume, wholeBox, type Shape } from '../../core/model/box';
+import { volume, type Shape } from '../../core/model/box';
 import type { DType } from '../../core/model/dtype';
 import type { Slice } from '../../core/model/tensor';
-import { unreadableSlice } from '../../core/tensor/plain-slice';
-import { error } from '../../core/model/problem';
 
 const ROWS_A_READ = 2 ** 14;
 
@@ -21,8 +20,7 @@ function read({ dtype, slice }: DenseArray, start: number, end: number): Promise
 }
 
 function misshapen(shape: Shape, { slice: { file, bytes } }: DenseArray): Slice {
-  const why = error('corrupt', `${file} is damaged: the parts of a sparse array do not fit its shape.`, { file });
-  return unreadableSlice(wholeBox(shape), file, bytes, why);
+  return damagedSlice(file, shape, bytes, 'the parts of a sparse array do not fit its shape');
 }
 
 /** Some whole rows, and their numbers. */

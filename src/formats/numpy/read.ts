@@ -1,3 +1,4 @@
+import { damagedSlice } from '../../codecs/damage';
 import { trailingBytes, unclaimedBytes } from '../../codecs/unclaimed';
 import { decoderFor } from '../../codecs/numpy/decoder';
 import { checkedValues, verifyChecksum } from '../../codecs/checksum';
@@ -15,8 +16,8 @@ import type { Region } from '../../core/model/file-layout';
 import type { Slice, SliceData, Tensor } from '../../core/model/tensor';
 import { baseName } from '../../core/io/paths';
 import { listed } from '../../core/text/humanize';
-import { cutShort, opaqueTensor, unreadableSlice } from '../../core/tensor/plain-slice';
-import { error, ProblemError, toProblem, warning } from '../../core/model/problem';
+import { cutShort, opaqueTensor } from '../../core/tensor/plain-slice';
+import { ProblemError, toProblem, warning } from '../../core/model/problem';
 import { singleFile, type Candidate } from '../format';
 import { explainDescr, holdsObjects, parseDescr, type ElementType } from '../../codecs/numpy/dtypes';
 import { readNpyHeader, type NpyHeader } from './header';
@@ -172,10 +173,8 @@ function memberSlice(
   const { shape, dataStart } = header;
   const file = source.path;
   const bytes = volume(shape) * type.width;
-  if (dataStart + bytes > source.size) {
-    const why = error('corrupt', `${file} is damaged: an array is shorter than its shape says.`, { file });
-    return unreadableSlice(wholeBox(shape), file, range.length, why);
-  }
+  if (dataStart + bytes > source.size)
+    return damagedSlice(file, shape, range.length, 'an array is shorter than its shape says');
   const data: SliceData = {
     ...(compressed ? range : { offset: range.offset + dataStart, length: bytes }),
     strides: stridesOf(header),

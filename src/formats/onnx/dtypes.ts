@@ -33,10 +33,6 @@ export const ONNX_DTYPES = new Map<number, [dtype: DType, field: number]>([
   [24, ['float8_e8m0fnu', int32]],
 ]);
 
-export function isFourBit(dtype: DType): boolean {
-  return dtype === 'uint4' || dtype === 'int4' || dtype === 'float4_e2m1fn';
-}
-
 export function undecodedName(dataType: number): string {
   return { 25: 'uint2', 26: 'int2' }[dataType] ?? `data_type ${dataType}`;
 }

@@ -1,4 +1,5 @@
 // A TensorProto that is a whole file, as in a model's test_data_set_0 folder.
+import { isFourBit } from '../../codecs/nibbles';
 import type { ProtoFile } from '../../codecs/protobuf/proto-file';
 import { WIRE } from '../../codecs/protobuf/read';
 import { baseName, withoutExtension } from '../../core/io/paths';
@@ -7,7 +8,6 @@ import { ProblemError } from '../../core/model/problem';
 import { volume } from '../../core/model/box';
 import type { Tensor } from '../../core/model/tensor';
 import { singleFile, type Candidate } from '../format';
-import { isFourBit } from './dtypes';
 import { readTensor, TENSOR } from './tensor';
 
 /** Strings are a field each, so a tensor may have any number. This many show what the file is. */

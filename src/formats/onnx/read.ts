@@ -1,4 +1,5 @@
 // An ONNX model is one ModelProto, with no index: https://github.com/onnx/onnx/blob/main/onnx/onnx.proto
+import { findListedShard } from '../../codecs/shards/shard';
 import { unclaimedInDataFiles } from '../../codecs/unclaimed';
 import type { ByteSource } from '../../core/io/byte-source';
 import { entryOf } from '../../core/collections';
@@ -6,7 +7,6 @@ import type { FileFinder } from '../../core/io/file-set';
 import type { Checkpoint } from '../../core/model/checkpoint';
 import type { CheckpointFile } from '../../core/model/file-layout';
 import type { MetadataValue } from '../../core/model/metadata';
-import { baseName, folderOf, resolvePath } from '../../core/io/paths';
 import { cutShort } from '../../core/tensor/plain-slice';
 import { toProblem, type Problem } from '../../core/model/problem';
 import { brokenFile, type Candidate } from '../format';
@@ -53,7 +53,9 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
 async function readModel(file: ProtoFile, files: FileFinder, models: Checkpoint[]): Promise<Candidate> {
   const { source } = file;
   const external = new Map<string, ByteSource | Problem>();
-  const walk = new GraphWalk(file, (location) => entryOf(external, location, () => findData(location, source, files)));
+  const walk = new GraphWalk(file, (location) =>
+    entryOf(external, location, () => findListedShard(files, source.path, location).file),
+  );
   const metadata = new Map<string, MetadataValue>();
   const opsets = new Map<string, number>();
   let problem: Problem | undefined;
@@ -107,10 +109,4 @@ async function readModel(file: ProtoFile, files: FileFinder, models: Checkpoint[
     return { ...checkpoint, problems: [...checkpoint.problems, ...unclaimed] };
   };
   return { name: source.path, roots: [source], parts, open };
-}
-
-/** A location that leads outside what was dropped is looked for beside the model. */
-function findData(location: string, model: ByteSource, files: FileFinder): ByteSource | Problem {
-  const path = resolvePath(model.path, location) ?? folderOf(model.path) + baseName(location);
-  return files.find(path) ?? files.whyAbsent(path, model.path);
 }

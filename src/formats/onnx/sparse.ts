@@ -1,10 +1,11 @@
+import { damagedSlice } from '../../codecs/damage';
 import type { Field } from '../../codecs/protobuf/read';
 import { readIndexes, sparseSlice, type Positions } from '../../codecs/sparse/dense';
-import { checkedShape, sameShape, volume, wholeBox, type Shape } from '../../core/model/box';
+import { checkedShape, sameShape, volume, type Shape } from '../../core/model/box';
 import { isNumeric } from '../../core/model/dtype';
 import type { Tensor } from '../../core/model/tensor';
-import { opaqueTensor, unreadableSlice } from '../../core/tensor/plain-slice';
-import { error, warning } from '../../core/model/problem';
+import { opaqueTensor } from '../../core/tensor/plain-slice';
+import { warning } from '../../core/model/problem';
 import type { ProtoFile } from '../../codecs/protobuf/proto-file';
 import { readTensor, type Locate } from './tensor';
 
@@ -32,10 +33,8 @@ export async function readSparseTensor(file: ProtoFile, message: Field, locate: 
   const entries = volume(slices[0].size);
   const positions = positionsFrom(indices, entries, shape);
   if (!positions) {
-    const why = error('corrupt', `${path} is damaged: a sparse tensor's indices do not fit its values.`, {
-      file: path,
-    });
-    return { name, dtype, shape, slices: [unreadableSlice(wholeBox(shape), path, message.length, why)] };
+    const why = "a sparse tensor's indices do not fit its values";
+    return { name, dtype, shape, slices: [damagedSlice(path, shape, message.length, why)] };
   }
   const indexes = indices?.slices ?? [];
   return {

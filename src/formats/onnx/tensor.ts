@@ -1,14 +1,15 @@
-import { nibbleSlice, unpackNibbles } from '../../codecs/nibbles';
+import { damagedSlice } from '../../codecs/damage';
+import { isFourBit, unpackNibbles } from '../../codecs/nibbles';
 import { WIRE, type Field } from '../../codecs/protobuf/read';
 import { isFixedWidth, repeatedFieldDecoder } from '../../codecs/protobuf/repeated-field';
-import { checkedShape, shapeText, volume, wholeBox, type Shape } from '../../core/model/box';
+import { rawBytes, rawSlice } from '../../codecs/raw-slice';
+import { checkedShape, volume, wholeBox, type Shape } from '../../core/model/box';
 import type { ByteRange, ByteSource } from '../../core/io/byte-source';
-import { bytesOf, type DType } from '../../core/model/dtype';
+import type { DType } from '../../core/model/dtype';
 import type { Slice, SliceData, Tensor } from '../../core/model/tensor';
-import { grouped } from '../../core/text/humanize';
-import { cutShort, opaqueTensor, plainSlice, unreadableSlice } from '../../core/tensor/plain-slice';
-import { error, warning, type Problem } from '../../core/model/problem';
-import { isFourBit, ONNX_DTYPES, undecodedName, VALUE_FIELDS } from './dtypes';
+import { cutShort, opaqueTensor, unreadableSlice } from '../../core/tensor/plain-slice';
+import { warning, type Problem } from '../../core/model/problem';
+import { ONNX_DTYPES, undecodedName, VALUE_FIELDS } from './dtypes';
 import type { ProtoFile } from '../../codecs/protobuf/proto-file';
 
 export const TENSOR = { dims: 1, dataType: 2, segment: 3, name: 8, rawData: 9, externalData: 13, dataLocation: 14 };
@@ -85,36 +86,11 @@ export async function readTensor(file: ProtoFile, message: Field, locate: Locate
   }
   const slice = (): Slice => {
     if (proto.isExternal) return externalSlice(path, proto.external, dtype, shape, locate);
-    if (raw && dtype !== 'string') return rawSlice(source, raw, dtype, shape, path);
+    if (raw && dtype !== 'string') return rawSlice(source, raw, dtype, shape);
     const runs = proto.typed.get(number) ?? { number, offset: message.offset, length: 0, count: 0, packed: false };
     return typedSlice(file, message, runs, dtype, shape);
   };
   return { name, dtype, shape, slices: [slice()] };
-}
-
-function rawBytes(dtype: DType, shape: Shape): number {
-  return isFourBit(dtype) ? Math.ceil(volume(shape) / 2) : volume(shape) * bytesOf(dtype);
-}
-
-function damagedSlice(model: string, shape: Shape, bytes: number, why: string): Slice {
-  return unreadableSlice(
-    wholeBox(shape),
-    model,
-    bytes,
-    error('corrupt', `${model} is damaged: ${why}.`, { file: model }),
-  );
-}
-
-function rawSlice(source: ByteSource, { offset, length }: ByteRange, dtype: DType, shape: Shape, model: string): Slice {
-  if (length !== rawBytes(dtype, shape)) {
-    return damagedSlice(
-      model,
-      shape,
-      length,
-      `${dtype} ${shapeText(shape)} does not make the ${grouped(length)} bytes that it gives`,
-    );
-  }
-  return isFourBit(dtype) ? nibbleSlice(source, offset, shape) : plainSlice(source, offset, dtype, wholeBox(shape));
 }
 
 function externalSlice(model: string, pairs: Map<string, string>, dtype: DType, shape: Shape, locate: Locate): Slice {
@@ -136,7 +112,7 @@ export function typedSlice(file: ProtoFile, message: ByteRange, runs: Runs, dtyp
   const { source } = file;
   const { number, offset, length } = runs;
   const box = wholeBox(shape);
-  if (isFixedWidth(dtype) && runs.count === 1) return rawSlice(source, runs, dtype, shape, source.path);
+  if (isFixedWidth(dtype) && runs.count === 1) return rawSlice(source, runs, dtype, shape);
   if (file.isCut(message)) return unreadableSlice(box, source.path, length, cutShort(source));
   if (runs.count === 0 && volume(shape) > 0) return damagedSlice(source.path, shape, 0, 'a tensor has no values');
   const packed = isFourBit(dtype);

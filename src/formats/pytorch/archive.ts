@@ -1,4 +1,5 @@
 // The zip that torch.save writes. In one folder of any name, `data.pkl` is the object and `data/<key>` a storage.
+import { damageIn, failDamaged } from '../../codecs/damage';
 import { volume } from '../../core/model/box';
 import { memorySource, readBytes, readUpTo, type ByteRange, type ByteSource } from '../../core/io/byte-source';
 import { decodeText } from '../../core/io/bytes';
@@ -7,7 +8,7 @@ import type { DeferredChecksum } from '../../core/model/deferred-checksum';
 import { limit } from '../../core/model/limits';
 import type { SliceData } from '../../core/model/tensor';
 import { grouped } from '../../core/text/humanize';
-import { error, fail, ProblemError, type Problem } from '../../core/model/problem';
+import { fail, ProblemError, type Problem } from '../../core/model/problem';
 import { checkedValues, verifyChecksum } from '../../codecs/checksum';
 import type { PicklePlace } from '../../codecs/pickle/array-tensor';
 import { unpickleFrom } from '../../codecs/pickle/read-pickle';
@@ -49,7 +50,7 @@ export async function readArchive(source: ByteSource, range?: ByteRange): Promis
 
 export async function archiveOf(zip: Zip, file: string): Promise<Archive> {
   const folder = zip.members.find(({ name }) => OBJECT_MEMBER.test(name))?.name.replace(/[^/]+$/, '');
-  if (folder === undefined) return fail('corrupt', `${file} is damaged: its zip has no data.pkl.`, { file });
+  if (folder === undefined) return failDamaged(file, 'its zip has no data.pkl');
   const members = new Map<string, ZipMember>();
   for (const member of zip.members) {
     if (member.name.startsWith(folder)) members.set(member.name.slice(folder.length), member);
@@ -57,7 +58,7 @@ export async function archiveOf(zip: Zip, file: string): Promise<Archive> {
   const marker = await members.get('byteorder')?.open();
   const order = marker ? decodeText(await readUpTo(marker.source, 0, 8)) : 'little';
   if (order !== 'little' && order !== 'big') {
-    fail('corrupt', `${file} is damaged: its byte order is neither little nor big.`, { file });
+    failDamaged(file, 'its byte order is neither little nor big');
   }
   return { file, members, directory: zip.directory, extent: zip.extent, bigEndian: order === 'big' };
 }
@@ -74,7 +75,7 @@ export async function readPickle(
   maxBytes = Infinity,
 ): Promise<Pickle & { place: PicklePlace }> {
   const subject = `"${name}" in ${file}`;
-  const member = members.get(name) ?? fail('corrupt', `${file} is damaged: its zip has no ${name}.`, { file });
+  const member = members.get(name) ?? failDamaged(file, `its zip has no ${name}`);
   if (member.size > maxBytes) fail('limit', `${subject} is past the limit of ${grouped(maxBytes)} bytes.`, { file });
   const { source: stored, range, checksum } = await member.open();
   const source = member.size > MAX_HELD_BYTES ? stored : memorySource(file, await readBytes(stored, 0, stored.size));
@@ -96,7 +97,7 @@ export function memberOf(
   if (member && member.size >= storage.bytes) return member;
   if (cut) return member && offset + length <= member.size ? member : cut;
   const what = member ? 'is shorter than its pickle says' : 'is absent from its zip';
-  return error('corrupt', `${file} is damaged: a storage ${what}.`, { file });
+  return damageIn(file, `a storage ${what}`);
 }
 
 /** Whether reading a view is a pass over its whole storage, in which the CRC can be checked. */

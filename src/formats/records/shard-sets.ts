@@ -1,4 +1,5 @@
 // Which record files are shards of one data set. Nothing in them says so: only their names do.
+import { findShard, isProblem, sourcesOf } from '../../codecs/shards/shard';
 import { groupBy, indices } from '../../core/collections';
 import type { ByteSource } from '../../core/io/byte-source';
 import type { FileFinder } from '../../core/io/file-set';
@@ -71,11 +72,8 @@ function numberedSet(name: string, alike: ByteSource[], files: FileFinder): Shar
 }
 
 function setOf(name: string, paths: string[], files: FileFinder): ShardSet {
-  return {
-    name,
-    shards: paths.flatMap((path) => files.find(path) ?? []),
-    absent: paths.flatMap((path) => (files.find(path) ? [] : files.whyAbsent(path, name))),
-  };
+  const shards = paths.map((path) => findShard(files, path, name));
+  return { name, shards: sourcesOf(shards), absent: shards.map(({ file }) => file).filter(isProblem) };
 }
 
 /** What a set's names and sizes show, before any record is read. */

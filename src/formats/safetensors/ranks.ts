@@ -1,8 +1,9 @@
 // PyTorch's distributed checkpoint as safetensors: each rank writes its pieces under the names of the whole tensors.
 // https://github.com/pytorch/pytorch/blob/main/torch/distributed/checkpoint/hf_storage.py
 import * as v from 'valibot';
-import { mergeShards, type Shard } from '../../codecs/shards/merge';
+import { mergeShards } from '../../codecs/shards/merge';
 import { joinRanks } from '../../codecs/shards/join-ranks';
+import type { Shard } from '../../codecs/shards/shard';
 import { parseJson } from '../../codecs/text/json';
 import { groupBy, indices } from '../../core/collections';
 import type { ByteSource } from '../../core/io/byte-source';

@@ -1,13 +1,14 @@
 // A TensorFlow Lite model's constants: the tensors whose buffers have bytes.
-import { nibbleSlice } from '../../codecs/nibbles';
+import { failDamaged } from '../../codecs/damage';
+import { rawSlice } from '../../codecs/raw-slice';
 import { memorySource, type ByteRange, type ByteSource } from '../../core/io/byte-source';
-import { checkedShape, volume, wholeBox, type Shape } from '../../core/model/box';
+import { checkedShape, wholeBox, type Shape } from '../../core/model/box';
 import type { Checkpoint } from '../../core/model/checkpoint';
-import { bytesOf, kindOf, type DType } from '../../core/model/dtype';
+import { kindOf, type DType } from '../../core/model/dtype';
 import { checkLimit } from '../../core/model/limits';
-import { error, fail, warning, type Problem } from '../../core/model/problem';
+import { error, warning, type Problem } from '../../core/model/problem';
 import type { Quantizer, Tensor } from '../../core/model/tensor';
-import { opaqueTensor, plainSlice, unreadableSlice } from '../../core/tensor/plain-slice';
+import { opaqueTensor, plainSlice } from '../../core/tensor/plain-slice';
 import { secondaryFiles } from '../format';
 import { FlatBuffer, type Table } from './flat-buffer';
 
@@ -43,7 +44,7 @@ async function open(source: ByteSource): Promise<Checkpoint> {
     for (const [index, table] of (await subgraph.tables(0)).entries()) {
       const data =
         buffers.at(await table.unsigned(TENSOR.buffer, 4)) ??
-        fail('corrupt', `${path} is damaged: a tensor names a buffer that it does not have.`, { file: path });
+        failDamaged(path, 'a tensor names a buffer that it does not have');
       if (data.length === 0) continue;
       const own = await table.text(TENSOR.name);
       const name = own === '' || tensors.has(own) ? `${own}#${number}.${index}` : own;
@@ -65,37 +66,17 @@ async function open(source: ByteSource): Promise<Checkpoint> {
   };
 }
 
-async function constantOf(
-  source: ByteSource,
-  table: Table,
-  name: string,
-  { offset, length }: ByteRange,
-): Promise<Tensor> {
+async function constantOf(source: ByteSource, table: Table, name: string, data: ByteRange): Promise<Tensor> {
   const file = source.path;
   const shape = checkedShape(await table.shape(TENSOR.shape), `Tensor "${name}" of ${file}`);
   const code = await table.unsigned(TENSOR.type, 1);
   const dtype = TYPES.at(code);
   if (!dtype || table.has(TENSOR.sparsity)) {
     const type = dtype ? `sparse ${dtype}` : code === STRING ? 'string' : `type ${code}`;
-    return opaqueTensor(
-      name,
-      type,
-      shape,
-      length,
-      warning('unsupported', `${file} holds ${type} constants, whose values are not decoded.`, { file }),
-    );
+    const why = warning('unsupported', `${file} holds ${type} constants, whose values are not decoded.`, { file });
+    return opaqueTensor(name, type, shape, data.length, why);
   }
-  const box = wholeBox(shape);
-  if (length !== (dtype === 'int4' ? Math.ceil(volume(shape) / 2) : volume(shape) * bytesOf(dtype))) {
-    const fault = error('corrupt', `${file} is damaged: a constant's bytes do not fit its shape.`, { file });
-    return { name, dtype, shape, slices: [unreadableSlice(box, file, length, fault)] };
-  }
-  return {
-    name,
-    dtype,
-    shape,
-    slices: [dtype === 'int4' ? nibbleSlice(source, offset, shape) : plainSlice(source, offset, dtype, box)],
-  };
+  return { name, dtype, shape, slices: [rawSlice(source, data, dtype, shape)] };
 }
 
 async function quantizerOf(

@@ -1,11 +1,12 @@
 // A `.keras` file is a zip of the weights and two JSON files. Keras does not compress them, so they are read in place.
 import { verifyChecksum, type StoredChecksum } from '../../../codecs/checksum';
+import { damageIn } from '../../../codecs/damage';
 import { deferredCrc, otherCrcs } from '../../../containers/zip/checksums';
 import { readZip, type ZipMember } from '../../../containers/zip/read';
 import { checkedSource, subSource, type ByteSource } from '../../../core/io/byte-source';
 import { volume } from '../../../core/model/box';
 import type { Checkpoint } from '../../../core/model/checkpoint';
-import { error, ProblemError, type Problem } from '../../../core/model/problem';
+import { ProblemError, type Problem } from '../../../core/model/problem';
 import type { Slice, Tensor } from '../../../core/model/tensor';
 import { byteSize } from '../../../core/text/humanize';
 import { singleFile, type Candidate } from '../../format';
@@ -53,8 +54,7 @@ async function openArchive(zip: ByteSource, weights: ZipMember, { members, cut }
   const { source, range, checksum } = await weights.open();
   const upToEnd = cut ? zip : subSource(zip, { offset: 0, length: range.offset + range.length });
   const base = await findSuperblock(upToEnd, range.offset);
-  if (base === undefined)
-    throw new ProblemError(cut ?? error('corrupt', `${file} is damaged: its ${KERAS_WEIGHTS} is not HDF5.`, { file }));
+  if (base === undefined) throw new ProblemError(cut ?? damageIn(file, `its ${KERAS_WEIGHTS} is not HDF5`));
   const contents = await readContents(upToEnd, base);
   contents.files = [{ path: file, size: zip.size, role: 'Keras model', rest: 'header' }];
   if (cut) {

@@ -1,5 +1,7 @@
 // Weights in several HDF5 files, with an index. Its keys are groups or variables, and so are not the datasets' names.
-import { mergeShards, type Shard } from '../../../codecs/shards/merge';
+import { failDamaged } from '../../../codecs/damage';
+import { mergeShards } from '../../../codecs/shards/merge';
+import { findShard, sourcesOf, type Shard } from '../../../codecs/shards/shard';
 import { isJsonObject, parsePythonJson } from '../../../codecs/text/json';
 import { readTextFile } from '../../../codecs/text/text-file';
 import type { ByteSource } from '../../../core/io/byte-source';
@@ -34,11 +36,11 @@ export async function findShards(
     return alike.map(({ path }) => path);
   });
   if (!paths) return undefined;
-  const shards = paths.map((path): Shard => ({ path, file: files.find(path) ?? files.whyAbsent(path, index.path) }));
+  const shards = paths.map((path) => findShard(files, path, index.path));
   return {
     name: index.path,
     roots: [index],
-    parts: [...shards.flatMap(({ file }) => ('stream' in file ? file : [])), ...sides.values()],
+    parts: [...sourcesOf(shards), ...sides.values()],
     open: async () => kerasCheckpoint(await readShards(index, shards, problems), sides),
   };
 }
@@ -49,7 +51,7 @@ async function shardPaths(index: ByteSource): Promise<string[] | undefined> {
   if (!isJsonObject(json) || !isJsonObject(json.weight_map)) return undefined;
   const names = [...new Set(Object.values(json.weight_map).flat())];
   if (!names.every((name) => typeof name === 'string'))
-    return fail('corrupt', `${file} is damaged: its weight_map has what is no file's name.`, { file });
+    return failDamaged(file, "its weight_map has what is no file's name");
   checkLimit('shards', names.length, file);
   return names.sort(compareNames).map((name) => folderOf(file) + baseName(name));
 }

@@ -1,10 +1,11 @@
 // The superblock, and reading the structures that it leads to.
 // https://support.hdfgroup.org/documentation/hdf5/latest/_f_m_t4.html
 import { Cursor } from '../../../codecs/cursor';
+import { damageIn, failDamaged } from '../../../codecs/damage';
 import { readBytes, readUpTo, type ByteSource } from '../../../core/io/byte-source';
 import { hasMagic, uint32At } from '../../../core/io/bytes';
 import { checkLimit } from '../../../core/model/limits';
-import { error, fail, ProblemError, warning, type Problem, type ProblemCode } from '../../../core/model/problem';
+import { fail, ProblemError, warning, type Problem, type ProblemCode } from '../../../core/model/problem';
 import { cutShort } from '../../../core/tensor/plain-slice';
 import { grouped } from '../../../core/text/humanize';
 import { MAGIC } from '../names';
@@ -125,8 +126,7 @@ export class Hdf5File {
   }
 
   corrupt(reason: string): never {
-    const file = this.source.path;
-    return fail('corrupt', `${file} is damaged: ${reason}.`, { file });
+    return failDamaged(this.source.path, reason);
   }
 
   /** Undefined if the file has the range. */
@@ -134,7 +134,7 @@ export class Hdf5File {
     const { path: file, size } = this.source;
     if (offset + length <= size) return undefined;
     if (offset + length <= this.superblock.end) return cutShort(this.source);
-    return error('corrupt', `${file} is damaged: an address or a length leads outside it.`, { file });
+    return damageIn(file, 'an address or a length leads outside it');
   }
 
   require(offset: number, length: number): void {

@@ -1,8 +1,9 @@
+import { damageIn } from '../../../codecs/damage';
+import { findListedShard, isProblem } from '../../../codecs/shards/shard';
 import type { ByteSource } from '../../../core/io/byte-source';
 import type { FileFinder } from '../../../core/io/file-set';
-import { baseName, folderOf, resolvePath } from '../../../core/io/paths';
 import { cutShort } from '../../../core/tensor/plain-slice';
-import { error, warning, type Problem } from '../../../core/model/problem';
+import { warning, type Problem } from '../../../core/model/problem';
 import type { StorageInfo } from './metadata';
 
 /** The files that a `.metadata` names, among those that were given. */
@@ -12,10 +13,7 @@ export class DataFiles {
 
   constructor(index: string, locations: Iterable<string>, files: FileFinder) {
     this.#index = index;
-    for (const location of locations) {
-      const path = resolvePath(index, location) ?? folderOf(index) + baseName(location);
-      this.#byLocation.set(location, files.find(path) ?? files.whyAbsent(path, index));
-    }
+    for (const location of locations) this.#byLocation.set(location, findListedShard(files, index, location).file);
   }
 
   get present(): ByteSource[] {
@@ -23,14 +21,14 @@ export class DataFiles {
   }
 
   get absences(): Problem[] {
-    return [...this.#byLocation.values()].filter((file) => 'message' in file);
+    return [...this.#byLocation.values()].filter(isProblem);
   }
 
   /** The file in which a place can be read, or why it cannot. */
   holding(place: StorageInfo): ByteSource | Problem {
     const file = this.#index;
     const source = this.#byLocation.get(place.location);
-    if (!source) return error('corrupt', `${file} is damaged: it does not say where a chunk lies.`, { file });
+    if (!source) return damageIn(file, 'it does not say where a chunk lies');
     if (!('stream' in source)) return source;
     if (place.offset + place.length > source.size) return cutShort(source);
     if (!place.transformed) return source;

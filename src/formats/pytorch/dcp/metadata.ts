@@ -1,4 +1,5 @@
 // The `.metadata` pickle. https://github.com/pytorch/pytorch/blob/main/torch/distributed/checkpoint/metadata.py
+import { failDamaged } from '../../../codecs/damage';
 import { unpickle } from '../../../codecs/pickle/unpickle';
 import { attribute, isCount, PyObject, type PyValue } from '../../../codecs/pickle/values';
 import { typeNamedBy } from '../dtypes';
@@ -7,7 +8,6 @@ import { checkedShape, fitsIn, type Box, type Shape } from '../../../core/model/
 import { readBytes, type ByteRange, type ByteSource } from '../../../core/io/byte-source';
 import { entryOf } from '../../../core/collections';
 import { checkLimit } from '../../../core/model/limits';
-import { fail } from '../../../core/model/problem';
 
 /** Where a chunk or a value lies. The range is a complete torch.save zip. */
 export interface StorageInfo extends ByteRange {
@@ -51,18 +51,18 @@ const MAX_LOCATION_LENGTH = 4096;
 
 export async function readCatalog(source: ByteSource): Promise<Catalog> {
   const file = source.path;
-  const damaged = (why: string): never => fail('corrupt', `${file} is damaged: ${why}.`, { file });
   checkLimit('headerBytes', source.size, file);
   const { value: root, globals } = unpickle(await readBytes(source, 0, source.size), file);
   const [items, storage] = [attribute(root, 'state_dict_metadata'), attribute(root, 'storage_data')];
-  if (!(items instanceof Map && storage instanceof Map)) return damaged('it has no list of tensors and their places');
+  if (!(items instanceof Map && storage instanceof Map))
+    failDamaged(file, 'it has no list of tensors and their places');
   checkLimit('tensors', items.size, file);
 
   /** By name, and then by the chunk's position. */
   const places = new Map<PyValue | undefined, Map<string, StorageInfo>>();
   const locations = new Set<string>();
   for (const [index, info] of storage) {
-    const place = placeOf(info) ?? damaged('the place of a chunk makes no sense');
+    const place = placeOf(info) ?? failDamaged(file, 'the place of a chunk makes no sense');
     const position = sizes(attribute(index, 'offset'), file) ?? [];
     entryOf(places, attribute(index, 'fqn'), () => new Map()).set(position.join(), place);
     checkLimit('shards', locations.add(place.location).size, file);
@@ -73,13 +73,13 @@ export async function readCatalog(source: ByteSource): Promise<Catalog> {
   const met = new Set<PyValue>();
   let repeats = 0;
   for (const [name, item] of items) {
-    if (typeof name !== 'string' || !(item instanceof PyObject)) return damaged('an entry makes no sense');
+    if (typeof name !== 'string' || !(item instanceof PyObject)) failDamaged(file, 'an entry makes no sense');
     if (item.type.endsWith('.BytesStorageMetadata')) {
       catalog.values.push({ name, place: places.get(name)?.get('') ?? NOWHERE });
       continue;
     }
     const [size, boxes] = [sizes(attribute(item, 'size'), file), attribute(item, 'chunks')];
-    if (!size || !Array.isArray(boxes)) return damaged(`tensor "${name}" has no shape or no chunks`);
+    if (!size || !Array.isArray(boxes)) failDamaged(file, `tensor "${name}" has no shape or no chunks`);
     if (met.has(boxes)) checkLimit('pickleSharing', (repeats += boxes.length), file);
     met.add(boxes);
     const shape = checkedShape(size, `Tensor "${name}" of ${file}`);
@@ -87,7 +87,7 @@ export async function readCatalog(source: ByteSource): Promise<Catalog> {
       const [start, size] = [sizes(attribute(box, 'offsets'), file), sizes(attribute(box, 'sizes'), file)];
       // An empty chunk can begin past the tensor's edge.
       if (!start || !size || !(size.includes(0) || fitsIn({ start, size }, shape))) {
-        return damaged(`a chunk lies outside tensor "${name}"`);
+        failDamaged(file, `a chunk lies outside tensor "${name}"`);
       }
       return { start, size, place: places.get(name)?.get(start.join()) ?? NOWHERE };
     });

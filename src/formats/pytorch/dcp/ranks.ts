@@ -1,12 +1,15 @@
 // Saved without collectives, each rank has a `__N.metadata` with the true shapes, but only its own chunks.
-import { indices } from '../../../core/collections';
+import { failWith } from '../../../codecs/damage';
+import { withReplicas } from '../../../codecs/shards/join-ranks';
+import { findShard, isProblem, openShards, sourcesOf } from '../../../codecs/shards/shard';
+import { groupBy, indices } from '../../../core/collections';
 import type { ByteSource } from '../../../core/io/byte-source';
 import type { FileFinder } from '../../../core/io/file-set';
 import { baseName, folderOf, withoutCopyMark } from '../../../core/io/paths';
 import { sameShape } from '../../../core/model/box';
 import { checkLimit } from '../../../core/model/limits';
-import { fail, ProblemError, toProblem, type Problem } from '../../../core/model/problem';
-import { readCatalog, type Catalog, type Chunk, type TensorItem } from './metadata';
+import { fail, type Problem } from '../../../core/model/problem';
+import { readCatalog, type Catalog, type TensorItem } from './metadata';
 
 /** A catalog, the files that it was read from, and why any others were not. */
 export interface Listing {
@@ -31,46 +34,31 @@ export async function readRankCatalogs(given: ByteSource[], name: string, files:
   while (files.find(pathOf(count))) count++;
   // Where files cannot be listed, asking for them is what fetches them.
   for (const rank of indices(count)) files.find(pathOf(count + rank));
-  const [catalogs, indexes, problems]: [Catalog[], ByteSource[], Problem[]] = [[], [], []];
-  for (const path of indices(count).map(pathOf)) {
-    const index = files.find(path);
-    try {
-      if (!index) throw new ProblemError(files.whyAbsent(path, name));
-      indexes.push(index);
-      catalogs.push(await readCatalog(index));
-    } catch (thrown) {
-      problems.push(toProblem(thrown, path));
-    }
-  }
-  if (catalogs.length === 0) throw new ProblemError(problems[0], problems.slice(1));
-  return { catalog: merged(catalogs, name), indexes, problems };
+  const ranks = indices(count).map((rank) => findShard(files, pathOf(rank), name));
+  const opened = await openShards(ranks, readCatalog);
+  if (opened.every(isProblem)) failWith(opened);
+  const catalogs = opened.flatMap((catalog) => (isProblem(catalog) ? [] : catalog));
+  return { catalog: merged(catalogs, name), indexes: sourcesOf(ranks), problems: opened.filter(isProblem) };
 }
 
 /** What several ranks store is a replica, and the lowest rank's is read. */
 function merged(catalogs: Catalog[], subject: string): Catalog {
-  const tensors = new Map<string, TensorItem>();
-  const boxes = new Map<string, Chunk>();
-  for (const { chunks, ...item } of catalogs.flatMap((catalog) => catalog.tensors)) {
-    const known = tensors.get(item.name) ?? { ...item, chunks: [] };
-    if (known.type !== item.type || !sameShape(known.shape, item.shape)) {
-      const message = `The ranks of ${subject} disagree on the type or shape of "${item.name}". Their files may be from different saves.`;
-      fail('index-mismatch', message, { tensor: item.name });
+  const byName = groupBy(
+    catalogs.flatMap((catalog) => catalog.tensors),
+    ({ name }) => name,
+  );
+  const tensors = Array.from(byName, ([name, items]): TensorItem => {
+    const [first] = items;
+    if (items.some(({ type, shape }) => type !== first.type || !sameShape(shape, first.shape))) {
+      const message = `The ranks of ${subject} disagree on the type or shape of "${name}". Their files may be from different saves.`;
+      fail('index-mismatch', message, { tensor: name });
     }
-    tensors.set(item.name, known);
-    for (const chunk of chunks) {
-      const box = [item.name, chunk.start, chunk.size].join('\0');
-      const first = boxes.get(box);
-      if (first) (first.replicas ??= []).push(chunk);
-      else {
-        known.chunks.push(chunk);
-        boxes.set(box, chunk);
-      }
-    }
-  }
+    return { ...first, chunks: withReplicas(items.flatMap(({ chunks }) => chunks)) };
+  });
   const values = catalogs.flatMap((catalog) => catalog.values);
   const lowest = new Map(values.toReversed().map((value) => [value.name, value]));
   return {
-    tensors: [...tensors.values()],
+    tensors,
     values: values.filter((value) => lowest.get(value.name) === value),
     locations: new Set(catalogs.flatMap(({ locations }) => [...locations])),
     about: catalogs[0].about,

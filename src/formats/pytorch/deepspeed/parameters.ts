@@ -1,4 +1,5 @@
 // Finds each parameter's pieces in the ranks' vectors.
+import { isProblem } from '../../../codecs/shards/shard';
 import { sumOf } from '../../../core/collections';
 import { roundUp } from '../../../core/io/bytes';
 import { volume, type Shape } from '../../../core/model/box';
@@ -7,7 +8,6 @@ import type { Slice, Tensor } from '../../../core/model/tensor';
 import { bytesOfView, numericBytes, toNumbers, type Elements } from '../../../core/tensor/elements';
 import { opaqueTensor } from '../../../core/tensor/plain-slice';
 import { grouped } from '../../../core/text/humanize';
-import { isProblem } from '../save/rank-file';
 import { sliceOf } from '../save/zipped';
 import { FlatVector, type Run } from './flat';
 import type { ModelState, OptimizerState, Parameter } from './states';

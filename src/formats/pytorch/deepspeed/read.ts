@@ -1,4 +1,6 @@
 // A ZeRO checkpoint as the float32 model that its ranks make up.
+import { failWith } from '../../../codecs/damage';
+import { findShard, firstThatOpens, isProblem, openShards, sourcesOf, type Shard } from '../../../codecs/shards/shard';
 import { groupBy, indices } from '../../../core/collections';
 import { readUpTo, type ByteSource } from '../../../core/io/byte-source';
 import { decodeText } from '../../../core/io/bytes';
@@ -9,7 +11,7 @@ import type { Checkpoint } from '../../../core/model/checkpoint';
 import type { DeferredChecksum } from '../../../core/model/deferred-checksum';
 import type { CheckpointFile } from '../../../core/model/file-layout';
 import { checkLimit } from '../../../core/model/limits';
-import { error, isAbort, ProblemError, warning, type Problem } from '../../../core/model/problem';
+import { error, warning, type Problem } from '../../../core/model/problem';
 import type { Tensor } from '../../../core/model/tensor';
 import { listed } from '../../../core/text/humanize';
 import type { Candidate } from '../../format';
@@ -18,20 +20,11 @@ import { contentsOf } from '../contents';
 import { globalsReport } from '../../../codecs/pickle/globals';
 import { metadataOf } from '../../../codecs/pickle/contents';
 import { tensorsOf } from '../save/listing';
-import {
-  findRank,
-  isProblem,
-  listingOf,
-  readRankFile,
-  readRanks,
-  sourcesOf,
-  type Rank,
-  type RankFile,
-} from '../save/rank-file';
+import { findRanks, listingOf, readRankFile, type RankFile } from '../save/ranks';
 import { slicesIn } from '../save/zipped';
 import { firstOptimizerPaths, parseName, pathOf, type ZeroName } from './names';
 import { cutByGroup, cutByParameter, frozenTensors, widened } from './parameters';
-import { field, modelState, optimizerState, type ModelState, type OptimizerState } from './states';
+import { field, modelState, optimizerState, type ModelState } from './states';
 
 const MAX_TAG_BYTES = 256;
 const FLAT_PARAMETERS = /\.(fp32_flat_groups|single_partition_of_fp32_groups)\.\d+$/;
@@ -40,11 +33,11 @@ type Member = ZeroName & { source: ByteSource };
 
 interface ZeroSet {
   name: string;
-  cutsEach: boolean;
-  optimizers: Rank[];
-  models: Rank[];
+  isStage3: boolean;
+  optimizers: Shard[];
+  models: Shard[];
   /** The first optimizer file of a model-parallel part. */
-  firstOfPart: (part: number) => Rank;
+  firstOfPart: (part: number) => Shard;
 }
 
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
@@ -66,17 +59,19 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
     const above = folderOf(folder.slice(0, -1));
     const latest = folder === '' ? undefined : files.find(`${above}latest`);
     const tag = latest && decodeText(await readUpTo(latest, 0, MAX_TAG_BYTES)).trim();
-    const hasRivals = sets.some(([other]) => other.folder !== folder && folderOf(other.folder.slice(0, -1)) === above);
+    const hasOtherSaves = sets.some(
+      ([other]) => other.folder !== folder && folderOf(other.folder.slice(0, -1)) === above,
+    );
     found.push({
       name: set.name,
       roots: sourcesOf([...set.optimizers, ...set.models]),
       parts: latest ? [latest] : [],
       joins: true,
       showsPartOf: {
-        files: sourcesOf([...set.optimizers, ...(set.cutsEach ? [] : set.models)]),
+        files: sourcesOf([...set.optimizers, ...(set.isStage3 ? [] : set.models)]),
         tensors: FLAT_PARAMETERS,
       },
-      current: hasRivals && tag === baseName(folder.slice(0, -1)),
+      current: hasOtherSaves && tag === baseName(folder.slice(0, -1)),
       open: () => open(set),
     });
   }
@@ -88,68 +83,62 @@ async function setOf(members: Member[], files: FileFinder): Promise<ZeroSet | un
   const candidates = members.filter(({ holds, rank }) => holds === 'optim' && rank !== undefined);
   if (candidates.length === 0) return undefined;
   const model = members.find(({ holds }) => holds === 'model');
-  const byNames = model && model.rank !== undefined;
-  let state: OptimizerState | undefined;
-  for (const { source } of candidates) {
-    state ??= await readRankFile(source)
-      .then(optimizerState)
-      .then((own) => (own.cutsEach === (byNames ?? own.cutsEach) ? own : undefined))
-      // Opening the set meets the same failure, and tells it.
-      .catch((thrown: unknown) => (isAbort(thrown) ? Promise.reject(thrown) : undefined));
-  }
+  const stage3ByName = model && model.rank !== undefined;
+  const state = await firstThatOpens(
+    candidates.map(({ source }) => source),
+    async (source) => {
+      const own = optimizerState(await readRankFile(source));
+      return own.isStage3 === (stage3ByName ?? own.isStage3) ? own : undefined;
+    },
+  );
   const [first] = candidates;
   const name = `${first.folder}mp_rank_${first.part}`;
-  const ranks = indices(state?.ranks ?? candidates.length);
-  const cutsEach = state?.cutsEach ?? byNames ?? false;
-  const rankAt = (holds: ZeroName['holds'], rank: number): Rank =>
-    findRank(pathOf({ ...first, holds, rank }), rank, name, files);
-  const whole = pathOf({ ...first, holds: 'model', rank: undefined });
+  const isStage3 = state?.isStage3 ?? stage3ByName ?? false;
+  const ranksOf = (holds: ZeroName['holds']): Shard[] => {
+    const paths = indices(state?.ranks ?? candidates.length).map((rank) => pathOf({ ...first, holds, rank }));
+    return findRanks(name, paths, files);
+  };
+  const wholeModel = pathOf({ ...first, holds: 'model', rank: undefined });
   return {
     name,
-    cutsEach,
+    isStage3,
     firstOfPart(number) {
       const part = String(number).padStart(first.part.length, '0');
-      return findRank(pathOf({ ...first, part, rank: 0 }), 0, `${first.folder}mp_rank_${part}`, files);
+      return findRanks(`${first.folder}mp_rank_${part}`, [pathOf({ ...first, part, rank: 0 })], files)[0];
     },
-    optimizers: ranks.map((rank) => rankAt('optim', rank)),
-    models: cutsEach
-      ? ranks.map((rank) => rankAt('model', rank))
-      : [{ path: whole, file: files.find(whole) ?? files.whyAbsent(whole, name) }],
+    optimizers: ranksOf('optim'),
+    models: isStage3 ? ranksOf('model') : [findShard(files, wholeModel, name)],
   };
 }
 
-async function open({ name, cutsEach, ...set }: ZeroSet): Promise<Checkpoint> {
+async function open({ name, isStage3, ...set }: ZeroSet): Promise<Checkpoint> {
   const count = set.optimizers.length;
   const listings = new Map<string, CheckpointFile>();
   const globals = new Set<string>();
-  const note = (file: RankFile, holds: string): void => {
-    const rank = parseName(file.source.path)?.rank;
-    const role = rank === undefined ? holds : `${holds}, rank ${rank} of ${count}`;
-    listings.set(file.source.path, listingOf(file, role, 'unused'));
+  const read = async (source: ByteSource, holds: string): Promise<RankFile> => {
+    const [file, rank] = [await readRankFile(source), parseName(source.path)?.rank];
+    listings.set(source.path, listingOf(file, rank === undefined ? holds : `${holds}, rank ${rank} of ${count}`));
     for (const global of file.pickle.globals) globals.add(global);
+    return file;
   };
-  const optimizers = await readRanks(set.optimizers, (file) => {
-    note(file, 'float32 parameters');
-    const state = optimizerState(file);
-    return state.ranks === count && state.cutsEach === cutsEach ? state : fromAnotherSave(file.source.path, name);
+  const optimizers = await openShards(set.optimizers, async (source) => {
+    const state = optimizerState(await read(source, 'float32 parameters'));
+    return state.ranks === count && state.isStage3 === isStage3 ? state : fromAnotherSave(source.path, name);
   });
-  const models = await readRanks(set.models, (file) => {
-    note(file, 'names and buffers');
-    return { ...modelState(file), step: field(file.pickle.value, 'global_steps') };
-  });
+  const models = await openShards(set.models, async (source) => modelState(await read(source, 'names and buffers')));
   const absent = [...optimizers, ...models].filter(isProblem);
   const present = models.flatMap((state) => (isProblem(state) ? [] : state));
   const model = present.at(0);
-  if (!model || optimizers.every(isProblem)) throw new ProblemError(absent[0], absent.slice(1));
-  const strays = present.filter(({ step }) => step !== model.step);
+  if (!model || optimizers.every(isProblem)) failWith(absent);
+  const otherSteps = present.filter(({ step }) => step !== model.step);
 
-  const trained = (cutsEach ? cutByParameter : cutByGroup)(model, optimizers);
+  const trained = (isStage3 ? cutByParameter : cutByGroup)(model, optimizers);
   const parameters = [...frozenTensors(model, models), ...trained];
   const rankOf = new Map(
     [...listings.keys(), ...absent.flatMap(({ file }) => file ?? [])].map((path) => [path, parseName(path)?.rank]),
   );
   for (const { slices } of parameters) for (const slice of slices) slice.rank = rankOf.get(slice.file);
-  // Only this one's pickle is needed whole, so no other was kept.
+  // The pickles were not kept, as only this one is needed whole.
   const main = await readRankFile(sourcesOf(set.models).find(({ path }) => path === model.archive.file) as ByteSource);
   const { others, problems } = restOfModule(main, model, parameters);
   const stored = [...others, ...parameters].map(widened);
@@ -161,16 +150,14 @@ async function open({ name, cutsEach, ...set }: ZeroSet): Promise<Checkpoint> {
   checkLimit('tensors', stored.length + aliases.length, name);
   const report = globalsReport(globals, name);
   return {
-    files: [...set.optimizers, ...set.models].flatMap(
-      ({ path, file }) => listings.get('stream' in file ? file.path : path) ?? [],
-    ),
+    files: sourcesOf([...set.optimizers, ...set.models]).flatMap(({ path }) => listings.get(path) ?? []),
     tensors: [...stored, ...aliases],
     // The model files of stage 3 are no models by themselves, so nothing else would check the rest of them.
-    checksums: cutsEach ? present.flatMap(crcsBesideFragments) : [],
+    checksums: isStage3 ? present.flatMap(crcsBesideFragments) : [],
     metadata: { ...metadataOf(contentsOf(main.pickle.value, main.source.path)), ...report.metadata },
     problems: [
       ...absent,
-      ...strays.map(({ archive }) => fromAnotherSave(archive.file, name)),
+      ...otherSteps.map(({ archive }) => fromAnotherSave(archive.file, name)),
       ...problems,
       ...partOfModel(main, name, set.firstOfPart).filter(({ file }) => !file || !rankOf.has(file)),
       ...report.problems,

@@ -4,7 +4,7 @@ import { checkedShape, type Shape } from '../../../core/model/box';
 import { checkLimit } from '../../../core/model/limits';
 import { fail } from '../../../core/model/problem';
 import type { Archive } from '../archive';
-import type { RankFile } from '../save/rank-file';
+import type { RankFile } from '../save/ranks';
 import { savedTensor, sizes, type View } from '../saved-tensor';
 
 export type Parameter = [name: string, shape: Shape];
@@ -12,7 +12,7 @@ export type Parameter = [name: string, shape: Shape];
 export interface OptimizerState {
   archive: Archive;
   /** Stage 3 cuts each parameter by itself. Stages 1 and 2 cut each group as a whole. */
-  cutsEach: boolean;
+  isStage3: boolean;
   ranks: number;
   /** This rank's float32 vectors. */
   vectors: View[];
@@ -20,6 +20,7 @@ export interface OptimizerState {
 
 export interface ModelState {
   archive: Archive;
+  step: PyValue | undefined;
   groups: Parameter[][];
   frozen: Parameter[];
   fragments: Map<string, View>;
@@ -55,7 +56,7 @@ export function optimizerState({ archive, pickle }: RankFile): OptimizerState {
   if (!isCount(ranks) || ranks === 0) return refuse(file, 'does not say how many ranks there are');
   if (others.some((other) => other !== ranks)) refuse(file, 'cuts its groups among different ranks, as for experts');
   checkLimit('shards', ranks, file);
-  return { archive, cutsEach: ofStage3 !== undefined, ranks, vectors };
+  return { archive, isStage3: ofStage3 !== undefined, ranks, vectors };
 }
 
 export function modelState({ archive, pickle: { value } }: RankFile): ModelState {
@@ -73,6 +74,7 @@ export function modelState({ archive, pickle: { value } }: RankFile): ModelState
   });
   return {
     archive,
+    step: field(value, 'global_steps'),
     groups: groups.map(parameters),
     frozen: parameters(field(value, 'frozen_param_shapes')),
     fragments: new Map(fragments),

@@ -1,4 +1,5 @@
 // The container from before PyTorch 1.6: five pickles, and then each storage as a count of elements and its bytes.
+import { damagedSlice, failDamaged } from '../../../codecs/damage';
 import { trailingBytes } from '../../../codecs/unclaimed';
 import { Cursor } from '../../../codecs/cursor';
 import { unpickleFrom } from '../../../codecs/pickle/read-pickle';
@@ -13,9 +14,9 @@ import { readBytes, readUpTo, type ByteSource } from '../../../core/io/byte-sour
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import type { Region } from '../../../core/model/file-layout';
 import type { Slice, SliceData } from '../../../core/model/tensor';
-import { plainSlice, unreadableSlice } from '../../../core/tensor/plain-slice';
+import { plainSlice } from '../../../core/tensor/plain-slice';
 import { checkLimit } from '../../../core/model/limits';
-import { error, fail, toProblem, warning, type Problem } from '../../../core/model/problem';
+import { toProblem, warning, type Problem } from '../../../core/model/problem';
 import { counted } from '../../../core/text/humanize';
 import { metadataOf } from '../../../codecs/pickle/contents';
 import { tensorsOf } from './listing';
@@ -123,18 +124,15 @@ function placeStorages(object: Pickle, keys: Pickle): { placed: Map<string, Plac
 
 function sliceOf(source: ByteSource, view: View, storage: Placed | undefined): Slice {
   const file = source.path;
-  const box = wholeBox(view.shape);
-  const misplaced = `${file} is damaged: its storages are not where its pickle says.`;
-  if (!storage || storage.bytes !== view.storage.bytes) {
-    return unreadableSlice(box, file, view.length, error('corrupt', misplaced, { file }));
-  }
+  const misplaced = 'its storages are not where its pickle says';
+  if (!storage || storage.bytes !== view.storage.bytes) return damagedSlice(file, view.shape, view.length, misplaced);
   const offset = storage.offset + (view.length === 0 ? 0 : view.offset);
-  const slice = plainSlice(source, offset, view.dtype, box, view.strides);
+  const slice = plainSlice(source, offset, view.dtype, wholeBox(view.shape), view.strides);
   const open = async (): Promise<SliceData> => {
     // There is no checksum, so the stored count is the only sign that these are the right bytes.
     if (storage.offset <= source.size) {
       const count = new Cursor(await readBytes(source, storage.offset - COUNT_BYTES, COUNT_BYTES), file).bigU64();
-      if (Number(count) * storage.unit !== storage.bytes) fail('corrupt', misplaced, { file });
+      if (Number(count) * storage.unit !== storage.bytes) failDamaged(file, misplaced);
     }
     const decode = viewDecoder(view, Math.min(offset, source.size));
     return { ...(await slice.open()), read: (start, end) => decode(source, start, end) };

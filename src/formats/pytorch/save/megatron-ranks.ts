@@ -1,5 +1,6 @@
 // Megatron's older checkpoints: a torch.save for each rank, in `mp_rank_TT[_PPP][_EEE]/model_optim_rng.pt`.
 // https://github.com/NVIDIA/Megatron-LM/blob/main/megatron/training/checkpointing.py
+import { firstThatOpens, isProblem, type Shard } from '../../../codecs/shards/shard';
 import { isJsonObject } from '../../../codecs/text/json';
 import { groupBy, indices, sumOf } from '../../../core/collections';
 import type { ByteSource } from '../../../core/io/byte-source';
@@ -13,9 +14,8 @@ import type { Problem } from '../../../core/model/problem';
 import type { Tensor } from '../../../core/model/tensor';
 import type { Candidate } from '../../format';
 import { isLatestIteration } from '../megatron-tracker';
-import { firstThatOpens, joinedListing, joinPieces, openRanks } from './parallel-ranks';
-import type { OpenFile, Piece, Split } from './parallel-ranks';
-import { findRank, isProblem, sourcesOf, type Rank } from './rank-file';
+import { findRanks, joinedCandidates, openRanks } from './ranks';
+import { joinPieces, type Piece, type OpenFile, type Split } from './tensor-parallel';
 
 const FILE = 'model_optim_rng.pt';
 const RANK_PATH = /^(.*\/|)mp_rank_\d\d(?:_\d{3}){0,2}\/model_optim_rng\.pt$/;
@@ -55,17 +55,10 @@ export async function findMegatronRanks(
     const count = degrees.tensor * degrees.pipeline * degrees.expert;
     if (count < 2 || count > limit('shards')) continue;
     const name = `${folder}mp_rank_*/${FILE}`;
-    const ranks = rankPaths(args).map((path, rank) => findRank(folder + path, rank, name, files));
-    const roots = sourcesOf(ranks);
-    if (roots.length === 0) continue;
-    found.push({
-      name,
-      roots,
-      parts: [],
-      joins: true,
-      current: await isLatestIteration(folder, files),
-      open: () => join(name, ranks, degrees, open),
-    });
+    const paths = rankPaths(args).map((path) => folder + path);
+    const ranks = findRanks(name, paths, files);
+    for (const candidate of joinedCandidates(name, ranks, () => join(name, ranks, degrees, open)))
+      found.push({ ...candidate, current: await isLatestIteration(folder, files) });
   }
   return found;
 }
@@ -137,15 +130,15 @@ function firstLayers(stages: Map<string, number>, { pipeline, layers }: Degrees)
   );
 }
 
-async function join(set: string, ranks: Rank[], degrees: Degrees, open: OpenFile): Promise<Checkpoint> {
-  const [opened, all] = [await openRanks(ranks, open), coordinatesOf(degrees)];
-  const stored = opened.flatMap((one, rank) => (isProblem(one) ? [] : one.tensors.map((tensor) => ({ rank, tensor }))));
+async function join(set: string, ranks: Shard[], degrees: Degrees, open: OpenFile): Promise<Checkpoint> {
+  const { opened, stored, listing } = await openRanks(ranks, open);
+  const coordinates = coordinatesOf(degrees);
   const isWeight = ({ name }: Tensor): boolean => IN_MODEL.test(name) && !name.includes('_extra_state');
-  const held = stored
+  const weights = stored
     .filter(({ tensor }) => isWeight(tensor))
     .map(({ rank, tensor }) => {
       const [, chunk, name = ''] = IN_MODEL.exec(tensor.name) ?? [];
-      return { rank, tensor, name, stage: `${chunk} ${all[rank].stage}` };
+      return { rank, tensor, name, stage: `${chunk} ${coordinates[rank].stage}` };
     });
   // What is no weight is each rank's own. Most `_extra_state`s are empty.
   const states = stored
@@ -155,34 +148,36 @@ async function join(set: string, ranks: Rank[], degrees: Degrees, open: OpenFile
       return { ...tensor, name, role: 'optimizer', tiedTo: undefined };
     });
   const layerCounts = new Map<string, number>();
-  for (const { stage, name } of held)
+  for (const { stage, name } of weights)
     layerCounts.set(stage, Math.max(layerCounts.get(stage) ?? 0, Number(LAYER.exec(name)?.[0] ?? -1) + 1));
   const firsts = firstLayers(layerCounts, degrees);
 
   const sharesOf = (name: string): number => (EXPERT.test(name) ? degrees.expertTensor : degrees.tensor);
-  const pieces = held.map(({ rank, tensor, name, stage }): Piece & { name: string } => ({
+  const pieces = weights.map(({ rank, tensor, name, stage }): Piece & { name: string } => ({
     rank,
     tensor,
-    share: all[rank].tensor % sharesOf(name),
+    share: coordinates[rank].tensor % sharesOf(name),
     name: `model.${name}`
       .replace(LAYER, (layer) => String(Number(layer) + (firsts.get(stage) ?? 0)))
-      .replace(EXPERT, (expert) => String(Number(expert) + (all[rank].expert * degrees.experts) / degrees.expert)),
+      .replace(EXPERT, (expert) =>
+        String(Number(expert) + (coordinates[rank].expert * degrees.experts) / degrees.expert),
+      ),
   }));
   const tensors = Array.from(
     groupBy(pieces, ({ name }) => name),
     ([name, own]) => {
-      const { stage, expert } = all[own[0].rank];
+      const { stage, expert } = coordinates[own[0].rank];
       const absent = (share: number): Problem | undefined =>
         opened
           .filter(
             (_, at) =>
-              all[at].stage === stage &&
-              all[at].tensor % sharesOf(name) === share &&
-              (all[at].expert === expert || !EXPERT.test(name)),
+              coordinates[at].stage === stage &&
+              coordinates[at].tensor % sharesOf(name) === share &&
+              (coordinates[at].expert === expert || !EXPERT.test(name)),
           )
           .find(isProblem);
       return joinPieces(name, own, splitOf(name), { shares: sharesOf(name), set, absent });
     },
   );
-  return { ...joinedListing(opened), tensors: [...tensors, ...states] };
+  return { ...listing, tensors: [...tensors, ...states] };
 }

@@ -1,4 +1,5 @@
 // Meta's `consolidated.00.pth` and its siblings. https://github.com/meta-llama/llama-models/blob/main/models/llama3/model.py
+import { firstThatOpens, isProblem, type Shard } from '../../../codecs/shards/shard';
 import { groupBy, indices } from '../../../core/collections';
 import type { ByteSource } from '../../../core/io/byte-source';
 import type { FileFinder } from '../../../core/io/file-set';
@@ -8,8 +9,8 @@ import { limit } from '../../../core/model/limits';
 import type { Problem } from '../../../core/model/problem';
 import type { Tensor } from '../../../core/model/tensor';
 import type { Candidate } from '../../format';
-import { firstThatOpens, joinedListing, joinPieces, openRanks, type OpenFile, type Split } from './parallel-ranks';
-import { findRank, isProblem, sourcesOf, type Rank } from './rank-file';
+import { findRanks, joinedCandidates, openRanks } from './ranks';
+import { joinPieces, type OpenFile, type Split } from './tensor-parallel';
 
 const RANK_NAME = /^((?:.*\/)?consolidated\.)(\d\d)\.pth$/;
 
@@ -24,12 +25,9 @@ export async function findMetaRanks(sources: ByteSource[], files: FileFinder, op
     const count = width / rows;
     if (!Number.isInteger(count) || count < 2 || count > limit('shards')) continue;
     const name = `${stem}*.pth`;
-    const ranks = indices(count).map((rank) =>
-      findRank(`${stem}${String(rank).padStart(2, '0')}.pth`, rank, name, files),
-    );
-    const roots = sourcesOf(ranks);
-    if (roots.length > 0)
-      found.push({ name, roots, parts: [], joins: true, open: () => join(name, ranks, width, open) });
+    const paths = indices(count).map((rank) => `${stem}${String(rank).padStart(2, '0')}.pth`);
+    const ranks = findRanks(name, paths, files);
+    found.push(...joinedCandidates(name, ranks, () => join(name, ranks, width, open)));
   }
   return found;
 }
@@ -42,15 +40,13 @@ function splitOf({ name, shape }: Tensor, width: number): Split {
   return /norm\.weight$|\.freqs$/.test(name) ? 'copied' : 'unknown';
 }
 
-async function join(set: string, ranks: Rank[], width: number, open: OpenFile): Promise<Checkpoint> {
-  const opened = await openRanks(ranks, open);
-  const pieces = opened.flatMap((one, rank) =>
-    isProblem(one) ? [] : one.tensors.map((tensor) => ({ rank, share: rank, tensor })),
-  );
+async function join(set: string, ranks: Shard[], width: number, open: OpenFile): Promise<Checkpoint> {
+  const { opened, stored, listing } = await openRanks(ranks, open);
+  const pieces = stored.map((piece) => ({ ...piece, share: piece.rank }));
   const absent = (rank: number): Problem | undefined => [opened[rank]].find(isProblem);
   const tensors = Array.from(
     groupBy(pieces, ({ tensor }) => tensor.name),
     ([name, own]) => joinPieces(name, own, splitOf(own[0].tensor, width), { shares: ranks.length, set, absent }),
   );
-  return { ...joinedListing(opened), tensors };
+  return { ...listing, tensors };
 }

@@ -1,14 +1,15 @@
 // PyTorch's sparse layouts, as the dense tensors that they stand for: https://pytorch.org/docs/stable/sparse.html
+import { damagedSlice } from '../../../codecs/damage';
 import { badIndexes, readIndexes, sparseSlice, type SparseArray } from '../../../codecs/sparse/dense';
 import { memorySource } from '../../../core/io/byte-source';
-import { sameShape, volume, wholeBox, type Shape } from '../../../core/model/box';
+import { sameShape, volume, type Shape } from '../../../core/model/box';
 import { bytesOf } from '../../../core/model/dtype';
 import { checkLimit } from '../../../core/model/limits';
-import { error, ProblemError } from '../../../core/model/problem';
+import { ProblemError } from '../../../core/model/problem';
 import type { Slice, Tensor } from '../../../core/model/tensor';
 import { firstIndex } from '../../../core/search';
 import { numericBytes, toNumbers } from '../../../core/tensor/elements';
-import { plainDecoder, unreadableSlice } from '../../../core/tensor/plain-slice';
+import { plainDecoder } from '../../../core/tensor/plain-slice';
 import { isStoredRowMajor, readBox, streamRowMajor, streamUnordered } from '../../../core/tensor/read-tensor';
 import type { Sparse } from '../saved-tensor';
 
@@ -18,10 +19,8 @@ export function denseSlice(layout: Sparse['layout'], shape: Shape, values: Tenso
   const [{ file, bytes }] = values.slices;
   const areIntegers = indexes.every(({ dtype }) => dtype === 'int32' || dtype === 'int64');
   const entries = layout === 'coo' ? coordinates(shape, values, indexes) : compressed(layout, shape, values, indexes);
-  if (!entries || !areIntegers) {
-    const why = error('corrupt', `${file} is damaged: a sparse tensor's indices do not fit its values.`, { file });
-    return unreadableSlice(wholeBox(shape), file, bytes, why);
-  }
+  if (!entries || !areIntegers)
+    return damagedSlice(file, shape, bytes, "a sparse tensor's indices do not fit its values");
   const slice = sparseSlice({
     ...entries,
     // Entries without values take no bytes, so there can be any number.

@@ -1,4 +1,5 @@
 // A step of Orbax: one item's files, or a folder for each item. An item may be just JSON.
+import { failWith } from '../../../codecs/damage';
 import { isJsonObject, parsePythonJson } from '../../../codecs/text/json';
 import { readTextFile } from '../../../codecs/text/text-file';
 import { groupBy } from '../../../core/collections';
@@ -84,7 +85,7 @@ async function open(step: string, items: string[], finder: FileFinder): Promise<
     problems.push(error('missing-file', message, { file: stepFile.path }));
   }
   const errors = problems.filter(({ severity }) => severity === 'error');
-  if (checkpoint.tensors.length === 0 && errors.length > 0) throw new ProblemError(errors[0], errors.slice(1));
+  if (checkpoint.tensors.length === 0 && errors.length > 0) failWith(errors);
   return { ...checkpoint, metadata: Object.fromEntries(values) };
 }
 

@@ -1,11 +1,12 @@
 // A Zarr store that is a folder.
+import { failWith } from '../../../codecs/damage';
 import { mentions } from '../../../codecs/text/text-file';
 import { groupBy } from '../../../core/collections';
 import type { ByteSource } from '../../../core/io/byte-source';
 import type { FileFinder } from '../../../core/io/file-set';
 import { baseName, folderOf } from '../../../core/io/paths';
 import type { Checkpoint } from '../../../core/model/checkpoint';
-import { error, fail, ProblemError, type Problem } from '../../../core/model/problem';
+import { error, fail, type Problem } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
 import { filledChunks, readArrays } from '../arrays';
 import { foldersAbove, ZARR_JSON } from '../probe';
@@ -48,7 +49,7 @@ async function open(root: string, own: ByteSource[], files: FileFinder): Promise
     absence,
   });
   const { tensors, attributes, problems } = arrays;
-  if (tensors.length === 0 && problems.length > 0) throw new ProblemError(problems[0], problems.slice(1));
+  if (tensors.length === 0 && problems.length > 0) failWith(problems);
   if (tensors.length === 0)
     fail('missing-file', `${first} belongs to a Zarr store, but none of its arrays is here. Open the whole folder.`);
   return {

@@ -1,0 +1,23 @@
+// How readers say that a file contradicts itself. `why` ends the sentence "model.pt is damaged: ".
+import { wholeBox, type Shape } from '../core/model/box';
+import { error, ProblemError, type Problem } from '../core/model/problem';
+import type { Slice } from '../core/model/tensor';
+import { unreadableSlice } from '../core/tensor/plain-slice';
+
+export function damageIn(file: string, why: string): Problem {
+  return error('corrupt', `${file} is damaged: ${why}.`, { file });
+}
+
+export function failDamaged(file: string, why: string): never {
+  throw new ProblemError(damageIn(file, why));
+}
+
+/** For a whole tensor that can be listed, but not read. */
+export function damagedSlice(file: string, shape: Shape, bytes: number, why: string): Slice {
+  return unreadableSlice(wholeBox(shape), file, bytes, damageIn(file, why));
+}
+
+/** Fails for all of these reasons, of which there is at least one. */
+export function failWith([first, ...others]: Problem[]): never {
+  throw new ProblemError(first, others);
+}
