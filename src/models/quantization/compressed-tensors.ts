@@ -21,7 +21,11 @@ export const compressedInt: Scheme = {
     const [rows, columns] = shape;
     const widthOf = ({ num_bits: bits }: Metadata): number => wordsFor(columns, Number(bits));
     const fitting = candidates.filter((each) => widthOf(each) === codes.shape[1]);
-    const settings = agreed(module, fitting.length > 0 ? fitting : candidates, ['num_bits', 'strategy', 'symmetric']);
+    const settings = commonSettings(module, fitting.length > 0 ? fitting : candidates, [
+      'num_bits',
+      'strategy',
+      'symmetric',
+    ]);
     module.setting('type', ['int'], settings);
     const bits = module.setting('num_bits', [2, 4, 8], settings);
     module.part('.weight_packed', 'any', [rows, wordsFor(columns, bits)]);
@@ -53,7 +57,7 @@ export const compressedFp8: Scheme = {
     return dtype && bytesOf(dtype) === 1 && kindOf(dtype) === 'float' ? path : undefined;
   },
   open(module) {
-    const settings = agreed(module, settingsFor(module, 'float-quantized'), [
+    const settings = commonSettings(module, settingsFor(module, 'float-quantized'), [
       'strategy',
       'symmetric',
       'block_structure',
@@ -62,12 +66,9 @@ export const compressedFp8: Scheme = {
     const weight = module.part('.weight', 'float', 2);
     const { shape } = weight;
     const strategy = module.setting('strategy', ['tensor', 'channel', 'block'], settings);
-    const block =
-      strategy === 'block'
-        ? blockSize(module, 'block_structure', settings)
-        : strategy === 'channel'
-          ? [1, shape[1]]
-          : shape;
+    let block = shape;
+    if (strategy === 'channel') block = [1, shape[1]];
+    if (strategy === 'block') block = blockSize(module, 'block_structure', settings);
     const grid = shape.map((length, axis) => Math.ceil(length / block[axis]));
     const scale = module.part('.weight_scale', 'float');
     module.part('.weight_scale', 'any', strategy === 'tensor' ? scale.shape.map(() => 1) : grid);
@@ -96,7 +97,7 @@ function settingsFor(module: Module, format: string): Metadata[] {
 }
 
 /** The settings of the groups that the module can belong to, if it makes no difference which. */
-function agreed(module: Module, candidates: Metadata[], keys: string[]): Metadata {
+function commonSettings(module: Module, candidates: Metadata[], keys: string[]): Metadata {
   const disputed = keys.find((key) => new Set(candidates.map((each) => JSON.stringify(each[key]))).size > 1);
   return disputed ? module.unknown(`groups of layers that look alike and differ in "${disputed}"`) : candidates[0];
 }

@@ -14,8 +14,8 @@ const SUBTRACTED: Record<number, number[]> = {
   4: [0x11111111],
   8: [0x01010101],
 };
-/** From this major version on, some releases of GPTQModel subtract by field. */
-const FIRST_UNCERTAIN = 6;
+/** During version 6, GPTQModel began to subtract by field: first for 3 bits, and in a later version for all widths. */
+const FIRST_UNCERTAIN_VERSION = 6;
 
 /** As AutoGPTQ. No quantizer gives a zero of 2^bits, so a field of all ones was -1, and wraps back to 0. */
 function byField(bits: number): Unpack {
@@ -47,7 +47,7 @@ export async function offsetZeros(module: Module, zeros: Tensor, bits: number): 
   const version = gptqModelVersion(module.settings);
   if (version === undefined) return byField(bits);
   const isSymmetric = module.settings.sym === true;
-  if (parseInt(version) < FIRST_UNCERTAIN || (isSymmetric && bits !== 3)) return byWord(bits);
+  if (parseInt(version) < FIRST_UNCERTAIN_VERSION || (isSymmetric && bits !== 3)) return byWord(bits);
 
   // The zero points themselves must tell: both ways agree, or one gives the middle that a symmetric grid has.
   const ways = [byWord(bits), byField(bits)];
@@ -55,11 +55,8 @@ export async function offsetZeros(module: Module, zeros: Tensor, bits: number): 
   const reader = new TileReader(zeros);
   const readings = ways.map(() => new Float32Array(tile.rows * tile.columns));
   for (const [at, unpack] of ways.entries()) await unpack(reader, tile, readings[at]);
-  const fitting = isSymmetric
-    ? readings.findIndex((reading) => reading.every((zero) => zero === 2 ** (bits - 1)))
-    : readings[0].every((zero, at) => zero === readings[1][at])
-      ? 0
-      : -1;
-  if (fitting < 0) module.unknown(`zero points from GPTQModel ${version} that can be read in two ways`);
-  return ways[fitting];
+  const centred = readings.findIndex((reading) => reading.every((zero) => zero === 2 ** (bits - 1)));
+  if (isSymmetric && centred >= 0) return ways[centred];
+  if (!isSymmetric && readings[0].every((zero, at) => zero === readings[1][at])) return ways[0];
+  return module.unknown(`zero points from GPTQModel ${version} that can be read in two ways`);
 }

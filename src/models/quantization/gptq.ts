@@ -24,6 +24,7 @@ export const gptq: Scheme = {
   marks: (tensor) => before('.qweight', tensor),
   async open(module) {
     module.onlySettings(GPTQ_SETTINGS);
+    refuseLayerOverrides(module);
     module.setting('pack_dtype', [undefined, 'int32']);
     module.setting('data_type', [undefined, 'int']);
     const bits = module.setting('bits', [2, 3, 4, 8]);
@@ -56,6 +57,7 @@ export const awq: Scheme = {
   marks: gptq.marks,
   open(module) {
     module.onlySettings(AWQ_SETTINGS);
+    refuseLayerOverrides(module);
     module.setting('data_type', [undefined, 'int']);
     module.setting('checkpoint_format', [undefined, 'gemm']);
     module.setting('bits', [4]);
@@ -74,6 +76,12 @@ export const awq: Scheme = {
     return { scheme: 'awq', precision: 'AWQ 4-bit', shape: [outputs, inputs], transposed: true, start };
   },
 };
+
+/** GPTQModel's `dynamic` gives settings to the layers that match a pattern. One that begins with `-:` only skips them. */
+function refuseLayerOverrides(module: Module): void {
+  const patterns = Object.keys(module.settings.dynamic ?? {});
+  if (!patterns.every((pattern) => pattern.startsWith('-:'))) module.unknown('the setting "dynamic"');
+}
 
 function groupSize(module: Module, inputs: number): number {
   const size = module.settings.group_size;
@@ -94,11 +102,8 @@ class GroupReader {
   #held: { key: string; zeros: Float32Array; scales: Numbers } | undefined;
 
   constructor(groups: Groups) {
-    const { zeros, scales } = (this.#groups = groups);
-    this.#readers = {
-      zeros: new TileReader(zeros),
-      scales: new TileReader(scales),
-    };
+    this.#groups = groups;
+    this.#readers = { zeros: new TileReader(groups.zeros), scales: new TileReader(groups.scales) };
   }
 
   async of({ row, rows, column, columns }: Tile): Promise<TileGroups> {

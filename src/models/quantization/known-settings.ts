@@ -16,7 +16,7 @@ const AUTO_ROUND = words(`
   low_gpu_mem_usage scale_dtype dataset quant_block_list to_quant_block_names`);
 
 /** GPTQModel writes both layouts too. */
-const GPTQ_MODEL = words('meta method format checkpoint_format pack_dtype pack_impl sym desc_act');
+const GPTQ_MODEL = words('meta method format checkpoint_format pack_dtype pack_impl sym desc_act dynamic');
 
 export const GPTQ_SETTINGS = [
   ...LAYERS,

@@ -152,6 +152,7 @@ test.each([
   ['mlx-4bit', { mode: 'nvfp4' }, 'MLX with "mode": "nvfp4"'],
   ['fp8-block', { weight_block_size: null }, 'FP8 with "weight_block_size": null'],
   ['compressed-int4', { transform_config: { a: 1 } }, '"transform_config"'],
+  ['gptq-4bit-desc-act', { dynamic: { '+:.*mlp.*': { bits: 8 } } }, 'GPTQ with the setting "dynamic"'],
   ['gptq-4bit-desc-act', { rotation: 'hadamard' }, 'GPTQ with the setting "rotation"'],
   ['gptq-borrowed-zeros', { meta: { quantizer: ['gptqmodel:7.1.0'] } }, 'can be read in two ways'],
   ...['awq-gemm-4bit', 'bnb-nf4-double', 'compressed-int4', 'fp8-block', 'mxfp4-gpt-oss', 'mlx-4bit'].map(
@@ -165,6 +166,13 @@ test.each([
   expect([weights, model?.parameters, findings]).toEqual([undefined, undefined, []]);
   expect(verdict).toContain('Not judged');
   await expect(session.plan(new Job(), tensorRequest('safetensors', { dequantize: true }))).rejects.toThrow(words);
+});
+
+test('layers that GPTQModel skipped do not hide the others', async () => {
+  const { weights, problems } = await reportOf(
+    altered('gptq-4bit-desc-act', { dynamic: { '-:.*shared_expert.*': {} } }),
+  );
+  expect([weights.length > 0, problems]).toEqual([true, []]);
 });
 
 describe('damage', () => {

@@ -89,20 +89,15 @@ async function search({ prefix, tensors, settings }: Scope, found: Quantization)
     ({ name }) => pathOf(name),
   );
   for (const [path, members] of modules) {
-    const isStray =
+    const isUnclaimed =
       settings && !failures.has(path) && members.some((each) => looksPacked(each) && !found.undecoded.has(each));
-    if (isStray) failures.set(path, unknownMethod(settings, []));
+    if (isUnclaimed) failures.set(path, unknownMethod(settings, []));
     if (failures.has(path)) for (const member of members) found.undecoded.add(member);
   }
   for (const alike of groupBy(failures, ([, { message }]) => message).values()) {
     const [[, problem]] = alike;
-    const affects =
-      problem.code === 'corrupt'
-        ? ''
-        : ` This affects ${listed(
-            alike.map(([path]) => `"${path}"`),
-            3,
-          )}.`;
+    const paths = alike.map(([path]) => `"${path}"`);
+    const affects = problem.code === 'corrupt' ? '' : ` This affects ${listed(paths, 3)}.`;
     found.problems.push({ ...problem, message: problem.message + affects });
   }
 }
