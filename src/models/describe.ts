@@ -7,7 +7,7 @@ import { typeName, type Tensor } from '../core/model/tensor';
 import { copiesAmong, type Copy } from './copies';
 import type { ModelFolder } from './folder';
 import { layerCount } from './layers';
-import { roleOf } from './roles';
+import { isLearnedRole, roleOf } from './roles';
 
 /** The metadata in which a file names its architecture. */
 const ARCHITECTURE_KEYS = ['general.architecture', 'modelspec.architecture'];
@@ -31,8 +31,7 @@ function learnedTest(config: Metadata | undefined): (tensor: Tensor) => boolean 
   return (tensor) => {
     const isTiedHead = config?.tie_word_embeddings === true && tensor.name === 'lm_head.weight';
     if (tensor.tiedTo !== undefined || isTiedHead || !['float', 'complex'].includes(kindOf(tensor.dtype))) return false;
-    const role = roleOf(tensor);
-    return role === undefined || role === 'weight' || role === 'offset';
+    return isLearnedRole(roleOf(tensor));
   };
 }
 

@@ -47,10 +47,10 @@ function foldedName(names: string[]): string {
 }
 
 /**
- * Cuts a group into parts whose folds are true: each name that a fold spells is there, and each has the `other` name
- * that stands at its place in that fold.
+ * Splits a group until each part folds exactly: every name that the fold spells out exists, and the `other` names
+ * fold in step with the names.
  */
-function truthful(group: Item[]): Item[][] {
+function exactGroups(group: Item[]): Item[][] {
   if (group.length === 1) return [group];
   const own = varyingNumbers(group.map(({ name }) => name));
   if (own[0].length === 0) return group.map((item) => [item]);
@@ -61,18 +61,18 @@ function truthful(group: Item[]): Item[][] {
     const shift = (index: number): string =>
       own[index].map((number, at) => Number(others[index][at]) - Number(number)).join();
     const parts = splitBy(others[0].length === own[0].length ? shift : String);
-    if (parts.length > 1) return parts.flatMap(truthful);
+    if (parts.length > 1) return parts.flatMap(exactGroups);
   }
   const spelled = own[0].reduce((count, _, at) => count * new Set(own.map((numbers) => numbers[at])).size, 1);
   return spelled === group.length || own[0].length === 1
     ? [group]
-    : splitBy((index) => own[index].at(-1) ?? '').flatMap(truthful);
+    : splitBy((index) => own[index].at(-1) ?? '').flatMap(exactGroups);
 }
 
 /** Folds repeated layers into one line: those whose names and `other` names match but for numbers, with the same detail. */
 export function foldLayers(items: Item[]): Folded[] {
   const alike = groupBy(items, ({ name, other = '', detail }) => namePattern(name) + namePattern(other) + detail);
-  return [...alike.values()].flatMap(truthful).map((group) => ({
+  return [...alike.values()].flatMap(exactGroups).map((group) => ({
     name: foldedName(group.map(({ name }) => name)),
     other: group[0].other === undefined ? undefined : foldedName(group.map(({ other = '' }) => other)),
     detail: group[0].detail,

@@ -22,7 +22,7 @@ const FIRST_WHOLE_NUMBER = new RegExp(WHOLE_NUMBER.source);
 /** As in `dense_3/kernel` or `h3/attn`. In the last part, as in `w1`, a number is no layer's. */
 const TRAILING_NUMBER = /(?<=[a-z]_?)\d+(?=[./])/i;
 /** As lamp numbers the tensors of a list. */
-const POSITION = /(?<=^|[./])\d+$/;
+const LIST_INDEX = /(?<=^|[./])\d+$/;
 const STACK_WORD = /(^|[./_])(layers?|blk|blocks?|h)[./_]?$/i;
 
 /** What follows the layer's number. */
@@ -41,7 +41,7 @@ function tailOf(text: string): Tail {
   return { rest: text.replace(WHOLE_NUMBER, '#'), further: (text.match(WHOLE_NUMBER) ?? []).map(Number) };
 }
 
-function placeOf(name: string, readTail = tailOf): LayerPosition {
+function positionOf(name: string, readTail = tailOf): LayerPosition {
   const match = FIRST_WHOLE_NUMBER.exec(name) ?? TRAILING_NUMBER.exec(name);
   if (!match) return { layer: 0, rest: name, further: [] };
   const { rest, further } = readTail(name.slice(match.index + match[0].length));
@@ -49,64 +49,64 @@ function placeOf(name: string, readTail = tailOf): LayerPosition {
 }
 
 /** The pattern alone would be tried at every character. */
-function isPosition(name: string): boolean {
-  return /\d/.test(name.slice(-1)) && POSITION.test(name);
+function isListItem(name: string): boolean {
+  return /\d/.test(name.slice(-1)) && LIST_INDEX.test(name);
 }
 
 /** A label for a tensor's layer: `layers.3` for `model.layers.3.mlp.up.weight`, and `norm` for `model.norm.weight`. */
 export function layerName(name: string): string {
-  const { stack, layer } = placeOf(name);
+  const { stack, layer } = positionOf(name);
   if (stack !== undefined) return `${/[^./]*[./]?$/.exec(stack.slice(-40))?.[0] ?? ''}${layer}`;
   const parts = name.split(/[./]/);
-  return parts[Math.max(0, parts.length - (isPosition(name) ? 1 : 2))];
+  return parts[Math.max(0, parts.length - (isListItem(name) ? 1 : 2))];
 }
 
-function placesOf(tensors: readonly Named[]): LayerPosition[] {
+function positionsOf(tensors: readonly Named[]): LayerPosition[] {
   const seen = new Map<string, number>();
   const readTail = remembered(tailOf);
-  const places = tensors.map(({ name, displayName = name, shape }): LayerPosition => {
-    if (!isPosition(displayName)) return placeOf(displayName, readTail);
+  const positions = tensors.map(({ name, displayName = name, shape }): LayerPosition => {
+    if (!isListItem(displayName)) return positionOf(displayName, readTail);
     // Such tensors have only their shapes to tell what they are.
-    const [stack, rest] = [displayName.replace(POSITION, ''), ` ${shapeText(shape)}`];
+    const [stack, rest] = [displayName.replace(LIST_INDEX, ''), ` ${shapeText(shape)}`];
     const layer = seen.get(stack + rest) ?? 0;
     seen.set(stack + rest, layer + 1);
     return { stack, layer, rest, further: [] };
   });
   // TensorFlow numbers a layer from its second use on: dense, dense_1, dense_2.
   const numbered = new Map(
-    places.filter(({ stack }) => stack?.endsWith('_')).map((place) => [place.stack?.slice(0, -1) + place.rest, place]),
+    positions
+      .filter(({ stack }) => stack?.endsWith('_'))
+      .map((position) => [position.stack?.slice(0, -1) + position.rest, position]),
   );
-  return places.map((place) => {
-    const later = place.stack === undefined ? numbered.get(place.rest) : undefined;
-    return later ? { ...later, layer: 0 } : place;
+  return positions.map((position) => {
+    const later = position.stack === undefined ? numbered.get(position.rest) : undefined;
+    return later ? { ...later, layer: 0 } : position;
   });
 }
 
 /** In the order in which their first members are given. */
 export function kindsOf(tensors: readonly Named[]): readonly Kind[] {
-  const places = placesOf(tensors);
+  const positions = positionsOf(tensors);
   // The steps of a Sequential are numbered like experts, but differ in shape.
   const shapeOf = (index: number): string =>
-    places[index].further.length > 0 ? `[${tensors[index].shape.join()}]` : '';
-  const kinds = [
-    (index: number): unknown => places[index].stack,
-    (index: number): unknown => places[index].rest,
-    shapeOf,
-  ]
-    .reduce((groups, keyOf) => groups.flatMap((group) => [...groupBy(group, keyOf).values()]), [[...places.keys()]])
-    .sort(([a], [b]) => a - b);
+    positions[index].further.length > 0 ? `[${tensors[index].shape.join()}]` : '';
+  const splitBy = (groups: number[][], keyOf: (index: number) => unknown): number[][] =>
+    groups.flatMap((group) => [...groupBy(group, keyOf).values()]);
+  const stacks = splitBy([[...positions.keys()]], (index) => positions[index].stack);
+  const namesakes = splitBy(stacks, (index) => positions[index].rest);
+  const kinds = splitBy(namesakes, shapeOf).sort(([a], [b]) => a - b);
   return kinds.map((own) => {
-    const { stack, rest } = places[own[0]];
+    const { stack, rest } = positions[own[0]];
     let at = 0;
     const spelled = rest.replace(/(?<=[./])#(?=[./])/g, () => {
-      const numbers = [...new Set(own.map((index) => places[index].further[at]))];
+      const numbers = [...new Set(own.map((index) => positions[index].further[at]))];
       at++;
       return numbers.length > 1 ? `{${numberRanges(numbers)}}` : String(numbers[0]);
     });
     return {
       label: stack === undefined ? rest : `${stack}*${spelled}`,
       stack,
-      members: groupBy(own, (index) => places[index].layer),
+      members: groupBy(own, (index) => positions[index].layer),
     };
   });
 }

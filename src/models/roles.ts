@@ -2,6 +2,7 @@
 // and a word elsewhere in the path is no evidence: `mask_decoder.0.weight` is a weight.
 import { kindOf } from '../core/model/dtype';
 import type { Role, Tensor } from '../core/model/tensor';
+import { variablePath } from './names/tensorflow';
 
 export type Named = Pick<Tensor, 'name' | 'alias' | 'role'>;
 
@@ -40,8 +41,9 @@ const BEST_SCORE = /(^|_)(best|kth|min|max|lowest|highest|worse|worst)(_|$)/;
 const NORM = /norm|(^|_)(ln|bn|gamma)(\d|_|$)/;
 const AVERAGE = /(^|_)(ema|swa|avg|averaged?|shadow)(_|$)/;
 
-function pathOf({ name, alias }: Named): string {
-  return (alias ?? name).replace(/\/\.ATTRIBUTES\/VARIABLE_VALUE$|:0$/, '');
+/** The name by which its role is told. */
+export function pathOf({ name, alias }: Named): string {
+  return variablePath(alias ?? name);
 }
 
 function partsOf(tensor: Named): string[] {
@@ -66,6 +68,11 @@ export function roleOf(tensor: Named): Role | undefined {
   return (
     LAST_PARTS.find(([, pattern]) => pattern.test(last))?.[0] ?? (OPTIMIZER_KEY.test(path) ? 'optimizer' : undefined)
   );
+}
+
+/** A tensor of no known role is taken to be learned. */
+export function isLearnedRole(role: Role | undefined): boolean {
+  return role === undefined || role === 'weight' || role === 'offset';
 }
 
 export function isOptimizerState(tensor: Named): boolean {
@@ -95,8 +102,8 @@ export function areAverageAndSource(a: Named, b: Named): boolean {
 
 /** ZeRO-3 leaves shape [0] for whatever it did not gather. Beside one such weight, the others are weights too. */
 export function withPlaceholderRoles(tensors: Tensor[]): Tensor[] {
-  const isHollow = ({ shape, dtype }: Tensor): boolean =>
+  const isPlaceholder = ({ shape, dtype }: Tensor): boolean =>
     shape[0] === 0 && shape.length === 1 && kindOf(dtype) === 'float';
-  if (!tensors.some((tensor) => isHollow(tensor) && roleOf(tensor) === 'weight')) return tensors;
-  return tensors.map((tensor) => (isHollow(tensor) && !roleOf(tensor) ? { ...tensor, role: 'weight' } : tensor));
+  if (!tensors.some((tensor) => isPlaceholder(tensor) && roleOf(tensor) === 'weight')) return tensors;
+  return tensors.map((tensor) => (isPlaceholder(tensor) && !roleOf(tensor) ? { ...tensor, role: 'weight' } : tensor));
 }

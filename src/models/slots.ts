@@ -5,7 +5,7 @@ import { sameShape, type Shape } from '../core/model/box';
 import { kindOf } from '../core/model/dtype';
 import type { Metadata, MetadataValue } from '../core/model/metadata';
 import type { Tensor } from '../core/model/tensor';
-import { roleOf } from './roles';
+import { isLearnedRole, roleOf } from './roles';
 
 const SLOT = /^(.*?)state\.(\d+)\.(\w+)$/;
 /** Slots that have their parameter's shape. */
@@ -25,8 +25,7 @@ export function hasNumberedSlots(tensors: readonly Tensor[]): boolean {
 }
 
 export function parametersAmong(tensors: readonly Tensor[]): Tensor[] {
-  const others = new Set<unknown>(['optimizer', 'mask', 'bookkeeping']);
-  return tensors.filter((one) => kindOf(one.dtype) === 'float' && !one.tiedTo && !others.has(roleOf(one)));
+  return tensors.filter((one) => kindOf(one.dtype) === 'float' && !one.tiedTo && isLearnedRole(roleOf(one)));
 }
 
 /** Undefined for a model whose order is not known. */

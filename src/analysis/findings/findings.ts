@@ -73,7 +73,7 @@ export interface Finding {
 }
 
 /** What a rule has to say. `what` follows the tensor's name in a sentence. */
-type Observation = Omit<Finding, 'tensor' | 'message'> & { what: string };
+export type Observation = Omit<Finding, 'tensor' | 'message'> & { what: string };
 
 const short = (value: number | string | null): string => String(Number(Number(value).toPrecision(6)));
 
@@ -116,22 +116,19 @@ function* absentValues(tensor: Described, stats: Stats): Generator<Observation> 
     const normalFor = normalInfinity(tensor, stats);
     yield { kind: 'inf', severity: 'fault', what: among(infinite, 'Inf'), cells: 'inf', normalFor };
   }
-  yield* emptiness(tensor);
+  if (tensor.shape.includes(0)) yield emptiness(tensor);
 }
 
 /** The one rule about values that needs none to be read. */
 export function emptyFindings(tensor: Described): Finding[] {
-  return Array.from(emptiness(tensor), (observation) => toFinding(tensor.name, observation));
+  return tensor.shape.includes(0) ? [toFinding(tensor.name, emptiness(tensor))] : [];
 }
 
-function* emptiness(tensor: Described): Generator<Observation> {
-  if (tensor.shape.includes(0)) {
-    const normalFor = normalEmptiness(tensor);
-    const advice =
-      '. DeepSpeed ZeRO-3 leaves this for a weight that was not gathered: gather the weights and save again';
-    const what = `has shape ${shapeText(tensor.shape)}, and so no values${normalFor ? '' : advice}`;
-    yield { kind: 'empty', severity: 'fault', what, normalFor };
-  }
+function emptiness(tensor: Described): Observation {
+  const normalFor = normalEmptiness(tensor);
+  const advice = '. DeepSpeed ZeRO-3 leaves this for a weight that was not gathered: gather the weights and save again';
+  const what = `has shape ${shapeText(tensor.shape)}, and so no values${normalFor ? '' : advice}`;
+  return { kind: 'empty', severity: 'fault', what, normalFor };
 }
 
 function* largeValues(tensor: Described, { stats, spread }: Summary): Generator<Observation> {

@@ -1,4 +1,5 @@
 // Values that a tensor's role forbids: what is made of squares is never negative, and its root is taken.
+import { pathOf } from '../../models/roles';
 import type { Stats } from '../statistics/summary';
 import type { Described } from './exemptions';
 import { hasRules, toFinding, type Finding } from './findings';
@@ -15,7 +16,7 @@ const LEAST_VARIANCE = -1e-6;
 
 export function impossibleFindings(tensor: Described, { min }: Stats): Finding[] {
   if (typeof min !== 'number' || min >= 0 || !hasRules(tensor)) return [];
-  const path = (tensor.alias ?? tensor.name).replace(/\/\.ATTRIBUTES\/VARIABLE_VALUE$|:0$/, '');
+  const path = pathOf(tensor);
   // Nearly every tensor with a negative value is one of these.
   if (path.endsWith('.weight') && !path.includes('opt_state')) return [];
   const isVariance = VARIANCE.test(path);

@@ -34,28 +34,36 @@ export function siblingFindings(all: readonly Sibling[]): [number, Finding][] {
     const outer = new Set([layers[0], layers[layers.length - 1]].flatMap((layer) => members.get(layer) ?? []));
     const sized = [...members.values()].flat().filter((at) => sizes[at] > 0);
     const isUniform = sized.every((at) => sameShape(all[at].tensor.shape, all[sized[0]].tensor.shape));
-    return (isUniform ? [sized] : [...groupBy(sized, (at) => all[at].tensor.shape.join()).values()]).flatMap(
-      (group) => {
-        const sorted = new Float64Array(group.map((at) => sizes[at])).sort();
-        const [low, median, high] = [0.25, 0.5, 0.75].map((share) => sorted[Math.round(share * (sorted.length - 1))]);
-        if (group.length < MIN_SIBLINGS || high > ALIKE * low) return [];
-        const ratioOf = (at: number): number => Math.max(sizes[at] / median, median / sizes[at]);
-        return group
-          .filter((at) => ratioOf(at) >= NOTE.inner)
-          .flatMap((at): [number, Finding][] => {
-            const [{ tensor, stats }, size, ratio] = [all[at], sizes[at], ratioOf(at)];
-            const place = outer.has(at) || !isMatrix(tensor.shape) ? 'outer' : 'inner';
-            // Biases start at zero, and grow as each layer needs them.
-            if (!stats || ratio < NOTE[place] || roleOf(tensor) === 'offset' || notLearned(tensor, stats)) return [];
-            const times = `${figure(Number(ratio.toPrecision(2)), 6)} times ${size > median ? 'larger' : 'smaller'}`;
-            const finding = toFinding(tensor.name, {
-              kind: 'unlike-siblings',
-              severity: size > median && ratio >= FAULT[place] && isMatrix(tensor.shape) ? 'fault' : 'note',
-              what: `is ${times} than its ${counted(group.length - 1, 'sibling')}: its root mean square is ${figure(size, 3)}, and their median is ${figure(median, 3)}`,
-            });
-            return [[at, finding]];
-          });
-      },
-    );
+    const groups = isUniform ? [sized] : [...groupBy(sized, (at) => all[at].tensor.shape.join()).values()];
+    return groups.flatMap((group) => {
+      const sorted = new Float64Array(group.map((at) => sizes[at])).sort();
+      const [low, median, high] = [0.25, 0.5, 0.75].map((share) => sorted[Math.round(share * (sorted.length - 1))]);
+      if (group.length < MIN_SIBLINGS || high > ALIKE * low) return [];
+      return group.flatMap((at): [number, Finding][] => {
+        const finding = unlikeSiblings(all[at], sizes[at], median, group.length - 1, outer.has(at));
+        return finding ? [[at, finding]] : [];
+      });
+    });
+  });
+}
+
+/** `isOuter` is for a tensor of the first or the last layer. */
+function unlikeSiblings(
+  { tensor, stats }: Sibling,
+  size: number,
+  median: number,
+  siblings: number,
+  isOuter: boolean,
+): Finding | undefined {
+  const ratio = Math.max(size / median, median / size);
+  if (!stats || ratio < NOTE.inner) return undefined;
+  const position = isOuter || !isMatrix(tensor.shape) ? 'outer' : 'inner';
+  // Biases start at zero, and grow as each layer needs them.
+  if (ratio < NOTE[position] || roleOf(tensor) === 'offset' || notLearned(tensor, stats)) return undefined;
+  const times = `${figure(Number(ratio.toPrecision(2)), 6)} times ${size > median ? 'larger' : 'smaller'}`;
+  return toFinding(tensor.name, {
+    kind: 'unlike-siblings',
+    severity: size > median && ratio >= FAULT[position] && isMatrix(tensor.shape) ? 'fault' : 'note',
+    what: `is ${times} than its ${counted(siblings, 'sibling')}: its root mean square is ${figure(size, 3)}, and their median is ${figure(median, 3)}`,
   });
 }

@@ -2,7 +2,7 @@
 import { median } from '../../core/collections';
 import { counted, figure } from '../../core/text/humanize';
 import { curveOf, METRIC_NAMES, type LogPoint, type RunCurve } from '../../core/model/run-curves';
-import type { Namer, RunEvent } from './run-event';
+import type { StepLabel, RunEvent } from './run-event';
 
 /** A level counts as reached once a quarter of the log, or this many entries, stay under it. Noise cannot do that. */
 const MAX_HELD = 20;
@@ -26,7 +26,7 @@ interface Divergence extends Pick<RunEvent, 'step' | 'phrase' | 'detail'> {
 }
 
 /** `vocabulary` is known for a language model, whose loss is a cross-entropy. */
-export function lossEvents(curves: RunCurve[], vocabulary: number | undefined, named: Namer): RunEvent[] {
+export function lossEvents(curves: RunCurve[], vocabulary: number | undefined, named: StepLabel): RunEvent[] {
   const hasTrainingLoss = curveOf(curves, 'loss') !== undefined;
   const events: RunEvent[] = [];
   for (const metric of ['loss', 'evalLoss'] as const) {
@@ -66,7 +66,7 @@ function lastStretchAbove(points: LogPoint[], level: number): LogPoint[] {
   return points.slice(points.slice(0, end).findLastIndex(([, loss]) => loss <= level) + 1, end);
 }
 
-function climb(points: LogPoint[], named: Namer): Divergence | undefined {
+function climb(points: LogPoint[], named: StepLabel): Divergence | undefined {
   const losses = points.map(([, loss]) => loss);
   const held = Math.min(MAX_HELD, Math.ceil(losses.length / 4));
   let lowest = losses.slice(0, held);
@@ -94,7 +94,7 @@ function tooHigh(
   points: LogPoint[],
   vocabulary: number | undefined,
   isLog: boolean,
-  named: Namer,
+  named: StepLabel,
 ): Divergence | undefined {
   const final = finalLoss(points);
   const guessing = Math.log(vocabulary ?? Infinity);
@@ -115,7 +115,7 @@ function tooHigh(
   };
 }
 
-function notFinite(points: LogPoint[], logged: RunCurve, named: Namer): Divergence | undefined {
+function notFinite(points: LogPoint[], logged: RunCurve, named: StepLabel): Divergence | undefined {
   const first = points.at(points.findLastIndex(([, loss]) => Number.isFinite(loss)) + 1);
   const detail = logged.points.at(-1)?.[1] === 0 ? 'Trainer logs that as 0, beside a NaN gradient norm.' : undefined;
   return first && { step: first[0], phrase: `is ${first[1]} from ${named(first[0])}`, detail, extreme: true };

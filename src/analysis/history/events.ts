@@ -4,8 +4,9 @@ import { greatestMagnitude } from '../../core/model/magnitude';
 import { counted, figure, grouped } from '../../core/text/humanize';
 import { compareNames } from '../../core/text/natural-order';
 import { linesInWords } from '../findings/channels';
+import { isMatrix } from '../findings/exemptions';
 import { blowUpIn, type Size } from './blow-up';
-import { EVENT_KINDS, type Namer, type RunEvent, type Snapshot } from './run-event';
+import { EVENT_KINDS, type StepLabel, type RunEvent, type Snapshot } from './run-event';
 import { isBestCopy, isLearned, rootMeanSquare, type TensorAtStep } from './series';
 import { stalls } from './stalls';
 
@@ -17,13 +18,13 @@ const WHOLE_BAR = { ever: 10, atOnce: 5 };
 const OUTLIER_BAR = { ever: 3, atOnce: 3 };
 /** Times the median row. Healthy models grow outlier rows too, but smaller ones. */
 const FAULTY_ROWS = 100;
-const MIN_STILL_STEPS = 2;
+const MIN_FROZEN_STEPS = 2;
 
 type Point = TensorAtStep & { step: number; at: number };
 type OwnEvent = Omit<RunEvent, 'tensor'>;
 
 /** Those of the tensors, and `others`, earliest first. */
-export function eventsIn(snapshots: Snapshot[], others: RunEvent[], named: Namer): RunEvent[] {
+export function eventsIn(snapshots: Snapshot[], others: RunEvent[], named: StepLabel): RunEvent[] {
   const typical: number[] = [];
   const moving: boolean[] = [];
   const names = new Set<string>();
@@ -43,7 +44,7 @@ export function eventsIn(snapshots: Snapshot[], others: RunEvent[], named: Namer
       ...nonFinite(points, named),
       ...frozen(points, moving, named),
       ...reshaped(points, named),
-      ...(points.length < snapshots.length ? comingAndGoing(tensor, snapshots, named) : []),
+      ...(points.length < snapshots.length ? presenceChanges(tensor, snapshots, named) : []),
     ].map((event) => ({ ...event, tensor }));
   });
   return [...events, ...stalls(snapshots, named), ...others].sort(
@@ -56,10 +57,10 @@ export function eventsIn(snapshots: Snapshot[], others: RunEvent[], named: Namer
 }
 
 function isVector({ role, shape }: TensorAtStep): boolean {
-  return role === 'offset' || shape.filter((length) => length > 1).length < 2;
+  return role === 'offset' || !isMatrix(shape);
 }
 
-function blowUp(points: Point[], typical: number[], named: Namer): OwnEvent[] {
+function blowUp(points: Point[], typical: number[], named: StepLabel): OwnEvent[] {
   const floorOf = (point: Point): number => Math.max(typical[point.at], isVector(point) ? VECTOR_FLOOR : 0);
   const sizes = points.flatMap((point) => {
     const size = rootMeanSquare(point);
@@ -92,7 +93,7 @@ function blowUp(points: Point[], typical: number[], named: Namer): OwnEvent[] {
   ];
 }
 
-function growth(sizes: Size[], measure: string, where: string, named: Namer): OwnEvent[] {
+function growth(sizes: Size[], measure: string, where: string, named: StepLabel): OwnEvent[] {
   const found = blowUpIn(sizes);
   if (!found) return [];
   const [before, start, peak] = [found.start - 1, found.start, found.peak].map((at) => sizes[at]);
@@ -109,7 +110,7 @@ function growth(sizes: Size[], measure: string, where: string, named: Namer): Ow
   ];
 }
 
-function nonFinite(points: Point[], named: Namer): OwnEvent[] {
+function nonFinite(points: Point[], named: StepLabel): OwnEvent[] {
   return (['nan', 'inf'] as const).flatMap((kind) => {
     const first = points.findIndex((point) => point.nonFinite.includes(kind));
     if (first < 0) return [];
@@ -130,20 +131,20 @@ function nonFinite(points: Point[], named: Namer): OwnEvent[] {
   });
 }
 
-function frozen(points: Point[], moving: boolean[], named: Namer): OwnEvent[] {
+function frozen(points: Point[], moving: boolean[], named: StepLabel): OwnEvent[] {
   const measured = points.filter(({ change }) => change);
-  const still = measured.slice(measured.findLastIndex(({ change }) => !change?.identical) + 1);
-  const [first] = still;
-  const always = still.length === measured.length;
+  const unchanged = measured.slice(measured.findLastIndex(({ change }) => !change?.identical) + 1);
+  const [first] = unchanged;
+  const always = unchanged.length === measured.length;
   if (!first || !isLearned(first) || volume(first.shape) < 2 || first.nonFinite.length > 0) return [];
-  if (still.filter(({ at }) => moving[at]).length < (always ? 1 : MIN_STILL_STEPS)) return [];
+  if (unchanged.filter(({ at }) => moving[at]).length < (always ? 1 : MIN_FROZEN_STEPS)) return [];
   const when = always ? 'never changes' : `no longer changes from ${named(first.step)}`;
-  const why = whyStill(first);
+  const why = whyFrozen(first);
   const phrase = `${when}, ${why ?? 'while others do'}`;
   return [{ kind: 'frozen', severity: 'note', usual: why !== undefined, step: first.step, phrase }];
 }
 
-function whyStill(point: Point): string | undefined {
+function whyFrozen(point: Point): string | undefined {
   if (isBestCopy(point)) return 'as it is a copy of the best model so far';
   if (point.label.startsWith('simple/model/')) return 'as lamp trains its SWA copy from then on';
   // Next to 1, bfloat16 has steps of 0.004 or more, which is far above any usual update.
@@ -151,7 +152,7 @@ function whyStill(point: Point): string | undefined {
   return roundsAway ? `as is usual in ${point.dtype}, where small updates round away` : undefined;
 }
 
-function reshaped(points: Point[], named: Namer): OwnEvent[] {
+function reshaped(points: Point[], named: StepLabel): OwnEvent[] {
   return points.slice(1).flatMap(({ step, shape }, before) => {
     const was = points[before].shape;
     const phrase = `changes shape from ${shapeText(was)} to ${shapeText(shape)} at ${named(step)}`;
@@ -159,11 +160,11 @@ function reshaped(points: Point[], named: Namer): OwnEvent[] {
   });
 }
 
-function comingAndGoing(tensor: string, snapshots: Snapshot[], named: Namer): OwnEvent[] {
-  const telling = snapshots.filter(({ damaged, tensors }) => !damaged || tensors.has(tensor));
-  return telling.slice(1).flatMap(({ step, tensors }, before) => {
+function presenceChanges(tensor: string, snapshots: Snapshot[], named: StepLabel): OwnEvent[] {
+  const reliable = snapshots.filter(({ damaged, tensors }) => !damaged || tensors.has(tensor));
+  return reliable.slice(1).flatMap(({ step, tensors }, before) => {
     const kind = tensors.has(tensor) ? 'appears' : 'vanishes';
-    return tensors.has(tensor) === telling[before].tensors.has(tensor)
+    return tensors.has(tensor) === reliable[before].tensors.has(tensor)
       ? []
       : { kind, severity: 'note', step, phrase: `${kind} at ${named(step)}` };
   });

@@ -41,7 +41,7 @@ export interface Snapshot {
 }
 
 /** Gives "step 125" or "epoch 3". */
-export type Namer = (step: number) => string;
+export type StepLabel = (step: number) => string;
 
 export function isFault({ severity }: Pick<RunEvent, 'severity'>): boolean {
   return severity === 'fault';

@@ -1,6 +1,7 @@
 import type { Shape } from '../../core/model/box';
-import type { DType } from '../../core/model/dtype';
+import { kindOf, type DType } from '../../core/model/dtype';
 import type { Role } from '../../core/model/tensor';
+import { isLearnedRole } from '../../models/roles';
 import type { OddChannels } from '../statistics/odd-channels';
 import type { Spread, Stats } from '../statistics/summary';
 
@@ -11,7 +12,7 @@ export interface TensorAtStep {
   shape: Shape;
   dtype: DType;
   role?: Role;
-  isFloat: boolean;
+
   /** Absent unless every value could be read, and for strings. */
   stats?: Stats;
   spread?: Pick<Spread, 'range' | 'sketch' | 'quantiles'>;
@@ -30,9 +31,13 @@ export function rootMeanSquare({ stats }: TensorAtStep): number | undefined {
   return stats && stats.mean !== null && stats.std !== null ? Math.hypot(stats.mean, stats.std) : undefined;
 }
 
+export function isFloat({ dtype }: TensorAtStep): boolean {
+  return kindOf(dtype) === 'float';
+}
+
 /** Running statistics and an optimizer's moments rise and fall by orders of magnitude in a healthy run. */
-export function isLearned({ isFloat, role }: TensorAtStep): boolean {
-  return isFloat && (role === undefined || role === 'weight' || role === 'offset');
+export function isLearned(tensor: TensorAtStep): boolean {
+  return isFloat(tensor) && isLearnedRole(tensor.role);
 }
 
 /** Such as lamp's `minValidationLossModel`, which changes only when the model improves. */

@@ -2,12 +2,12 @@
 import { sumOf } from '../../core/collections';
 import { volume } from '../../core/model/box';
 import { haveAlikeMoments } from '../findings/findings';
-import type { Namer, RunEvent, Snapshot } from './run-event';
-import { isBestCopy, isLearned, type TensorAtStep } from './series';
+import type { StepLabel, RunEvent, Snapshot } from './run-event';
+import { isBestCopy, isFloat, isLearned, type TensorAtStep } from './series';
 
 /** What training should move. Of an optimizer, that is all. Empty if the step is broken in another way. */
 function weightsOf({ tensors, damaged }: Snapshot): [name: string, TensorAtStep][] {
-  const floats = tensors.entries().filter(([, one]) => one.isFloat && !isBestCopy(one));
+  const floats = tensors.entries().filter(([, one]) => isFloat(one) && !isBestCopy(one));
   if (damaged || floats.some(([, { stats, nonFinite }]) => !stats || nonFinite.length > 0)) return [];
   // A lone number, such as a loss, changes even where the weights do not.
   const learned = floats.filter(([, one]) => isLearned(one) && volume(one.shape) > 1);
@@ -20,7 +20,7 @@ function haveSameStats({ stats: a }: TensorAtStep, other: TensorAtStep | undefin
 }
 
 /** One event for each stretch of steps that are the same. */
-export function stalls(snapshots: Snapshot[], named: Namer): RunEvent[] {
+export function stalls(snapshots: Snapshot[], named: StepLabel): RunEvent[] {
   const byExtremes = new Map<number, Snapshot>();
   const stretches: { like: Snapshot; first: number; last: number; returned: boolean; bitwise: boolean }[] = [];
   for (const [at, snapshot] of snapshots.entries()) {
@@ -31,13 +31,13 @@ export function stalls(snapshots: Snapshot[], named: Namer): RunEvent[] {
     const isLike = ({ tensors }: Snapshot): boolean =>
       weights.every(([name, one]) => haveSameStats(one, tensors.get(name)));
     const moved = weights.some(([, { change }]) => change && !change.identical && change.relativeL2 !== 0);
-    const stands = at > 0 && !moved && isLike(snapshots[at - 1]);
+    const isUnchanged = at > 0 && !moved && isLike(snapshots[at - 1]);
     const earlier = byExtremes.get(key);
     if (!earlier) byExtremes.set(key, snapshot);
     const open = stretches.at(-1);
     const bitwise = weights.every(([, { change }]) => change?.identical);
-    if (stands && open?.last === at - 1) Object.assign(open, { last: at, bitwise: open.bitwise && bitwise });
-    else if (stands) stretches.push({ like: snapshots[at - 1], first: at, last: at, returned: false, bitwise });
+    if (isUnchanged && open?.last === at - 1) Object.assign(open, { last: at, bitwise: open.bitwise && bitwise });
+    else if (isUnchanged) stretches.push({ like: snapshots[at - 1], first: at, last: at, returned: false, bitwise });
     else if (earlier && earlier !== snapshots[at - 1] && isLike(earlier))
       stretches.push({ like: earlier, first: at, last: at, returned: true, bitwise: false });
   }

@@ -8,7 +8,7 @@ const ROW_LEVELS = 2 + QUANTILES.length;
 const SKETCH_BINS = 32;
 const FLAGS = { stats: 1, spread: 2, unreadable: 4, nan: 8, inf: 16, change: 32, identical: 64 };
 
-type Description = Pick<TensorAtStep, 'label' | 'shape' | 'dtype' | 'role' | 'isFloat'>;
+type Description = Pick<TensorAtStep, 'label' | 'shape' | 'dtype' | 'role'>;
 
 /** What does not change from step to step. */
 interface Columns {
@@ -33,13 +33,7 @@ export class StepTable {
 
   /** It shares the names and shapes of `like`, if they are the same. */
   constructor(tensors: [name: string, TensorAtStep][], like?: StepTable) {
-    const descriptions = tensors.map(([, { label, shape, dtype, role, isFloat }]) => ({
-      label,
-      shape,
-      dtype,
-      role,
-      isFloat,
-    }));
+    const descriptions = tensors.map(([, { label, shape, dtype, role }]) => ({ label, shape, dtype, role }));
     const key = JSON.stringify([tensors.map(([name]) => name), descriptions]);
     this.#columns =
       like && like.#columns.key === key
@@ -101,7 +95,7 @@ export class StepTable {
     const has = (flag: keyof typeof FLAGS): boolean => (this.#flags[row] & FLAGS[flag]) !== 0;
     const number = (column: number): number => this.#numbers[row * ROW_NUMBERS + column];
     const orNull = (column: number): number | null => (Number.isNaN(number(column)) ? null : number(column));
-    const { label, shape, dtype, role, isFloat } = this.#columns.descriptions[row];
+    const { label, shape, dtype, role } = this.#columns.descriptions[row];
     const { min = orNull(5), max = orNull(6) } = this.#extremes.get(row) ?? {};
     const [count, nan, posInf, negInf, zeros] = [number(0), number(1), number(2), number(3), number(4)];
     return {
@@ -109,7 +103,6 @@ export class StepTable {
       shape,
       dtype,
       role,
-      isFloat,
       stats: has('stats')
         ? { count, nan, posInf, negInf, zeros, min, max, mean: orNull(7), std: orNull(8) }
         : undefined,

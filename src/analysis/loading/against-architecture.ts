@@ -3,13 +3,12 @@ import { sameShape, shapeText, type Shape } from '../../core/model/box';
 import { kindOf } from '../../core/model/dtype';
 import { counted, grouped } from '../../core/text/humanize';
 import type { Architecture, ExpectedTensor } from '../../models/architectures/architecture';
-import { toFinding, type Finding } from '../findings/findings';
-import { FILL, type Listed, type ListedModel } from './model';
+import { toFinding, type Finding, type Observation } from '../findings/findings';
+import { FILL, OTHER_MODEL, type Listed, type ListedModel } from './model';
 
 const LAYER = /^(.*?(?:^|\.)(?:layers|h|blk)\.)(\d+)\./;
-const OTHER_MODEL = 'The config may be of another model, or from before this one was resized';
 
-export interface Judgement {
+export interface ArchitectureFindings {
   findings: Finding[];
   /** Why some of it was left out. */
   skipped?: string;
@@ -20,7 +19,7 @@ export function againstArchitecture(
   model: ListedModel,
   architecture: Architecture,
   originals: Map<string, string>,
-): Judgement {
+): ArchitectureFindings {
   const { tensors, config, isComplete } = model;
   const expected = new Map(architecture.tensors().map((one) => [one.name, one]));
   const present = new Map(tensors.map((tensor) => [architecture.storedName(tensor.name), tensor]));
@@ -44,13 +43,13 @@ export function againstArchitecture(
     ? [...expected.values()].filter(({ name, optional }) => !optional && !isSupplied(name))
     : [];
   const others = architecture.depth === 'names' ? [] : [...present].filter(([name]) => !expected.has(name));
-  const strays = others.filter(
+  const unexpected = others.filter(
     ([name]) =>
       !architecture.ignores(name) && !modules.has(moduleOf(name)) && !(isQuantized && name.endsWith('_scale')),
   );
 
   const depth = layerMismatch(architecture, present, isComplete);
-  const unused = strays.filter(([name]) => !depth?.isExtra(name)).map(([, tensor]) => tensor);
+  const unused = unexpected.filter(([name]) => !depth?.isExtra(name)).map(([, tensor]) => tensor);
   const wrongShapes = [...present].flatMap(([name, tensor]) => {
     const wanted = expected.get(name)?.shape;
     if (!wanted || fits(tensor, wanted, architecture)) return [];
@@ -74,7 +73,7 @@ export function againstArchitecture(
     const skipped = `Missing tensors were not sought, as names such as "${shown(unused[0])}" are not known for ${architecture.title}.`;
     return { findings, skipped };
   }
-  const spell = speller(present);
+  const spell = storedSpelling(present);
   return {
     findings: [
       ...missing.map((one) => missingFinding(spell(one), architecture)),
@@ -123,7 +122,7 @@ function missingFinding(name: string, { loader }: Architecture): Finding {
 }
 
 /** Gives an absent tensor the prefix that its neighbours are stored with. */
-function speller(present: Map<string, Listed>): (tensor: ExpectedTensor) => string {
+function storedSpelling(present: Map<string, Listed>): (tensor: ExpectedTensor) => string {
   const prefixes = new Map<string, string>();
   for (const [name, { name: stored }] of present) {
     const [usual, own] = [name.split('.'), stored.split('.')];
@@ -145,7 +144,7 @@ function speller(present: Map<string, Listed>): (tensor: ExpectedTensor) => stri
 
 interface LayerMismatch {
   tensor: Listed;
-  observation: Parameters<typeof toFinding>[1];
+  observation: Observation;
   isExtra(name: string): boolean;
 }
 

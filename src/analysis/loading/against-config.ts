@@ -2,8 +2,9 @@
 import { shapeText } from '../../core/model/box';
 import type { Metadata } from '../../core/model/metadata';
 import { counted, grouped } from '../../core/text/humanize';
-import type { Described } from './exemptions';
-import { toFinding, type Finding } from './findings';
+import type { Described } from '../findings/exemptions';
+import { toFinding, type Finding } from '../findings/findings';
+import { OTHER_MODEL } from './model';
 
 /** Families in which the keys below mean just what they say. Others pad their vocabulary, or vary from layer to layer. */
 const PLAIN_FAMILIES =
@@ -33,12 +34,9 @@ export function configFindings(tensors: readonly Described[], config: Metadata, 
   if (!PLAIN_FAMILIES.test(family)) return [];
   const found = new Map<number, Finding>();
   const add = (at: number, what: string, axis?: number): void => {
-    const advice = '. The config may be of another model, or from before this one was resized';
-    if (!found.has(at))
-      found.set(
-        at,
-        toFinding(tensors[at].name, { kind: 'config-mismatch', severity: 'fault', what: what + advice, axis }),
-      );
+    if (found.has(at)) return;
+    const observation = { kind: 'config-mismatch', severity: 'fault', what: `${what}. ${OTHER_MODEL}`, axis } as const;
+    found.set(at, toFinding(tensors[at].name, observation));
   };
   for (const { names, axis, keys, heads } of SIZES) {
     const stated = statedIn(config, keys);

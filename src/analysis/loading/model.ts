@@ -22,3 +22,5 @@ export interface ListedModel {
 
 export const REPAIR = '--repair';
 export const FILL = '--fill-from BASE';
+
+export const OTHER_MODEL = 'The config may be of another model, or from before this one was resized';

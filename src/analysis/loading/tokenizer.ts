@@ -40,31 +40,22 @@ function specialIds({ stops, others }: TokenizerFacts, { name, rows }: Embedding
     tensor: name,
     message: `${what}, but "${name}" has only ${grouped(rows)} rows. ${outcome}`,
   });
+  const findings: Finding[] = [];
   const lost = stops?.ids.filter((id) => id >= rows) ?? [];
-  const isEndless = lost.length === stops?.ids.length;
-  return [
-    ...(stops && lost.length > 0
-      ? [
-          finding(
-            isEndless ? 'fault' : 'note',
-            `${stops.source} has the stop token ${listed(lost.map(String))}`,
-            isEndless
-              ? "The model can never stop. The id may be another model's."
-              : 'The model can stop only at the others.',
-          ),
-        ]
-      : []),
+  if (stops && lost.length > 0) {
+    const what = `${stops.source} has the stop token ${listed(lost.map(String))}`;
+    findings.push(
+      lost.length === stops.ids.length
+        ? finding('fault', what, "The model can never stop. The id may be another model's.")
+        : finding('note', what, 'The model can stop only at the others.'),
+    );
+  }
+  for (const { key, id, source } of others.filter((other) => other.id >= rows)) {
     // A loader builds the embedding with the padding's row, but takes the first token from the tokenizer.
-    ...others
-      .filter(({ id }) => id >= rows)
-      .map(({ key, id, source }) =>
-        finding(
-          key === 'pad_token_id' && source === 'config.json' ? 'fault' : 'note',
-          `${source} has "${key}": ${id}`,
-          "The id may be another model's.",
-        ),
-      ),
-  ];
+    const severity = key === 'pad_token_id' && source === 'config.json' ? 'fault' : 'note';
+    findings.push(finding(severity, `${source} has "${key}": ${id}`, "The id may be another model's."));
+  }
+  return findings;
 }
 
 function neverStops({ template, added, stops, endToken }: TokenizerFacts): Finding[] {

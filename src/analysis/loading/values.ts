@@ -29,9 +29,9 @@ export function untiedHead(head: Measured, source: Measured, areSame: boolean | 
   return differs ? [toFinding(head.tensor.name, { kind: 'untied-head', severity: 'fault', what, fix: REPAIR })] : [];
 }
 
-export function adapterMisfits(config: Metadata, tensors: Tensor[]): Finding[] {
-  const { misfits } = readAdapter(config, tensors);
-  return misfits.map(({ tensor, ...misfit }) => toFinding(tensor, { ...misfit, severity: 'fault' }));
+export function adapterMismatches(config: Metadata, tensors: Tensor[]): Finding[] {
+  const { mismatches } = readAdapter(config, tensors);
+  return mismatches.map(({ tensor, ...mismatch }) => toFinding(tensor, { ...mismatch, severity: 'fault' }));
 }
 
 /** `statsOf` gives nothing for a tensor that has not been read. */

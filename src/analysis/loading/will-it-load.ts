@@ -1,8 +1,9 @@
 // Whether a model will load, from its names and shapes alone.
 import type { Check } from '../../core/model/check';
-import { configFindings } from '../findings/config';
+
 import type { Finding } from '../findings/findings';
 import { againstArchitecture } from './against-architecture';
+import { configFindings } from './against-config';
 import { missingAmongLayers } from './among-layers';
 import type { ListedModel } from './model';
 import { unwrappedNames, wrapperFindings } from './wrappers';
@@ -27,47 +28,27 @@ export function willItLoad(model: ListedModel): Loading {
   // An adapter may be for some layers alone.
   if (isAdapter) return { findings, unwrapped };
 
-  const judged =
-    architecture && architecture.depth !== 'none'
-      ? againstArchitecture({ ...model, tensors }, architecture, originals)
-      : undefined;
+  const described = architecture?.depth === 'none' ? undefined : architecture;
+  const judged = described && againstArchitecture({ ...model, tensors }, described, originals);
   const own = judged?.findings ?? [];
-  if (architecture?.depth === 'full') {
-    return {
-      findings: [...findings, ...own],
-      unwrapped,
-      check: {
-        name: 'architecture',
-        done: !judged?.skipped,
-        reason: judged?.skipped ?? `Every name and shape was checked against the ${architecture.title} architecture.`,
-      },
-    };
-  }
-  const told = new Set(own.map(({ tensor }) => tensor));
-  const general = [
-    ...(isComplete ? missingAmongLayers(tensors).filter(({ tensor }) => !told.has(tensor)) : []),
-    ...configFindings(
-      model.tensors.filter(({ quantized }) => quantized !== 'part'),
-      config ?? {},
-      isComplete,
-    ),
-  ];
-  const reason =
-    architecture?.depth === 'none'
-      ? architecture.reason
-      : architecture &&
-        (judged?.skipped ??
-          architecture.doubt ??
-          `Only the names that ${architecture.title} always needs were checked, and not all shapes.`);
-  return {
-    findings: [...findings, ...own, ...general],
-    unwrapped,
-    check: {
-      name: 'architecture',
-      done: architecture?.depth === 'names' && !judged?.skipped && !architecture.doubt,
-      reason: reason ?? NO_CONFIG,
-    },
-  };
+  const check = architectureCheck(architecture, judged?.skipped);
+  if (described?.depth === 'full') return { findings: [...findings, ...own], unwrapped, check };
+
+  const reported = new Set(own.map(({ tensor }) => tensor));
+  const missing = isComplete ? missingAmongLayers(tensors).filter(({ tensor }) => !reported.has(tensor)) : [];
+  const whole = model.tensors.filter(({ quantized }) => quantized !== 'part');
+  const mismatches = configFindings(whole, config ?? {}, isComplete);
+  return { findings: [...findings, ...own, ...missing, ...mismatches], unwrapped, check };
 }
 
-const NO_CONFIG = 'There is no config, so the layers were only compared with each other.';
+function architectureCheck(architecture: ListedModel['architecture'], skipped: string | undefined): Check {
+  const check = (done: boolean, reason: string): Check => ({ name: 'architecture', done, reason });
+  if (!architecture) return check(false, 'There is no config, so the layers were only compared with each other.');
+  if (architecture.depth === 'none') return check(false, architecture.reason);
+  const { title, depth, doubt } = architecture;
+  const omission = skipped ?? doubt;
+  if (omission) return check(false, omission);
+  return depth === 'full'
+    ? check(true, `Every name and shape was checked against the ${title} architecture.`)
+    : check(true, `Only the names that ${title} always needs were checked, and not all shapes.`);
+}

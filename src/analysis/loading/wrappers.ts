@@ -1,10 +1,9 @@
 // Names that a training wrapper has changed, so that no loader finds them.
 import { counted, grouped, listed } from '../../core/text/humanize';
+import { withoutInnerWrappers } from '../../models/names/wrappers';
 import type { Finding } from '../findings/findings';
 import { REPAIR, type ListedModel } from './model';
 
-/** torch.compile, FSDP and activation checkpointing wrap any part of a model. */
-const INNER = /(?<=^|[./])(_orig_mod|_fsdp_wrapped_module|_checkpoint_wrapped_module|_fpw_module)[./]/g;
 /** DistributedDataParallel's, PEFT's and a training loop's own. Only a known architecture shows that they do not belong. */
 const OUTER = /^(module|base_model\.model|state_dict|model|net)\./;
 const PEFT_LAYER = /\.base_layer(?=\.)/;
@@ -18,9 +17,11 @@ export function unwrappedNames({ tensors, architecture, isAdapter }: ListedModel
   const known = architecture?.depth === 'none' ? undefined : architecture;
   // PEFT saves other adapters' tensors too where this one's name is a part of their keys, and then ignores them.
   const hasOwnName = isAdapter && !tensors.some(({ name }) => /\.lora_([AB]\.weight|embedding_[AB])$/.test(name));
-  const inner = tensors.map(({ name }) =>
-    name.replace(INNER, '').replace(hasOwnName ? ADAPTER_NAME : known ? PEFT_LAYER : /^$/, ''),
-  );
+  const inner = tensors.map(({ name }) => {
+    const plain = withoutInnerWrappers(name);
+    if (hasOwnName) return plain.replace(ADAPTER_NAME, '');
+    return known ? plain.replace(PEFT_LAYER, '') : plain;
+  });
   const expected = new Set(known?.tensors().map(({ name }) => name));
   const score = (names: string[]): number =>
     known

@@ -127,7 +127,9 @@ async function multiplyAll(
   vectors: Float64Array[],
 ): Promise<{ products: Float64Array[]; squares: number }> {
   const { width, unit } = matrix;
-  const woven = new Float64Array(width * BLOCK).map((_, at) => vectors.at(at % BLOCK)?.[Math.floor(at / BLOCK)] ?? 0);
+  const interleaved = new Float64Array(width * BLOCK).map(
+    (_, at) => vectors.at(at % BLOCK)?.[Math.floor(at / BLOCK)] ?? 0,
+  );
   const sums = new Float64Array(width * BLOCK);
   const row = new Float64Array(width);
   let squares = 0;
@@ -135,13 +137,13 @@ async function multiplyAll(
     for (let start = 0; start < values.length; start += width) {
       for (let i = 0; i < width; i++) row[i] = values[start + i] / unit;
       squares += dot(row, row);
-      multiply(row, woven, sums);
+      multiply(row, interleaved, sums);
     }
   }
   return { products: vectors.map((vector, at) => vector.map((_, i) => sums[i * BLOCK + at])), squares };
 }
 
-/** `sums += rowᵀ (row · vectors)`, for eight vectors whose components take turns. */
+/** `sums += rowᵀ (row · vectors)`, for eight vectors whose components are interleaved. */
 function multiply(row: Float64Array, vectors: Float64Array, sums: Float64Array): void {
   let [t0, t1, t2, t3, t4, t5, t6, t7] = [0, 0, 0, 0, 0, 0, 0, 0];
   for (let i = 0, at = 0; i < row.length; i++, at += BLOCK) {

@@ -5,13 +5,13 @@ import type { RunningStats } from './accumulator';
 /** Sums are taken over blocks of this many values and then merged, which bounds their rounding error. */
 export const BLOCK = 2 ** 14;
 
-/** Adds values to the running figures. */
-export function accumulate(values: Numbers, figures: RunningStats): void {
+/** Adds values to the running stats. */
+export function accumulate(values: Numbers, stats: RunningStats): void {
   for (let start = 0; start < values.length; start += BLOCK)
-    accumulateBlock(values.subarray(start, start + BLOCK), figures);
+    accumulateBlock(values.subarray(start, start + BLOCK), stats);
 }
 
-function accumulateBlock(values: Numbers, figures: RunningStats): void {
+function accumulateBlock(values: Numbers, stats: RunningStats): void {
   const shift = firstFinite(values);
   // Declared one by one: numbers that come out of an array pattern stay boxed, which slows the loop severalfold.
   let sum = 0;
@@ -31,16 +31,16 @@ function accumulateBlock(values: Numbers, figures: RunningStats): void {
       if (value === 0) zeros++;
     } else {
       skipped++;
-      if (value > 0) figures.posInf++;
-      else if (value < 0) figures.negInf++;
-      else figures.nan++;
+      if (value > 0) stats.posInf++;
+      else if (value < 0) stats.negInf++;
+      else stats.nan++;
     }
   }
   const count = values.length - skipped;
   const size = Math.max(-min, max);
   const squaresFit = count === 0 || size === 0 || (size > 1e-120 && size < 1e150);
   const moments = squaresFit ? momentsOfSums(count, shift, sum, squares) : scaledMoments(values, shift, size);
-  addBlock(figures, moments, zeros, min, max);
+  addBlock(stats, moments, zeros, min, max);
 }
 
 function firstFinite(values: Numbers): number {
@@ -48,11 +48,11 @@ function firstFinite(values: Numbers): number {
   return 0;
 }
 
-function addBlock(figures: RunningStats, moments: Moments, zeros: number, min: number, max: number): void {
-  figures.moments = mergeMoments(figures.moments, moments);
-  figures.zeros += zeros;
-  figures.min = Math.min(figures.min, min);
-  figures.max = Math.max(figures.max, max);
+function addBlock(stats: RunningStats, moments: Moments, zeros: number, min: number, max: number): void {
+  stats.moments = mergeMoments(stats.moments, moments);
+  stats.zeros += zeros;
+  stats.min = Math.min(stats.min, min);
+  stats.max = Math.max(stats.max, max);
 }
 
 /** For float64 values whose squares would overflow or vanish. Scaling by a power of two loses nothing. */

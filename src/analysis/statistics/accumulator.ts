@@ -2,7 +2,7 @@ import type { Kernels } from '../../kernels/kernels';
 import type { Distribution } from './distribution';
 import { NO_MOMENTS, type Moments } from './moments';
 
-/** The exact figures of a tensor. `min`, `max` and the moments are of its finite values. */
+/** The exact stats of a tensor. `min`, `max` and the moments are of its finite values. */
 export interface RunningStats {
   nan: number;
   posInf: number;
@@ -18,20 +18,20 @@ export function emptyStats(): RunningStats {
 }
 
 export interface Accumulated {
-  figures: RunningStats;
+  stats: RunningStats;
   distribution: Distribution;
   /** Of 64-bit integers, which a float64 would round. */
   extremes?: { min: bigint; max: bigint };
 }
 
 /** Sees each element after an accumulator. Where that has copied them to the input of its `kernels`, they are given there. */
-export interface Follower {
+export interface Observer {
   add(elements: Uint8Array, kernels?: Kernels): void;
 }
 
 /** Takes a tensor's elements in any order. It borrows large buffers, which `finish` gives back. */
 export interface Accumulator {
-  add(elements: Uint8Array, follower?: Follower): void;
+  add(elements: Uint8Array, observer?: Observer): void;
   /** An exact distribution may lie in a shared buffer, so it must be used before anything is awaited. */
   finish(): Accumulated;
 }

@@ -47,7 +47,7 @@ interface Tiny {
 export function binningAccumulator(dtype: DType): Accumulator {
   const binning = dtype === 'float32' || (sharedKernels && isIntegral(dtype)) ? FLOAT32 : FLOAT64;
   const counters = binning.pool.borrow();
-  return counters.kernels ? inKernels(dtype, counters.kernels, counters) : plainly(dtype, binning, counters);
+  return counters.kernels ? inKernels(dtype, counters.kernels, counters) : withoutKernels(dtype, binning, counters);
 }
 
 function inKernels(dtype: DType, kernels: Kernels, counters: Counters): Accumulator {
@@ -62,11 +62,11 @@ function inKernels(dtype: DType, kernels: Kernels, counters: Counters): Accumula
   };
   run.startStats();
   return {
-    add(elements, follower) {
+    add(elements, observer) {
       for (let at = 0; at < elements.length;) {
         const piece = elements.subarray(at, at + input.length - filled);
         input.set(piece, filled);
-        follower?.add(piece.length === input.length ? input : input.subarray(filled, filled + piece.length), kernels);
+        observer?.add(piece.length === input.length ? input : input.subarray(filled, filled + piece.length), kernels);
         at += piece.length;
         filled += piece.length;
         if (filled === input.length) takeBlock();
@@ -76,29 +76,29 @@ function inKernels(dtype: DType, kernels: Kernels, counters: Counters): Accumula
       takeBlock();
       const [count, mean, deviations, min, max, zeros, nan, posInf, negInf, negative, positive] = kernels.results;
       const moments = { count, mean, std: count > 0 ? Math.sqrt(deviations / count) : 0 };
-      const figures = { nan, posInf, negInf, zeros, min, max, moments };
-      return { figures, distribution: takeDistribution(dtype, FLOAT32, counters, figures, { negative, positive }) };
+      const stats = { nan, posInf, negInf, zeros, min, max, moments };
+      return { stats, distribution: takeDistribution(dtype, FLOAT32, counters, stats, { negative, positive }) };
     },
   };
 }
 
-function plainly(dtype: DType, binning: Binning, counters: Counters): Accumulator {
+function withoutKernels(dtype: DType, binning: Binning, counters: Counters): Accumulator {
   const block = new (dtype === 'float32' ? Float32Array : Float64Array)(BLOCK);
   const { counts } = counters;
-  const figures = emptyStats();
+  const stats = emptyStats();
   const tiny = { negative: 0, positive: 0 };
   let filled = 0;
   const takeBlock = (): void => {
     const values = block.subarray(0, filled);
     filled = 0;
-    accumulate(values, figures);
+    accumulate(values, stats);
     countTopBits(viewAs(Int32Array, bytesOfView(values)), binning, counts);
     const nearZero = counts[0] + counts[counts.length / 2];
-    if (nearZero > figures.zeros + tiny.negative + tiny.positive) countTiny(values, edgeOf(binning, 1), tiny);
+    if (nearZero > stats.zeros + tiny.negative + tiny.positive) countTiny(values, edgeOf(binning, 1), tiny);
   };
   return {
-    add(elements, follower) {
-      follower?.add(elements);
+    add(elements, observer) {
+      observer?.add(elements);
       const values = toNumbers(dtype, elements);
       for (let at = 0; at < values.length;) {
         const piece = values.subarray(at, at + BLOCK - filled);
@@ -110,7 +110,7 @@ function plainly(dtype: DType, binning: Binning, counters: Counters): Accumulato
     },
     finish() {
       takeBlock();
-      return { figures, distribution: takeDistribution(dtype, binning, counters, figures, tiny) };
+      return { stats, distribution: takeDistribution(dtype, binning, counters, stats, tiny) };
     },
   };
 }

@@ -3,7 +3,7 @@ import { volume, type Box, type Shape } from '../../core/model/box';
 import { bytesOf, kindOf, type DType } from '../../core/model/dtype';
 import { toNumbers } from '../../core/tensor/elements';
 import { isKernelFloat, KERNEL_FLOATS, type Kernels } from '../../kernels/kernels';
-import type { Follower } from './accumulator';
+import type { Observer } from './accumulator';
 
 /** A longer axis has no sums. The kernel has room for this many. */
 const MAX_LINES = 2 ** 20;
@@ -21,7 +21,7 @@ interface Walk {
   kernels?: Kernels;
 }
 
-export class MagnitudeSums implements Follower {
+export class MagnitudeSums implements Observer {
   /** For each index along axis 0 and, in a matrix, along axis 1. Only their ratios have a meaning. */
   readonly sums: (Float64Array | undefined)[];
   readonly #dtype: DType;

@@ -5,7 +5,7 @@ import { valueTable } from '../../core/tensor/narrow-types';
 import { CounterPool } from './counters';
 import { DistributionBuilder, type Distribution } from './distribution';
 import type { Moments } from './moments';
-import { emptyStats, type Accumulated, type Accumulator, type RunningStats, type Follower } from './accumulator';
+import { emptyStats, type Accumulated, type Accumulator, type RunningStats, type Observer } from './accumulator';
 
 const pool = new CounterPool(2 ** 16);
 
@@ -18,32 +18,32 @@ export class PatternAccumulator implements Accumulator {
     this.#dtype = dtype;
   }
 
-  add(elements: Uint8Array, follower?: Follower): void {
+  add(elements: Uint8Array, observer?: Observer): void {
     const codes = codesOf(this.#dtype, elements);
     const { kernels, counts } = this.#counters;
     if (!kernels) {
       for (let i = 0; i < codes.length; i++) counts[codes[i]]++;
-      return follower?.add(elements);
+      return observer?.add(elements);
     }
     const count = codes instanceof Uint8Array ? kernels.run.countBytes : kernels.run.countHalves;
     kernels.feed(codes, (bytes) => {
       count(bytes);
-      follower?.add(kernels.input.subarray(0, bytes), kernels);
+      observer?.add(kernels.input.subarray(0, bytes), kernels);
     });
   }
 
   finish(): Accumulated {
     const table = valueTable(this.#dtype);
-    const figures = emptyStats();
+    const stats = emptyStats();
     const codes = inOrderOfValues(this.#dtype, this.#counters.used());
     const groups = new DistributionBuilder(codes.length);
-    addCodes(codes, table, this.#counters.counts, groups, figures);
+    addCodes(codes, table, this.#counters.counts, groups, stats);
     pool.giveBack(this.#counters);
     const distribution = groups.build();
     const { lows } = distribution;
-    if (lows.length === 0) return { figures, distribution };
+    if (lows.length === 0) return { stats, distribution };
     return {
-      figures: { ...figures, min: lows[0], max: lows[lows.length - 1], moments: momentsOf(distribution) },
+      stats: { ...stats, min: lows[0], max: lows[lows.length - 1], moments: momentsOf(distribution) },
       distribution,
     };
   }
@@ -54,15 +54,15 @@ function addCodes(
   table: Float32Array,
   counts: Uint32Array,
   groups: DistributionBuilder,
-  figures: RunningStats,
+  stats: RunningStats,
 ): void {
   for (let at = 0; at < codes.length; at++) {
     const count = counts[codes[at]];
     // Both zeros make one group, which is -0 only where there is no other.
     const value = table[codes[at]] === 0 && counts[0] > 0 ? 0 : table[codes[at]];
     if (Number.isFinite(value)) groups.add(value, value, count);
-    else figures[Number.isNaN(value) ? 'nan' : value > 0 ? 'posInf' : 'negInf'] += count;
-    if (value === 0) figures.zeros += count;
+    else stats[Number.isNaN(value) ? 'nan' : value > 0 ? 'posInf' : 'negInf'] += count;
+    if (value === 0) stats.zeros += count;
   }
 }
 

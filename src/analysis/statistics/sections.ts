@@ -86,10 +86,10 @@ function widen(extremes: NonNullable<Accumulated['extremes']>, dtype: DType, ele
 }
 
 export function mergeSections(earlier: Accumulated, later: Accumulated): Accumulated {
-  const [a, b] = [earlier.figures, later.figures];
+  const [a, b] = [earlier.stats, later.stats];
   const [first, second] = [earlier.extremes, later.extremes];
   return {
-    figures: {
+    stats: {
       nan: a.nan + b.nan,
       posInf: a.posInf + b.posInf,
       negInf: a.negInf + b.negInf,

@@ -3,7 +3,7 @@ import { toNumbers, viewAs, type Numbers } from '../../core/tensor/elements';
 import { isNarrow } from '../../core/tensor/narrow-types';
 import { sharedKernels } from '../../kernels/kernels';
 import { accumulate } from './accumulate';
-import { emptyStats, type Accumulated, type Accumulator, type Follower } from './accumulator';
+import { emptyStats, type Accumulated, type Accumulator, type Observer } from './accumulator';
 import { Distribution } from './distribution';
 
 /** For tensors that are small enough to hold and sort, which makes their distribution exact. */
@@ -17,8 +17,8 @@ export class SortingAccumulator implements Accumulator {
     this.#values = dtype === 'float32' || isNarrow(dtype) ? new Float32Array(count) : new Float64Array(count);
   }
 
-  add(elements: Uint8Array, follower?: Follower): void {
-    follower?.add(elements);
+  add(elements: Uint8Array, observer?: Observer): void {
+    observer?.add(elements);
     const values = toNumbers(this.#dtype, elements);
     this.#values.set(values, this.#filled);
     this.#filled += values.length;
@@ -26,10 +26,10 @@ export class SortingAccumulator implements Accumulator {
 
   finish(): Accumulated {
     const values = this.#values.subarray(0, this.#filled);
-    const figures = emptyStats();
-    accumulate(values, figures);
+    const stats = emptyStats();
+    accumulate(values, stats);
     const distribution = Distribution.ofSorted(sorted(values));
-    return { figures, distribution };
+    return { stats, distribution };
   }
 }
 

@@ -70,9 +70,9 @@ export async function summaryOf(dtype: DType, all: Accumulated, pass: Pass): Pro
   return summaryWith(dtype, all, distribution.exact ? distribution : await refined(distribution, dtype, pass));
 }
 
-function summaryWith(dtype: DType, { figures, extremes }: Accumulated, distribution: Distribution): Summary {
-  const stats = toStats(figures, extremes);
-  return distribution.total === 0 ? { stats } : { stats, spread: toSpread(distribution, figures, isIntegral(dtype)) };
+function summaryWith(dtype: DType, { stats: running, extremes }: Accumulated, distribution: Distribution): Summary {
+  const stats = toStats(running, extremes);
+  return distribution.total === 0 ? { stats } : { stats, spread: toSpread(distribution, running, isIntegral(dtype)) };
 }
 
 async function refined(distribution: Distribution, dtype: DType, pass: Pass): Promise<Distribution> {

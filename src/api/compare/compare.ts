@@ -13,14 +13,14 @@ export async function align(a: OpenCheckpoint, b: OpenCheckpoint, alignment: Ali
 }
 
 /**
- * Scans both sides and measures every pair. It goes on from where a cancelled call stopped. With `sparing`, what a
+ * Scans both sides and measures every pair. It goes on from where a cancelled call stopped. With `readsOnlyChosen`, what a
  * filter or the roots leave out is not read.
  */
-export function compare(comparison: Comparison, job: Job, sparing = false): Promise<void> {
+export function compare(comparison: Comparison, job: Job, readsOnlyChosen = false): Promise<void> {
   const { a, b, alignment } = comparison;
   return comparison.running.run(async () => {
     job.expect(comparison.pendingBytes);
-    if (sparing && (alignment.filter || alignment.roots) && !comparison.filtersByValues)
+    if (readsOnlyChosen && (alignment.filter || alignment.roots) && !comparison.filtersByValues)
       await scanChosen(comparison, job);
     else {
       await scan(a, job);

@@ -117,22 +117,17 @@ export function groupChanges(compared: Compared[]): Pick<ChangeSummary, 'kinds' 
   const inLayers = folded.flatMap(({ stack, label, members }) =>
     stack === undefined || label.includes('* [')
       ? []
-      : [...members].flatMap(([layer, own]) => own.map((index) => ({ layer: stack + layer, one: ordered[index] }))),
+      : [...members].flatMap(([layer, own]) => own.map((index) => ({ ...ordered[index], layer: stack + layer }))),
   );
-  const layers = Array.from(
-    groupBy(inLayers, ({ layer }) => layer),
-    ([name, own]) =>
-      changeOf(
-        name,
-        own.map(({ one }) => one),
-      ),
-  ).sort((x, y) => compareNames(x.name, y.name));
-  const still = (groups: GroupChange[]): { name: string; detail: string }[] =>
+  const layers = [...groupBy(inLayers, ({ layer }) => layer)]
+    .map(([name, own]) => changeOf(name, own))
+    .sort((x, y) => compareNames(x.name, y.name));
+  const unchangedAmong = (groups: GroupChange[]): { name: string; detail: string }[] =>
     groups.flatMap(({ name, changed }) => (changed === 0 ? { name, detail: '' } : []));
   const named = layers.length > 1 ? layers : [];
-  // The kinds of a stack whose layers all stood still need no mention.
+  // The kinds of a stack in which no layer changed need no mention.
   const moved = new Set(folded.flatMap(({ stack }, at) => (kinds[at].changed > 0 ? [stack] : [])));
-  const telling = kinds.filter(
+  const mentioned = kinds.filter(
     (_, at) =>
       !named.length ||
       folded[at].stack === undefined ||
@@ -142,6 +137,6 @@ export function groupChanges(compared: Compared[]): Pick<ChangeSummary, 'kinds' 
   return {
     kinds: kinds.toSorted((x, y) => (y.relativeL2 ?? Infinity) - (x.relativeL2 ?? Infinity) || y.changed - x.changed),
     layers: named,
-    unchanged: [...foldLayers(still(named)), ...still(telling)].map(({ name }) => name),
+    unchanged: [...foldLayers(unchangedAmong(named)), ...unchangedAmong(mentioned)].map(({ name }) => name),
   };
 }

@@ -5,7 +5,6 @@ import type { TensorAtStep } from '../../analysis/history/series';
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import { sameShape } from '../../core/model/box';
-import { kindOf } from '../../core/model/dtype';
 import { roleOf } from '../../models/roles';
 import { pairBytes } from '../compare/compare-entries';
 import { comparesInOnePass } from '../compare/comparison';
@@ -60,7 +59,8 @@ async function scanAgainst(
 function tensorAtStep(entry: Entry, difference: Difference | undefined): TensorAtStep {
   const { tensor, summary } = entry;
   const unreadable = !isWhole(entry) || !entry.scanned;
-  const spread = unreadable ? undefined : summary?.spread;
+  const [stats, spread] = unreadable ? [] : [summary?.stats, summary?.spread];
+  const { outliers, nanLines } = entry.scan?.oddLines ?? {};
   const findings = valueFindings(entry).filter(({ normalFor }) => !normalFor);
   const hasOutliers = findings.some(({ kind }) => kind === 'outlier' || kind === 'outlier-channel');
   return {
@@ -68,16 +68,12 @@ function tensorAtStep(entry: Entry, difference: Difference | undefined): TensorA
     shape: tensor.shape,
     dtype: tensor.dtype,
     role: roleOf(tensor),
-    isFloat: kindOf(tensor.dtype) === 'float',
-    stats: unreadable ? undefined : summary?.stats,
+    stats,
     spread: spread && { range: spread.range, sketch: spread.sketch, quantiles: spread.quantiles },
     unreadable,
     nonFinite: findings.flatMap(({ kind }) => (kind === 'nan' || kind === 'inf' ? kind : [])),
-    outliers: hasOutliers ? (entry.scan?.oddLines?.outliers ?? { axis: 0, indices: [], ratio: 0 }) : undefined,
-    nanLines:
-      summary && !unreadable && fillsLines(tensor.shape, summary.stats, entry.scan?.oddLines?.nanLines)
-        ? entry.scan?.oddLines?.nanLines
-        : undefined,
+    outliers: hasOutliers ? (outliers ?? { axis: 0, indices: [], ratio: 0 }) : undefined,
+    nanLines: stats && fillsLines(tensor.shape, stats, nanLines) ? nanLines : undefined,
     change: difference && { relativeL2: difference.relativeL2, identical: difference.likeness === 'identical' },
   };
 }

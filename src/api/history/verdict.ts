@@ -27,7 +27,7 @@ export interface RunVerdict {
 /** Problems of files that belong to no step, such as a save that failed. */
 const MAX_STRAYS = 2;
 
-type Landmarks = Pick<RunVerdict, 'firstBad' | 'lastGood' | 'best'>;
+type KeySteps = Pick<RunVerdict, 'firstBad' | 'lastGood' | 'best'>;
 
 function sentenceOf({ steps }: History, { tensor }: RunEvent, phrase: string): string {
   if (tensor === undefined) return `${phrase}.`;
@@ -55,8 +55,8 @@ export function runVerdict(history: History): RunVerdict {
     })),
     { events },
   );
-  const landmarks = landmarksOf(history, fault);
-  const bad = steps.find(({ step }) => step === landmarks.firstBad);
+  const keySteps = keyStepsOf(history, fault);
+  const bad = steps.find(({ step }) => step === keySteps.firstBad);
   const finding = bad && bad.step < (fault?.step ?? Infinity) && `At ${history.named(bad.step)}: ${faultAt(bad)}`;
   const first = fault ?? (finding || damaged.length > 0 ? undefined : events.find(({ usual }) => !usual));
   const nothing = !isDone
@@ -64,19 +64,19 @@ export function runVerdict(history: History): RunVerdict {
     : measured
       ? 'No trouble found.'
       : 'There are no values to follow.';
-  const trouble = [finding, first && story(history, first)].filter(Boolean).join(' ');
+  const trouble = [finding, first && describeFirstEvent(history, first)].filter(Boolean).join(' ');
   return {
     ok,
     tone: tone === 'bad' ? tone : first ? 'warn' : measured ? tone : 'muted',
     headline: trouble || (damaged.length > 0 ? damageInWords(history, damaged) : nothing),
-    advice: adviceOn(history, landmarks, fault !== undefined),
+    advice: adviceOn(history, keySteps, fault !== undefined),
     basis: basisOf(history, first, damaged),
     first,
-    ...landmarks,
+    ...keySteps,
   };
 }
 
-function landmarksOf(history: History, fault: RunEvent | undefined): Landmarks {
+function keyStepsOf(history: History, fault: RunEvent | undefined): KeySteps {
   const { steps } = history;
   let bad = steps.findIndex((step) => (fault ? step.step >= fault.step : faultAt(step)));
   if (bad < 0) bad = steps.length;
@@ -97,7 +97,7 @@ function landmarksOf(history: History, fault: RunEvent | undefined): Landmarks {
 
 function adviceOn(
   { track: { unit }, isDone }: History,
-  { firstBad, lastGood, best }: Landmarks,
+  { firstBad, lastGood, best }: KeySteps,
   fails: boolean,
 ): string {
   const sentences: string[] = [];
@@ -151,7 +151,7 @@ function basisOf(history: History, first: RunEvent | undefined, damaged: History
 }
 
 /** All that goes wrong with the first tensor, and how many others go with it. */
-function story(history: History, first: RunEvent): string {
+function describeFirstEvent(history: History, first: RunEvent): string {
   const alike = history.events.filter((event) => event.severity === first.severity && !event.usual);
   const own = first.tensor === undefined ? [first] : alike.filter(({ tensor }) => tensor === first.tensor);
   const others = alike.filter(({ tensor }) => tensor !== undefined && tensor !== first.tensor);

@@ -1,8 +1,10 @@
 // What the sections of the HTML report are made of. Each is cut to a length, so that the file stays small.
-import { grouped } from '../../core/text/humanize';
+import { groupBy } from '../../core/collections';
+import { figure, grouped } from '../../core/text/humanize';
+import type { Verdict } from '../check/verdict';
 import { html, type Markup } from './markup';
 
-export type Tone = 'good' | 'warn' | 'bad' | 'muted';
+export type Tone = Verdict['tone'];
 
 export interface Column<Row> {
   heading: string;
@@ -22,6 +24,10 @@ export interface Remark {
 const MAX_ROWS = 25;
 const MAX_ALIKE = 4;
 const MAX_MESSAGE = 600;
+
+export function numberCell(value: number | null | undefined): string {
+  return typeof value === 'number' ? figure(value, 3) : '–';
+}
 
 export function more(count: number): Markup | false {
   return count > 0 && html`<p class="muted">And ${grouped(count)} more, which the JSON report lists.</p>`;
@@ -53,10 +59,8 @@ export function table<Row>(
 
 /** The first few under each label, so that many of one kind cannot hide another. */
 export function remarks(all: Remark[]): Markup | false {
-  const counts = new Map<string, number>();
-  const shown = all.filter(
-    ({ label }) => (counts.set(label, (counts.get(label) ?? 0) + 1).get(label) ?? 0) <= MAX_ALIKE,
-  );
+  const byLabel = groupBy(all, ({ label }) => label);
+  const shown = all.filter((remark) => byLabel.get(remark.label)?.slice(0, MAX_ALIKE).includes(remark));
   const item = ({ label, tone, message, fix }: Remark): Markup =>
     html`<dt class="${tone}">${label}</dt>
       <dd>

@@ -1,6 +1,7 @@
 // Inline SVG. Colours come from classes, as the page that shows a saved report allows no inline style.
 import { scaleLinear, scaleLog } from 'd3-scale';
 import { groupBy } from '../../core/collections';
+import { thinned, type LogPoint } from '../../core/model/run-curves';
 import { figure } from '../../core/text/humanize';
 import type { Tone } from './blocks';
 import { html, type Markup } from './markup';
@@ -26,20 +27,11 @@ export interface Chart {
   marks?: { x: number; label: string; detail?: string; tone: Tone }[];
 }
 
-/** Of each stretch the greatest, so that no spike or gap is lost. */
-function thinned(points: readonly Point[]): Point[] {
-  const each = Math.ceil(points.length / MAX_POINTS);
-  return Array.from(groupBy(points.keys(), (at) => Math.floor(at / each)).values(), (own) =>
-    own
-      .map((at) => points[at])
-      .reduce((most, point) => ((point[1] ?? Infinity) > (most[1] ?? Infinity) ? point : most)),
-  );
-}
-
 /** False if there is nothing to draw. */
 export function chart({ title, xLabel, points: all, dots, marks = [] }: Chart): Markup | false {
-  const points = thinned(all.map(([x, y]) => [x, Number.isFinite(y) ? y : null]));
-  const values = points.flatMap(([, y]) => y ?? []);
+  const withGaps = all.map(([x, y]): LogPoint => [x, y !== null && Number.isFinite(y) ? y : NaN]);
+  const points = thinned(withGaps, MAX_POINTS);
+  const values = points.map(([, y]) => y).filter(Number.isFinite);
   if (values.length === 0 || all.length < 2) return false;
   const [least, greatest] = [Math.min(...values), Math.max(...values)];
   const isLog = least > 0 && greatest > 30 * least;
@@ -54,9 +46,9 @@ export function chart({ title, xLabel, points: all, dots, marks = [] }: Chart): 
     ? y.ticks(4).filter((tick) => Number.isInteger(Number(Math.log10(tick).toFixed(6))))
     : y.ticks(4);
   const path = points.map(([at, value], index) => {
-    if (value === null) return '';
+    if (Number.isNaN(value)) return '';
     const place = `${x(at).toFixed(1)} ${y(value).toFixed(1)}`;
-    return dots || (points[index - 1]?.[1] ?? null) === null ? `M${place}h0` : `L${place}`;
+    return dots || !Number.isFinite(points[index - 1]?.[1]) ? `M${place}h0` : `L${place}`;
   });
   const labelled = new Set(
     Array.from(groupBy(shownMarks, ({ label }) => label).values(), ([first]) => first).slice(0, MAX_LABELS),

@@ -1,10 +1,10 @@
 import { changeText, mostMoved, settingText } from '../../core/text/changes';
-import { figure, grouped, listed } from '../../core/text/humanize';
+import { grouped, listed } from '../../core/text/humanize';
 import { foldLayers, type Folded } from '../../models/fold-names';
 import { changedTensors } from '../compare/ranking';
 import { structureInReport } from '../compare/structure';
 import type { ComparisonReport, GroupChange, MetadataChange, Report } from '../report/schema';
-import { table, type Column } from './blocks';
+import { numberCell, table, type Column } from './blocks';
 import { bar, chart } from './charts';
 import { html, type Markup } from './markup';
 
@@ -41,7 +41,7 @@ function movement({ summary }: ComparisonReport): Markup | false {
 function tensorTable(report: ComparisonReport): Markup | false {
   const rows = report.summary?.cast ? [] : changedTensors(report.tensors);
   const greatest = rows.reduce((most, { relativeL2 }) => Math.max(most, relativeL2 ?? 0), 0);
-  const text = (value: number | null): string => (value === null ? '–' : figure(value, 3));
+
   const columns: Column<(typeof rows)[number]>[] = [
     {
       heading: 'name',
@@ -50,8 +50,8 @@ function tensorTable(report: ComparisonReport): Markup | false {
         html`${name}
         ${nonFiniteChanges > 0 && html`<span class="bad">${grouped(nonFiniteChanges)} NaN or Inf changed</span>`}`,
     },
-    { heading: 'max |B − A|', cell: ({ maxAbsDiff }) => text(maxAbsDiff) },
-    { heading: 'relative L2', cell: ({ relativeL2 }) => text(relativeL2) },
+    { heading: 'max |B − A|', cell: ({ maxAbsDiff }) => numberCell(maxAbsDiff) },
+    { heading: 'relative L2', cell: ({ relativeL2 }) => numberCell(relativeL2) },
     { heading: '', cell: ({ relativeL2 }) => bar((relativeL2 ?? 0) / greatest) },
   ];
   const isMeasured = rows.some(({ maxAbsDiff }) => maxAbsDiff !== null);

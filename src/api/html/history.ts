@@ -1,9 +1,8 @@
 import { greatestMagnitude } from '../../core/model/magnitude';
 import { METRIC_NAMES, METRICS } from '../../core/model/run-curves';
-import { figure } from '../../core/text/humanize';
 import { isOptimizerState } from '../../models/roles';
 import type { HistoryReport, Report } from '../report/schema';
-import { remarks, table, type Column } from './blocks';
+import { numberCell, remarks, table, type Column } from './blocks';
 import { chart, type Chart } from './charts';
 import { problemRemark } from './checkpoints';
 import { html, type Markup } from './markup';
@@ -61,12 +60,13 @@ function charts({ unit, steps, curves, events, firstBadStep, best }: HistoryRepo
 }
 
 function stepTable({ unit, steps, firstBadStep }: HistoryReport): Markup | false {
-  const text = (value: number | null | undefined): string => (typeof value === 'number' ? figure(value, 3) : '–');
   const columns: Column<Step>[] = [
     { heading: unit, cell: ({ step }) => html`<span class="${step === firstBadStep && 'bad'}">${step}</span>` },
     { heading: 'checkpoint', words: true, cell: ({ name }) => name },
-    ...(steps.some(({ loss }) => loss !== null) ? [{ heading: 'loss', cell: ({ loss }: Step) => text(loss) }] : []),
-    { heading: 'greatest change', cell: (step) => text(mostChanged(step)?.relativeL2) },
+    ...(steps.some(({ loss }) => loss !== null)
+      ? [{ heading: 'loss', cell: ({ loss }: Step) => numberCell(loss) }]
+      : []),
+    { heading: 'greatest change', cell: (step) => numberCell(mostChanged(step)?.relativeL2) },
     {
       heading: 'in',
       words: true,

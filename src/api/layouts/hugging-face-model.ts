@@ -18,7 +18,7 @@ import { componentsOf } from '../open/models';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { withFiles } from '../open/origin';
 import type { Like } from './like';
-import { homeOf, isVerl, layoutOf, layoutWeights, misfitAmong, storedTiedHead } from './weights';
+import { sideFileFolder, isVerl, layoutOf, layoutWeights, firstMismatch, storedTiedHead } from './weights';
 
 type Files = Map<string, ByteSource>;
 
@@ -53,9 +53,9 @@ export async function huggingFaceModel(
       : '{}';
     const after = config;
     const text = editJson(before, 'config.json', (edited) => applyChanges(edited, given ?? {}, after));
-    files.set('config.json', memorySource(`${homeOf(checkpoint)}config.json`, encodeText(text)));
+    files.set('config.json', memorySource(`${sideFileFolder(checkpoint)}config.json`, encodeText(text)));
   }
-  return { model: await described(checkpoint, ModelFolder.of(files, config), weights), notes: notes.with([]) };
+  return { model: await withFolder(checkpoint, ModelFolder.of(files, config), weights), notes: notes.with([]) };
 }
 
 /** Only what differs is set, so the other numbers keep their spelling. To Transformers, 0 is no float. */
@@ -68,7 +68,7 @@ function applyChanges(edited: Metadata, before: Metadata, after: Metadata): void
   }
 }
 
-export async function described(
+export async function withFolder(
   checkpoint: OpenCheckpoint,
   folder: ModelFolder,
   weights?: Entry[],
@@ -88,22 +88,17 @@ async function fromLayout(
   const { name } = checkpoint.found;
   refuseGuesses(layout, name, given);
   const { config, changes } = layoutConfig(layout, given);
+  const type = config.model_type as string;
   const { weights, dropped, unplaced } = layoutWeights(checkpoint, layout, config);
-  const misfit = await misfitAmong(weights, config);
-  if (misfit)
-    fail('bad-option', `${name} does not fit ${given ? 'the config that was given' : 'its own settings'}. ${misfit}`);
+  const mismatch = await firstMismatch(weights, config);
+  if (mismatch)
+    fail('bad-option', `${name} does not fit ${given ? 'the config that was given' : 'its own settings'}. ${mismatch}`);
   if (unplaced.length > 0) {
-    const names = listed(
-      unplaced.map(({ tensor }) => `"${tensor.name}"`),
-      3,
-    );
-    fail('unsupported', `${name} has tensors that have no place in a ${config.model_type as string} model: ${names}.`);
+    const names = unplaced.map(({ tensor }) => `"${tensor.name}"`);
+    fail('unsupported', `${name} has tensors that have no place in a ${type} model: ${listed(names, 3)}.`);
   }
 
-  notes.add(
-    'change',
-    `Converted from the ${layout.title} layout to Transformers' ${config.model_type as string} layout.`,
-  );
+  notes.add('change', `Converted from the ${layout.title} layout to Transformers' ${type} layout.`);
   for (const { tensor } of dropped) notes.add('change', 'Left out, as only training needs it.', tensor.name);
   for (const change of changes) notes.add('change', change);
   if (layout.unknown.length > 0)
@@ -138,7 +133,7 @@ async function sideFiles(
   notes: Notes,
 ): Promise<Files> {
   const files = filesIn(checkpoint.folder);
-  const [finder, home] = [checkpoint.origin.fileSet.finder(), homeOf(checkpoint)];
+  const [finder, home] = [checkpoint.origin.fileSet.finder(), sideFileFolder(checkpoint)];
   for (const source of layout ? finder.under(`${home}tokenizer/`) : [])
     if (sideFileKind(source.path) === 'tokenizer') files.set(source.path.slice(`${home}tokenizer/`.length), source);
   const hasTokenizer = (): boolean => [...files].some(isTokenizer);
@@ -148,14 +143,8 @@ async function sideFiles(
     name === 'config.json' || name === 'generation_config.json';
   const taken = offered.filter((file) => (isTokenizer(file) ? !hasOwn : isSetting(file) && !checkpoint.folder.config));
   for (const [name, source] of taken) files.set(name, source);
-  if (taken.length > 0)
-    notes.add(
-      'change',
-      `Taken from the other model: ${listed(
-        taken.map(([name]) => name),
-        20,
-      )}.`,
-    );
+  const names = taken.map(([name]) => name);
+  if (names.length > 0) notes.add('change', `Taken from the other model: ${listed(names, 20)}.`);
   else if (like)
     notes.add('warning', 'Nothing is taken from the other model: the source has its own config and tokenizer.');
 

@@ -2,7 +2,7 @@
 import { ModelFolder } from '../../models/folder';
 import { layoutConfig } from '../../models/layouts/config';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
-import { described } from './hugging-face-model';
+import { withFolder } from './hugging-face-model';
 import { isVerl, layoutOf, layoutWeights, storedTiedHead } from './weights';
 
 /** `own` under Transformers' names, or undefined if `other` has its layout too or it has none. Only its shapes need be known. */
@@ -18,5 +18,5 @@ export async function asTwinOf(own: OpenCheckpoint, other: OpenCheckpoint): Prom
   const { weights, unplaced } = layout ? layoutWeights(own, layout, config) : { weights: own.weights, unplaced: [] };
   const tied = await storedTiedHead(own, weights, config);
   const compared = weights.filter((entry) => entry !== tied?.head || !tied.isCopy || names.has(entry.tensor.name));
-  return described(own, ModelFolder.of(new Map(), config), [...compared, ...unplaced]);
+  return withFolder(own, ModelFolder.of(new Map(), config), [...compared, ...unplaced]);
 }

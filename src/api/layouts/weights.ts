@@ -20,7 +20,7 @@ const layouts = new WeakMap<OpenCheckpoint, Promise<TrainingLayout | undefined>>
 const sameAsEmbedding = new WeakMap<Entry, boolean>();
 
 /** Where its side files lie. A distributed checkpoint is a folder itself, and ranks may each have one. */
-export function homeOf({ found }: OpenCheckpoint): string {
+export function sideFileFolder({ found }: OpenCheckpoint): string {
   return folderOf(found.roots[0].path).replace(/(?<=^|\/)mp_rank_[\d_]+\/$/, '');
 }
 
@@ -30,7 +30,8 @@ export function layoutOf(checkpoint: OpenCheckpoint): Promise<TrainingLayout | u
   if (folder.config && !LAYOUT_CLASSES[new Settings(folder.config).text('model_type')])
     return Promise.resolve(undefined);
   const contents = { tensors: entries.map(({ tensor }) => tensor), metadata };
-  const beside = (name: string): ByteSource | undefined => origin.fileSet.finder().find(homeOf(checkpoint) + name);
+  const beside = (name: string): ByteSource | undefined =>
+    origin.fileSet.finder().find(sideFileFolder(checkpoint) + name);
   const layout = layouts.get(checkpoint) ?? withFiles([origin], () => trainingLayoutOf(contents, beside));
   layouts.set(checkpoint, layout);
   return layout;
@@ -62,7 +63,7 @@ export function layoutWeights(
 }
 
 /** A sentence about the first weight that the config does not describe as it is. */
-export async function misfitAmong(weights: Entry[], config: Metadata): Promise<string | undefined> {
+export async function firstMismatch(weights: Entry[], config: Metadata): Promise<string | undefined> {
   const architecture = await describeArchitecture(config, {}, []);
   if (architecture.depth === 'none') return architecture.reason;
   const shapes = new Map(architecture.tensors().map(({ name, shape }) => [name, shape]));

@@ -166,11 +166,6 @@ function refuseArchitecture(config: Metadata): never {
   const type = config.model_type ?? config['_class_name'];
   const what =
     typeof type === 'string' ? `The probe does not know the architecture ${type}` : 'Its config names no model_type';
-  return fail(
-    'unsupported',
-    `${what}. It runs ${listed(
-      FAMILIES.map(({ title }) => title),
-      FAMILIES.length,
-    )}.`,
-  );
+  const titles = FAMILIES.map(({ title }) => title);
+  return fail('unsupported', `${what}. It runs ${listed(titles, titles.length)}.`);
 }

@@ -41,10 +41,10 @@ export function probe(request: ProbeRequest, job: Job): Promise<ProbeReport> {
     const scheduler = new Scheduler(adapter ? [...checkpoints, adapter] : checkpoints, job);
     const models: ReadyModel[] = [];
     for (const [at, one] of seen.entries())
-      models.push(await about(names[at], () => readyModel(one, at === 0 ? adapter : undefined, scheduler)));
-    const tokens = await about(names[0], () => tokenize(seen, text, notes));
+      models.push(await namingModel(names[at], () => readyModel(one, at === 0 ? adapter : undefined, scheduler)));
+    const tokens = await namingModel(names[0], () => tokenize(seen, text, notes));
     for (const [at, model] of models.entries()) {
-      await about(names[at], () => confirmRunnable(model, tokens));
+      await namingModel(names[at], () => confirmRunnable(model, tokens));
       notes.push(...model.notes.map((note) => (models.length > 1 ? `${'AB'[at]}: ${note}` : note)));
     }
 
@@ -76,7 +76,7 @@ function roundingNotes(checkpoints: OpenCheckpoint[], adapter: OpenCheckpoint | 
 }
 
 /** Says which model a refusal is about. */
-async function about<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
+async function namingModel<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
   try {
     return await work();
   } catch (thrown) {
@@ -94,7 +94,7 @@ async function asModels(
 ): Promise<OpenCheckpoint[]> {
   const seen: OpenCheckpoint[] = [];
   for (const [at, one] of checkpoints.entries())
-    seen.push(isGguf(one) ? one : (await about(names[at], () => huggingFaceModel(one, like))).model);
+    seen.push(isGguf(one) ? one : (await namingModel(names[at], () => huggingFaceModel(one, like))).model);
   for (const [at, one] of seen.entries()) {
     const { folder, origin } = seen[seen.length - 1 - at];
     if (isGguf(one) || one.folder.config || one.folder.adapterConfig || !folder.config) continue;

@@ -25,7 +25,7 @@ function quotedNames(names: string[]): string {
 }
 
 /** Hands out the weights that are whole and of the right shape, and remembers which were asked for. */
-class Stock {
+class WeightLookup {
   readonly missing: string[] = [];
   readonly unused: Set<Weight>;
   readonly #byName: Map<string, Weight>;
@@ -68,7 +68,7 @@ export function recipesOfFolder(
   const unwrapped = new Map(described.map(({ name }) => [withoutWrappers(name), name]));
   const stored = new Set(weights.map(({ name }) => architecture.storedName(name)));
   const wrapped: string[] = [];
-  const stock = new Stock(weights, sources, (name) => {
+  const lookup = new WeightLookup(weights, sources, (name) => {
     const own = architecture.storedName(name);
     const inner = names.has(own) ? undefined : unwrapped.get(withoutWrappers(name));
     if (inner === undefined || stored.has(inner)) return own;
@@ -87,12 +87,12 @@ export function recipesOfFolder(
     const { name, shape, gguf } = tensor;
     // A vision tower has no form in GGUF, and is not run.
     if (!gguf) continue;
-    const recipe = stock.take(name, shape) ?? stock.take(tied.get(name) ?? name, shape);
+    const recipe = lookup.take(name, shape) ?? lookup.take(tied.get(name) ?? name, shape);
     if (recipe) addForms(recipes, tensor, recipe);
-    else stock.missing.push(name);
+    else lookup.missing.push(name);
   }
-  stock.refuseIfMissing();
-  const unused = [...stock.unused]
+  lookup.refuseIfMissing();
+  const unused = [...lookup.unused]
     .map(({ name }) => name)
     .filter((name) => !names.has(architecture.storedName(name)) && !architecture.ignores(name));
   if (unused.length > 0) notes.push(`The architecture has no use for ${quotedNames(unused)}.`);
@@ -121,12 +121,12 @@ export function recipesOfGguf(
   weights: Weight[],
   sources: Sources,
 ): Recipes {
-  const stock = new Stock(weights, sources);
+  const lookup = new WeightLookup(weights, sources);
   const recipes: Recipes = new Map();
   const take = (name: string, shape?: Shape, optional = false): Recipe | undefined => {
-    const recipe = stock.take(name, shape);
+    const recipe = lookup.take(name, shape);
     if (recipe) recipes.set(name, recipe);
-    else if (!optional) stock.missing.push(name);
+    else if (!optional) lookup.missing.push(name);
     return recipe;
   };
   for (const { shape: own, gguf = [] } of [...decoderTensors(family, settings, 'mlx'), headTensor('', settings)])
@@ -134,19 +134,20 @@ export function recipesOfGguf(
       // llama.cpp adds a bias wherever it finds one.
       if (take(name, shape, optional) && name.endsWith('.weight'))
         take(name.replace(/weight$/, 'bias'), shape.length > 1 ? shape.slice(0, -1) : shape, true);
-      if (name.endsWith('attn_v_b.weight')) joinKeysAndValues(recipes, name.replace('attn_v_b.weight', ''), own, stock);
+      if (name.endsWith('attn_v_b.weight'))
+        joinKeysAndValues(recipes, name.replace('attn_v_b.weight', ''), own, lookup);
     }
   for (const name of ROTARY_TABLES) take(name, undefined, true);
-  stock.refuseIfMissing();
-  const unknown = [...stock.unused].map(({ name }) => name).filter((name) => name.endsWith('.bias') || !ignores(name));
+  lookup.refuseIfMissing();
+  const unknown = [...lookup.unused].map(({ name }) => name).filter((name) => name.endsWith('.bias') || !ignores(name));
   if (unknown.length > 0) fail('unsupported', `The probe does not know what to do with ${quotedNames(unknown)}.`);
   if (!recipes.has(HEAD)) recipes.set(HEAD, recipes.get(EMBEDDING) ?? []);
   return recipes;
 }
 
 /** Newer files have DeepSeek's expansion of the latent vector in two, of which the keys' is transposed. */
-function joinKeysAndValues(recipes: Recipes, block: string, shape: Shape, stock: Stock): void {
-  const [keys, values] = ['k', 'v'].map((part) => stock.take(`${block}attn_${part}_b.weight`));
+function joinKeysAndValues(recipes: Recipes, block: string, shape: Shape, lookup: WeightLookup): void {
+  const [keys, values] = ['k', 'v'].map((part) => lookup.take(`${block}attn_${part}_b.weight`));
   const name = `${block}attn_kv_b.weight`;
   if (keys && values) {
     const inputs = [chained(keys, [{ kind: 'permute', order: [0, 2, 1] }]), values];
@@ -156,5 +157,5 @@ function joinKeysAndValues(recipes: Recipes, block: string, shape: Shape, stock:
       inputs: inputs.map((one) => chained(one, [{ kind: 'cast', to: 'float32' }])),
     };
     recipes.set(name, chained(joined, [{ kind: 'reshape', shape }]));
-  } else if (!recipes.has(name)) stock.missing.push(name);
+  } else if (!recipes.has(name)) lookup.missing.push(name);
 }

@@ -68,7 +68,7 @@ export class RecipeWeights implements Weights {
       return { recipe, start, end, input, out: zeros(input.tokens, end - start), first: start };
     });
     const threads = this.#scheduler.threads(Math.ceil(costOf(wholes) / THREAD_COST));
-    const running = shares(wholes, threads.length).map(async (parts, index) => {
+    const running = splitAmongThreads(wholes, threads.length).map(async (parts, index) => {
       // This thread's own share would hold back the messages that start the others.
       if (index === 0 && threads.length > 1) await nextTurn();
       const results = await threads[index](
@@ -116,7 +116,7 @@ function costOf(parts: Part[]): number {
 }
 
 /** Cuts the rows of all the products into runs of equal cost. */
-function shares(wholes: Part[], count: number): Part[][] {
+function splitAmongThreads(wholes: Part[], count: number): Part[][] {
   const each = costOf(wholes) / count;
   const all = indices(count).map((): Part[] => []);
   let before = 0;

@@ -3,7 +3,7 @@ import { duplicateMatters, type Finding } from '../../analysis/findings/findings
 import { listedAs, tokenEmbedding } from '../../analysis/loading/embedding';
 import type { ListedModel } from '../../analysis/loading/model';
 import type { Embedding } from '../../analysis/loading/tokenizer';
-import { adapterMisfits, deadAdapter, untiedHead, type Measured } from '../../analysis/loading/values';
+import { adapterMismatches, deadAdapter, untiedHead, type Measured } from '../../analysis/loading/values';
 import { willItLoad, type Loading } from '../../analysis/loading/will-it-load';
 import { isError } from '../../core/model/problem';
 import { isAccessory, isModelName } from '../../models/file-names';
@@ -53,7 +53,11 @@ export function loadingFindings(checkpoint: OpenCheckpoint): Finding[] {
   if (!folder.adapterConfig || problems.some(isError)) return own;
   const stats = new Map(entries.map(({ tensor, summary }) => [tensor, summary?.stats]));
   const [config, tensors] = [folder.adapterConfig, [...stats.keys()]];
-  return [...own, ...adapterMisfits(config, tensors), ...deadAdapter(config, tensors, (tensor) => stats.get(tensor))];
+  return [
+    ...own,
+    ...adapterMismatches(config, tensors),
+    ...deadAdapter(config, tensors, (tensor) => stats.get(tensor)),
+  ];
 }
 
 /** The entry that the architecture has under this name, however it is stored. */

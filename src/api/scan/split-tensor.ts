@@ -156,9 +156,9 @@ export class SplitTensor {
   add(piece: Piece, { section, failed = false }: PieceScan): boolean {
     this.#failed ||= failed;
     if (section && 'section' in piece) {
-      const { groups, figures, extremes } = section;
+      const { groups, stats, extremes } = section;
       const distribution = new Distribution(groups.lows, groups.highs, groups.through);
-      this.#sections[piece.section] = { figures, extremes, distribution };
+      this.#sections[piece.section] = { stats, extremes, distribution };
       this.#channels?.merge(section.axisSums ?? []);
       this.#zeroRuns.push(...(section.zeroRuns ?? []));
       this.#checked &&= section.checked;

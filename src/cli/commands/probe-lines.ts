@@ -8,7 +8,7 @@ import {
   namedLayer,
   probeFacts,
   probeFigure,
-  tokenText,
+  quotedToken,
 } from '../../core/text/probe';
 import { visible } from '../../core/text/visible';
 import { styled, TONES } from '../terminal/print';
@@ -58,12 +58,12 @@ async function tokenLines({ models, tokens, divergesIn }: ProbeReport, verbose: 
   const all = indices(a.tokenLosses.length);
   const shown = verbose ? all : all.sort((one, other) => weightOf(other) - weightOf(one)).slice(0, TOKENS);
   const whose = (at: number): string => (b ? ` of ${'AB'[at]}` : '');
-  const before = (at: number): string => tokenText(tokens.slice(Math.max(0, at - 3), at + 1).join(''));
+  const before = (at: number): string => quotedToken(tokens.slice(Math.max(0, at - 3), at + 1).join(''));
   const columns: TableColumn<number>[] = [
     {
       heading: verbose ? 'Token' : b ? 'Most changed token' : 'Hardest token',
       words: true,
-      text: (at) => tokenText(tokens[at + 1]),
+      text: (at) => quotedToken(tokens[at + 1]),
     },
     ...(verbose ? [] : [{ heading: 'After', words: true, text: before }]),
     ...models.map((model, side) => ({

@@ -12,7 +12,7 @@ function percent(share: number): string {
 }
 
 /** In quotes, so that its spaces show. */
-export function tokenText(token: string): string {
+export function quotedToken(token: string): string {
   return visible(JSON.stringify(token));
 }
 
@@ -24,7 +24,7 @@ export function shownToken(token: string): string {
 export function likeliestText({ likeliest }: ProbedModel, position: number, count: number): string {
   return likeliest[position]
     .slice(0, count)
-    .map(({ token, probability }) => `${tokenText(token)} ${percent(probability)}`)
+    .map(({ token, probability }) => `${quotedToken(token)} ${percent(probability)}`)
     .join(', ');
 }
 

@@ -22,7 +22,7 @@ export interface RotaryChoice {
   layerType?: 'full_attention' | 'sliding_attention';
   /** It obeys `partial_rotary_factor`. */
   mayBePartial?: boolean;
-  /** Neighbours are turned together, and not the two halves. */
+  /** Neighbouring values are rotated as pairs, and not the two halves of a head. */
   interleaved?: boolean;
   /** Other names for types of scaling. */
   aliases?: Record<string, string>;
@@ -47,7 +47,7 @@ export interface LatentAttention {
   heads: number;
   rank: number;
   /** The part of a head's key that has no position. */
-  plainSize: number;
+  nopeSize: number;
   valueSize: number;
   rotary: RotaryChoice;
 }

@@ -28,7 +28,7 @@ export async function softmaxAttention(
   }
   if (block.rotary) {
     const rotary = await layer.model.rotary(block.rotary, input.tokens);
-    for (const turned of [queries, keys]) rotate(turned, headSize, rotary);
+    for (const rotated of [queries, keys]) rotate(rotated, headSize, rotary);
   }
   const mixed = await attend(layer, block, queries, keys, projected[2]);
   if (gates) for (let at = 0; at < mixed.values.length; at++) mixed.values[at] *= sigmoid(gates.values[at]);
@@ -36,33 +36,33 @@ export async function softmaxAttention(
 }
 
 export async function latentAttention(layer: Layer, block: LatentAttention, input: Activations): Promise<Activations> {
-  const { heads, rank, plainSize, valueSize } = block;
-  const turnedSize = block.rotary.headSize;
+  const { heads, rank, nopeSize, valueSize } = block;
+  const ropeSize = block.rotary.headSize;
   const epsilon = layer.model.loader === 'Transformers' ? LATENT_EPSILON : undefined;
   const isDirect = hasWeight(layer, 'attn_q');
   const [first, compressed] = await project(layer, input, isDirect ? 'attn_q' : 'attn_q_a', 'attn_kv_a_mqa');
   const [queries] = isDirect
     ? [first]
     : await project(layer, await normalized(layer, 'attn_q_a_norm', first, epsilon), 'attn_q_b');
-  const [latent, turnedKeys] = split(compressed, rank, turnedSize);
+  const [latent, ropeKeys] = split(compressed, rank, ropeSize);
   const [expanded] = await project(layer, await normalized(layer, 'attn_kv_a_norm', latent, epsilon), 'attn_kv_b');
-  const [plainKeys, values] = split(expanded, plainSize, valueSize);
-  const [plainQueries, turnedQueries] = split(queries, plainSize, turnedSize);
+  const [nopeKeys, values] = split(expanded, nopeSize, valueSize);
+  const [nopeQueries, ropeQueries] = split(queries, nopeSize, ropeSize);
   const rotary = await layer.model.rotary(block.rotary, input.tokens);
-  for (const turned of [turnedQueries, turnedKeys]) rotate(turned, turnedSize, rotary);
+  for (const rotated of [ropeQueries, ropeKeys]) rotate(rotated, ropeSize, rotary);
 
-  /** All heads share one turned key. */
-  const joined = (plain: Activations, turned: Activations): Activations => {
+  /** All heads share one key with a position. */
+  const joined = (nope: Activations, rotated: Activations): Activations => {
     const out = zeros(input.tokens, queries.width);
     for (let head = 0; head < input.tokens * heads; head++) {
-      const [to, from] = [head * (plainSize + turnedSize), turned === turnedKeys ? Math.floor(head / heads) : head];
-      out.values.set(plain.values.subarray(head * plainSize, (head + 1) * plainSize), to);
-      out.values.set(turned.values.subarray(from * turnedSize, (from + 1) * turnedSize), to + plainSize);
+      const [to, from] = [head * (nopeSize + ropeSize), rotated === ropeKeys ? Math.floor(head / heads) : head];
+      out.values.set(nope.values.subarray(head * nopeSize, (head + 1) * nopeSize), to);
+      out.values.set(rotated.values.subarray(from * ropeSize, (from + 1) * ropeSize), to + nopeSize);
     }
     return out;
   };
-  const all = { heads, keyHeads: heads, scale: rotary.scoreGain / Math.sqrt(plainSize + turnedSize), window: Infinity };
-  const mixed = await attend(layer, all, joined(plainQueries, turnedQueries), joined(plainKeys, turnedKeys), values);
+  const all = { heads, keyHeads: heads, scale: rotary.scoreGain / Math.sqrt(nopeSize + ropeSize), window: Infinity };
+  const mixed = await attend(layer, all, joined(nopeQueries, ropeQueries), joined(nopeKeys, ropeKeys), values);
   return (await project(layer, mixed, 'attn_output'))[0];
 }
 
@@ -78,15 +78,15 @@ async function attend(
   const sinks = hasWeight(layer, 'attn_sinks') ? await model.weights.values(`${prefix}attn_sinks.weight`) : undefined;
   const [keySize, valueSize] = [keys.width / keyHeads, values.width / keyHeads];
   const out = zeros(queries.tokens, heads * valueSize);
-  const [shares, query, mixed] = [queries.tokens, keySize, valueSize].map((size) => new Float64Array(size));
+  const [scores, query, mixed] = [queries.tokens, keySize, valueSize].map((size) => new Float64Array(size));
   for (let head = 0; head < heads; head++) {
     const keyHead = Math.floor((head * keyHeads) / heads);
     for (let token = 0; token < queries.tokens; token++) {
       const [first, own] = [Math.max(0, token + 1 - window), token * heads + head];
-      const seen = shares.subarray(0, token + 1 - first);
+      const seen = scores.subarray(0, token + 1 - first);
       query.set(queries.values.subarray(own * keySize, (own + 1) * keySize));
       products(seen, query, keys.values.subarray(first * keys.width + keyHead * keySize), keys.width, 1);
-      soften(seen, scale, sinks?.[head] ?? -Infinity);
+      softmax(seen, scale, sinks?.[head] ?? -Infinity);
       products(mixed, seen, values.values.subarray(first * values.width + keyHead * valueSize), 1, values.width);
       out.values.set(mixed, own * valueSize);
     }
@@ -95,8 +95,8 @@ async function attend(
   return out;
 }
 
-/** Softmax, in place. */
-export function soften(scores: Float64Array, scale = 1, sink = -Infinity): void {
+/** In place. */
+export function softmax(scores: Float64Array, scale = 1, sink = -Infinity): void {
   let top = sink;
   for (let at = 0; at < scores.length; at++) top = Math.max(top, scores[at] * scale);
   let sum = Math.exp(sink - top);

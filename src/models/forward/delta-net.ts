@@ -12,8 +12,8 @@ export async function deltaNet(layer: Layer, block: DeltaNet, input: Activations
   const [mixed, gates, steps, rates] = await project(layer, input, 'attn_qkv', 'attn_gate', 'ssm_alpha', 'ssm_beta');
   const convolved = convolve(mixed, await model.weights.values(`${prefix}ssm_conv1d.weight`));
   const [queries, keys, values] = split(convolved, keyHeads * keySize, keyHeads * keySize, valueHeads * valueSize);
-  setLengths(queries, keySize, keySize ** -0.5);
-  setLengths(keys, keySize, 1);
+  scaleToLength(queries, keySize, keySize ** -0.5);
+  scaleToLength(keys, keySize, 1);
   const [decays, stepBiases] = [
     await model.weights.values(`${prefix}ssm_a`),
     await model.weights.values(`${prefix}ssm_dt.bias`),
@@ -33,8 +33,8 @@ export async function deltaNet(layer: Layer, block: DeltaNet, input: Activations
       const [value, result] = [values, out].map((all) =>
         rowOf(all, token).subarray(head * valueSize, (head + 1) * valueSize),
       );
-      const kept = Math.exp(decay * softplus(rowOf(steps, token)[head] + stepBiases[head]));
-      correct(state, { query, key, value, kept, rate: sigmoid(rowOf(rates, token)[head]) }, result);
+      const retention = Math.exp(decay * softplus(rowOf(steps, token)[head] + stepBiases[head]));
+      applyDeltaRule(state, { query, key, value, retention, rate: sigmoid(rowOf(rates, token)[head]) }, result);
     }
     await model.pause();
   }
@@ -48,18 +48,22 @@ interface Token {
   key: Float32Array;
   value: Float32Array;
   /** The share of the state that is kept. */
-  kept: number;
+  retention: number;
   /** The share of the error that is corrected. */
   rate: number;
 }
 
-function correct(state: Float32Array, { query, key, value, kept, rate }: Token, result: Float32Array): void {
+function applyDeltaRule(
+  state: Float32Array,
+  { query, key, value, retention, rate }: Token,
+  result: Float32Array,
+): void {
   for (let row = 0, start = 0; row < value.length; row++, start += key.length) {
     let [recalled, answer] = [0, 0];
     for (let at = 0; at < key.length; at++) recalled += state[start + at] * key[at];
-    const change = (value[row] - kept * recalled) * rate;
+    const change = (value[row] - retention * recalled) * rate;
     for (let at = 0; at < key.length; at++)
-      answer += query[at] * (state[start + at] = kept * state[start + at] + change * key[at]);
+      answer += query[at] * (state[start + at] = retention * state[start + at] + change * key[at]);
     result[row] = answer;
   }
 }
@@ -81,7 +85,7 @@ function convolve({ tokens, width, values }: Activations, kernels: Float32Array)
   return out;
 }
 
-function setLengths({ values }: Activations, size: number, length: number): void {
+function scaleToLength({ values }: Activations, size: number, length: number): void {
   for (let start = 0; start < values.length; start += size) {
     let squares = LENGTH_EPSILON;
     for (let at = start; at < start + size; at++) squares += values[at] * values[at];

@@ -73,7 +73,7 @@ async function rotaryOf(
   const divisors = table === undefined ? undefined : await weights.values(table);
   if (divisors && divisors.length < dimensions / 2)
     fail('index-mismatch', `"${table}" needs ${dimensions / 2} values.`);
-  // DeepSeek has YaRN's gain in the scores, and not in the turned values alone.
+  // DeepSeek has YaRN's gain in the scores, and not in the rotated values alone.
   const weight = own.value('rope.scaling.yarn_log_multiplier')
     ? 10 * own.positive('rope.scaling.yarn_log_multiplier')
     : 0;

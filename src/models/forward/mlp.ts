@@ -2,7 +2,7 @@
 import { groupBy, indices, sumOf } from '../../core/collections';
 import type { Mlp, Routing } from '../architectures/computation';
 import { ACTIVATE, rowOf, rowsOf, sigmoid, split, zeros, type Activations } from './activations';
-import { soften } from './attention';
+import { softmax } from './attention';
 import { hasWeight, project, type Layer } from './model';
 
 /** Makes gpt-oss's gate close to GELU. */
@@ -47,7 +47,7 @@ export async function mlp(layer: Layer, input: Activations): Promise<Activations
 function route(logits: Float64Array, routing: Routing, bias?: Float32Array): { expert: number; weight: number }[] {
   const { used, groups, normalizes, scale } = routing;
   const scores = routing.scores === 'sigmoid' ? logits.map(sigmoid) : logits;
-  if (routing.scores === 'softmax') soften(scores);
+  if (routing.scores === 'softmax') softmax(scores);
   const ranks = scores.map((score, expert) => score + (bias?.[expert] ?? 0));
   // No order can be had, and any choice would hide that.
   if (ranks.some(Number.isNaN)) return [{ expert: 0, weight: NaN }];

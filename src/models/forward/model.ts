@@ -25,7 +25,7 @@ export interface Rotary {
   /** In radians a token, for each pair of a head's first values. */
   frequencies: number[];
   interleaved: boolean;
-  /** Multiplies the values that are turned. */
+  /** Multiplies the values that are rotated. */
   gain: number;
   /** Multiplies the scores, in latent attention. */
   scoreGain: number;

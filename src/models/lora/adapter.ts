@@ -31,7 +31,7 @@ export interface Adapter {
   /** By the name of the base's tensor. */
   replacements: Map<string, Tensor>;
   /** Where its tensors contradict each other or the config, so that PEFT cannot load it either. */
-  misfits: { kind: 'missing-tensor' | 'config-mismatch'; tensor: string; what: string }[];
+  mismatches: { kind: 'missing-tensor' | 'config-mismatch'; tensor: string; what: string }[];
   /** Why it cannot be merged, as a clause. */
   refusal?: string;
 }
@@ -52,17 +52,21 @@ export function readAdapter(config: Metadata, tensors: Tensor[]): Adapter {
     else if (!name.includes(UNUSED_ORIGINAL)) replacements.set(name.replace(WRAPPED, '.'), tensor);
   }
 
-  const [updates, misfits]: [Update[], Adapter['misfits']] = [[], []];
+  const [updates, mismatches]: [Update[], Adapter['mismatches']] = [[], []];
   const ranks = statedRanks(config);
   for (const [module, { a, b, magnitude, isEmbedding = false }] of modules) {
     const rank = a?.shape.at(0) ?? 0;
     const lone = a && b ? undefined : (a ?? b);
     if (lone) {
       const tensor = lone.name.replace(/[AB](?=(\.weight)?$)/, a ? 'B' : 'A');
-      misfits.push({ kind: 'missing-tensor', tensor, what: "is missing, so PEFT would not load that module's update" });
+      mismatches.push({
+        kind: 'missing-tensor',
+        tensor,
+        what: "is missing, so PEFT would not load that module's update",
+      });
     } else if (a && rank > 0 && ranks && !ranks.includes(rank)) {
       const what = `has rank ${rank}, but adapter_config.json gives ${ranks.join(' or ')}`;
-      misfits.push({ kind: 'config-mismatch', tensor: a.name, what });
+      mismatches.push({ kind: 'config-mismatch', tensor: a.name, what });
       refusal ??= `"${module}" ${what}, so its scale is in doubt. Is that the config that it was trained with?`;
     }
     if (!a || !b) refusal ??= `"${module}" lacks its ${a ? 'B' : 'A'} matrix`;
@@ -73,7 +77,7 @@ export function readAdapter(config: Metadata, tensors: Tensor[]): Adapter {
       refusal ??= `"${module}" has ${magnitude ? 'a magnitude without' : 'no magnitude despite'} use_dora`;
   }
   if (tensors.length === 0) refusal ??= 'it has no tensors';
-  return { config, updates, replacements, misfits, refusal };
+  return { config, updates, replacements, mismatches, refusal };
 }
 
 /** Undefined where the config does not settle them. An update of stacked experts has a multiple of its rank. */

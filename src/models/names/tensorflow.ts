@@ -24,10 +24,16 @@ export const KERNEL_AXES = [
   [4, 3, 0, 1, 2],
 ];
 
+/** A name without what TensorFlow appends to every variable's. */
+export function variablePath(name: string): string {
+  return name.replace(/\/\.ATTRIBUTES\/VARIABLE_VALUE$|:0$/, '');
+}
+
 function partsOf(name: string): string[] {
-  const path = name.replace(/\/\.ATTRIBUTES\/VARIABLE_VALUE$|:0$/, '');
   // Keras 3 keeps these two in private attributes.
-  return path.replace(/\/_(kernel|embeddings)$/, '/$1').split(/[./]/);
+  return variablePath(name)
+    .replace(/\/_(kernel|embeddings)$/, '/$1')
+    .split(/[./]/);
 }
 
 /** Equal for `layer_3/dense/kernel:0` and `layer.3.dense.weight`. */

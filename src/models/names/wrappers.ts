@@ -1,9 +1,14 @@
 /** What training frameworks put before a model's own names. */
-const OUTER =
-  /^(?:(?:arg|aux):|(?:state_dict|model_state_dict|base_model|model|module|net|network|transformer|_orig_mod)\.)+/;
-/** These wrap any part of a model. */
-const INNER = /(?<=^|\.)(?:_orig_mod|_fsdp_wrapped_module|_checkpoint_wrapped_module|base_layer)\./g;
+const OUTER = /^(?:(?:arg|aux):|(?:state_dict|model_state_dict|base_model|model|module|net|network|transformer)\.)+/;
+/** torch.compile, FSDP and activation checkpointing wrap any part of a model. */
+const INNER = /(?<=^|[./])(?:_orig_mod|_fsdp_wrapped_module|_checkpoint_wrapped_module|_fpw_module)[./]/g;
+const PEFT_LAYER = /(?<=^|\.)base_layer\./g;
+
+/** Strips only what can never be a model's own name. */
+export function withoutInnerWrappers(name: string): string {
+  return name.replace(INNER, '');
+}
 
 export function withoutWrappers(name: string): string {
-  return name.replace(INNER, '').replace(OUTER, '');
+  return withoutInnerWrappers(name).replace(PEFT_LAYER, '').replace(OUTER, '');
 }

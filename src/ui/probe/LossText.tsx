@@ -1,6 +1,6 @@
 import { useState, type CSSProperties, type ReactNode } from 'react';
 import type { ProbeReport } from '../../core/model/probe-report';
-import { likeliestText, probeFigure, shownToken, tokenText } from '../../core/text/probe';
+import { likeliestText, probeFigure, shownToken, quotedToken } from '../../core/text/probe';
 import { cursorKeys } from '../charts/cursor-keys';
 import { Choice } from '../widgets/Choice';
 import { Section } from '../widgets/Section';
@@ -65,7 +65,7 @@ export function LossText({ report: { tokens, models } }: { report: ProbeReport }
         {models.map((model, index) => (
           <p key={index}>
             {b && <b>{SIDES[index]} </b>}
-            <span className="mono">{tokenText(tokens[at + 1])}</span> <span className="muted">has a loss of</span>{' '}
+            <span className="mono">{quotedToken(tokens[at + 1])}</span> <span className="muted">has a loss of</span>{' '}
             {probeFigure(model.tokenLosses[at])}
             <span className="muted">{model.likeliest[at].length > 0 ? '. Likeliest here: ' : '.'}</span>
             <span className="mono">{likeliestText(model, at, 5)}</span>

@@ -103,7 +103,7 @@ export const deepseekV3: Family = {
         kind: 'latent',
         heads: settings.count('num_attention_heads'),
         rank: settings.count('kv_lora_rank'),
-        plainSize: settings.count('qk_nope_head_dim'),
+        nopeSize: settings.count('qk_nope_head_dim'),
         valueSize: settings.count('v_head_dim'),
         rotary: { headSize: settings.count('qk_rope_head_dim'), interleaved: settings.flag('rope_interleave') },
       }),
