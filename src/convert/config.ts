@@ -1,4 +1,4 @@
-// Keeps a model's config.json true of the tensors that are written.
+// Updates a model's config.json to match the tensors that are written.
 import { editJson, isJsonObject } from '../codecs/text/json';
 import { groupBy, sumOf } from '../core/collections';
 import { volume } from '../core/model/box';
@@ -11,7 +11,7 @@ import { FLOAT_TYPES } from '../models/recipes/cast';
 const QUANTIZATION_KEYS = ['quantization_config', 'quantization', 'compression_config'];
 const DTYPE_KEYS = ['dtype', 'torch_dtype'];
 
-/** What a conversion did that a config speaks of. */
+/** What a conversion did that the config must reflect. */
 export interface ConfigChanges {
   /** The tensors that are written, if the types of any were changed. */
   retyped?: OutputTensor[];

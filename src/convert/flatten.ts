@@ -28,7 +28,7 @@ function lastChannels(convolutions: Kernel[]): number[] {
   );
   const left = [...outputs];
   for (const count of taken) if (left.includes(count)) left.splice(left.indexOf(count), 1);
-  // The picture may have as many channels as some layer puts out.
+  // The input image may have as many channels as some layer puts out.
   return [...new Set(left.length > 0 ? left : outputs)];
 }
 

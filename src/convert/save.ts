@@ -31,7 +31,7 @@ export interface Saved<Handle> {
   handles?: Handle[];
 }
 
-/** Writes a plan's files. `confirm` throws if the source changed, and runs before any file is let to look complete. */
+/** Writes a plan's files. `confirm` throws if the source changed, and runs before each file's last bytes are written. */
 export async function save<Handle>(
   files: readonly OutputFile[],
   destination: Destination<Handle>,
@@ -70,7 +70,7 @@ async function writeFile(file: OutputFile, sink: ByteSink, confirm: () => Promis
   const flush = async (): Promise<void> => {
     await writing;
     writing = sink.write(filling.subarray(0, filled));
-    // Its failure is met at the next flush.
+    // If it fails, the next flush throws.
     writing.catch(() => {});
     await job.step(filled);
     [filling, other, total, filled] = [other, filling, total + filled, 0];

@@ -17,7 +17,7 @@ export interface Numbered {
 const marked = (words: string): RegExp => new RegExp(`(?<=(?<![a-z])(?:${words})[-_=.]?)\\d+(?:k(?![a-z]))?`, 'gi');
 const STEP = marked('globalstep|steps?|iter|iteration|updates?|ba');
 const EPOCH = marked('epoch|ep');
-/** A number that no word explains: it ends or begins a name, or a score follows it. */
+/** A number with no such word before it: it ends or begins a name, or a score follows it. */
 const BARE = /(?<=[-_.]|model|weights|state)\d+(?=$|\.[a-z]|[-_]\d+\.\d)|^\d+(?=$|[_.][a-z])/gi;
 /** What else gets numbered. */
 const NO_STEP =
@@ -60,8 +60,8 @@ export function readingsOf(path: string, keepScores = false): Numbered[] {
 export function numberedAmong(paths: readonly string[]): (Numbered | undefined)[] {
   const loose = chosenReadings(paths, false);
   // Two at one step are told apart by what looked like a score, such as a learning rate.
-  const twins = [...groupBy(loose, (one) => one && `${one.step} ${one.track}`).values()];
-  const mixed = new Set(twins.flatMap(([one, other]) => (one && other ? one.track : [])));
+  const namesakes = [...groupBy(loose, (one) => one && `${one.step} ${one.track}`).values()];
+  const mixed = new Set(namesakes.flatMap(([one, other]) => (one && other ? one.track : [])));
   if (mixed.size === 0) return loose;
   const exact = chosenReadings(paths, true);
   return loose.map((one, index) => (one && mixed.has(one.track) ? exact[index] : one));

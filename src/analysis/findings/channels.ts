@@ -5,14 +5,14 @@ import { numberRanges } from '../../models/fold-names';
 import { roleOf } from '../../models/roles';
 import type { OddChannels } from '../statistics/odd-channels';
 import type { Stats } from '../statistics/summary';
-import { notLearned, type Described } from './exemptions';
+import { notLearned, type TensorInfo } from './exemptions';
 import { toFinding, type Finding } from './findings';
 
 /** Shorter rows can be zero by chance. */
 const MIN_ROW_VALUES = 8;
 /** Where this share of the other values are zeros too, the tensor is sparse, and an empty row is no news. */
 const SPARSE = 0.5;
-/** With fewer on average, going from line to line saves nothing. */
+/** With fewer NaN than this in the average row or column, naming those lines does not help to find them. */
 const MIN_NAN_PER_LINE = 4;
 const FAULTY_SHARE = 0.9;
 /** Times the median expert, as for a matrix among its siblings. */
@@ -20,9 +20,9 @@ const FAULTY_EXPERT = 10;
 const EXPERTS = /expert|_exps\b/i;
 const EMBEDDING = /embed|(^|[._/])(emb|embd|wte|wpe)([._/]|$)/i;
 
-/** `own` are the tensor's other findings. A line is no outlier for the sake of a value that one of them names. */
+/** `own` are the tensor's other findings. A channel is not reported as an outlier if one of them explains it. */
 export function channelFindings(
-  tensor: Described,
+  tensor: TensorInfo,
   stats: Stats,
   { zeroRows, outliers }: OddChannels,
   own: Finding[],
@@ -34,9 +34,9 @@ export function channelFindings(
   ].flatMap((finding) => finding || []);
 }
 
-/** Stands in for the finding that counts NaN, where there is a line's worth of it, in few rows or few columns. */
+/** Replaces the finding that only counts NaN, where enough to fill a line lies in a few rows or a few columns. */
 export function nanLinesFinding(
-  { name, shape }: Described,
+  { name, shape }: TensorInfo,
   stats: Stats,
   { nanLines }: OddChannels,
 ): Finding | undefined {
@@ -64,7 +64,7 @@ export function linesInWords({ axis, indices }: { axis: number; indices: number[
   return `${axis === 0 ? 'row' : 'column'}${indices.length > 1 ? 's' : ''} ${numberRanges(indices)}`;
 }
 
-function zeroRowsFinding(tensor: Described, stats: Stats, indices: number[]): Finding | undefined {
+function zeroRowsFinding(tensor: TensorInfo, stats: Stats, indices: number[]): Finding | undefined {
   const { name, shape } = tensor;
   const length = volume(shape) / shape[0];
   const inRows = indices.length * length;
@@ -86,7 +86,7 @@ function zeroRowsFinding(tensor: Described, stats: Stats, indices: number[]): Fi
 }
 
 function expertFinding(
-  tensor: Described,
+  tensor: TensorInfo,
   stats: Stats,
   { indices, ratio }: NonNullable<OddChannels['outliers']>,
 ): Finding | undefined {
@@ -104,7 +104,7 @@ function expertFinding(
 }
 
 function outlierFinding(
-  tensor: Described,
+  tensor: TensorInfo,
   stats: Stats,
   { axis, indices, ratio }: NonNullable<OddChannels['outliers']>,
 ): Finding {

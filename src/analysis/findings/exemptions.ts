@@ -4,7 +4,7 @@ import type { Role, Tensor } from '../../core/model/tensor';
 import { areAverageAndSource, isBestSoFar, isNormScale, roleOf, type Named } from '../../models/roles';
 import type { Stats } from '../statistics/summary';
 
-export type Described = Named & Pick<Tensor, 'dtype' | 'shape'>;
+export type TensorInfo = Named & Pick<Tensor, 'dtype' | 'shape'>;
 
 const NOT_LEARNED: Partial<Record<Role, string>> = {
   optimizer: 'optimizer state',
@@ -25,7 +25,7 @@ export function hasMaskValues({ min, max, mean, std }: Stats): boolean {
 }
 
 /** The role, as far as the values bear it out. GPT-2 and its heirs call their mask a bias. */
-function confirmedRole(tensor: Described, stats: Stats): Role | undefined {
+function confirmedRole(tensor: TensorInfo, stats: Stats): Role | undefined {
   const role = roleOf(tensor);
   if (role === 'mask') return hasMaskValues(stats) ? role : undefined;
   const varied = stats.min !== stats.max || stats.negInf > 0;
@@ -33,12 +33,12 @@ function confirmedRole(tensor: Described, stats: Stats): Role | undefined {
 }
 
 /** The rules after NaN and Inf hold only for what is learned. */
-export function notLearned(tensor: Described, stats: Stats): string | undefined {
+export function notLearned(tensor: TensorInfo, stats: Stats): string | undefined {
   const role = confirmedRole(tensor, stats);
   return role && NOT_LEARNED[role];
 }
 
-export function normalInfinity(tensor: Described, stats: Stats): string | undefined {
+export function normalInfinity(tensor: TensorInfo, stats: Stats): string | undefined {
   const role = confirmedRole(tensor, stats);
   const zerosOtherwise = role === undefined && stats.min === 0 && stats.max === 0;
   if (stats.posInf === 0 && (role === 'mask' || zerosOtherwise)) return 'a mask';
@@ -49,22 +49,22 @@ export function normalInfinity(tensor: Described, stats: Stats): string | undefi
   return unset && isBound ? 'a bound, or a best score before the first' : undefined;
 }
 
-export function normalZeros(tensor: Described, stats: Stats): string | undefined {
+export function normalZeros(tensor: TensorInfo, stats: Stats): string | undefined {
   return roleOf(tensor) === 'offset' ? 'a bias, or what else starts at zero' : notLearned(tensor, stats);
 }
 
-export function normalConstant(tensor: Described, stats: Stats): string | undefined {
+export function normalConstant(tensor: TensorInfo, stats: Stats): string | undefined {
   return stats.min === 1 && isNormScale(tensor) ? "a norm's scale" : notLearned(tensor, stats);
 }
 
-export function normalEmptiness(tensor: Described): string | undefined {
+export function normalEmptiness(tensor: TensorInfo): string | undefined {
   const role = roleOf(tensor);
   return role === 'weight' || role === 'offset' ? undefined : 'a tensor that is not known to be a weight';
 }
 
-export function normalDuplicate(tensor: Described, original: Described, stats: Stats): string | undefined {
+export function normalDuplicate(tensor: TensorInfo, original: TensorInfo, stats: Stats): string | undefined {
   if (areAverageAndSource(tensor, original)) return 'a weight that is frozen, and its moving average';
-  const isBias = (each: Described): boolean => roleOf(each) === 'offset' && each.shape.includes(volume(each.shape));
+  const isBias = (each: TensorInfo): boolean => roleOf(each) === 'offset' && each.shape.includes(volume(each.shape));
   if (isBias(tensor) && isBias(original)) return 'the biases of layers whose outputs are summed';
   return notLearned(tensor, stats) ?? notLearned(original, stats);
 }

@@ -15,7 +15,7 @@ import {
   normalInfinity,
   normalZeros,
   notLearned,
-  type Described,
+  type TensorInfo,
 } from './exemptions';
 
 /** Gravest first. */
@@ -82,12 +82,12 @@ export function toFinding(tensor: string, { what, ...rest }: Observation): Findi
   return { ...rest, tensor, message: `Tensor "${tensor}" ${sentence}.` };
 }
 
-export function hasRules({ dtype }: Described): boolean {
+export function hasRules({ dtype }: TensorInfo): boolean {
   return kindOf(dtype) === 'float' || kindOf(dtype) === 'complex';
 }
 
 /** With those that were passed over. `complete` says that the summary covers every value. */
-export function findingsOf(tensor: Described, summary: Summary, complete: boolean): Finding[] {
+export function findingsOf(tensor: TensorInfo, summary: Summary, complete: boolean): Finding[] {
   if (!hasRules(tensor)) return [];
   const { stats } = summary;
   if (isOrdinary(summary)) return [];
@@ -105,7 +105,7 @@ function isOrdinary({ stats: { nan, posInf, negInf, min, max }, spread }: Summar
   return nan + posInf + negInf === 0 && min !== max && isInRange && !spread?.outliers;
 }
 
-function* absentValues(tensor: Described, stats: Stats): Generator<Observation> {
+function* absentValues(tensor: TensorInfo, stats: Stats): Generator<Observation> {
   const among = (count: number, what: string): string =>
     count === stats.count && count > 1
       ? `is all ${what}`
@@ -120,18 +120,18 @@ function* absentValues(tensor: Described, stats: Stats): Generator<Observation> 
 }
 
 /** The one rule about values that needs none to be read. */
-export function emptyFindings(tensor: Described): Finding[] {
+export function emptyFindings(tensor: TensorInfo): Finding[] {
   return tensor.shape.includes(0) ? [toFinding(tensor.name, emptiness(tensor))] : [];
 }
 
-function emptiness(tensor: Described): Observation {
+function emptiness(tensor: TensorInfo): Observation {
   const normalFor = normalEmptiness(tensor);
   const advice = '. DeepSpeed ZeRO-3 leaves this for a weight that was not gathered: gather the weights and save again';
   const what = `has shape ${shapeText(tensor.shape)}, and so no values${normalFor ? '' : advice}`;
   return { kind: 'empty', severity: 'fault', what, normalFor };
 }
 
-function* largeValues(tensor: Described, { stats, spread }: Summary): Generator<Observation> {
+function* largeValues(tensor: TensorInfo, { stats, spread }: Summary): Generator<Observation> {
   const [min, max] = [Number(stats.min), Number(stats.max)];
   const extreme = -min > max ? min : max;
   if (spread?.outliers) {
@@ -159,7 +159,7 @@ function* largeValues(tensor: Described, { stats, spread }: Summary): Generator<
   }
 }
 
-function* oneValue(tensor: Described, stats: Stats): Generator<Observation> {
+function* oneValue(tensor: TensorInfo, stats: Stats): Generator<Observation> {
   if (stats.min === 0) {
     const isWeight = roleOf(tensor) === 'weight';
     if (!isWeight && !isMatrix(tensor.shape)) return;
@@ -176,7 +176,7 @@ function* oneValue(tensor: Described, stats: Stats): Generator<Observation> {
 }
 
 /** Equal for tensors of one shape that may hold the same values. Sums differ in their last bits with the order of reading. */
-export function likenessKey({ shape }: Described, { nan, posInf, negInf, zeros, min, max }: Stats): string {
+export function likenessKey({ shape }: TensorInfo, { nan, posInf, negInf, zeros, min, max }: Stats): string {
   return [shape.join('x'), nan, posInf, negInf, zeros, Number(min), Number(max)].join();
 }
 
@@ -191,7 +191,7 @@ export function duplicateMatters(tensor: Tensor, { min, max }: Stats): boolean {
   return varied && kindOf(tensor.dtype) === 'float' && tensor.tiedTo === undefined;
 }
 
-export function duplicateFinding(tensor: Described, original: Described, stats: Stats): Finding {
+export function duplicateFinding(tensor: TensorInfo, original: TensorInfo, stats: Stats): Finding {
   const normalFor = normalDuplicate(tensor, original, stats);
   const what = `has the same values as "${original.name}"${normalFor ? '' : ', and stores them again'}`;
   return toFinding(tensor.name, { kind: 'duplicate', severity: 'note', what, normalFor });

@@ -1,7 +1,7 @@
 // Values that a tensor's role forbids: what is made of squares is never negative, and its root is taken.
 import { pathOf } from '../../models/roles';
 import type { Stats } from '../statistics/summary';
-import type { Described } from './exemptions';
+import type { TensorInfo } from './exemptions';
 import { hasRules, toFinding, type Finding } from './findings';
 
 const VARIANCE = /(running|moving)_var(iance)?$|(^|[./])batch_stats[./].*[./]var$/;
@@ -14,7 +14,7 @@ const SECOND_MOMENT = [
 /** A variance that is worked out as E[x²] - E[x]² can round to just below zero, which a norm's epsilon absorbs. */
 const LEAST_VARIANCE = -1e-6;
 
-export function impossibleFindings(tensor: Described, { min }: Stats): Finding[] {
+export function impossibleFindings(tensor: TensorInfo, { min }: Stats): Finding[] {
   if (typeof min !== 'number' || min >= 0 || !hasRules(tensor)) return [];
   const path = pathOf(tensor);
   // Nearly every tensor with a negative value is one of these.

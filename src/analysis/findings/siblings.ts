@@ -1,11 +1,11 @@
-// Holds each tensor against those that play its part in the other layers and experts.
+// Compares each tensor with the same tensor of the other layers and experts.
 import { groupBy } from '../../core/collections';
 import { sameShape } from '../../core/model/box';
 import { counted, figure } from '../../core/text/humanize';
 import { kindsOf } from '../../models/layers';
 import { roleOf } from '../../models/roles';
 import type { Stats } from '../statistics/summary';
-import { isMatrix, notLearned, type Described } from './exemptions';
+import { isMatrix, notLearned, type TensorInfo } from './exemptions';
 import { toFinding, type Finding } from './findings';
 
 const MIN_SIBLINGS = 5;
@@ -17,7 +17,7 @@ const NOTE = { inner: 5, outer: 10 };
 const FAULT = { inner: 10, outer: 100 };
 
 export interface Sibling {
-  tensor: Described & { displayName?: string };
+  tensor: TensorInfo & { displayName?: string };
   /** Absent if its values are not all known, or if another finding already explains them. */
   stats?: Stats;
 }

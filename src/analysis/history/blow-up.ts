@@ -1,7 +1,7 @@
 // The rules are in docs/history.md. They skip an optimizer's moments and running statistics, which swing widely in a healthy run.
 
-/** A healthy tensor can grow in proportion to the steps taken, which raises each bar, but to no more than this. */
-const MAX_BAR = 100;
+/** A healthy tensor can grow in proportion to the steps taken, so a threshold rises with them, up to this. */
+const MAX_THRESHOLD = 100;
 /** Less than this from one step to the next is no part of a blow-up. */
 const MIN_ONSET = 1.02;
 
@@ -11,7 +11,7 @@ export interface Size {
   /** Growth from below this counts as if from here: what starts near zero grows many times over, and rightly. */
   floor: number;
   /** How many times it must have grown to have blown up here: since any earlier step, and since the one before. */
-  bar: { ever: number; atOnce: number };
+  threshold: { ever: number; atOnce: number };
 }
 
 /** Positions in `sizes`. `start` is the first that shows it. */
@@ -21,10 +21,12 @@ export function blowUpIn(sizes: Size[]): { start: number; peak: number } | undef
   const outgrowsSteps = (at: number): boolean =>
     sizes[at].size / bases[at - 1] > Math.max(MIN_ONSET, stepRatio(at - 1, at));
   let least = Infinity;
-  for (const [at, { size, bar }] of sizes.entries()) {
-    const isFarAbove = (from: number): boolean =>
-      size >= bases[from] * Math.min(MAX_BAR, (from === at - 1 ? bar.atOnce : bar.ever) * stepRatio(from, at));
-    const mayBe = size > 0 && size >= least * Math.min(MAX_BAR, bar.atOnce);
+  for (const [at, { size, threshold }] of sizes.entries()) {
+    const isFarAbove = (from: number): boolean => {
+      const times = (from === at - 1 ? threshold.atOnce : threshold.ever) * stepRatio(from, at);
+      return size >= bases[from] * Math.min(MAX_THRESHOLD, times);
+    };
+    const mayBe = size > 0 && size >= least * Math.min(MAX_THRESHOLD, threshold.atOnce);
     if (mayBe && bases.slice(0, at).some((_, from) => isFarAbove(from))) {
       let start = at;
       while (start > 1 && outgrowsSteps(start - 1)) start--;

@@ -4,14 +4,14 @@ import { counted, figure } from '../../core/text/humanize';
 import { curveOf, METRIC_NAMES, type LogPoint, type RunCurve } from '../../core/model/run-curves';
 import type { StepLabel, RunEvent } from './run-event';
 
-/** A level counts as reached once a quarter of the log, or this many entries, stay under it. Noise cannot do that. */
+/** The best loss is the lowest that a run of entries stays under: a quarter of the log, or this many. That ignores noise. */
 const MAX_HELD = 20;
 const CLIMB = 2;
-/** A loss that climbs early holds no low level for long, so it is also held against its first entries. */
+/** A loss that climbs early has no such run of low entries, so it is also compared with its first ones. */
 const START = { entries: 3, climb: 3 };
 /** Near zero a loss doubles by chance, so a climb must also undo this share of the fall. */
 const MIN_UNDONE = 0.25;
-/** One entry is enough, if it is this many times over the bar. */
+/** One entry is enough, if it is this many times over the threshold. */
 const LEAP = 5;
 /** A climb begins where the loss passes the median of its best stretch by this factor for good. */
 const ONSET = 1.25;
@@ -79,17 +79,17 @@ function climb(points: LogPoint[], named: StepLabel): Divergence | undefined {
   // A ratio says nothing of a loss that can be negative.
   if (best <= 0) return undefined;
   const fromBest = Math.max(CLIMB * best, best + MIN_UNDONE * (losses[0] - best));
-  const bar = Math.min(fromBest, first > 0 ? START.climb * first : Infinity);
-  const extreme = losses[losses.length - 1] > LEAP * bar;
-  if (!extreme && !(finalLoss(points) > bar)) return undefined;
-  const stretch = lastStretchAbove(points, ONSET * (median(bar < fromBest ? start : lowest) ?? best));
+  const threshold = Math.min(fromBest, first > 0 ? START.climb * first : Infinity);
+  const extreme = losses[losses.length - 1] > LEAP * threshold;
+  if (!extreme && !(finalLoss(points) > threshold)) return undefined;
+  const stretch = lastStretchAbove(points, ONSET * (median(threshold < fromBest ? start : lowest) ?? best));
   const [before, last] = [points[points.indexOf(stretch[0]) - 1], stretch[stretch.length - 1]];
   if (!before) return undefined;
   const [from, to] = [before, last].map(([step, loss]) => `${figure(loss, 3)} at ${named(step)}`);
   return { step: stretch[0][0], phrase: `climbs from ${from} to ${to}`, extreme };
 }
 
-/** Only a log goes back to the start. The few steps that are kept of a converged run make no progress either. */
+/** A loss that never falls is judged only from a log: the last few checkpoints of a converged run do not fall either. */
 function tooHigh(
   points: LogPoint[],
   vocabulary: number | undefined,

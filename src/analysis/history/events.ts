@@ -14,8 +14,8 @@ import { stalls } from './stalls';
 const VECTOR_FLOOR = 0.1;
 /** About how far the greatest of many normal values lies above their root mean square. */
 const PEAK_TO_RMS = 4;
-const WHOLE_BAR = { ever: 10, atOnce: 5 };
-const OUTLIER_BAR = { ever: 3, atOnce: 3 };
+const WHOLE_THRESHOLD = { ever: 10, atOnce: 5 };
+const OUTLIER_THRESHOLD = { ever: 3, atOnce: 3 };
 /** Times the median row. Healthy models grow outlier rows too, but smaller ones. */
 const FAULTY_ROWS = 100;
 const MIN_FROZEN_STEPS = 2;
@@ -64,7 +64,7 @@ function blowUp(points: Point[], typical: number[], named: StepLabel): OwnEvent[
   const floorOf = (point: Point): number => Math.max(typical[point.at], isVector(point) ? VECTOR_FLOOR : 0);
   const sizes = points.flatMap((point) => {
     const size = rootMeanSquare(point);
-    return size === undefined ? [] : { step: point.step, size, floor: floorOf(point), bar: WHOLE_BAR };
+    return size === undefined ? [] : { step: point.step, size, floor: floorOf(point), threshold: WHOLE_THRESHOLD };
   });
   const whole = growth(sizes, 'root mean square', '', named);
   const odd = points.findLast(({ outliers }) => outliers);
@@ -72,8 +72,8 @@ function blowUp(points: Point[], typical: number[], named: StepLabel): OwnEvent[
   // A few rows are lost in the root mean square, and show in the greatest magnitude.
   const peaks = points.flatMap((point) => {
     const size = point.stats && greatestMagnitude(point.stats);
-    const bar = point.outliers ? OUTLIER_BAR : { ever: Infinity, atOnce: Infinity };
-    return typeof size === 'number' ? { step: point.step, size, floor: PEAK_TO_RMS * floorOf(point), bar } : [];
+    const threshold = point.outliers ? OUTLIER_THRESHOLD : { ever: Infinity, atOnce: Infinity };
+    return typeof size === 'number' ? { step: point.step, size, floor: PEAK_TO_RMS * floorOf(point), threshold } : [];
   });
   const { axis, indices, ratio } = odd.outliers;
   const line = axis === 0 ? 'row' : 'column';

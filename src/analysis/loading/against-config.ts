@@ -2,7 +2,7 @@
 import { shapeText } from '../../core/model/box';
 import type { Metadata } from '../../core/model/metadata';
 import { counted, grouped } from '../../core/text/humanize';
-import type { Described } from '../findings/exemptions';
+import type { TensorInfo } from '../findings/exemptions';
 import { toFinding, type Finding } from '../findings/findings';
 import { OTHER_MODEL } from './model';
 
@@ -29,7 +29,7 @@ const SIZES: Size[] = [
 ];
 
 /** Layers are counted only if `complete` says that no file is missing. */
-export function configFindings(tensors: readonly Described[], config: Metadata, complete: boolean): Finding[] {
+export function configFindings(tensors: readonly TensorInfo[], config: Metadata, complete: boolean): Finding[] {
   const family = typeof config.model_type === 'string' ? config.model_type : '';
   if (!PLAIN_FAMILIES.test(family)) return [];
   const found = new Map<number, Finding>();

@@ -55,10 +55,10 @@ function outliersAmong(sums: Float64Array, axis: number, minRatio: number): OddC
   }
   // This spares most tensors the sorting.
   if (!Number.isFinite(greatest) || greatest < minRatio * least) return undefined;
-  const live = sums.filter((sum) => sum > 0).sort();
-  const median = live[(live.length - Number(live.length < MIN_LENGTH)) >> 1];
+  const nonZero = sums.filter((sum) => sum > 0).sort();
+  const median = nonZero[(nonZero.length - Number(nonZero.length < MIN_LENGTH)) >> 1];
   const indices = indicesWhere(sums, (sum) => sum >= minRatio * median);
-  if (indices.length === 0 || indices.length > Math.max(FEW.min, FEW.share * live.length)) return undefined;
+  if (indices.length === 0 || indices.length > Math.max(FEW.min, FEW.share * nonZero.length)) return undefined;
   return { axis, indices, ratio: Number((greatest / median).toPrecision(2)) };
 }
 

@@ -122,7 +122,7 @@ function checksumsCheck({ contents }: OpenCheckpoint, coverage: Part['checksums'
   return { name: 'checksums', done: false, reason: CHECKSUM_REASONS[coverage ?? 'unread'] };
 }
 
-/** The verdict words these once for all parts. */
+/** The verdict replaces these by one sentence for all parts. */
 export const CHECKSUM_REASONS = {
   none: 'Its files store no checksums.',
   some: 'Its files store checksums for only some of the values.',
@@ -137,7 +137,7 @@ function datasetCheck({ contents, entries, scans }: OpenCheckpoint): Check[] {
   return [{ name: 'dataset', done: false, reason }];
 }
 
-/** What the rules for values leave aside by design. */
+/** How many tensors are of a type that the rules for values do not cover. */
 export function unjudgedCount({ weights }: OpenCheckpoint): number {
   return sumOf(weights, (entry) => Number(entry.scanned && isWhole(entry) && !entry.partOf && !hasRules(entry.tensor)));
 }

@@ -44,7 +44,7 @@ export function scopeOf(catalog: Catalog, name?: string): Scope {
   const covers = (path: string): boolean => path.startsWith(below) || path === name;
   const folders = new Set(named.map((at) => folderOfCheckpoint(found[at].name)));
   const own = catalog.origin.fileSet.all.filter(({ path }) => covers(path) || folders.has(folderOf(path)));
-  // An experiment tracker's config.json is none of a model's business.
+  // A config.json elsewhere may be an experiment tracker's.
   const isBesideModel = (path: string): boolean => folders.has(folderOf(path)) || sideFileKind(path) === 'tokenizer';
   const sideFiles = own.filter(({ path }) => sideFileKind(path) && isBesideModel(path));
   return {
@@ -109,10 +109,10 @@ export function partsOf(scope: Scope, open: readonly OpenCheckpoint[] = []): Par
 
 function strayParts({ catalog, covers, absent }: Scope): Part[] {
   const problems = [...catalog.strayProblems.filter(({ file }) => file === undefined || covers(file)), ...absent];
-  const told = new Set(problems.map(({ file }) => file));
+  const reported = new Set(problems.map(({ file }) => file));
   const unknown = catalog.discovery.unrecognized
     .map(({ path }) => path)
-    .filter((path) => covers(path) && !told.has(path) && !sideFileKind(path))
+    .filter((path) => covers(path) && !reported.has(path) && !sideFileKind(path))
     .filter((path) => !TEXT_NAME.test(path) && !MEDIA_NAME.test(path) && !PLAINLY_OTHER.test(baseName(path)));
   const reason = `Not checked, as ${unknown.length > 1 ? 'they belong' : 'it belongs'} to no checkpoint: ${listed(unknown, 3)}.`;
   return [
@@ -126,16 +126,16 @@ function strayParts({ catalog, covers, absent }: Scope): Part[] {
   ];
 }
 
-/** A config that cannot be read is met by its model too, and a rank's file by the model that joins it. */
+/** Drops repeats: a model also reports its broken config, and a joined model the problems of its ranks' files. */
 function withEachCauseOnce(parts: Part[]): Part[] {
   const ofSideFiles = parts.flatMap(({ kind, problems }) => (kind === 'checkpoint' || kind === 'file' ? [] : problems));
   const brokenSideFiles = new Set(ofSideFiles.map(({ file }) => file));
-  const told = new Set<string>();
+  const reported = new Set<string>();
   return parts.map((part) => {
     const isNew = ({ file, message }: Problem): boolean =>
-      !told.has(message) && !(part.kind === 'checkpoint' && brokenSideFiles.has(file));
+      !reported.has(message) && !(part.kind === 'checkpoint' && brokenSideFiles.has(file));
     const problems = part.problems.filter(isNew);
-    for (const { message } of problems) told.add(message);
+    for (const { message } of problems) reported.add(message);
     return { ...part, problems };
   });
 }

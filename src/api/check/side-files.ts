@@ -37,7 +37,7 @@ export async function checkSideFiles(catalog: Catalog, files: ByteSource[], quic
         contents.set(baseName(file.path), value);
       } catch (thrown) {
         const problem = { ...toProblem(thrown, file.path), file: file.path };
-        // A long run's log outgrows any limit, and is none the worse for it.
+        // A long run's log can pass the size limit without being damaged.
         if (problem.code === 'limit' && kind !== 'config') skipped.push(`${problem.message} It was not checked.`);
         else part.problems.push(problem);
       }

@@ -39,12 +39,12 @@ export function assess(parts: readonly Part[], { strict = false, events = [] }: 
   const fails = counts.errors + counts.faults + (strict ? counts.warnings + counts.notes : 0) > 0;
   const isComplete = parts.every(({ progress }) => progress === 'read' || progress === 'listed');
   const found = countsInWords(counts);
-  const isCalm = found !== '' && counts.errors + counts.faults === 0;
+  const hasOnlyRemarks = found !== '' && counts.errors + counts.faults === 0;
   return {
     ...counts,
     ok: isComplete && !fails,
     tone: fails ? 'bad' : counts.warnings > 0 ? 'warn' : isComplete ? 'good' : 'muted',
-    headline: `${found || 'Nothing wrong found'}${isCalm ? ', and no fault' : ''}${isComplete ? '' : ' so far'}.`,
+    headline: `${found || 'Nothing wrong found'}${hasOnlyRemarks ? ', and no fault' : ''}${isComplete ? '' : ' so far'}.`,
     basis: [amountRead(parts), checksumsInWords(parts), ...reasonsOf(parts)].filter(Boolean).join(' '),
   };
 }
@@ -80,13 +80,13 @@ function checksumsInWords(parts: readonly Part[]): string {
 }
 
 function reasonsOf(parts: readonly Part[]): string[] {
-  const worded = new Set(Object.values(CHECKSUM_REASONS));
+  const summarized = new Set(Object.values(CHECKSUM_REASONS));
   // A count of tensors would be taken for that of the main checkpoint.
-  const placed = (reason: string, name: string): string =>
+  const withName = (reason: string, name: string): string =>
     parts.length > 1 ? reason.replace(/^[\d,]+ of [\d,]+ tensors?/, (count) => `${count} of ${name}`) : reason;
   const all = new Set(
     parts.flatMap(({ name, checks }) =>
-      checks.flatMap(({ reason }) => (reason && !worded.has(reason) ? placed(reason, name) : [])),
+      checks.flatMap(({ reason }) => (reason && !summarized.has(reason) ? withName(reason, name) : [])),
     ),
   );
   const shown = [...all].slice(0, MAX_REASONS);

@@ -19,7 +19,7 @@ import { findRenamed, findReordered } from './same-values';
 
 let nextSerial = 0;
 
-/** Other types are compared with a knowledge of their extremes, which only a finished scan has. */
+/** Comparing other types needs their extremes, so their scan must finish first. */
 export function comparesInOnePass({ tensor: a }: Entry, { tensor: b }: Entry): boolean {
   return sameShape(a.shape, b.shape) && [a, b].every(({ dtype }) => kindOf(dtype) === 'float' && dtype !== 'float64');
 }

@@ -48,7 +48,7 @@ export async function compareMetadata(a: OpenCheckpoint, b: OpenCheckpoint, job:
       } catch (thrown) {
         if (isAbort(thrown) || (thrown instanceof ProblemError && thrown.problem.code === 'unreachable')) throw thrown;
         const { code, message } = toProblem(thrown, source.path);
-        // A long run's log outgrows any limit, and is none the worse for it.
+        // A long run's log can pass the size limit without being damaged.
         if (code !== 'limit' || name !== TRAINER_STATE) unreadable.set(name, `${message} It was not compared.`);
       }
     }
@@ -161,7 +161,7 @@ function* tokenizerChanges(a: MetadataSide, b: MetadataSide, withGguf: boolean):
   if (left.merges && right.merges) yield* settingChanges(left.merges, right.merges, undefined, 'merges');
 }
 
-/** A side that is not `whole` says nothing by lacking a token. */
+/** A token that a side lacks is a change only if that side lists its `whole` vocabulary. */
 function* tokenChanges(
   a: PlainTokenizer,
   b: PlainTokenizer,

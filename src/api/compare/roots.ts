@@ -46,7 +46,10 @@ export function partsInWords(checkpoint: OpenCheckpoint): string {
   return parts.length > 0 ? `${name} has its model again as ${listed(parts)}.` : `${name} has no copy of its model.`;
 }
 
-/** Each side's items with their names within its part. Beside a part of the same list, the rest is only what that part has too. */
+/**
+ * Each side's items, with their names within its root. Where a checkpoint is compared with a part of itself, the side
+ * without a root keeps only the names that the part has too.
+ */
 export function inRoots<Item>(
   sides: [readonly Item[], readonly Item[]],
   nameOf: (item: Item) => string,

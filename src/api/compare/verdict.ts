@@ -116,7 +116,7 @@ export function faultRemarks(isFaulty: boolean[]): string[] {
   return sides.length > 0 ? [`Health finds a fault in ${listed(sides)}.`] : [];
 }
 
-/** `isAll` says that there is nothing else to compare. Otherwise the file's own metadata is worth a word only if it differs. */
+/** `isAll` says that there is nothing else to compare. Otherwise the file's own metadata is mentioned only if it differs. */
 function metadataVerdict(metadata: MetadataComparison | undefined, isAll: boolean): PartialVerdict[] {
   const { sources = [], changes = [] } = metadata ?? {};
   const changed = sources.filter(({ differences }) => differences > 0);

@@ -91,7 +91,7 @@ export class History {
     return this.steps.every(({ done }) => done) && this.#eventFiles.length === 0;
   }
 
-  /** The checkpoints' own log is surely this run's, so TensorBoard's is taken only where they have none. */
+  /** TensorBoard's log may be another run's, so it is used only where the checkpoints have no log. */
   get curves(): RunCurve[] {
     const logged = this.#log?.curves ?? this.#eventLog.curves;
     return METRICS.flatMap((metric) => {
@@ -156,7 +156,7 @@ export class History {
     }
     this.#eventLog = this.#eventFiles.length > 0 ? earlier.#eventLog : this.#eventLog;
     if (this.steps.some((_, at) => this.#identity(at) === earlier.#log?.identity)) this.#log = earlier.#log;
-    // A log that was rolled back with its step must not outlive it. The step that is now the last has its own.
+    // The step that gave the log is gone, so the last step is read again for its own log.
     else if (earlier.#log) for (const step of this.steps.filter(({ tensors }) => tensors).slice(-1)) step.done = false;
   }
 
@@ -169,7 +169,7 @@ export class History {
         for (const at of pending) await this.#preview(at, job);
       for (const at of pending) {
         await job.step();
-        // The estimate gives way to the exact figures.
+        // The scan adds the exact number of bytes in place of this estimate.
         job.expect(-this.#cost(at));
         const now = await this.#open(at, job);
         await this.#record(at, now, now && this.measuresChanges ? await this.#open(at - 1, job) : undefined, job);
@@ -261,7 +261,7 @@ export function hasError(problems: Problem[]): boolean {
   return problems.some(({ severity }) => severity === 'error');
 }
 
-/** A server that is away makes no hole: the step waits for it. */
+/** An unreachable server does not make a step damaged. The step stays unread, and can be tried again. */
 function stopIfUnreachable(problems: Problem[]): void {
   const unreachable = problems.find(({ code }) => code === 'unreachable');
   if (unreachable) throw new ProblemError(unreachable);

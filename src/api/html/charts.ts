@@ -21,7 +21,7 @@ export interface Chart {
   xLabel: string;
   /** Ascending in x. A line breaks where there is no y. */
   points: readonly Point[];
-  /** Separate things, which a line should not join. */
+  /** Draws dots in place of a line. */
   dots?: boolean;
   /** Vertical lines. The first with each label shows it, and `detail` appears on hover. */
   marks?: { x: number; label: string; detail?: string; tone: Tone }[];

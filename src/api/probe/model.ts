@@ -32,7 +32,9 @@ export interface ReadyModel extends Model {
   notes: string[];
 }
 
-type Described = Pick<ReadyModel, 'title' | 'layers' | 'computation' | 'loader' | 'rotary'> & { recipes: Recipes };
+type ModelWithRecipes = Pick<ReadyModel, 'title' | 'layers' | 'computation' | 'loader' | 'rotary'> & {
+  recipes: Recipes;
+};
 
 export function isGguf({ found }: OpenCheckpoint): boolean {
   return found.format.id === 'gguf';
@@ -77,7 +79,7 @@ function commonPrefix(names: string[]): string {
   return parts.join('');
 }
 
-function ofGguf(checkpoint: OpenCheckpoint, scheduler: Scheduler, notes: string[]): Described {
+function ofGguf(checkpoint: OpenCheckpoint, scheduler: Scheduler, notes: string[]): ModelWithRecipes {
   const { sources } = scheduler;
   const { architecture } = checkpoint.components[0];
   if (!architecture) fail('unsupported', 'It holds no whole language model.');
@@ -106,7 +108,7 @@ async function ofFolder(
   adapter: OpenCheckpoint | undefined,
   sources: Sources,
   notes: string[],
-): Promise<Described> {
+): Promise<ModelWithRecipes> {
   const { config: own, adapterConfig } = checkpoint.folder;
   if (adapterConfig)
     fail(

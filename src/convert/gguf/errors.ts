@@ -50,8 +50,8 @@ export async function errorNotes(tensors: QuantizedTensor[], job: Job): Promise<
       }
       const error = Math.sqrt(sumOf(samples, ({ errors }) => errors) / sumOf(samples, ({ values }) => values));
       const size = byteSize(sumOf(own, ({ bytes }) => bytes));
-      const told = Number.isFinite(error) ? `about ${figure(100 * error, 2)}%` : 'not known';
-      parts.push(`${type} (${counted(own.length, 'tensor')}, ${size}, error ${told})`);
+      const percent = Number.isFinite(error) ? `about ${figure(100 * error, 2)}%` : 'not known';
+      parts.push(`${type} (${counted(own.length, 'tensor')}, ${size}, error ${percent})`);
     }
     notes.push({ kind: 'change', message: `${kind} becomes ${parts.join(' and ')}.` });
   }
@@ -67,11 +67,11 @@ async function sampleOf({ name, values, block, stored }: QuantizedTensor, at: nu
   return squares;
 }
 
-/** `place` is from 0 to 1. */
-async function measure(tensor: Tensor, block: Block, place: number): Promise<Squares> {
+/** `position` says where in the tensor the sample lies, from 0 to 1. */
+async function measure(tensor: Tensor, block: Block, position: number): Promise<Squares> {
   const total = volume(tensor.shape);
   const count = Math.min(total, SAMPLE_VALUES);
-  const start = Math.floor(((total - count) * place) / block.values) * block.values;
+  const start = Math.floor(((total - count) * position) / block.values) * block.values;
   const elements = new Uint8Array(count * bytesOf(tensor.dtype));
   const [blocks, restored] = [new Uint8Array((count / block.values) * block.bytes), new Float32Array(count)];
   const squares = { values: 0, errors: 0 };

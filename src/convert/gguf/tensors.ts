@@ -38,7 +38,7 @@ export function ggufWeights(
   const described = architecture.tensors();
   noteLeftOut(byName, architecture, notes);
   const isTied = shareTied(byName, architecture, notes);
-  // Without a head, llama.cpp would take the embedding, whether or not the model does.
+  // llama.cpp uses the embedding for a missing head, which is right only for a tied model.
   const isNeeded = ({ name, gguf }: DescribedTensor): boolean => !!gguf && !(isTied && name === architecture.head);
   const missing = described.filter((one) => isNeeded(one) && !byName.has(one.name));
   if (missing.length > 0) refuseMissing(missing, byName, architecture);

@@ -41,7 +41,7 @@ export interface Architecture {
   storedName(name: string): string;
   /** Where `tensors` has only those that are always needed: whether some config gives it such a tensor. */
   mayHave?(name: string): boolean;
-  /** Whether the loader passes over such a tensor by design. */
+  /** Whether the loader ignores such a tensor by design. */
   ignores(name: string): boolean;
   /** The name of the tokens' embedding. */
   embedding?: string;
@@ -53,7 +53,7 @@ export interface Architecture {
   tied: [tensor: string, source: string][];
   /** The config says so in a way that every loader obeys. */
   isTieStated: boolean;
-  /** A sentence that says what this description had to leave open. */
+  /** A sentence that says which tensors could not be checked, and why. */
   doubt?: string;
 }
 

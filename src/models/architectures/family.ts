@@ -34,7 +34,7 @@ export interface Family {
   zeroCentredNorms?: boolean;
   /** Other spellings of its names, which load too. */
   spellings?: [other: RegExp, stored: string][];
-  /** What it stores and the loader passes over. */
+  /** The names that it stores and the loader ignores. */
   ignores?(settings: Settings): RegExp;
   /** The same decoder with a vision tower. */
   multimodal?: Multimodal;

@@ -54,7 +54,7 @@ export function describeFromTable(
   const isTied = tiesHead(config, row);
   const title = exact ? className : type;
 
-  // Where any of this differs from what the script saw, so may the names that are needed.
+  // Names, a class or settings that make_table.py did not see can mean that other tensors are needed.
   const stored = names.map(storedName);
   const isQuantized = Boolean(config.quantization_config ?? config.quantization);
   const unknown = stored.filter(
@@ -71,7 +71,7 @@ export function describeFromTable(
   if (setting) return unchecked(`it is not known what its ${setting[0]} changes`);
 
   const listTensors = (): ExpectedTensor[] => {
-    // Another class has only the layers for certain, and a layer with an unknown name may be of another kind.
+    // A class that the table lacks is only known to have the layers. A layer with an unknown name may lack the usual ones.
     const isDoubtful = (name: string): boolean => {
       const stack = name.split('#')[0];
       return name === stack ? !exact || (unknown.length > 0 && name !== row.head?.[0]) : hasUnknownIn(stack);
@@ -84,7 +84,7 @@ export function describeFromTable(
     const layersOf = remembered((stack: string) =>
       indices(layerCount(stack, valueAt(config, row.stacks?.[stack] ?? ''), stored)),
     );
-    // A head of another name may be among the unknown ones.
+    // The head may be stored under a name that the table lacks.
     const hasOtherHead = unknown.some((name) => /head|output|embed_out/.test(name) && !/\.\d+\./.test(name));
     return required.flatMap((name) => {
       const isHead = name === row.head?.[0];
@@ -129,7 +129,8 @@ export function expand(text = ''): string[] {
         current = [''];
         continue;
       }
-      const parts = character === '{' && ++at ? alternatives() : [character];
+      if (character === '{') at++;
+      const parts = character === '{' ? alternatives() : [character];
       current = current.flatMap((start) => parts.map((part) => start + part));
     }
     return [...all, ...current];

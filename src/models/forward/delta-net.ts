@@ -18,7 +18,7 @@ export async function deltaNet(layer: Layer, block: DeltaNet, input: Activations
     await model.weights.values(`${prefix}ssm_a`),
     await model.weights.values(`${prefix}ssm_dt.bias`),
   ];
-  // GGUF stores the decay itself for its logarithm, and has the heads that share a key apart.
+  // GGUF stores -exp(A_log) in place of A_log, and its value heads cycle through the key heads.
   const isGguf = model.loader === 'llama.cpp';
 
   const out = zeros(input.tokens, values.width);

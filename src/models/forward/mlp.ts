@@ -49,7 +49,7 @@ function route(logits: Float64Array, routing: Routing, bias?: Float32Array): { e
   const scores = routing.scores === 'sigmoid' ? logits.map(sigmoid) : logits;
   if (routing.scores === 'softmax') softmax(scores);
   const ranks = scores.map((score, expert) => score + (bias?.[expert] ?? 0));
-  // No order can be had, and any choice would hide that.
+  // NaN scores cannot be ranked, so the NaN is passed on to the output.
   if (ranks.some(Number.isNaN)) return [{ expert: 0, weight: NaN }];
   let ranked = indices(scores.length).sort((a, b) => ranks[b] - ranks[a]);
   if (groups) {
@@ -79,7 +79,7 @@ async function feedForward(layer: Layer, ending: string, work: Work[]): Promise<
 function activated(block: Mlp, parts: Activations[]): Activations {
   const [first] = parts;
   if (block.kind === 'plain') return { ...first, values: first.values.map(ACTIVATE[block.activation]) };
-  // Where one weight gives both, gpt-oss has them in turns, and Phi 3 in halves.
+  // Where one weight gives both, gpt-oss interleaves them, and Phi 3 has two halves.
   const run = block.kind === 'clamped' ? 1 : first.width / 2;
   const [gate, { values: up }] = parts.length === 2 ? parts : split(first, run, run);
   const { values } = gate;

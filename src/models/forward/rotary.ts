@@ -46,7 +46,7 @@ interface Yarn {
   factor: number;
   /** The length of the context before it was scaled. */
   original: number;
-  /** Pairs that turn this often in that context are kept, and those that turn less often than `slow` are divided. */
+  /** Frequencies with more rotations than `fast` in that context stay, and those with fewer than `slow` are divided. */
   fast?: number;
   slow?: number;
   truncates?: boolean;

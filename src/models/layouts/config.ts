@@ -42,7 +42,7 @@ export function layoutConfig(layout: TrainingLayout, like?: Metadata): { config:
   return { config, changes };
 }
 
-/** Throws unless the config that follows will say all that the model computes. */
+/** Throws if `layoutConfig` would have to guess anything that changes the model's output. */
 export function refuseGuesses(layout: TrainingLayout, name: string, like?: Metadata): void {
   const { unsupported, unknown, unrecorded } = layout;
   for (const [key, value] of Object.entries(layout.recorded))

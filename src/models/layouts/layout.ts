@@ -11,7 +11,7 @@ export interface TrainingLayout {
   title: string;
   /** What the files record, under the keys of a config.json. */
   recorded: Metadata;
-  /** As `recorded`, but a config that is given knows better. */
+  /** As `recorded`, but a config that is given overrides these. */
   likely: Metadata;
   /** The rows of an embedding that is padded beyond the vocabulary. */
   paddedRows?: number;

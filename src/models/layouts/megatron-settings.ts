@@ -24,7 +24,7 @@ const READ = words(`
   moe_ffn_hidden_size moe_router_pre_softmax moe_layer_freq generation_config seq_length
 `);
 
-/** Their names speak of the model, but they count only under a switch that is refused, or not for its output. */
+/** Their names suggest that they change the output, but they do not, or only with a setting that is refused. */
 const INERT = words(`
   encoder_num_layers add_position_embedding use_rotary_position_embeddings attention_backend attention_softmax_in_fp32
   apply_query_key_layer_scaling fp32_residual_connection use_flash_attn no_persist_layer_norm persist_layer_norm

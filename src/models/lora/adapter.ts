@@ -109,17 +109,17 @@ export function describeAdapter({ config, updates, refusal }: Adapter): AdapterD
 }
 
 /** Says which of the names a regular expression matches. */
-export type Matcher = (names: string[], pattern: string) => Promise<boolean[]>;
+export type PatternTest = (names: string[], pattern: string) => Promise<boolean[]>;
 
 /** By module. Absent where the config has no number for it. */
-export async function alphasOf({ config, updates }: Adapter, matcher: Matcher): Promise<Map<string, number>> {
+export async function alphasOf({ config, updates }: Adapter, test: PatternTest): Promise<Map<string, number>> {
   const modules = updates.map(({ module }) => module);
   const found = new Map<string, unknown>();
   for (const [key, alpha] of Object.entries(objectOf(config.alpha_pattern))) {
     const pattern = `^(.*\\.)?(${key})$`;
     // There can be a key for every module, and one without operators cannot take long.
     const plain = /^[\w.]{1,500}$/.test(key) ? new RegExp(pattern) : undefined;
-    const matches = plain ? modules.map((module) => plain.test(module)) : await matcher(modules, pattern);
+    const matches = plain ? modules.map((module) => plain.test(module)) : await test(modules, pattern);
     for (const [at, module] of modules.entries()) if (matches[at] && !found.has(module)) found.set(module, alpha);
   }
   return new Map(

@@ -4,7 +4,7 @@ import type { Tensor } from '../../core/model/tensor';
 import type { Architecture, UnknownArchitecture } from '../architectures/architecture';
 import type { Adapter } from './adapter';
 
-/** These three are for what no description of the architecture has. */
+/** These three stand in where the architecture is not known. */
 const HEAD = 'lm_head.weight';
 const EMBEDDING = /(^|\.)(embed_tokens|wte|word_embeddings|embed_in|tok_embeddings|shared)\.weight$/;
 /** What Transformers calls the body of a model that has a head. Either side may have been saved without it. */

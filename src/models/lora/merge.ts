@@ -104,8 +104,8 @@ interface Target {
 }
 
 /**
- * Shapes tell which way round a matrix is, unless it is square. Then the architecture does. Where that is not known, the
- * other layers are better evidence than `fan_in_fan_out`, in which PEFT leaves only what held for the last layer.
+ * Tells whether a target is stored as [in, out]. Its shape decides, unless it is square: then the architecture does, or
+ * else the other layers. `fan_in_fan_out` comes last, as PEFT saves only the value that held for the last layer.
  */
 function orientation(
   targets: Target[],

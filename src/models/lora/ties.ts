@@ -15,7 +15,7 @@ export interface Tie {
   /** The first is the one that the others are taken from. */
   members: string[];
   tensor: Tensor;
-  /** The member that the config can set free. */
+  /** The member that the config can untie. */
   head?: string;
   /** The members that the base stores with values of their own, which could differ. */
   copies: string[];
@@ -45,7 +45,7 @@ export function tiesOf(base: Base, names: BaseNames, usesHead: boolean): Tie[] {
   });
 }
 
-/** Unless PEFT made a module a copy of its own, it loads a replacement into the one tensor that the names share. */
+/** A replacement for one tied name replaces them all, except for a module that `modules_to_save` gave its own copy. */
 export function shareReplacements(ties: Tie[], weights: Weights, adapter: Adapter, names: BaseNames): void {
   const own = new Set(
     [...adapter.replacements.keys()].filter((name) => isOwnCopy(adapter, name)).map((name) => names.inBase(name)),

@@ -14,10 +14,10 @@ const REFUSED: Record<string, string> = {
 };
 /** A switch or a config of its own is how PEFT adds a variant. */
 const VARIANT_KEY = /^use_|_config$/;
-/** Those that are done, and those that only choose the first values. `init_lora_weights` says if they were used. */
+/** The variants that are supported, and the settings of initializations, which `init_lora_weights` already names. */
 const UNDERSTOOD = ['use_rslora', 'use_dora', 'eva_config', 'corda_config', 'loftq_config'];
-/** The other ways to begin, such as PiSSA, OLoRA, CorDA and LoftQ, change the base as well. */
-const PLAIN_STARTS = ['gaussian', 'eva', 'orthogonal'];
+/** The other initializations, such as PiSSA, OLoRA, CorDA and LoftQ, change the base as well. */
+const PLAIN_INITIALIZATIONS = ['gaussian', 'eva', 'orthogonal'];
 
 function isSet(value: MetadataValue): boolean {
   return isJsonObject(value) || Array.isArray(value) ? Object.keys(value).length > 0 : Boolean(value);
@@ -27,7 +27,7 @@ function isSet(value: MetadataValue): boolean {
 export function unmergeableVariant(config: Metadata): string | undefined {
   const { peft_type: type, init_lora_weights: start } = config;
   if (type !== 'LORA') return `its peft_type is ${JSON.stringify(type ?? null)}, and only LORA is merged`;
-  if (typeof start === 'string' && !PLAIN_STARTS.includes(start.toLowerCase()))
+  if (typeof start === 'string' && !PLAIN_INITIALIZATIONS.includes(start.toLowerCase()))
     return `it began with init_lora_weights "${start}", which also changes the base. Have PEFT save it as a plain LoRA`;
   for (const [key, value] of Object.entries(config)) {
     if (!isSet(value) || UNDERSTOOD.includes(key)) continue;

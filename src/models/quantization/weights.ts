@@ -122,7 +122,7 @@ async function weightOf(scheme: Scheme, module: Module): Promise<{ weight: Quant
     return { weight: { tensor, scheme: decoding.scheme, parts, dequantization } };
   } catch (thrown) {
     const problem = toProblem(thrown, `The weight of "${module.path}"`);
-    // That is no fault of the checkpoint, and opening it can be tried again.
+    // The checkpoint is not at fault, and opening it can be tried again.
     if (problem.code === 'unreachable') throw new ProblemError(problem);
     return { problem };
   }
