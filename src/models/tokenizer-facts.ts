@@ -10,10 +10,9 @@ import {
   tokenizerSettings,
   vocabularyIn,
 } from './tokenizers/contents';
-import { TOKEN_TYPES } from './tokenizers/sentencepiece';
 
-/** The types of token that are not learned. */
-const GGUF_ADDED_TYPES: unknown[] = [TOKEN_TYPES.control, TOKEN_TYPES.userDefined];
+/** llama.cpp's types of token that are not learned: control, and user-defined. */
+const GGUF_ADDED_TYPES: unknown[] = [3, 4];
 
 export interface TokenizerFacts {
   /** One more than the greatest id of the vocabulary, without the added tokens. */

@@ -12,7 +12,6 @@ import { sideFileKind } from '../../models/file-names';
 import { readTextOrJson, type SideFileContents } from '../../models/side-files';
 import { factsOfFiles, tokenCount } from '../../models/tokenizer-facts';
 import { linesOf } from '../../models/tokenizers/contents';
-import { isSentencePiece } from '../../models/tokenizers/sentencepiece';
 import type { Catalog } from '../open/catalog';
 import { narrowedTo, withUnchangedFiles } from '../open/origin';
 import { publishedDigests, verifyDigests } from './file-digests';
@@ -73,6 +72,7 @@ export async function readSideFile(file: ByteSource): Promise<MetadataValue> {
 }
 
 async function countPieces(file: ByteSource): Promise<number> {
+  const { isSentencePiece } = await import('../../models/tokenizers/sentencepiece');
   if (!(await isSentencePiece(file))) return 0;
   const counts = new Map<number, number>();
   for await (const { number } of walkFields(
