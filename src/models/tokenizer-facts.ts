@@ -34,7 +34,6 @@ export function tokenCount({ size, added }: TokenizerFacts): number {
 /** A file that only lists tokens is given as their number. Undefined if there is no vocabulary among the files. */
 export function factsOfFiles(files: SideFileContents): TokenizerFacts | undefined {
   const json = (name: string): Metadata => objectOf(files.get(name));
-
   const counted = [...files.values()].find((value) => typeof value === 'number' && value > 0);
   let size = 0;
   forEachToken(vocabularyIn(files), (_, id) => (size = Math.max(size, id + 1)));

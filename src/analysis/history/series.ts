@@ -12,7 +12,6 @@ export interface TensorAtStep {
   shape: Shape;
   dtype: DType;
   role?: Role;
-
   /** Absent unless every value could be read, and for strings. */
   stats?: Stats;
   spread?: Pick<Spread, 'range' | 'sketch' | 'quantiles'>;

@@ -29,7 +29,6 @@ export interface Pair extends Match<Entry> {
   renamed?: boolean;
   /** The tensor of A that has B's values, where that means a changed order of layers. */
   movedFrom?: Entry;
-
   /** What is done to either side first, where the other stores it in another form, or stores only a part of it. */
   forms?: { a?: Operation; b?: Operation };
   /** The order into which A's values are put before they are compared. */

@@ -41,7 +41,6 @@ function movement({ summary }: ComparisonReport): Markup | false {
 function tensorTable(report: ComparisonReport): Markup | false {
   const rows = report.summary?.cast ? [] : changedTensors(report.tensors);
   const greatest = rows.reduce((most, { relativeL2 }) => Math.max(most, relativeL2 ?? 0), 0);
-
   const columns: Column<(typeof rows)[number]>[] = [
     {
       heading: 'name',

@@ -65,7 +65,6 @@ function scalingOf(rope: StrictSettings, { architecture, settings }: Model, dime
   if (type === 'yarn' && architecture !== 'gemma3') return yarn(rope, context, notes);
   if (type === 'llama3' && architecture === 'llama')
     return { keys: {}, tables: { rope_freqs: llama3Divisors(rope, dimensions) } };
-
   if (type !== 'dynamic') return rope.refuse('rope_type', `one that it has for ${architecture}`);
   notes.add(
     'loss',

@@ -16,7 +16,6 @@ const SIGLIP_DEFAULTS = {
 
 function siglip(vision: Settings): DescribedTensor[] {
   const [width, inner, patch] = ['hidden_size', 'intermediate_size', 'patch_size'].map((key) => vision.size(key));
-
   const mlp = [...biased('mlp.fc1', inner, width), ...biased('mlp.fc2', width, inner)];
   // Gemma does not use SigLIP's pooling head, although the default config builds it.
   const head = [

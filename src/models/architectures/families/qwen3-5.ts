@@ -46,7 +46,6 @@ function visionTower(config: Settings): DescribedTensor[] {
   const vision = config.part('vision_config', VISION_DEFAULTS);
   const [width, inner, patch] = ['hidden_size', 'intermediate_size', 'patch_size'].map((key) => vision.size(key));
   const merged = width * vision.size('spatial_merge_size') ** 2;
-
   return within('model.visual.', [
     ...biased('patch_embed.proj', width, vision.size('in_channels'), vision.size('temporal_patch_size'), patch, patch),
     ...linear('pos_embed', undefined, [vision.size('num_position_embeddings'), width]),
