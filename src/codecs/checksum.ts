@@ -128,6 +128,16 @@ export async function verifyChecksum(
   stored.valid = stored.matches((await tap.finish()).crc);
 }
 
+/** As `verifyChecksum`, but throws if it does not match. */
+export async function requireChecksum(
+  source: ByteSource,
+  stored: StoredChecksum,
+  onRead?: (bytes: number) => Promise<void>,
+): Promise<void> {
+  await verifyChecksum(source, stored, onRead);
+  if (!stored.valid) throw new ProblemError(stored.mismatch());
+}
+
 async function openTap(source: ByteSource, stored: StoredChecksum, start: number | undefined): Promise<ChecksumTap> {
   return new ChecksumTap(source, start, stored.offset + stored.length, await startCrc(stored.kind));
 }

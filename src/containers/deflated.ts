@@ -1,22 +1,11 @@
 // Deflate cannot seek. So the pass that first gets to a place keeps copies of zlib's state, and later reads go on from the nearest.
-// DecompressionStream has no state that could be copied, which is why this uses pako.
-import {
-  Z_BUF_ERROR,
-  Z_NO_FLUSH,
-  Z_OK,
-  Z_STREAM_END,
-  zlibInflate,
-  zlibInflateInit2,
-  zlibInflateReset,
-  ZStream,
-} from 'pako';
+import { Inflater } from '../codecs/chunks/inflater';
 import { checkedSource, readUpTo, type ByteSource } from '../core/io/byte-source';
 import type { Job } from '../core/io/job';
 import { error, fail, ProblemError, type Problem } from '../core/model/problem';
 import { firstIndex } from '../core/search';
 import { isGzip, type Wrapping } from './probe';
 
-const WINDOW_BITS = { gzip: 31, zlib: 15, raw: -15 };
 const PIECE_BYTES = 2 ** 17;
 /** Often only a header is wanted, so a pass begins with less. */
 const FIRST_PIECE_BYTES = 2 ** 12;
@@ -24,10 +13,9 @@ const MAX_IDLE_PASSES = 8;
 /** A restart point takes 45 kB. An archive has about this many, if they are no closer than `MIN_SPACING`. */
 const RESTART_POINTS = 512;
 const MIN_SPACING = 2 ** 19;
-const NOTHING = new Uint8Array(0);
 
 interface RestartPoint {
-  zlib: ZStream;
+  inflater: Inflater;
   /** In the packed bytes, and in the inflated ones. */
   read: number;
   written: number;
@@ -35,21 +23,23 @@ interface RestartPoint {
 
 class Pass {
   readonly stream: DeflateStream;
-  /** The last bytes that were inflated. They end at `written`. */
-  chunk: Uint8Array = NOTHING;
   read: number;
   written: number;
   /** A problem says why it could not go on. */
   ended: 'whole' | 'cut' | Problem | undefined;
-  readonly #zlib: ZStream;
-  #buffer = NOTHING;
+  readonly #inflater: Inflater;
+  #buffer = new Uint8Array(0);
 
   constructor(stream: DeflateStream, from?: RestartPoint) {
     this.stream = stream;
-    this.#zlib = from ? structuredClone(from.zlib) : new ZStream();
-    if (!from) zlibInflateInit2(this.#zlib, WINDOW_BITS[stream.wrapping]);
+    this.#inflater = from?.inflater.copy() ?? Inflater.start(stream.wrapping);
     this.read = from?.read ?? 0;
     this.written = from?.written ?? 0;
+  }
+
+  /** The last bytes that were inflated. They end at `written`. */
+  get chunk(): Uint8Array {
+    return this.#inflater.output;
   }
 
   get start(): number {
@@ -57,34 +47,27 @@ class Pass {
   }
 
   async advance(): Promise<void> {
-    const [zlib, { packed, wrapping, subject }] = [this.#zlib, this.stream];
+    const [inflater, { packed, wrapping, subject }] = [this.#inflater, this.stream];
     const piece = this.written === 0 ? FIRST_PIECE_BYTES : PIECE_BYTES;
-    if (zlib.avail_in === 0) {
-      const input = await readUpTo(packed, this.read, piece);
-      Object.assign(zlib, { input, next_in: 0, avail_in: input.length });
-    }
+    if (inflater.unread === 0) inflater.feed(await readUpTo(packed, this.read, piece));
     if (this.#buffer.length < piece) this.#buffer = new Uint8Array(piece);
-    Object.assign(zlib, { output: this.#buffer, next_out: 0, avail_out: piece });
-    const available = zlib.avail_in;
-    const status = zlibInflate(zlib, Z_NO_FLUSH);
-    this.read += available - zlib.avail_in;
-    this.written += zlib.next_out;
-    this.chunk = this.#buffer.subarray(0, zlib.next_out);
-    if (status === Z_BUF_ERROR) this.ended = 'cut';
-    else if (status === Z_STREAM_END) {
+    const { unread } = inflater;
+    const status = inflater.step(this.#buffer);
+    this.read += unread - inflater.unread;
+    this.written += inflater.output.length;
+    if (status === 'needs input') this.ended = 'cut';
+    else if (status === 'ended') {
       // Parallel compressors write one gzip after another.
-      if (wrapping === 'gzip' && isGzip(await readUpTo(packed, this.read, 3))) zlibInflateReset(zlib);
+      if (wrapping === 'gzip' && isGzip(await readUpTo(packed, this.read, 3))) inflater.restart();
       else this.ended = 'whole';
-    } else if (status !== Z_OK) {
-      const message = `${subject} is damaged: it cannot be inflated (${zlib.msg}). Copy or download it again.`;
+    } else if (status === 'damaged') {
+      const message = `${subject} is damaged: ${inflater.damage}. Copy or download it again.`;
       this.ended = error('corrupt', message, { file: packed.path });
     }
   }
 
   restartPoint(): RestartPoint {
-    // The input that is not yet used is read again.
-    Object.assign(this.#zlib, { input: NOTHING, output: NOTHING, avail_in: 0 });
-    return { zlib: structuredClone(this.#zlib), read: this.read, written: this.written };
+    return { inflater: this.#inflater.copy(), read: this.read, written: this.written };
   }
 }
 

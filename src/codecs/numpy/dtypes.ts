@@ -36,16 +36,3 @@ export function parseDescr(descr: string): ElementType | undefined {
   const dtype = unicode || kind === 'S' ? 'string' : NUMBERS.get(kind + size);
   return dtype && { dtype, width: Number(size) * (unicode ? 4 : 1), bigEndian: order === '>', unicode };
 }
-
-export function holdsObjects(descr: string): boolean {
-  return /^.?O/.test(descr);
-}
-
-/** What an array of a type that is not decoded holds. */
-export function explainDescr(descr: string): string {
-  if (descr.startsWith('[')) return 'records with named fields, which are not decoded';
-  if (holdsObjects(descr)) return 'Python objects with no array among them. Their values are in the metadata';
-  if (/^.?V/.test(descr))
-    return `untyped bytes (${descr}). NumPy saves bfloat16 and float8 so, and does not record which`;
-  return `the type ${descr}, which is not decoded`;
-}

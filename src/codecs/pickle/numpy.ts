@@ -1,12 +1,13 @@
 // NumPy's scalars and arrays, as a pickle holds them.
 import { rowMajorStrides, shapeText, volume, type Shape } from '../../core/model/box';
 import { encodeText } from '../../core/io/bytes';
-import { indices } from '../../core/collections';
 import { bytesOf, kindOf, type DType } from '../../core/model/dtype';
 import { toNumbers, viewAs } from '../../core/tensor/elements';
 import { limit } from '../../core/model/limits';
 import type { MetadataValue } from '../../core/model/metadata';
+import { littleEndianCopy } from '../byte-order';
 import { parseDescr, type ElementType } from '../numpy/dtypes';
+import { nestedLists } from '../numpy/nested-lists';
 import { isJoblibWrapper } from './joblib';
 import { isCount, PyGlobal, PyObject, type PyValue } from './values';
 
@@ -83,13 +84,7 @@ function elementType(code: string, bigEndian: boolean): ElementType | undefined 
 /** An array of objects is one more container: nested lists, or for shape () the object itself. */
 export function objectsIn({ code, shape, data }: NumpyArray): PyValue | undefined {
   if (!/^O\d?$/.test(code) || !Array.isArray(data) || data.length !== volume(shape)) return undefined;
-  return data.length === 0 ? [] : nested<PyValue>(data, shape, rowMajorStrides(shape), (items) => items);
-}
-
-function nested<Item>(values: Item[], shape: Shape, strides: Shape, list: (items: Item[]) => Item): Item {
-  const from = (axis: number, at: number): Item =>
-    axis === shape.length ? values[at] : list(indices(shape[axis]).map((i) => from(axis + 1, at + i * strides[axis])));
-  return from(0, 0);
+  return data.length === 0 ? [] : nestedLists(data, shape);
 }
 
 /** Python 2 wrote bytes as a string, which was taken for text if it could be. */
@@ -109,7 +104,7 @@ export function numpyMetadata(array: NumpyArray, spend: (values: number) => void
   const values = made <= MAX_VALUES ? flatValues(array) : undefined;
   if (!values) return describeArray(array);
   spend(made * Math.max(1, shape.length));
-  return nested<MetadataValue>(values, shape, strides, (items) => items);
+  return nestedLists(values, shape, strides);
 }
 
 function flatValues(array: NumpyArray): MetadataValue[] | undefined {
@@ -119,7 +114,7 @@ function flatValues(array: NumpyArray): MetadataValue[] | undefined {
   const length = volume(shape) * width;
   const stored = typeof data === 'string' && data.length > length ? undefined : heldBytes(array);
   if (stored?.length !== length) return undefined;
-  const bytes = Uint8Array.from(stored, (byte, at) => (bigEndian ? stored[at ^ (width - 1)] : byte));
+  const bytes = littleEndianCopy(dtype, stored, bigEndian);
   if (dtype === 'bool') return Array.from(bytes, Boolean);
   if (dtype !== 'int64' && dtype !== 'uint64') return Array.from(toNumbers(dtype, bytes));
   const wide = dtype === 'int64' ? viewAs(BigInt64Array, bytes) : viewAs(BigUint64Array, bytes);

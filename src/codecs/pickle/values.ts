@@ -60,9 +60,13 @@ export function attributeDicts(state: PyValue | undefined): PyDict[] | undefined
   return own instanceof Map ? [own, slots] : own === null ? [slots] : undefined;
 }
 
-export function attribute(value: PyValue | undefined, name: string): PyValue | undefined {
-  if (!(value instanceof PyObject)) return undefined;
-  return attributeDicts(value.state)
+/** `state` is an object's, as the pickle gives it. */
+export function attributeIn(state: PyValue | undefined, name: string): PyValue | undefined {
+  return attributeDicts(state)
     ?.find((dict) => dict.has(name))
     ?.get(name);
+}
+
+export function attribute(value: PyValue | undefined, name: string): PyValue | undefined {
+  return value instanceof PyObject ? attributeIn(value.state, name) : undefined;
 }

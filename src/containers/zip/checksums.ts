@@ -1,7 +1,8 @@
-import { verifyChecksum } from '../../codecs/checksum';
+import { requireChecksum } from '../../codecs/checksum';
 import { sumOf } from '../../core/collections';
+import type { ByteSource } from '../../core/io/byte-source';
 import type { DeferredChecksum } from '../../core/model/deferred-checksum';
-import { ProblemError } from '../../core/model/problem';
+import { limit } from '../../core/model/limits';
 import type { ZipMember } from './read';
 
 /** The CRCs of one or more members, to be checked by the scan. */
@@ -12,12 +13,21 @@ export function deferredCrc(file: string, members: ZipMember[]): DeferredChecksu
     async verify(job) {
       for (const member of members) {
         const { source, checksum } = await member.open();
-        const share = member.storedSize / (member.size || 1);
-        await verifyChecksum(source, checksum, (bytes) => job.step(Math.floor(bytes * share)));
-        if (!checksum.valid) throw new ProblemError(checksum.mismatch());
+        const ratio = member.storedSize / (member.size || 1);
+        await requireChecksum(source, checksum, (bytes) => job.step(Math.floor(bytes * ratio)));
       }
     },
   };
+}
+
+/** Only NumPy arrays make a pickle longer than a header may be. The scan then checks it, or opening would read them all. */
+export async function checkPickleCrc(
+  member: ZipMember,
+  contents: ByteSource,
+): Promise<{ checked: boolean; checksum?: DeferredChecksum }> {
+  if (member.size > limit('headerBytes')) return { checked: false, checksum: deferredCrc(contents.path, [member]) };
+  await requireChecksum(contents, (await member.open()).checksum);
+  return { checked: true };
 }
 
 /** For the members that hold no tensor. A writer that computes no CRC stores 0. */

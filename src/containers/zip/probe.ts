@@ -10,6 +10,9 @@ export const ZIP_SIGNATURES = {
   end: 0x06054b50,
 } as const;
 
+/** Without the names, extra fields and comments that follow them. */
+export const ZIP_RECORD_BYTES = { local: 30, end64: 56, locator64: 20, end: 22 } as const;
+
 export function isZip(head: Uint8Array): boolean {
   return hasMagic(head, 'PK\x03\x04');
 }

@@ -5,7 +5,7 @@ import { concatBytes, decodeText, encodeText } from '../../core/io/bytes';
 import { indices } from '../../core/collections';
 import { verifyChecksum } from '../../codecs/checksum';
 import { readZip } from './read';
-import { zipBytes, zipFile, type ZipInput } from './write';
+import { zipBytes, zipFile } from './write';
 
 function member(name: string, text: string, estimated = false): ZipInput {
   const source = memorySource(name, encodeText(text));

@@ -7,12 +7,9 @@ import { error, fail } from '../../core/model/problem';
 import type { StoredChecksum } from '../../codecs/checksum';
 import { Cursor } from '../../codecs/cursor';
 import type { Deflated } from '../deflated';
-import { ZIP_SIGNATURES } from './probe';
+import { ZIP_RECORD_BYTES, ZIP_SIGNATURES } from './probe';
 
-const END_BYTES = 22;
-const LOCATOR_BYTES = 20;
-const END64_BYTES = 56;
-export const LOCAL_BYTES = 30;
+const { local: LOCAL_BYTES, end64: END64_BYTES, locator64: LOCATOR_BYTES, end: END_BYTES } = ZIP_RECORD_BYTES;
 /** The end record is followed by a comment of up to 65,535 bytes, but nearly always by none. */
 const TAIL_SIZES = [1024, LOCATOR_BYTES + END_BYTES + 0xffff];
 const METHODS = { stored: 0, deflated: 8 };

@@ -4,8 +4,8 @@ import { Window } from '../../codecs/window';
 import type { ByteSource } from '../../core/io/byte-source';
 import { decodeText, uint32At } from '../../core/io/bytes';
 import { checkLimit, limit } from '../../core/model/limits';
-import { ZIP_SIGNATURES } from './probe';
-import { LOCAL_BYTES, memberMaker, type ZipMember } from './read';
+import { ZIP_RECORD_BYTES, ZIP_SIGNATURES } from './probe';
+import { memberMaker, type ZipMember } from './read';
 
 const FLAGS = { encrypted: 1, hasDescriptor: 8 };
 /** Its signature, the CRC, and two sizes of 4 bytes or of 8. */
@@ -24,18 +24,20 @@ export async function* membersBeforeCut(
 ): AsyncGenerator<ZipMember> {
   const memberFor = memberMaker(zip, 0);
   const window = new Window(zip, WINDOW_BYTES);
-  for (let offset = 0, count = 1; offset + LOCAL_BYTES <= zip.size; count++) {
+  for (let offset = 0, count = 1; offset + ZIP_RECORD_BYTES.local <= zip.size; count++) {
     checkLimit('archiveMembers', count, zip.path);
-    const local = await window.cursor(offset, LOCAL_BYTES, zip.path);
+    const local = await window.cursor(offset, ZIP_RECORD_BYTES.local, zip.path);
     if (local.u32() !== ZIP_SIGNATURES.local) return;
     local.skip(2); // version
     const [flags, method] = [local.u16(), local.u16()];
     local.skip(4); // time and date
     const [ownCrc, ownSize] = [local.u32(), local.u32(), local.u32()];
     const [nameLength, extraLength] = [local.u16(), local.u16()];
-    const start = offset + LOCAL_BYTES + nameLength + extraLength;
+    const start = offset + ZIP_RECORD_BYTES.local + nameLength + extraLength;
     if (start > zip.size || method !== 0 || flags & FLAGS.encrypted) return;
-    const name = decodeText((await window.cursor(offset + LOCAL_BYTES, nameLength, zip.path)).take(nameLength));
+    const name = decodeText(
+      (await window.cursor(offset + ZIP_RECORD_BYTES.local, nameLength, zip.path)).take(nameLength),
+    );
     const streamed = (flags & FLAGS.hasDescriptor) !== 0;
     const size = streamed || ownSize === 0xffffffff ? (sizeOf(name) ?? (await searchedSize(window, start))) : ownSize;
     if (size === undefined) return;

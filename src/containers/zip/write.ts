@@ -5,11 +5,10 @@ import { grouped } from '../../core/text/humanize';
 import { fail } from '../../core/model/problem';
 import { ByteBuffer } from '../../codecs/byte-buffer';
 import { crcFunction, startCrc } from '../../codecs/checksum';
-import { ZIP_SIGNATURES } from './probe';
+import { ZIP_RECORD_BYTES, ZIP_SIGNATURES } from './probe';
 
 /** In a 32-bit field, this says that the value is in a zip64 field. */
 const WIDE = 0xffffffff;
-const LOCAL_BYTES = 30;
 const MAX_NAME_BYTES = 0xffff;
 /** A descriptor follows the data, and the name is UTF-8. */
 const FLAGS = 0x0808;
@@ -23,10 +22,7 @@ const PADDING_ID = 0x4246;
 const PAGE_BYTES = 2 ** 18;
 const ENCODER = new TextEncoder();
 
-/** A member is described like any output file, but its name may have folders in it. */
-export type ZipInput = OutputFile;
-
-/** One that is in memory. A list of these is written as one chunk. */
+/** A member that is in memory. A list of these is written as one chunk. */
 export interface HeldMember {
   name: string;
   content: Uint8Array;
@@ -41,7 +37,7 @@ export function whyNotZipName(name: string): string | undefined {
 }
 
 /** Its size is exact unless a member's is estimated. Each member's data begins at a multiple of `alignment`. */
-export function zipFile(name: string, members: readonly ZipInput[], alignment = 1): OutputFile {
+export function zipFile(name: string, members: readonly OutputFile[], alignment = 1): OutputFile {
   const out = new ByteBuffer();
   let offset = 0;
   let directory = 0;
@@ -61,7 +57,7 @@ export function zipFile(name: string, members: readonly ZipInput[], alignment = 
 
 /** Takes members one at a time, and keeps only their directory entries: 46 bytes and the name for each. */
 export async function* zipBytes(
-  members: Iterable<ZipInput> | AsyncIterable<ZipInput | HeldMember[]>,
+  members: Iterable<OutputFile> | AsyncIterable<OutputFile | HeldMember[]>,
   alignment = 1,
 ): AsyncGenerator<Uint8Array> {
   const [out, page, pages] = [new ByteBuffer(), new ByteBuffer(), [] as Uint8Array[]];
@@ -111,7 +107,7 @@ function checkedName(name: string): string {
 }
 
 /** A member's bytes. Their size and CRC go into `entry`. */
-async function* summed(member: ZipInput, entry: Entry): AsyncGenerator<Uint8Array> {
+async function* summed(member: OutputFile, entry: Entry): AsyncGenerator<Uint8Array> {
   const crc = await startCrc('crc32');
   for await (const chunk of member.bytes()) {
     crc.update(chunk);
@@ -132,7 +128,7 @@ interface Entry {
   wide: boolean;
 }
 
-function entryFor({ name, size, estimated = false }: ZipInput, offset: number): Entry {
+function entryFor({ name, size, estimated = false }: OutputFile, offset: number): Entry {
   return { name: encodeText(name), offset, size, crc: 0, wide: estimated || size >= WIDE };
 }
 
@@ -165,7 +161,7 @@ function sharedFields(
 function localHeader(out: ByteBuffer, entry: Entry, alignment: number): ByteBuffer {
   const { name, wide, offset } = entry;
   const sizes = wide ? [0, 0] : [];
-  const end = offset + LOCAL_BYTES + name.length + wideBytes(sizes);
+  const end = offset + ZIP_RECORD_BYTES.local + name.length + wideBytes(sizes);
   const padding = alignment === 1 ? 0 : roundUp(end + 4, alignment) - end;
   sharedFields(out.uint(4, ZIP_SIGNATURES.local), entry, wideBytes(sizes) + padding, 0, wide ? WIDE : 0);
   wideFields(out.bytes(name), sizes);

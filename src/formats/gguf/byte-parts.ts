@@ -14,7 +14,7 @@ import { BYTE_PART } from './names';
 type Open = (source: ByteSource) => Promise<Checkpoint>;
 
 /** `start` is its offset in the joined file. */
-interface Placed {
+interface BytePart {
   source: ByteSource;
   start: number;
 }
@@ -88,7 +88,7 @@ async function openJoined(name: string, parts: ByteSource[], absent: Problem[], 
   };
 }
 
-function joinedSource(path: string, parts: Placed[]): ByteSource {
+function joinedSource(path: string, parts: BytePart[]): ByteSource {
   const size = sumOf(parts, ({ source }) => source.size);
   return checkedSource(path, size, async function* (offset, length) {
     for (const { source, start } of parts) {
@@ -99,7 +99,7 @@ function joinedSource(path: string, parts: Placed[]): ByteSource {
 }
 
 /** Gives a slice's place in the part where it begins, as the joined file is on no disk. */
-function inItsPart(slice: Slice, parts: Placed[]): Slice {
+function inItsPart(slice: Slice, parts: BytePart[]): Slice {
   const { source, start } = parts.findLast((part) => part.start <= slice.offset) ?? parts[0];
   const interleaved = slice.offset + slice.bytes > start + source.size;
   const open: Slice['open'] = async () => {

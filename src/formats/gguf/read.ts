@@ -1,5 +1,6 @@
 // GGUF models: one file, or parts that are each a complete file.
 import { failWith } from '../../codecs/damage';
+import { findShard, isProblem, openShards, sourcesOf, type Shard } from '../../codecs/shards/shard';
 import type { ByteSource } from '../../core/io/byte-source';
 import { groupBy, indices } from '../../core/collections';
 import type { FileFinder } from '../../core/io/file-set';
@@ -7,7 +8,7 @@ import type { Checkpoint } from '../../core/model/checkpoint';
 import type { Metadata } from '../../core/model/metadata';
 import { baseName, withoutCopyMark } from '../../core/io/paths';
 import { counted } from '../../core/text/humanize';
-import { error, toProblem, warning } from '../../core/model/problem';
+import { error, warning, type Problem } from '../../core/model/problem';
 import { singleFile, type Candidate } from '../format';
 import { bytePartsOf, joinedCandidate } from './byte-parts';
 import { readPart } from './part';
@@ -42,8 +43,9 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
     const [split, cut] = [splitOf(roots[0]), bytePartsOf(roots[0])];
     if (cut) return joinedCandidate(cut, roots, files, openWhole);
     if (!split) return singleFile(roots[0], openWhole);
-    const parts = indices(split.count).flatMap((index) => files.find(partName(split, index)) ?? []);
-    return { name: `${split.stem}.gguf`, roots, parts, open: () => openSplit(split, files) };
+    const name = `${split.stem}.gguf`;
+    const shards = indices(split.count).map((index) => findShard(files, partName(split, index), baseName(name)));
+    return { name, roots, parts: sourcesOf(shards), open: () => openSplit(baseName(name), shards) };
   });
 }
 
@@ -74,39 +76,40 @@ function placeOf(metadata: Metadata): { index: number; count: number } | undefin
   return typeof index === 'number' && typeof count === 'number' ? { index, count } : undefined;
 }
 
-async function openSplit(split: Split, files: FileFinder): Promise<Checkpoint> {
-  const name = `${baseName(split.stem)}.gguf`;
+async function openSplit(name: string, shards: Shard[]): Promise<Checkpoint> {
   const checkpoint: Checkpoint = { files: [], tensors: [], metadata: {}, problems: [] };
   const { problems } = checkpoint;
   let opened = 0;
-  for (const index of indices(split.count)) {
-    const source = files.find(partName(split, index));
-    if (!source) {
-      problems.push(files.whyAbsent(partName(split, index), name));
+  for (const [index, part] of (await openShards(shards, readPart)).entries()) {
+    const source = shards[index].file;
+    if (isProblem(source)) {
+      problems.push(source);
       continue;
     }
-    const file = { path: source.path, size: source.size, role: `part ${index + 1} of ${split.count}` };
-    try {
-      const { metadata, storedMetadata, tensors, regions, problems: own } = await readPart(source);
-      problems.push(...own);
-      const place = placeOf(metadata);
-      if (place && (place.index !== index || place.count !== split.count)) {
-        const message = `${source.path} says that it is part ${place.index + 1} of ${place.count}, which its name does not. It may be renamed, or from another model.`;
-        problems.push(error('index-mismatch', message, { file: source.path }));
-      }
-      if (opened++ === 0) Object.assign(checkpoint, { metadata, storedMetadata });
-      for (const tensor of tensors) checkpoint.tensors.push(tensor);
-      checkpoint.files.push({ ...file, rest: 'padding', regions });
-    } catch (thrown) {
+    const file = { path: source.path, size: source.size, role: `part ${index + 1} of ${shards.length}` };
+    if (isProblem(part)) {
       checkpoint.files.push({ ...file, rest: 'damage' });
-      problems.unshift(toProblem(thrown, source.path));
+      problems.unshift(part);
+      continue;
     }
+    const { metadata, storedMetadata, tensors, regions } = part;
+    problems.push(...part.problems, ...renamedPartProblems(source.path, metadata, index, shards.length));
+    if (opened++ === 0) Object.assign(checkpoint, { metadata, storedMetadata });
+    for (const tensor of tensors) checkpoint.tensors.push(tensor);
+    checkpoint.files.push({ ...file, rest: 'padding', regions });
   }
   if (opened === 0) failWith(problems);
   const promised = checkpoint.metadata['split.tensors.count'];
-  if (opened === split.count && typeof promised === 'number' && promised !== checkpoint.tensors.length) {
+  if (opened === shards.length && typeof promised === 'number' && promised !== checkpoint.tensors.length) {
     const message = `${name} should have ${counted(promised, 'tensor')}, but its parts hold ${checkpoint.tensors.length}. They may be from different models.`;
     problems.push(error('index-mismatch', message));
   }
   return checkpoint;
+}
+
+function renamedPartProblems(file: string, metadata: Metadata, index: number, count: number): Problem[] {
+  const place = placeOf(metadata);
+  if (!place || (place.index === index && place.count === count)) return [];
+  const message = `${file} says that it is part ${place.index + 1} of ${place.count}, which its name does not. It may be renamed, or from another model.`;
+  return [error('index-mismatch', message, { file })];
 }

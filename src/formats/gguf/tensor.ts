@@ -1,7 +1,6 @@
-import { orderedDecoder } from '../../codecs/byte-order';
+import { orderedSlice } from '../../codecs/byte-order';
 import { volume, wholeBox } from '../../core/model/box';
 import type { ByteSource } from '../../core/io/byte-source';
-import type { DType } from '../../core/model/dtype';
 import { bytesOfView } from '../../core/tensor/elements';
 import type { SliceData, Tensor } from '../../core/model/tensor';
 import { opaqueTensor, plainSlice, wholeUnits } from '../../core/tensor/plain-slice';
@@ -12,7 +11,7 @@ import { BLOCK_TYPES, OTHER_TYPES, PLAIN_TYPES, type BlockType } from './types';
 /** Values dequantized at a time. They stay in the processor's cache until they have been used. */
 const BATCH_VALUES = 2 ** 16;
 
-export interface Placement {
+export interface TensorLocation {
   source: ByteSource;
   bigEndian: boolean;
   offset: number;
@@ -20,37 +19,32 @@ export interface Placement {
   room: number;
 }
 
-export function tensorOf(info: TensorInfo, place: Placement): Tensor {
+export function tensorOf(info: TensorInfo, place: TensorLocation): Tensor {
+  const { name, shape } = info;
+  const { source, offset, bigEndian, room } = place;
   const dtype = PLAIN_TYPES.get(info.type);
-  if (dtype) return plainTensor(info, dtype, place);
+  if (dtype) return { name, dtype, shape, slices: [orderedSlice(source, offset, dtype, shape, bigEndian)] };
 
-  const file = place.source.path;
+  const file = source.path;
   const type = BLOCK_TYPES.get(info.type);
   const typeName = type?.name ?? OTHER_TYPES.get(info.type) ?? `ggml type ${info.type}`;
-  const withoutValues = (why: Problem): Tensor => opaqueTensor(info.name, typeName, info.shape, place.room, why);
+  const withoutValues = (why: Problem): Tensor => opaqueTensor(name, typeName, shape, room, why);
   if (!type) {
     const message = `${file} has values in ${typeName}, which Tensorglass cannot decode. They are listed without values.`;
     return withoutValues(warning('unsupported', message, { file }));
   }
-  if (place.bigEndian) {
+  if (bigEndian) {
     const message = `${file} is big-endian, and writers disagree on the byte order inside its ${typeName} blocks. They are listed without values.`;
     return withoutValues(warning('unsupported', message, { file }));
   }
-  if ((info.shape.at(-1) ?? 1) % type.values !== 0) {
+  if ((shape.at(-1) ?? 1) % type.values !== 0) {
     const message = `${file} is damaged: it has ${typeName} rows whose length is not a multiple of ${type.values}.`;
     return withoutValues(error('corrupt', message, { file }));
   }
   return blockTensor(info, type, place);
 }
 
-function plainTensor({ name, shape }: TensorInfo, dtype: DType, { source, offset, bigEndian }: Placement): Tensor {
-  const slice = plainSlice(source, offset, dtype, wholeBox(shape));
-  const decode = orderedDecoder(dtype, Math.min(offset, source.size), bigEndian);
-  const read: SliceData['read'] = (start, end) => decode(source, start, end);
-  return { name, dtype, shape, slices: [{ ...slice, open: async () => ({ ...(await slice.open()), read }) }] };
-}
-
-function blockTensor({ name, shape }: TensorInfo, type: BlockType, { source, offset }: Placement): Tensor {
+function blockTensor({ name, shape }: TensorInfo, type: BlockType, { source, offset }: TensorLocation): Tensor {
   const bytes = (volume(shape) / type.values) * type.bytes;
   const stored = plainSlice(source, offset, 'uint8', wholeBox([bytes]));
   const start = Math.min(offset, source.size);

@@ -1,8 +1,7 @@
-import { orderedDecoder } from '../../codecs/byte-order';
-import { indices } from '../../core/collections';
-import { fillFrom, memorySource } from '../../core/io/byte-source';
+import { littleEndianCopy } from '../../codecs/byte-order';
+import { nestedLists } from '../../codecs/numpy/nested-lists';
 import { roundUp } from '../../core/io/bytes';
-import { volume, type Shape } from '../../core/model/box';
+import { volume } from '../../core/model/box';
 import { kindOf } from '../../core/model/dtype';
 import { checkLimit } from '../../core/model/limits';
 import type { Metadata, MetadataValue } from '../../core/model/metadata';
@@ -72,7 +71,7 @@ export class Attributes {
     if (type.dtype === 'opaque') return [name, `${counted(count, `${type.name} value`)}, not decoded`];
     checkLimit('rank', shape.length, fields.subject);
     checkLimit('metadataValues', (this.#values += count * Math.max(1, shape.length)), fields.subject);
-    return [name, nested(await (type.text ? this.#texts(bytes, type) : numbers(bytes, type)), shape)];
+    return [name, nestedLists(type.text ? await this.#texts(bytes, type) : numbers(bytes, type), shape)];
   }
 
   async #texts(bytes: Uint8Array, type: Datatype): Promise<string[]> {
@@ -86,29 +85,11 @@ export class Attributes {
   }
 }
 
-/** Stored numbers in little-endian order. */
-export async function littleEndian(
-  bytes: Uint8Array,
-  { dtype, width, bigEndian = false }: Datatype,
-): Promise<Uint8Array> {
-  const ordered = new Uint8Array(bytes.length);
-  const runs = orderedDecoder(dtype, 0, bigEndian)(memorySource('', bytes), 0, bytes.length / width);
-  await fillFrom(runs as AsyncIterable<Uint8Array>, ordered);
-  return ordered;
-}
-
 /** What a number cannot hold stays text. */
-async function numbers(bytes: Uint8Array, type: Datatype): Promise<MetadataValue[]> {
+function numbers(bytes: Uint8Array, type: Datatype): MetadataValue[] {
   const kind = kindOf(type.dtype);
   const fits = kind === 'int' ? Number.isSafeInteger : Number.isFinite;
-  return elementTexts(type.dtype, await littleEndian(bytes, type)).map((text) =>
+  return elementTexts(type.dtype, littleEndianCopy(type.dtype, bytes, type.bigEndian)).map((text) =>
     kind === 'bool' ? text === 'true' : fits(Number(text)) ? Number(text) : text,
   );
-}
-
-function nested(values: MetadataValue[], [length, ...inner]: Shape): MetadataValue {
-  if (length === undefined) return values[0];
-  if (inner.length === 0) return values;
-  const step = values.length / length;
-  return indices(length).map((at) => nested(values.slice(at * step, (at + 1) * step), inner));
 }

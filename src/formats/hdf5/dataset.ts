@@ -1,5 +1,5 @@
 // A dataset as a tensor.
-import { orderedDecoder } from '../../codecs/byte-order';
+import { littleEndianCopy, orderedSlice } from '../../codecs/byte-order';
 import { chunkedTensor, type ChunkGrid } from '../../codecs/chunks/grid';
 import { subSource } from '../../core/io/byte-source';
 import { checkedShape, shapeText, volume, wholeBox, type Shape } from '../../core/model/box';
@@ -7,9 +7,8 @@ import type { DType } from '../../core/model/dtype';
 import { checkLimit } from '../../core/model/limits';
 import type { Metadata } from '../../core/model/metadata';
 import { error, ProblemError, warning, type Problem } from '../../core/model/problem';
-import type { Slice, Tensor } from '../../core/model/tensor';
+import type { Tensor } from '../../core/model/tensor';
 import { opaqueTensor, plainSlice, unreadableSlice } from '../../core/tensor/plain-slice';
-import { littleEndian } from './attributes';
 import { ChunkTable } from './chunk-table';
 import { parseDataspace, parseDatatype, type Dataspace, type Datatype } from './datatype';
 import { parseFilters, type Filter } from './filters';
@@ -108,13 +107,7 @@ export class Datasets {
     const bytes = volume([...stored.shape, ...(type.axes ?? [])]) * type.width;
     if (bytes !== (layout.bytes ?? bytes)) this.#file.corrupt("a dataset's bytes do not fit its shape");
     if (offset + bytes > superblock.end) this.#file.require(offset, bytes);
-    const plain = plainSlice(source, offset, dtype, wholeBox(shape));
-    const decode = orderedDecoder(dtype, Math.min(offset, source.size), type.bigEndian ?? false);
-    const open: Slice['open'] = async () => ({
-      ...(await plain.open()),
-      read: (start, end) => decode(source, start, end),
-    });
-    return { name, dtype, shape, slices: [{ ...plain, open }] };
+    return { name, dtype, shape, slices: [orderedSlice(source, offset, dtype, shape, type.bigEndian)] };
   }
 
   /** What stands where nothing was written, or why nothing does. */
@@ -128,7 +121,7 @@ export class Datasets {
     if (axes.length > 0)
       return { absence: this.#unsupported('unwritten strings or arrays, whose fill value is not decoded') };
     if (value.length !== type.width) this.#file.corrupt('a fill value does not fit its type');
-    return { fill: await littleEndian(value, type) };
+    return { fill: littleEndianCopy(type.dtype, value, type.bigEndian) };
   }
 
   async #unwritten(stored: Stored): Promise<Tensor> {

@@ -1,11 +1,12 @@
 // Goes through a file's groups. Damage costs only what lies behind it.
+import { failWith } from '../../codecs/damage';
 import { trailingBytes } from '../../codecs/unclaimed';
 import { entryOf } from '../../core/collections';
 import type { ByteSource } from '../../core/io/byte-source';
 import type { Checkpoint } from '../../core/model/checkpoint';
 import { checkLimit } from '../../core/model/limits';
 import type { Metadata } from '../../core/model/metadata';
-import { ProblemError, warning, type Problem } from '../../core/model/problem';
+import { isError, warning, type Problem, type ProblemCode } from '../../core/model/problem';
 import type { Tensor } from '../../core/model/tensor';
 import { listed } from '../../core/text/humanize';
 import { compareNames } from '../../core/text/natural-order';
@@ -16,7 +17,7 @@ import { isDamage, openFile, type Hdf5File, type OnLoss } from './structures/fil
 import { isGroup, readLinks, type Link } from './structures/links';
 import { ObjectHeader } from './structures/object-header';
 
-export interface Contents extends Omit<Checkpoint, 'metadata'> {
+export interface Hdf5Contents extends Omit<Checkpoint, 'metadata'> {
   /** By the path of the group or dataset that has them. The root's is empty. */
   attributes: Map<string, Metadata>;
   /** Where the links that are not followed lead, by their paths. */
@@ -30,7 +31,7 @@ interface Member {
 }
 
 /** `base` is where the superblock is. */
-export async function readContents(source: ByteSource, base: number): Promise<Contents> {
+export async function readContents(source: ByteSource, base: number): Promise<Hdf5Contents> {
   const { file, root, problems } = await openFile(source, base);
   const walk = new Walk(file);
   const ending: Problem[] = [];
@@ -40,15 +41,19 @@ export async function readContents(source: ByteSource, base: number): Promise<Co
   });
   const { tensors, attributes, links } = walk;
   const own = [...walk.problems(), ...ending];
-  const [failure, ...others] = own.filter(({ severity }) => severity === 'error');
-  if (failure && tensors.length + attributes.size === 0) throw new ProblemError(failure, others);
-  const untold = problems.filter((problem) => !own.some(({ message }) => message.startsWith(problem.message)));
+  const errors = own.filter(isError);
+  if (errors.length > 0 && tensors.length + attributes.size === 0) failWith(errors);
+  // A cut that has cost some datasets is reported with their names, and not again.
+  const isCutReported = own.some(({ code }) => code === 'truncated');
+  const ofSuperblock = problems.filter(
+    (problem) => !(isCutReported && isError(problem) && problem.code === 'truncated'),
+  );
   return {
     files: [{ path: source.path, size: source.size, role: 'HDF5 file', rest: 'header' }],
     tensors,
     attributes,
     links,
-    problems: [...untold, ...own, ...(await trailingBytes(source, file.superblock.end))],
+    problems: [...ofSuperblock, ...own, ...(await trailingBytes(source, file.superblock.end))],
   };
 }
 
@@ -88,7 +93,8 @@ class Walk {
     if (!member) return;
     this.#members.set(address, member);
     const { tensor } = member;
-    if (tensor) checkLimit('tensors', this.tensors.push(known ? this.#tied(tensor, path) : tensor), subject);
+    if (tensor) this.tensors.push(known ? { ...tensor, name: path, tiedTo: tensor.name } : tensor);
+    checkLimit('tensors', this.tensors.length, subject);
     const within: typeof above = [...above, [address, path]];
     for (const link of member.links) {
       const inner = path === '' ? link.name : `${path}/${link.name}`;
@@ -100,10 +106,6 @@ class Walk {
         if (link.isExternal) this.#external.push(`"${inner}" (${link.target})`);
       }
     }
-  }
-
-  #tied(tensor: Tensor, name: string): Tensor {
-    return { ...tensor, name, tiedTo: tensor.name };
   }
 
   async #read(path: string, address: number): Promise<Member> {
@@ -124,18 +126,16 @@ class Walk {
 
   problems(): Problem[] {
     const file = this.#file.source.path;
-    const note = (items: string[], what: string): Problem[] =>
-      items.length > 0 ? [warning('unsupported', `${file} has ${what}: ${listed(items)}.`, { file })] : [];
+    const note = (code: ProblemCode, items: string[], what: string): Problem[] =>
+      items.length > 0 ? [warning(code, `${file} has ${what}: ${listed(items)}.`, { file })] : [];
+    const unwritten = this.#datasets.unwritten.map(quoted);
     return [
       ...[...this.#losses.values()].map(({ problem, lost }) => ({
         ...problem,
         message: `${problem.message} Not listed: ${listed([...lost])}.`,
       })),
-      ...note(this.#external, 'links into other files, which are not followed'),
-      ...note(
-        this.#datasets.unwritten.map(quoted),
-        'datasets that were never written, and show only their fill value',
-      ).map((problem): Problem => ({ ...problem, code: 'gap' })),
+      ...note('unsupported', this.#external, 'links into other files, which are not followed'),
+      ...note('gap', unwritten, 'datasets that were never written, and show only their fill value'),
     ];
   }
 }

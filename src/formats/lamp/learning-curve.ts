@@ -1,4 +1,5 @@
 import { isJsonObject } from '../../codecs/text/json';
+import { entryOf } from '../../core/collections';
 import type { Curve } from '../../core/model/checkpoint';
 import type { MetadataValue } from '../../core/model/metadata';
 
@@ -23,8 +24,8 @@ function toCurve(rows: MetadataValue[], path: string[]): Curve {
     const [epoch, ...losses] = row;
     COLUMNS.get(row.length)?.forEach((name, column) => {
       const loss = losses[column];
-      if (!series.has(name)) series.set(name, []);
-      if (typeof epoch === 'number' && typeof loss === 'number') series.get(name)?.push([epoch, loss]);
+      const points = entryOf(series, name, () => []);
+      if (typeof epoch === 'number' && typeof loss === 'number') points.push([epoch, loss]);
     });
   }
   return {

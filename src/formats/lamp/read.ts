@@ -4,7 +4,6 @@ import { rawSlice } from '../../codecs/raw-slice';
 import { isProblem } from '../../codecs/shards/shard';
 import { unclaimedInDataFiles } from '../../codecs/unclaimed';
 import { parseJson } from '../../codecs/text/json';
-import { LAMP_STREAM_MAGIC } from '../../codecs/magics';
 import { mentions, readTextFile } from '../../codecs/text/text-file';
 import { checkedShape, wholeBox } from '../../core/model/box';
 import { readUpTo, type ByteSource } from '../../core/io/byte-source';
@@ -21,6 +20,7 @@ import { brokenFile, singleFile, type Candidate } from '../format';
 import { parseDescriptor, type Descriptor, type TensorEntry, type TensorList } from './descriptor';
 import { LAMP_DTYPES } from './dtypes';
 import { learningCurves } from './learning-curve';
+import { LAMP_STREAM_MAGIC } from './probe';
 import { openStream } from './stream';
 
 export { python } from './python';

@@ -3,7 +3,6 @@
 import * as v from 'valibot';
 import { Cursor } from '../../codecs/cursor';
 import { parseJson } from '../../codecs/text/json';
-import { LAMP_STREAM_MAGIC } from '../../codecs/magics';
 import { checkedShape, wholeBox } from '../../core/model/box';
 import { readBytes, type ByteSource } from '../../core/io/byte-source';
 import { decodeText } from '../../core/io/bytes';
@@ -14,6 +13,7 @@ import type { Tensor } from '../../core/model/tensor';
 import { grouped } from '../../core/text/humanize';
 import { plainSlice } from '../../core/tensor/plain-slice';
 import { toProblem, type Problem } from '../../core/model/problem';
+import { LAMP_STREAM_MAGIC } from './probe';
 
 const PREAMBLE_BYTES = 12;
 const DTYPES = { float: 'float32', double: 'float64', long: 'int64' } as const;

@@ -2,7 +2,7 @@
 import { encodeText, roundUp } from '../../core/io/bytes';
 import { bytesOf, type DType } from '../../core/model/dtype';
 import { numericBytes } from '../../core/tensor/elements';
-import type { OutputPlan } from '../../core/model/output';
+import { memoryFile, type OutputPlan } from '../../core/model/output';
 import { metadataLoss } from '../metadata-loss';
 import type { OutputTensor, WriteRequest } from '../writer';
 import { LAMP_DTYPES } from './dtypes';
@@ -34,13 +34,7 @@ export function plan({ stem, tensors, metadata }: WriteRequest): OutputPlan {
     // The descriptor comes last, so that a save that stops early leaves none.
     files: [
       { name: location, size: end + padding, bytes: () => blobBytes(tensors, entries, end + padding) },
-      {
-        name,
-        size: descriptor.length,
-        async *bytes() {
-          yield descriptor;
-        },
-      },
+      memoryFile(name, descriptor),
     ],
     notes: [
       ...metadataLoss(metadata, 'a lamp tensor list'),

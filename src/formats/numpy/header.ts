@@ -1,11 +1,11 @@
 // The header of a .npy file: https://numpy.org/doc/stable/reference/generated/numpy.lib.format.html
 import { Cursor } from '../../codecs/cursor';
-import { NPY_MAGIC } from '../../codecs/magics';
 import { checkedShape, type Shape } from '../../core/model/box';
 import { readBytes, readUpTo, type ByteSource } from '../../core/io/byte-source';
-import { decodeText, hasMagic, roundUp } from '../../core/io/bytes';
+import { decodeText, hasMagic, latin1Bytes, roundUp } from '../../core/io/bytes';
 import { checkLimit } from '../../core/model/limits';
 import { fail } from '../../core/model/problem';
+import { NPY_MAGIC } from './probe';
 
 const ALIGNMENT = 64;
 const TOKEN = /'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*"|\S/gs;
@@ -77,5 +77,18 @@ export function buildNpyHeader(descr: string, shape: Shape): Uint8Array {
   const before = NPY_MAGIC.length + 4;
   const length = roundUp(before + dict.length + 1, ALIGNMENT) - before;
   const text = `${NPY_MAGIC}${String.fromCharCode(1, 0, length & 0xff, length >> 8)}${dict.padEnd(length - 1)}\n`;
-  return Uint8Array.from(text, (character) => character.charCodeAt(0));
+  return latin1Bytes(text);
+}
+
+export function holdsObjects(descr: string): boolean {
+  return /^.?O/.test(descr);
+}
+
+/** What an array of a type that is not decoded holds. */
+export function explainDescr(descr: string): string {
+  if (descr.startsWith('[')) return 'records with named fields, which are not decoded';
+  if (holdsObjects(descr)) return 'Python objects with no array among them. Their values are in the metadata';
+  if (/^.?V/.test(descr))
+    return `untyped bytes (${descr}). NumPy saves bfloat16 and float8 so, and does not record which`;
+  return `the type ${descr}, which is not decoded`;
 }

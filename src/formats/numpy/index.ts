@@ -1,14 +1,7 @@
-import { NPY_MAGIC } from '../../codecs/magics';
-import { visibleZipNames } from '../../containers/zip/probe';
 import { hasMagic } from '../../core/io/bytes';
-import type { Format, Probe } from '../format';
+import type { Format } from '../format';
 import { OPTIONS } from './options';
-
-function isNpz(probe: Probe): boolean {
-  // With no arrays, there is only the zip's end record and the file's name to go by.
-  const empty = hasMagic(probe.head, 'PK\x05\x06') && /\.npz$/i.test(probe.path);
-  return empty || visibleZipNames(probe).some((name) => name.endsWith('.npy'));
-}
+import { isNpz, NPY_MAGIC } from './probe';
 
 export const numpy = {
   id: 'numpy',

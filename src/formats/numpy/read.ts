@@ -1,15 +1,15 @@
 import { damagedSlice } from '../../codecs/damage';
 import { trailingBytes, unclaimedBytes } from '../../codecs/unclaimed';
 import { decoderFor } from '../../codecs/numpy/decoder';
-import { checkedValues, verifyChecksum } from '../../codecs/checksum';
+import { checkedValues } from '../../codecs/checksum';
 import { metadataOf } from '../../codecs/pickle/contents';
 import { globalsReport } from '../../codecs/pickle/globals';
-import { deferredCrc, otherCrcs } from '../../containers/zip/checksums';
+import { checkPickleCrc, otherCrcs } from '../../containers/zip/checksums';
 import { readZip, type ZipContents, type ZipMember } from '../../containers/zip/read';
 import { rowMajorStrides, volume, wholeBox } from '../../core/model/box';
 import { readUpTo, type ByteSource } from '../../core/io/byte-source';
 import { hasMagic } from '../../core/io/bytes';
-import { checkLimit, limit } from '../../core/model/limits';
+import { checkLimit } from '../../core/model/limits';
 import type { Metadata } from '../../core/model/metadata';
 import type { Checkpoint } from '../../core/model/checkpoint';
 import type { Region } from '../../core/model/file-layout';
@@ -17,10 +17,10 @@ import type { Slice, SliceData, Tensor } from '../../core/model/tensor';
 import { baseName } from '../../core/io/paths';
 import { listed } from '../../core/text/humanize';
 import { cutShort, opaqueTensor } from '../../core/tensor/plain-slice';
-import { ProblemError, toProblem, warning } from '../../core/model/problem';
+import { toProblem, warning } from '../../core/model/problem';
 import { singleFile, type Candidate } from '../format';
-import { explainDescr, holdsObjects, parseDescr, type ElementType } from '../../codecs/numpy/dtypes';
-import { readNpyHeader, type NpyHeader } from './header';
+import { parseDescr, type ElementType } from '../../codecs/numpy/dtypes';
+import { explainDescr, holdsObjects, readNpyHeader, type NpyHeader } from './header';
 import { readObjects, type Objects } from './objects';
 
 export { python } from './python';
@@ -107,12 +107,8 @@ async function openNpz(source: ByteSource): Promise<Checkpoint> {
         if (tensor.dtype === 'opaque') unread.push(member);
         continue;
       }
-      // As in a PyTorch file, a pickle that is longer than a header may be is left to the scan.
-      const checked = member.size <= limit('headerBytes');
-      if (checked) await verifyChecksum(contents.source, contents.checksum);
-      if (contents.checksum.valid === false) throw new ProblemError(contents.checksum.mismatch());
-      const checksum = checked ? undefined : deferredCrc(path, [member]);
-      const place = { file: path, offset: contents.range.offset, compressed: member.compressed, checked, checksum };
+      const crc = await checkPickleCrc(member, contents.source);
+      const place = { file: path, offset: contents.range.offset, compressed: member.compressed, ...crc };
       const names = { subject, prefix: tensor.name, name: tensor.name };
       arrays.push({ tensor, objects: await readObjects(contents.source, header.dataStart, place, names) });
     } catch (thrown) {

@@ -6,10 +6,10 @@ import type { Note, OutputFile, OutputPlan } from '../../core/model/output';
 import { counted } from '../../core/text/humanize';
 import { fail } from '../../core/model/problem';
 import { DESCRS } from '../../codecs/numpy/dtypes';
-import { measureWidth, paddedStrings } from '../../codecs/numpy/strings';
 import type { Offered, OutputTensor, Parsed, WriteRequest } from '../writer';
 import { buildNpyHeader } from './header';
 import type { OPTIONS } from './options';
+import { measureWidth, paddedStrings } from './write-strings';
 
 export function holds(dtype: DType): boolean {
   return dtype === 'string' || DESCRS.has(dtype);

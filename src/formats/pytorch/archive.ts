@@ -8,12 +8,12 @@ import type { DeferredChecksum } from '../../core/model/deferred-checksum';
 import { limit } from '../../core/model/limits';
 import type { SliceData } from '../../core/model/tensor';
 import { grouped } from '../../core/text/humanize';
-import { fail, ProblemError, type Problem } from '../../core/model/problem';
+import { fail, type Problem } from '../../core/model/problem';
 import { checkedValues, verifyChecksum } from '../../codecs/checksum';
 import type { PicklePlace } from '../../codecs/pickle/array-tensor';
 import { unpickleFrom } from '../../codecs/pickle/read-pickle';
 import type { Pickle } from '../../codecs/pickle/unpickle';
-import { deferredCrc, otherCrcs } from '../../containers/zip/checksums';
+import { checkPickleCrc, deferredCrc, otherCrcs } from '../../containers/zip/checksums';
 import { readZip, type Zip, type ZipMember } from '../../containers/zip/read';
 import type { Contents } from './contents';
 import type { View } from './saved-tensor';
@@ -56,11 +56,15 @@ export async function archiveOf(zip: Zip, file: string): Promise<Archive> {
     if (member.name.startsWith(folder)) members.set(member.name.slice(folder.length), member);
   }
   const marker = await members.get('byteorder')?.open();
-  const order = marker ? decodeText(await readUpTo(marker.source, 0, 8)) : 'little';
-  if (order !== 'little' && order !== 'big') {
-    failDamaged(file, 'its byte order is neither little nor big');
-  }
-  return { file, members, directory: zip.directory, extent: zip.extent, bigEndian: order === 'big' };
+  return { file, members, directory: zip.directory, extent: zip.extent, bigEndian: await isBigEndian(marker?.source) };
+}
+
+/** By the `byteorder` member, which older files lack. */
+export async function isBigEndian(marker: ByteSource | undefined): Promise<boolean> {
+  if (!marker) return false;
+  const order = decodeText(await readUpTo(marker, 0, 8));
+  if (order !== 'little' && order !== 'big') failDamaged(marker.path, 'its byte order is neither little nor big');
+  return order === 'big';
 }
 
 /** torch.save can be told not to compute CRCs, and then stores 0. */
@@ -68,7 +72,6 @@ function hasChecksum(member: ZipMember): boolean {
   return member.crc !== 0;
 }
 
-/** Only NumPy arrays make a pickle longer than a header may be. The scan then checks it, or opening would read them all. */
 export async function readPickle(
   { file, members }: Archive,
   name: string,
@@ -77,13 +80,10 @@ export async function readPickle(
   const subject = `"${name}" in ${file}`;
   const member = members.get(name) ?? failDamaged(file, `its zip has no ${name}`);
   if (member.size > maxBytes) fail('limit', `${subject} is past the limit of ${grouped(maxBytes)} bytes.`, { file });
-  const { source: stored, range, checksum } = await member.open();
+  const { source: stored, range } = await member.open();
   const source = member.size > MAX_HELD_BYTES ? stored : memorySource(file, await readBytes(stored, 0, stored.size));
-  const checked = hasChecksum(member) && member.size <= limit('headerBytes');
-  if (checked) await verifyChecksum(source, checksum);
-  if (checksum.valid === false) throw new ProblemError(checksum.mismatch());
-  const deferred = hasChecksum(member) && !checked ? deferredCrc(file, [member]) : undefined;
-  const place = { file, offset: range.offset, compressed: member.compressed, checked, checksum: deferred };
+  const crc = hasChecksum(member) ? await checkPickleCrc(member, source) : { checked: false };
+  const place = { file, offset: range.offset, compressed: member.compressed, ...crc };
   return { ...(await unpickleFrom(source, subject)), place };
 }
 

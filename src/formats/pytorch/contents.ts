@@ -1,8 +1,10 @@
 // PyTorch's tensors and storages among what a pickle holds.
-import { sortContents, type Contents as Sorted, type Framework } from '../../codecs/pickle/contents';
+import { metadataOf, sortContents, type Contents as Sorted, type Framework } from '../../codecs/pickle/contents';
+import { globalsReport } from '../../codecs/pickle/globals';
 import { unlistedProblems as unlistedAmong } from '../../codecs/pickle/unlisted';
 import type { Pickle } from '../../codecs/pickle/unpickle';
 import type { PyValue } from '../../codecs/pickle/values';
+import type { Checkpoint } from '../../core/model/checkpoint';
 import type { Problem } from '../../core/model/problem';
 import { rolesAmong } from './roles';
 import { savedTensor, type SavedTensor, type Undecoded } from './saved-tensor';
@@ -28,4 +30,18 @@ export function unlistedProblems(pickle: Pickle, contents: Contents, file: strin
     file,
     pickle.references.flatMap((reference) => storageOf(reference) ?? []),
   );
+}
+
+/** All that a pickle adds to its checkpoint besides tensors. `globals` may include those of the file's other pickles. */
+export function plainPartsOf(
+  pickle: Pickle,
+  contents: Contents,
+  file: string,
+  globals = pickle.globals,
+): Pick<Checkpoint, 'metadata' | 'problems'> {
+  const report = globalsReport(globals, file);
+  return {
+    metadata: { ...metadataOf(contents), ...report.metadata },
+    problems: [...unlistedProblems(pickle, contents, file), ...report.problems],
+  };
 }

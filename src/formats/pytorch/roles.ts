@@ -4,8 +4,7 @@ import type { Role, Tensor } from '../../core/model/tensor';
 /** By key, for a dict that is known by its keys. */
 export function rolesAmong(children: [key: string, value: unknown][]): Map<string, Role> | undefined {
   const has = (wanted: string): boolean => children.some(([key]) => key === wanted);
-  if (has('param_groups') && has('state')) return new Map([['state', 'optimizer']]);
-  return undefined;
+  return has('param_groups') && has('state') ? new Map([['state', 'optimizer']]) : undefined;
 }
 
 /** A distributed checkpoint has only paths. An optimizer shows in them as `KEY.param_groups…` beside `KEY.state…`. */

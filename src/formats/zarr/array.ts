@@ -1,5 +1,6 @@
 // One array of a store, as a tensor.
 import { chunkedTensor, gridShape, type ChunkGrid, type StoredChunk } from '../../codecs/chunks/grid';
+import { sumOf } from '../../core/collections';
 import { subSource } from '../../core/io/byte-source';
 import { rowMajorStrides, shapeText, volume, wholeBox, type Shape } from '../../core/model/box';
 import { bytesOf } from '../../core/model/dtype';
@@ -70,9 +71,7 @@ export function arrayTensor(array: StoredArray): Tensor {
 }
 
 function storedBytesOf(array: StoredArray): number {
-  let total = 0;
-  for (const { bytes } of storedChunks(array)) total += bytes;
-  return total;
+  return sumOf(storedChunks(array), ({ bytes }) => bytes);
 }
 
 function* storedChunks(array: StoredArray): Generator<StoredChunk> {

@@ -7,7 +7,7 @@ import { folderOf } from '../../core/io/paths';
 import type { Unchecked } from '../../core/model/checkpoint';
 import { checkLimit } from '../../core/model/limits';
 import type { Metadata } from '../../core/model/metadata';
-import { fail, toProblem, warning, type Problem } from '../../core/model/problem';
+import { fail, warning, type Problem } from '../../core/model/problem';
 import type { Tensor } from '../../core/model/tensor';
 import { grouped, listed } from '../../core/text/humanize';
 import { compareNames } from '../../core/text/natural-order';
@@ -15,7 +15,7 @@ import { arrayTensor } from './array';
 import { parseHeader } from './header';
 import { ZARR_HEADER, ZARR_JSON } from './probe';
 import { ShardIndexes } from './shard';
-import type { Store } from './store';
+import { localProblem, type Store } from './store';
 
 /** The arrays share this many slices, though each may have `MIN_SLICES`. */
 const SHARED_SLICES = 2 ** 18;
@@ -83,8 +83,7 @@ export async function readArrays(store: Store, { nameOf, absence }: Options): Pr
   };
   const results = await mapConcurrently(described, async (key) => {
     const result = await read(key).catch((thrown: unknown): Awaited<ReturnType<typeof read>> => {
-      const problem = toProblem(thrown, store.nameOf(key));
-      if (problem.code === 'unreachable') throw thrown;
+      const problem = localProblem(thrown, store.nameOf(key));
       return { problem: ZARR_HEADER.test(key) ? problem : { ...problem, severity: 'warning' } };
     });
     checkLimit('slices', (slices += result.tensor?.slices.length ?? 0), store.nameOf(key));

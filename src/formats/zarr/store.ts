@@ -2,7 +2,8 @@
 import type { ByteSource } from '../../core/io/byte-source';
 import type { FileFinder } from '../../core/io/file-set';
 import { folderOf } from '../../core/io/paths';
-import { ProblemError, type Problem } from '../../core/model/problem';
+import type { CheckpointFile } from '../../core/model/file-layout';
+import { ProblemError, toProblem, type Problem } from '../../core/model/problem';
 import { CHUNK_KEY, foldersAbove, ZARR_HEADER, ZARR_JSON } from './probe';
 
 export interface Value {
@@ -63,4 +64,18 @@ export function arrayFiles(sources: readonly ByteSource[], files: FileFinder): B
 /** The name of a checkpoint that is a folder. The one that was opened has no path, and goes by its own name. */
 export function nameOfFolder(folder: string, { folderName }: FileFinder): string {
   return folder.slice(0, -1) || folderName || 'checkpoint';
+}
+
+/** For the list of a checkpoint's files. */
+export function storeFile({ path, size }: ByteSource): CheckpointFile {
+  return ZARR_JSON.test(path)
+    ? { path, size, role: 'header', rest: 'header' }
+    : { path, size, role: 'chunk', rest: 'tensor' };
+}
+
+/** A problem that costs only a part of a store. A server that cannot be reached ends the whole reading. */
+export function localProblem(thrown: unknown, subject: string): Problem {
+  const problem = toProblem(thrown, subject);
+  if (problem.code === 'unreachable') throw thrown;
+  return problem;
 }

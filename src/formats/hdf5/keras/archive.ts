@@ -1,5 +1,5 @@
 // A `.keras` file is a zip of the weights and two JSON files. Keras does not compress them, so they are read in place.
-import { verifyChecksum, type StoredChecksum } from '../../../codecs/checksum';
+import { requireChecksum } from '../../../codecs/checksum';
 import { damageIn } from '../../../codecs/damage';
 import { deferredCrc, otherCrcs } from '../../../containers/zip/checksums';
 import { readZip, type ZipMember } from '../../../containers/zip/read';
@@ -19,7 +19,7 @@ import { kerasCheckpoint, SIDE_FILES } from './checkpoint';
 const MAX_CHECKED_BYTES = 2 ** 26;
 const ASSETS = 'assets/';
 
-interface Listing {
+interface ZipListing {
   members: ZipMember[];
   /** Why there is no directory. */
   cut?: Problem;
@@ -35,7 +35,7 @@ export async function findArchive(zip: ByteSource): Promise<Candidate | undefine
   return singleFile(zip, () => openArchive(zip, weights, listing));
 }
 
-async function list(zip: ByteSource): Promise<Listing> {
+async function list(zip: ByteSource): Promise<ZipListing> {
   try {
     return await readZip(zip);
   } catch (thrown) {
@@ -49,7 +49,7 @@ async function list(zip: ByteSource): Promise<Listing> {
   }
 }
 
-async function openArchive(zip: ByteSource, weights: ZipMember, { members, cut }: Listing): Promise<Checkpoint> {
+async function openArchive(zip: ByteSource, weights: ZipMember, { members, cut }: ZipListing): Promise<Checkpoint> {
   const file = zip.path;
   const { source, range, checksum } = await weights.open();
   const upToEnd = cut ? zip : subSource(zip, { offset: 0, length: range.offset + range.length });
@@ -60,7 +60,9 @@ async function openArchive(zip: ByteSource, weights: ZipMember, { members, cut }
   if (cut) {
     if (!contents.problems.some(({ code }) => code === 'truncated')) contents.problems.push(cut);
   } else if (range.length <= MAX_CHECKED_BYTES) {
-    const verify = verifier(source, checksum);
+    // Reads at the same time share one pass.
+    let pass: Promise<void> | undefined;
+    const verify = (): Promise<void> => (pass ??= requireChecksum(source, checksum).finally(() => (pass = undefined)));
     contents.tensors = contents.tensors.map((tensor) => checkedTensor(tensor, verify));
   } else {
     const deferred = deferredCrc(file, [weights]);
@@ -79,18 +81,10 @@ async function openArchive(zip: ByteSource, weights: ZipMember, { members, cut }
   return { ...model, checksums: cut ? [] : otherCrcs(file, assets) };
 }
 
-function verifier(source: ByteSource, checksum: StoredChecksum): () => Promise<void> {
-  let pass: Promise<void> | undefined;
-  return async () => {
-    await (pass ??= verifyChecksum(source, checksum).finally(() => (pass = undefined)));
-    if (!checksum.valid) throw new ProblemError(checksum.mismatch());
-  };
-}
-
 function sideFile(path: string, member: ZipMember): ByteSource {
   return checkedSource(path, member.size, async function* (offset, length) {
     const { source, checksum } = await member.open();
-    await verifier(source, checksum)();
+    await requireChecksum(source, checksum);
     yield* source.stream(offset, length);
   });
 }

@@ -6,7 +6,7 @@ import type { CheckpointFile } from '../../../core/model/file-layout';
 import type { Metadata, MetadataValue } from '../../../core/model/metadata';
 import { warning, type Problem } from '../../../core/model/problem';
 import { isDamage } from '../structures/file';
-import type { Contents } from '../walk';
+import type { Hdf5Contents } from '../walk';
 import { withKerasNames } from './names';
 
 export const SIDE_FILES = ['config.json', 'metadata.json'];
@@ -17,7 +17,7 @@ export type SideFiles = Map<string, ByteSource>;
 const JSON_ATTRIBUTES = ['model_config', 'training_config'];
 
 /** Adds what Keras means by a file's contents. Those of any other file only have their attributes arranged. */
-export async function kerasCheckpoint(contents: Contents, sides: SideFiles): Promise<Checkpoint> {
+export async function kerasCheckpoint(contents: Hdf5Contents, sides: SideFiles): Promise<Checkpoint> {
   const { attributes, links } = contents;
   const [{ path }] = contents.files;
   const problems: Problem[] = [...contents.problems];

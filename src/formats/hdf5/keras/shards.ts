@@ -14,7 +14,7 @@ import { compareNames } from '../../../core/text/natural-order';
 import type { Candidate } from '../../format';
 import { INDEX_NAME } from '../names';
 import { findSuperblock, isDamage } from '../structures/file';
-import { readContents, type Contents } from '../walk';
+import { readContents, type Hdf5Contents } from '../walk';
 import { kerasCheckpoint, type SideFiles } from './checkpoint';
 
 const SHARD_ENDING = /^(_\d{5}\.weights|-\d{5}-of-\d{5})\.h5$/;
@@ -56,8 +56,8 @@ async function shardPaths(index: ByteSource): Promise<string[] | undefined> {
   return names.sort(compareNames).map((name) => folderOf(file) + baseName(name));
 }
 
-async function readShards(index: ByteSource, shards: Shard[], problems: Problem[]): Promise<Contents> {
-  const parts = new Map<Shard['file'], Contents>();
+async function readShards(index: ByteSource, shards: Shard[], problems: Problem[]): Promise<Hdf5Contents> {
+  const parts = new Map<Shard['file'], Hdf5Contents>();
   const open = async (source: ByteSource): Promise<Checkpoint> => {
     const file = source.path;
     const base =
@@ -69,7 +69,7 @@ async function readShards(index: ByteSource, shards: Shard[], problems: Problem[
   };
   const merged = await mergeShards({ name: index.path, index, shards, metadata: {}, problems }, open);
   const ordered = shards.flatMap(({ file }) => parts.get(file) ?? []);
-  const attributes: Contents['attributes'] = new Map();
+  const attributes: Hdf5Contents['attributes'] = new Map();
   for (const [path, own] of ordered.flatMap((part) => [...part.attributes]))
     attributes.set(path, { ...own, ...attributes.get(path) });
   return { ...merged, attributes, links: new Map(ordered.flatMap(({ links }) => [...links])) };

@@ -20,13 +20,8 @@ export function toTensor({ name, type, shape, chunks }: TensorItem, data: DataFi
   const dtype = decodedType(type);
   if (!dtype) {
     const why = warning('unsupported', `${file} ${notDecoded(`tensors of type ${type}`)}.`, { file });
-    return opaqueTensor(
-      name,
-      type,
-      shape,
-      sumOf(chunks, ({ place }) => place.length),
-      why,
-    );
+    const bytes = sumOf(chunks, ({ place }) => place.length);
+    return opaqueTensor(name, type, shape, bytes, why);
   }
   const filled = chunks.filter(({ size }) => volume(size) > 0);
   return { name, dtype, shape, slices: filled.map((chunk) => toSlice(chunk, dtype, data)) };

@@ -8,9 +8,7 @@ import { limit } from '../../../core/model/limits';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import { fail } from '../../../core/model/problem';
 import { secondaryFiles, type Candidate } from '../../format';
-import { contentsOf, unlistedProblems } from '../contents';
-import { globalsReport } from '../../../codecs/pickle/globals';
-import { metadataOf } from '../../../codecs/pickle/contents';
+import { contentsOf, plainPartsOf } from '../contents';
 import { tensorsOf } from '../save/listing';
 
 /** The modules of NumPy's constructors and of joblib's. A vocabulary may have the bare word. */
@@ -47,11 +45,11 @@ async function open(source: ByteSource): Promise<Checkpoint> {
   const pickle = await unpickleFrom(source, `The pickle in ${path}`);
   if (pickle.globals.some((name) => name.startsWith('torch.storage.'))) refuseTensors();
   const contents = contentsOf(pickle.value, path);
-  const { metadata, problems } = globalsReport(pickle.globals, path);
+  const { metadata, problems } = plainPartsOf(pickle, contents, path);
   return {
     files: [{ path, size, role: 'pickle', rest: 'header' }],
     tensors: tensorsOf(contents, { file: path, offset: 0 }, refuseTensors),
-    metadata: { ...metadataOf(contents), ...metadata },
-    problems: [...unlistedProblems(pickle, contents, path), ...problems, ...(await trailingBytes(source, pickle.end))],
+    metadata,
+    problems: [...problems, ...(await trailingBytes(source, pickle.end))],
   };
 }

@@ -1,5 +1,5 @@
 // Where one rank's piece of a DTensor lies. https://github.com/pytorch/pytorch/blob/main/torch/distributed/tensor/_utils.py
-import { attribute, attributeDicts, isCount, PyObject, type PyValue } from '../../../codecs/pickle/values';
+import { attribute, attributeIn, isCount, PyObject, type PyValue } from '../../../codecs/pickle/values';
 import { sameShape, volume, type Box, type Shape } from '../../../core/model/box';
 import { savedTensor, sizes, type Undecoded, type View } from '../saved-tensor';
 
@@ -12,19 +12,16 @@ export interface Piece {
   ranks: number;
 }
 
-function fieldOf({ inner }: Undecoded, name: string): PyValue | undefined {
-  return attributeDicts(inner)
-    ?.find((dict) => dict.has(name))
-    ?.get(name);
-}
-
 export function isDTensor(saved: Undecoded): boolean {
-  return fieldOf(saved, '_local_tensor') !== undefined && fieldOf(saved, '_spec') !== undefined;
+  return attributeIn(saved.inner, '_local_tensor') !== undefined && attributeIn(saved.inner, '_spec') !== undefined;
 }
 
 /** The piece, or else what kind of DTensors cannot be placed. */
 export function pieceOf(saved: Undecoded, subject: string): Piece | string {
-  const [local, spec] = [savedTensor(fieldOf(saved, '_local_tensor'), subject), fieldOf(saved, '_spec')];
+  const [local, spec] = [
+    savedTensor(attributeIn(saved.inner, '_local_tensor'), subject),
+    attributeIn(saved.inner, '_spec'),
+  ];
   if (local?.kind !== 'view') return 'DTensors whose pieces are not plain tensors';
   const [mesh, placements] = [attribute(spec, 'mesh'), attribute(spec, 'placements')];
   const [counts, place] = [meshShape(mesh, subject), sizes(attribute(mesh, '_coordinate_on_dim'), subject)];

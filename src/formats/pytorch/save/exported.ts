@@ -1,7 +1,7 @@
 // torch.export's `.pt2`: raw storages, which JSON files name and shape.
 // https://github.com/pytorch/pytorch/blob/main/torch/_export/serde/schema.py
 import * as v from 'valibot';
-import { verifyChecksum } from '../../../codecs/checksum';
+import { requireChecksum } from '../../../codecs/checksum';
 import { isJsonObject, parseJson } from '../../../codecs/text/json';
 import { readTextFile } from '../../../codecs/text/text-file';
 import type { ZipMember } from '../../../containers/zip/read';
@@ -10,7 +10,7 @@ import { spanOf, volume } from '../../../core/model/box';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import { bytesOf, type DType } from '../../../core/model/dtype';
 import { checkLimit } from '../../../core/model/limits';
-import { fail, ProblemError } from '../../../core/model/problem';
+import { fail } from '../../../core/model/problem';
 import type { Tensor } from '../../../core/model/tensor';
 import { otherCrcsOf, type Archive, type Storages } from '../archive';
 import { notDecoded, type SavedTensor } from '../saved-tensor';
@@ -93,8 +93,7 @@ async function payloadsIn(member: ZipMember, file: string): Promise<[string, v.I
   const subject = `"${member.name}" in ${file}`;
   const { source, checksum } = await member.open();
   const text = await readTextFile(source);
-  if (member.crc !== 0) await verifyChecksum(source, checksum);
-  if (checksum.valid === false) throw new ProblemError(checksum.mismatch());
+  if (member.crc !== 0) await requireChecksum(source, checksum);
   const damaged = (): never => fail('corrupt', `${subject} is damaged: it is no list of tensors.`, { file });
   const config = parseJson(text, subject);
   const entries = isJsonObject(config) && isJsonObject(config.config) ? Object.entries(config.config) : damaged();

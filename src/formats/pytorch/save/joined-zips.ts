@@ -1,12 +1,12 @@
-import { ZIP_SIGNATURES } from '../../../containers/zip/probe';
+import { ZIP_RECORD_BYTES, ZIP_SIGNATURES } from '../../../containers/zip/probe';
 import { readBytes, type ByteSource } from '../../../core/io/byte-source';
 import { uint32At } from '../../../core/io/bytes';
 import { fail } from '../../../core/model/problem';
 import { grouped } from '../../../core/text/humanize';
 
-const END_BYTES = 22;
+const END_BYTES = ZIP_RECORD_BYTES.end;
 /** The zip64 end record and its locator, which PyTorch always writes. */
-const ZIP64_END_BYTES = 76;
+const ZIP64_END_BYTES = ZIP_RECORD_BYTES.end64 + ZIP_RECORD_BYTES.locator64;
 
 /** Zips in a row could pass for the first of them. The end record tells the length of the last one alone. */
 export async function refuseJoinedZips(source: ByteSource): Promise<void> {

@@ -1,20 +1,19 @@
 // A file of torch.save that was unpacked: a folder with `data.pkl`, and `data/` with the storages.
 import { unpickleFrom } from '../../../codecs/pickle/read-pickle';
-import { readUpTo, type ByteSource } from '../../../core/io/byte-source';
-import { decodeText } from '../../../core/io/bytes';
+import type { ByteSource } from '../../../core/io/byte-source';
 import type { FileFinder } from '../../../core/io/file-set';
 import { folderOf } from '../../../core/io/paths';
 import { wholeBox } from '../../../core/model/box';
 import type { Checkpoint } from '../../../core/model/checkpoint';
-import { error, fail, isAbort, warning } from '../../../core/model/problem';
+import type { CheckpointFile } from '../../../core/model/file-layout';
+import { error, isAbort, warning } from '../../../core/model/problem';
 import type { Slice } from '../../../core/model/tensor';
 import { unreadableSlice } from '../../../core/tensor/plain-slice';
 import { brokenFile, type Candidate } from '../../format';
-import { contentsOf, unlistedProblems } from '../contents';
-import { globalsReport } from '../../../codecs/pickle/globals';
+import { isBigEndian } from '../archive';
+import { contentsOf, plainPartsOf } from '../contents';
 import type { View } from '../saved-tensor';
 import { viewDecoder } from '../view-data';
-import { metadataOf } from '../../../codecs/pickle/contents';
 import { tensorsOf } from './listing';
 
 /** Any pickle may be named `data.pkl`, so one of PyTorch's other members must lie beside it. */
@@ -38,10 +37,8 @@ async function open(pickle: ByteSource, files: FileFinder, parts: Set<ByteSource
   const { path, size } = pickle;
   const folder = folderOf(path);
   const marker = files.find(`${folder}byteorder`);
-  const order = marker ? decodeText(await readUpTo(marker, 0, 8)) : 'little';
+  const bigEndian = await isBigEndian(marker);
   if (marker) parts.add(marker);
-  if (order !== 'little' && order !== 'big')
-    fail('corrupt', `${folder}byteorder is damaged: it says neither little nor big.`, { file: path });
 
   const sliceOf = (view: View): Slice => {
     const { shape, strides, storage, length } = view;
@@ -52,7 +49,7 @@ async function open(pickle: ByteSource, files: FileFinder, parts: Set<ByteSource
     const message = `${source.path} is shorter than ${path} says. Unpack or copy it again.`;
     if (source.size < storage.bytes) return unreadableSlice(box, file, length, error('truncated', message, { file }));
     const offset = length === 0 ? 0 : view.offset;
-    const decode = viewDecoder(view, offset, order === 'big');
+    const decode = viewDecoder(view, offset, bigEndian);
     return {
       ...box,
       file: source.path,
@@ -65,24 +62,13 @@ async function open(pickle: ByteSource, files: FileFinder, parts: Set<ByteSource
   const object = await unpickleFrom(pickle, path);
   const contents = contentsOf(object.value, path);
   const tensors = tensorsOf(contents, { file: path, offset: 0 }, sliceOf);
-  const { metadata, problems } = globalsReport(object.globals, path);
+  const { metadata, problems } = plainPartsOf(object, contents, path);
   const constants = `${folder}constants.pkl may hold more tensors, which are only listed in the zipped TorchScript file.`;
-  return {
-    files: [
-      { path, size, role: 'pickle', rest: 'header' },
-      ...[...parts].map((part) => ({
-        path: part.path,
-        size: part.size,
-        role: part === marker ? 'byte order' : 'storage',
-        rest: part === marker ? ('header' as const) : ('padding' as const),
-      })),
-    ],
-    tensors,
-    metadata: { ...metadataOf(contents), ...metadata },
-    problems: [
-      ...unlistedProblems(object, contents, path),
-      ...problems,
-      ...(files.find(`${folder}constants.pkl`) ? [warning('unsupported', constants, { file: path })] : []),
-    ],
-  };
+  if (files.find(`${folder}constants.pkl`)) problems.push(warning('unsupported', constants, { file: path }));
+  const others = Array.from(parts, (part): CheckpointFile =>
+    part === marker
+      ? { path: part.path, size: part.size, role: 'byte order', rest: 'header' }
+      : { path: part.path, size: part.size, role: 'storage', rest: 'padding' },
+  );
+  return { files: [{ path, size, role: 'pickle', rest: 'header' }, ...others], tensors, metadata, problems };
 }

@@ -1,4 +1,5 @@
 // The zip container, which is the default since PyTorch 1.6 and the only one for TorchScript.
+import { ZIP_RECORD_BYTES } from '../../../containers/zip/probe';
 import {
   deferredCrcOf,
   memberOf,
@@ -9,8 +10,7 @@ import {
   type Archive,
   type Storages,
 } from '../archive';
-import { contentsOf, unlistedProblems } from '../contents';
-import { globalsReport } from '../../../codecs/pickle/globals';
+import { contentsOf, plainPartsOf } from '../contents';
 import type { View } from '../saved-tensor';
 import type { ZipMember } from '../../../containers/zip/read';
 import { wholeBox } from '../../../core/model/box';
@@ -20,11 +20,10 @@ import type { Checkpoint } from '../../../core/model/checkpoint';
 import type { Region } from '../../../core/model/file-layout';
 import type { Slice } from '../../../core/model/tensor';
 import { unreadableSlice } from '../../../core/tensor/plain-slice';
-import { metadataOf } from '../../../codecs/pickle/contents';
 import { tensorsOf } from './listing';
 
 /** A local header, and the start of the field that pads it. */
-const LOCAL_BYTES = 30 + 4;
+const LOCAL_BYTES = ZIP_RECORD_BYTES.local + 4;
 
 export async function openZipped(source: ByteSource, archive: Archive): Promise<Checkpoint> {
   const { path, size } = source;
@@ -45,27 +44,16 @@ export async function openZipped(source: ByteSource, archive: Archive): Promise<
     globals = globals.concat(constants.globals);
   }
 
-  // A slice's fault is told with the names of the tensors that are lost.
-  const isTold = tensors.some(({ slices }) => slices[0].fault === archive.cut);
-  const { metadata, problems } = globalsReport(globals, path);
+  // A slice's fault is reported with the names of the tensors that are lost.
+  const isReported = tensors.some(({ slices }) => slices[0].fault === archive.cut);
+  const { metadata, problems } = plainPartsOf(object, contents, path, globals);
+  const role = scripted ? 'TorchScript archive' : 'checkpoint';
   return {
-    files: [
-      {
-        path,
-        size,
-        role: scripted ? 'TorchScript archive' : 'checkpoint',
-        rest: 'padding',
-        regions: regionsOf(archive),
-      },
-    ],
+    files: [{ path, size, role, rest: 'padding', regions: regionsOf(archive) }],
     tensors: archive.cut ? tensors.map((tensor) => ({ ...tensor, storedAs: 'salvaged' })) : tensors,
     checksums: archive.cut ? [] : otherCrcsOf(archive, stored),
-    metadata: { ...metadataOf(contents), ...metadata },
-    problems: [
-      ...(archive.cut && !isTold ? [archive.cut] : []),
-      ...unlistedProblems(object, contents, path),
-      ...problems,
-    ],
+    metadata,
+    problems: archive.cut && !isReported ? [archive.cut, ...problems] : problems,
   };
 }
 
@@ -84,13 +72,13 @@ export function sliceOf(archive: Archive, folder: string, view: View): Slice {
   const member = memberOf(archive, folder, view);
   if (!('open' in member)) return unreadableSlice(box, file, view.length, member);
   const checksum = deferredCrcOf(archive, member, view);
-  const share = member.compressed && member.size > 0 ? member.storedSize / member.size : 1;
+  const ratio = member.compressed && member.size > 0 ? member.storedSize / member.size : 1;
   return {
     start: box.start,
     size: box.size,
     file,
-    offset: likelyStart(member) + Math.floor(view.offset * share),
-    bytes: Math.ceil(view.length * share),
+    offset: likelyStart(member) + Math.floor(view.offset * ratio),
+    bytes: Math.ceil(view.length * ratio),
     checksum,
     open: () => openView(archive, member, view, checksum !== undefined),
   };

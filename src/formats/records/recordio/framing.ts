@@ -1,10 +1,11 @@
 // dmlc's RecordIO framing: https://github.com/dmlc/dmlc-core/blob/main/include/dmlc/recordio.h
 // A part is the magic, a word with a 3-bit flag over a 29-bit length, the data, and zeros up to a multiple of 4.
 import { readUpTo, type ByteRange, type ByteSource } from '../../../core/io/byte-source';
-import { roundUp, uint32At } from '../../../core/io/bytes';
+import { latin1Bytes, roundUp, uint32At } from '../../../core/io/bytes';
 
 export const MAGIC = 0xced7230a;
-export const MAGIC_BYTES = Uint8Array.of(0x0a, 0x23, 0xd7, 0xce);
+export const MAGIC_TEXT = '\x0a\x23\xd7\xce';
+export const MAGIC_BYTES = latin1Bytes(MAGIC_TEXT);
 export const HEADER_BYTES = 8;
 export const LENGTH_MASK = 0x1fffffff;
 export const FLAG = { whole: 0, first: 1, middle: 2, last: 3 } as const;

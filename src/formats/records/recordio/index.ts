@@ -1,13 +1,13 @@
-import { RECORDIO_MAGIC } from '../../../codecs/magics';
 import { hasMagic } from '../../../core/io/bytes';
 import type { Format, Probe } from '../../format';
 import { RECORDIO, TFRECORD } from '../names';
 import { RECORD_OPTIONS } from '../options';
+import { MAGIC_TEXT } from './framing';
 import { SAGEMAKER_OPTIONS } from './options';
 
 /** A file whose start is damaged has no magic there. Then its name, and a magic further on, have to do. */
 function hasDamagedStart({ path, head, tail }: Probe): boolean {
-  const hasOne = (bytes: Uint8Array): boolean => bytes.some((_, at) => hasMagic(bytes, RECORDIO_MAGIC, at));
+  const hasOne = (bytes: Uint8Array): boolean => bytes.some((_, at) => hasMagic(bytes, MAGIC_TEXT, at));
   return /\.(rec|pbr|recordio)$/i.test(path) && (hasOne(head) || hasOne(tail));
 }
 
@@ -19,7 +19,7 @@ function recordPaths({ path }: Probe): string[] {
 
 export const recordio = {
   ...RECORDIO,
-  matches: (probe) => hasMagic(probe.head, RECORDIO_MAGIC) || hasDamagedStart(probe),
+  matches: (probe) => hasMagic(probe.head, MAGIC_TEXT) || hasDamagedStart(probe),
   leadsFrom: recordPaths,
   reader: () => import('./read'),
   outputs: [

@@ -3,10 +3,10 @@ import { crcFunction } from '../../../codecs/checksum';
 import { imageState } from '../../../codecs/image-defect';
 import { imageTypeOf, isTiff } from '../../../codecs/image-type';
 import { csvLine } from '../../../codecs/text/csv';
-import { zipBytes, type HeldMember, type ZipInput } from '../../../containers/zip/write';
+import { zipBytes, type HeldMember } from '../../../containers/zip/write';
 import { indices, sumOf } from '../../../core/collections';
 import { readUpTo } from '../../../core/io/byte-source';
-import type { Note } from '../../../core/model/output';
+import type { Note, OutputFile } from '../../../core/model/output';
 import { contentIn } from '../../../core/model/records';
 import { counted } from '../../../core/text/humanize';
 import type { Dataset } from '../dataset';
@@ -45,14 +45,14 @@ export const plan: RecordTool<WalkedFile>['plan'] = ({ records, options, stem })
     return name;
   }
 
-  async function streamed(number: number): Promise<ZipInput> {
+  async function streamed(number: number): Promise<OutputFile> {
     const [{ name, labels }] = await records.rows(number, number + 1, Infinity);
     const content = contentIn(await records.payload(number), await records.decode(number));
     const [head, { size }] = [await readUpTo(content, 0, TEXT_HEAD_BYTES), content];
     return { name: enter(number, name, labels?.first ?? [], head, size), size, bytes: () => content.stream(0, size) };
   }
 
-  async function* members(): AsyncGenerator<ZipInput | HeldMember[]> {
+  async function* members(): AsyncGenerator<OutputFile | HeldMember[]> {
     const crc32 = await crcFunction('crc32');
     for (const [start, end, isLarge] of bySize(records, ranges)) {
       if (isLarge) {

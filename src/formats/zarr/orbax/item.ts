@@ -5,12 +5,11 @@ import type { FileFinder } from '../../../core/io/file-set';
 import type { Unchecked } from '../../../core/model/checkpoint';
 import type { CheckpointFile } from '../../../core/model/file-layout';
 import type { Metadata } from '../../../core/model/metadata';
-import { error, ProblemError, toProblem, warning, type Problem } from '../../../core/model/problem';
+import { error, ProblemError, warning, type Problem } from '../../../core/model/problem';
 import type { Slice, Tensor } from '../../../core/model/tensor';
 import { listed } from '../../../core/text/humanize';
 import { filledChunks, readArrays, readJsonObject } from '../arrays';
-import { ZARR_JSON } from '../probe';
-import { arrayFiles, folderStore } from '../store';
+import { arrayFiles, folderStore, localProblem, storeFile } from '../store';
 import { Ocdbt } from './ocdbt';
 
 /** Optax's state, in a train state that may be wrapped once. */
@@ -31,15 +30,13 @@ export async function optionalJson(source: ByteSource | undefined, problems: Pro
   try {
     return source && (await readJsonObject(source));
   } catch (thrown) {
-    const problem = toProblem(thrown, source?.path ?? '');
-    if (problem.code === 'unreachable') throw thrown;
-    problems.push(problem);
+    problems.push(localProblem(thrown, source?.path ?? ''));
     return undefined;
   }
 }
 
-/** `lead` goes in front of its tensors' names. */
-export async function openItem(folder: string, lead: string, finder: FileFinder): Promise<Item> {
+/** `prefix` goes in front of its tensors' names. */
+export async function openItem(folder: string, prefix: string, finder: FileFinder): Promise<Item> {
   const problems: Problem[] = [];
   const [treePath, manifestPath] = [`${folder}_METADATA`, `${folder}manifest.ocdbt`];
   const [treeFile, manifest] = [finder.find(treePath), finder.find(manifestPath)];
@@ -60,9 +57,9 @@ export async function openItem(folder: string, lead: string, finder: FileFinder)
         ? lacking('With _METADATA or the index absent or damaged, they cannot be taken for zeros.')
         : undefined;
   const store = ocdbt ?? folderStore(folder, plain, finder);
-  const arrays = await readArrays(store, { nameOf: (path) => lead + (path || 'array'), absence });
+  const arrays = await readArrays(store, { nameOf: (path) => prefix + (path || 'array'), absence });
   problems.push(...arrays.problems);
-  const lost = expected.filter((path) => !arrays.paths.has(path)).map((path) => `"${lead}${path}"`);
+  const lost = expected.filter((path) => !arrays.paths.has(path)).map((path) => `"${prefix}${path}"`);
   if (lost.length > 0)
     problems.push(error('gap', `${treePath} lists ${listed(lost)}, of which nothing is here. Open the whole folder.`));
   const aggregate = finder.under(`${folder}checkpoint`).find(({ path }) => path === `${folder}checkpoint`);
@@ -76,22 +73,17 @@ export async function openItem(folder: string, lead: string, finder: FileFinder)
   const strings = await optionalJson(finder.find(`${folder}_strings.json`), problems);
   const custom = tree?.custom_metadata;
   return {
-    tensors: arrays.tensors.map((tensor) => withRole(withRanks(tensor), lead)),
+    tensors: arrays.tensors.map((tensor) => withRole(withRanks(tensor), prefix)),
     files: [
       ...[manifest ?? [], treeFile ?? []].flat().map((source) => indexFile(source)),
-      ...Array.from(ocdbt?.used ?? [], ([{ path, size }, regions]): CheckpointFile => {
-        return {
-          path,
-          size,
-          role: regions.length > 0 ? 'index' : 'data',
-          rest: isMapped ? 'unused' : 'tensor',
-          regions,
-        };
-      }),
-      ...plain.map((source): CheckpointFile => {
-        const { path, size } = source;
-        return ZARR_JSON.test(path) ? indexFile(source, 'header') : { path, size, role: 'chunk', rest: 'tensor' };
-      }),
+      ...Array.from(ocdbt?.used ?? [], ([{ path, size }, regions]): CheckpointFile => ({
+        path,
+        size,
+        role: regions.length > 0 ? 'index' : 'data',
+        rest: isMapped ? 'unused' : 'tensor',
+        regions,
+      })),
+      ...plain.map(storeFile),
     ],
     metadata: { ...strings, ...(custom ? { custom_metadata: custom } : {}) },
     problems,
@@ -128,8 +120,8 @@ function withRanks(tensor: Tensor): Tensor {
 }
 
 /** Flax NNX keeps each array in a variable's `value`, which says nothing of what it is. */
-function withRole(tensor: Tensor, lead: string): Tensor {
+function withRole(tensor: Tensor, prefix: string): Tensor {
   const { name } = tensor;
-  if (OPTIMIZER_STATE.test(name.slice(lead.length))) return { ...tensor, role: 'optimizer' };
+  if (OPTIMIZER_STATE.test(name.slice(prefix.length))) return { ...tensor, role: 'optimizer' };
   return name.endsWith('.value') ? { ...tensor, alias: name.slice(0, -'.value'.length) } : tensor;
 }

@@ -1,4 +1,5 @@
 // TensorStore's OCDBT as a store. All of its b-tree is read at once, and kept in columns, with no object for a key.
+import { findShard, isProblem } from '../../../codecs/shards/shard';
 import { entryOf } from '../../../core/collections';
 import { subSource, type ByteSource } from '../../../core/io/byte-source';
 import { compareBytes, decodeText, encodeText } from '../../../core/io/bytes';
@@ -6,10 +7,10 @@ import type { FileFinder } from '../../../core/io/file-set';
 import { resolvePath } from '../../../core/io/paths';
 import type { Region } from '../../../core/model/file-layout';
 import { checkLimit } from '../../../core/model/limits';
-import { error, fail, ProblemError, toProblem, type Problem } from '../../../core/model/problem';
+import { error, fail, ProblemError, type Problem } from '../../../core/model/problem';
 import { firstIndex } from '../../../core/search';
 import { cutShort } from '../../../core/tensor/plain-slice';
-import { lostValue, type Store, type Value } from '../store';
+import { localProblem, lostValue, type Store, type Value } from '../store';
 import { readManifest, readNode, type Leaf, type NodeRef } from './ocdbt-nodes';
 
 export class Ocdbt implements Store {
@@ -74,8 +75,8 @@ export class Ocdbt implements Store {
     if (!Array.isArray(node)) return this.#add(node);
     for (const child of node) {
       await this.#walk(child).catch((thrown: unknown) => {
-        const problem = toProblem(thrown, file.path);
-        if (problem.code === 'limit' || problem.code === 'unreachable') throw thrown;
+        const problem = localProblem(thrown, file.path);
+        if (problem.code === 'limit') throw thrown;
         this.problems.push(problem);
       });
     }
@@ -108,9 +109,9 @@ export class Ocdbt implements Store {
       const path = resolvePath(manifest, relative);
       if (path === undefined)
         return error('corrupt', `${manifest} refers to ${relative}, which is outside its folder.`);
-      const source = this.#finder.find(path);
-      if (source) entryOf(this.used, source, () => []);
-      return source ?? this.#finder.whyAbsent(path, manifest);
+      const { file } = findShard(this.#finder, path, manifest);
+      if (!isProblem(file)) entryOf(this.used, file, () => []);
+      return file;
     });
   }
 

@@ -8,10 +8,10 @@ import type { FileFinder } from '../../../core/io/file-set';
 import { baseName, folderOf, staysInside } from '../../../core/io/paths';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import type { Metadata, MetadataValue } from '../../../core/model/metadata';
-import { error, ProblemError, toProblem } from '../../../core/model/problem';
+import { error, isError, ProblemError } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
 import { UNFINISHED_SAVE } from '../probe';
-import { arrayFiles, nameOfFolder } from '../store';
+import { arrayFiles, localProblem, nameOfFolder } from '../store';
 import { indexFile, openItem, optionalJson } from './item';
 
 export { python } from './python';
@@ -48,21 +48,20 @@ async function open(step: string, items: string[], finder: FileFinder): Promise<
   if (stepFile) checkpoint.files.push(indexFile(stepFile, 'step'));
   const attempt = (subject: string, work: () => Promise<void>): Promise<void> =>
     work().catch((thrown: unknown) => {
-      const problem = toProblem(thrown, subject);
-      if (problem.code === 'unreachable') throw thrown;
+      const problem = localProblem(thrown, subject);
       problems.push(problem, ...(thrown instanceof ProblemError ? thrown.others : []));
     });
 
   for (const folder of items) {
     await attempt(folder, async () => {
-      const lead = folder.slice(step.length);
-      const item = await openItem(folder, lead, finder);
+      const prefix = folder.slice(step.length);
+      const item = await openItem(folder, prefix, finder);
       checkpoint.tensors = checkpoint.tensors.concat(item.tensors);
       checkpoint.files = checkpoint.files.concat(item.files);
       checkpoint.unchecked = [...(checkpoint.unchecked ?? []), ...item.unchecked];
       for (const problem of item.problems) problems.push(problem);
-      if (lead === '') for (const entry of Object.entries(item.metadata)) values.push(entry);
-      else if (!isEmpty(item.metadata)) values.push([lead.slice(0, -1), item.metadata]);
+      if (prefix === '') for (const entry of Object.entries(item.metadata)) values.push(entry);
+      else if (!isEmpty(item.metadata)) values.push([prefix.slice(0, -1), item.metadata]);
     });
   }
   for (const source of items.includes(step) ? [] : finder.under(step)) {
@@ -84,7 +83,7 @@ async function open(step: string, items: string[], finder: FileFinder): Promise<
     const message = `${stepFile.path} belongs to a step of Orbax, but none of its items is here. Open the step's whole folder.`;
     problems.push(error('missing-file', message, { file: stepFile.path }));
   }
-  const errors = problems.filter(({ severity }) => severity === 'error');
+  const errors = problems.filter(isError);
   if (checkpoint.tensors.length === 0 && errors.length > 0) failWith(errors);
   return { ...checkpoint, metadata: Object.fromEntries(values) };
 }

@@ -10,7 +10,7 @@ import { error, fail, type Problem } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
 import { filledChunks, readArrays } from '../arrays';
 import { foldersAbove, ZARR_JSON } from '../probe';
-import { arrayFiles, folderStore, nameOfFolder } from '../store';
+import { arrayFiles, folderStore, nameOfFolder, storeFile } from '../store';
 
 export { python } from './python';
 
@@ -53,11 +53,7 @@ async function open(root: string, own: ByteSource[], files: FileFinder): Promise
   if (tensors.length === 0)
     fail('missing-file', `${first} belongs to a Zarr store, but none of its arrays is here. Open the whole folder.`);
   return {
-    files: own.map(({ path, size }) =>
-      ZARR_JSON.test(path)
-        ? { path, size, role: 'header', rest: 'header' }
-        : { path, size, role: 'chunk', rest: 'tensor' },
-    ),
+    files: own.map(storeFile),
     tensors,
     metadata: { ...attributes.get(''), ...Object.fromEntries([...attributes].filter(([path]) => path !== '')) },
     problems,
