@@ -21,3 +21,13 @@ export function damagedSlice(file: string, shape: Shape, bytes: number, why: str
 export function failWith([first, ...others]: Problem[]): never {
   throw new ProblemError(first, others);
 }
+
+/** For bytes that may be of another kind altogether. */
+export function unlessMalformed<Value>(parse: () => Value): Value | undefined {
+  try {
+    return parse();
+  } catch (thrown) {
+    if (thrown instanceof ProblemError) return undefined;
+    throw thrown;
+  }
+}

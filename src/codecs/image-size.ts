@@ -1,6 +1,6 @@
 // An image's size as its header gives it. As in TensorFlow, no EXIF rotation is applied.
 import { hasMagic } from '../core/io/bytes';
-import { imageTypeOf, isTiff } from './image-type';
+import { pictureExtension } from './image-type';
 
 type Size = [width: number, height: number];
 /** Throws a RangeError if the bytes end too soon. */
@@ -53,7 +53,7 @@ const READERS: Record<string, Reader> = {
 
 /** Undefined for what is no image, or is damaged in its header. */
 export function imageSize(bytes: Uint8Array): { width: number; height: number } | undefined {
-  const type = isTiff(bytes) ? 'tif' : imageTypeOf(bytes)?.extension;
+  const type = pictureExtension(bytes);
   if (!type) return undefined;
   try {
     const [width, height] = READERS[type](new DataView(bytes.buffer, bytes.byteOffset, bytes.length), bytes) ?? [0, 0];

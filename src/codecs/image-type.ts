@@ -19,6 +19,15 @@ export function isTiff(head: Uint8Array): boolean {
   return hasMagic(head, 'II*\0') || hasMagic(head, 'MM\0*');
 }
 
+/** Undefined for what is neither an image that can be shown nor a TIFF. */
+export function pictureExtension(head: Uint8Array): string | undefined {
+  return isTiff(head) ? 'tif' : imageTypeOf(head)?.extension;
+}
+
+export function isPicture(head: Uint8Array): boolean {
+  return pictureExtension(head) !== undefined;
+}
+
 /** Such as macOS's `._cat.jpg`, or Jupyter's copies in `.ipynb_checkpoints`. The folder that was given may have any name. */
 export function isHiddenPath(path: string): boolean {
   return /(^|\/)\.[^/]*$|\/(\.[^/]*|__MACOSX|@eaDir)\/|^(\.ipynb_checkpoints|__MACOSX)\//.test(path);

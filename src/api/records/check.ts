@@ -16,7 +16,7 @@ const DIGEST_WORDS = 4;
 /** A record with several images is judged by the worst. */
 const WORST_FIRST = ['cut', 'damaged', 'no-image', 'tiff'] as const;
 
-/** Reads every record, unless that has been done. What it finds joins the inspection's problems. */
+/** Reads every record, unless that has been done. What it finds joins the checkpoint's problems. */
 export async function checkDataset(checkpoint: OpenCheckpoint, job: Job): Promise<DatasetCheck> {
   const records = walkedRecords(checkpoint);
   if (checkpoint.scans.dataset) return checkpoint.scans.dataset;
@@ -31,10 +31,10 @@ async function readAll(records: RecordSet, job: Job): Promise<DatasetCheck> {
   const [contents, originals] = [new Uint8Array(walked), allNumbers(records)];
   const [hasher, digests] = [await createXXHash128(), new DigestTable(walked)];
   const maxBytes = limit('itemBytes');
-  const held = originals.filter((record) => records.place(record).length <= maxBytes);
+  const readable = originals.filter((record) => records.place(record).length <= maxBytes);
   const crc32 = await crcFunction('crc32');
   const counts = { relabelled: 0, whole: 0 };
-  await visitPayloads(records, held, job, (record, payload) => {
+  await visitPayloads(records, readable, job, (record, payload) => {
     const content = records.contentOf(payload, record);
     if (!content) return void (contents[record] = CONTENT.headerAlone);
     const images = records.imagesOf(payload) ?? [content];

@@ -6,6 +6,13 @@ import { counted, grouped, listed } from '../../core/text/humanize';
 /** What a record's content turned out to be. */
 export const CONTENT = { tooLarge: 0, whole: 1, cut: 2, damaged: 3, 'no-image': 4, tiff: 5, headerAlone: 6 } as const;
 
+/** How a problem names one record with each defect, and several. */
+const NOUNS: Record<RecordDefect, [one: string, many: string]> = {
+  cut: ['image that is cut short', 'images that are cut short'],
+  damaged: ['image with a damaged structure', 'images with a damaged structure'],
+  'no-image': ['record that is no image', 'records that are no images'],
+  duplicate: ['exact duplicate of an earlier record', 'exact duplicates of earlier records'],
+};
 const MAX_LISTED = 1000;
 const MAX_NAMED = 5;
 
@@ -94,38 +101,24 @@ export class DatasetCheck {
     const nameOf = (record: number): string =>
       set.fileOf(record) === file ? String(record) : `${record} (in ${baseName(set.fileOf(record))})`;
     const { flaws, relabelled, unchecked } = this.report;
-    const telling = (defect: RecordDefect, one: string, many: string, more = ''): string[] => {
+    const describe = (defect: RecordDefect): Problem => {
       const { count, records } = flaws[defect];
       const named = records.slice(0, MAX_NAMED).map(nameOf);
       const which = listed(
         count > named.length ? [...named, `${grouped(count - named.length)} more`] : named,
         Infinity,
       );
-      const message = `${file} has ${counted(count, one, many)}: ${count > 1 ? 'records' : 'record'} ${which}.${more} Copy it with the filter -is:${defect} to leave ${count > 1 ? 'them' : 'that'} out.`;
-      return count > 0 ? [message] : [];
+      const found = `${file} has ${counted(count, ...NOUNS[defect])}: ${count > 1 ? 'records' : 'record'} ${which}.`;
+      const remedy = `Copy it with the filter -is:${defect} to leave ${count > 1 ? 'them' : 'that'} out.`;
+      if (defect === 'duplicate') {
+        const labels = relabelled > 0 ? ` ${counted(relabelled, 'has', 'have')} another label than the original.` : '';
+        return warning('duplicate-record', `${found}${labels} ${remedy}`, { file });
+      }
+      const types = defect === 'no-image' ? ' JPEG, PNG, GIF, WebP, BMP and TIFF are known.' : '';
+      return error(defect === 'cut' ? 'truncated' : 'corrupt', `${found}${types} ${remedy}`, { file });
     };
-    const labels = relabelled > 0 ? ` ${counted(relabelled, 'has', 'have')} another label than the original.` : '';
-    const left = `${file} has ${counted(unchecked, 'record')} that the dataset check cannot judge: TIFF images, or too large to hold.`;
-    return [
-      ...telling('cut', 'image that is cut short', 'images that are cut short').map((message) =>
-        error('truncated', message, { file }),
-      ),
-      ...[
-        ...telling('damaged', 'image with a damaged structure', 'images with a damaged structure'),
-        ...telling(
-          'no-image',
-          'record that is no image',
-          'records that are no images',
-          ' JPEG, PNG, GIF, WebP, BMP and TIFF are known.',
-        ),
-      ].map((message) => error('corrupt', message, { file })),
-      ...telling(
-        'duplicate',
-        'exact duplicate of an earlier record',
-        'exact duplicates of earlier records',
-        labels,
-      ).map((message) => warning('duplicate-record', message, { file })),
-      ...(unchecked > 0 ? [warning('unsupported', left, { file })] : []),
-    ];
+    const problems = RECORD_DEFECTS.filter((defect) => flaws[defect].count > 0).map(describe);
+    const message = `${file} has ${counted(unchecked, 'record')} that the dataset check cannot judge: TIFF images, or too large to hold.`;
+    return unchecked > 0 ? [...problems, warning('unsupported', message, { file })] : problems;
   }
 }

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Job } from '../../core/io/job';
 import type { Ranges } from '../../core/model/records';
 import { firstIndex } from '../../core/search';
@@ -16,7 +17,7 @@ export interface RecordQuery {
 const CACHED_ORDERS = 3;
 const FILE_ORDER: RecordSort = { column: 'number', descending: false };
 
-const recentOrders = new WeakMap<OpenCheckpoint, Map<string, Uint32Array>>();
+const recentOrders = new WeakMap<OpenCheckpoint, LRUCache<string, Uint32Array>>();
 
 /** The numbers of the records that pass the filter, as sorted. They must not be changed. */
 export async function orderOf(
@@ -24,24 +25,16 @@ export async function orderOf(
   { filter, sort }: RecordQuery,
   job: Job,
 ): Promise<Uint32Array> {
-  const recent = recentOrders.get(checkpoint) ?? new Map<string, Uint32Array>();
+  const recent = recentOrders.get(checkpoint) ?? new LRUCache<string, Uint32Array>({ max: CACHED_ORDERS });
   recentOrders.set(checkpoint, recent);
   const key = JSON.stringify([filter.trim(), sort.column, sort.descending]);
-  const order =
-    recent.get(key) ??
-    (await withUnchangedFiles([checkpoint.origin], async () =>
-      sort.column === 'number' && !sort.descending
-        ? filterRecords(checkpoint, filter, job)
-        : sortRecords(
-            walkedRecords(checkpoint),
-            await orderOf(checkpoint, { filter, sort: FILE_ORDER }, job),
-            sort,
-            job,
-          ),
-    ));
-  recent.delete(key);
+  const compute = async (): Promise<Uint32Array> => {
+    if (sort.column === 'number' && !sort.descending) return filterRecords(checkpoint, filter, job);
+    const filtered = await orderOf(checkpoint, { filter, sort: FILE_ORDER }, job);
+    return sortRecords(walkedRecords(checkpoint), filtered, sort, job);
+  };
+  const order = recent.get(key) ?? (await withUnchangedFiles([checkpoint.origin], compute));
   recent.set(key, order);
-  for (const old of [...recent.keys()].slice(0, -CACHED_ORDERS)) recent.delete(old);
   return order;
 }
 

@@ -22,7 +22,7 @@ import type { WalkedFile } from './walked-file';
 const FLAGS = ['hasKeys', 'hasWordKeys', 'hasNames', 'hasText', 'hasImages', 'holdsTensors'] as const;
 
 /** A shard, and a range of its records by their numbers in it. */
-interface Stretch<File> {
+interface ShardRange<File> {
   shard: File;
   /** The set's number of the shard's first record. */
   first: number;
@@ -165,17 +165,17 @@ export class Dataset<File extends WalkedFile = WalkedFile> implements RecordSet 
 
   async rows(from: number, to: number, maxLabels?: number): Promise<RecordRow[]> {
     const rows: RecordRow[] = [];
-    for (const { shard, first, start, end } of this.#stretches(from, to))
+    for (const { shard, first, start, end } of this.#shardRanges(from, to))
       for (const row of await shard.rows(start, end, maxLabels)) rows.push({ ...row, number: first + row.number });
     return rows;
   }
 
   async *payloads(from: number, to: number): AsyncGenerator<Uint8Array[]> {
-    for (const { shard, start, end } of this.#stretches(from, to)) yield* shard.payloads(start, end);
+    for (const { shard, start, end } of this.#shardRanges(from, to)) yield* shard.payloads(start, end);
   }
 
   async *items(from: number, to: number): AsyncGenerator<RecordItem[]> {
-    for (const { shard, first, start, end } of this.#stretches(from, to)) {
+    for (const { shard, first, start, end } of this.#shardRanges(from, to)) {
       let next = start;
       for await (const payloads of shard.payloads(start, end)) {
         const items = await shard.itemsOf(payloads, next);
@@ -214,7 +214,7 @@ export class Dataset<File extends WalkedFile = WalkedFile> implements RecordSet 
     return starts.length === 1 ? 0 : Math.max(0, firstIndex(starts.length, (at) => starts[at] > record) - 1);
   }
 
-  *#stretches(from: number, to: number): Generator<Stretch<File>> {
+  *#shardRanges(from: number, to: number): Generator<ShardRange<File>> {
     const starts = this.#starts;
     for (let at = this.#shardAt(from); at < starts.length && starts[at] < to; at++) {
       const first = starts[at];

@@ -77,7 +77,7 @@ function setOf(name: string, paths: string[], files: FileFinder): ShardSet {
 }
 
 /** What a set's names and sizes show, before any record is read. */
-export function doubtsOfSet({
+export function problemsOfSet({
   name,
   shards,
   absent,

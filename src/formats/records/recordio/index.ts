@@ -37,7 +37,7 @@ export const recordio = {
       label: 'The records, with a fresh .idx',
       from: 'records',
       options: RECORD_OPTIONS,
-      load: async () => (await import('./write/tools')).copy,
+      load: async () => (await import('./write/copy')).copy,
     },
     {
       id: 'index',
@@ -45,7 +45,7 @@ export const recordio = {
       from: 'records',
       companion: true,
       options: [],
-      load: async () => (await import('./write/tools')).index,
+      load: async () => (await import('./write/copy')).index,
     },
     {
       id: 'images',
@@ -68,14 +68,14 @@ export const recordio = {
       label: 'SageMaker protobuf, from a matrix',
       from: 'named tensors',
       options: SAGEMAKER_OPTIONS,
-      load: async () => (await import('./write/tools')).sageMaker,
+      load: () => import('./write/sagemaker'),
     },
     {
       id: 'pack',
       label: 'The images, with a label for each folder',
       from: 'images',
       options: [],
-      load: async () => (await import('./write/tools')).pack,
+      load: () => import('./write/pack'),
     },
   ],
 } as const satisfies Format;

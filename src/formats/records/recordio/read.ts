@@ -8,17 +8,17 @@ import { withoutExtension } from '../../../core/io/paths';
 import type { Problem } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
 import { Dataset } from '../dataset';
-import { doubtsOfSet, shardSets, type ShardSet } from '../shard-sets';
+import { problemsOfSet, shardSets, type ShardSet } from '../shard-sets';
 import { guessPayload } from './payloads/guess-payload';
 import { joinShardTensors } from './payloads/shard-tensors';
 import { RecordFile, type Companions } from './record-file';
 
 export { python } from './python';
 
-interface Shard {
+interface ShardFiles {
   source: ByteSource;
   companions: Companions;
-  doubts: Problem[];
+  warnings: Problem[];
 }
 
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
@@ -38,24 +38,24 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
   });
 }
 
-function withCompanions(source: ByteSource, files: FileFinder): Shard {
-  const doubts: Problem[] = [];
+function withCompanions(source: ByteSource, files: FileFinder): ShardFiles {
+  const warnings: Problem[] = [];
   // The shards `train.rec-00000-of-00002` and so on must not all take `train.idx`.
   const stems = /\.[^./]*(\d+[-_]of[-_]|part)\d+$/i.test(source.path) ? [] : [withoutExtension(source.path)];
   const companion = (extension: string): ByteSource | undefined => {
     const paths = new Set([source.path, ...stems].map((stem) => `${stem}.${extension}`));
     const found = [...paths].flatMap((path) => files.find(path) ?? []).at(0);
     const reasons = found ? [] : [...paths].map((path) => files.whyAbsent(path, source.path));
-    const doubt = reasons.findLast(({ code }) => code === 'ambiguous-file' || code === 'unreachable');
-    if (doubt) doubts.push({ ...doubt, severity: 'warning' });
+    const uncertain = reasons.findLast(({ code }) => code === 'ambiguous-file' || code === 'unreachable');
+    if (uncertain) warnings.push({ ...uncertain, severity: 'warning' });
     return found;
   };
-  return { source, companions: { idx: companion('idx'), lst: companion('lst') }, doubts };
+  return { source, companions: { idx: companion('idx'), lst: companion('lst') }, warnings };
 }
 
 /** RecordIO has no index of its own, so opening only looks at the first records. The rest comes with the walk. */
-async function open(set: ShardSet, shards: Shard[]): Promise<Checkpoint> {
-  const { problems, unchecked } = doubtsOfSet(set);
+async function open(set: ShardSet, shards: ShardFiles[]): Promise<Checkpoint> {
+  const { problems, unchecked } = problemsOfSet(set);
   const opened = await mapConcurrently(shards, openShard);
   const readers = opened.map(({ reader }) => reader);
   return {
@@ -71,9 +71,9 @@ async function open(set: ShardSet, shards: Shard[]): Promise<Checkpoint> {
 async function openShard({
   source,
   companions,
-  doubts,
-}: Shard): Promise<{ reader: RecordFile } & Pick<Checkpoint, 'files' | 'problems'>> {
-  const problems = [...doubts];
+  warnings,
+}: ShardFiles): Promise<{ reader: RecordFile } & Pick<Checkpoint, 'files' | 'problems'>> {
+  const problems = [...warnings];
   const ifText = async (file: ByteSource | undefined): Promise<ByteSource | undefined> => {
     const problem = file && (await encodingProblem(file));
     if (problem) problems.push({ ...problem, severity: 'warning' });

@@ -26,7 +26,7 @@ import type { ListLine } from './companions/list-line';
 import { matchList, notingHeaders, ownId, type ListMatch } from './companions/list-match';
 import { ListedRecords } from './companions/listed-records';
 import { NameList } from './companions/name-list';
-import type { Brief, Survey } from './payloads/payload-kind';
+import type { Brief, PayloadKind, Survey } from './payloads/payload-kind';
 import { tensorRecords } from './payloads/tensor-records';
 import { withReadLimit } from './walk/resync';
 import { Walk } from './walk/walk';
@@ -107,7 +107,7 @@ export class RecordFile implements WalkedFile {
     return {
       tensors: found?.tensors ?? [],
       damage: new Map([[this.file, this.#walk.damagedRegions()]]),
-      metadata: { payload: this.#guess.kind.name, framing: this.#guess.dialect, ...found?.metadata },
+      metadata: { payload: this.kind.name, framing: this.#guess.dialect },
       problems: [
         ...damageProblems(this.#walk, this.file),
         ...(idx && this.#keys ? indexProblems(this.#walk, this.#keys, this.file, idx.path, size) : []),
@@ -148,13 +148,13 @@ export class RecordFile implements WalkedFile {
       complete: this.#walk.position >= this.#source.size,
       multipart,
       bytes,
-      payload: this.#guess.kind.name,
+      payload: this.kind.name,
       hasChecksums: false,
       hasParts: true,
       hasFeatures: false,
       hasKeys: this.#companions.idx !== undefined,
       hasWordKeys: this.#keys?.hasWords ?? false,
-      hasText: this.#guess.kind === text,
+      hasText: this.kind === text,
       hasNames: this.#usesList && (this.#names?.hasPaths ?? true),
       hasImages: this.#guess.hasImages,
       holdsTensors: this.#survey.finish !== undefined,
@@ -162,6 +162,10 @@ export class RecordFile implements WalkedFile {
       hasTextLabels: false,
       shards: 1,
     };
+  }
+
+  get kind(): PayloadKind {
+    return this.#guess.kind;
   }
 
   get labelCounter(): LabelCounter | undefined {
@@ -189,15 +193,10 @@ export class RecordFile implements WalkedFile {
     const { list } = this.storage();
     const notes: Note[] = [];
     if (list?.used === false) {
-      notes.push({
-        kind: 'warning',
-        message: `The files are named by their record numbers, because ${list.file} does not match ${this.file}.`,
-      });
+      const message = `The files are named by their record numbers, because ${list.file} does not match ${this.file}.`;
+      notes.push({ kind: 'warning', message });
     } else if (list?.addsLabels) {
-      notes.push({
-        kind: 'info',
-        message: `The labels are those of ${list.file}, some of which ${this.file} lacks.`,
-      });
+      notes.push({ kind: 'info', message: `The labels are those of ${list.file}, some of which ${this.file} lacks.` });
     }
     return { notes, namesFrom: 'the .lst' };
   }
@@ -236,8 +235,7 @@ export class RecordFile implements WalkedFile {
   }
 
   contentOf(payload: Uint8Array): Uint8Array | undefined {
-    const { kind } = this.#guess;
-    return kind.contentOf ? kind.contentOf(payload) : payload;
+    return this.kind.contentOf ? this.kind.contentOf(payload) : payload;
   }
 
   imagesOf(): undefined {
@@ -252,7 +250,7 @@ export class RecordFile implements WalkedFile {
     const items: RecordItem[] = [];
     for (const payload of payloads) {
       const number = first + items.length;
-      const [key, own] = [this.keyOf(number), this.#guess.kind.brief?.read(payload)];
+      const [key, own] = [this.keyOf(number), this.kind.brief?.read(payload)];
       const line = this.#names && (await this.#listLine(key, own));
       const content = this.contentOf(payload) ?? payload.subarray(0, 0);
       items.push({
@@ -285,16 +283,12 @@ export class RecordFile implements WalkedFile {
 
   payloads(start: number, end: number): AsyncIterable<Uint8Array[]> {
     const isPlain = (bytes: Uint8Array, at: number, length: number): boolean => uint32At(bytes, at - 4) === length;
-    return payloadBatches(
-      this,
-      { source: this.#source, index: this.#walk, headerBytes: HEADER_BYTES, isPlain },
-      start,
-      end,
-    );
+    const framing = { source: this.#source, index: this.#walk, headerBytes: HEADER_BYTES, isPlain };
+    return payloadBatches(this, framing, start, end);
   }
 
   async decode(record: number): Promise<DecodedRecord> {
-    return decodeAs(this.#guess.kind, await this.payload(record));
+    return decodeAs(this.kind, await this.payload(record));
   }
 
   async #walkedColumns(job: Job): Promise<Columns> {
@@ -319,8 +313,8 @@ export class RecordFile implements WalkedFile {
   }
 
   #startWalk(headers: LabelTable, surveyed?: unknown): [Survey, Walk] {
-    const survey = this.#guess.kind.survey?.(this.file, surveyed) ?? NO_SURVEY;
-    const visitor = this.#companions.lst ? notingHeaders(this.#guess.kind, survey, headers) : survey;
+    const survey = this.kind.survey?.(this.file, surveyed) ?? NO_SURVEY;
+    const visitor = this.#companions.lst ? notingHeaders(this.kind, survey, headers) : survey;
     return [survey, new Walk(withReadLimit(this.#source), this.#guess.dialect, visitor)];
   }
 
@@ -360,7 +354,7 @@ export class RecordFile implements WalkedFile {
     const frame = await readFrame(this.#source, offset);
     if (typeof frame === 'string') return { number, file: this.file, offset, key };
     const payload = payloadOf(this.#source, frame, this.#guess.dialect);
-    const { brief } = this.#guess.kind;
+    const { brief } = this.kind;
     const head = await brief?.head(payload);
     const own = head && brief?.read(head);
     const line = await this.#listLine(key, own);
@@ -372,7 +366,7 @@ export class RecordFile implements WalkedFile {
       length: payload.size,
       parts: frame.parts.length,
       name: line?.path || undefined,
-      text: this.#guess.kind === text ? await startOfText(payload) : undefined,
+      text: this.kind === text ? await startOfText(payload) : undefined,
       labels: rowLabels(richer(own, line), maxLabels),
     };
   }

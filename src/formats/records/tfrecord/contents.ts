@@ -4,7 +4,7 @@ import { readUpTo, type ByteSource } from '../../../core/io/byte-source';
 import { error, type Problem } from '../../../core/model/problem';
 import { HEADER_BYTES, lengthAt } from './framing';
 
-export interface Contents {
+export interface RecordBytes {
   file: ByteSource;
   compression: Wrapping | 'none';
   /** The size of inflated bytes is not known beforehand. So this one may claim more than it has: its streams end early. */
@@ -17,7 +17,7 @@ export interface Contents {
   problem(): Problem | undefined;
 }
 
-export async function contentsOf(file: ByteSource): Promise<Contents> {
+export async function recordBytesOf(file: ByteSource): Promise<RecordBytes> {
   const { path, size } = file;
   const head = await readUpTo(file, 0, HEADER_BYTES);
   // A length can begin as gzip and zlib do.

@@ -1,10 +1,11 @@
 // Takes from an Example what a schema names: its image, its labels and its name.
+import { isPicture } from '../../../codecs/image-type';
 import { decodeText, encodeText } from '../../../core/io/bytes';
 import type { Label, Labels, RecordItem } from '../../../core/model/records';
 import { compareNames } from '../../../core/text/natural-order';
 import { stringLabel } from '../labels';
 import { findFeatures, parseExample, parseFeature, type Feature } from './example';
-import { isPicture, type Schema } from './schema';
+import type { Schema } from './schema';
 
 const MAX_NAME_BYTES = 4096;
 

@@ -1,9 +1,9 @@
 // tf.train.Example and SequenceExample: https://github.com/tensorflow/tensorflow/blob/master/tensorflow/core/example/example.proto
 // Many other messages would pass for these, so a field that they do not have makes a payload none of them.
 import { Cursor } from '../../../codecs/cursor';
+import { unlessMalformed } from '../../../codecs/damage';
 import { readFieldHead, WIRE } from '../../../codecs/protobuf/read';
 import { checkLimit } from '../../../core/model/limits';
-import { ProblemError } from '../../../core/model/problem';
 import { utf8Text } from '../../../core/text/element-text';
 
 const SUBJECT = 'An Example';
@@ -64,15 +64,6 @@ function visitEntries(payload: Uint8Array, visit: (map: number, entry: Entry) =>
       visit(map, entry);
     }),
   );
-}
-
-function unlessMalformed<Value>(parse: () => Value): Value | undefined {
-  try {
-    return parse();
-  } catch (thrown) {
-    if (thrown instanceof ProblemError) return undefined;
-    throw thrown;
-  }
 }
 
 function nameOf(bytes: Uint8Array): string {

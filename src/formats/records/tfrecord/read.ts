@@ -5,8 +5,8 @@ import { baseName } from '../../../core/io/paths';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import { brokenFile, type Candidate } from '../../format';
 import { Dataset } from '../dataset';
-import { doubtsOfSet, shardSets, type ShardSet } from '../shard-sets';
-import { contentsOf, type Contents } from './contents';
+import { problemsOfSet, shardSets, type ShardSet } from '../shard-sets';
+import { recordBytesOf, type RecordBytes } from './contents';
 import { HEADER_BYTES, lengthAt } from './framing';
 import { TfRecordFile } from './record-file';
 import { guessSchema, visitFirst } from './schema';
@@ -14,7 +14,7 @@ import { guessSchema, visitFirst } from './schema';
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   const broken = new Map<ByteSource, Candidate>();
   const holding = await mapConcurrently(matches, (source) =>
-    contentsOf(source)
+    recordBytesOf(source)
       .then(holdsRecords)
       .catch((thrown: unknown) => void broken.set(source, brokenFile(source, thrown))),
   );
@@ -37,7 +37,7 @@ export async function find(matches: ByteSource[], files: FileFinder): Promise<Ca
   return [...found, ...broken.values()];
 }
 
-async function holdsRecords(contents: Contents): Promise<boolean> {
+async function holdsRecords(contents: RecordBytes): Promise<boolean> {
   const { source, compression } = contents;
   const head = new Uint8Array(HEADER_BYTES);
   await fillFrom(source.stream(0, Math.min(HEADER_BYTES, source.size)), head);
@@ -48,7 +48,7 @@ async function holdsRecords(contents: Contents): Promise<boolean> {
 
 /** There is no index, so opening only looks at the first records. The rest comes with the walk. */
 async function open(set: ShardSet): Promise<Checkpoint> {
-  const shards = await mapConcurrently(set.shards, contentsOf);
+  const shards = await mapConcurrently(set.shards, recordBytesOf);
   const schema = await guessSchema(shards);
   const files = shards.map(({ file: { path, size }, compression }) => {
     const role = compression === 'none' ? 'records' : `records in ${compression}`;
@@ -58,5 +58,5 @@ async function open(set: ShardSet): Promise<Checkpoint> {
     set.name,
     shards.map((contents) => new TfRecordFile(contents, schema)),
   );
-  return { files, records, tensors: [], metadata: {}, ...doubtsOfSet(set) };
+  return { files, records, tensors: [], metadata: {}, ...problemsOfSet(set) };
 }

@@ -20,7 +20,7 @@ import { rowLabels } from '../labels';
 import type { IndexSnapshot } from '../record-index';
 import { decodePlain, startOfText } from '../samples';
 import { payloadBatches, PREVIEW_BYTES, SHOWN_LABELS, type Extraction, type WalkedFile } from '../walked-file';
-import type { Contents } from './contents';
+import type { RecordBytes } from './contents';
 import { parseExample } from './example';
 import { exampleFields, exampleLine } from './example-fields';
 import { ExampleReader } from './example-reader';
@@ -37,7 +37,7 @@ const CAUSES: Record<Defect, string> = {
 interface Snapshot {
   walk: IndexSnapshot<Defect>;
   labels: LabelCounter;
-  /** The feature that they were counted in. The first releases did not say. */
+  /** The feature that they were counted in. */
   label?: string;
   compressionProblem?: Problem;
 }
@@ -47,7 +47,7 @@ export class TfRecordFile implements WalkedFile {
   readonly file: string;
   readonly size: number;
   labelCounter = labelCounter();
-  readonly #contents: Contents;
+  readonly #contents: RecordBytes;
   readonly #walk: Walk;
   #examples: ExampleReader;
   #chosen: FeatureChoice = {};
@@ -57,7 +57,7 @@ export class TfRecordFile implements WalkedFile {
   #areLabelsCounted = true;
   #compressionProblem: Problem | undefined;
 
-  constructor(contents: Contents, schema: Schema) {
+  constructor(contents: RecordBytes, schema: Schema) {
     this.file = contents.file.path;
     this.size = contents.file.size;
     this.#contents = contents;
@@ -81,7 +81,7 @@ export class TfRecordFile implements WalkedFile {
     return this.#walk.damage;
   }
 
-  get compression(): Contents['compression'] {
+  get compression(): RecordBytes['compression'] {
     return this.#contents.compression;
   }
 
@@ -101,7 +101,7 @@ export class TfRecordFile implements WalkedFile {
       ({ flaw: defect }, skipped) =>
         `${CAUSES[defect]}. ${skipped}${where} are left out. TensorFlow stops there, but can read a copy of the valid records.`,
     );
-    const told = Object.entries({
+    const described = Object.entries({
       features: features.features,
       'image feature': features.image,
       'label feature': features.label,
@@ -113,7 +113,7 @@ export class TfRecordFile implements WalkedFile {
       metadata: {
         payload: kind,
         compression: this.compression,
-        ...Object.fromEntries(told.flatMap(([key, value]) => (value?.length ? [[key, value]] : []))),
+        ...Object.fromEntries(described.flatMap(([key, value]) => (value?.length ? [[key, value]] : []))),
       },
       problems: [
         ...(this.#compressionProblem ? [this.#compressionProblem] : []),
@@ -142,8 +142,7 @@ export class TfRecordFile implements WalkedFile {
     this.#walk.restore(walk);
     this.#walk.isDone = true;
     [this.#firstLabels, this.#compressionProblem] = [undefined, compressionProblem];
-    const wasUsual = label === undefined && labels.counts?.size !== 0 && this.#chosen.label === undefined;
-    this.#areLabelsCounted = wasUsual || label === this.schema.label;
+    this.#areLabelsCounted = label === this.schema.label;
     if (this.#areLabelsCounted) this.labelCounter = labels;
   }
 

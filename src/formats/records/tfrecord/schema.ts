@@ -1,5 +1,5 @@
-// What a file's payloads are, and which features are by custom an Example's image, label and name.
-import { isTiff } from '../../../codecs/image-type';
+// What a file's payloads are, and which features are by convention an Example's image, label and name.
+import { isPicture } from '../../../codecs/image-type';
 import { Job } from '../../../core/io/job';
 import { fail } from '../../../core/model/problem';
 import type { FeatureChoice } from '../../../core/model/records';
@@ -7,12 +7,12 @@ import { utf8Text } from '../../../core/text/element-text';
 import { listed } from '../../../core/text/humanize';
 import { compareNames } from '../../../core/text/natural-order';
 import { isImage, isText, MAX_DAMAGE_BYTES, mostFit, SAMPLES, type Sample } from '../samples';
-import type { Contents } from './contents';
+import type { RecordBytes } from './contents';
 import { parseExample, parseFeature, type Example, type Feature } from './example';
 import { Walk } from './walk';
 
 /** Each in order of preference. An image may also have any other name. */
-const CUSTOM = {
+const CONVENTIONAL = {
   image: ['image/encoded', 'image'],
   label: [
     'image/class/label',
@@ -51,7 +51,7 @@ export interface Schema {
 
 /** Shows `visit` the first records, and gives how many there were. */
 export async function visitFirst(
-  contents: Contents,
+  contents: RecordBytes,
   count: number,
   visit: (payload: Uint8Array) => void,
 ): Promise<number> {
@@ -63,7 +63,7 @@ export async function visitFirst(
   return seen;
 }
 
-export async function guessSchema(shards: Contents[]): Promise<Schema> {
+export async function guessSchema(shards: RecordBytes[]): Promise<Schema> {
   const payloads: Uint8Array[] = [];
   for (const contents of shards.filter(({ file }) => file.size > 0).slice(0, SAMPLES)) {
     await visitFirst(contents, SAMPLES, (payload) => payload.length > 0 && payloads.push(payload.slice()));
@@ -99,9 +99,9 @@ export async function guessSchema(shards: Contents[]): Promise<Schema> {
     kind: examples.some(({ lists }) => lists) ? 'SequenceExample' : 'Example',
     features,
     having: { pictures, bytes, numbers, texts },
-    image: firstOf([...CUSTOM.image, ...pictures.filter((name) => !MASK.test(name)), ...pictures], pictures),
-    label: firstOf(CUSTOM.label, numbers) ?? firstOf([...CUSTOM.label, ...CUSTOM.textLabel], texts),
-    name: firstOf(CUSTOM.name, bytes),
+    image: firstOf([...CONVENTIONAL.image, ...pictures.filter((name) => !MASK.test(name)), ...pictures], pictures),
+    label: firstOf(CONVENTIONAL.label, numbers) ?? firstOf([...CONVENTIONAL.label, ...CONVENTIONAL.textLabel], texts),
+    name: firstOf(CONVENTIONAL.name, bytes),
   };
 }
 
@@ -133,10 +133,6 @@ export function withChoice(schema: Schema, { image, label }: FeatureChoice, file
 
 export function namesIn({ features, lists }: Example): string[] {
   return [...features.keys(), ...(lists?.keys() ?? [])];
-}
-
-export function isPicture(bytes: Uint8Array): boolean {
-  return isImage({ head: bytes, length: bytes.length }) || isTiff(bytes);
 }
 
 function wellFormed(payload: Uint8Array): Example | undefined {

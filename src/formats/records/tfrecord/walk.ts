@@ -6,7 +6,7 @@ import type { Job } from '../../../core/io/job';
 import { checkLimit, limit } from '../../../core/model/limits';
 import { grouped } from '../../../core/text/humanize';
 import { RecordIndex } from '../record-index';
-import type { Contents } from './contents';
+import type { RecordBytes } from './contents';
 import { findHeader, FOOTER_BYTES, FRAME_BYTES, HEADER_BYTES, lengthAt } from './framing';
 
 const WINDOW_BYTES = 2 ** 20;
@@ -20,14 +20,14 @@ type Visit = (payload: Uint8Array | undefined) => void;
 /** One pass through a file, which checks both checksums of every record and goes on past damage. */
 export class Walk extends RecordIndex<Defect> {
   isDone = false;
-  readonly #contents: Contents;
+  readonly #contents: RecordBytes;
   readonly #visit: Visit;
   readonly #windowBytes: number;
   /** Damage makes the walk go back. These are the payload bytes that were read in vain, and how far any read went. */
   #wasted = 0;
   #furthest = 0;
 
-  constructor(contents: Contents, visit: Visit, windowBytes = WINDOW_BYTES) {
+  constructor(contents: RecordBytes, visit: Visit, windowBytes = WINDOW_BYTES) {
     super();
     this.#contents = contents;
     this.#visit = visit;

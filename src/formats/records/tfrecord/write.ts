@@ -4,9 +4,9 @@ import { startCrc } from '../../../codecs/checksum';
 import { maskCrc, shortCrc32c } from '../../../codecs/crc32c';
 import { sumOf } from '../../../core/collections';
 import type { ByteSource } from '../../../core/io/byte-source';
-import type { Note } from '../../../core/model/output';
 import { bytesOfView } from '../../../core/tensor/elements';
-import { allOf, damageLoss, numbersIn, payloadsIn, type RecordTool } from '../write/selection';
+import { damageLoss, noteIf } from '../write/notes';
+import { allOf, numbersIn, payloadsIn, type RecordTool } from '../write/selection';
 import { FRAME_BYTES, HEADER_BYTES, headerOf } from './framing';
 import type { TfRecordFile } from './record-file';
 
@@ -38,10 +38,7 @@ export const plan: RecordTool<TfRecordFile>['plan'] = ({ records, options, stem 
   }
   const size = sumOf(numbersIn(copies), (number) => records.place(number).length + FRAME_BYTES);
   const { file, compression } = records.shards.find((shard) => shard.compression !== 'none') ?? records.typical;
-  const inflated: Note = {
-    kind: 'change',
-    message: `${file} is in ${compression}, and the copy is not compressed. Read it without a compression_type.`,
-  };
-  const notes = [...damageLoss(records), ...(compression === 'none' ? [] : [inflated])];
+  const inflated = `${file} is in ${compression}, and the copy is not compressed. Read it without a compression_type.`;
+  const notes = [...damageLoss(records), ...noteIf(compression !== 'none', 'change', inflated)];
   return { files: [{ name: `${stem}.tfrecord`, size, bytes }], notes, copies };
 };

@@ -1,6 +1,6 @@
+import { isPicture } from '../../../codecs/image-type';
 import { encodeText } from '../../../core/io/bytes';
 import type { Ranges, RecordSet } from '../../../core/model/records';
-import { isPicture } from '../tfrecord/schema';
 import { itemsIn } from './selection';
 
 /** What a conversion of images must keep: each one's bytes, name and labels. Only whole labels are finer than float32. */

@@ -1,7 +1,7 @@
 // Records as the files of a zip, with a table of their labels.
 import { crcFunction } from '../../../codecs/checksum';
 import { imageState } from '../../../codecs/image-defect';
-import { imageTypeOf, isTiff } from '../../../codecs/image-type';
+import { pictureExtension } from '../../../codecs/image-type';
 import { csvLine } from '../../../codecs/text/csv';
 import { zipBytes, type HeldMember } from '../../../containers/zip/write';
 import { indices, sumOf } from '../../../core/collections';
@@ -14,7 +14,8 @@ import { labelTexts } from '../labels';
 import { isText } from '../samples';
 import type { WalkedFile } from '../walked-file';
 import { MemberNames } from './member-names';
-import { allOf, bySize, countIn, damageLoss, numbersIn, type RecordTool } from './selection';
+import { damageLoss, noteIf } from './notes';
+import { allOf, bySize, countIn, numbersIn, type RecordTool } from './selection';
 import { textBytes } from './text-output';
 
 const LABELS_FILE = 'labels.csv';
@@ -90,10 +91,7 @@ export const plan: RecordTool<WalkedFile>['plan'] = ({ records, options, stem })
   const afterwards = (): Note[] => {
     const renamed = `${counted(counts.renamed, 'name')} from ${records.typical.extraction().namesFrom} had to change, to be safe and distinct and to have the right extension. ${LABELS_FILE} gives each record's file.`;
     const broken = `${counted(counts.broken, 'image in the zip is', 'images in the zip are')} cut or damaged. The filter -is:cut|damaged leaves such out.`;
-    return [
-      ...(counts.broken > 0 ? [{ kind: 'warning' as const, message: broken }] : []),
-      ...(counts.renamed > 0 ? [{ kind: 'change' as const, message: renamed }] : []),
-    ];
+    return [...noteIf(counts.broken > 0, 'warning', broken), ...noteIf(counts.renamed > 0, 'change', renamed)];
   };
   const size = sumOf(numbersIn(ranges), (number) => records.place(number).length + MEMBER_OVERHEAD);
   const contents = `${counted(countIn(ranges), 'file')}, and ${LABELS_FILE} with each one's record, key and labels`;
@@ -105,7 +103,7 @@ export const plan: RecordTool<WalkedFile>['plan'] = ({ records, options, stem })
 };
 
 function extensionOf(records: Dataset, head: Uint8Array, length: number): string {
-  const image = imageTypeOf(head)?.extension ?? (isTiff(head) ? 'tif' : undefined);
+  const image = pictureExtension(head);
   if (image) return image;
   const sample = { head: head.subarray(0, TEXT_HEAD_BYTES), length };
   return records.typical.extensionOf(sample) ?? (length > 0 && isText(sample) ? 'txt' : 'bin');

@@ -1,4 +1,5 @@
 // A TFRecord file's images as MXNet's image records, with their .idx and .lst.
+import { isPicture } from '../../../codecs/image-type';
 import { sumOf } from '../../../core/collections';
 import { memorySource } from '../../../core/io/byte-source';
 import { concatBytes } from '../../../core/io/bytes';
@@ -10,13 +11,13 @@ import { compareNames } from '../../../core/text/natural-order';
 import { Column } from '../column';
 import { labelTexts, stringLabel } from '../labels';
 import { irHeaderBytes, MAX_LABELS } from '../recordio/payloads/ir-header';
-import { LINE_BREAKERS } from '../recordio/write/pack';
 import { RecordWriter } from '../recordio/write/record-writer';
 import { parseExample, parseFeature } from '../tfrecord/example';
 import type { TfRecordFile } from '../tfrecord/record-file';
-import { isPicture, namesIn } from '../tfrecord/schema';
-import { allOf, countIn, damageLoss, itemsIn, LeftOut, numbersIn, type RecordTool } from './selection';
-import { indexFile, textBytes } from './text-output';
+import { namesIn } from '../tfrecord/schema';
+import { damageLoss, LeftOut, noteIf } from './notes';
+import { allOf, countIn, itemsIn, numbersIn, type RecordTool } from './selection';
+import { indexFile, LINE_BREAKERS, textBytes } from './text-output';
 
 const MAX_NAMED = 20;
 /** Every record could have features of its own. */
@@ -99,34 +100,38 @@ export const plan: RecordTool<TfRecordFile>['plan'] = ({ records, options, stem 
   const from = imageKey === undefined ? '' : ` from "${imageKey}"`;
   const label =
     labelKey === undefined ? 'There are no labels, so each gets NaN' : `Its labels come from "${labelKey}", as float32`;
-  const notes = [
+  const notes: Note[] = [
     ...damageLoss(records),
-    ...said(
+    ...noteIf(
+      others.length > 0,
       'loss',
-      others.length > 0 && `An image record has no place for these features: ${listed(others, MAX_NAMED)}.`,
+      `An image record has no place for these features: ${listed(others, MAX_NAMED)}.`,
     ),
-    ...said('change', `Each image${from} keeps its bytes. ${label}. Its id and key are its number in ${records.file}.`),
-    ...said(
+    {
+      kind: 'change',
+      message: `Each image${from} keeps its bytes. ${label}. Its id and key are its number in ${records.file}.`,
+    },
+    ...noteIf(
+      hasTextLabels,
       'change',
-      hasTextLabels && `The labels are texts, so they are numbered in order. ${stem}.classes.txt lists them.`,
+      `The labels are texts, so they are numbered in order. ${stem}.classes.txt lists them.`,
     ),
-    ...said('info', nameKey !== undefined && `The names in "${nameKey}" go into ${stem}.lst.`),
+    ...noteIf(nameKey !== undefined, 'info', `The names in "${nameKey}" go into ${stem}.lst.`),
   ];
-  const some = (records: number, words: string): string | false =>
-    records > 0 && `${counted(records, 'record has', 'records have')} ${words}.`;
-  const afterwards = (): Note[] => [
-    ...leftOut.notes(),
-    ...said(
-      'loss',
-      later.size > 0 &&
-        `Later records have further features, which are not carried over: ${listed([...later], MAX_NAMED)}.`,
-    ),
-    ...said('loss', some(counts.severalImages, `several values in "${imageKey}", of which only the first is written`)),
-    ...said('loss', some(counts.rounded, 'labels that a header cannot hold exactly, as it has float32')),
-    ...said('change', labelKey !== undefined && some(counts.unlabelled, 'no label, which is written as NaN')),
-    ...said('change', some(counts.renamed, 'tabs or line breaks in the name, which become spaces in the .lst')),
-    ...writer.splitNotes(),
-  ];
+  const having = (records: number, kind: Note['kind'], what: string): Note[] =>
+    noteIf(records > 0, kind, `${counted(records, 'record has', 'records have')} ${what}.`);
+  const afterwards = (): Note[] => {
+    const further = `Later records have further features, which are not carried over: ${listed([...later], MAX_NAMED)}.`;
+    return [
+      ...leftOut.notes(),
+      ...noteIf(later.size > 0, 'loss', further),
+      ...having(counts.severalImages, 'loss', `several values in "${imageKey}", of which only the first is written`),
+      ...having(counts.rounded, 'loss', 'labels that a header cannot hold exactly, as it has float32'),
+      ...having(labelKey === undefined ? 0 : counts.unlabelled, 'change', 'no label, which is written as NaN'),
+      ...having(counts.renamed, 'change', 'tabs or line breaks in the name, which become spaces in the .lst'),
+      ...writer.splitNotes(),
+    ];
+  };
   return { files, notes, afterwards, recordsLeftOut: () => leftOut.count };
 };
 
@@ -136,8 +141,4 @@ async function classesOf(records: RecordSet): Promise<Map<string, number>> {
   for await (const items of records.items(0, records.summary().count))
     for (const { labels } of items) for (const name of labelTexts(labels)) names.add(name);
   return new Map([...names].sort(compareNames).map((name, label) => [name, label]));
-}
-
-function said(kind: Note['kind'], message: string | false): Note[] {
-  return message ? [{ kind, message }] : [];
 }

@@ -3,7 +3,7 @@ import { ByteBuffer } from '../../../codecs/byte-buffer';
 import { crcFunction } from '../../../codecs/checksum';
 import { imageSize } from '../../../codecs/image-size';
 import { imageTypeOf, isTiff } from '../../../codecs/image-type';
-import { entryOf, sumOf } from '../../../core/collections';
+import { remembered, sumOf } from '../../../core/collections';
 import { encodeText } from '../../../core/io/bytes';
 import type { Note } from '../../../core/model/output';
 import type { Ranges, RecordItem, RecordSet } from '../../../core/model/records';
@@ -14,7 +14,8 @@ import type { RecordFile } from '../recordio/record-file';
 import { writeRecord } from '../tfrecord/write';
 import { writeExample, type FeatureToWrite } from '../tfrecord/write-example';
 import { imagesAndLabels } from './compared';
-import { allOf, damageLoss, itemsIn, LeftOut, numbersIn, type RecordTool } from './selection';
+import { damageLoss, LeftOut, noteIf } from './notes';
+import { allOf, itemsIn, numbersIn, type RecordTool } from './selection';
 
 const FEATURES = {
   image: 'image/encoded',
@@ -28,14 +29,13 @@ const FEATURES = {
 /** About what the framing and the other features add to an image. */
 const OVERHEAD_BYTES = 150;
 
-const encoded = new Map<string, Uint8Array>();
 /** For the few words that every Example has. */
-const bytesOf = (word: string): Uint8Array => entryOf(encoded, word, () => encodeText(word));
+const bytesOf = remembered(encodeText);
 
 export const plan: RecordTool<RecordFile>['plan'] = ({ records, options, stem }) => {
   const ranges = options.records ?? allOf(records);
   const { labels, hasNames } = records.summary();
-  const hasHeaders = records.typical.summary().payload === irHeader.name;
+  const hasHeaders = records.typical.kind === irHeader;
   const leftOut = new LeftOut();
   const lost = { keys: 0, secondIds: 0, sizes: 0 };
   let labelKind: 'int64' | 'float' = 'int64';
@@ -84,26 +84,23 @@ export const plan: RecordTool<RecordFile>['plan'] = ({ records, options, stem })
   ];
   const notes: Note[] = [
     ...damageLoss(records),
-    {
-      kind: 'change',
-      message: `Each record becomes an Example with ${listed(parts.flatMap((part) => part || []))}.`,
-    },
+    { kind: 'change', message: `Each record becomes an Example with ${listed(parts.flatMap((part) => part || []))}.` },
     {
       kind: 'info',
       message: 'TFRecord has no index. Records that hold no image are left out, and counted at the end.',
     },
   ];
   const afterwards = (): Note[] => {
-    const losses = [
-      lost.keys > 0 && `The .idx keys of ${counted(lost.keys, 'record')} are not carried over, and are not their ids.`,
-      lost.secondIds > 0 && `The id2 of ${counted(lost.secondIds, 'record')} is not 0, and is not carried over.`,
-      lost.sizes > 0 && `${counted(lost.sizes, 'image is', 'images are')} too damaged to give a height and a width.`,
-    ];
+    const keys = `The .idx keys of ${counted(lost.keys, 'record')} are not carried over, and are not their ids.`;
+    const secondIds = `The id2 of ${counted(lost.secondIds, 'record')} is not 0, and is not carried over.`;
+    const sizes = `${counted(lost.sizes, 'image is', 'images are')} too damaged to give a height and a width.`;
     const type = labelKind === 'int64' ? 'int64, as all are whole numbers' : 'float32, as not all are whole numbers';
     return [
       ...leftOut.notes(),
-      ...losses.flatMap((message): Note[] => (message ? [{ kind: 'loss', message }] : [])),
-      ...(labels ? [{ kind: 'info' as const, message: `The labels are ${type}.` }] : []),
+      ...noteIf(lost.keys > 0, 'loss', keys),
+      ...noteIf(lost.secondIds > 0, 'loss', secondIds),
+      ...noteIf(lost.sizes > 0, 'loss', sizes),
+      ...noteIf(labels !== undefined, 'info', `The labels are ${type}.`),
     ];
   };
   const size = sumOf(numbersIn(ranges), (number) => records.place(number).length + OVERHEAD_BYTES);

@@ -1,9 +1,6 @@
 // Goes through chosen records of a file that has been walked.
 import { memorySource, type ByteSource } from '../../../core/io/byte-source';
 import { sumOf } from '../../../core/collections';
-import type { Note } from '../../../core/model/output';
-import { fail } from '../../../core/model/problem';
-import { counted, grouped, listed } from '../../../core/text/humanize';
 import type { Ranges, RecordItem, RecordSet } from '../../../core/model/records';
 import type { Parsed, Tool } from '../../writer';
 import type { Dataset } from '../dataset';
@@ -12,9 +9,10 @@ import type { WalkedFile } from '../walked-file';
 
 /** A payload up to this size is read together with its neighbours. */
 const BATCHED_BYTES = 2 ** 22;
-const MAX_NAMED = 5;
 
 export type RecordTool<File extends WalkedFile> = Tool<{ records: Dataset<File> }, Parsed<typeof RECORD_OPTIONS>>;
+
+export type RecordRequest<File extends WalkedFile> = Parameters<RecordTool<File>['plan']>[0];
 
 export function allOf(records: Dataset): Ranges {
   return [[0, records.summary().count]];
@@ -55,38 +53,4 @@ export async function* payloadsIn(records: Dataset, ranges: Ranges): AsyncGenera
 
 export async function* itemsIn(records: RecordSet, ranges: Ranges): AsyncGenerator<RecordItem[]> {
   for (const [start, end] of ranges) yield* records.items(start, end);
-}
-
-export function damageLoss({ shards }: Dataset): Note[] {
-  return shards.flatMap(({ file, damage, compressionProblem }) => {
-    const bytes = sumOf(damage, ({ length }) => length);
-    const message = `${file} is damaged in ${counted(damage.length, 'place')}. The ${counted(bytes, 'byte')} there hold no whole record, and are left out.`;
-    const messages = [
-      ...(damage.length > 0 ? [message] : []),
-      ...(compressionProblem ? [compressionProblem.message] : []),
-    ];
-    return messages.map((words): Note => ({ kind: 'loss', message: words }));
-  });
-}
-
-/** The records that a conversion of images passes over. */
-export class LeftOut {
-  count = 0;
-  readonly #first: string[] = [];
-
-  add(record: number): void {
-    if (this.count++ < MAX_NAMED) this.#first.push(String(record));
-  }
-
-  refuseIfAll(ranges: Ranges, file: string): void {
-    if (this.count === countIn(ranges)) fail('unsupported', `None of the chosen records of ${file} holds an image.`);
-  }
-
-  notes(): Note[] {
-    const rest = this.count - this.#first.length;
-    const which = listed(rest > 0 ? [...this.#first, `${grouped(rest)} more`] : this.#first, Infinity);
-    return this.count > 0
-      ? [{ kind: 'loss', message: `${counted(this.count, 'record')} left out for holding no image: ${which}.` }]
-      : [];
-  }
 }

@@ -2,6 +2,8 @@
 import { encodeText } from '../../../core/io/bytes';
 import type { OutputFile } from '../../../core/model/output';
 
+/** A name in such a file cannot have these. */
+export const LINE_BREAKERS = /[\t\r\n]/g;
 const CHUNK_CHARACTERS = 2 ** 16;
 
 export async function* textBytes(lines: Iterable<string> | AsyncIterable<string>): AsyncGenerator<Uint8Array> {

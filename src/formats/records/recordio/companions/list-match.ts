@@ -20,7 +20,7 @@ export interface ListMatch {
   addsLabels: boolean;
   /** Of the list's first labels, for records that have none. */
   labels?: LabelCounts;
-  /** All of their counts. The first releases did not save these. */
+  /** All of their counts. */
   counter?: LabelCounter;
   problems: Problem[];
 }

@@ -35,7 +35,18 @@ async function headOf(payload: ByteSource): Promise<Uint8Array | undefined> {
 const floatBits = new Uint32Array(1);
 const float = new Float32Array(floatBits.buffer);
 
-/** A `DataView` for each record would take most of a pass's time. */
+/** Of the header at `bytes[at]`. A `DataView` for each record would take most of a pass's time. */
+function labelAt(bytes: Uint8Array, at: number, index: number): number {
+  floatBits[0] = uint32At(bytes, at + (uint32At(bytes, at) === 0 ? 4 : IR_HEADER_BYTES + 4 * index));
+  return float[0];
+}
+
+function labelsAt(bytes: Uint8Array, at: number, count: number): number[] {
+  const labels: number[] = [];
+  for (let index = 0; index < count; index++) labels.push(labelAt(bytes, at, index));
+  return labels;
+}
+
 function headerIn(bytes: Uint8Array): IrHeader | undefined {
   const offset = contentOffset(bytes, 0, bytes.length);
   if (offset === undefined) return undefined;
@@ -44,12 +55,7 @@ function headerIn(bytes: Uint8Array): IrHeader | undefined {
       ? BigInt(uint32At(bytes, at))
       : BigInt(uint32At(bytes, at)) | (BigInt(uint32At(bytes, at + 4)) << 32n);
   const flag = uint32At(bytes, 0);
-  const labels: number[] = [];
-  for (let label = 0; label < (flag || 1); label++) {
-    floatBits[0] = uint32At(bytes, flag === 0 ? 4 : IR_HEADER_BYTES + 4 * label);
-    labels.push(float[0]);
-  }
-  return { flag, labels, id: idAt(8), id2: idAt(16), contentOffset: offset };
+  return { flag, labels: labelsAt(bytes, 0, flag || 1), id: idAt(8), id2: idAt(16), contentOffset: offset };
 }
 
 /** One label lies in the header itself, and several follow it. */
@@ -97,13 +103,10 @@ export const irHeader: PayloadKind = {
     read(bytes, at, length) {
       const offset = contentOffset(bytes, at, length);
       if (offset === undefined) return undefined;
-      const view = new DataView(bytes.buffer, bytes.byteOffset + at);
-      const flag = view.getUint32(0, true);
-      const labels = flag === 0 ? [view.getFloat32(4, true)] : [];
-      for (let label = 0; label < Math.min(flag, MAX_COMPARED_LABELS); label++)
-        labels.push(view.getFloat32(IR_HEADER_BYTES + 4 * label, true));
-      const id = view.getUint32(8, true) + 2 ** 32 * view.getUint32(12, true);
-      return { id, labels, labelCount: flag || 1, hasContent: offset < length };
+      const labelCount = uint32At(bytes, at) || 1;
+      const labels = labelsAt(bytes, at, Math.min(labelCount, MAX_COMPARED_LABELS));
+      const id = uint32At(bytes, at + 8) + 2 ** 32 * uint32At(bytes, at + 12);
+      return { id, labels, labelCount, hasContent: offset < length };
     },
   },
 
@@ -140,11 +143,10 @@ export const irHeader: PayloadKind = {
       firstLabels,
       headBytes: IR_HEADER_BYTES + 4,
       visit(bytes, at, length) {
-        const offset = contentOffset(bytes, at, length);
-        if (offset === undefined) return firstLabels.push(NaN);
-        floatBits[0] = uint32At(bytes, at + (offset === IR_HEADER_BYTES ? 4 : IR_HEADER_BYTES));
-        countLabel(counter, float[0]);
-        firstLabels.push(float[0]);
+        if (contentOffset(bytes, at, length) === undefined) return firstLabels.push(NaN);
+        const label = labelAt(bytes, at, 0);
+        countLabel(counter, label);
+        firstLabels.push(label);
       },
       state: counter,
       labels: counter,

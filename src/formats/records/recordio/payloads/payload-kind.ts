@@ -1,5 +1,4 @@
 import type { ByteSource } from '../../../../core/io/byte-source';
-import type { Metadata } from '../../../../core/model/metadata';
 import type { Tensor } from '../../../../core/model/tensor';
 import type { Problem } from '../../../../core/model/problem';
 import type { DecodedRecord, RecordItem, RecordReader } from '../../../../core/model/records';
@@ -45,9 +44,5 @@ export interface Survey extends PayloadVisitor {
   labels?: LabelCounter;
   /** Of each payload that it has seen itself, or NaN. They are no part of `state`. */
   firstLabels?: Column<Float32Array | Float64Array>;
-  finish?(records: RecordReader): {
-    tensors: Tensor[];
-    problems?: Problem[];
-    metadata?: Metadata;
-  };
+  finish?(records: RecordReader): { tensors: Tensor[]; problems?: Problem[] };
 }

@@ -30,15 +30,11 @@ function joinShown(items: string[], count: number): string {
 function describeTensor({ name, dtype, values, count, keys, shape }: TensorFeature): DecodedRecord['fields'][number] {
   const texts = elementTexts(dtype, values.subarray(0, SHOWN_VALUES * bytesOf(dtype)));
   const sparse = keys.length > 0 || (count === 0 && shape.length > 0);
+  const items = joinShown(sparse ? texts.map((text, index) => `${keys[index]}: ${text}`) : texts, count);
   return {
     name,
     type: `${dtype} ${shapeText(shape.length > 0 ? shape : [count])}${sparse ? ', sparse' : ''}`,
-    value: sparse
-      ? `{${joinShown(
-          texts.map((text, index) => `${keys[index]}: ${text}`),
-          count,
-        )}}`
-      : joinShown(texts, count),
+    value: sparse ? `{${items}}` : items,
   };
 }
 

@@ -2,17 +2,19 @@
 import { groupBy, sumOf } from '../../../../core/collections';
 import { baseName } from '../../../../core/io/paths';
 import { sameShape, volume } from '../../../../core/model/box';
-import type { RecordReader } from '../../../../core/model/records';
 import { typeName, type Tensor } from '../../../../core/model/tensor';
+import { joined } from '../../../../core/tensor/strided-view';
+import type { RecordFile } from '../record-file';
 import { sageMaker } from './sagemaker';
 
 /** What cannot be joined is named after its shard. */
-export function joinShardTensors(tensors: Tensor[][], shards: RecordReader[]): Tensor[] {
-  const filled = shards.map((shard) => shard.summary()).filter(({ count }) => count > 0);
-  const hasRows = filled.every(({ payload }) => payload === sageMaker.name);
+export function joinShardTensors(tensors: Tensor[][], shards: RecordFile[]): Tensor[] {
+  const filled = shards.filter((shard) => shard.summary().count > 0);
+  // SageMaker's tensors have a row for each record.
+  const hasRows = filled.every(({ kind }) => kind === sageMaker);
   return [...groupBy(tensors.flat(), ({ name }) => name).values()].flatMap((alike) => {
-    const joined = hasRows ? alike.length === filled.length && stacked(alike) : assembled(alike);
-    return joined || alike.map((one) => ({ ...one, name: `${one.name} (${baseName(one.slices[0].file)})` }));
+    const whole = hasRows ? alike.length === filled.length && agree(alike, 1) && joined(alike, 0) : assembled(alike);
+    return whole || alike.map((one) => ({ ...one, name: `${one.name} (${baseName(one.slices[0].file)})` }));
   });
 }
 
@@ -21,17 +23,6 @@ function agree(parts: Tensor[], fromAxis: number): boolean {
   return parts.every(
     (one) => typeName(one) === typeName(first) && sameShape(one.shape.slice(fromAxis), first.shape.slice(fromAxis)),
   );
-}
-
-/** SageMaker's have a row for each record. */
-function stacked(parts: Tensor[]): Tensor | undefined {
-  if (!agree(parts, 1)) return undefined;
-  let rows = 0;
-  const slices = parts.map(({ shape, slices: [slice] }) => ({
-    ...slice,
-    start: slice.start.with(0, (rows += shape[0]) - shape[0]),
-  }));
-  return { ...parts[0], shape: parts[0].shape.with(0, rows), slices };
 }
 
 /** The boxes of a tensor that was cut can lie in several shards. */

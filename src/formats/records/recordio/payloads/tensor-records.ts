@@ -1,6 +1,7 @@
 // Payloads that are each a one-tensor safetensors file. A tensor that is too large for a record is cut into boxes, and
 // each box's `__metadata__` says where it belongs: {"full_shape": "[600000,512]", "start": "[262112,0]"}.
 import * as v from 'valibot';
+import { unlessMalformed } from '../../../../codecs/damage';
 import { entryTensor, parseHeader, type Header } from '../../../safetensors-header';
 import { checkedShape, fitsIn, sameShape, shapeText, type Shape } from '../../../../core/model/box';
 import { readUpTo, type ByteSource } from '../../../../core/io/byte-source';
@@ -8,7 +9,7 @@ import { hasMagic, uint32At } from '../../../../core/io/bytes';
 import { limit } from '../../../../core/model/limits';
 import { typeName, type Slice, type Tensor } from '../../../../core/model/tensor';
 import { counted, grouped } from '../../../../core/text/humanize';
-import { error, fail, ProblemError, warning, type Problem } from '../../../../core/model/problem';
+import { error, warning, type Problem } from '../../../../core/model/problem';
 import type { RecordReader } from '../../../../core/model/records';
 import { HEADER_BYTES } from '../framing';
 import type { PayloadKind, Survey } from './payload-kind';
@@ -42,18 +43,16 @@ function jsonIn(head: Uint8Array): Uint8Array | undefined {
 /** Undefined if the payload does not begin with a valid header. */
 function readRecord(head: Uint8Array, number: number): TensorRecord | undefined {
   const json = jsonIn(head);
-  try {
+  return unlessMalformed(() => {
     const header = json && parseHeader(json, 'A record');
     if (!header || !('full_shape' in header.metadata)) return header && { number, header };
     const { output: cut, success } = v.safeParse(Cut, header.metadata);
-    if (!success || !header.entries.every(({ shape }) => fitsIn({ start: cut.start, size: shape }, cut.full_shape))) {
-      fail('corrupt', 'A record lies outside its tensor.');
-    }
-    return { number, header, cut: { shape: checkedShape(cut.full_shape, 'A record'), start: cut.start } };
-  } catch (thrown) {
-    if (thrown instanceof ProblemError) return undefined;
-    throw thrown;
-  }
+    const fits =
+      success && header.entries.every(({ shape }) => fitsIn({ start: cut.start, size: shape }, cut.full_shape));
+    return fits
+      ? { number, header, cut: { shape: checkedShape(cut.full_shape, 'A record'), start: cut.start } }
+      : undefined;
+  });
 }
 
 /** The record's tensor, with the one slice that the record has. */

@@ -5,16 +5,22 @@ import type { Note, OutputFile, OutputPlan } from '../../../../core/model/output
 import { counted, grouped, listed } from '../../../../core/text/humanize';
 import type { Ranges } from '../../../../core/model/records';
 import { Dataset } from '../../dataset';
+import { damageLoss, noteIf } from '../../write/notes';
 import type { RecordFile } from '../record-file';
 import { recordBytes, RecordWriter } from './record-writer';
 import { sageMaker } from '../payloads/sagemaker';
-import { allOf, countIn, damageLoss, numbersIn, payloadsIn } from '../../write/selection';
+import { allOf, countIn, numbersIn, payloadsIn, type RecordRequest, type RecordTool } from '../../write/selection';
 import { indexFile } from '../../write/text-output';
 
-export function planCopy(records: Dataset<RecordFile>, ranges: Ranges, stem: string): OutputPlan {
-  const { payload, hasNames } = records.summary();
+export const copy: RecordTool<RecordFile> = { plan: planCopy };
+export const index: RecordTool<RecordFile> = { plan: planIndexes };
+
+function planCopy({ records, options, stem }: RecordRequest<RecordFile>): OutputPlan & { copies: Ranges } {
+  const ranges = options.records ?? allOf(records);
+  const { typical } = records;
+  const filled = records.shards.filter((shard) => shard === typical || shard.summary().bytes > 0);
   const keepsWhole =
-    payload === sageMaker.name &&
+    filled.every(({ kind }) => kind === sageMaker) &&
     records.shards.every((shard) => shard.storage().dialect === 'ml-io' || shard.summary().multipart === 0);
   const writer = new RecordWriter();
   async function* bytes(): AsyncGenerator<Uint8Array> {
@@ -25,37 +31,40 @@ export function planCopy(records: Dataset<RecordFile>, ranges: Ranges, stem: str
     }
   }
   const size = sumOf(numbersIn(ranges), (number) => recordBytes(records.place(number).length));
-  const index = keyedIndex(records, ranges, stem, size, (position) => writer.offsets.at(position));
-
-  const notes = [...damageLoss(records), ...index.notes];
-  const storages = records.shards.map((shard) => shard.storage());
-  if (storages.some(({ dialect }) => dialect === 'ml-io')) {
-    const how = keepsWhole
-      ? 'each record in one part, which any reader takes'
-      : "dmlc's dialect, with the same payloads";
-    notes.push({ kind: 'change', message: `${records.file} is cut into parts as ML-IO does it. The copy has ${how}.` });
-  }
-  const richer = storages.flatMap(({ list }) => (list?.addsLabels ? list.file : []));
-  if (storages.length > 1) {
-    const lost = richer.length > 0 ? `File names, and the labels that only ${listed(richer)} give,` : 'File names';
-    if (hasNames || richer.length > 0)
-      notes.push({ kind: 'loss', message: `${lost} are not in the copy: they stay in each shard's .lst.` });
-  } else if (richer.length > 0)
-    notes.push({
-      kind: 'loss',
-      message: `The labels that only ${richer[0]} has are not in the copy. Put a copy of it beside the output, as ${stem}.lst.`,
-    });
-  else if (hasNames)
-    notes.push({ kind: 'info', message: `For file names, put a copy of the .lst beside it as ${stem}.lst.` });
+  const idx = keyedIndex(records, ranges, stem, size, (position) => writer.offsets.at(position));
+  const isMlIo = records.shards.some((shard) => shard.storage().dialect === 'ml-io');
+  const how = keepsWhole ? 'each record in one part, which any reader takes' : "dmlc's dialect, with the same payloads";
   return {
-    files: [{ name: `${stem}.rec`, size, estimated: !keepsWhole, bytes }, index.file],
-    notes,
-    afterwards: () => [...index.afterwards(), ...(keepsWhole ? [] : writer.splitNotes())],
+    files: [{ name: `${stem}.rec`, size, estimated: !keepsWhole, bytes }, idx.file],
+    notes: [
+      ...damageLoss(records),
+      ...idx.notes,
+      ...noteIf(isMlIo, 'change', `${records.file} is cut into parts as ML-IO does it. The copy has ${how}.`),
+      ...listNotes(records, stem),
+    ],
+    afterwards: () => [...idx.afterwards(), ...writer.splitNotes()],
+    copies: ranges,
   };
 }
 
+/** A copy has no `.lst`. */
+function listNotes(records: Dataset<RecordFile>, stem: string): Note[] {
+  const { hasNames } = records.summary();
+  const withLabels = records.shards
+    .map((shard) => shard.storage())
+    .flatMap(({ list }) => (list?.addsLabels ? list.file : []));
+  const losesLabels = withLabels.length > 0;
+  if (records.shards.length > 1) {
+    const lost = losesLabels ? `File names, and the labels that only ${listed(withLabels)} give,` : 'File names';
+    return noteIf(hasNames || losesLabels, 'loss', `${lost} are not in the copy: they stay in each shard's .lst.`);
+  }
+  if (!losesLabels) return noteIf(hasNames, 'info', `For file names, put a copy of the .lst beside it as ${stem}.lst.`);
+  const message = `The labels that only ${withLabels[0]} has are not in the copy. Put a copy of it beside the output, as ${stem}.lst.`;
+  return [{ kind: 'loss', message }];
+}
+
 /** Each shard gets its own, under its own name. */
-export function planIndexes({ shards }: Dataset<RecordFile>, stem: string): OutputPlan {
+function planIndexes({ records: { shards }, stem }: RecordRequest<RecordFile>): OutputPlan {
   if (shards.length === 1) return planIndex(shards[0], stem);
   const plans = shards.map((shard) => planIndex(shard, baseName(shard.file).replace(/\.(rec|pbr|recordio)$/i, '')));
   const losses = plans.flatMap(({ notes }) => notes).filter(({ kind }) => kind !== 'info');
@@ -69,13 +78,8 @@ export function planIndexes({ shards }: Dataset<RecordFile>, stem: string): Outp
 function planIndex(shard: RecordFile, stem: string): OutputPlan {
   const records = new Dataset(shard.file, [shard]);
   const { bytes } = records.summary();
-  const { file, notes, afterwards } = keyedIndex(
-    records,
-    allOf(records),
-    stem,
-    bytes,
-    (at) => records.place(at).offset,
-  );
+  const offsetOf = (record: number): number => records.place(record).offset;
+  const { file, notes, afterwards } = keyedIndex(records, allOf(records), stem, bytes, offsetOf);
   const source = baseName(records.file);
   const pairing: Note = [source, withoutExtension(source)].includes(stem)
     ? { kind: 'info', message: `Put ${file.name} beside ${source}, where readers look for it.` }
@@ -103,20 +107,16 @@ function keyedIndex(
     for (const number of numbersIn(ranges))
       yield [isRenumbered ? position : (records.keyOf(number) ?? nextKey + added++), offsetAt(position++)];
   }
-  const addedNote = (): Note => ({
-    kind: 'change',
-    message: `The old index lacked ${counted(added, 'record')}, for which new keys begin at ${grouped(nextKey)}.`,
-  });
-  const renumbered: Note = {
-    kind: 'change',
-    message: 'Several shards had the same keys, so the new ones count from 0.',
+  const afterwards = (): Note[] => {
+    if (isRenumbered)
+      return [{ kind: 'change', message: 'Several shards had the same keys, so the new ones count from 0.' }];
+    const message = `The old index lacked ${counted(added, 'record')}, for which new keys begin at ${grouped(nextKey)}.`;
+    return noteIf(hasKeys && added > 0, 'change', message);
   };
   return {
     file: indexFile(stem, { count: countIn(ranges), bytes }, entries),
-    notes: hasKeys
-      ? []
-      : [{ kind: 'info', message: `${records.file} came without an .idx, so the keys count from 0.` }],
-    afterwards: () => (isRenumbered ? [renumbered] : hasKeys && added > 0 ? [addedNote()] : []),
+    notes: noteIf(!hasKeys, 'info', `${records.file} came without an .idx, so the keys count from 0.`),
+    afterwards,
   };
 }
 

@@ -1,5 +1,5 @@
 // Packs pictures as MXNet's `im2rec.py --recursive --no-shuffle --pass-through` does.
-import { IMAGE_HEAD_BYTES, imageTypeOf, isHiddenPath, isImagePath, isTiff } from '../../../../codecs/image-type';
+import { IMAGE_HEAD_BYTES, isHiddenPath, isImagePath, isPicture } from '../../../../codecs/image-type';
 import { readUpTo, type ByteSource } from '../../../../core/io/byte-source';
 import { compareBytes, encodeText } from '../../../../core/io/bytes';
 import { entryOf, groupBy, sumOf } from '../../../../core/collections';
@@ -7,13 +7,12 @@ import type { Note, OutputPlan } from '../../../../core/model/output';
 import { folderOf } from '../../../../core/io/paths';
 import { counted, listed } from '../../../../core/text/humanize';
 import { fail } from '../../../../core/model/problem';
+import { noteIf } from '../../write/notes';
 import { IR_HEADER_BYTES, irHeaderBytes } from '../payloads/ir-header';
 import { checkPayloadLength, recordBytes, RecordWriter } from './record-writer';
-import { indexFile, textBytes } from '../../write/text-output';
+import { indexFile, LINE_BREAKERS, textBytes } from '../../write/text-output';
 
-export const LINE_BREAKERS = /[\t\r\n]/g;
-
-export function planPack(files: readonly ByteSource[], stem: string): OutputPlan {
+export function plan({ files, stem }: { files: readonly ByteSource[]; stem: string }): OutputPlan {
   const images = files.filter(({ path }) => isImagePath(path));
   if (images.length === 0) fail('unsupported', 'There are no pictures to pack. Drop a folder of JPEG or PNG files.');
   for (const { size, path } of images) checkPayloadLength(IR_HEADER_BYTES + size, path);
@@ -32,7 +31,7 @@ export function planPack(files: readonly ByteSource[], stem: string): OutputPlan
   async function* bytes(): AsyncGenerator<Uint8Array> {
     for (const [id, { source, label }] of pictures.entries()) {
       const head = await readUpTo(source, 0, IMAGE_HEAD_BYTES);
-      if (!imageTypeOf(head) && !isTiff(head)) {
+      if (!isPicture(head)) {
         skipped.push(source.path);
         continue;
       }
@@ -48,10 +47,10 @@ export function planPack(files: readonly ByteSource[], stem: string): OutputPlan
     }
     if (packed.length === 0) fail('unsupported', `No file is a picture inside: ${listed(skipped)}.`);
   }
-  const skippedNote = (): Note => ({
-    kind: 'loss',
-    message: `${counted(skipped.length, 'file')} left out for not being a picture inside: ${listed(skipped)}.`,
-  });
+  const afterwards = (): Note[] => {
+    const message = `${counted(skipped.length, 'file')} left out for not being a picture inside: ${listed(skipped)}.`;
+    return [...noteIf(skipped.length > 0, 'loss', message), ...writer.splitNotes()];
+  };
   const size = sumOf(images, (image) => recordBytes(IR_HEADER_BYTES + image.size));
   return {
     files: [
@@ -65,7 +64,7 @@ export function planPack(files: readonly ByteSource[], stem: string): OutputPlan
       },
     ],
     notes: [...leftOut(files), ...packNotes(images, labels)],
-    afterwards: () => [...(skipped.length > 0 ? [skippedNote()] : []), ...writer.splitNotes()],
+    afterwards,
   };
 }
 
@@ -99,16 +98,13 @@ function leftOut(files: readonly ByteSource[]): Note[] {
 
 function packNotes(images: ByteSource[], labels: Map<string, number>): Note[] {
   const named = [...labels].map(([folder, label]) => `${label} for ${folder.slice(0, -1) || 'the top folder'}`);
-  const notes: Note[] = [
+  const odd = images.map(({ path }) => path).filter((path) => path.search(LINE_BREAKERS) >= 0);
+  return [
     {
       kind: 'info',
       message: `${counted(images.length, 'picture')} with ${counted(labels.size, 'label')}: ${listed(named)}.`,
     },
     { kind: 'info', message: 'Pictures keep their bytes, and are in order of folder. Shuffle them when training.' },
+    ...noteIf(odd.length > 0, 'change', `In the .lst, tabs and line breaks become spaces: ${listed(odd)}.`),
   ];
-  const odd = images.map(({ path }) => path).filter((path) => path.search(LINE_BREAKERS) >= 0);
-  if (odd.length > 0) {
-    notes.push({ kind: 'change', message: `In the .lst, tabs and line breaks become spaces: ${listed(odd)}.` });
-  }
-  return notes;
 }

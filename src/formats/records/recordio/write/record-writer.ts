@@ -6,6 +6,7 @@ import type { Note } from '../../../../core/model/output';
 import { counted, grouped } from '../../../../core/text/humanize';
 import { fail } from '../../../../core/model/problem';
 import { Column } from '../../column';
+import { noteIf } from '../../write/notes';
 import { FLAG, HEADER_BYTES, LENGTH_MASK, MAGIC } from '../framing';
 import { MagicFinder } from '../walk/magic-finder';
 
@@ -80,9 +81,8 @@ export class RecordWriter {
   }
 
   splitNotes(): Note[] {
-    if (this.exceptCounter === 0) return [];
     const message = `Records were split at ${counted(this.exceptCounter, 'place')} where their data looks like the start of a record. This is normal, and readers join them again.`;
-    return [{ kind: 'info', message }];
+    return noteIf(this.exceptCounter > 0, 'info', message);
   }
 
   #begin({ length, subject }: Payload): void {

@@ -8,7 +8,8 @@ import { checkLimit } from '../../../../core/model/limits';
 import type { Note, OutputPlan } from '../../../../core/model/output';
 import { counted, grouped } from '../../../../core/text/humanize';
 import { fail } from '../../../../core/model/problem';
-import type { OutputTensor } from '../../../writer';
+import type { OutputTensor, Parsed } from '../../../writer';
+import { SAGEMAKER_OPTIONS } from '../options';
 import { recordBytes, wholeRecord } from './record-writer';
 import { FEATURE_TYPES, MAP_FIELDS, TENSOR_FIELDS, type FeatureType } from '../payloads/sagemaker-record';
 
@@ -22,7 +23,8 @@ interface Part {
   width: number;
 }
 
-export function planSageMaker(matrix: OutputTensor, labels: OutputTensor | undefined, stem: string): OutputPlan {
+export function plan({ stem, options }: { stem: string; options: Parsed<typeof SAGEMAKER_OPTIONS> }): OutputPlan {
+  const { matrix = fail('bad-option', 'Name the tensor that is the matrix.'), labels } = options;
   checkShapes(matrix, labels);
   const [rows, width] = matrix.shape;
   const parts: Part[] = [{ tensor: matrix, map: 'features', type: featureType(matrix), width }];

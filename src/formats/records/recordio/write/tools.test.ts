@@ -16,10 +16,16 @@ import { Dataset } from '../../dataset';
 import { MemberNames } from '../../write/member-names';
 import { RecordFile } from '../record-file';
 import { HELD_BYTES } from './record-writer';
-import { planCopy, planIndexes } from './copy';
+import { copy, index } from './copy';
 import { plan as planExtract } from '../../write/extract';
-import { planPack } from './pack';
-import { planSageMaker } from './sagemaker';
+import { plan as packing } from './pack';
+import { plan as sageMaker } from './sagemaker';
+
+const planCopy = (records: Dataset<RecordFile>, ranges: Ranges, stem: string): OutputPlan =>
+  copy.plan({ records, options: { records: ranges }, stem });
+const planPack = (files: ByteSource[], stem: string): OutputPlan => packing({ files, stem });
+const planSageMaker = (matrix: OutputTensor, labels: OutputTensor | undefined, stem: string): OutputPlan =>
+  sageMaker({ options: { matrix, labels }, stem });
 
 const sourcesOf = (contents) => filesOf(contents).map((file) => inputFile(file));
 const linesOf = (bytes) => decodeText(bytes).trim().split(/\r?\n/);
@@ -45,7 +51,7 @@ describe('a copy', () => {
     const records = await walked(source);
     const files = await written(planCopy(records, [[0, corpusCase.expected.records.count]], 'out'));
     expect(Buffer.compare(files['out.rec'], Object.values(source)[0])).toBe(0);
-    expect(await written(planIndexes(records, 'out'))).toEqual({ 'out.idx': files['out.idx'] });
+    expect(await written(index.plan({ records, options: {}, stem: 'out' }))).toEqual({ 'out.idx': files['out.idx'] });
     const idx = Object.keys(source).find((name) => name.endsWith('.idx'));
     if (idx) expect(linesOf(files['out.idx']).sort()).toEqual(linesOf(source[idx]).sort());
   });
