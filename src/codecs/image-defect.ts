@@ -5,14 +5,14 @@ import { imageTypeOf } from './image-type';
 type ImageDefect = 'cut' | 'damaged';
 
 type Crc32 = (bytes: Uint8Array) => number;
-type Follower = (bytes: Uint8Array, view: DataView, crc32: Crc32) => ImageDefect | 'whole';
+type StructureCheck = (bytes: Uint8Array, view: DataView, crc32: Crc32) => ImageDefect | 'whole';
 
 const JPEG = { startOfScan: 0xda, end: 0xd9 };
 const PNG = { IHDR: 0x49484452, IDAT: 0x49444154, IEND: 0x49454e44 };
 const GIF = { extension: 0x21, image: 0x2c, trailer: 0x3b };
 
 /** ITU T.81, annex B. Segments are hopped over, since a thumbnail inside one has an end marker of its own. */
-const jpeg: Follower = (bytes, view) => {
+const jpeg: StructureCheck = (bytes, view) => {
   let [hasFrame, hasScan] = [false, false];
   for (let at = bytes.indexOf(0xff, 2); at >= 0 && at + 1 < bytes.length; at = bytes.indexOf(0xff, at)) {
     const marker = bytes[++at];
@@ -29,7 +29,7 @@ const jpeg: Follower = (bytes, view) => {
 };
 
 /** Each chunk is a length, a type, the data and a checksum. */
-const png: Follower = (bytes, view, crc32) => {
+const png: StructureCheck = (bytes, view, crc32) => {
   const { length } = bytes;
   let hasData = false;
   for (let at = 8; at + 12 <= length; at += 12 + view.getUint32(at)) {
@@ -44,7 +44,7 @@ const png: Follower = (bytes, view, crc32) => {
   return 'cut';
 };
 
-const gif: Follower = (bytes) => {
+const gif: StructureCheck = (bytes) => {
   const paletteBytes = (flags: number): number => (flags & 0x80 ? 6 << (flags & 7) : 0);
   let hasImage = false;
   for (let at = 13 + paletteBytes(bytes[10]); at < bytes.length; at++) {
@@ -57,10 +57,10 @@ const gif: Follower = (bytes) => {
   return 'cut';
 };
 
-const webp: Follower = ({ length }, view) => (8 + view.getUint32(4, true) > length ? 'cut' : 'whole');
+const webp: StructureCheck = ({ length }, view) => (8 + view.getUint32(4, true) > length ? 'cut' : 'whole');
 
 /** The file's own size is often left at 0, so plain rows are measured instead. */
-const bmp: Follower = ({ length }, view) => {
+const bmp: StructureCheck = ({ length }, view) => {
   if (length < 26) return 'cut';
   const start = view.getUint32(10, true);
   const rows = (width: number, height: number, bits: number): number => 4 * Math.ceil((width * bits) / 32) * height;
@@ -75,10 +75,10 @@ const bmp: Follower = ({ length }, view) => {
   return start + size > length ? 'cut' : 'whole';
 };
 
-const FOLLOWERS: Record<string, Follower> = { jpg: jpeg, png, gif, webp, bmp };
+const CHECKS: Record<string, StructureCheck> = { jpg: jpeg, png, gif, webp, bmp };
 
 /** Undefined for what is no image of a type that `imageTypeOf` knows. */
 export function imageState(bytes: Uint8Array, crc32: Crc32): ImageDefect | 'whole' | undefined {
   const type = imageTypeOf(bytes);
-  return type && FOLLOWERS[type.extension](bytes, new DataView(bytes.buffer, bytes.byteOffset, bytes.length), crc32);
+  return type && CHECKS[type.extension](bytes, new DataView(bytes.buffer, bytes.byteOffset, bytes.length), crc32);
 }

@@ -1,4 +1,4 @@
-// Deflate cannot seek. So the pass that first gets to a place keeps copies of zlib's state, and later reads go on from the nearest.
+// Deflate cannot seek. So the first pass saves copies of zlib's state along the way, and later reads resume from the nearest.
 import { Inflater } from '../codecs/chunks/inflater';
 import { checkedSource, readUpTo, type ByteSource } from '../core/io/byte-source';
 import type { Job } from '../core/io/job';

@@ -25,7 +25,7 @@ export interface Unpacked {
 
 export interface Unpacking {
   job: Job;
-  /** Is told of all that is inflated, and throws when that is too much. */
+  /** Counts inflated bytes, and throws when there are too many. */
   onInflated(bytes: number): void;
   isTaken(path: string): boolean;
 }
@@ -42,7 +42,7 @@ export async function unpack(archive: ByteSource, unpacking: Unpacking): Promise
   if (!wrapping) return unzip(archive, unpacking);
 
   const stream = new Deflated(archive.size).stream(archive, wrapping);
-  if (wrapping === 'zlib' && !(await beginsWell(stream))) return undefined;
+  if (wrapping === 'zlib' && !(await beginsAsZlib(stream))) return undefined;
   unpacking.job.expect(archive.size);
   const source = await stream.readThrough(unpacking.job, ({ length }) => unpacking.onInflated(length));
   const beside = path.replace(/(?<=[^/])\.(gz|z|zlib)$/i, '');
@@ -59,7 +59,7 @@ export async function unpack(archive: ByteSource, unpacking: Unpacking): Promise
     : inner;
 }
 
-async function beginsWell(stream: DeflateStream): Promise<boolean> {
+async function beginsAsZlib(stream: DeflateStream): Promise<boolean> {
   let length = 0;
   for await (const chunk of stream.chunks(0, HEAD_BYTES)) length += chunk.length;
   return stream.ended === 'whole' || (length === HEAD_BYTES && typeof stream.ended !== 'object');

@@ -46,7 +46,7 @@ export interface Candidate {
   parts: ByteSource[];
   /** It joins the files of several ranks, each of which stays a checkpoint of its own too. */
   joins?: boolean;
-  /** Those of the joined files that hold more than it shows, such as an optimizer's moments, and the tensors in them that it does show. */
+  /** Some joined `files` hold more than it shows, such as an optimizer's moments. It shows only their `tensors`. */
   showsPartOf?: { files: ByteSource[]; tensors: RegExp };
   /** The folder says that this is the current one. */
   current?: boolean;

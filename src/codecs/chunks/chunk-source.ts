@@ -1,4 +1,4 @@
-// An encoded chunk cannot seek. So a reader's place in it is cached for the next read, or else all that it decodes to.
+// A compressed chunk cannot seek. So between reads, the cache holds either its paused decoder or all its decoded bytes.
 import { LRUCache } from 'lru-cache';
 import { checkedSource, fillFrom, type ByteSource } from '../../core/io/byte-source';
 import { limit } from '../../core/model/limits';
@@ -72,7 +72,7 @@ class Pass {
   }
 }
 
-/** Chunks whose last value has not been read yet. A reader takes its own out meanwhile. */
+/** Chunks whose last value has not been read yet. An entry leaves the cache while it is being read. */
 const unfinished = new LRUCache<string, Pass | Uint8Array>({
   maxSize: limit('heldChunkBytes'),
   sizeCalculation: (held) =>

@@ -45,13 +45,13 @@ export interface ChunkGrid {
   fill?: Uint8Array;
   /** For a format in which an absent chunk is damage. It needs `stored` to be a list. */
   absence?: Problem;
-  /** Is told if `stored` is a list that lacks chunks, for which the fill value stands. */
+  /** Is called if `stored` is a list that lacks chunks, for which the fill value stands. */
   onFilled?: () => void;
   /** The file that describes the grid. */
   file: string;
   /** For a checkpoint of so many grids that each must do with fewer slices. */
   maxSlices?: number;
-  /** What is stored, each once and in any order. It is gone through once, and not kept. Or just the total of the bytes. */
+  /** The stored chunks, each once and in any order, or just their total bytes. A list is iterated once. */
   stored: Iterable<StoredChunk> | number;
   /** The chunk at this place of the grid, unless it is absent. It has no `offset` if it is no range of its file. */
   find(index: Shape): Promise<(EncodedChunk & { offset?: number }) | undefined>;
@@ -146,7 +146,7 @@ class GridReader {
     const { checked } = this.#grid;
     const chunks = this.#chunksIn(slice);
     if (volume(chunks.size) === 1) return this.#openChunk(chunks.start, slice);
-    const read: SliceData['read'] = (start, end) => this.#weave(slice, start, end);
+    const read: SliceData['read'] = (start, end) => this.#readRowMajor(slice, start, end);
     return { offset: slice.offset, length: slice.bytes, interleaved: true, checked, read };
   }
 
@@ -185,7 +185,7 @@ class GridReader {
   }
 
   /** A range of a box of several chunks, in row-major order. */
-  async *#weave(box: Box, start: number, end: number): AsyncGenerator<Uint8Array> {
+  async *#readRowMajor(box: Box, start: number, end: number): AsyncGenerator<Uint8Array> {
     const { dtype, shape, chunkShape } = this.#grid;
     const unit = bytesOf(dtype);
     const buffer = new Uint8Array(Math.min(BAND_BYTES, Math.min(end - start, BAND_CHUNKS * volume(chunkShape)) * unit));

@@ -12,7 +12,7 @@ import { LongBytes } from './long-bytes';
 import { heldBytes, type NumpyArray } from './numpy';
 
 /** Where a pickle lies in its file. */
-export interface PicklePlace {
+export interface PickleLocation {
   file: string;
   /** Of the source from which it was read. */
   offset: number;
@@ -24,18 +24,18 @@ export interface PicklePlace {
 }
 
 /** Makes one pickle's arrays into tensors. An array that two paths reach is stored once, so the second is tied. */
-export function arrayLister(place: PicklePlace): (name: string, array: NumpyArray) => Tensor {
+export function arrayLister(location: PickleLocation): (name: string, array: NumpyArray) => Tensor {
   const names = new Map<NumpyArray['data'], string>();
   return (name, array) => {
     const { data, shape } = array;
     const tiedTo = names.get(data);
     if (tiedTo === undefined && typeof data === 'object' && !shape.includes(0)) names.set(data, name);
-    return { ...arrayTensor(name, array, place), tiedTo };
+    return { ...arrayTensor(name, array, location), tiedTo };
   };
 }
 
-export function arrayTensor(name: string, array: NumpyArray, place: PicklePlace): Tensor {
-  const { file, checked, checksum } = place;
+export function arrayTensor(name: string, array: NumpyArray, location: PickleLocation): Tensor {
+  const { file, checked, checksum } = location;
   const { type, code, strides, data } = array;
   const subject = `Tensor "${name}" of ${file}`;
   const shape = checkedShape(array.shape, subject);
@@ -52,10 +52,10 @@ export function arrayTensor(name: string, array: NumpyArray, place: PicklePlace)
     const slice = damagedSlice(file, shape, 0, "a NumPy array's bytes do not fit its shape");
     return { name, dtype: type.dtype, shape, slices: [slice] };
   }
-  const range = data instanceof LongBytes && !place.compressed ? data.range : undefined;
+  const range = data instanceof LongBytes && !location.compressed ? data.range : undefined;
   const decode = decoderFor(type, 0);
   const values: SliceData = {
-    offset: place.offset + (range?.offset ?? 0),
+    offset: location.offset + (range?.offset ?? 0),
     length,
     interleaved: range?.length !== length,
     strides,

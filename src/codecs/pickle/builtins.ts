@@ -13,7 +13,7 @@ export function globalName(module: string, name: string): string {
 
 /**
  * What stands for a call. Python's own containers and bytes become plain data, and all else a record of the call.
- * `spend` hears of work that the pickle's length does not bound, as an argument can be used many times.
+ * `spend` counts the work, which the pickle's length does not bound, as an argument can be used many times.
  */
 export function resultOf(type: string, args: PyValue[], spend: (steps: number) => void): PyValue {
   const [first, second, third] = args;

@@ -24,7 +24,7 @@ export interface Contents<Saved = never> {
 
 /** What a library adds to Python's own values and NumPy's. */
 export interface Framework<Saved> {
-  /** `key` is its storage, if it is made of no more than one. `inner` is what else of it must be listed. */
+  /** `key` names the tensor's storage, if it has just one. `inner` holds further values of it to list. */
   tensorOf(value: PyValue): { saved: Saved; key?: string; inner?: PyValue } | undefined;
   storageOf(value: PyValue): { key: string; bytes: number } | undefined;
   rolesAmong(children: Child[]): ReadonlyMap<string, Role> | undefined;
@@ -145,7 +145,7 @@ class Walk<Saved> {
     checkLimit('tensors', this.tensors.push({ name: this.#counted(name), saved, role: this.#role }), this.#subject);
   }
 
-  /** The parts of a tensor, such as a sparse one's indices or a quantized one's scales, are told of with it. */
+  /** The parts of a tensor, such as a sparse one's indices or a quantized one's scales, count as listed along with it. */
   #reach(value: PyValue, depth = 0): void {
     const storage = this.#framework.storageOf(value);
     const parts = value instanceof PyObject ? value.args : value;
@@ -208,7 +208,7 @@ class Walk<Saved> {
     if (typeof value === 'boolean') return value ? 'True' : 'False';
     if (isScalar(value)) return this.#counted(String(value));
     if (value instanceof Uint8Array) return counted(value.length, 'byte');
-    if (value instanceof LongBytes) return `${counted(value.range.length, 'byte')}${value.spelled ? ' as stored' : ''}`;
+    if (value instanceof LongBytes) return `${counted(value.range.length, 'byte')}${value.isUtf8 ? ' as stored' : ''}`;
     if (value instanceof PyGlobal) return this.#counted(value.name);
     if (value instanceof PyObject) return `${this.#counted(value.type)}(${within(value.args)})`;
     if (value instanceof Map) return '{…}';

@@ -3,30 +3,30 @@ import { subSource, type ByteRange, type ByteSource } from '../../core/io/byte-s
 import { firstIndex } from '../../core/search';
 import { failDamaged } from '../damage';
 
-/** Reading spelled bytes notes its place this often, so that a later read can start near. */
+/** Decoding UTF-8 notes its position this often, so that a later read can start near. */
 const BOOKMARK_BYTES = 2 ** 20;
 
 export class LongBytes {
   readonly source: ByteSource;
   readonly range: ByteRange;
   /** Python 3 at protocol 2 writes each byte as a character in UTF-8, so one from 128 up takes two. */
-  readonly spelled: boolean;
+  readonly isUtf8: boolean;
 
-  constructor(source: ByteSource, range: ByteRange, spelled: boolean) {
+  constructor(source: ByteSource, range: ByteRange, isUtf8: boolean) {
     this.source = source;
     this.range = range;
-    this.spelled = spelled;
+    this.isUtf8 = isUtf8;
   }
 
   /** The bytes themselves. Undefined if there cannot be `size` of them. */
   contents(size: number): ByteSource | undefined {
     const stored = subSource(this.source, this.range);
-    if (!this.spelled) return stored.size === size ? stored : undefined;
-    return size <= stored.size && stored.size <= 2 * size ? new SpelledBytes(stored, size) : undefined;
+    if (!this.isUtf8) return stored.size === size ? stored : undefined;
+    return size <= stored.size && stored.size <= 2 * size ? new Utf8DecodedBytes(stored, size) : undefined;
   }
 }
 
-class SpelledBytes implements ByteSource {
+class Utf8DecodedBytes implements ByteSource {
   readonly path: string;
   readonly size: number;
   readonly #stored: ByteSource;

@@ -96,7 +96,7 @@ export function describeArray({ type, code, shape }: NumpyArray): string {
   return `NumPy array of ${type && type.dtype !== 'string' ? type.dtype : code}, shape ${shapeText(shape)}`;
 }
 
-/** Nested lists of numbers, or a description. `spend` hears how many values are made. */
+/** Nested lists of numbers, or a description. `spend` is called with the number of values made. */
 export function numpyMetadata(array: NumpyArray, spend: (values: number) => void): MetadataValue {
   const { shape, strides } = array;
   // An axis of length 0 leaves no values, but the axes before it still make lists.

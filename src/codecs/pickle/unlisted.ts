@@ -6,7 +6,7 @@ import { warning, type Problem } from '../../core/model/problem';
 import { byteSize, counted, listed } from '../../core/text/humanize';
 import type { Contents } from './contents';
 
-/** Holds what the pickle refers to against what was listed, so that no values vanish without a word. */
+/** Compares what the pickle refers to with what was listed, so that no values are dropped silently. */
 export function unlistedProblems(
   { arrays }: Pickle,
   { reached }: Contents<unknown>,

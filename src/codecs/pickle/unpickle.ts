@@ -110,8 +110,8 @@ export class Machine {
       case 0x4b /* BININT1 */: return input.u8();
       case 0x4d /* BININT2 */: return input.u16();
       case 0x4a /* BININT */: return input.i32();
-      case 0x8a /* LONG1 */: return input.integer(this.#paidFor(input.u8()));
-      case 0x8b /* LONG4 */: return input.integer(this.#paidFor(input.i32()));
+      case 0x8a /* LONG1 */: return input.integer(this.#spendOn(input.u8()));
+      case 0x8b /* LONG4 */: return input.integer(this.#spendOn(input.i32()));
       case 0x46 /* FLOAT */: return input.floatLine();
       case 0x47 /* BINFLOAT */: return input.bigEndianF64();
 
@@ -173,11 +173,11 @@ export class Machine {
     return this.#leftInFile(length, false) ?? this.#input.take(length).slice();
   }
 
-  /** Text that follows `_codecs.encode` spells bytes. */
+  /** Text that follows `_codecs.encode` stands for bytes. */
   #text(length: number): PyValue {
     const callee = this.#stack.at(-1);
-    const spellsBytes = callee instanceof PyGlobal && callee.name === '_codecs.encode';
-    return (spellsBytes ? this.#leftInFile(length, true) : undefined) ?? this.#input.text(length);
+    const encodesBytes = callee instanceof PyGlobal && callee.name === '_codecs.encode';
+    return (encodesBytes ? this.#leftInFile(length, true) : undefined) ?? this.#input.text(length);
   }
 
   /** Python 2's string is an array's bytes where it follows a dtype and an order. */
@@ -187,7 +187,7 @@ export class Machine {
     return isArray ? this.#bytes(length) : textOrBytes(this.#input.take(length).slice());
   }
 
-  #leftInFile(length: number, spelled: boolean): LongBytes | undefined {
+  #leftInFile(length: number, isUtf8: boolean): LongBytes | undefined {
     const input = this.#input;
     const source = this.#source;
     if (!source || length <= HELD_BYTES.short || input.offset + length > source.size) return undefined;
@@ -195,13 +195,13 @@ export class Machine {
       if (length <= input.remaining) this.#heldBytes += length;
       return undefined;
     }
-    const bytes = new LongBytes(source, { offset: input.offset, length }, spelled);
+    const bytes = new LongBytes(source, { offset: input.offset, length }, isUtf8);
     input.position += length;
     this.skippedBytes += length;
     return bytes;
   }
 
-  #paidFor(length: number): number {
+  #spendOn(length: number): number {
     this.#spend(Math.max(0, Math.min(length, this.#input.remaining)));
     return length;
   }

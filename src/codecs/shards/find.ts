@@ -20,13 +20,13 @@ const NUMBERED = /^(.*-)(\d{5,})-of-(\d{5,})(\.[^/]*)?$/i;
 const HEAD_BYTES = 4096;
 
 export interface ShardFormat {
-  /** Whether a shard of this name would be of the format. It decides only where no shard is there to tell. */
+  /** Whether a shard of this name would be of the format. It is the only evidence when all shards are missing. */
   ownsName(name: string): boolean;
   open(source: ByteSource): Promise<Checkpoint>;
 }
 
 /** As a reader's `find` returns it. */
-interface FoundSet {
+interface ShardedCandidate {
   name: string;
   roots: ByteSource[];
   parts: ByteSource[];
@@ -37,7 +37,11 @@ interface FoundSet {
  * Groups a format's files into checkpoints: by an index, else by numbered names, else each by itself. `matches` has the
  * format's own files and those that pass `mayBeShardIndex`. An index of another format's shards is left out.
  */
-export async function findSharded(matches: ByteSource[], files: FileFinder, format: ShardFormat): Promise<FoundSet[]> {
+export async function findSharded(
+  matches: ByteSource[],
+  files: FileFinder,
+  format: ShardFormat,
+): Promise<ShardedCandidate[]> {
   const indexes: ByteSource[] = [];
   const own = new Set<ByteSource>();
   const areJson = await mapConcurrently(matches, isJson);
@@ -46,7 +50,7 @@ export async function findSharded(matches: ByteSource[], files: FileFinder, form
     else if (!areJson[index]) own.add(source);
     else if (await mentions(source, '"weight_map"')) indexes.push(source);
   }
-  const found: FoundSet[] = [];
+  const found: ShardedCandidate[] = [];
   const grouped = new Set<ByteSource>();
   const add = (set: ShardSet): void => {
     const parts = sourcesOf(set.shards);

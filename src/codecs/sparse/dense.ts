@@ -48,25 +48,25 @@ export function sparseSlice(array: SparseArray): Slice {
   const parts = [values, ...indexes];
   const fault = parts.find((part) => part.fault)?.fault;
   const bytes = sumOf(parts, (part) => part.bytes);
-  let marks: number[] | 'unsorted' | undefined;
+  let batchStarts: number[] | 'unsorted' | undefined;
   // Weakly, or a scan would end up holding every such array of the checkpoint.
   let sorted: WeakRef<DenseReader> | undefined;
   const open = async (): Promise<SliceData> => {
     if (fault) throw new ProblemError(fault);
     const data = await values.open();
-    marks ??= await checkedMarks(array);
+    batchStarts ??= await checkedBatchStarts(array);
     const reader =
-      marks === 'unsorted'
+      batchStarts === 'unsorted'
         ? (sorted?.deref() ?? (await sortedReader(array, data)))
-        : new DenseReader(array, data, marks);
-    if (marks === 'unsorted') sorted = new WeakRef(reader);
+        : new DenseReader(array, data, batchStarts);
+    if (batchStarts === 'unsorted') sorted = new WeakRef(reader);
     return { offset: data.offset, length: data.length, read: (start, end) => reader.read(start, end) };
   };
   return { ...wholeBox(array.shape), file: values.file, offset: values.offset, bytes, fault, open };
 }
 
 /** The position at which each batch begins. No zero is certain until all positions are known to ascend. */
-async function checkedMarks({
+async function checkedBatchStarts({
   shape,
   entries,
   run,
@@ -74,7 +74,7 @@ async function checkedMarks({
   positions,
   inAnyOrder,
 }: SparseArray): Promise<number[] | 'unsorted'> {
-  const marks: number[] = [];
+  const batchStarts: number[] = [];
   let free = 0;
   for (let start = 0; start < entries; start += BATCH) {
     const batch = await positions(start, Math.min(entries, start + BATCH));
@@ -83,9 +83,9 @@ async function checkedMarks({
       if (!(position >= free && Number.isInteger(position))) badIndexes(values.file);
       free = position + run;
     }
-    marks.push(batch[0]);
+    batchStarts.push(batch[0]);
   }
-  return free <= volume(shape) ? marks : badIndexes(values.file);
+  return free <= volume(shape) ? batchStarts : badIndexes(values.file);
 }
 
 async function sortedReader(array: SparseArray, data: SliceData): Promise<DenseReader> {
@@ -123,24 +123,24 @@ async function collect(dtype: DType, data: SliceData, start: number, end: number
 class DenseReader {
   readonly #array: SparseArray;
   readonly #values: SliceData;
-  readonly #marks: number[];
+  readonly #batchStarts: number[];
   #held: { batch: number; positions: Float64Array } | undefined;
 
-  constructor(array: SparseArray, values: SliceData, marks: number[]) {
+  constructor(array: SparseArray, values: SliceData, batchStarts: number[]) {
     this.#array = array;
     this.#values = values;
-    this.#marks = marks;
+    this.#batchStarts = batchStarts;
   }
 
   async *read(start: number, end: number): AsyncGenerator<Uint8Array> {
-    const marks = this.#marks;
+    const batchStarts = this.#batchStarts;
     const unit = bytesOf(this.#array.dtype);
     const buffer = new Uint8Array(Math.min(CHUNK, end - start) * unit);
     for (let from = start; from < end; from += CHUNK) {
       const to = Math.min(end, from + CHUNK);
       const dense = buffer.subarray(0, (to - from) * unit).fill(0);
-      const first = Math.max(0, firstIndex(marks.length, (batch) => marks[batch] > from) - 1);
-      for (let batch = first; batch < marks.length && marks[batch] < to; batch++)
+      const first = Math.max(0, firstIndex(batchStarts.length, (batch) => batchStarts[batch] > from) - 1);
+      for (let batch = first; batch < batchStarts.length && batchStarts[batch] < to; batch++)
         await this.#scatter(batch, dense, from, to);
       yield dense;
     }

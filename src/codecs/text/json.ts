@@ -133,8 +133,8 @@ export const objectOf = (value: MetadataValue | undefined): Metadata => (isJsonO
 export const listOf = (value: MetadataValue | undefined): MetadataValue[] => (Array.isArray(value) ? value : []);
 
 /**
- * Lets `edit` change a JSON object, and gives it as text again. Numbers are stand-ins meanwhile, and keep their
- * spelling: to Python, 1.0 is not 1, and Infinity is not "Infinity".
+ * Lets `edit` change a JSON object, and gives it as text again. Numbers are replaced by placeholders meanwhile,
+ * to keep their spelling: to Python, 1.0 is not 1, and Infinity is not "Infinity".
  */
 export function editJson(text: string, subject: string, edit: (object: Metadata) => void): string {
   if (!isJsonObject(parsePythonJson(text, subject))) fail('corrupt', `${subject} is damaged: it is not a JSON object.`);

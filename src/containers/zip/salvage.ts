@@ -15,7 +15,7 @@ const SEARCH_BYTES = 2 ** 18;
 
 /**
  * A writer that streams gives a member's size only after its data. `sizeOf` may know it beforehand, which saves reading
- * the member. Only then is a member given that the file ends in: with what there is of it, and 0 for its CRC.
+ * the member. If the file ends inside a member of known size, it is listed with the bytes that are there and a CRC of 0.
  * Compressed members end the walk.
  */
 export async function* membersBeforeCut(

@@ -66,8 +66,8 @@ async function openJoined(name: string, parts: ByteSource[], absent: Problem[], 
   const placed = parts.map((source, index) => ({ source, start: sumOf(parts.slice(0, index), ({ size }) => size) }));
   const joined = joinedSource(name, placed);
   const checkpoint = await open(joined).catch((thrown: unknown) => {
-    const isLack = absent.length > 0 && toProblem(thrown, name).code === 'truncated';
-    throw isLack ? new ProblemError(absent[0], absent.slice(1)) : thrown;
+    const needsAbsentPart = absent.length > 0 && toProblem(thrown, name).code === 'truncated';
+    throw needsAbsentPart ? new ProblemError(absent[0], absent.slice(1)) : thrown;
   });
   const isShort = checkpoint.tensors.some(({ slices }) => slices[0].fault?.code === 'truncated');
   // If one of several parts is cut short, everything after it has moved, and nothing tells which it is.

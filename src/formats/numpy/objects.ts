@@ -1,5 +1,5 @@
 // An array of Python objects is a pickle after the header. `np.save` of a dict of weights makes one.
-import { arrayLister, type PicklePlace } from '../../codecs/pickle/array-tensor';
+import { arrayLister, type PickleLocation } from '../../codecs/pickle/array-tensor';
 import { NUMPY_ALONE, sortContents } from '../../codecs/pickle/contents';
 import { unpickleFrom } from '../../codecs/pickle/read-pickle';
 import { unlistedProblems } from '../../codecs/pickle/unlisted';
@@ -21,7 +21,7 @@ export interface Objects {
 export async function readObjects(
   source: ByteSource,
   start: number,
-  place: PicklePlace,
+  place: PickleLocation,
   { subject, prefix, name }: { subject: string; prefix: string; name: string },
 ): Promise<Objects> {
   const { file } = place;

@@ -10,7 +10,7 @@ import type { SliceData } from '../../core/model/tensor';
 import { grouped } from '../../core/text/humanize';
 import { fail, type Problem } from '../../core/model/problem';
 import { checkedValues, verifyChecksum } from '../../codecs/checksum';
-import type { PicklePlace } from '../../codecs/pickle/array-tensor';
+import type { PickleLocation } from '../../codecs/pickle/array-tensor';
 import { unpickleFrom } from '../../codecs/pickle/read-pickle';
 import type { Pickle } from '../../codecs/pickle/unpickle';
 import { checkPickleCrc, deferredCrc, otherCrcs } from '../../containers/zip/checksums';
@@ -76,7 +76,7 @@ export async function readPickle(
   { file, members }: Archive,
   name: string,
   maxBytes = Infinity,
-): Promise<Pickle & { place: PicklePlace }> {
+): Promise<Pickle & { place: PickleLocation }> {
   const subject = `"${name}" in ${file}`;
   const member = members.get(name) ?? failDamaged(file, `its zip has no ${name}`);
   if (member.size > maxBytes) fail('limit', `${subject} is past the limit of ${grouped(maxBytes)} bytes.`, { file });

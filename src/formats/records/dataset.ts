@@ -47,7 +47,7 @@ export class Dataset<File extends WalkedFile = WalkedFile> implements RecordSet 
     this.#joinTensors = joinTensors;
   }
 
-  /** The shard that stands for all in what does not vary. */
+  /** The shard to ask about what is the same in all. */
   get typical(): File {
     return this.shards.find(({ size }) => size > 0) ?? this.shards[0];
   }
@@ -60,7 +60,7 @@ export class Dataset<File extends WalkedFile = WalkedFile> implements RecordSet 
     const [found, left] = [this.#found, this.shards.slice(this.#found.length)];
     job.expect(sumOf(left, ({ size }) => size));
     for (const shard of left) {
-      // It says for itself how much it has left.
+      // The shard adds its own remaining bytes to the total.
       job.expect(-shard.size);
       found.push(await shard.index(job));
       if (this.shards.length > 1 && shard.labelCounter) addCounts(this.#labels, shard.labelCounter);

@@ -26,9 +26,9 @@ export interface StoredArray {
   maxSlices: number;
   /** Why an absent chunk does not mean the fill value here. */
   absence?: Problem;
-  /** Hears of each key below its prefix that is no chunk. */
+  /** Is called for each key below its prefix that is no chunk. */
   onStray(key: string): void;
-  /** Hears if the fill value stands for some chunk. */
+  /** Is called if the fill value stands for some chunk. */
   onFilled: () => void;
 }
 
@@ -84,7 +84,7 @@ function* storedChunks(array: StoredArray): Generator<StoredChunk> {
   }
 }
 
-/** The first key that is a chunk's settles a separator that the header leaves open. */
+/** If the header gives no separator, that of the first chunk's key is used from then on. */
 function indexOf(key: string, { shape, keys }: Header): Shape | undefined {
   if (shape.length === 0) return key === keyOf([], keys) ? [] : undefined;
   const separator = keys.separator ?? (key.includes('/') ? '/' : '.');

@@ -134,21 +134,21 @@ function version3(json: Metadata, fields: Fields): Header {
 /** Any number of transposes, then one codec that makes bytes of the array, and then those for bytes. */
 function pipelineOf(steps: NamedCodec[], shape: Shape, dtype: DType | undefined, fields: Fields): Encoding | string {
   if (steps.length > MAX_CODECS) return `more than ${MAX_CODECS} codecs`;
-  const turns = steps.findIndex(({ name }) => name !== 'transpose');
-  if (turns < 0) fields.wrong('codecs');
-  const [{ name, configuration }, ...rest] = steps.slice(turns);
+  const transposes = steps.findIndex(({ name }) => name !== 'transpose');
+  if (transposes < 0) fields.wrong('codecs');
+  const [{ name, configuration }, ...rest] = steps.slice(transposes);
   if (name === 'sharding_indexed')
     return steps.length > 1 ? 'codecs around its shards' : shardedOf(configuration, dtype, fields);
   if (name !== 'bytes') return `the codec "${name}"`;
   const { endian } = configuration;
   if (endian !== 'big' && endian !== 'little' && dtype && bytesOf(dtype) > 1) fields.wrong('endian');
   let axes = indices(shape.length);
-  for (const step of steps.slice(0, turns)) {
+  for (const step of steps.slice(0, transposes)) {
     const order = fields.shape(step.configuration, 'order');
     if (order.length !== axes.length || !axes.every((axis) => order.includes(axis))) fields.wrong('order');
     axes = order.map((axis) => axes[axis]);
   }
-  return encodingOf(rest, endian === 'big', turns > 0 ? stridesOf(shape, axes) : undefined);
+  return encodingOf(rest, endian === 'big', transposes > 0 ? stridesOf(shape, axes) : undefined);
 }
 
 function shardedOf(configuration: Metadata, dtype: DType | undefined, fields: Fields): Encoding | string {

@@ -40,7 +40,7 @@ const VARIABLES: [RegExp, string[][]][] = [
   [/(^|\/)embedding$/, [['embeddings']]],
 ];
 
-interface Facts {
+interface KerasNames {
   displayName?: string;
   variableName?: string;
   role?: Role;
@@ -49,10 +49,10 @@ interface Facts {
 /** Tensors that would be displayed alike keep their stored names. */
 export function withKerasNames(tensors: Tensor[], attributes: Map<string, Metadata>, config: Metadata): Tensor[] {
   const saved = new SavedObjects(tensors, attributes, config);
-  const facts = tensors.map((tensor) => legacyFacts(tensor.name, attributes) ?? saved.factsOf(tensor.name));
-  const alike = groupBy(tensors.keys(), (at) => facts[at]?.displayName ?? tensors[at].name);
+  const names = tensors.map((tensor) => legacyNames(tensor.name, attributes) ?? saved.namesOf(tensor.name));
+  const alike = groupBy(tensors.keys(), (at) => names[at]?.displayName ?? tensors[at].name);
   return tensors.map((tensor, at) => {
-    const { displayName = tensor.name, variableName, role } = facts[at] ?? {};
+    const { displayName = tensor.name, variableName, role } = names[at] ?? {};
     const isNew = displayName !== tensor.name && alike.get(displayName)?.length === 1;
     return {
       ...tensor,
@@ -64,7 +64,7 @@ export function withKerasNames(tensors: Tensor[], attributes: Map<string, Metada
 }
 
 /** A group lists its layers in `layer_names`. Each is a group, in which a variable has its whole scoped name. */
-function legacyFacts(name: string, attributes: Map<string, Metadata>): Facts | undefined {
+function legacyNames(name: string, attributes: Map<string, Metadata>): KerasNames | undefined {
   // A list that is too long for one attribute is split into numbered ones.
   const lists = (group: string, key: string): boolean => [key, `${key}0`].some((own) => attributes.get(group)?.[own]);
   const parts = name.replace(/:0$/, '').split('/');
@@ -131,7 +131,7 @@ class SavedObjects {
     }
   }
 
-  factsOf(name: string): Facts | undefined {
+  namesOf(name: string): KerasNames | undefined {
     const [, path = '', number] = VARIABLE.exec(withSlashes(name)) ?? [];
     if (number === undefined) return undefined;
     const parts = path === '' ? [] : path.split('/');

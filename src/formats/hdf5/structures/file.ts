@@ -18,7 +18,7 @@ const SMALL_FILE_BYTES = 2 ** 18;
 /** These cost only the structure that has them. Any other problem, such as a lost connection, ends the reading. */
 const LOCAL_PROBLEMS: ProblemCode[] = ['corrupt', 'truncated', 'bad-checksum', 'unsupported', 'limit'];
 
-/** Is told of a part that cannot be read, so that the reading can go on with the next. */
+/** Is called for a part that cannot be read, and reading then goes on with the next. */
 export type OnLoss = (problem: Problem) => void;
 
 export interface Superblock {
@@ -99,7 +99,7 @@ export class Fields extends Cursor {
   }
 }
 
-/** One pass over a file's structures. It counts what it reads, so that no web of addresses can keep it going. */
+/** One pass over a file's structures. It counts what it reads, so that cyclic addresses cannot keep it going. */
 export class Hdf5File {
   readonly source: ByteSource;
   readonly superblock: Superblock;

@@ -12,7 +12,7 @@ import { fail, type Problem } from '../../../core/model/problem';
 import { readCatalog, type Catalog, type TensorItem } from './metadata';
 
 /** A catalog, the files that it was read from, and why any others were not. */
-export interface Listing {
+export interface LoadedCatalog {
   catalog: Catalog;
   indexes: ByteSource[];
   problems: Problem[];
@@ -27,7 +27,7 @@ export function isRankMetadata({ path }: ByteSource): boolean {
 }
 
 /** One catalog from those of all ranks. `given` are the folder's files, which tell how many ranks there were at least. */
-export async function readRankCatalogs(given: ByteSource[], name: string, files: FileFinder): Promise<Listing> {
+export async function readRankCatalogs(given: ByteSource[], name: string, files: FileFinder): Promise<LoadedCatalog> {
   const pathOf = (rank: number): string => `${folderOf(given[0].path)}__${rank}.metadata`;
   let count = 1 + given.reduce((last, source) => Math.max(last, rankOf(source)), 0);
   checkLimit('shards', count, name);

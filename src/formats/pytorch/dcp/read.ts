@@ -21,7 +21,7 @@ import { DataFiles } from './data-files';
 import { asMegatron, isMegatron, megatronParts } from './megatron';
 import { readCatalog } from './metadata';
 import { DATA_FILE } from './probe';
-import { isRankMetadata, readRankCatalogs, type Listing } from './ranks';
+import { isRankMetadata, readRankCatalogs, type LoadedCatalog } from './ranks';
 import { readValues } from './values';
 
 export { python } from './python';
@@ -46,7 +46,7 @@ function candidatesAmong(matches: ByteSource[], files: FileFinder): Candidate[] 
     const alone = whole.length + Math.min(1, ranks.length) < 2;
     const nameOf = ({ path }: ByteSource): string => (alone && folder.slice(0, -1)) || path;
     if (indexes.length === 0) {
-      return [{ name: nameOf(data[0]), roots: data, parts: [], open: () => lackMetadata(folder, data, files) }];
+      return [{ name: nameOf(data[0]), roots: data, parts: [], open: () => failWithoutMetadata(folder, data, files) }];
     }
     const found = whole.map((index): Candidate => ({
       name: nameOf(index),
@@ -64,7 +64,7 @@ function candidatesAmong(matches: ByteSource[], files: FileFinder): Candidate[] 
 
 const UNDECODED = 'The checksums of the tensors whose type is not decoded are not checked.';
 
-async function lackMetadata(folder: string, data: ByteSource[], files: FileFinder): Promise<never> {
+async function failWithoutMetadata(folder: string, data: ByteSource[], files: FileFinder): Promise<never> {
   const file = folder + METADATA;
   const names = listed(
     data.map(({ path }) => baseName(path)),
@@ -93,13 +93,13 @@ async function openWhole(index: ByteSource, files: FileFinder): Promise<Checkpoi
 }
 
 async function openRanks(given: ByteSource[], name: string, files: FileFinder): Promise<Checkpoint> {
-  const listing = await readRankCatalogs(given, name, files);
-  const reason = `${name} does not record its number of ranks. Tensors that only a later rank than these ${listing.indexes.length} saved would not be missed.`;
-  const checkpoint = await open(listing, files);
+  const loaded = await readRankCatalogs(given, name, files);
+  const reason = `${name} does not record its number of ranks. Tensors that only a later rank than these ${loaded.indexes.length} saved would not be missed.`;
+  const checkpoint = await open(loaded, files);
   return { ...checkpoint, unchecked: [...(checkpoint.unchecked ?? []), { name: 'ranks', reason }] };
 }
 
-async function open({ catalog, indexes, problems: unread }: Listing, files: FileFinder): Promise<Checkpoint> {
+async function open({ catalog, indexes, problems: unread }: LoadedCatalog, files: FileFinder): Promise<Checkpoint> {
   const [{ path }] = indexes;
   const data = new DataFiles(path, catalog.locations, files);
   const values = await readValues(catalog.values, data);

@@ -35,9 +35,9 @@ function runsOf({ archive, vectors }: OptimizerState): Run[] {
 export function cutByGroup(model: ModelState, optimizers: Optimizers): Tensor[] {
   return model.groups.flatMap((group, index) => {
     const total = countOf(group);
-    const share = roundUp(total, ALIGNMENT * optimizers.length) / optimizers.length;
+    const partitionSize = roundUp(total, ALIGNMENT * optimizers.length) / optimizers.length;
     const runs = optimizers.map((state): Run => {
-      if (isProblem(state)) return { fault: state, length: share };
+      if (isProblem(state)) return { fault: state, length: partitionSize };
       if (state.vectors.length === model.groups.length) return runsOf(state)[index];
       const { file } = state.archive;
       const message = `${file} and ${model.archive.file} differ in their number of parameter groups. They may be from different saves.`;
@@ -45,8 +45,8 @@ export function cutByGroup(model: ModelState, optimizers: Optimizers): Tensor[] 
     });
     // Only padding may be left out, so every rank's values have one place, whichever others are missing.
     for (const [rank, run] of runs.entries()) {
-      const needed = Math.max(0, Math.min(share, total - rank * share));
-      if ('archive' in run && (run.length < needed || run.length > share))
+      const needed = Math.max(0, Math.min(partitionSize, total - rank * partitionSize));
+      if ('archive' in run && (run.length < needed || run.length > partitionSize))
         mismatch(run.archive.file, run.length, needed, model);
     }
     const vector = new FlatVector(runs);
@@ -59,22 +59,22 @@ export function cutByGroup(model: ModelState, optimizers: Optimizers): Tensor[] 
   });
 }
 
-function shareOf(shape: Shape, ranks: number): number {
+function partitionSizeOf(shape: Shape, ranks: number): number {
   return Math.ceil(volume(shape) / ranks);
 }
 
-/** Every rank has an equal share of the tensor at `offset`, of which the last may be padding. */
-function sharesOf(vectors: FlatVector[], offset: number, shape: Shape): Slice[] {
-  const share = shareOf(shape, vectors.length);
+/** Every rank has an equal partition of the tensor at `offset`, of which the last may be padding. */
+function slicesAcrossRanks(vectors: FlatVector[], offset: number, shape: Shape): Slice[] {
+  const partitionSize = partitionSizeOf(shape, vectors.length);
   return vectors.flatMap((vector, rank) =>
-    vector.slices(offset, Math.min(share, volume(shape) - rank * share), shape, rank * share),
+    vector.slices(offset, Math.min(partitionSize, volume(shape) - rank * partitionSize), shape, rank * partitionSize),
   );
 }
 
 /** Stage 3. A rank's vectors need not end where the groups do. */
 export function cutByParameter(model: ModelState, optimizers: Optimizers): Tensor[] {
   const parameters = model.groups.flat();
-  const length = sumOf(parameters, ([, shape]) => shareOf(shape, optimizers.length));
+  const length = sumOf(parameters, ([, shape]) => partitionSizeOf(shape, optimizers.length));
   const vectors = optimizers.map((state) => {
     if (isProblem(state)) return new FlatVector([{ fault: state, length }]);
     const vector = new FlatVector(runsOf(state));
@@ -82,13 +82,13 @@ export function cutByParameter(model: ModelState, optimizers: Optimizers): Tenso
   });
   let offset = 0;
   return parameters.map(([name, shape]): Tensor => {
-    const slices = sharesOf(vectors, offset, shape);
-    offset += shareOf(shape, optimizers.length);
+    const slices = slicesAcrossRanks(vectors, offset, shape);
+    offset += partitionSizeOf(shape, optimizers.length);
     return { name, dtype: 'float32', shape, slices };
   });
 }
 
-/** These are in the model files: whole in the only one, or in stage 3 a share in each rank's. */
+/** These are in the model files: whole in the only one, or in stage 3 a partition in each rank's. */
 export function frozenTensors(model: ModelState, ranks: (ModelState | Problem)[]): Tensor[] {
   return model.frozen.map(([name, shape]): Tensor => {
     const own = model.fragments.get(name);
@@ -99,7 +99,7 @@ export function frozenTensors(model: ModelState, ranks: (ModelState | Problem)[]
     if (ranks.length === 1 && own.shape.length !== 1 && volume(own.shape) === volume(shape)) {
       return { name, dtype, shape: own.shape, slices: [sliceOf(model.archive, 'data', own)] };
     }
-    const length = shareOf(shape, ranks.length);
+    const length = partitionSizeOf(shape, ranks.length);
     const vectors = ranks.map((state) => {
       if (isProblem(state)) return new FlatVector([{ fault: state, length }]);
       const { archive } = state;
@@ -107,7 +107,7 @@ export function frozenTensors(model: ModelState, ranks: (ModelState | Problem)[]
       const fits = view?.dtype === dtype && view.shape.length === 1 && view.shape[0] === length;
       return new FlatVector([fits ? { archive, view, length } : { fault: lacks(archive.file), length }]);
     });
-    return { name, dtype, shape, slices: sharesOf(vectors, 0, shape) };
+    return { name, dtype, shape, slices: slicesAcrossRanks(vectors, 0, shape) };
   });
 }
 

@@ -26,7 +26,7 @@ const COUNT_BYTES = 8;
 const MAGIC_BYTES = 32;
 
 /** `offset` is that of its bytes, which follow the count. */
-type Placed = Storage & { offset: number };
+type PlacedStorage = Storage & { offset: number };
 
 /** What one call of torch.save wrote. */
 interface Save extends Pick<Checkpoint, 'tensors' | 'metadata' | 'problems'> {
@@ -106,12 +106,12 @@ async function readPickles(source: ByteSource, offset: number): Promise<Pickle[]
 }
 
 /** Past a key that the object does not describe, nothing can be placed. */
-function placeStorages(object: Pickle, keys: Pickle): { placed: Map<string, Placed>; end?: number } {
+function placeStorages(object: Pickle, keys: Pickle): { placed: Map<string, PlacedStorage>; end?: number } {
   const described = new Map<string, Storage>();
   for (const storage of object.references.map(storageOf)) {
     if (storage && !described.has(storage.key)) described.set(storage.key, storage);
   }
-  const placed = new Map<string, Placed>();
+  const placed = new Map<string, PlacedStorage>();
   let offset = keys.end;
   for (const key of Array.isArray(keys.value) ? keys.value : []) {
     const storage = typeof key === 'string' && described.get(key);
@@ -122,7 +122,7 @@ function placeStorages(object: Pickle, keys: Pickle): { placed: Map<string, Plac
   return { placed, end: offset };
 }
 
-function sliceOf(source: ByteSource, view: View, storage: Placed | undefined): Slice {
+function sliceOf(source: ByteSource, view: View, storage: PlacedStorage | undefined): Slice {
   const file = source.path;
   const misplaced = 'its storages are not where its pickle says';
   if (!storage || storage.bytes !== view.storage.bytes) return damagedSlice(file, view.shape, view.length, misplaced);

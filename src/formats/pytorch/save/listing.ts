@@ -1,5 +1,5 @@
 // From what a pickle holds to the model, whichever container it came in.
-import { arrayLister, type PicklePlace } from '../../../codecs/pickle/array-tensor';
+import { arrayLister, type PickleLocation } from '../../../codecs/pickle/array-tensor';
 import type { Contents } from '../contents';
 import { whyNoValues, type View } from '../saved-tensor';
 import { checkedShape } from '../../../core/model/box';
@@ -11,7 +11,7 @@ import { tiesAmong } from './ties';
 
 export function tensorsOf(
   { tensors }: Pick<Contents, 'tensors'>,
-  place: PicklePlace,
+  place: PickleLocation,
   sliceOf: (view: View) => Slice,
 ): Tensor[] {
   const { file } = place;

@@ -152,11 +152,11 @@ async function join(set: string, ranks: Shard[], degrees: Degrees, open: OpenFil
     layerCounts.set(stage, Math.max(layerCounts.get(stage) ?? 0, Number(LAYER.exec(name)?.[0] ?? -1) + 1));
   const firsts = firstLayers(layerCounts, degrees);
 
-  const sharesOf = (name: string): number => (EXPERT.test(name) ? degrees.expertTensor : degrees.tensor);
+  const partsOf = (name: string): number => (EXPERT.test(name) ? degrees.expertTensor : degrees.tensor);
   const pieces = weights.map(({ rank, tensor, name, stage }): Piece & { name: string } => ({
     rank,
     tensor,
-    share: coordinates[rank].tensor % sharesOf(name),
+    part: coordinates[rank].tensor % partsOf(name),
     name: `model.${name}`
       .replace(LAYER, (layer) => String(Number(layer) + (firsts.get(stage) ?? 0)))
       .replace(EXPERT, (expert) =>
@@ -167,16 +167,16 @@ async function join(set: string, ranks: Shard[], degrees: Degrees, open: OpenFil
     groupBy(pieces, ({ name }) => name),
     ([name, own]) => {
       const { stage, expert } = coordinates[own[0].rank];
-      const absent = (share: number): Problem | undefined =>
+      const absent = (part: number): Problem | undefined =>
         opened
           .filter(
             (_, at) =>
               coordinates[at].stage === stage &&
-              coordinates[at].tensor % sharesOf(name) === share &&
+              coordinates[at].tensor % partsOf(name) === part &&
               (coordinates[at].expert === expert || !EXPERT.test(name)),
           )
           .find(isProblem);
-      return joinPieces(name, own, splitOf(name), { shares: sharesOf(name), set, absent });
+      return joinPieces(name, own, splitOf(name), { parts: partsOf(name), set, absent });
     },
   );
   return { ...listing, tensors: [...tensors, ...states] };

@@ -42,11 +42,11 @@ function splitOf({ name, shape }: Tensor, width: number): Split {
 
 async function join(set: string, ranks: Shard[], width: number, open: OpenFile): Promise<Checkpoint> {
   const { opened, stored, listing } = await openRanks(ranks, open);
-  const pieces = stored.map((piece) => ({ ...piece, share: piece.rank }));
+  const pieces = stored.map((piece) => ({ ...piece, part: piece.rank }));
   const absent = (rank: number): Problem | undefined => [opened[rank]].find(isProblem);
   const tensors = Array.from(
     groupBy(pieces, ({ tensor }) => tensor.name),
-    ([name, own]) => joinPieces(name, own, splitOf(own[0].tensor, width), { shares: ranks.length, set, absent }),
+    ([name, own]) => joinPieces(name, own, splitOf(own[0].tensor, width), { parts: ranks.length, set, absent }),
   );
   return { ...listing, tensors };
 }

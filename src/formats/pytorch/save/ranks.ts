@@ -1,6 +1,6 @@
 // The files that the ranks of a job each wrote with torch.save, and what every way of joining them shares.
 import { failWith } from '../../../codecs/damage';
-import type { PicklePlace } from '../../../codecs/pickle/array-tensor';
+import type { PickleLocation } from '../../../codecs/pickle/array-tensor';
 import type { Pickle } from '../../../codecs/pickle/unpickle';
 import { findShard, isProblem, openShards, sourcesOf, type Shard } from '../../../codecs/shards/shard';
 import type { ByteSource } from '../../../core/io/byte-source';
@@ -16,7 +16,7 @@ import { regionsOf } from './zipped';
 export interface RankFile {
   source: ByteSource;
   archive: Archive;
-  pickle: Pickle & { place: PicklePlace };
+  pickle: Pickle & { place: PickleLocation };
 }
 
 export interface RankTensor {

@@ -14,38 +14,38 @@ export type Split = number | 'copied' | 'unknown';
 
 export interface Piece extends RankTensor {
   /** Its position along the axis that is cut. */
-  share: number;
+  part: number;
 }
 
-/** One tensor from its pieces. `absent` says why a share of `shares` has none. */
+/** One tensor from its pieces. `absent` says why a part of `parts` has none. */
 export function joinPieces(
   name: string,
   pieces: Piece[],
   split: Split,
-  { shares, set, absent }: { shares: number; set: string; absent: (share: number) => Problem | undefined },
+  { parts, set, absent }: { parts: number; set: string; absent: (part: number) => Problem | undefined },
 ): Tensor {
   const [{ tensor: first }] = pieces;
-  if (split === 'unknown' && shares > 1) {
+  if (split === 'unknown' && parts > 1) {
     const why = warning(
       'unsupported',
-      `It is not known how the ranks of ${set} share some tensors. Open a rank's file.`,
+      `It is not known how the ranks of ${set} part some tensors. Open a rank's file.`,
     );
     return opaqueTensor(name, first.dtype, first.shape, storedBytes(first), why);
   }
   const axis = typeof split === 'number' && split < first.shape.length ? split : undefined;
-  const startOf = (share: number): number[] => first.shape.map((length, at) => (at === axis ? share * length : 0));
-  const placed = pieces.map(({ rank, share, tensor }): Tensor => ({
+  const startOf = (part: number): number[] => first.shape.map((length, at) => (at === axis ? part * length : 0));
+  const placed = pieces.map(({ rank, part, tensor }): Tensor => ({
     ...tensor,
     name,
     tiedTo: undefined,
-    shape: tensor.shape.map((length, at) => (at === axis ? shares * length : length)),
-    slices: tensor.slices.map((slice) => ({ ...slice, rank, start: startOf(share) })),
+    shape: tensor.shape.map((length, at) => (at === axis ? parts * length : length)),
+    slices: tensor.slices.map((slice) => ({ ...slice, rank, start: startOf(part) })),
   }));
   const joined = joinRanks(placed, set);
-  for (let share = 0; axis !== undefined && share < shares; share++) {
-    const fault = pieces.some((piece) => piece.share === share) ? undefined : absent(share);
+  for (let part = 0; axis !== undefined && part < parts; part++) {
+    const fault = pieces.some((piece) => piece.part === part) ? undefined : absent(part);
     if (fault)
-      joined.slices.push(unreadableSlice({ start: startOf(share), size: first.shape }, fault.file ?? '', 0, fault));
+      joined.slices.push(unreadableSlice({ start: startOf(part), size: first.shape }, fault.file ?? '', 0, fault));
   }
   return joined;
 }

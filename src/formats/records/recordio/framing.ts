@@ -39,7 +39,7 @@ export async function readFrame(source: ByteSource, offset: number): Promise<Fra
   }
 }
 
-/** dmlc only cuts at multiples of 4, so any other cut gives ML-IO away. */
+/** dmlc only cuts at multiples of 4, so any other cut shows that ML-IO wrote it. */
 export function showsMlIo({ parts }: Frame): boolean {
   return parts.slice(0, -1).some(({ length }) => length % 4 !== 0);
 }

@@ -44,7 +44,7 @@ interface RecordStorage {
   dialect: Dialect;
   /** Greater than every number that is a key. */
   nextKey: number;
-  /** The `.lst`, if there is one, and what came of holding it against the records. */
+  /** The `.lst`, if there is one, and the result of checking it against the records. */
   list?: { file: string; used: boolean; addsLabels: boolean };
 }
 
@@ -72,7 +72,7 @@ export class RecordFile implements WalkedFile {
   #walk: Walk;
   #keys: KeyIndex | undefined;
   #names: NameList | undefined;
-  /** What the walked records say of themselves, until the `.lst` has been held against it. */
+  /** What the walked records say of themselves, until the `.lst` has been checked against it. */
   #headers = new LabelTable();
   #match: ListMatch | undefined;
   #columns: Columns | undefined;
@@ -259,7 +259,7 @@ export class RecordFile implements WalkedFile {
         content,
         key,
         name: line?.path || undefined,
-        labels: richer(own, line),
+        labels: fullerLabels(own, line),
         ids: own?.ids,
       });
     }
@@ -367,13 +367,13 @@ export class RecordFile implements WalkedFile {
       parts: frame.parts.length,
       name: line?.path || undefined,
       text: this.kind === text ? await startOfText(payload) : undefined,
-      labels: rowLabels(richer(own, line), maxLabels),
+      labels: rowLabels(fullerLabels(own, line), maxLabels),
     };
   }
 }
 
 /** A list can have labels that were not packed. */
-function richer(own: Brief | undefined, line: ListLine | undefined): Brief['labels'] | undefined {
+function fullerLabels(own: Brief | undefined, line: ListLine | undefined): Brief['labels'] | undefined {
   const isRicher = line && line.labels.length > (own?.labels.values.length ?? 0);
   return isRicher ? { type: 'float64', values: line.labels } : own?.labels;
 }

@@ -37,7 +37,7 @@ const CAUSES: Record<Defect, string> = {
 interface Snapshot {
   walk: IndexSnapshot<Defect>;
   labels: LabelCounter;
-  /** The feature that they were counted in. */
+  /** The feature whose values `labels` counts. */
   label?: string;
   compressionProblem?: Problem;
 }

@@ -13,7 +13,7 @@ const MAGICS = { manifest: '\x0c\xdb\x3a\x2a', node: '\x0c\xdb\x20\xde' };
 const CRC_BYTES = 4;
 const NUMBER_BYTES = 8;
 
-/** Hears of memory before it is taken, and throws if that is too much. */
+/** Is called before memory is allocated, and throws if the total is too much. */
 export type Spend = (bytes: number) => void;
 
 export interface DataFile {

@@ -1,4 +1,4 @@
-// Holds an `.lst` against the records. One that was made again after packing would give them other images' names.
+// Checks an `.lst` against the records. One that was made again after packing would give them other images' names.
 import { warning, type Problem } from '../../../../core/model/problem';
 import type { LabelCounts } from '../../../../core/model/records';
 import { counted, grouped } from '../../../../core/text/humanize';
@@ -10,7 +10,7 @@ import type { NameList } from './name-list';
 
 /** In place of an id: the record has none. */
 const NO_ID = -1;
-/** Less its id, for a record that is a header alone, as those in which InsightFace keeps its ranges. No list need have it. */
+/** A record with a header and no content, like InsightFace's ranges, is noted as this minus its id. It needs no line. */
 const NO_CONTENT = -2;
 
 export interface ListMatch {

@@ -16,7 +16,7 @@ export interface PayloadKind {
     head(payload: ByteSource): Promise<Uint8Array | undefined>;
     read(bytes: Uint8Array): Brief | undefined;
   };
-  /** The same during a walk, where it can be had from a payload's first bytes. */
+  /** The id and labels during a walk, for a kind that has them in a payload's first bytes. */
   header?: { maxBytes: number; read(bytes: Uint8Array, at: number, length: number): PayloadHeader | undefined };
   /** What follows the header, or undefined if nothing is meant to. Without this, a payload is all content. */
   contentOf?(payload: Uint8Array): Uint8Array | undefined;

@@ -17,7 +17,7 @@ export function damageProblems(walk: Walk, file: string): Problem[] {
   });
 }
 
-/** Holds an `.idx` against the records that were found. Both are in ascending order. */
+/** Checks an `.idx` against the records that were found. Both are in ascending order. */
 export function indexProblems(
   { offsets }: Walk,
   keys: KeyIndex,

@@ -21,11 +21,9 @@ import { plan as planExtract } from '../../write/extract';
 import { plan as packing } from './pack';
 import { plan as sageMaker } from './sagemaker';
 
-const planCopy = (records: Dataset<RecordFile>, ranges: Ranges, stem: string): OutputPlan =>
-  copy.plan({ records, options: { records: ranges }, stem });
-const planPack = (files: ByteSource[], stem: string): OutputPlan => packing({ files, stem });
-const planSageMaker = (matrix: OutputTensor, labels: OutputTensor | undefined, stem: string): OutputPlan =>
-  sageMaker({ options: { matrix, labels }, stem });
+const planCopy = (records, ranges, stem) => copy.plan({ records, options: { records: ranges }, stem });
+const planPack = (files, stem) => packing({ files, stem });
+const planSageMaker = (matrix, labels, stem) => sageMaker({ options: { matrix, labels }, stem });
 
 const sourcesOf = (contents) => filesOf(contents).map((file) => inputFile(file));
 const linesOf = (bytes) => decodeText(bytes).trim().split(/\r?\n/);
