@@ -30,8 +30,8 @@ export class PickleCursor extends Cursor {
   /** Once it has run out: how many bytes it would need at least. */
   needed: number | undefined;
 
-  constructor(bytes: Uint8Array, subject: string, position = 0, base = 0) {
-    super(bytes, subject, position);
+  constructor(bytes: Uint8Array, subject: string, base = 0) {
+    super(bytes, subject);
     this.base = base;
   }
 

@@ -10,7 +10,7 @@ const WINDOW_BYTES = 64 * 1024;
 /** Long runs of bytes are jumped over, and become `LongBytes`. `subject` begins a sentence. */
 export async function unpickleFrom(source: ByteSource, subject: string, start = 0): Promise<Pickle> {
   const machine = new Machine(source);
-  let input = new PickleCursor(await readUpTo(source, start, WINDOW_BYTES), subject, 0, start);
+  let input = new PickleCursor(await readUpTo(source, start, WINDOW_BYTES), subject, start);
   for (;;) {
     try {
       return machine.run(input);
@@ -22,12 +22,8 @@ export async function unpickleFrom(source: ByteSource, subject: string, start = 
       checkLimit('headerBytes', base + needed - start - machine.skippedBytes, subject);
       const kept = bytes.subarray(offset - base);
       const more = Math.max(WINDOW_BYTES, kept.length, base + needed - offset - kept.length);
-      input = new PickleCursor(
-        concatBytes([kept, await readUpTo(source, offset + kept.length, more)]),
-        subject,
-        0,
-        offset,
-      );
+      const added = await readUpTo(source, offset + kept.length, more);
+      input = new PickleCursor(concatBytes([kept, added]), subject, offset);
     }
   }
 }

@@ -31,9 +31,9 @@ const STEPS = { container: 2, dict: 8, entry: 2, global: 50 };
 /** Bytes are held if they are short, or of middling length while there is room. */
 const HELD_BYTES = { short: 256, middling: 256 * 1024, total: 8 * 2 ** 20 };
 
-/** Interprets the pickle that begins at `start`. `subject` begins a sentence: "The pickle in model.pt". */
-export function unpickle(bytes: Uint8Array, subject: string, start = 0): Pickle {
-  return new Machine().run(new PickleCursor(bytes, subject, start));
+/** Interprets a pickle that is in memory. `subject` begins a sentence: "The pickle in model.pt". */
+export function unpickle(bytes: Uint8Array, subject: string): Pickle {
+  return new Machine().run(new PickleCursor(bytes, subject));
 }
 
 export class Machine {

@@ -12,7 +12,7 @@ import { failDamaged } from '../damage';
 import { isJsonObject, objectOf, parseJson } from '../text/json';
 import { mergeShards, type ShardSet } from './merge';
 import { hasIndexName } from './probe';
-import { findListedShard, findShard, sourcesOf, type Shard } from './shard';
+import { findListedShard, findShard, isProblem, sourcesOf, type Shard } from './shard';
 import { indexedName, namesOnlyAbsentShards, successorOf } from './stale-index';
 import { looksLikeJson, mentions, readTextFile } from '../text/text-file';
 
@@ -68,7 +68,7 @@ export async function findSharded(
   for (const index of indexes) {
     try {
       const set = await readIndex(index, files);
-      if (!set.shards.some(({ path, file }) => ('stream' in file && own.has(file)) || format.ownsName(path))) continue;
+      if (!set.shards.some(({ path, file }) => (!isProblem(file) && own.has(file)) || format.ownsName(path))) continue;
       if (namesOnlyAbsentShards(set)) stale.push(set);
       else add(set);
     } catch (thrown) {

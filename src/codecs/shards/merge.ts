@@ -46,13 +46,13 @@ export async function mergeShards(
     const part = parts[number];
     if (isProblem(part)) {
       problems.push(withLostNames(part, shard));
-      if ('stream' in file) files.push({ path: file.path, size: file.size, role, rest: 'damage' });
+      if (!isProblem(file)) files.push({ path: file.path, size: file.size, role, rest: 'damage' });
       continue;
     }
     files.push(...part.files.map((own) => ({ ...own, role })));
     for (const tensor of part.tensors) tensors.push(tensor);
     for (const problem of [...part.problems, ...disagreements(set.name, shard, part.tensors)]) problems.push(problem);
-    addMetadata(metadata, part.metadata, baseName('stream' in file ? file.path : shard.path));
+    addMetadata(metadata, part.metadata, baseName(isProblem(file) ? shard.path : file.path));
   }
   const checksums = parts.flatMap((part) => ('tensors' in part && part.checksums) || []);
   const unchecked = [set, ...parts].flatMap((part) => ('unchecked' in part && part.unchecked) || []);

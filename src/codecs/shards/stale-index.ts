@@ -5,6 +5,7 @@ import type { Checkpoint } from '../../core/model/checkpoint';
 import { ProblemError, warning } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
 import type { ShardSet } from './merge';
+import { isProblem } from './shard';
 
 type Open = (shard: ByteSource) => Promise<Checkpoint>;
 
@@ -14,7 +15,7 @@ export function indexedName(path: string): string {
 }
 
 export function namesOnlyAbsentShards({ shards }: ShardSet): boolean {
-  return shards.every(({ file }) => 'code' in file && file.code === 'missing-file');
+  return shards.every(({ file }) => isProblem(file) && file.code === 'missing-file');
 }
 
 /**
@@ -22,7 +23,7 @@ export function namesOnlyAbsentShards({ shards }: ShardSet): boolean {
  * else those that between them hold exactly its tensors.
  */
 export async function successorOf(stale: ShardSet, others: ShardSet[], open: Open): Promise<ShardSet | undefined> {
-  const whole = others.filter(({ shards }) => shards.every(({ file }) => 'stream' in file));
+  const whole = others.filter(({ shards }) => shards.every(({ file }) => !isProblem(file)));
   const namesake = whole.find(({ name }) => looseName(name) === looseName(indexedName(stale.name)));
   const shards = namesake?.shards ?? (await holdersOf(stale, whole, open));
   if (!shards) return undefined;
@@ -41,7 +42,7 @@ async function holdersOf(stale: ShardSet, sets: ShardSet[], open: Open): Promise
   const unheld = new Set(listedNames);
   const holders: ShardSet['shards'] = [];
   for (const shard of sets.flatMap(({ shards }) => shards)) {
-    const names = 'stream' in shard.file ? await namesIn(open, shard.file) : [];
+    const names = isProblem(shard.file) ? [] : await namesIn(open, shard.file);
     if (names.length === 0 || !names.every((name) => listedNames.has(name))) continue;
     // Two files with the same tensor are two models, and there is no telling which the index meant.
     if (!names.every((name) => unheld.delete(name))) return undefined;

@@ -48,7 +48,7 @@ async function findInJson(source: ByteSource, files: FileFinder): Promise<Candid
   if (lists.length === 0) return problems.slice(0, 1).map((problem) => brokenFile(source, new ProblemError(problem)));
   const locations = new Set(lists.flatMap((list) => [list, ...list.tensors]).flatMap(({ location }) => location ?? []));
   const blobs: Blobs = new Map([...locations].map((location) => [location, findBlob(location, source, files)]));
-  const parts = [...new Set(blobs.values())].filter((blob) => 'stream' in blob);
+  const parts = [...new Set(blobs.values())].flatMap((blob) => (isProblem(blob) ? [] : blob));
   return [{ name: source.path, roots: [source], parts, open: () => open(source, descriptor, blobs, parts) }];
 }
 
@@ -108,7 +108,7 @@ function paddedRegion({ byteOffset = 0, byteLength = 0 }: TensorList): Region {
 
 function missingPadding({ location, tensors, byteOffset = 0, byteLength = 0 }: TensorList, blobs: Blobs): Problem[] {
   const blob = location === undefined ? undefined : blobs.get(location);
-  if (!blob || !('stream' in blob) || byteOffset + byteLength <= blob.size) return [];
+  if (!blob || isProblem(blob) || byteOffset + byteLength <= blob.size) return [];
   if (tensors.some((entry) => byteOffset + entry.byteOffset + entry.byteLength > blob.size)) return [];
   const message = `${blob.path} has every value, but is shorter than the ${grouped(byteOffset + byteLength)} bytes that its list declares, so lamp will refuse it.`;
   return [warning('truncated', message, { file: blob.path })];

@@ -1,5 +1,5 @@
 // An ONNX model is one ModelProto, with no index: https://github.com/onnx/onnx/blob/main/onnx/onnx.proto
-import { findListedShard } from '../../codecs/shards/shard';
+import { findListedShard, isProblem } from '../../codecs/shards/shard';
 import { unclaimedInDataFiles } from '../../codecs/unclaimed';
 import type { ByteSource } from '../../core/io/byte-source';
 import { entryOf } from '../../core/collections';
@@ -82,7 +82,7 @@ async function readModel(file: ProtoFile, files: FileFinder, models: Checkpoint[
   } catch (thrown) {
     problem ??= toProblem(thrown, source.path);
   }
-  const parts = [...new Set(external.values())].filter((part) => 'stream' in part);
+  const parts = [...new Set(external.values())].flatMap((part) => (isProblem(part) ? [] : part));
   const dataFiles = parts.map(({ path, size }): CheckpointFile => ({
     path,
     size,

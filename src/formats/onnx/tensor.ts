@@ -3,6 +3,7 @@ import { isFourBit, unpackNibbles } from '../../codecs/nibbles';
 import { WIRE, type Field } from '../../codecs/protobuf/read';
 import { isFixedWidth, repeatedFieldDecoder } from '../../codecs/protobuf/repeated-field';
 import { rawBytes, rawSlice } from '../../codecs/raw-slice';
+import { isProblem } from '../../codecs/shards/shard';
 import { checkedShape, volume, wholeBox, type Shape } from '../../core/model/box';
 import type { ByteRange, ByteSource } from '../../core/io/byte-source';
 import type { DType } from '../../core/model/dtype';
@@ -103,7 +104,7 @@ function externalSlice(model: string, pairs: Map<string, string>, dtype: DType, 
     return damagedSlice(model, shape, bytes, 'it gives an impossible place for external data');
   }
   const source = locate(location);
-  if (!('stream' in source)) return unreadableSlice(wholeBox(shape), source.file ?? model, bytes, source);
+  if (isProblem(source)) return unreadableSlice(wholeBox(shape), source.file ?? model, bytes, source);
   return rawSlice(source, { offset, length: length || bytes }, dtype, shape, model);
 }
 

@@ -40,7 +40,7 @@ export interface Archive {
   cut?: Problem;
 }
 
-export function isArchive({ members }: Zip): boolean {
+export function isTorchArchive({ members }: Zip): boolean {
   return members.some(({ name }) => OBJECT_MEMBER.test(name));
 }
 

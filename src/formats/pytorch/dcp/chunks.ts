@@ -1,3 +1,4 @@
+import { isProblem } from '../../../codecs/shards/shard';
 import { memberOf, openView, readArchive, readPickle } from '../archive';
 import { decodedType } from '../dtypes';
 import { notDecoded, savedTensor, whyNoValues } from '../saved-tensor';
@@ -30,7 +31,7 @@ export function toTensor({ name, type, shape, chunks }: TensorItem, data: DataFi
 function toSlice({ start, size, place, replicas }: Chunk, dtype: DType, data: DataFiles): Slice {
   const bytes = volume(size) * bytesOf(dtype);
   const source = data.holding(place);
-  if (!('stream' in source)) return unreadableSlice({ start, size }, source.file ?? '', bytes, source);
+  if (isProblem(source)) return unreadableSlice({ start, size }, source.file ?? '', bytes, source);
   let opened: SliceData | undefined;
   return {
     start,
@@ -64,6 +65,6 @@ async function openChunk(source: ByteSource, place: StorageInfo, dtype: DType, s
     return fail('index-mismatch', message, { file });
   }
   const member = memberOf(archive, 'data', saved);
-  if (!('open' in member)) throw new ProblemError(member);
+  if (isProblem(member)) throw new ProblemError(member);
   return openView(archive, member, saved);
 }

@@ -17,7 +17,7 @@ export class DataFiles {
   }
 
   get present(): ByteSource[] {
-    return [...new Set(this.#byLocation.values())].filter((file) => 'stream' in file);
+    return [...new Set(this.#byLocation.values())].flatMap((file) => (isProblem(file) ? [] : file));
   }
 
   get absences(): Problem[] {
@@ -29,7 +29,7 @@ export class DataFiles {
     const file = this.#index;
     const source = this.#byLocation.get(place.location);
     if (!source) return damageIn(file, 'it does not say where a chunk lies');
-    if (!('stream' in source)) return source;
+    if (isProblem(source)) return source;
     if (place.offset + place.length > source.size) return cutShort(source);
     if (!place.transformed) return source;
     const message = `${source.path} was saved through an extension, such as compression, which is not read.`;

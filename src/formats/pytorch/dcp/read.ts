@@ -1,4 +1,5 @@
 // PyTorch's Distributed Checkpoint: a folder with a `.metadata` file, and data files from each rank.
+import { isProblem } from '../../../codecs/shards/shard';
 import { unclaimedBytes } from '../../../codecs/unclaimed';
 import { isJsonObject } from '../../../codecs/text/json';
 import { decodedType } from '../dtypes';
@@ -86,9 +87,9 @@ async function openWhole(index: ByteSource, files: FileFinder): Promise<Checkpoi
   const data = new DataFiles(index.path, catalog.locations, files);
   const places = [...catalog.tensors.flatMap(({ chunks }) => chunks), ...catalog.values].map(({ place }) => place);
   const byFile = [...groupBy(places, (place) => data.holding(place))];
-  if (byFile.some(([file]) => !('stream' in file))) return checkpoint;
+  if (byFile.some(([file]) => isProblem(file))) return checkpoint;
   for (const [file, own] of byFile)
-    if ('stream' in file) checkpoint.problems.push(...(await unclaimedBytes(file, own)));
+    if (!isProblem(file)) checkpoint.problems.push(...(await unclaimedBytes(file, own)));
   return checkpoint;
 }
 

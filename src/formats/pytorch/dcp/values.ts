@@ -1,5 +1,6 @@
 // What is no tensor, such as the epoch or a learning rate, is a small torch.save zip in a data file.
 import type { PyDict } from '../../../codecs/pickle/values';
+import { isProblem } from '../../../codecs/shards/shard';
 import { readArchive, readPickle } from '../archive';
 import { otherCrcs } from '../../../containers/zip/checksums';
 import { readZip } from '../../../containers/zip/read';
@@ -36,7 +37,7 @@ export async function readValues(items: ValueItem[], data: DataFiles): Promise<V
     const { name, place } = item;
     byName.set(name, '(cannot be read)');
     const source = data.holding(place);
-    if (!('stream' in source)) {
+    if (isProblem(source)) {
       problems.set(source.message, source);
     } else if (isRuntimeState(item)) {
       byName.delete(name);

@@ -1,7 +1,7 @@
 // The files of torch.save and torch.jit.save. https://github.com/pytorch/pytorch/blob/main/torch/serialization.py
 import { unclaimedBytes } from '../../../codecs/unclaimed';
 import { findSharded } from '../../../codecs/shards/find';
-import { isArchive, readArchive } from '../archive';
+import { isTorchArchive, readArchive } from '../archive';
 import { readZip } from '../../../containers/zip/read';
 import { isZip, visibleZipNames } from '../../../containers/zip/probe';
 import { readUpTo, type ByteSource } from '../../../core/io/byte-source';
@@ -49,7 +49,7 @@ async function isOtherZip(source: ByteSource, head: Uint8Array): Promise<boolean
   if (first.endsWith('.npy')) return true;
   if (FIRST_MEMBER.test(first) && first.endsWith('/data.pkl')) return false;
   try {
-    return !isArchive(await readZip(source));
+    return !isTorchArchive(await readZip(source));
   } catch (thrown) {
     if (isAbort(thrown)) throw thrown;
     // Opening it will say what is wrong.

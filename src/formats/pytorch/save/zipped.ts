@@ -1,4 +1,5 @@
 // The zip container, which is the default since PyTorch 1.6 and the only one for TorchScript.
+import { isProblem } from '../../../codecs/shards/shard';
 import { ZIP_RECORD_BYTES } from '../../../containers/zip/probe';
 import {
   deferredCrcOf,
@@ -70,7 +71,7 @@ export function sliceOf(archive: Archive, folder: string, view: View): Slice {
   const { file } = archive;
   const box = wholeBox(view.shape);
   const member = memberOf(archive, folder, view);
-  if (!('open' in member)) return unreadableSlice(box, file, view.length, member);
+  if (isProblem(member)) return unreadableSlice(box, file, view.length, member);
   const checksum = deferredCrcOf(archive, member, view);
   const ratio = member.compressed && member.size > 0 ? member.storedSize / member.size : 1;
   return {

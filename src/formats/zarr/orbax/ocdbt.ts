@@ -68,7 +68,7 @@ export class Ocdbt implements Store {
 
   async #walk(ref: NodeRef): Promise<void> {
     const file = this.#file(ref.file.path);
-    if (!('stream' in file)) throw new ProblemError(file);
+    if (isProblem(file)) throw new ProblemError(file);
     const { offset, length } = ref;
     const node = await readNode(subSource(file, { offset, length }), ref, this.#spend);
     this.used.get(file)?.push({ kind: 'header', label: 'index', offset, length });
@@ -120,7 +120,7 @@ export class Ocdbt implements Store {
     const bytes = range.length;
     if (files[at] < 0) return { file: inline.path, bytes, open: () => subSource(inline, range) };
     const file = this.#file(table[files[at]].path);
-    if (!('stream' in file)) return lostValue(file.file ?? this.#manifest.path, bytes, file);
+    if (isProblem(file)) return lostValue(file.file ?? this.#manifest.path, bytes, file);
     if (range.offset + bytes > file.size) return lostValue(file.path, bytes, cutShort(file));
     return { file: file.path, offset: range.offset, bytes, open: () => subSource(file, range) };
   }
