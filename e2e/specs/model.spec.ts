@@ -13,7 +13,7 @@ test('a mixture of experts folds into a few rows, in which the odd layer can be 
   await map.focus();
   for (const key of ['ArrowRight', 'ArrowRight', 'ArrowRight', 'ArrowRight']) await map.press(key);
   await expect(page.getByText('layers.3.block_sparse_moe.experts.2.w1.weight: std 0 ')).toContainText(
-    'The oddest of 4',
+    'The most unusual of 4',
   );
   const { width } = (await map.boundingBox())!;
   await map.click({ position: { x: (5.5 * width) / 8, y: 7.5 * 20 } });

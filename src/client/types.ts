@@ -15,7 +15,6 @@ export type { Zone } from '../api/drops/placing';
 export type { CheckedRow, DatasetView, NamedBytes, RecordDetail } from '../session/views/records';
 export type { Token, TokenSearch } from '../api/tokens/types';
 export type { RecordQuery } from '../api/records/query';
-export type { ColumnId } from '../api/table/sorting';
 export type { TableQuery, TableRow } from '../session/views/table/tensor-table';
 export type { TableFilter } from '../api/table/filter';
 export type { Cell, Extent, TensorDetail, TensorView } from '../session/views/tensor/tensor';

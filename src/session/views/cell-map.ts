@@ -1,4 +1,5 @@
 // A map of coloured cells, with a row for each kind of tensor. Where a cell stands for several, it shows the most unusual.
+import { clamp } from '../../core/clamp';
 import { median } from '../../core/collections';
 import { HEAT_MARKS } from '../../core/model/heat-marks';
 
@@ -43,7 +44,7 @@ export function scaleOver(kind: MapScale['kind'], readings: Iterable<Reading>): 
 
 export function cellsOfRow(columns: Reading[][], { kind, reach }: MapScale): MapRow['cells'] {
   const typical = kind === 'ratio' ? median(columns.flat().flatMap(({ value }) => value ?? [])) : undefined;
-  /** Not yet held to the colours' range, so that the odder of two extreme cells still wins. */
+  /** Not yet clamped, so that of two cells beyond the scale the further one wins. */
   const levelOf = ({ value, reference = typical }: Reading): number | undefined => {
     if (value === undefined) return undefined;
     // The square root makes a small amount look different from zero.
@@ -55,14 +56,14 @@ export function cellsOfRow(columns: Reading[][], { kind, reach }: MapScale): Map
           : value / reach;
     return level || 0;
   };
-  const oddness = (reading: Reading): number =>
+  const deviation = (reading: Reading): number =>
     reading.mark
       ? Infinity
       : Math.min(Number.MAX_VALUE, Math.abs(levelOf(reading) ?? 0)) - Number(reading.value === undefined);
   return columns.map((readings) => {
     if (readings.length === 0) return null;
-    const oddest = readings.reduce((best, reading) => (oddness(reading) > oddness(best) ? reading : best));
-    const level = levelOf(oddest);
-    return { reference: typical, ...oddest, level: level && Math.max(-1, Math.min(1, level)), count: readings.length };
+    const shown = readings.reduce((best, reading) => (deviation(reading) > deviation(best) ? reading : best));
+    const level = levelOf(shown);
+    return { reference: typical, ...shown, level: level && clamp(level, -1, 1), count: readings.length };
   });
 }

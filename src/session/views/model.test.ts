@@ -7,7 +7,7 @@ const experts = (scales: number[]) =>
   filesOf(lampList(Object.fromEntries(scales.map((scale, at) => [`layers.0.experts.${at}.w`, [-scale, scale]]))));
 const onlyCell = (session, statistic) => session.model(new Job(), statistic).sections[0].rows[0].cells[0];
 
-test('a cell shows the oddest expert by its figure, also past the strongest colour', async () => {
+test('a cell shows the most unusual expert by its figure, also past the strongest colour', async () => {
   const session = await scannedSession(experts([1, 9, 1, 500, 1, 1]));
   expect(onlyCell(session, 'std')).toMatchObject({ name: 'layers.0.experts.3.w', level: 1 });
 });

@@ -6,10 +6,14 @@ import { ConvertButton } from '../convert/ConvertButton';
 import { ModelPicker } from '../convert/ModelPicker';
 import { useAnswer } from '../session/use-answer';
 import { useView, usePaneState } from '../session/view';
-import { column, DataTable, FIRST_ROWS, type Column } from '../widgets/DataTable';
+import { column, type Column } from '../table/column';
+import { DataTable, FIRST_ROWS } from '../widgets/DataTable';
+import { Facts, Name } from '../widgets/labels';
 import { Wait } from '../widgets/Wait';
 import './adapter.css';
 import { sortedRows, type Figure, type Row } from './sorting';
+
+const FIRST_SORT = { column: 'name', descending: false };
 
 export function AdapterTab(): ReactNode {
   const { serial } = useView((view) => view.partner);
@@ -26,7 +30,7 @@ export function AdapterTab(): ReactNode {
     <div className="adapter">
       <div className="adapter-head">
         <Wait on={view} doing="Reading" />
-        {view.data && <Facts adapter={view.data} />}
+        {view.data && <Description adapter={view.data} />}
         <div className="row wrap">
           <ModelPicker purpose="partner" />
           {chosen && <ConvertButton testId="merge">Merge…</ConvertButton>}
@@ -43,7 +47,11 @@ export function AdapterTab(): ReactNode {
   );
 }
 
-function Facts({ adapter: { method, ranks, alphas, targets, base, refusal } }: { adapter: AdapterView }): ReactNode {
+function Description({
+  adapter: { method, ranks, alphas, targets, base, refusal },
+}: {
+  adapter: AdapterView;
+}): ReactNode {
   const facts = {
     Method: method,
     Rank: listed(ranks.map(String)),
@@ -53,17 +61,7 @@ function Facts({ adapter: { method, ranks, alphas, targets, base, refusal } }: {
   };
   return (
     <>
-      <dl className="row wrap">
-        {Object.entries(facts).map(
-          ([term, text]) =>
-            text && (
-              <div key={term}>
-                <dt className="muted">{term}</dt>
-                <dd>{visible(text)}</dd>
-              </div>
-            ),
-        )}
-      </dl>
+      <Facts facts={Object.entries(facts)} />
       {refusal && <p className="note warning">It cannot be merged: {visible(refusal)}.</p>}
     </>
   );
@@ -88,9 +86,7 @@ function columnsFor(greatest: number | undefined): Column<Row>[] {
   return [
     column('name', 'weight', { width: 260, grow: 1, words: true }, ({ name, rank }) => (
       <>
-        <span className="clip name" title={visible(name)}>
-          <bdi>{visible(name)}</bdi>
-        </span>
+        <Name text={name} />
         {rank === undefined && <span className="badge neutral">replaced</span>}
       </>
     )),
@@ -103,23 +99,22 @@ function columnsFor(greatest: number | undefined): Column<Row>[] {
 
 function Changes({ rows, changes }: { rows: AdapterRow[]; changes: WeightChange[] | undefined }): ReactNode {
   const [[start, end], setRange] = useState(FIRST_ROWS);
-  const [{ id, desc }, setSort] = usePaneState('adapter sort', { id: 'name', desc: false });
-  const sorted = useMemo(() => sortedRows(changes ?? rows, id, desc), [rows, changes, id, desc]);
+  const [sort, setSort] = usePaneState('adapter sort', FIRST_SORT);
+  const sorted = useMemo(() => sortedRows(changes ?? rows, sort.column, sort.descending), [rows, changes, sort]);
   const columns = useMemo(
     () => columnsFor(changes?.reduce((max, { relativeL2 }) => Math.max(max, relativeL2 ?? 0), 0)),
     [changes],
   );
   const page = useMemo(() => ({ start, rows: sorted.slice(start, end) }), [sorted, start, end]);
   return (
-    <DataTable<Row>
+    <DataTable
       label="Adapted weights"
       columns={columns}
       total={sorted.length}
       page={page}
       onRange={setRange}
-      sorting={{ id, desc, onChange: (by, down) => setSort({ id: by, desc: down }) }}
-      isSelected={() => false}
-      onPick={() => {}}
+      sort={sort}
+      onSort={setSort}
     />
   );
 }

@@ -1,3 +1,4 @@
+import type { ScaleContinuousNumeric } from 'd3-scale';
 import type { ReactNode } from 'react';
 import { figure } from '../../core/text/humanize';
 import { digitsFor } from '../widgets/text';
@@ -30,6 +31,22 @@ export function ticksOf(scale: Scale, count: number, integers = false): Tick[] {
   const digits = digitsFor(Math.max(...values.map(Math.abs)), values[1] - values[0]);
   const ticks = values.map((value) => ({ at: scale(value), label: figure(value, Math.max(3, digits)) }));
   return ticks.some(({ label }) => label.length > 9) ? ticks.filter((_, index) => index % 2 === 0) : ticks;
+}
+
+/** Only those of a logarithmic scale's ticks that have room for a label. */
+export function logTicksOf(scale: ScaleContinuousNumeric<number, number>, count: number): Tick[] {
+  const values = scale.ticks(count).filter((value) => scale.tickFormat(count)(value) !== '');
+  return values.map((value) => ({ at: scale(value), label: figure(value, 3) }));
+}
+
+/** A line through points that are given in pixels. `dot` is the radius of each one's dot, or 0 for none. */
+export function Series({ index, points, dot }: { index: number; points: number[][]; dot: number }): ReactNode {
+  return (
+    <g color={seriesColour(index)}>
+      <polyline className="curve" points={points.join(' ')} />
+      {dot > 0 && points.map(([x, y], at) => <circle key={at} cx={x} cy={y} r={dot} fill="currentColor" />)}
+    </g>
+  );
 }
 
 interface Props {

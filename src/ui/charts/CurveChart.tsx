@@ -6,7 +6,8 @@ import { Section } from '../widgets/Section';
 import { figure } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { useSize } from '../widgets/use-size';
-import { Axes, seriesColour, ticksOf } from './Axes';
+import { Axes, logTicksOf, Series, seriesColour, ticksOf } from './Axes';
+import { LegendItem } from './Legend';
 import { SavePicture } from './SavePicture';
 import { cursorKeys } from './cursor-keys';
 
@@ -29,8 +30,7 @@ export function CurveChart({ curve: { title, xLabel, yLabel, series } }: { curve
   const x = scaleLinear(xRange, [frame.left, frame.right]);
   const log = scale === 'Log';
   const y = (log ? scaleLog(yRange, [frame.bottom, frame.top]) : scaleLinear(yRange, [frame.bottom, frame.top])).nice();
-  const logTicks = y.ticks(5).filter((value) => y.tickFormat(5)(value) !== '');
-  const yTicks = log ? logTicks.map((value) => ({ at: y(value), label: figure(value, 3) })) : ticksOf(y, 5);
+  const yTicks = log ? logTicksOf(y, 5) : ticksOf(y, 5);
   const near = pointer === undefined ? xRange[1] : x.invert(pointer);
   const [at] = all.reduce((best, point) => (Math.abs(point[0] - near) < Math.abs(best[0] - near) ? point : best));
   const steps = [...new Set(all.map(([step]) => step))].sort((a, b) => a - b);
@@ -61,11 +61,12 @@ export function CurveChart({ curve: { title, xLabel, yLabel, series } }: { curve
             {pointer !== undefined && <line x1={x(at)} x2={x(at)} y1={frame.top} y2={frame.bottom} />}
           </g>
           {series.map(({ name, points }, index) => (
-            <g key={name} color={seriesColour(index)}>
-              <polyline className="curve" points={points.map(([px, py]) => `${x(px)},${y(py)}`).join(' ')} />
-              {points.length <= MAX_DOTS &&
-                points.map(([px, py], dot) => <circle key={dot} cx={x(px)} cy={y(py)} r={2} fill="currentColor" />)}
-            </g>
+            <Series
+              key={name}
+              index={index}
+              points={points.map(([px, py]) => [x(px), y(py)])}
+              dot={points.length <= MAX_DOTS ? 2 : 0}
+            />
           ))}
         </svg>
         <figcaption className="row wrap legend" aria-live="polite">
@@ -75,10 +76,9 @@ export function CurveChart({ curve: { title, xLabel, yLabel, series } }: { curve
           {series.map(({ name, points }, index) => {
             const value = points.find(([px]) => px === at)?.[1];
             return (
-              <span key={name} className="row">
-                <span className="swatch" style={{ background: seriesColour(index) }} />
+              <LegendItem key={name} colour={seriesColour(index)}>
                 {name} <b>{value === undefined ? 'not recorded' : figure(value, 5)}</b>
-              </span>
+              </LegendItem>
             );
           })}
         </figcaption>

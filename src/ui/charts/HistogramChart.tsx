@@ -1,14 +1,18 @@
 import { scaleLinear, scaleLog } from 'd3-scale';
 import { useState, type PointerEvent, type ReactNode } from 'react';
 import type { Histogram, Interval } from '../../client/types';
+import { clamp } from '../../core/clamp';
 import { sumOf } from '../../core/collections';
 import { counted, figure, grouped } from '../../core/text/humanize';
 import { compact, digitsFor, percent } from '../widgets/text';
 import { useSize } from '../widgets/use-size';
 import { Axes, ticksOf, type Frame, type Tick } from './Axes';
 import { cursorKeys } from './cursor-keys';
-import { labelsApart } from './mark-labels';
 import { SavePicture } from './SavePicture';
+
+/** Wide enough for any digit or letter of a label. */
+const CHARACTER_PIXELS = 7;
+const GAP = 6;
 
 const HEIGHT = 156;
 const MIN_DRAG_PIXELS = 4;
@@ -51,12 +55,10 @@ export function HistogramChart({ histogram, before, log, xLabel, noun, nameOf, m
     : scaleLinear([0, max], [frame.bottom, frame.top]);
 
   const binAt = (pixel: number): number =>
-    Math.max(
+    clamp(
+      xs.findLastIndex((edge) => edge <= pixel),
       0,
-      Math.min(
-        counts.length - 1,
-        xs.findLastIndex((edge) => edge <= pixel),
-      ),
+      counts.length - 1,
     );
   const hovered = pointer === undefined ? undefined : binAt(pointer);
   const pixelOf = (event: PointerEvent): number => event.clientX - event.currentTarget.getBoundingClientRect().left;
@@ -184,4 +186,16 @@ function binText({ edges, integral }: Histogram, bin: number, nameOf?: (value: n
   if (integral) return high - low === 1 ? (nameOf?.(low) ?? grouped(low)) : `${grouped(low)} to ${grouped(high - 1)}`;
   const digits = digitsFor(Math.max(Math.abs(low), Math.abs(high)), high - low) + 2;
   return low === high ? figure(low, 9) : `${figure(low, digits)} to ${figure(high, digits)}`;
+}
+
+/** Those whose labels do not touch. The middle one comes first, and then the others from the ends inwards. */
+function labelsApart(marks: Tick[]): Tick[] {
+  const middle = (marks.length - 1) / 2;
+  const rank = (mark: Tick): number => Math.abs(marks.indexOf(mark) - middle) || Infinity;
+  const touch = (a: Tick, b: Tick): boolean =>
+    Math.abs(a.at - b.at) < ((a.label.length + b.label.length) * CHARACTER_PIXELS) / 2 + GAP;
+  const shown: Tick[] = [];
+  for (const mark of marks.toSorted((a, b) => rank(b) - rank(a)))
+    if (!shown.some((other) => touch(mark, other))) shown.push(mark);
+  return marks.filter((mark) => shown.includes(mark));
 }

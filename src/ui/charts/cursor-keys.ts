@@ -1,4 +1,5 @@
 import type { DOMAttributes, KeyboardEvent } from 'react';
+import { clamp } from '../../core/clamp';
 
 const PAGE_STEPS = 10;
 
@@ -24,7 +25,7 @@ export function cursorKeys({ at, count, moveTo, actions }: Cursor): DOMAttribute
   const onKeyDown = (event: KeyboardEvent): void => {
     if (count === 0 || event.altKey || event.ctrlKey || event.metaKey) return;
     const [target, action] = [targets[event.key], actions?.[event.key]];
-    if (target !== undefined) moveTo(Math.max(0, Math.min(count - 1, target)), event.shiftKey);
+    if (target !== undefined) moveTo(clamp(target, 0, count - 1), event.shiftKey);
     else if (action) action();
     else return;
     event.preventDefault();

@@ -3,6 +3,7 @@ import type { ComparisonOverview } from '../../client/types';
 import { changeText, mostMoved, settingText } from '../../core/text/changes';
 import { grouped, listed } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
+import { Name } from '../widgets/labels';
 
 type Summary = NonNullable<ComparisonOverview['summary']>;
 
@@ -37,9 +38,7 @@ function Groups({ title, groups }: { title: string; groups: Summary['kinds'] }):
       <h3>{title}</h3>
       {shown.map((group) => (
         <Fragment key={group.name}>
-          <span className="clip name" title={`${visible(group.name)}: ${group.changed} of ${group.tensors} changed`}>
-            <bdi>{visible(group.name)}</bdi>
-          </span>
+          <Name text={group.name} title={`${group.name}: ${group.changed} of ${group.tensors} changed`} />
           <span title="Relative L2">{changeText(group)}</span>
           <span className="label-bar" style={{ width: `${(100 * (group.relativeL2 ?? 0)) / greatest}%` }} />
         </Fragment>

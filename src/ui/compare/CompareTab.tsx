@@ -1,5 +1,6 @@
 import { useEffect, useState, type ReactNode } from 'react';
-import type { ComparisonOverview, Overview, PairRow, PairSort } from '../../client/types';
+import type { ComparisonOverview, Overview, PairRow } from '../../client/types';
+import { isError } from '../../core/model/problem';
 import { counted, grouped } from '../../core/text/humanize';
 import { stopComparing } from '../session/comparing';
 import { useAnswer } from '../session/use-answer';
@@ -7,10 +8,9 @@ import { paneState, setPaneState, usePaneState } from '../session/view';
 import { pick } from '../shell/FileInputs';
 import { CopyCommand } from '../widgets/CopyButton';
 import { DataTable, FIRST_ROWS } from '../widgets/DataTable';
-import { Icon } from '../widgets/Icon';
 import { Split } from '../widgets/Split';
-import { VerdictText } from '../widgets/VerdictText';
 import { visible } from '../../core/text/visible';
+import { Verdict } from '../widgets/Verdict';
 import { AlignmentForm } from './AlignmentForm';
 import { Movement, SettingChanges } from './Changes';
 import { PAIR_COLUMNS } from './columns';
@@ -18,18 +18,13 @@ import './compare.css';
 import { PairInspector } from './PairInspector';
 import { FIRST_SORT } from './show-pair';
 
-const NO_ROWS = { start: 0, rows: [] };
-
 export function CompareTab({ comparison }: { comparison: NonNullable<Overview['comparison']> }): ReactNode {
   const { serial, titles, format, done, sound, verdict, command, problems, alignment, autoRules } = comparison;
-  const errors = problems.filter(({ severity }) => severity === 'error');
+  const errors = problems.filter(isError);
   return (
     <>
       <div className="compare-head">
-        <h2 className={`verdict row ${done ? (sound ? 'good' : '') : 'muted'}`}>
-          {sound && <Icon name="check" />}
-          <VerdictText text={verdict} />
-        </h2>
+        <Verdict tone={sound ? 'good' : done ? undefined : 'muted'} text={verdict} />
         <div className="row wrap">
           <p className="muted clip sides">
             <b>A</b> {visible(titles[0])} <b>B</b> {visible(titles[1])} ({format})
@@ -80,16 +75,13 @@ function Pairs({
         label="Compared tensors"
         columns={PAIR_COLUMNS}
         total={page?.total ?? 0}
-        page={page ?? NO_ROWS}
+        page={page}
         onRange={(next) => {
           setPicked(selected);
           setRange(next);
         }}
-        sorting={{
-          id: sort.column,
-          desc: sort.descending,
-          onChange: (id, descending) => setSort({ column: id as PairSort['column'], descending }),
-        }}
+        sort={sort}
+        onSort={setSort}
         isSelected={({ pair }) => pair === selected?.pair}
         reveal={reveal}
         keyOf={({ pair }) => pair}

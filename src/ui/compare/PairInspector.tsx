@@ -3,6 +3,7 @@ import type { PairRow } from '../../client/types';
 import { shapeText, volume, type Shape } from '../../core/model/box';
 import { counted, figure } from '../../core/text/humanize';
 import { HistogramChart } from '../charts/HistogramChart';
+import { LegendItem } from '../charts/Legend';
 import { useHistogramView } from '../charts/use-histogram-view';
 import { HeatMap } from '../heat/HeatMap';
 import { ExtremeButtons } from '../inspector/ExtremeButtons';
@@ -93,12 +94,8 @@ function Histograms({ pair, serial }: { pair: number; serial: number }): ReactNo
         <Wait on={answer} doing="Counting" />
       </div>
       <p className="row legend">
-        <span className="row">
-          <span className="swatch before" /> A
-        </span>
-        <span className="row">
-          <span className="swatch" style={{ background: 'var(--bar)' }} /> B
-        </span>
+        <LegendItem className="before">A</LegendItem>
+        <LegendItem colour="var(--bar)">B</LegendItem>
         {answer.data && outside(answer.data)}
       </p>
     </Section>

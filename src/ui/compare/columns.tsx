@@ -2,8 +2,9 @@ import type { ReactNode } from 'react';
 import type { PairRow } from '../../client/types';
 import { dimensions } from '../../core/model/box';
 import { figure, grouped } from '../../core/text/humanize';
-import { column, type Column } from '../widgets/DataTable';
 import { visible } from '../../core/text/visible';
+import { column, type Column } from '../table/column';
+import { Name } from '../widgets/labels';
 import { digitsFor } from '../widgets/text';
 
 /** Enough digits to tell a cosine from 1. */
@@ -51,9 +52,7 @@ function Change({ row: { likeness, obstacle, relativeL2, nonFiniteChanges, share
 export const PAIR_COLUMNS: Column<PairRow>[] = [
   column('name', 'name', { width: 260, grow: 1, words: true }, ({ name, was }) => (
     <>
-      <span className="clip name" title={visible(name)}>
-        <bdi>{visible(name)}</bdi>
-      </span>
+      <Name text={name} />
       {was !== undefined && (
         <span className="badge neutral" title={`In A it is ${visible(was)}`}>
           renamed

@@ -1,9 +1,10 @@
 import { useEffect, useRef, type ReactNode } from 'react';
 import { canPickFolder, type ConvertMenu } from '../../client/saving';
+import type { Result } from '../../client/types';
 import { baseName } from '../../core/io/paths';
+import { byteSize } from '../../core/text/humanize';
 import { probeAgainstSource } from '../probe/probing';
 import { changeRecordQuery } from '../records/actions';
-import { DownloadNote } from '../remote/DownloadNote';
 import { convertsApart } from '../session/converting';
 import { useJob } from '../session/jobs';
 import { useSession } from '../session/session';
@@ -153,5 +154,18 @@ function Dialog({ menu, form: key, onClose }: Props & { menu: ConvertMenu }): Re
         </button>
       </div>
     </dialog>
+  );
+}
+
+/** Nothing, if the files are local. */
+function DownloadNote({ download }: Pick<Result<'plan'>, 'download'>): ReactNode {
+  const remoteBytes = useSession((session) => session.overview?.remoteBytes ?? 0);
+  if (remoteBytes === 0) return null;
+  if (!download) return <span className="muted">Converting downloads up to {byteSize(remoteBytes)}.</span>;
+  return (
+    <span className="muted">
+      Converting downloads about {byteSize(download.bytes)}
+      {download.forScan > 0 && ', as it checks the unscanned values before it writes them'}.
+    </span>
   );
 }

@@ -1,11 +1,12 @@
-import { useRef, type ChangeEvent, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { chosenFiles } from '../../client/dropped-files';
 import { visible } from '../../core/text/visible';
 import { useJob } from '../session/jobs';
 import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
 import { useView } from '../session/view';
-import { FocusableButton } from '../widgets/FocusableButton';
+import { FileButton } from '../widgets/FileButton';
+import { Failure } from '../widgets/labels';
 import { chooseModel, type ModelPurpose } from './choose-model';
 
 const OTHER = { none: 'No model', button: 'Choose a folder…' };
@@ -25,16 +26,11 @@ export function ModelPicker({ purpose }: { purpose: ModelPurpose }): ReactNode {
   // A comparison's B is the probe's too.
   const compared = useSession((session) => session.overview?.comparison?.titles[1]);
   const menu = useAnswer('modelMenu', [purpose], { keep: true, version: [serial, compared] }).data;
-  const filesInput = useRef<HTMLInputElement>(null);
-  const input = useRef<HTMLInputElement>(null);
+
   if (!menu) return null;
   const { role, choices, chosen } = menu;
   const { label, none, button } = WORDS[purpose === 'partner' ? role : purpose];
-  const onFiles = ({ currentTarget }: ChangeEvent<HTMLInputElement>): void => {
-    const files = chosenFiles(currentTarget.files ?? []);
-    currentTarget.value = '';
-    if (files.length > 0) void chooseModel(purpose, files);
-  };
+  const onFiles = (files: File[]): void => void chooseModel(purpose, chosenFiles(files));
   return (
     <>
       <span className="row partner">
@@ -52,32 +48,17 @@ export function ModelPicker({ purpose }: { purpose: ModelPurpose }): ReactNode {
             </option>
           ))}
         </select>
-        <FocusableButton disabled={opening} onClick={() => input.current?.click()}>
+        <FileButton disabled={opening} testId={`${purpose}-folder`} takes="folder" onFiles={onFiles}>
           {button}
-        </FocusableButton>
-        <input
-          ref={input}
-          data-testid={`${purpose}-folder`}
-          type="file"
-          {...{ webkitdirectory: '' }}
-          hidden
-          onChange={onFiles}
-        />
+        </FileButton>
         {/* The probe's other model may be one file, such as a GGUF. */}
         {purpose === 'probe' && (
-          <>
-            <FocusableButton disabled={opening} onClick={() => filesInput.current?.click()}>
-              Choose files…
-            </FocusableButton>
-            <input ref={filesInput} data-testid={`${purpose}-files`} type="file" multiple hidden onChange={onFiles} />
-          </>
+          <FileButton disabled={opening} testId="probe-files" takes="files" onFiles={onFiles}>
+            Choose files…
+          </FileButton>
         )}
       </span>
-      {failure?.purpose === purpose && (
-        <p className="note error" role="alert">
-          {visible(failure.message)}
-        </p>
-      )}
+      {failure?.purpose === purpose && <Failure message={failure.message} />}
     </>
   );
 }

@@ -4,6 +4,8 @@ import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import type { FormProps } from './form';
 
+const BADGES = { loss: 'error', warning: 'warning', change: 'neutral', info: 'neutral' };
+
 export function PlanPreview({ plan, change }: { plan: PlanView; change?: FormProps['change'] }): ReactNode {
   const { files, fileCount, bytes, tensors, records, notes, renames, renameCount } = plan;
   const about = files.some(({ estimated }) => estimated) ? 'about ' : '';
@@ -67,7 +69,7 @@ function NoteList({ notes, change }: { notes: ShownNote[]; change?: FormProps['c
     <ul className="notes">
       {notes.map(({ kind, message, tensors = [], count, remedy }) => (
         <li key={message}>
-          <span className={`badge ${kind === 'loss' ? 'error' : kind}`}>{kind === 'info' ? 'note' : kind}</span>
+          <span className={`badge ${BADGES[kind]}`}>{kind === 'info' ? 'note' : kind}</span>
           <div>
             {visible(message)}
             {count > 0 && (

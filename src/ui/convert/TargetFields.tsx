@@ -73,14 +73,7 @@ function OptionField({ option, menu, ...props }: FormProps & { option: Option; m
         </Check>
       );
     case 'choice':
-      return (
-        <Select
-          {...props}
-          field={field}
-          label={label}
-          options={[['', placeholder ?? ''], ...choices.map((choice): [string, string] => [choice, choice])]}
-        />
-      );
+      return <Select {...props} field={field} label={label} options={[['', placeholder ?? ''], ...choices]} />;
     case 'integer':
     case 'size':
       // A number input would hand over what it cannot read as if nothing were typed.

@@ -4,12 +4,10 @@ import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { useSession } from '../session/session';
 import { useView } from '../session/view';
-import { AverageFields } from './AverageFields';
 import { Check, Line, Select, Suggesting, Text } from './fields';
 import type { Chosen, FormProps } from './form';
 import { ModelPicker } from './ModelPicker';
 import { RenameFields } from './RenameFields';
-import { RepairFields } from './RepairFields';
 
 /** Which tensors go out, and what is done to them. */
 export function TensorFields({
@@ -163,5 +161,50 @@ export function TensorFields({
         </Line>
       )}
     </>
+  );
+}
+
+function AverageFields({ runSteps, ...props }: FormProps & { runSteps: number }): ReactNode {
+  const { average } = props.form;
+  return (
+    <Line title="Average">
+      <span className="row">
+        <Select
+          {...props}
+          change={(change) => props.change({ averageLast: '2', ...props.form, ...change })}
+          field="average"
+          label="Average"
+          options={[
+            ['', 'No average'],
+            runSteps > 1 && ['last', "The run's last steps"],
+            ['chosen', 'With other checkpoints'],
+          ]}
+        />
+        {average === 'last' && (
+          <Text {...props} field="averageLast" label="Steps to average" inputMode="numeric" size={4} />
+        )}
+      </span>
+      {average === 'chosen' && <ModelPicker purpose="average" />}
+    </Line>
+  );
+}
+
+/** The fixes that the findings offer. */
+function RepairFields({ repair, fill, ...props }: FormProps & { repair: boolean; fill: boolean }): ReactNode {
+  if (!repair && !fill) return null;
+  return (
+    <Line title="Repair">
+      {repair && (
+        <Check {...props} field="repair">
+          Repair <span className="muted">(unwrap names, and untie a head that has its own values)</span>
+        </Check>
+      )}
+      {fill && (
+        <Check {...props} field="fill">
+          Fill missing tensors from another model
+        </Check>
+      )}
+      {props.form.fill === true && <ModelPicker purpose="fill" />}
+    </Line>
   );
 }

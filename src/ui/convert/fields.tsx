@@ -1,4 +1,5 @@
 import { useId, type InputHTMLAttributes, type ReactNode } from 'react';
+import { Dropdown } from '../widgets/Dropdown';
 import { textOf, type FormProps } from './form';
 
 /** One line of the form: its title, and its controls. */
@@ -62,25 +63,17 @@ type SelectProps = FormProps & {
   field: string;
   label: string;
   testId?: string;
-  options: (false | undefined | [value: string, label: string])[];
+  options: (false | string | [value: string, label: string])[];
 };
 
 export function Select({ form, change, field, label, testId, options }: SelectProps): ReactNode {
   return (
-    <select
+    <Dropdown
       aria-label={label}
       data-testid={testId}
+      options={options.filter((option) => option !== false)}
       value={textOf(form, field)}
-      onChange={(event) => change({ [field]: event.target.value })}
-    >
-      {options.map(
-        (option) =>
-          option && (
-            <option key={option[0]} value={option[0]}>
-              {option[1]}
-            </option>
-          ),
-      )}
-    </select>
+      onChange={(value) => change({ [field]: value })}
+    />
   );
 }

@@ -3,6 +3,7 @@ import type { Segment } from '../../client/types';
 import type { RegionKind } from '../../core/model/file-layout';
 import { byteSize, counted, grouped } from '../../core/text/humanize';
 import { cursorKeys } from '../charts/cursor-keys';
+import { LegendItem } from '../charts/Legend';
 import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
 import { showTensor } from '../session/view';
@@ -59,10 +60,9 @@ export function ByteMapBar({ path, size }: { path: string; size: number }): Reac
       <Wait on={answer} doing="Mapping" />
       <p className="row wrap legend">
         {totals.map(([kind, bytes]) => (
-          <span key={kind} className="row">
-            <span className={`swatch region-${kind}`} />
+          <LegendItem key={kind} className={`region-${kind}`}>
             {NAMES[kind]} <b>{byteSize(bytes)}</b> {percent(bytes, size)}
-          </span>
+          </LegendItem>
         ))}
         <span className="push clip" aria-live="polite">
           {hovered && describe(hovered)}

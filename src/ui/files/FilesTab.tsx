@@ -1,7 +1,9 @@
 import { type ReactNode } from 'react';
 import type { CheckpointOverview, Overview } from '../../client/types';
 import { byteSize, counted, grouped } from '../../core/text/humanize';
-import { UnlistedNote } from '../drops/UnlistedNote';
+import { partialListings } from '../drops/listing';
+import { openListed, viewToRestore } from '../session/opening';
+import { useSession } from '../session/session';
 import { usePaneState } from '../session/view';
 import { pick } from '../shell/FileInputs';
 import { Section } from '../widgets/Section';
@@ -73,5 +75,23 @@ export function FilesTab({
         </Section>
       )}
     </div>
+  );
+}
+
+/** Shown if a large folder was opened without its numbered text files. */
+function UnlistedNote(): ReactNode {
+  const listing = useSession(({ source }) => source && partialListings.get(source.files));
+  if (!listing) return null;
+  const listAll = (): void => {
+    const { source, overview } = useSession.getState();
+    void openListed(() => listing.all(), viewToRestore(source, overview));
+  };
+  return (
+    <p className="note neutral row banner">
+      To open this large folder quickly, {counted(listing.unlisted, 'numbered text file')} were skipped.
+      <button className="link" onClick={listAll}>
+        Include them
+      </button>
+    </p>
   );
 }

@@ -1,18 +1,18 @@
 import { useState, type ReactNode } from 'react';
+import { createPortal } from 'react-dom';
 import type { Health, Overview } from '../../client/types';
 import { counted, grouped } from '../../core/text/humanize';
+import { ConvertDialog } from '../convert/ConvertButton';
 import { ProblemList } from '../problems/ProblemList';
 import { useAnswer } from '../session/use-answer';
-import { showTensor } from '../session/view';
+import { showTensor, usePaneState } from '../session/view';
+import { Boundary } from '../widgets/Boundary';
 import { Section } from '../widgets/Section';
 import { visible } from '../../core/text/visible';
-import { ToneIcon } from '../widgets/ToneIcon';
-import { VerdictText } from '../widgets/VerdictText';
+import { Verdict } from '../widgets/Verdict';
 import { Wait } from '../widgets/Wait';
-import { FindingBadge } from './FindingBadge';
-import { FixButton } from './FixButton';
 import './health.css';
-import { KINDS } from './kinds';
+import { FindingBadge, KINDS } from './kinds';
 import { CheckButtons, OtherParts } from './OtherParts';
 import { ProfileChart } from './ProfileChart';
 
@@ -28,10 +28,7 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
   const { tone, text } = overview.verdict;
   return (
     <div className="scroll health">
-      <h2 className={`verdict row ${tone}`}>
-        <ToneIcon tone={tone} />
-        <VerdictText text={text} />
-      </h2>
+      <Verdict tone={tone} text={text} />
       <CheckButtons verdict={overview.verdict} />
       {sides && (
         <p className="muted health-side">
@@ -119,6 +116,28 @@ function Findings({
           </ul>
         </details>
       </li>
+    </>
+  );
+}
+
+/** Opens the conversion that applies a finding's fix, together with those of the other faults. */
+function FixButton({ fix, conversion }: { fix: string; conversion: Health['repair'] }): ReactNode {
+  const [open, setOpen] = useState(false);
+  const [, setForm] = usePaneState('repair', {});
+  const fills = fix.startsWith('--fill-from');
+  const show = (): void => {
+    setForm({ ...conversion, [fills ? 'fill' : 'repair']: true });
+    setOpen(true);
+  };
+  return (
+    <>
+      <button className="fix" onClick={show}>
+        {fills ? 'Fill from…' : 'Repair…'}
+      </button>
+      {/* Outside the list, whose styles it would take. */}
+      <Boundary>
+        {open && createPortal(<ConvertDialog form="repair" onClose={() => setOpen(false)} />, document.body)}
+      </Boundary>
     </>
   );
 }

@@ -1,12 +1,13 @@
-import { useRef, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { Health, Overview } from '../../client/types';
 import { byteSize, counted } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { choose } from '../session/opening';
 import { rescan } from '../session/scanning';
 import { useSession } from '../session/session';
+import { FileButton } from '../widgets/FileButton';
 import { Section } from '../widgets/Section';
-import { ToneIcon } from '../widgets/ToneIcon';
+import { ToneIcon } from '../widgets/Verdict';
 
 /** More than any list of hashes, and less than a tab can hold. */
 const MAX_REFERENCE_BYTES = 2 ** 28;
@@ -41,10 +42,9 @@ export function OtherParts({ health: { others, moreOthers } }: { health: Health 
 
 export function CheckButtons({ verdict }: { verdict: Overview['verdict'] }): ReactNode {
   const isReady = useSession(({ phase }) => phase === 'ready');
-  const input = useRef<HTMLInputElement>(null);
-  const checkAgainst = (file: File | undefined): Promise<void> | undefined =>
-    file &&
-    rescan(async (client) => {
+
+  const checkAgainst = ([file]: File[]): void =>
+    void rescan(async (client) => {
       if (file.size > MAX_REFERENCE_BYTES) throw new Error(`${file.name} is too large for a SHA256SUMS or a report.`);
       await client.remote.checkEverything({ name: file.name, text: await file.text() });
     });
@@ -60,19 +60,15 @@ export function CheckButtons({ verdict }: { verdict: Overview['verdict'] }): Rea
           Check the rest ({byteSize(verdict.uncheckedBytes)})
         </button>
       )}
-      <button disabled={!isReady} title="A SHA256SUMS, or a saved report" onClick={() => input.current?.click()}>
+      <FileButton
+        disabled={!isReady}
+        title="A SHA256SUMS, or a saved report"
+        testId="check-against"
+        takes="file"
+        onFiles={checkAgainst}
+      >
         Check against…
-      </button>
-      <input
-        ref={input}
-        type="file"
-        hidden
-        data-testid="check-against"
-        onChange={({ target }) => {
-          void checkAgainst(target.files?.[0]);
-          target.value = '';
-        }}
-      />
+      </FileButton>
     </div>
   );
 }

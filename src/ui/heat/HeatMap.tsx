@@ -5,18 +5,19 @@ import { intersect, sameShape, type Box, type Shape } from '../../core/model/box
 import { selectionBetween, type Selection } from '../../core/model/selection';
 import { counted, figure } from '../../core/text/humanize';
 import { Axes, ticksOf } from '../charts/Axes';
+import { LegendItem, MarkLegend, Ramp } from '../charts/Legend';
 import { SavePicture } from '../charts/SavePicture';
 import type { Plane } from '../inspector/PlanePicker';
 import { usePreferences } from '../session/preferences';
 import { useAnswer } from '../session/use-answer';
 import { FocusableButton } from '../widgets/FocusableButton';
 import { digitsFor } from '../widgets/text';
-import { useMedia } from '../widgets/use-media';
+import { useColourScheme } from '../widgets/use-media';
 import { useSize } from '../widgets/use-size';
 import { Wait } from '../widgets/Wait';
 import './heat.css';
 import { MARGIN_PIXELS, MarginBars, marginText, STATISTIC_NAMES, StatisticSelect } from './Margins';
-import { farOffPixels, MARKS, paint, pixelText, RAMPS } from './paint';
+import { farOffPixels, MARKS, paint, pixelText, RAMPS, type Rgb } from './paint';
 import { useHeatGestures, type Point } from './use-heat-gestures';
 import {
   around,
@@ -100,7 +101,7 @@ export function HeatMap({ source, shape, plane, centre, borders = [], focus, fil
       ),
     ),
   );
-  const ramp = RAMPS[useMedia('(prefers-color-scheme: dark)') ? 'dark' : 'light'];
+  const ramp = RAMPS[useColourScheme()];
 
   useEffect(() => {
     const context = canvas?.getContext('2d');
@@ -188,7 +189,7 @@ export function HeatMap({ source, shape, plane, centre, borders = [], focus, fil
         )}
       </svg>
       <div className="row wrap legend">
-        {picture && <Legend picture={picture} centre={centre} colours={ramp.map((rgb) => `rgb(${rgb.join()})`)} />}
+        {picture && <Legend picture={picture} centre={centre} ramp={ramp} />}
         <span className="row push">
           {margin > 0 && <StatisticSelect label="Beside the map" />}
           {borders.length > 1 && (
@@ -219,7 +220,7 @@ export function HeatMap({ source, shape, plane, centre, borders = [], focus, fil
   );
 }
 
-function Legend({ picture, centre, colours }: { picture: HeatPicture; centre: number; colours: string[] }): ReactNode {
+function Legend({ picture, centre, ramp }: { picture: HeatPicture; centre: number; ramp: Rgb[] }): ReactNode {
   const { reach, marks, values } = picture;
   const farOff = useMemo(() => farOffPixels(picture, centre), [picture, centre]);
   const furthest = farOff.reduce(
@@ -230,23 +231,11 @@ function Legend({ picture, centre, colours }: { picture: HeatPicture; centre: nu
   const present = marks.reduce((all, mark) => all | mark, 0);
   return (
     <>
-      <span className="row">
-        {figure(centre - reach, digits)}
-        <span className="ramp" style={{ background: `linear-gradient(to right, ${colours.join()})` }} />
-        {figure(centre + reach, digits)}
-      </span>
+      <Ramp low={figure(centre - reach, digits)} high={figure(centre + reach, digits)} stops={ramp} />
       {farOff.length > 0 && (
-        <span className="row">
-          <span className="swatch far-off" />
-          far off the scale, to {figure(furthest, digits + 1)}
-        </span>
+        <LegendItem className="far-off">far off the scale, to {figure(furthest, digits + 1)}</LegendItem>
       )}
-      {MARKS.filter(({ bit }) => present & bit).map(({ name, colour }) => (
-        <span key={name} className="row">
-          <span className="swatch" style={{ background: colour }} />
-          {name}
-        </span>
-      ))}
+      <MarkLegend marks={MARKS.filter(({ bit }) => present & bit)} />
     </>
   );
 }

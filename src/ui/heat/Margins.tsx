@@ -2,7 +2,9 @@ import { scaleLinear } from 'd3-scale';
 import type { ReactNode } from 'react';
 import type { AxisStatistic, Margin } from '../../client/types';
 import { figure } from '../../core/text/humanize';
+import type { Frame } from '../charts/Axes';
 import { usePreferences } from '../session/preferences';
+import { Dropdown } from '../widgets/Dropdown';
 
 export const MARGIN_PIXELS = 44;
 const GAP = 4;
@@ -12,23 +14,18 @@ export const STATISTIC_NAMES: Record<AxisStatistic, string> = { norm: 'norm', me
 export function StatisticSelect({ label }: { label: string }): ReactNode {
   const statistic = usePreferences(({ axisStatistic }) => axisStatistic);
   return (
-    <select
+    <Dropdown
       aria-label={label}
+      options={Object.entries(STATISTIC_NAMES) as [AxisStatistic, string][]}
       value={statistic}
-      onChange={(event) => usePreferences.setState({ axisStatistic: event.target.value as AxisStatistic })}
-    >
-      {Object.entries(STATISTIC_NAMES).map(([id, name]) => (
-        <option key={id} value={id}>
-          {name}
-        </option>
-      ))}
-    </select>
+      onChange={(axisStatistic) => usePreferences.setState({ axisStatistic })}
+    />
   );
 }
 
 interface Props {
   figures: Margin[AxisStatistic];
-  frame: { left: number; right: number; top: number; bottom: number };
+  frame: Frame;
   /** The rows' figures lie to the right of the frame, and the columns' above it. */
   of: 'rows' | 'columns';
 }

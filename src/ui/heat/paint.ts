@@ -1,4 +1,5 @@
 import type { HeatPicture } from '../../client/types';
+import { clamp } from '../../core/clamp';
 import { HEAT_MARKS } from '../../core/model/heat-marks';
 import { figure } from '../../core/text/humanize';
 import type { Viewport } from './viewport';
@@ -38,7 +39,7 @@ const NUMBER_CELL = { width: 52, height: 15 };
 
 /** `share` runs from -1 to 1. */
 export function colourAt(ramp: Rgb[], share: number, into: Uint8ClampedArray, at: number): void {
-  const position = ((Math.max(-1, Math.min(1, share)) + 1) / 2) * (ramp.length - 1);
+  const position = ((clamp(share, -1, 1) + 1) / 2) * (ramp.length - 1);
   const stop = Math.min(ramp.length - 2, Math.floor(position));
   for (let channel = 0; channel < 3; channel++)
     into[at + channel] = ramp[stop][channel] + (ramp[stop + 1][channel] - ramp[stop][channel]) * (position - stop);

@@ -1,4 +1,6 @@
-import { useEffect, useEffectEvent, useState, type DOMAttributes, type KeyboardEvent } from 'react';
+import { useState, type DOMAttributes, type KeyboardEvent } from 'react';
+import { clamp } from '../../core/clamp';
+import { useListener } from '../widgets/use-listener';
 import { reshaped, wholeViewport, zoomed, type Sheet, type Viewport } from './viewport';
 
 const MIN_DRAG_PIXELS = 5;
@@ -33,23 +35,18 @@ export function useHeatGestures(
 
   const pointOf = ({ clientX, clientY }: { clientX: number; clientY: number }): Point => {
     const { left = 0, top = 0, width = 1, height = 1 } = element?.getBoundingClientRect() ?? {};
-    const share = (offset: number, length: number): number => Math.max(0, Math.min(0.999999, offset / length));
+    const share = (offset: number, length: number): number => clamp(offset / length, 0, 0.999999);
     return { rows: share(clientY - top, height), columns: share(clientX - left, width) };
   };
   const pan = (from: Viewport, by: (direction: keyof Viewport) => number): void =>
     setView(reshaped(sheet, from, ({ start, size }, direction) => ({ start: start + by(direction) * size, size })));
 
-  const onWheel = useEffectEvent((event: WheelEvent): void => {
+  useListener(element, 'wheel', (event) => {
     // A plain wheel scrolls the pane that the map is in. A pinch comes as a wheel with Ctrl.
     if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
     setView(zoomed(sheet, view, event.deltaY < 0 ? 1.3 : 1 / 1.3, pointOf(event)));
   });
-  useEffect(() => {
-    const listening = new AbortController();
-    element?.addEventListener('wheel', (event) => onWheel(event), { signal: listening.signal, passive: false });
-    return () => listening.abort();
-  }, [element]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     const step = PANS[event.key];

@@ -1,3 +1,4 @@
+import { clamp } from '../../core/clamp';
 import type { Box, Shape } from '../../core/model/box';
 import type { Plane } from '../inspector/PlanePicker';
 
@@ -64,7 +65,7 @@ export function reshaped(
     const wanted = change(view[direction], direction);
     const size = Math.min(sheet[direction], Math.max(MIN[direction], Math.round(wanted.size)));
     const start = Math.round(wanted.start + (wanted.size - size) / 2);
-    return { start: Math.max(0, Math.min(sheet[direction] - size, start)), size };
+    return { start: clamp(start, 0, sheet[direction] - size), size };
   };
   return { rows: fit('rows'), columns: fit('columns') };
 }

@@ -6,7 +6,9 @@ import { visible } from '../../core/text/visible';
 import { CellMap, type Cursor } from '../maps/CellMap';
 import { cellText, MapLegend } from '../maps/MapLegend';
 import { useView } from '../session/view';
+import { Dropdown } from '../widgets/Dropdown';
 import { Icon } from '../widgets/Icon';
+import { Name } from '../widgets/labels';
 import { percent } from '../widgets/text';
 import { CurveStrip } from './CurveStrip';
 import { Events } from './Events';
@@ -35,11 +37,7 @@ export function HistoryMap({ view, place }: { view: HistoryView; place: HistoryC
     return `${when} · ${status === 'pending' ? 'not yet read' : cell ? cellText(cell, statistic, text, AGAINST) : 'absent'}`;
   };
   const name = ({ label, members, unfolded: isOpen, inner }: HistoryRow): ReactNode => {
-    const words = (
-      <span className="clip name" title={visible(label)}>
-        <bdi>{visible(label)}</bdi>
-      </span>
-    );
+    const words = <Name text={label} />;
     if (isOpen === undefined) return <span className={inner ? 'row leaf inner' : 'row leaf'}>{words}</span>;
     const next = isOpen ? unfolded.filter((other) => other !== label) : [...unfolded, label];
     return (
@@ -67,15 +65,12 @@ export function HistoryMap({ view, place }: { view: HistoryView; place: HistoryC
         />
         <label className="row">
           Colour by
-          <select
+          <Dropdown
             aria-label="Colour by"
+            options={STATISTICS}
             value={statistic}
-            onChange={({ target }) => changeHistoryQuery({ statistic: target.value as HistoryStatistic })}
-          >
-            {STATISTICS.map((option) => (
-              <option key={option}>{option}</option>
-            ))}
-          </select>
+            onChange={(next) => changeHistoryQuery({ statistic: next })}
+          />
         </label>
         <MapLegend scale={view.scale} against={AGAINST} text={text} />
       </div>

@@ -5,9 +5,10 @@ import { visible } from '../../core/text/visible';
 import { cancelJob, useProgress } from '../session/jobs';
 import { useAnswer } from '../session/use-answer';
 import { useView } from '../session/view';
+import { Failure } from '../widgets/labels';
 import { Meter } from '../widgets/Meter';
 import { Split } from '../widgets/Split';
-import { ToneIcon } from '../widgets/ToneIcon';
+import { ToneIcon } from '../widgets/Verdict';
 import { Wait } from '../widgets/Wait';
 import './history.css';
 import { HistoryMap } from './HistoryMap';
@@ -31,7 +32,7 @@ export function HistoryTab({ run, shown }: { run: NonNullable<Overview['run']>; 
   const place = picked ?? cellOf(view, view.verdict.first ?? { step });
   return (
     <>
-      <Verdict view={view} />
+      <Summary view={view} />
       <Split
         list={<HistoryMap view={view} place={place} />}
         detail={place && <TensorHistory view={view} place={place} />}
@@ -40,7 +41,7 @@ export function HistoryTab({ run, shown }: { run: NonNullable<Overview['run']>; 
   );
 }
 
-function Verdict({ view: { verdict, steps, track, done, download } }: { view: HistoryView }): ReactNode {
+function Summary({ view: { verdict, steps, track, done, download } }: { view: HistoryView }): ReactNode {
   const { status, failure } = useView(({ history }) => history);
   const progress = useProgress('history');
   const { tone, headline, advice, basis, first } = verdict;
@@ -49,7 +50,7 @@ function Verdict({ view: { verdict, steps, track, done, download } }: { view: Hi
   const isBegun = done || steps.some((step) => step.status === 'read');
   return (
     <div className="history-head" data-testid="history" data-state={done ? 'done' : status}>
-      <h2 className={`row ${tone}`}>
+      <h2 className={`verdict row ${tone}`}>
         <ToneIcon tone={tone} />
         {tensor !== undefined && choice !== undefined ? (
           <button className="quiet" title="Inspect it there" onClick={() => void inspectAt(choice, tensor)}>
@@ -79,11 +80,7 @@ function Verdict({ view: { verdict, steps, track, done, download } }: { view: Hi
           </button>
         )}
       </div>
-      {failure && (
-        <p className="note error" role="alert">
-          {visible(failure)}
-        </p>
-      )}
+      <Failure message={failure} />
     </div>
   );
 }

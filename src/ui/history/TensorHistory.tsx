@@ -52,7 +52,7 @@ export function TensorHistory({ view, place }: { view: HistoryView; place: Histo
                 onClick={() => changeHistory({ picked: { ...place, step: step.step } })}
               >
                 <th>{step.step}</th>
-                <RunningStats step={step} atStep={atSteps[at]} />
+                <StepCells step={step} atStep={atSteps[at]} />
               </tr>
             ))}
           </tbody>
@@ -62,23 +62,11 @@ export function TensorHistory({ view, place }: { view: HistoryView; place: Histo
   );
 }
 
-function RunningStats({
-  step: { status, problem },
-  atStep,
-}: {
-  step: StepView;
-  atStep: TensorAtStep | null;
-}): ReactNode {
+function StepCells({ step: { status, problem }, atStep }: { step: StepView; atStep: TensorAtStep | null }): ReactNode {
   const text = (value: number | null | undefined): string => (typeof value === 'number' ? figure(value, 3) : '–');
   if (!atStep?.stats) {
-    const absent = status === 'pending' ? 'not yet read' : 'absent';
-    const words = atStep
-      ? atStep.unreadable
-        ? 'cannot all be read'
-        : 'no numbers'
-      : status === 'damaged'
-        ? 'damaged or missing'
-        : absent;
+    const ofStep = { pending: 'not yet read', read: 'absent', damaged: 'damaged or missing' }[status];
+    const words = atStep ? (atStep.unreadable ? 'cannot all be read' : 'no numbers') : ofStep;
     return (
       <td colSpan={6} className="muted words" title={problem}>
         {words}

@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent, useState, type ReactNode } from 'react';
 import type { FindingKind, TensorDetail } from '../../client/types';
 import type { Shape } from '../../core/model/box';
-import { FindingBadge } from '../health/FindingBadge';
+import { FindingBadge } from '../health/kinds';
 import { useAnswer } from '../session/use-answer';
 import { Wait } from '../widgets/Wait';
 

@@ -8,8 +8,7 @@ import { showNamedTensor } from '../session/show-named';
 import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
 import { showTensor, useView } from '../session/view';
-import { CopyPython } from '../values/CopyPython';
-import { CopyButton } from '../widgets/CopyButton';
+import { CopyButton, CopyName } from '../widgets/CopyButton';
 import { visible } from '../../core/text/visible';
 import { Wait } from '../widgets/Wait';
 import { HistogramSection } from './HistogramSection';
@@ -27,6 +26,7 @@ export function Inspector({ id, checkpoint }: { id: number; checkpoint: Checkpoi
   // Reading the values may have found damage, so the tensor is asked for again afterwards.
   const detail = useAnswer('tensor', [id], { keep: true, version: [summary.busy, ready] });
   const tensor = detail.data;
+  const python = useAnswer('python', [id]).data;
   const isFull = useView(({ fullPage }) => fullPage !== undefined);
   if (!tensor) {
     // The table does not show through between two steps.
@@ -52,7 +52,11 @@ export function Inspector({ id, checkpoint }: { id: number; checkpoint: Checkpoi
         <Names tensor={tensor} />
         <div className="row wrap">
           <p className="muted">{facts.join(' · ')}</p>
-          <CopyPython id={id} />
+          {python && (
+            <CopyButton className="link push" text={python} title={python}>
+              Copy as Python
+            </CopyButton>
+          )}
         </div>
         {tensor.tiedTo !== undefined && <Tie to={tensor.tiedTo} />}
         {tensor.parts && <Links words="Dequantized from" to={tensor.parts} />}
@@ -95,12 +99,12 @@ function Names({ tensor: { name, displayName = name } }: { tensor: TensorDetail 
     <>
       <div className="inspector-title">
         <h2>{visible(displayName)}</h2>
-        <CopyButton text={displayName} label="Copy the name" />
+        <CopyName name={displayName} />
       </div>
       {displayName !== name && (
         <div className="inspector-title muted">
           <p>Stored as {visible(name)}</p>
-          <CopyButton text={name} label="Copy the stored name" />
+          <CopyName name={name} label="Copy the stored name" />
         </div>
       )}
     </>

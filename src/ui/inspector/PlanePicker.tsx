@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react';
+import { clamp } from '../../core/clamp';
 import type { Shape } from '../../core/model/box';
+import { Dropdown } from '../widgets/Dropdown';
 
 /** A two-dimensional cut through a tensor. */
 export interface Plane {
@@ -29,17 +31,15 @@ export function PlanePicker({ shape, plane, onChange }: Props): ReactNode {
   const axisSelect = (label: string, value: number, choose: (axis: number) => Partial<Plane>): ReactNode => (
     <label className="row">
       {label}
-      <select value={value} onChange={(event) => onChange({ ...plane, ...choose(Number(event.target.value)) })}>
-        {shape.map((length, axis) => (
-          <option key={axis} value={axis}>
-            axis {axis} ({length})
-          </option>
-        ))}
-      </select>
+      <Dropdown
+        options={shape.map((length, axis) => [axis, `axis ${axis} (${length})`] as const)}
+        value={value}
+        onChange={(axis) => onChange({ ...plane, ...choose(axis) })}
+      />
     </label>
   );
   const moveTo = (axis: number, index: number): void =>
-    onChange({ ...plane, at: at.with(axis, Math.max(0, Math.min(shape[axis] - 1, Math.floor(index) || 0))) });
+    onChange({ ...plane, at: at.with(axis, clamp(Math.floor(index) || 0, 0, shape[axis] - 1)) });
   return (
     <div className="row wrap plane-picker">
       {axisSelect('rows', rowAxis, (axis) => ({

@@ -5,9 +5,10 @@ import { baseName } from '../../core/io/paths';
 import { counted, grouped } from '../../core/text/humanize';
 import { seriesColour } from '../charts/Axes';
 import { useAnswer } from '../session/use-answer';
-import { column, numberWidth, DataTable, FIRST_ROWS, type Column } from '../widgets/DataTable';
+import { column, numberWidth, type Column } from '../table/column';
+import { DataTable, FIRST_ROWS } from '../widgets/DataTable';
+import { Clipped, Name } from '../widgets/labels';
 import { Section } from '../widgets/Section';
-import { visible } from '../../core/text/visible';
 import { firstPlane, PlanePicker } from './PlanePicker';
 import { SliceMap } from './SliceMap';
 
@@ -34,11 +35,7 @@ function columnsFor(ofExtent: number, ofOffset: number, ofBytes: number): Column
       'extent',
       'extent',
       { width: Math.max(70, 18 + ofExtent * 7.3), grow: 1, words: true },
-      ({ extent }) => (
-        <span className="mono clip" title={extent}>
-          {extent}
-        </span>
-      ),
+      ({ extent }) => <Clipped className="mono" text={extent} />,
     ),
     column<Row>('file', 'file', { width: 90, grow: 4, words: true }, ({ place }) => place),
     countColumn('offset', ofOffset),
@@ -58,9 +55,7 @@ function ExtentLocation({ extent, colourOf }: { extent: Extent; colourOf: (file:
         className={fault ? 'swatch hatched' : 'swatch'}
         style={fault ? undefined : { background: colourOf(file) }}
       />
-      <span className={fault ? 'clip name bad' : 'clip name'} title={visible(fault ?? file)}>
-        <bdi>{rank === undefined ? visible(shortName) : `rank ${rank}`}</bdi>
-      </span>
+      <Name className={fault && 'bad'} text={rank === undefined ? shortName : `rank ${rank}`} title={fault ?? file} />
     </>
   );
 }

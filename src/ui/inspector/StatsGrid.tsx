@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Summary } from '../../client/types';
+import { clamp } from '../../core/clamp';
 import { greatestMagnitude } from '../../core/model/magnitude';
 import { isIntegral, kindOf, type DType } from '../../core/model/dtype';
 import { figure, grouped } from '../../core/text/humanize';
@@ -29,8 +30,7 @@ function Figure({
 
 export function StatsGrid({ summary: { stats, spread }, dtype }: { summary: Summary; dtype: DType }): ReactNode {
   // Enough digits to show the spread, however small it is beside the values.
-  const digits =
-    stats.mean && stats.std ? Math.max(5, Math.min(12, digitsFor(Math.abs(stats.mean), stats.std) + 2)) : 5;
+  const digits = stats.mean && stats.std ? clamp(digitsFor(Math.abs(stats.mean), stats.std) + 2, 5, 12) : 5;
   const extreme = (value: number | string | null): string =>
     value === null ? '–' : isIntegral(dtype) ? String(value) : figure(value, digits);
   const rounded = isIntegral(dtype) && (greatestMagnitude(stats) ?? 0) > 2 ** 53;

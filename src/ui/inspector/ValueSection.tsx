@@ -1,8 +1,8 @@
-import { useState, type ReactNode } from 'react';
+import { useEffect, useEffectEvent, useState, type ReactNode } from 'react';
 import type { Spread, TensorDetail } from '../../client/types';
 import { sameShape, shapeText, volume, type Shape } from '../../core/model/box';
 import { isNumeric } from '../../core/model/dtype';
-import { boundsOf, selectionBetween } from '../../core/model/selection';
+import { boundsOf, selectionBetween, type Selection } from '../../core/model/selection';
 import { visible } from '../../core/text/visible';
 import { HeatMap } from '../heat/HeatMap';
 import { usePreferences, type ValueMode } from '../session/preferences';
@@ -13,7 +13,6 @@ import { imageLayouts, kernelLayouts } from '../values/tile-layout';
 import { TileSheet } from '../values/TileSheet';
 import { useFullPage } from '../values/use-full-page';
 import { reindexed, usePosition } from '../values/use-position';
-import { useWantedRow } from '../values/use-wanted-row';
 import '../values/values.css';
 import { NotationSelect, ValueFields } from '../values/ValueTools';
 import { Choice } from '../widgets/Choice';
@@ -212,4 +211,21 @@ export function ValueSection({ id, tensor, spread }: Props): ReactNode {
       )}
     </>
   );
+}
+
+/** Selects, once, the row of this tensor that another view has asked for. */
+function useWantedRow(id: number, shape: Shape, select: (selection: Selection) => void): void {
+  const row = useView((view) => (view.row?.tensor === id ? view.row : undefined));
+  const show = useEffectEvent((axis: number, index: number) =>
+    select(
+      shape.map((count, own) =>
+        own === axis ? { start: index, count: 1, step: 1, dropped: true } : { start: 0, count, step: 1 },
+      ),
+    ),
+  );
+  useEffect(() => {
+    if (!row) return;
+    show(row.axis, row.index);
+    useView.setState({ row: undefined });
+  }, [row]);
 }

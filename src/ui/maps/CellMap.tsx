@@ -1,9 +1,10 @@
-import { useEffect, useRef, useState, type KeyboardEvent, type PointerEvent, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react';
 import type { MapRow } from '../../client/types';
+import { clamp } from '../../core/clamp';
 import { HEAT_MARKS } from '../../core/model/heat-marks';
 import { SavePicture } from '../charts/SavePicture';
-import { colourAt, MARKS, RAMPS } from '../heat/paint';
-import { useMedia } from '../widgets/use-media';
+import { colourAt, MARKS, RAMPS, type Rgb } from '../heat/paint';
+import { useColourScheme } from '../widgets/use-media';
 import { useSize } from '../widgets/use-size';
 import './maps.css';
 
@@ -65,14 +66,10 @@ export function CellMap<Row extends MapRow>({
     onPoint(next);
   };
   const within = (row: number, column: number): Cursor => ({
-    row: Math.max(0, Math.min(rows.length - 1, row)),
-    column: Math.max(0, Math.min(count - 1, column)),
+    row: clamp(row, 0, rows.length - 1),
+    column: clamp(column, 0, count - 1),
   });
-  const under = ({
-    currentTarget,
-    clientX,
-    clientY,
-  }: Pick<PointerEvent, 'currentTarget' | 'clientX' | 'clientY'>): Cursor => {
+  const under = ({ currentTarget, clientX, clientY }: MouseEvent): Cursor => {
     const { left, top } = currentTarget.getBoundingClientRect();
     return within(Math.floor((clientY - top) / ROW_HEIGHT), Math.floor((clientX - left) / cellWidth));
   };
@@ -146,8 +143,8 @@ export function CellMap<Row extends MapRow>({
 /** The middle of the heat map's ramp is the page's own shade, on which an ordinary cell would vanish. */
 const MAP_RAMPS = { dark: RAMPS.dark.with(2, [52, 58, 69]), light: RAMPS.light.with(2, [226, 229, 234]) };
 
-export function useMapRamp(): (typeof RAMPS)['light'] {
-  return MAP_RAMPS[useMedia('(prefers-color-scheme: dark)') ? 'dark' : 'light'];
+export function useMapRamp(): Rgb[] {
+  return MAP_RAMPS[useColourScheme()];
 }
 
 function Cells({ rows, cellWidth, count }: { rows: MapRow[]; cellWidth: number; count: number }): ReactNode {

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { MapCell, MapScale } from '../../client/types';
 import { figure, grouped } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
+import { MarkLegend, Ramp } from '../charts/Legend';
 import { MARKS } from '../heat/paint';
 import { useMapRamp } from './CellMap';
 
@@ -22,19 +23,9 @@ export function MapLegend({
     signed: [text(-reach), text(reach)],
   }[kind];
   return (
-    <p className="row muted map-legend">
-      {low}
-      <span
-        className="map-ramp"
-        style={{ background: `linear-gradient(to right, ${ramp.map((stop) => `rgb(${stop.join()})`).join()})` }}
-      />
-      {high}
-      {MARKS.toReversed().map(({ name, colour }) => (
-        <span key={name} className="row">
-          <span className="swatch" style={{ background: colour }} />
-          {name}
-        </span>
-      ))}
+    <p className="row wrap legend">
+      <Ramp low={low} high={high} stops={ramp} />
+      <MarkLegend marks={MARKS.toReversed()} />
     </p>
   );
 }
@@ -50,5 +41,5 @@ export function cellText(
 ): string {
   const ratio = value !== undefined && reference ? ` (${figure(value / reference, 3)} times ${against})` : '';
   const figures = value === undefined ? `no ${what}` : `${what} ${text(value)}${ratio}`;
-  return `${visible(name)}: ${figures}${mark ? `, ${MARK_WORDS[mark]}` : ''}${count > 1 ? `. The oddest of ${grouped(count)}` : ''}`;
+  return `${visible(name)}: ${figures}${mark ? `, ${MARK_WORDS[mark]}` : ''}${count > 1 ? `. The most unusual of ${grouped(count)}` : ''}`;
 }

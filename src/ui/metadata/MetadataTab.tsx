@@ -1,5 +1,6 @@
 import { type CSSProperties, type ReactNode } from 'react';
 import type { CheckpointOverview, MetadataRow } from '../../client/types';
+import { clamp } from '../../core/clamp';
 import type { Curve } from '../../core/model/checkpoint';
 import { byteSize, grouped } from '../../core/text/humanize';
 import { CurveChart } from '../charts/CurveChart';
@@ -80,7 +81,7 @@ function Branch({ source, path }: MetadataPath): ReactNode {
   const answer = useAnswer(source, [path, start, start + PAGE_ROWS], { keep: true });
   if (!answer.data) return <Wait on={answer} doing="Reading" />;
   const { rows, total } = answer.data;
-  const goTo = (row: number): void => setStart(Math.max(0, Math.min(total - 1, Math.floor(row) || 0)));
+  const goTo = (row: number): void => setStart(clamp(Math.floor(row) || 0, 0, total - 1));
   return (
     <ul>
       {total > PAGE_ROWS && (

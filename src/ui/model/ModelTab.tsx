@@ -11,6 +11,8 @@ import { usePreferences } from '../session/preferences';
 import { showFailure } from '../session/session';
 import { useAnswer } from '../session/use-answer';
 import { showTensor } from '../session/view';
+import { Dropdown } from '../widgets/Dropdown';
+import { Name } from '../widgets/labels';
 import { percent } from '../widgets/text';
 import { Wait } from '../widgets/Wait';
 import './model.css';
@@ -35,14 +37,11 @@ export function ModelTab({ comparing }: { comparing: boolean }): ReactNode {
       <div className="toolbar row wrap">
         <label className="row">
           Colour by
-          <select
+          <Dropdown
+            options={offered}
             value={statistic}
-            onChange={(event) => usePreferences.setState({ modelStatistic: event.target.value as ModelStatistic })}
-          >
-            {offered.map((name) => (
-              <option key={name}>{name}</option>
-            ))}
-          </select>
+            onChange={(modelStatistic) => usePreferences.setState({ modelStatistic })}
+          />
         </label>
         <MapLegend scale={view.scale} against={AGAINST} text={text} />
       </div>
@@ -110,9 +109,7 @@ interface StackProps {
 function Stack({ section: { title, layers, rows }, totals, onPoint, onPick }: StackProps): ReactNode {
   const name = ({ label, shape, tensors }: ModelRow): ReactNode => (
     <>
-      <span className="clip name" title={`${visible(label)}: ${counted(tensors, 'tensor')}`}>
-        <bdi>{visible(label)}</bdi>
-      </span>
+      <Name text={label} title={`${label}: ${counted(tensors, 'tensor')}`} />
       <span className="muted push shape">{shape ? dimensions(shape) : 'various'}</span>
     </>
   );

@@ -2,10 +2,10 @@ import { scaleLinear, scaleLog } from 'd3-scale';
 import { useState, type ReactNode } from 'react';
 import { indices } from '../../core/collections';
 import type { ProbeReport } from '../../core/model/probe-report';
-import { figure } from '../../core/text/humanize';
 import { layerColumns, layerCount, namedLayer, probeFigure } from '../../core/text/probe';
-import { Axes, seriesColour, ticksOf } from '../charts/Axes';
+import { Axes, logTicksOf, Series, seriesColour, ticksOf } from '../charts/Axes';
 import { cursorKeys } from '../charts/cursor-keys';
+import { LegendItem } from '../charts/Legend';
 import { SavePicture } from '../charts/SavePicture';
 import { changeQuery, useView } from '../session/view';
 import { Choice } from '../widgets/Choice';
@@ -49,7 +49,7 @@ export function LayerChart({ report }: { report: ProbeReport }): ReactNode {
   const placeOf = (value: number): number =>
     value === 0 ? frame.bottom : Number.isFinite(value) ? y(value) : frame.top;
   const yTicks = [
-    ...y.ticks(5).flatMap((value) => (y.tickFormat(5)(value) === '' ? [] : { at: y(value), label: figure(value, 3) })),
+    ...logTicksOf(y, 5),
     ...(hasZero ? [{ at: frame.bottom, label: '0' }] : []),
     ...(hasNonFinite ? [{ at: frame.top, label: 'NaN, Inf' }] : []),
   ];
@@ -94,17 +94,14 @@ export function LayerChart({ report }: { report: ProbeReport }): ReactNode {
               </text>
             </g>
           )}
-          {series.map(({ heading, values }, index) => {
-            const points = values.flatMap((value, layer) => (value === undefined ? [] : [[x(layer), placeOf(value)]]));
-            return (
-              <g key={heading} color={seriesColour(index)}>
-                <polyline className="curve" points={points.join(' ')} />
-                {points.map(([cx, cy]) => (
-                  <circle key={cx} cx={cx} cy={cy} r={index === 0 ? 4 : 2.5} fill="currentColor" />
-                ))}
-              </g>
-            );
-          })}
+          {series.map(({ heading, values }, index) => (
+            <Series
+              key={heading}
+              index={index}
+              points={values.flatMap((value, layer) => (value === undefined ? [] : [[x(layer), placeOf(value)]]))}
+              dot={index === 0 ? 4 : 2.5}
+            />
+          ))}
           {indices(count).map((layer) => (
             <rect
               key={layer}
@@ -121,10 +118,9 @@ export function LayerChart({ report }: { report: ProbeReport }): ReactNode {
         <figcaption className="row wrap legend" aria-live="polite">
           <b>Layer {at}</b>
           {series.map(({ heading, values }, index) => (
-            <span key={heading} className="row">
-              <span className="swatch" style={{ background: seriesColour(index) }} />
+            <LegendItem key={heading} colour={seriesColour(index)}>
               {heading} <b>{values[at] === undefined ? 'none' : probeFigure(values[at])}</b>
-            </span>
+            </LegendItem>
           ))}
           <button className="link" onClick={() => showLayer(prefixOf(at))}>
             Show its tensors

@@ -1,7 +1,8 @@
-import { useState, type CSSProperties, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { ProbeReport } from '../../core/model/probe-report';
 import { likeliestText, probeFigure, shownToken, quotedToken } from '../../core/text/probe';
 import { cursorKeys } from '../charts/cursor-keys';
+import { LegendItem } from '../charts/Legend';
 import { Choice } from '../widgets/Choice';
 import { Section } from '../widgets/Section';
 
@@ -22,9 +23,8 @@ export function LossText({ report: { tokens, models } }: { report: ProbeReport }
   const [pointed, setPointed] = useState<number>();
   const at = pointed ?? sizes.indexOf(Math.max(...sizes));
   const moveTo = (position: number | undefined): void => setPointed(position ?? pointed);
-  const shade = (value: number): CSSProperties => ({
-    background: `color-mix(in srgb, var(--series-${value < 0 ? 0 : 5}) ${Math.round(65 * Math.min(1, Math.abs(value) / scale))}%, transparent)`,
-  });
+  const shade = (value: number): string =>
+    `color-mix(in srgb, var(--series-${value < 0 ? 0 : 5}) ${Math.round(65 * Math.min(1, Math.abs(value) / scale))}%, transparent)`;
   return (
     <Section
       title="Loss by token"
@@ -44,7 +44,7 @@ export function LossText({ report: { tokens, models } }: { report: ProbeReport }
             key={position}
             className={Number.isFinite(value) ? undefined : 'hatched'}
             aria-current={position === at}
-            style={Number.isFinite(value) ? shade(value) : undefined}
+            style={Number.isFinite(value) ? { background: shade(value) } : undefined}
             onPointerEnter={() => setPointed(position)}
           >
             {shownToken(tokens[position + 1])}
@@ -53,12 +53,11 @@ export function LossText({ report: { tokens, models } }: { report: ProbeReport }
       </p>
       <p className="row wrap legend">
         {(isChange ? [-1, 0, 1] : [0, 0.5, 1]).map((share) => (
-          <span key={share} className="row">
-            <span className="swatch" style={shade(share * scale)} />
+          <LegendItem key={share} colour={shade(share * scale)}>
             {probeFigure(share * scale)} nats
             {share === 1 && (isChange ? ', B is worse' : ' or more, as for guessing')}
             {share === -1 && ', B is better'}
-          </span>
+          </LegendItem>
         ))}
       </p>
       <div className="token-detail" aria-live="polite">

@@ -9,9 +9,9 @@ import { ModelPicker } from '../convert/ModelPicker';
 import { cancelJob, useJob } from '../session/jobs';
 import { useAnswer } from '../session/use-answer';
 import { usePaneState, useView } from '../session/view';
+import { Facts, Failure } from '../widgets/labels';
 import { Meter } from '../widgets/Meter';
-import { ToneIcon } from '../widgets/ToneIcon';
-import { VerdictText } from '../widgets/VerdictText';
+import { Verdict } from '../widgets/Verdict';
 import { LayerChart } from './LayerChart';
 import { LossText } from './LossText';
 import './probe.css';
@@ -23,11 +23,7 @@ export function ProbeTab({ checkpoint }: { checkpoint: CheckpointOverview }): Re
   return (
     <div className="scroll probe">
       <Form checkpoint={checkpoint} />
-      {failure && (
-        <p className="note error" role="alert">
-          {visible(failure)}
-        </p>
-      )}
+      <Failure message={failure} />
       {hint && (
         <p className="note neutral" role="status">
           {hint}
@@ -116,20 +112,10 @@ function Result({ report }: { report: ProbeReport }): ReactNode {
   const names = models.map(({ name }, at): [string, string] => [models.length > 1 ? 'AB'[at] : 'Model', name]);
   return (
     <>
-      <div className="probe-verdict" role="status">
-        <h2 className={`verdict row ${tone}`}>
-          <ToneIcon tone={tone} />
-          <VerdictText text={verdict} />
-        </h2>
+      <div role="status">
+        <Verdict tone={tone} text={verdict} />
       </div>
-      <dl className="row wrap">
-        {[...names, ...probeFacts(report)].map(([term, text]) => (
-          <div key={term}>
-            <dt className="muted">{term}</dt>
-            <dd>{visible(text)}</dd>
-          </div>
-        ))}
-      </dl>
+      <Facts facts={[...names, ...probeFacts(report)]} />
       {notes.map((note) => (
         <p key={note} className="note neutral">
           {visible(note)}

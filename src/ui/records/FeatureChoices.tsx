@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { RecordSummary } from '../../core/model/records';
-import { visible } from '../../core/text/visible';
 import { showFailure } from '../session/session';
+import { Dropdown } from '../widgets/Dropdown';
 import { chooseFeatures } from './actions';
 
 /** Which features of an Example are its image and its label, where there is a choice. */
@@ -18,18 +18,12 @@ export function FeatureChoices({ summary: { features } }: { summary: RecordSumma
         {open.map(({ use, title, names }) => (
           <label key={use} className="row">
             <span className="muted">{title}</span>
-            <select
+            <Dropdown
               aria-label={`${title} feature`}
+              options={features[use] === undefined ? [['', 'None'], ...names] : names}
               value={features[use] ?? ''}
-              onChange={({ target }) => void chooseFeatures({ [use]: target.value }).catch(showFailure)}
-            >
-              {features[use] === undefined && <option value="">None</option>}
-              {names.map((name) => (
-                <option key={name} value={name}>
-                  {visible(name)}
-                </option>
-              ))}
-            </select>
+              onChange={(name) => void chooseFeatures({ [use]: name }).catch(showFailure)}
+            />
           </label>
         ))}
       </div>

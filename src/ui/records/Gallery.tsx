@@ -1,4 +1,5 @@
 import { useEffect, useEffectEvent, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { clamp } from '../../core/clamp';
 import { indices } from '../../core/collections';
 import { useAnswer } from '../session/use-answer';
 import { visible } from '../../core/text/visible';
@@ -41,7 +42,7 @@ export function Gallery({ summary, list: { query, count, selected, onSelect } }:
     const step = steps[event.key];
     if (step === undefined || count === 0) return;
     event.preventDefault();
-    onSelect(Math.max(0, Math.min(count - 1, selected ? selected.index + step : event.key === 'End' ? count : 0)));
+    onSelect(clamp(selected ? selected.index + step : event.key === 'End' ? count : 0, 0, count - 1));
   };
 
   return (

@@ -82,7 +82,7 @@ export function RecordsTab({ summary }: { summary: RecordSummary }): ReactNode {
   return <Split list={listing} detail={detail} />;
 }
 
-const FILTER_HELP = `All conditions must hold. A minus turns one round, and | parts alternatives.
+const FILTER_HELP = `All conditions must hold. A minus negates one, and | separates alternatives.
 label:3   label:3|4   label>=0.5
 size>10kB   key:17   number<1000
 name:cat   text:"two words"   file:00002

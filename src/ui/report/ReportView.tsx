@@ -2,7 +2,7 @@ import { useCallback, type ReactNode } from 'react';
 import type { Overview } from '../../client/types';
 import { stopComparing } from '../session/comparing';
 import { useAnswer } from '../session/use-answer';
-import { visible } from '../../core/text/visible';
+import { Failure } from '../widgets/labels';
 import './report.css';
 
 /** A saved report, or the comparison with one. It is drawn by the code that writes the HTML file, which escapes all text. */
@@ -36,7 +36,7 @@ export function ReportView({ overview: { byHashes } }: { overview: Overview }): 
           </button>
         )}
       </div>
-      {error && <p className="note error">{visible(error.message)}</p>}
+      <Failure message={error?.message} />
       {data ? (
         <div ref={show} data-testid="saved-report" />
       ) : (

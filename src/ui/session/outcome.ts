@@ -1,5 +1,5 @@
 // The one place that decides what an error becomes in the page.
-import { isAbort } from '../../core/model/problem';
+import { isAbort, ProblemError, type Problem } from '../../core/model/problem';
 
 export type Outcome<Value> =
   | { status: 'done'; value: Value; failure?: undefined }
@@ -10,6 +10,11 @@ export type Outcome<Value> =
 export function failureOf(thrown: unknown): string | undefined {
   if (isAbort(thrown)) return undefined;
   return thrown instanceof Error ? thrown.message : String(thrown);
+}
+
+/** The engine's account of an error, for a view that offers a remedy. */
+export function problemOf(thrown: unknown): Problem | undefined {
+  return thrown instanceof ProblemError ? thrown.problem : undefined;
 }
 
 /** Never rejects. */

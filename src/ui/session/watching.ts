@@ -1,14 +1,14 @@
 // Browsers do not report changes to a file, so the page polls for them. Otherwise it would show stale results.
 import { replaceEqualDeep } from '@tanstack/react-query';
-import { ProblemError } from '../../core/model/problem';
+import { problemOf } from './outcome';
 import { queries } from './queries';
 import { dispatch, useSession } from './session';
 
 const MIN_PAUSE_MS = 2000;
-/** A look costs a tiny read of each file, and may take this share of the time. */
+/** Each poll reads a little of every file, and polling may take this share of the time. */
 const MAX_TIME_SHARE = 0.02;
 
-/** Has the session look at its files, and shows what it finds. */
+/** Asks the session whether its files have changed, and shows the result. */
 export async function confirmFiles(): Promise<void> {
   const { source, overview: before, epoch } = useSession.getState();
   if (!source || !before?.checkpoint) return;
@@ -21,15 +21,15 @@ export async function confirmFiles(): Promise<void> {
 
 export function watchFiles(): void {
   queries.getQueryCache().subscribe((event) => {
-    const thrown: unknown = event.type === 'updated' && event.action.type === 'error' && event.action.error;
-    if (thrown instanceof ProblemError && thrown.problem.code === 'file-changed') void confirmFiles();
+    if (event.type !== 'updated' || event.action.type !== 'error') return;
+    if (problemOf(event.action.error)?.code === 'file-changed') void confirmFiles();
   });
-  const look = async (): Promise<void> => {
+  const poll = async (): Promise<void> => {
     const start = performance.now();
     const { phase, overview } = useSession.getState();
     // A server is asked only when something is read from it.
     if (phase === 'ready' && overview.remoteBytes === 0 && !document.hidden) await confirmFiles();
-    setTimeout(() => void look(), Math.max(MIN_PAUSE_MS, (performance.now() - start) / MAX_TIME_SHARE));
+    setTimeout(() => void poll(), Math.max(MIN_PAUSE_MS, (performance.now() - start) / MAX_TIME_SHARE));
   };
-  void look();
+  void poll();
 }

@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import type { CheckpointOverview, Overview } from '../../client/types';
-import { visible } from '../../core/text/visible';
 import { choose } from '../session/opening';
 import { stepTo, turnTo } from '../session/stepping';
+import { Dropdown } from '../widgets/Dropdown';
+import { FocusableButton } from '../widgets/FocusableButton';
 import { Icon } from '../widgets/Icon';
 
-/** Among several checkpoints. A run shows as its steps, and the parts of the one on screen. */
+/** Chooses among several checkpoints. A run shows as its steps, and the parts of the one on screen. */
 export function CheckpointPicker({
   overview: { choices, run },
   checkpoint,
@@ -16,58 +17,44 @@ export function CheckpointPicker({
   const folded = new Set(run?.folded);
   const mixed = choices.some(({ format }, index) => !folded.has(index) && format !== checkpoint.format);
   const inRun = run && run.parts.length > 0;
-  // A button that is disabled would lose the focus.
+  const options = choices.flatMap(({ title, format, current, failure }, index): [number, string][] => {
+    const text = [
+      run && run.parts.length > 1 && run.own.includes(index) ? title.replace(`/${run.part}`, '') : title,
+      mixed && `· ${format}`,
+      current && '(current)',
+      failure !== undefined && '(does not open)',
+    ];
+    return folded.has(index) ? [] : [[index, text.filter(Boolean).join(' ')]];
+  });
   const stepper = (way: 'previous' | 'next', key: string): ReactNode =>
     inRun && (
-      <button
+      <FocusableButton
         aria-label={`${way === 'next' ? 'Next' : 'Previous'} ${run.unit}`}
         title={`The ${way} ${run.unit} (${key})`}
         aria-keyshortcuts={key}
-        aria-disabled={run[way] === undefined}
+        disabled={run[way] === undefined}
         onClick={() => void stepTo(way)}
       >
         <Icon name={way === 'next' ? 'right' : 'left'} />
-      </button>
+      </FocusableButton>
     );
   return (
     <div className="row picker">
-      <select
+      <Dropdown
         aria-label="Checkpoint"
+        options={options}
         value={checkpoint.choice}
-        onChange={({ target }) =>
-          void (run?.own.includes(Number(target.value)) ? turnTo : choose)(Number(target.value))
-        }
-      >
-        {choices.map(
-          (choice, index) =>
-            !folded.has(index) && (
-              <option key={index} value={index}>
-                {visible(
-                  inRun && run.parts.length > 1 && run.own.includes(index)
-                    ? choice.title.replace(`/${run.part}`, '')
-                    : choice.title,
-                )}
-                {mixed && ` · ${choice.format}`}
-                {choice.current && ' (current)'}
-                {choice.failure !== undefined && ' (does not open)'}
-              </option>
-            ),
-        )}
-      </select>
+        onChange={(choice) => void (run?.own.includes(choice) ? turnTo : choose)(choice)}
+      />
       {stepper('previous', '[')}
       {stepper('next', ']')}
       {run && run.parts.length > 1 && (
-        <select
+        <Dropdown
           aria-label="Part"
+          options={run.parts.map(({ choice, name }) => [choice, name] as const)}
           value={checkpoint.choice}
-          onChange={({ target }) => void choose(Number(target.value))}
-        >
-          {run.parts.map(({ choice, name }) => (
-            <option key={choice} value={choice}>
-              {visible(name)}
-            </option>
-          ))}
-        </select>
+          onChange={(choice) => void choose(choice)}
+        />
       )}
     </div>
   );

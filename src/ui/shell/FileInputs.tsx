@@ -1,7 +1,8 @@
-import type { ChangeEvent, ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { chosenFiles } from '../../client/dropped-files';
 import type { DroppedFile } from '../../client/types';
 import { receiveFirst, receiveSecond } from '../drops/receiving';
+import { FileInput } from '../widgets/FileButton';
 
 const INPUTS = ['open-files', 'open-folder', 'compare-files', 'compare-folder'] as const;
 
@@ -10,24 +11,19 @@ export function pick(id: (typeof INPUTS)[number]): void {
   document.getElementById(id)?.click();
 }
 
-function onChange({ currentTarget: input }: ChangeEvent<HTMLInputElement>): void {
-  const files = chosenFiles(input.files ?? []);
-  // Otherwise choosing the same files again would fire no event.
-  input.value = '';
-  const list = async (): Promise<DroppedFile[]> => files;
-  if (files.length > 0) void (input.id.startsWith('compare') ? receiveSecond(list) : receiveFirst(list));
+function receive(id: string, files: File[]): Promise<void> {
+  const list = async (): Promise<DroppedFile[]> => chosenFiles(files);
+  return id.startsWith('compare') ? receiveSecond(list) : receiveFirst(list);
 }
 
 export function FileInputs(): ReactNode {
   return INPUTS.map((id) => (
-    <input
+    <FileInput
       key={id}
       id={id}
-      data-testid={id}
-      type="file"
-      {...(id.endsWith('folder') ? { webkitdirectory: '' } : { multiple: true })}
-      hidden
-      onChange={onChange}
+      testId={id}
+      takes={id.endsWith('folder') ? 'folder' : 'files'}
+      onFiles={(files) => void receive(id, files)}
     />
   ));
 }

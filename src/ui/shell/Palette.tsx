@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent, useId, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import type { Overview } from '../../client/types';
+import { clamp } from '../../core/clamp';
 import { dimensions } from '../../core/model/box';
 import { visible } from '../../core/text/visible';
 import { compareWith } from '../session/comparing';
@@ -8,6 +9,7 @@ import { turnTo } from '../session/stepping';
 import { useAnswer } from '../session/use-answer';
 import { showTensor, useView, type TabId } from '../session/view';
 import { focusTensorTable } from '../tensors/focus-table';
+import { useListener } from '../widgets/use-listener';
 import { pick } from './FileInputs';
 
 const MAX_OF_A_KIND = 30;
@@ -26,15 +28,11 @@ interface Props {
 /** Ctrl-K: any tensor, step, tab or action, by a part of its name. */
 export function Palette(props: Props): ReactNode {
   const [open, setOpen] = useState(false);
-  useEffect(() => {
-    const onKey = (event: globalThis.KeyboardEvent): void => {
-      if (event.key.toLowerCase() !== 'k' || !(event.ctrlKey || event.metaKey)) return;
-      event.preventDefault();
-      if (!document.querySelector('dialog[open]')) setOpen(true);
-    };
-    window.addEventListener('keydown', onKey);
-    return () => window.removeEventListener('keydown', onKey);
-  }, []);
+  useListener(window, 'keydown', (event) => {
+    if (event.key.toLowerCase() !== 'k' || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    if (!document.querySelector('dialog[open]')) setOpen(true);
+  });
   return open && <Dialog {...props} onClose={() => setOpen(false)} />;
 }
 
@@ -59,15 +57,16 @@ function goToTensor(tensor: number): void {
 }
 
 function itemsOf({ overview: { choices, checkpoint, run }, tabs }: Props): Item[][] {
-  const others = choices.flatMap(({ title }, choice) => (choice === checkpoint?.choice ? [] : { title, choice }));
+  const others = choices.flatMap(({ title }, choice) =>
+    choice === checkpoint?.choice ? [] : { title, choice, isStep: run?.own.includes(choice) },
+  );
   return [
     tabs.map(({ id, title }) => ({ label: title, kind: 'tab', run: () => useView.setState({ tab: id }) })),
     ACTIONS.map(([label, action]) => ({ label, kind: 'action', run: action })),
     others
-      .map(({ title, choice }) => ({ label: title, isStep: run?.own.includes(choice), choice }))
-      .sort((a, b) => Number(b.isStep) - Number(a.isStep))
-      .map(({ label, isStep, choice }) => ({
-        label,
+      .toSorted((a, b) => Number(b.isStep) - Number(a.isStep))
+      .map(({ title, choice, isStep }) => ({
+        label: title,
         kind: (isStep && run?.unit) || 'checkpoint',
         run: () => (isStep ? turnTo : choose)(choice),
       })),
@@ -99,7 +98,7 @@ function Dialog({ onClose, ...props }: Props & { onClose: () => void }): ReactNo
     run: () => goToTensor(tensor),
   }));
   const items = [...tabs, ...actions, ...steps, ...tensors, ...comparisons];
-  const at = Math.max(0, Math.min(wanted, items.length - 1));
+  const at = clamp(wanted, 0, items.length - 1);
   const take = (item: Item | undefined): void => {
     if (!item) return;
     dialog.current?.close();

@@ -1,8 +1,9 @@
-import { useEffect, useRef, type ReactNode } from 'react';
+import { useRef, type ReactNode } from 'react';
 import { flushSync } from 'react-dom';
 import { useSession } from '../session/session';
 import { stepTo } from '../session/stepping';
 import { useView } from '../session/view';
+import { useListener } from '../widgets/use-listener';
 
 const SHORTCUTS: Record<string, [keys: string[], effect: string][]> = {
   Anywhere: [
@@ -54,19 +55,15 @@ function focusFilter(): void {
 /** The keys that work anywhere, and the list of all keys. */
 export function Shortcuts(): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
-  useEffect(() => {
-    const onKey = (event: KeyboardEvent): void => {
-      const typing = event.target instanceof HTMLInputElement || event.target instanceof HTMLTextAreaElement;
-      if (typing || event.metaKey || document.querySelector('dialog[open]')) return;
-      if (event.key === '/') focusFilter();
-      else if (event.key === '?') dialog.current?.showModal();
-      else if (event.key === '[' || event.key === ']') void stepTo(event.key === ']' ? 'next' : 'previous');
-      else return;
-      event.preventDefault();
-    };
-    window.addEventListener('keydown', onKey);
-    return () => window.removeEventListener('keydown', onKey);
-  }, []);
+  useListener(window, 'keydown', (event) => {
+    const typing = event.target instanceof HTMLInputElement || event.target instanceof HTMLTextAreaElement;
+    if (typing || event.metaKey || document.querySelector('dialog[open]')) return;
+    if (event.key === '/') focusFilter();
+    else if (event.key === '?') dialog.current?.showModal();
+    else if (event.key === '[' || event.key === ']') void stepTo(event.key === ']' ? 'next' : 'previous');
+    else return;
+    event.preventDefault();
+  });
   return (
     <>
       <button

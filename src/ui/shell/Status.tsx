@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { byteSize } from '../../core/text/humanize';
+import { visible } from '../../core/text/visible';
 import { runsInLauncher } from '../session/connection';
 import { followAgain, followFiles } from '../session/following';
 import { scanOf, type Scan } from '../session/machine';
@@ -9,7 +10,7 @@ import { cancelScan, pauseScan, startScan } from '../session/scanning';
 import { useSession } from '../session/session';
 import { confirmFiles } from '../session/watching';
 import { Meter } from '../widgets/Meter';
-import { VerdictBadge } from './VerdictBadge';
+import { ToneIcon } from '../widgets/Verdict';
 
 export function Status(): ReactNode {
   const phase = useSession((session) => session.phase);
@@ -29,7 +30,10 @@ export function Status(): ReactNode {
       )}
       {scan && <ScanControls scan={scan} />}
       <LauncherState scan={scan} />
-      <VerdictBadge verdict={verdict} />
+      <span role="status" className={`row ${verdict?.tone ?? ''}`} title={verdict && visible(verdict.text)}>
+        {verdict && <ToneIcon tone={verdict.tone} />}
+        {verdict?.brief}
+      </span>
     </div>
   );
 }

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { CheckpointOverview, Overview } from '../../client/types';
 import { counted, roughCount } from '../../core/text/humanize';
 import '../charts/charts.css';
-import { PackOffer } from '../convert/PackOffer';
+import { ConvertButton } from '../convert/ConvertButton';
 import { ReopenButton } from '../problems/ReopenButton';
 import { useView, type TabId } from '../session/view';
 import { TensorsTab } from '../tensors/TensorsTab';
@@ -122,5 +122,15 @@ export function Workspace({ overview, checkpoint }: { overview: Overview; checkp
       </div>
       <Palette overview={overview} tabs={tabs} />
     </>
+  );
+}
+
+/** For a folder that is mostly images, in which something else happened to open. */
+function PackOffer({ overview: { images, unrecognizedCount, choices } }: { overview: Overview }): ReactNode {
+  if (images <= Math.max(choices.length, unrecognizedCount / 2)) return null;
+  return (
+    <div className="note neutral row banner">
+      What you dropped also has {counted(images, 'image')}.<ConvertButton packing>Pack into RecordIO…</ConvertButton>
+    </div>
   );
 }

@@ -11,6 +11,7 @@ import {
   type RowData,
 } from '@tanstack/react-table';
 import type { ReactNode } from 'react';
+import { clamp } from '../../core/clamp';
 
 export const MIN_COLUMN_PIXELS = 28;
 
@@ -63,5 +64,5 @@ export function numberWidth(characters: number): number {
 
 /** The width of a column of names, of which the longest has so many characters. */
 export function nameWidth(characters: number): number {
-  return Math.min(420, Math.max(120, Math.ceil(24 + 6.3 * characters)));
+  return clamp(Math.ceil(24 + 6.3 * characters), 120, 420);
 }

@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react';
-import type { CheckpointOverview, ColumnId, TableQuery, TableRow } from '../../client/types';
+import type { CheckpointOverview, TableQuery, TableRow } from '../../client/types';
 import { showFailure } from '../session/session';
 import { visible } from '../../core/text/visible';
 import { ask, useAnswer } from '../session/use-answer';
@@ -8,8 +8,6 @@ import { DataTable, FIRST_ROWS } from '../widgets/DataTable';
 import { Wait } from '../widgets/Wait';
 import { tensorColumns } from './columns';
 import { TensorToolbar } from './TensorToolbar';
-
-const NO_ROWS = { start: 0, rows: [] };
 
 function setOpen({ expanded }: TableQuery, path: string, open: boolean): void {
   changeQuery({ expanded: [...expanded.filter(([other]) => other !== path), [path, open]] });
@@ -113,13 +111,10 @@ export function TensorList({ checkpoint }: { checkpoint: CheckpointOverview }): 
         label="Tensors"
         columns={columns}
         total={page.data?.total ?? 0}
-        page={page.data ?? NO_ROWS}
+        page={page.data}
         onRange={setRange}
-        sorting={{
-          id: query.sort.column,
-          desc: query.sort.descending,
-          onChange: (id, descending) => changeQuery({ sort: { column: id as ColumnId, descending } }),
-        }}
+        sort={query.sort}
+        onSort={(sort) => changeQuery({ sort })}
         isSelected={({ id }) => id !== undefined && selected.has(id)}
         onPick={(index, previous, event) =>
           void pick(query, page.data?.rows[index - page.data.start], index, previous, event).catch(showFailure)

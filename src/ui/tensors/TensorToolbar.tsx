@@ -7,6 +7,7 @@ import { showFailure } from '../session/session';
 import { ask } from '../session/use-answer';
 import { changeQuery, useView } from '../session/view';
 import { Choice } from '../widgets/Choice';
+import { Dropdown } from '../widgets/Dropdown';
 import { Icon } from '../widgets/Icon';
 import { focusTensorTable } from './focus-table';
 
@@ -74,18 +75,15 @@ export function TensorToolbar({
       >
         .*
       </button>
-      <select
+      <Dropdown
         aria-label="Filter by dtype"
+        options={[
+          ['', 'All dtypes'],
+          ...listing.dtypes.map(({ name, tensors }) => [name, `${name} (${grouped(tensors)})`] as const),
+        ]}
         value={filter.dtype}
-        onChange={(event) => changeFilter({ dtype: event.target.value })}
-      >
-        <option value="">All dtypes</option>
-        {listing.dtypes.map(({ name, tensors }) => (
-          <option key={name} value={name}>
-            {name} ({grouped(tensors)})
-          </option>
-        ))}
-      </select>
+        onChange={(dtype) => changeFilter({ dtype })}
+      />
       <span className="muted clip">
         {matching < listing.tensors && `${grouped(matching)} of ${counted(listing.tensors, 'tensor')} `}
         {undecided > 0 && `(${grouped(undecided)} not yet scanned) `}

@@ -1,19 +1,20 @@
 import type { ReactNode } from 'react';
 import type { Stats, TableRow } from '../../client/types';
+import { clamp } from '../../core/clamp';
 import { dimensions } from '../../core/model/box';
 import { byteSize, counted, figure, grouped, roughCount } from '../../core/text/humanize';
 import { Sparkline } from '../charts/Sparkline';
-import { FindingBadge } from '../health/FindingBadge';
-import { nameWidth } from '../table/column';
-import { CopyButton } from '../widgets/CopyButton';
-import { column, numberWidth, type Column } from '../widgets/DataTable';
+import { FindingBadge } from '../health/kinds';
+import { column, nameWidth, numberWidth, type Column } from '../table/column';
+import { CopyName } from '../widgets/CopyButton';
 import { Icon } from '../widgets/Icon';
 import { visible } from '../../core/text/visible';
+import { Clipped, Name } from '../widgets/labels';
 import { compact, percent } from '../widgets/text';
 
 const INDENT_PIXELS = 14;
-/** The order in which columns give way to the names. Badges still tell of NaN and Inf. */
-const SPARE: Partial<Record<string, number>> = {
+/** In a narrow table, the column with the highest number is hidden first. Badges still tell of NaN and Inf. */
+const HIDE_ORDER: Partial<Record<string, number>> = {
   slices: 9,
   values: 8,
   inf: 7,
@@ -34,10 +35,7 @@ function NameCell({ row, tree }: { row: TableRow; tree: boolean }): ReactNode {
           {group && <Icon name={group.open ? 'down' : 'right'} />}
         </span>
       )}
-      {/* Long names differ at their ends, so it is the start that is cut. */}
-      <span className={group ? 'clip name group' : 'clip name'} title={visible(name)}>
-        <bdi>{visible(label)}</bdi>
-      </span>
+      <Name className={group && 'group'} text={label} title={name} />
       {group && (
         <span className="count" title={counted(group.tensors, 'tensor')}>
           {grouped(group.tensors)}
@@ -57,7 +55,7 @@ function NameCell({ row, tree }: { row: TableRow; tree: boolean }): ReactNode {
           partial
         </span>
       )}
-      {!group && <CopyButton text={name} label="Copy the name" tabIndex={-1} />}
+      {!group && <CopyName name={name} tabIndex={-1} />}
     </>
   );
 }
@@ -69,7 +67,7 @@ function statistic(
   hint: string,
   cell: (stats: Stats) => ReactNode,
 ): Column<TableRow> {
-  return column(id, header, { width, hint, hideOrder: SPARE[id] }, ({ stats, pending }) =>
+  return column(id, header, { width, hint, hideOrder: HIDE_ORDER[id] }, ({ stats, pending }) =>
     stats ? cell(stats) : <span className="muted">{pending ? '…' : '–'}</span>,
   );
 }
@@ -92,14 +90,6 @@ function alarm(count: number): ReactNode {
   );
 }
 
-function clipped(text: string): ReactNode {
-  return (
-    <span className="clip" title={text}>
-      {text}
-    </span>
-  );
-}
-
 /** `longest` gives the characters that three columns must fit. */
 export function tensorColumns(
   tree: boolean,
@@ -109,29 +99,22 @@ export function tensorColumns(
     column('name', 'name', { width: nameWidth(longest.name), grow: 1, words: true }, (row) => (
       <NameCell row={row} tree={tree} />
     )),
-    column(
-      'dtype',
-      'dtype',
-      { width: Math.max(52, Math.min(110, 12 + longest.dtype * 6.6)), words: true },
-      ({ dtype }) => (
-        <span className="muted clip" title={dtype}>
-          {dtype}
-        </span>
-      ),
-    ),
+    column('dtype', 'dtype', { width: clamp(12 + longest.dtype * 6.6, 52, 110), words: true }, ({ dtype }) => (
+      <Clipped className="muted" text={dtype} />
+    )),
     column(
       'shape',
       'shape',
       { width: Math.max(48, numberWidth(longest.shape)) },
-      ({ shape }) => shape && clipped(dimensions(shape)),
+      ({ shape }) => shape && <Clipped text={dimensions(shape)} />,
     ),
-    column('values', 'values', { width: 52, hideOrder: SPARE.values }, ({ values }) => (
+    column('values', 'values', { width: 52, hideOrder: HIDE_ORDER.values }, ({ values }) => (
       <span title={grouped(values)}>{roughCount(values)}</span>
     )),
-    column('bytes', 'bytes', { width: 58, hideOrder: SPARE.bytes }, ({ bytes }) => (
+    column('bytes', 'bytes', { width: 58, hideOrder: HIDE_ORDER.bytes }, ({ bytes }) => (
       <span title={counted(bytes, 'byte')}>{byteSize(bytes)}</span>
     )),
-    column('slices', 'slices', { width: 42, hideOrder: SPARE.slices }, ({ slices, group }) => (
+    column('slices', 'slices', { width: 42, hideOrder: HIDE_ORDER.slices }, ({ slices, group }) => (
       <span className={group || slices === 1 ? 'muted' : undefined}>{grouped(slices)}</span>
     )),
     measure('min', 'The least finite value'),
@@ -148,7 +131,7 @@ export function tensorColumns(
     column(
       'histogram',
       'histogram',
-      { width: 72, hideOrder: SPARE.histogram, hint: 'Sorts by the distance from min to max' },
+      { width: 72, hideOrder: HIDE_ORDER.histogram, hint: 'Sorts by the distance from min to max' },
       ({ sketch }) => sketch && <Sparkline counts={sketch} />,
     ),
   ];

@@ -12,13 +12,15 @@ import type { Shape } from '../../core/model/box';
 import type { DType } from '../../core/model/dtype';
 import type { Selection } from '../../core/model/selection';
 import { figure, grouped } from '../../core/text/humanize';
+import { MarkLegend, Ramp } from '../charts/Legend';
 import { SavePicture } from '../charts/SavePicture';
 import { MARKS, RAMPS } from '../heat/paint';
 import { useAnswer } from '../session/use-answer';
 import { usePaneState } from '../session/view';
+import { Dropdown } from '../widgets/Dropdown';
 import { FocusableButton } from '../widgets/FocusableButton';
 import { Icon } from '../widgets/Icon';
-import { useMedia } from '../widgets/use-media';
+import { useColourScheme } from '../widgets/use-media';
 import { useSize } from '../widgets/use-size';
 import { Wait } from '../widgets/Wait';
 import { channelFinder, finiteRange, defectAt, paintTiles, reachOf, type Shading } from './paint-tiles';
@@ -33,6 +35,8 @@ const AXIS_NAMES: Record<string, string> = {
   H: 'height',
   W: 'width',
 };
+
+const GREYS = [0, 255].map((level) => [level, level, level]);
 
 interface Props {
   name: string;
@@ -58,7 +62,7 @@ export function TileSheet({ name, view, dtype, kind, layouts, isGuess, position,
   const { selection, pitch, scale } = page;
   const answer = useAnswer('selectionNumbers', [view, selection], { enabled: room.width > 0 });
   const { data } = answer;
-  const ramp = RAMPS[useMedia('(prefers-color-scheme: dark)') ? 'dark' : 'light'];
+  const ramp = RAMPS[useColourScheme()];
   const shading = useMemo((): Shading | undefined => {
     if (!data) return undefined;
     if (kind === 'Kernels') {
@@ -127,7 +131,7 @@ export function TileSheet({ name, view, dtype, kind, layouts, isGuess, position,
     event.preventDefault();
   };
   const turn = (axis: number, to: number): void => setPlane({ ...plane, at: plane.at.with(axis, to) });
-  const colours = shading?.ramp?.map((rgb) => `rgb(${rgb.join()})`) ?? ['rgb(0,0,0)', 'rgb(255,255,255)'];
+
   const order = page.paged.length > 1 ? 'Outputs go down, and inputs across. ' : '';
   const thinned = page.step > 1 ? `One pixel in ${page.step} is shown, each way. ` : '';
 
@@ -136,13 +140,11 @@ export function TileSheet({ name, view, dtype, kind, layouts, isGuess, position,
       <div className="row wrap legend">
         <label className="row">
           axes
-          <select value={layout} onChange={(event) => setLayout(event.target.value)}>
-            {layouts.map((one) => (
-              <option key={one} value={one}>
-                {Array.from(one, (letter) => AXIS_NAMES[letter]).join(', ')}
-              </option>
-            ))}
-          </select>
+          <Dropdown
+            options={layouts.map((one) => [one, Array.from(one, (letter) => AXIS_NAMES[letter]).join(', ')] as const)}
+            value={layout}
+            onChange={setLayout}
+          />
         </label>
         {isGuess && layouts.length > 1 && layout === layouts[0] && <span>guessed from the shape</span>}
         {page.paged.map(({ axis, size }) => {
@@ -201,19 +203,8 @@ export function TileSheet({ name, view, dtype, kind, layouts, isGuess, position,
         )}
       </div>
       <div className="row wrap legend">
-        {shading && (
-          <span className="row">
-            {figure(shading.low, 3)}
-            <span className="ramp" style={{ background: `linear-gradient(to right, ${colours.join()})` }} />
-            {figure(shading.high, 3)}
-          </span>
-        )}
-        {defects.map(({ name: defect, colour }) => (
-          <span key={defect} className="row">
-            <span className="swatch" style={{ background: colour }} />
-            {defect}
-          </span>
-        ))}
+        {shading && <Ramp low={figure(shading.low, 3)} high={figure(shading.high, 3)} stops={shading.ramp ?? GREYS} />}
+        <MarkLegend marks={defects} />
         <Wait on={answer} doing="Drawing" />
       </div>
       <figcaption aria-live={pointed ? 'off' : 'polite'}>

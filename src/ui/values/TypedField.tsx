@@ -1,5 +1,5 @@
 import { useState, type ReactNode, type SubmitEvent } from 'react';
-import { toProblem } from '../../core/model/problem';
+import { failureOf } from '../session/outcome';
 
 const CHARACTER_PIXELS = 6.4;
 
@@ -23,7 +23,7 @@ export function TypedField({ label, placeholder, value = '', onEnter }: Props): 
       onEnter(text.trim());
       setDraft({ over: value, text });
     } catch (thrown) {
-      setDraft({ over: value, text, refusal: toProblem(thrown, label).message });
+      setDraft({ over: value, text, refusal: failureOf(thrown) });
     }
   };
   return (

@@ -7,6 +7,7 @@ import { notationsFor, type Notation } from '../../core/text/notation';
 import { parseIndex } from '../../core/text/typed';
 import { parseReshape, parseSelection } from '../../core/text/typed-selection';
 import { usePreferences } from '../session/preferences';
+import { Dropdown } from '../widgets/Dropdown';
 import { TypedField } from './TypedField';
 import type { Position } from './use-position';
 
@@ -52,16 +53,11 @@ export function NotationSelect({ dtype }: { dtype: DType }): ReactNode {
   const options = notationsFor(dtype);
   if (options.length < 2) return null;
   return (
-    <select
+    <Dropdown
       aria-label="Digits"
+      options={options.map((option) => [option, typeof option === 'number' ? `${option} digits` : option] as const)}
       value={notation}
-      onChange={(event) => usePreferences.setState({ notation: options[event.target.selectedIndex] })}
-    >
-      {options.map((option) => (
-        <option key={option} value={option}>
-          {typeof option === 'number' ? `${option} digits` : option}
-        </option>
-      ))}
-    </select>
+      onChange={(next) => usePreferences.setState({ notation: next })}
+    />
   );
 }

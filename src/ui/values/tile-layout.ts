@@ -1,4 +1,5 @@
 // How a tensor's axes are read as a sheet of small pictures.
+import { clamp } from '../../core/clamp';
 import type { Shape } from '../../core/model/box';
 import type { Selection } from '../../core/model/selection';
 
@@ -29,12 +30,12 @@ function fitting(layouts: TileLayout[], shape: Shape, fits: (sides: number[], ch
 
 /** The readings that a shape allows: first the one that the file tells, and then those with small square tiles. */
 export function kernelLayouts(shape: Shape, stored?: TileLayout): TileLayout[] {
-  const oddness = (layout: TileLayout): number => {
+  const rank = (layout: TileLayout): number => {
     const [height, width] = ['H', 'W'].map((letter) => lengthOf(layout, shape, letter));
     return layout === stored ? 0 : Number(height !== width) * MAX_KERNEL_SIDE + height;
   };
   const fits = (sides: number[]): boolean => Math.max(...sides) <= MAX_KERNEL_SIDE;
-  return fitting(['OIHW', 'HWIO', 'OHWI'], shape, fits).sort((a, b) => oddness(a) - oddness(b));
+  return fitting(['OIHW', 'HWIO', 'OHWI'], shape, fits).sort((a, b) => rank(a) - rank(b));
 }
 
 export function imageLayouts(shape: Shape): TileLayout[] {
@@ -152,7 +153,7 @@ export function indexAfterKey(
   within: boolean,
 ): Shape | undefined {
   const moved = (index: Shape, axis: number, by: number): Shape =>
-    axis < 0 ? index : index.with(axis, Math.max(0, Math.min(shape[axis] - 1, index[axis] + by)));
+    axis < 0 ? index : index.with(axis, clamp(index[axis] + by, 0, shape[axis] - 1));
   const sign = ['ArrowUp', 'ArrowLeft', 'PageUp', 'Home'].includes(key) ? -1 : 1;
   const main = paged.find(({ axis }) => layout[axis] === 'O') ?? paged.at(0) ?? { axis: -1, size: 0 };
   const input = paged.length > 1 ? layout.indexOf('I') : -1;

@@ -1,5 +1,6 @@
-import { useEffect, useEffectEvent } from 'react';
+import { useEffect } from 'react';
 import { useView } from '../session/view';
+import { useListener } from '../widgets/use-listener';
 
 /** Makes all but an element and its ancestors inert, and returns those that it changed. */
 function isolate(element: HTMLElement): Element[] {
@@ -24,7 +25,7 @@ export function useFullPage(
   useEffect(() => {
     if (useView.getState().fullPage !== name) useView.setState({ fullPage: undefined });
   }, [name]);
-  const onKey = useEffectEvent((event: KeyboardEvent): void => {
+  useListener(window, 'keydown', (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector('dialog[open]')) return;
     const typing = event.target instanceof Element && event.target.matches('input, textarea, select');
     // In a field, Esc leaves only the field.
@@ -34,11 +35,7 @@ export function useFullPage(
     else return;
     event.preventDefault();
   });
-  useEffect(() => {
-    const listening = new AbortController();
-    window.addEventListener('keydown', (event) => onKey(event), { signal: listening.signal });
-    return () => listening.abort();
-  }, []);
+
   useEffect(() => {
     if (!full || !element) return undefined;
     const before = document.activeElement;

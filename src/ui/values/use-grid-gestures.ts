@@ -1,4 +1,5 @@
 import { useRef, type DOMAttributes, type KeyboardEvent } from 'react';
+import { clamp } from '../../core/clamp';
 import { sameShape, type Shape } from '../../core/model/box';
 import { selectionBetween } from '../../core/model/selection';
 import type { GridLayout } from '../inspector/grid-layout';
@@ -28,12 +29,9 @@ export function useGridGestures(
     range.current = { anchor, end };
     mark(end, selectionBetween(anchor, end, kept));
   };
-  const cellNear = (row: number, column: number): Shape => {
-    const within = (at: number, count: number): number => Math.max(0, Math.min(count - 1, at));
-    return (
-      layout.indexAt(within(row, layout.rows), within(column, layout.columns)) ?? shape.map((length) => length - 1)
-    );
-  };
+  const cellNear = (row: number, column: number): Shape =>
+    layout.indexAt(clamp(row, 0, layout.rows - 1), clamp(column, 0, layout.columns - 1)) ??
+    shape.map((length) => length - 1);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     const command = event.ctrlKey || event.metaKey;

@@ -1,3 +1,4 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { counted } from '../../core/text/humanize';
 import { ConvertButton } from '../convert/ConvertButton';
@@ -5,11 +6,10 @@ import { ProblemList } from '../problems/ProblemList';
 import { LinkQuestion } from '../remote/LinkQuestion';
 import { TokenForm } from '../remote/TokenForm';
 import { UrlForm } from '../remote/UrlForm';
-import { runsInLauncher } from '../session/connection';
-import { useSession } from '../session/session';
+import { idleClient, runsInLauncher } from '../session/connection';
+import { currentClient, useSession } from '../session/session';
 import { pick } from '../shell/FileInputs';
-import { FormatList } from './FormatList';
-import { Samples } from './Samples';
+import { linkTo, listSamples, openSample } from './sample-files';
 import './welcome.css';
 
 /** The empty page. It also says why a drop could not be opened. */
@@ -59,5 +59,49 @@ export function Welcome(): ReactNode {
         <Samples />
       </div>
     </div>
+  );
+}
+
+/** The formats that the engine reads. With no files open, the session that waits for the next drop is asked. */
+function FormatList(): ReactNode {
+  const epoch = useSession((session) => session.epoch);
+  const { data: names } = useQuery({
+    queryKey: ['formatNames', epoch],
+    queryFn: () => (idleClient() ?? currentClient()).remote.formatNames(),
+    placeholderData: keepPreviousData,
+  });
+  return (
+    <ul className="formats" aria-label="Formats">
+      {names?.map((name) => (
+        <li key={name}>{name}</li>
+      ))}
+    </ul>
+  );
+}
+
+function Samples(): ReactNode {
+  const { data: samples } = useQuery({ queryKey: ['samples'], queryFn: listSamples });
+  if (!samples) return null;
+  return (
+    <section className="samples" aria-label="Samples">
+      <h3 className="muted">Or try a sample</h3>
+      <ul>
+        {samples.map((sample) => (
+          <li key={sample.id}>
+            <a
+              href={linkTo(sample)}
+              onClick={(event) => {
+                if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+                event.preventDefault();
+                openSample(sample);
+              }}
+            >
+              <b>{sample.title}</b>
+              <span className="muted">{sample.about}</span>
+            </a>
+          </li>
+        ))}
+      </ul>
+    </section>
   );
 }

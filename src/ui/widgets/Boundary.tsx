@@ -1,4 +1,5 @@
 import { Component, type ReactNode } from 'react';
+import { Failure } from './labels';
 
 /** Keeps a failure to draw inside its pane. */
 export class Boundary extends Component<{ children: ReactNode }, { failure?: Error }> {
@@ -10,11 +11,6 @@ export class Boundary extends Component<{ children: ReactNode }, { failure?: Err
 
   override render(): ReactNode {
     const { failure } = this.state;
-    if (!failure) return this.props.children;
-    return (
-      <p className="note error" role="alert">
-        This view could not be drawn: {failure.message}
-      </p>
-    );
+    return failure ? <Failure message={`This view could not be drawn: ${failure.message}`} /> : this.props.children;
   }
 }

@@ -18,6 +18,7 @@ import {
   type MouseEvent,
   type ReactNode,
 } from 'react';
+import { clamp } from '../../core/clamp';
 import { indices } from '../../core/collections';
 import { features, type Column, type Features } from '../table/column';
 import { chooseForColumn, columnState, useColumnChoices } from '../table/column-choices';
@@ -25,8 +26,6 @@ import { ColumnMenu } from '../table/ColumnMenu';
 import { Icon } from './Icon';
 import { inBlocks, useScrollAxis, type Range } from './use-scroll-axis';
 import { useSize } from './use-size';
-
-export { column, numberWidth, type Column } from '../table/column';
 
 const ROW_PIXELS = 25;
 const MENU_PIXELS = 22;
@@ -58,27 +57,36 @@ const Cells = memo(
   (before, now) => before.row === now.row && before.layout === now.layout,
 ) as <Row extends RowData>(props: CellsProps<Row>) => ReactNode;
 
-interface Props<Row extends RowData> {
+const NO_ROWS = { start: 0, rows: [] };
+
+interface Sort<Id> {
+  column: Id;
+  descending: boolean;
+}
+
+interface Props<Row extends RowData, Id> {
   label: string;
   columns: Column<Row>[];
   total: number;
   /** The rows at hand, from number `start` on. */
-  page: { start: number; rows: Row[] };
+  page: { start: number; rows: Row[] } | undefined;
   onRange: (range: Range) => void;
-  sorting?: { id: string; desc: boolean; onChange: (id: string, desc: boolean) => void };
-  isSelected: (row: Row) => boolean;
+  /** The caller sorts. Without this, no heading can be clicked. */
+  sort?: Sort<Id>;
+  onSort?: (sort: Sort<Id>) => void;
+  isSelected?: (row: Row) => boolean;
   /** With it, the cursor stays on its row when a scan or a sort moves that. */
   keyOf?: (row: Row) => unknown;
   /** The user moved to a row, from the row `previous`. */
-  onPick: (index: number, previous: number, event: MouseEvent | KeyboardEvent) => void;
+  onPick?: (index: number, previous: number, event: MouseEvent | KeyboardEvent) => void;
   onRowKey?: (row: Row, event: KeyboardEvent) => void;
   /** A new object scrolls to that row. */
   reveal?: { index: number };
 }
 
 /** A table of any length, with a keyboard cursor. */
-export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
-  const { label, columns, total, page, sorting, isSelected, keyOf, onPick, onRowKey, reveal } = props;
+export function DataTable<Row extends RowData, Id extends string>(props: Props<Row, Id>): ReactNode {
+  const { label, columns, total, page = NO_ROWS, sort, onSort, isSelected, keyOf, onPick, onRowKey, reveal } = props;
   const id = useId();
   const [element, setElement] = useState<HTMLDivElement | null>(null);
   const { width, height } = useSize(element);
@@ -105,9 +113,9 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
     if (reveal && isDue) onReveal(reveal.index);
   }, [reveal, isDue]);
 
-  const sorted = sorting ? [{ id: sorting.id, desc: sorting.desc }] : [];
+  const sorted = sort ? [{ id: sort.column, desc: sort.descending }] : [];
   const choices = useColumnChoices((all) => all[label]);
-  const needed = sorting?.id;
+  const needed = sort?.column;
   const layout = useMemo(
     () => columnState(columns, choices ?? {}, width - MENU_PIXELS, needed),
     [columns, choices, width, needed],
@@ -117,7 +125,7 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
     columns,
     data: page.rows,
     manualSorting: true,
-    enableSorting: sorting !== undefined,
+    enableSorting: sort !== undefined,
     enableSortingRemoval: false,
     enableMultiSort: false,
     columnResizeMode: 'onChange',
@@ -128,7 +136,7 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
     },
     onSortingChange(update) {
       const [next] = functionalUpdate(update, sorted);
-      sorting?.onChange(next.id, next.desc);
+      onSort?.({ column: next.id as Id, descending: next.desc });
     },
   });
 
@@ -147,10 +155,10 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
     const row = rowAt(cursor);
     if (step === undefined || total === 0) return row && onRowKey?.(row, event);
     event.preventDefault();
-    const next = Math.max(0, Math.min(total - 1, cursor + step));
+    const next = clamp(cursor + step, 0, total - 1);
     setCursor(next);
     scroll.reveal(next);
-    onPick(next, cursor, event);
+    onPick?.(next, cursor, event);
   };
 
   const [{ headers }] = table.getHeaderGroups();
@@ -212,11 +220,11 @@ export function DataTable<Row extends RowData>(props: Props<Row>): ReactNode {
                   className={index === cursor ? 'data-row cursor' : 'data-row'}
                   role="row"
                   aria-rowindex={index + 2}
-                  aria-selected={row !== undefined && isSelected(row)}
+                  aria-selected={Boolean(row && isSelected?.(row))}
                   style={grid}
                   onClick={(event) => {
                     setCursor(index);
-                    onPick(index, cursor, event);
+                    onPick?.(index, cursor, event);
                   }}
                 >
                   {row && <Cells row={row} cells={() => rows[index - page.start].getVisibleCells()} layout={layout} />}

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import { byteSize } from '../../core/text/humanize';
-import { ProblemError } from '../../core/model/problem';
 import { ReopenButton } from '../problems/ReopenButton';
+import { problemOf } from '../session/outcome';
 import type { Waiting } from '../session/use-answer';
+import { Failure } from './labels';
 import { Meter } from './Meter';
-import { visible } from '../../core/text/visible';
 
 /** What stands in for an answer: its progress, its error or a way to ask again. Nothing, if it comes quickly. */
 export function Wait({ on, doing, bytes }: { on: Waiting; doing: string; bytes?: number }): ReactNode {
@@ -18,14 +18,10 @@ export function Wait({ on, doing, bytes }: { on: Waiting; doing: string; bytes?:
       </p>
     );
   }
-  if (on.error) {
+  if (on.error)
     return (
-      <p className="note error" role="alert">
-        {visible(on.error.message)}{' '}
-        {on.error instanceof ProblemError && on.error.problem.code === 'file-changed' && <ReopenButton />}
-      </p>
+      <Failure message={on.error.message}>{problemOf(on.error)?.code === 'file-changed' && <ReopenButton />}</Failure>
     );
-  }
   if (on.cancelled) {
     return (
       <p className="row muted">

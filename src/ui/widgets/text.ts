@@ -1,7 +1,9 @@
+import { clamp } from '../../core/clamp';
+
 /** Significant digits that tell apart numbers of this size which lie `step` apart. */
 export function digitsFor(size: number, step: number): number {
   const digits = Math.floor(Math.log10(size)) - Math.floor(Math.log10(step)) + 1;
-  return Number.isFinite(digits) ? Math.min(17, Math.max(1, digits)) : 7;
+  return Number.isFinite(digits) ? clamp(digits, 1, 17) : 7;
 }
 
 /** Never rounds to none or to all unless that is so. */

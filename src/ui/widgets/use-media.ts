@@ -11,3 +11,7 @@ export function useMedia(query: string): boolean {
   );
   return useSyncExternalStore(subscribe, () => matchMedia(query).matches);
 }
+
+export function useColourScheme(): 'light' | 'dark' {
+  return useMedia('(prefers-color-scheme: dark)') ? 'dark' : 'light';
+}

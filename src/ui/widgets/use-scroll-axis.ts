@@ -1,4 +1,6 @@
-import { useEffect, useEffectEvent, useRef, useState } from 'react';
+import { useRef, useState } from 'react';
+import { clamp } from '../../core/clamp';
+import { useListener } from './use-listener';
 
 /** Browsers cannot lay out much more than 16 million pixels. Longer lists are mapped onto this many. */
 const MAX_PIXELS = 8_000_000;
@@ -41,17 +43,17 @@ export function useScrollAxis(
   const barSetTo = useRef(-1);
 
   const moveTo = (target: number): void => {
-    const clamped = Math.max(0, Math.min(target, last));
+    const clamped = clamp(target, 0, last);
     setWanted(clamped);
     element?.scrollTo({ [axis === 'x' ? 'left' : 'top']: last > 0 ? (clamped / last) * travel : 0 });
     barSetTo.current = element?.[property] ?? -1;
   };
-  const onScroll = useEffectEvent((): void => {
+  useListener(element, 'scroll', () => {
     if (!element || element[property] === barSetTo.current) return;
     barSetTo.current = element[property];
     setWanted(element[property] >= travel - 1 ? last : (element[property] / travel) * last);
   });
-  const onWheel = useEffectEvent((event: WheelEvent): void => {
+  useListener(element, 'wheel', (event) => {
     const sideways = event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY);
     if (pixels < MAX_PIXELS || event.ctrlKey || sideways !== (axis === 'x')) return;
     // Left to the browser, one notch would leap over hundreds of items.
@@ -59,12 +61,6 @@ export function useScrollAxis(
     const delta = sideways ? event.deltaX || event.deltaY : event.deltaY;
     moveTo(position + (delta * (event.deltaMode === 0 ? 1 : WHEEL_LINE_PIXELS)) / itemPixels);
   });
-  useEffect(() => {
-    const listening = new AbortController();
-    element?.addEventListener('scroll', () => onScroll(), { signal: listening.signal });
-    element?.addEventListener('wheel', (event) => onWheel(event), { signal: listening.signal, passive: false });
-    return () => listening.abort();
-  }, [element]);
 
   return {
     first: Math.floor(position),

@@ -1,3 +1,4 @@
+import type { ReactNode } from 'react';
 import type { FindingKind } from '../../client/types';
 
 /** `tone` is a badge's class. */
@@ -24,3 +25,12 @@ export const KINDS: Record<FindingKind, { badge: string; title: string; tone: 'e
   'outlier-channel': { badge: 'channel', title: 'Outlier rows or columns', tone: 'neutral' },
   duplicate: { badge: 'duplicate', title: 'Duplicates', tone: 'neutral' },
 };
+
+export function FindingBadge({ kind, fault = false }: { kind: FindingKind; fault?: boolean }): ReactNode {
+  const { badge, title, tone } = KINDS[kind];
+  return (
+    <span className={`badge ${fault && tone === 'neutral' ? 'error' : tone}`} title={title}>
+      {badge}
+    </span>
+  );
+}
