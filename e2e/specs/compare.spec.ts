@@ -6,7 +6,7 @@ import { madeCase } from '../../src/testing/corpus';
 import { inShell } from '../support/command';
 import { writeFiles } from '../support/disk-files';
 import { casePaths, expect, test, waitForState } from '../support/page';
-import { button, column, inspector, open, showTab } from '../support/views';
+import { button, column, expectCopied, inspector, open, showTab } from '../support/views';
 
 /** A safetensors file of vectors. */
 function vectors(file: string, tensors: Record<string, Float32Array | BigInt64Array>) {
@@ -69,6 +69,14 @@ test('NaN is in the verdict, and no difference is called 0 that is not', async (
   const b = vectors('b', { lost: Float32Array.of(NaN, NaN), step: BigInt64Array.of(2n ** 60n + 5n) });
   await expect(await compare(page, a, b)).toContainText('B has NaN in 1 tensor.');
   await expect(await column(page, 'Compared tensors', 'max |B − A|')).toHaveText(['–', '5']);
+});
+
+test('Ctrl-C on the difference map copies B − A', async ({ page, context }) => {
+  await context.grantPermissions(['clipboard-read', 'clipboard-write']);
+  await compare(page, vectors('a', { w: Float32Array.of(1, 2, 3) }), vectors('b', { w: Float32Array.of(1.5, 2, -1) }));
+  await page.getByRole('img', { name: 'Heat map' }).press('ControlOrMeta+c');
+  await expectCopied(page, '0.5\n0\n-4\n');
+  await expect(inspector(page)).toContainText('Copied 3 values.');
 });
 
 test('64-bit integers that round alike are not called the same', async ({ page }) => {

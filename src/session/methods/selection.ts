@@ -37,3 +37,7 @@ export function selectionAsNpy(
 ): ReturnType<typeof views.selectionAsNpy> {
   return state.reading(() => views.selectionAsNpy(viewedTensor(state, view), selection, job));
 }
+
+export function differenceAsText(state: SessionState, _: Job, pair: number, selection: Selection): Promise<string> {
+  return state.reading(() => views.differenceAsText(state.pair(pair), selection));
+}

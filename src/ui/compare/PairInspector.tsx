@@ -8,7 +8,8 @@ import { useHistogramView } from '../charts/use-histogram-view';
 import { HeatMap } from '../heat/HeatMap';
 import { ExtremeButtons } from '../inspector/ExtremeButtons';
 import { firstPlane, PlanePicker } from '../inspector/PlanePicker';
-import { useAnswer } from '../session/use-answer';
+import { ask, useAnswer } from '../session/use-answer';
+import { ExportStatus, useExporter } from '../values/exporting';
 import { Section } from '../widgets/Section';
 import { visible } from '../../core/text/visible';
 import { Wait } from '../widgets/Wait';
@@ -20,6 +21,7 @@ export function PairInspector({ row, serial }: { row: PairRow; serial: number })
   const { pair, name, was, dtypes, shape, likeness, obstacle, maxAbsDiff, relativeL2, cosine, nonFinitePairs } = row;
   const [plane, setPlane] = useState(() => firstPlane(shape));
   const [focus, setFocus] = useState<Shape>();
+  const exporter = useExporter();
   const goTo = (index: Shape): void => {
     setPlane({ ...plane, at: index });
     setFocus([...index]);
@@ -67,7 +69,9 @@ export function PairInspector({ row, serial }: { row: PairRow; serial: number })
             plane={plane}
             centre={0}
             focus={focus}
+            onCopy={(inView) => exporter.copy(inView, ask('differenceAsText', pair, inView))}
           />
+          <ExportStatus status={exporter.status} />
         </Section>
       )}
     </article>

@@ -56,12 +56,22 @@ interface Props {
     marked?: Box;
     onPick: (index: Shape) => void;
     onSelect: (cells: Selection) => void;
-    onCopy: (inView: Selection) => void;
   };
+  onCopy: (inView: Selection) => void;
 }
 
 /** Give it a key that changes with the plane's axes: its zoom is in their terms. */
-export function HeatMap({ source, shape, plane, centre, borders = [], focus, fills, shared }: Props): ReactNode {
+export function HeatMap({
+  source,
+  shape,
+  plane,
+  centre,
+  borders = [],
+  focus,
+  fills,
+  shared,
+  onCopy,
+}: Props): ReactNode {
   const sheet = sheetOf(shape, plane);
   const [zoom, setZoom] = useState<{ view: Viewport; after?: Shape }>(() => ({ view: wholeViewport(sheet) }));
   const marked = shared?.marked ?? (focus && { start: focus, size: focus.map(() => 1) });
@@ -147,7 +157,7 @@ export function HeatMap({ source, shape, plane, centre, borders = [], focus, fil
   };
   const onKeyDown = (event: KeyboardEvent<HTMLElement>): void => {
     if (!event.ctrlKey && !event.metaKey) return handlers.onKeyDown?.(event);
-    if (shared && event.key === 'c') shared.onCopy(cellsIn(view));
+    if (event.key === 'c') onCopy(cellsIn(view));
     else if (shared && event.key === 'a') shared.onSelect(cellsIn(wholeViewport(sheet)));
     else return;
     event.preventDefault();

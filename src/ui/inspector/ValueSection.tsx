@@ -7,8 +7,10 @@ import { visible } from '../../core/text/visible';
 import { HeatMap } from '../heat/HeatMap';
 import { usePreferences, type ValueMode } from '../session/preferences';
 import { useSession } from '../session/session';
+import { ask } from '../session/use-answer';
 import { useView } from '../session/view';
-import { SelectionBar, useExports } from '../values/SelectionBar';
+import { useExporter } from '../values/exporting';
+import { SelectionBar } from '../values/SelectionBar';
 import { imageLayouts, kernelLayouts } from '../values/tile-layout';
 import { TileSheet } from '../values/TileSheet';
 import { useFullPage } from '../values/use-full-page';
@@ -44,7 +46,7 @@ export function ValueSection({ id, tensor, spread }: Props): ReactNode {
   const { shape, plane, focus, selection } = position;
   const isReshaped = !sameShape(shape, tensor.shape);
   const view = isReshaped ? { tensor: id, shape } : { tensor: id };
-  const exports = useExports(view, tensor);
+  const exporter = useExporter();
   const [element, setElement] = useState<HTMLElement | null>(null);
   const [full, setFull] = useFullPage(tensor.name, element);
   const title = useSession(({ overview }) => overview?.checkpoint?.title ?? '');
@@ -85,7 +87,7 @@ export function ValueSection({ id, tensor, spread }: Props): ReactNode {
     const copied = selection ?? instead;
     if (!copied) return;
     if (!selection) position.mark(focus ?? boundsOf(copied).start, copied);
-    exports.copy(copied, 'tsv');
+    exporter.copy(copied, ask('selectionAsText', view, copied, 'tsv'));
   };
 
   const controls = (
@@ -172,8 +174,8 @@ export function ValueSection({ id, tensor, spread }: Props): ReactNode {
                   marked: selection ? boundsOf(selection) : focus && { start: focus, size: focus.map(() => 1) },
                   onPick: position.mark,
                   onSelect: (cells) => position.mark(boundsOf(cells).start, cells),
-                  onCopy: (inView) => copy(focus ? undefined : inView),
                 }}
+                onCopy={(inView) => copy(focus ? undefined : inView)}
               />
             )}
             {(mode === 'Kernels' || mode === 'Images') && (
@@ -194,7 +196,7 @@ export function ValueSection({ id, tensor, spread }: Props): ReactNode {
                 view={view}
                 tensor={tensor}
                 selection={selection}
-                exports={exports}
+                exporter={exporter}
                 onClear={() => position.select(undefined)}
               />
             )}

@@ -1,5 +1,6 @@
 // A selected part of a tensor: its figures, and its values as text, as a file or as numbers to draw.
 import { summarize, type Stats } from '../../../analysis/statistics/summary';
+import type { Pair } from '../../../api/compare/pair';
 import { caster, widerType } from '../../../models/recipes/cast';
 import { indices } from '../../../core/collections';
 import type { Job } from '../../../core/io/job';
@@ -9,12 +10,13 @@ import { checkLimit } from '../../../core/model/limits';
 import { fail } from '../../../core/model/problem';
 import { boundsOf, selectedShape, type Selection } from '../../../core/model/selection';
 import type { Tensor } from '../../../core/model/tensor';
-import { numericBytes, toNumbers, type Elements } from '../../../core/tensor/elements';
+import { bytesOfView, numericBytes, toNumbers, type Elements } from '../../../core/tensor/elements';
 import { readBox, type BoxValues } from '../../../core/tensor/read-tensor';
 import { selectedPart } from '../../../core/tensor/strided-view';
 import { bytesLiteral, elementTexts } from '../../../core/text/element-text';
 import { visible } from '../../../core/text/visible';
 import { BAND_CELLS } from '../../../api/values/numbers';
+import { differenceReader } from './cell-search';
 
 export type TextForm = 'tsv' | 'numpy';
 
@@ -82,7 +84,7 @@ function inRuns(texts: string[], length: number): string[][] {
 }
 
 /** The last axis goes across, and all others down. A lone axis goes across only if it is a matrix's row. */
-function tsvOf(dtype: DType, selection: Selection, { elements, sources }: BoxValues): string {
+function tsvOf(dtype: DType, selection: Selection, { elements, sources }: Omit<BoxValues, 'faults'>): string {
   const texts = elementTexts(dtype, elements).map((text, at) => {
     if (sources[at] !== 1) return sources[at] ? 'overlap' : 'missing';
     // A string keeps its own quotes in a spreadsheet, and so is never taken for a formula.
@@ -123,6 +125,13 @@ export async function selectionAsText(tensor: Tensor, selection: Selection, form
   const name = dtype === 'string' ? 'object' : dtype === 'bool' ? 'bool' : `np.${dtype}`;
   const literal = nested(pythonTexts(tensor.dtype, allOf(values)), selectedShape(selection));
   return `np.array(${literal}, dtype=${name})`;
+}
+
+/** B minus A as TSV, for a selection that skips no cells. */
+export async function differenceAsText(pair: Pair, selection: Selection): Promise<string> {
+  checkLimit('selectedValues', volume(selectedShape(selection)), 'The selection');
+  const { values, sources } = await differenceReader(pair)(boundsOf(selection));
+  return tsvOf('float64', selection, { elements: bytesOfView(values), sources });
 }
 
 export async function selectionAsNpy(
