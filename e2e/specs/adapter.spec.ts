@@ -23,6 +23,7 @@ test('an adapter shows its rank, and with its base how much each weight changes'
   await expect(page.getByRole('row').filter({ hasText: name })).toContainText(
     String(Number(relativeL2.toPrecision(4))),
   );
+  await expect(page.getByRole('tabpanel')).toContainText('over all values, before the sum is rounded');
   await page.getByTestId('merge').click();
   await expect(page.getByRole('dialog')).toContainText('Merge an adapter into model.safetensors');
   await expect(page.getByTestId('convert-format')).toHaveValue('huggingface');
@@ -36,6 +37,11 @@ test('the dialog merges and edits metadata as the command does', async ({ page }
   await expect(dialog).toContainText("The adapter's update is added");
   await dialog.getByLabel('Metadata to set').fill('trained by = me\n');
   await expect(dialog).toContainText('Set in the metadata: "trained by"');
+  // The theme gives every text area the frame of the other fields.
+  const frame = await dialog
+    .getByRole('textbox', { name: 'Name', exact: true })
+    .evaluate((field) => getComputedStyle(field).border);
+  await expect(dialog.getByLabel('Metadata to set')).toHaveCSS('border', frame);
   const saved = await runDialog(page, info.outputPath('page'));
 
   const out = info.outputPath('command');

@@ -34,7 +34,11 @@ export function AdapterTab(): ReactNode {
         <div className="row wrap">
           <ModelPicker purpose="partner" />
           {chosen && <ConvertButton testId="merge">Merge…</ConvertButton>}
-          {!chosen && <span className="muted">With its base, the table shows how much each weight changes.</span>}
+          <span className="muted">
+            {chosen
+              ? 'Each change is over all values, before the sum is rounded. The plan of a merge estimates what rounding loses.'
+              : 'With its base, the table shows how much each weight changes.'}
+          </span>
         </div>
         <Wait
           on={{ ...changes, allow: mustAsk ? () => setAllowed(serial) : undefined }}
