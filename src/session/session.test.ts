@@ -121,7 +121,7 @@ test('a cancelled scan goes on from where it stopped', async () => {
   const confirmUnchanged = async () => job.progress.done > 0 && job.control('cancelled');
   const session = await sessionWith({ openFile: (file) => ({ ...testPlatform().openFile(file), confirmUnchanged }) });
   await expect(session.scan(job)).rejects.toThrow('cancelled');
-  const { scanned } = session.health();
+  const scanned = (await meansOf(session)).filter((mean) => mean !== undefined).length;
   expect(scanned).toBeGreaterThan(0);
   expect(scanned).toBeLessThan(2500);
   const resumed = new Job();

@@ -108,7 +108,7 @@ describe('rows and columns', () => {
 
   test('a verdict of notes says that they are no faults', async () => {
     const session = await opened({ 'fc.weight': noise([20, 16], (row) => (row === 7 ? 30 : 1)) });
-    expect(session.health().verdict).toMatch(/^1 note, and no fault\./);
+    expect(session.overview().verdict.text).toMatch(/^1 note, and no fault\./);
     expect(session.health().groups[0].findings[0].message).toMatch(/row 7 is \d\d times as large as the median row/);
   });
 });

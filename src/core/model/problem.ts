@@ -34,9 +34,11 @@ export interface Problem {
   /** The bytes from `offset` that a failed checksum covers. */
   length?: number;
   tensor?: string;
+  /** The Hub refused, and an access token may help. */
+  needsToken?: true;
 }
 
-type ProblemLocation = Pick<Problem, 'file' | 'offset' | 'length' | 'tensor'>;
+type ProblemLocation = Pick<Problem, 'file' | 'offset' | 'length' | 'tensor' | 'needsToken'>;
 
 export function error(code: ProblemCode, message: string, place: ProblemLocation = {}): Problem {
   return { severity: 'error', code, message, ...place };

@@ -105,8 +105,10 @@ test.each([
   writeModel(100_000);
   hub.access = access;
   vi.stubEnv('HF_TOKEN', token);
-  const failure = await open(address).catch(String);
+  const thrown = await open(address).catch((error) => error);
+  const failure = String(thrown);
   expect(failure).toContain(words);
+  expect(thrown.problem.needsToken === true).toBe(failure.includes('Give an access token'));
   if (token) expect(failure).not.toContain(token);
 });
 

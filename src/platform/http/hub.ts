@@ -14,8 +14,8 @@ import {
   type HubCredentials,
   type HubPlace,
 } from '../../core/remote/hub-address';
-import { hubRefusal } from '../../core/remote/hub-refusal';
-import { bodyOf, firstContact, type Absence } from './probe';
+import { hubRefusal, type Refusal } from './hub-refusal';
+import { bodyOf, firstContact } from './probe';
 import { get, refusal, unreachable, type Answer } from './request';
 
 const MAX_ANSWER_BYTES = 64 * 2 ** 20;
@@ -43,7 +43,7 @@ export interface HubFiles {
 }
 
 /** A failure that may only mean that a path is no folder. */
-type Refusal = Absence & { isEntry?: boolean };
+type Failure = Refusal & { isEntry?: boolean };
 
 export async function hubFiles(place: HubPlace, access: HubAccess): Promise<HubFiles> {
   const repository = new Repository(place, access);
@@ -111,7 +111,7 @@ class Repository {
   /** A file's X-Repo-Commit would tell it too, but that comes with a redirect, whose headers no page can read. */
   async commit(): Promise<string> {
     const answer = await this.#ask(`${this.#api}/revision/${encodeURIComponent(this.#place.revision)}`, Revision);
-    return 'why' in answer ? this.fail(answer.why) : answer.body.sha;
+    return 'why' in answer ? this.fail(answer.why, answer.needsToken) : answer.body.sha;
   }
 
   /** Files by path. Undefined if there is no such folder. */
@@ -122,8 +122,9 @@ class Repository {
     let url: string | undefined = `${companionAddress(root, folder).href.replace(/\/$/, '')}?recursive=${recursive}`;
     while (url && !asked.has(url)) {
       asked.add(url);
-      const answer: Refusal | Page<typeof Tree> = await this.#ask(url, Tree);
-      if ('why' in answer) return answer.isEntry && folder !== '' ? undefined : this.fail(answer.why);
+      const answer: Failure | Page<typeof Tree> = await this.#ask(url, Tree);
+      if ('why' in answer)
+        return answer.isEntry && folder !== '' ? undefined : this.fail(answer.why, answer.needsToken);
       for (const { type, path, size, lfs } of answer.body) {
         // A gated repository shows asterisks to those who may only list it.
         const sha256 = lfs && /^[\da-f]{64}$/.test(lfs.oid) ? lfs.oid : undefined;
@@ -136,16 +137,16 @@ class Repository {
     return files.has(folder) ? undefined : files;
   }
 
-  fail(why: string): never {
-    return unreachable(this.#name, this.#endpoint, why);
+  fail(why: string, needsToken?: true): never {
+    return unreachable(this.#name, this.#endpoint, why, needsToken);
   }
 
-  #ask<Schema extends v.GenericSchema>(url: string, schema: Schema): Promise<Refusal | Page<Schema>> {
-    const receive = async (answer: Answer): Promise<Refusal | Page<Schema>> => {
+  #ask<Schema extends v.GenericSchema>(url: string, schema: Schema): Promise<Failure | Page<Schema>> {
+    const receive = async (answer: Answer): Promise<Failure | Page<Schema>> => {
       const { response } = answer;
       if (!response.ok) {
-        const why = hubRefusal(response, this.credentials) ?? refusal(response.status);
-        return { why, isEntry: response.status === 404 };
+        const refused = hubRefusal(response, this.credentials) ?? { why: refusal(response.status) };
+        return { ...refused, isEntry: response.status === 404 };
       }
       const text = new TextDecoder().decode(await bodyOf(answer, MAX_ANSWER_BYTES));
       const parsed = v.safeParse(v.pipe(v.string(), v.parseJson()), text);

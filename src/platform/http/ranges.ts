@@ -1,6 +1,6 @@
 import { fail, type ProblemError } from '../../core/model/problem';
 import type { RemoteFile } from '../file-ref';
-import { hubRefusal } from '../../core/remote/hub-refusal';
+import { hubRefusal } from './hub-refusal';
 import {
   contentRange,
   get,
@@ -130,7 +130,8 @@ export class HttpRanges {
     if (hub && !response.ok) {
       // The Hub let the request through, so another signature may do better.
       if (status === 403 && new URL(response.url).origin !== new URL(url).origin) throw new TransientError(response);
-      this.#fail(hubRefusal(response, hub) ?? `the Hub answered ${status}.`);
+      const { why, needsToken } = hubRefusal(response, hub) ?? { why: `the Hub answered ${status}.` };
+      unreachable(this.#path, url, why, needsToken);
     }
     if (status === 404 || status === 410 || status === 416) this.#changed();
     if (!response.ok) this.#fail(refusal(status));

@@ -155,8 +155,11 @@ function sayWaiting({ host, limited }: TransientError, seconds: number): void {
 }
 
 /** A message names the host and never the address, whose query may be a secret. */
-export function unreachable(path: string, url: string, why: string): never {
-  return fail('unreachable', `${path} could not be fetched from ${new URL(url).host}: ${why}`, { file: path });
+export function unreachable(path: string, url: string, why: string, needsToken?: true): never {
+  return fail('unreachable', `${path} could not be fetched from ${new URL(url).host}: ${why}`, {
+    file: path,
+    ...(needsToken && { needsToken }),
+  });
 }
 
 export function isUnreachable(thrown: unknown): thrown is ProblemError {

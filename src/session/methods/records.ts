@@ -23,13 +23,14 @@ function recordsOf({ checkpoint }: SessionState): RecordSet {
   return need(checkpoint.contents.records, 'record file');
 }
 
-/** Filters and sorts. The page names this query again when it asks for rows. */
+/** Filters and sorts, which for some conditions checks the dataset. The page names this query again when it asks for rows. */
 export async function recordOrder(
   state: SessionState,
   job: Job,
   query: RecordQuery,
-): Promise<{ query: RecordQuery; count: number }> {
-  return { query, count: (await orderOf(state.checkpoint, query, job)).length };
+): Promise<{ query: RecordQuery; count: number; isChecked: boolean }> {
+  const { length } = await orderOf(state.checkpoint, query, job);
+  return { query, count: length, isChecked: state.checkpoint.scans.dataset !== undefined };
 }
 
 /** The rows at these positions of a query's order, or else of the file. */

@@ -71,7 +71,7 @@ test.each([
   ['tf-v2-dtypes', 'Read all 2.81 kB. The checksums match.'],
   ['safetensors-step-100', 'Read all 246 kB. The files store no checksums.'],
 ])('the verdict on %s knows its coverage', async (name, coverage) => {
-  expect((await opened(madeCase(name))).health().verdict).toContain(coverage);
+  expect((await opened(madeCase(name))).overview().verdict.text).toContain(coverage);
 });
 
 describe('three million cells with two NaNs', () => {

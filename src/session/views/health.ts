@@ -4,31 +4,28 @@ import { unjudgedCount, type Part } from '../../api/check/part';
 import { assess, type Verdict } from '../../api/check/verdict';
 import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 import { gravestFinding, type RankedFinding } from '../../api/scan/findings';
+import { shownName } from '../../api/table/row';
 import { folderOf } from '../../core/io/paths';
 import { counted } from '../../core/text/humanize';
 import { knownParts } from '../checking';
 import type { SessionState } from '../state';
-import { verdictView } from './verdict';
 import { layerName } from '../../models/layers';
 import { isOptimizerState } from '../../models/roles';
-import { groupBy, sumOf } from '../../core/collections';
+import { groupBy } from '../../core/collections';
 import { isScannable, isWhole, type Entry } from '../../api/open/entry';
 
 interface FindingGroup {
   kind: FindingKind;
   count: number;
-  /** Some are faults. */
-  grave: boolean;
+
   /** Only the first, with faults before notes. */
-  findings: RankedFinding[];
+  findings: (RankedFinding & { remedy?: 'fill' | 'repair' })[];
 }
 
 export interface Health {
   tensors: number;
-  /** Tensors of which every value was read. */
-  scanned: number;
-  verdict: string;
-  /** Gravest first. */
+
+  /** Most serious first. */
   groups: FindingGroup[];
   passedOverGroups: FindingGroup[];
   /** Tensors to which no rule for values applies. */
@@ -55,8 +52,7 @@ const TONE_ORDER = ['bad', 'warn', 'muted', 'good'];
 /** Each group has up to `shown` findings. */
 export function healthOf(state: SessionState, shown: number): Health {
   const { checkpoint, catalog } = state;
-  const parts = knownParts(state);
-  const [own, ...rest] = parts;
+  const [own, ...rest] = knownParts(state);
   const choices = new Map(catalog.discovery.found.map(({ name }, choice) => [name, choice]));
   const others = rest
     .filter(({ name }) => name !== '')
@@ -67,8 +63,7 @@ export function healthOf(state: SessionState, shown: number): Health {
   const offers = (fix: string): boolean => own.findings.some((one) => one.fix === fix && one.severity === 'fault');
   return {
     tensors: checkpoint.entries.length,
-    scanned: sumOf(checkpoint.entries, (entry) => Number(entry.scanned && isWhole(entry))),
-    verdict: verdictView(state, parts).text,
+
     groups: byKind(own.findings, shown),
     passedOverGroups: byKind(own.passedOver, shown),
     unjudged:
@@ -104,11 +99,15 @@ function byKind(ranked: RankedFinding[], shown: number): FindingGroup[] {
   return [...groupBy(ranked, ({ kind }) => kind)].map(([kind, all]) => ({
     kind,
     count: all.length,
-    grave: all.some(({ severity }) => severity === 'fault'),
+
     findings: all
       .toSorted((a, b) => a.severity.localeCompare(b.severity))
       .slice(0, shown)
-      .map((finding) => ({ ...finding, indices: undefined })),
+      .map((finding) => ({
+        ...finding,
+        indices: undefined,
+        remedy: finding.fix === undefined ? undefined : finding.fix === FILL ? 'fill' : 'repair',
+      })),
   }));
 }
 
@@ -134,10 +133,10 @@ export function profileOf(checkpoint: OpenCheckpoint, entries: Entry[], maxColum
   const each = Math.ceil(drawn.length / maxColumns);
   return [...groupBy(drawn.entries(), ([index]) => Math.floor(index / each)).values()].map((members) => {
     const columns = members.map(([, entry]) => columnOf(checkpoint, entry));
-    const gravity = ({ finding, unreadable }: ProfileColumn): number =>
+    const rank = ({ finding, unreadable }: ProfileColumn): number =>
       unreadable ? -1 : finding ? FINDING_KINDS.indexOf(finding) : FINDING_KINDS.length;
     const width = ({ levels }: ProfileColumn): number => (levels ? levels[5] - levels[0] : 0);
-    return { ...columns.sort((a, b) => gravity(a) - gravity(b) || width(b) - width(a))[0], tensors: columns.length };
+    return { ...columns.sort((a, b) => rank(a) - rank(b) || width(b) - width(a))[0], tensors: columns.length };
   });
 }
 
@@ -150,9 +149,9 @@ function columnOf(checkpoint: OpenCheckpoint, entry: Entry): ProfileColumn {
   const [low, quarter, , threeQuarters, high] = summary?.spread?.quantiles ?? [];
   return {
     id,
-    name: tensor.displayName ?? tensor.name,
+    name: shownName(entry),
     tensors: 1,
-    layer: layerName(tensor.displayName ?? tensor.name),
+    layer: layerName(shownName(entry)),
     unreadable: isUnreadable(entry),
     levels: summary?.spread && [
       Number(summary.stats.min),

@@ -74,7 +74,7 @@ function Findings({
   repair: Health['repair'];
   onMore: () => void;
 }): ReactNode {
-  const items = findings.map(({ id, message, severity, cells, normalFor, fix }) => {
+  const items = findings.map(({ id, message, severity, cells, normalFor, remedy }) => {
     const content = (
       <>
         <FindingBadge kind={kind} fault={severity === 'fault'} />
@@ -90,7 +90,7 @@ function Findings({
             {content}
           </button>
         )}
-        {fix !== undefined && <FixButton fix={fix} conversion={repair} />}
+        {remedy && <FixButton remedy={remedy} conversion={repair} />}
       </li>
     );
   });
@@ -121,18 +121,18 @@ function Findings({
 }
 
 /** Opens the conversion that applies a finding's fix, together with those of the other faults. */
-function FixButton({ fix, conversion }: { fix: string; conversion: Health['repair'] }): ReactNode {
+function FixButton({ remedy, conversion }: { remedy: 'fill' | 'repair'; conversion: Health['repair'] }): ReactNode {
   const [open, setOpen] = useState(false);
   const [, setForm] = usePaneState('repair', {});
-  const fills = fix.startsWith('--fill-from');
+
   const show = (): void => {
-    setForm({ ...conversion, [fills ? 'fill' : 'repair']: true });
+    setForm({ ...conversion, [remedy]: true });
     setOpen(true);
   };
   return (
     <>
       <button className="fix" onClick={show}>
-        {fills ? 'Fill from…' : 'Repair…'}
+        {remedy === 'fill' ? 'Fill from…' : 'Repair…'}
       </button>
       {/* Outside the list, whose styles it would take. */}
       <Boundary>

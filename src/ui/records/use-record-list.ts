@@ -77,9 +77,10 @@ export function useRecordList(summary: RecordSummary): Listing {
   }, [query, queryText, record, enabled]);
 
   // Some conditions run the dataset check, whose findings other views show.
+  const isChecked = answered?.isChecked;
   useEffect(() => {
-    if (query && /\b(is|same)\s*[:=!]/i.test(query.filter)) refreshViews().catch(showFailure);
-  }, [query]);
+    if (isChecked) refreshViews().catch(showFailure);
+  }, [isChecked]);
 
   const list = { query, count: answered?.count ?? summary.count, selected: query ? placed : record, onSelect };
   return { list: order.error || order.cancelled ? undefined : list, order, isDeferred: !isPlain && !enabled };

@@ -1,6 +1,5 @@
 import { useState, type ReactNode, type SubmitEvent } from 'react';
 import { endpointOf } from '../../core/remote/hub-address';
-import { TOKEN_ADVICE } from '../../core/remote/hub-refusal';
 import { usePage } from '../session/page';
 import { showFailure, useSession } from '../session/session';
 import { openAgain } from './address';
@@ -8,7 +7,7 @@ import './remote.css';
 
 /** Appears once the Hub has refused for want of a token. */
 export function TokenForm(): ReactNode {
-  const isWanted = useSession(({ phase, failure }) => phase === 'failed' && failure?.includes(TOKEN_ADVICE));
+  const isWanted = useSession((session) => session.phase === 'failed' && session.needsToken);
   const [token, setToken] = useState('');
   if (!isWanted) return null;
   const submit = (event: SubmitEvent): void => {

@@ -35,7 +35,7 @@ export type Scan =
 
 type Settled =
   | { phase: 'empty'; source?: undefined; overview?: undefined }
-  | { phase: 'failed'; source?: Source; overview?: Overview }
+  | { phase: 'failed'; source?: Source; overview?: Overview; needsToken?: true }
   | { phase: 'scanning'; source: Source; overview: Overview; scan: Scan }
   | { phase: 'ready'; source: Source; overview: Overview };
 
@@ -63,7 +63,7 @@ export type SessionEvent =
   | { type: 'opening-started'; client: SessionClient }
   | { type: 'opening-progressed'; epoch: number; progress: Progress }
   | { type: 'opened'; epoch: number; source: Source; overview: Overview; scan: Scan }
-  | { type: 'opening-failed'; epoch: number; source?: Source; failure?: string }
+  | { type: 'opening-failed'; epoch: number; source?: Source; failure?: string; needsToken?: true }
   | { type: 'opening-cancelled'; epoch: number; overview?: Overview; failure?: string }
   | { type: 'turned'; epoch: number; overview: Overview }
   | { type: 'overview-changed'; epoch: number; overview: Overview }
@@ -108,7 +108,7 @@ function whileOpening(session: Session & Opening, event: SessionEvent): Session 
         : { phase: 'failed', epoch, failure, source, overview };
     }
     case 'opening-failed':
-      return { phase: 'failed', epoch, source: event.source, failure: event.failure };
+      return { phase: 'failed', epoch, source: event.source, failure: event.failure, needsToken: event.needsToken };
     case 'opening-cancelled': {
       const restored = previous.source && event.overview ? { ...previous, overview: event.overview } : previous;
       return { ...restored, epoch: epoch + 1, failure: event.failure };

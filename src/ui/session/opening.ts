@@ -7,7 +7,7 @@ import { connect, connectAhead, connectToLauncher } from './connection';
 import { cancelJob, runJob } from './jobs';
 import { clientsOf, scanOf, type Lister, type Scan, type Source } from './machine';
 import { showNotice } from './page';
-import { failureOf, outcomeOf, type Outcome } from './outcome';
+import { failureOf, outcomeOf, problemOf, type Outcome } from './outcome';
 import { nextScan, pauseScan, startScan, supersedeScan } from './scanning';
 import { dispatch, useSession } from './session';
 import { resetView } from './view';
@@ -80,7 +80,8 @@ export async function openPlanned(
   if (!outcome) return;
   if (outcome.status === 'done') return outcome.value ? show(outcome.value) : cancelOpening();
   const source = { client, files: [], listAgain };
-  dispatch({ type: 'opening-failed', epoch: getState().epoch, source, failure: outcome.failure });
+  const needsToken = problemOf(outcome.error)?.needsToken;
+  dispatch({ type: 'opening-failed', epoch: getState().epoch, source, failure: outcome.failure, needsToken });
 }
 
 /** Opens all that `list` gives, in place of what is open. */
