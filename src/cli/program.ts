@@ -9,7 +9,7 @@ import { lsCommand } from './commands/ls';
 import { probeCommand } from './commands/probe';
 import { EXIT, type Finish } from './exit';
 import { scanCommand } from './commands/scan';
-import { refuseRepeatedFlags } from './repeated-flags';
+import { refuseRepeatedFlags } from './options';
 import { launcherCommand } from './server/command';
 import { complain } from './terminal/print';
 

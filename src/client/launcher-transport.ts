@@ -2,9 +2,8 @@
 import type { JobState, Progress } from '../core/io/job';
 import { error, ProblemError, toProblem } from '../core/model/problem';
 import type { CallResult } from '../platform/rpc/call-result';
-import { CLOSE_CODES } from '../platform/rpc/close-codes';
 import { Dispatcher } from '../platform/rpc/dispatcher';
-import { Peer } from '../platform/rpc/peer';
+import { CLOSE_CODES, Peer } from '../platform/rpc/peer';
 import type { PageService } from '../session/socket-protocol';
 import { PageOutput, type SaveTarget } from './page-output';
 import type { Transport } from '../platform/rpc/transport';

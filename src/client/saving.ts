@@ -2,11 +2,12 @@ import { expose, transfer } from 'comlink';
 import type { Offer } from '../../workers/save.service-worker';
 // oxlint-disable-next-line import/default -- Vite turns this import into the built file's address.
 import serviceWorkerUrl from '../../workers/save.service-worker?worker&url';
+import type { JobOptions } from '../core/io/job';
 import type { Downloads } from '../platform/browser/save-target';
 import type { Converted } from '../session/views/convert/conversion';
 import type { PageRequest } from '../session/methods/conversion';
 import { download } from './download';
-import type { CallOptions, SessionClient, Task } from './session-client';
+import type { SessionClient, Task } from './session-client';
 
 export type { Option } from '../formats/option';
 export type { Converted, PlanView, ShownNote } from '../session/views/convert/conversion';
@@ -42,7 +43,7 @@ export function startConversion(
   client: SessionClient,
   request: PageRequest,
   folder: FileSystemDirectoryHandle | 'out' | undefined,
-  options: CallOptions,
+  options: JobOptions,
 ): Task<Converted> {
   if (folder) return client.start('convert', [request, folder === 'out' ? folder : { folder }], options);
   const { port1, port2 } = new MessageChannel();

@@ -5,7 +5,7 @@ import type { Transport } from '../platform/rpc/transport';
 import type { Session } from '../session/session';
 import type { LauncherEvents } from './launcher-transport';
 
-export type { CallOptions, Task } from '../platform/rpc/rpc-client';
+export type { Task } from '../platform/rpc/rpc-client';
 
 /** A session in a worker of its own. Each drop gets a new one, so closing it leaves nothing stale behind. */
 function workerSession(): Transport {

@@ -11,7 +11,7 @@ import { folderOfCheckpoint, isAccessory } from '../models/file-names';
 import type { SessionState } from './state';
 
 /** If the other checkpoints are larger than this, the user is asked before they are checked. */
-const UNASKED = { checkpoints: 20, bytes: 256 * 2 ** 20 };
+const MAX_UNASKED = { checkpoints: 20, bytes: 256 * 2 ** 20 };
 
 export function bytesOf({ roots, parts }: Detected): number {
   return sumOf(new Set([...roots, ...parts]), ({ size }) => size);
@@ -19,11 +19,11 @@ export function bytesOf({ roots, parts }: Detected): number {
 
 /** Runs after a scan. It always checks the other parts of the same save, unless they must be downloaded. */
 export async function checkOthers(state: SessionState, job: Job): Promise<void> {
-  const { catalog, checkpoint, checking, comparison } = state;
+  const { catalog, checkpoint, checking } = state;
   if (checkpoint.isInterrupted) return;
-  for (const side of [checkpoint, ...(comparison ? [comparison.b] : [])]) await verifyFiles(side, job);
+  for (const side of state.sides) await verifyFiles(side, job);
   keepResult(catalog, checkpoint);
-  const scope = checking.everything ? state.scope : unasked(state);
+  const scope = checking.everything ? state.scope : defaultScope(state);
   if (!checking.against) return check(scope, job);
   const { checkAll } = await import('../api/check/check-all');
   const { against } = checking;
@@ -31,12 +31,12 @@ export async function checkOthers(state: SessionState, job: Job): Promise<void> 
   checking.compared = (await checkAll(scope, { against }, job)).parts.at(-1);
 }
 
-function unasked({ scope, catalog, checkpoint }: SessionState): Scope {
+function defaultScope({ scope, catalog, checkpoint }: SessionState): Scope {
   const { found } = catalog.discovery;
   const { refs, platform } = catalog.origin;
   if (refs.some((ref) => platform.isRemote(ref))) return { ...narrowed(scope, checkpoint, () => false), sums: [] };
   const others = scope.checkpoints.map((at) => found[at]).filter((one) => one !== checkpoint.found);
-  if (others.length <= UNASKED.checkpoints && sumOf(others, bytesOf) <= UNASKED.bytes) return scope;
+  if (others.length <= MAX_UNASKED.checkpoints && sumOf(others, bytesOf) <= MAX_UNASKED.bytes) return scope;
   const folder = folderOfCheckpoint(checkpoint.found.name);
   return narrowed(
     scope,
@@ -46,9 +46,8 @@ function unasked({ scope, catalog, checkpoint }: SessionState): Scope {
 }
 
 /** The checkpoint on screen comes first, and then any that it is compared with. */
-export function knownParts({ scope, shown, comparison, checking }: SessionState): Part[] {
-  const open = new Set([shown?.checkpoint, comparison?.b].filter((side) => side !== undefined));
-  return [...partsOf(scope, [...open]), ...(checking.compared ? [checking.compared] : [])];
+export function knownParts({ scope, sides, checking }: SessionState): Part[] {
+  return [...partsOf(scope, sides), ...(checking.compared ? [checking.compared] : [])];
 }
 
 /** NaN and Inf are left out, as each step's own findings have them. */

@@ -1,6 +1,6 @@
 import type { Platform } from '../platform/platform';
 import * as rest from './methods/rest';
-import { bound, FIRST_METHODS, type Bound } from './bind';
+import { bound, FIRST_METHODS, type Bound } from './start';
 import { SessionState } from './state';
 
 const METHODS = { ...FIRST_METHODS, ...rest };

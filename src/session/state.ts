@@ -81,6 +81,11 @@ export class SessionState {
     return need(this.shown, 'open checkpoint').table;
   }
 
+  /** The checkpoint on screen, and then the one that it is compared with. One that is compared with itself comes once. */
+  get sides(): OpenCheckpoint[] {
+    return [...new Set([this.shown?.checkpoint, this.comparison?.b])].filter((side) => side !== undefined);
+  }
+
   /** What the verdict covers. */
   get scope(): Scope {
     const { catalog } = this;

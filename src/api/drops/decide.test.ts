@@ -9,12 +9,12 @@ import { lampList } from '../../testing/built-files';
 import { madeCase } from '../../testing/corpus';
 import { filesAt, testPlatform } from '../../testing/sessions';
 import { decideDrop } from './decide';
-import { probeOf } from './probe';
+import { evidenceOf } from './evidence';
 
 type Files = DroppedFile[];
 
 const platform = { ...testPlatform(), openFile: browserFile };
-const survey = (files: Files) => probeOf(platform, new Job()).survey(files);
+const survey = (files: Files) => evidenceOf(platform, new Job()).survey(files);
 
 function loose(contents: Record<string, Uint8Array | string>, lastModified: number): Files {
   return Object.entries(contents).map(([path, content]) => ({
@@ -40,7 +40,7 @@ const pathsOf = (files: Files) => files.map(({ path }) => path).sort();
 function newPage() {
   let held: Files[] = [];
   return async (added: Files) => {
-    const decision = await decideDrop(added, held, probeOf(platform, new Job()));
+    const decision = await decideDrop(added, held, evidenceOf(platform, new Job()));
     const { files, earlier } = decision.kind === 'complete' ? decision.joined : { ...decision, files: added };
     held = [files, ...earlier];
     return { kind: decision.kind, files };

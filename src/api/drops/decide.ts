@@ -3,8 +3,8 @@
 import { groupBy } from '../../core/collections';
 import { baseName } from '../../core/io/paths';
 import type { FileRef } from '../../platform/file-ref';
+import type { Evidence } from './evidence';
 import { isLoose, nameOf, placed } from './placing';
-import type { Probe } from './probe';
 import type { Survey } from './survey';
 
 type Files = FileRef[];
@@ -22,29 +22,29 @@ export type DropDecision<Ref = FileRef> =
   | { kind: 'needs-choice'; earlier: Ref[][]; joined: Drops<Ref>; doubt: string };
 
 /** `held` has the open files first, and then the drops that they replaced. */
-export async function decideDrop(added: Files, held: Files[], probe: Probe): Promise<DropDecision> {
+export async function decideDrop(added: Files, held: Files[], evidence: Evidence): Promise<DropDecision> {
   if (held.length === 0 || added.length === 0) return { kind: 'replace', earlier: held };
   // Earlier drops are forgotten once a checkpoint is valid.
-  const { valid } = await probe.survey(held[0]);
+  const { valid } = await evidence.survey(held[0]);
   const earlier = valid ? held.slice(0, 1) : held;
-  if (!isLoose(added) && (valid || includesAll(added, held[0], probe))) {
+  if (!isLoose(added) && (valid || includesAll(added, held[0], evidence))) {
     return { kind: 'replace', earlier };
   }
   // A folder can still be completed after a wrong file has replaced it.
   for (const base of new Set([held[0], earlier.find((files) => !isLoose(files)) ?? held[0]])) {
-    const joining = await join(added, base, earlier, probe);
+    const joining = await join(added, base, earlier, evidence);
     if (!joining) continue;
-    const { joined, arconflicting, doubt, isWholeAlone } = joining;
+    const { joined, arrivals, doubt, isWholeAlone } = joining;
     if (doubt === undefined) return { kind: 'complete', joined };
     if (isWholeAlone) continue;
-    const isAdded = new Set(arconflicting);
+    const isAdded = new Set(arrivals);
     const files = joined.files.map((one) => (isAdded.has(one) ? { ...one, doubt } : one));
     return { kind: 'needs-choice', earlier, joined: { ...joined, files }, doubt };
   }
   return { kind: 'replace', earlier };
 }
 
-function includesAll(files: Files, others: Files, { stampOf }: Probe): boolean {
+function includesAll(files: Files, others: Files, { stampOf }: Evidence): boolean {
   const stamps = new Set(files.map(stampOf));
   return others.every((file) => stamps.has(stampOf(file)));
 }
@@ -52,65 +52,64 @@ function includesAll(files: Files, others: Files, { stampOf }: Probe): boolean {
 interface Joining {
   joined: Drops;
   /** The dropped files, under the paths that they have in `joined`. */
-  arconflicting: Files;
+  arrivals: Files;
   isWholeAlone: boolean;
   doubt?: string;
 }
 
 /** Undefined unless the drop makes a checkpoint together with `base`, or with lone files that came earlier. */
-async function join(added: Files, base: Files, held: Files[], probe: Probe): Promise<Joining | undefined> {
-  const ofBase = await probe.survey(base);
-  const clash = isLoose(added) ? await clashOf(placed(added, ofBase), base, probe) : undefined;
-  if (clash && ofBase.valid) return undefined;
+async function join(added: Files, base: Files, held: Files[], evidence: Evidence): Promise<Joining | undefined> {
+  const ofBase = await evidence.survey(base);
+  const conflict = isLoose(added) ? await conflictIn(placed(added, ofBase), base, evidence) : undefined;
+  if (conflict && ofBase.valid) return undefined;
 
   // A folder keeps its layout, and lone files are fitted into it.
-  const ofAdded = await probe.survey(added);
+  const ofAdded = await evidence.survey(added);
   const isFolderAdded = isLoose(base) && !isLoose(added);
   const layout = isFolderAdded ? ofAdded : { home: ofBase.home, missing: wantedBy(ofBase, ofAdded) };
   const place = (files: Files): Files => (isLoose(files) ? placed(files, layout) : files);
-  const arconflicting = isFolderAdded ? added : placed(added, layout);
-  const { pool, conflicting } = await partition(arconflicting, base, held, place, probe);
+  const arrivals = isFolderAdded ? added : placed(added, layout);
+  const { pool, conflicting } = await partition(arrivals, base, held, place, evidence);
 
-  const { groups } = await probe.survey(merged([...pool.values(), arconflicting]));
-  const used = new Set(jointGroups(groups, arconflicting).flat());
+  const { groups } = await evidence.survey(merged([...pool.values(), arrivals]));
+  const used = new Set(jointGroups(groups, arrivals).flat());
   const isWholeAlone = ofAdded.opens && ofAdded.missing.length === 0;
   const ownPaths = new Set(ofAdded.groups.flat());
-  const isAbsorbed = added.every(({ path }, index) => !ownPaths.has(path) || used.has(arconflicting[index].path));
+  const isAbsorbed = added.every(({ path }, index) => !ownPaths.has(path) || used.has(arrivals[index].path));
   if (used.size === 0 || (isWholeAlone && !isAbsorbed)) return undefined;
 
   const taken = new Map([...pool].filter(([, files]) => files.some(({ path }) => used.has(path))));
   const joined = {
-    files: merged([...taken.values(), arconflicting]),
+    files: merged([...taken.values(), arrivals]),
     earlier: held.filter((files) => !taken.has(files)),
   };
-  if (!isLoose(added))
-    return { joined, arconflicting, isWholeAlone, doubt: 'It is a folder, so it may be another step.' };
+  if (!isLoose(added)) return { joined, arrivals, isWholeAlone, doubt: 'It is a folder, so it may be another step.' };
   const doubt =
-    (clash && `It has another ${baseName(clash.path)} than the one that is open.`) ??
+    (conflict && `It has another ${baseName(conflict.path)} than the one that is open.`) ??
     sharedFile(groups, used) ??
-    (await otherOwner(arconflicting, place(base), probe)) ??
+    (await otherOwner(arrivals, place(base), evidence)) ??
     (await conflictingDrop(
       joined.files.filter(({ path }) => used.has(path)),
       conflicting,
-      probe,
+      evidence,
     ));
-  return { joined, arconflicting, isWholeAlone, doubt };
+  return { joined, arrivals, isWholeAlone, doubt };
 }
 
 /** Splits the earlier drops into those that could join the arrivals, and those that have other files of the same names. */
 async function partition(
-  arconflicting: Files,
+  arrivals: Files,
   base: Files,
   held: Files[],
   place: (files: Files) => Files,
-  probe: Probe,
+  evidence: Evidence,
 ): Promise<{ pool: Map<Files, Files>; conflicting: Files[] }> {
   const pool = new Map([[base, place(base)]]);
   const conflicting: Files[] = [];
-  const seen = [...arconflicting, ...place(base)];
+  const seen = [...arrivals, ...place(base)];
   for (const files of held.filter((other) => other !== base)) {
     const own = place(files);
-    if (await clashOf(own, seen, probe)) conflicting.push(own);
+    if (await conflictIn(own, seen, evidence)) conflicting.push(own);
     else if (isLoose(files)) pool.set(files, own);
     for (const file of own) seen.push(file);
   }
@@ -118,8 +117,8 @@ async function partition(
 }
 
 /** The checkpoints that have both new and old files. */
-function jointGroups(groups: string[][], arconflicting: Files): string[][] {
-  const isNew = new Set(arconflicting.map(({ path }) => path));
+function jointGroups(groups: string[][], arrivals: Files): string[][] {
+  const isNew = new Set(arrivals.map(({ path }) => path));
   return groups.filter((paths) => paths.some((path) => isNew.has(path)) && paths.some((path) => !isNew.has(path)));
 }
 
@@ -140,8 +139,8 @@ function pairsBy(a: Files, b: Files, keyOf: (file: FileRef) => string): [FileRef
 }
 
 /** A file of `a` whose path belongs to a different file in `b`. */
-async function clashOf(a: Files, b: Files, probe: Probe): Promise<FileRef | undefined> {
-  for (const [file, other] of pairsBy(a, b, ({ path }) => path)) if (!(await probe.isSame(file, other))) return file;
+async function conflictIn(a: Files, b: Files, evidence: Evidence): Promise<FileRef | undefined> {
+  for (const [file, other] of pairsBy(a, b, ({ path }) => path)) if (!(await evidence.isSame(file, other))) return file;
   return undefined;
 }
 
@@ -152,29 +151,30 @@ function sharedFile(groups: string[][], used: Set<string>): string | undefined {
 }
 
 /** A doubt, if a file that fills a gap is already open under another path. */
-async function otherOwner(arconflicting: Files, base: Files, probe: Probe): Promise<string | undefined> {
+async function otherOwner(arrivals: Files, base: Files, evidence: Evidence): Promise<string | undefined> {
   const held = new Set(base.map(({ path }) => path));
-  const twin = await twinOf(
-    arconflicting.filter(({ path }) => !held.has(path)),
+  const duplicate = await duplicateIn(
+    arrivals.filter(({ path }) => !held.has(path)),
     base,
-    probe,
+    evidence,
   );
-  return twin && `Another checkpoint here has the very same ${baseName(twin.path)}.`;
+  return duplicate && `Another checkpoint here has the very same ${baseName(duplicate.path)}.`;
 }
 
-async function twinOf(a: Files, b: Files, probe: Probe): Promise<FileRef | undefined> {
-  for (const [file, other] of pairsBy(a, b, probe.stampOf)) if (await probe.isSame(file, other)) return file;
+async function duplicateIn(a: Files, b: Files, evidence: Evidence): Promise<FileRef | undefined> {
+  for (const [file, other] of pairsBy(a, b, evidence.stampOf)) if (await evidence.isSame(file, other)) return file;
   return undefined;
 }
 
 /** A conflicting drop is from a second step. A doubt, if any of the members is or could be from that step. */
-async function conflictingDrop(members: Files, conflicting: Files[], probe: Probe): Promise<string | undefined> {
+async function conflictingDrop(members: Files, conflicting: Files[], evidence: Evidence): Promise<string | undefined> {
   for (const drop of conflicting) {
     const names = new Set(drop.map(({ path }) => nameOf(path)));
     const lacked = members.filter(({ path }) => !names.has(nameOf(path)));
-    const survey = lacked.length > 0 ? await probe.survey(merged([drop, lacked])) : undefined;
+    const survey = lacked.length > 0 ? await evidence.survey(merged([drop, lacked])) : undefined;
     const couldTake = survey && (!survey.opens || jointGroups(survey.groups, lacked).length > 0);
-    if (couldTake || (await twinOf(members, drop, probe))) return 'An earlier drop had other files of the same names.';
+    if (couldTake || (await duplicateIn(members, drop, evidence)))
+      return 'An earlier drop had other files of the same names.';
   }
   return undefined;
 }

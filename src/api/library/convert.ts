@@ -6,10 +6,9 @@ import { convert, scannedPlan } from '../convert/convert';
 import type { ConversionSource } from '../convert/outputs';
 import { conversionReport } from '../convert/report';
 import { checkVerifiable } from '../convert/verify';
-import { openLike } from '../layouts/like';
 import { originOf } from '../open/origin';
 import { sourceOf } from './checkpoint';
-import { refsOf } from './open';
+import { likeOf, refsOf } from './open';
 import type { Checkpoint, ConversionReport, ConvertOptions } from './types';
 
 /** Images, which make no checkpoint, and so are given as `open` would take them. */
@@ -51,7 +50,7 @@ export function convertTo(
       fillFrom: fillFrom && sourceOf(fillFrom).opened,
     };
     const { platform } = source.origin;
-    if (like) source.like = await openLike(platform, await refsOf(platform, [like].flat(), job));
+    if (like) source.like = await likeOf(platform, like, job);
     const plan = await scannedPlan(source, request, job);
     if (verify) checkVerifiable(plan);
     if (dryRun) return conversionReport(plan);

@@ -1,7 +1,7 @@
 // The package's export in Node.
 import { fileURLToPath } from 'node:url';
 import type { Problem } from '../../core/model/problem';
-import type { DiskPolicy } from '../../platform/node/locate';
+import { ownPaths } from '../../platform/node/locate';
 import { nodePlatform } from '../../platform/node/platform';
 import { scanFolder } from '../../platform/node/scan-folder';
 import { workerThreads } from '../../platform/node/threads';
@@ -21,21 +21,14 @@ export type Source = string | URL | File;
 /** Lists the checkpoints there, from their indexes. One file of a checkpoint brings the others. `scans` is a folder of saved scans. */
 export async function open(source: Source | Source[], options: OpenOptions & { scans?: string } = {}): Promise<Opened> {
   const leftOut: Problem[] = [];
-  const warn: DiskPolicy['warn'] = (message, severity = 'warning', file) =>
-    void leftOut.push({ severity, code: 'unreachable', message, ...(file && { file }) });
+
   const sources = [source].flat().map((one) => {
     if (!(one instanceof URL)) return one;
     return one.protocol === 'file:' ? fileURLToPath(one) : one.href;
   });
-  const { checkpoints, problems } = await openSources(
-    nodePlatform(
-      { confined: false, warn },
-      workerThreads,
-      options.scans === undefined ? undefined : scanFolder(options.scans, () => {}),
-    ),
-    sources,
-    options,
-  );
+  const scans = options.scans === undefined ? undefined : scanFolder(options.scans, () => {});
+  const platform = nodePlatform(ownPaths(leftOut), workerThreads, scans);
+  const { checkpoints, problems } = await openSources(platform, sources, options);
   sourceOf(checkpoints[0]).catalog.leftOut.push(...leftOut);
   return { checkpoints, problems: [...problems, ...leftOut] };
 }

@@ -3,6 +3,7 @@ import { ProblemError } from '../../core/model/problem';
 import type { DroppedFile, FileRef } from '../../platform/file-ref';
 import type { HubAccess } from '../../core/remote/hub-address';
 import type { Platform } from '../../platform/platform';
+import { openLike, type Like } from '../layouts/like';
 import { locate, locateAndOpen } from '../open/locate';
 import { open } from '../open/open';
 import { selectCheckpoints } from '../open/select';
@@ -42,4 +43,9 @@ export function openSources(platform: Platform, sources: (string | File)[], opti
       problems: catalog.problems,
     };
   });
+}
+
+/** The folder that the option `like` names. */
+export async function likeOf(platform: Platform, like: string | File[], job: Job): Promise<Like> {
+  return openLike(platform, await refsOf(platform, [like].flat(), job));
 }

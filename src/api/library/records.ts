@@ -1,7 +1,7 @@
 import { readBytes } from '../../core/io/byte-source';
 import { Job } from '../../core/io/job';
 import { checkLimit } from '../../core/model/limits';
-import { ProblemError } from '../../core/model/problem';
+import { isError, ProblemError } from '../../core/model/problem';
 import { contentIn, type RecordSet } from '../../core/model/records';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { withUnchangedFiles } from '../open/origin';
@@ -24,9 +24,7 @@ export async function publicRecords(
   throwIfInterrupted(opened);
   if (opened.recordsPending && opened.problems.length > 0) throw new ProblemError(opened.problems[0]);
   const records = walkedRecords(opened);
-  const damage = [...opened.contents.problems, ...(opened.scans.records?.problems ?? [])].find(
-    ({ severity }) => severity === 'error',
-  );
+  const damage = [...opened.contents.problems, ...(opened.scans.records?.problems ?? [])].find(isError);
   if (damage && !skipDamaged) throw new ProblemError(damage);
   const count = records.summary().walked;
   const readBatch = async (start: number): Promise<DataRecord[]> => {

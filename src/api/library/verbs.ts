@@ -10,9 +10,8 @@ import { check as checkScope, keepResult, narrowed, readWhole } from '../check/c
 import { checkAll } from '../check/check-all';
 import { partsOf, scopeOf } from '../check/scope';
 import { applyPattern } from '../../platform/pattern';
-import { openLike } from '../layouts/like';
 import { sourceOf } from './checkpoint';
-import { refsOf } from './open';
+import { likeOf } from './open';
 import type {
   Checkpoint,
   CheckOptions,
@@ -104,9 +103,7 @@ export function probe(checkpoint: Checkpoint, options: ProbeOptions = {}): Promi
   return Job.run(options, async (job) => {
     const checkpoints = [checkpoint, ...(against ? [against] : [])].map((one) => sourceOf(one).opened);
     const { platform } = checkpoints[0].origin;
-    const like = options.like
-      ? await openLike(platform, await refsOf(platform, [options.like].flat(), job))
-      : undefined;
+    const like = options.like ? await likeOf(platform, options.like, job) : undefined;
     const request = { checkpoints, adapter: merge && sourceOf(merge).opened, like, text, tolerance };
     return (await import('../probe/probe')).probe(request, job);
   });

@@ -42,8 +42,8 @@ export function tensorRowStats(entry: Entry): RowStats {
   };
 }
 
-/** A tied tensor may be a view of part of its twin. Where the twin is outside the group, each different view counts. */
-function withoutTwins(entries: readonly Entry[]): Entry[] {
+/** Shared bytes count once. If the original is outside the group, each different view of it counts. */
+function withoutTied(entries: readonly Entry[]): Entry[] {
   const names = new Set(entries.map(({ tensor }) => tensor.name));
   const views = new Set<string>();
   return entries.filter(({ tensor: { tiedTo, shape, slices } }) => {
@@ -56,7 +56,7 @@ function withoutTwins(entries: readonly Entry[]): Entry[] {
 }
 
 export function groupRowStats(entries: readonly Entry[]): RowStats {
-  const members = withoutTwins(entries).map(tensorRowStats);
+  const members = withoutTied(entries).map(tensorRowStats);
   const pending = members.some((member) => member.pending);
   const stats = members.flatMap((member) => member.stats ?? []);
   return {

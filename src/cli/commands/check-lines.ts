@@ -10,8 +10,7 @@ import { compareNames } from '../../core/text/natural-order';
 import { shellLine } from '../../core/text/shell';
 import { visible } from '../../core/text/visible';
 import { folderOfCheckpoint, isAccessory, isModelName, PIPELINE_INDEX } from '../../models/file-names';
-import { styled, TONES, type Style } from '../terminal/print';
-import { terminalWidth, wrapped } from '../terminal/wrap';
+import { paragraph, styled, terminalWidth, TONES, type Style } from '../terminal/print';
 
 const MARKS = { good: '✓', warn: '!', bad: '✗', muted: '·' } as const;
 /** A run that diverged has NaN nearly everywhere, which must not bury the rest. */
@@ -24,7 +23,7 @@ export interface LineOptions extends Grounds {
   /** Of the folder that the parts' names are relative to. */
   title: string;
   verbose?: boolean;
-  /** The PATH of a part, for a command that mends it. */
+  /** The PATH of a part, for a command that fixes it. */
   pathOf?: (name: string) => string;
 }
 
@@ -46,10 +45,11 @@ export function verdictLines(parts: Part[], options: LineOptions, width = termin
     const start = `  ${styled(TONES[tone], MARKS[tone])} ${columns}`;
     const isBeside = width - columns.length - 4 >= MIN_MESSAGE_WIDTH;
     const indent = isBeside ? columns.length + 4 : 6;
-    const messages = [...messagesOf(part, options.verbose), ...fixLines(part, options)].flatMap(([style, text]) =>
+    const messages = [
+      ...messagesOf(part, options.verbose).flatMap(([style, text]) => paragraph(style, text, width - indent)),
       // A command stays on one line, so that it can be copied.
-      wrapped(visible(text), text.startsWith('Fix: ') ? Infinity : width - indent).map((line) => styled(style, line)),
-    );
+      ...fixLines(part, options).map(visible),
+    ];
     const first = isBeside ? start + (messages.shift() ?? '') : start;
     return [first.trimEnd(), ...messages.map((line) => ' '.repeat(indent) + line)];
   };
@@ -62,7 +62,7 @@ export function verdictLines(parts: Part[], options: LineOptions, width = termin
       ...own.toSorted(inReadingOrder).flatMap(partLines),
     ]),
     '',
-    ...wrapped(visible(verdictText(verdict)), width).map((line) => styled(TONES[verdict.tone], line)),
+    ...paragraph(TONES[verdict.tone], verdictText(verdict), width),
   ];
 }
 
@@ -97,8 +97,8 @@ function labelsOf(parts: Part[]): Map<Part, string> {
   );
 }
 
-/** A pipeline is written one component at a time. A part with errors has to be mended first. */
-function fixLines({ name, findings, problems }: Part, { pathOf = (own) => own }: LineOptions): [undefined, string][] {
+/** A pipeline is written one component at a time. A part with errors has to be restored first. */
+function fixLines({ name, findings, problems }: Part, { pathOf = (own) => own }: LineOptions): string[] {
   if (problems.some(isError)) return [];
   const fixable = findings.filter(({ severity, fix }) => severity === 'fault' && fix);
   const isPipeline = baseName(name) === PIPELINE_INDEX;
@@ -106,11 +106,11 @@ function fixLines({ name, findings, problems }: Part, { pathOf = (own) => own }:
     groupBy(fixable, ({ tensor }) => (isPipeline ? tensor.slice(0, tensor.indexOf('/') + 1) : '')),
     ([component, own]) => {
       const flags = [...new Set(own.flatMap(({ fix }) => fix ?? []))].flatMap((fix) => fix.split(' '));
-      // What --repair mends is a fault only beside a config, which must go along.
+      // What --repair fixes is a fault only beside a config, which must go along.
       const target = isModelName(name) || flags.includes(REPAIR) ? 'huggingface' : 'safetensors';
       const path = component ? `${pathOf(name).replace(/\/$/, '')}/${component}` : pathOf(name);
       const out = `fixed/${folderOfCheckpoint(name)}${component}`;
-      return [undefined, `Fix: ${shellLine(['tensorglass', 'convert', path, ...flags, '--to', target, '--out', out])}`];
+      return `Fix: ${shellLine(['tensorglass', 'convert', path, ...flags, '--to', target, '--out', out])}`;
     },
   );
 }
@@ -122,9 +122,9 @@ function messagesOf({ problems, findings, passedOver }: Part, verbose = false): 
   ];
   const lines = [...groupBy(all, ({ severity, kind }) => `${severity} ${kind}`).values()].flatMap((alike) => {
     const [{ severity, kind }] = alike;
-    const isGrave = severity === 'error' || severity === 'fault';
-    const style = isGrave ? undefined : severity === 'warning' ? 'yellow' : 'dim';
-    const prefix = isGrave ? '' : severity === 'warning' ? 'Warning: ' : 'Note: ';
+    const isSerious = severity === 'error' || severity === 'fault';
+    const style = isSerious ? undefined : severity === 'warning' ? 'yellow' : 'dim';
+    const prefix = isSerious ? '' : severity === 'warning' ? 'Warning: ' : 'Note: ';
     const shown = verbose || alike.length <= MAX_ALIKE + 1 ? alike : alike.slice(0, MAX_ALIKE);
     const more = `And ${counted(alike.length - shown.length, `more ${severity}`)} of the kind ${kind}, which --verbose lists.`;
     return [...shown.map(({ message }) => prefix + message), ...(shown === alike ? [] : [more])].map(

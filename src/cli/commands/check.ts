@@ -3,6 +3,7 @@ import { Option, type Command } from 'commander';
 import { checkAll, type Reference } from '../../api/check/check-all';
 import { scopeOf } from '../../api/check/scope';
 import { assess } from '../../api/check/verdict';
+import type { Catalog } from '../../api/open/catalog';
 import { otherReports, reportOfParts } from '../../api/report/report';
 import type { CheckpointReport } from '../../api/report/schema';
 import { readTextFile } from '../../codecs/text/text-file';
@@ -12,10 +13,10 @@ import { visible } from '../../core/text/visible';
 import { isModelName } from '../../models/file-names';
 import { EXIT, type Finish } from '../exit';
 import { collectGarbageSooner } from '../heap';
+import { commandOverPaths, featureOption, hashOption, htmlOption } from '../options';
 import { complain, printLines } from '../terminal/print';
 import { verdictLines } from './check-lines';
-import { htmlOption } from './html-file';
-import { commandOverPaths, featureOption, hashOption, Run, type CommonOptions } from './run';
+import { Run, type CommonOptions } from './run';
 
 const MANY_TENSORS = 200_000;
 
@@ -88,27 +89,31 @@ async function check(run: Run, paths: string[], options: CheckOptions): Promise<
     await run.deliver(reportOfParts(parts, all, { strict }));
   }
   if (!json) {
-    const title = baseName(catalog.origin.refs[0].folder?.replace(/\/$/, '') ?? '') || paths[0].split('?')[0];
-    const pathOf = (part: string): string => {
-      const ref = catalog.origin.refOf(part);
-      const address = (ref && catalog.origin.platform.addressOf(ref)) ?? part;
-      // A folder stands for its model only where `convert` would take that one.
-      const folder = folderOf(part);
-      const hasRival = catalog.discovery.found.some(
-        ({ name, current }) =>
-          name !== part && name.startsWith(folder) && (current || (folderOf(name) === folder && isModelName(name))),
-      );
-      const isFolder = isModelName(part) && !hasRival;
-      if (paths.length === 1 && isFolder && folder === '') return paths[0].split('?')[0];
-      const path = isFolder ? dirname(address) : address;
-      return path.includes('://') ? paths[0].split('?')[0] : relative('.', path) || '.';
-    };
+    const given = paths.map((path) => path.split('?')[0]);
+    const title = baseName(catalog.origin.refs[0].folder?.replace(/\/$/, '') ?? '') || given[0];
+    const pathOf = (part: string): string => pathOfPart(catalog, given, part);
     printLines([
       ...(hash ? reports.flatMap(hashLines) : []),
       ...verdictLines(parts, { title, strict, verbose, pathOf }),
     ]);
   }
   return assess(parts, { strict }).ok ? EXIT.ok : EXIT.failed;
+}
+
+/** The PATH by which `convert` would find a part. `given` are the command's own, without their queries. */
+function pathOfPart({ origin, discovery }: Catalog, given: string[], part: string): string {
+  const ref = origin.refOf(part);
+  const address = (ref && origin.platform.addressOf(ref)) ?? part;
+  // A folder stands for its model only where `convert` would take that one.
+  const folder = folderOf(part);
+  const hasOtherModel = discovery.found.some(
+    ({ name, current }) =>
+      name !== part && name.startsWith(folder) && (current || (folderOf(name) === folder && isModelName(name))),
+  );
+  const isFolder = isModelName(part) && !hasOtherModel;
+  if (given.length === 1 && isFolder && folder === '') return given[0];
+  const path = isFolder ? dirname(address) : address;
+  return path.includes('://') ? given[0] : relative('.', path) || '.';
 }
 
 function readReference(run: Run, path: string): Promise<Reference> {

@@ -9,7 +9,7 @@ import { decodeTextFile } from '../../codecs/text/text-file';
 import { groupBy } from '../../core/collections';
 import { listed } from '../../core/text/humanize';
 import type { Option } from '../../formats/option';
-import { addRename } from './rename-option';
+import { addRename } from '../options';
 
 const ARGUMENTS: Partial<Record<Option['type'], string>> = {
   document: 'file',

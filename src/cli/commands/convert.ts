@@ -17,11 +17,12 @@ import { fail, ProblemError, type Problem } from '../../core/model/problem';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
 import { collectGarbageSooner } from '../heap';
+import { featureOption, jsonOption, scansOption } from '../options';
 import { complain, printLines, styled } from '../terminal/print';
 import { optionFlags, targetFlags } from './convert-flags';
 import { noteLines, planLines, totals } from './convert-lines';
-import { headline, troubleLines } from './describe';
-import { featureOption, Run, scansOption } from './run';
+import { headline, problemLines } from './describe';
+import { Run, type CommonOptions } from './run';
 
 const ABOUT = `Reads the values, prints every loss and change, and writes the output. A source with errors is refused, unless --salvage is given. No file is ever written over, and a failure leaves no files behind.
 
@@ -43,7 +44,7 @@ Examples:
   tensorglass convert train.rec --to tfrecord --out out/
   tensorglass convert photos/ --to recordio --content pack --name train --out out/`;
 
-interface RunOptions {
+interface RunOptions extends CommonOptions {
   out?: string;
   merge?: string;
   fillFrom?: string;
@@ -52,11 +53,6 @@ interface RunOptions {
   averageLast?: string;
   dryRun?: boolean;
   verify?: boolean;
-  json?: boolean;
-  checkpoint?: string;
-  scans?: string;
-  imageFeature?: string;
-  labelFeature?: string;
 }
 
 export function convertCommand(finish: Finish): Command {
@@ -64,7 +60,8 @@ export function convertCommand(finish: Finish): Command {
     .summary('write a checkpoint in another format, or extract, copy, index or pack records')
     .description(ABOUT)
     .argument('<paths...>', 'files, folders or URLs; one file of a checkpoint brings the others');
-  for (const flag of targetFlags()) command.addOption(flag);
+  const targets = targetFlags();
+  for (const flag of targets) command.addOption(flag);
   command
     .option('--out <path>', 'a folder, which is made if need be, or a file such as model.safetensors')
     .option('--merge <adapter>', 'add the LoRA adapter at this PATH to the weights')
@@ -81,23 +78,19 @@ export function convertCommand(finish: Finish): Command {
     .addOption(featureOption('image'))
     .addOption(featureOption('label'))
     .addOption(scansOption())
-    .option('--json', 'print the report, and nothing else');
+    .addOption(jsonOption());
+  const own = new Set(command.options.filter((flag) => !targets.includes(flag)).map((flag) => flag.attributeName()));
   for (const flag of optionFlags()) command.addOption(flag);
   return command.addHelpText('after', EXAMPLES).action(async (paths: string[], given: RunOptions & ConvertRequest) => {
-    const { out, merge, fillFrom, like, average, averageLast, dryRun, verify, json, checkpoint, scans, ...rest } =
-      given;
-    const { imageFeature, labelFeature, ...flags } = rest;
+    // The engine refuses options that it does not know, so the command's own are taken out.
+    const flags = Object.fromEntries(Object.entries(given).filter(([name]) => !own.has(name)));
+    const { out, dryRun } = given;
     const isFile = out !== undefined && namesFile(out);
     const request = isFile ? requestForFile(basename(out), flags) : flags;
-    const others = { merge, fillFrom, like, average, averageLast };
-    const options = { out: isFile ? dirname(out) : out, ...others, dryRun, verify, json, checkpoint, scans };
+    const options = { ...given, out: isFile ? dirname(out) : out };
     if (!request.to) command.error("error: required option '--to <format>' not specified");
     if (!out && !dryRun) command.error('error: say where to write with --out FOLDER, or ask for a --dry-run');
-    finish(
-      await Run.perform({ ...options, imageFeature, labelFeature }, (run) =>
-        convertPaths(run, paths, request, options),
-      ),
-    );
+    finish(await Run.perform(options, (run) => convertPaths(run, paths, request, options)));
   });
 }
 
@@ -158,7 +151,7 @@ async function convertPaths(run: Run, paths: string[], request: ConvertRequest, 
     const warnings = checkpoint?.problems.filter(({ severity }) => severity === 'warning') ?? [];
     print([
       ...(checkpoint ? [headline(checkpoint)] : []),
-      ...troubleLines([...warnings, ...problems]),
+      ...problemLines([...warnings, ...problems]),
       ...planLines(conversion),
     ]);
     if (plan.files.length === 0) fail('unsupported', 'There is nothing to write.');

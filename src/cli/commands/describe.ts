@@ -29,13 +29,14 @@ export function modelLines(checkpoint: OpenCheckpoint): string[] {
 }
 
 /** Each after its kind, in a column. */
-export function troubleLines(problems: Problem[], findings: Finding[] = []): string[] {
+export function problemLines(problems: Problem[], findings: Finding[] = []): string[] {
   const rows = [
-    ...problems.map(({ severity, message }) => ({ label: severity, grave: severity === 'error', message })),
-    ...findings.map(({ kind, severity, message }) => ({ label: kind, grave: severity === 'fault', message })),
+    ...problems.map(({ severity, message }) => ({ label: severity, isSerious: severity === 'error', message })),
+    ...findings.map(({ kind, severity, message }) => ({ label: kind, isSerious: severity === 'fault', message })),
   ];
   const width = rows.reduce((max, { label }) => Math.max(max, label.length), 0);
   return rows.map(
-    ({ label, grave, message }) => `${styled(grave ? 'red' : 'yellow', label.padEnd(width))}  ${visible(message)}`,
+    ({ label, isSerious, message }) =>
+      `${styled(isSerious ? 'red' : 'yellow', label.padEnd(width))}  ${visible(message)}`,
   );
 }

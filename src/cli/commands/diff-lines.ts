@@ -7,9 +7,8 @@ import type { ChangeSummary, ComparisonReport, GroupChange, MetadataComparison }
 import { changeText, mostMoved, settingText } from '../../core/text/changes';
 import { counted, figure, grouped, listed } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
-import { styled } from '../terminal/print';
+import { paragraph, spaced, styled, wrapped } from '../terminal/print';
 import { tableLines, type TableColumn } from '../terminal/table';
-import { wrapped } from '../terminal/wrap';
 
 const SHOWN = { kinds: 12, layers: 5, settings: 12, tensors: 10 };
 const BAR_WIDTH = 20;
@@ -37,9 +36,9 @@ export async function comparisonLines(
     ...structure.map(structureLines),
     await cutTable(pairColumns(rows), rows, verbose || !process.stdout.isTTY ? Infinity : SHOWN.tensors, 'tensor'),
     // The summary's sentence is already on top.
-    wrapped(visible(verdict.replace(`${summary?.text} `, ''))).map((line) => styled(sound ? 'green' : 'bold', line)),
+    paragraph(sound ? 'green' : 'bold', verdict.replace(`${summary?.text} `, '')),
   ];
-  return blocks.flatMap((lines) => (lines.length > 0 ? ['', ...lines] : []));
+  return spaced(blocks);
 }
 
 function moreLines(count: number, noun: string): string[] {
@@ -59,7 +58,7 @@ async function cutTable<Item>(
 
 async function summaryBlocks(summary: ChangeSummary, verbose: boolean): Promise<string[][]> {
   const { text, cast, kinds, layers, unchanged } = summary;
-  const lead = wrapped(visible(text)).map((line) => styled('bold', line));
+  const lead = paragraph('bold', text);
   if (cast && !verbose) return [lead];
   const table = (heading: string, groups: GroupChange[], max: number): Promise<string[]> => {
     const greatest = groups.reduce((most, { relativeL2 }) => Math.max(most, relativeL2 ?? 0), 0);

@@ -12,12 +12,11 @@ import { listed } from '../../core/text/humanize';
 import type { RenameRule } from '../../core/text/typed';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
+import { addName, hashOption, htmlOption, jsonOption, parseTolerance, renameOption, scansOption } from '../options';
 import { printLines, styled } from '../terminal/print';
-import { headline, troubleLines } from './describe';
+import { headline, problemLines } from './describe';
 import { comparisonLines } from './diff-lines';
-import { htmlOption } from './html-file';
-import { renameOption } from './rename-option';
-import { hashOption, Run, type CommonOptions, scansOption } from './run';
+import { Run, type CommonOptions } from './run';
 
 const ABOUT = `Says how B differs from A: its tensors or records, its config, its tokenizer and its other metadata. The two can be of any formats.
 
@@ -43,21 +42,11 @@ interface DiffOptions extends Omit<CommonOptions, 'checkpoint'> {
   verbose?: boolean;
 }
 
-export function parseTolerance(text: string): number {
-  if (/^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text.trim())) return Number(text);
-  throw new InvalidArgumentError('It takes a number from 0 up, such as 0.01 or 1e-6.');
-}
-
 function addRules(text: string, earlier: AutoRule[] | undefined): AutoRule[] {
   const known = Object.keys(AUTO_RULES);
   const rules = text === 'all' ? known : text.split(',').map((rule) => rule.trim());
   if (rules.every((rule) => known.includes(rule))) return [...(earlier ?? []), ...(rules as AutoRule[])];
   throw new InvalidArgumentError(`The rules are ${listed(known)}.`);
-}
-
-export function addName(name: string, earlier: string[] = []): string[] {
-  if (earlier.length < 2) return [...earlier, name];
-  throw new InvalidArgumentError('Give it once for both sides, or twice for A and then B.');
 }
 
 export function diffCommand(finish: Finish): Command {
@@ -83,7 +72,7 @@ export function diffCommand(finish: Finish): Command {
     )
     .option('--checkpoint <name>', 'take this one, where there are several; give it twice for A and then B', addName)
     .addOption(scansOption())
-    .option('--json', 'print the report, and nothing else')
+    .addOption(jsonOption())
     .addOption(hashOption().implies({ json: true }))
     .addOption(htmlOption())
     .addHelpText('after', EXAMPLES)
@@ -142,7 +131,7 @@ async function diff(run: Run, pathOfA: string, pathOfB: string | undefined, opti
       ...[a, b].map(
         (side, at) => `${'AB'[at]}  ${roots?.[at] ? `${visible(roots[at])} of ` : ''}${headline(side, paths[at])}`,
       ),
-      ...troubleLines(sides.flatMap(({ checkpoints, catalog }) => [...checkpoints[0].problems, ...catalog.problems])),
+      ...problemLines(sides.flatMap(({ checkpoints, catalog }) => [...checkpoints[0].problems, ...catalog.problems])),
       ...(await comparisonLines(report, structureOf(comparison), options)),
     ]);
   }
@@ -163,7 +152,7 @@ async function diffByHashes(run: Run, sides: HashedSide[], options: DiffOptions)
   if (comparison && !options.json) {
     printLines([
       ...comparison.titles.map((title, at) => `${'AB'[at]}  ${styled('bold', visible(title))}`),
-      ...troubleLines(checkpoints.flatMap(({ problems }) => problems)),
+      ...problemLines(checkpoints.flatMap(({ problems }) => problems)),
       ...(await comparisonLines(comparison, structureInReport(comparison), options)),
     ]);
   }

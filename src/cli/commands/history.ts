@@ -12,12 +12,11 @@ import { byteSize, counted, figure, listed } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
 import { collectGarbageSooner } from '../heap';
-import { complain, printLines, styled, TONES, type Style } from '../terminal/print';
+import { htmlOption, jsonOption, scansOption } from '../options';
+import { complain, paragraph, printLines, spaced, styled, terminalWidth, TONES, wrapped } from '../terminal/print';
 import { tableLines, type TableColumn } from '../terminal/table';
-import { terminalWidth, wrapped } from '../terminal/wrap';
-import { troubleLines } from './describe';
-import { htmlOption } from './html-file';
-import { Run, scansOption, type CommonOptions } from './run';
+import { problemLines } from './describe';
+import { Run, type CommonOptions } from './run';
 
 const ABOUT = `Follows every tensor through the steps of a run, and names the first trouble.
 
@@ -47,7 +46,7 @@ export function historyCommand(finish: Finish): Command {
     .option('--checkpoint <name>', 'follow the run, and the part of it, that this one is in')
     .option('--no-changes', 'leave out the change from step to step, which reads each step again')
     .addOption(scansOption())
-    .option('--json', 'print the report, and nothing else')
+    .addOption(jsonOption())
     .addOption(htmlOption())
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], options: HistoryOptions) =>
@@ -85,19 +84,18 @@ async function printHistory(history: History): Promise<void> {
   const [errors, warnings] = ['error', 'warning'].map((wanted) =>
     problems.filter(({ severity }) => severity === wanted),
   );
-  const paragraph = (style: Style | undefined, text: string): string[] =>
-    text ? wrapped(visible(text)).map((line) => styled(style, line)) : [];
+
   const blocks = [
     [styled('bold', visible(track.track)), ...(await tableLines(columnsOf(history, verdict), steps))],
     history.curves.map((curve) => curveLine(curve, track.unit)),
-    [...eventLines(history), ...troubleLines([...errors, ...warnings.slice(0, MAX_ALIKE)])],
+    [...eventLines(history), ...problemLines([...errors, ...warnings.slice(0, MAX_ALIKE)])],
     [
       ...paragraph(TONES[verdict.tone], verdict.headline),
       ...paragraph(undefined, verdict.advice),
       ...paragraph('dim', verdict.basis),
     ],
   ];
-  printLines(blocks.flatMap((lines) => (lines.length > 0 ? ['', ...lines] : [])).slice(1));
+  printLines(spaced(blocks).slice(1));
 }
 
 /** The tensor's name is never dropped or cut. The curves below still show the columns that make room for it. */

@@ -1,13 +1,8 @@
 import { access, constants, open, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { Option } from 'commander';
 import type { Report } from '../../api/report/schema';
 import { causeOf } from '../../platform/node/system-error';
 import { complain } from '../terminal/print';
-
-export function htmlOption(): Option {
-  return new Option('--html <file>', 'also write one page that stands alone, to send to a colleague');
-}
 
 /** Runs before the work, which may take hours. A slip such as `--html model.safetensors` must cost nothing. */
 export async function checkHtmlFile(path: string): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Entry } from '../../api/open/entry';
 import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 import { withUnchangedFiles } from '../../api/open/origin';
+import { whyAbsent } from '../../api/values/numbers';
 import { indices } from '../../core/collections';
 import { shapeText, volume, type Shape } from '../../core/model/box';
 import { checkLimit } from '../../core/model/limits';
@@ -62,9 +63,7 @@ export async function valueLines(checkpoint: OpenCheckpoint, typed: string, stor
   );
   for (const { message } of faults)
     if (!checkpoint.problems.some((known) => known.message === message)) complain(message);
-  const texts = elementTexts(dtype, elements).map((text, at) =>
-    sources[at] === 1 ? text : sources[at] ? 'overlap' : 'missing',
-  );
+  const texts = elementTexts(dtype, elements).map((text, at) => (sources[at] === 1 ? text : whyAbsent(sources[at])));
   const axes = selection.filter(({ dropped }) => !dropped);
   return axes.length === 0 ? [title, visible(texts[0])] : [title, ...(await gridLines(axes, texts))];
 }

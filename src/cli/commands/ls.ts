@@ -11,12 +11,13 @@ import { dimensions, volume } from '../../core/model/box';
 import { storedBytes, typeName } from '../../core/model/tensor';
 import { byteSize, counted, figure, grouped } from '../../core/text/humanize';
 import { EXIT, type Finish } from '../exit';
+import { commandOverPaths } from '../options';
 import { complain, printLines } from '../terminal/print';
 import { tableLines, type TableColumn } from '../terminal/table';
 import { headline, modelLines } from './describe';
 import { metadataLines } from './ls-metadata';
 import { valueLines } from './ls-values';
-import { commandOverPaths, Run, type CommonOptions } from './run';
+import { Run, type CommonOptions } from './run';
 import { throwIfInterrupted } from '../../api/scan/store-results';
 
 const EXAMPLES = `

@@ -10,10 +10,8 @@ import {
   probeFigure,
   quotedToken,
 } from '../../core/text/probe';
-import { visible } from '../../core/text/visible';
-import { styled, TONES } from '../terminal/print';
+import { paragraph, styled, TONES } from '../terminal/print';
 import { tableLines, type TableColumn } from '../terminal/table';
-import { wrapped } from '../terminal/wrap';
 
 const [LAYERS, TOKENS] = [12, 5];
 
@@ -27,8 +25,8 @@ export async function probeLines(report: ProbeReport, verbose: boolean): Promise
     ...(await layerLines(report, verbose)),
     ...(await tokenLines(report, verbose)),
     '',
-    ...report.notes.flatMap((note) => wrapped(visible(note))).map((line) => styled('yellow', line)),
-    ...wrapped(report.verdict).map((line) => styled(TONES[report.tone], line)),
+    ...report.notes.flatMap((note) => paragraph('yellow', note)),
+    ...paragraph(TONES[report.tone], report.verdict),
   ];
 }
 

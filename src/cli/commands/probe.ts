@@ -2,10 +2,9 @@ import { Command } from 'commander';
 import { DEFAULT_TOLERANCE } from '../../core/model/probe-defaults';
 import { EXIT, type Finish } from '../exit';
 import { collectGarbageSooner } from '../heap';
+import { addName, htmlOption, jsonOption, parseTolerance } from '../options';
 import { printLines } from '../terminal/print';
-import { headline, troubleLines } from './describe';
-import { addName, parseTolerance } from './diff';
-import { htmlOption } from './html-file';
+import { headline, problemLines } from './describe';
 import { Run, type CommonOptions, type Opened } from './run';
 
 const ABOUT = `Runs a language model once over a short text, a layer at a time, and says how well it predicts it. With OTHER it runs both, and says where they first diverge.
@@ -45,7 +44,7 @@ export function probeCommand(finish: Finish): Command {
     .option('--like <path>', 'take the config and the tokenizer from this Hugging Face folder, where a model has none')
     .option('--checkpoint <name>', 'take this one, where there are several; give it twice for A and then B', addName)
     .option('--verbose', 'list every layer and every token')
-    .option('--json', 'print the report, and nothing else')
+    .addOption(jsonOption())
     .addOption(htmlOption())
     .addHelpText('after', EXAMPLES);
   return command.action(async (path: string, other: string | undefined, options: ProbeOptions) => {
@@ -74,7 +73,7 @@ async function probePaths(run: Run, paths: string[], options: ProbeOptions): Pro
   if (!options.json)
     printLines([
       ...checkpoints.map((one, at) => (paths.length > 1 ? `${'AB'[at]}  ` : '') + headline(one, paths[at])),
-      ...troubleLines(checkpoints.flatMap(({ problems }) => problems)),
+      ...problemLines(checkpoints.flatMap(({ problems }) => problems)),
       ...(await probeLines(report, options.verbose ?? false)),
     ]);
   return status;

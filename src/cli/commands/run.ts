@@ -1,8 +1,8 @@
 // What every command does around its own work: signals, opening, and the report.
 import { constants } from 'node:os';
-import { Command, Option } from 'commander';
 import type { Catalog } from '../../api/open/catalog';
 import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
+import { ownPaths } from '../../platform/node/locate';
 import { scanFolder, writableScanFolder } from '../../platform/node/scan-folder';
 import type { Like } from '../../api/layouts/like';
 import { locate, locateAndOpen } from '../../api/open/locate';
@@ -13,7 +13,6 @@ import type { Job } from '../../core/io/job';
 import { error, ProblemError, type Problem } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
 import { onRateLimit } from '../../core/remote/rate-limit';
-import type { DiskPolicy } from '../../platform/node/locate';
 import { nodePlatform, type NodeFile } from '../../platform/node/platform';
 import { workerThreads } from '../../platform/node/threads';
 import type { Platform } from '../../platform/platform';
@@ -68,9 +67,8 @@ export class Run {
     this.#options = options;
     const { scans, savesScans } = options;
     const store = scans === undefined ? undefined : (savesScans ? writableScanFolder : scanFolder)(scans, complain);
-    const warn: DiskPolicy['warn'] = (message, severity = 'warning', file) =>
-      void this.#leftOut.push({ severity, code: 'unreachable', message, ...(file && { file }) });
-    this.platform = nodePlatform({ confined: false, warn }, workerThreads, store);
+
+    this.platform = nodePlatform(ownPaths(this.#leftOut), workerThreads, store);
   }
 
   /** Gives the exit status. A signal cancels the work, which then cleans up; a second one ends the process at once. */
@@ -174,31 +172,4 @@ export class Run {
   giveUpAt(this: void, thrown: unknown): never {
     throw thrown instanceof ProblemError ? new NothingOpened([thrown.problem, ...thrown.others]) : thrown;
   }
-}
-
-/** A command over PATH…, with the options that choose among the checkpoints there. */
-export function commandOverPaths(name: string, takesAll = false): Command {
-  return new Command(name)
-    .argument('<paths...>', 'files, folders, URLs or hf://OWNER/REPO; one file of a checkpoint brings the others')
-    .option(
-      '--checkpoint <name>',
-      takesAll ? 'take only this one, or this folder' : 'take this one, where there are several',
-    )
-    .addOption(
-      new Option('--all', takesAll ? 'take them all, which is the default' : 'take them all').conflicts('checkpoint'),
-    )
-    .addOption(scansOption())
-    .option('--json', 'print the report, and nothing else');
-}
-
-export function hashOption(): Option {
-  return new Option('--hash', "add each tensor's SHA-256");
-}
-
-export function featureOption(use: 'image' | 'label'): Option {
-  return new Option(`--${use}-feature <name>`, `the feature of a TFRecord file's Examples that is the ${use}`);
-}
-
-export function scansOption(): Option {
-  return new Option('--scans <folder>', 'use the results that `tensorglass scan` saved there');
 }

@@ -6,8 +6,9 @@ import { isError } from '../../core/model/problem';
 import { counted } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
+import { jsonOption } from '../options';
 import { printLines } from '../terminal/print';
-import { troubleLines } from './describe';
+import { problemLines } from './describe';
 import { parsePart } from './part';
 import { Run, type CommonOptions } from './run';
 
@@ -36,7 +37,7 @@ export function scanCommand(finish: Finish): Command {
       parsePart(text, process.env),
     )
     .option('--checkpoint <name>', 'take only this one')
-    .option('--json', 'print the report, and nothing else')
+    .addOption(jsonOption())
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], options: ScanOptions) => {
       finish(await Run.perform({ ...options, all: true, savesScans: true }, (run) => scanAndSave(run, paths, options)));
@@ -51,7 +52,7 @@ async function scanAndSave(run: Run, paths: string[], { scans, part, json }: Sca
     const entries = share === 'all' ? checkpoint.all : share;
     const records = checkpoint.contents.records?.summary();
     const what = records ? counted(records.count, 'record') : tensorsInWords(entries);
-    if (!json) printLines([`${visible(checkpoint.found.name)}: ${what}`, ...troubleLines(checkpoint.problems)]);
+    if (!json) printLines([`${visible(checkpoint.found.name)}: ${what}`, ...problemLines(checkpoint.problems)]);
   }
   const which = part ? `Part ${part.index}/${part.count} is` : 'The results are';
   const problems = [...checkpoints.flatMap((checkpoint) => checkpoint.problems), ...catalog.problems];
@@ -59,7 +60,7 @@ async function scanAndSave(run: Run, paths: string[], { scans, part, json }: Sca
   if (json) await run.printReport({ subjects: checkpoints, catalogs: [catalog] }, status);
   else
     printLines([
-      ...troubleLines(catalog.problems),
+      ...problemLines(catalog.problems),
       shares.size > 0 ? `${which} saved in ${visible(scans)}.` : `${which} empty.`,
     ]);
   return status;

@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError } from 'commander';
-import { scansOption } from '../commands/run';
+import { scansOption } from '../options';
 import type { LaunchOptions } from './launch';
 
 /** With no paths there is nothing to keep secret, and a steady address keeps the installed, offline page working. */

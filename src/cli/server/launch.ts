@@ -9,11 +9,10 @@ import { urlMeantBy } from '../../platform/node/platform';
 import { scanFolder } from '../../platform/node/scan-folder';
 import { workerThreads } from '../../platform/node/threads';
 import { complain } from '../terminal/print';
-import { Listing } from './listing';
+import { Listing, sharedFiles } from './listing';
 import { memoryScans } from './memory-scans';
 import { openBrowser } from './open-browser';
 import { serve, type Serving, type Site } from './server';
-import { sharedFiles } from './shared-files';
 import type { Engine } from './tab-session';
 
 /** The built launcher's folder lies beside the built page's. */

@@ -1,4 +1,8 @@
+import { locate } from '../../api/open/locate';
+import { Job } from '../../core/io/job';
 import type { DiskFile } from '../../platform/node/file';
+import type { DiskPolicy } from '../../platform/node/locate';
+import { nodePlatform } from '../../platform/node/platform';
 
 const MIN_PAUSE_MS = 2000;
 /** Listing a cluster's file system can be slow, and may take this share of the time. */
@@ -38,18 +42,24 @@ export class Listing {
   /** Tells of each change, until the function that it returns is called. It polls, as no event comes from another machine. */
   watch(onChange: () => void): () => void {
     this.#watchers.add(onChange);
-    if (!this.#timer) this.#timer = this.#lookAfter(MIN_PAUSE_MS);
+    if (!this.#timer) this.#timer = this.#pollAfter(MIN_PAUSE_MS);
     return () => void this.#watchers.delete(onChange);
   }
 
-  #lookAfter(pauseMs: number): NodeJS.Timeout {
-    const look = async (): Promise<void> => {
+  #pollAfter(pauseMs: number): NodeJS.Timeout {
+    const poll = async (): Promise<void> => {
       const start = performance.now();
       // A path that is gone for the moment may come back.
       await this.refresh().catch(() => {});
       const pause = Math.max(MIN_PAUSE_MS, (performance.now() - start) / MAX_TIME_SHARE);
-      this.#timer = this.#watchers.size > 0 ? this.#lookAfter(pause) : undefined;
+      this.#timer = this.#watchers.size > 0 ? this.#pollAfter(pause) : undefined;
     };
-    return setTimeout(() => void look(), pauseMs).unref();
+    return setTimeout(() => void poll(), pauseMs).unref();
   }
+}
+
+/** The given files with their companions, and all that is in the given folders. Nothing else is ever served. */
+export async function sharedFiles(paths: string[], warn: DiskPolicy['warn']): Promise<DiskFile[]> {
+  const refs = await locate(nodePlatform({ confined: true, warn }), paths, new Job());
+  return refs.filter((ref) => 'place' in ref);
 }

@@ -6,9 +6,8 @@ import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { madeCase } from '../../testing/corpus';
-import { Listing } from './listing';
+import { Listing, sharedFiles } from './listing';
 import { serve, type Serving } from './server';
-import { sharedFiles } from './shared-files';
 
 const root = mkdtempSync(join(tmpdir(), 'tensorglass-'));
 const at = (path: string) => join(root, path);

@@ -7,10 +7,9 @@ import { afterAll, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { NO_THREADS } from '../../platform/platform';
 import { lampList } from '../../testing/built-files';
-import { Listing } from './listing';
+import { Listing, sharedFiles } from './listing';
 import { memoryScans } from './memory-scans';
 import { serve } from './server';
-import { sharedFiles } from './shared-files';
 
 const root = mkdtempSync(join(tmpdir(), 'tensorglass-'));
 for (const folder of ['shared', 'private']) {

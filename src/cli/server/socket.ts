@@ -1,9 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer, type WebSocket } from 'ws';
-import { CLOSE_CODES } from '../../platform/rpc/close-codes';
 import { Dispatcher } from '../../platform/rpc/dispatcher';
-import { Peer } from '../../platform/rpc/peer';
+import { CLOSE_CODES, Peer } from '../../platform/rpc/peer';
 import { RpcClient } from '../../platform/rpc/rpc-client';
 import type { Transport } from '../../platform/rpc/transport';
 import type { Session } from '../../session/session';
@@ -13,7 +12,7 @@ import { tabSession, type Engine, type Page } from './tab-session';
 const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
 const HEARTBEAT_MS = 20_000;
 /** How long a session waits for a tab whose connection broke. */
-const CACHE_MS = 30 * 60_000;
+const RESUME_WITHIN_MS = 30 * 60_000;
 
 interface Tab {
   session: Session;
@@ -73,7 +72,7 @@ export class SessionSockets {
       stopBeating();
       peer.end({ cancelled: true });
       if (this.#tabs.get(id) !== tab) return;
-      if (code === CLOSE_CODES.broken) tab.expiry = setTimeout(() => this.#tabs.delete(id), CACHE_MS).unref();
+      if (code === CLOSE_CODES.broken) tab.expiry = setTimeout(() => this.#tabs.delete(id), RESUME_WITHIN_MS).unref();
       else this.#tabs.delete(id);
     });
   }

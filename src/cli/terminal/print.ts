@@ -18,3 +18,29 @@ export function printLines(lines: string[]): void {
 export function complain(message: string): void {
   process.stderr.write(`tensorglass: ${visible(message)}\n`);
 }
+
+/** In a pipe there is no limit. */
+export function terminalWidth(): number {
+  return (process.stdout.isTTY && process.stdout.columns) || Infinity;
+}
+
+/** Breaks text at its spaces. A word that is longer than a line, such as a path, stays whole so that it can be copied. */
+export function wrapped(text: string, width = terminalWidth()): string[] {
+  const lines: string[] = [];
+  for (const word of text.split(' ')) {
+    const last = lines.length - 1;
+    if (last >= 0 && lines[last].length + 1 + word.length <= width) lines[last] += ` ${word}`;
+    else lines.push(word);
+  }
+  return lines;
+}
+
+/** Text from anywhere, made safe and fitted to the terminal. */
+export function paragraph(style: Style | undefined, text: string, width = terminalWidth()): string[] {
+  return text === '' ? [] : wrapped(visible(text), width).map((line) => styled(style, line));
+}
+
+/** Each block that has lines comes after an empty one. */
+export function spaced(blocks: string[][]): string[] {
+  return blocks.flatMap((lines) => (lines.length > 0 ? ['', ...lines] : []));
+}

@@ -1,7 +1,6 @@
 import { remembered, sumOf } from '../../core/collections';
 import { visible } from '../../core/text/visible';
-import { styled } from './print';
-import { terminalWidth } from './wrap';
+import { styled, terminalWidth } from './print';
 
 const GAP = '  ';
 const MIN_NAME_WIDTH = 16;

@@ -1,5 +1,5 @@
 import type { InputFile } from '../../core/io/file-set';
-import { fail } from '../../core/model/problem';
+import { fileChanged } from '../failures';
 import type { DroppedFile, RemoteFile } from '../file-ref';
 
 const CHUNK_BYTES = 2 ** 20;
@@ -13,12 +13,7 @@ const bufferPool: ArrayBuffer[] = [];
 
 export function browserFile({ path, file, provisional }: DroppedFile): InputFile {
   if ('url' in file) return remoteFile(path, file, provisional);
-  const changed = (): never =>
-    fail(
-      'file-changed',
-      `${path} was changed, moved or deleted after it was opened. Reopen it to read it as it is now.`,
-      { file: path },
-    );
+  const changed = (): never => fileChanged(path);
 
   // A small read compares the modification time for itself. Most files of a large folder get only one while it is listed.
   let reads: 'none' | 'one small' | 'more' = 'none';

@@ -1,7 +1,7 @@
 import type { Destination } from '../../convert/save';
 import { baseName } from '../../core/io/paths';
-import { listed } from '../../core/text/humanize';
 import { fail } from '../../core/model/problem';
+import { refuseExisting } from '../failures';
 import type { DroppedFile } from '../file-ref';
 
 type Step = 'writing' | 'closing';
@@ -48,15 +48,7 @@ export function folderDestination(folder: FileSystemDirectoryHandle): Destinatio
     );
 
   return {
-    async prepare(files) {
-      const taken: string[] = [];
-      for (const { name } of files) if (await exists(name)) taken.push(name);
-      if (taken.length > 0)
-        fail(
-          'not-saved',
-          `That folder already has ${listed(taken, 3)}, and no file is ever written over. Choose another name or folder.`,
-        );
-    },
+    prepare: (files) => refuseExisting('That folder', files, exists),
     async create({ name }) {
       const handle = await fileAt(name, true).catch(explain(name));
       made.push({ path: name, handle });

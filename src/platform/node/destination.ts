@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import type { Destination } from '../../convert/save';
 import { mapConcurrently } from '../../core/io/concurrently';
 import { fail } from '../../core/model/problem';
-import { listed } from '../../core/text/humanize';
+import { refuseExisting } from '../failures';
 import { factsOfStats, type DiskFile } from './file';
 import { causeOf } from './system-error';
 
@@ -68,16 +68,7 @@ export function diskDestination(given: string): Destination<DiskFile> {
   };
 
   return {
-    async prepare(files) {
-      const taken: string[] = [];
-      for (const { name } of files) if (await exists(join(folder, name))) taken.push(name);
-      if (taken.length > 0) {
-        fail(
-          'not-saved',
-          `${given} already has ${listed(taken, 3)}, and no file is ever written over. Choose another name or folder.`,
-        );
-      }
-    },
+    prepare: (files) => refuseExisting(given, files, (name) => exists(join(folder, name))),
     async create({ name }) {
       made ??= await mkdir(folder, { recursive: true }).catch(explain(given));
       const draft = join(folder, `.tensorglass-${crypto.randomUUID()}.partial`);

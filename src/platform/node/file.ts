@@ -1,6 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync, statSync, type BigIntStats } from 'node:fs';
 import type { InputFile } from '../../core/io/file-set';
 import { fail } from '../../core/model/problem';
+import { fileChanged } from '../failures';
 import type { FileRef } from '../file-ref';
 import { causeOf } from './system-error';
 
@@ -41,19 +42,11 @@ export function factsOfStats(stats: BigIntStats): Pick<DiskFile, 'size' | 'etag'
 
 /** Reads block: through the thread pool they would cost twice the processor time, and each thread has its own work. */
 export function diskFile({ path, place, size, etag }: DiskFile): InputFile {
-  const changed = (): never =>
-    fail(
-      'file-changed',
-      `${path} was changed, moved or deleted after it was opened. Reopen it to read it as it is now.`,
-      {
-        file: path,
-      },
-    );
   const attempt = <Result>(call: () => Result): Result => {
     try {
       return call();
     } catch (thrown) {
-      if ((thrown as NodeJS.ErrnoException).code === 'ENOENT') changed();
+      if ((thrown as NodeJS.ErrnoException).code === 'ENOENT') fileChanged(path);
       return fail('unreachable', `${path} cannot be read: ${causeOf(thrown)}.`, { file: path });
     }
   };
@@ -67,10 +60,10 @@ export function diskFile({ path, place, size, etag }: DiskFile): InputFile {
       const buffer = isSmall ? new Uint8Array(length) : (bufferPool.pop() ?? newBuffer());
       try {
         // Another file may be reached by the same path now, through a link.
-        if (!etag.startsWith(`"${fstatSync(descriptor, { bigint: true }).ino.toString(36)}-`)) changed();
+        if (!etag.startsWith(`"${fstatSync(descriptor, { bigint: true }).ino.toString(36)}-`)) fileChanged(path);
         for (const end = offset + length; offset < end;) {
           const count = attempt(() => readSync(descriptor, buffer, 0, Math.min(CHUNK_BYTES, end - offset), offset));
-          if (count === 0) changed();
+          if (count === 0) fileChanged(path);
           offset += count;
           yield buffer.subarray(0, count);
         }
@@ -80,7 +73,7 @@ export function diskFile({ path, place, size, etag }: DiskFile): InputFile {
       }
     },
     async confirmUnchanged() {
-      if (etagOf(attempt(() => statSync(place, { bigint: true }))) !== etag) changed();
+      if (etagOf(attempt(() => statSync(place, { bigint: true }))) !== etag) fileChanged(path);
     },
   };
 }

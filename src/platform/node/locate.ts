@@ -20,6 +20,15 @@ export interface DiskPolicy {
   warn: (message: string, severity?: Problem['severity'], file?: string) => void;
 }
 
+/** The user's own paths, whose links may lead anywhere. What cannot be listed is added to `leftOut`. */
+export function ownPaths(leftOut: Problem[]): DiskPolicy {
+  return {
+    confined: false,
+    warn: (message, severity = 'warning', file) =>
+      void leftOut.push({ severity, code: 'unreachable', message, ...(file && { file }) }),
+  };
+}
+
 /** All that is in the given folders, and the given files. Paths are below the folder that holds all that was given. */
 export async function locatePaths(paths: string[], { confined, warn }: DiskPolicy): Promise<FileLocation<DiskFile>[]> {
   const given = await Promise.all(paths.map(examine));

@@ -10,6 +10,9 @@ const MAX_THREADS = 32;
 /** A scan keeps little, so a small young generation saves memory at no cost in time. */
 const LIMITS = { maxYoungGenerationSizeMb: 8 };
 
+/** The build puts the worker's script beside this one. */
+const SCRIPT = new URL(/* @vite-ignore */ './worker.js', import.meta.url);
+
 interface Thread extends Omit<Transport, 'close'> {
   worker: Worker;
 }
@@ -17,15 +20,9 @@ interface Thread extends Omit<Transport, 'close'> {
 /** Worker threads that outlive a scan, so the next one finds its code compiled. Idle ones let the process end. */
 class ThreadPool implements Threads {
   readonly streamsEach = 1;
-  readonly #script: URL;
-  readonly #size: number;
+  readonly #size = Math.min(availableParallelism(), MAX_THREADS) - 1;
   readonly #idle = new Set<Thread>();
   readonly #alive = new Set<Thread>();
-
-  constructor(script: URL, size = Math.min(availableParallelism(), MAX_THREADS) - 1) {
-    this.#script = script;
-    this.#size = size;
-  }
 
   borrow(max: number): Transport[] {
     while (this.#idle.size < max && this.#alive.size < this.#size) this.#start();
@@ -42,7 +39,7 @@ class ThreadPool implements Threads {
 
   #start(): void {
     // The flags of the program that uses the library may be ones that a thread refuses.
-    const worker = new Worker(this.#script, { resourceLimits: LIMITS, execArgv: [] });
+    const worker = new Worker(SCRIPT, { resourceLimits: LIMITS, execArgv: [] });
     const lost = new Promise<never>((_, reject) => {
       worker.on('error', ({ message }: Error) => {
         this.#alive.delete(thread);
@@ -57,5 +54,4 @@ class ThreadPool implements Threads {
   }
 }
 
-/** The build puts the worker's script beside this one. */
-export const workerThreads: Threads = new ThreadPool(new URL(/* @vite-ignore */ './worker.js', import.meta.url));
+export const workerThreads: Threads = new ThreadPool();

@@ -5,6 +5,9 @@ import { toProblem } from '../../core/model/problem';
 import type { CallResult } from './call-result';
 import type { Calls } from './transport';
 
+/** Why a session's WebSocket was closed. Those below 4000 are RFC 6455's. */
+export const CLOSE_CODES = { done: 1000, broken: 1006, badMessage: 1008, tooLarge: 1009, unknownSession: 4404 };
+
 const Id = v.pipe(v.number(), v.safeInteger());
 const Problem = v.looseObject({ severity: v.picklist(['error', 'warning']), code: v.string(), message: v.string() });
 const Message = v.union([

@@ -4,8 +4,6 @@ import { valueOf, type CallResult } from './call-result';
 import { methodsBy, type ArgumentsOf, type Remote, type ResultOf, type Service } from './service';
 import type { Transport } from './transport';
 
-export type CallOptions = JobOptions;
-
 /** A call that is under way. Its result rejects with a ProblemError, or with an AbortError once cancelled. */
 export interface Task<Value> {
   result: Promise<Value>;
@@ -41,7 +39,7 @@ export class RpcClient<Methods extends Service<Methods>> {
   }
 
   /** As `remote`, for calls that report progress or can be cancelled. */
-  with(options: CallOptions): Remote<Methods> {
+  with(options: JobOptions): Remote<Methods> {
     return methodsBy(
       (name) =>
         (...args: unknown[]) =>
@@ -52,7 +50,7 @@ export class RpcClient<Methods extends Service<Methods>> {
   start<Name extends keyof Methods & string>(
     method: Name,
     args: ArgumentsOf<Methods[Name]>,
-    { signal, onProgress }: CallOptions = {},
+    { signal, onProgress }: JobOptions = {},
   ): Task<ResultOf<Methods[Name]>> {
     const id = nextId++;
     const control = (state: JobState): void => this.#transport.control(id, state);
@@ -75,7 +73,7 @@ export class RpcClient<Methods extends Service<Methods>> {
   call<Name extends keyof Methods & string>(
     method: Name,
     args: ArgumentsOf<Methods[Name]>,
-    options?: CallOptions,
+    options?: JobOptions,
   ): Promise<ResultOf<Methods[Name]>> {
     return this.start(method, args, options).result;
   }

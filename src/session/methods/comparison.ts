@@ -8,8 +8,14 @@ import type { Job } from '../../core/io/job';
 import type { FileRef } from '../../platform/file-ref';
 import { need, type SessionState } from '../state';
 import { sortedPairs, type PairSort } from '../../api/compare/ranking';
-import { comparisonOverview, pairRow, previewOf, type AlignmentPreview, type PairRow } from '../views/comparison';
-import { histogramsOfPair } from '../views/pair';
+import {
+  comparisonOverview,
+  histogramsOfPair,
+  pairRow,
+  previewOf,
+  type AlignmentPreview,
+  type PairRow,
+} from '../views/comparison';
 
 /** The next scan compares the values. `second` is other files, or another of this drop's checkpoints, which with `roots` can be the one on screen. */
 export async function compareWith(

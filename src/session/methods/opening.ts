@@ -35,10 +35,8 @@ export async function open(state: SessionState, job: Job, refs: FileRef[]): Prom
 /** Updates the list of files, and keeps the checkpoint on screen. Undefined if that has changed and must be reopened. */
 export async function refresh(state: SessionState, job: Job, refs: FileRef[]): Promise<Overview | undefined> {
   const catalog = await openCatalog(state.platform, refs, job, state.opened);
-  const { shown, comparison } = state;
-  if (!shown) return catalog.discovery.found.length > 0 ? undefined : overview(state);
-  const sides = [shown.checkpoint, comparison?.b].filter((side) => side !== undefined);
-  const own = sides.filter(({ found }) => state.catalog.discovery.found.includes(found));
+  if (!state.shown) return catalog.discovery.found.length > 0 ? undefined : overview(state);
+  const own = state.sides.filter(({ found }) => state.catalog.discovery.found.includes(found));
   if (!own.every((side) => catalog.adopt(side))) return undefined;
   state.listings++;
   state.checking = {};
@@ -60,13 +58,16 @@ export async function decideDrop(
   held: FileRef[][],
   known: [FileRef[], Survey][],
 ): Promise<DropDecision> {
-  const [drops, { probeOf }] = await Promise.all([import('../../api/drops/decide'), import('../../api/drops/probe')]);
-  return drops.decideDrop(added, held, probeOf(platform, job, known));
+  const [drops, { evidenceOf }] = await Promise.all([
+    import('../../api/drops/decide'),
+    import('../../api/drops/evidence'),
+  ]);
+  return drops.decideDrop(added, held, evidenceOf(platform, job, known));
 }
 
 /** Finds out whether the files on screen are still those that were opened. */
 export async function confirmFiles(state: SessionState): Promise<Overview> {
-  await Promise.all([state.checkpoint, ...(state.comparison ? [state.comparison.b] : [])].map(lookForChanges));
+  await Promise.all(state.sides.map(lookForChanges));
   return overview(state);
 }
 

@@ -1,3 +1,4 @@
+import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import type { ProbeReport } from '../../core/model/probe-report';
 import type { SessionState } from '../state';
@@ -27,7 +28,7 @@ export async function probeOutput(state: SessionState, job: Job): Promise<boolea
 /** What a probe would download at most. */
 export function probeDownload({ adapted, others, checkpoint }: SessionState): number {
   const all = new Set([checkpoint, adapted?.base, adapted?.adapter, others.probe]);
-  return [...all].reduce((sum, one) => sum + (one?.remoteBytes ?? 0), 0);
+  return sumOf(all, (one) => one?.remoteBytes ?? 0);
 }
 
 /** Takes a probe that ran in the page into this session's report. */

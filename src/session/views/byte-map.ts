@@ -56,8 +56,8 @@ function flatten([background, ...pieces]: Piece[], size: number): Piece[] {
   for (let offset = 0; offset < size;) {
     for (let next = waiting.at(-1); next && next.offset <= offset; next = waiting.at(-1)) {
       const layer = LAYERS.indexOf(next.kind);
-      const rival = reaching[layer];
-      if (!rival || endOf(next) > endOf(rival)) reaching[layer] = next;
+      const furthest = reaching[layer];
+      if (!furthest || endOf(next) > endOf(furthest)) reaching[layer] = next;
       waiting.pop();
     }
     const top = reaching.findLast((piece) => piece && endOf(piece) > offset) ?? background;
@@ -79,9 +79,9 @@ function coarsen(pieces: Piece[], finest: number): Segment[] {
       largest = weight;
       continue;
     }
-    const look = weight > largest ? piece : last;
+    const shown = weight > largest ? piece : last;
     segments[segments.length - 1] = {
-      ...look,
+      ...shown,
       offset: last.offset,
       length: last.length + piece.length,
       joined: last.joined + 1,

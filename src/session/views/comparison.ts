@@ -1,11 +1,16 @@
 // What the page shows of a comparison.
 import type { Difference } from '../../analysis/comparison/difference';
-import { aligned, appliedRules, nameIn } from '../../api/compare/pair';
+import type { Interval } from '../../analysis/statistics/distribution';
+import type { Histogram } from '../../analysis/statistics/histogram';
+import { aligned, appliedRules, nameIn, type Pair } from '../../api/compare/pair';
 import { pairAndFilter, ruledNames, sidesOf } from '../../api/compare/pairing';
 import type { ChangeSummary, MetadataComparison } from '../../api/report/schema';
 import { verdictOf, type ComparisonVerdict } from '../../api/compare/verdict';
-import { type Shape } from '../../core/model/box';
+import { histogramOf } from '../../api/values/histogram';
+import type { Job } from '../../core/io/job';
+import { volume, type Shape } from '../../core/model/box';
 import { structureOf, type StructureSection } from '../../api/compare/structure';
+import { isIntegral } from '../../core/model/dtype';
 import { typeName } from '../../core/model/tensor';
 import type { Problem } from '../../core/model/problem';
 import type { Comparison } from '../../api/compare/comparison';
@@ -16,7 +21,6 @@ const SHOWN_LINES = 200;
 const SHOWN_EXAMPLES = 4;
 
 export interface ComparisonOverview extends ComparisonVerdict {
-  name: string;
   format: string;
   alignment: Alignment;
   /** The automatic rules that paired anything, or are turned off. */
@@ -54,7 +58,6 @@ export function comparisonOverview(comparison: Comparison): ComparisonOverview {
     moreLines: Math.max(0, lines.length - SHOWN_LINES),
   }));
   return {
-    name: b.found.name,
     format: b.found.format.name,
     alignment,
     autoRules: [...appliedRules(comparison.pairs), ...(alignment.without ?? []).map((rule) => ({ rule }))].map(
@@ -112,4 +115,21 @@ export async function previewOf({ a, b }: Comparison, alignment: Alignment): Pro
   );
   const examples = changed.toSorted((x, y) => Number(x.paired) - Number(y.paired)).slice(0, SHOWN_EXAMPLES);
   return { pairs: pairs.length, onlyInA: onlyInA.length, onlyInB: onlyInB.length, changed: changed.length, examples };
+}
+
+/** Both sides' histograms over the same bins. Without a range, over all that is worth drawing of either. */
+export async function histogramsOfPair(
+  pair: Pair,
+  range: Interval | undefined,
+  job: Job,
+): Promise<{ a: Histogram; b: Histogram } | undefined> {
+  const [a, b] = (['a', 'b'] as const).map((side) => {
+    const [stored, form] = [pair[side].summary?.spread?.range, pair.forms?.[side]];
+    const shift = form?.kind === 'shift' ? form.by : 0;
+    return { tensor: form ? aligned(pair, side) : pair[side].tensor, range: stored?.map((end) => end + shift) };
+  });
+  if (!a.range || !b.range) return undefined;
+  range ??= [Math.min(a.range[0], b.range[0]), Math.max(a.range[1], b.range[1])];
+  const binning = { count: volume(b.tensor.shape), integral: [a, b].every(({ tensor }) => isIntegral(tensor.dtype)) };
+  return { a: await histogramOf(a, range, job, binning), b: await histogramOf(b, range, job, binning) };
 }

@@ -1,4 +1,5 @@
 // The History tab: a figure for each kind of tensor at each step.
+import { isError } from '../../core/model/problem';
 import { thinned, type RunCurve } from '../../core/model/run-curves';
 import { eventTone, groupKey, type EventKind } from '../../analysis/history/run-event';
 import type { TensorAtStep } from '../../analysis/history/series';
@@ -84,7 +85,7 @@ function stepView({ step, choice, tensors, problems }: HistoryStep, values: Metr
     values,
     status,
     warning: problems.find(({ severity }) => severity === 'warning')?.message,
-    problem: problems.find(({ severity }) => severity === 'error')?.message,
+    problem: problems.find(isError)?.message,
   };
 }
 

@@ -63,10 +63,10 @@ interface ModelOutline {
   kinds: (Kind & Pick<ModelRow, 'shape' | 'tensors' | 'parameters' | 'bytes'>)[];
 }
 
-const layouts = new WeakMap<OpenCheckpoint, ModelOutline>();
+const outlines = new WeakMap<OpenCheckpoint, ModelOutline>();
 
-function layoutOf(checkpoint: OpenCheckpoint): ModelOutline {
-  const known = layouts.get(checkpoint);
+function outlineOf(checkpoint: OpenCheckpoint): ModelOutline {
+  const known = outlines.get(checkpoint);
   if (known?.entries.length === checkpoint.weights.length) return known;
   const entries = inNaturalOrder(checkpoint.weights);
   const isParameter = parameterTest(
@@ -83,7 +83,7 @@ function layoutOf(checkpoint: OpenCheckpoint): ModelOutline {
       bytes: sumOf(tensors, (tensor) => (tensor.tiedTo === undefined ? storedBytes(tensor) : 0)),
     };
   });
-  layouts.set(checkpoint, { entries, kinds });
+  outlines.set(checkpoint, { entries, kinds });
   return { entries, kinds };
 }
 
@@ -103,7 +103,7 @@ export function modelView(
   comparison: Comparison | undefined,
   statistic: ModelStatistic,
 ): ModelView {
-  const { entries, kinds } = layoutOf(checkpoint);
+  const { entries, kinds } = outlineOf(checkpoint);
   const figureOf = figureReader(statistic, comparison);
   const inB = new Map(statistic === 'relative L2' ? comparison?.pairs.map(({ a, b }) => [a, b]) : []);
   const largest = new Set(kinds.toSorted((a, b) => b.bytes - a.bytes).slice(0, MAX_ROWS));

@@ -7,7 +7,7 @@ import { groupBy, sumOf } from '../../core/collections';
 import { folderOf } from '../../core/io/paths';
 import type { Curve } from '../../core/model/checkpoint';
 import { typeName } from '../../core/model/tensor';
-import type { Problem } from '../../core/model/problem';
+import { isError, type Problem } from '../../core/model/problem';
 import type { RecordSummary } from '../../core/model/records';
 import type { Comparison } from '../../api/compare/comparison';
 import { comparableParts, withRoots } from '../../api/compare/roots';
@@ -15,7 +15,6 @@ import type { ComparisonOverview } from './comparison';
 import type { Entry } from '../../api/open/entry';
 import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 import type { Catalog } from '../../api/open/catalog';
-import { storedBytes } from '../../core/model/tensor';
 import { distinctTitles, titledOf } from '../../api/open/titles';
 import { runOverview, type RunOverview } from './run';
 import { verdictView, type VerdictView } from './verdict';
@@ -30,7 +29,7 @@ export interface FileEntry {
   size: number;
 }
 
-/** What the page needs to frame everything else. Its size does not grow with the checkpoint's. */
+/** What the header and the tabs need. Its size does not grow with the checkpoint's. */
 export interface Overview {
   /** Absent if nothing could be opened. */
   checkpoint?: CheckpointOverview;
@@ -99,7 +98,6 @@ export interface CheckpointOverview {
   files: (FileEntry & { role: string })[];
   tensors: number;
   values: number;
-  bytes: number;
   dtypes: { name: string; tensors: number }[];
   /** The characters that the longest shape takes to write. */
   longestShape: number;
@@ -125,7 +123,7 @@ export function overviewOf(state: SessionState): Overview {
   const choice = checkpoint ? found.indexOf(checkpoint.found) : -1;
   const sides = comparison && sidesOf(comparison, catalog);
   const compared = comparison && state.describeComparison?.(comparison);
-  const errors = problems.filter(({ severity }) => severity === 'error').length;
+  const errors = problems.filter(isError).length;
   return {
     checkpoint: checkpoint && describe(checkpoint, choice, sides?.titles[0] ?? catalog.titles[choice]),
     comparison: compared && sides && { ...compared, ...sides, titles: withRoots(sides.titles, compared.alignment) },
@@ -148,7 +146,7 @@ export function overviewOf(state: SessionState): Overview {
     unreadCount: catalog.discovery.unread.size,
     images: sumOf(catalog.origin.fileSet.all, ({ path }) => Number(isImagePath(path))),
     remoteBytes: checkpoint?.remoteBytes ?? 0,
-    interrupted: [checkpoint, comparison?.b].some((side) => side?.isInterrupted),
+    interrupted: state.sides.some((side) => side.isInterrupted),
   };
 }
 
@@ -216,7 +214,7 @@ function describe(checkpoint: OpenCheckpoint, choice: number, title: string): Ch
     title,
     format: found.format.name,
     files: contents.files.map(({ path, size, role }) => ({ path, size, role })),
-    bytes: sumOf(entries, ({ tensor }) => (tensor.tiedTo === undefined ? storedBytes(tensor) : 0)),
+
     hasMetadata: Object.keys(checkpoint.metadata).length > 0,
     curves: contents.curves ?? [],
     records: contents.records?.summary(),

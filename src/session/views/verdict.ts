@@ -20,9 +20,9 @@ export function verdictView(state: SessionState, parts: Part[]): VerdictView {
   const waiting = new Set(parts.flatMap(({ name, progress }) => (progress === 'waiting' ? name : [])));
   const checkpoints = parts.filter(({ kind }) => kind === 'checkpoint');
   const checked = checkpoints.filter(({ name }) => !waiting.has(name));
-  const grave = countsInWords({ errors: verdict.errors, faults: verdict.faults });
-  const where = grave && own.tone !== 'bad' ? ' elsewhere' : '';
-  const found = grave || countsInWords({ warnings: verdict.warnings });
+  const serious = countsInWords({ errors: verdict.errors, faults: verdict.faults });
+  const where = serious && own.tone !== 'bad' ? ' elsewhere' : '';
+  const found = serious || countsInWords({ warnings: verdict.warnings });
   const share =
     checked.length < checkpoints.length ? ` ${grouped(checked.length)} of ${grouped(checkpoints.length)}` : '';
   return {

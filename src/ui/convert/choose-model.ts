@@ -1,7 +1,8 @@
 // The other models of a conversion or a probe, such as the other half of a merge.
 import type { Purpose } from '../../client/saving';
-import type { CallOptions, SessionClient } from '../../client/session-client';
+import type { SessionClient } from '../../client/session-client';
 import type { DroppedFile } from '../../client/types';
+import type { JobOptions } from '../../core/io/job';
 import { fail } from '../../core/model/problem';
 import { choiceOf, keyOf } from '../session/choices';
 import { connect, runsInLauncher } from '../session/connection';
@@ -17,7 +18,7 @@ type Model = DroppedFile[] | number | null;
 /** What was chosen in the launcher's session, by `keyOf`, to be chosen again in the page's. */
 let earlier: { epoch: number; purpose: ModelPurpose; key: string }[] = [];
 
-function choose(client: SessionClient, options: CallOptions, purpose: ModelPurpose, model: Model): Promise<void> {
+function choose(client: SessionClient, options: JobOptions, purpose: ModelPurpose, model: Model): Promise<void> {
   const remote = client.with(options);
   return purpose === 'partner' ? remote.choosePartner(model) : remote.chooseModel(purpose, model);
 }
@@ -29,7 +30,7 @@ function onCrash(_: SessionClient, reason: Error): void {
 }
 
 /** Opens the launcher's checkpoint in the page too, without a scan. If anything fails, the launcher goes on converting. */
-async function chooseInPage(options: CallOptions, purpose: ModelPurpose, files: DroppedFile[]): Promise<void> {
+async function chooseInPage(options: JobOptions, purpose: ModelPurpose, files: DroppedFile[]): Promise<void> {
   const { source, overview, epoch } = useSession.getState();
   if (!source || !overview?.checkpoint) return;
   const client = connect(onCrash);

@@ -1,7 +1,8 @@
 // Hands a drop to the engine, and carries out its decision: for the open checkpoint, or for the one it is compared with.
 import { zoneOfFiles, isLoose, type Listing } from '../../client/dropped-files';
-import type { CallOptions, SessionClient } from '../../client/session-client';
+import type { SessionClient } from '../../client/session-client';
 import type { DropDecision, DroppedFile, Drops, Overview, Zone } from '../../client/types';
+import type { JobOptions } from '../../core/io/job';
 import { baseName } from '../../core/io/paths';
 import { listed } from '../../core/text/humanize';
 import { compareWith, setSecond } from '../session/comparing';
@@ -94,7 +95,7 @@ async function decide(
   added: Files,
   held: Files[],
   open: [Files, Overview['survey']] | undefined,
-  options: CallOptions = {},
+  options: JobOptions = {},
 ): Promise<DropDecision> {
   if (held.length === 0) return { kind: 'replace', earlier: [] };
   return (await client.with(options).decideDrop(added, held, open ? [open] : [])) as DropDecision;

@@ -24,7 +24,7 @@ export const RAMPS: Record<'light' | 'dark', Rgb[]> = {
   ],
 };
 
-/** Drawn in this order, so that the gravest is on top. */
+/** Drawn in this order, so that the most serious is on top. */
 export const MARKS = [
   { bit: HEAT_MARKS.missing, name: 'missing', colour: '#8b93a1' },
   { bit: HEAT_MARKS.inf, name: 'Inf', colour: '#00b386' },

@@ -1,7 +1,7 @@
 // Every long job of the page runs here, under a name by which any view can show its progress or cancel it.
 import { create } from 'zustand';
-import type { CallOptions, Task } from '../../client/session-client';
-import type { Progress } from '../../core/io/job';
+import type { Task } from '../../client/session-client';
+import type { JobOptions, Progress } from '../../core/io/job';
 import { outcomeOf, type Outcome } from './outcome';
 
 /** Progress is shown by the clock, as each update redraws a view and takes time from the job. */
@@ -49,7 +49,7 @@ export function scanJobs(): Controls[] {
 /** `start` passes its options on to its calls, and returns a Task if the job can be paused. It takes over the name. */
 export async function runJob<Value>(
   name: JobName,
-  start: (options: Required<CallOptions>) => Promise<Value> | Task<Value>,
+  start: (options: Required<JobOptions>) => Promise<Value> | Task<Value>,
   { isScan, onTick }: Options = {},
 ): Promise<Outcome<Value>> {
   const cancelling = new AbortController();

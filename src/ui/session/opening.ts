@@ -1,5 +1,6 @@
-import type { CallOptions, SessionClient } from '../../client/session-client';
+import type { SessionClient } from '../../client/session-client';
 import type { DroppedFile, Overview } from '../../client/types';
+import type { JobOptions } from '../../core/io/job';
 import { listed } from '../../core/text/humanize';
 import { choiceOf, keyOf } from './choices';
 import { compareWith } from './comparing';
@@ -38,7 +39,7 @@ function stopWork(): void {
 /** Undefined if the user cancelled it, or another opening took over. */
 async function runOpening<Value>(
   client: SessionClient,
-  work: (options: CallOptions) => Promise<Value>,
+  work: (options: JobOptions) => Promise<Value>,
 ): Promise<Outcome<Value> | undefined> {
   stopWork();
   dispatch({ type: 'opening-started', client });
@@ -64,7 +65,7 @@ export function closeFiles(): void {
 
 /** Opens the plan that `prepare` returns, in a new session. Without a plan, nothing changes. */
 export async function openPlanned(
-  prepare: (client: SessionClient, options: CallOptions) => Promise<OpeningPlan | undefined> | OpeningPlan,
+  prepare: (client: SessionClient, options: JobOptions) => Promise<OpeningPlan | undefined> | OpeningPlan,
   listAgain?: Lister,
   inPage = !listAgain?.launcher,
 ): Promise<void> {
@@ -127,7 +128,7 @@ async function chooseWanted(
   wanted: string | undefined,
   first: Overview,
   client: SessionClient,
-  options: CallOptions,
+  options: JobOptions,
 ): Promise<{ overview: Overview; notice?: string }> {
   const shown = first.checkpoint;
   if (!shown) return { overview: first };

@@ -24,7 +24,7 @@ export interface TableQuery {
 }
 
 export interface TableRow extends RowStats {
-  /** The gravest. */
+  /** The most serious. */
   finding?: FindingKind;
   path: string;
   label: string;

@@ -1,5 +1,6 @@
 import type { Entry } from '../../../api/open/entry';
 import { shownName } from '../../../api/table/row';
+import { groupBy } from '../../../core/collections';
 
 /** A tensor, or the group of tensors whose names begin with `path`. */
 export interface TreeNode {
@@ -28,13 +29,7 @@ export function leafOf(entry: Entry, from = 0): TreeNode {
 
 /** Groups entries by the parts of their names, keeping their order. A group with one child is folded into it. */
 export function buildTree(entries: readonly Entry[], from = 0, depth = 0): TreeNode[] {
-  const buckets = new Map<string | Entry, Entry[]>();
-  for (const entry of entries) {
-    const key = (depth < MAX_DEPTH && nextPrefix(shownName(entry), from)) || entry;
-    const bucket = buckets.get(key);
-    if (bucket) bucket.push(entry);
-    else buckets.set(key, [entry]);
-  }
+  const buckets = groupBy(entries, (entry) => (depth < MAX_DEPTH && nextPrefix(shownName(entry), from)) || entry);
   return [...buckets].map(([key, members]) => {
     if (typeof key !== 'string' || members.length === 1) return leafOf(members[0], from);
     const children = buildTree(members, key.length, depth + 1);

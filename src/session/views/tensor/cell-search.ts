@@ -5,7 +5,6 @@ import { AxisSums, marginOf, MAX_LINES } from '../../../analysis/matrix/axis-sum
 import { HeatCounter, type HeatPicture, type HeatRequest } from '../../../analysis/statistics/heat';
 import {
   bandAround,
-  bandsOf,
   offsetOf,
   positionOf,
   rowMajorStrides,
@@ -19,7 +18,7 @@ import type { Job } from '../../../core/io/job';
 import { checkLimit } from '../../../core/model/limits';
 import type { Tensor } from '../../../core/model/tensor';
 import { readBox } from '../../../core/tensor/read-tensor';
-import { BAND_CELLS, type NumberReader, numbersOf } from '../../../api/values/numbers';
+import { BAND_CELLS, bandsRead, numbersOf, type NumberReader } from '../../../api/values/numbers';
 import { aligned, type Pair } from '../../../api/compare/pair';
 
 /** B minus A. */
@@ -47,12 +46,8 @@ export async function heatOf(read: NumberReader, request: HeatRequest, job: Job)
   const [rows, columns] = (rowAxis === undefined ? [] : [rowAxis, columnAxis]).map((axis) =>
     box.size[axis] <= MAX_LINES ? new AxisSums(box, axis) : undefined,
   );
-  job.expect(volume(box.size));
-  for (const band of bandsOf(box, BAND_CELLS)) {
-    const { values, sources } = await read(band);
+  for await (const { band, values, sources } of bandsRead(read, box, job))
     for (const gatherer of [counter, rows, columns]) gatherer?.add(band, values, sources);
-    await job.step(values.length);
-  }
   const picture = counter.finish();
   const margins = {
     rows: rows && marginOf(rows.finish(), picture.height),
@@ -85,16 +80,13 @@ export async function findExtreme(
 ): Promise<Shape | undefined> {
   let best: number | bigint = -Infinity;
   let [place, first] = [-1, 0];
-  job.expect(volume(shape));
-  for (const band of bandsOf(wholeBox(shape), BAND_CELLS)) {
-    const { values, sources } = await read(band);
+  for await (const { values, sources } of bandsRead(read, wholeBox(shape), job)) {
     for (let at = 0; at < values.length; at++) {
       const value = values[at];
       const score = extreme === 'least' || (extreme === 'largest' && value < 0) ? -value : value;
       if (score > best && score !== Infinity && sources[at] === 1) [best, place] = [score, first + at];
     }
     first += values.length;
-    await job.step(values.length);
   }
   return place < 0 ? undefined : positionOf(place, shape);
 }
@@ -148,12 +140,9 @@ export async function findNaNInLines(
 ): Promise<Shape | undefined> {
   const size = tensor.shape.with(finding.axis ?? 0, 1);
   for (let start = findChannel(tensor, finding, from, step); start; start = findChannel(tensor, finding, start, step)) {
-    job.expect(volume(size));
-    for (const band of bandsOf({ start, size }, BAND_CELLS)) {
-      const { values } = await numbersOf(tensor)(band);
+    for await (const { band, values } of bandsRead(numbersOf(tensor), { start, size }, job)) {
       const at = values.findIndex(Number.isNaN);
       if (at >= 0) return positionOf(at, band.size).map((offset, axis) => band.start[axis] + offset);
-      await job.step(values.length);
     }
   }
   return undefined;

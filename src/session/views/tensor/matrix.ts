@@ -5,7 +5,6 @@ import type { OpenCheckpoint } from '../../../api/open/open-checkpoint';
 import type { ByteSource } from '../../../core/io/byte-source';
 import type { Job } from '../../../core/io/job';
 import { folderOf } from '../../../core/io/paths';
-import { bandsOf, volume } from '../../../core/model/box';
 import { toProblem } from '../../../core/model/problem';
 import { grouped } from '../../../core/text/humanize';
 import {
@@ -15,7 +14,7 @@ import {
   tokenAxis,
   type Vocabulary,
 } from '../../../models/vocabulary';
-import { BAND_CELLS, numbersOf } from '../../../api/values/numbers';
+import { bandsRead, numbersOf } from '../../../api/values/numbers';
 import type { PlaneBox } from '../../../api/values/spectrum';
 
 const RANKED_LINES = 8;
@@ -51,17 +50,17 @@ async function tokensAlong(
   lengths: number[],
 ): Promise<({ note: string; tokens?: Vocabulary['tokens'] } | undefined)[]> {
   if (!mayHaveTokens(name, lengths)) return [];
-  const excused = (why: string): { note: string }[] =>
+  const withoutTokens = (why: string): { note: string }[] =>
     isNamedForTokens(name) ? lengths.map(() => ({ note: `No tokens are shown. ${why}` })) : [];
   try {
     const vocabulary = await vocabularyOf(checkpoint);
     if (!vocabulary) return [];
     const { source, tokens, size } = vocabulary;
     const axis = tokenAxis(name, lengths, vocabulary);
-    if (axis < 0) return excused(`There are ${grouped(size)} in ${source}, which fits neither axis.`);
+    if (axis < 0) return withoutTokens(`There are ${grouped(size)} in ${source}, which fits neither axis.`);
     return lengths.map((_, at) => (at === axis ? { note: `Tokens are from ${source}.`, tokens } : undefined));
   } catch (thrown) {
-    return excused(toProblem(thrown, 'The vocabulary').message);
+    return withoutTokens(toProblem(thrown, 'The vocabulary').message);
   }
 }
 
@@ -74,12 +73,8 @@ export async function channelRankings(
 ): Promise<(ChannelRanking | string)[]> {
   const lengths = [box.size[rowAxis], box.size[columnAxis]];
   const sums = [rowAxis, columnAxis].map((axis) => (box.size[axis] <= MAX_LINES ? new AxisSums(box, axis) : undefined));
-  job.expect(volume(box.size));
-  for (const band of bandsOf(box, BAND_CELLS)) {
-    const { values, sources } = await numbersOf(tensor)(band);
+  for await (const { band, values, sources } of bandsRead(numbersOf(tensor), box, job))
     for (const one of sums) one?.add(band, values, sources);
-    await job.step(values.length);
-  }
   const labels = await tokensAlong(checkpoint, tensor.name, lengths);
   return sums.map((one, at) => {
     if (!one) return `There are ${grouped(lengths[at])}, and up to ${grouped(MAX_LINES)} can be ranked.`;

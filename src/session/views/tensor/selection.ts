@@ -1,10 +1,11 @@
 // A selected part of a tensor: its figures, and its values as text, as a file or as numbers to draw.
 import { summarize, type Stats } from '../../../analysis/statistics/summary';
 import type { Pair } from '../../../api/compare/pair';
+import { bandsRead, whyAbsent } from '../../../api/values/numbers';
 import { caster, widerType } from '../../../models/recipes/cast';
 import { indices } from '../../../core/collections';
 import type { Job } from '../../../core/io/job';
-import { bandsOf, fitsIn, volume, type Box, type Shape } from '../../../core/model/box';
+import { fitsIn, volume, type Box, type Shape } from '../../../core/model/box';
 import { bytesOf, kindOf, type DType } from '../../../core/model/dtype';
 import { checkLimit } from '../../../core/model/limits';
 import { fail } from '../../../core/model/problem';
@@ -15,7 +16,6 @@ import { readBox, type BoxValues } from '../../../core/tensor/read-tensor';
 import { selectedPart } from '../../../core/tensor/strided-view';
 import { bytesLiteral, elementTexts } from '../../../core/text/element-text';
 import { visible } from '../../../core/text/visible';
-import { BAND_CELLS } from '../../../api/values/numbers';
 import { differenceReader } from './cell-search';
 
 export type TextForm = 'tsv' | 'numpy';
@@ -34,13 +34,9 @@ function partOf(tensor: Tensor, selection: Selection): { tensor: Tensor; box: Bo
   return selectedPart(tensor, selection);
 }
 
-async function* bandsIn(whole: Tensor, selection: Selection, job: Job): AsyncGenerator<BoxValues> {
+function bandsIn(whole: Tensor, selection: Selection, job: Job): AsyncGenerator<BoxValues> {
   const { tensor, box } = partOf(whole, selection);
-  job.expect(volume(box.size));
-  for (const band of bandsOf(box, BAND_CELLS)) {
-    yield await readBox(tensor, band);
-    await job.step(volume(band.size));
-  }
+  return bandsRead((band) => readBox(tensor, band), box, job);
 }
 
 function readSelection(whole: Tensor, selection: Selection): Promise<BoxValues> {
@@ -86,7 +82,7 @@ function inRuns(texts: string[], length: number): string[][] {
 /** The last axis goes across, and all others down. A lone axis goes across only if it is a matrix's row. */
 function tsvOf(dtype: DType, selection: Selection, { elements, sources }: Omit<BoxValues, 'faults'>): string {
   const texts = elementTexts(dtype, elements).map((text, at) => {
-    if (sources[at] !== 1) return sources[at] ? 'overlap' : 'missing';
+    if (sources[at] !== 1) return whyAbsent(sources[at]);
     // A string keeps its own quotes in a spreadsheet, and so is never taken for a formula.
     return dtype === 'string' ? `"${visible(text).replaceAll('"', '""')}"` : text;
   });

@@ -1,6 +1,7 @@
 // What the inspector shows of one tensor.
 import type { Finding } from '../../../analysis/findings/findings';
 import type { Summary } from '../../../analysis/statistics/summary';
+import { whyAbsent } from '../../../api/values/numbers';
 import { fitsIn, volume, type Box, type Shape } from '../../../core/model/box';
 import { type DType } from '../../../core/model/dtype';
 import { textsIn, type Notation } from '../../../core/text/notation';
@@ -145,21 +146,14 @@ export async function summaryOf(checkpoint: OpenCheckpoint, entry: Entry, job: J
   return entry.summary;
 }
 
-/** The cells of a box in row-major order, and why any are missing. */
-export async function cellsOf(
-  tensor: Tensor,
-  box: Box,
-  notation: Notation,
-): Promise<{ box: Box; cells: Cell[]; reasons: string[] }> {
+/** The cells of a box in row-major order. */
+export async function cellsOf(tensor: Tensor, box: Box, notation: Notation): Promise<{ box: Box; cells: Cell[] }> {
   if (!fitsIn(box, tensor.shape) || volume(box.size) > MAX_CELLS)
     throw new RangeError('The box is outside the tensor, or too large');
-  const { elements, sources, faults } = await readBox(tensor, box);
+  const { elements, sources } = await readBox(tensor, box);
   const texts = sources.includes(1) ? textsIn(notation, tensor.dtype, elements) : [];
   return {
     box,
-    cells: Array.from(sources, (count, index): Cell =>
-      count === 1 ? texts[index] : { absent: count ? 'overlap' : 'missing' },
-    ),
-    reasons: [...new Set(faults.map(({ message }) => message))],
+    cells: Array.from(sources, (count, index): Cell => (count === 1 ? texts[index] : { absent: whyAbsent(count) })),
   };
 }

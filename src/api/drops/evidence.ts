@@ -11,7 +11,7 @@ import { survey, type Survey } from './survey';
 const SAMPLES = 8;
 const SAMPLE_BYTES = 16 * 1024;
 
-export interface Probe {
+export interface Evidence {
   survey(files: FileRef[]): Promise<Survey>;
   /** Name, size and time. Two different files can share a stamp, if they were written in the same instant. */
   stampOf: (file: FileRef) => string;
@@ -20,7 +20,7 @@ export interface Probe {
 }
 
 /** `known` has the surveys of files that are already open, which are not read again. */
-export function probeOf(platform: Platform, job: Job, known: [FileRef[], Survey][] = []): Probe {
+export function evidenceOf(platform: Platform, job: Job, known: [FileRef[], Survey][] = []): Evidence {
   const surveys = new Map(known.map(([files, one]) => [files, Promise.resolve(one)]));
   const stampOf = (ref: FileRef): string =>
     `${nameOf(ref.path)} ${platform.openFile(ref).size} ${platform.isRemote(ref) ? platform.addressOf(ref) : ref.modified}`;
