@@ -81,7 +81,7 @@ export async function choose(state: SessionState, job: Job, choice: number): Pro
 }
 
 /** As `choose`, and also looks up the given tensors in the new checkpoint, by name. */
-export async function turn(
+export async function switchTo(
   state: SessionState,
   job: Job,
   choice: number,

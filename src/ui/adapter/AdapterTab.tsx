@@ -16,7 +16,7 @@ import { sortedRows, type Figure, type Row } from './sorting';
 const FIRST_SORT = { column: 'name', descending: false };
 
 export function AdapterTab(): ReactNode {
-  const { serial } = useView((view) => view.partner);
+  const { serial } = useView((view) => view.otherModels);
   const menu = useAnswer('modelMenu', ['partner'], { keep: true, version: serial });
   const chosen = menu.data?.chosen !== undefined;
   const view = useAnswer('adapterView', [], { version: serial, keep: true });

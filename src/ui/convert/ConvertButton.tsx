@@ -6,7 +6,7 @@ export const ConvertDialog = onDemand(async () => (await import('./ConvertDialog
 
 interface Props {
   children: ReactNode;
-  /** A second way in, for images that lie beside the open checkpoint. */
+  /** Opens on the output that packs the images beside the open checkpoint. */
   packing?: boolean;
   testId?: string;
 }

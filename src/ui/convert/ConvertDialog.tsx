@@ -5,7 +5,7 @@ import { baseName } from '../../core/io/paths';
 import { byteSize } from '../../core/text/humanize';
 import { probeAgainstSource } from '../probe/probing';
 import { changeRecordQuery } from '../records/actions';
-import { convertsApart } from '../session/converting';
+import { convertsInPage } from '../session/converting';
 import { useJob } from '../session/jobs';
 import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
@@ -23,7 +23,7 @@ import { TensorFields } from './TensorFields';
 import { useConversion } from './use-conversion';
 
 interface Props {
-  /** Each way in keeps its own settings. `pack` opens on the output that packs images. */
+  /** Each has its own saved settings. `pack` opens on the output that packs images. */
   form: 'convert' | 'pack' | 'repair';
   onClose: () => void;
 }
@@ -31,7 +31,7 @@ interface Props {
 export function ConvertDialog(props: Props): ReactNode {
   // A record file's tensors appear with the scan.
   const phase = useSession((session) => session.phase);
-  const { serial } = useView((view) => view.partner);
+  const { serial } = useView((view) => view.otherModels);
   const menu = useAnswer('convertMenu', [], { keep: true, version: [phase, serial] });
   if (menu.error) throw menu.error;
   return menu.data && <Dialog {...props} menu={menu.data} />;
@@ -43,15 +43,18 @@ function Dialog({ menu, form: key, onClose }: Props & { menu: ConvertMenu }): Re
   const query = useView((view) => view.query);
   const selection = useView((view) => view.selection);
   const [form, setForm] = usePaneState<Form>(key, (key === 'pack' && menu.packing) || {});
-  const partner = useView((view) => view.partner);
-  const isChoosingPartner = useJob('partner') !== undefined;
+  const otherModels = useView((view) => view.otherModels);
+  const isChoosingModel = useJob('choose-model') !== undefined;
   const chosen = chosenIn(menu, { to: menu.defaultTarget, ...form });
   const { run, busy, start, verify, cancel, reset } = useConversion();
   // The filter of records is the Records tab's own.
   const where = useView((view) => view.recordQuery.filter);
-  const request = { ...requestOf({ ...form, where }, chosen, query, selection), mayScan: convertsApart() };
+  const request = { ...requestOf({ ...form, where }, chosen, query, selection), mayScan: convertsInPage() };
   // A scan can add losses to the plan, and so can a conversion that stopped because it found some.
-  const plan = useAnswer('plan', [request], { keep: true, version: [phase, partner.serial, run?.state === 'failed'] });
+  const plan = useAnswer('plan', [request], {
+    keep: true,
+    version: [phase, otherModels.serial, run?.state === 'failed'],
+  });
   const change = (change: Form): void => {
     setForm({ ...form, ...change });
     if (typeof change.where === 'string') changeRecordQuery({ filter: change.where });
@@ -65,8 +68,7 @@ function Dialog({ menu, form: key, onClose }: Props & { menu: ConvertMenu }): Re
     close();
     void probeAgainstSource();
   };
-  const unplanned =
-    isChoosingPartner || plan.busy || plan.cancelled || plan.error !== undefined || !plan.data?.fileCount;
+  const unplanned = isChoosingModel || plan.busy || plan.cancelled || plan.error !== undefined || !plan.data?.fileCount;
   const errors = plan.data?.errors ?? [];
   const blocked = busy || unplanned || (errors.length > 0 && form.salvage !== true);
   const out = menu.outputFolder;

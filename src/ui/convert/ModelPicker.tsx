@@ -21,8 +21,8 @@ const WORDS = {
 
 /** Chooses among the drop's checkpoints, or takes another folder. */
 export function ModelPicker({ purpose }: { purpose: ModelPurpose }): ReactNode {
-  const { serial, failure } = useView((view) => view.partner);
-  const opening = useJob('partner') !== undefined;
+  const { serial, failure } = useView((view) => view.otherModels);
+  const opening = useJob('choose-model') !== undefined;
   // A comparison's B is the probe's too.
   const compared = useSession((session) => session.overview?.comparison?.titles[1]);
   const menu = useAnswer('modelMenu', [purpose], { keep: true, version: [serial, compared] }).data;

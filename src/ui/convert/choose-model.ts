@@ -11,6 +11,7 @@ import { runJob } from '../session/jobs';
 import { showFailure, useSession } from '../session/session';
 import { useView } from '../session/view';
 
+/** `partner` is the base of the adapter on screen, or an adapter for the model on screen. */
 export type ModelPurpose = Purpose | 'partner';
 /** Other files, one of the drop's checkpoints, or none. */
 type Model = DroppedFile[] | number | null;
@@ -25,7 +26,7 @@ function choose(client: SessionClient, options: JobOptions, purpose: ModelPurpos
 
 function onCrash(_: SessionClient, reason: Error): void {
   convertIn(undefined);
-  useView.setState(({ partner }) => ({ partner: { serial: partner.serial + 1, chosen: false } }));
+  useView.setState(({ otherModels }) => ({ otherModels: { serial: otherModels.serial + 1, chosen: false } }));
   showFailure(reason);
 }
 
@@ -58,8 +59,8 @@ async function chooseInPage(options: JobOptions, purpose: ModelPurpose, files: D
 
 export async function chooseModel(purpose: ModelPurpose, model: Model): Promise<void> {
   const { epoch, overview } = useSession.getState();
-  useView.setState(({ partner }) => ({ partner: { ...partner, failure: undefined } }));
-  const { status, failure } = await runJob('partner', async (options) => {
+  useView.setState(({ otherModels }) => ({ otherModels: { ...otherModels, failure: undefined } }));
+  const { status, failure } = await runJob('choose-model', async (options) => {
     const client = convertingClient();
     if (Array.isArray(model) && runsInLauncher(client)) return chooseInPage(options, purpose, model);
     await choose(client, options, purpose, model);
@@ -68,8 +69,8 @@ export async function chooseModel(purpose: ModelPurpose, model: Model): Promise<
       earlier.push({ epoch, purpose, key: keyOf(overview, model) });
   });
   if (useSession.getState().epoch !== epoch) return;
-  useView.setState(({ partner: { serial, chosen } }) => ({
-    partner: {
+  useView.setState(({ otherModels: { serial, chosen } }) => ({
+    otherModels: {
       serial: serial + 1,
       chosen: purpose === 'partner' && status === 'done' ? model !== null : chosen,
       failure: failure === undefined ? undefined : { purpose, message: failure },

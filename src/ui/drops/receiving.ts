@@ -19,7 +19,7 @@ type Files = DroppedFile[];
 /** Drops that raised a question, by the files that were open. Whatever the answer, they are evidence of a second step. */
 const questioned = new WeakMap<Files, Files[]>();
 /** Drops made while an opening was under way, newest first. Each cancels the opening before it, but its files still count. */
-let overtaken: Files[] = [];
+let interrupted: Files[] = [];
 
 export function dismissQuestion(): void {
   usePage.setState({ question: undefined });
@@ -40,17 +40,17 @@ export async function receiveDrop(zone: Zone, list: () => Promise<Listing>): Pro
 /** Files to open, or to complete what is open. */
 export function receiveFirst(arriving: Lister, listAgain?: Lister): Promise<void> {
   const { source, overview } = settledOf(useSession.getState());
-  if (useSession.getState().phase !== 'opening') overtaken = [];
+  if (useSession.getState().phase !== 'opening') interrupted = [];
   dismissQuestion();
   return openPlanned(async (client, options) => {
     const added = await arriving(client);
-    const held = [...overtaken, ...withQuestioned(source ? [source.files, ...(source.earlier ?? [])] : [])];
-    if (isLoose(added)) overtaken.unshift(added);
+    const held = [...interrupted, ...withQuestioned(source ? [source.files, ...(source.earlier ?? [])] : [])];
+    if (isLoose(added)) interrupted.unshift(added);
     const decision = await decide(client, added, held, source && overview && [source.files, overview.survey], options);
     if (decision.kind === 'complete') return completion(decision.joined, added, source, overview);
     const alone = { files: added, earlier: decision.earlier, listAgain };
     if (decision.kind === 'replace') return alone;
-    ask(source?.files, added, decision.doubt, {
+    askUser(source?.files, added, decision.doubt, {
       target: overview?.checkpoint?.title,
       complete: () => openPlanned(() => completion(decision.joined, added, source, overview)),
       replace: () => openPlanned(() => alone),
@@ -74,14 +74,14 @@ export async function receiveSecond(arriving: Lister, whole = false): Promise<vo
     const decision = await decide(client, added, held, sibling && [source.files, sibling]);
     const complete = async (joined: Drops): Promise<void> => {
       if (sibling) return openPlanned(() => completion(joined, added, source, overview));
-      tellOfAddition(added);
+      announceAddition(added);
       return compareWith(joined);
     };
     // Not awaited, so that it supersedes the scan that `rescan` would start.
     if (decision.kind === 'complete') return void complete(decision.joined);
     const alone = { files: added, earlier: sibling ? [] : decision.earlier };
     if (decision.kind === 'replace') return setSecond(client, alone);
-    return ask(held[0], added, decision.doubt, {
+    return askUser(held[0], added, decision.doubt, {
       target: overview.comparison?.titles[1],
       complete: () => complete(decision.joined),
       replace: () => compareWith(alone),
@@ -105,7 +105,12 @@ function withQuestioned([open = [], ...earlier]: Files[]): Files[] {
   return [open, ...(questioned.get(open) ?? []), ...earlier].filter(({ length }) => length > 0);
 }
 
-function ask(open: Files | undefined, added: Files, doubt: string, rest: Omit<DropQuestion, 'names' | 'doubt'>): void {
+function askUser(
+  open: Files | undefined,
+  added: Files,
+  doubt: string,
+  rest: Omit<DropQuestion, 'names' | 'doubt'>,
+): void {
   if (open) questioned.set(open, [added.map((file) => ({ ...file, doubt })), ...(questioned.get(open) ?? [])]);
   usePage.setState({ question: { names: namesOf(added), doubt, ...rest } });
 }
@@ -117,7 +122,7 @@ function completion(joined: Drops, added: Files, source?: Source, overview?: Ove
     // A lone checkpoint is not looked up by name, as it is renamed when it gains its index.
     checkpoint: overview && overview.choices.length > 1 ? view.checkpoint : undefined,
     onShown() {
-      tellOfAddition(added);
+      announceAddition(added);
       return view.onShown?.();
     },
   };
@@ -127,6 +132,6 @@ function namesOf(files: Files): string {
   return files.at(0)?.folder ?? listed(files.map(({ path }) => baseName(path)));
 }
 
-function tellOfAddition(added: Files): void {
+function announceAddition(added: Files): void {
   showNotice(`Added ${namesOf(added)} to the files that came before.`);
 }

@@ -49,7 +49,7 @@ interface Props {
   focus?: Shape;
   /** Fills the available height. */
   fills?: boolean;
-  /** A position that other views have too, in place of its own. Without a view it shows the whole plane. */
+  /** The position, where other views share it. Without `view`, the whole plane is shown. */
   shared?: {
     view?: Viewport;
     onMove: (view: Viewport) => void;

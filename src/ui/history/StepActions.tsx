@@ -2,19 +2,19 @@ import type { ReactNode } from 'react';
 import type { HistoryView } from '../../client/types';
 import { compareWith } from '../session/comparing';
 import { useSession } from '../session/session';
-import { turnTo } from '../session/stepping';
+import { switchTo } from '../session/stepping';
 import { showTensor, useView } from '../session/view';
 import type { HistoryCell } from './reading';
 
 export async function inspectAt(choice: number, tensor: string): Promise<void> {
-  await turnTo(choice, tensor);
+  await switchTo(choice, tensor);
   const [found] = useView.getState().selection;
   if (useSession.getState().overview?.checkpoint?.choice === choice && found !== undefined) showTensor(found);
 }
 
 /** The earlier step is A, so that differences read as what training did. */
 async function compareSteps(earlier: number, later: number, tensor: string): Promise<void> {
-  await turnTo(earlier, tensor);
+  await switchTo(earlier, tensor);
   if (useSession.getState().overview?.checkpoint?.choice === earlier) await compareWith({ choice: later });
 }
 

@@ -44,7 +44,7 @@ export function Inspector({ id, checkpoint }: { id: number; checkpoint: Checkpoi
   const slices = !tensor.parts && (
     <SliceSection id={id} tensor={tensor} files={checkpoint.files.map(({ path }) => path)} />
   );
-  // Where a tensor is stored in one piece, its values matter more than its place.
+  // Where a tensor is stored in one piece, its values come before its slice.
   const isSliced = tensor.extents.length > 1;
   return (
     <article className="scroll inspector" aria-label="Inspector">
@@ -70,7 +70,7 @@ export function Inspector({ id, checkpoint }: { id: number; checkpoint: Checkpoi
           <p key={kind} className={`note ${KINDS[kind].tone}`}>
             {visible(message.replace(`Tensor "${tensor.name}"`, 'It'))}{' '}
             {cells && (
-              <button className="link" onClick={() => useView.setState({ hunt: { tensor: id, kind } })}>
+              <button className="link" onClick={() => useView.setState({ cellSearch: { tensor: id, kind } })}>
                 Find
               </button>
             )}

@@ -9,17 +9,15 @@ import { digitsFor, percent } from '../widgets/text';
 
 export const QUANTILE_LABELS = QUANTILES.map((fraction) => (fraction === 0.5 ? 'median' : `${fraction * 100}%`));
 
-function Figure({
-  name,
-  exact,
-  alarming,
-  children,
-}: {
+interface StatProps {
   name: string;
+  /** For the tooltip. */
   exact?: unknown;
   alarming?: boolean;
   children: ReactNode;
-}): ReactNode {
+}
+
+function Stat({ name, exact, alarming, children }: StatProps): ReactNode {
   return (
     <div className={alarming ? 'bad' : undefined}>
       <dt>{name}</dt>
@@ -39,37 +37,37 @@ export function StatsGrid({ summary: { stats, spread }, dtype }: { summary: Summ
     <>
       <div className="stats" role="group" aria-label="Statistics">
         <dl className="stats">
-          <Figure name="min" exact={stats.min}>
+          <Stat name="min" exact={stats.min}>
             {extreme(stats.min)}
-          </Figure>
-          <Figure name="max" exact={stats.max}>
+          </Stat>
+          <Stat name="max" exact={stats.max}>
             {extreme(stats.max)}
-          </Figure>
-          <Figure name="mean" exact={stats.mean}>
+          </Stat>
+          <Stat name="mean" exact={stats.mean}>
             {stats.mean === null ? '–' : figure(stats.mean, digits)}
-          </Figure>
-          <Figure name="std" exact={stats.std}>
+          </Stat>
+          <Stat name="std" exact={stats.std}>
             {stats.std === null ? '–' : figure(stats.std, 5)}
-          </Figure>
+          </Stat>
         </dl>
         <dl className="stats">
-          <Figure name="zeros" exact={stats.zeros}>
+          <Stat name="zeros" exact={stats.zeros}>
             {percent(stats.zeros, stats.count)}
-          </Figure>
-          <Figure name="NaN" alarming={stats.nan > 0}>
+          </Stat>
+          <Stat name="NaN" alarming={stats.nan > 0}>
             {grouped(stats.nan)}
-          </Figure>
-          <Figure name="Inf" alarming={inf > 0}>
+          </Stat>
+          <Stat name="Inf" alarming={inf > 0}>
             {grouped(inf)}
-          </Figure>
+          </Stat>
         </dl>
       </div>
       {spread && stats.count > 1 && dtype !== 'bool' && (
         <dl className="stats" aria-label="Quantiles">
           {spread.quantiles.map((value, index) => (
-            <Figure key={index} name={QUANTILE_LABELS[index]}>
+            <Stat key={index} name={QUANTILE_LABELS[index]}>
               {spread.exactQuantiles && !rounded ? figure(value, digits - 1) : `≈ ${figure(value, digits - 2)}`}
-            </Figure>
+            </Stat>
           ))}
         </dl>
       )}

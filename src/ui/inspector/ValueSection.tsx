@@ -21,7 +21,7 @@ import { Choice } from '../widgets/Choice';
 import { Icon } from '../widgets/Icon';
 import { Section } from '../widgets/Section';
 import { useStayInView } from '../widgets/use-stay-in-view';
-import { CellHunt } from './CellHunt';
+import { CellSearch } from './CellSearch';
 import { ExtremeButtons } from './ExtremeButtons';
 import { MatrixSection } from './MatrixSection';
 import { firstPlane, PlanePicker } from './PlanePicker';
@@ -50,8 +50,8 @@ export function ValueSection({ id, tensor, spread }: Props): ReactNode {
   const [element, setElement] = useState<HTMLElement | null>(null);
   const [full, setFull] = useFullPage(tensor.name, element);
   const title = useSession(({ overview }) => overview?.checkpoint?.title ?? '');
-  const hunt = useView((state) => (state.hunt?.tensor === id ? state.hunt : undefined));
-  const sought = tensor.findings.find(({ kind }) => kind === hunt?.kind);
+  const cellSearch = useView((state) => (state.cellSearch?.tensor === id ? state.cellSearch : undefined));
+  const sought = tensor.findings.find(({ kind }) => kind === cellSearch?.kind);
   const [stage, setStage] = useState<HTMLElement | null>(null);
   // On a return, what was selected or reshaped comes back into view.
   const [found, setFound] = useState(selection || isReshaped ? {} : undefined);
@@ -137,15 +137,15 @@ export function ValueSection({ id, tensor, spread }: Props): ReactNode {
           {(mode === 'Numbers' || mode === 'Heat map') && (
             <PlanePicker shape={shape} plane={plane} onChange={position.setPlane} />
           )}
-          {sought?.cells && hunt && (
-            <CellHunt
+          {sought?.cells && cellSearch && (
+            <CellSearch
               key={sought.kind}
               id={id}
-              hunt={hunt}
+              request={cellSearch}
               cells={sought.cells}
               focus={focus && reindexed(focus, shape, tensor.shape)}
               onFound={showOwnIndex}
-              onClose={() => useView.setState({ hunt: undefined })}
+              onClose={() => useView.setState({ cellSearch: undefined })}
             />
           )}
           <div ref={setStage} className="value-stage">

@@ -2,27 +2,18 @@ import type { ReactNode } from 'react';
 import type { Token, TokenSearch } from '../../client/types';
 import { counted, grouped } from '../../core/text/humanize';
 import { tokenText, visible } from '../../core/text/visible';
-import { showFailure } from '../session/session';
-import { ask } from '../session/use-answer';
-import { showTensor, usePaneState, useView } from '../session/view';
+import { showNamedTensor } from '../session/show-named';
+import { usePaneState } from '../session/view';
 
 /** So that the other matches stay in sight. */
 const FIRST_TOKENS = 10;
-
-type Embedding = NonNullable<TokenSearch['embedding']>;
-
-function showRow({ name, axis }: Embedding, index: number): void {
-  ask('findTensor', name).then((tensor) => {
-    if (tensor === undefined) return;
-    showTensor(tensor);
-    useView.setState({ row: { tensor, axis, index } });
-  }, showFailure);
-}
 
 export function TokenMatches({ found, onMore }: { found: TokenSearch; onMore: () => void }): ReactNode {
   const { source, matches, total, cut, whyUncut, embedding } = found;
   const [all, setAll] = usePaneState('all tokens', false);
   const shown = all ? matches : matches.slice(0, FIRST_TOKENS);
+  const showRow = ({ id }: Token): void =>
+    embedding && showNamedTensor(embedding.name, { axis: embedding.axis, index: id });
   const hasRow = ({ id }: Token): boolean => embedding !== undefined && id < embedding.rows;
   return (
     <>
@@ -35,7 +26,7 @@ export function TokenMatches({ found, onMore }: { found: TokenSearch; onMore: ()
                 <button
                   disabled={!hasRow(token)}
                   title={hasRow(token) ? 'Show its embedding row' : undefined}
-                  onClick={() => embedding && showRow(embedding, token.id)}
+                  onClick={() => showRow(token)}
                 >
                   <span className="mono">{tokenText(token.text)}</span>
                   <span className="muted">{token.id}</span>
@@ -58,7 +49,7 @@ export function TokenMatches({ found, onMore }: { found: TokenSearch; onMore: ()
                 <span>id {token.id}</span>
                 <span className="muted mono">{token.stored !== token.text && tokenText(token.stored)}</span>
                 {embedding && hasRow(token) ? (
-                  <button className="link" onClick={() => showRow(embedding, token.id)}>
+                  <button className="link" onClick={() => showRow(token)}>
                     {embedding.axis === 0 ? 'Row' : 'Column'} {token.id} of {visible(embedding.name)}
                   </button>
                 ) : (

@@ -42,8 +42,8 @@ export function ProbeTab({ checkpoint }: { checkpoint: CheckpointOverview }): Re
 
 function Form({ checkpoint: { format, isAdapter, sideFiles } }: { checkpoint: CheckpointOverview }): ReactNode {
   const [form, setForm] = usePaneState('probe', INITIAL_FORM);
-  const [job, isChoosing] = [useJob('probe'), useJob('partner') !== undefined];
-  const serial = useView((view) => view.partner.serial);
+  const [job, isChoosing] = [useJob('probe'), useJob('choose-model') !== undefined];
+  const serial = useView((view) => view.otherModels.serial);
   const download = useAnswer('probeDownload', [], { keep: true, version: serial }).data ?? 0;
   const isGguf = format === 'GGUF';
   const isComplete = [/^config\.json$/, /^tokenizer\.(json|model)$|^merges/].every((name) =>

@@ -34,7 +34,7 @@ export async function probeAgainstSource(): Promise<void> {
   const outcome = await follow(async (options) =>
     (await convertingClient().with(options).probeOutput()) ? undefined : { hint },
   );
-  useView.setState(({ partner }) => ({ partner: { ...partner, serial: partner.serial + 1 } }));
+  useView.setState(({ otherModels }) => ({ otherModels: { ...otherModels, serial: otherModels.serial + 1 } }));
   if (outcome === undefined) await startProbe();
 }
 

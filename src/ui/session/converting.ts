@@ -18,7 +18,7 @@ export function convertingClient(): SessionClient {
   return inPage ?? currentClient();
 }
 
-export function convertsApart(): boolean {
+export function convertsInPage(): boolean {
   return inPage !== undefined;
 }
 
@@ -26,7 +26,7 @@ export function clientFor(method: Method): SessionClient {
   return CONVERTING.has(method) ? convertingClient() : currentClient();
 }
 
-/** The launcher's session goes on with all else. This one lasts while the checkpoint is on screen. */
+/** Converts and probes in `client` until the checkpoint changes. The launcher's session still does the rest. */
 export function convertIn(client: SessionClient | undefined): void {
   inPage?.close();
   inPage = client;

@@ -1,4 +1,4 @@
-// New steps of a running job appear, and what is on screen stays.
+// Follows the launcher's files: the new steps of a run appear, and the view stays as it is.
 import { replaceEqualDeep } from '@tanstack/react-query';
 import type { Overview } from '../../client/types';
 import { runsInLauncher } from './connection';
@@ -6,7 +6,7 @@ import type { Lister, Source } from './machine';
 import { openListed, viewToRestore } from './opening';
 import { usePage } from './page';
 import { currentClient, dispatch, useSession } from './session';
-import { useView } from './view';
+import { selectTensor, useView } from './view';
 
 let wanted = false;
 let running = false;
@@ -46,7 +46,7 @@ async function reopen(source: Source, list: Lister, overview: Overview | undefin
     async onShown() {
       useView.setState({ tab, query });
       const tensor = name === undefined ? undefined : await currentClient().remote.findTensor(name);
-      if (tensor !== undefined) useView.setState({ selection: [tensor], wanted: { tensor } });
+      if (tensor !== undefined) selectTensor(tensor);
       await view.onShown?.();
     },
   });

@@ -4,11 +4,20 @@ import type { Task } from '../../client/session-client';
 import type { JobOptions, Progress } from '../../core/io/job';
 import { outcomeOf, type Outcome } from './outcome';
 
-/** Progress is shown by the clock, as each update redraws a view and takes time from the job. */
+/** Progress is shown at this interval, as each update redraws a view and takes time from the job. */
 const TICK_MS = 250;
 
 export type JobName =
-  'open' | 'scan' | 'history' | 'dataset' | 'partner' | 'probe' | 'report' | 'convert' | 'verify' | `answer ${string}`;
+  | 'open'
+  | 'scan'
+  | 'history'
+  | 'dataset'
+  | 'choose-model'
+  | 'probe'
+  | 'report'
+  | 'convert'
+  | 'verify'
+  | `answer ${string}`;
 
 interface Controls extends Partial<Pick<Task<unknown>, 'setPaused'>> {
   cancel(): void;
@@ -46,7 +55,7 @@ export function scanJobs(): Controls[] {
   return Object.values(useJobs.getState()).flatMap((job) => (job?.controls.isScan ? job.controls : []));
 }
 
-/** `start` passes its options on to its calls, and returns a Task if the job can be paused. It takes over the name. */
+/** `start` passes its options on to its calls, and returns a Task if the job can be paused. It replaces any job of that name. */
 export async function runJob<Value>(
   name: JobName,
   start: (options: Required<JobOptions>) => Promise<Value> | Task<Value>,

@@ -1,4 +1,4 @@
-// The states that the page can be in, and what each event makes of them. Effects are in the files beside this one.
+// The page's states, and how each event changes them. Effects are in the files beside this one.
 import type { SessionClient } from '../../client/session-client';
 import type { DroppedFile, Overview } from '../../client/types';
 import type { Progress } from '../../core/io/job';
@@ -27,7 +27,7 @@ export type ScanProgress = Progress & { bytesASecond?: number };
 
 export type Scan =
   | { status: 'running' | 'paused'; progress?: ScanProgress }
-  /** What there is to scan is being changed, so it is not yet known whether that needs a download. */
+  /** The checkpoint or the comparison is changing, so it is not yet known whether the scan needs a download. */
   | { status: 'preparing' }
   | { status: 'stopped' }
   /** It would download this many bytes, and waits to be asked for. */
@@ -51,7 +51,7 @@ interface Opening {
 
 /** `phase` is the `status` element's `data-state`. */
 export type Session = (Settled | Opening) & {
-  /** Rises whenever something else is to be shown, so that no answer about an earlier checkpoint can appear. */
+  /** Rises with each change of checkpoint, so that late answers about the last one are dropped. */
   epoch: number;
   /** Why an action failed. */
   failure?: string;
@@ -65,7 +65,7 @@ export type SessionEvent =
   | { type: 'opened'; epoch: number; source: Source; overview: Overview; scan: Scan }
   | { type: 'opening-failed'; epoch: number; source?: Source; failure?: string; needsToken?: true }
   | { type: 'opening-cancelled'; epoch: number; overview?: Overview; failure?: string }
-  | { type: 'turned'; epoch: number; overview: Overview }
+  | { type: 'switched'; epoch: number; overview: Overview }
   | { type: 'overview-changed'; epoch: number; overview: Overview }
   | { type: 'files-changed'; epoch: number; files: DroppedFile[]; overview: Overview }
   | { type: 'second-dropped'; epoch: number; drops: DroppedFile[][] }
@@ -123,7 +123,7 @@ function whileOpen(session: Session, event: SessionEvent): Session {
   const { epoch, failure, source, overview } = session;
   const scan = scanOf(session);
   switch (event.type) {
-    case 'turned':
+    case 'switched':
       return { phase: 'scanning', epoch: epoch + 1, source, overview: event.overview, scan: { status: 'preparing' } };
     case 'overview-changed':
       return { ...session, overview: event.overview };

@@ -12,30 +12,31 @@ interface Entry {
 }
 
 /** How to bring back what was open on a visit that has ended. */
-const ways = new Map<number, (tab: TabId | undefined) => void>();
-/** Unlike any of an earlier load of the page. */
+const restorers = new Map<number, (tab: TabId | undefined) => void>();
+/** It starts at the time, so that no number repeats after a reload. */
 let latest = Date.now();
 let visit = latest;
-let returning = false;
+let restoring = false;
 
-function wayBackTo(session: Session): (tab: TabId | undefined) => void {
+function restorerOf(session: Session): (tab: TabId | undefined) => void {
   const { source, overview } = settledOf(session);
   if (!source) return closeFiles;
   const { files, earlier, listAgain } = source;
   const { checkpoint, onShown, inPage } = viewToRestore(source, overview);
   return (tab) => {
     const show = async (): Promise<void> => {
-      quietly(() => useView.setState({ tab }));
+      withoutEntry(() => useView.setState({ tab }));
       await onShown?.();
     };
     void openPlanned(() => ({ files, earlier, checkpoint, onShown: show }), listAgain, inPage);
   };
 }
 
-function quietly(change: () => void): void {
-  returning = true;
+/** Makes a change that adds no entry to the history. */
+function withoutEntry(change: () => void): void {
+  restoring = true;
   change();
-  returning = false;
+  restoring = false;
 }
 
 function clientOf(session: Session): SessionClient | undefined {
@@ -46,27 +47,27 @@ export function followNavigation(): void {
   history.replaceState({ visit } satisfies Entry, '');
   useSession.subscribe((now, before) => {
     const isNew = now.phase === 'opening' ? clientOf(now) !== clientOf(before) : now.phase === 'empty' && before.source;
-    if (returning || !isNew) return;
+    if (restoring || !isNew) return;
     const url = new URL(location.href);
-    // A link's own files take the place of the page that was empty while they were looked up.
+    // Opening what the link names adds no entry, or Back would lead to the empty page.
     if (before.epoch === 0 && (url.searchParams.has('demo') || url.searchParams.has('url'))) return;
-    ways.set(visit, wayBackTo(before));
+    restorers.set(visit, restorerOf(before));
     for (const name of ['demo', 'record']) url.searchParams.delete(name);
     history.pushState({ visit: (visit = ++latest) } satisfies Entry, '', url);
   });
   useView.subscribe(({ tab }, before) => {
-    if (returning || tab === before.tab || tab === undefined) return;
-    // The tab that a sample or a link starts on is no step of its own.
+    if (restoring || tab === before.tab || tab === undefined) return;
+    // The tab that a sample or a link starts on adds no entry.
     const isChosen = document.querySelector('[role=tablist]') !== null;
     history[isChosen ? 'pushState' : 'replaceState']({ visit, tab } satisfies Entry, '');
   });
   window.addEventListener('popstate', ({ state }: { state: Entry | null }) => {
     if (!state) return;
-    if (state.visit === visit) return quietly(() => useView.setState({ tab: state.tab }));
-    const way = ways.get(state.visit);
-    if (!way) return location.reload();
-    ways.set(visit, wayBackTo(useSession.getState()));
+    if (state.visit === visit) return withoutEntry(() => useView.setState({ tab: state.tab }));
+    const restore = restorers.get(state.visit);
+    if (!restore) return location.reload();
+    restorers.set(visit, restorerOf(useSession.getState()));
     visit = state.visit;
-    quietly(() => way(state.tab));
+    withoutEntry(() => restore(state.tab));
   });
 }

@@ -197,7 +197,7 @@ export async function cancelOpening(failure?: string): Promise<void> {
   if (session.phase !== 'opening') return;
   stopWork();
   const { source, overview: before } = session.previous;
-  const overview = source && before?.checkpoint && (await turnBack(source.client, before.checkpoint.choice));
+  const overview = source && before?.checkpoint && (await switchBack(source.client, before.checkpoint.choice));
   if (getState().epoch !== session.epoch) return;
   dispatch({ type: 'opening-cancelled', epoch: session.epoch, overview, failure });
   const status = scanOf(getState())?.status;
@@ -205,8 +205,8 @@ export async function cancelOpening(failure?: string): Promise<void> {
   if (status === 'paused') pauseScan(true);
 }
 
-/** The session may have turned to another checkpoint just before the cancellation reached it. */
-async function turnBack(client: SessionClient, choice: number): Promise<Overview | undefined> {
+/** The session may have switched to another checkpoint just before the cancellation reached it. */
+async function switchBack(client: SessionClient, choice: number): Promise<Overview | undefined> {
   const overview = await client.remote.overview().catch(() => undefined);
   return !overview || overview.checkpoint?.choice === choice ? overview : client.remote.choose(choice);
 }

@@ -1,7 +1,7 @@
 import { QueryClient } from '@tanstack/react-query';
 
 export const queries = new QueryClient({
-  // The "server" is a worker: it is there when offline, and what it refused once it will refuse again.
+  // The "server" is a worker: it needs no network, and a request that failed would fail again.
   defaultOptions: {
     queries: { networkMode: 'always', retry: false, staleTime: Infinity, gcTime: 10_000 },
   },

@@ -10,14 +10,14 @@ import { dismissFailure, dispatch, showFailure, useSession } from './session';
 const MAX_UNASKED_BYTES = 64 * 2 ** 20;
 
 const { getState } = useSession;
-let turns = 0;
+let generation = 0;
 
 /** Cancels the running scan. The function that it returns is true until the next such call. */
 export function supersedeScan(): () => boolean {
-  const turn = ++turns;
+  const own = ++generation;
   cancelJob('scan');
   for (const job of scanJobs()) job.setPaused?.(false);
-  return () => turns === turn;
+  return () => generation === own;
 }
 
 /** The next scan starts by itself, unless it is a download that the user must agree to. */
@@ -105,6 +105,6 @@ export function cancelScan(): void {
 /** Shows what a view has read by itself. A running scan does that at each tick. */
 export function refreshIfIdle(): void {
   const status = scanOf(getState())?.status;
-  const turn = turns;
-  if (status && status !== 'running') refresh(() => turns === turn, false).catch(() => {});
+  const own = generation;
+  if (status && status !== 'running') refresh(() => generation === own, false).catch(() => {});
 }

@@ -1,8 +1,12 @@
 import { showFailure } from './session';
 import { ask } from './use-answer';
-import { showTensor } from './view';
+import { showTensor, useView } from './view';
 
-/** Selects the tensor that is stored under this name. */
-export function showNamedTensor(name: string): void {
-  ask('findTensor', name).then((tensor) => tensor !== undefined && showTensor(tensor), showFailure);
+/** Selects the tensor that is stored under this name, and perhaps one row of it. */
+export function showNamedTensor(name: string, row?: { axis: number; index: number }): void {
+  ask('findTensor', name).then((tensor) => {
+    if (tensor === undefined) return;
+    showTensor(tensor);
+    if (row) useView.setState({ row: { tensor, ...row } });
+  }, showFailure);
 }

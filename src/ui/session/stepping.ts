@@ -1,4 +1,4 @@
-// From one step of a run to another, without losing the place.
+// Moves between a run's steps, and keeps the view and the keyboard's focus.
 import { flushSync } from 'react-dom';
 import { counted } from '../../core/text/humanize';
 import { showNotice } from './page';
@@ -6,12 +6,12 @@ import { rescan, supersedeScan } from './scanning';
 import { dispatch, showFailure, useSession } from './session';
 import { useView } from './view';
 
-/** A control that waits for an answer from the session appears within this long, as a rule. */
+/** How long to wait for the focused control to appear in the new step. */
 const REFOCUS_MS = 1000;
 
-let turning = Promise.resolve();
+let queue = Promise.resolve();
 
-/** What finds the focused control again among the new step's. */
+/** A selector that finds the focused control again after the switch. */
 function focusSelector(): string | undefined {
   const focused = document.activeElement?.closest('main [aria-label], main [role=tab]');
   if (!focused) return undefined;
@@ -26,36 +26,36 @@ function refocus(selector: string, until = performance.now() + REFOCUS_MS): void
 }
 
 /**
- * Shows another checkpoint of the drop, with the same tab, filter and selection, or with `tensor` selected. Turns wait for
- * one another, so `choice` may be a function that asks where the last one ended.
+ * Shows another checkpoint of the drop, with the same tab, filter and selection, or with `tensor` selected. Switches are
+ * queued, so `choice` may be a function, which is called once the previous one has ended.
  */
-export function turnTo(choice: number | (() => number | undefined), tensor?: string): Promise<void> {
-  turning = turning.then(() => turn(typeof choice === 'number' ? choice : choice(), tensor));
-  return turning;
+export function switchTo(choice: number | (() => number | undefined), tensor?: string): Promise<void> {
+  queue = queue.then(() => switchNow(typeof choice === 'number' ? choice : choice(), tensor));
+  return queue;
 }
 
 export function stepTo(way: 'previous' | 'next'): Promise<void> {
-  return turnTo(() => useSession.getState().overview?.run?.[way]);
+  return switchTo(() => useSession.getState().overview?.run?.[way]);
 }
 
-async function turn(choice: number | undefined, tensor: string | undefined): Promise<void> {
+async function switchNow(choice: number | undefined, tensor: string | undefined): Promise<void> {
   const { source, epoch } = useSession.getState();
   if (!source || choice === undefined) return;
   supersedeScan();
   dispatch({ type: 'scan-changed', epoch, scan: { status: 'preparing' } });
   try {
     const wanted = tensor === undefined ? useView.getState().selection : [tensor];
-    const { overview, tensors, absent } = await source.client.remote.turn(choice, wanted);
+    const { overview, tensors, absent } = await source.client.remote.switchTo(choice, wanted);
     if (useSession.getState().epoch !== epoch) return;
     const focused = focusSelector();
     flushSync(() => {
-      useView.setState({ selection: tensors, wanted: undefined, hunt: undefined });
+      useView.setState({ selection: tensors, wanted: undefined, cellSearch: undefined });
       if (tensors.length === 0) useView.setState({ fullPage: undefined });
-      dispatch({ type: 'turned', epoch, overview });
+      dispatch({ type: 'switched', epoch, overview });
     });
     if (focused) refocus(focused);
-    const lacked = absent.length > 1 ? counted(absent.length, 'selected tensor') : `"${absent[0]}"`;
-    if (absent.length > 0) showNotice(`${overview.checkpoint?.title} does not have ${lacked}.`);
+    const what = absent.length > 1 ? counted(absent.length, 'selected tensor') : `"${absent[0]}"`;
+    if (absent.length > 0) showNotice(`${overview.checkpoint?.title} does not have ${what}.`);
     void rescan(async () => {});
   } catch (thrown) {
     if (useSession.getState().epoch !== epoch) return;

@@ -37,15 +37,15 @@ interface View {
   /** The name of the tensor whose values have the whole page. */
   fullPage?: string;
   /** The finding whose cells the inspector goes through. */
-  hunt?: { tensor: number; kind: FindingKind };
+  cellSearch?: { tensor: number; kind: FindingKind };
   /** A row of a matrix that another view has asked the inspector to select. */
   row?: { tensor: number; axis: number; index: number };
   /** The record in the inspector. A new object scrolls to it. */
   record: { index: number };
   recordLayout: 'Table' | 'Gallery';
   recordQuery: RecordQuery;
-  /** The other models of a conversion. `serial` rises with each choice, and `chosen` is about a merge. */
-  partner: { serial: number; chosen: boolean; failure?: { purpose: string; message: string } };
+  /** Those of a conversion or a probe. `serial` rises with each choice. `chosen` says that a base or an adapter is among them. */
+  otherModels: { serial: number; chosen: boolean; failure?: { purpose: string; message: string } };
   /** The remote tensors and pairs that the user has agreed to download. */
   allowedDownloads: string[];
   history: HistoryState;
@@ -61,9 +61,9 @@ export const INITIAL_HISTORY: HistoryState = {
 };
 
 /** The fields that are reset with each epoch, even on a move to another step of the same run. */
-export const PER_EPOCH: Pick<View, 'recordQuery' | 'partner' | 'probe' | 'allowedDownloads'> = {
+export const PER_EPOCH: Pick<View, 'recordQuery' | 'otherModels' | 'probe' | 'allowedDownloads'> = {
   recordQuery: { filter: '', sort: { column: 'number', descending: false } },
-  partner: { serial: 0, chosen: false },
+  otherModels: { serial: 0, chosen: false },
   probe: {},
   allowedDownloads: [],
 };
@@ -114,7 +114,13 @@ export function changeQuery(change: Partial<TableQuery>): void {
   useView.setState(({ query }) => ({ query: { ...query, ...change } }));
 }
 
+/** Selects a tensor, and scrolls the table to it. */
+export function selectTensor(tensor: number): void {
+  useView.setState({ selection: [tensor], wanted: { tensor } });
+}
+
+/** The same from any tab, whatever the filter. With `kind`, the inspector goes to the cells of that finding. */
 export function showTensor(tensor: number, kind?: FindingKind): void {
   changeQuery({ filter: INITIAL.query.filter });
-  useView.setState({ tab: 'tensors', selection: [tensor], wanted: { tensor }, hunt: kind && { tensor, kind } });
+  useView.setState({ tab: 'tensors', selection: [tensor], wanted: { tensor }, cellSearch: kind && { tensor, kind } });
 }

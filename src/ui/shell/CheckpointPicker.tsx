@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { CheckpointOverview, Overview } from '../../client/types';
 import { choose } from '../session/opening';
-import { stepTo, turnTo } from '../session/stepping';
+import { stepTo, switchTo } from '../session/stepping';
 import { Dropdown } from '../widgets/Dropdown';
 import { FocusableButton } from '../widgets/FocusableButton';
 import { Icon } from '../widgets/Icon';
@@ -44,7 +44,7 @@ export function CheckpointPicker({
         aria-label="Checkpoint"
         options={options}
         value={checkpoint.choice}
-        onChange={(choice) => void (run?.own.includes(choice) ? turnTo : choose)(choice)}
+        onChange={(choice) => void (run?.own.includes(choice) ? switchTo : choose)(choice)}
       />
       {stepper('previous', '[')}
       {stepper('next', ']')}

@@ -5,7 +5,7 @@ import { dimensions } from '../../core/model/box';
 import { visible } from '../../core/text/visible';
 import { compareWith } from '../session/comparing';
 import { choose, closeFiles } from '../session/opening';
-import { turnTo } from '../session/stepping';
+import { switchTo } from '../session/stepping';
 import { useAnswer } from '../session/use-answer';
 import { showTensor, useView, type TabId } from '../session/view';
 import { focusTensorTable } from '../tensors/focus-table';
@@ -68,7 +68,7 @@ function itemsOf({ overview: { choices, checkpoint, run }, tabs }: Props): Item[
       .map(({ title, choice, isStep }) => ({
         label: title,
         kind: (isStep && run?.unit) || 'checkpoint',
-        run: () => (isStep ? turnTo : choose)(choice),
+        run: () => (isStep ? switchTo : choose)(choice),
       })),
     others.map(({ title, choice }) => ({
       label: `Compare with ${title}`,

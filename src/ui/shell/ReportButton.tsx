@@ -10,7 +10,7 @@ import { Icon } from '../widgets/Icon';
 import { Meter } from '../widgets/Meter';
 
 /** Hashing may be the first read to find that a file has changed or cannot be reached. */
-async function tellOfGaps(): Promise<void> {
+async function announceGaps(): Promise<void> {
   await confirmFiles();
   const { overview } = useSession.getState();
   const problems = [...(overview?.problems ?? []), ...(overview?.comparison?.problems ?? [])];
@@ -26,7 +26,7 @@ async function exportReport(form: 'json' | 'html'): Promise<void> {
     const session = currentClient().with(options);
     if (form === 'html') return download(`${name}.report.html`, 'text/html', await session.htmlReport());
     download(`${name}.report.json`, 'application/json', await session.report());
-    await tellOfGaps();
+    await announceGaps();
   });
   if (outcome.status === 'failed') showFailure(outcome.error);
 }

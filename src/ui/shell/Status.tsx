@@ -77,7 +77,7 @@ function LauncherState({ scan }: { scan: Scan | undefined }): ReactNode {
     );
   }
   if (!inLauncher || scan?.status === 'stopped') return null;
-  // Scripts click `start-scan` for a launcher's large file, though its scan now starts by itself.
+  // It has the automation id `start-scan`, which scripts click to have a launcher's files scanned.
   return (
     <button
       data-testid="start-scan"

@@ -23,7 +23,7 @@ interface TabSpec {
 }
 
 /** A tab appears only where it has content. */
-function tabsOf(overview: Overview, checkpoint: CheckpointOverview, hasPartner: boolean): TabSpec[] {
+function tabsOf(overview: Overview, checkpoint: CheckpointOverview, hasMerge: boolean): TabSpec[] {
   const { records, tensors, files, hasMetadata, sideFiles, curves } = checkpoint;
   const { errors, faults, warnings, notes } = overview.verdict;
   const { comparison, run } = overview;
@@ -45,7 +45,7 @@ function tabsOf(overview: Overview, checkpoint: CheckpointOverview, hasPartner: 
       title: 'Model',
       content: <views.ModelTab comparing={comparison !== undefined} />,
     },
-    (checkpoint.isAdapter || hasPartner) && { id: 'adapter', title: 'Adapter', content: <views.AdapterTab /> },
+    (checkpoint.isAdapter || hasMerge) && { id: 'adapter', title: 'Adapter', content: <views.AdapterTab /> },
     tensors > 0 &&
       run && { id: 'history', title: 'History', content: <views.HistoryTab run={run} shown={checkpoint.choice} /> },
     {
@@ -74,8 +74,8 @@ function tabsOf(overview: Overview, checkpoint: CheckpointOverview, hasPartner: 
 }
 
 export function Workspace({ overview, checkpoint }: { overview: Overview; checkpoint: CheckpointOverview }): ReactNode {
-  const partner = useView((view) => view.partner);
-  const tabs = tabsOf(overview, checkpoint, partner.chosen || partner.failure?.purpose === 'partner');
+  const otherModels = useView((view) => view.otherModels);
+  const tabs = tabsOf(overview, checkpoint, otherModels.chosen || otherModels.failure?.purpose === 'partner');
   const picked = useView((view) => view.tab);
   const isEmpty = checkpoint.tensors === 0 && !checkpoint.records;
   const first = tabs.find(({ id }) => isEmpty && id === 'metadata') ?? tabs[0];

@@ -5,7 +5,7 @@ import { baseName } from '../../core/io/paths';
 import { counted, grouped } from '../../core/text/humanize';
 import { showFailure } from '../session/session';
 import { ask } from '../session/use-answer';
-import { changeQuery, useView } from '../session/view';
+import { changeQuery, selectTensor, useView } from '../session/view';
 import { Choice } from '../widgets/Choice';
 import { Dropdown } from '../widgets/Dropdown';
 import { Icon } from '../widgets/Icon';
@@ -19,7 +19,7 @@ async function showStored(stored: boolean): Promise<void> {
   if (selected === undefined) return;
   const { parts, partOf } = await ask('tensor', selected);
   const tensor = (stored ? parts?.at(0) : partOf)?.id ?? selected;
-  useView.setState({ selection: [tensor], wanted: { tensor } });
+  selectTensor(tensor);
 }
 
 const FILTER_HELP = `Words that a name must have, -words that it must not, and one|other.
@@ -29,7 +29,7 @@ async function selectFirst(): Promise<void> {
   const { rows } = await ask('tablePage', { ...useView.getState().query, tree: false }, 0, 1);
   const tensor = rows.at(0)?.id;
   if (tensor === undefined) return;
-  useView.setState({ selection: [tensor], wanted: { tensor } });
+  selectTensor(tensor);
   focusTensorTable();
 }
 

@@ -10,8 +10,8 @@ export interface GridScroll {
 }
 
 /**
- * Starts the grid where the map was, scrolls to each newly marked cell, and tells where it is.
- * `sizes` changes with the grid's and its cells', and is absent until they are known.
+ * Starts the grid where the map was, scrolls to each newly marked cell, and reports the cells in view.
+ * `sizes` changes whenever the grid or its cells are resized, and is absent until they are measured.
  */
 export function useGridPosition(
   { focus, seen, numbersMoved }: Position,
@@ -24,7 +24,7 @@ export function useGridPosition(
   const focusInView = useRef(false);
   const lastSizes = useRef(sizes);
 
-  const tell = useEffectEvent((): void => {
+  const report = useEffectEvent((): void => {
     const box = layout.boxOf([down.first, down.end], [across.first, across.end]);
     const inView = focus !== undefined && positionIn(box, focus) !== undefined;
     // A cell that a change of size has pushed out is brought back.
@@ -55,7 +55,7 @@ export function useGridPosition(
   });
 
   useEffect(() => {
-    if (placed.current) tell();
+    if (placed.current) report();
   }, [focus, down.first, across.first]);
   useEffect(() => {
     if (placed.current) reveal();

@@ -47,7 +47,7 @@ export interface TablePage {
   undecided: number;
 }
 
-interface Line {
+interface VisibleNode {
   node: TreeNode;
   depth: number;
   open: boolean;
@@ -78,7 +78,7 @@ export class TensorTable {
   readonly #named = new Latest<Entry[]>();
   readonly #filtered = new Latest<Promise<Entry[]>>();
   readonly #nodes = new Latest<TreeNode[]>();
-  readonly #lines = new Latest<Line[]>();
+  readonly #lines = new Latest<VisibleNode[]>();
 
   constructor(checkpoint: OpenCheckpoint) {
     this.#checkpoint = checkpoint;
@@ -86,7 +86,7 @@ export class TensorTable {
 
   async page(query: TableQuery, start: number, end: number): Promise<TablePage> {
     const entries = await this.matching(query.filter, query.stored);
-    const lines = this.#linesOf(query, entries);
+    const lines = this.#visibleNodes(query, entries);
     const rows = lines.slice(start, end).map(({ node, depth, open }) => ({
       ...statsOf(node),
       finding: gravestFinding(this.#checkpoint, node.entries),
@@ -104,7 +104,7 @@ export class TensorTable {
 
   /** The row that shows a tensor, or -1 if it is filtered out or folded away. */
   async rowOf(query: TableQuery, id: number): Promise<number> {
-    const lines = this.#linesOf(query, await this.matching(query.filter, query.stored));
+    const lines = this.#visibleNodes(query, await this.matching(query.filter, query.stored));
     return lines.findIndex(({ node }) => !node.children && node.entries[0].id === id);
   }
 
@@ -145,7 +145,7 @@ export class TensorTable {
     return filterNeedsScan(filter) ? this.#checkpoint.scans.revision : 0;
   }
 
-  #linesOf(query: TableQuery, entries: Entry[]): Line[] {
+  #visibleNodes(query: TableQuery, entries: Entry[]): VisibleNode[] {
     const { filter, sort, tree, stored } = query;
     const revision = dependsOnScan(sort) ? this.#checkpoint.scans.revision : this.#revisionFor(filter);
     return this.#lines.get([entries.length, revision, query], () => {
@@ -153,7 +153,7 @@ export class TensorTable {
         tree ? buildTree(entries) : entries.map((entry) => leafOf(entry)),
       );
       const expanded = new Map(query.expanded);
-      const lines: Line[] = [];
+      const lines: VisibleNode[] = [];
       const add = (nodes: TreeNode[], depth: number): void => {
         for (const node of sortItems(nodes, sort, statsOf)) {
           const open =

@@ -8,7 +8,7 @@ import { Wait } from '../widgets/Wait';
 interface Props {
   id: number;
   /** A new object restarts the search. */
-  hunt: { kind: FindingKind };
+  request: { kind: FindingKind };
   cells: NonNullable<TensorDetail['findings'][number]['cells']>;
   /** The marked cell, from which the search goes on. */
   focus: Shape | undefined;
@@ -17,11 +17,11 @@ interface Props {
 }
 
 /** Goes to the first cell that a finding is about, and then to the next or previous. */
-export function CellHunt({ id, hunt, cells, focus, onFound, onClose }: Props): ReactNode {
+export function CellSearch({ id, request, cells, focus, onFound, onClose }: Props): ReactNode {
   const [search, setSearch] = useState<{ from?: Shape; step: 1 | -1 }>({ step: 1 });
-  const [begun, setBegun] = useState(hunt);
-  if (begun !== hunt) {
-    setBegun(hunt);
+  const [begun, setBegun] = useState(request);
+  if (begun !== request) {
+    setBegun(request);
     setSearch({ step: 1 });
   }
   const answer = useAnswer('findCell', [id, cells, search.from, search.step]);
@@ -31,8 +31,8 @@ export function CellHunt({ id, hunt, cells, focus, onFound, onClose }: Props): R
   }, [answer.data, search]);
   const exhausted = !answer.busy && !answer.cancelled && !answer.error && !answer.data;
   return (
-    <div className="row wrap hunt" role="group" aria-label="Offending cells">
-      <FindingBadge kind={hunt.kind} />
+    <div className="row wrap" role="group" aria-label="Offending cells">
+      <FindingBadge kind={request.kind} />
       <button onClick={() => setSearch({ from: focus, step: focus ? -1 : 1 })}>Previous</button>
       <button onClick={() => setSearch({ from: focus, step: 1 })}>Next</button>
       {exhausted && <span className="muted">No more {search.step > 0 ? 'after' : 'before'} this one.</span>}
