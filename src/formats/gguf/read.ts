@@ -10,10 +10,9 @@ import { baseName, withoutCopyMark } from '../../core/io/paths';
 import { counted } from '../../core/text/humanize';
 import { error, warning, type Problem } from '../../core/model/problem';
 import { singleFile, type Candidate } from '../format';
+import { onlyFile, quoted, type PythonLoader } from '../python-loader';
 import { bytePartsOf, joinedCandidate } from './byte-parts';
 import { readPart } from './part';
-
-export { python } from './python';
 
 const PART_NAME = /^(.*)-(\d{5})-of-(\d{5})\.gguf$/is;
 
@@ -113,3 +112,10 @@ function renamedPartProblems(file: string, metadata: Metadata, index: number, co
   const message = `${file} says that it is part ${place.index + 1} of ${place.count}, which its name does not. It may be renamed, or from another model.`;
   return [error('index-mismatch', message, { file })];
 }
+
+export const python: PythonLoader = (tensor) =>
+  onlyFile(tensor) &&
+  `import gguf
+
+stored = next(t for t in gguf.GGUFReader(${onlyFile(tensor)}).tensors if t.name == ${quoted(tensor.name)})
+tensor = ${tensor.storedType || tensor.dtype === 'bfloat16' ? 'gguf.dequantize(stored.data, stored.tensor_type)' : 'stored.data'}`;

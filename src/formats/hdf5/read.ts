@@ -4,14 +4,13 @@ import { readUpTo, type ByteSource } from '../../core/io/byte-source';
 import type { FileFinder } from '../../core/io/file-set';
 import { baseName, folderOf } from '../../core/io/paths';
 import { brokenFile, singleFile, type Candidate } from '../format';
+import { quoted, type PythonLoader } from '../python-loader';
 import { findArchive } from './keras/archive';
 import { kerasCheckpoint, SIDE_FILES, type SideFiles } from './keras/checkpoint';
 import { findShards } from './keras/shards';
 import { INDEX_NAME } from './names';
 import { findSuperblock } from './structures/file';
 import { readContents } from './walk';
-
-export { python } from './python';
 
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   const found: Candidate[] = [];
@@ -45,3 +44,15 @@ function sideFilesOf({ path }: ByteSource, files: FileFinder): SideFiles {
   }
   return sides;
 }
+
+export const python: PythonLoader = ({ name, dtype, slices }) => {
+  const file = slices.at(0)?.file;
+  if (file === undefined) return undefined;
+  const isZipped = /\.(keras|zip)$/i.test(file);
+  const imports = [...(isZipped ? ['zipfile'] : []), 'h5py', ...(dtype === 'bfloat16' ? ['ml_dtypes'] : [])];
+  const place = isZipped ? `zipfile.ZipFile(${quoted(file)}).open("model.weights.h5")` : quoted(file);
+  return `${imports.map((module) => `import ${module}`).join('\n')}
+
+with h5py.File(${place}, "r") as file:
+    tensor = file[${quoted(name)}][...]${dtype === 'bfloat16' ? '.view(ml_dtypes.bfloat16)' : ''}`;
+};

@@ -17,13 +17,12 @@ import { grouped } from '../../core/text/humanize';
 import { opaqueTensor, unreadableSlice } from '../../core/tensor/plain-slice';
 import { ProblemError, warning, type Problem } from '../../core/model/problem';
 import { brokenFile, singleFile, type Candidate } from '../format';
+import { quoted, type PythonLoader } from '../python-loader';
 import { parseDescriptor, type Descriptor, type TensorEntry, type TensorList } from './descriptor';
 import { LAMP_DTYPES } from './dtypes';
 import { learningCurves } from './learning-curve';
 import { LAMP_STREAM_MAGIC } from './probe';
 import { openStream } from './stream';
-
-export { python } from './python';
 
 /** By `location`: the blob, or why it is not there. */
 type Blobs = Map<string, ByteSource | Problem>;
@@ -133,3 +132,13 @@ function toTensor(list: TensorList, entry: TensorEntry, index: number, blobs: Bl
   };
   return { name, dtype, shape, slices: [slice()] };
 }
+
+export const python: PythonLoader = async ({ dtype, shape, slices: [slice] }) => {
+  if (slice.fault) return undefined;
+  const [type, imports] = dtype === 'bfloat16' ? ['ml_dtypes.bfloat16', 'import ml_dtypes\n'] : [quoted(dtype), ''];
+  return `# lamp is a Scala library. Its tensors are plain arrays, which NumPy reads.
+${imports}import numpy as np
+
+shape = [${shape.join(', ')}]
+tensor = np.fromfile(${quoted(slice.file)}, ${type}, int(np.prod(shape)), offset=${(await slice.open()).offset}).reshape(shape)`;
+};

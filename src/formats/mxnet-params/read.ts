@@ -8,9 +8,8 @@ import type { Region } from '../../core/model/file-layout';
 import { counted, grouped } from '../../core/text/humanize';
 import { error, ProblemError, toProblem, type Problem } from '../../core/model/problem';
 import { singleFile, type Candidate } from '../format';
+import { quoted, type PythonLoader } from '../python-loader';
 import { MAX_HEAD_BYTES, readArray, type StoredArray } from './array';
-
-export { python } from './python';
 
 const COUNT_OFFSET = 16;
 
@@ -81,3 +80,8 @@ async function readNames(window: Window, position: number, arrays: number): Prom
   }
   return { names, end: at };
 }
+
+export const python: PythonLoader = ({ name }, { roots }) => `import mxnet as mx
+
+saved = mx.nd.load(${quoted(roots[0].path)})
+tensor = (saved if isinstance(saved, dict) else {str(i): a for i, a in enumerate(saved)})[${quoted(name)}].asnumpy()`;

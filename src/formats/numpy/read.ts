@@ -20,10 +20,9 @@ import { cutShort, opaqueTensor } from '../../core/tensor/plain-slice';
 import { toProblem, warning } from '../../core/model/problem';
 import { singleFile, type Candidate } from '../format';
 import { parseDescr, type ElementType } from '../../codecs/numpy/dtypes';
+import { quoted, type PythonLoader } from '../python-loader';
 import { explainDescr, holdsObjects, readNpyHeader, type NpyHeader } from './header';
 import { readObjects, type Objects } from './objects';
-
-export { python } from './python';
 
 const EXTENSION = /\.npy$/i;
 /** NumPy has no code for it. Bytes that really have no type are `|V2`, without a byte order. */
@@ -178,3 +177,14 @@ function memberSlice(
   };
   return { ...wholeBox(shape), file, offset: data.offset, bytes: data.length, open: async () => data };
 }
+
+/** Loading a pickled array would run the file's code. */
+export const python: PythonLoader = ({ name, dtype, storedAs }, { roots }) => {
+  if (storedAs === 'pickled') return undefined;
+  const [imports, view] =
+    dtype === 'bfloat16' ? ['import ml_dtypes\n', '\ntensor = tensor.view(ml_dtypes.bfloat16)'] : ['', ''];
+  return `${imports}import numpy as np
+
+saved = np.load(${quoted(roots[0].path)})
+tensor = saved if isinstance(saved, np.ndarray) else saved[${quoted(name)}]${view}`;
+};

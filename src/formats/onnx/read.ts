@@ -10,12 +10,11 @@ import type { MetadataValue } from '../../core/model/metadata';
 import { cutShort } from '../../core/tensor/plain-slice';
 import { toProblem, type Problem } from '../../core/model/problem';
 import { brokenFile, type Candidate } from '../format';
+import { quoted, type PythonLoader } from '../python-loader';
 import { GraphWalk } from './graph';
 import { ProtoFile } from '../../codecs/protobuf/proto-file';
 import { findLoneTensor } from './lone-tensor';
 import { isModel, MODEL } from './recognise';
-
-export { python } from './python';
 
 const TEXT_FIELDS = new Map([
   [2, 'producer_name'],
@@ -110,3 +109,19 @@ async function readModel(file: ProtoFile, files: FileFinder, models: Checkpoint[
   };
   return { name: source.path, roots: [source], parts, open };
 }
+
+const loneTensorPython: PythonLoader = (_, { roots }) => `import onnx
+
+tensor = onnx.numpy_helper.to_array(onnx.load_tensor(${quoted(roots[0].path)}))`;
+
+const modelPython: PythonLoader = ({ name, dtype }, { roots }) => `import numpy as np
+import onnx
+
+graph = onnx.load(${quoted(roots[0].path)}).graph
+stored = {t.name: t for t in graph.initializer}
+stored |= {n.output[0]: onnx.helper.get_attribute_value(n.attribute[0]) for n in graph.node if n.op_type == "Constant"}
+value = stored[${quoted(name)}]
+tensor = onnx.numpy_helper.to_array(value) if isinstance(value, onnx.TensorProto) else np.array(value, "${dtype === 'string' ? 'object' : dtype}")`;
+
+export const python: PythonLoader = (tensor, checkpoint) =>
+  (tensor.storedAs === 'lone' ? loneTensorPython : modelPython)(tensor, checkpoint);

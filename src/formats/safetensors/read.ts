@@ -1,3 +1,4 @@
+import { onlyFile, quoted, type PythonLoader } from '../python-loader';
 import { entryTensor, readHeader, type Header } from '../safetensors-header';
 import { findSharded } from '../../codecs/shards/find';
 import type { ByteSource } from '../../core/io/byte-source';
@@ -7,8 +8,6 @@ import { counted } from '../../core/text/humanize';
 import { error, warning, type Problem } from '../../core/model/problem';
 import type { Candidate } from '../format';
 import { findRankSets, isRankFile, withPiecesPlaced } from './ranks';
-
-export { python } from './python';
 
 export async function find(matches: ByteSource[], files: FileFinder): Promise<Candidate[]> {
   const format = { ownsName: (name: string): boolean => /\.safetensors$/i.test(name), open };
@@ -57,3 +56,10 @@ function tilingProblems({ path: file, size }: ByteSource, { dataStart, entries }
   }
   return problems;
 }
+
+export const python: PythonLoader = (tensor) =>
+  onlyFile(tensor) &&
+  `from safetensors import safe_open
+
+with safe_open(${onlyFile(tensor)}, "pt") as file:
+    tensor = file.get_tensor(${quoted(tensor.name)})`;

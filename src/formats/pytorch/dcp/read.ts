@@ -2,6 +2,7 @@
 import { isProblem } from '../../../codecs/shards/shard';
 import { unclaimedBytes } from '../../../codecs/unclaimed';
 import { isJsonObject } from '../../../codecs/text/json';
+import { quoted, type PythonLoader } from '../../python-loader';
 import { decodedType } from '../dtypes';
 import { contentsOf } from '../contents';
 import { globalsReport } from '../../../codecs/pickle/globals';
@@ -24,8 +25,6 @@ import { readCatalog } from './metadata';
 import { DATA_FILE } from './probe';
 import { isRankMetadata, readRankCatalogs, type LoadedCatalog } from './ranks';
 import { readValues } from './values';
-
-export { python } from './python';
 
 const METADATA = '.metadata';
 
@@ -140,3 +139,12 @@ function unlistedProblems(tensors: { name: string }[], file: string): Problem[] 
     warning('unsupported', `${file} has tensors inside pickled objects, which are not listed: ${names}.`, { file }),
   ];
 }
+
+export const python: PythonLoader = ({ name, shape, dtype, storedAs }, { roots }) =>
+  storedAs
+    ? undefined
+    : `import torch
+import torch.distributed.checkpoint as dcp
+
+tensor = torch.empty([${shape.join(', ')}], dtype=torch.${dtype})
+dcp.load({${quoted(name)}: tensor}, checkpoint_id=${quoted(folderOf(roots[0].path) || '.')})`;

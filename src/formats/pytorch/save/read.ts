@@ -1,6 +1,7 @@
 // The files of torch.save and torch.jit.save. https://github.com/pytorch/pytorch/blob/main/torch/serialization.py
 import { unclaimedBytes } from '../../../codecs/unclaimed';
 import { findSharded } from '../../../codecs/shards/find';
+import { onlyFile, quoted, type PythonLoader } from '../../python-loader';
 import { isTorchArchive, readArchive } from '../archive';
 import { readZip } from '../../../containers/zip/read';
 import { isZip, visibleZipNames } from '../../../containers/zip/probe';
@@ -18,8 +19,6 @@ import { findMetaRanks } from './meta-ranks';
 import { isLoosePickle } from './probe';
 import { findUnzipped } from './unzipped';
 import { openZipped } from './zipped';
-
-export { python } from './python';
 
 const HEAD_BYTES = 512;
 const EXTENSION = /\.(bin|pt|pth|ckpt)$/i;
@@ -71,3 +70,17 @@ async function open(source: ByteSource): Promise<Checkpoint> {
   const unclaimed = archive.extent ? await unclaimedBytes(source, [archive.extent]) : [];
   return { ...checkpoint, problems: [...checkpoint.problems, ...unclaimed] };
 }
+
+export const python: PythonLoader = (tensor) =>
+  onlyFile(tensor) &&
+  `import torch
+
+def leaves(node, path=()):
+    if isinstance(node, (dict, list, tuple)):
+        for key, child in node.items() if isinstance(node, dict) else enumerate(node):
+            yield from leaves(child, (*path, str(key)))
+    else:
+        yield ".".join(path), node
+
+saved = torch.load(${onlyFile(tensor)}, map_location="cpu", weights_only=True)
+tensor = saved if torch.is_tensor(saved) else dict(leaves(saved))[${quoted(tensor.name)}]${tensor.storedAs === 'sparse' ? '\ntensor = tensor.to_dense()' : ''}`;

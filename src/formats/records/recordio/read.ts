@@ -7,13 +7,12 @@ import type { CheckpointFile } from '../../../core/model/file-layout';
 import { withoutExtension } from '../../../core/io/paths';
 import type { Problem } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
+import { quoted, type PythonLoader } from '../../python-loader';
 import { Dataset } from '../dataset';
 import { problemsOfSet, shardSets, type ShardSet } from '../shard-sets';
 import { guessPayload } from './payloads/guess-payload';
 import { joinShardTensors } from './payloads/shard-tensors';
 import { RecordFile, type Companions } from './record-file';
-
-export { python } from './python';
 
 interface ShardFiles {
   source: ByteSource;
@@ -85,3 +84,20 @@ async function openShard({
   if (lst) files.push({ path: lst.path, size: lst.size, role: 'labels and file names', rest: 'header' });
   return { files, reader: new RecordFile(source, { idx, lst }, await guessPayload(source)), problems };
 }
+
+/** For records that are each a safetensors file, and not for SageMaker's, whose values lie all through the file. */
+export const python: PythonLoader = async ({ name, shape, dtype, slices }, { roots }) => {
+  if (roots.length > 1) return undefined;
+  if (slices.some(({ fault, offset }) => fault || offset === 0) || / \(record \d+\)$/.test(name)) return undefined;
+  const starts = slices.map(({ start }) => `[${start.join(', ')}]`);
+  return `import mxnet as mx
+import safetensors.torch
+import torch
+
+tensor = torch.empty([${shape.join(', ')}], dtype=torch.${dtype})
+records = mx.recordio.MXRecordIO(${quoted(roots[0].path)}, "r")
+parts = (safetensors.torch.load(record).get(${quoted(name)}) for record in iter(records.read, None))
+for start in [${starts.join(', ')}]:
+    part = next(part for part in parts if part is not None)
+    tensor[tuple(slice(at, at + size) for at, size in zip(start, part.shape))] = part`;
+};

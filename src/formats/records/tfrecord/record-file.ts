@@ -14,7 +14,6 @@ import type {
   RecordSummary,
 } from '../../../core/model/records';
 import { byteSize, grouped, listed } from '../../../core/text/humanize';
-import { LabelColumn } from '../label-column';
 import { countLabel, labelCounter, labelCounts, type LabelCounter } from '../label-counter';
 import { rowLabels } from '../labels';
 import type { IndexSnapshot } from '../record-index';
@@ -25,6 +24,7 @@ import { parseExample } from './example';
 import { exampleFields, exampleLine } from './example-fields';
 import { ExampleReader } from './example-reader';
 import { HEADER_BYTES } from './framing';
+import { LabelColumn } from './label-column';
 import { choicesIn, withChoice, type Schema } from './schema';
 import { Walk, type Defect } from './walk';
 

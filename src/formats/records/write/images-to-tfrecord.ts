@@ -2,7 +2,7 @@
 import { ByteBuffer } from '../../../codecs/byte-buffer';
 import { crcFunction } from '../../../codecs/checksum';
 import { imageSize } from '../../../codecs/image-size';
-import { imageTypeOf, isTiff } from '../../../codecs/image-type';
+import { imageTypeOf, isPicture, isTiff } from '../../../codecs/image-type';
 import { remembered, sumOf } from '../../../core/collections';
 import { encodeText } from '../../../core/io/bytes';
 import type { Note } from '../../../core/model/output';
@@ -13,7 +13,6 @@ import { irHeader } from '../recordio/payloads/ir-header';
 import type { RecordFile } from '../recordio/record-file';
 import { writeRecord } from '../tfrecord/write';
 import { writeExample, type FeatureToWrite } from '../tfrecord/write-example';
-import { imagesAndLabels } from './compared';
 import { damageLoss, LeftOut, noteIf } from './notes';
 import { allOf, itemsIn, numbersIn, type RecordTool } from './selection';
 
@@ -117,4 +116,14 @@ export const plan: RecordTool<RecordFile>['plan'] = ({ records, options, stem })
 async function haveWholeLabels(records: RecordSet, ranges: Ranges): Promise<boolean> {
   for await (const items of itemsIn(records, ranges)) if (!items.every(({ labels }) => areWhole(labels))) return false;
   return true;
+}
+
+/** What a conversion of images must keep: each one's bytes, name and labels. Only whole labels are finer than float32. */
+async function* imagesAndLabels(records: RecordSet, ranges: Ranges): AsyncGenerator<Uint8Array[]> {
+  for await (const items of itemsIn(records, ranges)) {
+    yield items.flatMap(({ content, name = '', labels }) => {
+      const numbers = labels?.values.map(Number).map((label) => (Number.isInteger(label) ? label : Math.fround(label)));
+      return isPicture(content) ? [content, encodeText(`${numbers?.join() ?? ''}\t${name}`)] : [];
+    });
+  }
 }

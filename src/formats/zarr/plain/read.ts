@@ -1,5 +1,6 @@
 // A Zarr store that is a folder.
 import { failWith } from '../../../codecs/damage';
+import { DESCRS } from '../../../codecs/numpy/dtypes';
 import { mentions } from '../../../codecs/text/text-file';
 import { groupBy } from '../../../core/collections';
 import type { ByteSource } from '../../../core/io/byte-source';
@@ -8,11 +9,10 @@ import { baseName, folderOf } from '../../../core/io/paths';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import { error, fail, type Problem } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
+import { quoted, type PythonLoader } from '../../python-loader';
 import { filledChunks, readArrays } from '../arrays';
 import { foldersAbove, ZARR_JSON } from '../probe';
 import { arrayFiles, folderStore, nameOfFolder, storeFile } from '../store';
-
-export { python } from './python';
 
 const STORE_NAME = /\.zarr\/$/i;
 
@@ -68,3 +68,13 @@ async function absenceByWriter(root: string, files: FileFinder): Promise<Problem
   const message = `Some chunks of the arrays beside ${marker.path} are missing. Megatron stores every chunk, so the save or a copy of it did not finish.`;
   return error('gap', message);
 }
+
+/** The library lacks the types that TensorStore adds. */
+export const python: PythonLoader = ({ name, dtype }, { roots }) => {
+  if (!DESCRS.has(dtype)) return undefined;
+  const headers = roots.map(({ path }) => folderOf(path));
+  const own = headers.filter((folder) => `/${folder}`.endsWith(`/${name}/`)).sort((a, b) => a.length - b.length);
+  return `import zarr
+
+tensor = zarr.open_array(${quoted(own.at(0) ?? '.')}, mode="r")[...]`;
+};

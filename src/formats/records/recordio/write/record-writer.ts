@@ -8,7 +8,7 @@ import { fail } from '../../../../core/model/problem';
 import { Column } from '../../column';
 import { noteIf } from '../../write/notes';
 import { FLAG, HEADER_BYTES, LENGTH_MASK, MAGIC } from '../framing';
-import { MagicFinder } from '../walk/magic-finder';
+import { MagicFinder } from './magic-finder';
 
 /** A payload up to this size is held between the two passes. A larger one is read twice. */
 export const HELD_BYTES = 2 ** 22;

@@ -9,7 +9,7 @@ import { concatBytes, decodeText, encodeText, uint32At } from '../../../../core/
 import { sumOf } from '../../../../core/collections';
 import { bytesOfView } from '../../../../core/tensor/elements';
 import { MAGIC, MAGIC_BYTES } from '../framing';
-import { MagicFinder } from '../walk/magic-finder';
+import { MagicFinder } from './magic-finder';
 import { HELD_BYTES, RecordWriter } from './record-writer';
 import { boxesOf, plan } from './tensors';
 

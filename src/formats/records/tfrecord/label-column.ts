@@ -1,5 +1,5 @@
-import type { Label } from '../../core/model/records';
-import { Column } from './column';
+import type { Label } from '../../../core/model/records';
+import { Column } from '../column';
 
 /** A label for each record, or NaN. All are numbers, or all are texts, of which each is kept once. */
 export class LabelColumn {
