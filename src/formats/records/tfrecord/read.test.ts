@@ -5,7 +5,7 @@ import { indices } from '../../../core/collections';
 import { hexDigest } from '../../../codecs/hex-digest';
 import { concatBytes, encodeText } from '../../../core/io/bytes';
 import { Job } from '../../../core/io/job';
-import { recordBytesOf, corpusCases, madeCase } from '../../../testing/corpus';
+import { contentsOf, corpusCases, madeCase } from '../../../testing/corpus';
 import { IMAGES } from '../../../testing/image-records';
 import { filesAt, filesOf, openSession, scannedSession } from '../../../testing/sessions';
 import { example, tfRecords } from '../../../testing/tfrecords';
@@ -37,7 +37,7 @@ test.each(corpusCases().filter(({ expected }) => expected.format === 'tfrecord')
   '$name has the damage and the first record that TensorFlow gave',
   async (corpusCase) => {
     const { payload, compression, first, damage = [] } = corpusCase.expected.records;
-    const { records, payloads, metadata } = await walked(Object.values(recordBytesOf(corpusCase))[0], 'unnamed');
+    const { records, payloads, metadata } = await walked(Object.values(contentsOf(corpusCase))[0], 'unnamed');
     const kinds = { example: 'Example', 'sequence-example': 'SequenceExample', bytes: 'bytes' };
     expect(metadata).toMatchObject({ payload: kinds[payload], compression });
     expect(records.shards[0].damage).toMatchObject(damage);
