@@ -26,7 +26,7 @@ export interface Source {
   metadata: Metadata;
   build(recipe: Recipe): Tensor;
   /** A recipe's values in row-major order. */
-  stream(recipe: Recipe): AsyncIterable<Elements>;
+  stream: (recipe: Recipe) => AsyncIterable<Elements>;
   /** Room for the tensors that a writer cuts across the order in which they are stored. */
   openSpill: OpenSpill;
 }
@@ -82,7 +82,7 @@ export async function planTensors(
       notes.add('info', 'Tied to another tensor, and written as a copy of its own.', tensor.name);
     if (order) recipe = { kind: 'permute', order, inputs: [recipe] };
     for (const to of [...(cast ? [cast] : []), ...fit.steps]) recipe = { kind: 'cast', to, inputs: [recipe] };
-    const output = toOutput(named(source.build(recipe), name), job, openSpill, () => source.stream(recipe));
+    const output = toOutput(named(source.build(recipe), name), job, openSpill, source.stream.bind(undefined, recipe));
     return [{ source: tensor, recipe, output }];
   });
   if (written.length === 0) return { files: [], notes: notes.with([]), written };

@@ -62,8 +62,6 @@ export interface Writer {
   refuses?: (tensor: Offered) => string | undefined;
   /** The nearest name that the format can hold, where it has rules for names. */
   holdableName?: (name: string) => string;
-  /** Throws if it cannot write so many tensors. It is asked before they are read or planned. */
-  checkCount?: (tensors: number) => void;
   /** Throws a ProblemError if the request as a whole cannot be met. */
   plan(request: WriteRequest): OutputPlan;
 }

@@ -1,3 +1,5 @@
+import { latin1Bytes, latin1Text } from '../../core/io/bytes';
+import { SKETCH_BINS } from '../statistics/sketch';
 import { QUANTILES } from '../../core/model/quantiles';
 import type { Stats } from '../statistics/summary';
 import type { TensorAtStep } from './series';
@@ -5,7 +7,6 @@ import type { TensorAtStep } from './series';
 const STATS = ['count', 'nan', 'posInf', 'negInf', 'zeros', 'min', 'max', 'mean', 'std'] as const;
 const ROW_NUMBERS = STATS.length + 1;
 const ROW_LEVELS = 2 + QUANTILES.length;
-const SKETCH_BINS = 32;
 const FLAGS = { stats: 1, spread: 2, unreadable: 4, nan: 8, inf: 16, change: 32, identical: 64 };
 
 type Description = Pick<TensorAtStep, 'label' | 'shape' | 'dtype' | 'role'>;
@@ -80,8 +81,7 @@ export class StepTable {
     this.#numbers.set(numbers, row * ROW_NUMBERS);
     if (typeof stats?.min === 'string') this.#extremes.set(row, { min: stats.min, max: stats.max });
     if (spread) {
-      const highest = Math.max(1, ...spread.sketch);
-      const sketch = spread.sketch.slice(0, SKETCH_BINS).map((count) => Math.ceil((255 * count) / highest));
+      const sketch = latin1Bytes(spread.sketch).subarray(0, SKETCH_BINS);
       this.#levels.set([...spread.range, ...spread.quantiles], row * ROW_LEVELS);
       this.#sketches.set(sketch, row * SKETCH_BINS);
       this.#bins[row] = sketch.length;
@@ -117,7 +117,7 @@ export class StepTable {
 
   #spreadAt(row: number): TensorAtStep['spread'] {
     const [low, high, ...quantiles] = this.#levels.subarray(row * ROW_LEVELS, (row + 1) * ROW_LEVELS);
-    const sketch = [...this.#sketches.subarray(row * SKETCH_BINS, row * SKETCH_BINS + this.#bins[row])];
+    const sketch = latin1Text(this.#sketches.subarray(row * SKETCH_BINS, row * SKETCH_BINS + this.#bins[row]));
     return { range: [low, high], quantiles, sketch };
   }
 }

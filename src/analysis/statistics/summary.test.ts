@@ -3,6 +3,7 @@ import { bytesOfView, toNumbers } from '../../core/tensor/elements';
 import { HistogramCounter } from './histogram';
 import { QUANTILES } from '../../core/model/quantiles';
 import { DistributionBuilder, joinDistributions } from './distribution';
+import { heightsOf } from './sketch';
 import { summarize } from './summary';
 
 function summaryOf(dtype, array) {
@@ -67,19 +68,26 @@ describe.each([2048, 2049, 40_000])('%i values', (count) => {
       value >= edges[bin] && (bin === counts.length - 1 ? value <= edges[bin + 1] : value < edges[bin + 1]);
     expect(counts).toEqual(counts.map((_, bin) => sorted.filter(inBin(bin)).length));
     expect(below + above).toBe(name === 'one huge outlier' ? 1 : 0);
-    expect(sketch.filter((share) => share > 0).length).toBeGreaterThanOrEqual(name === 'a constant' ? 1 : 30);
+    expect(heightsOf(sketch).filter((share) => share > 0).length).toBeGreaterThanOrEqual(
+      name === 'a constant' ? 1 : 30,
+    );
   });
 
   test('small integers each have their own bar, and exact quantiles', async () => {
     const values = new Int32Array(count).map((_, i) => (i % 9) - 6);
     const { spread } = await summaryOf('int32', values);
     const bars = [-6, -5, -4, -3, -2, -1, 0, 1, 2].map((bar) => values.filter((value) => value === bar).length);
-    expect(spread).toMatchObject({ sketch: bars, quantiles: [-6, -4, -2, 0, 2], exactQuantiles: true });
+    expect(heightsOf(spread.sketch)).toEqual(bars.map((bar) => Math.ceil((255 * bar) / Math.max(...bars))));
+    expect(spread).toMatchObject({ quantiles: [-6, -4, -2, 0, 2], exactQuantiles: true });
   });
 
   test('any byte but 0 is true', async () => {
     const { stats, spread } = await summaryOf('bool', new Uint8Array(count).fill(7, 100).fill(1, 1000));
-    expect([stats.max, spread.sketch]).toEqual([1, [100, count - 100]]);
+    expect([stats.max, stats.zeros, heightsOf(spread.sketch)]).toEqual([
+      1,
+      100,
+      [Math.ceil(25_500 / (count - 100)), 255],
+    ]);
   });
 
   test('64-bit extremes are exact', async () => {

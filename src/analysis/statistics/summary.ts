@@ -7,8 +7,8 @@ import { HistogramCounter } from './histogram';
 import { outliersOf, type Outliers } from './outliers';
 import { coarseRange, Refinement } from './refine';
 import { SectionAccumulator, type AccumulatorOptions } from './sections';
+import { SKETCH_BINS, sketchOf, type Sketch } from './sketch';
 
-const SKETCH_BINS = 32;
 const MAX_REFINEMENTS = 3;
 
 /** `min`, `max`, `mean` and `std` are of the finite values, and null without any. 64-bit extremes are decimal strings. */
@@ -34,8 +34,8 @@ export interface Summary {
 export interface Spread {
   /** The range worth drawing: from min to max, less any outliers that would squeeze the rest into a bin or two. */
   range: Interval;
-  /** A small histogram over `range`. Its counts are close, not exact. */
-  sketch: number[];
+  /** Over `range`. */
+  sketch: Sketch;
   quantiles: number[];
   exactQuantiles: boolean;
   outliers?: Outliers;
@@ -102,7 +102,7 @@ function toSpread(distribution: Distribution, { min, max }: RunningStats, integr
   counter.addDistribution(distribution);
   return {
     range,
-    sketch: counter.histogram.counts,
+    sketch: sketchOf(counter.histogram.counts),
     quantiles: QUANTILES.map((fraction) => distribution.quantile(fraction)),
     exactQuantiles: distribution.exact,
     outliers: integral ? undefined : outliersOf(distribution),

@@ -11,7 +11,8 @@ import { checksOn } from '../open/checks';
 import { type Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { open } from '../open/open';
-import { withFiles, withUnchangedFiles } from '../open/origin';
+import { withFiles, withUnchangedFiles, type FileOrigin } from '../open/origin';
+import type { ConversionReport } from '../report/schema';
 import { scan, scanSome } from '../scan/scan';
 import { leftByScan } from '../scan/taken';
 import { filterNeedsScan } from '../table/filter';
@@ -21,7 +22,8 @@ import type { ConvertRequest } from './options';
 import { othersOf, packsImages, type ConversionSource } from './outputs';
 import type { Plan } from './plan';
 import { planConversion } from './planner';
-import { canVerify, verifyOutput, type Verdict } from './verify';
+import { plannedReport } from './report';
+import { canVerify, checkVerifiable, verifyOutput, type Verdict } from './verify';
 import { throwIfInterrupted } from '../scan/store-results';
 
 /** A finished conversion. */
@@ -37,10 +39,32 @@ export interface Conversion {
   openOutput?: (job: Job) => Promise<Catalog>;
 }
 
-/** The plan with all its losses, for a caller that cannot show it first. It reads what a scan has not yet reached. */
-export async function scannedPlan(source: ConversionSource, request: ConvertRequest, job: Job): Promise<Plan> {
+/**
+ * What would be written, with all its losses, for a caller that cannot show a plan first. It reads what a scan has not
+ * yet reached. The plan itself is not kept, as it is as large as the list of tensors.
+ */
+export async function previewConversion(
+  source: ConversionSource,
+  request: ConvertRequest,
+  job: Job,
+  willVerify = false,
+): Promise<ConversionReport> {
   const { checkpoint, adapter } = source;
-  if (!checkpoint || packsImages(source, request)) return planConversion(source, request, job);
+  const read = packsImages(source, request) ? undefined : checkpoint;
+  if (read) await scanSource(read, source, request, job);
+  const plan = await planConversion(source, request, job);
+  if (willVerify) checkVerifiable(plan);
+  const model = read && (plan.model ?? read);
+  const merged = model && adapter && (await weightChanges(model, adapter, rootOf(model, request), job, plan.rounded));
+  return plannedReport(plan, merged);
+}
+
+async function scanSource(
+  checkpoint: OpenCheckpoint,
+  source: ConversionSource,
+  request: ConvertRequest,
+  job: Job,
+): Promise<void> {
   for (const side of [checkpoint, ...othersOf(source)]) await scanOrFail(side, [], job);
   refuseDamaged(source, request);
   const { filter: text = '', regex = false } = request;
@@ -51,12 +75,6 @@ export async function scannedPlan(source: ConversionSource, request: ConvertRequ
   await scanOrFail(checkpoint, entries, job);
   for (const [other, own] of otherEntries) await scanOrFail(other, own, job);
   await verifySource(source, request, job);
-  const plan = await planConversion(source, request, job);
-  const { model = checkpoint } = plan;
-  return {
-    ...plan,
-    merged: adapter && (await weightChanges(model, adapter, rootOf(model, request), job, plan.rounded)),
-  };
 }
 
 /** For a source whose values have been scanned. A remote file of which only a part is wanted is not fetched for its hash. */
@@ -98,22 +116,27 @@ export function convert(
     const failures = plan.scheduler?.failures.map(({ message }): Note => ({ kind: 'warning', message })) ?? [];
     const notes = [...(plan.afterwards?.() ?? []), ...failures];
     const records = plan.records && plan.records - (plan.recordsLeftOut?.() ?? 0);
-    if (!handles || !canVerify(plan)) return { files, notes, records };
-    // A module in a subfolder has weights of its own.
-    const openOutput = (opening: Job): Promise<Catalog> =>
-      open(
-        origin.platform,
-        handles.filter(({ path }) => !path.includes('/')),
-        opening,
-      );
-    const verify = (verifying: Job): Promise<Verdict> =>
-      withUnchangedFiles(origins, async () => {
-        const output = await openOutput(verifying);
-        const expected = await planConversion(source, request, verifying);
-        return withWorkers(expected, () => verifyOutput(expected, output, verifying));
-      });
-    return { files, notes, records, verify, openOutput };
+    return { files, notes, records, ...(handles && canVerify(plan) && readingBack(source, request, origins, handles)) };
   });
+}
+
+/** It stands apart, so that what it returns keeps no plan in memory. */
+function readingBack(
+  source: ConversionSource,
+  request: ConvertRequest,
+  origins: FileOrigin[],
+  written: FileRef[],
+): Pick<Conversion, 'verify' | 'openOutput'> {
+  // A module in a subfolder has weights of its own.
+  const own = written.filter(({ path }) => !path.includes('/'));
+  const openOutput = (job: Job): Promise<Catalog> => open(source.origin.platform, own, job);
+  const verify = (job: Job): Promise<Verdict> =>
+    withUnchangedFiles(origins, async () => {
+      const output = await openOutput(job);
+      const expected = await planConversion(source, request, job);
+      return withWorkers(expected, () => verifyOutput(expected, output, job));
+    });
+  return { verify, openOutput };
 }
 
 function withWorkers<Result>({ scheduler }: Plan, work: () => Promise<Result>): Promise<Result> {

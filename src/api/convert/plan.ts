@@ -7,8 +7,7 @@ import type { RoundedWeight } from '../lora/rounding';
 import type { Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { FileOrigin } from '../open/origin';
-import type { WeightChange } from '../report/schema';
-import { Scheduler } from '../scheduler/scheduler';
+import type { Scheduler } from '../scheduler/scheduler';
 
 export interface Plan extends OutputPlan {
   /** The tensors that are read, which must have been scanned first. */
@@ -26,8 +25,6 @@ export interface Plan extends OutputPlan {
   origins?: FileOrigin[];
   /** What the merged model's config must say. */
   settings?: Metadata;
-  /** How much an adapter changes each weight. Only `scannedPlan` gives it. */
-  merged?: WeightChange[];
   /** The updated weights that are written in a narrow type. */
   rounded?: RoundedWeight[];
   /** How many records are taken. */

@@ -2,10 +2,9 @@ import { Job } from '../../core/io/job';
 import { fail } from '../../core/model/problem';
 import type { Platform } from '../../platform/platform';
 import { lastSteps } from '../convert/averaging';
-import { convert, scannedPlan } from '../convert/convert';
+import { convert, previewConversion } from '../convert/convert';
 import type { ConversionSource } from '../convert/outputs';
-import { conversionReport } from '../convert/report';
-import { checkVerifiable } from '../convert/verify';
+import { writtenReport } from '../convert/report';
 import { originOf } from '../open/origin';
 import { sourceOf } from './checkpoint';
 import { likeOf, refsOf } from './open';
@@ -51,12 +50,11 @@ export function convertTo(
     };
     const { platform } = source.origin;
     if (like) source.like = await likeOf(platform, like, job);
-    const plan = await scannedPlan(source, request, job);
-    if (verify) checkVerifiable(plan);
-    if (dryRun) return conversionReport(plan);
+    const report = await previewConversion(source, request, job, verify);
+    if (dryRun) return report;
     const done = await convert(source, request, platform.destination(target), job);
     const verification = verify ? await done.verify?.(job) : undefined;
     if (verification?.sound === false) fail('corrupt', verification.message);
-    return { ...conversionReport(plan, done), verification };
+    return { ...writtenReport(report, done), verification };
   });
 }

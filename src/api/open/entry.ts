@@ -32,7 +32,7 @@ export class Entry {
   }
 
   get scan(): TensorScan | undefined {
-    return this.#scans.tensors.get(this.id);
+    return this.#scans.tensors[this.id];
   }
 
   get scanned(): boolean {

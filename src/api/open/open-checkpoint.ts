@@ -156,7 +156,7 @@ export class OpenCheckpoint {
   get isScanned(): boolean {
     return (
       !this.recordsPending &&
-      (this.scans.tensors.size === this.all.length || this.all.every((one) => one.scanned || !isScannable(one))) &&
+      (this.scans.scanned === this.all.length || this.all.every((one) => one.scanned || !isScannable(one))) &&
       this.pendingChecks.length === 0
     );
   }

@@ -12,13 +12,18 @@ import type { TensorScan } from '../scan/scan-tensor';
 /** Some 50 MB of summaries, beside those of the checkpoints that are open. */
 const MAX_CACHED_TENSORS = 25_000;
 
+const NO_FAULTS: TensorScan['faults'] = [];
+
 /** Tensors go by their entries' ids. Only the functions of `api/scan` write here. */
 export class Scans {
   /** Rises with every change, so that what was derived from these can tell that it is stale. */
   revision = 0;
   /** Rises whenever a problem may have come or gone, which is far more seldom. */
   problemRevision = 0;
-  readonly tensors = new Map<number, TensorScan>();
+  /** By id. It is looked up far too often to be a Map. */
+  readonly tensors: (TensorScan | undefined)[] = [];
+  /** How many `tensors` has. */
+  scanned = 0;
   /** The SHA-256 of the tensors that were hashed while they were scanned. These are never saved. */
   readonly hashes = new Map<number, string>();
   /** The keys of the checksums and replicas that took a pass of their own, and the tensors that those vouch for. */
@@ -37,6 +42,14 @@ export class Scans {
   readonly readers = new Map<number, Job>();
   /** A cancelled scan runs on to its next step, and two walks at once would count records twice. */
   readonly turn = new Mutex();
+
+  setTensor(id: number, scan: TensorScan): void {
+    // A gap would make a slow, sparse array of it.
+    while (this.tensors.length < id) this.tensors.push(undefined);
+    if (!this.tensors[id]) this.scanned++;
+    if (scan.faults.length === 0) scan.faults = NO_FAULTS;
+    this.tensors[id] = scan;
+  }
 
   addProblem(problem: Problem): void {
     if (problem.code === 'unreachable') this.unreachable.set(problem.file, problem);

@@ -22,16 +22,14 @@ export async function findDuplicates(checkpoint: OpenCheckpoint, job: Job): Prom
   if (scans.duplicates) return;
   const duplicates = new Map<number, Finding>();
   // Most tensors have a minimum of their own, which rules them out at the least cost.
-  const byMinimum = groupBy(checkpoint.weights, ({ summary }) => summary?.stats.min);
-  const candidates = [...byMinimum.values()]
-    .filter((entries) => entries.length > 1)
-    .flat()
-    .flatMap((entry) => {
-      const stats = entry.summary?.stats;
-      return stats && isWhole(entry) && !entry.partOf && duplicateMatters(entry.tensor, stats)
-        ? [{ entry, stats }]
-        : [];
-    });
+  const counts = new Map<unknown, number>();
+  for (const { summary } of checkpoint.weights)
+    counts.set(summary?.stats.min, (counts.get(summary?.stats.min) ?? 0) + 1);
+  const candidates = checkpoint.weights.flatMap((entry) => {
+    const stats = entry.summary?.stats;
+    if (!stats || counts.get(stats.min) === 1) return [];
+    return isWhole(entry) && !entry.partOf && duplicateMatters(entry.tensor, stats) ? [{ entry, stats }] : [];
+  });
   for (const group of groupBy(candidates, ({ entry, stats }) => likenessKey(entry.tensor, stats)).values()) {
     const originals: typeof candidates = [];
     for (const candidate of group.sort((a, b) => compareNames(a.entry.tensor.name, b.entry.tensor.name))) {

@@ -1,6 +1,7 @@
 // The bytes of a saved scan. docs/saved-scans.md describes them: a change to a key needs a new version, and a migration.
 import { decode, encode } from 'cborg/extended';
 import type { Finding } from '../../analysis/findings/findings';
+import { heightsOf, sketchOf } from '../../analysis/statistics/sketch';
 import { hexDigest } from '../../codecs/hex-digest';
 import { concatBytes, decodeText, encodeText } from '../../core/io/bytes';
 import type { FileIdentity } from '../../platform/scan-store';
@@ -26,7 +27,7 @@ export interface SavedScan {
 }
 
 export async function encodeScan(scan: SavedScan): Promise<{ bytes: Uint8Array; sha256: string }> {
-  const body = encode(scan);
+  const body = encode(withSketches(scan, heightsOf));
   const sha256 = await hexDigest(body);
   const head = `${JSON.stringify({ format: FORMAT, version: VERSION, length: body.length, sha256 })}\n`;
   return { bytes: concatBytes([encodeText(head), body]), sha256 };
@@ -42,7 +43,19 @@ export async function decodeScan(bytes: Uint8Array): Promise<SavedScan | { defec
     return { defect: `is of version ${String(head.version)}, which this Tensorglass does not read`, later: true };
   const body = bytes.subarray(start);
   if (body.length < Number(head.length)) return { defect: 'is cut short' };
-  return (await hexDigest(body)) === head.sha256 ? (decode(body) as SavedScan) : { defect: 'is damaged' };
+  return (await hexDigest(body)) === head.sha256
+    ? (withSketches(decode(body) as SavedScan, sketchOf) as SavedScan)
+    : { defect: 'is damaged' };
+}
+
+/** A file has each sketch as a list of numbers, of any scale. */
+function withSketches(scan: SavedScan, convert: (sketch: never) => unknown): object {
+  const converted = (results: SavedScan['tensors']): unknown[] =>
+    results.map(([name, { summary, ...rest }]) => {
+      const spread = summary?.spread && { ...summary.spread, sketch: convert(summary.spread.sketch as never) };
+      return [name, { ...rest, summary: summary && { ...summary, spread } }];
+    });
+  return { ...scan, tensors: converted(scan.tensors), weights: converted(scan.weights ?? []) };
 }
 
 function parseHead(line: Uint8Array): Record<string, unknown> | undefined {

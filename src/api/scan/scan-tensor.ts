@@ -22,7 +22,7 @@ export interface TensorScan {
   /** Runs of zeros that nothing explains. Absent where the stats rule them out. */
   holes?: Hole[];
   /** Slices that turned out to be unreadable, by position. */
-  faults: [slice: number, fault: Problem][];
+  faults: readonly [slice: number, fault: Problem][];
   /** For strings, whose size no shape tells: the stored bytes of each slice. */
   bytes?: number[];
   /** Stored checksums cover every value. */

@@ -15,10 +15,10 @@ export function storeScan(checkpoint: OpenCheckpoint, entry: Entry, scan: Tensor
   if (unreachable) throw new ProblemError(unreachable[1]);
   const isIntact = found.length === 0 && isWhole(entry);
   if (isIntact && scan.sha256) scans.hashes.set(entry.id, scan.sha256);
-  if (isIntact && !scan.difference && !scan.sha256) scans.tensors.set(entry.id, scan);
+  if (isIntact && !scan.difference && !scan.sha256) scans.setTensor(entry.id, scan);
   else {
     const { sha256: _, ...stats } = scan;
-    scans.tensors.set(entry.id, {
+    scans.setTensor(entry.id, {
       ...stats,
       summary: isIntact || (scan.summary?.stats.count && !recipe) ? scan.summary : undefined,
       faults: [...(earlier?.faults ?? []), ...found],

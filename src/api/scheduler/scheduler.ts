@@ -2,6 +2,7 @@
 import { indices } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import { warning, type Problem } from '../../core/model/problem';
+import { plainArraysOf } from '../../core/tensor/plain-slice';
 import type { Recipe } from '../../models/recipes/recipe';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { Sources } from './sources';
@@ -133,5 +134,5 @@ export function batchesOf<Item>(items: Item[], bytesOf: (item: Item) => number):
 
 /** A worker opens a checkpoint for itself unless its tensors are plain arrays, and each copy of a long list takes hundreds of MB. */
 function isTooLongToListAgain({ contents: { tensors } }: OpenCheckpoint): boolean {
-  return tensors.length > 200_000 && !tensors[0].slices.at(0)?.plain;
+  return tensors.length > 200_000 && !plainArraysOf(tensors[0]);
 }

@@ -1,3 +1,4 @@
+import type { Sketch } from '../../analysis/statistics/sketch';
 import { mergeMoments, NO_MOMENTS, type Moments } from '../../analysis/statistics/moments';
 import type { Stats } from '../../analysis/statistics/summary';
 import { volume, type Shape } from '../../core/model/box';
@@ -15,7 +16,7 @@ export interface RowStats {
   bytes: number;
   slices: number;
   stats?: Stats;
-  sketch?: number[];
+  sketch?: Sketch;
   /** The scan has not got through it yet. */
   pending: boolean;
   /** Some values are missing or damaged, and the statistics cover only the others. */

@@ -2,13 +2,11 @@ import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Command, Option } from 'commander';
 import { absentModels } from '../../api/check/absent-models';
-import { convert, scannedPlan } from '../../api/convert/convert';
+import { convert, previewConversion } from '../../api/convert/convert';
 import { hasOutputExtension, requestForFile } from '../../api/convert/file-name';
 import type { ConvertRequest } from '../../api/convert/options';
 import { packsImages, type ConversionSource } from '../../api/convert/outputs';
-import type { Plan } from '../../api/convert/plan';
-import { conversionReport } from '../../api/convert/report';
-import { checkVerifiable } from '../../api/convert/verify';
+import { writtenReport } from '../../api/convert/report';
 import type { Catalog } from '../../api/open/catalog';
 import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 import { selectCheckpoints } from '../../api/open/select';
@@ -145,19 +143,17 @@ async function convertPaths(run: Run, paths: string[], request: ConvertRequest, 
   let conversion: ConversionReport | undefined;
   let status: number = EXIT.ok;
   try {
-    const plan = await run.step('Scanning', (job) => scannedPlan(source, request, job));
-    if (options.verify) checkVerifiable(plan);
-    conversion = conversionReport(plan);
+    conversion = await run.step('Scanning', (job) => previewConversion(source, request, job, options.verify));
     const warnings = checkpoint?.problems.filter(({ severity }) => severity === 'warning') ?? [];
     print([
       ...(checkpoint ? [headline(checkpoint)] : []),
       ...problemLines([...warnings, ...problems]),
       ...planLines(conversion),
     ]);
-    if (plan.files.length === 0) fail('unsupported', 'There is nothing to write.');
-    if (options.out) await run.platform.destination(options.out).prepare(plan.files);
+    if (conversion.files.length === 0) fail('unsupported', 'There is nothing to write.');
+    if (options.out) await run.platform.destination(options.out).prepare(conversion.files);
     if (options.dryRun) print([`Would write ${totals(conversion)}. Nothing was written.`]);
-    else conversion = await write(run, source, request, plan, options);
+    else conversion = await write(run, source, request, conversion, options);
     if (conversion.verification?.sound === false) fail('corrupt', conversion.verification.message);
   } catch (thrown) {
     if (!(thrown instanceof ProblemError)) throw thrown;
@@ -177,11 +173,11 @@ async function write(
   run: Run,
   source: ConversionSource,
   request: ConvertRequest,
-  plan: Plan,
+  plan: ConversionReport,
   { out = '', verify, json }: RunOptions,
 ): Promise<ConversionReport> {
   const done = await run.step('Writing', (job) => convert(source, request, run.platform.destination(out), job));
-  const report = conversionReport(plan, done);
+  const report = writtenReport(plan, done);
   const lossy = report.notes.some(({ kind }) => kind === 'loss' || kind === 'warning');
   const summary = styled(
     lossy ? 'yellow' : 'green',

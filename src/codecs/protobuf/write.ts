@@ -12,7 +12,7 @@ export function varints(...values: number[]): Uint8Array {
     for (; value > 0x7f; value = Math.floor(value / 0x80)) bytes.push((value % 0x80) | 0x80);
     bytes.push(value);
   }
-  return Uint8Array.from(bytes);
+  return new Uint8Array(bytes);
 }
 
 export function intField(number: number, value: number): Uint8Array {

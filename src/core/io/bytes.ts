@@ -1,5 +1,6 @@
 const ENCODER = new TextEncoder();
 const DECODER = new TextDecoder('utf-8', { ignoreBOM: true });
+const MAX_ARGUMENTS = 8192;
 
 export function encodeText(text: string): Uint8Array {
   return ENCODER.encode(text);
@@ -41,8 +42,11 @@ export function roundUp(value: number, multiple: number): number {
 
 /** A character for each byte. `TextDecoder` has only Windows-1252 under this name. */
 export function latin1Text(bytes: Uint8Array): string {
+  // Spreading a typed array is several times slower.
+  if (bytes.length <= MAX_ARGUMENTS) return Reflect.apply(String.fromCharCode, undefined, bytes) as string;
   const parts: string[] = [];
-  for (let at = 0; at < bytes.length; at += 8192) parts.push(String.fromCharCode(...bytes.subarray(at, at + 8192)));
+  for (let at = 0; at < bytes.length; at += MAX_ARGUMENTS)
+    parts.push(latin1Text(bytes.subarray(at, at + MAX_ARGUMENTS)));
   return parts.join('');
 }
 

@@ -29,8 +29,11 @@ export function checkedShape(shape: Shape, subject: string): Shape {
   return shape;
 }
 
+/** By rank. A list of a million tensors would otherwise hold a million of these. */
+const origins: Shape[] = [];
+
 export function wholeBox(shape: Shape): Box {
-  return { start: shape.map(() => 0), size: shape };
+  return { start: (origins[shape.length] ??= Object.freeze(shape.map(() => 0))), size: shape };
 }
 
 export function sameShape(a: Shape, b: Shape): boolean {

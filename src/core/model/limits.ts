@@ -11,7 +11,6 @@ export const LIMITS = {
   recordBytes: { max: 2 ** 32 - 1, unit: 'bytes in one TFRecord record' },
   decodedBytes: { max: 64 * MIB, unit: 'bytes in an Example that is decoded' },
   tensors: { max: 2_000_000, unit: 'tensors' },
-  writtenV1Tensors: { max: 500_000, unit: 'tensors that are written as TensorFlow V1' },
   slices: { max: 4_000_000, unit: 'slices' },
   rank: { max: 64, unit: 'dimensions' },
   values: { max: Number.MAX_SAFE_INTEGER, unit: 'values in one tensor' },

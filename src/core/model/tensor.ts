@@ -80,9 +80,19 @@ export interface Slice extends Box {
   /** The same box as other ranks store it. A scan compares them with this one. */
   replicas?: Slice[];
   /** Set by `plainSlice`. A reader may have changed the slice since, so ask `plainPlaceOf`. */
-  plain?: { source: ByteSource; offset: number; dtype: DType; bytes: number; open: Slice['open'] };
+  plain?: PlainArray;
   /** Finds the values, which may take a small read. Throws a ProblemError if there are none to be had. */
   open: () => Promise<SliceData>;
+}
+
+/** Values that lie in a file as they do in memory. */
+export interface PlainArray {
+  source: ByteSource;
+  offset: number;
+  dtype: DType;
+  bytes: number;
+  strides: Shape | undefined;
+  open: Slice['open'];
 }
 
 /** The CRC of one stretch of the bytes that a stored checksum covers. */

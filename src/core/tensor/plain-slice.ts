@@ -2,7 +2,7 @@ import { sameShape, spanOf, volume, wholeBox, type Box, type Shape } from '../mo
 import type { ByteSource } from '../io/byte-source';
 import { bytesOf, type DType } from '../model/dtype';
 import type { Elements } from './elements';
-import type { Slice, SliceData, Tensor } from '../model/tensor';
+import type { PlainArray, Slice, SliceData, Tensor } from '../model/tensor';
 import { grouped } from '../text/humanize';
 import { error, ProblemError, type Problem } from '../model/problem';
 
@@ -42,29 +42,20 @@ export function plainDecoder(dtype: DType, offset: number): Decoder {
 
 /** An array that lies in a file as it does in memory. If the file ends too soon, the slice has what is there. */
 export function plainSlice(source: ByteSource, offset: number, dtype: DType, box: Box, strides?: Shape): Slice {
-  const unit = bytesOf(dtype);
-  const bytes = (strides ? spanOf(box.size, strides) : volume(box.size)) * unit;
-  const length = Math.max(0, Math.min(bytes, source.size - offset));
-  const available = length < bytes ? Math.floor(length / unit) : undefined;
-  const open = async (): Promise<SliceData> => {
-    const decode = plainDecoder(dtype, Math.min(offset, source.size));
-    return { offset, length, strides, available, read: (start, end) => decode(source, start, end) };
-  };
-  return {
-    start: box.start,
-    size: box.size,
-    file: source.path,
-    offset,
-    bytes,
-    fault: available === undefined ? undefined : cutShort(source),
-    plain: strides ? undefined : { source, offset, dtype, bytes, open },
-    open,
-  };
+  const bytes = (strides ? spanOf(box.size, strides) : volume(box.size)) * bytesOf(dtype);
+  const array: PlainArray = { source, offset, dtype, bytes, strides, open: openPlain };
+  // A closure would take half as much memory again.
+  const open = (array.open = openPlain.bind(array));
+  const fault = bytes > Math.max(0, source.size - offset) ? cutShort(source) : undefined;
+  return { start: box.start, size: box.size, file: source.path, offset, bytes, fault, plain: array, open };
 }
 
-interface PlainArray {
-  source: ByteSource;
-  offset: number;
+async function openPlain(this: PlainArray): Promise<SliceData> {
+  const { source, offset, dtype, bytes, strides } = this;
+  const length = Math.max(0, Math.min(bytes, source.size - offset));
+  const available = length < bytes ? Math.floor(length / bytesOf(dtype)) : undefined;
+  const decode = plainDecoder(dtype, Math.min(offset, source.size));
+  return { offset, length, strides, available, read: (start, end) => decode(source, start, end) };
 }
 
 /** Where each slice lies, if all are row-major arrays with no checksum or other encoding. */
@@ -72,7 +63,7 @@ export function plainArraysOf({ dtype, slices }: Tensor): PlainArray[] | undefin
   const arrays: PlainArray[] = [];
   for (const { plain, open, size, fault } of slices) {
     const isUnchanged = plain?.open === open && plain.dtype === dtype && plain.bytes === volume(size) * bytesOf(dtype);
-    if (!isUnchanged || fault) return undefined;
+    if (!isUnchanged || plain.strides || fault) return undefined;
     arrays.push(plain);
   }
   return arrays;

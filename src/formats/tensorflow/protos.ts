@@ -114,7 +114,7 @@ export function sliceKey(name: string | Uint8Array, extents: Extents): Uint8Arra
   }
   key.push(0, 1, ...(extents.length === 0 ? [0] : [1, extents.length]));
   for (const { start, length } of extents) key.push(...orderedNumber(start), ...orderedNumber(length));
-  return Uint8Array.from(key);
+  return new Uint8Array(key);
 }
 
 /** In n bytes: n one bits, a zero bit, then the value, big-endian. */

@@ -1,8 +1,10 @@
 import type { ReactNode } from 'react';
+import { heightsOf, type Sketch } from '../../analysis/statistics/sketch';
 
 const [WIDTH, HEIGHT] = [64, 16];
 
-export function Sparkline({ counts }: { counts: number[] }): ReactNode {
+export function Sparkline({ sketch }: { sketch: Sketch }): ReactNode {
+  const counts = heightsOf(sketch);
   const max = Math.max(...counts);
   const step = Math.min(WIDTH / counts.length, WIDTH / 8);
   const left = (WIDTH - step * counts.length) / 2;

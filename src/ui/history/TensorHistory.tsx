@@ -77,7 +77,7 @@ function StepCells({ step: { status, problem }, atStep }: { step: StepView; atSt
   return (
     <>
       <td>{text(spread?.range[0])}</td>
-      <td className="sketch">{spread && <Sparkline counts={spread.sketch} />}</td>
+      <td className="sketch">{spread && <Sparkline sketch={spread.sketch} />}</td>
       <td>{text(spread?.range[1])}</td>
       <td>{text(stats.std)}</td>
       <td>{text(change?.identical ? 0 : change?.relativeL2)}</td>

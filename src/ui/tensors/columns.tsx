@@ -132,7 +132,7 @@ export function tensorColumns(
       'histogram',
       'histogram',
       { width: 72, hideOrder: HIDE_ORDER.histogram, hint: 'Sorts by the distance from min to max' },
-      ({ sketch }) => sketch && <Sparkline counts={sketch} />,
+      ({ sketch }) => sketch && <Sparkline sketch={sketch} />,
     ),
   ];
 }

@@ -33,7 +33,7 @@ export function withinLimit(tensor: OutputTensor, box: Box): Box[] {
 /** As TensorFlow partitions a variable: the first slices take one more each, until the remainder is used up. */
 export function partition({ shape }: OutputTensor, { slices, axis }: Reshard): Box[] {
   const whole = wholeBox(shape);
-  if (volume(shape) === 0 || (shape[axis] ?? 0) < slices) return [whole];
+  if (slices === 1 || volume(shape) === 0 || (shape[axis] ?? 0) < slices) return [whole];
   const startOf = (index: number): number =>
     index * Math.floor(shape[axis] / slices) + Math.min(index, shape[axis] % slices);
   return indices(slices).map((index) => ({

@@ -1,8 +1,9 @@
 // Each file is a table: the list of its tensors under the empty key, then a record for each slice.
+// Keys and entries are held as Latin-1 text, which sorts as bytes do, and takes a fifth of a small typed array's memory.
 import { bytesField, intField } from '../../../codecs/protobuf/write';
-import { tableBytes, tableSize, type TableRecord } from '../../../codecs/sstable/write';
+import { tableBytes, tableSize, type RecordSize, type TableRecord } from '../../../codecs/sstable/write';
 import { extentFields, extentsOf, shapeFields, sliceKey, TF_DTYPES } from '../protos';
-import { compareBytes, encodeText } from '../../../core/io/bytes';
+import { encodeText, latin1Bytes, latin1Text } from '../../../core/io/bytes';
 import { groupBy } from '../../../core/collections';
 import type { DType } from '../../../core/model/dtype';
 import { checkLimit } from '../../../core/model/limits';
@@ -30,10 +31,6 @@ export function refuses({ shape }: Pick<OutputTensor, 'shape'>): string | undefi
   return shape.length > MAX_DIMENSIONS
     ? `TensorFlow cannot restore more than ${MAX_DIMENSIONS} dimensions from a V1 checkpoint`
     : undefined;
-}
-
-export function checkCount(tensors: number): void {
-  checkLimit('writtenV1Tensors', tensors, 'This conversion');
 }
 
 export function plan({ stem, tensors, metadata, options }: WriteRequest<Parsed<typeof OPTIONS>>): OutputPlan {
@@ -80,20 +77,24 @@ export function plan({ stem, tensors, metadata, options }: WriteRequest<Parsed<t
 function tableFile(name: string, slices: OutputPart[]): OutputFile {
   const list = tensorList(slices);
   const first = { key: new Uint8Array(0), length: list.length, value: [list] };
+  const keyOf = ({ tensor, box }: OutputPart): Uint8Array => sliceKey(tensor.name, extentsOf(box, tensor.shape));
   const sorted = slices
-    .map((slice) => ({ slice, key: sliceKey(slice.tensor.name, extentsOf(slice.box, slice.tensor.shape)) }))
-    .sort((a, b) => compareBytes(a.key, b.key));
-  const sizes = sorted.map(({ slice, key }) => {
-    const length = naturalBytes(slice);
-    return { key, length: recordHead(slice, length).length + length };
-  });
+    .map((slice) => ({ slice, key: latin1Text(keyOf(slice)) }))
+    .sort((a, b) => (a.key < b.key ? -1 : 1));
+  function* sizes(): Generator<RecordSize> {
+    yield first;
+    for (const { slice, key } of sorted) {
+      const length = naturalBytes(slice);
+      yield { key: latin1Bytes(key), length: recordHead(slice, length).length + length };
+    }
+  }
   async function* records(): AsyncGenerator<TableRecord> {
     yield first;
-    for (const { slice, key } of sorted) yield await sliceRecord(slice, key);
+    for (const { slice, key } of sorted) yield await sliceRecord(slice, latin1Bytes(key));
   }
   return {
     name,
-    size: tableSize([first, ...sizes]),
+    size: tableSize(sizes()),
     estimated: slices.some(({ tensor }) => !isPlain(tensor.dtype)),
     bytes: () => tableBytes(records()),
   };
@@ -101,13 +102,18 @@ function tableFile(name: string, slices: OutputPart[]): OutputFile {
 
 /** Every tensor that has slices in this file, with its full shape and only those slices. */
 function tensorList(slices: OutputPart[]): Uint8Array {
-  const entries = [...groupBy(slices, ({ tensor }) => tensor)].map(([{ name, shape, dtype }, own]) =>
-    bytesField(1, [
-      bytesField(1, [encodeText(name)]),
-      bytesField(2, shapeFields(shape)),
-      intField(3, DATA_TYPES.get(dtype) ?? 0),
-      ...own.map(({ box }) => bytesField(4, extentFields(extentsOf(box, shape)))),
-    ]),
+  const entryOf = ([{ name, shape, dtype }, own]: [OutputTensor, OutputPart[]]): string =>
+    latin1Text(
+      bytesField(1, [
+        bytesField(1, [encodeText(name)]),
+        bytesField(2, shapeFields(shape)),
+        intField(3, DATA_TYPES.get(dtype) ?? 0),
+        ...own.map(({ box }) => bytesField(4, extentFields(extentsOf(box, shape)))),
+      ]),
+    );
+  const entries = Array.from(
+    groupBy(slices, ({ tensor }) => tensor),
+    entryOf,
   );
-  return bytesField(1, [...entries, bytesField(2, [intField(1, CHECKPOINT_VERSION)])]);
+  return bytesField(1, [latin1Bytes(entries.join('')), bytesField(2, [intField(1, CHECKPOINT_VERSION)])]);
 }
