@@ -31,7 +31,7 @@ test('memory: write and check 500,000 tensors of TensorFlow V1', async () => {
 
 test('memory: refuse to write 2,000,000 tensors as TensorFlow V1', async () => {
   const out = test.info().outputPath('out');
-  await measure('refuse V1', 1, ['convert', await folder('tensors-2000000'), '--to', 'tf-v1', '--out', out]);
+  await measure('refuse V1', 2, ['convert', await folder('tensors-2000000'), '--to', 'tf-v1', '--out', out]);
 });
 
 test('memory: check 3,000 steps from saved scans', async () => {

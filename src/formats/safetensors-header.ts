@@ -7,7 +7,7 @@ import { readBytes, type ByteSource } from '../core/io/byte-source';
 import { decodeText, encodeText, roundUp, uint32At } from '../core/io/bytes';
 import { bytesOf, type DType } from '../core/model/dtype';
 import { numericBytes, type Elements } from '../core/tensor/elements';
-import { checkLimit } from '../core/model/limits';
+import { checkLimit, limit } from '../core/model/limits';
 import type { Metadata, MetadataValue } from '../core/model/metadata';
 import type { Tensor } from '../core/model/tensor';
 import { grouped } from '../core/text/humanize';
@@ -20,6 +20,7 @@ const METADATA_KEY = '__metadata__';
 const LENGTH_BYTES = 8;
 /** The library refuses a longer one. */
 const MAX_HEADER_BYTES = 100_000_000;
+const MIN_ENTRY_BYTES = 50;
 
 const DTYPES = new Map<string, DType>([
   ['BOOL', 'bool'],
@@ -89,7 +90,7 @@ export async function readHeader(source: ByteSource): Promise<Header> {
   const prefix = await readBytes(source, 0, LENGTH_BYTES);
   const length = uint32At(prefix, 0) + uint32At(prefix, 4) * 2 ** 32;
   checkLimit('headerBytes', length, subject);
-  if (length > MAX_HEADER_BYTES) await countTensors(source, length, subject);
+  if (length > MIN_ENTRY_BYTES * limit('tensors')) await countTensors(source, length, subject);
   return parseHeader(await readBytes(source, LENGTH_BYTES, length), subject);
 }
 

@@ -1,5 +1,5 @@
 import { latin1Bytes, latin1Text } from '../../core/io/bytes';
-import { SKETCH_BINS } from '../statistics/sketch';
+import { SKETCH_BINS } from '../../core/model/sketch';
 import { QUANTILES } from '../../core/model/quantiles';
 import type { Stats } from '../statistics/summary';
 import type { TensorAtStep } from './series';

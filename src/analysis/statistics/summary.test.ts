@@ -3,7 +3,7 @@ import { bytesOfView, toNumbers } from '../../core/tensor/elements';
 import { HistogramCounter } from './histogram';
 import { QUANTILES } from '../../core/model/quantiles';
 import { DistributionBuilder, joinDistributions } from './distribution';
-import { heightsOf } from './sketch';
+import { heightsOf } from '../../core/model/sketch';
 import { summarize } from './summary';
 
 function summaryOf(dtype, array) {

@@ -7,7 +7,7 @@ import { HistogramCounter } from './histogram';
 import { outliersOf, type Outliers } from './outliers';
 import { coarseRange, Refinement } from './refine';
 import { SectionAccumulator, type AccumulatorOptions } from './sections';
-import { SKETCH_BINS, sketchOf, type Sketch } from './sketch';
+import { SKETCH_BINS, sketchOf, type Sketch } from '../../core/model/sketch';
 
 const MAX_REFINEMENTS = 3;
 

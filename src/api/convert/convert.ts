@@ -1,4 +1,4 @@
-import { save, type Destination, type Saved } from '../../convert/save';
+import { save, type Destination } from '../../convert/save';
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import type { Note } from '../../core/model/output';
@@ -22,17 +22,12 @@ import type { ConvertRequest } from './options';
 import { othersOf, packsImages, type ConversionSource } from './outputs';
 import type { Plan } from './plan';
 import { planConversion } from './planner';
-import { plannedReport } from './report';
+import { plannedReport, type Written } from './report';
 import { canVerify, checkVerifiable, verifyOutput, type Verdict } from './verify';
 import { throwIfInterrupted } from '../scan/store-results';
 
 /** A finished conversion. */
-export interface Conversion {
-  /** How many records were written. */
-  records?: number;
-  files: Saved<unknown>['files'];
-  /** What only the writing could tell. */
-  notes: Note[];
+export interface Conversion extends Written {
   /** Reads the output back, and holds it against the source. Absent where it cannot be read back. */
   verify?: (job: Job) => Promise<Verdict>;
   /** Absent where `verify` is. */

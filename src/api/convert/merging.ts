@@ -12,9 +12,7 @@ import { baseNote } from '../lora/base-note';
 import { mergeOf } from '../lora/merge';
 import type { Entry } from '../open/entry';
 import type { Sources } from '../scheduler/sources';
-import { CHOICE_OPTIONS, isGiven, type ConvertRequest } from './options';
-
-const ORDER_OPTIONS: string[] = ['sort', 'descending'];
+import { choosesTensors, type ConvertRequest } from './options';
 
 /** `settings` are what the config must say afterwards. Throws if the adapter does not fit the base. */
 export async function adapterStep(
@@ -34,7 +32,7 @@ export async function adapterStep(
   const fullName = (name: string): string =>
     entries.get(name)?.tensor.name ?? (root === undefined ? name : `${root}.${name}`);
   const byName = new Map([...changed].map(([name, change]) => [fullName(name), change]));
-  const takesAll = !CHOICE_OPTIONS.some(({ name }) => !ORDER_OPTIONS.includes(name) && isGiven(request[name]));
+  const takesAll = !choosesTensors(request);
 
   const step: Step = (weights, notes) => {
     const merged = (name: string, change: MergedWeight, defect?: string): Weight => {

@@ -148,3 +148,8 @@ export function optionsOf(output: Output): readonly Option[] {
 export function isGiven(value: unknown): boolean {
   return value !== undefined && value !== '' && value !== false;
 }
+
+/** Whether it names or filters the tensors. Sorting them leaves none out. */
+export function choosesTensors(request: ConvertRequest): boolean {
+  return CHOICE_OPTIONS.some(({ name }) => name !== 'sort' && name !== 'descending' && isGiven(request[name]));
+}

@@ -36,7 +36,7 @@ export async function recordArrays(
   job: Job,
 ): Promise<{ weights: Weight[]; notes: Note[] }> {
   const records = walkedRecords(checkpoint, 'converted');
-  checkLimit('tensors', records.summary().count, `With a tensor for each record, ${records.file}`);
+  checkLimit('convertedTensors', records.summary().count, `With a tensor for each record, ${records.file}`);
   const survey = surveys.get(records) ?? (await withUnchangedFiles([checkpoint.origin], () => surveyOf(records, job)));
   surveys.set(records, survey);
   const { offsets, lengths, labelCounts, labels } = survey;

@@ -1,7 +1,11 @@
 import type { Note } from '../../core/model/output';
 import type { ConversionReport } from '../report/schema';
-import type { Conversion } from './convert';
 import type { Plan } from './plan';
+
+/** What only the writing could tell. */
+export interface Written extends Pick<ConversionReport, 'files' | 'records'> {
+  notes: Note[];
+}
 
 function plain({ kind, message, tensors = [] }: Note): ConversionReport['notes'][number] {
   return { kind, message, tensors };
@@ -22,6 +26,6 @@ export function plannedReport(plan: Plan, merged: ConversionReport['merged']): C
   };
 }
 
-export function writtenReport(planned: ConversionReport, { files, records, notes }: Conversion): ConversionReport {
+export function writtenReport(planned: ConversionReport, { files, records, notes }: Written): ConversionReport {
   return { ...planned, written: true, files, records, notes: [...planned.notes, ...notes.map(plain)] };
 }

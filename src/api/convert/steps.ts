@@ -1,10 +1,13 @@
 import { Notes } from '../../convert/notes';
 import { portStep } from '../../convert/port';
 import type { Changes, TensorConversion } from '../../convert/request';
+import { nameWithin } from '../../convert/root';
 import type { Step, Weight } from '../../convert/weight';
 import type { Job } from '../../core/io/job';
+import { checkLimit } from '../../core/model/limits';
 import type { Metadata } from '../../core/model/metadata';
 import { fail } from '../../core/model/problem';
+import { isOptimizerState } from '../../models/roles';
 import type { Entry } from '../open/entry';
 import { walkedRecords } from '../records/walked';
 import type { Sources } from '../scheduler/sources';
@@ -35,6 +38,9 @@ export async function weightsFor(
     fail('bad-option', `${records.file} has no tensors to choose or sort. Each of its records is written, as bytes.`);
   if (asBytes && average.length > 0) fail('bad-option', `${records.file} has no tensors to average.`);
   const entries = await chosenEntries(checkpoint, request);
+  const isWritten = ({ tensor }: Entry): boolean =>
+    nameWithin(tensor.name, root) !== undefined && !(request.dropOptimizer && isOptimizerState(tensor));
+  checkLimit('convertedTensors', entries.filter(isWritten).length, checkpoint.found.name);
   const merging = adapter && (await adapterStep({ base: checkpoint, adapter }, sources, request, root));
   const { fills, unwrapped, settings } = await fixesOf(checkpoint, fillFrom, request, root, notes);
   const spared = await sparedNames(checkpoint, entries, fills, request, notes);

@@ -1,7 +1,7 @@
 // The bytes of a saved scan. docs/saved-scans.md describes them: a change to a key needs a new version, and a migration.
 import { decode, encode } from 'cborg/extended';
 import type { Finding } from '../../analysis/findings/findings';
-import { heightsOf, sketchOf } from '../../analysis/statistics/sketch';
+import { heightsOf, sketchOf } from '../../core/model/sketch';
 import { hexDigest } from '../../codecs/hex-digest';
 import { concatBytes, decodeText, encodeText } from '../../core/io/bytes';
 import type { FileIdentity } from '../../platform/scan-store';

@@ -11,7 +11,9 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { decode } from 'cborg/extended';
 import { afterAll, expect, test } from 'vitest';
+import { heightsOf } from '../../core/model/sketch';
 import { indices, sumOf } from '../../core/collections';
 import { Job } from '../../core/io/job';
 import { storedBytes } from '../../core/model/tensor';
@@ -165,4 +167,17 @@ test('a scan that was saved before holes were looked for does not hide one', asy
     writeFileSync(join(scans, name), (await encodeScan(saved)).bytes);
   }
   expect(await checked([folder], scans)).toMatchObject({ result: plain.result, work: values.byteLength });
+});
+
+test('a scan that a release saved is read, and is saved again in the same version', async () => {
+  // Of the int32 values 0, 1, 2 and 3, which come 10, 0, 40 and 20 times.
+  const released = await decodeScan(readFileSync('e2e/corpus/released/scans/four-values.scan'));
+  const [[name, { summary }]] = released.tensors;
+  expect([name, summary.stats.count, summary.stats.zeros, summary.stats.mean]).toEqual(['w', 70, 10, 2]);
+  expect(heightsOf(summary.spread.sketch)).toEqual([64, 0, 255, 128]);
+
+  const { bytes } = await encodeScan(released);
+  expect(await decodeScan(bytes)).toEqual(released);
+  const stored = decode(bytes.subarray(bytes.indexOf(0x0a) + 1));
+  expect(stored.tensors[0][1].summary.spread.sketch).toEqual([64, 0, 255, 128]);
 });

@@ -1,4 +1,4 @@
-import type { Sketch } from '../../analysis/statistics/sketch';
+import type { Sketch } from '../../core/model/sketch';
 import { mergeMoments, NO_MOMENTS, type Moments } from '../../analysis/statistics/moments';
 import type { Stats } from '../../analysis/statistics/summary';
 import { volume, type Shape } from '../../core/model/box';

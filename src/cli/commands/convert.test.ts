@@ -3,8 +3,10 @@ import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, stat
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, afterEach, expect, test, vi } from 'vitest';
+import { limit } from '../../core/model/limits';
 import { parseSize } from '../../core/text/typed';
 import { madeCase } from '../../testing/corpus';
+import { safetensors } from '../../testing/oversized-files';
 import { runProgram } from '../program';
 
 const inCase = (name: string, path: string) => join(madeCase(name).folder, path);
@@ -166,4 +168,16 @@ test('the Fix line of check runs, also beside another model', async () => {
   const words = line.split(' ').map((word) => (word === 'BASE' ? BASE : word));
   expect(await run(...words, '--out', fixed)).toMatchObject({ status: 0 });
   expect(await run('diff', '--json', fixed, BASE)).toMatchObject({ status: 0 });
+});
+
+test.each(['tf-v1', 'lamp', 'recordio'])('too many tensors for %s are refused before they are listed', async (to) => {
+  // Listing it would find that all its tensors have one name.
+  const entry = '"t":{"dtype":"F32","shape":[0],"data_offsets":[0,0]}';
+  const source = join(folderWith(), 'model.safetensors');
+  writeFileSync(source, safetensors(`{${`${entry},`.repeat(limit('convertedTensors'))}${entry}}`));
+  const out = folderWith();
+  const { status, text } = await run('convert', source, '--to', to, '--out', out);
+  expect([status, readdirSync(out)]).toEqual([2, []]);
+  expect(text).toContain('past the limit of 1,000,000 tensors in one conversion');
+  expect(limit('tensors')).toBe(2_000_000);
 });

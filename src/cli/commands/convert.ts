@@ -4,13 +4,14 @@ import { Command, Option } from 'commander';
 import { absentModels } from '../../api/check/absent-models';
 import { convert, previewConversion } from '../../api/convert/convert';
 import { hasOutputExtension, requestForFile } from '../../api/convert/file-name';
-import type { ConvertRequest } from '../../api/convert/options';
+import { choosesTensors, type ConvertRequest } from '../../api/convert/options';
 import { packsImages, type ConversionSource } from '../../api/convert/outputs';
 import { writtenReport } from '../../api/convert/report';
 import type { Catalog } from '../../api/open/catalog';
 import type { OpenCheckpoint } from '../../api/open/open-checkpoint';
 import { selectCheckpoints } from '../../api/open/select';
 import type { ConversionReport } from '../../api/report/schema';
+import { openingToConvert } from '../../core/model/limits';
 import { fail, ProblemError, type Problem } from '../../core/model/problem';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
@@ -124,8 +125,13 @@ async function sourceIn(
 async function convertPaths(run: Run, paths: string[], request: ConvertRequest, options: RunOptions): Promise<number> {
   // A tokenizer's parsed JSON is large, and is garbage by the time that the threads start.
   if (request.to === 'gguf') collectGarbageSooner();
-  const catalog = await run.catalog(paths, { isModel: request.to === 'gguf' });
-  const source = await sourceIn(run, catalog, request, options);
+  const open = async (): Promise<[Catalog, ConversionSource]> => {
+    const catalog = await run.catalog(paths, { isModel: request.to === 'gguf' });
+    return [catalog, await sourceIn(run, catalog, request, options)];
+  };
+  const [catalog, source] = await (choosesTensors(request) || request.root || request.dropOptimizer
+    ? open()
+    : openingToConvert(open));
   const openOther = async (path: string): Promise<OpenCheckpoint> => (await run.open([path], {})).checkpoints[0];
   if (options.merge !== undefined) source.adapter = await openOther(options.merge);
   if (options.fillFrom !== undefined) source.fillFrom = await openOther(options.fillFrom);

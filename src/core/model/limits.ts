@@ -11,6 +11,7 @@ export const LIMITS = {
   recordBytes: { max: 2 ** 32 - 1, unit: 'bytes in one TFRecord record' },
   decodedBytes: { max: 64 * MIB, unit: 'bytes in an Example that is decoded' },
   tensors: { max: 2_000_000, unit: 'tensors' },
+  convertedTensors: { max: 1_000_000, unit: 'tensors in one conversion, which --filter can narrow' },
   slices: { max: 4_000_000, unit: 'slices' },
   rank: { max: 64, unit: 'dimensions' },
   values: { max: Number.MAX_SAFE_INTEGER, unit: 'values in one tensor' },
@@ -45,13 +46,21 @@ export const LIMITS = {
 
 export type LimitName = keyof typeof LIMITS;
 
+const inForce: Record<LimitName, { max: number; unit: string }> = { ...LIMITS };
+
 export function limit(name: LimitName): number {
-  return LIMITS[name].max;
+  return inForce[name].max;
 }
 
 export function checkLimit(name: LimitName, value: number, subject: string): void {
-  const { max, unit } = LIMITS[name];
+  const { max, unit } = inForce[name];
   if (!(value <= max)) fail('limit', `${subject} is past the limit of ${grouped(max)} ${unit}.`);
+}
+
+/** Has readers refuse, at their first count, more tensors than could be converted. For a process that does nothing else. */
+export function openingToConvert<Result>(open: () => Promise<Result>): Promise<Result> {
+  inForce.tensors = LIMITS.convertedTensors;
+  return open().finally(() => (inForce.tensors = LIMITS.tensors));
 }
 
 /**

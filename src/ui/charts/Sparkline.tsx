@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { heightsOf, type Sketch } from '../../analysis/statistics/sketch';
+import { heightsOf, type Sketch } from '../../core/model/sketch';
 
 const [WIDTH, HEIGHT] = [64, 16];
 

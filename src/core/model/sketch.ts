@@ -1,4 +1,4 @@
-import { latin1Bytes } from '../../core/io/bytes';
+import { latin1Bytes } from '../io/bytes';
 
 export const SKETCH_BINS = 32;
 
