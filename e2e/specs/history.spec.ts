@@ -7,7 +7,7 @@ import { hostFiles } from '../../src/testing/file-host';
 import { onTerminal, reportOfCommand, tensorglass } from '../support/command';
 import { writeFiles } from '../support/disk-files';
 import { launch } from '../support/launcher';
-import { expect, exportReport, test, waitForState } from '../support/page';
+import { expect, exportReport, openDemo, test, waitForState } from '../support/page';
 import { randomModel, test as remoteTest } from '../support/remote-page';
 import { button, grid, inspector, open, rows, selectTensor, showTab } from '../support/views';
 
@@ -148,4 +148,15 @@ test('the command follows a run of record files, also from saved scans', async (
     status: 2,
     stderr: expect.stringContaining('no run here'),
   });
+});
+
+test("Health accounts for the run's own faults, and a small window still shows the map", async ({ page }) => {
+  await page.setViewportSize({ width: 1024, height: 700 });
+  await openDemo(page, 'run');
+  await expect(page.getByTestId('history')).toHaveAttribute('data-state', 'done');
+  await page.getByRole('tab', { name: 'Health' }).click();
+  await expect(page.getByRole('tabpanel')).toContainText('The count includes 2 faults in the course of the run.');
+  await page.getByRole('button', { name: 'Show the history' }).click();
+  await expect(page.getByRole('application', { name: 'Map of the run' })).toBeInViewport({ ratio: 0.5 });
+  await expect(page.getByRole('combobox', { name: 'Checkpoint' })).toBeInViewport({ ratio: 1 });
 });

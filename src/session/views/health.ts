@@ -7,7 +7,7 @@ import { gravestFinding, type RankedFinding } from '../../api/scan/findings';
 import { shownName } from '../../api/table/row';
 import { folderOf } from '../../core/io/paths';
 import { counted } from '../../core/text/humanize';
-import { knownParts } from '../checking';
+import { knownEvents, knownParts } from '../checking';
 import type { SessionState } from '../state';
 import { layerName } from '../../models/layers';
 import { isOptimizerState } from '../../models/roles';
@@ -33,6 +33,8 @@ export interface Health {
   /** The other parts that the verdict covers, failed ones first. */
   others: OtherPart[];
   moreOthers: number;
+  /** Faults that the verdict counts, and that only the run's history shows. */
+  runFaults: number;
   /** The conversion that applies every fix of the faults. */
   repair: { to: string; repair: boolean; fill: boolean };
 }
@@ -72,6 +74,7 @@ export function healthOf(state: SessionState, shown: number): Health {
         : undefined,
     others: others.slice(0, SHOWN_OTHERS),
     moreOthers: Math.max(0, others.length - SHOWN_OTHERS),
+    runFaults: knownEvents(state)?.length ?? 0,
     repair: {
       to: (config ?? adapterConfig) ? 'huggingface' : 'safetensors',
       repair: offers(REPAIR),

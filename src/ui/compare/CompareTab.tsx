@@ -91,6 +91,7 @@ function Pairs({
   );
   return (
     <Split
+      tall
       list={list}
       detail={
         selected ? (

@@ -3,7 +3,7 @@ import type { PairRow } from '../../client/types';
 import { dimensions } from '../../core/model/box';
 import { figure, grouped } from '../../core/text/humanize';
 import { visible } from '../../core/text/visible';
-import { column, type Column } from '../table/column';
+import { column, type Column, type ColumnSizing } from '../table/column';
 import { Name } from '../widgets/labels';
 import { digitsFor } from '../widgets/text';
 
@@ -15,11 +15,10 @@ export function cosineText(cosine: number): string {
 function metric(
   id: 'maxAbsDiff' | 'relativeL2' | 'cosine',
   header: string,
-  width: number,
-  hint: string,
+  layout: ColumnSizing,
   text: (value: number) => string,
 ): Column<PairRow> {
-  return column(id, header, { width, hint }, ({ [id]: value, likeness, obstacle }) =>
+  return column(id, header, layout, ({ [id]: value, likeness, obstacle }) =>
     typeof value === 'number' ? (
       <span className={likeness === 'different' ? 'clip' : 'muted'} title={String(value)}>
         {text(value)}
@@ -60,15 +59,17 @@ export const PAIR_COLUMNS: Column<PairRow>[] = [
       )}
     </>
   )),
-  column('dtype', 'dtype', { width: 120, hideOrder: 1, words: true, unsorted: true }, ({ dtypes: [a, b] }) => (
+  column('dtype', 'dtype', { width: 120, hideOrder: 2, words: true, unsorted: true }, ({ dtypes: [a, b] }) => (
     <span className={a === b ? 'muted clip' : 'clip'}>{a === b ? a : `${a} → ${b}`}</span>
   )),
-  column('shape', 'shape', { width: 112, hideOrder: 2, unsorted: true }, ({ shape }) => (
+  column('shape', 'shape', { width: 112, hideOrder: 3, unsorted: true }, ({ shape }) => (
     <span className="clip">{dimensions(shape)}</span>
   )),
-  metric('maxAbsDiff', 'max |B − A|', 92, 'The greatest difference at any position', (value) => figure(value, 3)),
-  metric('relativeL2', 'relative L2', 92, '‖B − A‖ / ‖A‖', (value) => figure(value, 3)),
-  metric('cosine', 'cosine', 100, 'A · B / (‖A‖ ‖B‖)', cosineText),
+  metric('maxAbsDiff', 'max |B − A|', { width: 92, hint: 'The greatest difference at any position' }, (value) =>
+    figure(value, 3),
+  ),
+  metric('relativeL2', 'relative L2', { width: 92, hint: '‖B − A‖ / ‖A‖' }, (value) => figure(value, 3)),
+  metric('cosine', 'cosine', { width: 100, hideOrder: 1, hint: 'A · B / (‖A‖ ‖B‖)' }, cosineText),
   column(
     'change',
     'change',

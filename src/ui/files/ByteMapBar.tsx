@@ -8,6 +8,7 @@ import { useSession } from '../session/session';
 import { useAnswer } from '../session/use-answer';
 import { showTensor } from '../session/view';
 import { visible } from '../../core/text/visible';
+import { Name } from '../widgets/labels';
 import { percent } from '../widgets/text';
 import { Wait } from '../widgets/Wait';
 
@@ -53,7 +54,7 @@ export function ByteMapBar({ path, size }: { path: string; size: number }): Reac
             onPointerEnter={() => moveTo(index)}
             onClick={() => inspect(segment)}
           >
-            {segment.length > size / 16 && visible(segment.label)}
+            {segment.length > size / 16 && <Name text={segment.label} />}
           </div>
         ))}
       </div>

@@ -5,7 +5,7 @@ import { counted, grouped } from '../../core/text/humanize';
 import { ConvertDialog } from '../convert/ConvertButton';
 import { ProblemList } from '../problems/ProblemList';
 import { useAnswer } from '../session/use-answer';
-import { showTensor, usePaneState } from '../session/view';
+import { showTensor, usePaneState, useView } from '../session/view';
 import { Boundary } from '../widgets/Boundary';
 import { Section } from '../widgets/Section';
 import { visible } from '../../core/text/visible';
@@ -33,6 +33,14 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
       {sides && (
         <p className="muted health-side">
           The findings below are of A, {visible(sides[0])}. B, {visible(sides[1])}, is among the other files.
+        </p>
+      )}
+      {health.runFaults > 0 && (
+        <p className="muted health-side">
+          The count includes {counted(health.runFaults, 'fault')} in the course of the run.{' '}
+          <button className="link" onClick={() => useView.setState({ tab: 'history' })}>
+            Show the history
+          </button>
         </p>
       )}
       {overview.problems.length > 0 && (

@@ -34,6 +34,7 @@ export function HistoryTab({ run, shown }: { run: NonNullable<Overview['run']>; 
     <>
       <Summary view={view} />
       <Split
+        tall
         list={<HistoryMap view={view} place={place} />}
         detail={place && <TensorHistory view={view} place={place} />}
       />
