@@ -26,6 +26,8 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
   if (!health) return <Wait on={answer} doing="Reading" />;
   const sides = overview.comparison?.titles;
   const { tone, text } = overview.verdict;
+  const listOf = (groups: Health['groups']): ReactNode =>
+    groups.map((group) => <Findings key={group.kind} group={group} repair={health.repair} onMore={showMore} />);
   return (
     <div className="scroll health">
       <Verdict tone={tone} text={text} />
@@ -51,9 +53,7 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
       {health.groups.length > 0 && (
         <Section title="Findings">
           <ul className="findings" aria-label="Findings">
-            {health.groups.map((group) => (
-              <Findings key={group.kind} group={group} repair={health.repair} onMore={showMore} />
-            ))}
+            {listOf(health.groups)}
           </ul>
         </Section>
       )}
@@ -61,9 +61,7 @@ export function HealthTab({ overview }: { overview: Overview }): ReactNode {
       {health.passedOverGroups.length > 0 && (
         <Section title="Passed over as normal">
           <ul className="findings passed-over" aria-label="Passed over">
-            {health.passedOverGroups.map((group) => (
-              <Findings key={group.kind} group={group} repair={health.repair} onMore={showMore} />
-            ))}
+            {listOf(health.passedOverGroups)}
           </ul>
         </Section>
       )}

@@ -4,6 +4,7 @@ import { clamp } from '../../core/clamp';
 import { HEAT_MARKS } from '../../core/model/heat-marks';
 import { SavePicture } from '../charts/SavePicture';
 import { colourAt, MARKS, RAMPS, type Rgb } from '../heat/paint';
+import { moveOfKey } from '../widgets/arrow-keys';
 import { useColourScheme } from '../widgets/use-media';
 import { useSize } from '../widgets/use-size';
 import './maps.css';
@@ -11,6 +12,7 @@ import './maps.css';
 const ROW_HEIGHT = 20;
 const MAX_CELL_WIDTH = 72;
 const MIN_TICK_GAP = 34;
+const PAGE_ROWS = 10;
 
 export interface Cursor {
   row: number;
@@ -31,17 +33,6 @@ interface Props<Row extends MapRow> {
   onPoint: (cursor: Cursor | undefined) => void;
   onPick: (cursor: Cursor) => void;
 }
-
-const MOVES: Partial<Record<string, [rows: number, columns: number]>> = {
-  ArrowUp: [-1, 0],
-  ArrowDown: [1, 0],
-  ArrowLeft: [0, -1],
-  ArrowRight: [0, 1],
-  PageUp: [-10, 0],
-  PageDown: [10, 0],
-  Home: [0, -Infinity],
-  End: [0, Infinity],
-};
 
 /** Rows of coloured cells, which the pointer and the arrow keys go over. */
 export function CellMap<Row extends MapRow>({
@@ -74,7 +65,7 @@ export function CellMap<Row extends MapRow>({
     return within(Math.floor((clientY - top) / ROW_HEIGHT), Math.floor((clientX - left) / cellWidth));
   };
   const onKeyDown = (event: KeyboardEvent): void => {
-    const move = MOVES[event.key];
+    const move = moveOfKey(event.key, PAGE_ROWS);
     if (move) moveTo(cursor ? within(cursor.row + move[0], cursor.column + move[1]) : (marked ?? within(0, 0)));
     else if (event.key === 'Enter' && cursor) onPick(cursor);
     else return;

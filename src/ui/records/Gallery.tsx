@@ -3,6 +3,7 @@ import { clamp } from '../../core/clamp';
 import { indices } from '../../core/collections';
 import { useAnswer } from '../session/use-answer';
 import { visible } from '../../core/text/visible';
+import { moveOfKey } from '../widgets/arrow-keys';
 import { useScrollAxis } from '../widgets/use-scroll-axis';
 import { useSize } from '../widgets/use-size';
 import { RecordImage } from './RecordImage';
@@ -28,19 +29,9 @@ export function Gallery({ summary, list: { query, count, selected, onSelect } }:
     if (laidOut && selected) reveal(selected.index);
   }, [selected, laidOut]);
   const onKeyDown = (event: KeyboardEvent): void => {
-    const page = columns * Math.max(1, Math.floor(height / TILE_HEIGHT));
-    const steps: Partial<Record<string, number>> = {
-      ArrowLeft: -1,
-      ArrowRight: 1,
-      ArrowUp: -columns,
-      ArrowDown: columns,
-      PageUp: -page,
-      PageDown: page,
-      Home: -count,
-      End: count,
-    };
-    const step = steps[event.key];
-    if (step === undefined || count === 0) return;
+    const move = moveOfKey(event.key, Math.max(1, Math.floor(height / TILE_HEIGHT)));
+    if (!move || count === 0) return;
+    const step = move[0] * columns + move[1];
     event.preventDefault();
     onSelect(clamp(selected ? selected.index + step : event.key === 'End' ? count : 0, 0, count - 1));
   };

@@ -3,6 +3,7 @@ import { clamp } from '../../core/clamp';
 import { sameShape, type Shape } from '../../core/model/box';
 import { selectionBetween } from '../../core/model/selection';
 import type { GridLayout } from '../inspector/grid-layout';
+import { moveOfKey } from '../widgets/arrow-keys';
 import type { GridScroll } from './use-grid-position';
 import type { Position } from './use-position';
 
@@ -36,17 +37,9 @@ export function useGridGestures(
   const onKeyDown = (event: KeyboardEvent): void => {
     const command = event.ctrlKey || event.metaKey;
     const page = Math.max(1, down.end - down.first - 2);
-    const steps: Partial<Record<string, number[]>> = {
-      ArrowUp: [-1, 0],
-      ArrowDown: [1, 0],
-      ArrowLeft: [0, -1],
-      ArrowRight: [0, 1],
-      PageUp: [-page, 0],
-      PageDown: [page, 0],
-      Home: [command ? -Infinity : 0, -Infinity],
-      End: [command ? Infinity : 0, Infinity],
-    };
-    const step = event.altKey ? undefined : steps[event.key];
+    const step = event.altKey ? undefined : moveOfKey(event.key, page);
+    // With Ctrl, Home and End go to the plane's corners.
+    if (step && command && !Number.isFinite(step[1])) step[0] = step[1];
     const [row, column] = marked ? layout.cellOf(marked) : [down.first, across.first];
     // The first arrow marks the first cell in view.
     if (step && !marked && event.key.startsWith('Arrow')) mark(cellNear(row, column));

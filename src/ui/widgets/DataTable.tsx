@@ -23,6 +23,7 @@ import { indices } from '../../core/collections';
 import { features, type Column, type Features } from '../table/column';
 import { chooseForColumn, columnState, useColumnChoices } from '../table/column-choices';
 import { ColumnMenu } from '../table/ColumnMenu';
+import { moveOfKey } from './arrow-keys';
 import { Icon } from './Icon';
 import { inBlocks, useScrollAxis, type Range } from './use-scroll-axis';
 import { useSize } from './use-size';
@@ -143,19 +144,12 @@ export function DataTable<Row extends RowData, Id extends string>(props: Props<R
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.target !== element) return;
     const screen = Math.max(1, scroll.end - scroll.first - 1);
-    const steps: Partial<Record<string, number>> = {
-      ArrowDown: 1,
-      ArrowUp: -1,
-      PageDown: screen,
-      PageUp: -screen,
-      End: total,
-      Home: -total,
-    };
-    const step = steps[event.key];
+    // Left and right belong to the row. Home and End go to the table's ends.
+    const move = /^Arrow(Left|Right)$/.test(event.key) ? undefined : moveOfKey(event.key, screen);
     const row = rowAt(cursor);
-    if (step === undefined || total === 0) return row && onRowKey?.(row, event);
+    if (!move || total === 0) return row && onRowKey?.(row, event);
     event.preventDefault();
-    const next = clamp(cursor + step, 0, total - 1);
+    const next = clamp(cursor + move[0] + move[1], 0, total - 1);
     setCursor(next);
     scroll.reveal(next);
     onPick?.(next, cursor, event);

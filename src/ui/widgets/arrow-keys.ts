@@ -1,4 +1,4 @@
-// Tabs and radio groups need only this. React Aria's versions cost the empty page 35 kB.
+// The keys of tabs, radio groups and grids. React Aria's versions would cost the empty page 35 kB.
 import type { KeyboardEvent } from 'react';
 
 /** Moves the focus among an element's children, and returns the child that now has it. */
@@ -13,4 +13,19 @@ export function moveFocus(event: KeyboardEvent<HTMLElement>): HTMLElement | unde
   const item = items.at(target % items.length);
   item?.focus();
   return item;
+}
+
+/** How far a key moves a cursor in a grid that shows `page` rows. Undefined for any other key. */
+export function moveOfKey(key: string, page: number): [rows: number, columns: number] | undefined {
+  const moves: Partial<Record<string, [number, number]>> = {
+    ArrowUp: [-1, 0],
+    ArrowDown: [1, 0],
+    ArrowLeft: [0, -1],
+    ArrowRight: [0, 1],
+    PageUp: [-page, 0],
+    PageDown: [page, 0],
+    Home: [0, -Infinity],
+    End: [0, Infinity],
+  };
+  return moves[key];
 }
