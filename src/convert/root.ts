@@ -1,7 +1,7 @@
 // One part of a checkpoint, such as `state_dict` or an average's copy, taken as the whole.
 import { groupBy } from '../core/collections';
 import { fail } from '../core/model/problem';
-import { listed } from '../core/text/humanize';
+import { quotedList } from '../core/text/humanize';
 
 const MAX_PARTS = 100;
 
@@ -26,7 +26,7 @@ export function parseRoot(typed: string, names: readonly string[]): string | und
   if (typed.trim() === '') return undefined;
   const root = typed.trim().replace(/[./:]$/, '');
   if (names.some((name) => nameWithin(name, root) !== undefined)) return root;
-  const parts = partsAmong(names).map((part) => `"${part}"`);
-  const known = parts.length > 0 ? `The parts are ${listed(parts)}.` : 'These names have no parts.';
+  const parts = partsAmong(names);
+  const known = parts.length > 0 ? `The parts are ${quotedList(parts)}.` : 'These names have no parts.';
   return fail('bad-option', `No tensor lies in a part named "${root}". ${known}`);
 }

@@ -1,5 +1,5 @@
 // Names that a training wrapper has changed, so that no loader finds them.
-import { counted, grouped, listed } from '../../core/text/humanize';
+import { quotedList, counted, grouped } from '../../core/text/humanize';
 import { withoutInnerWrappers } from '../../models/names/wrappers';
 import type { Finding } from '../findings/findings';
 import { REPAIR, type ListedModel } from './model';
@@ -62,7 +62,7 @@ export function wrapperFindings(model: ListedModel, unwrapped: Map<string, strin
       kind: 'wrapped-names',
       severity: hasLoader ? 'fault' : 'note',
       tensor: name,
-      message: `${which} a wrapper's ${listed(parts.map((part) => `"${part}"`))} in them, such as "${name}". ${outcome}${hasFactors ? ' It also holds an adapter that was never merged.' : ''}`,
+      message: `${which} a wrapper's ${quotedList(parts)} in them, such as "${name}". ${outcome}${hasFactors ? ' It also holds an adapter that was never merged.' : ''}`,
       fix: hasFactors || names.size < tensors.length ? undefined : REPAIR,
     },
   ];

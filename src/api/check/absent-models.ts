@@ -1,6 +1,6 @@
 // What should be among the named files and is not. No reader can tell, as there is nothing for it to open.
 import { groupBy } from '../../core/collections';
-import { baseName, folderOf } from '../../core/io/paths';
+import { foldersAbove, baseName, folderOf } from '../../core/io/paths';
 import { error, type Problem } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
 import { folderOfCheckpoint, isAccessory, isModelName } from '../../models/file-names';
@@ -43,8 +43,4 @@ export function absentModels({ origin, discovery, tracks }: Catalog): Problem[] 
     problems.push(error('not-a-checkpoint', `${folder} was named, but holds no checkpoint.`, { file: folder }));
   }
   return problems;
-}
-
-function foldersAbove(path: string): string[] {
-  return ['', ...Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1))];
 }

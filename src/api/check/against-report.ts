@@ -2,7 +2,7 @@
 
 import { objectOf, parseJson } from '../../codecs/text/json';
 import { error, fail, type Problem } from '../../core/model/problem';
-import { counted, listed } from '../../core/text/humanize';
+import { quotedList, counted, listed } from '../../core/text/humanize';
 import { hasHashes, savedReportOf } from '../report/saved';
 import type { CheckpointReport, TensorReport } from '../report/schema';
 import { emptyPart, type Part } from './part';
@@ -55,10 +55,7 @@ function differences(before: CheckpointReport, now: CheckpointReport, report: st
   const [saved, actual] = [before, now].map(({ tensors }) => new Map(tensors.map((one) => [one.name, one])));
   const text = (one?: TensorReport): string => String([one?.dtype, one?.shape, one?.sha256]);
   const problemFor = (code: Problem['code'], names: string[], what: string): Problem[] => {
-    const quoted = listed(
-      names.map((name) => `"${name}"`),
-      3,
-    );
+    const quoted = quotedList(names, 3);
     const message = `${now.name} ${what.replace('#', counted(names.length, 'tensor'))}: ${quoted}.`;
     return names.length > 0 ? [error(code, message, { tensor: names[0] })] : [];
   };

@@ -1,7 +1,7 @@
 // A part of a checkpoint, such as its moving average, taken as one side of a comparison.
 import { parseRoot } from '../../convert/root';
 import { fail } from '../../core/model/problem';
-import { listed } from '../../core/text/humanize';
+import { quotedList } from '../../core/text/humanize';
 import { nameInPart, type Copy } from '../../models/copies';
 import { copiesOfModel } from '../../models/describe';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
@@ -41,9 +41,11 @@ export function rootsOf(a: OpenCheckpoint, b: OpenCheckpoint, typed: readonly st
 }
 
 export function partsInWords(checkpoint: OpenCheckpoint): string {
-  const parts = comparableParts(checkpoint).map(([, part]) => `"${part}"`);
+  const parts = comparableParts(checkpoint).map(([, part]) => part);
   const { name } = checkpoint.found;
-  return parts.length > 0 ? `${name} has its model again as ${listed(parts)}.` : `${name} has no copy of its model.`;
+  return parts.length > 0
+    ? `${name} has its model again as ${quotedList(parts)}.`
+    : `${name} has no copy of its model.`;
 }
 
 /**

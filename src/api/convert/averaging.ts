@@ -9,7 +9,7 @@ import { sameShape, shapeText } from '../../core/model/box';
 import { kindOf } from '../../core/model/dtype';
 import { greatestMagnitude } from '../../core/model/magnitude';
 import { fail } from '../../core/model/problem';
-import { counted, listed } from '../../core/text/humanize';
+import { quotedList, counted, listed } from '../../core/text/humanize';
 import { parseInteger } from '../../core/text/typed';
 import { FLOAT_TYPES } from '../../models/recipes/cast';
 import { isOptimizerState } from '../../models/roles';
@@ -139,8 +139,8 @@ function refuseUnlike(sides: Map<string, Entry>[], titles: string[]): void {
     const alone = [...own].filter(([name, { tensor }]) => !sides[1 - at].has(name) && !isOptimizerState(tensor));
     if (alone.length > 0)
       refuse(
-        `only ${titles[at]} has ${listed(
-          alone.map(([name]) => `"${name}"`),
+        `only ${titles[at]} has ${quotedList(
+          alone.map(([name]) => name),
           3,
         )}`,
       );

@@ -5,7 +5,7 @@ import type { Step, Weight } from '../../convert/weight';
 import { entryOf, groupBy } from '../../core/collections';
 import { sameShape, shapeText, type Shape } from '../../core/model/box';
 import { fail } from '../../core/model/problem';
-import { listed } from '../../core/text/humanize';
+import { quotedList } from '../../core/text/humanize';
 import type { Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { Sources } from '../scheduler/sources';
@@ -30,8 +30,8 @@ export async function fillsFrom(
   const missing = source.findings.filter(({ kind }) => kind === 'missing-tensor');
   const lacking = missing.filter(({ tensor, severity }) => severity === 'fault' && !offered.has(usualName(tensor)));
   if (lacking.length > 0) {
-    const names = lacking.map(({ tensor }) => `"${tensor}"`);
-    fail('unsupported', `Nothing can be filled from ${from}, as it also lacks ${listed(names, 3)}.`);
+    const names = lacking.map(({ tensor }) => tensor);
+    fail('unsupported', `Nothing can be filled from ${from}, as it also lacks ${quotedList(names, 3)}.`);
   }
 
   const own = tensors.map((one) => ({ ...one, name: usualName(source.unwrapped.get(one.name) ?? one.name) }));

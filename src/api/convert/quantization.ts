@@ -2,7 +2,7 @@
 import type { Note } from '../../core/model/output';
 import { fail } from '../../core/model/problem';
 import { kindOf } from '../../core/model/dtype';
-import { listed } from '../../core/text/humanize';
+import { quotedList } from '../../core/text/humanize';
 import type { Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import type { ConvertRequest } from './options';
@@ -17,10 +17,7 @@ export function quantizationNotes(
   const namesOf = (entries: readonly Entry[]): string[] => entries.map(({ tensor }) => tensor.name);
   const parts = chosen.filter(({ partOf }) => partOf);
   if (request.dequantize && parts.length > 0) {
-    const names = listed(
-      namesOf(parts).map((name) => `"${name}"`),
-      3,
-    );
+    const names = quotedList(namesOf(parts), 3);
     const why = checkpoint.quantizationProblems.at(0)?.message ?? '';
     fail('unsupported', `${names} cannot be dequantized. ${why}`);
   }

@@ -7,7 +7,7 @@ import { encodeText } from '../../core/io/bytes';
 import type { Metadata } from '../../core/model/metadata';
 import type { Note } from '../../core/model/output';
 import { fail } from '../../core/model/problem';
-import { listed } from '../../core/text/humanize';
+import { quotedList, listed } from '../../core/text/humanize';
 import { sideFileKind } from '../../models/file-names';
 import { ModelFolder } from '../../models/folder';
 import { layoutConfig, LIKE_ADVICE, refuseGuesses } from '../../models/layouts/config';
@@ -94,8 +94,8 @@ async function fromLayout(
   if (mismatch)
     fail('bad-option', `${name} does not fit ${given ? 'the config that was given' : 'its own settings'}. ${mismatch}`);
   if (unplaced.length > 0) {
-    const names = unplaced.map(({ tensor }) => `"${tensor.name}"`);
-    fail('unsupported', `${name} has tensors that have no place in a ${type} model: ${listed(names, 3)}.`);
+    const names = unplaced.map(({ tensor }) => tensor.name);
+    fail('unsupported', `${name} has tensors that have no place in a ${type} model: ${quotedList(names, 3)}.`);
   }
 
   notes.add('change', `Converted from the ${layout.title} layout to Transformers' ${type} layout.`);

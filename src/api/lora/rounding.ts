@@ -4,7 +4,7 @@ import { groupBy, sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import { bytesOf } from '../../core/model/dtype';
 import type { Note } from '../../core/model/output';
-import { ProblemError } from '../../core/model/problem';
+import { ignoreBadData } from '../../core/model/problem';
 import type { Tensor } from '../../core/model/tensor';
 import { measureRounding, type Rounding } from '../../models/lora/rounding';
 import { FLOAT_TYPES, type FloatType } from '../../models/recipes/cast';
@@ -39,18 +39,13 @@ export function roundedWeights(written: TensorPlan['written'], sources: Sources)
     const measure = async (): Promise<Rounding | undefined> => {
       const known = measured.get(factor);
       if (known?.base === base && known.type === type) return known.rounding;
-      const rounding = await measureRounding(base, sources.build(sum), type).catch(unlessDamaged);
+      // The scan that precedes every conversion reports damage.
+      const rounding = await measureRounding(base, sources.build(sum), type).catch(ignoreBadData);
       if (rounding) measured.set(factor, { base, type, rounding });
       return rounding;
     };
     return { name, type, factor, measure };
   });
-}
-
-/** The scan that precedes every conversion reports damage. */
-function unlessDamaged(thrown: unknown): undefined {
-  if (thrown instanceof ProblemError && thrown.problem.code !== 'unreachable') return undefined;
-  throw thrown;
 }
 
 export async function roundingNotes(weights: RoundedWeight[], job: Job): Promise<Note[]> {

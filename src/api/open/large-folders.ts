@@ -4,13 +4,13 @@ import type { ByteSource } from '../../core/io/byte-source';
 import { INDEX_NAME, MEDIA_NAME, TEXT_NAME } from '../../core/io/file-kinds';
 import { FORMATS } from '../../formats/registry';
 
-/** More files than this with one extension are a crowd. */
+/** With more files than this of one extension, their names decide which are read. */
 const MAX_FEW = 200;
 /** Whatever its name says, a larger file may be weights. */
 const MAX_TEXT_BYTES = 2 ** 20;
 const DESCRIPTOR = /\.json$/i;
 
-/** How far a search goes into the crowds. Each depth takes in those before it. */
+/** How far a search goes into such files. Each depth takes in those before it. */
 export const DEPTHS = ['likely', 'descriptors', 'text'] as const;
 export type Depth = (typeof DEPTHS)[number];
 

@@ -1,7 +1,7 @@
 import { boxText, volume, type Box } from '../../core/model/box';
 import { entryOf, sumOf } from '../../core/collections';
 import { limit } from '../../core/model/limits';
-import { counted, grouped, listed } from '../../core/text/humanize';
+import { quotedList, counted, grouped, listed } from '../../core/text/humanize';
 import { error, warning, type Problem } from '../../core/model/problem';
 import { isWhole, type Entry } from './entry';
 import { storedBytes } from '../../core/model/tensor';
@@ -18,7 +18,7 @@ export function tensorProblems(entries: readonly Entry[], general: Problem[]): P
   const told = [...faults.values()].map(({ problem, names }): Problem => {
     const [first] = names;
     if (names.size === 0) return problem;
-    const quoted = listed([...names].map((name) => `"${name}"`));
+    const quoted = quotedList(names);
     return {
       ...problem,
       tensor: first,

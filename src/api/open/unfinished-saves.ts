@@ -1,9 +1,8 @@
 // The folders of saves that failed or are still running. What is in them may look whole, and is not.
 import { decodeText } from '../../core/io/bytes';
-import { baseName, folderOf } from '../../core/io/paths';
+import { foldersAbove, baseName, folderOf } from '../../core/io/paths';
 import { error } from '../../core/model/problem';
 import type { Probe } from '../../formats/format';
-import { foldersAbove } from '../../formats/zarr/probe';
 import type { Diagnosis } from './diagnosis';
 
 /** Each matches a path up to the end of the folder that its writer removes or renames once all is saved. */

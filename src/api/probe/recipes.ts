@@ -3,7 +3,7 @@ import type { Weight } from '../../convert/weight';
 import { entryOf } from '../../core/collections';
 import { sameShape, shapeText, type Shape } from '../../core/model/box';
 import { fail } from '../../core/model/problem';
-import { listed } from '../../core/text/humanize';
+import { quotedList } from '../../core/text/humanize';
 import type { Architecture, DescribedTensor } from '../../models/architectures/architecture';
 import { decoderTensors, headTensor } from '../../models/architectures/decoder';
 import type { FullArchitecture } from '../../models/architectures/hugging-face';
@@ -16,13 +16,6 @@ import type { Recipes } from './weights';
 
 const [EMBEDDING, HEAD] = ['token_embd.weight', 'output.weight'];
 const ROTARY_TABLES = ['rope_freqs.weight', 'rope_factors_long.weight', 'rope_factors_short.weight'];
-
-function quotedNames(names: string[]): string {
-  return listed(
-    names.map((name) => `"${name}"`),
-    3,
-  );
-}
 
 /** Hands out the weights that are whole and of the right shape, and remembers which were asked for. */
 class WeightLookup {
@@ -53,7 +46,7 @@ class WeightLookup {
 
   refuseIfMissing(): void {
     const { missing } = this;
-    if (missing.length > 0) fail('gap', `${quotedNames(missing)} ${missing.length > 1 ? 'are' : 'is'} missing.`);
+    if (missing.length > 0) fail('gap', `${quotedList(missing, 3)} ${missing.length > 1 ? 'are' : 'is'} missing.`);
   }
 }
 
@@ -95,7 +88,7 @@ export function recipesOfFolder(
   const unused = [...lookup.unused]
     .map(({ name }) => name)
     .filter((name) => !names.has(architecture.storedName(name)) && !architecture.ignores(name));
-  if (unused.length > 0) notes.push(`The architecture has no use for ${quotedNames(unused)}.`);
+  if (unused.length > 0) notes.push(`The architecture has no use for ${quotedList(unused, 3)}.`);
   return recipes;
 }
 
@@ -140,7 +133,7 @@ export function recipesOfGguf(
   for (const name of ROTARY_TABLES) take(name, undefined, true);
   lookup.refuseIfMissing();
   const unknown = [...lookup.unused].map(({ name }) => name).filter((name) => name.endsWith('.bias') || !ignores(name));
-  if (unknown.length > 0) fail('unsupported', `The probe does not know what to do with ${quotedNames(unknown)}.`);
+  if (unknown.length > 0) fail('unsupported', `The probe does not know what to do with ${quotedList(unknown, 3)}.`);
   if (!recipes.has(HEAD)) recipes.set(HEAD, recipes.get(EMBEDDING) ?? []);
   return recipes;
 }

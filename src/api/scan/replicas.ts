@@ -4,7 +4,7 @@ import { volume } from '../../core/model/box';
 import { error, toProblem, warning, type Problem } from '../../core/model/problem';
 import type { Slice, Tensor } from '../../core/model/tensor';
 import { streamRowMajor } from '../../core/tensor/read-tensor';
-import { listed } from '../../core/text/humanize';
+import { quotedList } from '../../core/text/humanize';
 import { roleOf } from '../../models/roles';
 import type { ReplicaCheck } from '../open/checks';
 
@@ -45,7 +45,7 @@ export async function replicaProblems({ files: [first, file], slices }: ReplicaC
     const cause = isOwn
       ? 'Each rank can have its own'
       : 'They should be copies, so a file is damaged or from another save, or the ranks drifted apart';
-    const message = `${first} and ${file} hold different values for ${listed(names.map((name) => `"${name}"`))}. ${cause}. Those of ${first} are shown.`;
+    const message = `${first} and ${file} hold different values for ${quotedList(names)}. ${cause}. Those of ${first} are shown.`;
     problems.push((isOwn ? warning : error)('index-mismatch', message, { file, tensor: names[0] }));
   }
   return problems;

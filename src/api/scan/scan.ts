@@ -1,7 +1,7 @@
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import { storedBytes } from '../../core/model/tensor';
-import { listed } from '../../core/text/humanize';
+import { quotedList } from '../../core/text/humanize';
 import { checksOn, type Check } from '../open/checks';
 import { isScannable, isWhole, type Entry } from '../open/entry';
 import { tensorsInWords } from '../open/facts';
@@ -94,8 +94,8 @@ async function scanPending(
 ): Promise<void> {
   const pending = entries.filter((entry) => !entry.scanned && isScannable(entry));
   if (saved && pending.length > 0) {
-    const names = listed(
-      pending.map(({ tensor }) => `"${tensor.name}"`),
+    const names = quotedList(
+      pending.map(({ tensor }) => tensor.name),
       3,
     );
     saved.noteAbsent(`${tensorsInWords(pending)} of ${checkpoint.found.name}: ${names}`);

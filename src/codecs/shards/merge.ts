@@ -6,7 +6,7 @@ import type { CheckpointFile } from '../../core/model/file-layout';
 import type { Metadata, MetadataValue } from '../../core/model/metadata';
 import type { Tensor } from '../../core/model/tensor';
 import { baseName } from '../../core/io/paths';
-import { counted, listed } from '../../core/text/humanize';
+import { quotedList, counted } from '../../core/text/humanize';
 import { error, warning, type Problem } from '../../core/model/problem';
 import { isProblem, openShard, type Shard } from './shard';
 
@@ -60,7 +60,7 @@ export async function mergeShards(
 }
 
 function tensorList(names: string[]): string {
-  return `${counted(names.length, 'tensor')}: ${listed(names.map((name) => `"${name}"`))}`;
+  return `${counted(names.length, 'tensor')}: ${quotedList(names)}`;
 }
 
 function withLostNames(problem: Problem, { names }: IndexedShard): Problem {

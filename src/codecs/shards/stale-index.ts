@@ -2,7 +2,7 @@
 import type { ByteSource } from '../../core/io/byte-source';
 import { baseName, looseName, withoutCopyMark } from '../../core/io/paths';
 import type { Checkpoint } from '../../core/model/checkpoint';
-import { ProblemError, warning } from '../../core/model/problem';
+import { isBadData, warning } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
 import type { ShardSet } from './merge';
 import { isProblem } from './shard';
@@ -56,7 +56,7 @@ async function namesIn(open: Open, file: ByteSource): Promise<string[]> {
   try {
     return (await open(file)).tensors.map(({ name }) => name);
   } catch (thrown) {
-    if (thrown instanceof ProblemError) return [];
+    if (isBadData(thrown)) return [];
     throw thrown;
   }
 }

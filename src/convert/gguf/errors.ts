@@ -5,7 +5,7 @@ import type { Job } from '../../core/io/job';
 import { volume } from '../../core/model/box';
 import { bytesOf } from '../../core/model/dtype';
 import type { Note } from '../../core/model/output';
-import { ProblemError } from '../../core/model/problem';
+import { isBadData } from '../../core/model/problem';
 import type { Tensor } from '../../core/model/tensor';
 import { toNumbers } from '../../core/tensor/elements';
 import { streamRange } from '../../core/tensor/read-tensor';
@@ -79,7 +79,7 @@ async function measure(tensor: Tensor, block: Block, position: number): Promise<
     await fillFrom(streamRange(tensor, start, start + count), elements);
   } catch (thrown) {
     // The scan that precedes every conversion reports damage.
-    if (thrown instanceof ProblemError && thrown.problem.code !== 'unreachable') return squares;
+    if (isBadData(thrown)) return squares;
     throw thrown;
   }
   if (!quantizeInto(blocks, block, tensor.dtype as KernelFloat, elements)) return squares;

@@ -7,6 +7,11 @@ export function folderOf(path: string): string {
   return path.slice(0, path.lastIndexOf('/') + 1);
 }
 
+/** From '' down to the folder that has the file. */
+export function foldersAbove(path: string): string[] {
+  return ['', ...Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1))];
+}
+
 export function withoutExtension(path: string): string {
   return path.replace(/(?<=[^/])\.[^./]*$/, '');
 }

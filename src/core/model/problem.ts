@@ -73,6 +73,16 @@ export function isAbort(thrown: unknown): boolean {
   return thrown instanceof Error && thrown.name === 'AbortError';
 }
 
+/** The fault is in the bytes. A file that could not be reached, or that changed meanwhile, says nothing about them. */
+export function isBadData(thrown: unknown): thrown is ProblemError {
+  return thrown instanceof ProblemError && !['unreachable', 'file-changed'].includes(thrown.problem.code);
+}
+
+/** For a `catch` that can do without what is damaged. */
+export function ignoreBadData(thrown: unknown): undefined {
+  if (!isBadData(thrown)) throw thrown;
+}
+
 /** Turns whatever was thrown while reading `subject` into a problem. A cancellation is thrown on. */
 export function toProblem(thrown: unknown, subject: string): Problem {
   if (isAbort(thrown)) throw thrown;

@@ -13,6 +13,13 @@ export function listed(items: readonly string[], max = 8): string {
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
 }
 
+export function quotedList(names: Iterable<string>, max?: number): string {
+  return listed(
+    Array.from(names, (name) => `"${name}"`),
+    max,
+  );
+}
+
 /** Three significant digits and a unit from `units`, which step by 1,000. */
 function scaled(value: number, units: readonly string[]): string {
   let step = 0;

@@ -4,7 +4,7 @@ import type { ProtoFile } from '../../codecs/protobuf/proto-file';
 import { WIRE } from '../../codecs/protobuf/read';
 import { baseName, withoutExtension } from '../../core/io/paths';
 import { limit } from '../../core/model/limits';
-import { ProblemError } from '../../core/model/problem';
+import { isBadData } from '../../core/model/problem';
 import { volume } from '../../core/model/box';
 import type { Tensor } from '../../core/model/tensor';
 import { singleFile, type Candidate } from '../format';
@@ -25,7 +25,7 @@ export async function findLoneTensor(file: ProtoFile): Promise<Candidate | undef
     const field = { number: 0, wire: WIRE.delimited, value: 0, offset: 0, length };
     found = length > 0 ? await readTensor(file, field, () => source) : undefined;
   } catch (thrown) {
-    if (!(thrown instanceof ProblemError) || thrown.problem.code === 'file-changed') throw thrown;
+    if (!isBadData(thrown)) throw thrown;
   }
   if (!found || !agrees(found)) return undefined;
   const tensors: Tensor[] = [{ ...found, name: found.name || withoutExtension(baseName(path)), storedAs: 'lone' }];

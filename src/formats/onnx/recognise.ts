@@ -1,5 +1,5 @@
 import { WIRE, type Field } from '../../codecs/protobuf/read';
-import { ProblemError } from '../../core/model/problem';
+import { isBadData } from '../../core/model/problem';
 import { GRAPH, NODE } from './graph';
 import type { ProtoFile } from '../../codecs/protobuf/proto-file';
 
@@ -26,7 +26,7 @@ export async function isModel(file: ProtoFile): Promise<boolean> {
       if (number !== MODEL.opsetImport || (await file.message(field)).int(2) > 0) seen.add(number);
     }
   } catch (thrown) {
-    if (thrown instanceof ProblemError && thrown.problem.code !== 'file-changed') return false;
+    if (isBadData(thrown)) return false;
     throw thrown;
   }
   return seen.has(MODEL.irVersion) && seen.has(MODEL.graph) && seen.has(MODEL.opsetImport);

@@ -1,7 +1,7 @@
 import type { Metadata } from '../../core/model/metadata';
 import type { Note } from '../../core/model/output';
 import { fail } from '../../core/model/problem';
-import { byteSize, listed } from '../../core/text/humanize';
+import { quotedList, byteSize, listed } from '../../core/text/humanize';
 import type { Parsed } from '../writer';
 import type { OPTIONS } from './options';
 
@@ -21,7 +21,7 @@ export function headerMetadata(
     Object.fromEntries(Object.entries(metadata).filter(([key]) => !isDropped(key) && !setMetadata.has(key))),
   );
   const note = (kind: Note['kind'], about: string[], message: (names: string) => string): void => {
-    if (about.length > 0) notes.push({ kind, message: message(listed(about.map((key) => `"${key}"`))) });
+    if (about.length > 0) notes.push({ kind, message: message(quotedList(about)) });
   };
   for (const [key, value] of setMetadata) {
     if (OF_SHARDS.includes(key)) fail('bad-option', `"${key}" would mark the output as one rank's pieces.`);

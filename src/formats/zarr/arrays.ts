@@ -9,7 +9,7 @@ import { checkLimit } from '../../core/model/limits';
 import type { Metadata } from '../../core/model/metadata';
 import { fail, warning, type Problem } from '../../core/model/problem';
 import type { Tensor } from '../../core/model/tensor';
-import { grouped, listed } from '../../core/text/humanize';
+import { quotedList, grouped } from '../../core/text/humanize';
 import { compareNames } from '../../core/text/natural-order';
 import { arrayTensor } from './array';
 import { parseHeader } from './header';
@@ -99,7 +99,7 @@ export async function readArrays(store: Store, { nameOf, absence }: Options): Pr
 
 /** `why` says why those chunks may rightly be absent. */
 export function filledChunks({ filled }: Arrays, why: string): Unchecked[] {
-  const names = listed(filled.toSorted(compareNames).map((name) => `"${name}"`));
+  const names = quotedList(filled.toSorted(compareNames));
   const reason = `Some chunks of ${names} are absent, and are read as the fill value. ${why}, so a lost one cannot be told from those.`;
   return filled.length > 0 ? [{ name: 'chunks', reason }] : [];
 }

@@ -1,5 +1,5 @@
 // Zarr and Orbax are known by their files' names, as their own libraries know them.
-import { folderOf } from '../../core/io/paths';
+import { foldersAbove, folderOf } from '../../core/io/paths';
 
 export const ZARR_HEADER = /(^|\/)(\.zarray|zarr\.json)$/;
 /** Any file that describes an array or a group. */
@@ -9,11 +9,6 @@ export const UNFINISHED_SAVE = /\.orbax-checkpoint-tmp[^/]*\//;
 export const CHUNK_KEY = /^(c|\d+)([./]\d+)*$/;
 
 const OCDBT_DATA = /(^|\/)d\/[\da-f]{32}$/;
-
-/** The folders that a path lies in, from '' inwards. */
-export function foldersAbove(path: string): string[] {
-  return ['', ...Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1))];
-}
 
 /** The chunks of arrays, and OCDBT's data files. */
 export function dataAmong(paths: string[]): (path: string) => boolean {

@@ -1,10 +1,10 @@
 // Zarr's arrays lie in a store of keys and values. A folder is one, and OCDBT another.
 import type { ByteSource } from '../../core/io/byte-source';
 import type { FileFinder } from '../../core/io/file-set';
-import { folderOf } from '../../core/io/paths';
+import { foldersAbove, folderOf } from '../../core/io/paths';
 import type { CheckpointFile } from '../../core/model/file-layout';
 import { ProblemError, toProblem, type Problem } from '../../core/model/problem';
-import { CHUNK_KEY, foldersAbove, ZARR_HEADER, ZARR_JSON } from './probe';
+import { CHUNK_KEY, ZARR_HEADER, ZARR_JSON } from './probe';
 
 export interface Value {
   file: string;

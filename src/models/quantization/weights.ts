@@ -7,7 +7,7 @@ import { bytesOf, kindOf } from '../../core/model/dtype';
 import type { Metadata } from '../../core/model/metadata';
 import { ProblemError, toProblem, warning, type Problem } from '../../core/model/problem';
 import type { Tensor } from '../../core/model/tensor';
-import { listed } from '../../core/text/humanize';
+import { quotedList } from '../../core/text/humanize';
 import type { ModelFolder } from '../folder';
 import { dequantized, type Dequantization } from './dequantized';
 import { Module, type Scheme } from './scheme';
@@ -96,8 +96,8 @@ async function search({ prefix, tensors, settings }: Scope, found: Quantization)
   }
   for (const alike of groupBy(failures, ([, { message }]) => message).values()) {
     const [[, problem]] = alike;
-    const paths = alike.map(([path]) => `"${path}"`);
-    const affects = problem.code === 'corrupt' ? '' : ` This affects ${listed(paths, 3)}.`;
+    const paths = alike.map(([path]) => path);
+    const affects = problem.code === 'corrupt' ? '' : ` This affects ${quotedList(paths, 3)}.`;
     found.problems.push({ ...problem, message: problem.message + affects });
   }
 }

@@ -15,7 +15,7 @@ import type { Checkpoint } from '../../../core/model/checkpoint';
 import type { CheckpointFile } from '../../../core/model/file-layout';
 import { baseName, folderOf } from '../../../core/io/paths';
 import { compareNames } from '../../../core/text/natural-order';
-import { listed } from '../../../core/text/humanize';
+import { quotedList, listed } from '../../../core/text/humanize';
 import { fail, ProblemError, warning, type Problem } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
 import { toTensor } from './chunks';
@@ -134,7 +134,7 @@ function toDataFile({ path, size }: ByteSource): CheckpointFile {
 
 function unlistedProblems(tensors: { name: string }[], file: string): Problem[] {
   if (tensors.length === 0) return [];
-  const names = listed(tensors.map(({ name }) => `"${name}"`));
+  const names = quotedList(tensors.map(({ name }) => name));
   return [
     warning('unsupported', `${file} has tensors inside pickled objects, which are not listed: ${names}.`, { file }),
   ];

@@ -13,7 +13,7 @@ import type { CheckpointFile } from '../../../core/model/file-layout';
 import { checkLimit } from '../../../core/model/limits';
 import { error, warning, type Problem } from '../../../core/model/problem';
 import type { Tensor } from '../../../core/model/tensor';
-import { listed } from '../../../core/text/humanize';
+import { quotedList } from '../../../core/text/humanize';
 import type { Candidate } from '../../format';
 import { otherCrcsOf } from '../archive';
 import { contentsOf } from '../contents';
@@ -187,8 +187,8 @@ function restOfModule(
   const buffers = field(pickle.value, 'buffer_names');
   const isPlaceholder = ({ name, shape }: Tensor): boolean =>
     volume(shape) === 0 && !(Array.isArray(buffers) && buffers.includes(name));
-  const lost = rest.filter(isPlaceholder).map(({ name }) => `"${name}"`);
-  const message = `${file} has only placeholders for ${listed(lost)}, and no rank has their values. They are left out.`;
+  const lost = rest.filter(isPlaceholder).map(({ name }) => name);
+  const message = `${file} has only placeholders for ${quotedList(lost)}, and no rank has their values. They are left out.`;
   return {
     others: rest.filter((tensor) => !isPlaceholder(tensor)),
     problems: lost.length > 0 ? [warning('gap', message, { file })] : [],

@@ -11,7 +11,7 @@ import { checkLimit, limit } from '../../../core/model/limits';
 import type { DeferredChecksum } from '../../../core/model/deferred-checksum';
 import { warning, type Problem } from '../../../core/model/problem';
 import type { Tensor } from '../../../core/model/tensor';
-import { listed } from '../../../core/text/humanize';
+import { quotedList } from '../../../core/text/humanize';
 import type { Candidate } from '../../format';
 import { otherCrcsOf } from '../archive';
 import { contentsOf, unlistedProblems } from '../contents';
@@ -138,8 +138,7 @@ function differingCopies([first, ...others]: RankContents[]): Set<string> {
   return new Set([...first.crcs.keys()].filter(differs));
 }
 
-function differenceProblems(differing: string[], set: string, shown: string): Problem[] {
-  const names = differing.map((name) => `"${name}"`);
-  const message = `The ranks of ${set} hold different values for ${listed(names)}, and no placement says how to join them. Those of ${shown} are shown.`;
+function differenceProblems(names: string[], set: string, shown: string): Problem[] {
+  const message = `The ranks of ${set} hold different values for ${quotedList(names)}, and no placement says how to join them. Those of ${shown} are shown.`;
   return names.length > 0 ? [warning('index-mismatch', message)] : [];
 }

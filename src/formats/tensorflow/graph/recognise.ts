@@ -1,6 +1,6 @@
 import type { ProtoFile } from '../../../codecs/protobuf/proto-file';
 import { WIRE, type Field } from '../../../codecs/protobuf/read';
-import { ProblemError } from '../../../core/model/problem';
+import { isBadData } from '../../../core/model/problem';
 
 export const GRAPH = { node: 1, library: 2, oldVersion: 3, versions: 4, debugInfo: 5 };
 export const NODE = { name: 1, op: 2, attribute: 5 };
@@ -20,8 +20,7 @@ export async function isGraph(file: ProtoFile): Promise<boolean> {
       if (number === GRAPH.node) return await isNode(file, field);
     }
   } catch (thrown) {
-    if (!(thrown instanceof ProblemError) || ['file-changed', 'unreachable'].includes(thrown.problem.code))
-      throw thrown;
+    if (!isBadData(thrown)) throw thrown;
   }
   return false;
 }

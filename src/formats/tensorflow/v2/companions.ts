@@ -6,7 +6,7 @@ import { indices } from '../../../core/collections';
 import type { FileFinder } from '../../../core/io/file-set';
 import { limit } from '../../../core/model/limits';
 import { baseName } from '../../../core/io/paths';
-import { ProblemError, type Problem } from '../../../core/model/problem';
+import { isBadData, type Problem } from '../../../core/model/problem';
 import { DATA_NAME, dataName, prefixOf, SAVED_MODEL_NAME } from './names';
 
 const SAVER_FIELD = 3;
@@ -53,7 +53,7 @@ export async function lackedByGraph(graph: ByteSource, files: FileFinder): Promi
       ? needs(`an index and the files ${anyData}, whose number the index gives`, `${prefix}.index`)
       : needs('an index and a data file', `${prefix}.index`, dataName(prefix, 0, 1));
   } catch (thrown) {
-    if (thrown instanceof ProblemError) return [];
+    if (isBadData(thrown)) return [];
     throw thrown;
   }
 }

@@ -1,7 +1,7 @@
 // A variable is named by the shortest path to it, which for Keras 3 goes through the optimizer. The graph has every path.
 // https://github.com/tensorflow/tensorflow/blob/master/tensorflow/core/protobuf/trackable_object_graph.proto
 import { Message } from '../../../codecs/protobuf/read';
-import { ProblemError } from '../../../core/model/problem';
+import { isBadData } from '../../../core/model/problem';
 import { storedBytes, type Tensor } from '../../../core/model/tensor';
 import { streamRowMajor } from '../../../core/tensor/read-tensor';
 
@@ -29,7 +29,7 @@ export async function withGraphRoles(tensors: Tensor[], file: string): Promise<T
     const facts = factsOf(await readNodes(graph, file));
     return tensors.map((tensor) => ({ ...tensor, ...facts.get(tensor.name) }));
   } catch (thrown) {
-    if (thrown instanceof ProblemError) return tensors;
+    if (isBadData(thrown)) return tensors;
     throw thrown;
   }
 }

@@ -5,13 +5,13 @@ import { mentions } from '../../../codecs/text/text-file';
 import { groupBy } from '../../../core/collections';
 import type { ByteSource } from '../../../core/io/byte-source';
 import type { FileFinder } from '../../../core/io/file-set';
-import { baseName, folderOf } from '../../../core/io/paths';
+import { foldersAbove, baseName, folderOf } from '../../../core/io/paths';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import { error, fail, type Problem } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
 import { quoted, type PythonLoader } from '../../python-loader';
 import { filledChunks, readArrays } from '../arrays';
-import { foldersAbove, ZARR_JSON } from '../probe';
+import { ZARR_JSON } from '../probe';
 import { arrayFiles, folderStore, nameOfFolder, storeFile } from '../store';
 
 const STORE_NAME = /\.zarr\/$/i;

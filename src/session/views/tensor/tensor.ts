@@ -8,7 +8,7 @@ import { textsIn, type Notation } from '../../../core/text/notation';
 import { withAxesSplit } from '../../../core/tensor/strided-view';
 import type { Job } from '../../../core/io/job';
 import { typeName, type Slice, type Tensor } from '../../../core/model/tensor';
-import { toProblem } from '../../../core/model/problem';
+import { ProblemError, toProblem } from '../../../core/model/problem';
 import { readBox } from '../../../core/tensor/read-tensor';
 import { isScannable, isWhole, type Entry } from '../../../api/open/entry';
 import { findingsOfEntry } from '../../../api/scan/findings';
@@ -150,7 +150,10 @@ export async function summaryOf(checkpoint: OpenCheckpoint, entry: Entry, job: J
 export async function cellsOf(tensor: Tensor, box: Box, notation: Notation): Promise<{ box: Box; cells: Cell[] }> {
   if (!fitsIn(box, tensor.shape) || volume(box.size) > MAX_CELLS)
     throw new RangeError('The box is outside the tensor, or too large');
-  const { elements, sources } = await readBox(tensor, box);
+  const { elements, sources, faults } = await readBox(tensor, box);
+  // Our own failure must not pass for values that the file lacks.
+  const failure = faults.find(({ code }) => code === 'internal');
+  if (failure) throw new ProblemError(failure);
   const texts = sources.includes(1) ? textsIn(notation, tensor.dtype, elements) : [];
   return {
     box,
