@@ -4,7 +4,7 @@ import { readTextFile } from '../codecs/text/text-file';
 import type { ByteSource } from '../core/io/byte-source';
 import type { FileFinder } from '../core/io/file-set';
 import { staysInside } from '../core/io/paths';
-import { isBadData } from '../core/model/problem';
+import { ProblemError } from '../core/model/problem';
 
 const TEMPLATES = 'additional_chat_templates/';
 /** Asked for by name where a folder cannot be listed. */
@@ -36,7 +36,7 @@ async function modulePaths(list: ByteSource | undefined): Promise<string[]> {
     return paths.filter((path) => typeof path === 'string').filter((path) => path !== '' && staysInside(path));
   } catch (thrown) {
     // The weights open without it, and a conversion names the subfolders that it leaves.
-    if (isBadData(thrown)) return [];
+    if (thrown instanceof ProblemError) return [];
     throw thrown;
   }
 }
