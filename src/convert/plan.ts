@@ -61,9 +61,9 @@ export async function planTensors(
   const written = included.flatMap(({ tensor, recipe, summary, nulEnded, writeAs }, index) => {
     const [name, order] = [names[index], orders.at(index)];
     const shape = order?.map((axis) => tensor.shape[axis]) ?? tensor.shape;
-    const isSpared = changes.spared?.has(tensor.name) && kindOf(tensor.dtype) === 'float';
-    if (isSpared) notes.add('info', 'Not cast, as asked.', tensor.name);
-    const wanted = isSpared ? writeAs : (changes.cast ?? writeAs);
+    const isUncast = changes.uncast?.has(tensor.name) && kindOf(tensor.dtype) === 'float';
+    if (isUncast) notes.add('info', 'Not cast, as asked.', tensor.name);
+    const wanted = isUncast ? writeAs : (changes.cast ?? writeAs);
     const cast = kindOf(tensor.dtype) === 'float' && wanted !== tensor.dtype ? wanted : undefined;
     const fit = fitType({ name, shape, dtype: cast ?? tensor.dtype, nulEnded }, writer, format);
     if (fit.refusal !== undefined) {

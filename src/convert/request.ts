@@ -15,7 +15,7 @@ export interface Changes {
   rename?: readonly RenameRule[];
   cast?: FloatType;
   /** The names of the tensors that the cast passes over. */
-  spared?: Set<string>;
+  uncast?: Set<string>;
   /** Tensors whose stored name matches take the order of axes that has their rank. */
   permute?: { pattern: string; orders: number[][] };
 }

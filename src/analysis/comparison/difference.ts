@@ -11,7 +11,7 @@ import {
 import { PairSums } from './pair-sums';
 import { wideDifferences } from './wide-differences';
 
-/** How B's values differ from A's. The figures are in float64, over the positions where both are finite. */
+/** How B's values differ from A's. The stats are in float64, over the positions where both are finite. */
 export interface Difference {
   /** `identical` is bit for bit. `equal` is the same numbers in another type, or with another zero or NaN. */
   likeness: 'identical' | 'equal' | 'different';

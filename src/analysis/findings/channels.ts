@@ -12,8 +12,8 @@ import { toFinding, type Finding } from './findings';
 const MIN_ROW_VALUES = 8;
 /** Where this share of the other values are zeros too, the tensor is sparse, and an empty row is no news. */
 const SPARSE = 0.5;
-/** With fewer NaN than this in the average row or column, naming those lines does not help to find them. */
-const MIN_NAN_PER_LINE = 4;
+/** With fewer NaN than this in the average row or column, naming them does not help to find them. */
+const MIN_NAN_PER_CHANNEL = 4;
 const FAULTY_SHARE = 0.9;
 /** Times the median expert, as for a matrix among its siblings. */
 const FAULTY_EXPERT = 10;
@@ -34,33 +34,33 @@ export function channelFindings(
   ].flatMap((finding) => finding || []);
 }
 
-/** Replaces the finding that only counts NaN, where enough to fill a line lies in a few rows or a few columns. */
-export function nanLinesFinding(
+/** Replaces the finding that only counts NaN, where they lie in a few rows or columns, and are enough to fill one. */
+export function nanChannelsFinding(
   { name, shape }: TensorInfo,
   stats: Stats,
-  { nanLines }: OddChannels,
+  { nanChannels }: OddChannels,
 ): Finding | undefined {
-  if (!nanLines) return undefined;
-  const { axis, indices } = nanLines;
-  const isFilled = fillsLines(shape, stats, nanLines);
-  const isGathered = stats.nan * shape[axis] >= stats.count && stats.nan >= MIN_NAN_PER_LINE * indices.length;
+  if (!nanChannels) return undefined;
+  const { axis, indices } = nanChannels;
+  const isFilled = fillsChannels(shape, stats, nanChannels);
+  const isGathered = stats.nan * shape[axis] >= stats.count && stats.nan >= MIN_NAN_PER_CHANNEL * indices.length;
   if (!isFilled && !isGathered) return undefined;
   return toFinding(name, {
     kind: 'nan',
     severity: 'fault',
-    what: `has NaN ${isFilled ? 'in all of' : 'within'} ${linesInWords(nanLines)}, and nowhere else: ${grouped(stats.nan)} of ${counted(stats.count, 'value')}`,
+    what: `has NaN ${isFilled ? 'in all of' : 'within'} ${channelsInWords(nanChannels)}, and nowhere else: ${grouped(stats.nan)} of ${counted(stats.count, 'value')}`,
     axis,
     indices,
-    cells: { linesOf: 'nan' },
+    cells: { channelsOf: 'nan' },
   });
 }
 
-export function fillsLines(shape: Shape, { count, nan }: Stats, lines: OddChannels['nanLines']): boolean {
-  return lines !== undefined && lines.indices.length * count === nan * shape[lines.axis];
+export function fillsChannels(shape: Shape, { count, nan }: Stats, channels: OddChannels['nanChannels']): boolean {
+  return channels !== undefined && channels.indices.length * count === nan * shape[channels.axis];
 }
 
 /** Such as "rows 3–5". */
-export function linesInWords({ axis, indices }: { axis: number; indices: number[] }): string {
+export function channelsInWords({ axis, indices }: { axis: number; indices: number[] }): string {
   return `${axis === 0 ? 'row' : 'column'}${indices.length > 1 ? 's' : ''} ${numberRanges(indices)}`;
 }
 
@@ -80,7 +80,7 @@ function zeroRowsFinding(tensor: TensorInfo, stats: Stats, indices: number[]): F
     what: `has only zeros in ${grouped(indices.length)} of its ${counted(shape[0], isStack ? 'expert' : 'row')}: ${numberRanges(indices)}${cause}`,
     axis: 0,
     indices,
-    cells: { linesOf: 'zero-rows' },
+    cells: { channelsOf: 'zero-rows' },
     normalFor,
   });
 }
@@ -98,7 +98,7 @@ function expertFinding(
     what: `holds ${counted(tensor.shape[0], 'expert')}, of which ${which} ${grouped(ratio)} times as large as the median one`,
     axis: 0,
     indices,
-    cells: { linesOf: 'unlike-siblings' },
+    cells: { channelsOf: 'unlike-siblings' },
     normalFor: notLearned(tensor, stats),
   });
 }
@@ -116,7 +116,7 @@ function outlierFinding(
     what: `has ${counted(indices.length, `outlier ${line}`)}: ${which} ${grouped(ratio)} times as large as the median ${line}`,
     axis,
     indices,
-    cells: { linesOf: 'outlier-channel' },
+    cells: { channelsOf: 'outlier-channel' },
     normalFor: notLearned(tensor, stats),
   });
 }

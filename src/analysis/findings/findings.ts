@@ -63,8 +63,8 @@ export interface Finding {
   message: string;
   /** The flags of `convert` that mend it. */
   fix?: string;
-  /** `linesOf` stands for the first cell of each of the `indices` of the tensor's finding of that kind. */
-  cells?: CellTest | { linesOf: FindingKind };
+  /** `channelsOf` stands for the first cell of each of the `indices` of the tensor's finding of that kind. */
+  cells?: CellTest | { channelsOf: FindingKind };
   /** The rows or columns that it is about. */
   axis?: number;
   indices?: number[];

@@ -80,7 +80,7 @@ export function holeFindings(tensor: Tensor, stats: Stats, found: Hole[] = []): 
       what: `has ${zeros} zeros amid dense values, in ${runs} from [${holes[0].position.join(', ')}]. A failed write or download leaves such a hole: restore the file from a copy`,
       axis: 0,
       indices: [...new Set(holes.map(({ position }) => position[0]))].sort((a, b) => a - b),
-      cells: { linesOf: 'zero-run' },
+      cells: { channelsOf: 'zero-run' },
     }),
   ];
 }

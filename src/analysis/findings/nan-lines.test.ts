@@ -29,14 +29,14 @@ test.each(
 )('NaN that fills lines of %s, %i wide, is those lines', async (dtype, width) => {
   const rows = await scanned(dtype, width, (row) => row === 5 || row === 39);
   expect(rows.finding).toMatchObject({ kind: 'nan', severity: 'fault', axis: 0, indices: [5, 39] });
-  expect(await rows.session.findCell(new Job(), 0, { linesOf: 'nan' }, [5, 0], 1)).toEqual([39, 0]);
+  expect(await rows.session.findCell(new Job(), 0, { channelsOf: 'nan' }, [5, 0], 1)).toEqual([39, 0]);
   expect((await scanned(dtype, width, (_, column) => column === 2)).finding).toMatchObject({ axis: 1, indices: [2] });
   const stray = await scanned(dtype, width, (row, column) => row === 5 || (row === 8 && column === 1));
   expect(stray.finding).toMatchObject({ indices: [5, 8], message: expect.stringContaining('NaN within rows 5') });
-  const next = (from, step) => stray.session.findCell(new Job(), 0, { linesOf: 'nan' }, from, step);
+  const next = (from, step) => stray.session.findCell(new Job(), 0, { channelsOf: 'nan' }, from, step);
   expect([await next([5, 0], 1), await next([8, 1], 1), await next([8, 1], -1)]).toEqual([[8, 1], undefined, [5, 0]]);
   const column = await scanned(dtype, width, (row, at) => at === 2 || (row === 8 && at === 7));
-  expect(await column.session.findCell(new Job(), 0, { linesOf: 'nan' }, [0, 2], 1)).toEqual([8, 7]);
+  expect(await column.session.findCell(new Job(), 0, { channelsOf: 'nan' }, [0, 2], 1)).toEqual([8, 7]);
   // A few cells are gone through one by one.
   const { finding } = await scanned(dtype, width, (row, at) => row === 8 && at < 5);
   expect([finding.kind, finding.indices]).toEqual(['nan', undefined]);

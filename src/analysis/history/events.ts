@@ -3,7 +3,7 @@ import { sameShape, shapeText, volume } from '../../core/model/box';
 import { greatestMagnitude } from '../../core/model/magnitude';
 import { counted, figure, grouped } from '../../core/text/humanize';
 import { compareNames } from '../../core/text/natural-order';
-import { linesInWords } from '../findings/channels';
+import { channelsInWords } from '../findings/channels';
 import { isMatrix } from '../findings/exemptions';
 import { blowUpIn, type Size } from './blow-up';
 import { EVENT_KINDS, type StepLabel, type RunEvent, type Snapshot } from './run-event';
@@ -77,7 +77,7 @@ function blowUp(points: Point[], typical: number[], named: StepLabel): OwnEvent[
   });
   const { axis, indices, ratio } = odd.outliers;
   const line = axis === 0 ? 'row' : 'column';
-  const where = indices.length > 0 ? linesInWords(odd.outliers) : 'a few values';
+  const where = indices.length > 0 ? channelsInWords(odd.outliers) : 'a few values';
   const found = [...growth(peaks, 'greatest magnitude', `, in ${where}`, named), ...whole];
   if (found.length > 0) return found.sort((a, b) => a.step - b.step).slice(0, 1);
   const since = points.findIndex(({ outliers }) => outliers);
@@ -114,7 +114,7 @@ function nonFinite(points: Point[], named: StepLabel): OwnEvent[] {
   return (['nan', 'inf'] as const).flatMap((kind) => {
     const first = points.findIndex((point) => point.nonFinite.includes(kind));
     if (first < 0) return [];
-    const { step, stats, nanLines } = points[first];
+    const { step, stats, nanChannels } = points[first];
     const lasts = points.slice(first).every((point) => point.unreadable || point.nonFinite.includes(kind));
     const count = stats && (kind === 'nan' ? stats.nan : stats.posInf + stats.negInf);
     return {
@@ -123,8 +123,8 @@ function nonFinite(points: Point[], named: StepLabel): OwnEvent[] {
       step,
       phrase: `has ${kind === 'nan' ? 'NaN' : 'Inf'} ${lasts ? 'from' : 'at'} ${named(step)}`,
       detail:
-        kind === 'nan' && nanLines
-          ? `It then fills ${linesInWords(nanLines)}.`
+        kind === 'nan' && nanChannels
+          ? `It then fills ${channelsInWords(nanChannels)}.`
           : stats &&
             `At that step it is in ${count === stats.count ? 'all' : grouped(count ?? 0)} of its ${counted(stats.count, 'value')}.`,
     };

@@ -21,7 +21,7 @@ export interface TensorAtStep {
   /** The rows or columns that Health names. There are no indices where it names only values. */
   outliers?: OddChannels['outliers'];
   /** The rows or columns that its NaN fills, if it is nowhere else. */
-  nanLines?: OddChannels['nanLines'];
+  nanChannels?: OddChannels['nanChannels'];
   /** Against the step before. Absent where there is nothing to hold it against. */
   change?: { relativeL2: number | null; identical: boolean };
 }

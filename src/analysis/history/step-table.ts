@@ -30,7 +30,7 @@ export class StepTable {
   readonly #flags: Uint8Array;
   /** Those of 64-bit integers, which no number holds. */
   readonly #extremes = new Map<number, Pick<Stats, 'min' | 'max'>>();
-  readonly #lines = new Map<number, Pick<TensorAtStep, 'outliers' | 'nanLines'>>();
+  readonly #channels = new Map<number, Pick<TensorAtStep, 'outliers' | 'nanChannels'>>();
 
   /** It shares the names and shapes of `like`, if they are the same. */
   constructor(tensors: [name: string, TensorAtStep][], like?: StepTable) {
@@ -75,8 +75,8 @@ export class StepTable {
     return Array.from(this.#columns.rows, ([name, row]) => [name, this.#at(row, false)]);
   }
 
-  #set(row: number, { stats, spread, unreadable, nonFinite, outliers, nanLines, change }: TensorAtStep): void {
-    if (outliers || nanLines) this.#lines.set(row, { outliers, nanLines });
+  #set(row: number, { stats, spread, unreadable, nonFinite, outliers, nanChannels, change }: TensorAtStep): void {
+    if (outliers || nanChannels) this.#channels.set(row, { outliers, nanChannels });
     const numbers = [...STATS.map((key) => stats?.[key]), change?.relativeL2].map((value) => Number(value ?? NaN));
     this.#numbers.set(numbers, row * ROW_NUMBERS);
     if (typeof stats?.min === 'string') this.#extremes.set(row, { min: stats.min, max: stats.max });
@@ -109,8 +109,8 @@ export class StepTable {
       spread: withSpread && has('spread') ? this.#spreadAt(row) : undefined,
       unreadable: has('unreadable'),
       nonFinite: (['nan', 'inf'] as const).filter(has),
-      outliers: this.#lines.get(row)?.outliers,
-      nanLines: this.#lines.get(row)?.nanLines,
+      outliers: this.#channels.get(row)?.outliers,
+      nanChannels: this.#channels.get(row)?.nanChannels,
       change: has('change') ? { relativeL2: orNull(9), identical: has('identical') } : undefined,
     };
   }

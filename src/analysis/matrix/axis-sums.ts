@@ -2,14 +2,14 @@
 import { rowMajorStrides, type Box } from '../../core/model/box';
 import type { Numbers } from '../../core/tensor/elements';
 
-/** Each line takes 32 bytes. */
-export const MAX_LINES = 2 ** 21;
+/** A channel is a row or a column. Each takes 32 bytes. */
+export const MAX_CHANNELS = 2 ** 21;
 /** Between these a square neither overflows nor vanishes. */
 const [MIN_SQUARED, MAX_SQUARED] = [1e-140, 1e140];
 
 export type AxisStatistic = 'norm' | 'mean' | 'peak';
 
-/** By line, of its finite values. NaN for a line that has none. */
+/** By channel, of its finite values. NaN for a channel that has none. */
 export type AxisStats = Record<AxisStatistic, Float64Array>;
 
 export class AxisSums {
@@ -22,7 +22,7 @@ export class AxisSums {
   /** The norm of the values that cannot be squared. Only float64 has any. */
   #extremes: Float64Array | undefined;
 
-  /** A line for each of the box's positions along `axis`. */
+  /** A channel for each of the box's positions along `axis`. */
   constructor({ start, size }: Box, axis: number) {
     this.#axis = axis;
     this.#start = start[axis];
@@ -35,50 +35,50 @@ export class AxisSums {
     const run = rowMajorStrides(band.size)[this.#axis];
     const first = band.start[this.#axis] - this.#start;
     const end = first + band.size[this.#axis];
-    for (let cell = 0, line = first, left = run; cell < cells.length; cell++) {
+    for (let cell = 0, channel = first, left = run; cell < cells.length; cell++) {
       const value = cells[cell];
       if (sources[cell] === 1 && value - value === 0) {
         const size = Math.abs(value);
-        counts[line]++;
-        sums[line] += value;
-        if (size > peaks[line]) peaks[line] = size;
-        if (size > MIN_SQUARED && size < MAX_SQUARED) squares[line] += size * size;
-        else if (size > 0) this.#addExtreme(line, size);
+        counts[channel]++;
+        sums[channel] += value;
+        if (size > peaks[channel]) peaks[channel] = size;
+        if (size > MIN_SQUARED && size < MAX_SQUARED) squares[channel] += size * size;
+        else if (size > 0) this.#addExtreme(channel, size);
       }
       if (--left > 0) continue;
       left = run;
-      if (++line === end) line = first;
+      if (++channel === end) channel = first;
     }
   }
 
-  /** `counts` says how many values each line's figures are of. */
+  /** `counts` says how many finite values each channel has. */
   finish(): AxisStats & { counts: Float64Array } {
     const counts = this.#counts;
-    const figures = (of: (line: number) => number): Float64Array =>
-      counts.map((count, line) => (count ? of(line) : NaN));
+    const values = (of: (channel: number) => number): Float64Array =>
+      counts.map((count, channel) => (count ? of(channel) : NaN));
     return {
-      norm: figures((line) => Math.hypot(Math.sqrt(this.#squares[line]), this.#extremes?.[line] ?? 0)),
-      mean: figures((line) => this.#sums[line] / counts[line]),
-      peak: figures((line) => this.#peaks[line]),
+      norm: values((channel) => Math.hypot(Math.sqrt(this.#squares[channel]), this.#extremes?.[channel] ?? 0)),
+      mean: values((channel) => this.#sums[channel] / counts[channel]),
+      peak: values((channel) => this.#peaks[channel]),
       counts,
     };
   }
 
-  #addExtreme(line: number, size: number): void {
+  #addExtreme(channel: number, size: number): void {
     this.#extremes ??= new Float64Array(this.#counts.length);
-    this.#extremes[line] = Math.hypot(this.#extremes[line], size);
+    this.#extremes[channel] = Math.hypot(this.#extremes[channel], size);
   }
 }
 
-/** For each pixel along a margin, the least and the greatest figure among its lines. NaN where it has none. */
+/** For each pixel along a margin, the least and the greatest value among its channels. NaN where it has none. */
 export type Margin = Record<AxisStatistic, { low: Float64Array; high: Float64Array }>;
 
 export function marginOf({ norm, mean, peak }: AxisStats, pixels: number): Margin {
-  const pooled = (figures: Float64Array): Margin[AxisStatistic] => {
+  const pooled = (values: Float64Array): Margin[AxisStatistic] => {
     const [low, high] = [0, 0].map(() => new Float64Array(pixels).fill(NaN));
-    figures.forEach((value, line) => {
+    values.forEach((value, channel) => {
       if (Number.isNaN(value)) return;
-      const pixel = Math.floor((line * pixels) / figures.length);
+      const pixel = Math.floor((channel * pixels) / values.length);
       if (!(low[pixel] <= value)) low[pixel] = value;
       if (!(high[pixel] >= value)) high[pixel] = value;
     });
@@ -87,13 +87,13 @@ export function marginOf({ norm, mean, peak }: AxisStats, pixels: number): Margi
   return { norm: pooled(norm), mean: pooled(mean), peak: pooled(peak) };
 }
 
-/** The `count` lines with the greatest figures, or with a `sign` of -1 the least. Of equals, the first. */
-export function leadingLines(figures: Float64Array, count: number, sign: 1 | -1): number[] {
+/** The `count` channels with the greatest values, or with a `sign` of -1 the least. Of equals, the first. */
+export function leadingChannels(values: Float64Array, count: number, sign: 1 | -1): number[] {
   const best: number[] = [];
-  figures.forEach((value, line) => {
-    if (Number.isNaN(value) || (best.length === count && sign * value <= sign * figures[best[count - 1]])) return;
-    const place = best.findIndex((other) => sign * value > sign * figures[other]);
-    best.splice(place < 0 ? best.length : place, 0, line);
+  values.forEach((value, channel) => {
+    if (Number.isNaN(value) || (best.length === count && sign * value <= sign * values[best[count - 1]])) return;
+    const place = best.findIndex((other) => sign * value > sign * values[other]);
+    best.splice(place < 0 ? best.length : place, 0, channel);
     best.length = Math.min(best.length, count);
   });
   return best;

@@ -1,4 +1,4 @@
-// What a probe's figures mean, in words.
+// What a probe's stats mean, in words.
 import type { LayerDifference, ProbedModel, ProbeReport } from '../../core/model/probe-report';
 import { figure, grouped } from '../../core/text/humanize';
 
@@ -34,18 +34,18 @@ export function divergenceOf(
   return { firstDivergence: null, divergesIn: !sameShape ? 'shape' : logits <= tolerance ? null : 'head' };
 }
 
-export function withVerdict(figures: ProbeStats): ProbeReport {
-  const { models } = figures;
+export function withVerdict(stats: ProbeStats): ProbeReport {
+  const { models } = stats;
   const sentences =
     models.length === 1
       ? [...rangeSentences(models[0], 'The'), ...lossSentences(models[0], 'The model')]
       : [
           ...models.flatMap((model, at) => rangeSentences(model, `${'AB'[at]}'s`)),
-          ...pairSentences(figures),
+          ...pairSentences(stats),
           ...pairLossSentences(models),
         ];
   const tone = (['bad', 'warn'] as const).find((one) => sentences.some(([own]) => own === one)) ?? 'good';
-  return { ok: tone !== 'bad', tone, verdict: sentences.map(([, text]) => text).join(' '), ...figures };
+  return { ok: tone !== 'bad', tone, verdict: sentences.map(([, text]) => text).join(' '), ...stats };
 }
 
 function rangeSentences({ firstNonFinite, firstOverflow, layerMax, loss }: ProbedModel, whose: string): Sentence[] {
@@ -74,8 +74,8 @@ function gradeOf({ loss, guessingLoss }: ProbedModel): Sentence {
 
 function lossSentences(model: ProbedModel, subject: string): Sentence[] {
   const [{ loss, guessingLoss }, [tone, how]] = [model, gradeOf(model)];
-  const figures = `its loss is ${figure(loss, 3)}, and that of guessing ${figure(guessingLoss, 3)}`;
-  return Number.isFinite(loss) ? [[tone, `${subject} predicts this text ${how}: ${figures}.`]] : [];
+  const stats = `its loss is ${figure(loss, 3)}, and that of guessing ${figure(guessingLoss, 3)}`;
+  return Number.isFinite(loss) ? [[tone, `${subject} predicts this text ${how}: ${stats}.`]] : [];
 }
 
 /** Only what is amiss, and only once where it holds for both. */
@@ -85,8 +85,8 @@ function pairLossSentences(models: ProbedModel[]): Sentence[] {
   return models.flatMap((model, at) => lossSentences(model, 'AB'[at])).filter(([own]) => own !== 'good');
 }
 
-function pairSentences(figures: ProbeStats): Sentence[] {
-  const { layers = [], models, firstDivergence, divergesIn, tolerance = 0, logitsRelativeL2 = 0, sameTokens } = figures;
+function pairSentences(stats: ProbeStats): Sentence[] {
+  const { layers = [], models, firstDivergence, divergesIn, tolerance = 0, logitsRelativeL2 = 0, sameTokens } = stats;
   const halves = halvesOf(layers);
   const sentences: Sentence[] = [];
   const passing = (difference: number): string =>
@@ -116,7 +116,7 @@ function pairSentences(figures: ProbeStats): Sentence[] {
         : `the ${PARTS[halves[first].part]} of layer ${firstDivergence}`;
     sentences.push([
       'bad',
-      `The two first diverge in ${place}${passing(divergesIn === 'embedding' ? (figures.embeddingRelativeL2 ?? NaN) : halves[first].difference)}.`,
+      `The two first diverge in ${place}${passing(divergesIn === 'embedding' ? (stats.embeddingRelativeL2 ?? NaN) : halves[first].difference)}.`,
     ]);
     // After a cast or a quantization every layer differs a little, and a mistake shows as a jump.
     const rises = halves.map(({ difference }, at) => (at > first ? difference / halves[at - 1].difference : 0));

@@ -25,7 +25,7 @@ export interface HeatPicture {
   marks: Uint8Array;
   /** The distance from the centre at which colours should be strongest. Outliers lie beyond it. */
   reach: number;
-  /** The figures of the rows and columns in the box. Absent for a vector, and along an axis that has too many. */
+  /** The stats of the rows and columns in the box. Absent for a vector, and along an axis that has too many. */
   margins?: { rows?: Margin; columns?: Margin };
 }
 

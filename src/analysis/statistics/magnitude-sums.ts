@@ -6,7 +6,7 @@ import { isKernelFloat, KERNEL_FLOATS, type Kernels } from '../../kernels/kernel
 import type { Observer } from './accumulator';
 
 /** A longer axis has no sums. The kernel has room for this many. */
-const MAX_LINES = 2 ** 20;
+const MAX_CHANNELS = 2 ** 20;
 
 /** A slice's stored values as a matrix, whose row numbers start again after `rows`. */
 interface Walk {
@@ -31,7 +31,7 @@ export class MagnitudeSums implements Observer {
     this.#dtype = dtype;
     this.sums = shape
       .slice(0, shape.length === 2 ? 2 : 1)
-      .map((length) => (length <= MAX_LINES ? new Float64Array(length) : undefined));
+      .map((length) => (length <= MAX_CHANNELS ? new Float64Array(length) : undefined));
   }
 
   static suits(dtype: DType, shape: Shape): boolean {

@@ -1,7 +1,7 @@
 import { volume, type Shape } from '../../core/model/box';
 import type { DType } from '../../core/model/dtype';
 
-/** How many times the median line's mean magnitude an outlier has. Trained layers commonly reach 3 or 4. */
+/** How many times the median channel's mean magnitude an outlier has. Trained layers commonly reach 3 or 4. */
 const OUTLIER_RATIO = 10;
 /** More than this share of the channels are a second population, and no outliers. */
 const FEW = { share: 0.02, min: 2 };
@@ -12,14 +12,14 @@ const STACK = { minMatrices: 4, ratio: 5 };
 /** The kernel reads a float16 NaN as a number from 2^16 to 2^17, and all float16 values 2^112 times too small. */
 const HALF_NAN = 2 ** (16 - 112);
 
-/** All that is kept of a tensor's line sums. */
+/** All that is kept of a tensor's channel sums. */
 export interface OddChannels {
   /** The indices along axis 0 that hold only zeros, unless all do. */
   zeroRows?: number[];
   /** `ratio` is the greatest one's mean magnitude over the median's. */
   outliers?: { axis: number; indices: number[]; ratio: number };
-  /** The lines that may have NaN, unless that is all of them. Only the count of NaN tells whether it fills them. */
-  nanLines?: { axis: number; indices: number[] };
+  /** The channels that may have NaN, unless that is all of them. Only the count of NaN tells whether it fills them. */
+  nanChannels?: { axis: number; indices: number[] };
 }
 
 export function oddChannelsOf(sums: (Float64Array | undefined)[], shape: Shape, dtype: DType): OddChannels | undefined {
@@ -31,12 +31,12 @@ export function oddChannelsOf(sums: (Float64Array | undefined)[], shape: Shape, 
     .flatMap((along, axis) => (along && outliersAmong(along, axis, isStack ? STACK.ratio : OUTLIER_RATIO)) ?? [])
     .sort((a, b) => b.ratio - a.ratio)
     .at(0);
-  const nanLines = nanLinesOf(sums, shape, dtype);
-  if (!zeroRows && !outliers && !nanLines) return undefined;
-  return { ...(zeroRows && { zeroRows }), ...(outliers && { outliers }), ...(nanLines && { nanLines }) };
+  const nanChannels = nanChannelsOf(sums, shape, dtype);
+  if (!zeroRows && !outliers && !nanChannels) return undefined;
+  return { ...(zeroRows && { zeroRows }), ...(outliers && { outliers }), ...(nanChannels && { nanChannels }) };
 }
 
-function nanLinesOf(sums: (Float64Array | undefined)[], shape: Shape, dtype: DType): OddChannels['nanLines'] {
+function nanChannelsOf(sums: (Float64Array | undefined)[], shape: Shape, dtype: DType): OddChannels['nanChannels'] {
   const candidates = sums.map((along, axis) => {
     const full = (HALF_NAN * volume(shape)) / shape[axis];
     const mayHaveNaN = (sum: number): boolean =>

@@ -73,7 +73,7 @@ async function trial(a: Entry, b: Entry, job: Job): Promise<Pair> {
   return pair;
 }
 
-/** The scan's figures single out the candidates, so only those are read again. */
+/** The scan's stats single out the candidates, so only those are read again. */
 async function forEachEqual(
   inA: Entry[],
   inB: Entry[],

@@ -171,7 +171,7 @@ function recordVerdict({ a, b, different, first }: RecordDifference): PartialVer
   return { same: a === b && different === 0, text: lengths + payloads };
 }
 
-/** The figures leave such values out, so they are told here. */
+/** The stats leave such values out, so they are told here. */
 function nonFiniteRemarks(side: string, { weights }: OpenCheckpoint): string[] {
   return Object.entries({ nan: 'NaN', inf: 'Inf' }).flatMap(([kind, word]) => {
     const count = weights.filter((entry) => valueFindings(entry).some((finding) => finding.kind === kind)).length;

@@ -59,7 +59,7 @@ function newestAmong(all: OpenCheckpoint[], titles: string[]): { at: number; why
 }
 
 /** `all` begins with the checkpoint whose weights the step is given. */
-export function averageStep(all: OpenCheckpoint[], sources: Sources, { cast, spared }: Changes): Step {
+export function averageStep(all: OpenCheckpoint[], sources: Sources, { cast, uncast }: Changes): Step {
   const titles = distinctTitles(all.map(({ found, origin }) => titledOf(found, origin)));
   const twice = all.findIndex((one, at) => all.findIndex((other) => placeOf(other) === placeOf(one)) < at);
   if (twice >= 0) fail('bad-option', `${titles[twice]} is among the checkpoints to average twice.`);
@@ -86,7 +86,7 @@ export function averageStep(all: OpenCheckpoint[], sources: Sources, { cast, spa
       noteNonFinite(entries, titles, notes);
       const own = FLOAT_TYPES.find((type) => entries.every((entry) => entry.tensor.dtype === type));
       const widest = entries.some((entry) => entry.tensor.dtype === 'float64') ? 'float64' : 'float32';
-      const to = (spared?.has(name) ? undefined : cast) ?? own ?? widest;
+      const to = (uncast?.has(name) ? undefined : cast) ?? own ?? widest;
       const magnitudeOf = ({ summary }: Entry): number => (summary && greatestMagnitude(summary.stats)) ?? 0;
       const [{ summary }] = entries.toSorted((a, b) => magnitudeOf(b) - magnitudeOf(a));
       if (to !== own && to !== widest) noteCast({ ...tensor, dtype: own ?? widest }, to, summary, notes);

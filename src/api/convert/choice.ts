@@ -31,14 +31,14 @@ export async function chosenEntries(checkpoint: OpenCheckpoint, request: Convert
 }
 
 /** The names of the tensors that a cast passes over. `fills` are those that come from another model. */
-export async function sparedNames(
+export async function uncastNames(
   { origin }: OpenCheckpoint,
   entries: readonly Entry[],
   fills: Map<string, Entry>,
   { cast, castExcept = [] }: ConvertRequest,
   notes: Notes,
 ): Promise<Set<string>> {
-  const spared = new Set<string>();
+  const uncast = new Set<string>();
   for (const text of castExcept.filter((one) => one.trim() !== '')) {
     if (!cast) fail('bad-option', 'The option "cast except" does nothing without a cast.');
     if (filterNeedsScan({ text, regex: false }))
@@ -46,10 +46,10 @@ export async function sparedNames(
     const filter = { text, regex: false, dtype: '' };
     const passing = new Set(await filterEntries([...entries, ...fills.values()], filter, origin.platform));
     if (passing.size === 0) notes.add('warning', `No tensor matches "${text}", so it excludes nothing from the cast.`);
-    for (const entry of entries) if (passing.has(entry)) spared.add(entry.tensor.name);
-    for (const [name, entry] of fills) if (passing.has(entry)) spared.add(name);
+    for (const entry of entries) if (passing.has(entry)) uncast.add(entry.tensor.name);
+    for (const [name, entry] of fills) if (passing.has(entry)) uncast.add(name);
   }
-  return spared;
+  return uncast;
 }
 
 export function rootOf({ entries }: OpenCheckpoint, { root = '' }: ConvertRequest): string | undefined {

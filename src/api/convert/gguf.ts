@@ -46,8 +46,8 @@ export async function planGguf(
   );
   const chosen = fileType && chooseTypes(floats, fileType, valuesOf(model.keys), notes);
   const typeOf = (weight: GgufWeight, at: number): TensorType | undefined => {
-    const isSpared = weight.parts.some(({ source: { name } }) => conversion.changes.spared?.has(name));
-    const type = isSpared ? undefined : chosen?.get(weight.name);
+    const isUncast = weight.parts.some(({ source: { name } }) => conversion.changes.uncast?.has(name));
+    const type = isUncast ? undefined : chosen?.get(weight.name);
     if (type || (isGguf && weight.parts[0].recipe.kind === 'stored')) return type;
     return isMatrix(listed[at]) ? ownType(weight, build) : 'float32';
   };

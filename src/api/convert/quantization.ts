@@ -12,7 +12,7 @@ export function quantizationNotes(
   checkpoint: OpenCheckpoint,
   chosen: readonly Entry[],
   request: ConvertRequest,
-  spared = new Set<string>(),
+  uncast = new Set<string>(),
 ): Note[] {
   const namesOf = (entries: readonly Entry[]): string[] => entries.map(({ tensor }) => tensor.name);
   const parts = chosen.filter(({ partOf }) => partOf);
@@ -26,7 +26,7 @@ export function quantizationNotes(
   if (parts.length === 0) return [];
   const recast = parts.find(
     ({ tensor: { name, dtype } }) =>
-      request.cast && kindOf(dtype) === 'float' && dtype !== request.cast && !spared.has(name),
+      request.cast && kindOf(dtype) === 'float' && dtype !== request.cast && !uncast.has(name),
   );
   if (recast)
     fail(

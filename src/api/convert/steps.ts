@@ -12,7 +12,7 @@ import type { Entry } from '../open/entry';
 import { walkedRecords } from '../records/walked';
 import type { Sources } from '../scheduler/sources';
 import { averageStep, noteUnlikeModels } from './averaging';
-import { chosenEntries, sparedNames } from './choice';
+import { chosenEntries, uncastNames } from './choice';
 import { dequantizingSteps } from './dequantizing';
 import { fillStep } from './filling';
 import { adapterStep } from './merging';
@@ -43,8 +43,8 @@ export async function weightsFor(
   checkLimit('convertedTensors', entries.filter(isWritten).length, checkpoint.found.name);
   const merging = adapter && (await adapterStep({ base: checkpoint, adapter }, sources, request, root));
   const { fills, unwrapped, settings } = await fixesOf(checkpoint, fillFrom, request, root, notes);
-  const spared = await sparedNames(checkpoint, entries, fills, request, notes);
-  const changes = { ...conversion.changes, unwrapped, spared };
+  const uncast = await uncastNames(checkpoint, entries, fills, request, notes);
+  const changes = { ...conversion.changes, unwrapped, uncast };
 
   const steps: Step[] = merging ? [merging.step] : [];
   if (average.length > 0) {

@@ -86,7 +86,7 @@ async function tensorPlan(
 
   const notes = [
     ...damageNotes(checkpoint),
-    ...quantizationNotes(checkpoint, entries, request, changes.spared),
+    ...quantizationNotes(checkpoint, entries, request, changes.uncast),
     ...stepNotes.with([]),
   ];
   const recipes = plan.written.map(({ recipe }) => recipe);

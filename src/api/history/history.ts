@@ -29,7 +29,7 @@ export interface HistoryStep extends TrackStep {
   problems: Problem[];
   /** What it states itself. Absent until it is read. `valuesAt` adds those from the logs. */
   recorded?: Pick<Recorded, 'values' | 'vocabulary' | 'problem'>;
-  /** Nothing is left to do for it. With saved scans, its figures come before its changes. */
+  /** Nothing is left to do for it. With saved scans, its stats come before its changes. */
   done: boolean;
 }
 

@@ -1,5 +1,5 @@
-// One step's figures, and its change from the step before. Only two steps are ever open.
-import { fillsLines } from '../../analysis/findings/channels';
+// One step's stats, and its change from the step before. Only two steps are ever open.
+import { fillsChannels } from '../../analysis/findings/channels';
 import { areComparable, type Difference } from '../../analysis/comparison/difference';
 import type { TensorAtStep } from '../../analysis/history/series';
 import { sumOf } from '../../core/collections';
@@ -60,7 +60,7 @@ function tensorAtStep(entry: Entry, difference: Difference | undefined): TensorA
   const { tensor, summary } = entry;
   const unreadable = !isWhole(entry) || !entry.scanned;
   const [stats, spread] = unreadable ? [] : [summary?.stats, summary?.spread];
-  const { outliers, nanLines } = entry.scan?.oddLines ?? {};
+  const { outliers, nanChannels } = entry.scan?.oddLines ?? {};
   const findings = valueFindings(entry).filter(({ normalFor }) => !normalFor);
   const hasOutliers = findings.some(({ kind }) => kind === 'outlier' || kind === 'outlier-channel');
   return {
@@ -73,7 +73,7 @@ function tensorAtStep(entry: Entry, difference: Difference | undefined): TensorA
     unreadable,
     nonFinite: findings.flatMap(({ kind }) => (kind === 'nan' || kind === 'inf' ? kind : [])),
     outliers: hasOutliers ? (outliers ?? { axis: 0, indices: [], ratio: 0 }) : undefined,
-    nanLines: stats && fillsLines(tensor.shape, stats, nanLines) ? nanLines : undefined,
+    nanChannels: stats && fillsChannels(tensor.shape, stats, nanChannels) ? nanChannels : undefined,
     change: difference && { relativeL2: difference.relativeL2, identical: difference.likeness === 'identical' },
   };
 }

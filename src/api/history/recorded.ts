@@ -1,4 +1,4 @@
-// The loss and other figures that a trainer left in or beside one checkpoint.
+// The loss and other metrics that a trainer left in or beside one checkpoint.
 import { METRICS, type LogPoint, type Metric, type RunCurve } from '../../core/model/run-curves';
 import { isJsonObject, objectOf, parsePythonJson } from '../../codecs/text/json';
 import { readTextFile } from '../../codecs/text/text-file';

@@ -95,7 +95,7 @@ export async function weightChanges(
 }
 
 async function normOf(entry: Entry, job: Job): Promise<number> {
-  // A part of a stored tensor has only the figures of the whole.
+  // A part of a stored tensor has only the stats of the whole.
   const { summary } = entry === entry.stored ? entry : await scanTensor(entry.tensor, job);
   if (!summary) return NaN;
   const { count, nan, posInf, negInf, mean, std } = summary.stats;

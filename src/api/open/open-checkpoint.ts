@@ -167,7 +167,7 @@ export class OpenCheckpoint {
     const refs = this.paths.flatMap((path) => this.origin.refOf(path) ?? []);
     const remote = new Set(refs.filter((ref) => platform.isRemote(ref)).map(({ path }) => path));
     if (remote.size === 0) return 0;
-    // The parts of a quantized weight are read for their own figures, and again for the weight's.
+    // The parts of a quantized weight are read for their own stats, and again for the weight's.
     const again = this.all.slice(this.entries.length).flatMap(({ tensor }) => tensor.slices);
     // So is what a checksum covers together with other values.
     const covered = this.entries.flatMap(({ tensor }) => tensor.slices.filter(({ checksum }) => checksum));

@@ -1,4 +1,4 @@
-// Runs one model or two in step, half a layer at a time, and keeps only figures.
+// Runs one model or two in step, half a layer at a time, and keeps only stats.
 import { Distance, sizeOf } from '../../analysis/probe/distance';
 import { PredictionDifference, Predictions } from '../../analysis/probe/predictions';
 import { indices, sumOf } from '../../core/collections';

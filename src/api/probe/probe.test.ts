@@ -14,7 +14,7 @@ const first = async (path) => (await open(path)).checkpoints[0];
 const run = async (path, options: ProbeOptions = {}) => probe(await first(path), options);
 const pair = async (a, b, options: ProbeOptions = {}) => run(a, { ...options, against: await first(b) });
 const families = readdirSync(FAMILIES).filter((name) => !name.includes('.'));
-const { cases: variants, pair: pairFigures } = json(`${CASES}/variants.json`);
+const { cases: variants, pair: pairStats } = json(`${CASES}/variants.json`);
 
 function expectFigures({ models: [model] }, { layerRms, tokenLosses }) {
   expect(model.layerRms).toEqual(layerRms.map((rms) => expect.closeTo(rms, 4)));
@@ -130,9 +130,9 @@ describe('two models', () => {
 
   test("have PyTorch's KL divergence and likeliest tokens", async () => {
     const report = await pair(folderOf('llama3'), withConfig('llama3', variants[0].changes), { text });
-    expect(report.klDivergence).toBeCloseTo(pairFigures.klDivergence, 4);
-    expect(report.topAgreement).toBeCloseTo(pairFigures.topAgreement, 6);
-    const { ids, probabilities } = pairFigures.lastLikeliest;
+    expect(report.klDivergence).toBeCloseTo(pairStats.klDivergence, 4);
+    expect(report.topAgreement).toBeCloseTo(pairStats.topAgreement, 6);
+    const { ids, probabilities } = pairStats.lastLikeliest;
     expect(report.models[0].likeliest.at(-1)).toMatchObject(
       ids.map((id, at) => ({ id, probability: expect.closeTo(probabilities[at], 4) })),
     );

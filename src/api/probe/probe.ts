@@ -51,9 +51,9 @@ export function probe(request: ProbeRequest, job: Job): Promise<ProbeReport> {
     const measures = await scheduler.withWorkers(() => measure(models, tokens.ids, job));
     notes.push(...scheduler.failures.map(({ message }) => message));
     if (adapter) names[0] += ` with ${adapter.found.name}`;
-    const probed = measures.passes.map((pass, at) => figuresOf(pass, names[at], tokens));
+    const probed = measures.passes.map((pass, at) => statsOf(pass, names[at], tokens));
     const pair = probed.length > 1 && {
-      ...pairFigures(measures, probed, tolerance, notes),
+      ...pairStats(measures, probed, tolerance, notes),
       sameTokens: tokens.areSame,
     };
     if (pair && pair.divergesIn) notes.push(...roundingNotes(checkpoints, adapter));
@@ -126,7 +126,7 @@ async function confirmRunnable(model: ReadyModel, { ids, read }: Tokens): Promis
   }
 }
 
-function figuresOf(
+function statsOf(
   { model, vocabulary, layerRms, layerMax, predictions }: Pass,
   name: string,
   { read }: Tokens,
@@ -153,7 +153,7 @@ function figuresOf(
   };
 }
 
-function pairFigures(
+function pairStats(
   { passes, embedding, layers, predictions }: Measures,
   [a, b]: ProbedModel[],
   tolerance: number,

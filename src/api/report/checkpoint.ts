@@ -56,8 +56,8 @@ export async function checkpointReport(
     const { tensor, recipe, summary } = entry;
     if (!recipe) return [];
     const parts = recipe.parts.map((part) => part.tensor.name);
-    const figures = isTrusted(entry) && { ...hashes?.get(entry), stats: summary?.stats };
-    return [{ name: tensor.name, scheme: recipe.scheme, shape: tensor.shape, parts, ...figures }];
+    const results = isTrusted(entry) && { ...hashes?.get(entry), stats: summary?.stats };
+    return [{ name: tensor.name, scheme: recipe.scheme, shape: tensor.shape, parts, ...results }];
   });
   const part = judge(checkpoint);
   return {

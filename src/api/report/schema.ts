@@ -89,7 +89,7 @@ export interface TensorReport {
   slices?: (Box & { file: string })[];
 }
 
-/** The figures and the hash are those of its float32 values. */
+/** The stats and the hash are those of its float32 values. */
 export interface WeightReport extends Pick<TensorReport, 'name' | 'shape' | 'sha256' | 'stats'> {
   scheme: string;
   parts: string[];

@@ -66,7 +66,7 @@ test.each([
 test('a finding leads to each of its rows', async () => {
   const session = await faulty();
   const id = session.findTensor(new Job(), 'model.embed_tokens.weight');
-  const next = (from, step) => session.findCell(new Job(), id, { linesOf: 'zero-rows' }, from, step);
+  const next = (from, step) => session.findCell(new Job(), id, { channelsOf: 'zero-rows' }, from, step);
   expect([await next(undefined, 1), await next([17, 0], 1), await next([92, 3], -1), await next([95, 0], 1)]).toEqual([
     [17, 0],
     [92, 0],

@@ -13,10 +13,10 @@ import { isWhole } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { storeFailure } from './store-results';
 
-/** Tensors with the same figures but different values would otherwise each be held against all the others. */
+/** Tensors with the same stats but different values would otherwise each be held against all the others. */
 const MAX_TRIES = 16;
 
-/** The scan's figures single out the candidates, so only those are read again, to be sure. */
+/** The scan's stats single out the candidates, so only those are read again, to be sure. */
 export async function findDuplicates(checkpoint: OpenCheckpoint, job: Job): Promise<void> {
   const { scans } = checkpoint;
   if (scans.duplicates) return;

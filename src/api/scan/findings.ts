@@ -9,7 +9,7 @@ import {
 } from '../../analysis/findings/findings';
 import { holeFindings } from '../../analysis/findings/holes';
 import { impossibleFindings } from '../../analysis/findings/impossible';
-import { channelFindings, nanLinesFinding } from '../../analysis/findings/channels';
+import { channelFindings, nanChannelsFinding } from '../../analysis/findings/channels';
 import { siblingFindings } from '../../analysis/findings/siblings';
 import { groupBy } from '../../core/collections';
 import { compareNames } from '../../core/text/natural-order';
@@ -74,9 +74,9 @@ export function valueFindings(entry: Entry): Finding[] {
   if (known) return known;
   const { summary, holes, oddLines } = scan;
   const isComplete = isWhole(entry);
-  const inLines = oddLines && isComplete && nanLinesFinding(tensor, summary.stats, oddLines);
+  const inChannels = oddLines && isComplete && nanChannelsFinding(tensor, summary.stats, oddLines);
   const findings = [
-    ...findingsOf(tensor, summary, isComplete).map((finding) => (finding.kind === 'nan' && inLines) || finding),
+    ...findingsOf(tensor, summary, isComplete).map((finding) => (finding.kind === 'nan' && inChannels) || finding),
     ...impossibleFindings(tensor, summary.stats),
     ...holeFindings(tensor, summary.stats, isComplete ? holes : []),
   ];

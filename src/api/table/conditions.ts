@@ -9,7 +9,7 @@ import type { RowStats } from './row';
 
 const extreme = (value: Stats['min']): number => (value === null ? NaN : Number(value));
 
-const LISTED: Record<string, (figures: RowStats) => number> = {
+const LISTED: Record<string, (row: RowStats) => number> = {
   values: ({ values }) => values,
   bytes: ({ bytes }) => bytes,
   slices: ({ slices }) => slices,
@@ -25,8 +25,8 @@ const SCANNED: Record<string, (stats: Stats) => number> = {
   nan: ({ nan }) => nan,
   inf: ({ posInf, negInf }) => posInf + negInf,
 };
-const FIGURES = [...Object.keys(SCANNED), ...Object.keys(LISTED)];
-const FIELDS = ['name', 'dtype', 'shape', ...FIGURES];
+const NUMERIC_FIELDS = [...Object.keys(SCANNED), ...Object.keys(LISTED)];
+const FIELDS = ['name', 'dtype', 'shape', ...NUMERIC_FIELDS];
 /** As the table prints them. */
 const UNITS = new Map(
   Object.entries({
@@ -59,14 +59,14 @@ const QUANTIZED = /^([it]?q|nf|mxfp)\d/;
 /** A word with one of these was probably meant as a condition or a pattern, unless a name has it. */
 const SYNTAX = /[:=<>*?^$\\()]/;
 
-/** A tensor, as far as it is known without its figures. */
+/** A tensor, as far as it is known without its stats. */
 export interface Named {
   /** The stored name, and any that is shown in its place. */
   names: string[];
   dtype: string;
 }
 
-type Test = (names: string[], figures: () => RowStats) => boolean;
+type Test = (names: string[], row: () => RowStats) => boolean;
 
 /** The fields that a filter asks about. */
 export function fieldsIn(typed: string): string[] {
@@ -80,7 +80,7 @@ export function asksAboutValues(typed: string): boolean {
 /** `among` are the tensors to be filtered. Their names tell `kernel:0` from a misspelt field. */
 export function filterTest(typed: string, among: readonly Named[]): Test {
   const terms = filterTerms(typed).map((term) => ({ negated: term.negated, holds: testOf(term, among) }));
-  return (names, figures) => terms.every(({ negated, holds }) => negated !== holds(names, figures));
+  return (names, row) => terms.every(({ negated, holds }) => negated !== holds(names, row));
 }
 
 function nameTest(words: string[]): (names: string[]) => boolean {
@@ -96,7 +96,7 @@ function testOf(term: FilterTerm, among: readonly Named[]): Test {
     const odd = words.find((word) => SYNTAX.test(word) && !text.includes(`"${word}`) && !isInAName(word));
     return odd === undefined ? nameTest(words) : refuse(notUnderstood(term, odd));
   }
-  checkTerm(term, FIGURES.includes(field));
+  checkTerm(term, NUMERIC_FIELDS.includes(field));
   if (field === 'name') return nameTest(values);
   if (field === 'dtype') return typeTest(values, among);
   if (field === 'shape') return shapeTest(values);
@@ -104,9 +104,9 @@ function testOf(term: FilterTerm, among: readonly Named[]): Test {
   if (sign === ':' && isInAName(text))
     refuse(`"${text}" is both a condition and part of a name. Write ${field}=${values[0]}, or put it in quotes.`);
   const bounds = values.map((value) => boundOf(field, folded(value)));
-  return (_, figuresOf) => {
-    const figures = figuresOf();
-    const value = field in LISTED ? LISTED[field](figures) : figures.stats ? SCANNED[field](figures.stats) : NaN;
+  return (_, rowOf) => {
+    const row = rowOf();
+    const value = field in LISTED ? LISTED[field](row) : row.stats ? SCANNED[field](row.stats) : NaN;
     // A tensor that lacks the figure passes neither `=` nor `!=`.
     return Number.isNaN(value) ? sign === '!=' : bounds.some((bound) => COMPARISONS[operator](value, bound));
   };
@@ -114,7 +114,7 @@ function testOf(term: FilterTerm, among: readonly Named[]): Test {
 
 function notUnderstood({ field, operator }: FilterTerm, word: string): string {
   if (operator !== '=')
-    return `"${field}" is not a figure. Use one of ${listed(FIGURES, Infinity)}, or put a name in quotes.`;
+    return `"${field}" is not a figure. Use one of ${listed(NUMERIC_FIELDS, Infinity)}, or put a name in quotes.`;
   return /[:=<>]/.test(word)
     ? `"${word}" is in no name, and is no condition. Filter by ${listed(FIELDS, Infinity)}, or put a name in quotes.`
     : `"${word}" is in no name. For a pattern, use a regular expression.`;
@@ -131,7 +131,7 @@ function typeTest(values: string[], among: readonly Named[]): Test {
       if (QUANTIZED.test(name) || known.some((type) => spellings.some((one) => type.startsWith(one)))) return spellings;
       return refuse(`"${name}" is no dtype. These tensors have ${listed(present)}.`);
     });
-  return (_, figures) => types.some((type) => figures().dtype.toLowerCase().startsWith(type));
+  return (_, row) => types.some((type) => row().dtype.toLowerCase().startsWith(type));
 }
 
 function shapeTest(values: string[]): Test {
@@ -144,8 +144,8 @@ function shapeTest(values: string[]): Test {
       refuse(`"${value}" is no shape. Write one as 48x96 or (48, 96), with * for any length.`);
     return lengths;
   });
-  return (_, figures) => {
-    const { shape = [] } = figures();
+  return (_, row) => {
+    const { shape = [] } = row();
     return shapes.some(
       (lengths) =>
         lengths.length === shape.length && lengths.every((length, axis) => length === '*' || +length === shape[axis]),

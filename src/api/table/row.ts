@@ -7,7 +7,7 @@ import { typeName } from '../../core/model/tensor';
 import { isScannable, isWhole, type Entry } from '../open/entry';
 import { storedBytes } from '../../core/model/tensor';
 
-/** The figures of a tensor, or the totals of a group of them. */
+/** The stats of a tensor, or the totals of a group of them. */
 export interface RowStats {
   /** Empty for a group of mixed types. */
   dtype: string;

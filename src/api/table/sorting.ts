@@ -21,7 +21,7 @@ const SORT_KEYS = {
   inf: ({ stats }) => stats && stats.posInf + stats.negInf,
   // By how wide a range the histogram stands for.
   histogram: ({ stats }) => (stats && stats.min !== null ? Number(stats.max) - Number(stats.min) : undefined),
-} satisfies Record<string, (figures: RowStats) => SortKey>;
+} satisfies Record<string, (stats: RowStats) => SortKey>;
 
 export type ColumnId = 'name' | keyof typeof SORT_KEYS;
 

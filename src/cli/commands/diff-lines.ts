@@ -119,7 +119,11 @@ function differingRows({ tensors, notCompared }: ComparisonReport, tolerance: nu
 }
 
 function pairColumns(rows: Row[]): TableColumn<Row>[] {
-  const figures = (heading: string, key: 'relativeL2' | 'maxAbsDiff' | 'cosine', digits: number): TableColumn<Row> => ({
+  const numberColumn = (
+    heading: string,
+    key: 'relativeL2' | 'maxAbsDiff' | 'cosine',
+    digits: number,
+  ): TableColumn<Row> => ({
     heading,
     text: (row) => (row[key] == null ? '-' : figure(row[key], digits)),
     optional: key === 'cosine',
@@ -127,9 +131,9 @@ function pairColumns(rows: Row[]): TableColumn<Row>[] {
   const remark = ({ reason, nonFiniteChanges }: Row): string =>
     reason ?? (nonFiniteChanges ? `${grouped(nonFiniteChanges)} NaN or Inf changed` : '');
   const measured = [
-    figures('relative L2', 'relativeL2', 3),
-    figures('max |B-A|', 'maxAbsDiff', 3),
-    figures('cosine', 'cosine', 6),
+    numberColumn('relative L2', 'relativeL2', 3),
+    numberColumn('max |B-A|', 'maxAbsDiff', 3),
+    numberColumn('cosine', 'cosine', 6),
   ];
   return [
     { heading: 'name', words: true, text: ({ name }) => name },

@@ -66,7 +66,7 @@ function figureColumn(heading: string, pick: (stats: Stats) => number | string |
   return { heading, text };
 }
 
-const FIGURES = [
+const STAT_COLUMNS = [
   figureColumn('min', ({ min }) => min),
   figureColumn('max', ({ max }) => max),
   figureColumn('mean', ({ mean }) => mean),
@@ -194,7 +194,7 @@ async function listing(checkpoint: OpenCheckpoint, { filter, sort, scans, stored
       [
         ...COLUMNS,
         ...(sliced ? [SLICES] : []),
-        ...(scans ? FIGURES : []),
+        ...(scans ? STAT_COLUMNS : []),
         ...(scans && !entries.every(isWhole) ? [PARTIAL] : []),
       ],
       [...sortItems(inNaturalOrder(entries), sort, tensorRowStats)],

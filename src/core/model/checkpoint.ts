@@ -36,7 +36,7 @@ export interface Unchecked {
   reason: string;
 }
 
-/** Figures recorded during training. */
+/** Metrics recorded during training. */
 export interface Curve {
   title: string;
   xLabel: string;

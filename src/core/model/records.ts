@@ -104,7 +104,7 @@ export interface RecordDiscoveries {
 }
 
 export interface RecordSummary {
-  /** Records that can be browsed now. The other figures cover the `walked` ones. */
+  /** Records that can be browsed now. The other counts cover the `walked` ones. */
   count: number;
   walked: number;
   complete: boolean;

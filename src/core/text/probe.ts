@@ -1,4 +1,4 @@
-// A probe's figures as the terminal, the page and the HTML report all say them.
+// A probe's stats as the terminal, the page and the HTML report all say them.
 import type { ProbedModel, ProbeReport } from '../model/probe-report';
 import { counted, figure } from './humanize';
 import { visible, visibleLines } from './visible';

@@ -3,7 +3,7 @@ import type { Slice, Tensor } from '../../core/model/tensor';
 import { bytesOfView, codesOf, numericBytes, toNumbers, viewAs } from '../../core/tensor/elements';
 import { isKernelFloat, sharedKernels, type KernelFloat, type Kernels } from '../../kernels/kernels';
 import {
-  doubleToHalf,
+  float64ToFloat16,
   float64ToFloat32,
   float16ToFloat32,
   float32ToBfloat16,
@@ -122,7 +122,7 @@ function castFloats(from: DType, to: FloatType, elements: Uint8Array, out: Uint8
   if (from === 'float64' && to === 'float16') {
     const words = viewAs(Int32Array, elements);
     const halves = viewAs(Uint16Array, out);
-    for (let i = 0; i < halves.length; i++) halves[i] = doubleToHalf(words[2 * i], words[2 * i + 1]);
+    for (let i = 0; i < halves.length; i++) halves[i] = float64ToFloat16(words[2 * i], words[2 * i + 1]);
     return;
   }
   // Every other pair goes by way of float32, as it does in ml_dtypes.

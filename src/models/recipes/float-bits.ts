@@ -1,9 +1,9 @@
 // Conversions between float types, on bit patterns, so that every result is NumPy's and ml_dtypes' own, NaNs included.
 
-const SINGLE = new Float32Array(1);
-const FLOAT32_BITS = new Uint32Array(SINGLE.buffer);
-const DOUBLE = new Float64Array(1);
-const DOUBLE_BITS = new Uint32Array(DOUBLE.buffer);
+const FLOAT32 = new Float32Array(1);
+const FLOAT32_BITS = new Uint32Array(FLOAT32.buffer);
+const FLOAT64 = new Float64Array(1);
+const FLOAT64_BITS = new Uint32Array(FLOAT64.buffer);
 
 /** `value >>> shift`, rounded to nearest even. `sticky` says that bits below `value` were set. */
 function roundedShift(value: number, shift: number, sticky: boolean): number {
@@ -35,10 +35,10 @@ export function float32ToFloat16(bits: number): number {
 }
 
 /** In one rounding. Going by way of float32 would round twice. */
-export function doubleToHalf(low: number, high: number): number {
+export function float64ToFloat16(low: number, high: number): number {
   const sign = (high >>> 16) & 0x8000;
   const mantissa = high & 0xfffff;
-  if (isDoubleNaN(low, high)) return halfNaN(sign, mantissa >>> 10);
+  if (isFloat64NaN(low, high)) return halfNaN(sign, mantissa >>> 10);
   return halfOf(sign, ((high >>> 20) & 0x7ff) - 1023, mantissa, 20, low !== 0);
 }
 
@@ -52,15 +52,15 @@ export function float16ToFloat32(bits: number): number {
   const exponent = (bits >>> 10) & 0x1f;
   const mantissa = bits & 0x3ff;
   if (exponent > 0) return sign | ((exponent === 0x1f ? 0xff : exponent + 112) << 23) | (mantissa << 13);
-  SINGLE[0] = mantissa * 2 ** -24;
+  FLOAT32[0] = mantissa * 2 ** -24;
   return sign | FLOAT32_BITS[0];
 }
 
 export function float64ToFloat32(low: number, high: number): number {
-  if (isDoubleNaN(low, high)) return (high & 0x80000000) | 0x7fc00000 | ((high & 0xfffff) << 3) | (low >>> 29);
-  DOUBLE_BITS[0] = low;
-  DOUBLE_BITS[1] = high;
-  SINGLE[0] = DOUBLE[0];
+  if (isFloat64NaN(low, high)) return (high & 0x80000000) | 0x7fc00000 | ((high & 0xfffff) << 3) | (low >>> 29);
+  FLOAT64_BITS[0] = low;
+  FLOAT64_BITS[1] = high;
+  FLOAT32[0] = FLOAT64[0];
   return FLOAT32_BITS[0];
 }
 
@@ -72,12 +72,12 @@ export function float32ToFloat64(bits: number, words: Int32Array, at: number, qu
     return;
   }
   FLOAT32_BITS[0] = bits;
-  DOUBLE[0] = SINGLE[0];
-  words[at] = DOUBLE_BITS[0];
-  words[at + 1] = DOUBLE_BITS[1];
+  FLOAT64[0] = FLOAT32[0];
+  words[at] = FLOAT64_BITS[0];
+  words[at + 1] = FLOAT64_BITS[1];
 }
 
-function isDoubleNaN(low: number, high: number): boolean {
+function isFloat64NaN(low: number, high: number): boolean {
   const magnitude = high & 0x7fffffff;
   return magnitude > 0x7ff00000 || (magnitude === 0x7ff00000 && low !== 0);
 }

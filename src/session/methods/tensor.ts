@@ -21,7 +21,7 @@ import {
   findCell as findCellIn,
   findExtreme as findExtremeIn,
   findChannel,
-  findNaNInLines,
+  findNaNInChannels,
   type Extreme,
   heatOf,
 } from '../views/tensor/cell-search';
@@ -92,13 +92,13 @@ export function findCell(
   from: Shape | undefined,
   step: 1 | -1,
 ): Promise<Shape | undefined> {
-  if (typeof test === 'object' && 'linesOf' in test) {
+  if (typeof test === 'object' && 'channelsOf' in test) {
     const entry = state.entry(id);
     const finding = need(
-      valueFindings(entry).find(({ kind }) => kind === test.linesOf),
+      valueFindings(entry).find(({ kind }) => kind === test.channelsOf),
       'such finding',
     );
-    if (finding.kind === 'nan') return state.reading(() => findNaNInLines(entry.tensor, finding, from, step, job));
+    if (finding.kind === 'nan') return state.reading(() => findNaNInChannels(entry.tensor, finding, from, step, job));
     return Promise.resolve(findChannel(entry.tensor, finding, from, step));
   }
   return state.reading(() => findCellIn(state.entry(id).tensor, test, from, step, job));

@@ -26,7 +26,7 @@ export function PairInspector({ row, serial }: { row: PairRow; serial: number })
     setPlane({ ...plane, at: index });
     setFocus([...index]);
   };
-  const figures = {
+  const stats = {
     'max |B − A|': typeof maxAbsDiff === 'number' ? figure(maxAbsDiff, 5) : '–',
     'relative L2': typeof relativeL2 === 'number' ? figure(relativeL2, 5) : '–',
     cosine: typeof cosine === 'number' ? cosineText(cosine) : '–',
@@ -44,7 +44,7 @@ export function PairInspector({ row, serial }: { row: PairRow; serial: number })
         {obstacle && <p className="note">Not compared: {visible(obstacle)}</p>}
         {likeness === 'different' && (
           <dl className="stats" aria-label="Difference">
-            {Object.entries(figures).map(([title, text]) => (
+            {Object.entries(stats).map(([title, text]) => (
               <div key={title}>
                 <dt>{title}</dt>
                 <dd>{text}</dd>
@@ -54,7 +54,7 @@ export function PairInspector({ row, serial }: { row: PairRow; serial: number })
         )}
         {likeness && likeness !== 'different' && <p className="good">{LIKENESS[likeness]}</p>}
         {likeness === 'different' && Boolean(nonFinitePairs) && (
-          <p className="note">These figures leave out {counted(nonFinitePairs ?? 0, 'position')} with NaN or Inf.</p>
+          <p className="note">These stats leave out {counted(nonFinitePairs ?? 0, 'position')} with NaN or Inf.</p>
         )}
       </header>
       {(likeness ?? obstacle) && <Histograms pair={pair} serial={serial} />}

@@ -186,8 +186,8 @@ export function HeatMap({
         />
         <path className="borders" d={inView.map((slice) => outline(boxViewport(sheet, slice))).join('')} />
         {markedPart && <path className="marked" d={outline(boxViewport(sheet, markedPart), MIN_OUTLINE_PIXELS)} />}
-        {margins?.rows && <MarginBars figures={margins.rows[statistic]} frame={frame} of="rows" />}
-        {margins?.columns && <MarginBars figures={margins.columns[statistic]} frame={frame} of="columns" />}
+        {margins?.rows && <MarginBars values={margins.rows[statistic]} frame={frame} of="rows" />}
+        {margins?.columns && <MarginBars values={margins.columns[statistic]} frame={frame} of="columns" />}
         {anchor && pointer && (
           <rect
             className="brush"
@@ -221,7 +221,7 @@ export function HeatMap({
       </div>
       <figcaption data-unpictured>
         {current && (pointer ? describePixel(current, sheet, view, pointer) : describePicture(current, view))}
-        {current && pointer && margins && ` ${describeLines(current, statistic, pointer)}`}
+        {current && pointer && margins && ` ${describeChannels(current, statistic, pointer)}`}
         {!pointer && margins && !isWhole && ' The bars are of the cells in view.'}
       </figcaption>
       <SavePicture name="Heat map" />
@@ -267,7 +267,7 @@ function describePixel(picture: HeatPicture, sheet: Sheet, view: Viewport, point
   return `[${place}] ${place.includes(':') ? 'at its most extreme: ' : ': '}${pixelText(picture, row * picture.width + column, 7)}`;
 }
 
-function describeLines({ margins, width, height }: HeatPicture, statistic: AxisStatistic, pointer: Point): string {
+function describeChannels({ margins, width, height }: HeatPicture, statistic: AxisStatistic, pointer: Point): string {
   const row = margins?.rows && marginText(margins.rows[statistic], Math.floor(pointer.rows * height));
   const column = margins?.columns && marginText(margins.columns[statistic], Math.floor(pointer.columns * width));
   return `· ${STATISTIC_NAMES[statistic]} of the row ${row ?? '–'}, column ${column ?? '–'}`;

@@ -24,14 +24,14 @@ export function StatisticSelect({ label }: { label: string }): ReactNode {
 }
 
 interface Props {
-  figures: Margin[AxisStatistic];
+  values: Margin[AxisStatistic];
   frame: Frame;
-  /** The rows' figures lie to the right of the frame, and the columns' above it. */
+  /** The rows' values lie to the right of the frame, and the columns' above it. */
   of: 'rows' | 'columns';
 }
 
 /** Bars from zero. Where a pixel covers several channels, the pale bar is the longest and the solid bar the shortest. */
-export function MarginBars({ figures: { low, high }, frame, of }: Props): ReactNode {
+export function MarginBars({ values: { low, high }, frame, of }: Props): ReactNode {
   const [min, max] = [Math.min(0, ...low.filter(Number.isFinite)), Math.max(0, ...high.filter(Number.isFinite))];
   const [from, to] = of === 'rows' ? [frame.top, frame.bottom] : [frame.left, frame.right];
   const range =

@@ -59,7 +59,7 @@ export function QuantileChart({ steps, atSteps, unit, marked }: Props): ReactNod
     scale === 'Log'
       ? [...new Set(logTicks)].map((value) => ({ at: y(value), label: figure(value, 3) }))
       : ticksOf(y, 4);
-  // A step that has no figures is a gap, and no line crosses it.
+  // A step that has no stats is a gap, and no line crosses it.
   const stretches = [...groupBy(points.keys(), (index) => points[index].at - index).values()].map((own) =>
     own.map((index) => points[index]),
   );

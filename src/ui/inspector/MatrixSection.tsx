@@ -33,7 +33,8 @@ export function MatrixSection({ id, shape, plane, onPick }: Props): ReactNode {
     columnAxis: plane.columnAxis,
   };
   const place = plane.at.map((at, axis) => (axis === plane.rowAxis || axis === plane.columnAxis ? ':' : at)).join(', ');
-  const pick = (line: number): void => onPick(direction === 'Rows' ? sheet.indexAt(line, 0) : sheet.indexAt(0, line));
+  const pick = (channel: number): void =>
+    onPick(direction === 'Rows' ? sheet.indexAt(channel, 0) : sheet.indexAt(0, channel));
   const controls = (
     <>
       {shown && <StatisticSelect label="Rank by" />}
@@ -66,7 +67,7 @@ function Ranking({
 }: {
   id: number;
   request: PlaneBox;
-  onPick: (line: number) => void;
+  onPick: (channel: number) => void;
 }): ReactNode {
   const direction = usePreferences(({ rankedAxis }) => rankedAxis);
   const statistic = usePreferences(({ axisStatistic }) => axisStatistic);

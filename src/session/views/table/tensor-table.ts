@@ -124,7 +124,7 @@ export class TensorTable {
     );
     const lines = sortItems(await this.matching(filter, stored), sort, tensorRowStats).map((entry) => {
       const { dtype, values, bytes, slices, stats } = tensorRowStats(entry);
-      const figures = [stats?.min, stats?.max, stats?.mean, stats?.std, stats?.zeros, stats?.nan];
+      const statistics = [stats?.min, stats?.max, stats?.mean, stats?.std, stats?.zeros, stats?.nan];
       const counts = [stats && stats.posInf + stats.negInf, stats?.count];
       return csvLine([
         entry.tensor.name,
@@ -133,7 +133,7 @@ export class TensorTable {
         values,
         bytes,
         slices,
-        ...figures,
+        ...statistics,
         ...counts,
         shownName(entry),
       ]);

@@ -1,7 +1,7 @@
 // Work that goes through a tensor's cells by position, a band at a time.
 import { wideDifferences } from '../../../analysis/comparison/wide-differences';
 import { passes, type CellTest, type Finding } from '../../../analysis/findings/findings';
-import { AxisSums, marginOf, MAX_LINES } from '../../../analysis/matrix/axis-sums';
+import { AxisSums, marginOf, MAX_CHANNELS } from '../../../analysis/matrix/axis-sums';
 import { HeatCounter, type HeatPicture, type HeatRequest } from '../../../analysis/statistics/heat';
 import {
   bandAround,
@@ -44,7 +44,7 @@ export async function heatOf(read: NumberReader, request: HeatRequest, job: Job)
   const counter = new HeatCounter(request);
   const { box, rowAxis, columnAxis } = request;
   const [rows, columns] = (rowAxis === undefined ? [] : [rowAxis, columnAxis]).map((axis) =>
-    box.size[axis] <= MAX_LINES ? new AxisSums(box, axis) : undefined,
+    box.size[axis] <= MAX_CHANNELS ? new AxisSums(box, axis) : undefined,
   );
   for await (const { band, values, sources } of bandsRead(read, box, job))
     for (const gatherer of [counter, rows, columns]) gatherer?.add(band, values, sources);
@@ -130,8 +130,8 @@ export function findChannel(
   return index === undefined ? undefined : shape.map((_, other) => (other === axis ? index : 0));
 }
 
-/** As `findChannel`, for the first NaN of each line. */
-export async function findNaNInLines(
+/** As `findChannel`, for the first NaN of each channel. */
+export async function findNaNInChannels(
   tensor: Tensor,
   finding: Finding,
   from: Shape | undefined,

@@ -1,5 +1,5 @@
 // What the inspector shows of a plane as a matrix: its rows, its columns and its singular values.
-import { leadingLines, AxisSums, MAX_LINES, type AxisStatistic } from '../../../analysis/matrix/axis-sums';
+import { leadingChannels, AxisSums, MAX_CHANNELS, type AxisStatistic } from '../../../analysis/matrix/axis-sums';
 import type { Entry } from '../../../api/open/entry';
 import type { OpenCheckpoint } from '../../../api/open/open-checkpoint';
 import type { ByteSource } from '../../../core/io/byte-source';
@@ -17,7 +17,7 @@ import {
 import { bandsRead, numbersOf } from '../../../api/values/numbers';
 import type { PlaneBox } from '../../../api/values/spectrum';
 
-const RANKED_LINES = 8;
+const RANKED_CHANNELS = 8;
 export interface RankedChannel {
   index: number;
   value: number;
@@ -27,7 +27,7 @@ export interface RankedChannel {
 
 export interface ChannelRanking {
   ranked: Record<AxisStatistic, { top: RankedChannel[]; bottom: RankedChannel[] }>;
-  /** How many channels have a NaN, an Inf or a missing value, which their figures leave out. */
+  /** How many channels have a NaN, an Inf or a missing value, which their statistics leave out. */
   defective: number;
   /** Where the tokens come from, or why there are none. */
   tokenNote?: string;
@@ -72,19 +72,21 @@ export async function channelRankings(
   job: Job,
 ): Promise<(ChannelRanking | string)[]> {
   const lengths = [box.size[rowAxis], box.size[columnAxis]];
-  const sums = [rowAxis, columnAxis].map((axis) => (box.size[axis] <= MAX_LINES ? new AxisSums(box, axis) : undefined));
+  const sums = [rowAxis, columnAxis].map((axis) =>
+    box.size[axis] <= MAX_CHANNELS ? new AxisSums(box, axis) : undefined,
+  );
   for await (const { band, values, sources } of bandsRead(numbersOf(tensor), box, job))
     for (const one of sums) one?.add(band, values, sources);
   const labels = await tokensAlong(checkpoint, tensor.name, lengths);
   return sums.map((one, at) => {
-    if (!one) return `There are ${grouped(lengths[at])}, and up to ${grouped(MAX_LINES)} can be ranked.`;
+    if (!one) return `There are ${grouped(lengths[at])}, and up to ${grouped(MAX_CHANNELS)} can be ranked.`;
     const { norm, mean, peak, counts } = one.finish();
     const { note, tokens } = labels.at(at) ?? {};
-    const ends = (figures: Float64Array): ChannelRanking['ranked'][AxisStatistic] => {
+    const ends = (values: Float64Array): ChannelRanking['ranked'][AxisStatistic] => {
       const [top, bottom] = ([1, -1] as const).map((sign) =>
-        leadingLines(figures, RANKED_LINES, sign).map((index) => ({
+        leadingChannels(values, RANKED_CHANNELS, sign).map((index) => ({
           index,
-          value: figures[index],
+          value: values[index],
           token: tokens && (tokens.get(index) ?? null),
         })),
       );

@@ -1,4 +1,4 @@
-// A selected part of a tensor: its figures, and its values as text, as a file or as numbers to draw.
+// A selected part of a tensor: its stats, and its values as text, as a file or as numbers to draw.
 import { summarize, type Stats } from '../../../analysis/statistics/summary';
 import type { Pair } from '../../../api/compare/pair';
 import { bandsRead, whyAbsent } from '../../../api/values/numbers';
