@@ -10,6 +10,7 @@ import { isWhole, type Entry } from '../open/entry';
 import type { OpenCheckpoint } from '../open/open-checkpoint';
 import { withUnchangedFiles } from '../open/origin';
 import type { WeightChange } from '../report/schema';
+import { loadingFindings } from '../scan/loading';
 import { scanSome } from '../scan/scan';
 import { scanTensor } from '../scan/scan-tensor';
 import { adapterOf, alphasIn } from './adapter';
@@ -48,7 +49,16 @@ export async function mergeOf(base: OpenCheckpoint, checkpoint: OpenCheckpoint, 
   const tensors = new Map([...entries].map(([name, { tensor }]) => [name, tensor]));
   const { config } = base.folder;
   const architecture = base.components.find(({ prefix }) => prefix === '')?.architecture;
-  const merge = planMerge(adapter, await alphasIn(adapter, checkpoint), { tensors, config, architecture }, refuse);
+  if (adapter.refusal) refuse(adapter.refusal);
+  const refuseMisfit = (why: string): never => {
+    const wrapped = loadingFindings(base).find(({ kind, fix }) => kind === 'wrapped-names' && fix);
+    if (!wrapped || root !== undefined) return refuse(why);
+    return refuse(
+      `the base's names have a wrapper, as in "${wrapped.tensor}". Convert it with --repair first, and merge into the result`,
+    );
+  };
+  const alphas = await alphasIn(adapter, checkpoint);
+  const merge = planMerge(adapter, alphas, { tensors, config, architecture }, refuseMisfit);
   return { ...merge, entries };
 }
 

@@ -181,3 +181,14 @@ test.each(['tf-v1', 'lamp', 'recordio'])('too many tensors for %s are refused be
   expect(text).toContain('past the limit of 1,000,000 tensors in one conversion');
   expect(limit('tensors')).toBe(2_000_000);
 });
+
+test('a merge into a base with wrapped names is refused for that cause, and works once they are repaired', async () => {
+  const wrapped = (await converted(BASE, '--rename', '^=_orig_mod.')).out;
+  const refused = await run('convert', wrapped, '--merge', ADAPTER, '--to', 'huggingface', '--dry-run');
+  expect(refused.status).toBe(1);
+  expect(refused.text).toMatch(/have a wrapper, as in "_orig_mod\..*with --repair first/);
+
+  const repaired = (await converted(wrapped, '--repair')).out;
+  const [merged, plain] = [await converted(repaired, '--merge', ADAPTER), await converted(BASE, '--merge', ADAPTER)];
+  expect((await run('diff', merged.out, plain.out, '--tensors-only')).status).toBe(0);
+});

@@ -26,7 +26,6 @@ export interface Merge {
 }
 
 export function planMerge(adapter: Adapter, alphas: Map<string, number>, base: Base, refuse: Refuse): Merge {
-  if (adapter.refusal) refuse(adapter.refusal);
   const names = new BaseNames(base, adapter);
   const task = taskOf(adapter, base, refuse);
   const ties = tiesOf(base, names, task === undefined);
