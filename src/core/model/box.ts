@@ -33,7 +33,7 @@ export function checkedShape(shape: Shape, subject: string): Shape {
 const origins: Shape[] = [];
 
 export function wholeBox(shape: Shape): Box {
-  return { start: (origins[shape.length] ??= Object.freeze(shape.map(() => 0))), size: shape };
+  return { start: (origins[shape.length] ??= shape.map(() => 0)), size: shape };
 }
 
 export function sameShape(a: Shape, b: Shape): boolean {
