@@ -178,7 +178,7 @@ test.each(['tf-v1', 'lamp', 'recordio'])('too many tensors for %s are refused be
   const out = folderWith();
   const { status, text } = await run('convert', source, '--to', to, '--out', out);
   expect([status, readdirSync(out)]).toEqual([2, []]);
-  expect(text).toContain('past the limit of 1,000,000 tensors in one conversion');
+  expect(text).toContain('past the limit of 500,000 tensors in one conversion');
   expect(limit('tensors')).toBe(2_000_000);
 });
 
