@@ -12,13 +12,11 @@ import { fail } from '../../core/model/problem';
 import { visible } from '../../core/text/visible';
 import { isModelName } from '../../models/file-names';
 import { EXIT, type Finish } from '../exit';
-import { collectGarbageSooner } from '../heap';
+import { limitGarbageOf } from '../heap';
 import { commandOverPaths, featureOption, hashOption, htmlOption } from '../options';
 import { complain, printLines } from '../terminal/print';
 import { verdictLines } from './check-lines';
 import { Run, type CommonOptions } from './run';
-
-const MANY_TENSORS = 200_000;
 
 const ABOUT = `Reads every value of every checkpoint under the paths, checks the stored checksums and the side files, and gives one verdict.
 
@@ -66,7 +64,7 @@ async function check(run: Run, paths: string[], options: CheckOptions): Promise<
   const scope = await run.opening(async () => scopeOf(catalog, name));
   const { found } = catalog.discovery;
   const first = name === undefined ? await run.opening((job) => job.abandoning(catalog.openFirst())) : undefined;
-  if (first && first.all.length > MANY_TENSORS) collectGarbageSooner();
+  limitGarbageOf(first);
   // A save that never finished is a checkpoint that fails, although nothing of it opens.
   const isFailedSave = [...catalog.discovery.diagnoses.values()].some(({ isSave }) => isSave);
   if (name === undefined && !first && !isFailedSave) run.giveUp(catalog.problems);

@@ -15,7 +15,7 @@ import { openingToConvert } from '../../core/model/limits';
 import { fail, ProblemError, type Problem } from '../../core/model/problem';
 import { visible } from '../../core/text/visible';
 import { EXIT, type Finish } from '../exit';
-import { collectGarbageSooner } from '../heap';
+import { collectGarbageSooner, limitGarbageOf } from '../heap';
 import { featureOption, jsonOption, scansOption } from '../options';
 import { complain, printLines, styled } from '../terminal/print';
 import { optionFlags, targetFlags } from './convert-flags';
@@ -143,6 +143,7 @@ async function convertPaths(run: Run, paths: string[], request: ConvertRequest, 
       ...(source.checkpoint && options.averageLast === undefined ? absentModels(catalog) : []),
     ];
   const { checkpoint } = source;
+  limitGarbageOf(checkpoint);
   // That images are no checkpoint is no problem.
   const problems: Problem[] = checkpoint ? catalog.problems : [];
   const print = options.json ? (): void => {} : printLines;
