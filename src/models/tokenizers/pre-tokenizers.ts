@@ -31,7 +31,7 @@ function byCase(ending: string, digits: string): string {
   return String.raw`${words}|${digits}| ?[^\s\p{L}\p{N}]+[\r\n/]*|${SPACES}`;
 }
 
-const PRE_TOKENIZERS: readonly PreTokenizer[] = [
+export const PRE_TOKENIZERS: readonly PreTokenizer[] = [
   { names: ['llama-bpe', 'llama3', 'llama-v3'], patterns: [byLetters(THREE_DIGITS)], ignoresMerges: true },
   { names: ['dbrx', 'smaug-bpe'], patterns: [byLetters(THREE_DIGITS)], ignoresMerges: false },
   { names: ['qwen2', 'deepseek-r1-qwen', 'stablelm2'], patterns: [byLetters(DIGIT)], ignoresMerges: false },
