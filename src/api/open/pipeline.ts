@@ -5,7 +5,7 @@ import type { ByteSource } from '../../core/io/byte-source';
 import { mapConcurrently } from '../../core/io/concurrently';
 import type { FileSet } from '../../core/io/file-set';
 import { baseName, folderOf } from '../../core/io/paths';
-import { ignoreBadData, error, toProblem, warning, type Problem } from '../../core/model/problem';
+import { error, toProblem, warning, type Problem } from '../../core/model/problem';
 import { listed } from '../../core/text/humanize';
 import { PIPELINE_INDEX } from '../../models/file-names';
 import type { Checkpoint } from '../../core/model/checkpoint';
@@ -37,7 +37,7 @@ async function pipelineOf(index: ByteSource, found: Detected[], files: FileSet):
   const components: [string, Detected][] = [];
   const finder = files.finder();
   // With an unreadable index, each component still opens by itself.
-  for (const key of (await componentNames(index).catch(ignoreBadData)) ?? []) {
+  for (const key of await componentNames(index).catch(() => [])) {
     const folder = `${folderOf(index.path)}${key}/`;
     const [best, ...others] = found.filter(({ name }) => folderOf(name) === folder).sort(byPlainness);
     if (best) components.push([key, best]);

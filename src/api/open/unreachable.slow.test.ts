@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { Job } from '../../core/io/job';
 import { fail } from '../../core/model/problem';
+import { safetensorsFile } from '../../testing/built-files';
 import { corpusCases } from '../../testing/corpus';
-import { filesAt, inputFile, testPlatform } from '../../testing/sessions';
+import { filesAt, filesOf, inputFile, testPlatform } from '../../testing/sessions';
 import { open } from './open';
 
 const MOST_TRIES = 24;
@@ -41,4 +42,14 @@ test.each(corpusCases())('a read that fails while $name opens is named, or chang
       expect(troubled).toEqual(listing);
   }
   expect(reads).toBeGreaterThan(0);
+});
+
+test("a pipeline's components open by themselves if its index cannot be read", async () => {
+  const weights = safetensorsFile({ w: { dtype: 'U8', shape: [1], data: Uint8Array.of(1) } });
+  const files = filesOf({ 'model_index.json': '{"unet": ["diffusers", "UNet"]}', 'unet/model.safetensors': weights });
+  const denied = (file) => ({ ...inputFile(file), stream: () => fail('unreachable', 'Denied.', { file: file.path }) });
+  const openFile = (file) => (file.path === 'model_index.json' ? denied(file) : inputFile(file));
+  const catalog = await open({ ...testPlatform(), openFile }, files, new Job());
+  expect(catalog.discovery.found.map(({ name }) => name)).toEqual(['unet/model.safetensors']);
+  expect(catalog.problems.map(({ message }) => message)).toEqual(['Denied.']);
 });
