@@ -17,11 +17,6 @@ export function damagedSlice(file: string, shape: Shape, bytes: number, why: str
   return unreadableSlice(wholeBox(shape), file, bytes, damageIn(file, why));
 }
 
-/** Fails for all of these reasons, of which there is at least one. */
-export function failWith([first, ...others]: Problem[]): never {
-  throw new ProblemError(first, others);
-}
-
 /** For bytes that may be of another kind altogether. */
 export function unlessMalformed<Value>(parse: () => Value): Value | undefined {
   try {

@@ -2,7 +2,7 @@ import { save, type Destination } from '../../convert/save';
 import { sumOf } from '../../core/collections';
 import type { Job } from '../../core/io/job';
 import type { Note } from '../../core/model/output';
-import { fail, ProblemError } from '../../core/model/problem';
+import { failWith, fail } from '../../core/model/problem';
 import type { FileRef } from '../../platform/file-ref';
 import { verifyFiles } from '../check/check';
 import { weightChanges } from '../lora/merge';
@@ -82,10 +82,7 @@ async function verifySource(source: ConversionSource, request: ConvertRequest, j
 /** Throws if a file could not be reached: that may pass, so it must not be planned as a loss. */
 async function scanOrFail(checkpoint: OpenCheckpoint, entries: Entry[], job: Job): Promise<void> {
   await scanSome(checkpoint, entries, job);
-  if (checkpoint.isInterrupted || checkpoint.recordsPending) {
-    const [problem, ...others] = checkpoint.problems;
-    throw new ProblemError(problem, others);
-  }
+  if (checkpoint.isInterrupted || checkpoint.recordsPending) failWith(checkpoint.problems);
 }
 
 /** Writes what `planConversion` says. If it fails or is cancelled, the destination takes back what was written. */

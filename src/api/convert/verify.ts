@@ -4,7 +4,7 @@ import type { Elements } from '../../core/tensor/elements';
 import type { Job } from '../../core/io/job';
 import { fail } from '../../core/model/problem';
 import { typeName } from '../../core/model/tensor';
-import { counted, listed } from '../../core/text/humanize';
+import { counted, quotedList } from '../../core/text/humanize';
 import { streamRowMajor } from '../../core/tensor/read-tensor';
 import type { Ranges, RecordSet } from '../../core/model/records';
 import { withFiles } from '../open/origin';
@@ -66,10 +66,10 @@ async function verifyTensors(
       alike &&
       (await sha256Of(output.read(), job)) ===
         (await sha256Of(entry.tensor.blocks?.() ?? streamRowMajor(entry.tensor, undefined, job), job));
-    if (!same) differing.push(`"${output.name}"`);
+    if (!same) differing.push(output.name);
   }
   if (differing.length > 0)
-    return { sound: false, message: `The output differs from the source in ${listed(differing)}.` };
+    return { sound: false, message: `The output differs from the source in ${quotedList(differing)}.` };
   if (entries.length !== written.length)
     return { sound: false, message: `The output has ${counted(entries.length, 'tensor')}, and not ${written.length}.` };
   return {

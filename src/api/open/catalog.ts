@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { looseName } from '../../core/io/paths';
-import { isError, ProblemError, toProblem, type Problem } from '../../core/model/problem';
+import { failWith, isError, ProblemError, toProblem, type Problem } from '../../core/model/problem';
 import type { FeatureChoice } from '../../core/model/records';
 import { isAccessory } from '../../models/file-names';
 import type { Part } from '../check/part';
@@ -136,9 +136,7 @@ export class Catalog {
   /** Throws the reason if it cannot be opened. */
   async require(index: number): Promise<OpenCheckpoint> {
     const checkpoint = await this.inspect(index);
-    if (checkpoint) return checkpoint;
-    const [problem, ...others] = this.#failures.get(index) ?? [];
-    throw new ProblemError(problem, others);
+    return checkpoint ?? failWith(this.failuresOf(index));
   }
 
   /** Positions in `discovery.found`, with the one that the user most likely came for first. */

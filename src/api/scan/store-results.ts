@@ -1,5 +1,5 @@
 // Puts what was read into a checkpoint's scans.
-import { ProblemError, toProblem } from '../../core/model/problem';
+import { failWith, ProblemError, toProblem } from '../../core/model/problem';
 import type { RecordDiscoveries } from '../../core/model/records';
 import { checkCounts } from '../open/entries';
 import { isWhole, type Entry } from '../open/entry';
@@ -53,8 +53,7 @@ export function retryUnreachable({ origin, paths, scans }: OpenCheckpoint): void
 
 /** Throws what stopped the last scan, if a file could not be reached. */
 export function throwIfInterrupted({ scans }: OpenCheckpoint): void {
-  const [cause, ...others] = scans.unreachable.values();
-  if (cause) throw new ProblemError(cause, others);
+  if (scans.unreachable.size > 0) failWith([...scans.unreachable.values()]);
 }
 
 /** Adds a problem if one of its files is no longer the one that was opened. */

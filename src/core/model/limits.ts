@@ -11,7 +11,7 @@ export const LIMITS = {
   recordBytes: { max: 2 ** 32 - 1, unit: 'bytes in one TFRecord record' },
   decodedBytes: { max: 64 * MIB, unit: 'bytes in an Example that is decoded' },
   tensors: { max: 2_000_000, unit: 'tensors' },
-  /** With every writer, and with --verify, this many fit in the 4 GB of heap that Node usually has. */
+  /** Twice as many overflow Node's usual 4 GB of heap when RecordIO is written and verified. */
   convertedTensors: { max: 500_000, unit: 'tensors in one conversion, which --filter can narrow' },
   slices: { max: 4_000_000, unit: 'slices' },
   rank: { max: 64, unit: 'dimensions' },

@@ -69,6 +69,11 @@ export function fail(code: ProblemCode, message: string, place: ProblemLocation 
   throw new ProblemError(error(code, message, place));
 }
 
+/** Fails for all of these reasons, of which there is at least one. */
+export function failWith([first, ...others]: Problem[]): never {
+  throw new ProblemError(first, others);
+}
+
 export function isAbort(thrown: unknown): boolean {
   return thrown instanceof Error && thrown.name === 'AbortError';
 }

@@ -6,7 +6,7 @@ import { gather, type BoxBuffer } from './gather';
 /** Copies boxes of a tensor out of its slices. All that is not streamed as it is stored is read through it. */
 export class BoxReader {
   readonly tensor: Tensor;
-  #opened = new Map<Slice, SliceData>();
+  readonly #opened = new Map<Slice, SliceData>();
 
   constructor(tensor: Tensor) {
     this.tensor = tensor;

@@ -28,9 +28,11 @@ export class Cut {
   async sourceOf(part: Box, job: Job): Promise<Tensor> {
     const [tensor, parts] = [this.#tensor, this.#parts];
     if (parts.length < 2) return tensor;
-    const bands = (): RowMajorBands =>
-      new RowMajorBands(new BoxReader(tensor), wholeBox(tensor.shape), inFileOrder(tensor.slices));
-    this.#copy ??= bands().copyInParts(parts, this.#openSpill, job);
+    this.#copy ??= new RowMajorBands(
+      new BoxReader(tensor),
+      wholeBox(tensor.shape),
+      inFileOrder(tensor.slices),
+    ).copyInParts(parts, this.#openSpill, job);
     const copy = await this.#copy;
     return copy ? { ...tensor, slices: copy.slicesOf(part), openSpill: undefined } : tensor;
   }

@@ -1,11 +1,10 @@
 // One GGUF file that was cut at arbitrary bytes to fit an upload limit: `model.gguf.part1of2`, `model.gguf.part2of2`.
-import { failWith } from '../../codecs/damage';
 import { indices, sumOf } from '../../core/collections';
 import { checkedSource, type ByteSource } from '../../core/io/byte-source';
 import type { FileFinder } from '../../core/io/file-set';
 import { withoutCopyMark } from '../../core/io/paths';
 import type { Checkpoint } from '../../core/model/checkpoint';
-import { error, ProblemError, toProblem, type Problem } from '../../core/model/problem';
+import { failWith, error, ProblemError, toProblem, type Problem } from '../../core/model/problem';
 import type { Slice } from '../../core/model/tensor';
 import { unreadableSlice } from '../../core/tensor/plain-slice';
 import type { Candidate } from '../format';

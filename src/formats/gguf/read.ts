@@ -1,5 +1,4 @@
 // GGUF models: one file, or parts that are each a complete file.
-import { failWith } from '../../codecs/damage';
 import { findShard, isProblem, openShards, sourcesOf, type Shard } from '../../codecs/shards/shard';
 import type { ByteSource } from '../../core/io/byte-source';
 import { groupBy, indices } from '../../core/collections';
@@ -8,7 +7,7 @@ import type { Checkpoint } from '../../core/model/checkpoint';
 import type { Metadata } from '../../core/model/metadata';
 import { baseName, withoutCopyMark } from '../../core/io/paths';
 import { counted } from '../../core/text/humanize';
-import { error, warning, type Problem } from '../../core/model/problem';
+import { failWith, error, warning, type Problem } from '../../core/model/problem';
 import { singleFile, type Candidate } from '../format';
 import { onlyFile, quoted, type PythonLoader } from '../python-loader';
 import { bytePartsOf, joinedCandidate } from './byte-parts';

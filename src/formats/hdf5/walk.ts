@@ -1,12 +1,11 @@
 // Goes through a file's groups. Damage costs only what lies behind it.
-import { failWith } from '../../codecs/damage';
 import { trailingBytes } from '../../codecs/unclaimed';
 import { entryOf } from '../../core/collections';
 import type { ByteSource } from '../../core/io/byte-source';
 import type { Checkpoint } from '../../core/model/checkpoint';
 import { checkLimit } from '../../core/model/limits';
 import type { Metadata } from '../../core/model/metadata';
-import { isError, warning, type Problem, type ProblemCode } from '../../core/model/problem';
+import { failWith, isError, warning, type Problem, type ProblemCode } from '../../core/model/problem';
 import type { Tensor } from '../../core/model/tensor';
 import { listed } from '../../core/text/humanize';
 import { compareNames } from '../../core/text/natural-order';

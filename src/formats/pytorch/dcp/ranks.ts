@@ -1,5 +1,4 @@
 // Saved without collectives, each rank has a `__N.metadata` with the true shapes, but only its own chunks.
-import { failWith } from '../../../codecs/damage';
 import { withReplicas } from '../../../codecs/shards/join-ranks';
 import { findShard, isProblem, openShards, sourcesOf } from '../../../codecs/shards/shard';
 import { groupBy, indices } from '../../../core/collections';
@@ -8,7 +7,7 @@ import type { FileFinder } from '../../../core/io/file-set';
 import { baseName, folderOf, withoutCopyMark } from '../../../core/io/paths';
 import { sameShape } from '../../../core/model/box';
 import { checkLimit } from '../../../core/model/limits';
-import { fail, type Problem } from '../../../core/model/problem';
+import { failWith, fail, type Problem } from '../../../core/model/problem';
 import { readCatalog, type Catalog, type TensorItem } from './metadata';
 
 /** A catalog, the files that it was read from, and why any others were not. */

@@ -1,5 +1,4 @@
 // A ZeRO checkpoint as the float32 model that its ranks make up.
-import { failWith } from '../../../codecs/damage';
 import { findShard, firstThatOpens, isProblem, openShards, sourcesOf, type Shard } from '../../../codecs/shards/shard';
 import { groupBy, indices } from '../../../core/collections';
 import { readUpTo, type ByteSource } from '../../../core/io/byte-source';
@@ -11,7 +10,7 @@ import type { Checkpoint } from '../../../core/model/checkpoint';
 import type { DeferredChecksum } from '../../../core/model/deferred-checksum';
 import type { CheckpointFile } from '../../../core/model/file-layout';
 import { checkLimit } from '../../../core/model/limits';
-import { error, warning, type Problem } from '../../../core/model/problem';
+import { failWith, error, warning, type Problem } from '../../../core/model/problem';
 import type { Tensor } from '../../../core/model/tensor';
 import { quotedList } from '../../../core/text/humanize';
 import type { Candidate } from '../../format';

@@ -1,5 +1,4 @@
 // Each rank saved its own DTensors, as verl does in `model_world_size_8_rank_0.pt` and so on.
-import { failWith } from '../../../codecs/damage';
 import { joinRanks } from '../../../codecs/shards/join-ranks';
 import { firstThatOpens, isProblem, type Shard } from '../../../codecs/shards/shard';
 import { groupBy, indices } from '../../../core/collections';
@@ -9,7 +8,7 @@ import { withoutCopyMark } from '../../../core/io/paths';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import { checkLimit, limit } from '../../../core/model/limits';
 import type { DeferredChecksum } from '../../../core/model/deferred-checksum';
-import { warning, type Problem } from '../../../core/model/problem';
+import { failWith, warning, type Problem } from '../../../core/model/problem';
 import type { Tensor } from '../../../core/model/tensor';
 import { quotedList } from '../../../core/text/humanize';
 import type { Candidate } from '../../format';

@@ -1,5 +1,4 @@
 // The files that the ranks of a job each wrote with torch.save, and what every way of joining them shares.
-import { failWith } from '../../../codecs/damage';
 import type { PickleLocation } from '../../../codecs/pickle/array-tensor';
 import type { Pickle } from '../../../codecs/pickle/unpickle';
 import { findShard, isProblem, openShards, sourcesOf, type Shard } from '../../../codecs/shards/shard';
@@ -7,7 +6,7 @@ import type { ByteSource } from '../../../core/io/byte-source';
 import type { FileFinder } from '../../../core/io/file-set';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import type { CheckpointFile } from '../../../core/model/file-layout';
-import { isError, type Problem } from '../../../core/model/problem';
+import { failWith, isError, type Problem } from '../../../core/model/problem';
 import type { Tensor } from '../../../core/model/tensor';
 import type { Candidate } from '../../format';
 import { readArchive, readPickle, type Archive } from '../archive';

@@ -1,5 +1,4 @@
 // A step of Orbax: one item's files, or a folder for each item. An item may be just JSON.
-import { failWith } from '../../../codecs/damage';
 import { isJsonObject, parsePythonJson } from '../../../codecs/text/json';
 import { readTextFile } from '../../../codecs/text/text-file';
 import { groupBy } from '../../../core/collections';
@@ -8,7 +7,7 @@ import type { FileFinder } from '../../../core/io/file-set';
 import { baseName, folderOf, staysInside } from '../../../core/io/paths';
 import type { Checkpoint } from '../../../core/model/checkpoint';
 import type { Metadata, MetadataValue } from '../../../core/model/metadata';
-import { error, isError, ProblemError } from '../../../core/model/problem';
+import { failWith, error, isError, ProblemError } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
 import { quoted, type PythonLoader } from '../../python-loader';
 import { UNFINISHED_SAVE } from '../probe';

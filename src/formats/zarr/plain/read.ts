@@ -1,5 +1,4 @@
 // A Zarr store that is a folder.
-import { failWith } from '../../../codecs/damage';
 import { DESCRS } from '../../../codecs/numpy/dtypes';
 import { mentions } from '../../../codecs/text/text-file';
 import { groupBy } from '../../../core/collections';
@@ -7,7 +6,7 @@ import type { ByteSource } from '../../../core/io/byte-source';
 import type { FileFinder } from '../../../core/io/file-set';
 import { foldersAbove, baseName, folderOf } from '../../../core/io/paths';
 import type { Checkpoint } from '../../../core/model/checkpoint';
-import { error, fail, type Problem } from '../../../core/model/problem';
+import { failWith, error, fail, type Problem } from '../../../core/model/problem';
 import type { Candidate } from '../../format';
 import { quoted, type PythonLoader } from '../../python-loader';
 import { filledChunks, readArrays } from '../arrays';
